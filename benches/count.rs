@@ -1,0 +1,3 @@
+//! Counting speed.
+
+fn main() {}

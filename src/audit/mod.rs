@@ -1,0 +1,1 @@
+//! Checks on instructions, skills and memory.

@@ -1,0 +1,72 @@
+//! What a command works with: its flags, the surroundings, the configuration and the facts.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context as _, Result};
+
+use super::options::{Options, TokenizerChoice};
+use crate::facts::Facts;
+use crate::facts::models::ModelSpec;
+use crate::model::{Environment, Notices, Tokenizer};
+use crate::read::config::Config;
+
+pub(crate) struct Context {
+    pub(crate) options: Options,
+    pub(crate) env: Environment,
+    pub(crate) config: Config,
+    pub(crate) facts: Facts,
+}
+
+impl Context {
+    /// For the current folder.
+    pub(crate) fn open(options: Options, notices: &mut Notices) -> Result<Self> {
+        Self::open_in(options, None, notices)
+    }
+
+    /// As if ctxplan had been started in `folder`, which must exist.
+    pub(crate) fn open_in(options: Options, folder: Option<&Path>, notices: &mut Notices) -> Result<Self> {
+        let env = environment(&options, folder)?;
+        let config = Config::load(Some(&env.claude_dir), &env.cwd, notices)?;
+        Self::assemble(options, env, config)
+    }
+
+    pub(crate) fn assemble(options: Options, env: Environment, config: Config) -> Result<Self> {
+        let facts = Facts::new(&config.overrides()?).with_context(|| format!("cannot use {}", config.origin()))?;
+        Ok(Self { options, env, config, facts })
+    }
+
+    /// The vocabulary for this model, unless `--tokenizer` chooses another.
+    pub(crate) fn tokenizer(&self, model: &ModelSpec) -> Tokenizer {
+        self.options.tokenizer.map_or(model.tokenizer, |choice| choice.for_model(model))
+    }
+}
+
+impl TokenizerChoice {
+    fn for_model(self, model: &ModelSpec) -> Tokenizer {
+        match self {
+            Self::Claude if model.tokenizer == Tokenizer::ClaudeV3 => Tokenizer::ClaudeV3,
+            Self::Claude => Tokenizer::ClaudeV47,
+            Self::O200k => Tokenizer::O200k,
+            Self::Cl100k => Tokenizer::Cl100k,
+        }
+    }
+}
+
+/// Captures the process's surroundings, with `folder` as the working directory when given.
+pub(crate) fn environment(options: &Options, folder: Option<&Path>) -> Result<Environment> {
+    let folder = folder.unwrap_or(Path::new("."));
+    let cwd = dunce::canonicalize(folder).with_context(|| format!("cannot open the folder {}", folder.display()))?;
+    anyhow::ensure!(cwd.is_dir(), "{} is a file; name the project's folder", folder.display());
+    let home = std::env::home_dir().unwrap_or_default();
+    let configured = std::env::var_os("CLAUDE_CONFIG_DIR").filter(|value| !value.is_empty()).map(PathBuf::from);
+    let claude_dir = options.claude_dir.clone().or(configured).unwrap_or_else(|| home.join(".claude"));
+    let variables =
+        std::env::vars_os().filter_map(|(name, value)| Some((name.into_string().ok()?, value.into_string().ok()?)));
+    Ok(Environment {
+        claude_dir: std::path::absolute(&claude_dir).context("--claude-dir is not a path")?,
+        home,
+        cwd,
+        variables: variables.collect(),
+        now: jiff::Timestamp::now(),
+    })
+}

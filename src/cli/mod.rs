@@ -1,0 +1,165 @@
+//! The command line. Only this stage touches the environment, the clock and the terminal, or writes files.
+
+mod audit;
+mod budget;
+mod chart;
+mod completions;
+mod context;
+mod count;
+mod demo;
+mod explain;
+mod hook;
+mod man;
+mod options;
+mod output;
+mod overview;
+mod pin;
+mod plan;
+mod profile;
+mod recall;
+mod report;
+mod schema;
+mod session;
+mod sessions;
+mod setup;
+mod statusline;
+mod tune;
+mod unpin;
+
+use std::ffi::OsString;
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use crate::model::text::one_line;
+use crate::render::terminal::screen::BAD;
+use options::Options;
+
+/// Wrong usage, or nothing could be read.
+const FAILURE: u8 = 2;
+
+/// See what fills Claude Code's context window, what a compaction will take, and what to type.
+///
+/// Without a command, shows this project's startup load, its latest session and the next step.
+/// ctxplan works offline and calls no model.
+#[derive(Parser, Debug)]
+#[command(
+    name = "ctxplan",
+    bin_name = "ctxplan",
+    version,
+    max_term_width = 100,
+    after_help = "\
+Examples:
+  ctxplan                       This project at a glance
+  ctxplan profile               What filled the latest session
+  ctxplan plan --print compact  The /compact line to paste
+  ctxplan demo                  Try it on a built-in sample"
+)]
+struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    options: Options,
+}
+
+#[derive(Subcommand, Debug)]
+enum Command {
+    /// Show what loads before your first message, and what to cut
+    Budget(budget::Args),
+    /// Show what filled a session's window, and what each compaction took
+    Profile(profile::Args),
+    /// Show what survives a compaction now, and what to type
+    Plan(plan::Args),
+    /// Find the /autocompact value that suits your sessions
+    Tune(tune::Args),
+    /// Check instructions, skills and memory for what is broken, stale or wasted
+    Audit(audit::Args),
+    /// List your sessions, and how full each got
+    Sessions(sessions::Args),
+    /// Write budget, profile, plan, audit and tuning as one offline page
+    Report(report::Args),
+    /// Count the Claude tokens in text
+    Count(count::Args),
+    /// Search what a session said before it was compacted
+    Recall(recall::Args),
+    /// Keep a constraint through every compaction of a session
+    Pin(pin::Args),
+    /// Drop a pin, or a constraint that was wrongly found
+    Unpin(unpin::Args),
+    /// Answer a Claude Code hook, with its JSON on standard input
+    Hook(hook::Args),
+    /// Print the status line, with Claude Code's JSON on standard input
+    Statusline(statusline::Args),
+    /// Print or install the settings for the hooks and the status line
+    Setup(setup::Args),
+    /// Explain an audit rule
+    Explain(explain::Args),
+    /// Show the main job on a built-in sample
+    Demo(demo::Args),
+    /// Print shell completions
+    Completions(completions::Args),
+    /// Print the manual page
+    Man(man::Args),
+    /// Print the JSON Schema of a command's output
+    Schema(schema::Args),
+}
+
+pub(crate) fn run(args: Vec<OsString>) -> ExitCode {
+    // Claude Code reads exit code 2 as "block", so what it calls succeeds whatever happens.
+    let must_succeed = called_by_client(&args);
+    let attempt = std::panic::AssertUnwindSafe(|| parse_and_run(args));
+    if !must_succeed {
+        return attempt();
+    }
+    let _ = std::panic::catch_unwind(attempt);
+    ExitCode::SUCCESS
+}
+
+/// Looks at the raw words, since the line may be one that does not parse.
+fn called_by_client(args: &[OsString]) -> bool {
+    let mut words = args.iter().skip(1).filter_map(|word| word.to_str());
+    matches!(words.find(|word| Command::has_subcommand(word)), Some("hook" | "statusline"))
+}
+
+fn parse_and_run(args: Vec<OsString>) -> ExitCode {
+    let cli = match Cli::try_parse_from(args) {
+        Ok(cli) => cli,
+        Err(error) => {
+            let _ = error.print();
+            return ExitCode::from(if error.use_stderr() { FAILURE } else { 0 });
+        }
+    };
+    dispatch(cli).unwrap_or_else(|error| {
+        if error.downcast_ref::<io::Error>().is_some_and(|cause| cause.kind() == io::ErrorKind::BrokenPipe) {
+            return ExitCode::SUCCESS;
+        }
+        let _ = writeln!(anstream::stderr(), "{BAD}error:{BAD:#} {}", one_line(&format!("{error:#}")));
+        ExitCode::from(FAILURE)
+    })
+}
+
+fn dispatch(Cli { command, options }: Cli) -> anyhow::Result<ExitCode> {
+    match command {
+        None => overview::run(options),
+        Some(Command::Budget(args)) => budget::run(args, options),
+        Some(Command::Profile(args)) => profile::run(args, options),
+        Some(Command::Plan(args)) => plan::run(args, options),
+        Some(Command::Tune(args)) => tune::run(args, options),
+        Some(Command::Audit(args)) => audit::run(args, options),
+        Some(Command::Sessions(args)) => sessions::run(args, options),
+        Some(Command::Report(args)) => report::run(args, options),
+        Some(Command::Count(args)) => count::run(args, options),
+        Some(Command::Recall(args)) => recall::run(args, options),
+        Some(Command::Pin(args)) => pin::run(args, options),
+        Some(Command::Unpin(args)) => unpin::run(args, options),
+        Some(Command::Hook(args)) => hook::run(args, options),
+        Some(Command::Statusline(args)) => statusline::run(args, options),
+        Some(Command::Setup(args)) => setup::run(args, options),
+        Some(Command::Explain(args)) => explain::run(args, options),
+        Some(Command::Demo(args)) => demo::run(args, options),
+        Some(Command::Completions(args)) => completions::run(args, options),
+        Some(Command::Man(args)) => man::run(args, options),
+        Some(Command::Schema(args)) => schema::run(args, options),
+    }
+}

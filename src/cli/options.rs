@@ -1,0 +1,69 @@
+//! Flags that every command takes.
+
+use std::path::PathBuf;
+
+use clap::{Args, ValueEnum};
+
+use crate::model::{Language, size};
+
+#[derive(Args, Clone, Debug, Default)]
+#[command(next_help_heading = "Common options")]
+pub(crate) struct Options {
+    /// Print one JSON object (short for --format json)
+    #[arg(long, global = true)]
+    pub(crate) json: bool,
+
+    /// The form of the output, where it makes sense
+    #[arg(long, global = true, value_enum)]
+    pub(crate) format: Option<Format>,
+
+    /// Claude Code's folder [default: CLAUDE_CONFIG_DIR, else ~/.claude]
+    #[arg(long, global = true, value_name = "DIR")]
+    pub(crate) claude_dir: Option<PathBuf>,
+
+    /// A model id or alias, as Claude Code takes it
+    #[arg(long, global = true, value_name = "ID")]
+    pub(crate) model: Option<String>,
+
+    /// The auto-compact window, such as 250k
+    #[arg(long, global = true, value_name = "SIZE", value_parser = size::parse_window)]
+    pub(crate) window: Option<u64>,
+
+    /// The vocabulary to count with [default: the model's]
+    #[arg(long, global = true, value_enum)]
+    pub(crate) tokenizer: Option<TokenizerChoice>,
+
+    /// The language of generated prompts [default: that of your messages]
+    #[arg(long, global = true, value_enum)]
+    pub(crate) lang: Option<Language>,
+
+    /// Leave out prompts and file contents, and replace paths and names
+    #[arg(long, global = true)]
+    pub(crate) redact: bool,
+
+    /// Show every row, not only the largest
+    #[arg(long, short, global = true)]
+    pub(crate) verbose: bool,
+}
+
+impl Options {
+    pub(crate) fn format(&self) -> Format {
+        if self.json { Format::Json } else { self.format.unwrap_or(Format::Text) }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+pub(crate) enum Format {
+    Text,
+    Json,
+    Csv,
+    Markdown,
+    Github,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+pub(crate) enum TokenizerChoice {
+    Claude,
+    O200k,
+    Cl100k,
+}

@@ -1,0 +1,76 @@
+//! Getting a finished report to the user.
+
+use std::io::{self, Write};
+use std::path::Path;
+
+use anyhow::{Context as _, Result, bail};
+use clap::ValueEnum;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use super::context::Context;
+use super::options::Format;
+use crate::model::{Notices, paths};
+use crate::render::terminal::Draw;
+use crate::render::terminal::screen::Screen;
+use crate::report::Document;
+
+const DEFAULT_WIDTH: usize = 80;
+/// Longer lines are hard to read, however wide the terminal.
+const WIDEST: usize = 120;
+
+impl Context {
+    /// Joins a report with its notices, and redacts both under `--redact`. Render only what this returns.
+    pub(crate) fn seal<R: Serialize + DeserializeOwned>(&self, report: R, notices: Notices) -> Result<Document<R>> {
+        let document = Document::new(report, notices);
+        if self.options.redact { crate::report::redact::redact(&document) } else { Ok(document) }
+    }
+
+    /// Prints a report as text or JSON. A command with further formats handles those first.
+    pub(crate) fn show<R: Serialize + Draw>(&self, document: &Document<R>) -> Result<()> {
+        match self.options.format() {
+            Format::Json => {
+                let mut out = io::BufWriter::new(io::stdout().lock());
+                serde_json::to_writer(&mut out, document).map_err(io::Error::from)?;
+                writeln!(out)?;
+                Ok(out.flush()?)
+            }
+            Format::Text => {
+                let mut screen = self.screen();
+                document.report.draw(&mut screen);
+                self.print_with_notices(&screen.finish(), document)
+            }
+            other => {
+                let name = other.to_possible_value().map(|value| value.get_name().to_owned()).unwrap_or_default();
+                bail!("this command has no {name} output; use --format text or json")
+            }
+        }
+    }
+
+    /// Prints rendered text, with the document's notices on standard error.
+    pub(crate) fn print_with_notices<R>(&self, text: &str, document: &Document<R>) -> Result<()> {
+        print(text)?;
+        let mut screen = self.screen();
+        document.notices.draw(&mut screen);
+        Ok(anstream::stderr().write_all(screen.finish().as_bytes())?)
+    }
+
+    pub(crate) fn screen(&self) -> Screen {
+        let configured = self.env.variable("COLUMNS").and_then(|columns| columns.parse().ok());
+        let measured = || terminal_size::terminal_size_of(io::stdout()).map(|(width, _)| usize::from(width.0));
+        let width = configured.or_else(measured).unwrap_or(DEFAULT_WIDTH).clamp(40, WIDEST);
+        Screen::new(width, self.options.verbose, paths::text(&self.env.home))
+    }
+}
+
+/// Writes to standard output; colour is dropped for pipes and under `NO_COLOR`.
+pub(crate) fn print(text: &str) -> Result<()> {
+    let mut out = anstream::stdout().lock();
+    out.write_all(text.as_bytes())?;
+    Ok(out.flush()?)
+}
+
+/// Writes a file that the user asked for.
+pub(crate) fn write_file(path: &Path, bytes: &[u8]) -> Result<()> {
+    std::fs::write(path, bytes).with_context(|| format!("cannot write {}", path.display()))
+}

@@ -1,0 +1,1 @@
+//! Finding and analysing the session that a command names.

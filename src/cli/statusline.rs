@@ -1,0 +1,12 @@
+//! `ctxplan statusline`.
+
+use std::process::ExitCode;
+
+use super::options::Options;
+
+#[derive(clap::Args, Debug)]
+pub(super) struct Args {}
+
+pub(super) fn run(_args: Args, _options: Options) -> anyhow::Result<ExitCode> {
+    anyhow::bail!("`statusline` is not available yet")
+}

@@ -1,0 +1,58 @@
+//! What one client version does at a compaction. The values are in `compaction.toml`.
+
+use std::num::NonZeroUsize;
+
+use serde::Deserialize;
+
+pub(super) const DATA: &str = include_str!("compaction.toml");
+
+#[derive(Clone, Debug, Deserialize)]
+pub(crate) struct CompactionFacts {
+    /// How far below the window an automatic compaction starts.
+    pub(crate) trigger_margin: u64,
+    /// The part of that margin which is held back for the reply.
+    pub(crate) output_reserve: u64,
+    /// Whether a model has its own default window; before, the model's limit served.
+    pub(crate) model_default_windows: bool,
+
+    pub(crate) file_slots: usize,
+    pub(crate) restores_file_content: bool,
+    pub(crate) restored_file_max_tokens: u64,
+    /// The note that stands for a file which returns as a path, without the path.
+    pub(crate) file_reference_tokens: u64,
+    /// Whether `cat FILE` and the like count as reading the file.
+    pub(crate) shell_reads_count: bool,
+
+    /// Whether a rule that wins a slot returns as a rule; before, it returned as any file.
+    pub(crate) reloads_rules: bool,
+    pub(crate) reloaded_rule_max_bytes: u64,
+    pub(crate) rules_rank_by_load_time: bool,
+    pub(crate) edits_load_rules: bool,
+
+    pub(crate) skill_cap: usize,
+    pub(crate) skills_budget: usize,
+    pub(crate) skill_characters_per_token: NonZeroUsize,
+    pub(crate) skill_cut_mark_characters: usize,
+
+    pub(crate) keeps_tail: bool,
+    pub(crate) resends_skill_listing: bool,
+    pub(crate) rereads_startup_files: bool,
+    pub(crate) hook_output_max_characters: usize,
+
+    pub(crate) records_attachments: bool,
+    pub(crate) records_restored_files: bool,
+}
+
+impl CompactionFacts {
+    /// What the client charges for a skill of this many UTF-16 units, before any cut.
+    pub(crate) fn skill_cost(&self, units: usize) -> usize {
+        let rate = self.skill_characters_per_token.get();
+        (units + rate / 2) / rate
+    }
+
+    /// How many units of such a skill return, when it is over the cap.
+    pub(crate) fn skill_cut(&self, units: usize) -> Option<usize> {
+        let room = self.skill_cap.saturating_mul(self.skill_characters_per_token.get());
+        (self.skill_cost(units) > self.skill_cap).then(|| room.saturating_sub(self.skill_cut_mark_characters))
+    }
+}

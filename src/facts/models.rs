@@ -1,0 +1,200 @@
+//! Models: their limits, default windows and vocabularies. The values are in `models.toml`.
+
+use std::collections::BTreeMap;
+
+use anyhow::{Context, Result, anyhow, bail};
+use serde::Deserialize;
+
+use crate::model::text::named;
+use crate::model::{Notice, Tokenizer};
+
+const UNKNOWN: &str = "unknown";
+
+/// Which set of message-framing constants a model follows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+pub(crate) enum Framing {
+    #[serde(rename = "v3")]
+    V3,
+    #[serde(rename = "v4.7")]
+    V47,
+    #[serde(rename = "v4.8")]
+    V48,
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Entry {
+    limit: u64,
+    wide_limit: u64,
+    default_window: u64,
+    tokenizer: Tokenizer,
+    framing: Framing,
+    keeps_thinking: bool,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct ModelSpec {
+    /// Without provider, date or `[1m]`, such as `claude-opus-4-5`.
+    pub(crate) id: String,
+    pub(crate) is_known: bool,
+    /// Whether the id ended in `[1m]`.
+    pub(crate) is_wide: bool,
+    /// The context limit as the model was asked for.
+    pub(crate) limit: u64,
+    /// The limit with `[1m]`.
+    pub(crate) wide_limit: u64,
+    /// `None` when the model has no threshold of its own.
+    pub(crate) default_window: Option<u64>,
+    pub(crate) tokenizer: Tokenizer,
+    pub(crate) framing: Framing,
+    /// Whether thinking stays in the window after the next prompt.
+    pub(crate) keeps_thinking: bool,
+}
+
+impl ModelSpec {
+    /// `Opus 4.5` for `claude-opus-4-5`.
+    pub(crate) fn name(&self) -> String {
+        let Some(rest) = self.id.strip_prefix("claude-").filter(|_| self.is_known) else {
+            return self.id.clone();
+        };
+        let (numbers, words): (Vec<&str>, Vec<&str>) = rest.split('-').partition(|part| part.parse::<u32>().is_ok());
+        let mut family = words.join(" ");
+        if let Some(initial) = family.get_mut(..1) {
+            initial.make_ascii_uppercase();
+        }
+        format!("{family} {}", numbers.join("."))
+    }
+
+    pub(crate) fn notice(&self) -> Option<Notice> {
+        (!self.is_known).then(|| {
+            let message = format!(
+                "the model {} is unknown; the newest facts are used, and ctxplan.toml can override them",
+                named(&self.id)
+            );
+            Notice::new("unknown-model", message)
+        })
+    }
+}
+
+#[derive(Deserialize)]
+struct Data {
+    aliases: BTreeMap<String, String>,
+    models: BTreeMap<String, toml::Table>,
+}
+
+#[derive(Debug)]
+pub(super) struct Models {
+    aliases: BTreeMap<String, String>,
+    entries: BTreeMap<String, Entry>,
+    unknown: Entry,
+}
+
+impl Models {
+    pub(super) fn new(overrides: &toml::Table) -> Result<Self> {
+        let Data { aliases, mut models } =
+            toml::from_str(include_str!("models.toml")).context("the embedded models do not parse")?;
+        let embedded = models.clone();
+        for (id, values) in overrides {
+            let values = values.as_table().with_context(|| format!("[models.\"{id}\"] must be a table"))?;
+            let like_unknown = || toml::Table::from_iter([("like".to_owned(), UNKNOWN.into())]);
+            models.entry(canonical_id(id)).or_insert_with(like_unknown).extend(values.clone());
+        }
+        let mut entries = BTreeMap::new();
+        for (id, values) in models {
+            let entry = inherit(values, &embedded).and_then(|values| Ok(values.try_into::<Entry>()?));
+            entries.insert(id.clone(), entry.map_err(|error| anyhow!("[models.\"{id}\"]: {error}"))?);
+        }
+        let unknown = entries.remove(UNKNOWN).context("the embedded models lack a default")?;
+        Ok(Self { aliases, entries, unknown })
+    }
+
+    pub(super) fn find(&self, spelling: &str) -> ModelSpec {
+        let is_wide = spelling.trim().to_ascii_lowercase().ends_with("[1m]");
+        let id = canonical_id(spelling);
+        let id = self.aliases.get(&id).cloned().unwrap_or(id);
+        let known = self.entries.get(&id);
+        let entry = known.unwrap_or(&self.unknown);
+        let widened = is_wide && entry.wide_limit > entry.limit;
+        ModelSpec {
+            is_known: known.is_some(),
+            is_wide,
+            limit: if widened { entry.wide_limit } else { entry.limit },
+            wide_limit: entry.wide_limit.max(entry.limit),
+            default_window: (entry.default_window > 0 && !widened).then_some(entry.default_window),
+            tokenizer: openai_tokenizer(&id).filter(|_| known.is_none()).unwrap_or(entry.tokenizer),
+            framing: entry.framing,
+            keeps_thinking: entry.keeps_thinking,
+            id,
+        }
+    }
+}
+
+/// Follows `like` through the embedded models, which hold no loop.
+fn inherit(mut values: toml::Table, embedded: &BTreeMap<String, toml::Table>) -> Result<toml::Table> {
+    while let Some(like) = values.remove("like") {
+        let Some(parent) = like.as_str().and_then(|id| embedded.get(&canonical_id(id))) else {
+            bail!("`like` names no known model");
+        };
+        values = parent.clone().into_iter().chain(values).collect();
+    }
+    Ok(values)
+}
+
+/// Strips what providers add to an id: Bedrock's region and `-v1:0`, Vertex's `@date`, a date, `[1m]`.
+pub(crate) fn canonical_id(spelling: &str) -> String {
+    let lower = spelling.trim().to_ascii_lowercase();
+    let plain = lower.trim_end_matches("[1m]");
+    let Some(start) = plain.find("claude-") else {
+        return plain.to_owned();
+    };
+    let id = plain[start..].split(['@', ':']).next().unwrap_or_default();
+    let is_date = |part: &str| part.len() == 8 && part.bytes().all(|byte| byte.is_ascii_digit());
+    let parts = id.split(['-', '.']).filter(|part| !is_date(part) && !matches!(*part, "v1" | "v2" | "latest" | "0"));
+    parts.collect::<Vec<_>>().join("-")
+}
+
+fn openai_tokenizer(id: &str) -> Option<Tokenizer> {
+    let name = id.rsplit('/').next().unwrap_or(id);
+    let starts = |prefixes: &[&str]| prefixes.iter().any(|prefix| name.starts_with(prefix));
+    if name == "gpt-4" || starts(&["gpt-4-", "gpt-3"]) {
+        Some(Tokenizer::Cl100k)
+    } else {
+        starts(&["gpt-", "chatgpt-", "codex-", "o1", "o3", "o4"]).then_some(Tokenizer::O200k)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn models(overrides: &str) -> Result<Models> {
+        Models::new(&toml::from_str(overrides)?)
+    }
+
+    #[test]
+    fn every_provider_spelling_finds_the_model() -> Result<()> {
+        let models = models("")?;
+        for spelling in
+            ["us.anthropic.claude-opus-4-5-20251101-v1:0", "claude-opus-4-5@20251101", "anthropic/claude-opus-4.5"]
+        {
+            assert_eq!(models.find(spelling).name(), "Opus 4.5");
+        }
+        assert!(!models.find("claude-opus-4-55").is_known);
+        Ok(())
+    }
+
+    #[test]
+    fn the_wide_variant_of_a_200k_model_has_no_threshold() -> Result<()> {
+        let wide = models("")?.find("claude-sonnet-4-6[1m]");
+        assert_eq!((wide.limit, wide.default_window), (1_000_000, None));
+        Ok(())
+    }
+
+    #[test]
+    fn users_can_describe_a_model() -> Result<()> {
+        let custom = models("[local]\nlike = 'claude-haiku-4-5'\nlimit = 128000")?.find("local");
+        assert_eq!((custom.limit, custom.tokenizer, custom.is_known), (128_000, Tokenizer::ClaudeV3, true));
+        assert!(models("[local]\nlimt = 1").is_err());
+        Ok(())
+    }
+}

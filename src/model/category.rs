@@ -1,0 +1,91 @@
+//! What a part of the context window is.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+/// The kinds of content that a window is split into.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Category {
+    Startup,
+    Prompts,
+    Replies,
+    Thinking,
+    ToolInputs,
+    FileReads,
+    Shell,
+    Mcp,
+    Web,
+    Subagents,
+    OtherTools,
+    Skills,
+    Rules,
+    Reminders,
+    Summary,
+    Unattributed,
+}
+
+impl Category {
+    pub(crate) const ALL: [Self; 16] = [
+        Self::Startup,
+        Self::Prompts,
+        Self::Replies,
+        Self::Thinking,
+        Self::ToolInputs,
+        Self::FileReads,
+        Self::Shell,
+        Self::Mcp,
+        Self::Web,
+        Self::Subagents,
+        Self::OtherTools,
+        Self::Skills,
+        Self::Rules,
+        Self::Reminders,
+        Self::Summary,
+        Self::Unattributed,
+    ];
+
+    /// The name shown to people.
+    pub(crate) fn label(self) -> &'static str {
+        match self {
+            Self::Startup => "startup",
+            Self::Prompts => "prompts",
+            Self::Replies => "replies",
+            Self::Thinking => "thinking",
+            Self::ToolInputs => "tool inputs",
+            Self::FileReads => "file reads",
+            Self::Shell => "shell output",
+            Self::Mcp => "MCP results",
+            Self::Web => "web",
+            Self::Subagents => "subagents",
+            Self::OtherTools => "other tools",
+            Self::Skills => "skills",
+            Self::Rules => "rules",
+            Self::Reminders => "reminders",
+            Self::Summary => "summary",
+            Self::Unattributed => "unattributed",
+        }
+    }
+
+    /// The one colour of this category in every output: Okabe-Ito hues, greys for overhead.
+    pub(crate) fn rgb(self) -> (u8, u8, u8) {
+        match self {
+            Self::Startup => (0x8a, 0x92, 0x9c),
+            Self::Prompts => (0xf0, 0xe4, 0x42),
+            Self::Replies => (0xf5, 0xc7, 0x7e),
+            Self::Thinking => (0xcc, 0x79, 0xa7),
+            Self::ToolInputs => (0xe6, 0x9f, 0x00),
+            Self::FileReads => (0x00, 0x72, 0xb2),
+            Self::Shell => (0x56, 0xb4, 0xe9),
+            Self::Mcp => (0x5b, 0x4b, 0xa8),
+            Self::Web => (0xa9, 0x9c, 0xe0),
+            Self::Subagents => (0x88, 0x22, 0x55),
+            Self::OtherTools => (0xb5, 0xdc, 0xf2),
+            Self::Skills => (0x00, 0x9e, 0x73),
+            Self::Rules => (0x86, 0xd1, 0xb4),
+            Self::Reminders => (0xbc, 0xc2, 0xca),
+            Self::Summary => (0xd5, 0x5e, 0x00),
+            Self::Unattributed => (0xdd, 0xe0, 0xe4),
+        }
+    }
+}

@@ -1,0 +1,1 @@
+//! What compacting, clearing and carrying on each cost.

@@ -1,0 +1,1 @@
+//! The texts that carry a session across a compaction.

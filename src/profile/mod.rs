@@ -1,0 +1,3 @@
+//! What fills a window.
+
+pub(crate) mod startup;

@@ -1,0 +1,9 @@
+//! The only stage that opens input files.
+
+pub(crate) mod config;
+pub(crate) mod files;
+pub(crate) mod locate;
+pub(crate) mod pins;
+pub(crate) mod settings;
+pub(crate) mod transcript;
+pub(crate) mod workspace;

@@ -1,0 +1,1 @@
+//! What the client finds on disk.

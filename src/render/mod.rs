@@ -1,0 +1,9 @@
+//! Reports as bytes. No arithmetic beyond layout happens here.
+
+pub(crate) mod chart;
+pub(crate) mod csv;
+pub(crate) mod github;
+pub(crate) mod html;
+pub(crate) mod markdown;
+pub(crate) mod statusline;
+pub(crate) mod terminal;

@@ -1,0 +1,1 @@
+//! `budget` on a terminal.

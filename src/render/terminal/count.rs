@@ -1,0 +1,1 @@
+//! `count` on a terminal.

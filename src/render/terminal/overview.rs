@@ -1,0 +1,1 @@
+//! `overview` on a terminal.

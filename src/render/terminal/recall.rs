@@ -1,0 +1,1 @@
+//! `recall` on a terminal.

@@ -1,0 +1,1 @@
+//! `sessions` on a terminal.

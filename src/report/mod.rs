@@ -1,0 +1,37 @@
+//! Finished results. Every number is final here, and these types are the JSON contract.
+
+pub(crate) mod audit;
+pub(crate) mod budget;
+pub(crate) mod count;
+pub(crate) mod overview;
+pub(crate) mod page;
+pub(crate) mod plan;
+pub(crate) mod profile;
+pub(crate) mod recall;
+pub(crate) mod redact;
+pub(crate) mod sessions;
+pub(crate) mod tune;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::model::{Notice, Notices};
+
+const SCHEMA_VERSION: u32 = 1;
+
+/// A report with the keys that every JSON output has.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub(crate) struct Document<R> {
+    /// The version of the JSON contract. Keys are added within a version, and never removed.
+    pub(crate) schema: u32,
+    #[serde(flatten)]
+    pub(crate) report: R,
+    /// All that was skipped, assumed or unknown.
+    pub(crate) notices: Vec<Notice>,
+}
+
+impl<R> Document<R> {
+    pub(crate) fn new(report: R, notices: Notices) -> Self {
+        Self { schema: SCHEMA_VERSION, report, notices: notices.into_vec() }
+    }
+}

@@ -1,0 +1,3 @@
+//! What a compaction keeps.
+
+pub(crate) mod threshold;

@@ -1,0 +1,1 @@
+//! The window and threshold that the settings give.

@@ -1,0 +1,1 @@
+//! Sessions replayed under other windows.
