@@ -1,1 +1,155 @@
-//! The window and threshold that the settings give.
+//! When the client compacts by itself.
+
+use serde_json::Value;
+
+use crate::facts::compaction::CompactionFacts;
+use crate::facts::models::{ModelSpec, canonical_id};
+use crate::model::size::{self, SMALLEST_WINDOW};
+use crate::read::settings::{Layer, Scope, Settings};
+
+const WINDOW_VARIABLE: &str = "CLAUDE_CODE_AUTO_COMPACT_WINDOW";
+const WINDOW_KEY: &str = "autoCompactWindow";
+/// The limit of every model under `CLAUDE_CODE_DISABLE_1M_CONTEXT`.
+const NARROW_LIMIT: u64 = 200_000;
+
+/// What decided the window.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Source {
+    /// `--window`.
+    Flag,
+    Variable,
+    Settings(Scope),
+    ModelDefault,
+    ModelLimit,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Threshold {
+    /// The model's limit under these settings.
+    pub(crate) limit: u64,
+    pub(crate) window: u64,
+    /// The context at which the client compacts; `None` without a threshold, or when switched off.
+    pub(crate) trigger: Option<u64>,
+    pub(crate) source: Source,
+    pub(crate) is_switched_off: bool,
+    /// Whether `CLAUDE_AUTOCOMPACT_PCT_OVERRIDE` applies.
+    pub(crate) has_percent: bool,
+}
+
+impl Threshold {
+    pub(crate) fn new(model: &ModelSpec, facts: &CompactionFacts, settings: &Settings, flag: Option<u64>) -> Self {
+        let is_narrow = settings.is_on("CLAUDE_CODE_DISABLE_1M_CONTEXT");
+        let limit = if is_narrow { model.limit.min(NARROW_LIMIT) } else { model.limit };
+        let percent = settings.variable("CLAUDE_AUTOCOMPACT_PCT_OVERRIDE").and_then(|text| text.parse::<f64>().ok());
+        let percent = percent.filter(|percent| *percent > 0.0 && *percent <= 100.0);
+        let chosen = flag.map(|window| (window, Source::Flag)).or_else(|| configured(model, settings));
+        let has_threshold = chosen.is_some() || model.default_window.is_some() || !facts.model_default_windows;
+        let default = model.default_window.filter(|_| facts.model_default_windows && percent.is_none());
+        let (window, source) =
+            chosen.or(default.map(|window| (window, Source::ModelDefault))).unwrap_or((limit, Source::ModelLimit));
+        let window = window.min(limit);
+        let is_switched_off = flag.is_none() && is_switched_off(settings);
+        let trigger = (has_threshold && !is_switched_off).then(|| trigger(window, percent, facts, settings));
+        Self { limit, window, trigger, source, is_switched_off, has_percent: trigger.is_some() && percent.is_some() }
+    }
+
+    /// Whether the user chose when to compact, rather than leaving it to the client.
+    pub(crate) fn is_explicit(&self) -> bool {
+        self.is_switched_off || self.has_percent || !matches!(self.source, Source::ModelDefault | Source::ModelLimit)
+    }
+
+    /// Where the window comes from, to follow "from": `user settings`, `the model's default`.
+    pub(crate) fn describe(&self) -> String {
+        let source = match self.source {
+            Source::Flag => "--window",
+            Source::Variable => WINDOW_VARIABLE,
+            Source::Settings(scope) => scope.label(),
+            Source::ModelDefault => "the model's default",
+            Source::ModelLimit => "the model's limit",
+        };
+        let remark = match self {
+            Self { is_switched_off: true, .. } => ", with auto-compaction off",
+            Self { has_percent: true, .. } => ", with CLAUDE_AUTOCOMPACT_PCT_OVERRIDE",
+            _ => "",
+        };
+        format!("{source}{remark}")
+    }
+}
+
+fn is_switched_off(settings: &Settings) -> bool {
+    settings.is_on("DISABLE_AUTO_COMPACT")
+        || settings.is_on("DISABLE_COMPACT")
+        || settings.switch("autoCompactEnabled") == Some(false)
+}
+
+fn configured(model: &ModelSpec, settings: &Settings) -> Option<(u64, Source)> {
+    let variable =
+        settings.variable(WINDOW_VARIABLE).and_then(|text| size::parse_window(text).or(size::parse(text)).ok());
+    if let Some(window) = variable.filter(|&window| window > 0) {
+        return Some((window.max(SMALLEST_WINDOW), Source::Variable));
+    }
+    let (scope, value) = settings.layers.iter().find_map(|layer| Some((layer.scope, window_in(layer, model)?)))?;
+    Some((value.as_u64()?, Source::Settings(scope)))
+}
+
+/// A size, or `"auto"`, which asks for the default over any weaker setting.
+fn window_in<'a>(layer: &'a Layer, model: &ModelSpec) -> Option<&'a Value> {
+    let by_model = layer.get(&["modelSettings"]).and_then(Value::as_object).into_iter().flatten();
+    let own = by_model.filter(|(id, _)| canonical_id(id) == model.id).filter_map(|(_, entry)| entry.get(WINDOW_KEY));
+    let is_valid = |value: &&Value| *value == "auto" || value.as_u64().is_some_and(|size| size >= SMALLEST_WINDOW);
+    own.chain(layer.get(&[WINDOW_KEY])).find(is_valid)
+}
+
+fn trigger(window: u64, percent: Option<f64>, facts: &CompactionFacts, settings: &Settings) -> u64 {
+    let output = settings.variable("CLAUDE_CODE_MAX_OUTPUT_TOKENS").and_then(|text| text.parse::<u64>().ok());
+    let reserve =
+        output.filter(|&tokens| tokens > 0).map_or(facts.output_reserve, |most| most.min(facts.output_reserve));
+    let usable = window.saturating_sub(reserve);
+    let usual = usable.saturating_sub(facts.trigger_margin.saturating_sub(facts.output_reserve));
+    percent.map_or(usual, |percent| usual.min((usable as f64 * percent / 100.0) as u64))
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+    use crate::facts::Facts;
+
+    /// The layers are given strongest first.
+    fn trigger_of(model: &str, layers: &[Value]) -> Option<u64> {
+        let facts = Facts::default();
+        let layer =
+            |values: &Value| Layer { scope: Scope::User, path: None, values: values.as_object().cloned().unwrap() };
+        let settings = Settings::new(layers.iter().map(layer).collect(), Default::default());
+        Threshold::new(&facts.model(model), facts.compaction(None), &settings, None).trigger
+    }
+
+    #[test]
+    fn each_model_has_its_default() {
+        let models = ["claude-opus-5", "claude-sonnet-4-6", "claude-sonnet-4-6[1m]", "claude-haiku-4-5", "other"];
+        assert_eq!(
+            models.map(|model| trigger_of(model, &[])),
+            [Some(367_000), Some(167_000), None, None, Some(967_000)]
+        );
+    }
+
+    #[test]
+    fn variables_move_the_trigger() {
+        let with = |name: &str, value: &str| trigger_of("claude-opus-5", &[json!({"env": {name: value}})]);
+        assert_eq!(with(WINDOW_VARIABLE, "500k"), Some(467_000));
+        assert_eq!(with(WINDOW_VARIABLE, "50000"), Some(67_000));
+        assert_eq!(with("CLAUDE_AUTOCOMPACT_PCT_OVERRIDE", "50"), Some(490_000));
+        assert_eq!(with("CLAUDE_CODE_MAX_OUTPUT_TOKENS", "8000"), Some(379_000));
+        assert_eq!(with("CLAUDE_CODE_DISABLE_1M_CONTEXT", "1"), Some(167_000));
+        assert_eq!(with("DISABLE_AUTO_COMPACT", "1"), None);
+    }
+
+    #[test]
+    fn the_strongest_valid_setting_wins() {
+        let own = json!({WINDOW_KEY: 300_000, "modelSettings": {"claude-opus-5": {WINDOW_KEY: 250_000}}});
+        assert_eq!(trigger_of("claude-opus-5[1m]", &[json!({WINDOW_KEY: "300k"}), own.clone()]), Some(217_000));
+        assert_eq!(trigger_of("claude-opus-5", &[json!({WINDOW_KEY: 150_000}), own.clone()]), Some(117_000));
+        assert_eq!(trigger_of("claude-haiku-4-5", &[own]), Some(167_000));
+    }
+}

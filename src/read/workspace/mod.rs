@@ -1,1 +1,4 @@
-//! What the client finds on disk.
+//! What the client finds around a folder.
+
+pub(crate) mod repository;
+pub(crate) mod tree;

@@ -1,0 +1,67 @@
+//! The git checkout around a folder, and the name under which the client files a project.
+
+use std::path::{Path, PathBuf};
+
+use crate::read::files;
+
+/// A longer project folder name is cut and given a hash.
+const LONGEST_FOLDER_NAME: usize = 200;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Repository {
+    /// The nearest folder that holds a `.git`.
+    pub(crate) root: PathBuf,
+    /// For a worktree, its main checkout or bare repository; else `root`.
+    pub(crate) main: PathBuf,
+}
+
+impl Repository {
+    /// Reads git's own files and runs nothing.
+    pub(crate) fn find(folder: &Path) -> Option<Self> {
+        let root = folder.ancestors().find(|folder| folder.join(".git").exists())?.to_owned();
+        Some(Self { main: main_checkout(&root).unwrap_or_else(|| root.clone()), root })
+    }
+
+    pub(crate) fn is_worktree(&self) -> bool {
+        self.root != self.main
+    }
+}
+
+/// A submodule's `.git` file leads to no `commondir`, so it stays its own project.
+fn main_checkout(root: &Path) -> Option<PathBuf> {
+    let pointer = files::read_text(&root.join(".git")).ok()?;
+    let private = root.join(pointer.strip_prefix("gitdir:")?.trim());
+    let common = dunce::canonicalize(private.join(files::read_text(&private.join("commondir")).ok()?.trim())).ok()?;
+    if common.ends_with(".git") { common.parent().map(Path::to_owned) } else { Some(common) }
+}
+
+/// The folder whose path names a project's memory: the main checkout, else `cwd`.
+pub(crate) fn project_root(cwd: &Path) -> PathBuf {
+    Repository::find(cwd).map_or_else(|| cwd.to_owned(), |repository| repository.main)
+}
+
+/// The name of a project's folder under `projects/`.
+pub(crate) fn project_folder_name(path: &str) -> String {
+    let plain = |unit: u16| char::from_u32(unit.into()).filter(char::is_ascii_alphanumeric).unwrap_or('-');
+    let name: String = path.encode_utf16().map(plain).collect();
+    if name.len() <= LONGEST_FOLDER_NAME {
+        return name;
+    }
+    let hash = path.encode_utf16().fold(0i32, |hash, unit| hash.wrapping_mul(31).wrapping_add(unit.into()));
+    format!("{}-{}", &name[..LONGEST_FOLDER_NAME], base_36(hash.unsigned_abs()))
+}
+
+fn base_36(number: u32) -> String {
+    let higher = if number < 36 { String::new() } else { base_36(number / 36) };
+    higher.chars().chain(char::from_digit(number % 36, 36)).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_utf16_unit_becomes_one_dash() {
+        assert_eq!(project_folder_name("/home/é 😀/my_app"), "-home------my-app");
+    }
+}
