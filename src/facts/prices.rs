@@ -1,10 +1,329 @@
-//! API list prices.
+//! API list prices, and what a compaction typically adds. The values are in `prices.toml`.
+
+use std::collections::BTreeMap;
+
+use anyhow::{Context, Result, anyhow, ensure};
+use jiff::Timestamp;
+use jiff::civil::Date;
+use jiff::tz::Offset;
+use serde::Deserialize;
+
+use super::models::{ModelSpec, canonical_id};
+use crate::model::text::named;
+use crate::model::{Notice, Tokenizer, Usage};
+
+const MILLION: f64 = 1e6;
+
+/// What one token of each kind costs in one request.
+#[derive(Clone, Copy, Debug, Deserialize)]
+pub(crate) struct Rates {
+    pub(crate) input: f64,
+    pub(crate) output: f64,
+    pub(crate) cache_write: f64,
+    pub(crate) cache_write_1h: f64,
+    pub(crate) cache_read: f64,
+}
+
+impl Rates {
+    pub(crate) fn cost(&self, usage: &Usage) -> f64 {
+        let for_an_hour = usage.cache_write_1h.min(usage.cache_write);
+        usage.input as f64 * self.input
+            + (usage.cache_write - for_an_hour) as f64 * self.cache_write
+            + for_an_hour as f64 * self.cache_write_1h
+            + usage.cache_read as f64 * self.cache_read
+            + usage.output as f64 * self.output
+    }
+
+    /// The rate of a write that stays cached for this many seconds.
+    pub(crate) fn write(&self, lifetime: u64) -> f64 {
+        if lifetime >= 3600 { self.cache_write_1h } else { self.cache_write }
+    }
+
+    fn scaled(self, input: f64, output: f64) -> Self {
+        Self {
+            input: self.input * input,
+            output: self.output * output,
+            cache_write: self.cache_write * input,
+            cache_write_1h: self.cache_write_1h * input,
+            cache_read: self.cache_read * input,
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Surcharge {
+    over: u64,
+    input: f64,
+    output: f64,
+    until: Option<Date>,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct FastMode {
+    factor: f64,
+    until: Option<Date>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Entry {
+    input: f64,
+    output: f64,
+    cache_write: Option<f64>,
+    cache_write_1h: Option<f64>,
+    cache_read: Option<f64>,
+    surcharge: Option<Surcharge>,
+    fast: Option<FastMode>,
+    #[serde(rename = "source")]
+    _source: Option<String>,
+}
+
+/// All that decides what a model's requests cost.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Tariff {
+    rates: Rates,
+    surcharge: Option<Surcharge>,
+    fast: Option<FastMode>,
+    /// Whether costs are US dollars. Otherwise they are input tokens, and serve only to compare.
+    pub(crate) is_priced: bool,
+}
+
+impl Tariff {
+    /// The rates of a request with this context, at a past time or else today.
+    pub(crate) fn rates(&self, context: u64, is_fast: bool, time: Option<Timestamp>) -> Rates {
+        let holds = |until: Option<Date>| {
+            until.is_none_or(|until| time.is_some_and(|time| Offset::UTC.to_datetime(time).date() < until))
+        };
+        let mut rates = self.rates;
+        if let Some(surcharge) = self.surcharge.filter(|surcharge| context > surcharge.over && holds(surcharge.until)) {
+            rates = rates.scaled(surcharge.input, surcharge.output);
+        }
+        if let Some(fast) = self.fast.filter(|fast| is_fast && holds(fast.until)) {
+            rates = rates.scaled(fast.factor, fast.factor);
+        }
+        rates
+    }
+
+    /// One call in this tariff's unit, at a past time or else today.
+    pub(crate) fn weigh(&self, usage: &Usage, time: Option<Timestamp>) -> f64 {
+        self.rates(usage.context(), usage.is_fast, time).cost(usage)
+    }
+
+    /// An amount in this tariff's unit as dollars; `None` without a price.
+    pub(crate) fn dollars(&self, amount: f64) -> Option<f64> {
+        self.is_priced.then(|| (amount * MILLION).round() / MILLION)
+    }
+
+    /// Cache prices that a user leaves out follow the input price at the usual ratios.
+    fn new(entry: &Entry, weights: &Rates) -> Result<Self> {
+        let per_million = Rates {
+            input: entry.input,
+            output: entry.output,
+            cache_write: entry.cache_write.unwrap_or(entry.input * weights.cache_write),
+            cache_write_1h: entry.cache_write_1h.unwrap_or(entry.input * weights.cache_write_1h),
+            cache_read: entry.cache_read.unwrap_or(entry.input * weights.cache_read),
+        };
+        let Rates { input, output, cache_write, cache_write_1h, cache_read } = per_million;
+        let factors = entry.surcharge.iter().flat_map(|surcharge| [surcharge.input, surcharge.output]);
+        let mut figures = [input, output, cache_write, cache_write_1h, cache_read]
+            .into_iter()
+            .chain(factors)
+            .chain(entry.fast.map(|fast| fast.factor));
+        ensure!(
+            figures.all(|figure| (0.0..MILLION).contains(&figure)),
+            "a price is dollars per million tokens, from 0"
+        );
+        let rates = per_million.scaled(1.0 / MILLION, 1.0 / MILLION);
+        Ok(Self { rates, surcharge: entry.surcharge, fast: entry.fast, is_priced: true })
+    }
+}
+
+/// A figure that varies from one compaction to the next.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(from = "[u64; 3]")]
+pub(crate) struct Spread {
+    pub(crate) low: u64,
+    pub(crate) middle: u64,
+    pub(crate) high: u64,
+}
+
+impl From<[u64; 3]> for Spread {
+    fn from([low, middle, high]: [u64; 3]) -> Self {
+        Self { low, middle, high }
+    }
+}
+
+/// What a compaction typically adds, for one generation of models.
+#[derive(Clone, Copy, Debug, Deserialize)]
+pub(crate) struct Priors {
+    /// The summary and all else that a compaction leaves above the startup load.
+    pub(crate) restored: Spread,
+    /// Files that are read again soon after.
+    pub(crate) reread: Spread,
+    /// The output of the summarising call.
+    pub(crate) summary: Spread,
+    pub(crate) seconds: Spread,
+    /// The part of the startup load that stays cached.
+    pub(crate) cached_share: f64,
+    pub(crate) summary_characters_per_token: f64,
+    pub(crate) read_characters_per_token: f64,
+}
+
+impl Priors {
+    /// The tokens of this startup load that the first call after a compaction reads from the cache.
+    pub(crate) fn cached_prefix(&self, startup: u64) -> u64 {
+        (startup as f64 * self.cached_share).round() as u64
+    }
+}
+
+#[derive(Debug, Deserialize)]
+struct Generations {
+    earlier: Priors,
+    later: Priors,
+}
+
+#[derive(Deserialize)]
+struct Data {
+    checked: Date,
+    weights: Rates,
+    models: BTreeMap<String, toml::Table>,
+    priors: Generations,
+}
 
 #[derive(Debug)]
-pub(crate) struct Prices;
+pub(crate) struct Prices {
+    /// The day on which the embedded prices were last checked.
+    pub(crate) checked: Date,
+    tariffs: BTreeMap<String, Tariff>,
+    unpriced: Tariff,
+    priors: Generations,
+}
 
 impl Prices {
-    pub(super) fn new(_overrides: &toml::Table) -> anyhow::Result<Self> {
-        Ok(Self)
+    pub(super) fn new(overrides: &toml::Table) -> Result<Self> {
+        let Data { checked, weights, models: embedded, priors } =
+            toml::from_str(include_str!("prices.toml")).context("the embedded prices do not parse")?;
+        let mut models = embedded.clone();
+        for (id, values) in overrides {
+            let values = values.as_table().with_context(|| format!("[prices.\"{id}\"] must be a table"))?;
+            let known = models.entry(canonical_id(id)).or_default();
+            if values.contains_key("like") {
+                known.clear();
+            }
+            known.extend(values.clone());
+        }
+        let mut tariffs = BTreeMap::new();
+        for (id, values) in models {
+            let tariff = filled_in(values, &embedded).and_then(|values| Tariff::new(&values.try_into()?, &weights));
+            tariffs.insert(id.clone(), tariff.map_err(|error| anyhow!("[prices.\"{id}\"]: {error}"))?);
+        }
+        let unpriced = Tariff { rates: weights, surcharge: None, fast: None, is_priced: false };
+        Ok(Self { checked, tariffs, unpriced, priors })
+    }
+
+    /// The model's prices, or token weights when it has none.
+    pub(crate) fn tariff(&self, model: &ModelSpec) -> &Tariff {
+        self.tariffs.get(&model.id).unwrap_or(&self.unpriced)
+    }
+
+    /// The dollars that one call cost at that time, or would today; `None` without a price.
+    pub(crate) fn cost(&self, model: &ModelSpec, usage: &Usage, time: Option<Timestamp>) -> Option<f64> {
+        let tariff = self.tariff(model);
+        tariff.dollars(tariff.weigh(usage, time))
+    }
+
+    /// A notice when the model has no price.
+    pub(crate) fn notice(&self, model: &ModelSpec) -> Option<Notice> {
+        (!self.tariff(model).is_priced).then(|| {
+            let message = format!(
+                "{} has no known price, so its cost is unknown and choices are compared in tokens; \
+                 [prices] in ctxplan.toml can give one",
+                named(&model.id)
+            );
+            Notice::new("no-price", message)
+        })
+    }
+
+    pub(crate) fn priors(&self, model: &ModelSpec) -> &Priors {
+        if model.tokenizer == Tokenizer::ClaudeV3 { &self.priors.earlier } else { &self.priors.later }
+    }
+}
+
+/// The values over those of the embedded model that `like` names.
+fn filled_in(mut values: toml::Table, embedded: &BTreeMap<String, toml::Table>) -> Result<toml::Table> {
+    let Some(like) = values.remove("like") else {
+        return Ok(values);
+    };
+    let parent =
+        like.as_str().and_then(|id| embedded.get(&canonical_id(id))).context("`like` names no priced model")?;
+    Ok(filled_in(parent.clone(), embedded)?.into_iter().chain(values).collect())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::facts::{Facts, Overrides};
+
+    const CALL: Usage = Usage {
+        input: 1000,
+        cache_write: 30_000,
+        cache_write_1h: 10_000,
+        cache_read: 200_000,
+        output: 2000,
+        is_fast: false,
+    };
+
+    fn facts(prices: &str) -> Result<Facts> {
+        Facts::new(&Overrides { prices: toml::from_str(prices)?, ..Overrides::default() })
+    }
+
+    fn cost(facts: &Facts, model: &str, usage: Usage, day: &str) -> Option<f64> {
+        facts.prices.cost(&facts.model(model), &usage, format!("{day}T12:00:00Z").parse().ok())
+    }
+
+    #[test]
+    fn each_kind_of_token_has_its_own_rate() {
+        let cost = cost(&Facts::default(), "claude-opus-4-5@20251101", CALL, "2026-12-01");
+        assert_eq!(cost, Some(0.38));
+    }
+
+    #[test]
+    fn surcharges_and_fast_mode_hold_only_in_their_time() {
+        let (facts, fast) = (Facts::default(), Usage { is_fast: true, ..CALL });
+        assert_eq!(cost(&facts, "claude-opus-4-6", CALL, "2026-03-12"), Some(0.735));
+        assert_eq!(cost(&facts, "claude-opus-4-6", CALL, "2026-03-13"), Some(0.38));
+        assert_eq!(cost(&facts, "claude-opus-4-6", fast, "2026-06-01"), Some(2.28));
+        assert_eq!(cost(&facts, "claude-opus-5", fast, "2026-12-01"), Some(0.76));
+    }
+
+    #[test]
+    fn a_model_without_a_price_is_never_free() {
+        let facts = Facts::default();
+        assert_eq!(cost(&facts, "claude-opus-5-6", CALL, "2026-12-01"), None);
+        assert!(facts.prices.notice(&facts.model("claude-opus-5-6")).is_some());
+        assert!(facts.prices.notice(&facts.model("claude-opus-5")).is_none());
+    }
+
+    #[test]
+    fn users_can_give_and_change_prices() -> Result<()> {
+        let facts = facts(
+            "claude-opus-5-6 = { input = 5, output = 25 }\n\
+             claude-opus-5 = { cache_read = 0 }\n\
+             claude-haiku-4-5 = { like = 'claude-opus-5' }",
+        )?;
+        let costs =
+            ["claude-opus-5-6", "claude-opus-5", "claude-haiku-4-5"].map(|id| cost(&facts, id, CALL, "2026-12-01"));
+        assert_eq!(costs, [Some(0.38), Some(0.28), Some(0.38)]);
+        Ok(())
+    }
+
+    #[test]
+    fn a_wrong_price_is_refused() {
+        for wrong in ["a = { input = -1, output = 1 }", "a = { input = nan, output = 1 }", "a = { input = 1 }", "a = 3"]
+        {
+            assert!(facts(wrong).is_err(), "{wrong}");
+        }
     }
 }
