@@ -1,1 +1,205 @@
-//! The result of `tune`.
+//! The result of `ctxplan tune`.
+
+use jiff::Timestamp;
+use jiff::civil::Date;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::model::{Basis, Fate};
+
+/// The user's sessions replayed under every auto-compact window.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub(crate) struct Tuning {
+    /// The model that prices the replay, and that the recommendation is for.
+    pub(crate) model: String,
+    /// The same model as people call it, such as `Opus 5`.
+    pub(crate) model_name: String,
+    pub(crate) model_limit: u64,
+    /// The sessions that have at least one call.
+    pub(crate) sessions: usize,
+    /// Independent sessions: a session and its forks are one family.
+    pub(crate) families: usize,
+    /// Main-thread calls, each counted once.
+    pub(crate) calls: usize,
+    /// Always `estimated`: every figure of a window comes from a replay.
+    pub(crate) basis: Basis,
+    /// The day on which the built-in prices were checked.
+    #[schemars(with = "String")]
+    pub(crate) prices_checked: Date,
+    pub(crate) current: Current,
+    /// A point for each window from 100k to the model's limit, smallest first. The current window is among them.
+    pub(crate) curve: Vec<Point>,
+    pub(crate) recommendation: Recommendation,
+    /// What the replay takes a compaction to add.
+    pub(crate) assumptions: Assumptions,
+    /// The rules and skills lost most often, under the current window and under the recommended one.
+    pub(crate) losses: Vec<Loss>,
+    /// The other models in these sessions, most calls first. The client keeps a window for each.
+    pub(crate) other_models: Vec<OtherModel>,
+    /// With `--backtest`, a row for each session.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) backtest: Option<Vec<BacktestRow>>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) backtest_summary: Option<BacktestSummary>,
+}
+
+impl Tuning {
+    pub(crate) fn point(&self, window: u64) -> Option<&Point> {
+        self.curve.iter().find(|point| point.window == window)
+    }
+}
+
+/// The window in force today.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub(crate) struct Current {
+    pub(crate) window: u64,
+    /// The replay of this window, in US dollars; null without a price.
+    pub(crate) cost: Option<f64>,
+    /// The context at which it compacts; null when only the model's limit stops a session.
+    pub(crate) trigger_tokens: Option<u64>,
+    /// Where the window comes from.
+    pub(crate) reason: String,
+    /// Present when this model's latest sessions compacted elsewhere than the settings say.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) observed: Option<Observed>,
+}
+
+/// A trigger that recorded sessions show, and the settings do not.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub(crate) struct Observed {
+    pub(crate) trigger_tokens: u64,
+    /// Whether sessions only reached this size without compacting, so that the real trigger is higher.
+    pub(crate) is_lower_bound: bool,
+    /// The first session in the unbroken run of those that disagree with the settings.
+    #[schemars(with = "Option<String>")]
+    pub(crate) since: Option<Timestamp>,
+    pub(crate) message: String,
+}
+
+/// The replay of every session under one window.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub(crate) struct Point {
+    pub(crate) window: u64,
+    /// US dollars at API list prices; null without a price.
+    pub(crate) cost: Option<f64>,
+    /// The cost as a number of uncached input tokens. It compares windows when there is no price.
+    pub(crate) weighted_tokens: u64,
+    /// The fraction saved against the current window; negative when this one costs more.
+    pub(crate) saving: f64,
+    /// Automatic compactions. Manual ones stay where they were.
+    pub(crate) compactions: u64,
+    pub(crate) sessions_affected: usize,
+    pub(crate) wait_seconds: u64,
+    pub(crate) reread_tokens: u64,
+    /// Path rules and nested instruction files lost, summed over the compactions.
+    pub(crate) rules_lost: u64,
+    /// Invoked skills cut or dropped, summed over the compactions.
+    pub(crate) skills_lost: u64,
+    /// Whether more than 2% of families would compact over and over when compactions leave much behind.
+    pub(crate) thrashes: bool,
+    /// Whether the window is larger than those that most of the sessions ran under.
+    pub(crate) is_extrapolation: bool,
+}
+
+/// One window, or none.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub(crate) struct Recommendation {
+    /// Null means: change nothing.
+    pub(crate) window: Option<u64>,
+    /// The line to type in Claude Code.
+    pub(crate) command: Option<String>,
+    /// The fraction of the current cost that `candidate_window` saves.
+    pub(crate) saving: f64,
+    /// The 5th percentile over resampled families, when compactions are dear.
+    pub(crate) saving_low: f64,
+    /// The 95th percentile over resampled families, when compactions are cheap.
+    pub(crate) saving_high: f64,
+    pub(crate) reason: String,
+    /// The largest safe window within 10% of the cheapest, recommended or not; null when every window thrashes.
+    pub(crate) candidate_window: Option<u64>,
+    /// The 5th percentile of that window over resampled families.
+    pub(crate) window_low: Option<u64>,
+    /// Its 95th percentile.
+    pub(crate) window_high: Option<u64>,
+    /// The cheapest window that does not thrash.
+    pub(crate) cheapest_window: Option<u64>,
+    pub(crate) smallest_safe_window: Option<u64>,
+    /// Whether fewer than ten families are behind it.
+    pub(crate) is_provisional: bool,
+    /// Whether the candidate is larger than the windows that most of the sessions ran under.
+    pub(crate) is_extrapolation: bool,
+    /// What must change first, when a setting outranks `/autocompact`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) fix: Option<String>,
+}
+
+/// The middle case for one compaction.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub(crate) struct Assumptions {
+    /// The summary and all else that it leaves above the startup load.
+    pub(crate) restored_tokens: u64,
+    pub(crate) reread_tokens: u64,
+    pub(crate) summary_tokens: u64,
+    pub(crate) seconds: u64,
+    /// How many of the user's compactions these come from; 0 means built-in typical values.
+    pub(crate) own_compactions: usize,
+}
+
+/// A rule or skill that simulated compactions take away.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub(crate) struct Loss {
+    pub(crate) kind: LossKind,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) path: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) name: Option<String>,
+    pub(crate) fate: Fate,
+    /// How often under the current window.
+    pub(crate) current: u64,
+    /// How often under the recommended window; null without one.
+    pub(crate) recommended: Option<u64>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum LossKind {
+    Rule,
+    Skill,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub(crate) struct OtherModel {
+    pub(crate) model: String,
+    pub(crate) model_name: String,
+    pub(crate) calls: usize,
+    /// The shell command that tunes it.
+    pub(crate) command: String,
+}
+
+/// One session as recorded, and as replayed at its own window. Costs are input-side, at the prices of its own models.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub(crate) struct BacktestRow {
+    pub(crate) path: String,
+    pub(crate) trigger_tokens: u64,
+    /// Automatic compactions after the file's first call.
+    pub(crate) compactions: u64,
+    pub(crate) simulated_compactions: u64,
+    pub(crate) cost: Option<f64>,
+    pub(crate) simulated_cost: Option<f64>,
+    /// The simulated cost against the recorded one, as a signed fraction; in token weights without a price.
+    pub(crate) error: f64,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub(crate) struct BacktestSummary {
+    /// Sessions with a recorded automatic compaction.
+    pub(crate) compacted_sessions: usize,
+    /// Those of them whose number of compactions the replay gets right.
+    pub(crate) exact_sessions: usize,
+    /// The median size of their cost errors; null without such a session.
+    pub(crate) median_error: Option<f64>,
+    pub(crate) p90_error: Option<f64>,
+    pub(crate) other_sessions: usize,
+    /// Those of the others in which the replay compacts.
+    pub(crate) invented_sessions: usize,
+}
