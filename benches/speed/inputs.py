@@ -1,0 +1,176 @@
+"""Seeded inputs: sessions and projects whose text is real Markdown.
+
+All is written in small pieces, since the system charges a child with the peak memory of its parent.
+"""
+
+import json
+import random
+import uuid
+import zlib
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+from typing import BinaryIO
+
+MB = 1_000_000
+STARTUP = 30_000
+TRIGGER = 367_000
+CHARACTERS_PER_TOKEN = 2.4
+
+
+def gather_markdown(source: Path, target: Path, size: int) -> None:
+    """Joins the distinct Markdown files under `source`, up to `size` bytes. None is repeated to fill the size."""
+    seen = set()
+    with target.open("wb") as out:
+        for path in sorted(path for path in source.rglob("*.md") if path.is_file()):
+            text = path.read_bytes()[: max(0, size - out.tell())].decode(errors="ignore").encode()
+            if (checksum := zlib.crc32(text)) not in seen:
+                seen.add(checksum)
+                out.write(text)
+
+
+def write_repeated(target: Path, unit: str, size: int) -> None:
+    piece = unit.encode() * max(1, 10_000 // len(unit.encode()))
+    with target.open("wb") as out:
+        while out.tell() < size:
+            out.write(piece)
+
+
+def write_cjk(target: Path, size: int) -> None:
+    """Ideographs in random order, with no space or punctuation to split at."""
+    chance = random.Random(1)
+    with target.open("wb") as out:
+        while out.tell() < size:
+            out.write("".join(map(chr, chance.choices(range(0x4E00, 0x5A00), k=3000))).encode())
+
+
+class Prose:
+    """Passages from random places in a text file."""
+
+    def __init__(self, path: Path, seed: int) -> None:
+        self.path, self.chance = path, random.Random(seed)
+
+    def take(self, size: int) -> str:
+        with self.path.open("rb") as file:
+            file.seek(self.chance.randrange(max(1, self.path.stat().st_size - size)))
+            return file.read(size).decode(errors="ignore")
+
+
+def write_project(folder: Path, prose: Prose, scale: int) -> None:
+    """A CLAUDE.md; for each step of `scale`, 10 path rules, 15 skills, 5 agents, 3 nested files and 300 sources."""
+
+    def write(name: str, text: str) -> None:
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(text, encoding="utf-8")
+
+    def header(name: str) -> str:
+        words = " ".join(word for word in prose.take(300).split() if word.isalpha())
+        return f"---\nname: {name}\ndescription: Use for {words}\n---\n"
+
+    write(".git/HEAD", "ref: refs/heads/main\n")
+    write("CLAUDE.md", prose.take(8000 * scale))
+    for index in range(10 * scale):
+        write(f".claude/rules/part{index}.md", f"---\npaths:\n  - src/part{index}/**\n---\n{prose.take(2000)}")
+        for module in range(30):
+            write(f"src/part{index}/module{module}.rs", "fn main() {}\n")
+    for index in range(15 * scale):
+        write(f".claude/skills/skill{index}/SKILL.md", header(f"skill{index}") + prose.take(6000))
+    for index in range(5 * scale):
+        write(f".claude/agents/agent{index}.md", header(f"agent{index}") + prose.take(2000))
+    for index in range(3 * scale):
+        write(f"src/part{index}/CLAUDE.md", prose.take(1500))
+
+
+class Session:
+    """An Opus 5 session as client 2.1.358 writes it, which compacts at the default trigger."""
+
+    def __init__(self, out: BinaryIO, project: Path, prose: Prose) -> None:
+        self.out, self.project, self.prose, self.chance = out, project, prose, prose.chance
+        self.id = self.new_id()
+        self.parent: str | None = None
+        self.time = datetime(2026, 12, 1, tzinfo=UTC)
+        self.context, self.cached = STARTUP, 0
+        self.rules: set[int] = set()
+
+    def new_id(self) -> str:
+        return str(uuid.UUID(int=self.chance.getrandbits(128), version=4))
+
+    def line(self, fields: dict[str, object]) -> bytes:
+        self.time += timedelta(seconds=3)
+        parent, self.parent = self.parent, self.new_id()
+        stamp = self.time.strftime("%Y-%m-%dT%H:%M:%S.000Z")
+        place = {"cwd": str(self.project), "sessionId": self.id, "version": "2.1.358", "gitBranch": "main"}
+        record = {"parentUuid": parent, "isSidechain": False, **fields, "uuid": self.parent, "timestamp": stamp}
+        return json.dumps(record | place, ensure_ascii=False, separators=(",", ":")).encode() + b"\n"
+
+    def text(self, size: int) -> str:
+        self.context += int(size / CHARACTERS_PER_TOKEN)
+        return self.prose.take(size)
+
+    def user(self, content: object, **fields: object) -> None:
+        self.out.write(self.line({"type": "user", "message": {"role": "user", "content": content}, **fields}))
+
+    def call(self, *blocks: dict[str, object]) -> None:
+        written = {"cache_creation_input_tokens": self.context - self.cached, "cache_read_input_tokens": self.cached}
+        usage = {"input_tokens": 0, **written, "output_tokens": 150}
+        self.cached = self.context
+        head = {"model": "claude-opus-5", "id": f"msg_{self.new_id()}", "type": "message", "role": "assistant"}
+        for block in ({"type": "text", "text": self.text(300)}, *blocks):
+            tail = {"content": [block], "stop_reason": "tool_use" if blocks else "end_turn", "usage": usage}
+            self.out.write(self.line({"message": head | tail, "type": "assistant"}))
+
+    def tool(self, name: str, arguments: dict[str, str], size: int) -> None:
+        if self.context >= TRIGGER:
+            self.compact()
+        use = f"toolu_{self.new_id()}"
+        self.call({"type": "tool_use", "id": use, "name": name, "input": arguments})
+        result = self.text(size)
+        self.user([{"tool_use_id": use, "type": "tool_result", "content": result}], toolUseResult={"text": result * 2})
+
+    def rule(self, part: int) -> None:
+        self.rules.add(part)
+        path, text = str(self.project / f".claude/rules/part{part}.md"), self.text(2000)
+        content = {"path": path, "type": "Project", "content": text, "globs": [f"src/part{part}"]}
+        attachment = {"type": "nested_memory", "path": path, "content": content}
+        self.out.write(self.line({"attachment": attachment, "type": "attachment", "rendered": [{"content": text}]}))
+
+    def compact(self) -> None:
+        metadata = {"trigger": "auto", "preTokens": self.context, "postTokens": 9000, "durationMs": 150_000}
+        self.parent, self.context, self.cached, self.rules = None, STARTUP + 10_000, 21_000, set()
+        self.out.write(self.line({"type": "system", "subtype": "compact_boundary", "compactMetadata": metadata}))
+        self.user(self.text(20_000), isCompactSummary=True)
+
+    def turn(self) -> None:
+        self.user(f"Never change the public names in part{self.chance.randrange(10)}. {self.text(200)}")
+        for _ in range(4):
+            part = self.chance.randrange(10)
+            path = str(self.project / f"src/part{part}/module{self.chance.randrange(30)}.rs")
+            self.tool("Read", {"file_path": path}, self.chance.randrange(500, 9000))
+            if part not in self.rules:
+                self.rule(part)
+            self.tool("Edit", {"file_path": path, "old_string": self.text(200), "new_string": self.text(300)}, 100)
+            self.tool("Bash", {"command": "cargo test"}, self.chance.randrange(200, 3000))
+        self.call()
+
+    def long_line(self, size: int) -> None:
+        use, mark = f"toolu_{self.new_id()}", "LONG-RESULT"
+        self.call({"type": "tool_use", "id": use, "name": "Bash", "input": {"command": "cat build.log"}})
+        content = [{"tool_use_id": use, "type": "tool_result", "content": mark}]
+        before, after = self.line({"type": "user", "message": {"role": "user", "content": content}}).split(
+            mark.encode()
+        )
+        end = self.out.tell() + size
+        self.out.write(before)
+        while self.out.tell() < end:
+            self.out.write(json.dumps(self.prose.take(50_000), ensure_ascii=False)[1:-1].encode())
+        self.out.write(after)
+
+
+def write_session(target: Path, project: Path, prose: Prose, size: int, long_line: int = 0) -> None:
+    target.parent.mkdir(parents=True, exist_ok=True)
+    with target.open("wb") as out:
+        session = Session(out, project, prose)
+        if long_line:
+            session.turn()
+            session.long_line(long_line)
+        while out.tell() < size:
+            session.turn()
