@@ -1,1 +1,182 @@
 //! Transcripts as a stream of records.
+//!
+//! The reader hides the format's traps: damaged lines, repeated history, side chains, the several lines
+//! of one call, and results that arrive apart from their tool call. Nothing is kept of a line once
+//! its observer has seen it.
+
+mod attachment;
+mod chain;
+mod lines;
+mod raw;
+mod record;
+mod salvage;
+mod tool_call;
+mod user;
+
+use std::io::{self, Read, Seek, SeekFrom};
+use std::ops::ControlFlow;
+use std::path::Path;
+
+use anyhow::{Context, Result, bail};
+
+use super::files;
+use crate::model::{Notice, Notices};
+pub(crate) use attachment::Attachment;
+use chain::Chain;
+use lines::Line;
+pub(crate) use record::{Block, Body, Boundary, Image, Record, Reply, TitleSource, ToolResult, Trigger};
+pub(crate) use tool_call::ToolCall;
+pub(crate) use user::{SlashCommand, User};
+
+/// Damaged lines beyond this many in one file are only counted.
+const DAMAGE_NOTICES: usize = 1000;
+
+/// What consumes a transcript.
+pub(crate) trait Observer {
+    fn observe(&mut self, record: &Record);
+
+    /// A cheap look at a line's bytes: `false` saves parsing it. Lines that look damaged are parsed anyway.
+    fn wants(&mut self, _line: &[u8]) -> bool {
+        true
+    }
+
+    /// `true` ends the reading.
+    fn is_done(&self) -> bool {
+        false
+    }
+}
+
+impl<F: FnMut(&Record)> Observer for F {
+    fn observe(&mut self, record: &Record) {
+        self(record);
+    }
+}
+
+/// Streams the main thread's records, up to and including `last_line`. In a subagent's file that is the subagent.
+///
+/// Fails when the file cannot be opened, is empty or is not a transcript.
+pub(crate) fn read(
+    path: &Path,
+    last_line: Option<usize>,
+    observer: &mut impl Observer,
+    notices: &mut Notices,
+) -> Result<()> {
+    let mut reading = Reading::new(path, observer);
+    let mut scan = || {
+        let file = files::open(path)?;
+        // A live session keeps growing; what is there now is one consistent moment.
+        let length = file.metadata()?.len();
+        lines::for_each(file.take(length), |number, line| {
+            if last_line.is_some_and(|last| number > last) {
+                ControlFlow::Break(())
+            } else {
+                reading.take(number, line)
+            }
+        })
+    };
+    scan().with_context(|| format!("cannot read {}", path.display()))?;
+    reading.finish(notices)
+}
+
+/// Streams the records in the last `bytes` of a transcript, whose line numbers count from the cut.
+///
+/// Returns whether that was the whole file.
+pub(crate) fn read_end(path: &Path, bytes: u64, observer: &mut impl Observer) -> io::Result<bool> {
+    let mut file = files::open(path)?;
+    let length = file.metadata()?.len();
+    let start = length.saturating_sub(bytes) & !1;
+    // The first two bytes come along, since they say whether the file is UTF-16.
+    let mut mark = Vec::new();
+    if start > 0 {
+        file.by_ref().take(2).read_to_end(&mut mark)?;
+        file.seek(SeekFrom::Start(start))?;
+    }
+    let mut reading = Reading::new(path, observer);
+    lines::for_each(mark.as_slice().chain(file.take(length - start)), |number, line| {
+        if number == 1 && start > 0 { ControlFlow::Continue(()) } else { reading.take(number, line) }
+    })?;
+    Ok(start == 0)
+}
+
+struct Reading<'a, O> {
+    path: &'a Path,
+    observer: &'a mut O,
+    chain: Chain,
+    has_text: bool,
+    has_skipped: bool,
+    damage: Vec<(usize, &'static str)>,
+    damaged_lines: usize,
+}
+
+impl<'a, O: Observer> Reading<'a, O> {
+    fn new(path: &'a Path, observer: &'a mut O) -> Self {
+        let is_subagent = path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"agent-"));
+        let chain = Chain::new(is_subagent);
+        Self { path, observer, chain, has_text: false, has_skipped: false, damage: Vec::new(), damaged_lines: 0 }
+    }
+
+    fn take(&mut self, number: usize, line: Line) -> ControlFlow<()> {
+        match line {
+            Line::Whole(bytes) => self.parse(number, bytes.trim_ascii()),
+            Line::TooLong => self.report(number, lines::TOO_LONG),
+        }
+        if self.observer.is_done() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    }
+
+    fn parse(&mut self, number: usize, bytes: &[u8]) {
+        if bytes.is_empty() {
+            return;
+        }
+        self.has_text = true;
+        // Until one record is recognised every line is parsed, so that a foreign file is found out.
+        if self.chain.is_transcript() && bytes.starts_with(b"{") && bytes.ends_with(b"}") && !self.observer.wants(bytes)
+        {
+            self.has_skipped = true;
+            return;
+        }
+        let mut deliver = |raw: raw::Line<'_>| {
+            if let Some(record) = self.chain.link(number, raw, self.has_skipped) {
+                self.observer.observe(&record);
+            }
+        };
+        match serde_json::from_slice(bytes) {
+            Ok(raw) => deliver(raw),
+            Err(_) => {
+                if let Some(damage) = salvage::recover(bytes, deliver) {
+                    self.report(number, damage);
+                }
+            }
+        }
+    }
+
+    fn report(&mut self, number: usize, damage: &'static str) {
+        self.has_text = true;
+        self.damaged_lines += 1;
+        if self.damage.len() < DAMAGE_NOTICES {
+            self.damage.push((number, damage));
+        }
+    }
+
+    fn finish(self, notices: &mut Notices) -> Result<()> {
+        let path = self.path.display();
+        if !self.has_text {
+            bail!("{path} is empty; `ctxplan sessions` lists the sessions that have content");
+        }
+        if !self.chain.is_transcript() {
+            bail!("{path} is not a Claude Code transcript (one JSON record a line); `ctxplan sessions` lists yours");
+        }
+        let unlisted = self.damaged_lines - self.damage.len();
+        notices.extend(
+            self.damage
+                .into_iter()
+                .map(|(line, damage)| Notice::new("damaged-line", damage).in_file(self.path).on_line(line)),
+        );
+        if unlisted > 0 {
+            notices.push(
+                Notice::new("damaged-lines", format!("{unlisted} further damaged lines were skipped"))
+                    .in_file(self.path),
+            );
+        }
+        Ok(())
+    }
+}

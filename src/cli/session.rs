@@ -1,1 +1,0 @@
-//! Finding and analysing the session that a command names.

@@ -1,0 +1,128 @@
+//! Choosing among many sessions, and reading them on every core.
+
+use std::io::IsTerminal;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, bail};
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use jiff::{Span, Timestamp, civil};
+use rayon::prelude::*;
+
+use crate::model::{Environment, Notices, paths};
+use crate::read::locate;
+use crate::read::workspace::repository::project_folder_name;
+
+/// Fewer files than this are read before a bar could be seen.
+const FILES_WORTH_A_BAR: usize = 20;
+
+#[derive(clap::Args, Clone, Debug, Default)]
+pub(crate) struct Selection {
+    /// Only sessions started in this folder or below it
+    #[arg(long, value_name = "DIR")]
+    pub(crate) in_project: Option<PathBuf>,
+
+    /// Only sessions active since then: 2026-11-30, 12h, 7d, 2w or 3mo
+    #[arg(long, value_name = "WHEN")]
+    pub(crate) since: Option<String>,
+}
+
+impl Selection {
+    /// The chosen sessions at or below `roots`, sorted by path; without roots, those of every project.
+    pub(crate) fn find(&self, env: &Environment, roots: &[PathBuf], notices: &mut Notices) -> Result<Vec<PathBuf>> {
+        let since = self.since.as_deref().map(|when| moment(when, env)).transpose()?;
+        let everywhere = [env.projects_dir()];
+        if roots.is_empty() && !everywhere[0].exists() {
+            bail!(
+                "{} does not exist, so there are no sessions; try --claude-dir DIR or `ctxplan demo`",
+                everywhere[0].display()
+            );
+        }
+        let roots = if roots.is_empty() { &everywhere } else { roots };
+        let all = locate::all_sessions(roots, notices)?;
+        if all.is_empty() {
+            bail!("{} has no sessions (*.jsonl); name another folder, or try `ctxplan demo`", roots[0].display());
+        }
+        let project = self.in_project.as_deref().map(|folder| spelled(folder, env));
+        let chosen: Vec<PathBuf> = all
+            .par_iter()
+            .filter(|path| project.as_deref().is_none_or(|project| belongs_to(path, project)))
+            .filter(|path| since.is_none() || locate::last_call_time(path) >= since)
+            .cloned()
+            .collect();
+        if chosen.is_empty() {
+            bail!("none of the {} sessions matches; widen --since or --in-project", all.len());
+        }
+        Ok(chosen)
+    }
+}
+
+/// Reads each file in parallel, keeping the order. A file that fails becomes a notice, unless all do.
+pub(crate) fn read_each<T: Send>(
+    files: &[PathBuf],
+    notices: &mut Notices,
+    read: impl Fn(&Path, &mut Notices) -> Result<T> + Sync,
+) -> Result<Vec<T>> {
+    let bar = progress_bar(files.len());
+    let outcomes: Vec<_> = files
+        .par_iter()
+        .with_max_len(1)
+        .map(|path| {
+            let mut own = Notices::default();
+            let outcome = read(path, &mut own);
+            bar.iter().for_each(|bar| bar.inc(1));
+            (outcome, own)
+        })
+        .collect();
+    let (mut results, mut first_error) = (Vec::new(), None);
+    for (path, (outcome, own)) in files.iter().zip(outcomes) {
+        notices.extend(own);
+        match outcome {
+            Ok(result) => results.push(result),
+            Err(error) => {
+                notices.push(locate::unreadable(path, error.root_cause()));
+                first_error.get_or_insert(error);
+            }
+        }
+    }
+    match first_error {
+        Some(error) if results.is_empty() => Err(error),
+        _ => Ok(results),
+    }
+}
+
+fn progress_bar(files: usize) -> Option<ProgressBar> {
+    if files < FILES_WORTH_A_BAR || !std::io::stderr().is_terminal() {
+        return None;
+    }
+    let style = ProgressStyle::with_template("Reading sessions {bar:30} {pos}/{len}").ok()?;
+    Some(ProgressBar::new(files as u64).with_style(style).with_finish(ProgressFinish::AndClear))
+}
+
+/// The folder as a transcript would spell it. It need not exist here.
+fn spelled(folder: &Path, env: &Environment) -> String {
+    let real = dunce::canonicalize(folder).unwrap_or_else(|_| folder.to_owned());
+    paths::resolve(&paths::text(&real), &paths::text(&env.cwd))
+}
+
+fn belongs_to(transcript: &Path, project: &str) -> bool {
+    let is_within = |start: String| paths::below(&format!("{start}/x"), project).is_some();
+    let is_filed_under = || transcript.parent().is_some_and(|store| store.ends_with(project_folder_name(project)));
+    is_filed_under() || locate::start_folder(transcript).is_some_and(is_within)
+}
+
+fn moment(when: &str, env: &Environment) -> Result<Timestamp> {
+    let now = env.now.to_zoned_datetime(env.time_zone());
+    let ago = |span: Span| now.checked_sub(span.abs()).ok();
+    let local = match when {
+        "today" => now.start_of_day().ok(),
+        "yesterday" => now.yesterday().and_then(|day| day.start_of_day()).ok(),
+        _ => match when.parse::<civil::DateTime>() {
+            Ok(time) => time.to_zoned_datetime(env.time_zone()).ok(),
+            Err(_) => when.parse().ok().and_then(ago),
+        },
+    };
+    match when.parse::<Timestamp>().ok().or(local.map(|time| time.timestamp())) {
+        Some(time) => Ok(time),
+        None => bail!("--since cannot read `{when}`; write a date such as 2026-11-30, or 12h, 7d, 2w or 3mo"),
+    }
+}

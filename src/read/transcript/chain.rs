@@ -1,0 +1,211 @@
+//! Links each line to those before it.
+//!
+//! File order is the conversation's order. Parent links are looked up once and never followed, so a
+//! loop or a dangling link does no harm; they only reveal where the user went back.
+
+use std::cell::OnceCell;
+use std::hash::BuildHasher;
+use std::rc::Rc;
+
+use foldhash::quality::FixedState;
+use foldhash::{HashMap, HashSet};
+use jiff::Timestamp;
+
+use super::raw::{self, as_str, or_empty};
+use super::record::{self, Block, Body, Boundary, Image, Record, Reply, TitleSource, ToolResult, Trigger};
+use super::{Attachment, ToolCall, User};
+
+/// Calls that got no result are forgotten beyond this many, to bound memory.
+const PENDING_CALLS: usize = 512;
+
+#[derive(Default)]
+pub(super) struct Chain {
+    is_transcript: bool,
+    is_subagent: bool,
+    /// The line of each uuid. Ids are kept as hashes, since a long session has millions.
+    lines: HashMap<u64, usize>,
+    calls: HashSet<u64>,
+    current_call: Option<u64>,
+    pending: HashMap<String, Rc<ToolCall>>,
+    /// Where the latest call or typed message starts.
+    latest_step: usize,
+    /// The lines from a kept tail to its boundary, which the next message may name as its parent.
+    tail: std::ops::Range<usize>,
+}
+
+fn fingerprint(id: &str) -> u64 {
+    FixedState::default().hash_one(id)
+}
+
+impl Chain {
+    pub(super) fn new(is_subagent: bool) -> Self {
+        Self { is_subagent, ..Self::default() }
+    }
+
+    /// Whether any line so far was a record of Claude Code's.
+    pub(super) fn is_transcript(&self) -> bool {
+        self.is_transcript
+    }
+
+    /// The record on this line; `None` for bookkeeping and for repeats.
+    pub(super) fn link<'a>(&mut self, line: usize, mut raw: raw::Line<'a>, has_gaps: bool) -> Option<Record<'a>> {
+        let kind = or_empty(raw.r#type.take());
+        let is_message = matches!(&*kind, "user" | "assistant") && raw.message.is_some();
+        let is_bookkeeping = matches!(&*kind, "summary" | "file-history-snapshot" | "api-request-route");
+        self.is_transcript |= is_message || is_bookkeeping || (!kind.is_empty() && raw.session_id.is_some());
+        self.is_subagent |= self.lines.is_empty() && raw.agent_id.is_some() && raw.is_sidechain == Some(true);
+        if raw.is_sidechain == Some(true) && !self.is_subagent {
+            return None;
+        }
+        if let Some(uuid) = &raw.uuid
+            && *self.lines.entry(fingerprint(&uuid.0)).or_insert(line) != line
+        {
+            return None;
+        }
+        let time = raw.timestamp.as_ref().filter(|_| kind != "progress").and_then(|time| time.0.parse().ok());
+        let body = self.body(line, time, &kind, &mut raw)?;
+        let rewinds_to =
+            if let Body::User(user) = &body { self.step(line, user, &raw).filter(|_| !has_gaps) } else { None };
+        Some(Record {
+            line,
+            time,
+            version: as_str(&raw.version).parse().ok(),
+            session_id: or_empty(raw.session_id),
+            cwd: or_empty(raw.cwd),
+            git_branch: or_empty(raw.git_branch),
+            rewinds_to,
+            body,
+        })
+    }
+
+    fn body<'a>(
+        &mut self,
+        line: usize,
+        time: Option<Timestamp>,
+        kind: &str,
+        raw: &mut raw::Line<'a>,
+    ) -> Option<Body<'a>> {
+        let title = |text: &mut Option<raw::Text<'a>>, source| Some(Body::Title { text: text.take()?.0, source });
+        match (kind, as_str(&raw.subtype)) {
+            ("assistant", _) => self.reply(line, time, raw).map(Body::Reply),
+            ("user", _) => self.user(raw).map(Body::User),
+            ("attachment", _) => Some(Body::Attachment(Attachment {
+                payload: raw.attachment.take()?.0,
+                rendered: raw
+                    .rendered
+                    .take()
+                    .map(|parts| raw::join(parts.into_iter().map(|part| part.content.into_text()))),
+                is_system: as_str(&raw.rendered_role) == "system",
+            })),
+            ("system", "compact_boundary") => {
+                Some(Body::Boundary(self.boundary(line, raw.compact_metadata.take().unwrap_or_default())))
+            }
+            ("system", "microcompact_boundary") => {
+                Some(Body::Microcompaction { tool_ids: raw.microcompact_metadata.take()?.compacted_tool_ids })
+            }
+            ("system", "local_command") => Some(Body::LocalCommand(std::mem::take(&mut raw.content).into_text())),
+            ("queue-operation", _) if !raw.content.0.is_empty() => {
+                Some(Body::Queued(std::mem::take(&mut raw.content).into_text()))
+            }
+            ("custom-title", _) => title(&mut raw.custom_title, TitleSource::User),
+            ("ai-title", _) => title(&mut raw.ai_title, TitleSource::Model),
+            ("summary", _) => title(&mut raw.summary, TitleSource::Summary),
+            ("pr-link", _) => Some(Body::PullRequest { url: raw.pr_url.take()?.0 }),
+            ("cost-state", _) => Some(Body::Exit),
+            _ => None,
+        }
+    }
+
+    fn reply<'a>(&mut self, line: usize, time: Option<Timestamp>, raw: &mut raw::Line<'a>) -> Option<Reply<'a>> {
+        let mut message = raw.message.take().filter(|message| as_str(&message.model) != "<synthetic>")?;
+        let id = message.id.take().or(raw.request_id.take()).map_or_else(|| format!("line-{line}").into(), |id| id.0);
+        let call = fingerprint(&id);
+        let is_first = self.current_call != Some(call);
+        if is_first {
+            // A call without usage was never answered by the API, and a known id is history written again.
+            if message.usage.as_ref().is_none_or(|usage| record::usage(usage).context() == 0)
+                || !self.calls.insert(call)
+            {
+                return None;
+            }
+            (self.current_call, self.latest_step) = (Some(call), line);
+            if self.pending.len() > PENDING_CALLS {
+                self.pending.clear();
+            }
+        }
+        let blocks =
+            std::mem::take(&mut message.content).0.into_iter().filter_map(|block| match as_str(&block.r#type) {
+                "thinking" | "redacted_thinking" => Some(Block::Thinking(or_empty(block.thinking))),
+                "tool_use" | "server_tool_use" => {
+                    let call = Rc::new(ToolCall {
+                        id: or_empty(block.id).into_owned(),
+                        name: or_empty(block.name).into_owned(),
+                        line,
+                        time,
+                        cwd: as_str(&raw.cwd).to_owned(),
+                        json: block.input.map(|input| input.get().to_owned()).unwrap_or_default(),
+                        input: OnceCell::new(),
+                    });
+                    self.pending.insert(call.id.clone(), Rc::clone(&call));
+                    Some(Block::ToolUse(call))
+                }
+                _ => block.text.map(|text| Block::Text(text.0)),
+            });
+        let blocks = blocks.collect();
+        Some(Reply::new(id, is_first, or_empty(raw.requested_model.take()), message, blocks))
+    }
+
+    fn user<'a>(&mut self, raw: &mut raw::Line<'a>) -> Option<User<'a>> {
+        let origin = raw.origin.as_ref().and_then(|origin| origin["kind"].as_str());
+        let mut user = User {
+            texts: Vec::new(),
+            images: Vec::new(),
+            results: Vec::new(),
+            is_meta: raw.is_meta == Some(true),
+            is_summary: raw.is_compact_summary == Some(true),
+            source_tool_id: or_empty(raw.source_tool_use_id.take()),
+            may_be_human: origin.is_none_or(|kind| kind == "human"),
+            details: raw.tool_use_result,
+        };
+        for block in raw.message.take()?.content.0 {
+            if as_str(&block.r#type) == "tool_result" {
+                user.results.push(ToolResult::new(self.pending.remove(as_str(&block.tool_use_id)), block));
+            } else if let Some(image) = Image::of(&block) {
+                user.images.push(image);
+            } else {
+                user.texts.extend(block.text.map(|text| text.0));
+            }
+        }
+        Some(user)
+    }
+
+    fn boundary(&mut self, line: usize, metadata: raw::CompactMetadata) -> Boundary {
+        let listed = metadata.preserved_messages.into_iter().flat_map(|kept| kept.uuids);
+        let kept = listed.chain(metadata.preserved_segment.and_then(|segment| segment.head_uuid));
+        let tail_from = kept.filter_map(|uuid| self.lines.get(&fingerprint(&uuid)).copied()).min();
+        self.tail = tail_from.unwrap_or(line)..line;
+        Boundary {
+            trigger: if as_str(&metadata.trigger) == "manual" { Trigger::Manual } else { Trigger::Auto },
+            pre_tokens: metadata.pre_tokens.known(),
+            post_tokens: metadata.post_tokens.known(),
+            duration_ms: metadata.duration_ms.known(),
+            tail_from,
+        }
+    }
+
+    /// Notes a message of the user's, and gives the line that it goes back to, if it does.
+    fn step(&mut self, line: usize, user: &User, raw: &raw::Line) -> Option<usize> {
+        if !user.results.is_empty() || user.is_summary || !user.source_tool_id.is_empty() {
+            return None;
+        }
+        let parent = raw.parent_uuid.as_ref().and_then(|parent| self.lines.get(&fingerprint(&parent.0)).copied());
+        let target = parent.filter(|parent| *parent < self.latest_step && !self.tail.contains(parent));
+        if let Some(target) = target {
+            self.latest_step = target;
+        }
+        if user.typed().is_some() {
+            self.latest_step = line;
+        }
+        target
+    }
+}

@@ -1,0 +1,62 @@
+//! One use of a tool by the model.
+
+use std::cell::OnceCell;
+
+use jiff::Timestamp;
+use serde_json::{Map, Value};
+
+use super::salvage::without_lone_surrogates;
+use crate::model::paths;
+
+#[derive(Debug)]
+pub(crate) struct ToolCall {
+    pub(crate) id: String,
+    pub(crate) name: String,
+    pub(crate) line: usize,
+    pub(crate) time: Option<Timestamp>,
+    /// The working directory at the time of the call.
+    pub(crate) cwd: String,
+    pub(super) json: String,
+    pub(super) input: OnceCell<Map<String, Value>>,
+}
+
+impl ToolCall {
+    /// The parameters, parsed on first use.
+    pub(crate) fn input(&self) -> &Map<String, Value> {
+        self.input.get_or_init(|| {
+            let mended = |_| serde_json::from_str(&without_lone_surrogates(&self.json));
+            serde_json::from_str(&self.json).or_else(mended).unwrap_or_default()
+        })
+    }
+
+    /// A parameter that is a string.
+    pub(crate) fn text(&self, key: &str) -> Option<&str> {
+        self.input().get(key)?.as_str()
+    }
+
+    pub(crate) fn is_read(&self) -> bool {
+        matches!(self.name.as_str(), "Read" | "NotebookRead")
+    }
+
+    pub(crate) fn is_edit(&self) -> bool {
+        matches!(self.name.as_str(), "Edit" | "MultiEdit" | "Write" | "NotebookEdit")
+    }
+
+    pub(crate) fn is_subagent(&self) -> bool {
+        matches!(self.name.as_str(), "Agent" | "Task")
+    }
+
+    /// The absolute path of the file that a read or an edit names.
+    pub(crate) fn file(&self) -> Option<String> {
+        if !self.is_read() && !self.is_edit() {
+            return None;
+        }
+        let path = self.text("file_path").or_else(|| self.text("notebook_path"))?;
+        Some(paths::resolve(path, &self.cwd))
+    }
+
+    /// The command line of a shell call.
+    pub(crate) fn command(&self) -> Option<&str> {
+        if matches!(self.name.as_str(), "Bash" | "PowerShell") { self.text("command") } else { None }
+    }
+}
