@@ -14,6 +14,8 @@ pub(crate) struct CompactionFacts {
     pub(crate) output_reserve: u64,
     /// Whether a model has its own default window; before, the model's limit served.
     pub(crate) model_default_windows: bool,
+    /// Whether a 1M model runs at 1M without `[1m]`.
+    pub(crate) wide_by_default: bool,
 
     pub(crate) file_slots: usize,
     pub(crate) restores_file_content: bool,

@@ -1,7 +1,11 @@
 //! What a part of the context window is.
 
-use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+use std::ops::{Index, IndexMut};
+
+use schemars::{JsonSchema, Schema, SchemaGenerator};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 /// The kinds of content that a window is split into.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
@@ -87,5 +91,61 @@ impl Category {
             Self::Summary => (0xd5, 0x5e, 0x00),
             Self::Unattributed => (0xdd, 0xe0, 0xe4),
         }
+    }
+}
+
+/// Tokens by category. Only `unattributed` can be negative.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Split([i64; Category::ALL.len()]);
+
+impl Split {
+    pub(crate) fn iter(&self) -> impl Iterator<Item = (Category, i64)> {
+        Category::ALL.into_iter().zip(self.0)
+    }
+
+    pub(crate) fn total(&self) -> i64 {
+        self.0.iter().sum()
+    }
+
+    /// The tokens of these categories together, never below zero.
+    pub(crate) fn sum_of(&self, categories: &[Category]) -> u64 {
+        categories.iter().map(|&category| self[category]).sum::<i64>().max(0) as u64
+    }
+}
+
+impl Index<Category> for Split {
+    type Output = i64;
+
+    fn index(&self, category: Category) -> &i64 {
+        &self.0[category as usize]
+    }
+}
+
+impl IndexMut<Category> for Split {
+    fn index_mut(&mut self, category: Category) -> &mut i64 {
+        &mut self.0[category as usize]
+    }
+}
+
+impl Serialize for Split {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_map(self.iter())
+    }
+}
+
+impl<'de> Deserialize<'de> for Split {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let named = BTreeMap::<Category, i64>::deserialize(deserializer)?;
+        Ok(Self(Category::ALL.map(|category| named.get(&category).copied().unwrap_or(0))))
+    }
+}
+
+impl JsonSchema for Split {
+    fn schema_name() -> Cow<'static, str> {
+        "Split".into()
+    }
+
+    fn json_schema(generator: &mut SchemaGenerator) -> Schema {
+        BTreeMap::<Category, i64>::json_schema(generator)
     }
 }

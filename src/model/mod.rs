@@ -10,7 +10,7 @@ pub(crate) mod text;
 mod usage;
 mod version;
 
-pub(crate) use category::Category;
+pub(crate) use category::{Category, Split};
 pub(crate) use environment::Environment;
 pub(crate) use labels::{Basis, Fate, Language, Tokenizer};
 pub(crate) use notice::{Notice, Notices};

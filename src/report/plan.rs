@@ -1,1 +1,109 @@
 //! The result of `plan`.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::profile::{About, Constraint, Survival};
+use crate::model::{Language, Split};
+
+/// What a compaction would take now, and what to type.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub(crate) struct Plan {
+    #[serde(flatten)]
+    pub(crate) about: About,
+    /// What the window holds now; sums to `context_tokens`.
+    pub(crate) categories: Split,
+    pub(crate) after: After,
+    /// Losses first.
+    pub(crate) survival: Vec<Survival>,
+    /// What the user asked for that exists only in the chat.
+    pub(crate) constraints: Vec<Constraint>,
+    pub(crate) language: Language,
+    /// One line that starts with `/compact `.
+    pub(crate) compact_instruction: String,
+    /// The prompt to send before compacting.
+    pub(crate) checkpoint: String,
+    /// The first message for a fresh session after `/clear`.
+    pub(crate) opener: String,
+    /// A `# Compact instructions` section for CLAUDE.md. It is weaker than the line or the hook.
+    pub(crate) claude_md_section: String,
+    /// Further prompts that this session calls for.
+    pub(crate) prompts: Vec<Prompt>,
+    pub(crate) advice: NextStep,
+}
+
+/// The estimated window after a compaction.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub(crate) struct After {
+    pub(crate) startup: u64,
+    /// The sum of `skills`, `rules`, `files` and `tail`.
+    pub(crate) reattached: u64,
+    pub(crate) summary: u64,
+    pub(crate) total: u64,
+    pub(crate) skills: u64,
+    pub(crate) rules: u64,
+    /// Restored files, notes that name files, and the plan file.
+    pub(crate) files: u64,
+    /// The last reply and all that follows it.
+    pub(crate) tail: u64,
+    /// The same total by category.
+    pub(crate) categories: Split,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum PromptKind {
+    /// Asks the model to list what is no longer needed.
+    Prune,
+    AvoidRereads,
+    Delegate,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub(crate) struct Prompt {
+    pub(crate) kind: PromptKind,
+    pub(crate) text: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Action {
+    Compact,
+    Clear,
+    CarryOn,
+}
+
+/// Compact, clear or carry on. Dollars are API list prices, and null without a price.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub(crate) struct NextStep {
+    pub(crate) action: Action,
+    pub(crate) reason: String,
+    /// The call by which the action has paid back; for `carry_on`, by which compacting would have.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) break_even_calls: Option<u64>,
+    pub(crate) compact: Choice,
+    pub(crate) clear: Choice,
+    pub(crate) before_break: BeforeBreak,
+}
+
+/// Compacting or clearing, against carrying on.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub(crate) struct Choice {
+    /// With the files that are typically read again.
+    pub(crate) context_after: u64,
+    /// Null when it never pays back.
+    pub(crate) break_even_calls: Option<u64>,
+    /// The extra cost up front.
+    pub(crate) cost: Option<f64>,
+    pub(crate) cost_saved_per_call: Option<f64>,
+}
+
+/// The two ways into a break that outlasts the cache.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub(crate) struct BeforeBreak {
+    pub(crate) cache_seconds: u64,
+    pub(crate) compact_first_cost: Option<f64>,
+    pub(crate) carry_on_cost: Option<f64>,
+    /// The fraction that compacting first saves; negative when it costs more.
+    pub(crate) saving: f64,
+}

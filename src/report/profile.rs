@@ -1,1 +1,333 @@
-//! The result of `profile`.
+//! The result of `profile`. Times are RFC 3339, in UTC.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::model::{Basis, Category, Fate, Split};
+pub(crate) use crate::read::transcript::Trigger;
+
+/// What filled one session's window.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub(crate) struct Profile {
+    #[serde(flatten)]
+    pub(crate) about: About,
+    pub(crate) peak_tokens: u64,
+    /// One for each API call of the main thread, in file order.
+    pub(crate) calls: Vec<Call>,
+    /// One for each message that the user typed.
+    pub(crate) turns: Vec<Turn>,
+    pub(crate) compactions: Vec<Compaction>,
+    pub(crate) cache_rebuilds: Vec<CacheRebuild>,
+    /// What the window held at any time, largest first; at most 20,000.
+    pub(crate) items: Vec<Item>,
+    /// The items added up by the file that was read or edited, largest first.
+    pub(crate) files: Vec<FileGroup>,
+    /// The items added up by shell command or tool, largest first.
+    pub(crate) commands: Vec<CommandGroup>,
+    pub(crate) subagents: Vec<Subagent>,
+    /// Path rules and nested instruction files on disk that this session never loaded.
+    pub(crate) rules_never_loaded: Vec<UnloadedRule>,
+    pub(crate) diagnosis: Diagnosis,
+}
+
+/// Which session this is, and the window that it runs under.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub(crate) struct About {
+    /// The session's id.
+    pub(crate) session: String,
+    /// The transcript.
+    pub(crate) path: String,
+    /// Its own title, else the start of its first prompt.
+    pub(crate) title: String,
+    /// The folder that the session was started in, as the transcript gives it.
+    pub(crate) project: String,
+    pub(crate) client_version: Option<String>,
+    pub(crate) model: String,
+    /// Such as `Opus 5`.
+    pub(crate) model_name: String,
+    pub(crate) model_limit: u64,
+    /// The auto-compact window.
+    pub(crate) window: u64,
+    pub(crate) window_evidence: Evidence,
+    /// The context at which the client compacts; null when there is no threshold.
+    pub(crate) trigger_tokens: Option<u64>,
+    /// The context at the end of the transcript.
+    pub(crate) context_tokens: u64,
+    pub(crate) context_basis: Basis,
+    /// What can still be added before the trigger, or else before the model's limit.
+    pub(crate) tokens_left: u64,
+}
+
+/// Why the window is taken to have its size.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub(crate) struct Evidence {
+    pub(crate) source: crate::survival::evidence::Source,
+    pub(crate) reason: String,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub(crate) struct Call {
+    pub(crate) id: String,
+    pub(crate) line: usize,
+    pub(crate) time: Option<String>,
+    pub(crate) context_tokens: u64,
+    pub(crate) output_tokens: u64,
+    /// Sums to `context_tokens`. `unattributed` is what no text or named cause explains, and can be negative.
+    pub(crate) categories: Split,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub(crate) struct Turn {
+    pub(crate) line: usize,
+    pub(crate) time: Option<String>,
+    /// The start of the message, with secrets masked.
+    pub(crate) prompt: String,
+    /// The message and all that followed it, up to the next one.
+    pub(crate) tokens_added: u64,
+    /// The calls made to answer it.
+    pub(crate) calls: usize,
+    /// The calls that had the message in their window.
+    pub(crate) calls_carried: usize,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub(crate) struct Item {
+    pub(crate) category: Category,
+    pub(crate) label: String,
+    pub(crate) tokens: u64,
+    pub(crate) basis: Basis,
+    pub(crate) line: usize,
+    /// The index in `calls` of the first call that carried it, or would have.
+    pub(crate) first_call: usize,
+    pub(crate) calls_carried: usize,
+    /// Whether it is still in the window at the end.
+    pub(crate) in_window: bool,
+}
+
+/// Several items together.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize, JsonSchema)]
+pub(crate) struct Totals {
+    pub(crate) tokens: u64,
+    /// How many times the tool was used.
+    pub(crate) uses: usize,
+    /// The calls that carried at least one of the items.
+    pub(crate) calls_carried: usize,
+    /// The line of the first.
+    pub(crate) line: usize,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub(crate) struct FileGroup {
+    pub(crate) path: String,
+    pub(crate) reads: usize,
+    #[serde(flatten)]
+    pub(crate) totals: Totals,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub(crate) struct CommandGroup {
+    /// A program with its subcommand, such as `cargo test`, or a tool.
+    pub(crate) name: String,
+    #[serde(flatten)]
+    pub(crate) totals: Totals,
+}
+
+/// A past compaction, and what came of it.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub(crate) struct Compaction {
+    pub(crate) line: usize,
+    pub(crate) time: Option<String>,
+    pub(crate) trigger: Trigger,
+    /// How many of `calls` came before it.
+    pub(crate) calls_before: usize,
+    /// The last call's context; the client's own figure when no call precedes it.
+    pub(crate) context_before: u64,
+    /// The next call's context; null when no call follows.
+    pub(crate) context_after: Option<u64>,
+    pub(crate) wait_seconds: Option<u64>,
+    /// Whether `survival` is what the transcript records; otherwise it is simulated.
+    pub(crate) is_recorded: bool,
+    pub(crate) survival: Vec<Survival>,
+    /// The user's constraints that the summary does not mention.
+    pub(crate) lost_constraints: Vec<Constraint>,
+    /// Edits under a rule's paths while that rule was out of the window.
+    pub(crate) edits_without_rule: Vec<EditWithoutRule>,
+    /// Files from before the compaction that were read again, up to the next one.
+    pub(crate) rereads: Vec<Reread>,
+    pub(crate) reread_tokens: u64,
+    /// What writing those tokens to the cache and carrying them cost, at list prices.
+    pub(crate) reread_cost: Option<f64>,
+    /// When the next compaction came within three calls: the largest items that refilled the window.
+    pub(crate) refilled_by: Vec<Item>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum SurvivalKind {
+    /// A path rule, a nested CLAUDE.md or an import of one.
+    Rule,
+    Skill,
+    File,
+    /// The system prompt, tools, instructions and listings.
+    Startup,
+    /// What hooks printed at startup.
+    Hook,
+    /// The plan file of plan mode.
+    Plan,
+    /// The last reply and all that follows it.
+    Tail,
+    /// Earlier prompts, replies and thinking.
+    History,
+    ToolOutput,
+}
+
+/// What a compaction does to one thing.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub(crate) struct Survival {
+    pub(crate) kind: SurvivalKind,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) path: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) name: Option<String>,
+    pub(crate) fate: Fate,
+    pub(crate) tokens_before: u64,
+    pub(crate) tokens_after: u64,
+    pub(crate) reason: String,
+    /// The lasting fix, with its price.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) fix: Option<String>,
+    /// Whether the fate rests on a modification time that is unknown, or on a tie.
+    pub(crate) is_uncertain: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) cut: Option<Cut>,
+}
+
+/// Where a skill is cut. Lines are those of its file when that is on disk, else of the text as sent.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub(crate) struct Cut {
+    pub(crate) line: usize,
+    pub(crate) lines_lost: usize,
+    /// The orders and headings below the cut.
+    pub(crate) lost: Vec<Constraint>,
+}
+
+/// Someone's words, and the line that holds them.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub(crate) struct Constraint {
+    pub(crate) text: String,
+    pub(crate) line: usize,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub(crate) struct EditWithoutRule {
+    pub(crate) rule_path: String,
+    pub(crate) path: String,
+    pub(crate) line: usize,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub(crate) struct Reread {
+    pub(crate) path: String,
+    pub(crate) tokens: u64,
+    pub(crate) line: usize,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub(crate) struct UnloadedRule {
+    pub(crate) path: String,
+    /// The files under its paths that the session edited all the same.
+    pub(crate) edited_files: usize,
+    pub(crate) reason: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum RebuildCause {
+    /// The pause outlasted the cache.
+    Idle,
+    ModelSwitch,
+    Compaction,
+    ToolsChanged,
+    SystemChanged,
+    MessagesChanged,
+    Restart,
+    Unknown,
+}
+
+/// A call that found the cache gone and wrote the context again.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub(crate) struct CacheRebuild {
+    pub(crate) line: usize,
+    pub(crate) tokens: u64,
+    /// The time since the call before.
+    pub(crate) idle_seconds: Option<u64>,
+    pub(crate) cause: RebuildCause,
+    /// The list price of that write.
+    pub(crate) cost: Option<f64>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub(crate) struct Subagent {
+    pub(crate) line: usize,
+    /// Its task, as the model described it.
+    pub(crate) label: String,
+    /// Its own transcript, which `profile` also takes.
+    pub(crate) path: Option<String>,
+    /// Its own window at its fullest; null when nothing records it.
+    pub(crate) peak_tokens: Option<u64>,
+    /// What its prompt and report added to the main window.
+    pub(crate) returned_tokens: u64,
+    /// What it gathered, less that; its own startup load is left out where its transcript shows it.
+    pub(crate) kept_out_tokens: Option<u64>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Shape {
+    Startup,
+    Reads,
+    Output,
+    History,
+    Healthy,
+}
+
+/// What dominates the window at its fullest, and what to do about it.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub(crate) struct Diagnosis {
+    pub(crate) profile: Shape,
+    pub(crate) verdict: String,
+    pub(crate) advice: Vec<Advice>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub(crate) struct Advice {
+    pub(crate) message: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) command: Option<String>,
+    /// The tokens at stake.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) tokens: Option<u64>,
+}
+
+/// `profile --all`: what filled every session, with a call that several files hold counted once.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub(crate) struct AllProfiles {
+    pub(crate) sessions: usize,
+    pub(crate) calls: usize,
+    /// The tokens added to windows.
+    pub(crate) categories: Split,
+    /// Files, commands and other items, largest first; at most 1,000.
+    pub(crate) items: Vec<SharedItem>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub(crate) struct SharedItem {
+    pub(crate) category: Category,
+    pub(crate) label: String,
+    pub(crate) tokens: u64,
+    /// The line on which it first appears, in the first session that has it.
+    pub(crate) line: usize,
+    pub(crate) calls_carried: usize,
+    pub(crate) uses: usize,
+    pub(crate) sessions: usize,
+}

@@ -1,3 +1,4 @@
 //! What a compaction keeps.
 
+pub(crate) mod evidence;
 pub(crate) mod threshold;
