@@ -1,1 +1,209 @@
-//! The result of `audit`.
+//! The result of `audit` and of `explain`.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+/// What in a project's instructions, skills and memory is broken, stale or wasted.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub(crate) struct Audit {
+    /// The folder that was audited.
+    pub(crate) project: String,
+    /// The most severe first, then by file and line.
+    pub(crate) findings: Vec<Finding>,
+    pub(crate) summary: Summary,
+    /// Absent when there is no memory folder, and under `--project-only`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) memory: Option<Memory>,
+    /// Only with `--quiz`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) quiz: Option<Quiz>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub(crate) struct Finding {
+    pub(crate) rule: Rule,
+    pub(crate) severity: Severity,
+    pub(crate) path: String,
+    pub(crate) line: usize,
+    /// What is wrong.
+    pub(crate) message: String,
+    /// What to do about it.
+    pub(crate) help: String,
+    /// The kind of change that `help` describes.
+    pub(crate) fix: Fix,
+    /// The counted size of the text at stake: what is wasted, or what never arrives.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) tokens: Option<u64>,
+    /// Absent when the file has no line to show.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) snippet: Option<Snippet>,
+}
+
+/// The line of a finding, or the part of a long line around it.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub(crate) struct Snippet {
+    pub(crate) text: String,
+    /// How many characters of `text` come before the marked part.
+    pub(crate) start: usize,
+    /// How many characters are marked.
+    pub(crate) length: usize,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub(crate) struct Summary {
+    /// How many files were checked.
+    pub(crate) files: usize,
+    /// How many recent sessions were read.
+    pub(crate) sessions: usize,
+    pub(crate) errors: usize,
+    pub(crate) warnings: usize,
+    pub(crate) notes: usize,
+    /// Findings that `ctxplan.toml` or a comment turned off.
+    pub(crate) ignored: usize,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub(crate) struct Memory {
+    /// The memory folder.
+    pub(crate) path: String,
+    /// The Markdown files beside the index.
+    pub(crate) notes: usize,
+    /// The notes by the `type` of their front matter, most first; `untyped` without one.
+    pub(crate) types: Vec<NoteType>,
+    /// The lines of the index, before any cut.
+    pub(crate) index_lines: usize,
+    /// How many lines of an index load.
+    pub(crate) index_line_limit: usize,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub(crate) struct NoteType {
+    pub(crate) name: String,
+    pub(crate) notes: usize,
+}
+
+/// What to try on the assistant in a fresh session.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+pub(crate) struct Quiz {
+    /// The `test` of each note that has one.
+    pub(crate) situations: Vec<QuizItem>,
+    /// A question that only this project's memory can answer; null when no note gives one.
+    pub(crate) question: Option<QuizItem>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub(crate) struct QuizItem {
+    /// What to say to the assistant.
+    pub(crate) prompt: String,
+    /// What the note says, to judge the reply by.
+    pub(crate) answer: String,
+    pub(crate) path: String,
+    pub(crate) line: usize,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Severity {
+    /// Worth a look; it may be as intended.
+    Note,
+    /// Stale or wasted.
+    Warning,
+    /// The model does not get what was written.
+    Error,
+}
+
+impl Severity {
+    pub(crate) fn label(self) -> &'static str {
+        match self {
+            Self::Note => "note",
+            Self::Warning => "warning",
+            Self::Error => "error",
+        }
+    }
+}
+
+/// What to do with the text.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Fix {
+    Keep,
+    Update,
+    Merge,
+    Move,
+    Delete,
+}
+
+impl Fix {
+    pub(crate) fn label(self) -> &'static str {
+        match self {
+            Self::Keep => "keep",
+            Self::Update => "update",
+            Self::Merge => "merge",
+            Self::Move => "move",
+            Self::Delete => "delete",
+        }
+    }
+}
+
+/// A check; `ctxplan explain` describes each.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum Rule {
+    LongInstructions,
+    DerivableContent,
+    DuplicateContent,
+    StalePath,
+    StaleCommand,
+    InventoryDrift,
+    ConflictingRules,
+    Shouting,
+    ImportNotLoaded,
+    RuleAlwaysLoads,
+    RuleMatchesNothing,
+    BadFrontMatter,
+    BadEncoding,
+    FragileRule,
+    SkillTruncated,
+    SkillDescriptionDropped,
+    SkillNotDiscovered,
+    UnusedSkill,
+    UnusedMcpServer,
+    RepeatedInstruction,
+    MemoryIndexOverflow,
+    MemoryNotLoaded,
+    OrphanNote,
+    DeadLink,
+    OversizeNote,
+    NoteDueForReview,
+    PromoteToHook,
+    RuleWithoutTest,
+    CatalogueGrowth,
+}
+
+impl std::fmt::Display for Rule {
+    /// The name that users type, which is the one in the JSON.
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        self.serialize(out)
+    }
+}
+
+/// The pages of one rule or of all.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub(crate) struct Explanations {
+    pub(crate) rules: Vec<Explanation>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub(crate) struct Explanation {
+    pub(crate) rule: Rule,
+    /// The highest that the rule reports.
+    pub(crate) severity: Severity,
+    /// What it finds, in one line.
+    pub(crate) summary: String,
+    pub(crate) what: String,
+    pub(crate) why: String,
+    /// Text that the rule reports.
+    pub(crate) example: String,
+    /// The same text, put right.
+    pub(crate) instead: String,
+}
