@@ -4,6 +4,7 @@ pub(crate) mod config;
 pub(crate) mod files;
 pub(crate) mod locate;
 pub(crate) mod pins;
+pub(crate) mod project;
 pub(crate) mod settings;
 pub(crate) mod transcript;
 pub(crate) mod workspace;

@@ -1,4 +1,17 @@
 //! What a compaction keeps.
+//!
+//! [`Events`] draws from records what the client keeps track of, a [`Ledger`] holds it, and a
+//! [`Forecast`] says what a compaction at that moment would do with it.
 
+mod events;
 pub(crate) mod evidence;
+mod ledger;
+mod shell_reads;
+mod skills;
+mod slots;
 pub(crate) mod threshold;
+
+pub(crate) use events::{Event, Events, Restored, Rule};
+pub(crate) use ledger::{Forecast, Ledger, RuleFate, RuleLoss};
+pub(crate) use skills::SkillFate;
+pub(crate) use slots::{FileFate, FileLoss, Moment};

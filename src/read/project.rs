@@ -1,0 +1,116 @@
+//! The files that a transcript names, as they are on disk today.
+
+use std::fs::Metadata;
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+
+use jiff::Timestamp;
+
+use super::files;
+use crate::model::paths;
+
+/// Maps a session's paths to this machine, where the project may have moved or gone.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct ProjectFiles {
+    /// The start folder as the transcript spells it.
+    pub(crate) recorded: String,
+    /// Where that folder is now; `None` when it is gone.
+    pub(crate) folder: Option<PathBuf>,
+    /// Claude Code's folder on this machine.
+    claude_dir: String,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum FileState {
+    /// The disk cannot tell, as when the whole project is gone.
+    Unknown,
+    Deleted,
+    Present {
+        bytes: u64,
+        modified: Timestamp,
+        /// When it last really changed: `modified` can be set to any time, even a future one.
+        changed: Timestamp,
+    },
+}
+
+impl ProjectFiles {
+    pub(crate) fn new(recorded: &str, moved_to: Option<PathBuf>, claude_dir: &Path) -> Self {
+        let in_place = || Some(PathBuf::from(recorded)).filter(|folder| is_local(recorded) && folder.is_dir());
+        Self {
+            recorded: paths::resolve(recorded, ""),
+            folder: moved_to.or_else(in_place),
+            claude_dir: paths::text(claude_dir),
+        }
+    }
+
+    /// Whether the project is somewhere else now. Copying resets file times, so later ones then mean nothing.
+    pub(crate) fn is_moved(&self) -> bool {
+        self.folder.as_deref().is_some_and(|folder| folder != Path::new(&self.recorded))
+    }
+
+    /// Where a recorded path is on this machine.
+    pub(crate) fn locate(&self, path: &str) -> Option<PathBuf> {
+        let folder = self.folder.as_ref()?;
+        match paths::below(path, &self.recorded) {
+            Some(relative) => Some(folder.join(relative)),
+            None => {
+                Some(PathBuf::from(path)).filter(|path_here| is_local(path) && (!self.is_moved() || path_here.exists()))
+            }
+        }
+    }
+
+    /// How the transcript would spell a path of this machine.
+    pub(crate) fn as_recorded(&self, path: &Path) -> String {
+        let relative = self.folder.as_ref().and_then(|folder| path.strip_prefix(folder).ok());
+        relative.map_or_else(|| paths::text(path), |relative| paths::resolve(&paths::text(relative), &self.recorded))
+    }
+
+    /// Whether this is the user's own file of that name, on this machine or on the one that wrote the transcript.
+    pub(crate) fn is_in_claude_dir(&self, path: &str, relative: &str) -> bool {
+        let is_in_a_home = || {
+            let path = path.replace('\\', "/");
+            let home = path.strip_suffix(&format!("/.claude/{relative}"));
+            home.is_some_and(|home| {
+                home == "/root" || matches!(paths::file_name(paths::parent(home)), "home" | "Users")
+            })
+        };
+        paths::below(path, &self.claude_dir).is_some_and(|rest| rest == relative) || is_in_a_home()
+    }
+
+    pub(crate) fn state(&self, path: &str) -> FileState {
+        match self.locate(path).map(|path| path.metadata()) {
+            Some(Ok(file)) => present(&file).unwrap_or(FileState::Unknown),
+            Some(Err(error)) if error.kind() == ErrorKind::NotFound && !self.is_moved() => FileState::Deleted,
+            _ => FileState::Unknown,
+        }
+    }
+
+    pub(crate) fn text(&self, path: &str) -> Option<String> {
+        files::read_text(&self.locate(path)?).ok()
+    }
+}
+
+/// Whether the path is of this system's kind, and not on a network share.
+fn is_local(path: &str) -> bool {
+    Path::new(path).is_absolute() && !path.starts_with(r"\\")
+}
+
+fn present(file: &Metadata) -> Option<FileState> {
+    let modified = Timestamp::try_from(file.modified().ok()?).ok()?;
+    Some(FileState::Present {
+        bytes: file.len(),
+        modified,
+        changed: status_changed(file).map_or(modified, |time| time.min(modified)),
+    })
+}
+
+#[cfg(unix)]
+fn status_changed(file: &Metadata) -> Option<Timestamp> {
+    use std::os::unix::fs::MetadataExt;
+    Timestamp::new(file.ctime(), file.ctime_nsec().try_into().ok()?).ok()
+}
+
+#[cfg(not(unix))]
+fn status_changed(_file: &Metadata) -> Option<Timestamp> {
+    None
+}
