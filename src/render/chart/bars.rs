@@ -1,0 +1,81 @@
+//! Labelled horizontal bars.
+
+use super::canvas::{BODY, Canvas, GRID, LEFT, RIGHT, Rgb, SMALL};
+use crate::model::text::{cut_end, cut_start, one_line};
+
+const ROW: f64 = 25.0;
+const THICKNESS: f64 = 15.0;
+const WIDEST_LABEL: f64 = 330.0;
+const TAG_WIDTH: f64 = 96.0;
+
+pub(super) struct Bar {
+    /// A word before the label, such as a fate.
+    pub(super) tag: Option<(Rgb, &'static str)>,
+    pub(super) label: String,
+    /// Laid end to end.
+    pub(super) parts: Vec<(Rgb, u64)>,
+    /// The figure after the bar.
+    pub(super) value: String,
+    pub(super) note: String,
+}
+
+impl Bar {
+    pub(super) fn new(label: String, colour: Rgb, tokens: u64, note: String) -> Self {
+        let value = crate::model::size::short(tokens);
+        Self { tag: None, label, parts: vec![(colour, tokens)], value, note }
+    }
+
+    fn length(&self) -> u64 {
+        self.parts.iter().map(|(_, tokens)| tokens).sum()
+    }
+}
+
+impl Canvas {
+    pub(super) fn bars(&mut self, bars: &[Bar]) {
+        let widest = |width: &dyn Fn(&Bar) -> f64| bars.iter().map(width).fold(0.0, f64::max);
+        let labels_at = LEFT + widest(&|bar| bar.tag.map_or(0.0, |_| TAG_WIDTH));
+        let label_width = widest(&|bar| BODY.width(&bar.label) + 1.0).min(WIDEST_LABEL);
+        let start = labels_at + label_width + 12.0;
+        let after = widest(&|bar| BODY.bold().width(&bar.value) + SMALL.width(&bar.note) + 16.0);
+        let scale = (RIGHT - after - start).max(100.0) / widest(&|bar| bar.length() as f64).max(1.0);
+        for bar in bars {
+            let middle = self.y + ROW / 2.0;
+            if let Some((colour, tag)) = bar.tag {
+                self.text((LEFT, middle), SMALL.coloured(colour).bold(), tag);
+            }
+            self.text((labels_at, middle), BODY, &fitted(&bar.label, BODY.columns(label_width)));
+            self.rectangle((start - 1.0, self.y), (start, self.y + ROW), GRID);
+            let end = self.stack((start, middle), THICKNESS, scale, &bar.parts) + 8.0;
+            self.text((end, middle), BODY.bold(), &bar.value);
+            self.text((end + BODY.bold().width(&bar.value) + 8.0, middle), SMALL, &bar.note);
+            self.y += ROW;
+        }
+    }
+
+    /// Draws the parts end to end, at `scale` pixels a token, and returns where they stop.
+    pub(super) fn stack(
+        &mut self,
+        (start, middle): (f64, f64),
+        thickness: f64,
+        scale: f64,
+        parts: &[(Rgb, u64)],
+    ) -> f64 {
+        let mut x = start;
+        for &(colour, tokens) in parts.iter().filter(|(_, tokens)| *tokens > 0) {
+            let end = x + tokens as f64 * scale;
+            self.rectangle((x, middle - thickness / 2.0), (end.max(x + 1.0), middle + thickness / 2.0), colour);
+            x = end;
+        }
+        x
+    }
+}
+
+/// A path is known by its end, and anything else by its start.
+fn fitted(label: &str, columns: usize) -> String {
+    let label = one_line(label);
+    if label.contains(['/', '\\']) && !label.contains(' ') {
+        cut_start(&label, columns)
+    } else {
+        cut_end(&label, columns)
+    }
+}

@@ -1,0 +1,118 @@
+//! The window before and after a compaction, and what is lost.
+
+use std::cmp::Reverse;
+
+use super::bars::Bar;
+use super::canvas::{ALARM, BODY, LEFT, MUTED, PAPER, RIGHT, Rgb, SMALL, Shape};
+use super::{Canvas, Chart, STACK, path_label, stacked};
+use crate::model::size::short;
+use crate::model::text::{excerpt, plural};
+use crate::model::{Category, Fate, Split};
+use crate::report::plan::Plan;
+use crate::report::profile::{Survival, SurvivalKind};
+
+const ROWS: usize = 12;
+const BARS_START: f64 = LEFT + 52.0;
+const BARS_END: f64 = RIGHT - 90.0;
+const GONE: Rgb = (0xf3, 0xc9, 0xc3);
+
+impl Chart for Plan {
+    fn chart(&self) -> Canvas {
+        let about = &self.about;
+        let (session, basis) = (excerpt(&about.title, 60), about.context_basis.label());
+        let subtitle = format!("{session} · {} · now is {basis}, after is estimated", about.model_name);
+        let mut canvas = Canvas::new(&finding(self), subtitle.trim_start_matches(" · "));
+        let held = STACK.into_iter().filter(|&held| self.categories[held] > 0 || self.after.categories[held] > 0);
+        canvas.legend(held.map(|category| (category.rgb(), category.label())));
+        before_and_after(self, &mut canvas);
+        losses(self, &mut canvas);
+        canvas
+    }
+}
+
+fn is_loss(entry: &Survival) -> bool {
+    matches!(entry.fate, Fate::Lost | Fate::Truncated | Fate::Dropped | Fate::Referenced)
+}
+
+fn finding(plan: &Plan) -> String {
+    let count = |kind| plan.survival.iter().filter(|entry| entry.kind == kind && is_loss(entry)).count();
+    let sizes =
+        format!("Compacting now takes {} to about {}", short(plan.about.context_tokens), short(plan.after.total));
+    match (count(SurvivalKind::Rule), count(SurvivalKind::Skill)) {
+        (0, 0) => format!("{sizes} and loses no rule or skill"),
+        (rules, 0) => format!("{sizes} and loses {}", plural(rules, "rule")),
+        (0, skills) => format!("{sizes} and cuts {}", plural(skills, "skill")),
+        (rules, skills) => format!("{sizes}, loses {} and cuts {}", plural(rules, "rule"), plural(skills, "skill")),
+    }
+}
+
+fn before_and_after(plan: &Plan, canvas: &mut Canvas) {
+    let parts = |split: &Split| stacked(split).map(|(category, tokens)| (category.rgb(), tokens)).collect::<Vec<_>>();
+    let rows = [
+        ("Now", parts(&plan.categories), short(plan.about.context_tokens)),
+        ("After", parts(&plan.after.categories), format!("about {}", short(plan.after.total))),
+    ];
+    let longest = rows.iter().map(|(_, parts, _)| parts.iter().map(|(_, tokens)| tokens).sum()).fold(1, u64::max);
+    let trigger = plan.about.trigger_tokens.filter(|&trigger| trigger <= longest * 2);
+    let scale = (BARS_END - BARS_START) / longest.max(trigger.unwrap_or(0)) as f64;
+    if let Some(trigger) = trigger {
+        let (x, y) = (BARS_START + trigger as f64 * scale, canvas.y + 8.0);
+        canvas.text((x - 6.0, y), SMALL.coloured(ALARM).right(), &format!("auto-compaction at {}", short(trigger)));
+        canvas.add(Shape::Dashes(vec![(x, y - 6.0), (x, y + 106.0)], ALARM, 1.25));
+        canvas.y += 18.0;
+    }
+    for (name, parts, total) in rows {
+        let middle = canvas.y + 22.0;
+        canvas.text((LEFT, middle), BODY, name);
+        let end = canvas.stack((BARS_START, middle), 36.0, scale, &parts);
+        canvas.rectangle((end, middle - 11.0), (end + 12.0 + BODY.bold().width(&total), middle + 11.0), PAPER);
+        canvas.text((end + 8.0, middle), BODY.bold(), &total);
+        canvas.y += 48.0;
+    }
+}
+
+fn losses(plan: &Plan, canvas: &mut Canvas) {
+    let is_single =
+        |entry: &&Survival| matches!(entry.kind, SurvivalKind::Rule | SurvivalKind::Skill | SurvivalKind::File);
+    let mut lost: Vec<&Survival> = plan.survival.iter().filter(is_single).filter(|entry| is_loss(entry)).collect();
+    lost.sort_by_key(|entry| (entry.kind, Reverse(entry.tokens_before)));
+    if !lost.is_empty() {
+        canvas.heading("What does not come back whole");
+        canvas.bars(&lost.iter().take(ROWS).map(|entry| loss(entry, &plan.about.project)).collect::<Vec<_>>());
+        let more = lost.len().saturating_sub(ROWS);
+        let rest = if more == 0 { String::new() } else { format!(" {more} more are not shown.") };
+        canvas.footnote(&format!("The pale part of a bar leaves the window.{rest}"));
+    }
+    if !plan.constraints.is_empty() {
+        canvas
+            .footnote(&format!("At risk: {} that only the chat holds.", plural(plan.constraints.len(), "constraint")));
+    }
+}
+
+fn loss(entry: &Survival, project: &str) -> Bar {
+    let (category, tag_colour) = match entry.kind {
+        SurvivalKind::Rule => (Category::Rules, ALARM),
+        SurvivalKind::Skill => (Category::Skills, ALARM),
+        _ => (Category::FileReads, MUTED),
+    };
+    let label = match (&entry.name, &entry.path) {
+        (Some(name), _) if entry.kind == SurvivalKind::Skill => format!("skill {name}"),
+        (_, Some(path)) => path_label(path, project),
+        (name, None) => name.clone().unwrap_or_default(),
+    };
+    let note = match &entry.cut {
+        Some(cut) => format!("cut at line {}", cut.line),
+        None if entry.is_uncertain => "uncertain".to_owned(),
+        None => String::new(),
+    };
+    Bar {
+        tag: Some((tag_colour, entry.fate.label())),
+        label,
+        parts: vec![
+            (category.rgb(), entry.tokens_after),
+            (GONE, entry.tokens_before.saturating_sub(entry.tokens_after)),
+        ],
+        value: format!("{} → {}", short(entry.tokens_before), short(entry.tokens_after)),
+        note,
+    }
+}

@@ -1,0 +1,163 @@
+//! A plot in a unit square, which a chart and the HTML page both draw. The origin is at the bottom left.
+
+use super::canvas::{ACCENT, ALARM, Canvas, GOOD, GRID, INK, LEFT, MUTED, PAPER, Point, RIGHT, SMALL, Shape};
+use crate::model::Category;
+
+const AXIS_WIDTH: f64 = 44.0;
+const ZONE: (u8, u8, u8) = (0xfc, 0xe9, 0xe6);
+
+#[derive(Default)]
+pub(crate) struct Plot {
+    /// The upper edge of each band, the tallest first, so that each is drawn over the last.
+    pub(crate) bands: Vec<(Category, Vec<Point>)>,
+    pub(crate) line: Vec<Point>,
+    /// Where the line goes on beyond the evidence.
+    pub(crate) dashed_line: Vec<Point>,
+    pub(crate) x_ticks: Vec<Mark>,
+    pub(crate) y_ticks: Vec<Mark>,
+    pub(crate) x_title: &'static str,
+    /// A limit across the plot.
+    pub(crate) limit: Option<Mark>,
+    /// Rules down the plot, from left to right.
+    pub(crate) events: Vec<Mark>,
+    /// The part from the left edge up to here is to be avoided.
+    pub(crate) zone: Option<Mark>,
+    pub(crate) dots: Vec<Dot>,
+}
+
+pub(crate) struct Mark {
+    pub(crate) at: f64,
+    pub(crate) label: String,
+}
+
+pub(crate) struct Dot {
+    pub(crate) at: Point,
+    pub(crate) label: String,
+    /// The one to choose. Its label goes below the line, and any other's above.
+    pub(crate) is_best: bool,
+}
+
+/// Round values from zero up to `top`, about five of them, and never closer than `least_step`.
+pub(super) fn round_ticks(top: f64, least_step: f64, label: impl Fn(f64) -> String) -> Vec<Mark> {
+    let rough = (top / 6.0).max(least_step);
+    let power = 10f64.powf(rough.log10().floor());
+    let step = [1.0, 2.0, 5.0].map(|digit| digit * power).into_iter().find(|&step| step >= rough);
+    let step = step.unwrap_or(10.0 * power);
+    let values = (0..=(top / step) as usize).map(|index| index as f64 * step);
+    values.map(|value| Mark { at: value / top, label: label(value) }).collect()
+}
+
+impl Plot {
+    /// The events whose labels have room, when each takes this share of the width.
+    pub(crate) fn labelled_events(&self, share: f64) -> Vec<Mark> {
+        let mut labelled: Vec<Mark> = Vec::new();
+        for event in &self.events {
+            let at = event.at.clamp(share / 2.0, 1.0 - share / 2.0);
+            if labelled.last().is_none_or(|last| at - last.at >= share) {
+                labelled.push(Mark { at, label: event.label.clone() });
+            }
+        }
+        labelled
+    }
+}
+
+/// Where a plot lies on the canvas.
+#[derive(Clone, Copy)]
+struct Frame {
+    top: f64,
+    bottom: f64,
+}
+
+impl Frame {
+    const LEFT: f64 = LEFT + AXIS_WIDTH;
+
+    fn place(self, (x, y): Point) -> Point {
+        (Self::LEFT + x * (RIGHT - Self::LEFT), self.bottom - y * (self.bottom - self.top))
+    }
+
+    fn path(self, points: &[Point]) -> Vec<Point> {
+        points.iter().map(|&point| self.place(point)).collect()
+    }
+}
+
+impl Canvas {
+    pub(super) fn plot(&mut self, plot: &Plot, height: f64) {
+        let top = self.y + if plot.events.is_empty() { 6.0 } else { 22.0 };
+        let frame = Frame { top, bottom: top + height };
+        if let Some(zone) = &plot.zone {
+            self.rectangle(frame.place((0.0, 1.0)), frame.place((zone.at, 0.0)), ZONE);
+        }
+        self.axes(plot, frame);
+        for (category, edge) in &plot.bands {
+            self.add(Shape::Area(frame.path(&[edge, &[(1.0, 0.0), (0.0, 0.0)][..]].concat()), category.rgb()));
+        }
+        let (colour, width) = if plot.bands.is_empty() { (ACCENT, 2.25) } else { (INK, 1.25) };
+        self.add(Shape::Line(frame.path(&plot.line), colour, width));
+        if plot.dashed_line.len() > 1 {
+            self.add(Shape::Dashes(frame.path(&plot.dashed_line), colour, width));
+        }
+        self.add(Shape::Line(frame.path(&[(0.0, 0.0), (1.0, 0.0)]), MUTED, 1.0));
+        self.marks(plot, frame);
+        plot.dots.iter().for_each(|dot| self.dot(dot, frame));
+    }
+
+    fn axes(&mut self, plot: &Plot, frame: Frame) {
+        for tick in &plot.y_ticks {
+            let (x, y) = frame.place((0.0, tick.at));
+            self.add(Shape::Line(vec![(x, y), (RIGHT, y)], GRID, 1.0));
+            self.text((x - 8.0, y), SMALL.right(), &tick.label);
+        }
+        for tick in &plot.x_ticks {
+            let (x, y) = frame.place((tick.at, 0.0));
+            self.add(Shape::Line(vec![(x, y), (x, y + 4.0)], MUTED, 1.0));
+            self.text((x, y + 15.0), SMALL.centred(), &tick.label);
+        }
+        self.y = frame.bottom + 24.0;
+        if !plot.x_title.is_empty() {
+            self.text((frame.place((0.5, 0.0)).0, self.y + 10.0), SMALL.centred(), plot.x_title);
+            self.y += 18.0;
+        }
+    }
+
+    fn marks(&mut self, plot: &Plot, frame: Frame) {
+        for event in &plot.events {
+            let (x, bottom) = frame.place((event.at, 0.0));
+            self.add(Shape::Line(vec![(x, frame.top - 4.0), (x, bottom)], MUTED, 0.75));
+        }
+        for event in plot.labelled_events(0.1) {
+            let (x, y) = frame.place((event.at, 1.0));
+            self.text((x, y - 13.0), SMALL.coloured(INK).centred(), &event.label);
+        }
+        if let Some(limit) = &plot.limit {
+            let ((x, y), style) = (frame.place((0.0, limit.at)), SMALL.coloured(ALARM));
+            self.add(Shape::Dashes(vec![(x, y), (RIGHT, y)], ALARM, 1.25));
+            self.rectangle((x, y - 18.0), (x + 8.0 + style.width(&limit.label), y - 2.0), PAPER);
+            self.text((x + 4.0, y - 10.0), style, &limit.label);
+        }
+        if let Some(zone) = &plot.zone {
+            self.text((Frame::LEFT + 6.0, frame.bottom - 12.0), SMALL.coloured(ALARM), &zone.label);
+        }
+    }
+
+    fn dot(&mut self, dot: &Dot, frame: Frame) {
+        let (x, y) = frame.place(dot.at);
+        let (colour, shift) = if dot.is_best { (GOOD, 22.0) } else { (INK, -22.0) };
+        let style = SMALL.coloured(colour).bold().centred();
+        let half = style.width(&dot.label) / 2.0;
+        self.add(Shape::Dot((x, y), PAPER, 7.5));
+        self.add(Shape::Dot((x, y), colour, 5.5));
+        self.text((x.clamp(Frame::LEFT + half, RIGHT - half), y + shift), style, &dot.label);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn ticks_are_round_and_whole() {
+        let labels = |top| round_ticks(top, 1.0, |value| value.to_string()).into_iter().map(|tick| tick.label);
+        assert!(labels(187.0).eq(["0", "50", "100", "150"]));
+        assert!(labels(2.2).eq(["0", "1", "2"]));
+    }
+}

@@ -1,0 +1,190 @@
+//! Context over time, and what filled every session.
+
+use std::cmp::Reverse;
+use std::ops::Range;
+
+use super::bars::Bar;
+use super::canvas::Point;
+use super::plot::{Mark, Plot, round_ticks};
+use super::{Canvas, Chart, STACK, stacked};
+use crate::model::size::{grouped, percent, short};
+use crate::model::text::{excerpt, plural};
+use crate::model::{Category, Split};
+use crate::report::profile::{AllProfiles, Call, Profile};
+
+/// Each keeps its fullest and its emptiest call, which makes about one point a pixel.
+const COLUMNS: usize = 430;
+/// A limit further above the peak than this would flatten the picture.
+const FARTHEST_LIMIT: f64 = 2.5;
+const SHARED_ITEMS: usize = 10;
+
+impl Chart for Profile {
+    fn chart(&self) -> Canvas {
+        let about = &self.about;
+        let calls = plural(self.calls.len(), "call");
+        let subtitle = format!("{} · {} · {calls}", excerpt(&about.title, 70), about.model_name);
+        let mut canvas = Canvas::new(&finding(self), subtitle.trim_start_matches(" · "));
+        let plot = timeline(self);
+        canvas.legend(plot.bands.iter().rev().map(|(category, _)| (category.rgb(), category.label())));
+        canvas.plot(&plot, 330.0);
+        canvas.footnote(&caption(self, &plot));
+        canvas
+    }
+}
+
+/// The peak, and the largest part of it.
+pub(crate) fn finding(profile: &Profile) -> String {
+    let Some(peak) = profile.calls.iter().max_by_key(|call| call.context_tokens) else {
+        return "This session has made no call yet".to_owned();
+    };
+    let peaked = format!("Context peaked at {} tokens", short(peak.context_tokens));
+    match largest(&peak.categories) {
+        Some((category, tokens)) if tokens <= peak.context_tokens => {
+            format!("{peaked}, {} of it {}", percent(tokens, peak.context_tokens), category.label())
+        }
+        _ => peaked,
+    }
+}
+
+fn largest(split: &Split) -> Option<(Category, u64)> {
+    stacked(split).max_by_key(|&(_, tokens)| tokens)
+}
+
+/// How to read the plot, and its basis.
+pub(crate) fn caption(profile: &Profile, plot: &Plot) -> String {
+    let mut caption = "The line is measured usage; the bands are counted or estimated".to_owned();
+    let overshoots = |call: &Call| height(call) * 100 > call.context_tokens * 103;
+    if profile.calls.iter().any(overshoots) {
+        caption += ", and rise above it where they come to more than was recorded";
+    }
+    caption += ".";
+    if !plot.events.is_empty() {
+        caption += &format!(" Upright rules mark {}.", plural(plot.events.len(), "compaction"));
+    }
+    if plot.limit.is_none() {
+        caption += &format!(" Above the plot: {}.", limit(profile).1);
+    }
+    caption
+}
+
+fn limit(profile: &Profile) -> (u64, String) {
+    match profile.about.trigger_tokens {
+        Some(tokens) => (tokens, format!("auto-compaction at {}", short(tokens))),
+        None => (profile.about.model_limit, format!("model limit {}", short(profile.about.model_limit))),
+    }
+}
+
+/// The top of a call's stack, which is above its context when `unattributed` is negative.
+fn height(call: &Call) -> u64 {
+    stacked(&call.categories).map(|(_, tokens)| tokens).sum()
+}
+
+/// Call `n` of `count` takes the width from `n / count` to `(n + 1) / count`.
+pub(crate) fn timeline(profile: &Profile) -> Plot {
+    let count = profile.calls.len().max(1) as f64;
+    let tallest = profile.calls.iter().map(height).max().unwrap_or(0).max(1) as f64;
+    let (limit, label) = limit(profile);
+    let limit = Some(limit as f64).filter(|&limit| limit <= tallest * FARTHEST_LIMIT);
+    let top = tallest.max(limit.unwrap_or(0.0)) * 1.08;
+    let samples = samples(profile);
+    let edge = |tokens: &dyn Fn(&Call) -> u64| -> Vec<Point> {
+        samples.iter().map(|&(x, call)| (x / count, tokens(call) as f64 / top)).collect()
+    };
+    let is_visible = |category| samples.iter().any(|(_, call)| call.categories[category] > 0);
+    let bands = (0..STACK.len()).rev().filter(|&level| is_visible(STACK[level])).map(|level| {
+        (STACK[level], edge(&|call| STACK[..=level].iter().map(|&below| call.categories[below].max(0) as u64).sum()))
+    });
+    let events = profile.compactions.iter().map(|compaction| Mark {
+        at: compaction.calls_before as f64 / count,
+        label: format!("{} → {}", short(compaction.context_before), compaction.context_after.map_or("?".into(), short)),
+    });
+    let mut x_ticks = round_ticks(count, 1.0, |number| grouped(number as u64));
+    x_ticks.remove(0);
+    x_ticks.iter_mut().for_each(|tick| tick.at -= 0.5 / count);
+    Plot {
+        bands: bands.collect(),
+        line: edge(&|call| call.context_tokens),
+        x_ticks,
+        y_ticks: round_ticks(top, 1.0, |tokens| short(tokens as u64)),
+        x_title: "API call",
+        limit: limit.map(|tokens| Mark { at: tokens / top, label }),
+        events: events.collect(),
+        ..Plot::default()
+    }
+}
+
+/// The calls to draw, and where. Both sides of a compaction share one place, so that the drop is upright.
+fn samples(profile: &Profile) -> Vec<(f64, &Call)> {
+    let calls = &profile.calls;
+    let ends = profile.compactions.iter().map(|compaction| compaction.calls_before.min(calls.len()));
+    let (mut samples, mut start) = (Vec::new(), 0);
+    for end in ends.chain([calls.len()]) {
+        if end > start {
+            let kept = thin(start..end, calls.len().div_ceil(COLUMNS), |index| calls[index].context_tokens);
+            samples.push((start as f64, &calls[start]));
+            samples.extend(kept.into_iter().map(|index| (index as f64 + 0.5, &calls[index])));
+            samples.push((end as f64, &calls[end - 1]));
+            start = end;
+        }
+    }
+    samples
+}
+
+/// The lowest and the highest of every `stride` indices, in order.
+fn thin(indices: Range<usize>, stride: usize, value: impl Fn(usize) -> u64) -> Vec<usize> {
+    let columns = indices.clone().step_by(stride).map(|first| first..indices.end.min(first + stride));
+    let extremes =
+        |column: Range<usize>| [column.clone().min_by_key(|&at| value(at)), column.max_by_key(|&at| value(at))];
+    let mut kept: Vec<usize> = columns.flat_map(extremes).flatten().collect();
+    kept.sort_unstable();
+    kept.dedup();
+    kept
+}
+
+impl Chart for AllProfiles {
+    fn chart(&self) -> Canvas {
+        let mut categories: Vec<_> = stacked(&self.categories).collect();
+        categories.sort_by_key(|&(_, tokens)| Reverse(tokens));
+        let total = categories.iter().map(|(_, tokens)| tokens).sum();
+        let title = categories.first().map_or("No session has added anything yet".to_owned(), |&(category, tokens)| {
+            format!(
+                "The largest share of {} tokens is {}, at {}",
+                short(total),
+                category.label(),
+                percent(tokens, total)
+            )
+        });
+        let (sessions, calls) = (plural(self.sessions, "session"), plural(self.calls, "call"));
+        let mut canvas =
+            Canvas::new(&title, &format!("Tokens added to windows, counted or estimated · {sessions} · {calls}"));
+        let shares = categories.iter().map(|&(category, tokens)| {
+            Bar::new(category.label().into(), category.rgb(), tokens, percent(tokens, total))
+        });
+        canvas.bars(&shares.collect::<Vec<_>>());
+        if !self.items.is_empty() {
+            canvas.heading("Largest items");
+            let items = self.items.iter().take(SHARED_ITEMS).map(|item| {
+                let note = format!("{} · {}", item.category.label(), plural(item.sessions, "session"));
+                Bar::new(item.label.clone(), item.category.rgb(), item.tokens, note)
+            });
+            canvas.bars(&items.collect::<Vec<_>>());
+        }
+        canvas
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn thinning_keeps_a_spike_and_a_dip() {
+        let kept = thin(0..10_000, 100, |index| match index {
+            4321 => 900,
+            4350 => 1,
+            _ => 50,
+        });
+        assert!(kept.contains(&4321) && kept.contains(&4350));
+        assert!(kept.len() <= 200);
+    }
+}

@@ -1,0 +1,113 @@
+//! Cost and compactions under each auto-compact window.
+
+use super::plot::{Dot, Mark, Plot, round_ticks};
+use super::{Canvas, Chart};
+use crate::model::size::{grouped, short};
+use crate::model::text::plural;
+use crate::report::tune::{Point, Tuning};
+
+const WINDOW_TICKS: [u64; 8] = [100_000, 150_000, 200_000, 300_000, 400_000, 500_000, 700_000, 1_000_000];
+
+impl Chart for Tuning {
+    fn chart(&self) -> Canvas {
+        let (sessions, calls) = (plural(self.sessions, "session"), plural(self.calls, "call"));
+        let subtitle = format!("Estimated by replaying {sessions} ({calls}) under each window · {}", self.model_name);
+        let mut canvas = Canvas::new(&finding(self), &subtitle);
+        canvas.y -= 12.0;
+        canvas.heading(cost_title(self));
+        canvas.plot(&Plot { x_title: "", ..cost_curve(self) }, 240.0);
+        canvas.y -= 8.0;
+        canvas.heading("Automatic compactions");
+        canvas.plot(&compaction_curve(self), 90.0);
+        let caption = caption(self);
+        if !caption.is_empty() {
+            canvas.footnote(&caption);
+        }
+        canvas
+    }
+}
+
+pub(crate) fn finding(tuning: &Tuning) -> String {
+    let (current, advice) = (short(tuning.current.window), &tuning.recommendation);
+    let finding = match advice.window.map(short) {
+        None => format!("Keep the window at {current}"),
+        Some(window) if advice.saving >= 0.005 => {
+            format!("A {window} window would cost about {:.0}% less than {current}", advice.saving * 100.0)
+        }
+        Some(window) => format!("Change the window from {current} to {window}"),
+    };
+    if advice.is_provisional { format!("{finding} (provisional)") } else { finding }
+}
+
+pub(crate) fn cost_title(tuning: &Tuning) -> &'static str {
+    match tuning.current.cost {
+        Some(_) => "Cost at API list prices",
+        None => "Cost in uncached input tokens (this model has no price)",
+    }
+}
+
+pub(crate) fn caption(tuning: &Tuning) -> String {
+    let notes = [
+        (tuning.curve.iter().any(|point| point.thrashes), "In the shaded zone, sessions would compact over and over."),
+        (
+            tuning.curve.iter().any(|point| point.is_extrapolation),
+            "The dashed part is larger than the windows that most of these sessions ran under.",
+        ),
+    ];
+    notes.iter().filter(|(applies, _)| *applies).map(|(_, note)| *note).collect::<Vec<_>>().join(" ")
+}
+
+pub(crate) fn dollars(cost: f64) -> String {
+    let is_whole = cost >= 100.0 || cost.fract() == 0.0;
+    if is_whole { format!("${}", grouped(cost.round() as u64)) } else { format!("${cost:.2}") }
+}
+
+pub(crate) fn cost_curve(tuning: &Tuning) -> Plot {
+    let is_priced = tuning.current.cost.is_some();
+    let label = |cost: f64| if is_priced { dollars(cost) } else { short(cost as u64) };
+    let cost = |point: &Point| point.cost.unwrap_or(point.weighted_tokens as f64);
+    let mut plot = curve(tuning, cost, if is_priced { 0.01 } else { 1.0 }, label);
+    for (dot, point) in plot.dots.iter_mut().zip(chosen(tuning)) {
+        let name = if dot.is_best { "recommended" } else { "current" };
+        dot.label = format!("{name} {}: {}", short(point.window), label(cost(point)));
+    }
+    plot.zone.iter_mut().for_each(|zone| zone.label = "thrashes".to_owned());
+    plot
+}
+
+fn compaction_curve(tuning: &Tuning) -> Plot {
+    let mut plot = curve(tuning, |point| point.compactions as f64, 1.0, |count| grouped(count as u64));
+    // The plot is low: every other rule is enough.
+    plot.y_ticks = plot.y_ticks.into_iter().step_by(2).collect();
+    plot
+}
+
+/// The current window, then the recommended one.
+fn chosen(tuning: &Tuning) -> impl Iterator<Item = &Point> {
+    [Some(tuning.current.window), tuning.recommendation.window].into_iter().filter_map(|window| tuning.point(window?))
+}
+
+/// Windows are on a logarithmic axis, since the curve bends among the small ones.
+fn curve(tuning: &Tuning, value: impl Fn(&Point) -> f64, least_step: f64, label: impl Fn(f64) -> String) -> Plot {
+    let points = &tuning.curve;
+    let (Some(first), Some(last)) = (points.first(), points.last()) else { return Plot::default() };
+    let span = (last.window as f64 / first.window as f64).ln().max(f64::EPSILON);
+    let x = |window: u64| (window as f64 / first.window as f64).ln() / span;
+    let top = points.iter().map(&value).fold(least_step, f64::max) * 1.2;
+    let place = |point: &Point| (x(point.window), value(point) / top);
+    let evidence = points.iter().position(|point| point.is_extrapolation).unwrap_or(points.len());
+    let safe = points.iter().rposition(|point| point.thrashes).map(|index| points.get(index + 1).unwrap_or(last));
+    let ticks = WINDOW_TICKS.into_iter().filter(|window| (first.window..=last.window).contains(window));
+    let dot =
+        |point: &Point| Dot { at: place(point), label: String::new(), is_best: point.window != tuning.current.window };
+    Plot {
+        line: points[..evidence].iter().map(place).collect(),
+        dashed_line: points[evidence.saturating_sub(1)..].iter().map(place).collect(),
+        x_ticks: ticks.map(|window| Mark { at: x(window), label: short(window) }).collect(),
+        y_ticks: round_ticks(top, least_step, label),
+        x_title: "Auto-compact window (logarithmic)",
+        zone: safe.map(|point| Mark { at: x(point.window), label: String::new() }),
+        dots: chosen(tuning).map(dot).collect(),
+        ..Plot::default()
+    }
+}
