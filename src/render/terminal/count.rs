@@ -1,1 +1,36 @@
-//! `count` on a terminal.
+//! `ctxplan count` as text.
+
+use super::Draw;
+use super::screen::{BOLD, Cell, Screen};
+use crate::model::text::plural;
+use crate::model::{Tokenizer, size};
+use crate::report::count::{Count, CountedFile};
+
+impl Draw for Count {
+    fn draw(&self, screen: &mut Screen) {
+        let vocabulary = match self.tokenizer {
+            Tokenizer::ClaudeV3 | Tokenizer::ClaudeV47 => &self.model,
+            Tokenizer::O200k => "OpenAI's o200k",
+            Tokenizer::Cl100k => "OpenAI's cl100k",
+        };
+        let total = format!("{} {}", size::grouped(self.total), if self.total == 1 { "token" } else { "tokens" });
+        if self.files.len() == 1 {
+            return screen.paragraph(0, BOLD, &format!("{total}, counted for {vocabulary}"));
+        }
+        screen.paragraph(
+            0,
+            BOLD,
+            &format!("{total} in {}, counted for {vocabulary}", plural(self.files.len(), "file")),
+        );
+        let row = |file: &CountedFile| {
+            let name = match file.path.as_str() {
+                CountedFile::STANDARD_INPUT => "standard input".to_owned(),
+                path => screen.short_path(path, &self.project),
+            };
+            let share = size::percent(file.tokens, self.total);
+            vec![Cell::right(size::grouped(file.tokens)), Cell::right(share), Cell::path(name)]
+        };
+        let rows: Vec<_> = self.files.iter().map(row).collect();
+        screen.table(2, &rows);
+    }
+}
