@@ -1,1 +1,71 @@
-//! A session's pins.
+//! What the user pinned and unpinned in one session: a small JSON file under Claude Code's folder.
+
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use serde::{Deserialize, Serialize};
+
+use super::{files, locate};
+use crate::model::{Notice, Notices};
+
+const FORMAT_VERSION: u64 = 1;
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Pins {
+    version: u64,
+    #[serde(default)]
+    pub(crate) pins: Vec<Entry>,
+    /// Sentences of the transcript that are not to be carried.
+    #[serde(default)]
+    pub(crate) dropped: Vec<Entry>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Entry {
+    pub(crate) text: String,
+    /// The line that the transcript had reached.
+    pub(crate) line: usize,
+}
+
+impl Default for Pins {
+    fn default() -> Self {
+        Self { version: FORMAT_VERSION, pins: Vec::new(), dropped: Vec::new() }
+    }
+}
+
+impl Pins {
+    /// Where the pins of this transcript's session are kept.
+    pub(crate) fn path(claude_dir: &Path, transcript: &Path) -> PathBuf {
+        claude_dir.join("ctxplan").join("pins").join(format!("{}.json", locate::id_of(transcript)))
+    }
+
+    /// For those who only read: a file that cannot be used gives a notice and no pins.
+    pub(crate) fn load(claude_dir: &Path, transcript: &Path, notices: &mut Notices) -> Self {
+        let path = Self::path(claude_dir, transcript);
+        Self::open(&path).unwrap_or_else(|error| {
+            notices.push(
+                Notice::new("unusable-pins", format!("the pins are left out: {}", error.root_cause())).in_file(path),
+            );
+            Self::default()
+        })
+    }
+
+    pub(crate) fn open(path: &Path) -> Result<Self> {
+        let parsed = match files::read_text(path) {
+            Err(error) if error.kind() == ErrorKind::NotFound => return Ok(Self::default()),
+            text => text.map_err(Into::into).and_then(|text| Self::parse(&text)),
+        };
+        parsed.with_context(|| format!("cannot use {} (mend or delete it)", path.display()))
+    }
+
+    fn parse(text: &str) -> Result<Self> {
+        let value: serde_json::Value = serde_json::from_str(text)?;
+        let version = &value["version"];
+        ensure!(
+            *version == FORMAT_VERSION,
+            "it has version {version}, and this ctxplan reads version {FORMAT_VERSION}"
+        );
+        Ok(serde_json::from_value(value)?)
+    }
+}

@@ -1,0 +1,188 @@
+//! What a sentence does, judged by the phrases in `cues.txt`.
+
+use std::sync::LazyLock;
+
+use foldhash::HashMap;
+
+use super::words::{Word, fold, is_han};
+
+/// The most words that `*` skips.
+const GAP: usize = 3;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Role {
+    Rule,
+    Asks,
+    Polite,
+    Withdraws,
+    Permits,
+    Replaces,
+    Decides,
+    Cancels,
+    Points,
+    Speaks,
+    Pastes,
+    Lists,
+}
+
+const ROLES: [(&str, Role); 12] = [
+    ("rule", Role::Rule),
+    ("asks", Role::Asks),
+    ("polite", Role::Polite),
+    ("withdraws", Role::Withdraws),
+    ("permits", Role::Permits),
+    ("replaces", Role::Replaces),
+    ("decides", Role::Decides),
+    ("cancels", Role::Cancels),
+    ("points", Role::Points),
+    ("speaks", Role::Speaks),
+    ("pastes", Role::Pastes),
+    ("lists", Role::Lists),
+];
+
+/// The groups of cues that a sentence matches, a bit each.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Reading(u64);
+
+impl Reading {
+    pub(super) fn of(words: &[Word]) -> Self {
+        let mut matched = 0;
+        for (index, word) in words.iter().enumerate() {
+            for cue in CUES.by_first_word.get(word.text.as_str()).into_iter().flatten().chain(&CUES.unindexed) {
+                if (word.opens_clause || !cue.is_anchored)
+                    && matches(&CUES.patterns[cue.pattern], &words[index..], true)
+                {
+                    matched |= 1 << cue.group;
+                }
+            }
+        }
+        Self(matched)
+    }
+
+    pub(super) fn has(self, role: Role) -> bool {
+        self.weights(role).next().is_some()
+    }
+
+    pub(super) fn weight(self, role: Role) -> i32 {
+        self.weights(role).sum()
+    }
+
+    fn weights(self, role: Role) -> impl Iterator<Item = i32> {
+        let matched = CUES.groups.iter().enumerate().filter(move |(group, _)| self.0 >> group & 1 == 1);
+        matched.filter(move |(_, group)| group.0 == role).map(|(_, group)| group.1)
+    }
+}
+
+#[derive(Debug)]
+enum Slot {
+    OneOf(&'static str),
+    NoneOf(&'static str),
+    Ending(&'static str),
+    Gap,
+    ClauseEnd,
+}
+
+fn matches(slots: &[Slot], words: &[Word], is_first: bool) -> bool {
+    let Some((slot, rest)) = slots.split_first() else {
+        return true;
+    };
+    // A phrase does not run across punctuation.
+    let next = words.first().filter(|word| is_first || !word.follows_break).map(|word| word.text.as_str());
+    let is_among = |choices: &str, word: &str| choices.split('|').any(|choice| choice == word);
+    let fits = match (slot, next) {
+        (Slot::ClauseEnd, _) => return next.is_none(),
+        (Slot::Gap, _) => {
+            let room = words.iter().take(GAP).take_while(|word| !word.follows_break).count();
+            return (0..=room).any(|skipped| matches(rest, &words[skipped..], false));
+        }
+        (_, None) => false,
+        (Slot::OneOf(choices), Some(word)) => is_among(choices, word),
+        (Slot::NoneOf(choices), Some(word)) => !is_among(choices, word),
+        (Slot::Ending(ending), Some(word)) => word.ends_with(ending),
+    };
+    fits && matches(rest, &words[1..], false)
+}
+
+#[derive(Clone, Copy)]
+struct Cue {
+    group: usize,
+    pattern: usize,
+    is_anchored: bool,
+}
+
+#[derive(Default)]
+struct Cues {
+    groups: Vec<(Role, i32)>,
+    patterns: Vec<Vec<Slot>>,
+    by_first_word: HashMap<&'static str, Vec<Cue>>,
+    unindexed: Vec<Cue>,
+}
+
+static TEXT: LazyLock<String> = LazyLock::new(|| fold(include_str!("cues.txt")));
+
+static CUES: LazyLock<Cues> = LazyLock::new(|| {
+    let mut cues = Cues::default();
+    for line in TEXT.lines().filter(|line| !line.is_empty() && !line.starts_with('#')) {
+        match line.strip_prefix('[') {
+            Some(header) => cues.groups.push(group(header).expect("a group has a role and a weight")),
+            None => line.split(", ").for_each(|cue| cues.add(cue)),
+        }
+    }
+    cues
+});
+
+fn group(header: &str) -> Option<(Role, i32)> {
+    let (name, weight) = header.strip_suffix(']')?.split_once(' ')?;
+    Some((ROLES.iter().find(|role| role.0 == name)?.1, weight.parse().ok()?))
+}
+
+impl Cues {
+    fn add(&mut self, text: &'static str) {
+        let cue =
+            Cue { group: self.groups.len() - 1, pattern: self.patterns.len(), is_anchored: text.starts_with('^') };
+        let slots: Vec<Slot> = text.trim_start_matches('^').split(' ').flat_map(slots).collect();
+        match slots[0] {
+            Slot::OneOf(choices) => {
+                choices.split('|').for_each(|word| self.by_first_word.entry(word).or_default().push(cue));
+            }
+            _ => self.unindexed.push(cue),
+        }
+        self.patterns.push(slots);
+    }
+}
+
+fn slots(part: &'static str) -> Vec<Slot> {
+    match part.split_at_checked(1) {
+        Some(("*", "")) => vec![Slot::Gap],
+        Some(("$", "")) => vec![Slot::ClauseEnd],
+        Some(("!", choices)) => vec![Slot::NoneOf(choices)],
+        Some(("%", ending)) => vec![Slot::Ending(ending)],
+        _ if part.contains('|') => vec![Slot::OneOf(part)],
+        _ => part.split_inclusive(is_han).map(Slot::OneOf).collect(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::words::words;
+    use super::*;
+
+    #[test]
+    fn every_word_of_a_cue_is_one_that_text_can_give() {
+        assert!(CUES.groups.len() <= u64::BITS as usize);
+        for slot in CUES.patterns.iter().flatten() {
+            let (Slot::OneOf(choices) | Slot::NoneOf(choices)) = slot else { continue };
+            for choice in choices.split('|') {
+                let sample = if choice.ends_with('\'') { format!("{choice}a") } else { choice.to_owned() };
+                assert_eq!(words(&sample)[0].text, choice, "in {choices}");
+            }
+        }
+    }
+
+    #[test]
+    fn a_phrase_does_not_cross_punctuation() {
+        let weight = |text| Reading::of(&words(text)).weight(Role::Rule);
+        assert!(weight("no mocks") > 0);
+        assert_eq!(weight("no, mocks"), 0);
+    }
+}

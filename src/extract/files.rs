@@ -1,0 +1,105 @@
+//! The files that a session changed and works with.
+
+use foldhash::HashMap;
+
+use super::knowledge::{ChangedFile, Knowledge};
+use super::shell::Step;
+use super::usage::Usage;
+use crate::model::paths;
+
+const MOST_CHANGED: usize = 2000;
+const MOST_IN_USE: usize = 40;
+const NOISE_FOLDERS: &str =
+    "node_modules target dist build _build deps vendor .git .venv __pycache__ .next tool-results";
+const TEMPORARY_FOLDERS: [&str; 5] = ["/tmp/", "/private/", "/var/folders/", "/dev/", "/AppData/Local/Temp/"];
+/// Programs whose operands name the files that they show or search.
+const VIEWERS: &str = "cat head tail sed grep rg nl wc less bat awk diff git";
+
+#[derive(Debug, Default)]
+pub(super) struct Files {
+    changed: HashMap<String, ChangedFile>,
+    in_use: Usage<()>,
+    last_boundary: usize,
+    pub(super) project: String,
+}
+
+impl Files {
+    pub(super) fn read(&mut self, path: &str) {
+        if !self.is_scratch(path) && !self.is_noise(path) {
+            self.in_use.note(path, ());
+        }
+    }
+
+    pub(super) fn change(&mut self, path: String, line: usize) {
+        if self.changed.len() >= MOST_CHANGED {
+            let mut lines: Vec<usize> = self.changed.values().map(|file| file.line).collect();
+            let middle = *lines.select_nth_unstable(MOST_CHANGED / 2).1;
+            self.changed.retain(|_, file| file.line > middle);
+        }
+        self.read(&path);
+        let is_scratch = self.is_scratch(&path);
+        self.changed.insert(path.clone(), ChangedFile { path, line, is_scratch, is_deleted: false, is_recent: true });
+    }
+
+    /// Follows what one step of a successful command reads, writes and removes.
+    pub(super) fn run(&mut self, step: &Step, folder: &str, line: usize) {
+        let resolved = |word: &str| is_file_name(word).then(|| paths::resolve(word, folder));
+        let edits_in_place = step.program() == "sed" && step.words.iter().any(|word| word.starts_with("-i"));
+        let edited = step.operands().last().filter(|_| edits_in_place);
+        for path in step.output.into_iter().chain(edited).filter_map(resolved) {
+            let is_written_by_hand = edits_in_place || matches!(step.program(), "cat" | "echo" | "printf");
+            if is_written_by_hand && paths::below(&path, &self.project).is_some() && !self.is_noise(&path) {
+                self.change(path, line);
+            }
+        }
+        let removes = step.program() == "rm" || step.words.starts_with(&["git", "rm"]);
+        let views = VIEWERS.split(' ').any(|viewer| viewer == step.program());
+        let patterns = usize::from(matches!(step.program(), "grep" | "rg" | "sed" | "awk"));
+        for path in step.operands().skip(patterns).filter_map(resolved) {
+            if removes && !step.words.contains(&"--cached") {
+                self.in_use.forget(&path);
+                self.changed.entry(path).and_modify(|file| (file.is_deleted, file.line) = (true, line));
+            } else if (views && step.program() != "git") || self.in_use.knows(&path) {
+                self.read(&path);
+            }
+        }
+    }
+
+    pub(super) fn tick(&mut self) {
+        self.in_use.tick();
+    }
+
+    pub(super) fn compacted(&mut self, line: usize) {
+        self.last_boundary = line;
+    }
+
+    pub(super) fn tell(&self, knowledge: &mut Knowledge) {
+        let current = |file: &ChangedFile| ChangedFile { is_recent: file.line > self.last_boundary, ..file.clone() };
+        knowledge.project.clone_from(&self.project);
+        knowledge.changed_files = self.changed.values().map(current).collect();
+        knowledge.changed_files.sort_by(|one, other| (other.line, &one.path).cmp(&(one.line, &other.path)));
+        knowledge.files_in_use = self.in_use.ranked().take(MOST_IN_USE).map(|(path, ())| path.to_owned()).collect();
+    }
+
+    pub(super) fn is_scratch(&self, path: &str) -> bool {
+        let slashed = path.replace('\\', "/");
+        let is_temporary = TEMPORARY_FOLDERS[..4].iter().any(|folder| slashed.starts_with(folder))
+            || slashed.contains(TEMPORARY_FOLDERS[4]);
+        is_temporary && path != self.project && paths::below(path, &self.project).is_none()
+    }
+
+    fn is_noise(&self, path: &str) -> bool {
+        let own = paths::below(path, &self.project).unwrap_or_else(|| path.to_owned());
+        paths::parent(&own).split(['/', '\\']).any(|folder| NOISE_FOLDERS.split(' ').any(|noise| noise == folder))
+    }
+}
+
+/// A literal path with an extension.
+pub(super) fn is_file_name(word: &str) -> bool {
+    let extension = paths::file_name(word).rsplit_once('.').map_or("", |(_, extension)| extension);
+    (1..=8).contains(&extension.len())
+        && extension.starts_with(|first: char| first.is_ascii_lowercase())
+        && extension.bytes().all(|byte| byte.is_ascii_alphanumeric())
+        && !word.contains(['*', '$', '?', '{', '|', '=', '~', '`', '"', '\'', '\n'])
+        && !word.contains("://")
+}

@@ -1,0 +1,217 @@
+//! What a session knows that would be costly to rebuild.
+
+use super::secrets::mask;
+use super::words::{Topic, is_negation, stems, words};
+use crate::model::text::one_line;
+use crate::model::{Language, paths};
+use crate::read::pins::Pins;
+
+/// Above the weight of anything that was found.
+const PINNED: i32 = 100;
+
+/// Every text in it is on one line, apart from `notes`, and has its secrets masked. Paths are absolute.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Knowledge {
+    /// That of the user's messages; English when they do not tell.
+    pub(crate) language: Language,
+    /// Pins, then the standing instructions that were found, oldest first. `unpin` counts them from 1.
+    pub(crate) constraints: Vec<Quote>,
+    /// The user's choices and answers.
+    pub(crate) answers: Vec<Quote>,
+    /// The user's other sentences, oldest first.
+    pub(crate) remarks: Vec<Remark>,
+    pub(crate) first_request: Option<Quote>,
+    pub(crate) last_request: Option<Quote>,
+    /// The model's, each with its reason.
+    pub(crate) decisions: Vec<Quote>,
+    /// The model's latest answer to a checkpoint request.
+    pub(crate) notes: Option<Quote>,
+    /// The gist of what the model said since the last request.
+    pub(crate) last_reply: Option<Quote>,
+    /// Whether the model has a message or a tool's result still to answer.
+    pub(crate) is_mid_turn: bool,
+
+    /// The folder that the session started in.
+    pub(crate) project: String,
+    pub(crate) branch: Option<String>,
+    pub(crate) pull_requests: Vec<String>,
+    pub(crate) plan_file: Option<String>,
+    /// Newest first.
+    pub(crate) changed_files: Vec<ChangedFile>,
+    /// Most used first, like `commands`.
+    pub(crate) files_in_use: Vec<String>,
+    pub(crate) commands: Vec<String>,
+    pub(crate) test: Option<TestRun>,
+    /// The latest few, oldest first.
+    pub(crate) commits: Vec<Commit>,
+    pub(crate) tasks: Vec<Task>,
+}
+
+/// Someone's words.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Quote {
+    pub(crate) text: String,
+    /// For a pin, the line that the transcript had reached.
+    pub(crate) line: usize,
+    /// What they answer, where they say little alone.
+    pub(crate) question: Option<String>,
+    /// How much they sound like a standing instruction; 0 is neutral.
+    pub(crate) weight: i32,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Remark {
+    pub(crate) quote: Quote,
+    pub(crate) is_question: bool,
+    /// Whether it calls some work off.
+    pub(crate) cancels: bool,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct ChangedFile {
+    pub(crate) path: String,
+    /// Of its latest change.
+    pub(crate) line: usize,
+    /// Changed since the last compaction.
+    pub(crate) is_recent: bool,
+    /// In a temporary folder.
+    pub(crate) is_scratch: bool,
+    pub(crate) is_deleted: bool,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct TestRun {
+    pub(crate) command: String,
+    pub(crate) verdict: Verdict,
+    /// The names of the first tests that failed.
+    pub(crate) failed: Vec<String>,
+    pub(crate) line: usize,
+    pub(crate) files_changed_since: usize,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Verdict {
+    Passed,
+    Failed,
+    Unknown,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Commit {
+    /// The short hash, where git printed it, and the subject.
+    pub(crate) title: String,
+    pub(crate) line: usize,
+    pub(crate) is_pushed: bool,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Task {
+    pub(crate) title: String,
+    pub(crate) state: TaskState,
+    /// Of its latest change.
+    pub(crate) line: usize,
+    /// The user's messages since then: an old open task may be long done.
+    pub(crate) messages_since: usize,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum TaskState {
+    Pending,
+    Started,
+    Done,
+    Cancelled,
+}
+
+impl Task {
+    pub(crate) fn is_open(&self) -> bool {
+        matches!(self.state, TaskState::Pending | TaskState::Started)
+    }
+}
+
+impl Quote {
+    pub(super) fn new(text: &str, line: usize) -> Self {
+        Self { text: text.to_owned(), line, question: None, weight: 0 }
+    }
+
+    pub(crate) fn is_pinned(&self) -> bool {
+        self.weight == PINNED
+    }
+
+    /// Whether these are the same words, apart from case and the final stop.
+    pub(crate) fn says(&self, text: &str) -> bool {
+        let stops = ['.', '!', '。', ' '];
+        self.text.trim_end_matches(stops).eq_ignore_ascii_case(text.trim_end_matches(stops))
+    }
+
+    pub(super) fn is_like(&self, other: &Self) -> bool {
+        self.says(&other.text) && (self.question == other.question || other.question.is_none())
+    }
+}
+
+impl Knowledge {
+    /// Adds a session's pins, and removes what was unpinned and not said again since.
+    pub(crate) fn apply(&mut self, pins: &Pins) {
+        for dropped in &pins.dropped {
+            let stays = |quote: &Quote| !(quote.says(&dropped.text) && quote.line <= dropped.line);
+            self.constraints.retain(stays);
+            self.answers.retain(stays);
+            self.remarks.retain(|remark| stays(&remark.quote));
+            self.strike(&Quote::new(&dropped.text, dropped.line));
+        }
+        let is_new = |quote: &Quote| pins.pins.iter().all(|pin| !quote.says(&pin.text));
+        self.constraints.retain(is_new);
+        self.remarks.retain(|remark| is_new(&remark.quote));
+        let pinned =
+            pins.pins.iter().map(|pin| Quote { weight: PINNED, ..Quote::new(&one_line(&mask(&pin.text)), pin.line) });
+        self.constraints.splice(..0, pinned);
+    }
+
+    /// The constraints that a summary does not mention, even in other words of the same stems.
+    pub(crate) fn constraints_missing_from(&self, summary: &str) -> Vec<&Quote> {
+        if self.constraints.is_empty() {
+            return Vec::new();
+        }
+        let summary_words = words(&mask(summary));
+        let (summary_stems, denies) = (stems(&summary_words), summary_words.iter().any(is_negation));
+        let is_mentioned = |constraint: &Quote| {
+            let own = words(&constraint.text);
+            let topic = Topic::of(&own);
+            let is_close = topic.len() > 0 && 5 * topic.most_within(&summary_stems) >= 3 * topic.len();
+            summary.contains(&constraint.text) || (is_close && (denies || !own.iter().any(is_negation)))
+        };
+        self.constraints.iter().filter(|constraint| !is_mentioned(constraint)).collect()
+    }
+
+    /// How many of the project's files changed since the session's last commit, or its start.
+    pub(crate) fn uncommitted_files(&self) -> usize {
+        self.changed_after(self.commits.last().map_or(0, |commit| commit.line))
+    }
+
+    /// Whether the session made a commit and changed nothing since.
+    pub(crate) fn is_committed(&self) -> bool {
+        !self.commits.is_empty() && self.uncommitted_files() == 0
+    }
+
+    /// Whether the model is in the middle of a turn, or of a task that it started lately.
+    pub(crate) fn is_mid_task(&self) -> bool {
+        self.is_mid_turn || self.tasks.iter().any(|task| task.state == TaskState::Started && task.messages_since < 3)
+    }
+
+    pub(super) fn changed_after(&self, line: usize) -> usize {
+        let is_clients_own = |path: &str| paths::below(path, &self.project).is_none() && path.contains(".claude");
+        self.changed_files
+            .iter()
+            .filter(|file| file.line > line && !file.is_scratch && !is_clients_own(&file.path))
+            .count()
+    }
+
+    /// Takes withdrawn words out of the request that held them.
+    pub(super) fn strike(&mut self, words: &Quote) {
+        for request in [&mut self.first_request, &mut self.last_request] {
+            if let Some(held) = request.as_mut().filter(|held| held.line <= words.line) {
+                held.text = held.text.replace(&words.text, "…");
+            }
+            request.take_if(|held| held.text.trim_matches(['…', ' ']).is_empty());
+        }
+    }
+}

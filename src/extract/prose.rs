@@ -1,0 +1,345 @@
+//! A message as the sentences that its author wrote, without the logs, code and reviews pasted into it.
+
+use super::cues::{Reading, Role};
+use super::words::{is_han, words};
+
+/// Longer sentences are split at their clauses.
+const LONGEST_SENTENCE: usize = 300;
+/// Of a longer message only the two ends are read; the middle is a paste.
+const LONGEST_MESSAGE: usize = 48 << 10;
+/// A line this long that stops short of its sentence's end was wrapped by an editor.
+const WRAPPED_LINE: usize = 60;
+const LONG_PARAGRAPH: usize = 280;
+const ABBREVIATIONS: [&str; 7] = ["e.g", "i.e", "vs", "etc", "cf", "ex", "approx"];
+const MACHINE_OPENINGS: [&str; 26] = [
+    "{",
+    "}",
+    "[",
+    "]",
+    "<",
+    "$ ",
+    ">",
+    "|",
+    "//",
+    "/*",
+    "⎿",
+    "⏺",
+    "●",
+    "❯",
+    "│",
+    "===",
+    "--- ",
+    "+++",
+    "@@",
+    "Traceback",
+    "error:",
+    "Error:",
+    "fatal:",
+    "warning:",
+    "panic:",
+    "npm ERR",
+];
+const LOG_LEVELS: [&str; 6] = ["ERROR", "WARN", "WARNING", "INFO", "DEBUG", "FAIL"];
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) struct Sentence {
+    pub(super) text: String,
+    /// In a list under a heading such as "Rules:".
+    pub(super) is_listed_rule: bool,
+    /// In a long paragraph that addresses nobody, as a pasted review does.
+    pub(super) is_impersonal: bool,
+}
+
+pub(super) fn sentences(message: &str) -> Vec<Sentence> {
+    let mut reader = Reader { is_pasted: message.lines().any(is_review_label), ..Reader::default() };
+    paragraphs(message).iter().for_each(|paragraph| reader.read(paragraph));
+    reader.sentences
+}
+
+/// The message, or its two ends when it is huge.
+pub(super) fn ends(message: &str) -> std::borrow::Cow<'_, str> {
+    if message.len() <= LONGEST_MESSAGE {
+        return message.into();
+    }
+    let head = &message[..message.floor_char_boundary(LONGEST_MESSAGE / 2)];
+    let tail = &message[message.ceil_char_boundary(message.len() - LONGEST_MESSAGE / 2)..];
+    let middle = &message[head.len()..message.len() - tail.len()];
+    let fence = if middle.matches("```").count() % 2 == 1 { "```\n" } else { "" };
+    let (head, tail) =
+        (head.rsplit_once('\n').map_or(head, |cut| cut.0), tail.split_once('\n').map_or(tail, |cut| cut.1));
+    format!("{head}\n{fence}{tail}").into()
+}
+
+/// The lines of each paragraph. A code block is an empty paragraph.
+fn paragraphs(message: &str) -> Vec<Vec<&str>> {
+    let (mut all, mut current, mut closing) = (Vec::new(), Vec::new(), None::<String>);
+    for line in message.lines() {
+        let was_inside = closing.is_some();
+        match &closing {
+            Some(end) if line.contains(end.as_str()) => closing = None,
+            Some(_) => {}
+            None => closing = block_end(line.trim()),
+        }
+        if !was_inside && closing.is_none() && !line.trim().is_empty() {
+            current.push(line);
+        } else if !current.is_empty() {
+            all.push(std::mem::take(&mut current));
+        }
+        if was_inside && closing.is_none() {
+            all.push(Vec::new());
+        }
+    }
+    all.extend(Some(current).filter(|last| !last.is_empty()));
+    all
+}
+
+/// What closes the code block or the client's element that this line opens.
+fn block_end(line: &str) -> Option<String> {
+    let fence = ["```", "~~~"].into_iter().find(|fence| line.starts_with(fence) && line.matches(fence).count() == 1);
+    let tag = || {
+        let name = line.strip_prefix('<')?.split(['>', ' ']).next().filter(|name| name.contains(['-', '_']))?;
+        Some(format!("</{name}>")).filter(|end| !name.starts_with(['/', '!', '-']) && !line.contains(end))
+    };
+    fence.map(str::to_owned).or_else(tag)
+}
+
+#[derive(Default)]
+struct Reader {
+    sentences: Vec<Sentence>,
+    /// The whole message quotes someone else, apart from where its author speaks up.
+    is_pasted: bool,
+    /// The last line announced a paste.
+    expects_paste: bool,
+    heading: Option<Heading>,
+}
+
+enum Heading {
+    Rules,
+    /// "Never:" and the like, without which the items would say the opposite.
+    Order(String),
+}
+
+impl Reader {
+    fn read(&mut self, paragraph: &[&str]) {
+        let mut in_paste =
+            std::mem::take(&mut self.expects_paste) && !paragraph.first().is_some_and(|line| speaks(line));
+        let lines = unwrap(paragraph);
+        for (index, line) in lines.iter().enumerate() {
+            let is_machine = is_machine_line(line);
+            in_paste |= is_machine || (std::mem::take(&mut self.expects_paste) && !speaks(line));
+            let is_last_word = index + 1 == lines.len() && index > 0 && !is_machine && speaks(line);
+            if is_machine && index == 0 {
+                self.take_opening(line);
+            } else if is_last_word || (!in_paste && (!self.is_pasted || speaks(line))) {
+                self.take(line);
+            }
+        }
+    }
+
+    /// The sentences before a paste that starts in the middle of a line.
+    fn take_opening(&mut self, line: &str) {
+        if let Some((opening, _)) = line.split_once(": ").filter(|(opening, _)| opening.split(' ').count() > 3)
+            && !is_machine_line(opening)
+        {
+            self.take(opening);
+        }
+    }
+
+    fn take(&mut self, line: &str) {
+        let (item, is_item) = without_marker(line);
+        let is_impersonal = item.len() > LONG_PARAGRAPH && !speaks(item);
+        if !is_item {
+            self.heading = None;
+        }
+        if item.ends_with([':', '：']) || line.trim_start().starts_with('#') {
+            return self.take_heading(item);
+        }
+        let is_listed_rule = self.heading.is_some();
+        for text in split(item) {
+            if let Some((opening, _)) = text.split_once(": ").filter(|(opening, _)| cites(opening)) {
+                return self.push(opening, false, is_impersonal);
+            }
+            match &self.heading {
+                Some(Heading::Order(order)) => self.push(&format!("{order} {text}"), true, false),
+                _ => self.push(text, is_listed_rule, is_impersonal),
+            }
+        }
+    }
+
+    fn take_heading(&mut self, line: &str) {
+        let mut parts = split(line);
+        let Some(last) = parts.pop() else { return };
+        parts.into_iter().for_each(|text| self.push(text, false, false));
+        let (count, reading) = (words(last).len(), Reading::of(&words(last)));
+        if reading.has(Role::Lists) {
+            self.heading = Some(Heading::Rules);
+        } else if count <= 4 && Reading::of(&words(&last.replace([':', '：'], " x"))).weight(Role::Rule) >= 4 {
+            self.heading = Some(Heading::Order(last.to_owned()));
+        } else {
+            self.expects_paste = announces_paste(last);
+        }
+        if self.heading.is_none() || count > 8 {
+            self.push(last, false, false);
+        }
+    }
+
+    fn push(&mut self, text: &str, is_listed_rule: bool, is_impersonal: bool) {
+        self.sentences.push(Sentence { text: text.to_owned(), is_listed_rule, is_impersonal });
+    }
+}
+
+fn speaks(line: &str) -> bool {
+    Reading::of(&words(line)).has(Role::Speaks)
+}
+
+/// Whether the words just before a colon are such as "the log" or "this feedback".
+fn announces_paste(opening: &str) -> bool {
+    let words = words(opening);
+    Reading::of(&words[words.len().saturating_sub(4)..]).has(Role::Pastes)
+}
+
+/// Whether the rest of the line is someone else's, as after "the README says".
+fn cites(opening: &str) -> bool {
+    let verb = opening.trim_end().rsplit(' ').next().unwrap_or_default();
+    matches!(verb, "says" | "said" | "wrote" | "prints" | "printed" | "reads" | "dit" | "affiche")
+        && !opening.contains("I ")
+}
+
+fn is_review_label(line: &str) -> bool {
+    line.len() < 30 && line.trim().trim_matches('*').ends_with(" Severity")
+}
+
+fn unwrap(paragraph: &[&str]) -> Vec<String> {
+    let mut lines: Vec<String> = Vec::new();
+    let mut is_open = false;
+    for line in paragraph {
+        let is_prose = !is_machine_line(line);
+        match lines.last_mut().filter(|_| is_open && is_prose && line.trim_start().starts_with(char::is_lowercase)) {
+            Some(last) => *last += &format!(" {}", line.trim()),
+            None => lines.push(line.trim_end().to_owned()),
+        }
+        is_open = is_prose
+            && (WRAPPED_LINE..=2 * WRAPPED_LINE).contains(&line.len())
+            && !line.trim_end().ends_with(['.', '!', '?', ':']);
+    }
+    lines
+}
+
+/// The line without its bullet, number or heading mark, and whether it was a list item.
+fn without_marker(line: &str) -> (&str, bool) {
+    let line = line.trim().trim_start_matches('#').trim_start();
+    let number = line.trim_start_matches(|character: char| character.is_ascii_digit());
+    let numbered =
+        [". ", ") ", "、"].iter().find_map(|mark| number.strip_prefix(mark)).filter(|_| number.len() < line.len());
+    let item =
+        ["- [ ] ", "- [x] ", "- ", "* ", "• ", "-> "].iter().find_map(|mark| line.strip_prefix(mark)).or(numbered);
+    let text = item.unwrap_or(line).trim();
+    (text.strip_prefix("**").and_then(|text| text.strip_suffix("**")).unwrap_or(text), item.is_some())
+}
+
+fn is_machine_line(line: &str) -> bool {
+    let (text, is_item) = without_marker(line);
+    let text = ["[Image", "[Pasted", "[secret]"].iter().find_map(|mark| text.strip_prefix(mark)).unwrap_or(text);
+    if (!is_item && line.starts_with(['\t', ' ']) && line.len() - line.trim_start().len() >= 4)
+        || MACHINE_OPENINGS.iter().any(|opening| text.starts_with(opening))
+        || text.ends_with(['{', '}'])
+        || text.ends_with(");")
+        || text.contains("\":")
+    {
+        return true;
+    }
+    let is_clock = |token: &str| {
+        token
+            .as_bytes()
+            .windows(7)
+            .any(|at| at[1] == b':' && at[4] == b':' && [0, 2, 3, 5, 6].iter().all(|&i| at[i].is_ascii_digit()))
+    };
+    if text
+        .split(' ')
+        .take(4)
+        .any(|token| is_clock(token) || LOG_LEVELS.contains(&token.trim_matches([':', '[', ']', '|'])))
+    {
+        return true;
+    }
+    let outside_code: String = text.split('`').step_by(2).collect();
+    let is_word = |token: &&str| {
+        let core = token.trim_matches(|character: char| !character.is_alphanumeric());
+        core.contains(is_han) || core.chars().all(|character| character.is_alphabetic() || "'’-".contains(character))
+    };
+    let (plain, other): (Vec<&str>, Vec<&str>) = outside_code.split_whitespace().partition(is_word);
+    other.len() > plain.len() + 1 && !outside_code.contains(is_han)
+}
+
+/// One line as sentences.
+pub(super) fn split(line: &str) -> Vec<&str> {
+    let (mut sentences, mut start, mut in_code) = (Vec::new(), 0, false);
+    let has_paired_ticks = line.matches('`').count().is_multiple_of(2);
+    for (at, character) in line.char_indices() {
+        let end = at + character.len_utf8();
+        let is_end = match character {
+            '`' => {
+                in_code = has_paired_ticks && !in_code;
+                false
+            }
+            '。' | '！' | '？' => true,
+            '!' | '?' => line[end..].starts_with(' '),
+            '.' if line[end..].starts_with(' ') => {
+                let word = line[start..at].rsplit([' ', '(']).next().unwrap_or_default();
+                !ABBREVIATIONS.contains(&word)
+                    && !word.ends_with(['.', '/'])
+                    && !word.is_empty()
+                    && line[start..at].trim().len() > 1
+            }
+            _ => false,
+        };
+        if is_end && !in_code {
+            shorten(&line[start..end], &mut sentences);
+            start = end;
+        }
+    }
+    shorten(&line[start..], &mut sentences);
+    sentences
+}
+
+fn shorten<'a>(sentence: &'a str, pieces: &mut Vec<&'a str>) {
+    let mut rest = sentence.trim();
+    while let Some((limit, _)) = rest.char_indices().nth(LONGEST_SENTENCE) {
+        let found = ["; ", "；", " — ", " - ", ": ", ", ", "，", " "]
+            .iter()
+            .find_map(|mark| rest[..limit].rfind(mark).filter(|&at| at > limit / 4).map(|at| at + mark.len()));
+        let (piece, after) = rest.split_at(found.unwrap_or(limit));
+        pieces.push(piece.trim_end());
+        rest = after.trim_start();
+    }
+    pieces.extend(Some(rest).filter(|rest| !rest.is_empty()));
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn texts(message: &str) -> Vec<String> {
+        sentences(message).into_iter().map(|sentence| sentence.text).collect()
+    }
+
+    #[test]
+    fn sentences_end_outside_code_and_abbreviations() {
+        assert_eq!(
+            split("Run `a. b`, e.g. in v1.2. Then stop! 别改。好"),
+            ["Run `a. b`, e.g. in v1.2.", "Then stop!", "别改。", "好"]
+        );
+    }
+
+    #[test]
+    fn pastes_are_left_out() {
+        let message = "It broke.\n```\nNever mind the fence\n```\n$ make\nKeep the build folder\n\n\
+            Here is the review:\n\nAlways wrap errors.\n\nThe README says: do not run it.\n\nCan you fix it?";
+        assert_eq!(texts(message), ["It broke.", "Here is the review:", "The README says", "Can you fix it?"]);
+    }
+
+    #[test]
+    fn items_keep_the_sense_of_their_heading() {
+        assert_eq!(texts("Do not:\n- rename tables\n\nThanks"), ["Do not: rename tables", "Thanks"]);
+        assert!(sentences("Constraints:\n1. small diffs")[0].is_listed_rule);
+    }
+}

@@ -1,0 +1,240 @@
+//! Everything that the user said, less what they took back.
+
+use super::cues::Role;
+use super::knowledge::{Knowledge, Quote, Remark};
+use super::language::Votes;
+use super::prose::{self, Sentence};
+use super::replies::Replies;
+use super::saying::{CONSTRAINT_SCORE, Saying};
+use super::words::{Topic, words};
+use super::{CLOSING_MARK, OPENING_MARK, secrets};
+use crate::model::text::{excerpt, one_line};
+
+/// Beyond this many sentences, the least telling half is forgotten.
+const MOST_SAYINGS: usize = 1200;
+const REQUEST_CHARACTERS: usize = 400;
+/// A reply of at most this many words leans on the question before it.
+const SHORT_ANSWER: usize = 9;
+/// The client's own opening when a plan is accepted into a fresh context.
+const ACCEPTED_PLAN: &str = "Implement the following plan:";
+
+#[derive(Debug, Default)]
+pub(super) struct Said {
+    sayings: Vec<Saying>,
+    first_request: Option<Quote>,
+    /// The latest few, since the user may go back.
+    requests: Vec<Quote>,
+    votes: Votes,
+}
+
+impl Said {
+    pub(super) fn hear(&mut self, message: &str, line: usize, replies: &Replies, is_queued: bool) {
+        let message = prose::ends(message);
+        let message = secrets::mask(&message);
+        if let Some(plan) = message.strip_prefix(ACCEPTED_PLAN) {
+            let title = plan.lines().find(|line| !line.trim().is_empty()).unwrap_or_default();
+            return self.request(Quote::new(
+                &format!("{ACCEPTED_PLAN} {}", excerpt(title.trim_matches(['#', ' ']), 160)),
+                line,
+            ));
+        }
+        let sentences = prose::sentences(&self.without_own_text(&message, line));
+        let request = joined(&sentences);
+        let question = replies.question_for(&request).filter(|_| !is_queued);
+        for (index, sentence) in sentences.iter().enumerate() {
+            let mut saying = self.weigh(sentence, line, question.as_deref().filter(|_| index == 0));
+            saying.is_queued = is_queued;
+            self.add(saying);
+        }
+        if !request.is_empty() {
+            let is_short = words(&request).len() <= SHORT_ANSWER && !request.ends_with(['?', '？']);
+            self.request(Quote { question: question.filter(|_| is_short), ..Quote::new(&request, line) });
+        }
+    }
+
+    /// An answer to one of the model's multiple-choice questions.
+    pub(super) fn hear_answer(&mut self, question: &str, answer: &str, line: usize) {
+        let question = Some(excerpt(&secrets::mask(question), 200));
+        for earlier in self.sayings.iter_mut().filter(|earlier| earlier.quote.question == question) {
+            earlier.withdrawn_at.get_or_insert(line);
+        }
+        let answer = excerpt(&secrets::mask(answer), REQUEST_CHARACTERS);
+        let mut saying = Saying::new(answer.trim_end_matches(" (Recommended)"), line);
+        self.revise(&saying);
+        (saying.quote.question, saying.is_answer) = (question, true);
+        self.sayings.push(saying);
+        self.make_room();
+    }
+
+    pub(super) fn rewind(&mut self, line: usize) {
+        self.sayings.retain(|saying| saying.quote.line <= line);
+        self.sayings.iter_mut().for_each(|saying| _ = saying.withdrawn_at.take_if(|at| *at > line));
+        self.requests.retain(|request| request.line <= line);
+        self.first_request.take_if(|request| request.line > line);
+    }
+
+    pub(super) fn tell(&self, knowledge: &mut Knowledge) {
+        knowledge.language = self.votes.winner();
+        knowledge.last_request = self.requests.last().cloned();
+        knowledge.first_request = self.first_request.clone().filter(|first| Some(first) != self.requests.last());
+        for saying in &self.sayings {
+            let quote = Quote { weight: saying.score, ..saying.quote.clone() };
+            match saying {
+                Saying { withdrawn_at: Some(_), .. } => knowledge.strike(&quote),
+                _ if saying.is_constraint() => knowledge.constraints.push(quote),
+                Saying { is_answer: true, .. } => knowledge.answers.push(quote),
+                _ if saying.topic.len() == 0 => {}
+                _ => knowledge.remarks.push(Remark {
+                    quote,
+                    is_question: saying.is_question,
+                    cancels: saying.reading.has(Role::Cancels) && !saying.is_question,
+                }),
+            }
+        }
+    }
+
+    /// The message without a checkpoint or opener of ours. The constraints that one carries are taken over.
+    fn without_own_text(&mut self, message: &str, line: usize) -> String {
+        let Some((before, rest)) = message.split_once(OPENING_MARK) else {
+            return message.to_owned();
+        };
+        let Some((own, after)) = rest.split_once(CLOSING_MARK) else {
+            return message.to_owned();
+        };
+        for item in own.lines().filter_map(numbered_quote) {
+            let (question, text) =
+                item.split_once("\" → \"").map_or((None, item), |(question, text)| (Some(question), text));
+            if !self.sayings.iter().any(|known| known.quote.text == text) {
+                let mut saying = Saying::new(text, line);
+                (saying.score, saying.quote.question) =
+                    (saying.score.max(CONSTRAINT_SCORE), question.map(str::to_owned));
+                self.add(saying);
+            }
+        }
+        format!("{before}\n\n{after}")
+    }
+
+    fn weigh(&mut self, sentence: &Sentence, line: usize, question: Option<&str>) -> Saying {
+        let text = one_line(&sentence.text);
+        let words = words(&text);
+        self.votes.count(&words);
+        let mut saying = Saying::from_words(&text, line, &words);
+        saying.score += CONSTRAINT_SCORE * i32::from(sentence.is_listed_rule) - i32::from(sentence.is_impersonal);
+        let is_bare = saying.topic.len() == 0;
+        let leans = words.len() <= SHORT_ANSWER && !saying.is_question && saying.reading.has(Role::Points);
+        if leans || super::replies::chosen_option(&text).is_some() {
+            saying.quote.question = question.map(str::to_owned);
+        }
+        let decides = saying.reading.has(Role::Decides) && !saying.is_question;
+        saying.is_answer = (decides && !is_bare) || (saying.quote.question.is_some() && (decides || !leans));
+        if is_bare && saying.quote.question.is_none() && !sentence.is_listed_rule && words.len() < 4 {
+            saying.score = saying.score.min(0);
+        }
+        saying
+    }
+
+    fn add(&mut self, saying: Saying) {
+        let is_same = |known: &&mut Saying| known.withdrawn_at.is_none() && known.quote.is_like(&saying.quote);
+        if let Some(known) = self.sayings.iter_mut().rev().find(is_same) {
+            if known.is_queued {
+                (known.quote.line, known.is_queued) = (saying.quote.line, saying.is_queued);
+            }
+            known.score = known.score.max(saying.score);
+            return;
+        }
+        if self.revise(&saying) {
+            // "Forget the rule about X" is spent, but "scratch that, use Y" still says something.
+            let rest = saying.clauses().into_iter().filter(|clause| !clause.reading.has(Role::Withdraws));
+            self.sayings.extend(rest.filter(Saying::is_constraint));
+        } else if saying.topic.len() > 0 || saying.is_answer || saying.is_constraint() {
+            self.sayings.push(saying.with_rules());
+        }
+        self.make_room();
+    }
+
+    /// Withdraws what this sentence takes back. Says whether it did so in so many words.
+    fn revise(&mut self, new: &Saying) -> bool {
+        if !new.may_revise() {
+            return false;
+        }
+        let line = new.quote.line;
+        let mut has_withdrawn = false;
+        if new.reading.has(Role::Withdraws) {
+            for clause in new.clauses().iter().filter(|clause| clause.reading.has(Role::Withdraws)) {
+                has_withdrawn |= self.take_back(clause);
+            }
+        }
+        self.withdraw(&new.topic, line, |rule| rule.quote.line < line && new.overrules(rule));
+        has_withdrawn
+    }
+
+    fn take_back(&mut self, clause: &Saying) -> bool {
+        let line = clause.quote.line;
+        if clause.topic.len() > 0 {
+            let live = self.sayings.iter().filter(|earlier| earlier.withdrawn_at.is_none() && earlier.is_constraint());
+            let best = live.map(|earlier| earlier.topic.shared_with(&clause.topic)).max().unwrap_or(0);
+            let least = if best == 0 { clause.topic.len() } else { best };
+            return self.withdraw(&clause.topic, line, |rule| {
+                clause.names(rule) && rule.topic.shared_with(&clause.topic) >= least
+            });
+        }
+        // "Scratch that" means the sentence before, and "forget that rule" the latest constraint.
+        let means_rule = clause.reading.has(Role::Lists);
+        let since = self.requests.last().map_or(0, |request| request.line);
+        let mut live = self.sayings.iter_mut().rev().filter(|earlier| earlier.withdrawn_at.is_none());
+        let meant = live.find(|earlier| if means_rule { earlier.is_constraint() } else { earlier.quote.line >= since });
+        meant.map(|earlier| earlier.withdrawn_at = Some(line)).is_some()
+    }
+
+    /// Withdraws each rule that is meant. The other rules of its sentence stand.
+    fn withdraw(&mut self, topic: &Topic, line: usize, is_meant: impl Fn(&Saying) -> bool) -> bool {
+        let (mut standing, mut has_withdrawn) = (Vec::new(), false);
+        let is_near = |earlier: &&mut Saying| earlier.withdrawn_at.is_none() && earlier.topic.shared_with(topic) > 0;
+        for earlier in self.sayings.iter_mut().filter(is_near) {
+            let is_hit = if earlier.rules.is_empty() { is_meant(earlier) } else { earlier.rules.iter().any(&is_meant) };
+            if is_hit {
+                (earlier.withdrawn_at, has_withdrawn) = (Some(line), true);
+                standing.extend(earlier.rules.iter().filter(|rule| !is_meant(rule)).cloned());
+            }
+        }
+        if !standing.is_empty() {
+            self.sayings.append(&mut standing);
+            self.sayings.sort_by_key(|saying| saying.quote.line);
+        }
+        has_withdrawn
+    }
+
+    fn request(&mut self, request: Quote) {
+        if words(&request.text).len() > 3 {
+            self.first_request.get_or_insert_with(|| request.clone());
+        }
+        super::keep_latest(&mut self.requests, request, 16);
+    }
+
+    fn make_room(&mut self) {
+        if self.sayings.len() > MOST_SAYINGS {
+            let worth = |saying: &Saying| (saying.score.max(3 * i32::from(saying.is_answer)), saying.quote.line);
+            self.sayings.sort_by_key(|saying| std::cmp::Reverse(worth(saying)));
+            self.sayings.truncate(MOST_SAYINGS / 2);
+            self.sayings.sort_by_key(|saying| saying.quote.line);
+        }
+    }
+}
+
+/// The first sentences of a message, as many as a request may hold.
+fn joined(sentences: &[Sentence]) -> String {
+    let mut text = String::new();
+    for sentence in sentences {
+        if !text.is_empty() && text.chars().count() + sentence.text.chars().count() > REQUEST_CHARACTERS {
+            return text + "…";
+        }
+        text += &(one_line(&sentence.text) + " ");
+    }
+    text.trim_end().to_owned()
+}
+
+/// The inside of `1. "…"`.
+fn numbered_quote(line: &str) -> Option<&str> {
+    let (number, rest) = line.trim().split_once(". \"")?;
+    rest.strip_suffix('"').filter(|_| number.parse::<usize>().is_ok())
+}

@@ -1,0 +1,216 @@
+//! A shell command line as the programs that it runs.
+
+use crate::model::paths::file_name;
+
+/// Words that only start another program.
+const WRAPPERS: [&str; 12] =
+    ["time", "sudo", "env", "nice", "nohup", "command", "exec", "do", "then", "else", "if", "!"];
+/// Longer lines are scripts, whose end is not worth reading.
+const MOST_STEPS: usize = 64;
+
+/// What comes after a step.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Joint {
+    And,
+    Pipe,
+    /// `;`, `||`, `&` or a new line: the step's exit status is lost.
+    Other,
+    End,
+}
+
+/// One program with its arguments.
+#[derive(Clone, Debug)]
+pub(super) struct Step<'a> {
+    /// As typed, up to the first redirection.
+    pub(super) text: &'a str,
+    /// The program first, without quotes, variable settings and wrappers.
+    pub(super) words: Vec<&'a str>,
+    /// The file that `>` or `>>` writes.
+    pub(super) output: Option<&'a str>,
+    pub(super) joint: Joint,
+}
+
+impl<'a> Step<'a> {
+    pub(super) fn program(&self) -> &'a str {
+        let name = file_name(self.words[0]);
+        name.strip_suffix(".exe").unwrap_or(name)
+    }
+
+    /// The arguments that are not flags.
+    pub(super) fn operands(&self) -> impl Iterator<Item = &'a str> {
+        self.words[1..].iter().copied().filter(|word| !word.starts_with('-'))
+    }
+}
+
+pub(super) fn steps(command: &str) -> Vec<Step<'_>> {
+    let mut scanner = Scanner { command, at: 0, heredoc: None };
+    let mut steps = Vec::new();
+    while scanner.at < command.len() && steps.len() < MOST_STEPS {
+        steps.extend(scanner.step());
+    }
+    if let Some(last) = steps.last_mut().filter(|_| !command.trim_end().ends_with('&')) {
+        last.joint = Joint::End;
+    }
+    steps
+}
+
+struct Scanner<'a> {
+    command: &'a str,
+    at: usize,
+    /// The word that ends a here-document which starts on the next line.
+    heredoc: Option<&'a str>,
+}
+
+impl<'a> Scanner<'a> {
+    fn rest(&self) -> &'a str {
+        &self.command[self.at..]
+    }
+
+    fn step(&mut self) -> Option<Step<'a>> {
+        let (mut words, mut output, mut span) = (Vec::new(), None, None::<(usize, usize)>);
+        let mut is_redirected = false;
+        let joint = loop {
+            self.skip_blanks();
+            if let Some(joint) = self.joint() {
+                break joint;
+            }
+            if let Some(operator) = self.redirection() {
+                self.skip_blanks();
+                let target = unquote(self.word());
+                match operator {
+                    "<<" | "<<-" => self.heredoc = Some(target),
+                    ">" | ">>" => output = Some(target),
+                    _ => {}
+                }
+                is_redirected = true;
+                continue;
+            }
+            let start = self.at;
+            words.push(unquote(self.word()));
+            if !is_redirected {
+                span = Some((span.map_or(start, |span| span.0), self.at));
+            }
+        };
+        words.drain(..preamble(&words));
+        let (start, end) = span.filter(|_| !words.is_empty())?;
+        Some(Step { text: &self.command[start..end], words, output, joint })
+    }
+
+    fn skip_blanks(&mut self) {
+        loop {
+            let rest = self.rest();
+            self.at += match rest.as_bytes() {
+                [b' ' | b'\t' | b'\r', ..] => 1,
+                [b'\\', b'\n', ..] => 2,
+                [b'#', ..] => rest.find('\n').unwrap_or(rest.len()),
+                _ => return,
+            };
+        }
+    }
+
+    fn joint(&mut self) -> Option<Joint> {
+        let (length, joint) = match self.rest().as_bytes() {
+            [] => (0, Joint::End),
+            [b'&', b'>', ..] => return None,
+            [b'&', b'&', ..] => (2, Joint::And),
+            [b'|', b'|', ..] => (2, Joint::Other),
+            [b'|', ..] => (1, Joint::Pipe),
+            [b'\n', ..] => (1 + self.heredoc_length(), Joint::Other),
+            [b';' | b'&' | b'(' | b')', ..] => (1, Joint::Other),
+            _ => return None,
+        };
+        self.at += length;
+        Some(joint)
+    }
+
+    fn heredoc_length(&mut self) -> usize {
+        let Some(last_line) = self.heredoc.take() else { return 0 };
+        let mut length = 0;
+        for line in self.rest()[1..].split_inclusive('\n') {
+            length += line.len();
+            if line.trim() == last_line {
+                break;
+            }
+        }
+        length
+    }
+
+    fn redirection(&mut self) -> Option<&'static str> {
+        const OPERATORS: [&str; 12] = ["2>&", "1>&", ">&", "&>", "2>>", "2>", "<<<", "<<-", "<<", ">>", ">", "<"];
+        let operator = OPERATORS.into_iter().find(|operator| self.rest().starts_with(operator))?;
+        self.at += operator.len();
+        Some(operator)
+    }
+
+    fn word(&mut self) -> &'a str {
+        let (rest, bytes) = (self.rest(), self.rest().as_bytes());
+        let (mut length, mut quote, mut depth) = (0, None, 0);
+        while let Some(&byte) = bytes.get(length) {
+            match (byte, quote) {
+                (b'\\', None | Some(b'"')) => length += 1,
+                (_, Some(open)) if byte == open => quote = None,
+                (_, Some(_)) => {}
+                (b'"' | b'\'' | b'`', None) => quote = Some(byte),
+                (b'(', None) if length > 0 => depth += 1,
+                (b')', None) if depth > 0 => depth -= 1,
+                (b' ' | b'\t' | b'\r' | b'\n' | b';' | b'&' | b'|' | b'<' | b'>' | b')', None) if depth == 0 => break,
+                _ => {}
+            }
+            length += 1;
+        }
+        let word = &rest[..rest.ceil_char_boundary(length)];
+        self.at += word.len();
+        word
+    }
+}
+
+fn unquote(word: &str) -> &str {
+    ['"', '\''].into_iter().find_map(|quote| word.strip_prefix(quote)?.strip_suffix(quote)).unwrap_or(word)
+}
+
+/// How many words come before the program.
+fn preamble(words: &[&str]) -> usize {
+    let is_setting = |word: &str| {
+        word.split_once('=')
+            .is_some_and(|(name, _)| name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_'))
+    };
+    let mut count = 0;
+    while let Some(&word) = words.get(count) {
+        count += match word {
+            "timeout" => 2,
+            _ if WRAPPERS.contains(&word) || is_setting(word) => 1,
+            _ => break,
+        };
+    }
+    count.min(words.len())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn texts(command: &str) -> Vec<&str> {
+        steps(command).iter().map(|step| step.text).collect()
+    }
+
+    #[test]
+    fn a_line_splits_outside_quotes() {
+        let command = r#"cd "a b" && CI=1 timeout 60 go test -run 'A|B' 2>&1 | tail -5; echo $(a; b)"#;
+        assert_eq!(texts(command), [r#"cd "a b""#, "CI=1 timeout 60 go test -run 'A|B'", "tail -5", "echo $(a; b)"]);
+        assert_eq!(steps(command)[1].words, ["go", "test", "-run", "A|B"]);
+    }
+
+    #[test]
+    fn a_here_document_is_not_run() {
+        let command = "cat >> a.sh <<'EOF'\nmake test\nEOF\nmake lint";
+        assert_eq!(texts(command), ["cat", "make lint"]);
+        assert_eq!(steps(command)[0].output, Some("a.sh"));
+    }
+
+    proptest::proptest! {
+        #[test]
+        fn any_line_ends(command in r#"[a-c2 \n\\'"`$()<>|&;#=é-]{0,40}"#) {
+            proptest::prop_assert!(steps(&command).iter().all(|step| command.contains(step.text)));
+        }
+    }
+}

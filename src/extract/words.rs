@@ -1,0 +1,182 @@
+//! Text as comparable words, in English, French and Chinese.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::LazyLock;
+
+use unicode_normalization::UnicodeNormalization;
+use unicode_normalization::char::is_combining_mark;
+
+/// Words after which a clause can begin.
+const LEAD_INS: &str = "and but so then also please pls plz just ok okay yes yeah yep no nah now actually oh ah hmm \
+    well btw or plus again really definitely absolutely remember et mais donc puis alors aussi oui non bon stp svp \
+    surtout finalement ensuite 请 請 也 但 先 就 都 还 還 且 后 後 你 万 萬 们 們";
+
+/// Words that say nothing about a sentence's subject.
+const HOLLOW: &str = "a about actually after again ahead all allowed also always am an and any anymore anything are as \
+    at alter avoid be because been before being but by change edit modify touch touching changing can can't cannot could did didn't do does doesn't don't dont earlier \
+    else ever feel fine for forget free from go had has have he here how i i'd i'll i'm i've if ignore in instead into \
+    is isn't it it's its just keep let let's lets like longer make may maybe me mind more must my need never no not now \
+    of oh ok okay on only or our out please previous rather really rule said scratch should shouldn't so still sure \
+    than that that's the their them then there there's these they think this those to told too up us use using want \
+    was we we'll we're well were what when which while will with without would yeah yes yet you you're your \
+    au aux avec c' ca ce ces cette d' dans de des dit dois doit du elle en est et faut finalement il j' jamais je l' \
+    la le les m' maintenant mais n' ne non nous oublie oui ou par pas peux plus pour qu' que qui s' sans sont stp sur \
+    ai modifie modifier touche toucher t' toujours tu un une utilise vous y";
+const HOLLOW_HAN: &str = "的了吗嗎吧呢啊我你们們请請不要别別是在也都就和把这這那个個可以用说說改动動";
+
+const NEGATIONS: &str =
+    "no not never avoid without cannot dont stop pas jamais sans aucun aucune evite evitez 不 别 別 勿 禁 没 沒";
+/// Enough of a word to match its other forms.
+const STEM_LETTERS: usize = 5;
+
+fn set(words: &'static str) -> HashSet<&'static str> {
+    words.split_whitespace().collect()
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) struct Word {
+    /// In lower case and without accents. Each Chinese character is a word.
+    pub(super) text: String,
+    /// Whether punctuation, or the start of the text, comes just before.
+    pub(super) follows_break: bool,
+    /// Whether an imperative could start here.
+    pub(super) opens_clause: bool,
+}
+
+pub(super) fn is_han(character: char) -> bool {
+    matches!(character, '\u{3400}'..='\u{4dbf}' | '\u{4e00}'..='\u{9fff}')
+}
+
+pub(super) fn fold(text: &str) -> String {
+    if text.is_ascii() {
+        return text.to_ascii_lowercase();
+    }
+    let letters = text.nfd().filter(|&character| !is_combining_mark(character)).flat_map(char::to_lowercase);
+    letters.map(|character| if character == '’' { '\'' } else { character }).collect()
+}
+
+pub(super) fn words(text: &str) -> Vec<Word> {
+    let mut list = WordList { words: Vec::new(), current: String::new(), at_break: true };
+    let folded = fold(text);
+    let mut characters = folded.chars().peekable();
+    while let Some(character) = characters.next() {
+        let joins_words = !list.current.is_empty() && characters.peek().is_some_and(|next| next.is_alphanumeric());
+        match character {
+            _ if is_han(character) => {
+                list.end_word();
+                list.current.push(character);
+                list.end_word();
+            }
+            _ if character.is_alphanumeric() => list.current.push(character),
+            '\'' if joins_words => {
+                let is_elision = matches!(&*list.current, "c" | "d" | "j" | "l" | "m" | "n" | "qu" | "s" | "t");
+                list.current.push('\'');
+                if is_elision {
+                    list.end_word();
+                }
+            }
+            '-' | '.' | ':' if joins_words => list.end_word(),
+            _ => {
+                list.end_word();
+                list.at_break |= ",;:.!?()-–—\n，。；：！？（）、".contains(character);
+            }
+        }
+    }
+    list.end_word();
+    list.words
+}
+
+struct WordList {
+    words: Vec<Word>,
+    current: String,
+    at_break: bool,
+}
+
+impl WordList {
+    fn end_word(&mut self) {
+        static LEADS: LazyLock<HashSet<&str>> = LazyLock::new(|| set(LEAD_INS));
+        if self.current.is_empty() {
+            return;
+        }
+        let follows_break = std::mem::take(&mut self.at_break);
+        let opens_clause = follows_break || self.words.last().is_some_and(|last| LEADS.contains(&*last.text));
+        self.words.push(Word { text: std::mem::take(&mut self.current), follows_break, opens_clause });
+    }
+}
+
+pub(super) fn is_negation(word: &Word) -> bool {
+    static WORDS: LazyLock<HashSet<&str>> = LazyLock::new(|| set(NEGATIONS));
+    word.text.ends_with("n't") || WORDS.contains(&*word.text)
+}
+
+/// The stems of the words that carry meaning, in order. Chinese gives pairs of characters.
+pub(super) fn stems(words: &[Word]) -> Vec<String> {
+    static SKIPPED: LazyLock<HashSet<&str>> = LazyLock::new(|| set(HOLLOW));
+    let is_full_han = |word: &Word| word.text.starts_with(is_han) && !HOLLOW_HAN.contains(&word.text);
+    let stem = |(index, word): (usize, &Word)| {
+        if word.text.starts_with(is_han) {
+            let next =
+                words.get(index + 1).filter(|next| is_full_han(word) && is_full_han(next) && !next.follows_break);
+            return next.map(|next| format!("{}{}", word.text, next.text));
+        }
+        let root = word.text.trim_end_matches("'s");
+        let root = ["ing", "ed", "es", "s", "e"]
+            .iter()
+            .find_map(|ending| root.strip_suffix(ending).filter(|rest| rest.len() >= 3))
+            .unwrap_or(root);
+        (!SKIPPED.contains(&*word.text)).then(|| root.chars().take(STEM_LETTERS).collect())
+    };
+    words.iter().enumerate().filter_map(stem).collect()
+}
+
+/// What a sentence is about.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(super) struct Topic(Vec<String>);
+
+impl Topic {
+    pub(super) fn of(words: &[Word]) -> Self {
+        let mut stems = stems(words);
+        stems.sort_unstable();
+        stems.dedup();
+        Self(stems)
+    }
+
+    pub(super) fn len(&self) -> usize {
+        self.0.len()
+    }
+
+    pub(super) fn shared_with(&self, other: &Self) -> usize {
+        self.0.iter().filter(|stem| other.0.binary_search(stem).is_ok()).count()
+    }
+
+    /// The most of this topic that any short stretch of these stems holds.
+    pub(super) fn most_within(&self, stems: &[String]) -> usize {
+        let width = 2 * self.len() + 4;
+        let mut last_seen: HashMap<&str, usize> = HashMap::new();
+        let hits = stems.iter().enumerate().filter(|(_, stem)| self.0.binary_search(stem).is_ok());
+        hits.map(|(index, stem)| {
+            last_seen.insert(stem, index);
+            last_seen.values().filter(|&&seen| seen + width > index).count()
+        })
+        .max()
+        .unwrap_or(0)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn clauses_open_after_punctuation_and_lead_ins() {
+        let words = words("Yes and don’t wrap, n'écris pas a.rs 别改");
+        let marked: Vec<String> =
+            words.iter().map(|word| format!("{}{}", if word.opens_clause { "^" } else { "" }, word.text)).collect();
+        assert_eq!(marked.join(" "), "^yes ^and ^don't wrap ^n' ecris pas a rs 别 改");
+    }
+
+    #[test]
+    fn a_topic_ignores_form_and_filler() {
+        assert_eq!(Topic::of(&words("Never touch the migrations")), Topic::of(&words("touching a migration is fine")));
+    }
+}

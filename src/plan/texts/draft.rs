@@ -1,0 +1,189 @@
+//! Fitting a text to its room: the most important items go in first, and each stays whole.
+
+use crate::model::paths;
+use crate::model::text::utf16_len;
+
+/// What goes in first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Need {
+    Vital,
+    High,
+    Medium,
+    Low,
+    /// Only in room that a text of the usual length leaves over.
+    Spare,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Shape {
+    Numbered,
+    Bullets,
+    /// Short items on the heading's line.
+    Run,
+    /// As `Run`, with the files of one folder in braces.
+    Paths,
+    /// Lines as they are.
+    Block,
+}
+
+/// Lengths in UTF-16 units.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Room {
+    pub(super) usual: usize,
+    pub(super) most: usize,
+    pub(super) is_one_line: bool,
+}
+
+pub(super) struct Item {
+    pub(super) text: String,
+    pub(super) need: Need,
+    /// Its place in the section; items are chosen in the order that they are given.
+    pub(super) place: usize,
+}
+
+struct Section {
+    heading: String,
+    shape: Shape,
+    items: Vec<Item>,
+    /// Whether to say how many items were left out.
+    is_counted: bool,
+    chosen: Vec<usize>,
+    text: String,
+}
+
+pub(super) struct Draft {
+    room: Room,
+    sections: Vec<Section>,
+}
+
+impl Draft {
+    pub(super) fn new(room: Room) -> Self {
+        Self { room, sections: Vec::new() }
+    }
+
+    /// A section whose items are shown in the order given, each with the need that its index gets.
+    pub(super) fn list(
+        &mut self,
+        heading: &str,
+        shape: Shape,
+        texts: impl IntoIterator<Item = String>,
+        need: impl Fn(usize) -> Need,
+    ) {
+        self.ranked(
+            heading,
+            shape,
+            texts.into_iter().enumerate().map(|(place, text)| Item { text, need: need(place), place }),
+        );
+    }
+
+    pub(super) fn ranked(&mut self, heading: &str, shape: Shape, items: impl IntoIterator<Item = Item>) {
+        let items = items.into_iter().collect();
+        self.sections.push(Section {
+            heading: heading.to_owned(),
+            shape,
+            items,
+            is_counted: false,
+            chosen: Vec::new(),
+            text: String::new(),
+        });
+    }
+
+    /// Makes the latest section end in `(+3)` when three of its items do not fit.
+    pub(super) fn count_the_rest(&mut self) {
+        if let Some(section) = self.sections.last_mut() {
+            section.is_counted = true;
+        }
+    }
+
+    /// The sections between an opening and a closing, which are always there.
+    pub(super) fn finish(mut self, opening: &str, closing: &str) -> String {
+        let gap = if self.room.is_one_line { " " } else { "\n\n" };
+        let mut length = utf16_len(opening) + utf16_len(closing) + gap.len();
+        let mut order: Vec<(Need, usize, usize)> = Vec::new();
+        for (at, section) in self.sections.iter().enumerate() {
+            order.extend(section.items.iter().enumerate().map(|(index, item)| (item.need, at, index)));
+        }
+        order.sort_unstable();
+        for (need, at, index) in order {
+            let limit = if need == Need::Spare { self.room.usual } else { self.room.most };
+            let section = &mut self.sections[at];
+            if length + utf16_len(paths::file_name(&section.items[index].text)) > limit {
+                continue;
+            }
+            section.chosen.push(index);
+            let text = section.render(self.room.is_one_line) + gap;
+            let longer = length + utf16_len(&text) - utf16_len(&section.text);
+            if longer <= limit {
+                (section.text, length) = (text, longer);
+            } else {
+                section.chosen.pop();
+            }
+        }
+        let body: String = self.sections.iter().map(|section| section.text.as_str()).collect();
+        format!("{opening}{gap}{body}{closing}").trim().to_owned()
+    }
+}
+
+impl Section {
+    fn render(&self, is_one_line: bool) -> String {
+        let mut items: Vec<&Item> = self.chosen.iter().map(|&index| &self.items[index]).collect();
+        items.sort_by_key(|item| item.place);
+        let texts: Vec<&str> = items.iter().map(|item| item.text.as_str()).collect();
+        let left_out = self.items.len() - items.len();
+        let rest = if self.is_counted && left_out > 0 { format!(" (+{left_out})") } else { String::new() };
+        let body = match self.shape {
+            Shape::Paths => grouped(&texts),
+            Shape::Run => texts.join(", "),
+            _ if is_one_line => texts.join("; "),
+            Shape::Numbered => {
+                texts.iter().enumerate().map(|(index, text)| format!("\n{}. {text}", index + 1)).collect()
+            }
+            Shape::Bullets => texts.iter().map(|text| format!("\n- {text}")).collect(),
+            Shape::Block => format!("\n{}", texts.join("\n\n")),
+        };
+        match (is_one_line, body.starts_with('\n')) {
+            (true, _) => format!("{}{body}{rest}.", self.heading),
+            (false, true) if !rest.is_empty() => format!("{}{body}\n{}", self.heading.trim_end(), rest.trim_start()),
+            (false, true) => format!("{}{body}", self.heading.trim_end()),
+            (false, false) => format!("{}{body}{rest}", self.heading),
+        }
+    }
+}
+
+/// `src/{a.rs, b.rs}, README.md`.
+fn grouped(files: &[&str]) -> String {
+    let mut groups: Vec<(&str, Vec<&str>)> = Vec::new();
+    for file in files {
+        let name = paths::file_name(file);
+        let (folder, name) =
+            if file.contains([' ', ',', '{', '}']) { ("", *file) } else { (&file[..file.len() - name.len()], name) };
+        match groups.iter_mut().find(|group| group.0 == folder) {
+            Some(group) => group.1.push(name),
+            None => groups.push((folder, vec![name])),
+        }
+    }
+    let group = |(folder, names): &(&str, Vec<&str>)| match names.len() {
+        2.. if !folder.is_empty() => format!("{folder}{{{}}}", names.join(", ")),
+        _ => format!("{folder}{}", names.join(", ")),
+    };
+    groups.iter().map(group).collect::<Vec<_>>().join(", ")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_needed_items_fit_first_and_the_rest_are_counted() {
+        let mut draft = Draft::new(Room { usual: 30, most: 50, is_one_line: true });
+        draft.list("Spare: ", Shape::Run, ["x".to_owned()], |_| Need::Spare);
+        draft.list(
+            "Files: ",
+            Shape::Paths,
+            ["src/a.rs", "src/b.rs", "a/much/longer/path/c.rs"].map(str::to_owned),
+            |_| Need::High,
+        );
+        draft.count_the_rest();
+        assert_eq!(draft.finish("Go", "End."), "Go Files: src/{a.rs, b.rs} (+1). End.");
+    }
+}
