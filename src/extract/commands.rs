@@ -50,7 +50,12 @@ fn name(step: &Step) -> Option<String> {
     let is_made_of =
         |word: &str, marks: &str| word.chars().all(|letter| letter.is_ascii_alphanumeric() || marks.contains(letter));
     let program = step.words[0];
-    if is_utility(step) || !is_made_of(program, "/\\._-~:") || !step.program().starts_with(char::is_alphabetic) {
+    let only_looks = step.words.iter().any(|word| matches!(*word, "version" | "--version" | "--help"));
+    if only_looks
+        || is_utility(step)
+        || !is_made_of(program, "/\\._-~:")
+        || !step.program().starts_with(char::is_alphabetic)
+    {
         return None;
     }
     let mut name = vec![program];

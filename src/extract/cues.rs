@@ -12,6 +12,7 @@ const GAP: usize = 3;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Role {
     Rule,
+    Doubt,
     Asks,
     Polite,
     Withdraws,
@@ -25,8 +26,9 @@ pub(super) enum Role {
     Lists,
 }
 
-const ROLES: [(&str, Role); 12] = [
+const ROLES: [(&str, Role); 13] = [
     ("rule", Role::Rule),
+    ("doubt", Role::Doubt),
     ("asks", Role::Asks),
     ("polite", Role::Polite),
     ("withdraws", Role::Withdraws),
@@ -63,8 +65,11 @@ impl Reading {
         self.weights(role).next().is_some()
     }
 
-    pub(super) fn weight(self, role: Role) -> i32 {
-        self.weights(role).sum()
+    /// The strongest sign of a rule, with a little more for its company, less the signs against.
+    pub(super) fn score(self) -> i32 {
+        let strongest = self.weights(Role::Rule).max().unwrap_or(0);
+        let company = self.weights(Role::Rule).sum::<i32>() - strongest;
+        strongest + company.min(if strongest < 3 { 1 } else { 2 }) + self.weights(Role::Doubt).sum::<i32>()
     }
 
     fn weights(self, role: Role) -> impl Iterator<Item = i32> {
@@ -181,7 +186,7 @@ mod tests {
 
     #[test]
     fn a_phrase_does_not_cross_punctuation() {
-        let weight = |text| Reading::of(&words(text)).weight(Role::Rule);
+        let weight = |text| Reading::of(&words(text)).score();
         assert!(weight("no mocks") > 0);
         assert_eq!(weight("no, mocks"), 0);
     }

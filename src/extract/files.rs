@@ -1,5 +1,7 @@
 //! The files that a session changed and works with.
 
+use std::collections::BTreeSet;
+
 use foldhash::HashMap;
 
 use super::knowledge::{ChangedFile, Knowledge};
@@ -8,12 +10,11 @@ use super::usage::Usage;
 use crate::model::paths;
 
 const MOST_CHANGED: usize = 2000;
-const MOST_IN_USE: usize = 40;
-const NOISE_FOLDERS: &str =
-    "node_modules target dist build _build deps vendor .git .venv __pycache__ .next tool-results";
+const MOST_IN_USE: usize = 80;
+const NOISE_FOLDERS: &str = "node_modules target dist build _build deps vendor .git .venv __pycache__  .next";
 const TEMPORARY_FOLDERS: [&str; 5] = ["/tmp/", "/private/", "/var/folders/", "/dev/", "/AppData/Local/Temp/"];
 /// Programs whose operands name the files that they show or search.
-const VIEWERS: &str = "cat head tail sed grep rg nl wc less bat awk diff git";
+const VIEWERS: &str = "cat head tail sed grep rg nl wc less bat awk  diff";
 
 #[derive(Debug, Default)]
 pub(super) struct Files {
@@ -25,7 +26,7 @@ pub(super) struct Files {
 
 impl Files {
     pub(super) fn read(&mut self, path: &str) {
-        if !self.is_scratch(path) && !self.is_noise(path) {
+        if !self.is_scratch(path) && !path.contains("tool-results") {
             self.in_use.note(path, ());
         }
     }
@@ -53,16 +54,25 @@ impl Files {
             }
         }
         let removes = step.program() == "rm" || step.words.starts_with(&["git", "rm"]);
-        let views = VIEWERS.split(' ').any(|viewer| viewer == step.program());
+        let names_paths = matches!(step.words[..], ["git", "add" | "diff" | "blame" | "show" | "log", ..]);
+        let views = names_paths || VIEWERS.split(' ').any(|viewer| viewer == step.program());
         let patterns = usize::from(matches!(step.program(), "grep" | "rg" | "sed" | "awk"));
         for path in step.operands().skip(patterns).filter_map(resolved) {
             if removes && !step.words.contains(&"--cached") {
                 self.in_use.forget(&path);
                 self.changed.entry(path).and_modify(|file| (file.is_deleted, file.line) = (true, line));
-            } else if (views && step.program() != "git") || self.in_use.knows(&path) {
+            } else if (views && !self.is_noise(&path)) || self.in_use.knows(&path) {
                 self.read(&path);
             }
         }
+    }
+
+    /// Counts the files in use that a subagent's brief names.
+    pub(super) fn mention(&mut self, brief: &str, folder: &str) {
+        let names = brief.split([' ', '\n', '`', '(', ')', ',', ':']).filter(|word| is_file_name(word));
+        let named: BTreeSet<String> =
+            names.map(|name| paths::resolve(name, folder)).filter(|path| self.in_use.knows(path)).collect();
+        named.iter().for_each(|path| self.read(path));
     }
 
     pub(super) fn tick(&mut self) {
@@ -102,4 +112,7 @@ pub(super) fn is_file_name(word: &str) -> bool {
         && extension.bytes().all(|byte| byte.is_ascii_alphanumeric())
         && !word.contains(['*', '$', '?', '{', '|', '=', '~', '`', '"', '\'', '\n'])
         && !word.contains("://")
+        && !word.contains("...")
+        && !paths::file_name(word).contains([':', ' '])
+        && paths::file_name(word) != ".git"
 }

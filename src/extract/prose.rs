@@ -173,7 +173,7 @@ impl Reader {
         let (count, reading) = (words(last).len(), Reading::of(&words(last)));
         if reading.has(Role::Lists) {
             self.heading = Some(Heading::Rules);
-        } else if count <= 4 && Reading::of(&words(&last.replace([':', '：'], " x"))).weight(Role::Rule) >= 4 {
+        } else if count <= 4 && Reading::of(&words(&last.replace([':', '：'], " x"))).score() >= 4 {
             self.heading = Some(Heading::Order(last.to_owned()));
         } else {
             self.expects_paste = announces_paste(last);

@@ -46,9 +46,11 @@ impl Said {
             saying.is_queued = is_queued;
             self.add(saying);
         }
-        if !request.is_empty() {
-            let is_short = words(&request).len() <= SHORT_ANSWER && !request.ends_with(['?', '？']);
-            self.request(Quote { question: question.filter(|_| is_short), ..Quote::new(&request, line) });
+        let words = words(&request);
+        let question = question.filter(|_| words.len() <= SHORT_ANSWER && !request.ends_with(['?', '？']));
+        // After "continue", the request before it still stands.
+        if Topic::of(&words).len() > 0 || (question.is_some() && !words.is_empty()) {
+            self.request(Quote { question, ..Quote::new(&request, line) });
         }
     }
 
@@ -62,6 +64,9 @@ impl Said {
         let mut saying = Saying::new(answer.trim_end_matches(" (Recommended)"), line);
         self.revise(&saying);
         (saying.quote.question, saying.is_answer) = (question, true);
+        if prose::split(&answer).len() > 2 {
+            saying.score = saying.score.min(CONSTRAINT_SCORE - 1);
+        }
         self.sayings.push(saying);
         self.make_room();
     }
@@ -83,7 +88,7 @@ impl Said {
                 Saying { withdrawn_at: Some(_), .. } => knowledge.strike(&quote),
                 _ if saying.is_constraint() => knowledge.constraints.push(quote),
                 Saying { is_answer: true, .. } => knowledge.answers.push(quote),
-                _ if saying.topic.len() == 0 => {}
+                _ if saying.topic.len() < 2 && saying.score <= 0 => {}
                 _ => knowledge.remarks.push(Remark {
                     quote,
                     is_question: saying.is_question,
@@ -121,7 +126,7 @@ impl Said {
         let mut saying = Saying::from_words(&text, line, &words);
         saying.score += CONSTRAINT_SCORE * i32::from(sentence.is_listed_rule) - i32::from(sentence.is_impersonal);
         let is_bare = saying.topic.len() == 0;
-        let leans = words.len() <= SHORT_ANSWER && !saying.is_question && saying.reading.has(Role::Points);
+        let leans = saying.topic.len() <= 3 && saying.score > 1 && saying.reading.has(Role::Points);
         if leans || super::replies::chosen_option(&text).is_some() {
             saying.quote.question = question.map(str::to_owned);
         }

@@ -2,7 +2,7 @@
 
 use super::cues::{Reading, Role};
 use super::knowledge::Quote;
-use super::words::{Topic, Word, is_negation, words};
+use super::words::{Topic, Word, is_han, is_negation, words};
 
 /// The score from which a sentence is listed as a constraint.
 pub(super) const CONSTRAINT_SCORE: i32 = 4;
@@ -46,7 +46,7 @@ impl Saying {
         let gist = &words[..words.iter().skip(1).position(is_reason).map_or(words.len(), |at| at + 1)];
         Self {
             quote: Quote::new(text, line),
-            score: reading.weight(Role::Rule) - doubt,
+            score: reading.score() - doubt - rambling(words),
             reading,
             topic: Topic::of(gist),
             is_question: doubt > 1,
@@ -137,5 +137,16 @@ impl Saying {
         let words = words(rest.strip_prefix("e ").unwrap_or(rest));
         let ends = |word: &Word| word.follows_break || matches!(&*word.text, "for" | "in" | "from" | "pour" | "dans");
         Topic::of(&words[..words.iter().skip(1).position(ends).map_or(words.len(), |at| at + 1)])
+    }
+}
+
+/// A cue deep in a long sentence is more often part of a description than an order.
+fn rambling(words: &[Word]) -> i32 {
+    let length = words.iter().map(|word| if word.text.starts_with(is_han) { 1 } else { 2 }).sum::<usize>() / 2;
+    match length {
+        0..=24 => 0,
+        _ if Reading::of(&words[..8]).score() >= CONSTRAINT_SCORE => 0,
+        25..=34 => 1,
+        _ => 2,
     }
 }

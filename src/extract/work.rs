@@ -33,6 +33,9 @@ impl Work {
         if let Some(command) = call.command() {
             return self.run(command, call, result, line);
         }
+        if call.is_subagent() {
+            return self.files.mention(call.text("prompt").unwrap_or_default(), &call.cwd);
+        }
         let searched =
             || call.text("path").filter(|path| is_file_name(path)).map(|path| paths::resolve(path, &call.cwd));
         match call.file().or_else(|| Some(call).filter(|call| call.name == "Grep").and_then(|_| searched())) {

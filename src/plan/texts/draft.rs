@@ -10,7 +10,7 @@ pub(super) enum Need {
     High,
     Medium,
     Low,
-    /// Only in room that a text of the usual length leaves over.
+    /// Never the reason that a text is longer than usual.
     Spare,
 }
 
@@ -105,7 +105,7 @@ impl Draft {
         }
         order.sort_unstable();
         for (need, at, index) in order {
-            let limit = if need == Need::Spare { self.room.usual } else { self.room.most };
+            let limit = if need == Need::Spare && length <= self.room.usual { self.room.usual } else { self.room.most };
             let section = &mut self.sections[at];
             if length + utf16_len(paths::file_name(&section.items[index].text)) > limit {
                 continue;
@@ -150,23 +150,34 @@ impl Section {
     }
 }
 
-/// `src/{a.rs, b.rs}, README.md`.
+/// `README.md, src/{a.rs, pay/b.rs}`: the shortest way to write these paths with one level of braces.
 fn grouped(files: &[&str]) -> String {
-    let mut groups: Vec<(&str, Vec<&str>)> = Vec::new();
-    for file in files {
-        let name = paths::file_name(file);
-        let (folder, name) =
-            if file.contains([' ', ',', '{', '}']) { ("", *file) } else { (&file[..file.len() - name.len()], name) };
-        match groups.iter_mut().find(|group| group.0 == folder) {
-            Some(group) => group.1.push(name),
-            None => groups.push((folder, vec![name])),
+    let (mut plain, odd): (Vec<&str>, Vec<&str>) = files.iter().partition(|file| !file.contains([' ', ',', '{', '}']));
+    plain.sort_unstable();
+    let groups = (!plain.is_empty()).then(|| below(&plain, 0));
+    groups.into_iter().chain(odd.into_iter().map(|file| format!("`{file}`"))).collect::<Vec<_>>().join(", ")
+}
+
+/// Sorted paths that share a folder of this many bytes.
+fn below(files: &[&str], folder: usize) -> String {
+    let braced = |files: &[&str]| match files {
+        [_, _, ..] if folder > 1 => {
+            let names: Vec<&str> = files.iter().map(|file| &file[folder..]).collect();
+            format!("{}{{{}}}", &files[0][..folder], names.join(", "))
+        }
+        _ => files.join(", "),
+    };
+    let child = |file: &str| file[folder..].find(['/', '\\']).map(|at| folder + at + 1);
+    let (mut shared, mut apart) = (Vec::new(), Vec::new());
+    for family in files.chunk_by(|one, other| child(one).is_some_and(|end| other.starts_with(&one[..end]))) {
+        let alone = child(family[0]).filter(|_| family.len() > 1).map(|end| below(family, end));
+        match alone.filter(|alone| alone.len() < family.iter().map(|file| file.len() - folder + 2).sum()) {
+            Some(alone) => apart.push(alone),
+            None => shared.extend(family),
         }
     }
-    let group = |(folder, names): &(&str, Vec<&str>)| match names.len() {
-        2.. if !folder.is_empty() => format!("{folder}{{{}}}", names.join(", ")),
-        _ => format!("{folder}{}", names.join(", ")),
-    };
-    groups.iter().map(group).collect::<Vec<_>>().join(", ")
+    let shared = (!shared.is_empty()).then(|| braced(&shared));
+    shared.into_iter().chain(apart).collect::<Vec<_>>().join(", ")
 }
 
 #[cfg(test)]

@@ -10,8 +10,8 @@ use crate::model::{Language, paths, size};
 use draft::{Draft, Need, Room};
 use wording as say;
 
-const COMPACT_LINE: Room = Room { usual: 1450, most: 2000, is_one_line: true };
-const PROMPT: Room = Room { usual: 2900, most: 6000, is_one_line: false };
+const COMPACT_LINE: Room = Room { usual: 1490, most: 2000, is_one_line: true };
+const PROMPT: Room = Room { usual: 2980, most: 6000, is_one_line: false };
 /// After a manual compaction the client leaves this in the context too, so it is kept short.
 const STEERING: Room = Room { usual: 2400, most: 5000, is_one_line: false };
 /// Leaves room for the client's wrapper.
@@ -53,15 +53,15 @@ impl Texts<'_> {
     pub(crate) fn compact_line(&self) -> String {
         let mut draft = Draft::new(COMPACT_LINE);
         self.constraints(&mut draft, say::KEEP_CONSTRAINTS);
-        self.files(&mut draft, 10);
+        self.files(&mut draft, 12);
         self.tests(&mut draft);
-        self.commands(&mut draft, 12);
+        self.commands(&mut draft, 10);
         self.place(&mut draft, false);
-        self.answers(&mut draft, 2);
-        self.quoted(&mut draft, say::LAST_REQUEST, self.knowledge.last_request.as_ref(), 200, Need::Medium);
-        self.progress(&mut draft, 1);
+        self.answers(&mut draft, 1);
+        self.quoted(&mut draft, say::LAST_REQUEST, self.knowledge.last_request.as_ref(), 200, Need::Low);
+        self.remarks(&mut draft, 3, ALL);
+        self.progress(&mut draft, 0);
         self.skills(&mut draft, Need::Low);
-        self.remarks(&mut draft, 2, ALL);
         self.decisions(&mut draft, 0);
         draft.finish("/compact", self.say(say::SUMMARY_CLOSING))
     }
@@ -70,7 +70,7 @@ impl Texts<'_> {
     pub(crate) fn checkpoint(&self) -> String {
         let mut draft = Draft::new(PROMPT);
         self.state(&mut draft);
-        self.remarks(&mut draft, 0, ALL);
+        self.remarks(&mut draft, 1, ALL);
         let closing = format!("{}{}\n{CLOSING_MARK}", self.say(say::CHECKPOINT_CLOSING), notes_request(self.language));
         draft.finish(&format!("{OPENING_MARK} {}", self.say(say::CHECKPOINT_OPENING)), &closing)
     }
@@ -164,7 +164,7 @@ impl Texts<'_> {
         self.answers(draft, 12);
         self.decisions(draft, 2);
         self.place(draft, true);
-        self.files(draft, 22);
+        self.files(draft, 32);
         self.tests(draft);
         self.commands(draft, 16);
         self.progress(draft, 3);

@@ -12,7 +12,7 @@ use crate::model::text::{cut_end, named, one_line, printable, utf16_len, utf16_p
 /// From this many messages on, an open task is shown with its age.
 const OLD_TASK: usize = 3;
 /// How much of a text's room its first constraints may take before anything else.
-const VITAL_CONSTRAINT_UNITS: usize = 800;
+const VITAL_CONSTRAINT_UNITS: usize = 600;
 
 /// `"words"`, or `"question" → "words"`.
 fn quote(quote: &Quote) -> String {
@@ -66,7 +66,9 @@ impl Texts<'_> {
         let last_request = self.knowledge.last_request.as_ref().map_or("", |request| &request.text);
         let remarks = self.knowledge.remarks.iter().enumerate();
         let mut ranked: Vec<_> = remarks
-            .filter(|(_, remark)| worth(remark) >= least && !last_request.contains(&remark.quote.text))
+            .filter(|(_, remark)| {
+                worth(remark) >= least && !remark.cancels && !last_request.contains(&remark.quote.text)
+            })
             .collect();
         ranked.sort_by_key(|(place, remark)| (Reverse(worth(remark)), remark.quote.text.len() / 80, Reverse(*place)));
         let items = ranked.into_iter().map(|(place, remark)| Item {
@@ -117,7 +119,7 @@ impl Texts<'_> {
     pub(super) fn files(&self, draft: &mut Draft, in_use: usize) {
         let changed = &self.knowledge.changed_files;
         let recent = changed.iter().filter(|file| file.is_recent && !file.is_deleted).enumerate();
-        let need = |index, file: &ChangedFile| if index < 40 && !file.is_scratch { Need::High } else { Need::Medium };
+        let need = |index, file: &ChangedFile| if index < 40 && !file.is_scratch { Need::Vital } else { Need::High };
         let items = recent.map(|(place, file)| Item { text: self.path(&file.path), need: need(place, file), place });
         draft.ranked(self.say(say::CHANGED), Shape::Paths, items);
         draft.count_the_rest();
@@ -144,12 +146,14 @@ impl Texts<'_> {
             });
         draft.ranked(self.say(say::CHANGED_EARLIER), Shape::Paths, items);
         let unchanged = others.iter().filter(|path| change_of(path).is_none()).map(|path| self.path(path));
-        draft.list(self.say(say::IN_USE), Shape::Paths, unchanged, |_| Need::Medium);
+        draft.list(self.say(say::IN_USE), Shape::Paths, unchanged, |index| {
+            if index < in_use / 2 { Need::High } else { Need::Medium }
+        });
     }
 
     pub(super) fn commands(&self, draft: &mut Draft, most: usize) {
         let test = self.knowledge.test.as_ref().map_or("", |test| &test.command);
-        let commands = self.knowledge.commands.iter().filter(|command| *command != test).take(most);
+        let commands = self.knowledge.commands.iter().filter(|command| !test.starts_with(command.as_str())).take(most);
         draft.list(self.say(say::COMMANDS), Shape::Run, commands.map(|command| named(command)), |index| {
             if index < 8 { Need::High } else { Need::Medium }
         });
@@ -162,7 +166,7 @@ impl Texts<'_> {
         let branch = known.branch.iter().map(|branch| say::BRANCH.with(self.language, &[branch]));
         let plan = known.plan_file.iter().map(|path| say::PLAN.with(self.language, &[&self.path(path)]));
         let items = project.into_iter().chain(branch).chain(plan).chain(known.pull_requests.iter().rev().cloned());
-        draft.list(self.say(say::PLACE), Shape::Run, items, first(4, Need::Medium));
+        draft.list(self.say(say::PLACE), Shape::Run, items, first(if names_project { 4 } else { 2 }, Need::Medium));
     }
 
     /// What is finished or called off, of which the `needed` latest come before spare items, and what is open.
@@ -186,7 +190,7 @@ impl Texts<'_> {
         ];
         for (heading, mut entries) in lists {
             entries.sort_by_key(|entry| Reverse(entry.0));
-            let newest = entries.into_iter().take(2 * needed).enumerate();
+            let newest = entries.into_iter().take(2 * needed + 1).enumerate();
             draft.ranked(
                 self.say(heading),
                 Shape::Bullets,
