@@ -16,6 +16,30 @@ const LOCAL_FILE: &str = ".claude/settings.local.json";
 
 pub(crate) type Object = Map<String, Value>;
 
+/// Nested keys, what their value must be, and the test for it.
+type Expectation = (&'static [&'static str], &'static str, fn(&Value) -> bool);
+
+const TYPES: [Expectation; 10] = [
+    (&["model"], "a string", Value::is_string),
+    (&["outputStyle"], "a string", Value::is_string),
+    (&["autoMemoryDirectory"], "a string", Value::is_string),
+    (&["autoMemoryEnabled"], "true or false", Value::is_boolean),
+    (&["disableBundledSkills"], "true or false", Value::is_boolean),
+    (&["permissions", "allow"], "a list", Value::is_array),
+    (&["permissions", "deny"], "a list", Value::is_array),
+    (&["claudeMdExcludes"], "a list of strings", |list| {
+        list.as_array().is_some_and(|list| list.iter().all(Value::is_string))
+    }),
+    (&["skillListingBudgetFraction"], "above 0 and at most 1", |share| {
+        share.as_f64().is_some_and(|share| share > 0.0 && share <= 1.0)
+    }),
+    (&["skillOverrides"], "on, name-only, user-invocable-only or off for each skill", |overrides| {
+        let is_known =
+            |value: &Value| matches!(value.as_str(), Some("on" | "name-only" | "user-invocable-only" | "off"));
+        overrides.as_object().is_some_and(|overrides| overrides.values().all(is_known))
+    }),
+];
+
 /// Whose settings these are, weakest first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Scope {
@@ -60,6 +84,13 @@ impl Layer {
         Ok(Self { scope: Scope::Flag, path: Some(path), values })
     }
 
+    /// One value of the wrong type makes the client ignore the whole file. Only keys that matter here are checked.
+    fn fault(&self) -> Option<String> {
+        let (keys, wanted, _) =
+            TYPES.iter().find(|(keys, _, is_valid)| self.get(keys).is_some_and(|value| !is_valid(value)))?;
+        Some(format!("{} must be {wanted}", keys.join(".")))
+    }
+
     /// The value under these nested keys, unless it is null.
     pub(crate) fn get(&self, keys: &[&str]) -> Option<&Value> {
         let (first, rest) = keys.split_first()?;
@@ -98,7 +129,10 @@ impl Settings {
         let files =
             if selection.project_only { vec![(Scope::Project, cwd.join(SHARED_FILE))] } else { files(tree, env, cwd) };
         let read = |(scope, path): (Scope, PathBuf)| {
-            Some(Layer { scope, values: read_object(tree, &path, notices)?, path: Some(path) })
+            let layer = Layer { scope, values: read_object(tree, &path, notices)?, path: Some(path.clone()) };
+            let Some(fault) = layer.fault().filter(|_| scope != Scope::Managed) else { return Some(layer) };
+            notices.push(ignored(&path, fault));
+            None
         };
         let mut layers: Vec<Layer> = files.into_iter().filter_map(read).chain(selection.flag.clone()).collect();
         layers.sort_by_key(|layer| std::cmp::Reverse(layer.scope));
@@ -149,6 +183,16 @@ impl Settings {
         self.variable_switch(variable) == Some(true)
     }
 
+    /// Whether any layer has this rule under `permissions.deny`.
+    pub(crate) fn denies(&self, rule: &str) -> bool {
+        let mut rules = self.all(&["permissions", "deny"]).filter_map(|(_, rules)| rules.as_array()).flatten();
+        rules.any(|denied| denied == rule)
+    }
+
+    pub(crate) fn denies_agent(&self, name: &str) -> bool {
+        ["Agent", "Task"].iter().any(|tool| self.denies(tool) || self.denies(&format!("{tool}({name})")))
+    }
+
     /// The configured model, as an id or alias.
     pub(crate) fn model(&self) -> Option<String> {
         let name = self.variable("ANTHROPIC_MODEL").or_else(|| self.text("model"))?;
@@ -175,12 +219,17 @@ pub(crate) fn managed_dir(env: &Environment) -> PathBuf {
     env.variable("CTXPLAN_MANAGED_DIR").unwrap_or(usual).into()
 }
 
+/// The client's `.claude.json`: in the home folder, unless Claude Code's folder is not the usual one.
+pub(crate) fn state_file(env: &Environment) -> PathBuf {
+    let is_usual = env.claude_dir == env.home.join(".claude") && env.variable("CLAUDE_CONFIG_DIR").is_none();
+    if is_usual { &env.home } else { &env.claude_dir }.join(".claude.json")
+}
+
 /// Within a scope, strongest first.
 fn files(tree: &dyn Tree, env: &Environment, cwd: &Path) -> Vec<(Scope, PathBuf)> {
     let managed = managed_dir(env);
     let mut drop_ins = tree.children(&managed.join("managed-settings.d"));
     drop_ins.retain(|path| path.extension().is_some_and(|extension| extension == "json"));
-    drop_ins.sort();
     let managed = drop_ins.into_iter().rev().chain([managed.join("managed-settings.json")]);
     let root = Repository::find(cwd).map(|repository| repository.main).filter(|root| root != cwd);
     let local = root.as_deref().into_iter().chain([cwd]).map(|folder| (Scope::Local, folder.join(LOCAL_FILE)));
@@ -193,16 +242,16 @@ fn files(tree: &dyn Tree, env: &Environment, cwd: &Path) -> Vec<(Scope, PathBuf)
 /// One of the client's JSON files; `None` when it is absent or, with a notice, unusable.
 pub(crate) fn read_object(tree: &dyn Tree, path: &Path, notices: &mut Notices) -> Option<Object> {
     tree.node(path)?;
-    let ignored = |cause| Notice::new("invalid-settings", format!("Claude Code ignores this file: {cause}"));
     let object = tree.read(path).and_then(|bytes| parse(&bytes));
-    object.map_err(|cause| notices.push(ignored(cause).in_file(path))).ok()
+    object.map_err(|cause| notices.push(ignored(path, cause))).ok()
+}
+
+fn ignored(path: &Path, cause: impl std::fmt::Display) -> Notice {
+    Notice::new("invalid-settings", format!("Claude Code ignores this file: {cause}")).in_file(path)
 }
 
 fn parse(bytes: &[u8]) -> io::Result<Object> {
-    let (text, encoding, _) = encoding_rs::UTF_8.decode(bytes);
-    if encoding != encoding_rs::UTF_8 {
-        return Err(io::Error::other("it is saved as UTF-16; save it as UTF-8"));
-    }
+    let text = encoding_rs::UTF_8.decode(bytes).0;
     if text.trim().is_empty() {
         return Ok(Object::new());
     }

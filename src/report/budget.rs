@@ -1,1 +1,285 @@
-//! The result of `budget`.
+//! What loads before the first message, what it costs, and what to cut.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::model::{Basis, Tokenizer};
+
+/// The startup load of a project.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub(crate) struct Budget {
+    /// The folder that the client would be started in.
+    pub(crate) project: String,
+    pub(crate) model: String,
+    /// The model as people call it, such as `Opus 5`.
+    pub(crate) model_name: String,
+    pub(crate) model_limit: u64,
+    /// The auto-compact window.
+    pub(crate) window: u64,
+    pub(crate) tokenizer: Tokenizer,
+    /// Whether only the files that the repository shares were counted.
+    pub(crate) project_only: bool,
+    /// The tokens of all items that load at startup.
+    pub(crate) total: u64,
+    /// The part of `total` that is the user's own.
+    pub(crate) editable: u64,
+    /// In the client's load order.
+    pub(crate) items: Vec<Item>,
+    pub(crate) skill_listing: ListingBudget,
+    /// The changes that would save most, largest first.
+    pub(crate) cuts: Vec<Cut>,
+    /// The project's latest session, where there is one.
+    pub(crate) latest_session: Option<LatestSession>,
+    /// Each budget from `--max-tokens` or `ctxplan.toml`, held or not.
+    pub(crate) limits: Vec<Limit>,
+    /// With `--against`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) against: Option<Comparison>,
+    /// With `--history`: the commits that changed the load, oldest first.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) history: Option<Vec<HistoryPoint>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum ItemKind {
+    Instructions,
+    Import,
+    Rule,
+    MemoryIndex,
+    Skill,
+    Command,
+    Agent,
+    Mcp,
+    OutputStyle,
+    Hook,
+    /// A plugin that does not load; the parts of one that does are items of their own.
+    Plugin,
+    Client,
+}
+
+impl ItemKind {
+    pub(crate) fn label(self) -> &'static str {
+        match self {
+            Self::Instructions => "instructions",
+            Self::Import => "import",
+            Self::Rule => "rule",
+            Self::MemoryIndex => "memory",
+            Self::Skill => "skill",
+            Self::Command => "command",
+            Self::Agent => "agent",
+            Self::Mcp => "MCP server",
+            Self::OutputStyle => "output style",
+            Self::Hook => "hook",
+            Self::Plugin => "plugin",
+            Self::Client => "client",
+        }
+    }
+
+    /// Whether an item of this kind is a whole file, known by its path rather than by a name.
+    pub(crate) fn is_file(self) -> bool {
+        matches!(self, Self::Instructions | Self::Import | Self::Rule | Self::MemoryIndex)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum ItemLoad {
+    Startup,
+    OnDemand,
+    Never,
+}
+
+/// How a skill or command appears in the listing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Listing {
+    Described,
+    NameOnly,
+    Hidden,
+}
+
+/// Who supplies an item.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Owner {
+    Client,
+    Managed,
+    User,
+    Project,
+    Local,
+    Plugin,
+}
+
+/// One thing that the client could load.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub(crate) struct Item {
+    pub(crate) kind: ItemKind,
+    pub(crate) load: ItemLoad,
+    /// Of the text as sent, without the client's wrapper. 0 for what never loads or is not measured.
+    pub(crate) tokens: u64,
+    pub(crate) basis: Basis,
+    pub(crate) owner: Owner,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) path: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) name: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) listing: Option<Listing>,
+    /// What triggers it, why it never loads, or what else there is to know of its figure.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) reason: Option<String>,
+    /// Whether its cost is unknown, because only running it would tell.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) not_measured: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) imported_by: Option<ImportedBy>,
+    /// What invoking a skill or command adds.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) body_tokens: Option<u64>,
+    /// A large file by heading, in the file's order.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) sections: Vec<Section>,
+}
+
+impl Item {
+    /// Whether it counts towards `editable`.
+    pub(crate) fn is_editable(&self) -> bool {
+        self.load == ItemLoad::Startup && !matches!(self.owner, Owner::Client | Owner::Managed)
+    }
+}
+
+/// Where an import is written.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub(crate) struct ImportedBy {
+    pub(crate) path: String,
+    pub(crate) line: usize,
+    /// The hops from the file that starts the chain, from 1.
+    pub(crate) depth: usize,
+}
+
+/// A heading and all that is under it.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub(crate) struct Section {
+    pub(crate) name: String,
+    pub(crate) line: usize,
+    pub(crate) last_line: usize,
+    pub(crate) tokens: u64,
+}
+
+/// The room for the listing of skills and commands, in display columns.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize, JsonSchema)]
+pub(crate) struct ListingBudget {
+    pub(crate) budget_columns: usize,
+    /// What the listing would take with every description.
+    pub(crate) wanted_columns: usize,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum CutKind {
+    MoveToRule,
+    MoveToSkill,
+    ScopeRule,
+    DropImport,
+    Exclude,
+    ArchiveMemory,
+    HideSkills,
+    DisableServer,
+    DeferTools,
+}
+
+/// A change that makes every session start smaller.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub(crate) struct Cut {
+    pub(crate) kind: CutKind,
+    /// The estimated saving in each session.
+    pub(crate) tokens: u64,
+    /// What to do.
+    pub(crate) message: String,
+    /// The text that does it, to paste.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) fix: Option<String>,
+    /// The file that shrinks or goes.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) path: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) line: Option<usize>,
+}
+
+/// The start of the session that hooks, MCP servers and the client's overhead are taken from.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub(crate) struct LatestSession {
+    pub(crate) path: String,
+    pub(crate) model: String,
+    /// The context of its first request, as recorded.
+    pub(crate) first_request_tokens: u64,
+    /// The part of it that is the conversation's start, counted.
+    pub(crate) prompt_tokens: u64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum LimitKind {
+    Editable,
+    Total,
+    /// Any one file that loads at startup.
+    File,
+    /// The rise of `editable` over the revision of `--against`.
+    Growth,
+}
+
+/// A budget, and the figure that is held against it.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub(crate) struct Limit {
+    pub(crate) kind: LimitKind,
+    pub(crate) max_tokens: u64,
+    pub(crate) tokens: u64,
+    pub(crate) exceeded: bool,
+    pub(crate) message: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) path: Option<String>,
+}
+
+/// The work tree beside a revision.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub(crate) struct Comparison {
+    /// The revision as it was given.
+    pub(crate) name: String,
+    pub(crate) commit: String,
+    /// The revision's figures.
+    pub(crate) total: u64,
+    pub(crate) editable: u64,
+    /// The rise of `editable` since then.
+    pub(crate) change: i64,
+    /// Largest first.
+    pub(crate) changes: Vec<Change>,
+}
+
+/// An item whose startup cost differs. A side is null where it does not load at startup.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub(crate) struct Change {
+    pub(crate) kind: ItemKind,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) path: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) name: Option<String>,
+    pub(crate) before: Option<u64>,
+    pub(crate) after: Option<u64>,
+    pub(crate) change: i64,
+}
+
+/// The repository's startup load at one commit.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub(crate) struct HistoryPoint {
+    pub(crate) commit: String,
+    /// RFC 3339.
+    pub(crate) time: String,
+    pub(crate) subject: String,
+    pub(crate) total: u64,
+    pub(crate) editable: u64,
+    /// The rise of `editable` in this commit; 0 for the first point when older commits were not read.
+    pub(crate) change: i64,
+    /// Largest first.
+    pub(crate) changes: Vec<Change>,
+}

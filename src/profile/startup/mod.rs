@@ -1,1 +1,3 @@
-//! The startup load.
+//! What the window holds before the first message.
+
+pub(crate) mod listing;

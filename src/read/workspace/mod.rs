@@ -1,4 +1,114 @@
-//! What the client finds around a folder.
+//! What the client finds around a folder, and why each thing does or does not load.
 
+pub(crate) mod agents;
+pub(crate) mod document;
+pub(crate) mod front_matter;
+pub(crate) mod instructions;
+mod load;
+pub(crate) mod markdown;
+pub(crate) mod memory;
+mod mentions;
+pub(crate) mod patterns;
+pub(crate) mod plugins;
 pub(crate) mod repository;
+pub(crate) mod revision;
+mod scan;
+pub(crate) mod services;
+pub(crate) mod skills;
+pub(crate) mod styles;
 pub(crate) mod tree;
+
+use std::path::{Path, PathBuf};
+
+pub(crate) use load::{Cause, Load, Origin, Trigger};
+
+use super::settings::{Selection, Settings};
+use crate::facts::startup::StartupFacts;
+use crate::model::{Environment, Notices, paths};
+use agents::Agent;
+use instructions::{FailedImport, Instruction};
+use memory::Memory;
+use plugins::Plugin;
+use repository::Repository;
+use scan::Scan;
+use services::{Hook, McpServer};
+use skills::Skill;
+use styles::OutputStyle;
+use tree::Tree;
+
+/// How the client would be started, and how much to look at.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Request {
+    /// `--settings` and `--project-only`.
+    pub(crate) selection: Selection,
+    /// `--add-dir`, as real paths.
+    pub(crate) added: Vec<PathBuf>,
+    /// Skips what only loads later: the walk for nested files, and the memory notes.
+    pub(crate) startup_only: bool,
+}
+
+#[derive(Debug)]
+pub(crate) struct Workspace {
+    pub(crate) cwd: PathBuf,
+    pub(crate) home: PathBuf,
+    pub(crate) repository: Option<Repository>,
+    pub(crate) settings: Settings,
+    /// CLAUDE.md files, rules and imports in load order, each import after its importer.
+    pub(crate) instructions: Vec<Instruction>,
+    /// Every `@path` that brings nothing, whether or not it was meant as an import.
+    pub(crate) failed_imports: Vec<FailedImport>,
+    pub(crate) memory: Memory,
+    /// Skills and commands, in the order of the listing.
+    pub(crate) skills: Vec<Skill>,
+    pub(crate) agents: Vec<Agent>,
+    pub(crate) plugins: Vec<Plugin>,
+    pub(crate) output_styles: Vec<OutputStyle>,
+    pub(crate) hooks: Vec<Hook>,
+    pub(crate) mcp_servers: Vec<McpServer>,
+    /// The files below `cwd`, without dependency and build folders; none with `startup_only`.
+    pub(crate) files: tree::Walk,
+}
+
+impl Workspace {
+    /// What a client started in `cwd`, a real path, would find in `tree`, such as `&tree::Disk`.
+    pub(crate) fn load(
+        tree: &dyn Tree,
+        env: &Environment,
+        cwd: &Path,
+        facts: &StartupFacts,
+        request: &Request,
+        notices: &mut Notices,
+    ) -> Self {
+        let scan = Scan::new(tree, env, cwd, facts, request, notices);
+        let plugins = plugins::find(&scan);
+        let (instructions, failed_imports) = instructions::find(&scan);
+        let workspace = Self {
+            cwd: cwd.to_owned(),
+            home: env.home.clone(),
+            instructions,
+            failed_imports,
+            memory: memory::find(&scan),
+            skills: skills::find(&scan, &plugins),
+            agents: agents::find(&scan, &plugins),
+            output_styles: styles::find(&scan, &plugins),
+            hooks: services::hooks(&scan, &plugins),
+            mcp_servers: services::mcp_servers(&scan, &plugins),
+            plugins,
+            repository: scan.repository,
+            settings: scan.settings,
+            files: scan.walk,
+        };
+        notices.extend(scan.notices.into_inner());
+        workspace
+    }
+
+    /// A path as its owner would write it.
+    pub(crate) fn short(&self, path: &Path) -> String {
+        paths::short(&paths::text(path), &paths::text(&self.cwd), &paths::text(&self.home))
+    }
+
+    /// What triggers a thing, or why it never loads; `None` when it loads at startup.
+    pub(crate) fn reason(&self, load: &Load) -> Option<String> {
+        load.reason(&|path| self.short(path))
+    }
+}

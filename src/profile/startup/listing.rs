@@ -1,0 +1,133 @@
+//! Which skills keep their description within the listing's budget.
+
+use std::collections::HashSet;
+
+use jiff::Timestamp;
+use unicode_width::UnicodeWidthStr;
+
+use crate::facts::startup::{BundledSkill, StartupFacts};
+use crate::model::Tokenizer;
+use crate::read::workspace::Workspace;
+use crate::read::workspace::skills::{Skill, overridden};
+use crate::report::budget::Listing;
+
+const SECONDS_PER_DAY: f64 = 86_400.0;
+
+pub(crate) struct SkillListing<'a> {
+    /// In display columns.
+    pub(crate) budget: usize,
+    /// The columns that it would take with every description.
+    pub(crate) wanted: usize,
+    /// One for each of the workspace's skills, in their order.
+    pub(crate) own: Vec<Listing>,
+    pub(crate) bundled: Vec<(&'a BundledSkill, Listing)>,
+}
+
+struct Line {
+    state: Listing,
+    name_columns: usize,
+    whole_columns: usize,
+    /// `None` for a line that never loses its description.
+    score: Option<f64>,
+}
+
+impl Line {
+    fn columns(&self) -> usize {
+        match self.state {
+            Listing::Described => self.whole_columns + 1,
+            Listing::NameOnly => self.name_columns + 1,
+            Listing::Hidden => 0,
+        }
+    }
+}
+
+impl<'a> SkillListing<'a> {
+    /// `limit` is the model's limit, and `tokenizer` the model's own.
+    pub(crate) fn new(
+        workspace: &Workspace,
+        facts: &'a StartupFacts,
+        limit: u64,
+        tokenizer: Tokenizer,
+        now: Timestamp,
+    ) -> Self {
+        let listed = workspace.skills.iter().filter(|skill| skill.load.is_startup());
+        let taken: HashSet<&str> = listed.map(|skill| skill.name.as_str()).collect();
+        let own = workspace.skills.iter().map(|skill| own_line(skill, facts, now));
+        let bundled = facts.bundled_skills.iter().map(|skill| bundled_line(skill, workspace, &taken));
+        let mut lines: Vec<Line> = own.chain(bundled).collect();
+        if workspace.settings.denies("Skill") {
+            lines.iter_mut().for_each(|line| line.state = Listing::Hidden);
+        }
+        let (budget, wanted) = (budget(workspace, facts, limit, tokenizer), columns(&lines));
+        if wanted > budget {
+            ration(&mut lines, budget);
+        }
+        let mut states = lines.iter().map(|line| line.state);
+        let own = states.by_ref().take(workspace.skills.len()).collect();
+        Self { budget, wanted, own, bundled: facts.bundled_skills.iter().zip(states).collect() }
+    }
+}
+
+fn budget(workspace: &Workspace, facts: &StartupFacts, limit: u64, tokenizer: Tokenizer) -> usize {
+    let settings = &workspace.settings;
+    let fixed = settings.variable("SLASH_COMMAND_TOOL_CHAR_BUDGET").and_then(|text| text.parse().ok());
+    let fraction = settings.get(&["skillListingBudgetFraction"]).and_then(|fraction| fraction.as_f64());
+    let characters = limit as f64 * facts.skill_listing_characters_per_token.of(tokenizer) as f64;
+    fixed
+        .filter(|&columns| columns > 0)
+        .unwrap_or((characters * fraction.unwrap_or(facts.skill_listing_fraction)) as usize)
+}
+
+/// With the line breaks between the lines.
+fn columns(lines: &[Line]) -> usize {
+    lines.iter().map(Line::columns).sum::<usize>().saturating_sub(1)
+}
+
+/// Descriptions come back by falling score; one that does not fit is passed over.
+fn ration(lines: &mut [Line], budget: usize) {
+    let competes = |line: &Line| line.state == Listing::Described && line.score.is_some();
+    let mut ranking: Vec<usize> = (0..lines.len()).filter(|&index| competes(&lines[index])).collect();
+    ranking.sort_by(|&one, &other| lines[other].score.unwrap_or(0.0).total_cmp(&lines[one].score.unwrap_or(0.0)));
+    ranking.iter().for_each(|&index| lines[index].state = Listing::NameOnly);
+    let mut room = budget.saturating_sub(columns(lines));
+    for index in ranking {
+        let line = &mut lines[index];
+        if let Some(left) = room.checked_sub(line.whole_columns.saturating_sub(line.name_columns)) {
+            (room, line.state) = (left, Listing::Described);
+        }
+    }
+}
+
+fn own_line(skill: &Skill, facts: &StartupFacts, now: Timestamp) -> Line {
+    let score = skill.usage.map_or(0.0, |usage| {
+        let days = now.duration_since(usage.last).as_secs_f64() / SECONDS_PER_DAY;
+        usage.count as f64 * 0.5f64.powf(days / facts.skill_usage_half_life_days).max(facts.skill_usage_floor)
+    });
+    let state = match skill {
+        _ if !skill.load.is_startup() => Listing::Hidden,
+        Skill { is_name_only: true, .. } => Listing::NameOnly,
+        _ => Listing::Described,
+    };
+    Line { state, name_columns: skill.line(false).width(), whole_columns: skill.line(true).width(), score: Some(score) }
+}
+
+fn bundled_line(skill: &BundledSkill, workspace: &Workspace, taken: &HashSet<&str>) -> Line {
+    let is_gone = taken.contains(skill.name.as_str()) || (are_bundled_off(workspace) && !skill.stays);
+    let state = match overridden(&workspace.settings, &skill.name) {
+        _ if is_gone => Listing::Hidden,
+        Some("off" | "user-invocable-only") => Listing::Hidden,
+        Some("name-only") => Listing::NameOnly,
+        _ => Listing::Described,
+    };
+    Line {
+        state,
+        name_columns: skill.name.len() + 2,
+        whole_columns: skill.columns,
+        score: skill.competes.then_some(0.0),
+    }
+}
+
+pub(super) fn are_bundled_off(workspace: &Workspace) -> bool {
+    let settings = &workspace.settings;
+    settings.switch("disableBundledSkills") == Some(true) || settings.is_on("CLAUDE_CODE_DISABLE_BUNDLED_SKILLS")
+}

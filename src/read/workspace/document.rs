@@ -1,0 +1,58 @@
+//! A Markdown file, decoded as the client decodes it.
+
+use std::path::PathBuf;
+
+use super::front_matter::FrontMatter;
+use super::markdown;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Encoding {
+    #[default]
+    Utf8,
+    /// The client reads it as UTF-8 all the same, and sends noise.
+    Utf16,
+    /// With the line of the first byte that is not UTF-8.
+    Invalid { line: usize },
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Document {
+    pub(crate) path: PathBuf,
+    /// The whole file without its byte-order mark; empty when it could not be read.
+    pub(crate) raw: String,
+    pub(crate) encoding: Encoding,
+    pub(crate) front_matter: FrontMatter,
+}
+
+impl Document {
+    pub(crate) fn new(path: PathBuf, bytes: &[u8]) -> Self {
+        let encoding = match (bytes, std::str::from_utf8(bytes)) {
+            ([0xff, 0xfe, ..] | [0xfe, 0xff, ..], _) => Encoding::Utf16,
+            (_, Ok(_)) => Encoding::Utf8,
+            (_, Err(error)) => {
+                Encoding::Invalid { line: memchr::memchr_iter(b'\n', &bytes[..error.valid_up_to()]).count() + 1 }
+            }
+        };
+        let raw = String::from_utf8_lossy(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes)).into_owned();
+        Self { path, front_matter: FrontMatter::parse(&raw), raw, encoding }
+    }
+
+    pub(super) fn unread(path: PathBuf) -> Self {
+        Self { path, ..Self::default() }
+    }
+
+    /// What follows the front matter.
+    pub(crate) fn body(&self) -> &str {
+        &self.raw[self.front_matter.body_start..]
+    }
+
+    /// The text as the client sends an instruction file: no front matter, no block comments, trimmed.
+    pub(crate) fn stripped(&self) -> String {
+        markdown::without_comments(self.body()).trim().to_owned()
+    }
+
+    /// The sections of the body, with their lines and ranges in `raw`.
+    pub(crate) fn sections(&self) -> Vec<markdown::Section> {
+        markdown::sections(&self.raw, self.front_matter.body_start)
+    }
+}

@@ -1,0 +1,239 @@
+//! Loading one instruction file with its imports: depth first, each file once.
+
+use std::collections::HashSet;
+use std::path::{Component, Path, PathBuf};
+
+use serde_json::Value;
+
+use super::{FailedImport, Importer, Instruction, Kind};
+use crate::model::Notice;
+use crate::read::workspace::document::Document;
+use crate::read::workspace::markdown::Lines;
+use crate::read::workspace::mentions::{self, Mention};
+use crate::read::workspace::patterns::{Excludes, MOST_PATTERNS, PathPatterns};
+use crate::read::workspace::scan::{Scan, is_markdown, one_or_many};
+use crate::read::workspace::tree::Node;
+use crate::read::workspace::{Cause, Load, Origin, Trigger};
+
+/// A workspace's `@path` mentions are followed up to this many.
+const MOST_IMPORTS: usize = 10_000;
+/// Files in a rules folder that were probably meant as rules.
+const RULE_LIKE: [&str; 5] = ["md", "mdc", "mdx", "markdown", "txt"];
+
+/// Where a chain of imports starts.
+pub(super) struct Place<'a> {
+    pub(super) origin: Origin,
+    pub(super) base: &'a Path,
+    pub(super) load: Load,
+}
+
+impl Place<'_> {
+    pub(super) fn instruction(&self, kind: Kind, document: Document) -> Instruction {
+        let sent = document.stripped();
+        Instruction {
+            kind,
+            origin: self.origin,
+            load: if sent.is_empty() && self.load.cause().is_none() {
+                Load::Never(Cause::Empty)
+            } else {
+                self.load.clone()
+            },
+            document,
+            sent,
+            importer: None,
+            patterns: PathPatterns::default(),
+            base: self.base.to_owned(),
+        }
+    }
+}
+
+pub(super) struct Loader<'a> {
+    scan: &'a Scan<'a>,
+    excludes: Excludes,
+    is_external_approved: bool,
+    /// The real paths of the files that are taken.
+    taken: HashSet<PathBuf>,
+    mentions: usize,
+    pub(super) found: Vec<Instruction>,
+    failed: Vec<FailedImport>,
+}
+
+impl<'a> Loader<'a> {
+    pub(super) fn new(scan: &'a Scan<'a>) -> Self {
+        let patterns = scan.settings.all(&["claudeMdExcludes"]).flat_map(|(_, list)| one_or_many(list));
+        Self {
+            scan,
+            excludes: Excludes::new(patterns.filter_map(Value::as_str)),
+            is_external_approved: scan.project_state()["hasClaudeMdExternalIncludesApproved"] == true,
+            taken: HashSet::new(),
+            mentions: 0,
+            found: Vec::new(),
+            failed: Vec::new(),
+        }
+    }
+
+    /// A file that was refused in one place and taken in another is not reported as refused.
+    pub(super) fn finish(mut self) -> (Vec<Instruction>, Vec<FailedImport>) {
+        let is_taken = |path: &Path| self.scan.tree.real_path(path).is_some_and(|real| self.taken.contains(&real));
+        let mut refused = HashSet::new();
+        self.found.retain(|file| match file.load.cause() {
+            None | Some(Cause::Empty | Cause::SameText(_)) => true,
+            Some(_) => !is_taken(&file.document.path) && refused.insert(file.document.path.clone()),
+        });
+        self.failed.retain(|import| import.cause == Cause::Empty || !is_taken(&import.target));
+        (self.found, self.failed)
+    }
+
+    pub(super) fn file(&mut self, path: &Path, kind: Kind, place: &Place) {
+        if let Some(real) = self.untaken(path) {
+            self.start(path, real, kind, place, self.exclusion(path, place));
+        }
+    }
+
+    /// A rule goes by its real path.
+    pub(super) fn rules(&mut self, folder: &Path, place: &Place) {
+        for path in self.scan.files_below(folder) {
+            let Some(real) = self.untaken(&path) else { continue };
+            let refusal = if is_markdown(&path) {
+                let is_linked_out = real != path && place.origin != Origin::Managed && self.is_external(&real, place);
+                let excluded = self.exclusion(&path, place).or_else(|| self.exclusion(&real, place));
+                excluded.or(is_linked_out.then_some(Cause::External))
+            } else if path.extension().is_some_and(|own| RULE_LIKE.iter().any(|like| own.eq_ignore_ascii_case(like))) {
+                Some(Cause::Misplaced("rules whose name ends in .md"))
+            } else {
+                continue;
+            };
+            let shown = if refusal.is_some() { path } else { real.clone() };
+            self.start(&shown, real, Kind::Rule, place, refusal);
+        }
+    }
+
+    fn untaken(&self, path: &Path) -> Option<PathBuf> {
+        self.scan.tree.real_path(path).filter(|real| self.scan.covers(real) && !self.taken.contains(real))
+    }
+
+    fn start(&mut self, path: &Path, real: PathBuf, kind: Kind, place: &Place, refusal: Option<Cause>) {
+        let (document, failure) = match self.scan.read(path) {
+            Ok(document) => (document, None),
+            Err(cause) => (Document::unread(path.to_owned()), Some(cause)),
+        };
+        let mut file = place.instruction(kind, document);
+        match place.load.cause().cloned().or(refusal).or(failure) {
+            Some(cause) => {
+                file.load = Load::Never(cause);
+                self.found.push(file);
+            }
+            None => self.take(file, real, place, kind == Kind::Rule),
+        }
+    }
+
+    /// Below a rules folder each file, imported or not, answers for its own `paths`.
+    fn take(&mut self, mut file: Instruction, real: PathBuf, place: &Place, obeys_paths: bool) {
+        if obeys_paths {
+            self.scope(&mut file);
+        }
+        let body_start = file.document.front_matter.body_start;
+        let (lines, mentions) = (Lines::new(&file.document.raw), mentions::find(file.document.body()));
+        let (path, depth) = (file.document.path.clone(), file.importer.as_ref().map_or(0, |importer| importer.depth));
+        let folder = real.parent().unwrap_or(&real).to_owned();
+        self.taken.insert(real);
+        self.found.push(file);
+        for mention in mentions {
+            self.mentions += 1;
+            if self.mentions > MOST_IMPORTS {
+                let message = format!("only the first {MOST_IMPORTS} imports are followed");
+                return self.scan.notice(Notice::new("import-limit", message));
+            }
+            let importer =
+                Importer { path: path.clone(), line: lines.at(body_start + mention.offset), depth: depth + 1 };
+            self.import(mention, &folder, importer, place, obeys_paths);
+        }
+    }
+
+    fn scope(&self, file: &mut Instruction) {
+        file.patterns = PathPatterns::new(file.document.front_matter.strings("paths"));
+        if file.patterns.is_cut {
+            let message = format!("its paths expand to more than {MOST_PATTERNS} patterns; the rest are ignored");
+            self.scan.notice(Notice::new("pattern-limit", message).in_file(&file.document.path));
+        }
+        if file.patterns.is_scoped() && file.load.cause().is_none() {
+            file.load = Load::OnDemand(Trigger::Paths(file.patterns.written.clone()));
+        }
+    }
+
+    fn import(&mut self, mention: Mention, folder: &Path, importer: Importer, place: &Place, obeys_paths: bool) {
+        let target = self.resolve(&mention.path, folder);
+        let (target, cause) = match self.scan.tree.real_path(&target) {
+            None => self.meant(&mention.path, folder).unwrap_or((target, Cause::Missing)),
+            Some(real) if self.taken.contains(&real) => return,
+            Some(real) => match self.admit(&mention, &target, &real, importer.depth, place) {
+                Ok(file) => {
+                    return self.take(Instruction { importer: Some(importer), ..file }, real, place, obeys_paths);
+                }
+                Err(cause) => (target, cause),
+            },
+        };
+        if cause != Cause::Missing || mention.has_valid_start() {
+            let Mention { path: written, is_in_code, .. } = mention;
+            self.failed.push(FailedImport { importer, origin: place.origin, written, target, cause, is_in_code });
+        }
+    }
+
+    fn admit(
+        &self,
+        mention: &Mention,
+        path: &Path,
+        real: &Path,
+        depth: usize,
+        place: &Place,
+    ) -> Result<Instruction, Cause> {
+        let facts = self.scan.facts;
+        let refusals = [
+            (self.scan.tree.is_folder(real), Cause::Folder),
+            (!mention.has_valid_start(), Cause::FirstCharacter),
+            (!facts.is_importable(path), Cause::Extension),
+            (self.is_external(real, place), Cause::External),
+            (depth > facts.import_depth, Cause::TooDeep(facts.import_depth)),
+        ];
+        let refusal = refusals.into_iter().find_map(|(applies, cause)| applies.then_some(cause));
+        if let Some(cause) = refusal.or_else(|| self.exclusion(path, place)) {
+            return Err(cause);
+        }
+        let file = place.instruction(Kind::Import, self.scan.read(path)?);
+        if file.sent.is_empty() { Err(Cause::Empty) } else { Ok(file) }
+    }
+
+    fn is_external(&self, real: &Path, place: &Place) -> bool {
+        place.origin != Origin::User && !self.is_external_approved && !real.starts_with(self.scan.cwd)
+    }
+
+    fn exclusion(&self, path: &Path, place: &Place) -> Option<Cause> {
+        let pattern = self.excludes.find(path).filter(|_| place.origin != Origin::Managed)?;
+        Some(Cause::Excluded(pattern.to_owned()))
+    }
+
+    /// The file that a mention would name without the punctuation or line number after it.
+    fn meant(&self, written: &str, folder: &Path) -> Option<(PathBuf, Cause)> {
+        let ends = written.char_indices().rev().take(8).filter(|(_, character)| !character.is_alphanumeric());
+        ends.filter(|(end, _)| *end > 0).find_map(|(end, _)| {
+            let (name, marks) = written.split_at(end);
+            let is_extension = marks.starts_with(['.', '-', '_', '/']) && marks.contains(char::is_alphanumeric);
+            let path = self.resolve(name, folder);
+            let is_file = !is_extension && matches!(self.scan.tree.node(&path), Some(Node::File { .. }));
+            is_file.then(|| (path, Cause::Punctuation(marks.to_owned())))
+        })
+    }
+
+    fn resolve(&self, written: &str, folder: &Path) -> PathBuf {
+        let joined =
+            written.strip_prefix("~/").map_or_else(|| folder.join(written), |rest| self.scan.env.home.join(rest));
+        let mut resolved = PathBuf::new();
+        for part in joined.components() {
+            match part {
+                Component::ParentDir => drop(resolved.pop()),
+                part => resolved.push(part),
+            }
+        }
+        resolved
+    }
+}

@@ -1,0 +1,152 @@
+//! CLAUDE.md files, AGENTS.md files, rules and their imports, in the client's order.
+
+mod agents_md;
+mod loader;
+
+use std::path::{Path, PathBuf};
+
+use super::document::Document;
+use super::patterns::PathPatterns;
+use super::scan::Scan;
+use super::{Cause, Load, Origin, Trigger};
+use crate::read::settings::Scope;
+use agents_md::Mode;
+use loader::{Loader, Place};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Kind {
+    /// `CLAUDE.md` or `CLAUDE.local.md`.
+    ClaudeMd,
+    AgentsMd,
+    Rule,
+    Import,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Instruction {
+    pub(crate) kind: Kind,
+    pub(crate) origin: Origin,
+    pub(crate) document: Document,
+    /// The text as it is sent, or would be.
+    pub(crate) sent: String,
+    pub(crate) load: Load,
+    pub(crate) importer: Option<Importer>,
+    /// The `paths` that the client obeys: only those of a rule or of a rule's import.
+    pub(crate) patterns: PathPatterns,
+    /// The folder that the patterns start from, and that the file belongs to.
+    pub(crate) base: PathBuf,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Importer {
+    pub(crate) path: PathBuf,
+    pub(crate) line: usize,
+    /// The hops from the file that started the chain, from 1.
+    pub(crate) depth: usize,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct FailedImport {
+    pub(crate) importer: Importer,
+    pub(crate) origin: Origin,
+    /// What follows the `@`.
+    pub(crate) written: String,
+    /// The file that was meant.
+    pub(crate) target: PathBuf,
+    pub(crate) cause: Cause,
+    /// In a code span or comment of a list item, so probably not meant as an import.
+    pub(crate) is_in_code: bool,
+}
+
+pub(super) fn find(scan: &Scan) -> (Vec<Instruction>, Vec<FailedImport>) {
+    let mode = Mode::of(&scan.settings);
+    let off = switched_off(scan);
+    let own_off = off.clone().or((mode == Mode::ManagedOnly).then_some(Cause::SwitchedOff(agents_md::OPTION)));
+    let mut loader = Loader::new(scan);
+    managed(scan, &mut loader, Load::unless(off.clone()));
+    if let Some(folder) = scan.user_dir() {
+        let place = Place { origin: Origin::User, base: scan.cwd, load: Load::unless(own_off.clone()) };
+        loader.file(&folder.join("CLAUDE.md"), Kind::ClaudeMd, &place);
+        loader.rules(&folder.join("rules"), &place);
+    }
+    let mut folders: Vec<&Path> = scan.cwd.ancestors().filter(|folder| scan.covers(folder)).collect();
+    folders.reverse();
+    let shared = |folder: &Path| own_off.clone().or(is_main_checkout(scan, folder).then_some(Cause::MainCheckout));
+    for &folder in &folders {
+        in_folder(scan, &mut loader, folder, Load::unless(shared(folder)), Load::unless(own_off.clone()));
+    }
+    let hidden = mode.hiding_cause(&loader.found);
+    let is_asked_for = scan.settings.is_on("CLAUDE_CODE_ADDITIONAL_DIRECTORIES_CLAUDE_MD");
+    for folder in &scan.request.added {
+        let load = Load::unless(off.clone().or((!is_asked_for).then_some(Cause::AddedFolder)));
+        in_folder(scan, &mut loader, folder, load.clone(), load);
+    }
+    for &folder in &folders {
+        agents_md::insert(scan, &mut loader, folder, Load::unless(shared(folder).or(hidden.clone())));
+    }
+    for folder in &scan.nested {
+        let later = |cause: Option<Cause>| cause.map_or(Load::OnDemand(Trigger::Folder(folder.clone())), Load::Never);
+        let first = loader.found.len();
+        in_folder(scan, &mut loader, folder, later(own_off.clone()), later(own_off.clone()));
+        let hidden = own_off.clone().or(hidden.clone()).or(mode.hiding_cause(&loader.found[first..]));
+        agents_md::append(&mut loader, folder, later(hidden));
+    }
+    misnamed(scan, &mut loader);
+    loader.finish()
+}
+
+/// What removes every instruction file, and the memory index too.
+pub(super) fn switched_off(scan: &Scan) -> Option<Cause> {
+    const VARIABLE: &str = "CLAUDE_CODE_DISABLE_CLAUDE_MDS";
+    scan.settings.is_on(VARIABLE).then_some(Cause::SwitchedOff(VARIABLE))
+}
+
+fn managed(scan: &Scan, loader: &mut Loader, load: Load) {
+    let Some(folder) = scan.managed_dir() else { return };
+    let place = Place { origin: Origin::Managed, base: scan.cwd, load };
+    loader.file(&folder.join("CLAUDE.md"), Kind::ClaudeMd, &place);
+    let inline = scan.settings.all(&["claudeMd"]).find(|(layer, _)| layer.scope == Scope::Managed);
+    if let Some((path, text)) = inline.and_then(|(layer, text)| Some((layer.path.clone()?, text.as_str()?))) {
+        loader.found.push(place.instruction(Kind::ClaudeMd, Document::new(path, text.as_bytes())));
+    }
+    loader.rules(&folder.join(".claude").join("rules"), &place);
+}
+
+fn in_folder(scan: &Scan, loader: &mut Loader, folder: &Path, shared: Load, local: Load) {
+    let place = Place { origin: Origin::Project, base: folder, load: shared };
+    loader.file(&folder.join("CLAUDE.md"), Kind::ClaudeMd, &place);
+    // Above the project, `~/.claude` is the user's folder even when another one is in use.
+    if folder.starts_with(scan.root()) || scan.tree.real_path(&scan.env.home).as_deref() != Some(folder) {
+        loader.file(&folder.join(".claude").join("CLAUDE.md"), Kind::ClaudeMd, &place);
+        loader.rules(&folder.join(".claude").join("rules"), &place);
+    }
+    if !scan.is_project_only() {
+        let place = Place { origin: Origin::Local, base: folder, load: local };
+        loader.file(&folder.join("CLAUDE.local.md"), Kind::ClaudeMd, &place);
+    }
+}
+
+/// Whether a folder is part of the checkout that holds the worktree, and not of the worktree.
+fn is_main_checkout(scan: &Scan, folder: &Path) -> bool {
+    scan.root().starts_with(scan.project()) && folder.starts_with(scan.project()) && !folder.starts_with(scan.root())
+}
+
+/// Files in the working directory that look like instructions, and that the client passes over.
+fn misnamed(scan: &Scan, loader: &mut Loader) {
+    if scan.request.startup_only {
+        return;
+    }
+    let dot_folder = scan.cwd.join(".claude");
+    for path in scan.tree.children(scan.cwd).into_iter().chain(scan.tree.children(&dot_folder)) {
+        let name = path.file_name().unwrap_or_default();
+        let like =
+            ["CLAUDE.md", "CLAUDE.local.md", "AGENTS.md"].into_iter().find(|like| name.eq_ignore_ascii_case(like));
+        let expected = match like {
+            Some("CLAUDE.local.md") if path.starts_with(&dot_folder) => "a CLAUDE.local.md outside .claude",
+            Some(like) if name != like => like,
+            _ => continue,
+        };
+        let load = Load::Never(Cause::Misplaced(expected));
+        loader.file(&path, Kind::ClaudeMd, &Place { origin: Origin::Project, base: scan.cwd, load });
+    }
+}

@@ -1,0 +1,156 @@
+//! When a thing loads, or why it does not.
+
+use std::path::{Path, PathBuf};
+
+use crate::model::size;
+use crate::model::text::named;
+use crate::read::settings::Scope;
+
+/// Patterns beyond this many are only counted in a sentence.
+const PATTERNS_SHOWN: usize = 3;
+
+/// Who supplies a thing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Origin {
+    Managed,
+    User,
+    Project,
+    /// The user's own, for this project.
+    Local,
+    Plugin,
+}
+
+impl From<Scope> for Origin {
+    fn from(scope: Scope) -> Self {
+        match scope {
+            Scope::Managed => Self::Managed,
+            Scope::User => Self::User,
+            Scope::Project => Self::Project,
+            Scope::Local | Scope::Flag => Self::Local,
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Load {
+    Startup,
+    OnDemand(Trigger),
+    Never(Cause),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Trigger {
+    /// A file that matches is read or edited.
+    Paths(Vec<String>),
+    /// A file below this folder is read or edited.
+    Folder(PathBuf),
+    /// The user types the command.
+    Typed,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Cause {
+    Missing,
+    Folder,
+    /// With the system's message.
+    Unreadable(String),
+    /// With the limit in bytes.
+    TooLarge(u64),
+    Empty,
+    /// With the pattern of `claudeMdExcludes` that matches.
+    Excluded(String),
+    /// Outside the working directory, and not approved.
+    External,
+    /// With the limit in hops.
+    TooDeep(usize),
+    Extension,
+    /// The file exists, but these characters after its name are taken as part of it.
+    Punctuation(String),
+    /// The name of an import starts with a character that the client does not accept.
+    FirstCharacter,
+    /// An AGENTS.md that gives way to this CLAUDE.md.
+    HiddenBy(PathBuf),
+    SameText(PathBuf),
+    /// A file of the checkout that holds this worktree.
+    MainCheckout,
+    /// In an added folder, whose instruction files are not asked for.
+    AddedFolder,
+    /// With the setting or variable that does it.
+    SwitchedOff(&'static str),
+    /// With the name or place that the client expects.
+    Misplaced(&'static str),
+    /// This file has the same name and wins.
+    Shadowed(PathBuf),
+    /// With the key that the front matter lacks.
+    Lacks(&'static str),
+    NotSelected,
+    NotInstalled,
+    /// A plugin that no known marketplace lists.
+    NoMarketplace,
+}
+
+impl Load {
+    pub(crate) fn is_startup(&self) -> bool {
+        *self == Self::Startup
+    }
+
+    pub(crate) fn cause(&self) -> Option<&Cause> {
+        match self {
+            Self::Never(cause) => Some(cause),
+            _ => None,
+        }
+    }
+
+    /// At startup, unless there is a cause.
+    pub(super) fn unless(cause: Option<Cause>) -> Self {
+        cause.map_or(Self::Startup, Self::Never)
+    }
+
+    pub(super) fn reason(&self, short: &dyn Fn(&Path) -> String) -> Option<String> {
+        let path = |path: &Path| named(&short(path));
+        match self {
+            Self::Startup => None,
+            Self::OnDemand(Trigger::Paths(patterns)) => Some(format!("with a file that matches {}", listed(patterns))),
+            Self::OnDemand(Trigger::Folder(folder)) => Some(format!("with a file under {}", path(folder))),
+            Self::OnDemand(Trigger::Typed) => Some("only when you type it".to_owned()),
+            Self::Never(cause) => Some(cause.describe(&path)),
+        }
+    }
+}
+
+fn listed(patterns: &[String]) -> String {
+    let shown = patterns.iter().take(PATTERNS_SHOWN).map(|pattern| named(pattern)).collect::<Vec<_>>().join(", ");
+    match patterns.len().saturating_sub(PATTERNS_SHOWN) {
+        0 => shown,
+        more => format!("{shown} or {more} more"),
+    }
+}
+
+impl Cause {
+    fn describe(&self, path: &dyn Fn(&Path) -> String) -> String {
+        match self {
+            Self::Missing => "there is no such file".into(),
+            Self::Folder => "it is a folder".into(),
+            Self::Unreadable(error) => format!("it cannot be read: {error}"),
+            Self::TooLarge(limit) => format!("it is larger than {} bytes", size::grouped(*limit)),
+            Self::Empty => "it is empty, apart from any front matter and comments".into(),
+            Self::Excluded(pattern) => format!("claudeMdExcludes has {}", named(pattern)),
+            Self::External => "it is outside the working directory, and external imports are not approved".into(),
+            Self::TooDeep(hops) => format!("it is more than {hops} imports deep"),
+            Self::Extension => "files with this extension cannot be imported".into(),
+            Self::Punctuation(marks) => format!("the {} after it is taken as part of its name", named(marks)),
+            Self::FirstCharacter => "a name that starts with this character needs ./ before it".into(),
+            Self::HiddenBy(other) => format!("AGENTS.md gives way to {}", path(other)),
+            Self::SameText(other) => format!("it has the same text as {}", path(other)),
+            Self::MainCheckout => "it belongs to the checkout around this worktree".into(),
+            Self::AddedFolder => "an added folder needs CLAUDE_CODE_ADDITIONAL_DIRECTORIES_CLAUDE_MD=1".into(),
+            Self::SwitchedOff(switch) => format!("{switch} turns it off"),
+            Self::Misplaced(expected) => format!("the client only reads {expected}"),
+            Self::Shadowed(other) => format!("{} has the same name and wins", path(other)),
+            Self::Lacks(key) => format!("its front matter has no readable {key}"),
+            Self::NotSelected => "it is not the selected output style".into(),
+            Self::NotInstalled => "the plugin is not installed for this project".into(),
+            Self::NoMarketplace => "no known marketplace lists the plugin".into(),
+        }
+    }
+}

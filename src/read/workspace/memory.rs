@@ -1,0 +1,126 @@
+//! Auto memory: its folder, the index with its caps, and the notes.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use super::document::Document;
+use super::repository::project_folder_name;
+use super::scan::Scan;
+use super::{Cause, Load};
+use crate::facts::startup::StartupFacts;
+use crate::model::paths;
+use crate::model::text::{utf16_len, utf16_prefix};
+
+const OFF_VARIABLE: &str = "CLAUDE_CODE_DISABLE_AUTO_MEMORY";
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Memory {
+    /// It need not exist. Empty with `--project-only`.
+    pub(crate) folder: PathBuf,
+    /// What switches memory off.
+    pub(crate) off: Option<Cause>,
+    pub(crate) index: Option<Index>,
+    /// Every other Markdown file in the folder.
+    pub(crate) notes: Vec<Document>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Index {
+    pub(crate) document: Document,
+    /// After the caps, without the client's prefix and warning.
+    pub(crate) sent: String,
+    pub(crate) load: Load,
+    /// The size that the caps are held against.
+    pub(crate) lines: usize,
+    pub(crate) characters: usize,
+    /// What the caps cut off.
+    pub(crate) lost: String,
+    /// The line of the file on which the lost text starts.
+    pub(crate) first_lost_line: Option<usize>,
+}
+
+impl Index {
+    pub(crate) fn new(document: Document, facts: &StartupFacts) -> Self {
+        let whole = document.stripped();
+        let (kept, lost) = whole.split_at(kept_length(&whole, facts));
+        Self {
+            sent: kept.replace("\r\n", "\n").trim_end_matches('\r').to_owned(),
+            load: Load::unless(whole.is_empty().then_some(Cause::Empty)),
+            lines: whole.lines().count(),
+            characters: utf16_len(&whole),
+            first_lost_line: (!lost.is_empty()).then(|| line_of_tail(&document.raw, lost)),
+            lost: lost.trim_start().to_owned(),
+            document,
+        }
+    }
+}
+
+pub(super) fn find(scan: &Scan) -> Memory {
+    let off = match scan.settings.variable_switch(OFF_VARIABLE) {
+        Some(is_off) => is_off.then_some(OFF_VARIABLE),
+        None => (scan.settings.switch("autoMemoryEnabled") == Some(false)).then_some("autoMemoryEnabled"),
+    };
+    let off = off.map(Cause::SwitchedOff);
+    if scan.is_project_only() {
+        return Memory { off, ..Memory::default() };
+    }
+    let (folder, mut seen) = (folder(scan), HashSet::new());
+    let mut index = scan.read_once(&folder.join("MEMORY.md"), &mut seen).map(|file| Index::new(file, scan.facts));
+    let no_files = super::instructions::switched_off(scan);
+    if let Some((index, cause)) = index.as_mut().zip(off.clone().or(no_files)) {
+        index.load = Load::Never(cause);
+    }
+    let paths = if scan.request.startup_only { Vec::new() } else { scan.markdown_below(&folder) };
+    let notes = paths.iter().filter_map(|path| scan.read_once(path, &mut seen)).collect();
+    Memory { folder, off, index, notes }
+}
+
+fn folder(scan: &Scan) -> PathBuf {
+    let moved = scan.settings.text("autoMemoryDirectory").and_then(|text| match text.strip_prefix("~/") {
+        Some(rest) => Some(scan.env.home.join(rest)),
+        None => Path::new(text).is_absolute().then(|| text.into()),
+    });
+    let usual = || scan.env.projects_dir().join(project_folder_name(&paths::text(scan.project()))).join("memory");
+    moved.map_or_else(usual, |folder| folder.components().collect())
+}
+
+/// First the cap on lines, then the whole lines within the cap on characters.
+fn kept_length(text: &str, facts: &StartupFacts) -> usize {
+    let last_break = text.match_indices('\n').nth(facts.memory_index_max_lines.saturating_sub(1));
+    let lines = &text[..last_break.map_or(text.len(), |(offset, _)| offset)];
+    let fitting = utf16_prefix(lines, facts.memory_index_max_characters);
+    let ends_a_line = fitting.len() == lines.len() || lines[fitting.len()..].starts_with('\n');
+    if ends_a_line { fitting.len() } else { fitting.rfind('\n').unwrap_or(fitting.len()) }
+}
+
+/// Where the end of a stripped text starts in the file, passing over the comments that only the file has.
+fn line_of_tail(raw: &str, tail: &str) -> usize {
+    let lines: Vec<&str> = raw.lines().collect();
+    let wanted = tail.lines().rev().map(str::trim).filter(|line| !line.is_empty());
+    wanted.fold(lines.len(), |end, line| {
+        lines[..end].iter().rposition(|own| own.trim_end().ends_with(line)).unwrap_or(end)
+    }) + 1
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::facts::Facts;
+
+    fn index(text: &str) -> Index {
+        Index::new(Document::new(PathBuf::new(), text.as_bytes()), Facts::default().startup(None))
+    }
+
+    #[test]
+    fn the_first_lost_line_is_a_line_of_the_file() {
+        let entries: String = (1..=202).map(|number| format!("- note {number}\r\n")).collect();
+        let index = index(&format!("---\na: b\n---\n{entries}\n<!-- last -->\n"));
+        assert!(index.sent.ends_with("- note 199\n- note 200"));
+        assert_eq!((index.lines, index.first_lost_line), (202, Some(204)));
+    }
+
+    #[test]
+    fn a_long_first_line_is_cut_in_the_middle() {
+        assert_eq!(index(&"x".repeat(30_000)).sent.len(), 25_000);
+    }
+}

@@ -1,0 +1,90 @@
+//! A commit's files, as if it were checked out. The work tree is neither read nor touched.
+
+mod git;
+
+use std::io;
+use std::path::{Component, Path, PathBuf};
+
+pub(crate) use git::{Commit, Git};
+
+use super::tree::{Entry, Node, Tree};
+use git::Object;
+
+/// As many links as the system would follow for one path.
+const MOST_LINKS: usize = 40;
+
+/// Holds nothing outside the repository, so that it reads the same on every machine.
+pub(crate) struct Revision<'a> {
+    git: &'a Git,
+    commit: &'a Commit,
+}
+
+impl<'a> Revision<'a> {
+    pub(crate) fn new(git: &'a Git, commit: &'a Commit) -> Self {
+        Self { git, commit }
+    }
+
+    /// A path's real path, and the file or folder there.
+    fn resolve(&self, path: &Path) -> Option<(PathBuf, Object)> {
+        let mut path = path.to_owned();
+        for _ in 0..MOST_LINKS {
+            match self.descend(&path)? {
+                (next, Object::Link(_)) => path = next,
+                found => return Some(found),
+            }
+        }
+        None
+    }
+
+    /// Goes down to the path's end. At a link it stops, with the path that the link makes of it.
+    fn descend(&self, path: &Path) -> Option<(PathBuf, Object)> {
+        let mut real = self.git.root.clone();
+        let mut trail = vec![Object::Folder(self.commit.tree.clone())];
+        let mut parts = path.strip_prefix(&self.git.root).ok()?.components();
+        while let Some(part) = parts.next() {
+            if part == Component::ParentDir {
+                trail.pop();
+                real.pop();
+                continue;
+            }
+            let Object::Folder(id) = trail.last()? else { return None };
+            let object = self.git.folder(id).ok()?.get(&*part.as_os_str().to_string_lossy())?.clone();
+            if let Object::Link(id) = &object {
+                let target = self.git.blob(id).ok()?;
+                return Some((real.join(&*String::from_utf8_lossy(&target)).join(parts.as_path()), object));
+            }
+            real.push(part);
+            trail.push(object);
+        }
+        Some((real, trail.pop()?))
+    }
+}
+
+impl Tree for Revision<'_> {
+    fn node(&self, path: &Path) -> Option<Node> {
+        Some(match self.resolve(path)?.1 {
+            Object::File(id) => Node::File { bytes: self.git.blob(&id).map_or(0, |blob| blob.len() as u64) },
+            _ => Node::Folder,
+        })
+    }
+
+    fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
+        match self.resolve(path) {
+            Some((_, Object::File(id))) => Ok(self.git.blob(&id)?.to_vec()),
+            _ => Err(io::ErrorKind::NotFound.into()),
+        }
+    }
+
+    fn entries(&self, folder: &Path) -> Vec<Entry> {
+        let Some((_, Object::Folder(id))) = self.resolve(folder) else { return Vec::new() };
+        let entry = |(name, object): (&String, &Object)| Entry {
+            path: folder.join(name),
+            is_folder: matches!(object, Object::Folder(_)),
+        };
+        self.git.folder(&id).unwrap_or_default().iter().map(entry).collect()
+    }
+
+    fn real_path(&self, path: &Path) -> Option<PathBuf> {
+        self.resolve(path).map(|(real, _)| real)
+    }
+}

@@ -1,0 +1,136 @@
+//! Hooks and MCP servers as they are declared. What they add shows only when they run, and they are never run.
+
+use std::collections::HashSet;
+use std::path::PathBuf;
+
+use serde_json::Value;
+
+use super::plugins::Plugin;
+use super::scan::{Scan, members, one_or_many};
+use super::{Cause, Load, Origin};
+use crate::read::settings::{self, Scope};
+
+#[derive(Clone, Debug)]
+pub(crate) struct Hook {
+    pub(crate) origin: Origin,
+    /// The file that declares it.
+    pub(crate) path: Option<PathBuf>,
+    pub(crate) event: String,
+    pub(crate) matcher: String,
+    /// Its command, URL or prompt.
+    pub(crate) command: String,
+    pub(crate) off: Option<Cause>,
+}
+
+impl Hook {
+    /// Whether it is meant to run when a new session starts.
+    pub(crate) fn is_for_startup(&self) -> bool {
+        let matcher = self.matcher.as_str();
+        let is_pattern = matcher.contains(['.', '^', '(', '[', '\\']);
+        let by_pattern = || regex::Regex::new(matcher).is_ok_and(|pattern| pattern.is_match("startup"));
+        let by_name = matches!(matcher, "" | "*") || matcher.split(['|', ',']).any(|name| name.trim() == "startup");
+        self.event == "SessionStart" && (by_name || (is_pattern && by_pattern()))
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct McpServer {
+    pub(crate) origin: Origin,
+    /// The file that declares it.
+    pub(crate) path: PathBuf,
+    /// A plugin's is `plugin:kit:name`.
+    pub(crate) name: String,
+    pub(crate) load: Load,
+}
+
+impl McpServer {
+    /// What the names of its tools start with.
+    pub(crate) fn tool_prefix(&self) -> String {
+        tool_prefix(&self.name)
+    }
+}
+
+pub(crate) fn tool_prefix(server: &str) -> String {
+    format!("mcp__{}__", server.replace(|character: char| !character.is_ascii_alphanumeric() && character != '-', "_"))
+}
+
+pub(super) fn hooks(scan: &Scan, plugins: &[Plugin]) -> Vec<Hook> {
+    let own =
+        scan.settings.all(&["hooks"]).map(|(layer, events)| (layer.scope.into(), layer.path.clone(), events.clone()));
+    let of_plugins = plugins.iter().flat_map(|plugin| plugin.declarations(scan, "hooks", "hooks/hooks.json"));
+    let (mut hooks, mut seen) = (Vec::new(), HashSet::new());
+    for (origin, path, events) in own.chain(of_plugins.map(|(path, events)| (Origin::Plugin, Some(path), events))) {
+        let groups =
+            members(&events).flat_map(|(event, groups)| one_or_many(groups).iter().map(move |group| (event, group)));
+        for (event, group) in groups {
+            let matcher = group["matcher"].as_str().unwrap_or_default();
+            let command = |hook: &Value| {
+                ["command", "url", "prompt"].iter().find_map(|key| hook[key].as_str().map(str::to_owned))
+            };
+            for command in one_or_many(&group["hooks"]).iter().filter_map(command) {
+                // The same command runs once, unless two plugins each bring their own.
+                let owner = path.clone().filter(|_| origin == Origin::Plugin);
+                if seen.insert((owner, event.clone(), matcher.to_owned(), command.clone())) {
+                    let (event, matcher, off) = (event.clone(), matcher.to_owned(), hook_off(scan, origin));
+                    hooks.push(Hook { origin, path: path.clone(), event, matcher, command, off });
+                }
+            }
+        }
+    }
+    hooks
+}
+
+/// Only managed settings can switch managed hooks off.
+fn hook_off(scan: &Scan, origin: Origin) -> Option<Cause> {
+    let set_by =
+        |key| scan.settings.all(&[key]).next().filter(|(_, value)| **value == true).map(|(layer, _)| layer.scope);
+    let is_managed = origin == Origin::Managed;
+    if set_by("disableAllHooks").is_some_and(|scope| scope == Scope::Managed || !is_managed) {
+        return Some(Cause::SwitchedOff("disableAllHooks"));
+    }
+    (set_by("allowManagedHooksOnly") == Some(Scope::Managed) && !is_managed)
+        .then_some(Cause::SwitchedOff("allowManagedHooksOnly"))
+}
+
+/// Strongest first; the first of a name wins.
+pub(super) fn mcp_servers(scan: &Scan, plugins: &[Plugin]) -> Vec<McpServer> {
+    let from_file = |origin, path: PathBuf| (origin, scan.json(&path)["mcpServers"].clone(), path);
+    let from_state = |origin, state: &Value| (origin, state["mcpServers"].clone(), settings::state_file(scan.env));
+    let mut sources =
+        Vec::from_iter(scan.managed_dir().map(|dir| from_file(Origin::Managed, dir.join("managed-mcp.json"))));
+    let is_managed_only = sources.iter().any(|(_, servers, _)| servers.is_object());
+    sources.push(from_state(Origin::Local, scan.project_state()));
+    let folders = scan.cwd.ancestors().filter(|folder| scan.covers(folder));
+    sources.extend(folders.map(|folder| from_file(Origin::Project, folder.join(".mcp.json"))));
+    sources.push(from_state(Origin::User, &scan.state));
+    let mut declared: Vec<(Origin, PathBuf, String)> = Vec::new();
+    for (origin, servers, path) in &sources {
+        declared.extend(members(servers).map(|(name, _)| (*origin, path.clone(), name.clone())));
+    }
+    for plugin in plugins {
+        for (path, servers) in plugin.declarations(scan, "mcpServers", ".mcp.json") {
+            let names = members(&servers).map(|(name, _)| format!("plugin:{}:{name}", plugin.name));
+            declared.extend(names.map(|name| (Origin::Plugin, path.clone(), name)));
+        }
+    }
+    let mut seen = HashSet::new();
+    declared.retain(|(_, _, name)| seen.insert(name.clone()));
+    let server = |(origin, path, name): (Origin, PathBuf, String)| {
+        let displaced = (is_managed_only && origin != Origin::Managed).then_some("managed-mcp.json");
+        let off = displaced.or_else(|| server_off(scan, origin, &name));
+        McpServer { origin, path, name, load: Load::unless(off.map(Cause::SwitchedOff)) }
+    };
+    declared.into_iter().map(server).collect()
+}
+
+fn server_off(scan: &Scan, origin: Origin, name: &str) -> Option<&'static str> {
+    let is_listed = |key: &&str| {
+        let lists =
+            scan.settings.all(&[*key]).map(|(_, list)| list).chain([&scan.project_state()[*key]]).collect::<Vec<_>>();
+        lists.into_iter().flat_map(one_or_many).any(|listed| listed == name)
+    };
+    ["disabledMcpServers"]
+        .into_iter()
+        .chain((origin == Origin::Project).then_some("disabledMcpjsonServers"))
+        .find(is_listed)
+}

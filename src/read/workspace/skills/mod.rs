@@ -1,0 +1,164 @@
+//! Skills and commands, which share one listing.
+
+mod sources;
+
+use std::collections::{HashMap, HashSet};
+use std::path::PathBuf;
+
+use jiff::Timestamp;
+
+use super::document::Document;
+use super::patterns::PathPatterns;
+use super::plugins::Plugin;
+use super::scan::Scan;
+use super::{Cause, Load, Origin, Trigger};
+use crate::model::text::{utf16_len, utf16_prefix};
+use crate::read::settings::Settings;
+use sources::Candidate;
+
+/// A body line that stands in for a description is cut to this length.
+const LONGEST_STAND_IN: usize = 100;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Kind {
+    Skill,
+    Command,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Skill {
+    pub(crate) kind: Kind,
+    pub(crate) origin: Origin,
+    /// As it is invoked: `deploy`, `git:push`, `kit:lint`.
+    pub(crate) name: String,
+    /// The front matter's `name`, where the listing shows it too.
+    pub(crate) alias: Option<String>,
+    pub(crate) document: Document,
+    /// As the listing has it: with `when_to_use`, on one line, escaped and capped.
+    pub(crate) description: String,
+    pub(crate) is_description_cut: bool,
+    /// Of its line in the listing; the body always waits for an invocation.
+    pub(crate) load: Load,
+    /// Whether `skillOverrides` takes its description away.
+    pub(crate) is_name_only: bool,
+    pub(crate) usage: Option<SkillUsage>,
+}
+
+/// What `.claude.json` records of a skill's use.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct SkillUsage {
+    pub(crate) count: u64,
+    pub(crate) last: Timestamp,
+}
+
+impl Skill {
+    /// Its line in the listing.
+    pub(crate) fn line(&self, is_described: bool) -> String {
+        let alias = self.alias.as_ref().map(|alias| format!(" ({alias})")).unwrap_or_default();
+        if is_described { format!("- {}{alias}: {}", self.name, self.description) } else { format!("- {}", self.name) }
+    }
+}
+
+/// What `skillOverrides` says of a name.
+pub(crate) fn overridden<'a>(settings: &'a Settings, name: &str) -> Option<&'a str> {
+    settings.get(&["skillOverrides", name])?.as_str()
+}
+
+pub(super) fn find(scan: &Scan, plugins: &[Plugin]) -> Vec<Skill> {
+    let mut seen = HashSet::new();
+    let mut read = |candidate: Candidate| Some(skill(scan, scan.read_once(&candidate.path, &mut seen)?, candidate));
+    let mut skills: Vec<Skill> = sources::candidates(scan, plugins).into_iter().filter_map(&mut read).collect();
+    settle_names(scan, &mut skills);
+    skills
+}
+
+fn skill(scan: &Scan, document: Document, candidate: Candidate) -> Skill {
+    let Candidate { kind, origin, mut name, load, is_named_by_file, .. } = candidate;
+    let front_matter = &document.front_matter;
+    let own_name = front_matter.text("name").filter(|own| !own.contains(char::is_whitespace));
+    let prefix = name.rfind(':').filter(|_| origin == Origin::Plugin).map_or("", |colon| &name[..=colon]);
+    let mut alias =
+        own_name.filter(|_| kind == Kind::Skill || origin == Origin::Plugin).map(|own| format!("{prefix}{own}"));
+    if let Some(own) = alias.take_if(|_| is_named_by_file) {
+        name = own;
+    }
+    let overridden = overridden(&scan.settings, &name).filter(|_| origin != Origin::Plugin);
+    let load = if load.is_startup() { own_load(&document, kind, origin, overridden) } else { load };
+    let cap = scan.settings.get(&["skillListingMaxDescChars"]).and_then(|cap| cap.as_u64());
+    let cap = cap.map_or(scan.facts.skill_description_max_characters, |cap| cap as usize);
+    let whole = description(&document, kind);
+    let recorded = &scan.state["skillUsage"][&name];
+    let last = recorded["lastUsedAt"].as_i64().and_then(|time| Timestamp::from_millisecond(time).ok());
+    Skill {
+        kind,
+        origin,
+        alias,
+        is_description_cut: utf16_len(&whole) > cap,
+        description: capped(&whole, cap, "…"),
+        load,
+        is_name_only: overridden == Some("name-only"),
+        usage: recorded["usageCount"].as_u64().zip(last).map(|(count, last)| SkillUsage { count, last }),
+        name,
+        document,
+    }
+}
+
+fn own_load(document: &Document, kind: Kind, origin: Origin, overridden: Option<&str>) -> Load {
+    let front_matter = &document.front_matter;
+    let is_plugin = origin == Origin::Plugin;
+    let is_bare = ["description", "when_to_use"].iter().all(|key| front_matter.text(key).is_none());
+    let patterns = PathPatterns::new(front_matter.strings("paths"));
+    match overridden {
+        Some("off") => Load::Never(Cause::SwitchedOff("skillOverrides")),
+        Some("user-invocable-only") => Load::OnDemand(Trigger::Typed),
+        _ if front_matter.is_true("disable-model-invocation") || (is_plugin && is_bare) => {
+            Load::OnDemand(Trigger::Typed)
+        }
+        _ if kind == Kind::Skill && !is_plugin && patterns.is_scoped() => {
+            Load::OnDemand(Trigger::Paths(patterns.written))
+        }
+        _ => Load::Startup,
+    }
+}
+
+fn description(document: &Document, kind: Kind) -> String {
+    let mut text = document.front_matter.text("description").unwrap_or_else(|| stand_in(document.body(), kind));
+    if let Some(when) = document.front_matter.text("when_to_use") {
+        text += &format!(" - {when}");
+    }
+    let is_break = |character: char| character.is_control() || matches!(character, '\u{2028}' | '\u{2029}');
+    let pieces: Vec<&str> = text.split(is_break).filter(|piece| !piece.is_empty()).collect();
+    pieces.join(" ").replace('<', "&lt;").replace('>', "&gt;")
+}
+
+/// The first line of the body, without the marks of a heading.
+fn stand_in(body: &str, kind: Kind) -> String {
+    let Some(line) = body.lines().map(str::trim).find(|line| !line.is_empty()) else {
+        return if kind == Kind::Skill { "Skill" } else { "Custom command" }.to_owned();
+    };
+    let title = Some(line.trim_start_matches('#')).filter(|rest| rest.starts_with(char::is_whitespace));
+    capped(title.map_or(line, str::trim_start), LONGEST_STAND_IN, "...")
+}
+
+fn capped(text: &str, units: usize, mark: &str) -> String {
+    if utf16_len(text) <= units {
+        return text.to_owned();
+    }
+    format!("{}{mark}", utf16_prefix(text, units.saturating_sub(utf16_len(mark))))
+}
+
+/// The first listed entry of a name wins, and an alias must be free.
+fn settle_names(scan: &Scan, skills: &mut [Skill]) {
+    let mut owners: HashMap<String, PathBuf> = HashMap::new();
+    for skill in skills.iter_mut().filter(|skill| skill.load.is_startup()) {
+        let owner = owners.entry(skill.name.clone()).or_insert_with(|| skill.document.path.clone());
+        if *owner != skill.document.path {
+            skill.load = Load::Never(Cause::Shadowed(owner.clone()));
+        }
+    }
+    let bundled = scan.facts.bundled_skills.iter().map(|skill| skill.name.clone());
+    let mut taken: HashSet<String> = skills.iter().map(|skill| skill.name.clone()).chain(bundled).collect();
+    for skill in skills {
+        skill.alias.take_if(|alias| !skill.load.is_startup() || !taken.insert(alias.clone()));
+    }
+}
