@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any, NamedTuple
 
-import ctok
+import ctok  # type: ignore[import-untyped]
 
 Json = dict[str, Any]
 

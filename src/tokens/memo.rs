@@ -15,10 +15,10 @@ thread_local! {
 }
 
 struct Memo {
-    /// Chunks of up to 14 bytes: 2 MiB.
-    short: Table<2, { 1 << 17 }>,
-    /// Chunks of up to 62 bytes: 1 MiB.
-    long: Table<8, { 1 << 14 }>,
+    /// Chunks of up to 14 bytes: 1 MiB.
+    short: Table<2, { 1 << 16 }>,
+    /// Chunks of up to 62 bytes: 512 KiB.
+    long: Table<8, { 1 << 13 }>,
     marked: Vec<u8>,
 }
 
