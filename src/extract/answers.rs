@@ -6,6 +6,9 @@ use crate::read::transcript::{ToolCall, ToolResult, User};
 
 const REFUSALS: [&str; 2] = ["The user doesn't want to", "Permission for this tool use was denied"];
 
+/// The client's words when the user chooses to discuss a question.
+const CLARIFICATION: &str = "The user wants to clarify";
+
 /// Whether the user stopped this call, so that it never ran.
 pub(super) fn is_refused(result: &ToolResult) -> bool {
     result.is_error && REFUSALS.iter().any(|opening| result.text.starts_with(opening))
@@ -16,7 +19,7 @@ pub(super) fn reason_for_refusal<'a>(result: &'a ToolResult) -> Option<&'a str> 
     let (opening, said) = Some(&result.text).filter(|_| is_refused(result))?.split_once("the user said:")?;
     let said =
         ["\n\nNote: ", "<system-reminder>"].iter().fold(said, |said, end| said.split(end).next().unwrap_or(said));
-    Some(said.trim()).filter(|_| !opening.trim().contains('\n'))
+    Some(said.trim()).filter(|said| !opening.trim().contains('\n') && !said.starts_with(CLARIFICATION))
 }
 
 /// Each question of an `AskUserQuestion` call with its answer.

@@ -1,7 +1,7 @@
 //! A message as the sentences that its author wrote, without the logs, code and reviews pasted into it.
 
 use super::cues::{Reading, Role};
-use super::words::{is_han, words};
+use super::words::{Word, is_han, is_negation, words};
 
 /// Longer sentences are split at their clauses.
 const LONGEST_SENTENCE: usize = 300;
@@ -46,14 +46,23 @@ pub(super) struct Sentence {
     pub(super) text: String,
     /// In a list under a heading such as "Rules:".
     pub(super) is_listed_rule: bool,
-    /// In a long paragraph that addresses nobody, as a pasted review does.
-    pub(super) is_impersonal: bool,
+    /// How much its surroundings look like a pasted review or document, from 0 to 3.
+    pub(super) doubt: i32,
 }
 
 pub(super) fn sentences(message: &str) -> Vec<Sentence> {
-    let mut reader = Reader { is_pasted: message.lines().any(is_review_label), ..Reader::default() };
+    let is_pasted = message.lines().any(is_review_label);
+    let mut reader = Reader { is_pasted, doubt: document_signs(message), ..Reader::default() };
     paragraphs(message).iter().for_each(|paragraph| reader.read(paragraph));
     reader.sentences
+}
+
+/// Headings, links and sheer length: people paste these more often than they type them.
+fn document_signs(message: &str) -> i32 {
+    let lines = || message.lines().filter(|line| !line.trim().is_empty());
+    let has_headings = lines().filter(|line| line.starts_with("##")).count() > 1;
+    let is_long = lines().filter(|line| line.len() > 30 && !is_machine_line(line)).nth(12).is_some();
+    (2 * i32::from(has_headings || is_long) + 2 * i32::from(message.contains("](http"))).min(3)
 }
 
 /// The message, or its two ends when it is huge.
@@ -110,6 +119,8 @@ struct Reader {
     is_pasted: bool,
     /// The last line announced a paste.
     expects_paste: bool,
+    /// What counts against each line after the first, unless its author speaks in it.
+    doubt: i32,
     heading: Option<Heading>,
 }
 
@@ -147,45 +158,52 @@ impl Reader {
 
     fn take(&mut self, line: &str) {
         let (item, is_item) = without_marker(line);
-        let is_impersonal = item.len() > LONG_PARAGRAPH && !speaks(item);
+        let inherited = if self.sentences.is_empty() { 0 } else { self.doubt };
+        let doubt = Some(inherited.max(i32::from(item.len() > LONG_PARAGRAPH)))
+            .filter(|&doubt| doubt > 0 && !speaks(item))
+            .unwrap_or(0);
         if !is_item {
             self.heading = None;
         }
         if item.ends_with([':', '：']) || line.trim_start().starts_with('#') {
-            return self.take_heading(item);
+            return self.take_heading(item, doubt);
         }
         let is_listed_rule = self.heading.is_some();
         for text in split(item) {
             if let Some((opening, _)) = text.split_once(": ").filter(|(opening, _)| cites(opening)) {
-                return self.push(opening, false, is_impersonal);
+                return self.push(opening, false, doubt);
             }
             match &self.heading {
-                Some(Heading::Order(order)) => self.push(&format!("{order} {text}"), true, false),
-                _ => self.push(text, is_listed_rule, is_impersonal),
+                Some(Heading::Order(order)) => self.push(&format!("{order} {text}"), true, doubt),
+                _ => self.push(text, is_listed_rule, doubt),
             }
         }
     }
 
-    fn take_heading(&mut self, line: &str) {
+    fn take_heading(&mut self, line: &str, doubt: i32) {
         let mut parts = split(line);
         let Some(last) = parts.pop() else { return };
-        parts.into_iter().for_each(|text| self.push(text, false, false));
+        parts.into_iter().for_each(|text| self.push(text, false, doubt));
         let (count, reading) = (words(last).len(), Reading::of(&words(last)));
         if reading.has(Role::Lists) {
             self.heading = Some(Heading::Rules);
-        } else if count <= 4 && Reading::of(&words(&last.replace([':', '：'], " x"))).score() >= 4 {
+        } else if count <= 4 && words(last).last().is_some_and(is_order) {
             self.heading = Some(Heading::Order(last.to_owned()));
         } else {
             self.expects_paste = announces_paste(last);
         }
         if self.heading.is_none() || count > 8 {
-            self.push(last, false, false);
+            self.push(last, false, doubt);
         }
     }
 
-    fn push(&mut self, text: &str, is_listed_rule: bool, is_impersonal: bool) {
-        self.sentences.push(Sentence { text: text.to_owned(), is_listed_rule, is_impersonal });
+    fn push(&mut self, text: &str, is_listed_rule: bool, doubt: i32) {
+        self.sentences.push(Sentence { text: text.to_owned(), is_listed_rule, doubt });
     }
+}
+
+fn is_order(word: &Word) -> bool {
+    is_negation(word) || matches!(&*word.text, "always" | "must" | "toujours" | "要" | "止")
 }
 
 fn speaks(line: &str) -> bool {

@@ -6,7 +6,7 @@ use super::language::Votes;
 use super::prose::{self, Sentence};
 use super::replies::Replies;
 use super::saying::{CONSTRAINT_SCORE, Saying};
-use super::words::{Topic, words};
+use super::words::{Topic, is_han, words};
 use super::{CLOSING_MARK, OPENING_MARK, secrets};
 use crate::model::text::{excerpt, one_line};
 
@@ -124,7 +124,13 @@ impl Said {
         let words = words(&text);
         self.votes.count(&words);
         let mut saying = Saying::from_words(&text, line, &words);
-        saying.score += CONSTRAINT_SCORE * i32::from(sentence.is_listed_rule) - i32::from(sentence.is_impersonal);
+        let is_shouted = words.len() > 2
+            && text.contains(char::is_uppercase)
+            && !text.contains(|letter: char| letter.is_lowercase() || is_han(letter));
+        saying.score += 3 * i32::from(is_shouted && saying.score > 0) - sentence.doubt;
+        if sentence.is_listed_rule {
+            saying.score = saying.score.max(CONSTRAINT_SCORE + 1);
+        }
         let is_bare = saying.topic.len() == 0;
         let leans = saying.topic.len() <= 3 && saying.score > 1 && saying.reading.has(Role::Points);
         if leans || super::replies::chosen_option(&text).is_some() {
@@ -132,14 +138,14 @@ impl Said {
         }
         let decides = saying.reading.has(Role::Decides) && !saying.is_question;
         saying.is_answer = (decides && !is_bare) || (saying.quote.question.is_some() && (decides || !leans));
-        if is_bare && saying.quote.question.is_none() && !sentence.is_listed_rule && words.len() < 4 {
-            saying.score = saying.score.min(0);
+        if is_bare && saying.quote.question.is_none() && !sentence.is_listed_rule {
+            saying.score = if words.len() < 4 { saying.score.min(0) } else { saying.score - 2 };
         }
         saying
     }
 
     fn add(&mut self, saying: Saying) {
-        let is_same = |known: &&mut Saying| known.withdrawn_at.is_none() && known.quote.is_like(&saying.quote);
+        let is_same = |known: &&mut Saying| known.withdrawn_at.is_none() && saying.repeats(known);
         if let Some(known) = self.sayings.iter_mut().rev().find(is_same) {
             if known.is_queued {
                 (known.quote.line, known.is_queued) = (saying.quote.line, saying.is_queued);

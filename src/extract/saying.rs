@@ -33,7 +33,8 @@ impl Saying {
 
     pub(super) fn from_words(text: &str, line: usize, words: &[Word]) -> Self {
         let reading = Reading::of(words);
-        let has_mark = text.trim_end_matches([')', '"', '.', '!']).ends_with(['?', '？']);
+        let before_aside = text.strip_suffix(')').and_then(|text| text.rsplit_once(" (")).map_or(text, |parts| parts.0);
+        let has_mark = before_aside.trim_end_matches([')', '"', '.', '!']).ends_with(['?', '？']);
         let asks = reading.has(Role::Asks) && (has_mark || !text.ends_with(['.', '。', '!']));
         let doubt = match (asks, has_mark, reading.has(Role::Polite)) {
             (_, _, true) => 1,
@@ -61,6 +62,14 @@ impl Saying {
 
     pub(super) fn is_constraint(&self) -> bool {
         self.score >= CONSTRAINT_SCORE
+    }
+
+    /// Whether this says again what was said before, and nothing more.
+    pub(super) fn repeats(&self, earlier: &Self) -> bool {
+        let is_same_rule = self.is_constraint() && earlier.is_constraint() && self.is_negative == earlier.is_negative;
+        let adds_nothing = || self.topic.len() > 1 && self.topic.shared_with(&earlier.topic) == self.topic.len();
+        self.quote.is_like(&earlier.quote)
+            || (is_same_rule && adds_nothing() && earlier.topic.len() <= self.topic.len() + 1)
     }
 
     /// Whether this sentence may change what was said before.

@@ -5,7 +5,7 @@ mod sections;
 mod wording;
 
 use crate::extract::{CLOSING_MARK, Knowledge, NOTES_END, NOTES_START, OPENING_MARK, mask_secrets};
-use crate::model::text::{excerpt, named, shell_word};
+use crate::model::text::{excerpt, named, shell_word, utf16_len};
 use crate::model::{Language, paths, size};
 use draft::{Draft, Need, Room};
 use wording as say;
@@ -51,15 +51,21 @@ pub(crate) struct Texts<'a> {
 impl Texts<'_> {
     /// One line that starts with `/compact `.
     pub(crate) fn compact_line(&self) -> String {
+        let whole = self.line(|path| self.path(path));
+        // With room to spare, nothing was left out for the sake of whole paths.
+        if utf16_len(&whole) < COMPACT_LINE.usual - 150 { whole } else { self.line(|path| self.path_end(path)) }
+    }
+
+    fn line(&self, spell: impl Fn(&str) -> String) -> String {
         let mut draft = Draft::new(COMPACT_LINE);
         self.constraints(&mut draft, say::KEEP_CONSTRAINTS);
-        self.files(&mut draft, 12);
+        self.files(&mut draft, 14, spell);
         self.tests(&mut draft);
         self.commands(&mut draft, 10);
         self.place(&mut draft, false);
-        self.answers(&mut draft, 1);
+        self.answers(&mut draft, 2);
         self.quoted(&mut draft, say::LAST_REQUEST, self.knowledge.last_request.as_ref(), 200, Need::Low);
-        self.remarks(&mut draft, 3, ALL);
+        self.remarks(&mut draft, 2, ALL);
         self.progress(&mut draft, 0);
         self.skills(&mut draft, Need::Low);
         self.decisions(&mut draft, 0);
@@ -70,7 +76,7 @@ impl Texts<'_> {
     pub(crate) fn checkpoint(&self) -> String {
         let mut draft = Draft::new(PROMPT);
         self.state(&mut draft);
-        self.remarks(&mut draft, 1, ALL);
+        self.remarks(&mut draft, 0, ALL);
         let closing = format!("{}{}\n{CLOSING_MARK}", self.say(say::CHECKPOINT_CLOSING), notes_request(self.language));
         draft.finish(&format!("{OPENING_MARK} {}", self.say(say::CHECKPOINT_OPENING)), &closing)
     }
@@ -150,7 +156,7 @@ impl Texts<'_> {
             draft.finish(self.say(say::RESTORE_OPENING), &closing)
         };
         // The rules share what the rest leaves, less their headings.
-        compose(Some(most.saturating_sub(crate::model::text::utf16_len(&compose(None)) + HOOK_MARGIN * 2)))
+        compose(Some(most.saturating_sub(utf16_len(&compose(None)) + HOOK_MARGIN * 2)))
     }
 
     fn state(&self, draft: &mut Draft) {
@@ -164,7 +170,7 @@ impl Texts<'_> {
         self.answers(draft, 12);
         self.decisions(draft, 2);
         self.place(draft, true);
-        self.files(draft, 32);
+        self.files(draft, 48, |path| self.path(path));
         self.tests(draft);
         self.commands(draft, 16);
         self.progress(draft, 3);

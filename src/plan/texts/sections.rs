@@ -35,6 +35,18 @@ impl Texts<'_> {
         one_line(&paths::short(path, &self.knowledge.project, self.home))
     }
 
+    /// A project file by the end of its path, which is enough for a reader who has the conversation.
+    pub(super) fn path_end(&self, path: &str) -> String {
+        let Some(whole) = paths::below(path, &self.knowledge.project) else { return self.path(path) };
+        let changed = self.knowledge.changed_files.iter().take(200).map(|file| &file.path);
+        let name = paths::file_name(path);
+        let has_namesake =
+            changed.chain(&self.knowledge.files_in_use).any(|other| other != path && paths::file_name(other) == name);
+        let is_plain_name = name.split('.').next().is_none_or(|stem| !stem.contains(['-', '_']) && stem.len() < 8);
+        let kept = if has_namesake { usize::MAX } else { usize::from(is_plain_name) };
+        one_line(whole.rmatch_indices('/').nth(kept).map_or(&whole, |(at, _)| &whole[at + 1..]))
+    }
+
     pub(super) fn constraints(&self, draft: &mut Draft, heading: Phrase) {
         let mut ranked: Vec<(usize, &Quote)> = self.knowledge.constraints.iter().enumerate().collect();
         ranked.sort_by_key(|(place, constraint)| Reverse((constraint.weight, *place)));
@@ -48,12 +60,13 @@ impl Texts<'_> {
         draft.count_the_rest();
     }
 
-    /// The user's choices; the `needed` latest come before spare items.
+    /// The user's choices; the `needed` most binding or latest come before spare items.
     pub(super) fn answers(&self, draft: &mut Draft, needed: usize) {
-        let newest = self.knowledge.answers.iter().enumerate().rev().enumerate();
-        let items = newest.map(|(age, (place, answer))| Item {
+        let mut ranked: Vec<_> = self.knowledge.answers.iter().enumerate().collect();
+        ranked.sort_by_key(|(place, answer)| Reverse((answer.weight > 1, *place)));
+        let items = ranked.into_iter().enumerate().map(|(rank, (place, answer))| Item {
             text: quote(answer),
-            need: first(needed, Need::Low)(age),
+            need: first(needed, Need::Low)(rank),
             place,
         });
         draft.ranked(self.say(say::ANSWERS), Shape::Bullets, items);
@@ -70,7 +83,9 @@ impl Texts<'_> {
                 worth(remark) >= least && !remark.cancels && !last_request.contains(&remark.quote.text)
             })
             .collect();
-        ranked.sort_by_key(|(place, remark)| (Reverse(worth(remark)), remark.quote.text.len() / 80, Reverse(*place)));
+        // A short sentence is worth more for the room that it takes.
+        let value = |remark: &Remark| 60 * i64::from(worth(remark)) - remark.quote.text.len().max(40) as i64;
+        ranked.sort_by_key(|(place, remark)| Reverse((value(remark), *place)));
         let items = ranked.into_iter().map(|(place, remark)| Item {
             text: quote(&remark.quote),
             need: if worth(remark) >= needed { Need::Low } else { Need::Spare },
@@ -116,20 +131,15 @@ impl Texts<'_> {
     }
 
     /// The changed files, then up to `in_use` others.
-    pub(super) fn files(&self, draft: &mut Draft, in_use: usize) {
+    pub(super) fn files(&self, draft: &mut Draft, in_use: usize, spell: impl Fn(&str) -> String) {
         let changed = &self.knowledge.changed_files;
         let recent = changed.iter().filter(|file| file.is_recent && !file.is_deleted).enumerate();
         let need = |index, file: &ChangedFile| if index < 40 && !file.is_scratch { Need::Vital } else { Need::High };
-        let items = recent.map(|(place, file)| Item { text: self.path(&file.path), need: need(place, file), place });
+        let items = recent.map(|(place, file)| Item { text: spell(&file.path), need: need(place, file), place });
         draft.ranked(self.say(say::CHANGED), Shape::Paths, items);
         draft.count_the_rest();
         let deleted = changed.iter().filter(|file| file.is_recent && file.is_deleted);
-        draft.list(
-            self.say(say::DELETED),
-            Shape::Paths,
-            deleted.map(|file| self.path(&file.path)),
-            first(8, Need::Medium),
-        );
+        draft.list(self.say(say::DELETED), Shape::Paths, deleted.map(|file| spell(&file.path)), first(8, Need::Medium));
 
         let change_of = |path: &str| changed.iter().find(|file| file.path == path);
         let others =
@@ -140,12 +150,12 @@ impl Texts<'_> {
             .take(2 * in_use + 200)
             .filter(|(place, file)| *place < in_use || others.contains(&&file.path))
             .map(|(place, file)| Item {
-                text: self.path(&file.path),
+                text: spell(&file.path),
                 need: if others.contains(&&file.path) { Need::Medium } else { Need::Spare },
                 place,
             });
         draft.ranked(self.say(say::CHANGED_EARLIER), Shape::Paths, items);
-        let unchanged = others.iter().filter(|path| change_of(path).is_none()).map(|path| self.path(path));
+        let unchanged = others.iter().filter(|path| change_of(path).is_none()).map(|path| spell(path));
         draft.list(self.say(say::IN_USE), Shape::Paths, unchanged, |index| {
             if index < in_use / 2 { Need::High } else { Need::Medium }
         });
