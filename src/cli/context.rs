@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context as _, Result};
 
-use super::options::{Options, TokenizerChoice};
+use super::options::Options;
 use crate::facts::Facts;
 use crate::facts::models::ModelSpec;
 use crate::model::{Environment, Notices, Tokenizer};
@@ -37,18 +37,7 @@ impl Context {
 
     /// The vocabulary for this model, unless `--tokenizer` chooses another.
     pub(crate) fn tokenizer(&self, model: &ModelSpec) -> Tokenizer {
-        self.options.tokenizer.map_or(model.tokenizer, |choice| choice.for_model(model))
-    }
-}
-
-impl TokenizerChoice {
-    fn for_model(self, model: &ModelSpec) -> Tokenizer {
-        match self {
-            Self::Claude if model.tokenizer == Tokenizer::ClaudeV3 => Tokenizer::ClaudeV3,
-            Self::Claude => Tokenizer::ClaudeV47,
-            Self::O200k => Tokenizer::O200k,
-            Self::Cl100k => Tokenizer::Cl100k,
-        }
+        model.tokenizer.unless(self.options.tokenizer)
     }
 }
 

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
 
-use crate::model::{Language, size};
+use crate::model::{Language, TokenizerChoice, size};
 
 #[derive(Args, Clone, Debug, Default)]
 #[command(next_help_heading = "Common options")]
@@ -59,11 +59,4 @@ pub(crate) enum Format {
     Csv,
     Markdown,
     Github,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
-pub(crate) enum TokenizerChoice {
-    Claude,
-    O200k,
-    Cl100k,
 }

@@ -11,6 +11,7 @@ use serde::de::DeserializeOwned;
 use super::context::Context;
 use super::options::Format;
 use crate::model::{Notices, paths};
+use crate::render::chart::Chart;
 use crate::render::terminal::Draw;
 use crate::render::terminal::screen::Screen;
 use crate::report::Document;
@@ -24,6 +25,16 @@ impl Context {
     pub(crate) fn seal<R: Serialize + DeserializeOwned>(&self, report: R, notices: Notices) -> Result<Document<R>> {
         let document = Document::new(report, notices);
         if self.options.redact { crate::report::redact::redact(&document) } else { Ok(document) }
+    }
+
+    /// Seals a report, writes its chart if one is asked for, and prints it.
+    pub(crate) fn deliver<R>(&self, report: R, notices: Notices, chart: Option<&Path>) -> Result<()>
+    where
+        R: Serialize + DeserializeOwned + Draw + Chart,
+    {
+        let document = self.seal(report, notices)?;
+        chart.iter().try_for_each(|path| super::chart::write(path, &document.report))?;
+        self.show(&document)
     }
 
     /// Prints a report as text or JSON. A command with further formats handles those first.

@@ -1,12 +1,99 @@
 //! `ctxplan plan`.
 
+use std::path::PathBuf;
 use std::process::ExitCode;
 
-use super::options::Options;
+use anyhow::{Context as _, Result};
+
+use super::options::{Format, Options};
+use super::session::{Session, Target};
+use crate::model::text::printable;
+use crate::model::{Notices, paths};
+use crate::plan::{self, Inputs};
+use crate::report::plan::{Plan, PromptKind};
 
 #[derive(clap::Args, Debug)]
-pub(super) struct Args {}
+#[command(after_help = "\
+Examples:
+  ctxplan plan                           This project's newest session
+  ctxplan plan --print compact | pbcopy  Copy the /compact line
+  ctxplan plan --print checkpoint        The prompt to send first
+  ctxplan plan --at 540 --chart c.svg    A compaction on line 540")]
+pub(super) struct Args {
+    #[command(flatten)]
+    target: Target,
 
-pub(super) fn run(_args: Args, _options: Options) -> anyhow::Result<ExitCode> {
-    anyhow::bail!("`plan` is not available yet")
+    /// Print one text alone, to pipe or paste
+    #[arg(long, value_enum, value_name = "TEXT")]
+    print: Option<Text>,
+
+    /// Write the chart, as SVG or PNG by its extension
+    #[arg(long, value_name = "FILE")]
+    chart: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, Debug, clap::ValueEnum)]
+enum Text {
+    /// The /compact line
+    Compact,
+    /// The prompt to send before compacting
+    Checkpoint,
+    /// The first message after /clear
+    Opener,
+    /// A section for CLAUDE.md; weaker than the line or the hook
+    Section,
+    /// Asks what is no longer needed
+    Prune,
+    /// Asks not to read the same files again
+    Rereads,
+    /// Asks to explore through a subagent
+    Delegate,
+}
+
+pub(super) fn run(args: Args, options: Options) -> Result<ExitCode> {
+    let mut notices = Notices::default();
+    let located = args.target.locate(options, &mut notices)?;
+    let context = &located.context;
+    let plan = report(&located.analyse(&mut notices)?, &mut notices);
+    match args.print.filter(|_| context.options.format() != Format::Json) {
+        None => context.deliver(plan, notices, args.chart.as_deref())?,
+        Some(text) => {
+            let document = context.seal(plan, notices)?;
+            args.chart.iter().try_for_each(|path| super::chart::write(path, &document.report))?;
+            context
+                .print_with_notices(&format!("{}\n", printable(text.of(&document.report)?).trim_end()), &document)?;
+        }
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+pub(super) fn report(session: &Session, notices: &mut Notices) -> Plan {
+    let (knowledge, workspace) = (session.knowledge(notices), session.workspace(true));
+    let inputs = Inputs {
+        analysis: &session.analysis,
+        about: session.about.clone(),
+        model: &session.model,
+        language: session.context.options.lang.unwrap_or(knowledge.language),
+        knowledge: &knowledge,
+        workspace: workspace.as_ref(),
+        home: &paths::text(&session.context.env.home),
+        now: session.context.env.now,
+    };
+    plan::plan(inputs, notices)
+}
+
+impl Text {
+    fn of(self, plan: &Plan) -> Result<&str> {
+        let kind = match self {
+            Self::Compact => return Ok(&plan.compact_instruction),
+            Self::Checkpoint => return Ok(&plan.checkpoint),
+            Self::Opener => return Ok(&plan.opener),
+            Self::Section => return Ok(&plan.claude_md_section),
+            Self::Prune => PromptKind::Prune,
+            Self::Rereads => PromptKind::AvoidRereads,
+            Self::Delegate => PromptKind::Delegate,
+        };
+        let prompt = plan.prompts.iter().find(|prompt| prompt.kind == kind);
+        Ok(&prompt.context("this session does not call for that prompt; `ctxplan plan` names those it does")?.text)
+    }
 }

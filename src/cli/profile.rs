@@ -1,12 +1,60 @@
 //! `ctxplan profile`.
 
+use std::path::PathBuf;
 use std::process::ExitCode;
 
+use anyhow::Result;
+
+use super::context::Context;
 use super::options::Options;
+use super::session::{Selection, Session, Target, read_each};
+use crate::model::Notices;
+use crate::profile::{self, all};
+use crate::report::profile::Profile;
 
 #[derive(clap::Args, Debug)]
-pub(super) struct Args {}
+#[command(after_help = "\
+Examples:
+  ctxplan profile                     This project's newest session
+  ctxplan profile 3b64 --chart c.png  A session by the start of its id
+  ctxplan profile --at 540            The window as it was on line 540
+  ctxplan profile --all --since 7d    Every session of the week, added up")]
+pub(super) struct Args {
+    #[command(flatten)]
+    target: Target,
 
-pub(super) fn run(_args: Args, _options: Options) -> anyhow::Result<ExitCode> {
-    anyhow::bail!("`profile` is not available yet")
+    /// Write the chart, as SVG or PNG by its extension
+    #[arg(long, value_name = "FILE")]
+    chart: Option<PathBuf>,
+
+    /// Add up every session of every project, or those in the folder SESSION
+    #[arg(long, conflicts_with_all = ["at", "project"])]
+    all: bool,
+
+    #[command(flatten)]
+    selection: Selection,
+}
+
+pub(super) fn run(args: Args, options: Options) -> Result<ExitCode> {
+    let mut notices = Notices::default();
+    if args.all {
+        let context = Context::open(options, &mut notices)?;
+        let files = args.selection.find(&context.env, args.target.session.as_slice(), &mut notices)?;
+        let lens = context.lens();
+        let sessions = read_each(&files, &mut notices, |path, notices| all::replay(path, lens, notices))?;
+        context.deliver(all::add_up(&sessions), notices, args.chart.as_deref())?;
+        return Ok(ExitCode::SUCCESS);
+    }
+    anyhow::ensure!(
+        args.selection.in_project.is_none() && args.selection.since.is_none(),
+        "--in-project and --since choose among sessions; add --all"
+    );
+    let located = args.target.locate(options, &mut notices)?;
+    let profile = report(&located.analyse(&mut notices)?, &mut notices);
+    located.context.deliver(profile, notices, args.chart.as_deref())?;
+    Ok(ExitCode::SUCCESS)
+}
+
+pub(super) fn report(session: &Session, notices: &mut Notices) -> Profile {
+    profile::profile(&session.analysis, session.about.clone(), session.workspace(false).as_ref(), notices)
 }

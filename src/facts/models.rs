@@ -10,15 +10,23 @@ use crate::model::{Notice, Tokenizer};
 
 const UNKNOWN: &str = "unknown";
 
-/// Which set of message-framing constants a model follows.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
-pub(crate) enum Framing {
-    #[serde(rename = "v3")]
-    V3,
-    #[serde(rename = "v4.7")]
-    V47,
-    #[serde(rename = "v4.8")]
-    V48,
+/// The tokens that the API adds around the text of messages.
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Framing {
+    pub(crate) prompt: u64,
+    pub(crate) text_reply: u64,
+    pub(crate) tool_reply: u64,
+    pub(crate) tool_use: u64,
+    pub(crate) parameter: u64,
+    pub(crate) lone_result: u64,
+    pub(crate) parallel_results: u64,
+    pub(crate) parallel_result: u64,
+    pub(crate) error: u64,
+    pub(crate) task_reminder: u64,
+    /// Larger images are scaled down to these.
+    pub(crate) image_pixels: u64,
+    pub(crate) image_tokens: u64,
 }
 
 #[derive(Clone, Debug, Deserialize)]
@@ -30,6 +38,7 @@ struct Entry {
     tokenizer: Tokenizer,
     framing: Framing,
     keeps_thinking: bool,
+    unwraps_reminders: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -49,6 +58,8 @@ pub(crate) struct ModelSpec {
     pub(crate) framing: Framing,
     /// Whether thinking stays in the window after the next prompt.
     pub(crate) keeps_thinking: bool,
+    /// Whether reminders in `system` messages are sent without their tags.
+    pub(crate) unwraps_reminders: bool,
 }
 
 impl ModelSpec {
@@ -124,6 +135,7 @@ impl Models {
             tokenizer: openai_tokenizer(&id).filter(|_| known.is_none()).unwrap_or(entry.tokenizer),
             framing: entry.framing,
             keeps_thinking: entry.keeps_thinking,
+            unwraps_reminders: entry.unwraps_reminders,
             id,
         }
     }

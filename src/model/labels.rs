@@ -87,3 +87,23 @@ pub(crate) enum Tokenizer {
     #[serde(rename = "cl100k")]
     Cl100k,
 }
+
+/// The values of `--tokenizer`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+pub(crate) enum TokenizerChoice {
+    Claude,
+    O200k,
+    Cl100k,
+}
+
+impl Tokenizer {
+    /// This vocabulary, unless the user chose another.
+    pub(crate) fn unless(self, choice: Option<TokenizerChoice>) -> Self {
+        match choice {
+            Some(TokenizerChoice::Claude) if self != Self::ClaudeV3 => Self::ClaudeV47,
+            Some(TokenizerChoice::O200k) => Self::O200k,
+            Some(TokenizerChoice::Cl100k) => Self::Cl100k,
+            _ => self,
+        }
+    }
+}

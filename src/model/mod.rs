@@ -12,7 +12,7 @@ mod version;
 
 pub(crate) use category::{Category, Split};
 pub(crate) use environment::Environment;
-pub(crate) use labels::{Basis, Fate, Language, Tokenizer};
+pub(crate) use labels::{Basis, Fate, Language, Tokenizer, TokenizerChoice};
 pub(crate) use notice::{Notice, Notices};
 pub(crate) use usage::Usage;
 pub(crate) use version::Version;

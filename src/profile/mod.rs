@@ -1,3 +1,25 @@
-//! What fills a window.
+//! What fills a window: the startup load, and a session replayed call by call.
 
+pub(crate) mod all;
+mod analysis;
+mod attachments;
+mod cache;
+mod diagnosis;
+pub(crate) mod fates;
+mod meter;
+mod postmortem;
+mod replay;
+mod rollup;
+mod scope;
+mod skill_cut;
 pub(crate) mod startup;
+mod subagents;
+mod summary;
+mod tools;
+mod window;
+
+pub(crate) use analysis::{Analysis, Lens};
+pub(crate) use diagnosis::diagnose;
+pub(crate) use rollup::files as file_groups;
+pub(crate) use scope::Scopes;
+pub(crate) use summary::{about, profile};

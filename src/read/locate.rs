@@ -172,18 +172,39 @@ pub(crate) fn last_call_time(path: &Path) -> Option<Timestamp> {
     }
 }
 
-/// The folder that the session was started in, from the start of its file alone.
-pub(crate) fn start_folder(path: &Path) -> Option<String> {
-    struct First(Option<String>);
-    impl Observer for First {
-        fn observe(&mut self, record: &Record) {
-            self.0 = Some(record.cwd.to_string()).filter(|cwd| !cwd.is_empty());
-        }
+/// What the start of a transcript says of the session.
+#[derive(Debug, Default)]
+pub(crate) struct Start {
+    pub(crate) folder: Option<String>,
+    /// The model of the first call.
+    pub(crate) model: Option<String>,
+}
 
-        fn is_done(&self) -> bool {
-            self.0.is_some()
+impl Start {
+    /// Reads no further than the first call.
+    pub(crate) fn of(path: &Path) -> Result<Self> {
+        let mut start = Self::default();
+        transcript::read(path, None, &mut start, &mut Notices::default())?;
+        Ok(start)
+    }
+}
+
+impl Observer for Start {
+    fn observe(&mut self, record: &Record) {
+        if self.folder.is_none() && !record.cwd.is_empty() {
+            self.folder = Some(record.cwd.to_string());
+        }
+        if let Body::Reply(reply) = &record.body {
+            self.model = Some(reply.model.to_string());
         }
     }
-    let mut first = First(None);
-    transcript::read(path, None, &mut first, &mut Notices::default()).ok().and(first.0)
+
+    fn is_done(&self) -> bool {
+        self.model.is_some()
+    }
+}
+
+/// The folder that the session was started in.
+pub(crate) fn start_folder(path: &Path) -> Option<String> {
+    Start::of(path).ok()?.folder
 }

@@ -157,7 +157,9 @@ pub(crate) struct Compaction {
     pub(crate) reread_tokens: u64,
     /// What writing those tokens to the cache and carrying them cost, at list prices.
     pub(crate) reread_cost: Option<f64>,
-    /// When the next compaction came within three calls: the largest items that refilled the window.
+    /// Whether the client had to compact again within three calls.
+    pub(crate) is_thrashing: bool,
+    /// When it did, the largest items that refilled the window.
     pub(crate) refilled_by: Vec<Item>,
 }
 

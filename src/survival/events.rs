@@ -80,9 +80,17 @@ pub(crate) struct Rule {
 
 #[derive(Clone, Debug)]
 pub(crate) enum Restored {
-    File { path: String, has_content: bool },
+    File {
+        path: String,
+        has_content: bool,
+        /// Whether the client sends paths alone whatever a file's size.
+        is_path_by_policy: bool,
+    },
     Rule(Arc<Rule>),
-    Skill { name: String, text: Arc<str> },
+    Skill {
+        name: String,
+        text: Arc<str>,
+    },
 }
 
 /// Turns records into events.
@@ -191,7 +199,11 @@ impl Events {
                 events.push(if self.is_restoring { Event::Restored(Restored::Rule(rule)) } else { Event::Rule(rule) });
             }
             kind @ ("file" | "compact_file_reference") if self.is_restoring => {
-                events.push(Event::Restored(Restored::File { path: path("filename"), has_content: kind == "file" }));
+                events.push(Event::Restored(Restored::File {
+                    path: path("filename"),
+                    has_content: kind == "file",
+                    is_path_by_policy: attachment.payload["pathOnly"] == true,
+                }));
             }
             "file" => {
                 let bytes = attachment.payload["content"]["file"]["content"].as_str().map(|text| text.len() as u64);

@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use super::events::{Access, Event, Restored, Rule};
-use super::skills::{SkillFate, Skills};
+use super::forecast::{Forecast, RuleFate, RuleLoss};
+use super::skills::Skills;
 use super::slots::{FileFate, FileLoss, Moment, Slots};
 use crate::facts::compaction::CompactionFacts;
 use crate::model::Fate;
@@ -18,41 +19,6 @@ pub(crate) struct Ledger {
     /// The first line of the latest call, and the calls since the last compaction.
     last_call: usize,
     calls: usize,
-}
-
-/// Why a rule's text does not return.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum RuleLoss {
-    NoSlot,
-    TooLarge,
-    /// Opened with Read, edited or touched since it loaded.
-    Touched,
-    Deleted,
-    Resumed,
-}
-
-#[derive(Clone, Debug)]
-pub(crate) struct RuleFate {
-    pub(crate) rule: Arc<Rule>,
-    pub(crate) fate: Fate,
-    pub(crate) loss: Option<RuleLoss>,
-    pub(crate) is_uncertain: bool,
-}
-
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Forecast {
-    pub(crate) rules: Vec<RuleFate>,
-    /// Newest first.
-    pub(crate) skills: Vec<SkillFate>,
-    /// Winners first. A rule is among them only when it returns as a path alone.
-    pub(crate) files: Vec<FileFate>,
-    pub(crate) plan_file: Option<String>,
-    /// The first line of what is kept word for word.
-    pub(crate) tail_from: Option<usize>,
-    /// How many of the files that compete have no known modification time.
-    pub(crate) unknown_times: usize,
-    /// All that holds a slot, and whether as a rule.
-    winners: Vec<(String, bool)>,
 }
 
 impl Ledger {

@@ -5,13 +5,15 @@
 
 mod events;
 pub(crate) mod evidence;
+mod forecast;
 mod ledger;
 mod shell_reads;
 mod skills;
 mod slots;
 pub(crate) mod threshold;
 
-pub(crate) use events::{Event, Events, Restored, Rule};
-pub(crate) use ledger::{Forecast, Ledger, RuleFate, RuleLoss};
+pub(crate) use events::{Access, Event, Events, Restored, Rule};
+pub(crate) use forecast::{Forecast, RuleFate, RuleLoss};
+pub(crate) use ledger::Ledger;
 pub(crate) use skills::SkillFate;
 pub(crate) use slots::{FileFate, FileLoss, Moment};

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::events::Restored;
 use crate::facts::compaction::CompactionFacts;
 use crate::model::Fate;
 use crate::model::text::{utf16_len, utf16_prefix};
@@ -27,6 +28,35 @@ pub(crate) struct SkillFate {
     pub(crate) kept_bytes: usize,
     /// Dropped because the session was resumed, not for lack of room.
     pub(crate) is_forgotten: bool,
+}
+
+impl SkillFate {
+    pub(super) fn whole(name: &str, text: &Arc<str>) -> Self {
+        Self {
+            name: name.to_owned(),
+            text: Arc::clone(text),
+            fate: Fate::Kept,
+            kept_bytes: text.len(),
+            is_forgotten: false,
+        }
+    }
+
+    /// Takes the fate that a real compaction shows.
+    pub(super) fn correct(&mut self, restored: &[Restored], facts: &CompactionFacts) {
+        let sent = restored.iter().find_map(|entry| match entry {
+            Restored::Skill { name, text } if *name == self.name => Some(utf16_len(text)),
+            _ => None,
+        });
+        (self.fate, self.kept_bytes) = match sent {
+            None => (Fate::Dropped, 0),
+            Some(units) if units >= utf16_len(&self.text) || facts.skill_cost(units) < facts.skill_cap / 2 => {
+                (Fate::Kept, self.text.len())
+            }
+            Some(units) => {
+                (Fate::Truncated, utf16_prefix(&self.text, units.saturating_sub(facts.skill_cut_mark_characters)).len())
+            }
+        };
+    }
 }
 
 /// Every skill invoked so far, oldest first.

@@ -76,6 +76,21 @@ pub(crate) struct FileFate {
     pub(crate) is_intact_rule: bool,
 }
 
+impl FileFate {
+    /// A file that the transcript does not show being opened.
+    pub(super) fn unseen(path: &str) -> Self {
+        Self {
+            path: path.to_owned(),
+            fate: Fate::Dropped,
+            loss: None,
+            tokens: None,
+            has_time: false,
+            is_uncertain: false,
+            is_intact_rule: false,
+        }
+    }
+}
+
 #[derive(Clone, Debug, Default)]
 pub(super) struct Slots {
     entries: HashMap<String, Entry>,

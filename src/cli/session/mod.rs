@@ -2,4 +2,132 @@
 
 mod selection;
 
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context as _, Result};
+
+use super::context::Context;
+use super::options::Options;
+use crate::extract::Knowledge;
+use crate::facts::models::ModelSpec;
+use crate::model::text::named;
+use crate::model::{Notice, Notices};
+use crate::profile::{self, Analysis, Lens};
+use crate::read::locate::{self, Start};
+use crate::read::pins::Pins;
+use crate::read::project::ProjectFiles;
+use crate::read::settings::Settings;
+use crate::read::workspace::{Request, Workspace, tree};
+use crate::report::profile::About;
 pub(super) use selection::{Selection, read_each};
+
+/// The arguments that name one session, at one moment.
+#[derive(clap::Args, Clone, Debug, Default)]
+pub(super) struct Target {
+    /// A transcript, a session id or the start of one [default: this project's newest]
+    pub(super) session: Option<PathBuf>,
+
+    /// Where the project is now, if not where the session ran
+    #[arg(long, value_name = "DIR")]
+    pub(super) project: Option<PathBuf>,
+
+    /// Stop after this line of the transcript, to see an earlier moment
+    #[arg(long, value_name = "LINE", value_parser = clap::value_parser!(u64).range(1..))]
+    pub(super) at: Option<u64>,
+}
+
+/// A transcript that was found, with its project and that project's configuration.
+pub(super) struct Located {
+    pub(super) context: Context,
+    pub(super) path: PathBuf,
+    /// Where the project is now; `None` when it is gone.
+    pub(super) folder: Option<PathBuf>,
+    disk: ProjectFiles,
+    first_model: Option<String>,
+    last_line: Option<usize>,
+}
+
+/// A session, replayed.
+pub(super) struct Session<'a> {
+    pub(super) context: &'a Context,
+    pub(super) analysis: Analysis<'a>,
+    pub(super) model: ModelSpec,
+    pub(super) about: About,
+}
+
+impl Target {
+    pub(super) fn locate(&self, options: Options, notices: &mut Notices) -> Result<Located> {
+        let real = |folder: &Path| {
+            dunce::canonicalize(folder).with_context(|| format!("cannot open the project {}", folder.display()))
+        };
+        let moved_to = self.project.as_deref().map(real).transpose()?;
+        let env = super::context::environment(&options, moved_to.as_deref())?;
+        let path = locate::session(&env, self.session.as_deref(), notices)?;
+        let start = Start::of(&path)?;
+        let disk = ProjectFiles::new(start.folder.as_deref().unwrap_or(""), moved_to, &env.claude_dir);
+        if disk.folder.is_none() && !disk.recorded.is_empty() {
+            let message = format!(
+                "the project {} is not on this disk, so only the transcript is used; --project DIR says where it is",
+                named(&disk.recorded)
+            );
+            notices.push(Notice::new("project-missing", message));
+        }
+        Ok(Located {
+            context: Context::open_in(options, disk.folder.as_deref(), notices)?,
+            path,
+            folder: disk.folder.clone(),
+            disk,
+            first_model: start.model,
+            last_line: self.at.map(|line| line as usize),
+        })
+    }
+}
+
+impl Located {
+    /// Reads the transcript, in one pass.
+    pub(super) fn analyse(&self, notices: &mut Notices) -> Result<Session<'_>> {
+        let context = &self.context;
+        // The settings of whatever folder ctxplan runs in are not those of a project that is gone.
+        let settings = Settings::load(&context.env, self.folder.as_deref().unwrap_or(&context.env.claude_dir), notices);
+        let chosen = context.options.model.as_deref().map(|model| settings.resolve_alias(model));
+        let fallback = chosen.clone().or_else(|| settings.model()).unwrap_or_else(|| "default".to_owned());
+        let first_model = self.first_model.as_deref().unwrap_or(&fallback);
+        let analysis =
+            Analysis::read(&self.path, self.last_line, context.lens(), first_model, self.disk.clone(), notices)?;
+        let model = context.facts.model(chosen.as_deref().or(analysis.evidence.model.as_deref()).unwrap_or(&fallback));
+        let window = analysis.evidence.window(&model, &context.facts, &settings, context.options.window);
+        notices.extend(model.notice());
+        notices.extend(analysis.evidence.version.and_then(crate::facts::version_notice));
+        notices.extend(window.conflict.clone());
+        if analysis.replay.window.calls.is_empty() {
+            notices.push(Notice::new(
+                "no-calls",
+                "the session has made no API call yet, so its startup load is unknown; `ctxplan budget` estimates it",
+            ));
+        }
+        Ok(Session { about: profile::about(&analysis, &model, &window), context, analysis, model })
+    }
+}
+
+impl Session<'_> {
+    /// What the session knows, with its pins.
+    pub(super) fn knowledge(&self, notices: &mut Notices) -> Knowledge {
+        let mut knowledge = self.analysis.extractor.knowledge();
+        knowledge.apply(&Pins::load(&self.context.env.claude_dir, &self.analysis.path, notices));
+        knowledge
+    }
+
+    /// The project's instruction files as they are now. What is wrong with them is for `budget` and `audit` to say.
+    pub(super) fn workspace(&self, startup_only: bool) -> Option<Workspace> {
+        let folder = self.analysis.disk.folder.as_ref().map(|_| &self.context.env.cwd)?;
+        let facts = self.context.facts.startup(self.analysis.evidence.version);
+        let request = Request { startup_only, ..Request::default() };
+        Some(Workspace::load(&tree::Disk, &self.context.env, folder, facts, &request, &mut Notices::default()))
+    }
+}
+
+impl Context {
+    pub(super) fn lens(&self) -> Lens<'_> {
+        Lens { facts: &self.facts, tokenizer: self.options.tokenizer }
+    }
+}

@@ -1,1 +1,337 @@
 //! `profile` on a terminal.
+
+use std::cmp::Reverse;
+
+use super::Draw;
+use super::screen::{BAD, BOLD, Cell, DIM, GOOD, PLAIN, Screen, WARNING, bar, colour_of, sparkline};
+use super::session::{self, dollars, is_loss, listed, name_of, size_of, style_of, tagged};
+use crate::model::size::{percent, short, short_signed};
+use crate::model::text::{duration, plural, quoted};
+use crate::model::{Category, Fate, Split};
+use crate::report::profile::{AllProfiles, Compaction, Profile, RebuildCause, SurvivalKind, Trigger};
+
+const CATEGORY_ROWS: usize = 6;
+const GROUP_ROWS: usize = 3;
+const COMPACTION_ROWS: usize = 3;
+const BAR_COLUMNS: usize = 28;
+
+impl Draw for Profile {
+    fn draw(&self, screen: &mut Screen) {
+        session::header(screen, &self.about);
+        screen.heading(&self.diagnosis.verdict);
+        session::advice(screen, &self.diagnosis.advice);
+        if let Some(peak) = self.calls.iter().max_by_key(|call| call.context_tokens) {
+            screen.blank();
+            categories(screen, &peak.categories, CATEGORY_ROWS);
+            self.draw_history(screen);
+            self.draw_groups(screen);
+        }
+        let hidden = self.compactions.len().saturating_sub(screen.rows(COMPACTION_ROWS));
+        if hidden > 0 {
+            screen.heading(&format!("{}; --verbose lists them", plural(hidden, "earlier compaction")));
+        }
+        self.compactions[hidden..].iter().for_each(|compaction| self.draw_compaction(screen, compaction));
+        self.draw_asides(screen);
+        screen.blank();
+        session::window(screen, &self.about);
+        screen.paragraph(0, DIM, "Totals are measured; their parts are counted. Next: ctxplan plan");
+    }
+}
+
+/// Largest first. What is unattributed always shows, so that it is never mistaken for something else.
+fn categories(screen: &mut Screen, split: &Split, usual: usize) {
+    let mut parts: Vec<(Category, i64)> =
+        split.iter().filter(|&(category, tokens)| tokens > 0 && category != Category::Unattributed).collect();
+    parts.sort_by_key(|&(_, tokens)| Reverse(tokens));
+    let (total, largest) = (split.total().unsigned_abs(), parts.first().map_or(0, |part| part.1 as u64));
+    let others =
+        parts.split_off(if parts.len() > usual + 1 { screen.rows(usual).min(parts.len()) } else { parts.len() });
+    let row = |label: &str, tokens: i64, style| {
+        let share = format!("{}{}", if tokens < 0 { "-" } else { "" }, percent(tokens.unsigned_abs(), total));
+        vec![
+            Cell::left(label),
+            Cell::right(short_signed(tokens)),
+            Cell::right(share).styled(DIM),
+            Cell::text(bar(tokens.max(0) as u64, largest, BAR_COLUMNS)).styled(style),
+        ]
+    };
+    let mut rows: Vec<_> =
+        parts.iter().map(|&(category, tokens)| row(category.label(), tokens, colour_of(category))).collect();
+    if !others.is_empty() {
+        rows.push(row(&plural(others.len(), "other"), others.iter().map(|part| part.1).sum(), DIM));
+    }
+    rows.push(row(Category::Unattributed.label(), split[Category::Unattributed], DIM));
+    screen.table(2, &rows);
+}
+
+impl Profile {
+    fn draw_history(&self, screen: &mut Screen) {
+        let contexts: Vec<u64> = self.calls.iter().map(|call| call.context_tokens).collect();
+        let caption = format!("{}, peak {}", plural(contexts.len(), "call"), short(self.peak_tokens));
+        let line = sparkline(&contexts, self.peak_tokens, screen.width.saturating_sub(caption.len() + 4).min(56));
+        screen.table(2, &[vec![Cell::left(line), Cell::text(caption).styled(DIM)]]);
+    }
+
+    fn draw_groups(&self, screen: &mut Screen) {
+        let most = screen.rows(GROUP_ROWS);
+        let mut turns: Vec<_> = self.turns.iter().collect();
+        turns.sort_by_key(|turn| Reverse(turn.tokens_added));
+        let figures = |name: Cell, tokens, uses: String, carried: usize| {
+            vec![name, Cell::right(short(tokens)), Cell::right(uses), Cell::right(plural(carried, "call")).styled(DIM)]
+        };
+        let files = self.files.iter().take(most).map(|file| {
+            figures(
+                Cell::path(format!("  {}", screen.short_path(&file.path, &self.about.project))),
+                file.totals.tokens,
+                plural(file.totals.uses, "use"),
+                file.totals.calls_carried,
+            )
+        });
+        let commands = self.commands.iter().take(most).map(|command| {
+            figures(
+                Cell::text(format!("  {}", command.name)),
+                command.totals.tokens,
+                plural(command.totals.uses, "use"),
+                command.totals.calls_carried,
+            )
+        });
+        let requests = turns.iter().take(most).map(|turn| {
+            figures(
+                Cell::text(format!("  {}", turn.prompt)),
+                turn.tokens_added,
+                format!("line {}", turn.line),
+                turn.calls_carried,
+            )
+        });
+        let groups: [(&str, Vec<_>); 3] = [
+            ("By request", requests.collect()),
+            ("By file", files.collect()),
+            ("By command or tool", commands.collect()),
+        ];
+        let mut rows = Vec::new();
+        for (title, group) in groups.into_iter().filter(|(_, group)| !group.is_empty()) {
+            let columns = if rows.is_empty() { ["added", "", "carried by"] } else { [""; 3] };
+            rows.push(
+                [Cell::left(title).styled(BOLD)]
+                    .into_iter()
+                    .chain(columns.map(|name| Cell::right(name).styled(DIM)))
+                    .collect(),
+            );
+            rows.extend(group);
+        }
+        screen.blank();
+        screen.table(0, &rows);
+    }
+
+    fn draw_compaction(&self, screen: &mut Screen, past: &Compaction) {
+        let trigger = if past.trigger == Trigger::Auto { "Automatic" } else { "Manual" };
+        let after = past.context_after.map_or_else(|| "no call since".to_owned(), short);
+        let wait =
+            past.wait_seconds.map_or_else(String::new, |seconds| format!(", after a wait of {}", duration(seconds)));
+        screen.heading(&format!(
+            "{trigger} compaction on line {}: {} → {after}{wait}",
+            past.line,
+            short(past.context_before)
+        ));
+        let (project, most) = (&self.about.project, screen.rows(4));
+        let path = |path: &str| screen.short_path(path, project);
+        let simulated = if past.is_recorded { "" } else { " (simulated)" };
+        let mut rows = Vec::new();
+        for fate in [Fate::Lost, Fate::Truncated, Fate::Dropped] {
+            let names: Vec<String> = past
+                .survival
+                .iter()
+                .filter(|row| is_loss(row) && row.fate == fate)
+                .map(|row| format!("{} ({})", name_of(screen, row, project), size_of(row)))
+                .collect();
+            rows.extend(
+                (!names.is_empty())
+                    .then(|| tagged(&fate.label().to_uppercase(), style_of(fate), listed(names, most) + simulated)),
+            );
+        }
+        let is_back = |row: &&_| {
+            matches!(
+                row,
+                crate::report::profile::Survival {
+                    kind: SurvivalKind::Rule | SurvivalKind::Skill | SurvivalKind::File,
+                    fate: Fate::Reloaded | Fate::Kept | Fate::Restored,
+                    ..
+                }
+            )
+        };
+        let back: Vec<String> = past.survival.iter().filter(is_back).map(|row| name_of(screen, row, project)).collect();
+        rows.extend((!back.is_empty()).then(|| tagged("CAME BACK", GOOD, listed(back, most) + simulated)));
+        let blind = past.edits_without_rule.iter().take(most);
+        rows.extend(blind.map(|edit| {
+            tagged(
+                "BLIND EDIT",
+                BAD,
+                format!(
+                    "{} (line {}) changed while {} was out of the window",
+                    path(&edit.path),
+                    edit.line,
+                    path(&edit.rule_path)
+                ),
+            )
+        }));
+        rows.extend(
+            (past.edits_without_rule.len() > most)
+                .then(|| tagged("", PLAIN, format!("and {} more", past.edits_without_rule.len() - most))),
+        );
+        if !past.lost_constraints.is_empty() {
+            let said =
+                past.lost_constraints.iter().map(|said| format!("{} (line {})", quoted(&said.text, 70), said.line));
+            rows.push(tagged(
+                "LEFT OUT",
+                WARNING,
+                format!("the summary does not mention {}", listed(said, screen.rows(2))),
+            ));
+        }
+        if !past.rereads.is_empty() {
+            let cost = past.reread_cost.map_or_else(String::new, |cost| format!(", {}", dollars(cost)));
+            rows.push(tagged(
+                "READ AGAIN",
+                PLAIN,
+                format!(
+                    "{}{cost}: {}",
+                    short(past.reread_tokens),
+                    listed(past.rereads.iter().map(|read| path(&read.path)), screen.rows(3))
+                ),
+            ));
+        }
+        if past.is_thrashing {
+            rows.push(tagged(
+                "REFILLED",
+                BAD,
+                listed(past.refilled_by.iter().map(|item| format!("{} ({})", item.label, short(item.tokens))), most),
+            ));
+        }
+        screen.table(2, &rows);
+    }
+
+    fn draw_asides(&self, screen: &mut Screen) {
+        let mut rows = Vec::new();
+        if !self.cache_rebuilds.is_empty() {
+            let tokens = self.cache_rebuilds.iter().map(|rebuild| rebuild.tokens).sum();
+            let cost = self
+                .cache_rebuilds
+                .iter()
+                .map(|rebuild| rebuild.cost)
+                .sum::<Option<f64>>()
+                .map_or_else(String::new, |cost| format!(", {} at list prices", dollars(cost)));
+            rows.push(tagged(
+                "Cache",
+                BOLD,
+                format!("{} wrote {} again{cost}", plural(self.cache_rebuilds.len(), "rebuild"), short(tokens)),
+            ));
+            let mut rebuilds: Vec<_> = self.cache_rebuilds.iter().collect();
+            rebuilds.sort_by_key(|rebuild| Reverse(rebuild.tokens));
+            rows.extend(rebuilds.iter().take(screen.rows(GROUP_ROWS)).map(|rebuild| {
+                let cost = rebuild.cost.map_or_else(String::new, |cost| format!(", {}", dollars(cost)));
+                tagged(
+                    "",
+                    PLAIN,
+                    format!(
+                        "line {}: {}{cost}, {}",
+                        rebuild.line,
+                        short(rebuild.tokens),
+                        cause(rebuild.cause, rebuild.idle_seconds)
+                    ),
+                )
+            }));
+        }
+        if !self.subagents.is_empty() {
+            let (count, returned) =
+                (self.subagents.len(), self.subagents.iter().map(|agent| agent.returned_tokens).sum());
+            let known: Vec<u64> = self.subagents.iter().filter_map(|agent| agent.kept_out_tokens).collect();
+            let kept_out = match known.len() {
+                0 => "an unknown amount".to_owned(),
+                some if some < count => format!("at least {}", short(known.iter().sum())),
+                _ => short(known.iter().sum()),
+            };
+            rows.push(tagged(
+                "Subagents",
+                BOLD,
+                format!("{count} kept {kept_out} out of this window, and added {} to it", short(returned)),
+            ));
+            for agent in self.subagents.iter().filter(|_| screen.is_verbose) {
+                let file = agent
+                    .path
+                    .as_deref()
+                    .map_or_else(String::new, |path| format!(" in {}", screen.short_path(path, "")));
+                let kept_out = agent.kept_out_tokens.map_or_else(|| "unknown".to_owned(), short);
+                rows.push(tagged(
+                    "",
+                    PLAIN,
+                    format!("line {}: {}, {kept_out}{file}", agent.line, quoted(&agent.label, 60)),
+                ));
+            }
+        }
+        let (missed, idle): (Vec<_>, Vec<_>) = self.rules_never_loaded.iter().partition(|rule| rule.edited_files > 0);
+        let path = |path: &str| screen.short_path(path, &self.about.project);
+        rows.extend(
+            missed
+                .iter()
+                .take(screen.rows(GROUP_ROWS))
+                .map(|rule| tagged("Never loaded", WARNING, format!("{}: {}", path(&rule.path), rule.reason))),
+        );
+        if !idle.is_empty() {
+            rows.push(tagged(
+                "Never loaded",
+                BOLD,
+                listed(idle.iter().map(|rule| path(&rule.path)), screen.rows(GROUP_ROWS)) + " (not called for)",
+            ));
+        }
+        screen.blank();
+        screen.table(0, &rows);
+    }
+}
+
+fn cause(cause: RebuildCause, idle_seconds: Option<u64>) -> String {
+    match cause {
+        RebuildCause::Idle => return format!("after {} idle", duration(idle_seconds.unwrap_or(0))),
+        RebuildCause::ModelSwitch => "after a change of model",
+        RebuildCause::Compaction => "after a compaction",
+        RebuildCause::ToolsChanged => "the tools changed",
+        RebuildCause::SystemChanged => "the system prompt changed",
+        RebuildCause::MessagesChanged => "earlier messages changed",
+        RebuildCause::Restart => "after a restart",
+        RebuildCause::Unknown => "cause unknown",
+    }
+    .to_owned()
+}
+
+impl Draw for AllProfiles {
+    fn draw(&self, screen: &mut Screen) {
+        let added = short_signed(self.categories.total());
+        screen.paragraph(
+            0,
+            BOLD,
+            &format!(
+                "{} and {} added {added} tokens to their windows",
+                plural(self.sessions, "session"),
+                plural(self.calls, "call")
+            ),
+        );
+        screen.blank();
+        categories(screen, &self.categories, 9);
+        let mut rows = vec![
+            ["Largest items", ""]
+                .map(|name| Cell::left(name).styled(BOLD))
+                .into_iter()
+                .chain(["added", "times", "sessions"].map(|name| Cell::right(name).styled(DIM)))
+                .collect(),
+        ];
+        rows.extend(self.items.iter().take(screen.rows(10)).map(|item| {
+            let figures = [short(item.tokens), item.uses.to_string(), item.sessions.to_string()];
+            [Cell::text(format!("  {}", item.label)), Cell::left(item.category.label()).styled(DIM)]
+                .into_iter()
+                .chain(figures.map(Cell::right))
+                .collect::<Vec<_>>()
+        }));
+        screen.blank();
+        screen.table(0, &rows);
+        screen.blank();
+        screen.paragraph(0, DIM, "Counted against recorded usage; a call that several files hold counts once.");
+    }
+}

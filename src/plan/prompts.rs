@@ -1,0 +1,44 @@
+//! The further prompts that a session's diagnosis calls for.
+
+use std::cmp::Reverse;
+
+use super::texts::Texts;
+use crate::model::Category;
+use crate::profile::{self, Analysis};
+use crate::report::plan::{Prompt, PromptKind};
+use crate::report::profile::Shape;
+
+const NAMED_ITEMS: usize = 8;
+/// A file read this often is being fetched again, not paged through once.
+const MANY_READS: usize = 3;
+
+pub(super) fn called_for(analysis: &Analysis, shape: Shape, texts: &Texts) -> Vec<Prompt> {
+    let files = profile::file_groups(&analysis.replay);
+    let read = files.iter().filter(|file| file.reads > 0);
+    let reread: Vec<(String, usize)> = read
+        .clone()
+        .filter(|file| file.reads >= MANY_READS)
+        .take(NAMED_ITEMS)
+        .map(|file| (file.path.clone(), file.reads))
+        .collect();
+    let most_read: Vec<String> = read.take(NAMED_ITEMS).map(|file| file.path.clone()).collect();
+    let mut results: Vec<_> = analysis
+        .replay
+        .window
+        .live()
+        .filter(|item| item.result_of.is_some() && item.category != Category::Skills)
+        .collect();
+    results.sort_by_key(|item| Reverse(item.tokens));
+    let largest: Vec<(String, u64)> =
+        results.iter().take(NAMED_ITEMS).map(|item| (item.label.clone(), item.tokens)).collect();
+    let keeps_filling = analysis.compactions.len() > 1;
+    let prompts = [
+        (
+            PromptKind::Prune,
+            matches!(shape, Shape::Reads | Shape::History).then(|| texts.prune_prompt(&largest)).flatten(),
+        ),
+        (PromptKind::AvoidRereads, (shape != Shape::Healthy).then(|| texts.reread_prompt(&reread)).flatten()),
+        (PromptKind::Delegate, (shape == Shape::Reads || keeps_filling).then(|| texts.delegate_prompt(&most_read))),
+    ];
+    prompts.into_iter().filter_map(|(kind, text)| Some(Prompt { kind, text: text? })).collect()
+}

@@ -1,0 +1,329 @@
+//! What dominates a window at its fullest, and what to do about it.
+
+use std::cmp::Reverse;
+
+use foldhash::{HashMap, HashSet};
+
+use super::replay::{Replay, Turn};
+use super::rollup::{self, Sum};
+use super::window::Item;
+use crate::model::size::{percent, short};
+use crate::model::text::{duration, named, plural, quoted};
+use crate::model::{Basis, Category, Split, paths};
+use crate::report::profile::{Advice, Diagnosis, Shape};
+
+const READS: [Category; 6] =
+    [Category::FileReads, Category::Shell, Category::Mcp, Category::Web, Category::OtherTools, Category::Subagents];
+const OUTPUT: [Category; 3] = [Category::Thinking, Category::ToolInputs, Category::Replies];
+const TALK: [Category; 3] = [Category::Prompts, Category::Replies, Category::Summary];
+
+/// The client alone takes up to 31k, so a startup load is heavy only well above that.
+const HEAVY_STARTUP: u64 = 40_000;
+/// A window that has grown less than this needs no attention.
+const MODEST_GROWTH: u64 = 40_000;
+/// A pause this long separates two sittings.
+const BREAK_SECONDS: i64 = 3600;
+/// Fewer calls than this after a break are a follow-up, not new work.
+const CALLS_OF_NEW_WORK: usize = 5;
+const MANY_TURNS: usize = 15;
+/// Anything smaller is not worth a line of advice.
+const WORTH_MENTIONING: u64 = 2000;
+
+/// The window at its fullest call.
+struct Fullest<'a> {
+    replay: &'a Replay<'a>,
+    call: usize,
+    split: Split,
+    context: u64,
+    items: Vec<&'a Item>,
+    turns: Vec<&'a Turn>,
+}
+
+/// A point at which `/clear` would have cost nothing.
+struct Break<'a> {
+    turn: &'a Turn,
+    /// The tokens from before it that the window still carried.
+    stale: u64,
+    after_commit: bool,
+    idle_seconds: i64,
+}
+
+/// `room` is the trigger, or else the model's limit.
+pub(crate) fn diagnose(replay: &Replay, room: u64) -> Diagnosis {
+    let calls = &replay.window.calls;
+    let Some(call) = (0..calls.len()).max_by_key(|&index| calls[index].usage.context()) else {
+        return Diagnosis {
+            profile: Shape::Healthy,
+            verdict: "No call has been made yet.".to_owned(),
+            advice: Vec::new(),
+        };
+    };
+    let is_held = |item: &Item| item.span(calls.len()).contains(&call);
+    let fullest = Fullest {
+        replay,
+        call,
+        split: calls[call].split,
+        context: calls[call].usage.context(),
+        items: replay.window.items.iter().filter(|item| is_held(item)).collect(),
+        turns: replay.turns.iter().filter(|turn| is_held(&replay.window.items[turn.item])).collect(),
+    };
+    let best_break = fullest.best_break();
+    let shape = fullest.shape(room, best_break.as_ref());
+    let mut advice = match shape {
+        Shape::Startup => fullest.startup_advice(),
+        Shape::Reads => fullest.reads_advice(),
+        Shape::Output => fullest.output_advice(),
+        Shape::History if best_break.is_none() => vec![advise(
+            "Start a fresh session for each task: the opener carries over what matters.",
+            Some("ctxplan plan --print opener"),
+            fullest.split.sum_of(&TALK),
+        )],
+        Shape::History | Shape::Healthy => Vec::new(),
+    };
+    advice.retain(|advice| advice.tokens >= Some(WORTH_MENTIONING));
+    advice.extend(best_break.iter().filter(|_| shape != Shape::Healthy).map(|found| fullest.break_advice(found)));
+    Diagnosis { profile: shape, verdict: fullest.verdict(shape, best_break.as_ref()), advice }
+}
+
+fn advise(message: impl Into<String>, command: Option<&str>, tokens: u64) -> Advice {
+    Advice { message: message.into(), command: command.map(str::to_owned), tokens: Some(tokens) }
+}
+
+impl<'a> Fullest<'a> {
+    fn startup(&self) -> u64 {
+        self.split.sum_of(&[Category::Startup])
+    }
+
+    fn growth(&self) -> u64 {
+        self.context.saturating_sub(self.startup())
+    }
+
+    fn shape(&self, room: u64, best_break: Option<&Break>) -> Shape {
+        let [reads, output, talk] = [&READS[..], &OUTPUT, &TALK].map(|group| self.split.sum_of(group));
+        let instructions = self.startup() + self.split.sum_of(&[Category::Skills, Category::Rules]);
+        let own_words = self.split.sum_of(&[Category::Prompts, Category::Summary]);
+        let is_mostly_talk =
+            own_words > reads.max(output) || (self.turns.len() >= MANY_TURNS && talk * 2 > self.growth());
+        // Stale history outranks its own make-up, unless one kind of content is nearly all of it.
+        let is_mostly_stale = best_break.is_some_and(|found| {
+            found.stale * 2 > self.growth()
+                && (reads.max(output) * 4 < self.growth() * 3 || self.turns.len() >= MANY_TURNS)
+        });
+        if instructions >= HEAVY_STARTUP
+            && instructions * 5 >= self.context * 2
+            && instructions > reads.max(output).max(talk)
+        {
+            Shape::Startup
+        } else if self.growth() < MODEST_GROWTH && self.context * 2 < room {
+            Shape::Healthy
+        } else if is_mostly_talk || is_mostly_stale {
+            Shape::History
+        } else if output > reads {
+            Shape::Output
+        } else {
+            Shape::Reads
+        }
+    }
+
+    fn verdict(&self, shape: Shape, best_break: Option<&Break>) -> String {
+        let share = |tokens: u64| {
+            format!("{}, {} of the {} peak", short(tokens), percent(tokens, self.context), short(self.context))
+        };
+        match (shape, best_break) {
+            (Shape::Startup, _) => format!("The startup load is heavy: {}.", share(self.startup())),
+            (Shape::Reads, _) => {
+                format!("Reads dominate: files and tool output are {}.", share(self.split.sum_of(&READS)))
+            }
+            (Shape::Output, _) => format!("The model's own output dominates: {}.", share(self.split.sum_of(&OUTPUT))),
+            (Shape::History, Some(found)) => format!("History dominates: finished work is {}.", share(found.stale)),
+            (Shape::History, None) => {
+                format!("History dominates: the conversation itself is {}.", share(self.split.sum_of(&TALK)))
+            }
+            (Shape::Healthy, _) => format!(
+                "Healthy: the session added only {} to a startup load of {}.",
+                short(self.growth()),
+                short(self.startup())
+            ),
+        }
+    }
+
+    /// The commit or pause before which most was carried for nothing: the work after it is on other files.
+    fn best_break(&self) -> Option<Break<'a>> {
+        let window = &self.replay.window;
+        let mut last_use: HashMap<&str, usize> = HashMap::default();
+        last_use.extend(self.items.iter().filter_map(|item| Some((item.file()?, item.line))));
+        let mut earlier = self.items.iter().filter(|item| item.category != Category::Startup).peekable();
+        let (mut stale, mut files) = (0, HashSet::default());
+        let mut best: Option<((bool, u64), Break)> = None;
+        for pair in self.turns.windows(2) {
+            let (previous, turn) = (pair[0], pair[1]);
+            while let Some(item) = earlier.next_if(|item| item.line < turn.line) {
+                stale += item.tokens;
+                files.extend(item.file());
+            }
+            let first_call = window.items[turn.item].first_call;
+            let last_active = first_call.checked_sub(1).and_then(|call| window.calls[call].time);
+            let idle_seconds = turn.time.zip(last_active).map_or(0, |(now, then)| now.duration_since(then).as_secs());
+            let calls_after = self.call + 1 - first_call;
+            if (!previous.has_commit && idle_seconds < BREAK_SECONDS)
+                || calls_after < CALLS_OF_NEW_WORK
+                || stale < MODEST_GROWTH / 2
+            {
+                continue;
+            }
+            let used_again = files.iter().filter(|path| last_use[*path] > turn.line).count();
+            let used_later = last_use.values().filter(|&&line| line > turn.line).count();
+            // A break that sheds most of the window outranks one that merely came early.
+            let waste = (stale * 2 > self.growth(), stale * calls_after as u64);
+            if used_again * 3 <= used_later && best.as_ref().is_none_or(|(most, _)| waste > *most) {
+                best = Some((waste, Break { turn, stale, after_commit: previous.has_commit, idle_seconds }));
+            }
+        }
+        best.map(|(_, found)| found)
+    }
+
+    fn break_advice(&self, found: &Break) -> Advice {
+        let message = &self.replay.window.items[found.turn.item];
+        let moment = if found.after_commit {
+            "after a commit".to_owned()
+        } else {
+            format!("after a break of {}", duration(found.idle_seconds as u64))
+        };
+        let carried = plural(message.span(self.replay.window.calls.len()).len(), "call");
+        let text = format!(
+            "A /clear belonged {moment}, before {} (line {}): {carried} carried {} of earlier work.",
+            quoted(&message.label, 50),
+            found.turn.line,
+            short(found.stale)
+        );
+        advise(text, Some("/clear"), found.stale)
+    }
+
+    fn sums(&self, categories: &[Category], key: impl Fn(&'a Item) -> Option<&'a str>) -> Vec<(&'a str, Sum)> {
+        let items = self.items.iter().copied().filter(|item| categories.contains(&item.category));
+        rollup::by_key(items, self.replay.window.calls.len(), key)
+    }
+
+    fn file_name(&self, path: &str) -> String {
+        named(&paths::short(path, &self.replay.project, ""))
+    }
+
+    fn startup_advice(&self) -> Vec<Advice> {
+        let known = self.sums(&[Category::Startup, Category::Skills, Category::Rules], |item| {
+            Some(item.label.as_str()).filter(|_| item.basis != Basis::Measured)
+        });
+        let parts: Vec<String> = known
+            .iter()
+            .take(3)
+            .map(|(label, sum)| format!("{} ({})", named(label), short(sum.totals.tokens)))
+            .collect();
+        let mut advice = vec![advise(
+            "Every call carries the startup load; budget lists it and the cuts that save most.",
+            Some("ctxplan budget"),
+            self.startup(),
+        )];
+        if !parts.is_empty() {
+            advice.insert(
+                0,
+                advise(
+                    format!("Trim the largest recorded parts first: {}.", parts.join(", ")),
+                    None,
+                    known.iter().take(3).map(|(_, sum)| sum.totals.tokens).sum(),
+                ),
+            );
+        }
+        advice
+    }
+
+    fn reads_advice(&self) -> Vec<Advice> {
+        let mut advice = Vec::new();
+        let ends = self.turns.iter().skip(1).map(|turn| turn.line).chain([usize::MAX]);
+        let reads_of = |(turn, end): (&&'a Turn, usize)| {
+            let own = self.replay.window.items[turn.item..]
+                .iter()
+                .take_while(|item| item.line < end && item.first_call <= self.call);
+            (
+                own.filter(|item| READS.contains(&item.category) && item.category != Category::Subagents)
+                    .map(|item| item.tokens)
+                    .sum::<u64>(),
+                *turn,
+            )
+        };
+        if let Some((tokens, turn)) = self.turns.iter().zip(ends).map(reads_of).max_by_key(|(tokens, _)| *tokens) {
+            let request = quoted(&self.replay.window.items[turn.item].label, 50);
+            advice.push(advise(
+                format!(
+                    "Delegate explorations to a subagent: {request} (line {}) read {} into the main window.",
+                    turn.line,
+                    short(tokens)
+                ),
+                Some("ctxplan plan --print delegate"),
+                tokens,
+            ));
+        }
+        if let Some((path, sum)) = self.sums(&[Category::FileReads], Item::file).first() {
+            let times = if sum.reads > 1 { format!(" in {} reads", sum.reads) } else { String::new() };
+            advice.push(advise(
+                format!(
+                    "Ask for line ranges, not whole files: {} took {}{times}.",
+                    self.file_name(path),
+                    short(sum.totals.tokens)
+                ),
+                None,
+                sum.totals.tokens,
+            ));
+        }
+        if let Some((name, sum)) = self.sums(&READS, rollup::command_of).first() {
+            let (tokens, uses) = (sum.totals.tokens, plural(sum.totals.uses, "use"));
+            advice.push(advise(
+                format!("Ask for less output: {} returned {} in {uses}.", named(name), short(tokens)),
+                None,
+                tokens,
+            ));
+        }
+        advice.sort_by_key(|advice| Reverse(advice.tokens));
+        advice
+    }
+
+    fn output_advice(&self) -> Vec<Advice> {
+        let total = |sums: &[(&str, Sum)]| sums.iter().map(|(_, sum)| sum.totals.tokens).sum::<u64>();
+        let (thinking, replies) = (self.split.sum_of(&[Category::Thinking]), self.split.sum_of(&[Category::Replies]));
+        let mut advice = vec![
+            advise(
+                format!(
+                    "Thinking is {}, and it stays in the window: lower the effort for routine steps.",
+                    short(thinking)
+                ),
+                Some("/effort medium"),
+                thinking,
+            ),
+            advise(
+                format!("Replies are {}: ask for short answers, and for long results in a file.", short(replies)),
+                None,
+                replies,
+            ),
+        ];
+        let scripts = self
+            .sums(&[Category::ToolInputs], |item| rollup::command_of(item).filter(|_| item.label.starts_with("Bash ")));
+        if let Some((name, _)) = scripts.first() {
+            let text = format!(
+                "Shell commands and inline scripts are {}, most of all {}: have a script saved once and run again.",
+                short(total(&scripts)),
+                named(name)
+            );
+            advice.push(advise(text, None, total(&scripts)));
+        }
+        let edits = self.sums(&[Category::ToolInputs], Item::file);
+        if let Some((path, _)) = edits.first() {
+            let text = format!(
+                "Edits are {}, most of all to {}: ask for small edits over rewrites, and give bulk writing to a subagent.",
+                short(total(&edits)),
+                self.file_name(path)
+            );
+            advice.push(advise(text, None, total(&edits)));
+        }
+        advice.sort_by_key(|advice| Reverse(advice.tokens));
+        advice.truncate(3);
+        advice
+    }
+}

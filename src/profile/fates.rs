@@ -1,0 +1,272 @@
+//! A forecast in tokens and words: each thing's size before and after, the reason and the lasting fix.
+
+use foldhash::HashMap;
+
+use super::meter::Meter;
+use super::replay::Replay;
+use super::skill_cut;
+use crate::facts::compaction::CompactionFacts;
+use crate::model::size::{grouped, short};
+use crate::model::text::{named, plural, quoted};
+use crate::model::{Category, Fate, Split, paths};
+use crate::read::project::ProjectFiles;
+use crate::report::profile::{Survival, SurvivalKind};
+use crate::survival::{FileFate, FileLoss, Forecast, Rule, RuleFate, RuleLoss, SkillFate};
+
+const HISTORY: [Category; 6] = [
+    Category::Prompts,
+    Category::Replies,
+    Category::Thinking,
+    Category::ToolInputs,
+    Category::Reminders,
+    Category::Summary,
+];
+const TOOL_OUTPUT: [Category; 6] =
+    [Category::FileReads, Category::Shell, Category::Mcp, Category::Web, Category::Subagents, Category::OtherTools];
+
+/// The window as a compaction finds it.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Before {
+    pub(crate) startup: u64,
+    /// The part of the startup load, and of later additions to it, that is sent again.
+    pub(crate) resent: u64,
+    hook_output: u64,
+    pub(crate) tail: Split,
+    /// All that precedes the tail.
+    earlier: Split,
+    by_file: HashMap<String, u64>,
+}
+
+impl Before {
+    pub(super) fn of(replay: &Replay, tail_from: Option<usize>) -> Self {
+        let mut before = Self { resent: replay.resent_startup(), ..Self::default() };
+        for item in replay.window.live() {
+            if item.category == Category::Startup {
+                let part = if item.is_hook_output() && !item.is_resent {
+                    &mut before.hook_output
+                } else {
+                    &mut before.startup
+                };
+                *part += item.tokens;
+                continue;
+            }
+            let part =
+                if tail_from.is_some_and(|line| item.line >= line) { &mut before.tail } else { &mut before.earlier };
+            part[item.category] += item.tokens as i64;
+            item.file().into_iter().for_each(|path| *before.by_file.entry(path.to_owned()).or_default() += item.tokens);
+        }
+        before
+    }
+}
+
+/// Puts a forecast into words.
+pub(crate) struct Describer<'a> {
+    pub(crate) before: &'a Before,
+    pub(crate) facts: &'a CompactionFacts,
+    pub(crate) disk: &'a ProjectFiles,
+    pub(crate) meter: Meter,
+}
+
+impl Describer<'_> {
+    /// Rules and skills with their losses first, then files, then the rest of the window.
+    pub(crate) fn rows(&mut self, forecast: &Forecast) -> Vec<Survival> {
+        let mut rows: Vec<Survival> = forecast.rules.iter().map(|rule| self.rule(rule, forecast)).collect();
+        rows.extend(forecast.skills.iter().map(|skill| self.skill(skill)));
+        rows.sort_by_key(|row| row.fate);
+        rows.extend(forecast.files.iter().map(|file| self.file(file)));
+        rows.extend(forecast.plan_file.as_deref().and_then(|path| self.plan_file(path)));
+        rows.extend(self.rest());
+        rows
+    }
+
+    fn rule(&mut self, fate: &RuleFate, forecast: &Forecast) -> Survival {
+        let rule = &fate.rule;
+        let tokens = self.meter.text(&rule.text);
+        let cause = match fate.loss {
+            None if fate.fate == Fate::Kept => "it loaded after the last reply, which is kept".to_owned(),
+            None => format!("its file is among the {} newest", self.facts.file_slots),
+            Some(RuleLoss::NoSlot) if fate.is_uncertain => {
+                format!("its age is unknown, and {} other files take the slots", self.facts.file_slots)
+            }
+            Some(RuleLoss::NoSlot) => format!("{} newer files take the slots", self.facts.file_slots),
+            Some(RuleLoss::TooLarge) => "it is too large to return as more than a path".to_owned(),
+            Some(RuleLoss::Touched) => "it was opened or changed after it loaded, so only its path returns".to_owned(),
+            Some(RuleLoss::Deleted) => "its file was deleted".to_owned(),
+            Some(RuleLoss::Resumed) => "it loaded before the session was resumed".to_owned(),
+        };
+        let is_recoverable = fate.loss.is_some_and(|loss| loss != RuleLoss::Deleted);
+        let governing = rule
+            .importer
+            .iter()
+            .find_map(|path| forecast.rules.iter().find(|other| other.rule.path == *path))
+            .map_or(rule, |other| &other.rule);
+        let reason =
+            if is_recoverable { format!("{cause}; back at the next {}", self.next_load(governing)) } else { cause };
+        Survival {
+            fix: is_recoverable.then(|| self.rule_fix(rule, fate.loss, tokens)),
+            is_uncertain: fate.is_uncertain,
+            ..row(SurvivalKind::Rule, fate.fate, tokens, if fate.loss.is_some() { 0 } else { tokens }, reason)
+                .at(&rule.path)
+        }
+    }
+
+    fn next_load(&self, rule: &Rule) -> String {
+        let action = if self.facts.edits_load_rules { "read or edit" } else { "read" };
+        let folder = || paths::short(super::scope::base_folder(&rule.path), &self.disk.recorded, "");
+        // The client records `src/**` as `src`.
+        let as_written = |glob: &String| {
+            if glob.contains(['*', '.']) { named(glob) } else { named(&format!("{}/**", glob.trim_end_matches('/'))) }
+        };
+        match rule.globs.as_slice() {
+            [] => format!("{action} under {}", named(&format!("{}/", folder()))),
+            [first, _, _, ..] => format!("{action} of {} or its other paths", as_written(first)),
+            globs => format!("{action} of {}", globs.iter().map(as_written).collect::<Vec<_>>().join(" or ")),
+        }
+    }
+
+    fn rule_fix(&self, rule: &Rule, loss: Option<RuleLoss>, tokens: u64) -> String {
+        let is_at_root =
+            rule.is_users || paths::below(super::scope::base_folder(&rule.path), &self.disk.recorded).is_none();
+        let lasting = if is_at_root && !rule.globs.is_empty() {
+            "remove paths: from its front matter"
+        } else {
+            "move it into the root CLAUDE.md"
+        };
+        let smaller = match loss {
+            Some(RuleLoss::TooLarge) if self.facts.reloads_rules => {
+                format!(", or trim it to {} bytes", grouped(self.facts.reloaded_rule_max_bytes))
+            }
+            _ => String::new(),
+        };
+        format!("{lasting} (+{} in every session){smaller}", short(tokens))
+    }
+
+    fn skill(&mut self, skill: &SkillFate) -> Survival {
+        let (before, after) = (self.meter.text(&skill.text), self.meter.text(&skill.text[..skill.kept_bytes]));
+        let cut = (skill.fate == Fate::Truncated).then(|| skill_cut::cut(skill, self.disk));
+        let again = format!("invoke {} again afterwards (+{})", named(&format!("/{}", skill.name)), short(before));
+        let (reason, fix) = match &cut {
+            Some(cut) => {
+                let loss = cut.lost.first().map_or_else(
+                    || format!("{} go", plural(cut.lines_lost, "line")),
+                    |lost| format!("{} is on line {}", quoted(&lost.text, 70), lost.line),
+                );
+                (
+                    format!("cut at line {}; {loss}", cut.line),
+                    Some(format!("move the decisive lines above line {} (free), or {again}", cut.line)),
+                )
+            }
+            None if skill.fate == Fate::Kept => ("it fits both caps".to_owned(), None),
+            None if skill.is_forgotten => ("it was invoked before the session was resumed".to_owned(), Some(again)),
+            None => (
+                format!("newer skills fill the {} that all may use", short(self.facts.skills_budget as u64)),
+                Some(format!("shorten the skills that you use together, or {again}")),
+            ),
+        };
+        Survival {
+            path: skill_cut::file_of(skill),
+            fix,
+            cut,
+            ..row(SurvivalKind::Skill, skill.fate, before, after, reason).called(&skill.name)
+        }
+    }
+
+    fn file(&mut self, file: &FileFate) -> Survival {
+        let before = self.before.by_file.get(&file.path).copied().unwrap_or(0);
+        let note = self.facts.file_reference_tokens + if file.loss.is_none() { self.meter.text(&file.path) } else { 0 };
+        let (after, reason) = match (file.loss, file.fate) {
+            (None, Fate::Restored) => (
+                note + file.tokens.unwrap_or(before.min(self.facts.restored_file_max_tokens)),
+                "it wins a slot, and its content returns",
+            ),
+            (None, _) => (note, "it wins a slot, which holds its path alone"),
+            (Some(FileLoss::Outranked), _) if !file.has_time => (0, "its age is unknown, so it is ranked last"),
+            (Some(FileLoss::Outranked), _) => (0, "newer files take the slots"),
+            (Some(FileLoss::Startup), _) => (0, "it takes no slot, since the client sends it again anyway"),
+            (Some(FileLoss::InTail), _) => (0, "it takes no slot, since it was read in the kept tail"),
+            (Some(FileLoss::Deleted), _) => (0, "it was deleted"),
+        };
+        Survival {
+            is_uncertain: file.is_uncertain,
+            ..row(SurvivalKind::File, file.fate, before, after, reason.to_owned()).at(&file.path)
+        }
+    }
+
+    fn plan_file(&mut self, path: &str) -> Option<Survival> {
+        let before = self.before.by_file.get(path).copied();
+        let tokens = self.disk.text(path).map(|text| self.meter.text(&text)).or(before)?;
+        let reason = "the plan file returns whole, from disk".to_owned();
+        Some(
+            row(
+                SurvivalKind::Plan,
+                Fate::Reloaded,
+                before.unwrap_or(0),
+                tokens + self.facts.file_reference_tokens,
+                reason,
+            )
+            .at(path),
+        )
+    }
+
+    fn rest(&self) -> impl Iterator<Item = Survival> {
+        let before = self.before;
+        let tail = before.tail.total() as u64;
+        let startup = if self.facts.rereads_startup_files { "read again from disk" } else { "sent again" };
+        let rows = [
+            (SurvivalKind::Startup, "startup load", Fate::Reloaded, before.startup, before.resent, startup),
+            (
+                SurvivalKind::Hook,
+                "startup hook output",
+                Fate::Dropped,
+                before.hook_output,
+                0,
+                "a hook runs again only if it matches compact",
+            ),
+            (SurvivalKind::Tail, "last reply", Fate::Kept, tail, tail, "kept word for word, with all that follows it"),
+            (
+                SurvivalKind::History,
+                "conversation",
+                Fate::Summarised,
+                before.earlier.sum_of(&HISTORY),
+                0,
+                "only what the summary says remains",
+            ),
+            (
+                SurvivalKind::ToolOutput,
+                "tool output",
+                Fate::Dropped,
+                before.earlier.sum_of(&TOOL_OUTPUT),
+                0,
+                "only what the summary says remains",
+            ),
+        ];
+        rows.into_iter().filter(|entry| entry.3 > 0).map(|(kind, name, fate, before, after, reason)| {
+            row(kind, fate, before, after, reason.to_owned()).called(name)
+        })
+    }
+}
+
+fn row(kind: SurvivalKind, fate: Fate, tokens_before: u64, tokens_after: u64, reason: String) -> Survival {
+    Survival {
+        kind,
+        path: None,
+        name: None,
+        fate,
+        tokens_before,
+        tokens_after,
+        reason,
+        fix: None,
+        is_uncertain: false,
+        cut: None,
+    }
+}
+
+impl Survival {
+    fn at(self, path: &str) -> Self {
+        Self { path: Some(path.to_owned()), ..self }
+    }
+
+    fn called(self, name: &str) -> Self {
+        Self { name: Some(name.to_owned()), ..self }
+    }
+}

@@ -1,0 +1,102 @@
+//! Items added up: by file, by command and by the user's request.
+
+use std::cmp::Reverse;
+
+use foldhash::HashMap;
+
+use super::replay::Replay;
+use super::window::{Item, Subject};
+use crate::model::Category;
+use crate::report::profile::{self, CommandGroup, FileGroup, Totals};
+
+/// Adds up items that arrive in the window's order.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Sum {
+    pub(super) totals: Totals,
+    pub(super) reads: usize,
+    /// The calls before this index are counted already.
+    counted_to: usize,
+}
+
+impl Sum {
+    pub(super) fn add(&mut self, item: &Item, calls: usize) {
+        let span = item.span(calls);
+        self.totals.line = if self.totals.line == 0 { item.line } else { self.totals.line };
+        self.totals.tokens += item.tokens;
+        self.totals.uses += usize::from(item.category != Category::ToolInputs);
+        self.totals.calls_carried += span.end.saturating_sub(span.start.max(self.counted_to));
+        self.counted_to = self.counted_to.max(span.end);
+        self.reads += usize::from(item.category == Category::FileReads);
+    }
+}
+
+/// The sums by key, largest first.
+pub(super) fn by_key<'a>(
+    items: impl Iterator<Item = &'a Item>,
+    calls: usize,
+    key: impl Fn(&'a Item) -> Option<&'a str>,
+) -> Vec<(&'a str, Sum)> {
+    let mut sums: HashMap<&str, Sum> = HashMap::default();
+    for item in items {
+        key(item).into_iter().for_each(|key| sums.entry(key).or_default().add(item, calls));
+    }
+    let mut sums: Vec<_> = sums.into_iter().collect();
+    sums.sort_by_key(|(key, sum)| (Reverse(sum.totals.tokens), *key));
+    sums
+}
+
+pub(super) fn command_of(item: &Item) -> Option<&str> {
+    if let Subject::Command(name) = &item.subject { Some(name) } else { None }
+}
+
+pub(crate) fn files(replay: &Replay) -> Vec<FileGroup> {
+    let items = replay.window.items.iter().filter(|item| item.category != Category::Startup);
+    let sums = by_key(items, replay.window.calls.len(), Item::file);
+    sums.into_iter()
+        .map(|(path, sum)| FileGroup { path: path.to_owned(), reads: sum.reads, totals: sum.totals })
+        .collect()
+}
+
+pub(super) fn commands(replay: &Replay) -> Vec<CommandGroup> {
+    let sums = by_key(replay.window.items.iter(), replay.window.calls.len(), command_of);
+    sums.into_iter().map(|(name, sum)| CommandGroup { name: name.to_owned(), totals: sum.totals }).collect()
+}
+
+pub(super) fn turns(replay: &Replay) -> Vec<profile::Turn> {
+    let (items, calls) = (&replay.window.items, replay.window.calls.len());
+    let ends = replay.turns.iter().skip(1).map(|next| next.item).chain([items.len()]);
+    let turn = |(turn, end): (&super::replay::Turn, usize)| {
+        let message = &items[turn.item];
+        let own = items
+            .get(turn.item..end)
+            .unwrap_or_default()
+            .iter()
+            .filter(|item| !matches!(item.category, Category::Startup | Category::Summary));
+        profile::Turn {
+            line: turn.line,
+            time: turn.time.map(|time| time.to_string()),
+            prompt: message.label.clone(),
+            tokens_added: own.map(|item| item.tokens).sum(),
+            calls: items.get(end).map_or(calls, |next| next.first_call).saturating_sub(message.first_call),
+            calls_carried: message.span(calls).len(),
+        }
+    };
+    replay.turns.iter().zip(ends).map(turn).collect()
+}
+
+/// The `most` largest items, largest first.
+pub(super) fn largest(items: &[Item], calls: usize, most: usize) -> Vec<profile::Item> {
+    let mut ranked: Vec<&Item> = items.iter().filter(|item| item.tokens > 0).collect();
+    ranked.sort_by_key(|item| Reverse(item.tokens));
+    let describe = |item: &Item| profile::Item {
+        category: item.category,
+        label: item.label.clone(),
+        tokens: item.tokens,
+        basis: item.basis,
+        line: item.line,
+        first_call: item.first_call,
+        calls_carried: item.span(calls).len(),
+        in_window: item.is_live(),
+    };
+    ranked.into_iter().take(most).map(describe).collect()
+}

@@ -1,0 +1,124 @@
+//! An analysis as a finished report.
+
+use super::postmortem::{self, THRASHING_CALLS};
+use super::{Analysis, Scopes, diagnose, rollup, scope};
+use crate::facts::models::ModelSpec;
+use crate::model::size::{percent, short};
+use crate::model::text::{named, plural};
+use crate::model::{Category, Notice, Notices, paths};
+use crate::read::locate;
+use crate::read::workspace::Workspace;
+use crate::report::profile::{About, Advice, Call, Compaction, Evidence, Profile};
+use crate::survival::evidence::Window;
+
+const LISTED_ITEMS: usize = 20_000;
+/// Above this share of the peak, the split deserves a warning.
+const NOTABLE_GAP: f64 = 0.15;
+
+pub(crate) fn about(analysis: &Analysis, model: &ModelSpec, window: &Window) -> About {
+    let (context, context_basis) = analysis.context();
+    let replay = &analysis.replay;
+    let first_prompt = replay.turns.first().map(|turn| replay.window.items[turn.item].label.clone());
+    About {
+        session: locate::id_of(&analysis.path),
+        path: paths::text(&analysis.path),
+        title: analysis.title.clone().map(|(_, title)| title).or(first_prompt).unwrap_or_default(),
+        project: analysis.disk.recorded.clone(),
+        client_version: analysis.evidence.version.map(|version| version.to_string()),
+        model: model.id.clone(),
+        model_name: model.name(),
+        model_limit: window.limit,
+        window: window.size,
+        window_evidence: Evidence { source: window.source, reason: window.reason.clone() },
+        trigger_tokens: window.trigger,
+        context_tokens: context.total().max(0) as u64,
+        context_basis,
+        tokens_left: window
+            .trigger
+            .unwrap_or(window.limit)
+            .saturating_sub(analysis.next_context().total().max(0) as u64),
+    }
+}
+
+pub(crate) fn profile(
+    analysis: &Analysis,
+    about: About,
+    workspace: Option<&Workspace>,
+    notices: &mut Notices,
+) -> Profile {
+    let (replay, window) = (&analysis.replay, &analysis.replay.window);
+    let compactions = postmortem::compactions(analysis, &Scopes::of(analysis));
+    let mut diagnosis = diagnose(replay, about.trigger_tokens.unwrap_or(about.model_limit));
+    if let Some(advice) = thrashing(analysis, &compactions) {
+        diagnosis.advice.insert(0, advice);
+    }
+    notices.extend(gap_notice(analysis));
+    let workspace = workspace.filter(|_| analysis.client().records_attachments);
+    let call = |call: &super::window::Call| Call {
+        id: call.id.clone(),
+        line: call.line,
+        time: call.time.map(|time| time.to_string()),
+        context_tokens: call.usage.context(),
+        output_tokens: call.usage.output,
+        categories: call.split,
+    };
+    Profile {
+        about,
+        peak_tokens: window.calls.iter().map(|call| call.usage.context()).max().unwrap_or(0),
+        calls: window.calls.iter().map(call).collect(),
+        turns: rollup::turns(replay),
+        compactions,
+        cache_rebuilds: analysis.cache.rebuilds.clone(),
+        items: rollup::largest(&window.items, window.calls.len(), LISTED_ITEMS),
+        files: rollup::files(replay),
+        commands: rollup::commands(replay),
+        subagents: analysis.subagents.report(&analysis.path, notices),
+        rules_never_loaded: workspace.map(|workspace| scope::never_loaded(analysis, workspace)).unwrap_or_default(),
+        diagnosis,
+    }
+}
+
+/// Names what refills the window when compactions come on each other's heels.
+fn thrashing(analysis: &Analysis, compactions: &[Compaction]) -> Option<Advice> {
+    let refilled: Vec<&Compaction> = compactions.iter().filter(|past| past.is_thrashing).collect();
+    let floor = refilled.iter().filter_map(|past| past.context_after).max().unwrap_or(0);
+    let largest = refilled.iter().flat_map(|past| &past.refilled_by).max_by_key(|item| item.tokens)?;
+    let startup = analysis.replay.resent_startup();
+    let (cause, command) = if startup > largest.tokens && floor > 2 * largest.tokens {
+        (
+            format!(
+                "it restarts at {}, of which {} is the startup load; trim that, or widen the window",
+                short(floor),
+                short(startup)
+            ),
+            "ctxplan budget",
+        )
+    } else {
+        (
+            format!(
+                "{} ({}, line {}) refills it; read that in ranges, or in a subagent",
+                named(&largest.label),
+                short(largest.tokens),
+                largest.line
+            ),
+            "ctxplan plan --print delegate",
+        )
+    };
+    let times = plural(refilled.len(), "time");
+    let message = format!(
+        "Thrashing: {times} the window was full again within {THRASHING_CALLS} calls of a compaction, because {cause}."
+    );
+    Some(Advice { message, command: Some(command.to_owned()), tokens: Some(largest.tokens) })
+}
+
+fn gap_notice(analysis: &Analysis) -> Option<Notice> {
+    let peak = analysis.replay.window.calls.iter().max_by_key(|call| call.usage.context())?;
+    let (gap, context) = (peak.split[Category::Unattributed].unsigned_abs(), peak.usage.context());
+    let cause = if analysis.client().records_attachments {
+        "the model may use another vocabulary, or the transcript may lack part of the history"
+    } else {
+        "this client version does not record reminders, rules or restored files"
+    };
+    (gap as f64 > context as f64 * NOTABLE_GAP)
+        .then(|| Notice::new("unattributed", format!("{} of the peak is unattributed: {cause}", percent(gap, context))))
+}

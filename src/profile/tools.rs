@@ -1,0 +1,88 @@
+//! What a tool call is, in the profile's terms.
+
+use super::window::Subject;
+use crate::extract;
+use crate::model::text::excerpt;
+use crate::model::{Category, paths};
+use crate::read::transcript::ToolCall;
+
+const LABEL_COLUMNS: usize = 100;
+/// Parameters that say what a tool was used on, best first.
+const TELLING_KEYS: [&str; 6] = ["description", "pattern", "query", "url", "skill", "subject"];
+
+/// The category of a tool's result.
+pub(super) fn category(tool: &str) -> Category {
+    match tool {
+        "Read" | "NotebookRead" => Category::FileReads,
+        "Bash" | "BashOutput" | "PowerShell" | "KillShell" | "KillBash" | "Monitor" => Category::Shell,
+        "WebFetch" | "WebSearch" => Category::Web,
+        "Agent" | "Task" | "TaskOutput" | "AgentOutputTool" | "SendMessage" | "Workflow" => Category::Subagents,
+        "Skill" | "SlashCommand" => Category::Skills,
+        _ if tool.starts_with("mcp__") || tool.contains("McpResource") => Category::Mcp,
+        _ => Category::OtherTools,
+    }
+}
+
+/// A label such as `Read src/pay.rs` or `Bash cargo test`, and what the call is grouped under.
+pub(super) fn describe(call: &ToolCall, project: &str) -> (String, Subject) {
+    if let Some(path) = call.file() {
+        return (file_label(&call.name, &path, project), Subject::File(path));
+    }
+    let (detail, group) = match call.command() {
+        Some(command) => (Some(command), program(command)),
+        None => (TELLING_KEYS.iter().find_map(|key| call.text(key)), call.name.clone()),
+    };
+    let label = detail.map_or_else(|| call.name.clone(), |detail| format!("{} {}", call.name, opening_words(detail)));
+    (label, Subject::Command(group))
+}
+
+pub(super) fn file_label(action: &str, path: &str, project: &str) -> String {
+    format!("{action} {}", paths::short(path, project, ""))
+}
+
+/// The start of a text, with secrets masked.
+pub(super) fn opening_words(text: &str) -> String {
+    // Masking looks a little further than what shows, so that a key is not cut before it is recognised.
+    let head = &text[..text.floor_char_boundary(LABEL_COLUMNS * 4)];
+    excerpt(&extract::mask_secrets(head), LABEL_COLUMNS)
+}
+
+/// The first program of a command line that does real work, with its subcommand.
+fn program(command: &str) -> String {
+    const PRELUDES: [&str; 12] =
+        ["cd", "export", "echo", "set", "source", ".", "sleep", "mkdir", "for", "if", "while", "#"];
+    const WRAPPERS: [&str; 8] = ["do", "then", "sudo", "time", "timeout", "env", "nice", "rtk"];
+    const WITH_SUBCOMMANDS: [&str; 22] = [
+        "git", "gh", "cargo", "go", "npm", "pnpm", "yarn", "bun", "npx", "bunx", "uv", "uvx", "mise", "make", "just",
+        "mix", "docker", "kubectl", "dotnet", "poetry", "bundle", "deno",
+    ];
+    let is_word = |word: &&str| {
+        word.starts_with(char::is_alphabetic)
+            && word.chars().all(|letter| letter.is_alphanumeric() || "-_:".contains(letter))
+    };
+    let steps = command.split([';', '\n', '&', '|', '(', ')']).filter_map(|step| {
+        let is_preamble = |word: &&str| {
+            word.contains('=') || WRAPPERS.contains(word) || word.starts_with(|first: char| first.is_ascii_digit())
+        };
+        let mut words = step.split_whitespace().skip_while(is_preamble);
+        let program = paths::file_name(words.next()?.trim_matches(['"', '\'']));
+        Some((program, words)).filter(|_| !PRELUDES.contains(&program) && program.starts_with(char::is_alphabetic))
+    });
+    let Some((program, words)) = steps.into_iter().next() else { return "shell".to_owned() };
+    let mut subcommands = words.filter(is_word).filter(|_| WITH_SUBCOMMANDS.contains(&program));
+    let first = subcommands.next();
+    let second = subcommands.next().filter(|_| program == "gh" || matches!(first, Some("run" | "exec")));
+    excerpt(&[Some(program), first, second].into_iter().flatten().collect::<Vec<_>>().join(" "), LABEL_COLUMNS)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn commands_group_by_the_program_that_does_the_work() {
+        assert_eq!(program("cd /shop && RUST_LOG=1 timeout 60 cargo test -p pay 2>&1 | tail"), "cargo test");
+        assert_eq!(program("mise run lint"), "mise run lint");
+        assert_eq!(program("echo '--'; /usr/bin/grep -rn total src"), "grep");
+    }
+}

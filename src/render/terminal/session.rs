@@ -1,0 +1,91 @@
+//! What `profile`, `plan` and the overview show alike.
+
+use anstyle::Style;
+use unicode_width::UnicodeWidthStr;
+
+use super::screen::{BAD, BOLD, COMMAND, Cell, DIM, GOOD, PLAIN, Screen, WARNING};
+use crate::model::size::short;
+use crate::model::text::cut_end;
+use crate::model::{Basis, Fate};
+use crate::report::profile::{About, Advice, Survival, SurvivalKind};
+
+/// The title and model, then how full the window is.
+pub(super) fn header(screen: &mut Screen, about: &About) {
+    let model = format!(" · {}", about.model_name);
+    let title = if about.title.is_empty() { &about.session } else { &about.title };
+    screen.paragraph(0, BOLD, &(cut_end(title, screen.width.saturating_sub(model.width())) + &model));
+    screen.paragraph(0, if about.tokens_left * 10 < about.window { WARNING } else { PLAIN }, &fullness(about));
+}
+
+pub(super) fn fullness(about: &About) -> String {
+    let roughly = if about.context_basis == Basis::Measured { "" } else { "about " };
+    let end = match about.trigger_tokens {
+        Some(trigger) => format!("auto-compaction at {}", short(trigger)),
+        None => format!("the model's limit of {}", short(about.model_limit)),
+    };
+    format!(
+        "{roughly}{} in context ({}), {} left before {end}",
+        short(about.context_tokens),
+        about.context_basis.label(),
+        short(about.tokens_left)
+    )
+}
+
+pub(super) fn window(screen: &mut Screen, about: &About) {
+    screen.paragraph(0, DIM, &format!("Window {}: {}.", short(about.window), about.window_evidence.reason));
+}
+
+pub(super) fn advice(screen: &mut Screen, advice: &[Advice]) {
+    for entry in advice {
+        let mut rows = vec![vec![Cell::left("•"), Cell::wrapped(&entry.message)]];
+        rows.extend(entry.command.iter().map(|command| vec![Cell::left(""), Cell::wrapped(command).styled(COMMAND)]));
+        screen.table(0, &rows);
+    }
+}
+
+/// A rule or file by its path, a skill by its name.
+pub(super) fn name_of(screen: &Screen, row: &Survival, project: &str) -> String {
+    match (&row.name, &row.path) {
+        (Some(name), _) if row.kind == SurvivalKind::Skill => format!("skill {name}"),
+        (Some(name), _) => name.clone(),
+        (None, path) => screen.short_path(path.as_deref().unwrap_or(""), project),
+    }
+}
+
+/// Whether a row is a rule or skill that does not come back whole.
+pub(super) fn is_loss(row: &Survival) -> bool {
+    matches!(row.kind, SurvivalKind::Rule | SurvivalKind::Skill)
+        && matches!(row.fate, Fate::Lost | Fate::Truncated | Fate::Dropped)
+}
+
+/// A rule's or skill's size, with what is left of it when it is cut.
+pub(super) fn size_of(row: &Survival) -> String {
+    let left = if row.fate == Fate::Truncated { format!(" → {}", short(row.tokens_after)) } else { String::new() };
+    format!("{}{left}", short(row.tokens_before))
+}
+
+pub(super) fn style_of(fate: Fate) -> Style {
+    match fate {
+        Fate::Lost | Fate::Dropped => BAD,
+        Fate::Truncated | Fate::Summarised => WARNING,
+        Fate::Referenced => PLAIN,
+        Fate::Restored | Fate::Reloaded | Fate::Kept => GOOD,
+    }
+}
+
+/// A table row of a coloured tag and a sentence.
+pub(super) fn tagged(tag: &str, style: Style, text: impl AsRef<str>) -> Vec<Cell> {
+    vec![Cell::left(tag).styled(style), Cell::wrapped(text)]
+}
+
+/// The first few names, and how many more there are.
+pub(super) fn listed(names: impl IntoIterator<Item = String>, most: usize) -> String {
+    let names: Vec<String> = names.into_iter().collect();
+    let more = if names.len() > most { format!(" and {} more", names.len() - most) } else { String::new() };
+    names[..names.len().min(most)].join(", ") + &more
+}
+
+/// `$1.25`; a cent is the least that shows.
+pub(super) fn dollars(cost: f64) -> String {
+    if cost > 0.0 && cost < 0.005 { "<$0.01".to_owned() } else { format!("${cost:.2}") }
+}
