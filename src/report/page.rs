@@ -1,1 +1,44 @@
-//! The result of `page`.
+//! The result of `report`: the other commands' results for one session and its project.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::audit::Audit;
+use super::budget::Budget;
+use super::plan::Plan;
+use super::profile::Profile;
+use super::tune::Tuning;
+
+/// Everything on the page. A part that could not be had is null, and `missing` says why.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub(crate) struct Page {
+    pub(crate) profile: Profile,
+    pub(crate) plan: Option<Plan>,
+    pub(crate) budget: Option<Budget>,
+    pub(crate) tune: Option<Tuning>,
+    pub(crate) audit: Option<Audit>,
+    pub(crate) missing: Vec<Missing>,
+    /// Whether prompts are left out, and paths and names replaced.
+    pub(crate) is_redacted: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Part {
+    Plan,
+    Budget,
+    Tune,
+    Audit,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub(crate) struct Missing {
+    pub(crate) part: Part,
+    pub(crate) reason: String,
+}
+
+impl Page {
+    pub(crate) fn why_missing(&self, part: Part) -> &str {
+        self.missing.iter().find(|missing| missing.part == part).map_or("", |missing| &missing.reason)
+    }
+}

@@ -1,8 +1,9 @@
 //! Reports as pictures. Each has a title that states the finding and a subtitle that gives its basis.
 
 mod bars;
+pub(super) mod budget;
 mod canvas;
-mod plan;
+pub(super) mod plan;
 pub(super) mod plot;
 pub(crate) mod png;
 pub(super) mod profile;

@@ -34,7 +34,7 @@ fn is_loss(entry: &Survival) -> bool {
     matches!(entry.fate, Fate::Lost | Fate::Truncated | Fate::Dropped | Fate::Referenced)
 }
 
-fn finding(plan: &Plan) -> String {
+pub(crate) fn finding(plan: &Plan) -> String {
     let count = |kind| plan.survival.iter().filter(|entry| entry.kind == kind && is_loss(entry)).count();
     let sizes =
         format!("Compacting now takes {} to about {}", short(plan.about.context_tokens), short(plan.after.total));

@@ -1,1 +1,147 @@
-//! The HTML page.
+//! The report as one page that loads nothing.
+//!
+//! Templates escape all that they print, and only templates are marked safe. The page is complete as HTML;
+//! its script adds the inspector, sorting, filtering and copying.
+
+mod audit;
+mod compactions;
+mod contents;
+mod data;
+mod plan;
+mod startup;
+mod summary;
+mod table;
+mod tuning;
+mod widgets;
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+use anyhow::Result;
+use askama::Template;
+
+use super::chart::plot::Plot;
+use super::chart::profile as timeline;
+use crate::model::size::grouped;
+use crate::model::text::{excerpt, plural};
+use crate::model::{Category, Notice, paths};
+use crate::report::Document;
+use crate::report::page::{Page, Part};
+use crate::report::profile::Call;
+use table::{Cell, Column, Table};
+use widgets::{Figure, Prose, Share, class_of};
+
+const STYLE: &str = include_str!("page.css");
+const SCRIPT: &str = include_str!("page.js");
+
+/// Where the session ran, so that paths show as their owner would write them.
+#[derive(Clone, Copy)]
+struct Place<'a> {
+    project: &'a str,
+    home: &'a str,
+}
+
+impl Place<'_> {
+    fn path(self, path: &str) -> String {
+        paths::short(path, self.project, self.home)
+    }
+}
+
+/// A section, or why it is missing.
+type Section<T> = Result<T, Prose>;
+
+#[derive(Template)]
+#[template(path = "page.html")]
+struct Html<'a> {
+    title: String,
+    summary: summary::Summary<'a>,
+    timeline: Timeline,
+    contents: Vec<Table>,
+    compactions: compactions::Compactions,
+    startup: Section<startup::Startup>,
+    plan: Section<plan::Next<'a>>,
+    tuning: Section<tuning::Advice>,
+    audit: Section<audit::Findings>,
+    notices: Table,
+    is_redacted: bool,
+    /// JSON without `<`, `>` or `&`.
+    data: String,
+    nonce: u64,
+}
+
+struct Timeline {
+    finding: String,
+    figure: Figure,
+    caption: String,
+    /// The fullest call, which shows until another is chosen.
+    chosen: String,
+    held: Vec<Share>,
+}
+
+pub(crate) fn page(document: &Document<Page>, home: &str) -> Result<String> {
+    let page = &document.report;
+    let profile = &page.profile;
+    let place = Place { project: &profile.about.project, home };
+    let missing = |part| Prose::sentence(page.why_missing(part));
+    let data = data::json(profile)?;
+    let mut hasher = DefaultHasher::new();
+    (&data, &profile.about.title).hash(&mut hasher);
+    let html = Html {
+        title: title(page),
+        summary: summary::Summary::new(page),
+        timeline: Timeline::new(page),
+        contents: contents::tables(profile, place),
+        compactions: compactions::Compactions::new(profile, place),
+        startup: page.budget.as_ref().map(|it| startup::Startup::new(it, home)).ok_or_else(|| missing(Part::Budget)),
+        plan: page.plan.as_ref().map(|it| plan::Next::new(it, place)).ok_or_else(|| missing(Part::Plan)),
+        tuning: page.tune.as_ref().map(|it| tuning::Advice::new(it, place)).ok_or_else(|| missing(Part::Tune)),
+        audit: page.audit.as_ref().map(|it| audit::Findings::new(it, home)).ok_or_else(|| missing(Part::Audit)),
+        notices: notices(&document.notices, place),
+        is_redacted: page.is_redacted,
+        data,
+        nonce: hasher.finish(),
+    };
+    Ok(html.render()?)
+}
+
+fn title(page: &Page) -> String {
+    let title = excerpt(&page.profile.about.title, 120);
+    if title.is_empty() || page.is_redacted { "A Claude Code session".to_owned() } else { title }
+}
+
+impl Timeline {
+    fn new(page: &Page) -> Self {
+        let profile = &page.profile;
+        let plot: Plot = timeline::timeline(profile);
+        let peak = data::fullest_call(profile);
+        let call: Option<&Call> = profile.calls.get(peak);
+        Self {
+            finding: timeline::finding(profile),
+            caption: timeline::caption(profile, &plot),
+            figure: Figure::new(plot, "Context at each call, stacked by category"),
+            chosen: format!("Call {} of {}", grouped(peak as u64 + 1), grouped(profile.calls.len() as u64)),
+            held: call.map(|call| Share::largest_first(&call.categories)).unwrap_or_default(),
+        }
+    }
+}
+
+fn notices(notices: &[Notice], place: Place) -> Table {
+    let columns = [Column::text("Notice"), Column::text("Code").minor()];
+    Table::new("Skipped, assumed or unknown", columns).closed().rows(notices, |notice| {
+        let line = notice.line.map(|line| format!("line {line}"));
+        let origin: Vec<String> = notice.path.iter().map(|path| place.path(path)).chain(line).collect();
+        [Cell::sentence(&notice.message).plain_note(&origin.join(", ")), Cell::text(&notice.code)]
+    })
+}
+
+/// `3 rules`, or `no rules`.
+fn some(count: usize, noun: &str) -> String {
+    if count == 0 { format!("no {noun}s") } else { plural(count, noun) }
+}
+
+fn colour_rules() -> String {
+    let rule = |category: Category| {
+        let (red, green, blue) = category.rgb();
+        format!(".{}{{--hue:#{red:02x}{green:02x}{blue:02x}}}", class_of(category))
+    };
+    Category::ALL.map(rule).concat()
+}

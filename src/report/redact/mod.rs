@@ -13,14 +13,14 @@ use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
 use super::Document;
-use super::{audit, count, plan, profile, tune};
+use super::{count, page, profile};
 use pseudonyms::Pseudonyms;
 
 /// What stands in for text that is left out.
 const BLANK: &str = "[redacted]";
 
 /// Every report. Their schemas tell ctxplan's own keys and enum values from users' text.
-type Reports = Document<(audit::Audit, count::Count, plan::Plan, profile::AllProfiles, profile::Profile, tune::Tuning)>;
+type Reports = Document<(page::Page, profile::AllProfiles, count::Count)>;
 
 pub(crate) fn redact<R: Serialize + DeserializeOwned>(document: &R) -> Result<R> {
     let mut value = serde_json::to_value(document)?;
@@ -62,14 +62,14 @@ impl Redactor {
             "path" | "project" => self.pseudonyms.path(text),
             _ if key.ends_with("_path") => self.pseudonyms.path(text),
             "name" | "label" => self.pseudonyms.name(text),
-            "session" | "id" => self.pseudonyms.word(text),
+            "session" | "id" | "commit" => self.pseudonyms.word(text),
             "model" | "model_name" if public::is_model(text) => text.to_owned(),
             "model" | "model_name" => self.pseudonyms.word(text),
             "message" | "reason" | "fix" | "help" | "verdict" => self.pseudonyms.sentence(text),
             "command" => self.pseudonyms.command(text),
             "compact_instruction" => format!("/compact {BLANK}"),
             // A prompt of one word could be one of ctxplan's own.
-            "prompt" | "title" | "text" => BLANK.to_owned(),
+            "prompt" | "title" | "text" | "subject" => BLANK.to_owned(),
             "code" if text.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'-') => text.to_owned(),
             "client_version" if text.bytes().all(|byte| byte.is_ascii_digit() || byte == b'.') => text.to_owned(),
             _ if self.own_words.contains(text) || is_time(text) => text.to_owned(),

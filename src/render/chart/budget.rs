@@ -1,0 +1,161 @@
+//! The startup load by item, and along the repository's history.
+
+use std::cmp::Reverse;
+
+use super::bars::Bar;
+use super::plot::{Mark, Plot, round_ticks};
+use super::{Canvas, Chart, path_label};
+use crate::model::size::{percent, short};
+use crate::model::text::{excerpt, plural};
+use crate::model::{Basis, Category};
+use crate::report::budget::{Budget, HistoryPoint, Item, ItemKind, ItemLoad};
+
+const ROWS: usize = 16;
+const COMMITS: usize = 5;
+const DATES: usize = 7;
+/// More listing lines of one kind than this share a bar.
+const MOST_APART: usize = 3;
+
+impl Chart for Budget {
+    fn chart(&self) -> Canvas {
+        match self.history.as_deref() {
+            Some(points @ [first, .., last]) => history(points, first, last),
+            _ => by_item(self),
+        }
+    }
+}
+
+pub(crate) fn finding(budget: &Budget) -> String {
+    let (total, editable) = (short(budget.total), short(budget.editable));
+    format!("{total} tokens load before the first message, and {editable} are yours to edit")
+}
+
+pub(crate) fn basis(budget: &Budget) -> String {
+    let share = percent(budget.total, budget.window);
+    format!("{share} of the {} window of {}", short(budget.window), budget.model_name)
+}
+
+/// The category whose colour an item takes, and what the legend calls it.
+pub(crate) fn group(kind: ItemKind) -> (Category, &'static str) {
+    match kind {
+        ItemKind::Instructions | ItemKind::Import | ItemKind::OutputStyle => (Category::FileReads, "instructions"),
+        ItemKind::Rule => (Category::Rules, "rules"),
+        ItemKind::MemoryIndex => (Category::ToolInputs, "memory"),
+        ItemKind::Skill | ItemKind::Command | ItemKind::Plugin => (Category::Skills, "skills and commands"),
+        ItemKind::Agent => (Category::Subagents, "agents"),
+        ItemKind::Mcp => (Category::Mcp, "MCP"),
+        ItemKind::Hook => (Category::Shell, "hooks"),
+        ItemKind::Client => (Category::Startup, "the client"),
+    }
+}
+
+/// A file by its path, and anything else by its kind and name.
+pub(crate) fn label(item: &Item, shorten: impl Fn(&str) -> String) -> String {
+    match (&item.name, &item.path) {
+        (Some(name), _) if item.kind == ItemKind::Client => name.clone(),
+        (Some(name), _) if !item.kind.is_file() => format!("{} {name}", item.kind.label()),
+        (_, Some(path)) => shorten(path),
+        _ => item.kind.label().to_owned(),
+    }
+}
+
+struct Row {
+    kind: ItemKind,
+    label: String,
+    tokens: u64,
+    basis: Basis,
+}
+
+/// What loads at startup, largest first.
+fn rows(budget: &Budget) -> Vec<Row> {
+    let loaded = budget.items.iter().filter(|item| item.load == ItemLoad::Startup && item.tokens > 0);
+    let label = |item| label(item, |path| path_label(path, &budget.project));
+    let mut rows: Vec<Row> = loaded
+        .map(|item| Row { kind: item.kind, label: label(item), tokens: item.tokens, basis: item.basis })
+        .collect();
+    for kind in [ItemKind::Skill, ItemKind::Command, ItemKind::Agent] {
+        if rows.iter().filter(|row| row.kind == kind).count() > MOST_APART {
+            let alike: Vec<Row> = rows.extract_if(.., |row| row.kind == kind).collect();
+            let is_counted = alike.iter().all(|row| row.basis == Basis::Counted);
+            rows.push(Row {
+                kind,
+                label: format!("listing of {}", plural(alike.len(), kind.label())),
+                tokens: alike.iter().map(|row| row.tokens).sum(),
+                basis: if is_counted { Basis::Counted } else { Basis::Estimated },
+            });
+        }
+    }
+    rows.sort_by_key(|row| Reverse(row.tokens));
+    rows
+}
+
+fn by_item(budget: &Budget) -> Canvas {
+    let mut canvas = Canvas::new(&finding(budget), &format!("{} · counted, unless marked", basis(budget)));
+    let rows = rows(budget);
+    let (shown, rest) = rows.split_at(rows.len().min(ROWS));
+    let mut groups: Vec<_> = shown.iter().map(|row| group(row.kind)).collect();
+    groups.sort_unstable();
+    groups.dedup();
+    canvas.legend(groups.into_iter().map(|(category, name)| (category.rgb(), name)));
+    let share = |tokens| percent(tokens, budget.total);
+    let bar = |row: &Row| {
+        let basis = if row.basis == Basis::Counted { String::new() } else { format!(" · {}", row.basis.label()) };
+        Bar::new(row.label.clone(), group(row.kind).0.rgb(), row.tokens, share(row.tokens) + &basis)
+    };
+    let mut bars: Vec<Bar> = shown.iter().map(bar).collect();
+    if !rest.is_empty() {
+        let tokens = rest.iter().map(|row| row.tokens).sum();
+        bars.push(Bar::new(plural(rest.len(), "smaller item"), Category::Unattributed.rgb(), tokens, share(tokens)));
+    }
+    canvas.bars(&bars);
+    let unknown = budget.items.iter().filter(|item| item.not_measured).count();
+    if unknown > 0 {
+        canvas.footnote(&format!("Not included: {} whose cost only a session would show.", plural(unknown, "item")));
+    }
+    canvas
+}
+
+fn history(points: &[HistoryPoint], first: &HistoryPoint, last: &HistoryPoint) -> Canvas {
+    let (then, now) = (short(first.editable), short(last.editable));
+    let title = format!("The repository’s startup load went from {then} to {now} tokens");
+    let commits = plural(points.len(), "commit");
+    let mut canvas = Canvas::new(&title, &format!("Counted at {commits}, from {} to {}", day(first), day(last)));
+    canvas.plot(&steps(points), 240.0);
+    let mut rises: Vec<&HistoryPoint> = points.iter().filter(|point| point.change > 0).collect();
+    rises.sort_by_key(|point| Reverse(point.change));
+    if !rises.is_empty() {
+        canvas.heading("The commits that added most");
+        let bars = rises.iter().take(COMMITS).map(|point| {
+            let label = format!("{} {}", point.commit.get(..7).unwrap_or(""), excerpt(&point.subject, 60));
+            let bar = Bar::new(label, Category::FileReads.rgb(), point.change as u64, day(point).to_owned());
+            Bar { value: format!("+{}", bar.value), ..bar }
+        });
+        canvas.bars(&bars.collect::<Vec<_>>());
+    }
+    canvas
+}
+
+fn day(point: &HistoryPoint) -> &str {
+    point.time.get(..10).unwrap_or("")
+}
+
+/// A step of equal width for each commit, since commits come in bursts.
+fn steps(points: &[HistoryPoint]) -> Plot {
+    let count = points.len() as f64;
+    let top = points.iter().map(|point| point.editable).fold(1, u64::max) as f64 * 1.1;
+    let step = |(index, point): (usize, &HistoryPoint)| {
+        [index, index + 1].map(|edge| (edge as f64 / count, point.editable as f64 / top))
+    };
+    let line: Vec<_> = points.iter().enumerate().flat_map(step).collect();
+    let dated = points.iter().enumerate().step_by(points.len().div_ceil(DATES));
+    Plot {
+        bands: vec![(Category::OtherTools, line.clone())],
+        line,
+        x_ticks: dated
+            .map(|(index, point)| Mark { at: (index as f64 + 0.5) / count, label: day(point).into() })
+            .collect(),
+        y_ticks: round_ticks(top, 1.0, |tokens| short(tokens as u64)),
+        x_title: "Commits that changed it",
+        ..Plot::default()
+    }
+}

@@ -1,0 +1,63 @@
+//! The audit's findings.
+
+use askama::Template;
+use askama::filters::HtmlSafe;
+
+use super::table::{Cell, Column, Table, Tone};
+use super::{Place, some};
+use crate::model::text::plural;
+use crate::report::audit::{Audit, Finding, Severity};
+
+#[derive(Template)]
+#[template(ext = "html", source = r#"<h2>{{ finding }}</h2><p class="lead">{{ basis }}</p>{{ table }}"#)]
+pub(super) struct Findings {
+    finding: String,
+    basis: String,
+    table: Table,
+}
+
+impl HtmlSafe for Findings {}
+
+impl Findings {
+    pub(super) fn new(audit: &Audit, home: &str) -> Self {
+        let (summary, place) = (&audit.summary, Place { project: &audit.project, home });
+        let finding = match audit.findings.len() {
+            0 => "Nothing is broken, stale or wasted".to_owned(),
+            _ => format!(
+                "The audit found {}, {} and {}",
+                some(summary.errors, "error"),
+                some(summary.warnings, "warning"),
+                some(summary.notes, "note")
+            ),
+        };
+        let columns = [
+            Column::text("Level"),
+            Column::text("Finding"),
+            Column::text("Rule").minor(),
+            Column::number("Tokens").minor(),
+        ];
+        Self {
+            finding,
+            basis: format!(
+                "Checked {} of instructions, skills and memory, as they are now.",
+                plural(summary.files, "file")
+            ),
+            table: Table::new("Findings", columns).rows(&audit.findings, |finding| row(finding, place)),
+        }
+    }
+}
+
+fn row(finding: &Finding, place: Place) -> [Cell; 4] {
+    let tone = match finding.severity {
+        Severity::Error => Tone::Bad,
+        Severity::Warning => Tone::Warning,
+        Severity::Note => Tone::Neutral,
+    };
+    let origin = format!("{}, line {}", place.path(&finding.path), finding.line);
+    [
+        Cell::tag(finding.severity.label(), tone),
+        Cell::sentence(&finding.message).plain_note(&origin).note(&finding.help),
+        Cell::text(&finding.rule.to_string()),
+        finding.tokens.map(Cell::number).unwrap_or_default(),
+    ]
+}

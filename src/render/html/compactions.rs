@@ -1,0 +1,144 @@
+//! Each past compaction, with what it took.
+
+use askama::Template;
+use askama::filters::HtmlSafe;
+
+use super::table::{Cell, Column, Table};
+use super::{Place, some};
+use crate::model::Fate;
+use crate::model::size::{grouped, short};
+use crate::model::text::{duration, excerpt, plural};
+use crate::render::chart::tune::dollars;
+use crate::report::profile::{Compaction, Constraint, Profile, Survival, SurvivalKind, Trigger};
+
+/// All compactions share this many rows for each kind of table, so that the page stays small.
+const SHARED_ROWS: usize = 300;
+const MOST_COMPACTIONS: usize = 60;
+const LOST_LINES: usize = 4;
+
+#[derive(Template)]
+#[template(path = "compactions.html")]
+pub(super) struct Compactions {
+    finding: String,
+    entries: Vec<Entry>,
+    /// The earliest, when there are too many.
+    omitted: usize,
+}
+
+impl HtmlSafe for Compactions {}
+
+struct Entry {
+    number: usize,
+    sizes: String,
+    facts: String,
+    /// The call after it.
+    call: Option<usize>,
+    story: String,
+    tables: [Table; 5],
+}
+
+impl Compactions {
+    pub(super) fn new(profile: &Profile, place: Place) -> Self {
+        let all = &profile.compactions;
+        let omitted = all.len().saturating_sub(MOST_COMPACTIONS);
+        let rows = SHARED_ROWS / (all.len() - omitted).max(1);
+        let entries = all.iter().zip(1..).skip(omitted).map(|(compaction, number)| Entry {
+            number,
+            sizes: format!(
+                "{} → {}",
+                short(compaction.context_before),
+                compaction.context_after.map_or("?".into(), short)
+            ),
+            facts: facts(compaction),
+            call: Some(compaction.calls_before).filter(|&index| index < profile.calls.len()),
+            story: story(compaction),
+            tables: tables(compaction, place, rows),
+        });
+        Self { finding: finding(all), entries: entries.collect(), omitted }
+    }
+}
+
+fn rules_lost(compaction: &Compaction) -> usize {
+    compaction.survival.iter().filter(|entry| entry.fate == Fate::Lost).count()
+}
+
+fn finding(all: &[Compaction]) -> String {
+    if all.is_empty() {
+        return "This session has not been compacted".to_owned();
+    }
+    let rules = some(all.iter().map(rules_lost).sum(), "rule");
+    let constraints = some(all.iter().map(|compaction| compaction.lost_constraints.len()).sum(), "constraint");
+    format!("{} lost {rules} and {constraints}", plural(all.len(), "compaction"))
+}
+
+fn facts(compaction: &Compaction) -> String {
+    let trigger = if compaction.trigger == Trigger::Auto { "automatic" } else { "manual" };
+    let wait = compaction.wait_seconds.map(|seconds| format!(" · took {}", duration(seconds))).unwrap_or_default();
+    let lost = some(rules_lost(compaction), "rule");
+    format!("{trigger} · after call {}{wait} · {lost} lost", grouped(compaction.calls_before as u64))
+}
+
+fn story(compaction: &Compaction) -> String {
+    let basis = if compaction.is_recorded { "as the transcript records them" } else { "simulated" };
+    let mut story = format!("It is on line {} of the transcript. Fates are {basis}.", compaction.line);
+    if compaction.reread_tokens > 0 {
+        let cost = compaction.reread_cost.map(|cost| format!(", about {} at list prices", dollars(cost)));
+        let (tokens, cost) = (short(compaction.reread_tokens), cost.unwrap_or_default());
+        story += &format!(" Afterwards the model read {tokens} tokens of the same files again{cost}.");
+    }
+    story
+}
+
+fn tables(compaction: &Compaction, place: Place, rows: usize) -> [Table; 5] {
+    let table = |title, columns: &[Column]| Table::new(title, columns).at_most(rows).closed();
+    let (tokens, line) = (Column::number("Tokens"), Column::number("Line"));
+    [
+        survival("What it took and kept", &compaction.survival, place, rows),
+        constraints("Your words that the summary leaves out", &compaction.lost_constraints, rows),
+        table("Edits made without their rule", &[Column::text("File"), Column::text("Rule"), line]).rows(
+            &compaction.edits_without_rule,
+            |edit| {
+                [Cell::text(&place.path(&edit.path)), Cell::text(&place.path(&edit.rule_path)), Cell::count(edit.line)]
+            },
+        ),
+        table("Files read again", &[Column::text("File"), tokens, line.minor()]).rows(&compaction.rereads, |read| {
+            [Cell::text(&place.path(&read.path)), Cell::number(read.tokens), Cell::count(read.line)]
+        }),
+        table("What refilled the window at once", &[Column::text("Item"), tokens])
+            .rows(&compaction.refilled_by, |item| {
+                [Cell::text(&item.label), Cell::bar(item.tokens, Some(item.category))]
+            }),
+    ]
+}
+
+pub(super) fn constraints(title: &'static str, constraints: &[Constraint], rows: usize) -> Table {
+    let table = Table::new(title, [Column::text("What you said"), Column::number("Line")]).at_most(rows);
+    table.rows(constraints, |constraint| [Cell::text(&constraint.text), Cell::count(constraint.line)])
+}
+
+pub(super) fn survival(title: &'static str, entries: &[Survival], place: Place, rows: usize) -> Table {
+    let columns =
+        [Column::text("Fate"), Column::text("What"), Column::number("Before").minor(), Column::number("After").minor()];
+    Table::new(title, columns).at_most(rows).rows(entries, |entry| {
+        [
+            Cell::fate(entry.fate),
+            subject(entry, place),
+            Cell::number(entry.tokens_before),
+            Cell::number(entry.tokens_after),
+        ]
+    })
+}
+
+fn subject(entry: &Survival, place: Place) -> Cell {
+    let name = match (&entry.name, &entry.path) {
+        (Some(name), _) if entry.kind == SurvivalKind::Skill => format!("skill {name}"),
+        (_, Some(path)) => place.path(path),
+        (name, None) => name.clone().unwrap_or_default(),
+    };
+    let doubt = if entry.is_uncertain { " (uncertain)" } else { "" };
+    let mut cell = Cell::text(&name).note(&format!("{}{doubt}", entry.reason));
+    for lost in entry.cut.iter().flat_map(|cut| &cut.lost).take(LOST_LINES) {
+        cell = cell.plain_note(&format!("Below the cut, line {}: “{}”", lost.line, excerpt(&lost.text, 140)));
+    }
+    cell.note(&entry.fix.as_ref().map(|fix| format!("Fix: {fix}")).unwrap_or_default())
+}

@@ -1,0 +1,89 @@
+//! What the page's inspector needs, as compact JSON. `page.js` names the same fields.
+
+use std::collections::HashMap;
+
+use anyhow::Result;
+use serde::Serialize;
+
+use super::widgets::class_of;
+use crate::model::Category;
+use crate::model::text::excerpt;
+use crate::report::profile::Profile;
+
+/// The room for items, and for prompts. The largest items are kept, and prompts are cut shorter.
+const ITEM_BYTES: usize = 800_000;
+const PROMPT_BYTES: usize = 250_000;
+/// What an item takes beside its label.
+const ROW_BYTES: usize = 28;
+const LABEL_COLUMNS: usize = 110;
+
+#[derive(Serialize)]
+struct Data<'a> {
+    /// Label and CSS class.
+    categories: Vec<(&'static str, String)>,
+    /// Line, time in seconds, context and tokens by category.
+    calls: Vec<(usize, Option<i64>, u64, Vec<i64>)>,
+    /// Category, index in `labels`, tokens, first call and calls carried; largest first.
+    items: Vec<(usize, usize, u64, usize, usize)>,
+    labels: Vec<String>,
+    /// Items of this size or less may be left out.
+    omitted: Option<u64>,
+    /// Line and prompt.
+    turns: Vec<(usize, String)>,
+    /// The calls that follow a compaction.
+    compactions: Vec<usize>,
+    fullest: usize,
+    #[serde(skip)]
+    indices: HashMap<&'a str, usize>,
+}
+
+pub(super) fn fullest_call(profile: &Profile) -> usize {
+    (0..profile.calls.len()).max_by_key(|&index| profile.calls[index].context_tokens).unwrap_or(0)
+}
+
+/// Safe inside a `<script>` element.
+pub(super) fn json(profile: &Profile) -> Result<String> {
+    let calls = profile.calls.iter().map(|call| {
+        let time = call.time.as_deref().and_then(|time| time.parse::<jiff::Timestamp>().ok());
+        let tokens = call.categories.iter().map(|(_, tokens)| tokens).collect();
+        (call.line, time.map(jiff::Timestamp::as_second), call.context_tokens, tokens)
+    });
+    let prompt_columns = (PROMPT_BYTES / profile.turns.len().max(1)).clamp(20, 200);
+    let mut data = Data {
+        categories: Category::ALL.map(|category| (category.label(), class_of(category))).into(),
+        calls: calls.collect(),
+        items: Vec::new(),
+        labels: Vec::new(),
+        omitted: None,
+        turns: profile.turns.iter().map(|turn| (turn.line, excerpt(&turn.prompt, prompt_columns))).collect(),
+        compactions: profile.compactions.iter().map(|compaction| compaction.calls_before).collect(),
+        fullest: fullest_call(profile),
+        indices: HashMap::new(),
+    };
+    data.add_items(profile);
+    Ok(escaped(&serde_json::to_string(&data)?))
+}
+
+fn escaped(json: &str) -> String {
+    json.replace('<', "\\u003c").replace('>', "\\u003e").replace('&', "\\u0026")
+}
+
+impl<'a> Data<'a> {
+    fn add_items(&mut self, profile: &'a Profile) {
+        let mut bytes = 0;
+        for item in &profile.items {
+            if bytes > ITEM_BYTES {
+                self.omitted = Some(item.tokens);
+                return;
+            }
+            let label = *self.indices.entry(&item.label).or_insert_with(|| {
+                let label = excerpt(&item.label, LABEL_COLUMNS);
+                bytes += escaped(&label).len();
+                self.labels.push(label);
+                self.labels.len() - 1
+            });
+            bytes += ROW_BYTES;
+            self.items.push((item.category as usize, label, item.tokens, item.first_call, item.calls_carried));
+        }
+    }
+}

@@ -1,0 +1,118 @@
+//! The startup load, down to headings, and what to cut.
+
+use std::cmp::Reverse;
+
+use askama::Template;
+use askama::filters::HtmlSafe;
+
+use super::Place;
+use super::table::{Cell, Column, Table};
+use super::widgets::{Paste, Prose, Share};
+use crate::model::Split;
+use crate::model::size::{percent, short};
+use crate::render::chart::budget::{basis, finding, group, label};
+use crate::report::budget::{Budget, Item, ItemLoad};
+
+#[derive(Template)]
+#[template(path = "startup.html")]
+pub(super) struct Startup {
+    finding: String,
+    basis: String,
+    shares: Vec<Share>,
+    tables: [Table; 4],
+    /// The saving, what to do, and the text that does it.
+    cuts: Vec<(String, Prose, Option<Paste>)>,
+}
+
+impl HtmlSafe for Startup {}
+
+impl Startup {
+    pub(super) fn new(budget: &Budget, home: &str) -> Self {
+        let place = Place { project: &budget.project, home };
+        let cuts = budget.cuts.iter();
+        Self {
+            finding: finding(budget),
+            basis: basis(budget),
+            shares: shares(budget),
+            tables: [
+                at_startup(budget, place),
+                headings(budget, place),
+                on_demand(budget, place),
+                never(budget, place),
+            ],
+            cuts: cuts
+                .map(|cut| (short(cut.tokens), Prose::sentence(&cut.message), cut.fix.as_deref().map(Paste::line)))
+                .collect(),
+        }
+    }
+}
+
+/// The items that load in this way, largest first.
+fn loading(budget: &Budget, load: ItemLoad) -> Vec<&Item> {
+    let mut items: Vec<&Item> = budget.items.iter().filter(|item| item.load == load).collect();
+    items.sort_by_key(|item| Reverse(item.tokens));
+    items
+}
+
+fn shares(budget: &Budget) -> Vec<Share> {
+    let mut split = Split::default();
+    let items = loading(budget, ItemLoad::Startup);
+    items.iter().for_each(|item| split[group(item.kind).0] += item.tokens as i64);
+    let mut shares = Share::stack(&split, budget.total);
+    for (category, name) in items.iter().map(|item| group(item.kind)) {
+        shares.iter_mut().filter(|share| share.label == category.label()).for_each(|share| share.label = name);
+    }
+    shares
+}
+
+fn described(item: &Item, place: Place) -> Cell {
+    let import = item.imported_by.as_ref().map(|by| format!("Imported by {}, line {}", place.path(&by.path), by.line));
+    let name = Cell::text(&label(item, |path| place.path(path)));
+    name.plain_note(&import.unwrap_or_default()).note(item.reason.as_deref().unwrap_or(""))
+}
+
+fn size(item: &Item) -> Cell {
+    Cell::known((!item.not_measured).then_some(item.tokens), |tokens| Cell::bar(tokens, Some(group(item.kind).0)))
+}
+
+fn at_startup(budget: &Budget, place: Place) -> Table {
+    let columns = [
+        Column::text("Item"),
+        Column::number("Tokens"),
+        Column::text("Basis").minor(),
+        Column::number("Of the window").minor(),
+    ];
+    Table::new("Loads at startup", columns).rows(loading(budget, ItemLoad::Startup), |item| {
+        let share = Cell::figure(&percent(item.tokens, budget.window), item.tokens as f64);
+        let (basis, share) =
+            if item.not_measured { Default::default() } else { (Cell::text(item.basis.label()), share) };
+        [described(item, place), size(item), basis, share]
+    })
+}
+
+fn headings(budget: &Budget, place: Place) -> Table {
+    let files = loading(budget, ItemLoad::Startup);
+    let mut sections: Vec<_> =
+        files.iter().flat_map(|&item| item.sections.iter().map(move |part| (item, part))).collect();
+    sections.sort_by_key(|(_, section)| Reverse(section.tokens));
+    let columns =
+        [Column::text("Heading"), Column::text("File"), Column::number("Tokens"), Column::number("Lines").minor()];
+    Table::new("Large files by heading", columns).rows(sections, |(item, section)| {
+        [
+            Cell::text(&section.name),
+            Cell::text(&label(item, |path| place.path(path))),
+            Cell::bar(section.tokens, Some(group(item.kind).0)),
+            Cell::figure(&format!("{}–{}", section.line, section.last_line), section.line as f64),
+        ]
+    })
+}
+
+fn on_demand(budget: &Budget, place: Place) -> Table {
+    let table = Table::new("Loads on demand", [Column::text("Item"), Column::number("Tokens")]).closed();
+    table.rows(loading(budget, ItemLoad::OnDemand), |item| [described(item, place), size(item)])
+}
+
+fn never(budget: &Budget, place: Place) -> Table {
+    let table = Table::new("Never loads", [Column::text("Item"), Column::text("Kind").minor()]).closed();
+    table.rows(loading(budget, ItemLoad::Never), |item| [described(item, place), Cell::text(item.kind.label())])
+}

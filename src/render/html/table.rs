@@ -1,0 +1,212 @@
+//! Tables that the page's script can sort and filter.
+
+use askama::Template;
+use askama::filters::HtmlSafe;
+
+use super::widgets::{Prose, class_of, length};
+use crate::model::size::grouped;
+use crate::model::text::excerpt;
+use crate::model::{Category, Fate};
+use crate::render::chart::tune::dollars;
+
+/// Keeps the page small, however long the session.
+const MOST_ROWS: usize = 300;
+const LONGEST_TEXT: usize = 240;
+
+#[derive(Template)]
+#[template(path = "table.html")]
+pub(super) struct Table {
+    title: &'static str,
+    columns: Vec<Column>,
+    rows: Vec<Vec<Cell>>,
+    /// With the rows that are left out.
+    total: usize,
+    most_rows: usize,
+    is_open: bool,
+}
+
+impl HtmlSafe for Table {}
+
+impl Table {
+    pub(super) fn new(title: &'static str, columns: impl Into<Vec<Column>>) -> Self {
+        Self { title, columns: columns.into(), rows: Vec::new(), total: 0, most_rows: MOST_ROWS, is_open: true }
+    }
+
+    /// Folded until the reader opens it.
+    pub(super) fn closed(self) -> Self {
+        Self { is_open: false, ..self }
+    }
+
+    pub(super) fn at_most(self, most_rows: usize) -> Self {
+        Self { most_rows: most_rows.min(MOST_ROWS), ..self }
+    }
+
+    /// A row for each entry, the most important first.
+    pub(super) fn rows<T, const COLUMNS: usize>(
+        mut self,
+        entries: impl IntoIterator<Item = T>,
+        cells: impl Fn(T) -> [Cell; COLUMNS],
+    ) -> Self {
+        debug_assert_eq!(COLUMNS, self.columns.len());
+        for entry in entries {
+            self.total += 1;
+            if self.rows.len() < self.most_rows {
+                self.rows.push(cells(entry).into());
+            }
+        }
+        self
+    }
+
+    fn count(&self) -> String {
+        grouped(self.total as u64)
+    }
+
+    fn bar_width(&self, column: usize, cell: &Cell) -> String {
+        let largest = self.rows.iter().filter_map(|row| row[column].order).fold(1.0, f64::max);
+        length(cell.order.unwrap_or(0.0) / largest)
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Column {
+    title: &'static str,
+    is_numeric: bool,
+    /// A phone leaves it out.
+    is_minor: bool,
+}
+
+impl Column {
+    pub(super) fn text(title: &'static str) -> Self {
+        Self { title, is_numeric: false, is_minor: false }
+    }
+
+    pub(super) fn number(title: &'static str) -> Self {
+        Self { is_numeric: true, ..Self::text(title) }
+    }
+
+    pub(super) fn minor(self) -> Self {
+        Self { is_minor: true, ..self }
+    }
+
+    fn class(self) -> &'static str {
+        match (self.is_numeric, self.is_minor) {
+            (true, true) => "n wide",
+            (true, false) => "n",
+            (false, true) => "wide",
+            (false, false) => "t",
+        }
+    }
+}
+
+/// How a tag reads at a glance.
+#[derive(Clone, Copy)]
+pub(super) enum Tone {
+    Bad,
+    Warning,
+    Neutral,
+    Good,
+}
+
+impl Tone {
+    pub(super) fn class(self) -> &'static str {
+        match self {
+            Self::Bad => "bad",
+            Self::Warning => "warning",
+            Self::Neutral => "neutral",
+            Self::Good => "good",
+        }
+    }
+}
+
+#[derive(Default)]
+enum Form {
+    #[default]
+    Text,
+    Tag(Tone),
+    /// With a swatch of this class.
+    Swatch(String),
+    /// With a bar of this class.
+    Bar(String),
+    /// A link to the call of this index.
+    Call(usize),
+}
+
+#[derive(Default)]
+pub(super) struct Cell {
+    text: Prose,
+    form: Form,
+    /// What it sorts by, when not by its text.
+    order: Option<f64>,
+    /// Smaller lines below the text.
+    notes: Vec<Prose>,
+}
+
+impl Cell {
+    /// Users' text, or a label.
+    pub(super) fn text(text: &str) -> Self {
+        Self { text: Prose::plain(&excerpt(text, LONGEST_TEXT)), ..Self::default() }
+    }
+
+    pub(super) fn sentence(text: &str) -> Self {
+        Self { text: Prose::sentence(text), ..Self::default() }
+    }
+
+    pub(super) fn figure(text: &str, order: f64) -> Self {
+        Self { order: Some(order), ..Self::text(text) }
+    }
+
+    pub(super) fn number(number: u64) -> Self {
+        Self::figure(&grouped(number), number as f64)
+    }
+
+    pub(super) fn count(count: usize) -> Self {
+        Self::number(count as u64)
+    }
+
+    /// A figure that may be unknown.
+    pub(super) fn known<T>(value: Option<T>, cell: impl Fn(T) -> Self) -> Self {
+        value.map_or_else(|| Self::text("unknown"), cell)
+    }
+
+    pub(super) fn cost(cost: Option<f64>) -> Self {
+        Self::known(cost, |cost| Self::figure(&dollars(cost), cost))
+    }
+
+    pub(super) fn bar(tokens: u64, category: Option<Category>) -> Self {
+        Self { form: Form::Bar(category.map_or_else(|| "c-any".to_owned(), class_of)), ..Self::number(tokens) }
+    }
+
+    pub(super) fn category(category: Category) -> Self {
+        Self { form: Form::Swatch(class_of(category)), ..Self::text(category.label()) }
+    }
+
+    pub(super) fn call(index: usize) -> Self {
+        Self { form: Form::Call(index), ..Self::count(index + 1) }
+    }
+
+    pub(super) fn tag(text: &str, tone: Tone) -> Self {
+        Self { form: Form::Tag(tone), ..Self::figure(text, f64::from(tone as u8)) }
+    }
+
+    pub(super) fn fate(fate: Fate) -> Self {
+        let tone = match fate {
+            Fate::Lost => Tone::Bad,
+            Fate::Truncated | Fate::Dropped => Tone::Warning,
+            Fate::Summarised | Fate::Referenced => Tone::Neutral,
+            Fate::Restored | Fate::Reloaded | Fate::Kept => Tone::Good,
+        };
+        Self::tag(fate.label(), tone)
+    }
+
+    /// Adds one of ctxplan's sentences.
+    pub(super) fn note(mut self, sentence: &str) -> Self {
+        self.notes.extend((!sentence.is_empty()).then(|| Prose::sentence(sentence)));
+        self
+    }
+
+    /// Adds users' text.
+    pub(super) fn plain_note(mut self, text: &str) -> Self {
+        self.notes.extend((!text.is_empty()).then(|| Prose::plain(&excerpt(text, LONGEST_TEXT))));
+        self
+    }
+}

@@ -1,0 +1,104 @@
+//! The cost of each auto-compact window.
+
+use askama::Template;
+use askama::filters::HtmlSafe;
+
+use super::Place;
+use super::table::{Cell, Column, Table};
+use super::widgets::{Figure, Paste, Prose};
+use crate::model::size::short;
+use crate::model::text::{duration, plural};
+use crate::render::chart::tune::{caption, cost_curve, cost_title, finding};
+use crate::report::tune::{Point, Tuning};
+
+#[derive(Template)]
+#[template(path = "tuning.html")]
+pub(super) struct Advice {
+    finding: String,
+    sentences: Vec<Prose>,
+    command: Option<Paste>,
+    figure_title: &'static str,
+    figure: Figure,
+    caption: String,
+    tables: [Table; 3],
+}
+
+impl HtmlSafe for Advice {}
+
+impl Advice {
+    pub(super) fn new(tuning: &Tuning, place: Place) -> Self {
+        let advice = &tuning.recommendation;
+        let observed = tuning.current.observed.as_ref().map(|observed| &observed.message);
+        let (sessions, calls) = (plural(tuning.sessions, "session"), plural(tuning.calls, "call"));
+        let sentences = [Some(&advice.reason), advice.fix.as_ref(), observed].into_iter().flatten();
+        Self {
+            finding: finding(tuning),
+            sentences: sentences.map(|sentence| Prose::sentence(sentence)).collect(),
+            command: advice.command.as_deref().map(Paste::line),
+            figure_title: cost_title(tuning),
+            figure: Figure::new(cost_curve(tuning), "Cost under each auto-compact window"),
+            caption: format!(
+                "Estimated by replaying {sessions} ({calls}) as {}. {}",
+                tuning.model_name,
+                caption(tuning)
+            ),
+            tables: [windows(tuning), losses(tuning, place), other_models(tuning)],
+        }
+    }
+}
+
+fn windows(tuning: &Tuning) -> Table {
+    let columns = [
+        Column::text("Window"),
+        Column::number("Cost"),
+        Column::number("Change").minor(),
+        Column::number("Compactions"),
+        Column::number("Waiting").minor(),
+        Column::number("Read again").minor(),
+        Column::number("Rules lost").minor(),
+        Column::number("Skills cut").minor(),
+    ];
+    Table::new("Every window", columns).closed().rows(&tuning.curve, |point| {
+        [
+            window(tuning, point),
+            if point.cost.is_some() { Cell::cost(point.cost) } else { Cell::number(point.weighted_tokens) },
+            Cell::figure(&format!("{:+.0}%", 0.0 - 100.0 * point.saving), -point.saving),
+            Cell::number(point.compactions),
+            Cell::figure(&duration(point.wait_seconds), point.wait_seconds as f64),
+            Cell::number(point.reread_tokens),
+            Cell::number(point.rules_lost),
+            Cell::number(point.skills_lost),
+        ]
+    })
+}
+
+fn window(tuning: &Tuning, point: &Point) -> Cell {
+    let remarks = [
+        (point.window == tuning.current.window, " · current"),
+        (Some(point.window) == tuning.recommendation.window, " · recommended"),
+        (point.thrashes, " · thrashes"),
+    ];
+    let remarks: String = remarks.iter().filter(|(applies, _)| *applies).map(|(_, remark)| *remark).collect();
+    Cell::figure(&format!("{}{remarks}", short(point.window)), point.window as f64)
+}
+
+fn losses(tuning: &Tuning, place: Place) -> Table {
+    let columns = [
+        Column::text("Fate"),
+        Column::text("What"),
+        Column::number("Times now"),
+        Column::number("As recommended").minor(),
+    ];
+    Table::new("Rules and skills lost most often", columns).closed().rows(&tuning.losses, |loss| {
+        let name = loss.name.clone().or(loss.path.as_deref().map(|path| place.path(path))).unwrap_or_default();
+        let recommended = Cell::number(loss.recommended.unwrap_or(loss.current));
+        [Cell::fate(loss.fate), Cell::text(&name), Cell::number(loss.current), recommended]
+    })
+}
+
+fn other_models(tuning: &Tuning) -> Table {
+    let columns = [Column::text("Model"), Column::number("Calls")];
+    Table::new("Your other models, each with its own window", columns).closed().rows(&tuning.other_models, |other| {
+        [Cell::text(&other.model_name).plain_note(&other.command), Cell::count(other.calls)]
+    })
+}

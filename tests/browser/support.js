@@ -1,0 +1,92 @@
+// Makes reports with the built binary, and opens them in Chromium.
+
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import fs from "node:fs";
+import os from "node:os";
+import path from "node:path";
+import { fileURLToPath, pathToFileURL } from "node:url";
+
+import { chromium } from "playwright-core";
+
+const REPOSITORY = fileURLToPath(new URL("../..", import.meta.url));
+const BINARY = path.resolve(process.env.CTXPLAN ?? path.join(REPOSITORY, "target/debug/ctxplan"));
+const SAMPLES = path.join(REPOSITORY, "sample-sessions");
+
+export const scratch = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), "ctxplan-")));
+
+export function launch() {
+  const folders = process.env.PATH.split(path.delimiter);
+  const candidates = ["chromium", "chromium-browser", "google-chrome"].flatMap((name) => folders.map((folder) => path.join(folder, name)));
+  const executablePath = process.env.CHROMIUM ?? candidates.find((candidate) => fs.existsSync(candidate));
+  assert.ok(executablePath, "install Chromium, or set CHROMIUM to its path");
+  return chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
+}
+
+/** Runs `ctxplan report` in a home of its own, and returns the page's file and the same report as JSON. */
+export function report(name, home, args) {
+  const file = path.join(scratch, `${name}.html`);
+  const options = { cwd: home, env: { HOME: home, USERPROFILE: home, PATH: process.env.PATH }, maxBuffer: 1e9, stdio: "pipe" };
+  execFileSync(BINARY, ["report", ...args, "-o", file], options);
+  return { file, json: JSON.parse(execFileSync(BINARY, ["report", ...args, "--json"], options)) };
+}
+
+export function sampleReport(name) {
+  const home = fs.mkdtempSync(path.join(scratch, "home-"));
+  fs.cpSync(path.join(SAMPLES, "home"), home, { recursive: true });
+  fs.cpSync(path.join(SAMPLES, "shop"), path.join(home, "shop"), { recursive: true });
+  return report(name, home, [path.join(SAMPLES, `${name}.jsonl`), "--project", "shop"]);
+}
+
+/** A made-up session in which `step(n)` gives the prompt and the file read of call `n`, with `files` in its project. */
+export function madeUpReport(name, calls, step, files = {}) {
+  const home = fs.mkdtempSync(path.join(scratch, "home-"));
+  const cwd = path.join(home, "shop");
+  for (const [file, text] of Object.entries({ ".git/HEAD": "ref: refs/heads/main\n", ...files })) {
+    fs.mkdirSync(path.dirname(path.join(cwd, file)), { recursive: true });
+    fs.writeFileSync(path.join(cwd, file), text);
+  }
+  const lines = [];
+  const push = (record) => {
+    const number = lines.length + 1;
+    const chain = { uuid: `u${number}`, parentUuid: number > 1 ? `u${number - 1}` : null, sessionId: name, cwd, version: "2.1.358" };
+    lines.push(JSON.stringify({ ...chain, timestamp: new Date(Date.UTC(2026, 11, 1, 9, 0, number)), ...record }));
+  };
+  let context = 20_000;
+  for (let call = 0; call < calls; call += 1) {
+    if (context > 360_000) {
+      push({ type: "system", subtype: "compact_boundary", parentUuid: null, compactMetadata: { trigger: "auto", preTokens: context } });
+      push({ type: "user", isCompactSummary: true, message: { role: "user", content: "The work so far." } });
+      context = 30_000;
+    }
+    const { prompt, file } = step(call);
+    const read = { type: "tool_use", id: `t${call}`, name: "Read", input: { file_path: `${cwd}/${file}` } };
+    const usage = { input_tokens: 0, cache_read_input_tokens: context - 500, cache_creation_input_tokens: 500, output_tokens: 60 };
+    const result = { type: "tool_result", tool_use_id: read.id, content: "let total = 0;\n".repeat(40 + (call % 90)) };
+    push({ type: "user", message: { role: "user", content: prompt } });
+    push({ type: "assistant", message: { id: `m${call}`, role: "assistant", model: "claude-opus-5", content: [read], usage } });
+    push({ type: "user", message: { role: "user", content: [result] } });
+    context += 900;
+  }
+  const transcript = path.join(home, `${name}.jsonl`);
+  fs.writeFileSync(transcript, `${lines.join("\n")}\n`);
+  return report(name, home, [transcript]);
+}
+
+/** Opens a report. The test fails if the page logs a problem, opens a dialog or asks for anything but itself. */
+export async function open(test, browser, { file }, options = {}) {
+  const url = pathToFileURL(file).href;
+  const context = await browser.newContext({ permissions: ["clipboard-read", "clipboard-write"], offline: true, ...options });
+  const page = await context.newPage();
+  const problems = [];
+  page.on("console", (message) => problems.push(message.text()));
+  page.on("pageerror", (error) => problems.push(error.message));
+  page.on("dialog", (dialog) => problems.push(dialog.message()) && dialog.dismiss());
+  page.on("request", (request) => request.url() === url || problems.push(request.url()));
+  test.after(async () => {
+    await context.close();
+    assert.deepEqual(problems, []);
+  });
+  await page.goto(url);
+  return page;
+}
