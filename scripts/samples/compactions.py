@@ -27,7 +27,7 @@ def about_to_compact(files: dict[str, str]) -> Session:
         "Now run the reconciliation for every market. Don't touch the fixtures in testdata, finance signed them off.", 3
     )
     for market in MARKETS:
-        reconcile(s, market, 1950, drifts=False)
+        reconcile(s, market, 2030, drifts=False)
     s.say("All eighteen markets match their statements to the minor unit.", 1500)
 
     s.prompt("Review the whole change, then commit it.", 2)
@@ -39,7 +39,7 @@ def about_to_compact(files: dict[str, str]) -> Session:
     s.say("Committed. One thing is left: Refund can pay back more than was captured after several partial refunds.")
 
     s.prompt(
-        "We'll fix the refund cap next. First tell me what releasing this involves, but do not deploy before Monday.", 2
+        "We'll fix the refund cap next. First tell me what releasing this involves. Do not deploy before Monday.", 2
     )
     s.skill("release")
     s.run("git status --short --branch", "## fix-rounding", thinking=1800)
