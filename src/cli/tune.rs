@@ -1,12 +1,102 @@
 //! `ctxplan tune`.
 
+use std::path::PathBuf;
 use std::process::ExitCode;
 
-use super::options::Options;
+use anyhow::{Result, ensure};
 
-#[derive(clap::Args, Debug)]
-pub(super) struct Args {}
+use super::context::Context;
+use super::options::{Format, Options};
+use super::session::Selection;
+use super::{chart, sessions};
+use crate::facts::models::ModelSpec;
+use crate::model::{Notice, Notices};
+use crate::read::settings::Settings;
+use crate::render::csv;
+use crate::report::tune::Tuning;
+use crate::survival::evidence::Window;
+use crate::tune::{self, Depth, History, Recording, Setup};
 
-pub(super) fn run(_args: Args, _options: Options) -> anyhow::Result<ExitCode> {
-    anyhow::bail!("`tune` is not available yet")
+#[derive(clap::Args, Debug, Default)]
+#[command(after_help = "\
+Examples:
+  ctxplan tune                           Every session, priced with the model you run now
+  ctxplan tune --since 1mo --chart t.png The last month, with the curve as a picture
+  ctxplan tune --model sonnet            The window for another model
+  ctxplan tune --backtest                How well the replay reproduces your sessions")]
+pub(super) struct Args {
+    /// Transcripts, or folders to search [default: every project]
+    #[arg(value_name = "PATH")]
+    paths: Vec<PathBuf>,
+
+    #[command(flatten)]
+    selection: Selection,
+
+    /// Replay each session at its own window, and compare with what it recorded
+    #[arg(long)]
+    backtest: bool,
+
+    /// Write the chart, as SVG or PNG by extension
+    #[arg(long, value_name = "FILE")]
+    chart: Option<PathBuf>,
+}
+
+pub(super) fn run(args: Args, options: Options) -> Result<ExitCode> {
+    let format = options.format();
+    ensure!(matches!(format, Format::Text | Format::Json | Format::Csv), "use --format text, json or csv with `tune`");
+    let mut notices = Notices::default();
+    let context = Context::open(options, &mut notices)?;
+    let tuning = analyse(&context, &args, &mut notices)?;
+    // The text has this on its first screen already.
+    let observed = tuning.current.observed.as_ref().filter(|_| format != Format::Text);
+    notices.extend(observed.map(|observed| Notice::new("trigger-differs", &observed.message)));
+    let document = context.seal(tuning, notices)?;
+    if let Some(path) = &args.chart {
+        chart::write(path, &document.report)?;
+    }
+    match (format, &document.report.backtest) {
+        (Format::Csv, Some(rows)) => context.print_with_notices(&csv::table(rows)?, &document)?,
+        (Format::Csv, None) => context.print_with_notices(&csv::table(&document.report.curve)?, &document)?,
+        _ => context.show(&document)?,
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+/// The tuning of the sessions at or below `paths`; without any, of every project's.
+pub(super) fn report(context: &Context, paths: &[PathBuf], notices: &mut Notices) -> Result<Tuning> {
+    analyse(context, &Args { paths: paths.to_vec(), ..Args::default() }, notices)
+}
+
+fn analyse(context: &Context, args: &Args, notices: &mut Notices) -> Result<Tuning> {
+    let Context { env, facts, options, .. } = context;
+    let files = args.selection.find(env, &args.paths, notices)?;
+    let mut found = sessions::read(context, &files, Depth::Replay, None, notices)?;
+    found.retain(|(recording, _)| recording.has_calls());
+    ensure!(!found.is_empty(), "no session has made an API call yet, so there is nothing to replay");
+    let project = args.selection.in_project.as_ref().and_then(|folder| dunce::canonicalize(folder).ok());
+    let settings = Settings::load(env, project.as_deref().unwrap_or(&env.cwd), notices);
+    let is_one_transcript = matches!(&args.paths[..], [path] if path.is_file());
+    let asked = options.model.as_deref().map(|name| settings.resolve_alias(name));
+    let model = match asked.or_else(|| settings.model().filter(|_| !is_one_transcript)) {
+        Some(id) => facts.model(&id),
+        None => latest_model(context, &found),
+    };
+    let setup = Setup {
+        facts,
+        settings: &settings,
+        model,
+        window: options.window,
+        with_backtest: args.backtest,
+        time_zone: env.time_zone(),
+    };
+    Ok(tune::tune(&History::new(found), &setup, notices))
+}
+
+/// The model of the newest session, with its wide context if that session had it.
+fn latest_model(context: &Context, found: &[(Recording, Window)]) -> ModelSpec {
+    let newest = found.iter().max_by_key(|(recording, _)| recording.ended());
+    let model =
+        context.facts.model(newest.and_then(|(recording, _)| recording.evidence.model.as_deref()).unwrap_or("default"));
+    let is_widened = newest.is_some_and(|(_, window)| window.limit > model.limit);
+    if is_widened { context.facts.model(&format!("{}[1m]", model.id)) } else { model }
 }

@@ -14,6 +14,12 @@ use crate::model::{Notice, Tokenizer, Usage};
 
 const MILLION: f64 = 1e6;
 
+/// To a millionth, which drops the noise of floating-point sums from reports.
+pub(crate) fn rounded(figure: f64) -> f64 {
+    // Adding zero turns -0.0 into 0.0.
+    (figure * MILLION).round() / MILLION + 0.0
+}
+
 /// What one token of each kind costs in one request.
 #[derive(Clone, Copy, Debug, Deserialize)]
 pub(crate) struct Rates {
@@ -113,7 +119,12 @@ impl Tariff {
 
     /// An amount in this tariff's unit as dollars; `None` without a price.
     pub(crate) fn dollars(&self, amount: f64) -> Option<f64> {
-        self.is_priced.then(|| (amount * MILLION).round() / MILLION)
+        self.is_priced.then(|| rounded(amount))
+    }
+
+    /// An amount in this tariff's unit as the number of uncached input tokens that cost the same.
+    pub(crate) fn input_tokens(&self, amount: f64) -> u64 {
+        if self.rates.input > 0.0 { (amount / self.rates.input).round() as u64 } else { 0 }
     }
 
     /// Cache prices that a user leaves out follow the input price at the usual ratios.
@@ -197,7 +208,8 @@ pub(crate) struct Prices {
     /// The day on which the embedded prices were last checked.
     pub(crate) checked: Date,
     tariffs: BTreeMap<String, Tariff>,
-    unpriced: Tariff,
+    /// Token weights, for a model without a price.
+    pub(crate) unpriced: Tariff,
     priors: Generations,
 }
 
@@ -247,8 +259,13 @@ impl Prices {
     }
 
     pub(crate) fn priors(&self, model: &ModelSpec) -> &Priors {
-        if model.tokenizer == Tokenizer::ClaudeV3 { &self.priors.earlier } else { &self.priors.later }
+        if is_earlier(model) { &self.priors.earlier } else { &self.priors.later }
     }
+}
+
+/// Whether the model is of the generation up to Opus 4.6, in whose tokens the same text is shorter.
+pub(crate) fn is_earlier(model: &ModelSpec) -> bool {
+    model.tokenizer == Tokenizer::ClaudeV3
 }
 
 /// The values over those of the embedded model that `like` names.

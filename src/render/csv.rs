@@ -1,1 +1,53 @@
-//! CSV for spreadsheets.
+//! Rows for spreadsheets and warehouses.
+
+use anyhow::{Context, Result};
+use serde::Serialize;
+use serde_json::Value;
+
+use crate::model::text::is_unprintable;
+
+/// A header of the rows' JSON keys, then a line for each. Null is an empty cell.
+pub(crate) fn table<R: Serialize>(rows: &[R]) -> Result<String> {
+    let mut writer = csv::Writer::from_writer(Vec::new());
+    for (index, row) in rows.iter().enumerate() {
+        let row = serde_json::to_value(row)?;
+        let cells = row.as_object().context("a row must have named fields")?;
+        if index == 0 {
+            writer.write_record(cells.keys())?;
+        }
+        writer.write_record(cells.values().map(cell))?;
+    }
+    Ok(String::from_utf8(writer.into_inner()?)?)
+}
+
+fn cell(value: &Value) -> String {
+    match value {
+        Value::Null => String::new(),
+        Value::String(text) => inert(text),
+        other => other.to_string(),
+    }
+}
+
+/// A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first.
+fn inert(text: &str) -> String {
+    let text = text.replace(is_unprintable, " ");
+    if text.trim_start().starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']) {
+        format!("'{text}")
+    } else {
+        text
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn text_stays_text_and_numbers_stay_numbers() -> Result<()> {
+        let rows = [json!({"title": "=SUM(A1,\"x\")", "cost": -0.5}), json!({"title": "\t@a\nb", "cost": null})];
+        assert_eq!(table(&rows)?, "title,cost\n\"'=SUM(A1,\"\"x\"\")\",-0.5\n' @a b,\n");
+        Ok(())
+    }
+}

@@ -1,1 +1,116 @@
-//! The result of `sessions`.
+//! The result of `ctxplan sessions`.
+
+use jiff::Timestamp;
+use jiff::civil::Date;
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use crate::model::Usage;
+use crate::survival::evidence::Source;
+
+/// Sessions with their measured usage. Only main threads count: subagents are left out.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub(crate) struct Sessions {
+    /// In the order of `--sort`, and no more than `--limit`.
+    pub(crate) sessions: Vec<SessionRow>,
+    pub(crate) totals: Totals,
+    /// With `--calls`, each call of the listed sessions, once.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) calls: Option<Vec<CallRow>>,
+}
+
+/// One transcript, with every call that it holds.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub(crate) struct SessionRow {
+    pub(crate) id: String,
+    /// The local day of its last call.
+    #[schemars(with = "Option<String>")]
+    pub(crate) date: Option<Date>,
+    /// The name that the user or the client gave it, or else its first prompt.
+    pub(crate) title: Option<String>,
+    /// The folder that it started in.
+    pub(crate) project: Option<String>,
+    /// The model of its last call; null without a call.
+    pub(crate) model: Option<String>,
+    pub(crate) model_name: Option<String>,
+    pub(crate) calls: usize,
+    /// Those of its calls that an older session holds too.
+    pub(crate) shared_calls: usize,
+    pub(crate) peak_tokens: u64,
+    /// The auto-compact window that it ran under, inferred.
+    pub(crate) window: u64,
+    pub(crate) window_source: Source,
+    /// The evidence for that window.
+    pub(crate) reason: String,
+    pub(crate) compactions: usize,
+    pub(crate) auto_compactions: usize,
+    #[serde(flatten)]
+    pub(crate) tokens: Tokens,
+    /// US dollars at the API list prices of the time; null when one of its models has no price.
+    pub(crate) cost: Option<f64>,
+    /// The cost without the shared calls. This is the figure to add up.
+    pub(crate) own_cost: Option<f64>,
+    #[schemars(with = "Option<String>")]
+    pub(crate) started: Option<Timestamp>,
+    #[schemars(with = "Option<String>")]
+    pub(crate) ended: Option<Timestamp>,
+    pub(crate) path: String,
+}
+
+/// One main-thread API call.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[schemars(rename = "SessionCall")]
+pub(crate) struct CallRow {
+    /// The oldest session that holds it.
+    pub(crate) session: String,
+    pub(crate) id: String,
+    #[schemars(with = "Option<String>")]
+    pub(crate) time: Option<Timestamp>,
+    pub(crate) model: String,
+    #[serde(flatten)]
+    pub(crate) tokens: Tokens,
+    pub(crate) cost: Option<f64>,
+    pub(crate) project: Option<String>,
+    pub(crate) path: String,
+    pub(crate) line: usize,
+}
+
+/// Every matching session, whatever `--limit` says. A call counts once, however many files hold it.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[schemars(rename = "SessionTotals")]
+pub(crate) struct Totals {
+    pub(crate) sessions: usize,
+    pub(crate) calls: usize,
+    pub(crate) compactions: usize,
+    #[serde(flatten)]
+    pub(crate) tokens: Tokens,
+    /// Null when a call has no price.
+    pub(crate) cost: Option<f64>,
+    /// The cost of the calls that have a price; null when none has.
+    pub(crate) priced_cost: Option<f64>,
+    pub(crate) unpriced_calls: usize,
+}
+
+/// Recorded usage, summed over calls.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[schemars(rename = "RecordedTokens")]
+pub(crate) struct Tokens {
+    /// The size of the window. The three kinds of input add up to more when a call took several passes.
+    pub(crate) context_tokens: u64,
+    pub(crate) input_tokens: u64,
+    pub(crate) cache_write_tokens: u64,
+    pub(crate) cache_read_tokens: u64,
+    pub(crate) output_tokens: u64,
+}
+
+impl Tokens {
+    pub(crate) fn new(context_tokens: u64, billed: &Usage) -> Self {
+        Self {
+            context_tokens,
+            input_tokens: billed.input,
+            cache_write_tokens: billed.cache_write,
+            cache_read_tokens: billed.cache_read,
+            output_tokens: billed.output,
+        }
+    }
+}

@@ -1,1 +1,69 @@
-//! `sessions` on a terminal.
+//! `ctxplan sessions` on a terminal.
+
+use super::Draw;
+use super::screen::{BOLD, Cell, DIM, PLAIN, Screen, WARNING};
+use super::tune::dollars;
+use crate::model::paths;
+use crate::model::size::{grouped, short};
+use crate::model::text::plural;
+use crate::report::sessions::{SessionRow, Sessions, Totals};
+
+const USUAL_ROWS: usize = 10;
+/// Enough of an id for `profile` to find the session.
+const ID_CHARACTERS: usize = 8;
+
+impl Draw for Sessions {
+    fn draw(&self, screen: &mut Screen) {
+        screen.paragraph(0, BOLD, &headline(&self.totals));
+        screen.blank();
+        let shown = &self.sessions[..screen.rows(USUAL_ROWS).min(self.sessions.len())];
+        let titles = [Cell::left("Last call"), Cell::left("Session")].into_iter();
+        let figures = ["Calls", "Peak/window", "Compactions", "Cost"].map(Cell::right);
+        let mut rows = vec![titles.chain(figures).map(|cell| cell.styled(DIM)).collect()];
+        rows.extend(shown.iter().flat_map(lines));
+        screen.table(0, &rows);
+        screen.blank();
+        if shown.len() < self.totals.sessions {
+            let rest = grouped((self.totals.sessions - shown.len()) as u64);
+            screen.paragraph(
+                0,
+                DIM,
+                &format!("{rest} more: --verbose lists all; see also --since, --in-project, --sort."),
+            );
+        }
+        if shown.iter().any(|session| session.shared_calls > 0) {
+            screen.paragraph(0, DIM, "* Includes calls copied from an older session. The totals count those once.");
+        }
+        screen.paragraph(0, DIM, "Measured, without subagents; windows are inferred. Next: ctxplan profile ID");
+    }
+}
+
+fn headline(totals: &Totals) -> String {
+    let cost = match (totals.priced_cost, totals.unpriced_calls) {
+        (None, _) => "cost unknown".to_owned(),
+        (Some(cost), 0) => format!("{} at API list prices", dollars(cost)),
+        (Some(cost), calls) => {
+            format!("{} at API list prices, and {} without a price", dollars(cost), plural(calls, "call"))
+        }
+    };
+    let counts = [(totals.sessions, "session"), (totals.calls, "call"), (totals.compactions, "compaction")];
+    format!("{} · {cost}", counts.map(|(count, noun)| plural(count, noun)).join(" · "))
+}
+
+/// Two lines, since a title and a project do not fit on one beside the figures.
+fn lines(session: &SessionRow) -> [Vec<Cell>; 2] {
+    let mark = if session.shared_calls > 0 { "*" } else { "" };
+    let has_compacted = session.compactions > 0;
+    let first = vec![
+        Cell::left(session.date.map_or_else(|| "unknown".to_owned(), |date| date.to_string())),
+        Cell::text(session.title.as_deref().unwrap_or("(untitled)")),
+        Cell::right(format!("{mark}{}", grouped(session.calls as u64))),
+        Cell::right(format!("{}/{}", short(session.peak_tokens), short(session.window))),
+        Cell::right(session.compactions.to_string()).styled(if has_compacted { WARNING } else { PLAIN }),
+        Cell::right(session.cost.map_or_else(|| "unknown".to_owned(), dollars)),
+    ];
+    let project = session.project.as_deref().map(paths::file_name);
+    let about: Vec<&str> = session.model_name.as_deref().into_iter().chain(project).collect();
+    let id: String = session.id.chars().take(ID_CHARACTERS).collect();
+    [first, vec![Cell::left(id).styled(DIM), Cell::text(about.join(" · ")).styled(DIM)]]
+}

@@ -1,1 +1,265 @@
-//! `tune` on a terminal.
+//! `ctxplan tune` on a terminal.
+
+use std::cmp::Reverse;
+
+use anstyle::Style;
+
+use super::Draw;
+use super::screen::{BAD, BOLD, COMMAND, Cell, DIM, GOOD, PLAIN, Screen, WARNING};
+use crate::model::paths;
+use crate::model::size::{grouped, short};
+use crate::model::text::{duration, plural};
+use crate::report::tune::{BacktestRow, BacktestSummary, Loss, Point, Tuning};
+
+/// Round windows that give the table its shape, beside those that the advice names.
+const LANDMARKS: [u64; 5] = [100_000, 200_000, 300_000, 500_000, 1_000_000];
+const LEVELS: [&str; 9] = [" ", "▁", "▂", "▃", "▄", "▅", "▆", "▇", "█"];
+const CHART_ROWS: usize = 4;
+const WIDEST_COLUMN: usize = 5;
+/// The room for the labels on either side of the chart.
+const AXIS_COLUMNS: usize = 8;
+const USUAL_LOSSES: usize = 3;
+const USUAL_SESSIONS: usize = 12;
+
+impl Draw for Tuning {
+    fn draw(&self, screen: &mut Screen) {
+        if let Some((rows, summary)) = self.backtest.as_deref().zip(self.backtest_summary.as_ref()) {
+            return backtest(screen, rows, summary);
+        }
+        let (sessions, calls) = (plural(self.sessions, "session"), plural(self.calls, "call"));
+        let now = format!("window {}, from {}", short(self.current.window), self.current.reason);
+        screen.paragraph(0, PLAIN, &format!("{} · {sessions}, {calls} · {now}", self.model_name));
+        answer(screen, self);
+        picture(screen, self);
+        curve(screen, self);
+        losses(screen, self);
+        next_step(screen, self);
+    }
+}
+
+pub(super) fn dollars(cost: f64) -> String {
+    if cost < 99.995 { format!("${cost:.2}") } else { format!("${}", grouped(cost.round() as u64)) }
+}
+
+fn percent(fraction: f64) -> String {
+    format!("{}%", (fraction * 100.0).round() as i64)
+}
+
+fn answer(screen: &mut Screen, tuning: &Tuning) {
+    let advice = &tuning.recommendation;
+    let range = format!("{} to {}", percent(advice.saving_low), percent(advice.saving_high));
+    screen.heading(&match advice.window.map(short) {
+        None => "Change nothing.".to_owned(),
+        Some(window) if advice.saving < 0.005 => format!("Set the window to {window}."),
+        Some(window) => format!("Set the window to {window}: about {} cheaper ({range}).", percent(advice.saving)),
+    });
+    let mut sentences = vec![advice.reason.clone()];
+    if let Some((low, high)) =
+        advice.window.and(advice.window_low).zip(advice.window_high).filter(|(low, high)| low < high)
+    {
+        sentences.push(format!("Resampling your sessions gives {} to {}.", short(low), short(high)));
+    }
+    if advice.is_provisional {
+        sentences.push(format!("This is provisional: it rests on {}.", plural(tuning.families, "independent session")));
+    }
+    if advice.window.is_some() && advice.is_extrapolation {
+        sentences.push("It is an extrapolation: most of these sessions ran under a smaller window.".to_owned());
+    }
+    screen.paragraph(0, PLAIN, &sentences.join(" "));
+    if let Some(observed) = &tuning.current.observed {
+        screen.paragraph(0, WARNING, &observed.message);
+    }
+}
+
+/// A column for each window, or each few, from a cost of zero. Windows that thrash are left empty.
+fn picture(screen: &mut Screen, tuning: &Tuning) {
+    let room = screen.width - 2 * AXIS_COLUMNS;
+    let columns: Vec<&[Point]> = tuning.curve.chunks(tuning.curve.len().div_ceil(room).max(1)).collect();
+    let safe = tuning.curve.iter().filter(|point| !point.thrashes);
+    let Some(dearest) = safe.max_by_key(|point| point.weighted_tokens).filter(|_| columns.len() > 1) else { return };
+    let spread = (room / columns.len()).min(WIDEST_COLUMN);
+    let eighths = |points: &[Point]| {
+        let point = points.iter().find(|point| !point.thrashes)?;
+        Some((point.weighted_tokens as f64 / dearest.weighted_tokens.max(1) as f64 * (8 * CHART_ROWS) as f64) as usize)
+    };
+    screen.blank();
+    for row in (0..CHART_ROWS).rev() {
+        let empty = if row == 0 { "×" } else { " " };
+        let level = |points| eighths(points).map_or(empty, |height| LEVELS[height.saturating_sub(8 * row).min(8)]);
+        let line: String = columns.iter().map(|points| level(points).repeat(spread)).collect();
+        let label = if row + 1 == CHART_ROWS { cost(dearest) } else { String::new() };
+        screen.verbatim(0, PLAIN, format!("{label:>width$} {line}", width = AXIS_COLUMNS - 1).trim_end());
+    }
+    let mut axis = String::new();
+    let marked = |point: &&Point| is_named(point, tuning) || LANDMARKS.contains(&point.window);
+    for (place, points) in columns.iter().enumerate() {
+        let gap = (place * spread).checked_sub(axis.chars().count());
+        if let Some((point, gap)) = points.iter().find(marked).zip(gap) {
+            axis += &format!("{:gap$}└{} ", "", short(point.window));
+        }
+    }
+    screen.verbatim(AXIS_COLUMNS, DIM, axis.trim_end());
+}
+
+fn is_named(point: &Point, tuning: &Tuning) -> bool {
+    let advice = &tuning.recommendation;
+    [Some(tuning.current.window), advice.candidate_window, advice.cheapest_window].contains(&Some(point.window))
+}
+
+fn cost(point: &Point) -> String {
+    point.cost.map_or_else(|| short(point.weighted_tokens), dollars)
+}
+
+fn curve(screen: &mut Screen, tuning: &Tuning) {
+    let is_shown = |point: &&Point| screen.is_verbose || LANDMARKS.contains(&point.window) || is_named(point, tuning);
+    let (unit, meaning) = match tuning.current.cost {
+        Some(_) => ("Cost", "at API list prices, not subscription quota"),
+        None => ("Tokens", "in tokens weighted like uncached input"),
+    };
+    let titles = ["Window", "", unit, "vs now", "Compactions", "Minutes", "Re-read", "Rules", "Skills"];
+    let mut rows = vec![titles.map(|title| Cell::right(title).styled(DIM)).into()];
+    rows.extend(tuning.curve.iter().filter(is_shown).map(|point| row(point, tuning)));
+    screen.blank();
+    screen.table(0, &rows);
+    let key = "Minutes are spent waiting; rules and skills are those lost or cut, over all compactions.";
+    screen.paragraph(0, DIM, &format!("Estimated by replay, {meaning}. {key}"));
+}
+
+fn row(point: &Point, tuning: &Tuning) -> Vec<Cell> {
+    let (tag, style) = tag(point, tuning);
+    let is_current = point.window == tuning.current.window;
+    let cells = [
+        Cell::right(short(point.window)),
+        Cell::left(tag),
+        Cell::right(cost(point)),
+        Cell::right(if is_current { String::new() } else { format!("{:+}%", (-point.saving * 100.0).round() as i64) }),
+        Cell::right(grouped(point.compactions)),
+        Cell::right(grouped((point.wait_seconds + 30) / 60)),
+        Cell::right(short(point.reread_tokens)),
+        Cell::right(grouped(point.rules_lost)),
+        Cell::right(grouped(point.skills_lost)),
+    ];
+    cells.map(|cell| cell.styled(style)).into()
+}
+
+fn tag(point: &Point, tuning: &Tuning) -> (&'static str, Style) {
+    let (window, advice) = (Some(point.window), &tuning.recommendation);
+    match point {
+        _ if window == advice.window => ("advised", GOOD.bold()),
+        _ if point.window == tuning.current.window => ("now", BOLD),
+        _ if window == advice.cheapest_window => ("cheapest", PLAIN),
+        Point { thrashes: true, .. } => ("thrashes", BAD),
+        _ => ("", PLAIN),
+    }
+}
+
+fn losses(screen: &mut Screen, tuning: &Tuning) {
+    if tuning.losses.is_empty() {
+        return;
+    }
+    let window = tuning.recommendation.window.unwrap_or(tuning.current.window);
+    screen.heading(&format!("Lost most often at {}", short(window)));
+    let row = |loss: &Loss| {
+        let subject = match (&loss.path, &loss.name) {
+            (Some(path), _) => Cell::path(screen.short_path(path, "")),
+            (None, name) => Cell::text(format!("skill {}", name.as_deref().unwrap_or_default())),
+        };
+        let now = loss.recommended.map_or_else(String::new, |_| format!("now {}", loss.current));
+        let times = plural(loss.recommended.unwrap_or(loss.current) as usize, "time");
+        vec![subject, Cell::left(loss.fate.label()), Cell::right(times), Cell::left(now).styled(DIM)]
+    };
+    let rows: Vec<_> = tuning.losses.iter().take(screen.rows(USUAL_LOSSES)).map(row).collect();
+    screen.table(2, &rows);
+}
+
+fn next_step(screen: &mut Screen, tuning: &Tuning) {
+    screen.blank();
+    if let Some(command) = &tuning.recommendation.command {
+        if let Some(fix) = &tuning.recommendation.fix {
+            screen.paragraph(0, WARNING, fix);
+        }
+        screen.paragraph(0, PLAIN, &format!("In Claude Code, with {} selected, type:", tuning.model_name));
+        screen.verbatim(2, COMMAND, command);
+        screen.blank();
+    }
+    if let Some(first) = tuning.other_models.first() {
+        let names: Vec<&str> = tuning.other_models.iter().map(|other| other.model_name.as_str()).collect();
+        screen.paragraph(
+            0,
+            PLAIN,
+            &format!("Each model has its own window. You also use {}; tune one with:", names.join(", ")),
+        );
+        screen.verbatim(2, COMMAND, &first.command);
+    }
+    if screen.is_verbose {
+        assumptions(screen, tuning);
+    }
+}
+
+fn assumptions(screen: &mut Screen, tuning: &Tuning) {
+    let assumed = &tuning.assumptions;
+    let source = match assumed.own_compactions {
+        0 => "typical values".to_owned(),
+        count => format!("from {} of yours", plural(count, "compaction")),
+    };
+    let sentence = format!(
+        "A compaction is taken to leave {} above the startup load, cause {} of re-reads, write a {} summary and take {} \
+         ({source}). Built-in prices were checked on {}.",
+        short(assumed.restored_tokens),
+        short(assumed.reread_tokens),
+        short(assumed.summary_tokens),
+        duration(assumed.seconds),
+        tuning.prices_checked,
+    );
+    screen.blank();
+    screen.paragraph(0, DIM, &sentence);
+}
+
+fn backtest(screen: &mut Screen, rows: &[BacktestRow], summary: &BacktestSummary) {
+    let error = |fraction: Option<f64>| format!("{:.1}%", fraction.unwrap_or(0.0) * 100.0);
+    if summary.compacted_sessions == 0 {
+        screen.heading("No session compacted by itself, so the replay of a compaction cannot be checked.");
+    } else {
+        let compacted = plural(summary.compacted_sessions, "compacted session");
+        screen.heading(&format!(
+            "The replay gets the number of compactions right in {} of {compacted}.",
+            summary.exact_sessions
+        ));
+        let (median, p90) = (error(summary.median_error), error(summary.p90_error));
+        screen.paragraph(
+            0,
+            PLAIN,
+            &format!("Their cost is off by {median} at the median, and by {p90} at the 90th percentile."),
+        );
+    }
+    let others = plural(summary.other_sessions, "other session");
+    screen.paragraph(0, PLAIN, &format!("It invents a compaction in {} of {others}.", summary.invented_sessions));
+    let mut worst: Vec<&BacktestRow> = rows.iter().collect();
+    worst.sort_by_key(|row| Reverse((row.compactions != row.simulated_compactions, (row.error.abs() * 1e6) as u64)));
+    let titles = ["Trigger", "Compactions", "Replayed", "Cost", "Replayed", "Error"].map(Cell::right);
+    let mut table = vec![[Cell::left("Session")].into_iter().chain(titles).map(|cell| cell.styled(DIM)).collect()];
+    table.extend(worst.into_iter().take(screen.rows(USUAL_SESSIONS)).map(backtest_row));
+    screen.blank();
+    screen.table(0, &table);
+    screen.blank();
+    let rest = if table.len() <= rows.len() { "; --verbose lists all" } else { "" };
+    screen.paragraph(
+        0,
+        DIM,
+        &format!("Worst first{rest}. Costs are input-side, at each session's own models and window."),
+    );
+}
+
+fn backtest_row(row: &BacktestRow) -> Vec<Cell> {
+    let cost = |cost: Option<f64>| Cell::right(cost.map_or_else(|| "unknown".to_owned(), dollars));
+    let style = if row.compactions == row.simulated_compactions { PLAIN } else { BAD };
+    vec![
+        Cell::text(paths::file_name(&row.path).trim_end_matches(".jsonl")),
+        Cell::right(short(row.trigger_tokens)),
+        Cell::right(row.compactions.to_string()),
+        Cell::right(row.simulated_compactions.to_string()).styled(style),
+        cost(row.cost),
+        cost(row.simulated_cost),
+        Cell::right(format!("{:+.1}%", row.error * 100.0)),
+    ]
+}

@@ -1,0 +1,69 @@
+//! Whether sessions compact where the settings say they should.
+
+use std::cmp::Reverse;
+
+use jiff::Timestamp;
+
+use super::Setup;
+use super::history::History;
+use super::recording::Recording;
+use crate::model::size::short;
+use crate::read::settings::Settings;
+use crate::report::tune::Observed;
+use crate::survival::evidence::Source;
+use crate::survival::threshold::Threshold;
+
+/// The client compacts on an estimate, so triggers this close are the same one.
+const SAME_WITHIN: u64 = 5000;
+
+/// What one session shows of its trigger.
+struct Sighting {
+    tokens: u64,
+    is_lower_bound: bool,
+    time: Option<Timestamp>,
+}
+
+/// How the model's latest sessions disagree with the configured trigger, if they do.
+pub(super) fn observed(history: &History, configured: &Threshold, setup: &Setup) -> Option<Observed> {
+    let trigger = configured.trigger?;
+    let recordings = history.sessions.iter().map(|session| &session.recording);
+    let mut sightings: Vec<Sighting> = recordings.filter_map(|recording| sighting(recording, trigger, setup)).collect();
+    sightings.sort_by_key(|sighting| Reverse(sighting.time));
+    let latest = sightings.first().filter(|latest| latest.tokens.abs_diff(trigger) > SAME_WITHIN)?;
+    let is_alike = |earlier: &&Sighting| match (latest.is_lower_bound, earlier.is_lower_bound) {
+        (false, false) => earlier.tokens.abs_diff(latest.tokens) <= SAME_WITHIN,
+        (false, true) => earlier.tokens <= latest.tokens + SAME_WITHIN,
+        (true, _) => earlier.tokens > trigger + SAME_WITHIN,
+    };
+    let since = sightings.iter().take_while(is_alike).last()?.time;
+    let when = since.map_or_else(String::new, |time| format!("since {} ", setup.time_zone.to_datetime(time).date()));
+    let seen = match latest {
+        Sighting { is_lower_bound: true, tokens, .. } => {
+            format!("have gone on past it, the latest to {}", short(*tokens))
+        }
+        Sighting { tokens, .. } => format!("have compacted at about {}", short(*tokens)),
+    };
+    let message = format!(
+        "The trigger should be {} (from {}), but {when}your {} sessions {seen}. \
+         Give --window if another window is in force.",
+        short(trigger),
+        configured.describe(),
+        setup.model.name(),
+    );
+    Some(Observed { trigger_tokens: latest.tokens, is_lower_bound: latest.is_lower_bound, since, message })
+}
+
+fn sighting(recording: &Recording, configured: u64, setup: &Setup) -> Option<Sighting> {
+    let model = recording.model_of(recording.calls.last()?);
+    if model.id != setup.model.id {
+        return None;
+    }
+    let window = recording.evidence.window(model, setup.facts, &Settings::default(), None);
+    if let Some(tokens) = window.trigger.filter(|_| window.source == Source::Compaction) {
+        let latest = recording.compactions.iter().rfind(|compaction| compaction.is_auto());
+        return Some(Sighting { tokens, is_lower_bound: false, time: latest.and_then(|compaction| compaction.time) });
+    }
+    let past =
+        recording.passing(configured + SAME_WITHIN + 1).filter(|call| recording.model_of(call).id == model.id)?;
+    Some(Sighting { tokens: recording.peak()?.usage.context(), is_lower_bound: true, time: past.time })
+}

@@ -1,0 +1,160 @@
+//! The list of sessions.
+
+use std::cmp::Reverse;
+
+use jiff::tz::TimeZone;
+
+use super::history::{History, Session};
+use super::recording::{Call, Recording};
+use crate::facts::prices::{Prices, rounded};
+use crate::model::{Notices, Usage};
+use crate::report::sessions::{CallRow, SessionRow, Sessions, Tokens, Totals};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+pub(crate) enum Order {
+    /// Newest first
+    #[default]
+    Date,
+    Cost,
+    Calls,
+    Peak,
+    Compactions,
+    /// By folder, then newest first
+    Project,
+}
+
+pub(crate) struct Listing {
+    pub(crate) order: Order,
+    pub(crate) is_reversed: bool,
+    pub(crate) limit: Option<usize>,
+    pub(crate) with_calls: bool,
+    pub(crate) time_zone: TimeZone,
+}
+
+impl Listing {
+    pub(crate) fn of(&self, history: &History, prices: &Prices, notices: &mut Notices) -> Sessions {
+        let models = history.sessions.iter().flat_map(|session| session.recording.models());
+        notices.extend(models.filter_map(|model| prices.notice(model)));
+        let mut rows: Vec<_> = history.sessions.iter().map(|session| (self.row(session, prices), session)).collect();
+        self.sort(&mut rows);
+        rows.truncate(self.limit.unwrap_or(usize::MAX));
+        let calls = || rows.iter().flat_map(|(_, session)| call_rows(session, prices)).collect();
+        Sessions {
+            calls: self.with_calls.then(calls),
+            totals: totals(history, prices),
+            sessions: rows.into_iter().map(|(row, _)| row).collect(),
+        }
+    }
+
+    fn row(&self, session: &Session, prices: &Prices) -> SessionRow {
+        let Session { recording, window, .. } = session;
+        let (mut whole, mut own) = (Tally::default(), Tally::default());
+        whole.add(recording, recording.calls.iter(), prices);
+        own.add(recording, session.own_calls(), prices);
+        let model = recording.calls.last().map(|call| recording.model_of(call));
+        SessionRow {
+            id: recording.id.clone(),
+            date: recording.ended().map(|time| self.time_zone.to_datetime(time).date()),
+            title: recording.title.clone(),
+            project: project(recording),
+            model: model.map(|model| model.id.clone()),
+            model_name: model.map(|model| model.name()),
+            calls: whole.calls,
+            shared_calls: whole.calls - own.calls,
+            peak_tokens: recording.peak().map_or(0, |call| call.usage.context()),
+            window: window.size,
+            window_source: window.source,
+            reason: window.reason.clone(),
+            compactions: recording.compactions.len(),
+            auto_compactions: recording.compactions.iter().filter(|compaction| compaction.is_auto()).count(),
+            tokens: whole.tokens(),
+            cost: whole.cost(),
+            own_cost: own.cost(),
+            started: recording.started(),
+            ended: recording.ended(),
+            path: recording.path.clone(),
+        }
+    }
+
+    fn sort(&self, rows: &mut [(SessionRow, &Session)]) {
+        rows.sort_by_key(|(row, _)| Reverse(row.ended));
+        rows.sort_by(|(a, _), (b, _)| match self.order {
+            Order::Date => std::cmp::Ordering::Equal,
+            Order::Cost => b.cost.unwrap_or(-1.0).total_cmp(&a.cost.unwrap_or(-1.0)),
+            Order::Calls => b.calls.cmp(&a.calls),
+            Order::Peak => b.peak_tokens.cmp(&a.peak_tokens),
+            Order::Compactions => b.compactions.cmp(&a.compactions),
+            Order::Project => a.project.cmp(&b.project),
+        });
+        if self.is_reversed {
+            rows.reverse();
+        }
+    }
+}
+
+fn project(recording: &Recording) -> Option<String> {
+    Some(recording.project.clone()).filter(|project| !project.is_empty())
+}
+
+fn call_rows<'a>(session: &'a Session, prices: &'a Prices) -> impl Iterator<Item = CallRow> + 'a {
+    let recording = &session.recording;
+    session.own_calls().map(move |call| CallRow {
+        session: recording.id.clone(),
+        id: call.id.to_string(),
+        time: call.time,
+        model: recording.model_of(call).id.clone(),
+        tokens: Tokens::new(call.usage.context(), &call.billed),
+        cost: prices.cost(recording.model_of(call), &call.billed, call.time),
+        project: project(recording),
+        path: recording.path.clone(),
+        line: call.line,
+    })
+}
+
+fn totals(history: &History, prices: &Prices) -> Totals {
+    let (mut tally, mut compactions) = (Tally::default(), 0);
+    for session in &history.sessions {
+        tally.add(&session.recording, session.own_calls(), prices);
+        compactions += session.own_compactions().count();
+    }
+    Totals {
+        sessions: history.sessions.len(),
+        calls: tally.calls,
+        compactions,
+        tokens: tally.tokens(),
+        cost: tally.cost(),
+        priced_cost: (tally.unpriced_calls < tally.calls).then(|| rounded(tally.dollars)),
+        unpriced_calls: tally.unpriced_calls,
+    }
+}
+
+#[derive(Default)]
+struct Tally {
+    calls: usize,
+    unpriced_calls: usize,
+    context: u64,
+    billed: Usage,
+    dollars: f64,
+}
+
+impl Tally {
+    fn add<'a>(&mut self, recording: &Recording, calls: impl Iterator<Item = &'a Call>, prices: &Prices) {
+        for call in calls {
+            self.calls += 1;
+            self.context += call.usage.context();
+            self.billed += call.billed;
+            match prices.tariff(recording.model_of(call)) {
+                tariff if tariff.is_priced => self.dollars += tariff.weigh(&call.billed, call.time),
+                _ => self.unpriced_calls += 1,
+            }
+        }
+    }
+
+    fn tokens(&self) -> Tokens {
+        Tokens::new(self.context, &self.billed)
+    }
+
+    fn cost(&self) -> Option<f64> {
+        (self.unpriced_calls == 0).then(|| rounded(self.dollars))
+    }
+}
