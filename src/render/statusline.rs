@@ -1,1 +1,64 @@
 //! The status line.
+
+use anstyle::Style;
+
+use super::terminal::screen::{BAD, DIM, GOOD, PLAIN, WARNING};
+use crate::model::size::short;
+use crate::model::text::excerpt;
+
+const BAR_CELLS: u64 = 8;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Fill {
+    /// The recorded context of the latest call.
+    Tokens(u64),
+    /// No call has followed the compaction yet.
+    Compacted,
+    Unknown,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Status {
+    pub(crate) model: Option<String>,
+    pub(crate) fill: Fill,
+    /// `None` when the client does not compact by itself.
+    pub(crate) trigger: Option<u64>,
+    pub(crate) limit: Option<u64>,
+    pub(crate) is_cold: bool,
+}
+
+/// `Opus 5 · ███████░ 341k/367k · 26k left before compaction · cache cold`.
+pub(crate) fn render(status: &Status, has_colour: bool) -> String {
+    let mut parts: Vec<(Style, String)> = status.model.iter().map(|model| (DIM, excerpt(model, 24))).collect();
+    match (status.fill, status.trigger.or(status.limit)) {
+        (Fill::Tokens(tokens), Some(end)) => parts.extend(gauge(tokens, end.max(1), status.trigger.is_some())),
+        (Fill::Tokens(tokens), None) => parts.push((PLAIN, format!("{} in context", short(tokens)))),
+        (Fill::Compacted, _) => parts.push((PLAIN, "compacted: size known after the next reply".to_owned())),
+        (Fill::Unknown, _) => {
+            parts.push((PLAIN, "size known after the next reply".to_owned()));
+            parts.extend(status.trigger.map(|trigger| (DIM, format!("compacts at {}", short(trigger)))));
+        }
+    }
+    if status.is_cold && status.fill != Fill::Compacted {
+        parts.push((WARNING, "cache cold".to_owned()));
+    }
+    let paint = |(style, text): (Style, String)| if has_colour { format!("{style}{text}{style:#}") } else { text };
+    parts.into_iter().map(paint).collect::<Vec<_>>().join(" · ")
+}
+
+fn gauge(tokens: u64, end: u64, is_trigger: bool) -> [(Style, String); 2] {
+    let share = tokens.min(end) as f64 / end as f64;
+    let style = match share {
+        ..0.7 => GOOD,
+        ..0.9 => WARNING,
+        _ => BAD,
+    };
+    let filled = (share * BAR_CELLS as f64).round() as u64;
+    let bar: String = (0..BAR_CELLS).map(|cell| if cell < filled { '█' } else { '░' }).collect();
+    let left = match (end.saturating_sub(tokens), is_trigger) {
+        (0, true) => "compacts at the next request".to_owned(),
+        (left, true) => format!("{} left before compaction", short(left)),
+        (left, false) => format!("{} left to the limit", short(left)),
+    };
+    [(style, format!("{bar} {}/{}", short(tokens), short(end))), (PLAIN, left)]
+}

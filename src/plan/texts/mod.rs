@@ -1,5 +1,6 @@
 //! The texts that carry a session across a compaction, written from its own facts.
 
+mod carried;
 mod draft;
 mod sections;
 mod wording;
@@ -7,6 +8,7 @@ mod wording;
 use crate::extract::{CLOSING_MARK, Knowledge, NOTES_END, NOTES_START, OPENING_MARK, mask_secrets};
 use crate::model::text::{excerpt, named, shell_word, utf16_len};
 use crate::model::{Language, paths, size};
+pub(crate) use carried::Carried;
 use draft::{Draft, Need, Room};
 use wording as say;
 

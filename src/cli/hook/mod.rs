@@ -1,0 +1,183 @@
+//! `ctxplan hook`: one command for every event. It prints a whole answer or nothing.
+
+pub(super) mod client;
+mod preview;
+mod startup;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use anyhow::{Context as _, Result};
+use serde::Deserialize;
+use serde_json::json;
+
+use super::context::Context;
+use super::options::Options;
+use super::output::print;
+use crate::extract::Knowledge;
+use crate::model::{Language, Notices, paths};
+use crate::plan::texts::{Carried, Losses, Texts, checkpoint_request};
+use crate::read::pins::Pins;
+use crate::read::{locate, transcript};
+use client::End;
+
+#[derive(clap::Args, Debug)]
+#[command(after_help = "\
+Examples:
+  ctxplan hook --preview        What the latest session would get at a compaction
+  ctxplan hook --preview 3f2a   The same for another session
+  ctxplan setup --write         Have Claude Code call this command")]
+pub(super) struct Args {
+    /// Show what would be injected, and read nothing from standard input
+    #[arg(long)]
+    preview: bool,
+
+    /// The session to preview: a transcript, an id or a prefix [default: the project's newest]
+    #[arg(value_name = "SESSION", requires = "preview")]
+    name: Option<PathBuf>,
+
+    /// The same as SESSION
+    #[arg(long, requires = "preview", conflicts_with = "name")]
+    session: Option<PathBuf>,
+
+    /// After a tool call, ask the model for a checkpoint once the compaction is near
+    #[arg(long)]
+    checkpoint: bool,
+}
+
+/// The `[hook]` section of `ctxplan.toml`.
+#[derive(Debug, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(super) struct Choices {
+    steer: bool,
+    restore: bool,
+    startup_warning: bool,
+    pub(super) checkpoint: bool,
+    /// How many tokens before the trigger the checkpoint is asked for.
+    checkpoint_margin: u64,
+    lang: Option<Language>,
+}
+
+impl Default for Choices {
+    fn default() -> Self {
+        Self {
+            steer: true,
+            restore: true,
+            startup_warning: true,
+            checkpoint: false,
+            checkpoint_margin: 30_000,
+            lang: None,
+        }
+    }
+}
+
+#[derive(Debug, Deserialize)]
+struct Input {
+    hook_event_name: String,
+    transcript_path: Option<PathBuf>,
+    cwd: Option<PathBuf>,
+    source: Option<String>,
+    model: Option<serde_json::Value>,
+    /// Set inside a subagent, whose context is not the session's.
+    agent_id: Option<String>,
+}
+
+pub(super) fn run(args: Args, options: Options) -> Result<ExitCode> {
+    if args.preview {
+        return preview::run(args.name.or(args.session).as_deref(), options);
+    }
+    let input: Input = client::input("try `ctxplan hook --preview`")?;
+    // The model may have changed folder since the client started.
+    let project = std::env::var_os("CLAUDE_PROJECT_DIR").map(PathBuf::from).or(input.cwd.clone());
+    let context = client::context(options, project.as_deref())?;
+    let mut choices: Choices = context.config.section("hook").inspect_err(client::warn).unwrap_or_default();
+    choices.checkpoint |= args.checkpoint;
+    if let Some(text) = answer(&input, &context, &choices)? {
+        print(&format!("{text}\n"))?;
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+fn answer(input: &Input, context: &Context, choices: &Choices) -> Result<Option<String>> {
+    let path = || input.transcript_path.as_deref().context("the input has no transcript_path");
+    let session = || Session::read(context, choices, path()?, &mut Notices::default());
+    Ok(match (input.hook_event_name.as_str(), input.source.as_deref()) {
+        _ if input.agent_id.as_deref().is_some_and(|id| !id.is_empty()) => None,
+        ("PreCompact", _) if choices.steer => Some(session()?.steering()),
+        ("SessionStart", Some("compact")) if choices.restore => Some(session()?.restore()),
+        ("SessionStart", Some("startup")) if choices.startup_warning => {
+            let warning = startup::warning(context, input.model.as_ref().and_then(|model| model.as_str()))?;
+            warning.map(|message| json!({"systemMessage": message}).to_string())
+        }
+        (event @ ("PostToolUse" | "UserPromptSubmit"), _)
+            if choices.checkpoint && is_near(context, choices, path()?) =>
+        {
+            let session = session()?;
+            let output = json!({"hookEventName": event, "additionalContext": checkpoint_request(session.language)});
+            claim(context, &session)?.then(|| json!({"hookSpecificOutput": output}).to_string())
+        }
+        _ => None,
+    })
+}
+
+fn is_near(context: &Context, choices: &Choices, transcript: &Path) -> bool {
+    let end = End::of(transcript);
+    let trigger = end.window(context, None).and_then(|window| window.trigger);
+    end.call.zip(trigger).is_some_and(|((usage, _), trigger)| {
+        (usage.context() + usage.output).saturating_add(choices.checkpoint_margin) >= trigger
+    })
+}
+
+/// Whether this is the first request of the cycle. Hooks of parallel tool calls race, and one creates the mark.
+fn claim(context: &Context, session: &Session) -> Result<bool> {
+    let folder = context.env.claude_dir.join("ctxplan").join("asked");
+    let mark = |cycle: usize| folder.join(format!("{}.{cycle}", session.id));
+    fs::create_dir_all(&folder).with_context(|| format!("cannot create {}", folder.display()))?;
+    if let Some(previous) = session.compactions.checked_sub(1) {
+        let _ = fs::remove_file(mark(previous));
+    }
+    Ok(fs::File::create_new(mark(session.compactions)).is_ok())
+}
+
+/// A session as the hooks see it.
+struct Session {
+    id: String,
+    knowledge: Knowledge,
+    losses: Losses,
+    language: Language,
+    home: String,
+    compactions: usize,
+    /// The most characters that the client takes from a hook.
+    cap: usize,
+}
+
+impl Session {
+    fn read(context: &Context, choices: &Choices, path: &Path, notices: &mut Notices) -> Result<Self> {
+        let mut carried = Carried::new(&context.facts, &context.env.claude_dir);
+        transcript::read(path, None, &mut carried, notices)?;
+        let mut knowledge = carried.extractor.knowledge();
+        knowledge.apply(&Pins::load(&context.env.claude_dir, path, notices));
+        Ok(Self {
+            id: locate::id_of(path),
+            losses: carried.losses(&knowledge),
+            language: context.options.lang.or(choices.lang).unwrap_or(knowledge.language),
+            home: paths::text(&context.env.home),
+            compactions: carried.compactions,
+            cap: context.facts.compaction(carried.version).hook_output_max_characters,
+            knowledge,
+        })
+    }
+
+    fn texts(&self) -> Texts<'_> {
+        Texts { knowledge: &self.knowledge, losses: &self.losses, language: self.language, home: &self.home }
+    }
+
+    fn steering(&self) -> String {
+        self.texts().steering(self.cap)
+    }
+
+    fn restore(&self) -> String {
+        self.texts().restore(&self.id, self.cap)
+    }
+}

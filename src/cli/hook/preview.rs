@@ -1,0 +1,60 @@
+//! `ctxplan hook --preview`.
+
+use std::path::Path;
+use std::process::ExitCode;
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+
+use super::{Choices, Session};
+use crate::cli::context::Context;
+use crate::cli::options::Options;
+use crate::model::size::grouped;
+use crate::model::text::utf16_len;
+use crate::model::{Notices, paths};
+use crate::read::locate;
+use crate::render::terminal::Draw;
+use crate::render::terminal::screen::{DIM, PLAIN, Screen};
+
+#[derive(Serialize, Deserialize)]
+struct Preview {
+    path: String,
+    /// Each is null when `[hook]` switches it off.
+    pre_compact: Option<String>,
+    session_start: Option<String>,
+    max_characters: usize,
+}
+
+pub(super) fn run(name: Option<&Path>, options: Options) -> Result<ExitCode> {
+    let mut notices = Notices::default();
+    let context = Context::open(options, &mut notices)?;
+    let choices: Choices = context.config.section("hook")?;
+    let path = locate::session(&context.env, name, &mut notices)?;
+    let session = Session::read(&context, &choices, &path, &mut notices)?;
+    let preview = Preview {
+        path: paths::text(&path),
+        pre_compact: choices.steer.then(|| session.steering()),
+        session_start: choices.restore.then(|| session.restore()),
+        max_characters: session.cap,
+    };
+    context.show(&context.seal(preview, notices)?)?;
+    Ok(ExitCode::SUCCESS)
+}
+
+impl Draw for Preview {
+    fn draw(&self, screen: &mut Screen) {
+        let parts =
+            [("Put back after a compaction", &self.session_start), ("Added to the summary request", &self.pre_compact)];
+        for (title, text) in parts {
+            let Some(text) = text else {
+                screen.heading(&format!("{title}: nothing, as ctxplan.toml switches it off"));
+                continue;
+            };
+            let (length, most) = (grouped(utf16_len(text) as u64), grouped(self.max_characters as u64));
+            screen.heading(&format!("{title} ({length} of {most} characters)"));
+            screen.verbatim(2, PLAIN, text);
+        }
+        screen.blank();
+        screen.paragraph(0, DIM, "`ctxplan pin TEXT` adds a constraint, and `ctxplan unpin N` drops one.");
+    }
+}

@@ -1,0 +1,92 @@
+//! Changing a file of the user's without ever leaving it half written.
+
+use std::fs;
+use std::io::{ErrorKind, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+use serde::Serialize;
+use serde_json::ser::{PrettyFormatter, Serializer};
+
+use crate::model::Notices;
+use crate::read::files;
+use crate::read::settings::{Object, read_object};
+use crate::read::workspace::tree::Disk;
+
+const BYTE_ORDER_MARK: &str = "\u{feff}";
+
+pub(super) struct SettingsFile {
+    path: PathBuf,
+    /// `None` when there is no file yet.
+    bytes: Option<Vec<u8>>,
+    pub(super) values: Object,
+}
+
+impl SettingsFile {
+    pub(super) fn open(path: &Path) -> Result<Self> {
+        let bytes = match files::read_bytes(path) {
+            Err(error) if error.kind() == ErrorKind::NotFound && !path.is_symlink() => None,
+            bytes => Some(bytes.with_context(|| format!("cannot read {}", path.display()))?),
+        };
+        let mut notices = Notices::default();
+        let values = read_object(&Disk, path, &mut notices).unwrap_or_default();
+        if let Some(notice) = notices.into_iter().next() {
+            bail!("{} was left as it is. {}", path.display(), notice.message);
+        }
+        let is_utf8 = bytes.as_deref().is_none_or(|bytes| str::from_utf8(bytes).is_ok());
+        ensure!(is_utf8, "{} was left as it is: it is not UTF-8; save it as UTF-8", path.display());
+        Ok(Self { path: path.to_owned(), bytes, values })
+    }
+
+    /// Writes these values in the file's own style, and gives the path of the backup.
+    pub(super) fn save(&self, values: &Object) -> Result<Option<PathBuf>> {
+        let is_read_only = self.path.metadata().is_ok_and(|file| file.permissions().readonly());
+        ensure!(!is_read_only, "{} is read-only; add what `ctxplan setup` prints to its source", self.path.display());
+        let text = self.styled(values)?;
+        let backup = self.bytes.as_deref().map(|bytes| self.back_up(bytes)).transpose()?;
+        replace_file(&self.path, text.as_bytes())?;
+        Ok(backup)
+    }
+
+    fn styled(&self, values: &Object) -> Result<String> {
+        let old = String::from_utf8_lossy(self.bytes.as_deref().unwrap_or_default());
+        let indents = old.lines().map(|line| &line[..line.len() - line.trim_start_matches([' ', '\t']).len()]);
+        let indent = indents.into_iter().find(|indent| !indent.is_empty()).unwrap_or("  ");
+        let mut bytes = Vec::new();
+        values
+            .serialize(&mut Serializer::with_formatter(&mut bytes, PrettyFormatter::with_indent(indent.as_bytes())))?;
+        let mark = if old.starts_with(BYTE_ORDER_MARK) { BYTE_ORDER_MARK } else { "" };
+        let text = format!("{mark}{}\n", String::from_utf8(bytes)?);
+        Ok(if old.contains("\r\n") { text.replace('\n', "\r\n") } else { text })
+    }
+
+    /// An earlier backup is never overwritten. A new one is private, since settings can hold keys.
+    fn back_up(&self, bytes: &[u8]) -> Result<PathBuf> {
+        let mut backup = self.path.with_added_extension("ctxplan.bak");
+        for number in 2.. {
+            if backup.symlink_metadata().is_err() || files::read_bytes(&backup).is_ok_and(|old| old == bytes) {
+                break;
+            }
+            backup = self.path.with_added_extension(format!("ctxplan.{number}.bak"));
+        }
+        replace_file(&backup, bytes)?;
+        Ok(backup)
+    }
+}
+
+/// Writes beside the file and renames. A link stays a link, and permissions stay as they are.
+pub(crate) fn replace_file(path: &Path, bytes: &[u8]) -> Result<()> {
+    let target = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
+    let write = || -> std::io::Result<()> {
+        let folder = target.parent().unwrap_or(&target);
+        fs::create_dir_all(folder)?;
+        let mut draft = tempfile::NamedTempFile::new_in(folder)?;
+        draft.write_all(bytes)?;
+        if let Ok(old) = target.metadata() {
+            draft.as_file().set_permissions(old.permissions())?;
+        }
+        draft.as_file().sync_all()?;
+        draft.persist(&target).map(drop).map_err(|failure| failure.error)
+    };
+    write().with_context(|| format!("cannot write {}", path.display()))
+}

@@ -1,0 +1,167 @@
+//! `ctxplan setup`.
+
+mod entries;
+mod file;
+
+use std::path::Path;
+use std::process::ExitCode;
+
+use anyhow::{Context as _, Result};
+use serde::{Deserialize, Serialize};
+
+use super::context::Context;
+use super::hook::Choices;
+use super::options::Options;
+use crate::model::text::{named, shell_word};
+use crate::model::{Environment, Notice, Notices, paths};
+use crate::read::settings::Object;
+use crate::render::terminal::Draw;
+use crate::render::terminal::screen::{DIM, GOOD, PLAIN, Screen};
+use entries::Entries;
+use file::SettingsFile;
+pub(super) use file::replace_file;
+
+#[derive(clap::Args, Debug)]
+#[command(after_help = "\
+Examples:
+  ctxplan setup                        Print the settings, and change nothing
+  ctxplan setup --write                Add the hooks and the status line
+  ctxplan setup --write --checkpoint   Also ask for a checkpoint before each compaction
+  ctxplan setup --remove               Take them all out")]
+pub(super) struct Args {
+    /// Merge the hooks and the status line into your settings, with a backup
+    #[arg(long)]
+    write: bool,
+
+    /// Take them out again
+    #[arg(long, conflicts_with_all = ["write", "checkpoint"])]
+    remove: bool,
+
+    /// Include the hook that asks the model for a checkpoint shortly before a compaction
+    #[arg(long)]
+    checkpoint: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Action {
+    Print,
+    Write,
+    Remove,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Setup {
+    action: Action,
+    path: String,
+    changed: bool,
+    backup_path: Option<String>,
+    /// ctxplan's own entries.
+    settings: Object,
+}
+
+pub(super) fn run(args: Args, options: Options) -> Result<ExitCode> {
+    let mut notices = Notices::default();
+    let context = Context::open(options, &mut notices)?;
+    let has_checkpoint = args.checkpoint || context.config.section::<Choices>("hook")?.checkpoint;
+    let entries = Entries { program: program(&context.env)?, has_checkpoint };
+    let path = context.env.claude_dir.join("settings.json");
+    let action = match args {
+        Args { write: true, .. } => Action::Write,
+        Args { remove: true, .. } => Action::Remove,
+        _ => Action::Print,
+    };
+    let mut setup =
+        Setup { action, path: paths::text(&path), changed: false, backup_path: None, settings: Object::new() };
+    entries.add(&mut setup.settings)?;
+    if action == Action::Print {
+        let message = format!("nothing was changed; `ctxplan setup --write` merges this into {}", named(&setup.path));
+        notices.push(Notice::new("not-written", message));
+    } else {
+        setup.edit(&path, &entries, &mut notices)?;
+    }
+    context.show(&context.seal(setup, notices)?)?;
+    Ok(ExitCode::SUCCESS)
+}
+
+impl Setup {
+    fn edit(&mut self, path: &Path, entries: &Entries, notices: &mut Notices) -> Result<()> {
+        let file = SettingsFile::open(path)?;
+        let mut values = file.values.clone();
+        if self.action == Action::Write {
+            entries.add(&mut values).with_context(|| format!("{} was left as it is", path.display()))?;
+            notices.extend(conflicts(entries, &values));
+        } else {
+            entries.remove(&mut values);
+        }
+        self.changed = values != file.values;
+        if self.changed {
+            self.backup_path = file.save(&values)?.as_deref().map(paths::text);
+        }
+        Ok(())
+    }
+}
+
+fn conflicts(entries: &Entries, settings: &Object) -> impl Iterator<Item = Notice> {
+    let plugins = settings.get("enabledPlugins").and_then(|plugins| plugins.as_object());
+    let has_plugin = plugins.into_iter().flatten().any(|(name, is_on)| name.starts_with("ctxplan@") && *is_on == true);
+    let found = [
+        (
+            entries.has_other_status_line(settings),
+            "status-line-kept",
+            "your own status line was kept; its script can pass its input to `ctxplan statusline`",
+        ),
+        (
+            has_plugin,
+            "plugin-enabled",
+            "the ctxplan plugin runs the same hooks; disable it, or each text arrives twice",
+        ),
+        (
+            settings.get("disableAllHooks").is_some_and(|value| *value == true),
+            "hooks-disabled",
+            "`disableAllHooks` is set, so none of this runs",
+        ),
+    ];
+    found.into_iter().filter(|(applies, ..)| *applies).map(|(_, code, message)| Notice::new(code, message))
+}
+
+/// This program by an absolute path, since a client started from a desktop has a shorter `PATH`.
+/// A link on `PATH` is preferred: it outlives an upgrade.
+fn program(env: &Environment) -> Result<String> {
+    let own = std::env::current_exe().and_then(dunce::canonicalize).context("cannot find ctxplan's own path")?;
+    let folders = std::env::split_paths(env.variable("PATH").unwrap_or_default()).filter(|folder| folder.is_absolute());
+    let mut links = folders.map(|folder| folder.join(format!("ctxplan{}", std::env::consts::EXE_SUFFIX)));
+    let path = links.find(|link| dunce::canonicalize(link).is_ok_and(|target| target == own)).unwrap_or(own);
+    let text =
+        path.to_str().context("ctxplan's own path is not UTF-8, so settings cannot name it; move the program")?;
+    // On Windows the client runs hooks through Git Bash.
+    Ok(shell_word(&if cfg!(windows) { text.replace('\\', "/") } else { text.to_owned() }))
+}
+
+impl Draw for Setup {
+    fn draw(&self, screen: &mut Screen) {
+        let path = screen.short_path(&self.path, "");
+        let (style, message) = match (self.action, self.changed) {
+            (Action::Print, _) => {
+                return screen.verbatim(0, PLAIN, &serde_json::to_string_pretty(&self.settings).unwrap_or_default());
+            }
+            (Action::Write, true) => {
+                (GOOD, format!("ctxplan is set up in {path}, for the sessions that you start from now on."))
+            }
+            (Action::Write, false) => (PLAIN, format!("ctxplan is already set up in {path}; nothing was changed.")),
+            (Action::Remove, true) => (GOOD, format!("ctxplan was removed from {path}.")),
+            (Action::Remove, false) => (PLAIN, format!("{path} has no entry of ctxplan's; nothing was changed.")),
+        };
+        screen.paragraph(0, style, &message);
+        if let Some(backup) = &self.backup_path {
+            screen.paragraph(0, DIM, &format!("Backup: {}", screen.short_path(backup, "")));
+        }
+        if self.action == Action::Write {
+            screen.paragraph(
+                0,
+                DIM,
+                "`ctxplan hook --preview` shows what is carried, and `ctxplan setup --remove` undoes this.",
+            );
+        }
+    }
+}
