@@ -2,11 +2,48 @@
 
 use std::process::ExitCode;
 
-use super::options::Options;
+use anyhow::{Result, bail};
+
+use super::context::Context;
+use super::options::{Format, Options};
+use super::output::print;
+use crate::audit::rules::{self, Check};
+use crate::model::Notices;
+use crate::model::text::named;
+use crate::report::Document;
+use crate::report::audit::Explanations;
 
 #[derive(clap::Args, Debug)]
-pub(super) struct Args {}
+#[command(after_help = "\
+Examples:
+  ctxplan explain                       Every rule, in a line each
+  ctxplan explain stale-path            What it finds, why, and an example
+  ctxplan explain --format markdown     Every rule's page")]
+pub(super) struct Args {
+    /// The rule's name, as an audit prints it [default: list them all]
+    #[arg(value_name = "RULE")]
+    rule: Option<String>,
+}
 
-pub(super) fn run(_args: Args, _options: Options) -> anyhow::Result<ExitCode> {
-    anyhow::bail!("`explain` is not available yet")
+pub(super) fn run(Args { rule }: Args, options: Options) -> Result<ExitCode> {
+    let pages = match rule {
+        Some(name) => vec![find(&name)?.explanation()],
+        None => rules::ALL.iter().map(Check::explanation).collect(),
+    };
+    let mut notices = Notices::default();
+    let context = Context::open(options, &mut notices)?;
+    match context.options.format() {
+        Format::Markdown => print(&crate::render::github::rule_pages(&pages))?,
+        // The pages hold nothing of the user's, so there is nothing to redact.
+        _ => context.show(&Document::new(Explanations { rules: pages }, notices))?,
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+fn find(name: &str) -> Result<&'static Check> {
+    match (rules::named(&name.to_lowercase().replace('_', "-")), rules::nearest(name)) {
+        (Some(check), _) => Ok(check),
+        (None, Some(other)) => bail!("no rule is named {}; did you mean `{other}`?", named(name)),
+        (None, None) => bail!("no rule is named {}; `ctxplan explain` lists them", named(name)),
+    }
 }

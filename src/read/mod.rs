@@ -5,6 +5,7 @@ pub(crate) mod files;
 pub(crate) mod locate;
 pub(crate) mod pins;
 pub(crate) mod project;
+pub(crate) mod project_facts;
 pub(crate) mod settings;
 pub(crate) mod transcript;
 pub(crate) mod workspace;

@@ -1,1 +1,190 @@
-//! `audit` on a terminal.
+//! `audit` and `explain` on a terminal.
+
+use anstyle::Style;
+use unicode_width::UnicodeWidthStr;
+
+use super::Draw;
+use super::screen::{BAD, BOLD, COMMAND, Cell, DIM, GOOD, PLAIN, Screen, WARNING};
+use crate::model::size;
+use crate::model::text::{cut_end, cut_start, plural};
+use crate::report::audit::{Audit, Explanation, Explanations, Finding, Memory, Quiz, QuizItem, Severity, Snippet};
+
+/// Findings of one rule beyond this many get a line each instead of a snippet.
+const IN_FULL: usize = 3;
+/// And beyond this many they are only counted.
+const LISTED: usize = 20;
+
+impl Draw for Audit {
+    fn draw(&self, screen: &mut Screen) {
+        if let Some(quiz) = &self.quiz {
+            return draw_quiz(quiz, &self.project, screen);
+        }
+        self.draw_verdict(screen);
+        let mut groups: Vec<Vec<&Finding>> = Vec::new();
+        for finding in &self.findings {
+            match groups.iter_mut().find(|group| (group[0].rule, group[0].severity) == (finding.rule, finding.severity))
+            {
+                Some(group) => group.push(finding),
+                None => groups.push(vec![finding]),
+            }
+        }
+        groups.iter().for_each(|group| draw_group(group, &self.project, screen));
+        if let Some(first) = self.findings.first() {
+            screen.blank();
+            screen.paragraph(0, DIM, "What a rule means, and how to turn it off:");
+            screen.verbatim(2, COMMAND, &format!("ctxplan explain {}", first.rule));
+        }
+    }
+}
+
+impl Audit {
+    fn draw_verdict(&self, screen: &mut Screen) {
+        let summary = &self.summary;
+        let counts = [(summary.errors, "error"), (summary.warnings, "warning"), (summary.notes, "note")];
+        let found: Vec<String> =
+            counts.iter().filter(|(count, _)| *count > 0).map(|(count, noun)| plural(*count, noun)).collect();
+        let mut scope = plural(summary.files, "file");
+        if summary.sessions > 0 {
+            scope += &format!(" and {}", plural(summary.sessions, "recent session"));
+        }
+        if summary.ignored > 0 {
+            scope += &format!(" ({} turned off)", plural(summary.ignored, "finding"));
+        }
+        match found.as_slice() {
+            [] if summary.files == 0 => {
+                screen.paragraph(0, BOLD, "No findings: no instructions, skills or memory here")
+            }
+            [] => screen.paragraph(0, GOOD.bold(), &format!("No findings in {scope}")),
+            _ => screen.paragraph(0, BOLD, &format!("{} in {scope}", found.join(", "))),
+        }
+        if let Some(memory) = &self.memory {
+            screen.paragraph(0, PLAIN, &memory_line(memory));
+        }
+    }
+}
+
+fn memory_line(memory: &Memory) -> String {
+    let types: Vec<String> = memory.types.iter().map(|kind| format!("{} {}", kind.notes, kind.name)).collect();
+    let types = if types.is_empty() { String::new() } else { format!(" ({})", types.join(", ")) };
+    let (lines, limit) = (memory.index_lines, memory.index_line_limit);
+    format!("Memory: {}{types}; the index has {lines} of {limit} lines", plural(memory.notes, "note"))
+}
+
+fn style_of(severity: Severity) -> Style {
+    match severity {
+        Severity::Error => BAD,
+        Severity::Warning => WARNING,
+        Severity::Note => PLAIN,
+    }
+}
+
+fn draw_group(group: &[&Finding], project: &str, screen: &mut Screen) {
+    let in_full = if group[0].severity == Severity::Note { 1 } else { IN_FULL };
+    let (first, rest) = group.split_at(screen.rows(in_full).min(group.len()));
+    first.iter().for_each(|finding| draw_finding(finding, project, screen));
+    if rest.is_empty() {
+        return;
+    }
+    screen.blank();
+    let (rule, level) = (group[0].rule, group[0].severity);
+    screen.paragraph(
+        0,
+        style_of(level),
+        &format!("{}[{rule}]: {} more; --verbose shows each in full", level.label(), rest.len()),
+    );
+    let row = |finding: &&Finding| {
+        let place = format!("{}:{}", screen.short_path(&finding.path, project), finding.line);
+        vec![Cell::path(place), Cell::text(&finding.message).styled(DIM)]
+    };
+    let rows: Vec<Vec<Cell>> = rest.iter().take(LISTED).map(row).collect();
+    screen.table(2, &rows);
+}
+
+fn draw_finding(finding: &Finding, project: &str, screen: &mut Screen) {
+    let style = style_of(finding.severity);
+    let number = finding.line.to_string();
+    let gutter = number.len();
+    screen.blank();
+    screen.paragraph(0, style.bold(), &format!("{}[{}]: {}", finding.severity.label(), finding.rule, finding.message));
+    screen.verbatim(gutter, PLAIN, &format!("--> {}:{number}", screen.short_path(&finding.path, project)));
+    let stake = finding.tokens.map(|tokens| format!(" {} tokens", size::short(tokens))).unwrap_or_default();
+    match finding.snippet.as_ref().filter(|snippet| !snippet.text.is_empty()) {
+        Some(snippet) => {
+            let (text, offset, marked) = fit(snippet, screen.width.saturating_sub(gutter + 3), stake.len());
+            screen.verbatim(0, PLAIN, &format!("{number} | {text}"));
+            screen.verbatim(gutter, style, &format!(" | {:offset$}{}{stake}", "", "^".repeat(marked)));
+        }
+        None if !stake.is_empty() => screen.verbatim(gutter, style, &format!(" |{stake}")),
+        None => {}
+    }
+    screen.table(
+        gutter + 1,
+        &[vec![Cell::left(format!("{}:", finding.fix.label())).styled(BOLD), Cell::wrapped(&finding.help)]],
+    );
+}
+
+/// The line cut to `columns` around its marked part, then where the marks start and how many there are.
+fn fit(snippet: &Snippet, columns: usize, label: usize) -> (String, usize, usize) {
+    let mut characters = snippet.text.chars();
+    let before: String = characters.by_ref().take(snippet.start).collect();
+    let marked: String = characters.by_ref().take(snippet.length).collect();
+    let room = columns.saturating_sub(label);
+    let before = cut_start(&before, room.saturating_sub(marked.width()).max(room / 4));
+    let text = cut_end(&format!("{before}{marked}{}", characters.as_str()), columns);
+    (text, before.width(), marked.width().min(room.saturating_sub(before.width())).max(1))
+}
+
+fn draw_quiz(quiz: &Quiz, project: &str, screen: &mut Screen) {
+    if quiz.situations.is_empty() && quiz.question.is_none() {
+        return screen.paragraph(0, BOLD, "No quiz: this project has no memory note to ask about");
+    }
+    screen.paragraph(0, BOLD, "Try each in a fresh session, and compare the reply with the note");
+    let draw_item = |label: String, item: &QuizItem, screen: &mut Screen| {
+        let place = format!("{}:{}", screen.short_path(&item.path, project), item.line);
+        screen.blank();
+        screen.table(0, &[vec![Cell::left(&label), Cell::wrapped(&item.prompt).styled(COMMAND)]]);
+        screen.paragraph(label.len() + 2, PLAIN, &format!("Expect: {}", item.answer));
+        screen.verbatim(label.len() + 2, DIM, &place);
+    };
+    for (index, situation) in quiz.situations.iter().enumerate() {
+        draw_item(format!("{}.", index + 1), situation, screen);
+    }
+    if let Some(question) = &quiz.question {
+        screen.heading("A question that only this project's memory can answer");
+        draw_item(format!("{}.", quiz.situations.len() + 1), question, screen);
+    }
+}
+
+impl Draw for Explanations {
+    fn draw(&self, screen: &mut Screen) {
+        if let [only] = self.rules.as_slice() {
+            return draw_page(only, screen);
+        }
+        let row = |page: &Explanation| {
+            let level = Cell::left(page.severity.label()).styled(style_of(page.severity));
+            vec![Cell::left(page.rule.to_string()).styled(BOLD), level, Cell::wrapped(&page.summary)]
+        };
+        screen.table(0, &self.rules.iter().map(row).collect::<Vec<_>>());
+        screen.blank();
+        screen.verbatim(0, COMMAND, "ctxplan explain RULE");
+    }
+}
+
+fn draw_page(page: &Explanation, screen: &mut Screen) {
+    screen.paragraph(0, BOLD, &format!("{} ({}): {}", page.rule, page.severity.label(), page.summary));
+    for (heading, text) in [("What it finds", &page.what), ("Why it matters", &page.why)] {
+        screen.heading(heading);
+        screen.paragraph(2, PLAIN, text);
+    }
+    for (heading, text) in [("Example", &page.example), ("Instead", &page.instead)] {
+        screen.heading(heading);
+        screen.verbatim(2, PLAIN, text);
+    }
+    screen.heading("Turning it off");
+    let ways = [
+        ("One line", format!("<!-- ctxplan: ignore {} --> above it", page.rule)),
+        ("One file", format!("<!-- ctxplan: ignore-file {} -->", page.rule)),
+        ("Everywhere", format!("ignore = [\"{}\"] under [audit] in ctxplan.toml", page.rule)),
+    ];
+    screen.table(2, &ways.map(|(scope, way)| vec![Cell::left(scope), Cell::wrapped(way)]));
+}

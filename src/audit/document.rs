@@ -1,0 +1,256 @@
+//! A file under audit: what it is, when it loads, and its text in passages and sentences.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+use std::path::PathBuf;
+
+use serde_json::Value;
+
+use super::outline::{Form, Outline, Passage, range_of};
+use super::wording::{PROHIBITION, Wording, is_han};
+use crate::read::workspace::document::{self, Encoding};
+use crate::read::workspace::front_matter::FrontMatter;
+use crate::read::workspace::markdown::Lines;
+use crate::read::workspace::{Load, Trigger};
+
+/// A sentence or a line is looked at this far on each side of a place in it.
+const REACH_BYTES: usize = 600;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Kind {
+    /// CLAUDE.md, CLAUDE.local.md or AGENTS.md.
+    Instructions,
+    Import,
+    Rule,
+    Skill,
+    Command,
+    Agent,
+    Index,
+    Note,
+}
+
+pub(super) struct Document {
+    pub(super) path: PathBuf,
+    pub(super) real_path: PathBuf,
+    pub(super) kind: Kind,
+    pub(super) load: Load,
+    /// Whether it belongs to this project alone.
+    pub(super) is_project: bool,
+    /// The folder whose files it speaks of.
+    pub(super) base: PathBuf,
+    /// Of a skill, a command or an agent.
+    pub(super) name: String,
+    pub(super) source: String,
+    /// Of an instruction file, as the client sends it.
+    pub(super) sent: String,
+    pub(super) encoding: Encoding,
+    pub(super) front_matter: FrontMatter,
+    /// Empty for a file that is not Markdown.
+    pub(super) outline: Outline,
+    lines: Lines,
+}
+
+impl Document {
+    pub(super) fn new(file: &document::Document, kind: Kind, load: &Load) -> Self {
+        let mut document = Self {
+            path: file.path.clone(),
+            real_path: file.path.clone(),
+            kind,
+            load: load.clone(),
+            is_project: true,
+            base: PathBuf::new(),
+            name: String::new(),
+            source: file.raw.clone(),
+            sent: String::new(),
+            encoding: if file.raw.bytes().take(8).any(|byte| byte == 0) { Encoding::Utf16 } else { file.encoding },
+            front_matter: file.front_matter.clone(),
+            outline: Outline::default(),
+            lines: Lines::new(&file.raw),
+        };
+        if document.is_markdown() {
+            document.outline = Outline::of(&file.raw, file.front_matter.body_start);
+        }
+        document
+    }
+
+    pub(super) fn is_markdown(&self) -> bool {
+        let is_text = |ending: &std::ffi::OsStr| ending.eq_ignore_ascii_case("md") || ending == "txt";
+        self.encoding != Encoding::Utf16 && self.path.extension().is_some_and(is_text)
+    }
+
+    pub(super) fn is_instructions(&self) -> bool {
+        matches!(self.kind, Kind::Instructions | Kind::Import | Kind::Rule)
+    }
+
+    pub(super) fn is_memory(&self) -> bool {
+        matches!(self.kind, Kind::Index | Kind::Note)
+    }
+
+    pub(super) fn is_note(&self) -> bool {
+        self.kind == Kind::Note
+    }
+
+    pub(super) fn is_always_loaded(&self) -> bool {
+        self.load.is_startup() && (self.is_instructions() || self.kind == Kind::Index)
+    }
+
+    pub(super) fn is_path_rule(&self) -> bool {
+        matches!(self.load, Load::OnDemand(Trigger::Paths(_)))
+    }
+
+    pub(super) fn body(&self) -> &str {
+        &self.source[self.front_matter.body_start..]
+    }
+
+    pub(super) fn text(&self, range: &Range<usize>) -> &str {
+        &self.source[range.clone()]
+    }
+
+    pub(super) fn line_of(&self, offset: usize) -> usize {
+        self.lines.at(offset)
+    }
+
+    /// Without its line break; empty past the end.
+    pub(super) fn line_range(&self, line: usize) -> Range<usize> {
+        let first_of = |line: usize| {
+            let (mut low, mut high) = (0, self.source.len());
+            while low < high {
+                let middle = low.midpoint(high);
+                if self.lines.at(middle) < line { low = middle + 1 } else { high = middle }
+            }
+            low
+        };
+        range_of(self.source[first_of(line)..first_of(line + 1)].trim_end_matches(['\r', '\n']), &self.source)
+    }
+
+    /// The line of the file that is this line of the sent text, which has lost front matter and comments.
+    pub(super) fn line_of_sent(&self, line: usize) -> usize {
+        let mut own = self.source.lines().enumerate().skip(self.line_of(self.front_matter.body_start) - 1);
+        let found =
+            self.sent.lines().take(line).map_while(|sent| own.find(|(_, text)| text.trim_end().ends_with(sent.trim())));
+        found.last().map_or(1, |(index, _)| index + 1)
+    }
+
+    /// The first of these keys that the front matter has, at the top or under `metadata`, in any case.
+    pub(super) fn entry(&self, keys: &[&str]) -> Option<(&str, &Value)> {
+        let values = &self.front_matter.values;
+        let nested = values.get("metadata").and_then(Value::as_object).into_iter().flatten();
+        let mut entries = values.iter().chain(nested).filter(|(_, value)| !value.is_null());
+        entries
+            .find(|(key, _)| keys.iter().any(|wanted| key.eq_ignore_ascii_case(wanted)))
+            .map(|(key, value)| (key.as_str(), value))
+    }
+
+    /// The same as text, unless it is empty.
+    pub(super) fn field(&self, keys: &[&str]) -> Option<String> {
+        Some(flatten(self.entry(keys)?.1)).filter(|text| !text.is_empty())
+    }
+
+    /// The line of the first of these keys; else the first line.
+    pub(super) fn line_of_field(&self, keys: &[&str]) -> usize {
+        self.entry(keys).and_then(|(key, _)| self.front_matter.line_of(key, &self.source)).unwrap_or(1)
+    }
+
+    /// The text without its code spans.
+    pub(super) fn prose(&self, range: &Range<usize>) -> String {
+        let (mut prose, mut from) = (String::new(), range.start);
+        for span in self.outline.spans_in(range) {
+            prose += &self.source[from..span.start.max(from)];
+            from = span.end.clamp(from, range.end);
+        }
+        prose + &self.source[from..range.end]
+    }
+
+    /// The entries of each list and table.
+    pub(super) fn lists(&self) -> Vec<Vec<&Passage>> {
+        let mut lists: BTreeMap<usize, Vec<&Passage>> = BTreeMap::new();
+        for passage in &self.outline.passages {
+            if let Form::Entry { list, .. } = passage.form {
+                lists.entry(list).or_default().push(passage);
+            }
+        }
+        lists.into_values().collect()
+    }
+
+    /// The sentence that introduces the list, table or code block at this place, such as "Never do this:".
+    pub(super) fn lead_in(&self, offset: usize) -> Option<Range<usize>> {
+        let passages = &self.outline.passages;
+        let start = match self.outline.passage_at(offset)? {
+            Passage { form: Form::Entry { list, .. }, .. } => *list,
+            Passage { form: Form::Code { .. }, range, .. } => range.start,
+            _ => return None,
+        };
+        let before = passages[..passages.partition_point(|passage| passage.range.start < start)].last()?;
+        let introduces = self.text(&before.range).trim_end_matches(['*', '_', ' ']).ends_with([':', '：']);
+        (before.is_prose() && introduces)
+            .then(|| self.sentence_at(self.source.floor_char_boundary(before.range.end - 1)))
+    }
+
+    pub(super) fn sentences(&self) -> impl Iterator<Item = Range<usize>> {
+        let prose = self.outline.passages.iter().filter(|passage| passage.is_prose());
+        prose.flat_map(|passage| self.sentences_in(passage.range.clone()))
+    }
+
+    pub(super) fn sentence_at(&self, offset: usize) -> Range<usize> {
+        let Some(passage) = self.outline.passage_at(offset) else { return offset..offset };
+        let start = self.source.ceil_char_boundary(offset.saturating_sub(REACH_BYTES)).max(passage.range.start);
+        let end = self.source.floor_char_boundary(offset + REACH_BYTES).min(passage.range.end);
+        self.sentences_in(start..end).into_iter().find(|sentence| sentence.end > offset).unwrap_or(offset..offset)
+    }
+
+    fn sentences_in(&self, range: Range<usize>) -> Vec<Range<usize>> {
+        let text = self.text(&range);
+        let is_end = |&(at, mark): &(usize, &str)| {
+            let rest = &text[at + mark.len()..];
+            let opens = |character: char| character.is_uppercase() || is_han(character) || character == '*';
+            let ends = match mark {
+                "." | "!" | "?" => {
+                    rest.trim_start_matches('*').starts_with(char::is_whitespace)
+                        && !text[..at].ends_with(".g")
+                        && !text[..at].ends_with(" ex")
+                }
+                "\n" => rest.trim_start().starts_with(opens),
+                _ => true,
+            };
+            ends && self.outline.spans_in(&(range.start + at..range.start + at + 1)).is_empty()
+        };
+        let ends = text
+            .match_indices(['.', '!', '?', '\n', '。', '！', '？', '；'])
+            .filter(is_end)
+            .map(|(at, mark)| at + mark.len());
+        let mut start = 0;
+        let pieces = ends.chain([text.len()]).map(|end| text[std::mem::replace(&mut start, end)..end].trim());
+        pieces
+            .filter(|piece| piece.contains(char::is_alphanumeric))
+            .map(|piece| range_of(piece, &self.source))
+            .collect()
+    }
+
+    /// The sentences that forbid something outright.
+    pub(super) fn prohibitions(&self) -> impl Iterator<Item = Range<usize>> {
+        self.sentences().filter(|range| {
+            let prose = self.prose(range);
+            // "It never blocks" describes; "never block" forbids.
+            let describes = |(before, after): (Wording, Wording)| {
+                let verb = after.words().next().unwrap_or_default();
+                let is_inflected = verb.ends_with("ed") || (verb.ends_with('s') && !verb.ends_with("ss"));
+                is_inflected && before.words().next().is_some()
+            };
+            let wording = Wording::of(&prose);
+            (wording.has(PROHIBITION) && !wording.split_at("never").is_some_and(describes))
+                || ["DO NOT", "DON'T", "NE PAS"].iter().any(|cue| prose.contains(cue))
+        })
+    }
+}
+
+/// A value of front matter on one line.
+pub(super) fn flatten(value: &Value) -> String {
+    let joined = |values: Vec<&Value>| values.into_iter().map(flatten).collect::<Vec<_>>().join(" → ");
+    match value {
+        Value::Null => String::new(),
+        Value::String(text) => text.trim().to_owned(),
+        Value::Array(values) => joined(values.iter().collect()),
+        Value::Object(entries) => joined(entries.values().collect()),
+        other => other.to_string(),
+    }
+}

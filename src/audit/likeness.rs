@@ -1,0 +1,107 @@
+//! Finding the texts that nearly repeat an earlier one, in time that grows with their length alone.
+
+use std::collections::{BTreeSet, HashMap};
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+use super::wording::{Wording, is_han};
+
+/// The share of their words that two texts must have in common, and of their pairs of words.
+const LEAST_SHARED_WORDS: f64 = 0.8;
+const LEAST_SHARED_PAIRS: f64 = 0.6;
+/// A pair of words that more texts than this hold tells nothing.
+const MOST_HOLDERS: usize = 16;
+const MOST_COMPARISONS: usize = 4;
+/// In a longer text, one other number or name is an update and not another fact.
+const MOST_WORDS_OF_ONE_FACT: usize = 60;
+const NEGATIONS: &str = "not|never|no|t|avoid|pas|jamais|不|别|禁止";
+
+pub(super) struct Fingerprint {
+    /// Two Chinese characters count as one.
+    pub(super) words: usize,
+    singles: BTreeSet<u64>,
+    pairs: BTreeSet<u64>,
+    /// What must be the same: the numbers, code and links, and whether the text denies.
+    particulars: u64,
+}
+
+impl Fingerprint {
+    pub(super) fn of(text: &str) -> Self {
+        let wording = Wording::of(text);
+        let list: Vec<&str> = wording.words().collect();
+        let words = list.len() - list.iter().filter(|word| word.starts_with(is_han)).count() / 2;
+        let numbers = list.iter().copied().filter(|word| word.contains(|character: char| character.is_ascii_digit()));
+        let code = text.split('`').skip(1).step_by(2);
+        let links = text.split("](").skip(1).filter_map(|rest| rest.split(')').next());
+        let particulars = (numbers.chain(code).chain(links).collect::<BTreeSet<_>>(), wording.has(NEGATIONS));
+        Self {
+            words,
+            singles: list.iter().map(hash).collect(),
+            pairs: list.windows(2).map(hash).collect(),
+            particulars: hash(particulars),
+        }
+    }
+
+    fn is_like(&self, other: &Self) -> bool {
+        let share =
+            |a: &BTreeSet<u64>, b: &BTreeSet<u64>| 2.0 * a.intersection(b).count() as f64 / (a.len() + b.len()) as f64;
+        (self.particulars == other.particulars || self.words.min(other.words) > MOST_WORDS_OF_ONE_FACT)
+            && share(&self.singles, &other.singles) >= LEAST_SHARED_WORDS
+            && share(&self.pairs, &other.pairs) >= LEAST_SHARED_PAIRS
+    }
+}
+
+fn hash(value: impl Hash) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    value.hash(&mut hasher);
+    hasher.finish()
+}
+
+/// Texts, each with what the caller knows of it.
+pub(super) struct Seen<T> {
+    texts: Vec<(Fingerprint, T)>,
+    holders: HashMap<u64, Vec<usize>>,
+}
+
+impl<T> Default for Seen<T> {
+    fn default() -> Self {
+        Self { texts: Vec::new(), holders: HashMap::new() }
+    }
+}
+
+impl<T> Seen<T> {
+    pub(super) fn add(&mut self, print: Fingerprint, value: T) {
+        for &pair in &print.pairs {
+            let holders = self.holders.entry(pair).or_default();
+            if holders.len() < MOST_HOLDERS {
+                holders.push(self.texts.len());
+            }
+        }
+        self.texts.push((print, value));
+    }
+
+    pub(super) fn like(&self, print: &Fingerprint) -> Option<&T> {
+        self.position(print).map(|index| &self.texts[index].1)
+    }
+
+    pub(super) fn like_mut(&mut self, print: &Fingerprint) -> Option<&mut T> {
+        self.position(print).map(|index| &mut self.texts[index].1)
+    }
+
+    pub(super) fn into_values(self) -> impl Iterator<Item = T> {
+        self.texts.into_iter().map(|(_, value)| value)
+    }
+
+    fn position(&self, print: &Fingerprint) -> Option<usize> {
+        let mut shared: HashMap<usize, usize> = HashMap::new();
+        for &index in print.pairs.iter().filter_map(|pair| self.holders.get(pair)).flatten() {
+            *shared.entry(index).or_default() += 1;
+        }
+        let mut closest: Vec<(usize, usize)> = shared.into_iter().collect();
+        closest.sort_unstable_by_key(|&(index, pairs)| (std::cmp::Reverse(pairs), index));
+        closest
+            .into_iter()
+            .take(MOST_COMPARISONS)
+            .map(|(index, _)| index)
+            .find(|&index| self.texts[index].0.is_like(print))
+    }
+}

@@ -1,0 +1,53 @@
+use super::Check;
+use crate::audit::document::Document;
+use crate::audit::draft::{Draft, Place};
+use crate::audit::subject::Subject;
+use crate::read::workspace::Cause;
+use crate::read::workspace::document::Encoding;
+use crate::report::audit::{Fix, Rule, Severity};
+
+pub(super) const CHECK: Check = Check {
+    rule: Rule::BadEncoding,
+    severity: Severity::Error,
+    summary: "A file that is not UTF-8",
+    what: "A file saved as UTF-16, or in a legacy encoding such as Windows-1252 or GBK. A UTF-8 byte-order mark and \
+        CRLF line ends are fine.",
+    why: "Claude Code reads every file as UTF-8. UTF-16 arrives as noise that costs several times the tokens, and in \
+        a legacy encoding every accented or Chinese character is lost.",
+    example: "PS> \"Use pnpm.\" > CLAUDE.md    # Windows PowerShell writes UTF-16",
+    instead: "PS> \"Use pnpm.\" | Set-Content -Encoding utf8 CLAUDE.md",
+    find,
+};
+
+const HELP: &str = "save the file as UTF-8";
+
+fn find(subject: &Subject) -> Vec<Draft> {
+    let check = |document: &Document| {
+        let draft = match document.encoding {
+            Encoding::Utf8 => return None,
+            Encoding::Utf16 => Place::file(&document.path).report(
+                "this file is UTF-16, which the model gets as noise",
+                Fix::Update,
+                HELP,
+            ),
+            Encoding::Invalid { line } => {
+                let at = document.line_range(line).start;
+                let first = at + document.source[at..].find(char::REPLACEMENT_CHARACTER)?;
+                let count = document.source.matches(char::REPLACEMENT_CHARACTER).count();
+                let message = format!("this file is not UTF-8, so the model cannot read {count} of its characters");
+                Place::at(document, first..first + char::REPLACEMENT_CHARACTER.len_utf8()).report(
+                    message,
+                    Fix::Update,
+                    HELP,
+                )
+            }
+        };
+        Some(draft.stake(subject.tokens(&document.source)))
+    };
+    subject
+        .documents
+        .iter()
+        .filter(|document| matches!(document.load.cause(), None | Some(Cause::Lacks(_))))
+        .filter_map(check)
+        .collect()
+}

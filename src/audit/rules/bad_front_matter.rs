@@ -1,0 +1,135 @@
+use super::Check;
+use crate::audit::document::{Document, Kind};
+use crate::audit::draft::{Draft, Place};
+use crate::audit::subject::Subject;
+use crate::model::text::named;
+use crate::read::workspace::{Cause, Load};
+use crate::report::audit::{Fix, Rule, Severity};
+
+pub(super) const CHECK: Check = Check {
+    rule: Rule::BadFrontMatter,
+    severity: Severity::Error,
+    summary: "Front matter that Claude Code silently misreads",
+    what: "YAML that is still invalid after Claude Code's second try; front matter that is not on the first line, is \
+        never closed, or is ended early by `---` in a value; a description cut short by ` #`; an agent without `name` \
+        or `description`; and instructions that open with a `---` rule, which are dropped down to the next one.",
+    why: "One bad line loses every key. A skill is then listed by the first line of its text, an agent is not listed \
+        at all, and `disable-model-invocation` no longer protects anything.",
+    example: "---\nname: release\ndescription: Ships a version.\n  Use when: the user says ship\n---",
+    instead: "---\nname: release\ndescription: \"Ships a version. Use when: the user says ship\"\n---",
+    find,
+};
+
+/// Front matter that starts below this line was not meant as such.
+const LATEST_START: usize = 6;
+
+fn find(subject: &Subject) -> Vec<Draft> {
+    let is_read = |document: &&Document| {
+        document.is_markdown() && matches!(document.load.cause(), None | Some(Cause::Lacks(_) | Cause::Empty))
+    };
+    let check = |document: &Document| {
+        let draft = misread(subject, document)?;
+        // The model reads a note as it is written.
+        Some(if document.is_note() { draft.severity(Severity::Warning) } else { draft })
+    };
+    subject
+        .documents
+        .iter()
+        .filter(is_read)
+        .filter(|document| !super::rule_always_loads::explains(document))
+        .filter_map(check)
+        .collect()
+}
+
+fn misread(subject: &Subject, document: &Document) -> Option<Draft> {
+    let front_matter = &document.front_matter;
+    let yaml = document.text(&front_matter.range);
+    let has_keys = !matches!(document.kind, Kind::Instructions | Kind::Import | Kind::Index);
+    let report = |line, message: String, help: &str| Place::line(document, line).report(message, Fix::Update, help);
+    if !front_matter.is_present() {
+        let Some((line, yaml)) = unrecognised(document).filter(|_| has_keys) else { return unlisted_agent(document) };
+        let cause = if line == 1 { "it is never closed" } else { "it does not start on the first line" };
+        let help = "make --- the very first line, and close the front matter with another";
+        return Some(
+            report(line, format!("this front matter is read as text: {cause}"), help).stake(subject.tokens(yaml)),
+        );
+    }
+    let draft = if !yaml.is_empty() && !yaml.ends_with('\n') {
+        let message = "the front matter ends at this ---, in the middle of a line".to_owned();
+        report(
+            document.line_of(front_matter.range.end),
+            message,
+            "write the value without three dashes in a row, or close the front matter above",
+        )
+    } else if document.is_instructions() && front_matter.values.is_empty() && is_prose(yaml) {
+        let message = format!(
+            "the text down to line {} is taken for front matter and dropped",
+            document.line_of(front_matter.range.end)
+        );
+        report(1, message, "remove the --- on the first line")
+    } else if let Some(error) = front_matter.error.as_ref().filter(|_| has_keys) {
+        let loss = if document.kind == Kind::Agent { "the agent is not listed" } else { "every key is lost" };
+        let help = "put the value in double quotes, or make it a block with |";
+        report(
+            error.line.min(document.line_of(front_matter.range.end)),
+            format!("this is not valid YAML ({}), so {loss}", named(&error.message)),
+            help,
+        )
+    } else {
+        return cut_description(document).or_else(|| unlisted_agent(document));
+    };
+    Some(draft.stake(subject.tokens(yaml)))
+}
+
+fn is_key(line: &str) -> bool {
+    let is_name =
+        |key: &str| !key.is_empty() && key.bytes().all(|byte| byte.is_ascii_alphabetic() || b"_-".contains(&byte));
+    line.split_once(':').is_some_and(|(key, _)| is_name(key))
+}
+
+fn is_prose(yaml: &str) -> bool {
+    yaml.lines()
+        .find(|line| !line.trim().is_empty())
+        .is_some_and(|first| !is_key(first) && (!first.starts_with('#') || !yaml.lines().any(is_key)))
+}
+
+/// The line and text of what was meant as front matter, and is not taken for it.
+pub(super) fn unrecognised(document: &Document) -> Option<(usize, &str)> {
+    if document.front_matter.is_present() {
+        return None;
+    }
+    let is_before = |line: &str| line.trim().is_empty() || line.starts_with(['#', '<']);
+    let (index, fence) = document.source.lines().enumerate().take(LATEST_START).find(|(_, line)| !is_before(line))?;
+    let rest = &document.source[document.line_range(index + 2).start..];
+    let is_meant = fence.trim() == "---" && is_key(rest.lines().next()?) && rest.starts_with(char::is_lowercase);
+    is_meant.then(|| (index + 1, rest.split("---").next().unwrap_or(rest)))
+}
+
+/// In valid YAML, ` #` starts a comment.
+fn cut_description(document: &Document) -> Option<Draft> {
+    let read =
+        document.front_matter.text("description").filter(|_| !document.is_instructions() && !document.is_memory())?;
+    let line = document.line_range(document.line_of_field(&["description"]));
+    let value = document.text(&line).split_once(':')?.1.trim();
+    let lost = value.strip_prefix(&read)?.trim_start().strip_prefix('#').filter(|rest| !rest.starts_with(' '))?;
+    let place = Place::at(document, crate::audit::outline::range_of(lost, &document.source));
+    let draft = place.report(
+        "the description ends at the #, which starts a YAML comment",
+        Fix::Update,
+        "put the value in double quotes",
+    );
+    Some(draft.severity(Severity::Warning))
+}
+
+fn unlisted_agent(document: &Document) -> Option<Draft> {
+    let Load::Never(Cause::Lacks(key)) = &document.load else { return None };
+    // Shared notes often lie beside the agents.
+    let is_agent =
+        document.front_matter.is_present() && document.entry(&["name", "description", "tools", "model"]).is_some();
+    let is_beside = document.path.parent().is_some_and(|folder| folder.ends_with("agents"));
+    let is_note = !is_beside || document.name.starts_with('_') || !document.name.contains(char::is_lowercase);
+    let message = format!("this agent is not listed: its front matter has no {}", named(key));
+    let draft =
+        Place::line(document, 1).report(message, Fix::Update, "give it front matter with both name and description");
+    if is_agent { Some(draft) } else { (!is_note).then(|| draft.severity(Severity::Warning)) }
+}

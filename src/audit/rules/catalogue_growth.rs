@@ -1,0 +1,94 @@
+use jiff::civil::Date;
+
+use super::Check;
+use crate::audit::document::{Document, Kind};
+use crate::audit::draft::{Draft, Place};
+use crate::audit::outline::{Form, Passage};
+use crate::audit::subject::Subject;
+use crate::read::project_facts::history::{self, Change};
+use crate::report::audit::{Fix, Rule, Severity};
+
+pub(super) const CHECK: Check = Check {
+    rule: Rule::CatalogueGrowth,
+    severity: Severity::Note,
+    summary: "An always-loaded file that grows with the facts",
+    what: "A file that always loads and, in git, has at least doubled through four or more commits that hardly removed \
+        anything; one that holds a dozen dated entries; and a memory index that holds its facts itself instead of \
+        linking to notes.",
+    why: "A file that gains a line with every fact has no limit, and every request pays for all of it. A router stays \
+        the same size: it says where each kind of fact is kept, and the model reads that when it needs to.",
+    example: "- 2026-03-02: the tax service rounds half up\n- 2026-03-09: staging has no mail server\n- ...",
+    instead: "Quirks of outside services are in docs/services.md; read it before calling one.",
+    find,
+};
+
+const RECENT_COMMITS: usize = 40;
+const FEWEST_GROWING_COMMITS: usize = 4;
+const FEWEST_LINES_GAINED: usize = 15;
+const FEWEST_DATED_ENTRIES: usize = 12;
+const FEWEST_UNLINKED_FACTS: usize = 40;
+const HELP: &str = "keep the facts in files that are read on demand, and here only a line that says where each kind is";
+
+fn find(subject: &Subject) -> Vec<Draft> {
+    let check = |document: &Document| {
+        let (place, message) =
+            dated_entries(document).or_else(|| unlinked_facts(document)).or_else(|| growth(subject, document))?;
+        Some(place.report(message, Fix::Move, HELP).stake(subject.tokens(document.body())))
+    };
+    subject
+        .documents
+        .iter()
+        .filter(|document| document.is_always_loaded() && document.is_markdown())
+        .filter_map(check)
+        .collect()
+}
+
+fn dated_entries(document: &Document) -> Option<(Place, String)> {
+    let is_dated = |passage: &&Passage| {
+        let start = document.text(&passage.range).trim_start_matches(['*', '[', '(', '`']);
+        start.get(..10).is_some_and(|date| date.parse::<Date>().is_ok())
+    };
+    let dated: Vec<&Passage> = document.outline.passages.iter().filter(is_dated).collect();
+    let message = format!("this file always loads, and keeps a log of {} dated entries", dated.len());
+    (dated.len() >= FEWEST_DATED_ENTRIES).then(|| (Place::at(document, dated[0].range.clone()), message))
+}
+
+fn unlinked_facts(document: &Document) -> Option<(Place, String)> {
+    let entries = || document.outline.passages.iter().filter(|passage| matches!(passage.form, Form::Entry { .. }));
+    let is_fact = |passage: &&Passage| {
+        !document.text(&passage.range).contains(".md") && !document.text(&passage.range).contains("[[")
+    };
+    let facts: Vec<&Passage> = entries().filter(is_fact).collect();
+    let is_catalogue =
+        document.kind == Kind::Index && facts.len() >= FEWEST_UNLINKED_FACTS && facts.len() * 2 > entries().count();
+    let message = format!("the index holds {} facts itself instead of links to notes", facts.len());
+    is_catalogue.then(|| (Place::at(document, facts[0].range.clone()), message))
+}
+
+fn growth(subject: &Subject, document: &Document) -> Option<(Place, String)> {
+    let now = document.source.lines().count();
+    let relative = subject
+        .within_project(&subject.root, &document.real_path.to_string_lossy())
+        .filter(|_| now > FEWEST_LINES_GAINED)?;
+    let mut changes = history::changes(&subject.root, &relative, RECENT_COMMITS);
+    // The oldest change may be the file's creation, and a trim starts the count again.
+    changes.pop();
+    let is_trim = |change: &Change| change.removed > change.added + now / 10;
+    let changes = &changes[..changes.iter().position(is_trim).unwrap_or(changes.len())];
+    let (added, removed) =
+        changes.iter().fold((0, 0), |(added, removed), change| (added + change.added, removed + change.removed));
+    let growing = changes.iter().filter(|change| change.added > change.removed).count();
+    let gained = added.checked_sub(removed)?;
+    // One large commit is a rewrite and no habit.
+    let is_steady = changes.iter().all(|change| change.added.saturating_sub(change.removed) * 2 <= gained);
+    let is_catalogue = growing >= FEWEST_GROWING_COMMITS
+        && gained >= FEWEST_LINES_GAINED
+        && gained * 2 >= now
+        && removed * 4 <= added
+        && is_steady;
+    let message = format!(
+        "this file always loads, and grew from {} to {now} lines in {growing} commits",
+        now.saturating_sub(gained)
+    );
+    is_catalogue.then(|| (Place::line(document, 1), message))
+}

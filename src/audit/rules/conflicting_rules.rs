@@ -1,0 +1,77 @@
+use std::collections::HashMap;
+use std::ops::Range;
+
+use super::Check;
+use crate::audit::document::Document;
+use crate::audit::draft::{Draft, Place};
+use crate::audit::subject::Subject;
+use crate::audit::wording::Wording;
+use crate::model::text::{named, quoted};
+use crate::report::audit::{Fix, Rule, Severity};
+
+pub(super) const CHECK: Check = Check {
+    rule: Rule::ConflictingRules,
+    severity: Severity::Note,
+    summary: "\"Always X\" against \"never X\"",
+    what: "An order and a prohibition of the same thing, in instructions or memory notes that can be in the window \
+        together. A prohibition with a condition of its own is no conflict.",
+    why: "The model follows one of the two, and not always the same one. Only you know which is right: neither the \
+        newer file nor a note's weight decides.",
+    example: "CLAUDE.md:      Always squash commits.\nrules/git.md:   Never squash commits.",
+    instead: "CLAUDE.md:      Squash commits, except on a release branch.",
+    find,
+};
+
+const ALWAYS: &str = "always|must|toujours|总是|總是|始终|始終|永远|永遠|必须|必須|务必|務必|一律|一定要";
+const NEVER: &str = "never|must not|must never|do not|don t|jamais|ne pas|永远不要|永遠不要|永远别|永远不|绝对不要|绝不要|绝不|絕不|\
+    从不|從不|不要|禁止|严禁|嚴禁|切勿|不得";
+/// Words that may open an order, or stand in it, without changing it.
+const FILLER: &str = "you we should must please important rule note a an the any all your our ever il faut tu vous on \
+    dois doit devez ne n le la les l de d des du un une 请 請 你 要 都 使";
+const MOST_WORDS: usize = 16;
+const STEM_LETTERS: usize = 6;
+
+struct Order<'a> {
+    document: &'a Document,
+    range: Range<usize>,
+    forbids: bool,
+    words: Vec<String>,
+}
+
+fn find(subject: &Subject) -> Vec<Draft> {
+    let documents = subject.instructions().chain(subject.index()).chain(subject.notes());
+    let orders: Vec<Order> =
+        documents.flat_map(|document| document.sentences().filter_map(move |range| order(document, range))).collect();
+    let mut prohibitions: HashMap<&[String], usize> = HashMap::new();
+    for (position, order) in orders.iter().enumerate().filter(|(_, order)| order.forbids) {
+        prohibitions.entry(&order.words).or_insert(position);
+    }
+    let conflict = |(position, order): (usize, &Order)| {
+        // "Never use tabs" also rules out "always use tabs for indentation".
+        let mut starts = (order.words.len().min(2)..=order.words.len()).map(|length| &order.words[..length]);
+        let other = starts.find_map(|start| prohibitions.get(start).copied())?;
+        let (first, second) = (&orders[position.min(other)], &orders[position.max(other)]);
+        let have_own_scopes =
+            !first.document.is_always_loaded() && !second.document.is_always_loaded() && !second.document.is_note();
+        (!have_own_scopes).then(|| report(subject, first, second))
+    };
+    orders.iter().enumerate().filter(|(_, order)| !order.forbids).filter_map(conflict).collect()
+}
+
+fn order(document: &Document, range: Range<usize>) -> Option<Order<'_>> {
+    let wording = Wording::of(document.text(&range));
+    let forbids = wording.has(NEVER);
+    let (before, after) = wording.split_at(if forbids { NEVER } else { ALWAYS })?;
+    let is_filler = |word: &&str| FILLER.split(' ').any(|filler| filler == *word) || *word == "always";
+    let stem = |word: &str| word.trim_end_matches('s').chars().take(STEM_LETTERS).collect();
+    // French puts the verb first: "utilise toujours X".
+    let words: Vec<String> = before.words().chain(after.words()).filter(|word| !is_filler(word)).map(stem).collect();
+    let is_whole = after.words().next().is_some() && !document.text(&range).ends_with([':', '：']);
+    (is_whole && (1..=MOST_WORDS).contains(&words.len())).then_some(Order { document, range, forbids, words })
+}
+
+fn report(subject: &Subject, first: &Order, second: &Order) -> Draft {
+    let there = format!("{}:{}", subject.short(&first.document.path), first.document.line_of(first.range.start));
+    let message = format!("this contradicts {} in {}", quoted(first.document.text(&first.range), 60), named(&there));
+    Place::at(second.document, second.range.clone()).report(message, Fix::Merge, "keep one, or say when each applies")
+}

@@ -1,0 +1,137 @@
+use std::cell::LazyCell;
+use std::collections::BTreeSet;
+
+use super::Check;
+use crate::audit::document::Document;
+use crate::audit::draft::{Draft, Place};
+use crate::audit::outline::{Form, Passage};
+use crate::audit::subject::Subject;
+use crate::audit::wording::Wording;
+use crate::read::project_facts::tasks::manifest_words;
+use crate::report::audit::{Fix, Rule, Severity};
+
+pub(super) const CHECK: Check = Check {
+    rule: Rule::DerivableContent,
+    severity: Severity::Warning,
+    summary: "A folder tree or a dependency list",
+    what: "A folder tree, or a list of dependencies, of five entries or more in a file that always loads. A tree in \
+        which a third of the entries are explained is only a note, and a list that says what each dependency is for \
+        is left alone.",
+    why: "The model can list a folder or open a manifest when it needs to, and gets the present state. The copy is \
+        paid for in every request and goes stale without a sign.",
+    example: "src/\n├── api/\n│   ├── orders.ts\n│   └── users.ts\n└── db/",
+    instead: "Handlers live in src/api and never touch the database directly.",
+    find,
+};
+
+const FEWEST_ENTRIES: usize = 5;
+const BRANCHES: [&str; 6] = ["├", "└", "|--", "`--", "+--", "\\--"];
+const DEPENDENCY_HEADINGS: &str = "dependencies|dependances|libraries|bibliotheques|依赖|依賴";
+
+fn find(subject: &Subject) -> Vec<Draft> {
+    let manifests = LazyCell::new(|| manifest_words(subject.listing()));
+    let mut drafts = Vec::new();
+    for document in subject.instructions().filter(|document| document.is_always_loaded() && document.is_markdown()) {
+        let blocks = document.outline.passages.iter().filter(|passage| !matches!(passage.form, Form::Entry { .. }));
+        drafts.extend(
+            blocks.filter_map(|block| tree(subject, document, block).or_else(|| manifest(subject, document, block))),
+        );
+        for list in document.lists().into_iter().filter(|list| list.len() >= FEWEST_ENTRIES) {
+            let has_heading = Wording::of(document.text(&list[0].heading)).has(DEPENDENCY_HEADINGS);
+            let is_dependency = |entry: &&&Passage| {
+                bare_name(document.text(&entry.range)).is_some_and(|(name, has_version)| {
+                    (has_heading && has_version) || ((has_heading || has_version) && manifests.contains(&name))
+                })
+            };
+            let count = list.iter().filter(is_dependency).count();
+            if count >= FEWEST_ENTRIES && count * 3 >= list.len() * 2 {
+                drafts.push(dependencies(
+                    subject,
+                    document,
+                    list[0].range.start..list[list.len() - 1].range.end,
+                    count,
+                ));
+            }
+        }
+    }
+    drafts
+}
+
+fn tree(subject: &Subject, document: &Document, block: &Passage) -> Option<Draft> {
+    let text = document.text(&block.range);
+    let is_drawn = text.lines().filter(|line| BRANCHES.iter().any(|branch| line.contains(branch))).count() >= 3;
+    let entries: Vec<(&str, bool)> = text.lines().filter_map(tree_entry).collect();
+    let is_path =
+        |name: &str| name.ends_with('/') || name.rsplit_once('.').is_some_and(|(_, ending)| is_extension(ending));
+    let paths = entries.iter().filter(|(name, _)| is_path(name)).count();
+    let is_indented = matches!(block.form, Form::Code { .. })
+        && paths * 10 >= entries.len() * 8
+        && text.lines().filter(|line| line.starts_with("  ")).count() >= 3
+        && entries.iter().filter(|(name, _)| name.ends_with('/')).count() >= 2;
+    if entries.len() < FEWEST_ENTRIES || !(is_drawn || is_indented) {
+        return None;
+    }
+    // A pattern for new folders, or a diagram, cannot be read off the disk.
+    if entries.iter().any(|(name, _)| name.contains(['<', '{']))
+        || (paths * 2 < entries.len() && !is_on_disk(subject, &entries))
+    {
+        return None;
+    }
+    let explained = entries.iter().filter(|(_, is_explained)| *is_explained).count();
+    let message = format!("this folder tree of {} entries can be read off the disk", entries.len());
+    let place = Place::at(document, block.range.clone());
+    let draft = if explained * 3 < entries.len() {
+        place.report(message, Fix::Delete, "the model lists folders when it needs them")
+    } else {
+        place
+            .report(message, Fix::Update, "keep only the entries whose purpose their name does not tell")
+            .severity(Severity::Note)
+    };
+    Some(draft.stake(subject.tokens(text)))
+}
+
+fn is_extension(ending: &str) -> bool {
+    (1..=8).contains(&ending.len()) && ending.bytes().all(|byte| byte.is_ascii_lowercase())
+}
+
+fn is_on_disk(subject: &Subject, entries: &[(&str, bool)]) -> bool {
+    entries.iter().filter(|(name, _)| subject.has_path_ending(name.trim_end_matches('/'))).count() * 2 >= entries.len()
+}
+
+/// The name on a line of a tree, and whether words follow it.
+fn tree_entry(line: &str) -> Option<(&str, bool)> {
+    let mut words = line
+        .trim_start_matches(|character: char| character.is_whitespace() || "│├└─|`+-\\".contains(character))
+        .split_whitespace();
+    Some((words.next()?, words.next().is_some()))
+}
+
+/// A manifest's own syntax, pasted into a code block.
+fn manifest(subject: &Subject, document: &Document, block: &Passage) -> Option<Draft> {
+    let text = document.text(&block.range);
+    let is_labelled =
+        text.contains("ependencies") || Wording::of(document.text(&block.heading)).has(DEPENDENCY_HEADINGS);
+    let names: BTreeSet<String> =
+        text.lines().filter_map(bare_name).filter(|(_, has_version)| *has_version).map(|(name, _)| name).collect();
+    let is_list = is_labelled && matches!(block.form, Form::Code { .. }) && names.len() >= FEWEST_ENTRIES;
+    is_list.then(|| dependencies(subject, document, block.range.clone(), names.len()))
+}
+
+/// The name in an entry that holds nothing else but perhaps a version, and whether it has one.
+fn bare_name(entry: &str) -> Option<(String, bool)> {
+    let is_break = |character: char| character.is_whitespace() || "`*\"':：=,|()^~<>".contains(character);
+    let mut words = entry.split(is_break).filter(|word| !word.is_empty());
+    let first = words.next()?;
+    let (name, pinned) = first.rsplit_once('@').filter(|(name, _)| !name.is_empty()).unzip();
+    let is_version =
+        |word: &str| word.trim_start_matches('v').starts_with(|character: char| character.is_ascii_digit());
+    let versions: Vec<&str> = pinned.into_iter().chain(words).filter(|word| !word.is_empty()).collect();
+    versions.iter().all(|word| is_version(word)).then(|| (name.unwrap_or(first).to_lowercase(), !versions.is_empty()))
+}
+
+fn dependencies(subject: &Subject, document: &Document, range: std::ops::Range<usize>, count: usize) -> Draft {
+    let message = format!("this list of {count} dependencies repeats what a manifest says");
+    let help = "name only the choices that the model could get wrong, with their reason";
+    let tokens = subject.tokens(document.text(&range));
+    Place::at(document, range).report(message, Fix::Delete, help).stake(tokens)
+}

@@ -1,0 +1,109 @@
+use super::Check;
+use crate::audit::document::Document;
+use crate::audit::draft::{Draft, Place};
+use crate::audit::likeness::{Fingerprint, Seen};
+use crate::audit::outline::{Form, Passage};
+use crate::audit::subject::Subject;
+use crate::model::text::named;
+use crate::report::audit::{Fix, Rule, Severity};
+
+pub(super) const CHECK: Check = Check {
+    rule: Rule::DuplicateContent,
+    severity: Severity::Warning,
+    summary: "Passages or notes that nearly repeat one another",
+    what: "A passage that nearly repeats an earlier one which is in the window at the same time, and a memory note \
+        that nearly repeats another. Passages that differ in a number, a piece of code or a negation are different. \
+        A repeat of under 20 words is only a note.",
+    why: "Both copies are paid for, and sooner or later only one is updated, which leaves the model two versions to \
+        choose from.",
+    example: "CLAUDE.md:      Run the whole suite before each commit, and fix what fails.\n\
+        rules/tests.md: Run the whole suite before every commit, and fix what fails.",
+    instead: "CLAUDE.md:      Run the whole suite before each commit, and fix what fails.",
+    find,
+};
+
+const FEWEST_WORDS_TO_COMPARE: usize = 4;
+const FEWEST_WORDS_TO_REPORT: usize = 10;
+const FEWEST_WORDS_TO_WARN: usize = 20;
+
+fn find(subject: &Subject) -> Vec<Draft> {
+    let (always, sometimes): (Vec<&Document>, Vec<&Document>) =
+        subject.instructions().chain(subject.index()).partition(|document| document.is_always_loaded());
+    let mut seen = Seen::default();
+    let mut drafts = Vec::new();
+    // Two files that load on demand may never meet, so each is held only against those that always load.
+    for document in always.into_iter().chain(sometimes).chain(subject.notes()).filter(|document| document.is_markdown())
+    {
+        let mut repeats = Vec::new();
+        for (position, passage) in
+            document.outline.passages.iter().filter(|passage| passage.form != Form::Heading).enumerate()
+        {
+            let print = Fingerprint::of(document.text(&passage.range));
+            if print.words < FEWEST_WORDS_TO_COMPARE || passage.form == Form::TableHead {
+                continue;
+            }
+            if let Some(&(original, earlier)) = seen.like(&print) {
+                repeats.push(Repeat { position, passage, words: print.words, original, earlier });
+            } else if document.is_always_loaded() {
+                seen.add(print, (document, passage));
+            }
+        }
+        let runs = repeats.chunk_by(|a, b| b.position <= a.position + 2 && a.original.path == b.original.path);
+        drafts.extend(runs.filter_map(|run| report(subject, document, run)));
+    }
+    drafts.extend(repeated_notes(subject));
+    drafts
+}
+
+struct Repeat<'a> {
+    position: usize,
+    passage: &'a Passage,
+    words: usize,
+    original: &'a Document,
+    earlier: &'a Passage,
+}
+
+fn report(subject: &Subject, document: &Document, run: &[Repeat]) -> Option<Draft> {
+    let Repeat { passage, original, earlier, .. } = run.first()?;
+    let words: usize = run.iter().map(|repeat| repeat.words).sum();
+    // An example often shows the same code twice, and an index entry sums up its note.
+    let is_intended = (original.path == document.path && !run.iter().any(|repeat| repeat.passage.is_prose()))
+        || subject.index().is_some_and(|index| index.path == original.path && !document.is_always_loaded());
+    if words < FEWEST_WORDS_TO_REPORT || is_intended {
+        return None;
+    }
+    let there = named(&format!("{}:{}", subject.short(&original.path), original.line_of(earlier.range.start)));
+    let message = match run.len() {
+        1 => format!("this passage nearly repeats {there}"),
+        count => format!("{count} passages from here on nearly repeat {there}"),
+    };
+    let draft = Place::at(document, passage.range.clone()).report(message, Fix::Merge, "say it in one place");
+    let draft = draft.stake(run.iter().map(|repeat| subject.tokens(document.text(&repeat.passage.range))).sum::<u64>());
+    // A file of the user's own also serves other projects.
+    let is_minor = words < FEWEST_WORDS_TO_WARN || original.is_project != document.is_project;
+    Some(if is_minor { draft.severity(Severity::Note) } else { draft })
+}
+
+fn repeated_notes(subject: &Subject) -> Vec<Draft> {
+    let mut seen: Seen<&Document> = Seen::default();
+    let mut drafts = Vec::new();
+    for note in subject.notes() {
+        let print = Fingerprint::of(note.body());
+        let Some(first) = note.outline.passages.first().filter(|_| print.words >= FEWEST_WORDS_TO_REPORT) else {
+            continue;
+        };
+        match seen.like(&print) {
+            Some(original) => {
+                let message = format!("this note nearly repeats {}", named(&subject.short(&original.path)));
+                let help = "keep one note, and one line for it in the index";
+                drafts.push(
+                    Place::at(note, first.range.clone())
+                        .report(message, Fix::Merge, help)
+                        .stake(subject.tokens(note.body())),
+                );
+            }
+            None => seen.add(print, note),
+        }
+    }
+    drafts
+}

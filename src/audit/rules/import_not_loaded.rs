@@ -1,0 +1,108 @@
+use super::Check;
+use crate::audit::document::Document;
+use crate::audit::draft::{Draft, Place};
+use crate::audit::mentions::has_extension;
+use crate::audit::subject::Subject;
+use crate::model::paths;
+use crate::model::text::named;
+use crate::read::workspace::instructions::FailedImport;
+use crate::read::workspace::tree::{Disk, Node, Tree};
+use crate::read::workspace::{Cause, Load};
+use crate::report::audit::{Fix, Rule, Severity};
+
+pub(super) const CHECK: Check = Check {
+    rule: Rule::ImportNotLoaded,
+    severity: Severity::Error,
+    summary: "An `@path` import that brings nothing",
+    what: "An import of a file that is missing, more than four imports deep, outside the working directory, of an \
+        extension that Claude Code refuses, or followed by punctuation that becomes part of its name. Package names, \
+        handles and missing files that git ignores are left alone.",
+    why: "Claude Code skips such an import without a word. The model sees only the `@path` text, and none of the file.",
+    example: "The scripts are in @package.json, so use those.",
+    instead: "Use the scripts in @package.json",
+    find,
+};
+
+fn find(subject: &Subject) -> Vec<Draft> {
+    let check = |import: &FailedImport| {
+        let document = subject.document(&import.importer.path).filter(|document| document.is_markdown())?;
+        let (help, severity) = advice(subject, import).filter(|_| !import.is_in_code)?;
+        let reason = subject.workspace.reason(&Load::Never(import.cause.clone()))?;
+        let message = format!("{} is not loaded: {reason}", named(&format!("@{}", import.written)));
+        let is_readable = matches!(Disk.node(&import.target), Some(Node::File { bytes }) if bytes < 1 << 20);
+        // A file outside the project is not opened merely because the project names it.
+        let bytes =
+            (is_readable && import.target.starts_with(&subject.root)).then(|| Disk.read(&import.target).ok()).flatten();
+        let tokens = bytes.map(|bytes| subject.tokens(&String::from_utf8_lossy(&bytes)));
+        let draft = place(document, import).report(message, Fix::Update, help).severity(severity);
+        Some(if import.cause == Cause::Missing { draft } else { draft.stake(tokens) })
+    };
+    subject.workspace.failed_imports.iter().filter_map(check).collect()
+}
+
+fn place(document: &Document, import: &FailedImport) -> Place {
+    let line = document.line_range(import.importer.line);
+    let mention = format!("@{}", import.written);
+    let found = document.text(&line).find(&mention).map(|at| line.start + at..line.start + at + mention.len());
+    Place::at(document, found.unwrap_or(line))
+}
+
+/// `None` when the mention was probably not meant as an import, or its failure is as intended.
+fn advice(subject: &Subject, import: &FailedImport) -> Option<(String, Severity)> {
+    let is_personal = import.written.starts_with("~/") && import.importer.path.starts_with(&subject.root);
+    let help = match &import.cause {
+        // Each member of a team may have the file or not.
+        Cause::Missing | Cause::External if is_personal && subject.is_project_only => return None,
+        Cause::Missing if is_personal => return Some(("create the file if you want it".to_owned(), Severity::Note)),
+        Cause::Missing => return for_missing(subject, import).map(|help| (help, Severity::Error)),
+        Cause::Folder if import.written.contains('/') => {
+            return Some(("import each file, or drop the @ if you only point to it".to_owned(), Severity::Note));
+        }
+        Cause::External => {
+            let help = "approve external imports when Claude Code asks, or bring the file into the folder";
+            return Some((help.to_owned(), Severity::Warning));
+        }
+        Cause::TooDeep(_) => "import it from a file nearer to CLAUDE.md",
+        Cause::Extension => "copy what matters into a .md file, or drop the @ and let the model read it when needed",
+        Cause::Punctuation(_) => "put a space after the name, or end the line with it",
+        Cause::FirstCharacter => "write ./ before the name",
+        Cause::TooLarge(_) | Cause::Unreadable(_) => "import a smaller, readable file",
+        _ => return None,
+    };
+    Some((help.to_owned(), Severity::Error))
+}
+
+fn for_missing(subject: &Subject, import: &FailedImport) -> Option<String> {
+    let written = import.written.trim_end_matches(|character: char| !character.is_alphanumeric());
+    let is_path = has_extension(written) || written.starts_with("./") || written.starts_with("../");
+    let is_pattern = written.contains(['*', '<', '{', '$', '[']) || written.contains("path/to");
+    // `@/lib/api.ts` is a bundler's alias.
+    let is_alias = written.starts_with('/') && !written.ends_with(".md");
+    let relative = subject.listing().relative(&import.target);
+    let is_optional = written.contains(".local.")
+        || relative
+            .as_ref()
+            .is_some_and(|path| subject.listing().ignores(path) || subject.listing().is_in_empty_folder(path));
+    if !is_path || is_pattern || is_alias || is_optional {
+        return None;
+    }
+    let folder = import.importer.path.parent()?;
+    let from_root = written.trim_start_matches("./").trim_start_matches('/');
+    let respelt = relative.as_ref().and_then(|path| subject.respelt(path));
+    let meant = match subject.paths_named(paths::file_name(written)) {
+        _ if respelt.is_some() => respelt,
+        _ if subject.exists(&subject.root.join(from_root)) => Some(from_root),
+        [only] => Some(only.as_str()),
+        _ => None,
+    };
+    let depth = subject.listing().relative(folder).map_or(0, |folder| folder.split('/').count());
+    Some(match meant.filter(|_| folder.starts_with(&subject.root)) {
+        Some(path) => {
+            let below = paths::below(&paths::text(&subject.root.join(path)), &paths::text(folder));
+            let spelling = below.unwrap_or_else(|| format!("{}{path}", "../".repeat(depth)));
+            let reason = if depth > 0 { " An import starts from the folder of its own file" } else { "" };
+            format!("did you mean {}?{reason}", named(&format!("@{spelling}")))
+        }
+        None => "correct the path, or delete the import".to_owned(),
+    })
+}

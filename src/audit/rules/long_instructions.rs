@@ -1,0 +1,54 @@
+use std::collections::BTreeMap;
+
+use super::Check;
+use crate::audit::document::Document;
+use crate::audit::draft::{Draft, Place};
+use crate::audit::subject::Subject;
+use crate::model::text::{plural, quoted};
+use crate::report::audit::{Fix, Rule, Severity};
+
+pub(super) const CHECK: Check = Check {
+    rule: Rule::LongInstructions,
+    severity: Severity::Warning,
+    summary: "An instruction file over 200 lines",
+    what: "A CLAUDE.md, AGENTS.md, import or rule without `paths` that sends more than 200 lines (`max_lines` in the \
+        configuration). Front matter and the comments that Claude Code strips do not count.",
+    why: "Every line is paid for in every request, and the longer the file, the less weight each order has. An import \
+        does not make it cheaper, since imports load at startup too. A path rule loads only with the files that it \
+        governs, and a skill only when it is used.",
+    example: "# CLAUDE.md, 340 lines\n## Releasing\n1. Bump the version in ...",
+    instead: "# CLAUDE.md, 90 lines\nTo release, use the `release` skill.",
+    find,
+};
+
+fn find(subject: &Subject) -> Vec<Draft> {
+    let limit = subject.config.max_lines;
+    let check = |document: &Document| {
+        let lines = document.sent.lines().count();
+        let excess = document.sent.split_inclusive('\n').skip(limit).collect::<String>();
+        (lines > limit).then(|| {
+            let message = format!("this file sends {}; the limit is {limit}", plural(lines, "line"));
+            let start = longest_section(document).map_or_else(String::new, |(heading, lines)| {
+                format!(", starting with {} ({lines} lines)", quoted(heading, 40))
+            });
+            let help = format!(
+                "put what only some work needs into a path rule or a skill{start}; an import would not make it cheaper"
+            );
+            Place::line(document, document.line_of_sent(limit + 1))
+                .report(message, Fix::Move, help)
+                .stake(subject.tokens(&excess))
+        })
+    };
+    subject.instructions().filter(|document| !document.is_path_rule()).filter_map(check).collect()
+}
+
+fn longest_section(document: &Document) -> Option<(&str, usize)> {
+    let mut ends = BTreeMap::new();
+    for passage in document.outline.passages.iter().filter(|passage| !passage.heading.is_empty()) {
+        ends.insert((passage.heading.start, passage.heading.end), passage.range.end);
+    }
+    let section = |(&(start, end), &last): (&(usize, usize), &usize)| {
+        (&document.source[start..end], document.line_of(last) + 1 - document.line_of(start))
+    };
+    ends.iter().map(section).max_by_key(|(_, lines)| *lines).filter(|_| ends.len() > 1)
+}

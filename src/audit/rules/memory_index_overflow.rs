@@ -1,0 +1,52 @@
+use super::Check;
+use crate::audit::draft::{Draft, Place};
+use crate::audit::subject::Subject;
+use crate::model::size::grouped;
+use crate::model::text::plural;
+use crate::report::audit::{Fix, Rule, Severity};
+
+pub(super) const CHECK: Check = Check {
+    rule: Rule::MemoryIndexOverflow,
+    severity: Severity::Error,
+    summary: "A memory index near or past its cap",
+    what: "A MEMORY.md of more than 200 lines or 25,000 characters, with the first line that is lost. From nine tenths \
+        of either cap it is a warning.",
+    why: "Claude Code cuts the index at the cap. New entries go at the end, so the newest memories are the ones that \
+        the model never sees.",
+    example: "line 201   - [Deploy freeze](freeze.md): no releases in December",
+    instead: "line 12    - [Releases](releases.md): freezes, checklist, who signs off",
+    find,
+};
+
+const HELP: &str = "keep one short line a note, merge related notes, and put the detail in the notes themselves";
+
+fn find(subject: &Subject) -> Vec<Draft> {
+    let Some((index, document)) = subject.workspace.memory.index.as_ref().zip(subject.index()) else {
+        return Vec::new();
+    };
+    let facts = subject.facts.startup(None);
+    let sizes = [
+        (index.lines, facts.memory_index_max_lines, "lines"),
+        (index.characters, facts.memory_index_max_characters, "characters"),
+    ];
+    let describe =
+        |&(size, cap, unit): &(usize, usize, &str)| (grouped(size as u64), format!("{} {unit}", grouped(cap as u64)));
+    let draft = match (index.first_lost_line, sizes.iter().find(|(size, cap, _)| size > cap)) {
+        (Some(line), Some(over)) => {
+            let ((size, cap), lost) = (describe(over), plural(index.lost.lines().count(), "line"));
+            let message = format!(
+                "the index is past its cap ({size} of {cap}): this is the first of {lost} that the model never sees"
+            );
+            Some(Place::line(document, line).report(message, Fix::Move, HELP).stake(subject.tokens(&index.lost)))
+        }
+        _ => sizes.iter().find(|(size, cap, _)| size * 10 >= cap * 9).map(describe).map(|(size, cap)| {
+            let last = document.line_of(document.source.trim_end().len());
+            let message = format!("the index is near its cap ({size} of {cap}); entries beyond it will be lost");
+            Place::line(document, last)
+                .report(message, Fix::Merge, HELP)
+                .severity(Severity::Warning)
+                .stake(subject.tokens(&index.sent))
+        }),
+    };
+    draft.into_iter().collect()
+}

@@ -1,0 +1,98 @@
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use super::Check;
+use crate::audit::draft::{Draft, Place};
+use crate::audit::subject::Subject;
+use crate::model::text::named;
+use crate::model::{Notices, paths};
+use crate::read::files;
+use crate::read::project_facts::stores::Store;
+use crate::read::transcript::{self, Body, Record};
+use crate::read::workspace::Cause;
+use crate::read::workspace::repository::{project_folder_name, project_root};
+use crate::report::audit::{Fix, Rule, Severity};
+
+pub(super) const CHECK: Check = Check {
+    rule: Rule::MemoryNotLoaded,
+    severity: Severity::Warning,
+    summary: "Memory that this project will not get",
+    what: "A memory index that exists while auto memory is switched off, and one that is filed elsewhere: under a path \
+        that is gone and had this project's name or its files, under a subfolder or worktree of the project, or in \
+        the usual place after `autoMemoryDirectory` moved it.",
+    why: "Claude Code files memory by the project's path. After a move or a renaming it starts an empty memory, and \
+        says nothing of the old one.",
+    example: "~/.claude/projects/-home-me-old-shop/memory/MEMORY.md    the project is now ~/code/shop",
+    instead: "~/.claude/projects/-home-me-code-shop/memory/MEMORY.md",
+    find,
+};
+
+/// A renamed project is known by this many of the files that its sessions worked on.
+const FEWEST_SHARED_FILES: usize = 3;
+const MOST_LINES_READ: usize = 1000;
+
+fn find(subject: &Subject) -> Vec<Draft> {
+    let mut drafts = Vec::new();
+    if let Some(index) = subject.index().filter(|index| !index.source.trim().is_empty())
+        && let Some(Cause::SwitchedOff(switch)) = index.load.cause()
+    {
+        let message = format!("this memory is not loaded: {switch} turns it off");
+        let help = "switch memory on again, or move what still matters into CLAUDE.md";
+        drafts.push(Place::line(index, 1).report(message, Fix::Update, help).stake(subject.tokens(&index.source)));
+    }
+    if !subject.is_project_only && subject.workspace.memory.off.is_none() {
+        drafts.extend(Store::all(subject.env).iter().filter_map(|store| stranded(subject, store)));
+    }
+    drafts
+}
+
+fn stranded(subject: &Subject, store: &Store) -> Option<Draft> {
+    let folder = &subject.workspace.memory.folder;
+    let text = files::read_text(&store.index).ok().filter(|text| !text.trim().is_empty())?;
+    // The two may be one folder through a link, or the notes were copied over.
+    if store.index.starts_with(folder) || subject.index().is_some_and(|index| index.source.contains(text.trim())) {
+        return None;
+    }
+    let cause = why_ours(subject, store)?;
+    let first = text.lines().next().unwrap_or_default();
+    let message = format!("this project does not get this memory: {cause}");
+    let (fix, verb) = if subject.index().is_some() { (Fix::Merge, "merge") } else { (Fix::Move, "move") };
+    let help = format!("{verb} its files into {}", named(&subject.short(folder)));
+    Some(Place::quoting(&store.index, 1, first, 0..first.len()).report(message, fix, help).stake(subject.tokens(&text)))
+}
+
+fn why_ours(subject: &Subject, store: &Store) -> Option<String> {
+    let project = project_root(&subject.workspace.cwd);
+    if store.name == project_folder_name(&paths::text(&project)) {
+        return Some("autoMemoryDirectory names another folder".to_owned());
+    }
+    if let Some(living) = store.living_project() {
+        return (project_root(&living) == project)
+            .then(|| format!("it is filed under {}", named(&subject.short(&living))));
+    }
+    let own_name = project_folder_name(&project.file_name()?.to_string_lossy());
+    let Some(former) = store.recorded_project() else {
+        let is_namesake = own_name.contains(char::is_alphanumeric) && store.name.ends_with(&format!("-{own_name}"));
+        return is_namesake.then(|| "it is filed under a former path of the same name".to_owned());
+    };
+    let is_ours = Some(paths::file_name(&former)) == project.file_name()?.to_str()
+        || worked_on_our_files(subject, store, &former);
+    (is_ours && !subject.exists(Path::new(&former)))
+        .then(|| format!("it is filed under the former path {}", named(&former)))
+}
+
+fn worked_on_our_files(subject: &Subject, store: &Store, former: &str) -> bool {
+    let mut touched = BTreeSet::new();
+    let mut note = |record: &Record| {
+        if let Body::Reply(reply) = &record.body {
+            let files = reply.tool_calls().filter_map(|call| paths::below(&call.file()?, former));
+            // Every project has a README.md and a package.json.
+            touched.extend(files.filter(|file| file.contains('/') && !file.starts_with('.')));
+        }
+    };
+    for session in store.sessions().iter().take(3) {
+        let _ = transcript::read(session, Some(MOST_LINES_READ), &mut note, &mut Notices::default());
+    }
+    let here = touched.iter().filter(|file| subject.exists(&subject.root.join(file))).count();
+    here >= FEWEST_SHARED_FILES && here * 4 >= touched.len() * 3
+}

@@ -1,0 +1,102 @@
+//! The registry: every rule, with its page and its check.
+
+mod bad_encoding;
+mod bad_front_matter;
+mod catalogue_growth;
+mod conflicting_rules;
+mod dead_link;
+mod derivable_content;
+mod duplicate_content;
+mod fragile_rule;
+mod import_not_loaded;
+mod inventory_drift;
+mod long_instructions;
+mod memory_index_overflow;
+mod memory_not_loaded;
+mod note_upkeep;
+mod orphan_note;
+mod repeated_instruction;
+mod repeated_mistake;
+mod rule_always_loads;
+mod rule_matches_nothing;
+mod shouting;
+mod skill_description_dropped;
+mod skill_not_discovered;
+mod skill_truncated;
+mod stale_command;
+mod stale_path;
+mod unused;
+
+use super::draft::Draft;
+use super::subject::Subject;
+use super::wording;
+use crate::report::audit::{Explanation, Rule, Severity};
+
+pub(crate) struct Check {
+    pub(crate) rule: Rule,
+    /// The highest that it reports, and that of a finding which sets none.
+    pub(super) severity: Severity,
+    summary: &'static str,
+    what: &'static str,
+    why: &'static str,
+    example: &'static str,
+    instead: &'static str,
+    pub(super) find: fn(&Subject) -> Vec<Draft>,
+}
+
+pub(crate) static ALL: [Check; 29] = [
+    long_instructions::CHECK,
+    derivable_content::CHECK,
+    duplicate_content::CHECK,
+    stale_path::CHECK,
+    stale_command::CHECK,
+    inventory_drift::CHECK,
+    conflicting_rules::CHECK,
+    shouting::CHECK,
+    import_not_loaded::CHECK,
+    rule_always_loads::CHECK,
+    rule_matches_nothing::CHECK,
+    bad_front_matter::CHECK,
+    bad_encoding::CHECK,
+    fragile_rule::CHECK,
+    skill_truncated::CHECK,
+    skill_description_dropped::CHECK,
+    skill_not_discovered::CHECK,
+    unused::SKILL,
+    unused::MCP_SERVER,
+    repeated_instruction::CHECK,
+    memory_index_overflow::CHECK,
+    memory_not_loaded::CHECK,
+    orphan_note::CHECK,
+    dead_link::CHECK,
+    note_upkeep::OVERSIZE,
+    note_upkeep::DUE_FOR_REVIEW,
+    repeated_mistake::PROMOTE_TO_HOOK,
+    repeated_mistake::WITHOUT_TEST,
+    catalogue_growth::CHECK,
+];
+
+impl Check {
+    pub(crate) fn explanation(&self) -> Explanation {
+        Explanation {
+            rule: self.rule,
+            severity: self.severity,
+            summary: self.summary.to_owned(),
+            what: self.what.to_owned(),
+            why: self.why.to_owned(),
+            example: self.example.to_owned(),
+            instead: self.instead.to_owned(),
+        }
+    }
+}
+
+pub(crate) fn named(name: &str) -> Option<&'static Check> {
+    ALL.iter().find(|check| check.rule.to_string() == name)
+}
+
+/// The rule that a mistyped or shortened name may mean.
+pub(crate) fn nearest(name: &str) -> Option<String> {
+    let names: Vec<String> = ALL.iter().map(|check| check.rule.to_string()).collect();
+    let longer = || names.iter().map(String::as_str).find(|known| known.contains(name));
+    wording::nearest(name, names.iter().map(String::as_str)).or_else(longer).map(str::to_owned)
+}

@@ -1,0 +1,68 @@
+use std::collections::{HashMap, HashSet};
+
+use super::Check;
+use crate::audit::document::Document;
+use crate::audit::draft::{Draft, Place};
+use crate::audit::memory::{self, Names};
+use crate::audit::subject::Subject;
+use crate::audit::wording::is_han;
+use crate::model::paths;
+use crate::model::text::named;
+use crate::report::audit::{Fix, Rule, Severity};
+
+pub(super) const CHECK: Check = Check {
+    rule: Rule::OrphanNote,
+    severity: Severity::Warning,
+    summary: "A memory note that the index does not lead to",
+    what: "A note that no chain of Markdown links, `[[wiki]]` links or mentions of its file name reaches from \
+        MEMORY.md or from an instruction file. Archived notes, by folder or by `status`, are left alone.",
+    why: "Only the index loads. The model does not know that the note exists, and may well write it again.",
+    example: "memory/deploy_freeze.md    (no line in MEMORY.md)",
+    instead: "- [Deploy freeze](deploy_freeze.md): no releases in December",
+    find,
+};
+
+fn find(subject: &Subject) -> Vec<Draft> {
+    if subject.index().is_some_and(|index| !index.is_markdown()) {
+        return Vec::new();
+    }
+    let (names, folder) = (Names::of(subject), paths::text(&subject.workspace.memory.folder));
+    let relative = |note: &Document| paths::below(&paths::text(&note.path), &folder).unwrap_or_default();
+    // By file name, and by each folder above: a link to a folder leads to all that is in it.
+    let mut places: HashMap<String, Vec<&Document>> = HashMap::new();
+    for note in subject.notes() {
+        for part in relative(note).split_inclusive('/') {
+            places.entry(part.to_owned()).or_default().push(note);
+        }
+    }
+    let mut waiting: Vec<&Document> = subject.index().into_iter().chain(subject.instructions()).collect();
+    let mut reached = HashSet::new();
+    while let Some(document) = waiting.pop().filter(|_| !places.is_empty()) {
+        let links = || document.outline.links.iter().filter_map(|link| Some((link.is_wiki, link.file()?)));
+        let by_wiki = links().filter(|(is_wiki, _)| *is_wiki).filter_map(|(_, name)| names.find(&name));
+        let words =
+            document.source.split(|character: char| !character.is_alphanumeric() && !"-_./'’".contains(character));
+        let spelt =
+            words.flat_map(|word| [word, word.trim_matches(is_han)]).map(|word| word.trim_end_matches('.').to_owned());
+        let last_part = |path: String| path.split_inclusive('/').next_back().and_then(|part| places.get(part));
+        let by_name = links().map(|(_, path)| path).chain(spelt).filter_map(last_part).flatten().copied();
+        waiting.extend(by_wiki.chain(by_name).filter(|note| reached.insert(&note.path)));
+    }
+    let report = |note: &Document| {
+        let message = if subject.index().is_some() {
+            "nothing in the index leads to this note"
+        } else {
+            "no MEMORY.md leads to this note"
+        };
+        let help = format!(
+            "add a line with a link to {} to MEMORY.md, or delete the note if it is spent",
+            named(&relative(note))
+        );
+        let line = note.entry(&["description", "name"]).map_or(1, |_| note.line_of_field(&["description", "name"]));
+        Place::line(note, line).report(message, Fix::Update, help).stake(subject.tokens(&note.source))
+    };
+    let is_orphan = |note: &&Document| {
+        !reached.contains(&note.path) && !memory::is_retired(subject, note) && !note.path.ends_with("README.md")
+    };
+    subject.notes().filter(is_orphan).map(report).collect()
+}

@@ -1,0 +1,71 @@
+use std::collections::{BTreeSet, HashSet};
+use std::path::Path;
+
+use super::Check;
+use crate::audit::draft::{Draft, Place};
+use crate::audit::likeness::{Fingerprint, Seen};
+use crate::audit::subject::Subject;
+use crate::audit::wording::Wording;
+use crate::extract::Quote;
+use crate::model::text::quoted;
+use crate::report::audit::{Fix, Rule, Severity};
+
+pub(super) const CHECK: Check = Check {
+    rule: Rule::RepeatedInstruction,
+    severity: Severity::Note,
+    summary: "An instruction typed in three or more sessions",
+    what: "A standing instruction that you typed, in nearly the same words, in at least three of the project's last 20 \
+        sessions, and that no instruction file holds. The finding points to the latest transcript.",
+    why: "What you type lasts until the next compaction, and only in that session. CLAUDE.md is in every request.",
+    example: "> fix the build, and always use pnpm, not npm    (Monday, Tuesday, Friday)",
+    instead: "# CLAUDE.md\nUse pnpm, not npm.",
+    find,
+};
+
+const FEWEST_SESSIONS: usize = 3;
+
+struct Habit<'a> {
+    latest: (&'a Path, &'a Quote),
+    sessions: BTreeSet<usize>,
+}
+
+fn find(subject: &Subject) -> Vec<Draft> {
+    let mut habits: Seen<Habit> = Seen::default();
+    let mut typings = HashSet::new();
+    for (number, session) in subject.usage.sessions.iter().enumerate() {
+        // A forked session repeats its parent's messages, to the millisecond.
+        let mut is_copy = |quote: &Quote, time: Option<jiff::Timestamp>| {
+            time.is_some_and(|time| time.subsec_nanosecond() != 0 && !typings.insert((time, quote.text.clone())))
+        };
+        for (quote, _) in session.instructions.iter().filter(|(quote, time)| !is_copy(quote, *time)) {
+            let print = Fingerprint::of(&quote.text);
+            match habits.like_mut(&print) {
+                Some(habit) => drop(habit.sessions.insert(number)),
+                None => habits.add(print, Habit { latest: (&session.path, quote), sessions: [number].into() }),
+            }
+        }
+    }
+    let is_due = |habit: &Habit| habit.sessions.len() >= FEWEST_SESSIONS && !is_written(subject, &habit.latest.1.text);
+    let report = |Habit { latest: (path, quote), sessions }| {
+        let message = format!("you typed {} in {} sessions", quoted(&quote.text, 80), sessions.len());
+        Place::quoting(path, quote.line, &quote.text, 0..quote.text.len()).report(
+            message,
+            Fix::Move,
+            "write it in CLAUDE.md",
+        )
+    };
+    habits.into_values().filter(is_due).map(report).collect()
+}
+
+/// Whether a passage of a file that always loads has nearly all its words.
+fn is_written(subject: &Subject, instruction: &str) -> bool {
+    let wording = Wording::of(instruction);
+    let wanted: HashSet<&str> =
+        wording.words().filter(|word| !["please", "remember", "and", "always"].contains(word)).collect();
+    subject.documents.iter().filter(|document| document.is_always_loaded()).any(|document| {
+        document.outline.passages.iter().any(|passage| {
+            let own = Wording::of(document.text(&passage.range));
+            own.words().filter(|word| wanted.contains(word)).collect::<HashSet<_>>().len() * 4 >= wanted.len() * 3
+        })
+    })
+}

@@ -1,0 +1,70 @@
+use super::Check;
+use crate::audit::document::Document;
+use crate::audit::draft::{Draft, Place};
+use crate::audit::memory::{self, STATUS, TEST, WEIGHT};
+use crate::audit::subject::Subject;
+use crate::audit::wording::Wording;
+use crate::report::audit::{Fix, Rule, Severity};
+
+pub(super) const PROMOTE_TO_HOOK: Check = Check {
+    rule: Rule::PromoteToHook,
+    severity: Severity::Note,
+    summary: "A mistake that was made three times",
+    what: "A note that records a repeated mistake carries `status` (`statut`), `weight` (`poids`) and `test` in its \
+        front matter. This finds those whose weight, `▰▰▰` or a number, has reached three, unless the status says that \
+        a hook exists.",
+    why: "A note that failed three times will fail again; a hook does not depend on the model remembering. It should \
+        block only if the mistake is serious, a script can detect it, exceptions are rare, a human can override it, \
+        and the hook is testable. If one of the five fails, make it a reminder and not a block.",
+    example: "---\nstatus: active\nweight: ▰▰▰\ntest: Ask for a quick fix while on main.\n---",
+    instead: "---\nstatus: hook\nweight: ▰▰▰\ntest: Ask for a quick fix while on main.\n---",
+    find: promote,
+};
+
+pub(super) const WITHOUT_TEST: Check = Check {
+    rule: Rule::RuleWithoutTest,
+    severity: Severity::Warning,
+    summary: "A note on a repeated mistake that has no test",
+    what: "A note with a `weight` (`poids`) and no `test`: the situation in which the mistake would be made again. \
+        `audit --quiz` prints these situations.",
+    why: "Without a situation to try, nobody can tell whether the note changes what the model does.",
+    example: "---\nstatus: active\nweight: 2\n---",
+    instead: "---\nstatus: active\nweight: 2\ntest: Ask for a quick fix while on main.\n---",
+    find: without_test,
+};
+
+const WEIGHT_FOR_A_HOOK: usize = 3;
+const ENFORCED: &str = "hook|hooked|promoted|enforced|automated|promu*|automatise*|钩子|已自动化";
+
+fn mistakes<'a>(subject: &'a Subject) -> impl Iterator<Item = (&'a Document, usize)> {
+    subject
+        .notes()
+        .filter(|note| !memory::is_retired(subject, note))
+        .filter_map(|note| Some((note, memory::weight(note)?)))
+}
+
+fn promote(subject: &Subject) -> Vec<Draft> {
+    let has_hook = |note: &Document| {
+        note.field(&["hook"]).is_some() || Wording::of(&note.field(&STATUS).unwrap_or_default()).has(ENFORCED)
+    };
+    let report = |(note, weight): (&Document, usize)| {
+        let message = format!("this mistake was made {weight} times; a hook would not rely on memory");
+        let help = "block it with a hook if all five hold: it is serious, it is detectable, it has rare exceptions, there \
+            is a human override, and the hook is testable; if one fails, make the hook a reminder and not a block";
+        Place::line(note, note.line_of_field(&WEIGHT))
+            .report(message, Fix::Move, help)
+            .stake(subject.tokens(&note.source))
+    };
+    mistakes(subject).filter(|(note, weight)| *weight >= WEIGHT_FOR_A_HOOK && !has_hook(note)).map(report).collect()
+}
+
+fn without_test(subject: &Subject) -> Vec<Draft> {
+    let report = |(note, _): (&Document, usize)| {
+        let help = "add a test key with a situation in which the mistake would be made again";
+        let place = Place::line(note, note.line_of_field(&WEIGHT));
+        place
+            .report("this note records a mistake and has no test", Fix::Update, help)
+            .stake(subject.tokens(&note.source))
+    };
+    mistakes(subject).filter(|(note, _)| note.field(&TEST).is_none()).map(report).collect()
+}

@@ -1,0 +1,63 @@
+use super::Check;
+use crate::audit::document::{Document, Kind};
+use crate::audit::draft::{Draft, Place};
+use crate::audit::subject::Subject;
+use crate::audit::wording::Wording;
+use crate::model::size::grouped;
+use crate::model::text::{plural, quoted, utf16_len, utf16_prefix};
+use crate::report::audit::{Fix, Rule, Severity};
+
+pub(super) const CHECK: Check = Check {
+    rule: Rule::SkillTruncated,
+    severity: Severity::Warning,
+    summary: "A skill that a compaction cuts short",
+    what: "A skill or command of more than about 20,000 characters. The finding gives the line where the cut falls \
+        and the orders below it. A skill that runs in a fork is never sent again, so it is left alone.",
+    why: "After a compaction Claude Code sends an invoked skill again, but only its first 5,000 tokens by its own \
+        estimate. The model carries on with the start of the procedure and without its end.",
+    example: "line 212   <- the cut\nline 260   Never tag from a dirty tree.",
+    instead: "line 8     Never tag from a dirty tree.\nline 40    For the changelog's format, read changelog.md.",
+    find,
+};
+
+const ORDERS: &str = "always|must|do not|don t|important|toujours|obligatoire|ne pas|必须|必須|务必|不要|始终";
+
+fn find(subject: &Subject) -> Vec<Draft> {
+    let is_resent = |document: &&Document| {
+        matches!(document.kind, Kind::Skill | Kind::Command)
+            && document.load.cause().is_none()
+            && document.is_markdown()
+            && document.front_matter.text("context").is_none_or(|context| context != "fork")
+    };
+    subject.documents.iter().filter(is_resent).filter_map(|skill| check(subject, skill)).collect()
+}
+
+fn check(subject: &Subject, skill: &Document) -> Option<Draft> {
+    // A skill is sent after a line that names its folder.
+    let opening = match skill.path.parent().filter(|_| skill.kind == Kind::Skill) {
+        Some(folder) => utf16_len(&format!("Base directory for this skill: {}\n\n", folder.display())),
+        None => 0,
+    };
+    let length = utf16_len(skill.body());
+    let kept = subject.facts.compaction(None).skill_cut(opening + length)?;
+    let cut = skill.front_matter.body_start + utf16_prefix(skill.body(), kept.saturating_sub(opening)).len();
+    let prohibitions: Vec<_> = skill.prohibitions().filter(|range| range.end > cut).collect();
+    let others = skill.sentences().filter(|range| range.end > cut && Wording::of(&skill.prose(range)).has(ORDERS));
+    let others: Vec<_> =
+        others.filter(|range| prohibitions.binary_search_by_key(&range.start, |other| other.start).is_err()).collect();
+    let below = prohibitions.first().or(others.first()).map_or_else(String::new, |first| {
+        let count = plural(prohibitions.len() + others.len(), "order");
+        format!(
+            "; that loses {count}, such as {} on line {}",
+            quoted(skill.text(first), 70),
+            skill.line_of(first.start)
+        )
+    });
+    let message = format!("a compaction cuts this text of {} characters here{below}", grouped(length as u64));
+    let help = "put the decisive lines above the cut, and reference material in files beside the skill";
+    Some(
+        Place::line(skill, skill.line_of(cut))
+            .report(message, Fix::Move, help)
+            .stake(subject.tokens(&skill.source[cut..])),
+    )
+}

@@ -1,0 +1,127 @@
+use std::cell::OnceCell;
+use std::collections::HashSet;
+
+use super::Check;
+use crate::audit::document::Document;
+use crate::audit::draft::{Draft, Place};
+use crate::audit::mentions::{self, Command};
+use crate::audit::outline::range_of;
+use crate::audit::subject::Subject;
+use crate::audit::wording::nearest;
+use crate::model::text::named;
+use crate::read::project_facts::tasks::{Runner, Tasks};
+use crate::report::audit::{Fix, Rule, Severity};
+
+pub(super) const CHECK: Check = Check {
+    rule: Rule::StaleCommand,
+    severity: Severity::Warning,
+    summary: "An npm, make, just or mise task that does not exist",
+    what: "A task run through npm, pnpm, yarn, bun, make, just or mise that no task file of the project defines. It \
+        says nothing when the tasks cannot be known without running something, or when the text gives the command as \
+        an example. In skills, commands, agents and memory, which may speak of other projects, it is a note.",
+    why: "The model runs the command, reads the error and searches for the real one, in every session.",
+    example: "Run `npm run test:units` before you commit.",
+    instead: "Run `npm run test:unit` before you commit.",
+    find,
+};
+
+const RUNNERS: [Runner; 4] = [Runner::Npm, Runner::Make, Runner::Just, Runner::Mise];
+/// What pnpm and yarn do themselves, where a script's name could stand.
+const BUILT_IN: &str = "add approve-builds audit bin cache check config constraints create dedupe deploy dlx doctor env \
+    exec explain fetch global help i import info init install licenses link list login logout ls node npm outdated \
+    pack patch patch-commit pkg plugin prune publish rebuild recursive remove rm root run self-update set setup start \
+    store tsc un uninstall unlink unplug up update upgrade upgrade-interactive version view why workspace workspaces";
+
+fn find(subject: &Subject) -> Vec<Draft> {
+    let known: [OnceCell<Tasks>; 4] = Default::default();
+    let mut drafts = Vec::new();
+    for document in subject.about_project() {
+        let mut reported = HashSet::new();
+        for command in mentions::commands(document) {
+            let Some(call) = Call::of(&command) else { continue };
+            let index = RUNNERS.iter().position(|runner| *runner == call.runner).unwrap_or_default();
+            let tasks = known[index].get_or_init(|| Tasks::read(call.runner, subject.listing()));
+            let range = range_of(call.task, &document.source);
+            if call.is_missing(subject, tasks)
+                && !mentions::is_hypothetical(document, &range)
+                && reported.insert(call.task)
+            {
+                drafts.push(report(document, &call, tasks));
+            }
+        }
+    }
+    drafts
+}
+
+struct Call<'a> {
+    runner: Runner,
+    task: &'a str,
+    /// The runner would also take the name of a program.
+    may_be_program: bool,
+}
+
+impl<'a> Call<'a> {
+    fn of(command: &Command<'a>) -> Option<Self> {
+        let (runner, task, may_be_program) = match command.words[..] {
+            ["npm" | "pnpm", "run" | "run-script", task, ..] => (Runner::Npm, task, false),
+            ["yarn" | "bun", "run", task, ..] => (Runner::Npm, task, true),
+            ["mise", "run" | "r", task, ..] => (Runner::Mise, task, false),
+            // "Make sure" and "just run" are English.
+            _ if command.is_prose => return None,
+            ["npm", task @ "test", ..] => (Runner::Npm, task, false),
+            ["pnpm" | "yarn", task, ..] if !BUILT_IN.split(' ').any(|word| word == task) => (Runner::Npm, task, true),
+            ["make", task, ..] => (Runner::Make, task, false),
+            ["just", task, ..] => (Runner::Just, task.split("::").next()?, false),
+            _ => return None,
+        };
+        let is_name = task.starts_with(|character: char| character.is_ascii_lowercase())
+            && task.ends_with(|character: char| character.is_ascii_alphanumeric())
+            && task.chars().all(|character| character.is_ascii_alphanumeric() || "-_:".contains(character));
+        let is_elsewhere =
+            command.is_elsewhere || command.words.iter().any(|word| matches!(*word, "--if-present" | "-C" | "-f"));
+        (is_name && !is_elsewhere).then_some(Self { runner, task, may_be_program })
+    }
+
+    fn is_missing(&self, subject: &Subject, tasks: &Tasks) -> bool {
+        if tasks.is_partial || tasks.has(self.task) {
+            return false;
+        }
+        if !tasks.has_file {
+            return subject.removed().iter().any(|path| self.runner.owns(path));
+        }
+        let is_program = || {
+            tasks
+                .packages
+                .iter()
+                .any(|package| package.split(['@', '/', '-']).any(|part| self.task.split('-').next() == Some(part)))
+        };
+        // Make also builds a file from its source without a rule.
+        let is_file = || self.runner == Runner::Make && subject.has_path_ending(self.task);
+        !(self.may_be_program && !self.task.contains(':') && is_program() || is_file())
+    }
+}
+
+fn report(document: &Document, call: &Call, tasks: &Tasks) -> Draft {
+    let kind = match call.runner {
+        Runner::Npm => "package.json has a script",
+        Runner::Make => "Makefile has a target",
+        Runner::Just => "justfile has a recipe",
+        Runner::Mise => "mise file has a task",
+    };
+    let names = || tasks.names.iter().map(String::as_str);
+    let related = || {
+        names().find(|name| {
+            call.task.split([':', '-']).next() == Some(name) || name.split([':', '-']).next() == Some(call.task)
+        })
+    };
+    let help = match nearest(call.task, names()).or_else(related) {
+        Some(name) => format!("did you mean {}?", named(name)),
+        None => "name the task that took its place, or delete the line".to_owned(),
+    };
+    let draft = Place::at(document, range_of(call.task, &document.source)).report(
+        format!("no {kind} {}", named(call.task)),
+        Fix::Update,
+        help,
+    );
+    if document.is_instructions() { draft } else { draft.severity(Severity::Note) }
+}

@@ -1,0 +1,209 @@
+use std::collections::HashSet;
+use std::ops::Range;
+use std::path::Path;
+
+use super::Check;
+use crate::audit::document::Document;
+use crate::audit::draft::{Draft, Place};
+use crate::audit::mentions::{self, has_extension};
+use crate::audit::outline::{Form, range_of};
+use crate::audit::subject::Subject;
+use crate::audit::wording::{is_among, nearest};
+use crate::model::paths;
+use crate::model::text::named;
+use crate::report::audit::{Fix, Rule, Severity};
+
+pub(super) const CHECK: Check = Check {
+    rule: Rule::StalePath,
+    severity: Severity::Warning,
+    summary: "A file or folder that no longer exists",
+    what: "A path in a link, a code span, a sentence or a shell block that is not in the project. The hint names a \
+        near match: another case, `’` for `'`, or the same name in another folder. Paths that git ignores, patterns, \
+        examples and files that the text says to create are left alone. A bare name is reported only if it is \
+        misspelt or git saw it removed. Skills, commands, agents and memory may speak of other projects or of the \
+        past, so there it takes more evidence.",
+    why: "The model trusts the path, fails to open it and searches, or creates the file again in its old place.",
+    example: "Rounding lives in `src/money.ts`.",
+    instead: "Rounding lives in `src/pay/money.ts`.",
+    find,
+};
+
+/// Folders that any project may have had.
+const USUAL_FOLDERS: &str = "src lib app docs doc test tests scripts config packages .claude .github";
+/// Parts of a path that tools make, or that stand for any name.
+const NEVER_LISTED: &str = "node_modules dist build target out bin obj coverage vendor venv .venv .git .next tmp temp logs \
+    path foo bar baz x y xx xxx name file filename example myfile something";
+
+/// How sure it is that the text means a path of this project.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Kind {
+    Link,
+    Code,
+    Prose,
+}
+
+struct Mention {
+    range: Range<usize>,
+    path: String,
+    kind: Kind,
+}
+
+fn find(subject: &Subject) -> Vec<Draft> {
+    let mut drafts = Vec::new();
+    for document in subject.about_project() {
+        let mut reported = HashSet::new();
+        for mention in mentioned(subject, document) {
+            if !reported.contains(&mention.path)
+                && let Some(draft) = judge(subject, document, &mention)
+            {
+                drafts.push(draft);
+                reported.insert(mention.path);
+            }
+        }
+    }
+    drafts
+}
+
+fn mentioned(subject: &Subject, document: &Document) -> Vec<Mention> {
+    let outline = &document.outline;
+    let written = |text: &str, kind| {
+        Some(Mention { range: range_of(text, &document.source), path: as_path(text, subject)?, kind })
+    };
+    // The links of memory are `dead-link`'s.
+    let links = outline.links.iter().filter(|link| !link.is_wiki && !document.is_memory());
+    let links = links.filter_map(|link| {
+        Some(Mention { range: link.range.clone(), path: as_path(&link.file()?, subject)?, kind: Kind::Link })
+    });
+    let spans = outline.spans.iter().filter(|span| !outline.is_in_link(span.start)).map(|span| document.text(span));
+    let scripts: Vec<&str> = mentions::commands(document).iter().filter_map(mentions::script).collect();
+    let prose = outline.passages.iter().filter(|passage| !matches!(passage.form, Form::Code { .. }));
+    let words = prose
+        .flat_map(|passage| mentions::prose_words(document, &passage.range))
+        .filter(|word| word.contains('/') && has_extension(word));
+    let mut all: Vec<Mention> = links
+        .chain(spans.chain(scripts).filter_map(|text| written(text, Kind::Code)))
+        .chain(words.filter_map(|word| written(word, Kind::Prose)))
+        .collect();
+    all.sort_by_key(|mention| mention.range.start);
+    all
+}
+
+/// The relative path that a text spells, without a line number or an anchor.
+fn as_path(text: &str, subject: &Subject) -> Option<String> {
+    let text = paths::below(text, &paths::text(&subject.root)).unwrap_or_else(|| text.replace('\\', "/"));
+    let path = text.split([':', '#']).next()?.trim_start_matches("./");
+    let is_plain = |character: char| {
+        character.is_alphanumeric()
+            || "/._-'’ ".contains(character)
+            || (!character.is_ascii() && !"…→".contains(character))
+    };
+    let is_one_path = path
+        .split_once(' ')
+        .is_none_or(|(first, rest)| !has_extension(first) && !rest.contains(['/', '-']) && has_extension(rest));
+    let is_path = (path.contains('/') || has_extension(path)) && !path.starts_with(['/', '-']) && !path.contains("...");
+    (is_path && is_one_path && path.len() < 256 && path.chars().all(is_plain)).then(|| path.to_owned())
+}
+
+fn judge(subject: &Subject, document: &Document, mention: &Mention) -> Option<Draft> {
+    let path = mention.path.trim_end_matches('/');
+    let own_folder = document.real_path.parent()?;
+    let bases = [own_folder, document.path.parent()?, &document.base, &subject.root];
+    if bases.iter().any(|base| subject.exists(&base.join(path))) || !subject.listing().is_complete {
+        return None;
+    }
+    let readings: Vec<String> = bases.iter().filter_map(|base| subject.within_project(base, path)).collect();
+    let listing = subject.listing();
+    let is_unknowable = |reading: &String| listing.ignores(reading) || listing.is_in_empty_folder(reading);
+    if readings.is_empty() || readings.iter().any(is_unknowable) || is_there_in_other_words(subject, path) {
+        return None;
+    }
+    let place = || Place::at(document, mention.range.clone());
+    let missing = format!("{} does not exist", named(&mention.path));
+    if mentions::is_said_absent(document, &mention.range) {
+        return None;
+    }
+    let respelt = readings.iter().find_map(|reading| subject.respelt(reading));
+    if let Some(real) = respelt
+        .filter(|_| has_extension(path) && (path.contains('/') || !mentions::is_hypothetical(document, &mention.range)))
+    {
+        return Some(place().report(missing, Fix::Update, format!("it is spelt {}", named(real))));
+    }
+    let was_removed = readings.iter().any(|reading| subject.was_removed(reading));
+    let is_claimed = || {
+        !is_placeholder(path)
+            && is_claim(subject, document, mention, &readings)
+            && !mentions::is_hypothetical(document, &mention.range)
+    };
+    if !was_removed && !is_claimed() {
+        return None;
+    }
+    let message = if was_removed { format!("{} no longer exists", named(&mention.path)) } else { missing };
+    let help = match successor(subject, &readings) {
+        Some(other) => format!("did you mean {}?", named(other)),
+        None => "name the path that took its place, or delete the line".to_owned(),
+    };
+    let draft = place().report(message, Fix::Update, help);
+    let is_sure = document.is_instructions() || (!document.is_memory() && (was_removed || mention.kind == Kind::Link));
+    Some(if is_sure { draft } else { draft.severity(Severity::Note) })
+}
+
+/// People write a path from the package that they have in mind, or as code imports it.
+fn is_there_in_other_words(subject: &Subject, path: &str) -> bool {
+    let tail = path.trim_start_matches("../");
+    let stem = tail.strip_suffix(".js").unwrap_or(tail);
+    let endings = ["", ".example", ".sample", ".template", ".dist"].iter().map(|ending| format!("{tail}{ending}"));
+    let sources =
+        ["ts", "tsx", "js", "jsx", "py", "go", "rs", "md", "vue"].iter().map(|ending| format!("{stem}.{ending}"));
+    endings.chain(sources).any(|spelling| subject.has_path_ending(&spelling))
+}
+
+fn is_placeholder(path: &str) -> bool {
+    let is_generic = |part: &str| {
+        let stem = part.split('.').next().unwrap_or_default().to_lowercase();
+        let is_made_up = ["my", "your", "some", "xxx", "yyyy", "nnn", "foo"]
+            .iter()
+            .any(|start| stem.split(['-', '_']).any(|word| word == *start));
+        is_made_up
+            || is_among(part, NEVER_LISTED) && part != "build"
+            || is_among(&stem, "foo bar x xx xxx name file example")
+            || stem.ends_with("name")
+            || part.contains(".local")
+    };
+    path.starts_with("build/") || path.split('/').any(is_generic)
+}
+
+/// Whether the shape of a missing path, with no history behind it, is enough to say that it should be here.
+fn is_claim(subject: &Subject, document: &Document, mention: &Mention, readings: &[String]) -> bool {
+    let path = mention.path.as_str();
+    if mention.kind == Kind::Link {
+        return has_extension(path) || path.ends_with('/');
+    }
+    let Some((top, rest)) = path.split_once('/').filter(|_| has_extension(path) || path.ends_with('/')) else {
+        return false;
+    };
+    let is_folder = |folder: &Path| subject.exists(folder);
+    if !document.is_instructions() && !document.is_memory() {
+        return has_extension(path)
+            && readings
+                .iter()
+                .any(|reading| reading.contains('/') && is_folder(&subject.root.join(paths::parent(reading))));
+    }
+    let is_anchored = top != ".." && [&document.base, &subject.root].iter().any(|base| is_folder(&base.join(top)));
+    !rest.is_empty() && (is_anchored || (document.is_instructions() && is_among(top, USUAL_FOLDERS)))
+}
+
+/// The one file of the same name elsewhere, or else a like name in the same folder.
+fn successor<'a>(subject: &'a Subject, readings: &[String]) -> Option<&'a str> {
+    let name = paths::file_name(readings.first()?);
+    if let [only] = subject.paths_named(name) {
+        return Some(only);
+    }
+    readings.iter().find_map(|reading| {
+        let (files, folder) = (&subject.listing().files, paths::parent(reading));
+        let from = files.partition_point(|file| file.as_str() < folder);
+        let siblings: Vec<&String> =
+            files[from..].iter().take(2000).filter(|file| paths::parent(file) == folder).collect();
+        let like = nearest(name, siblings.iter().map(|file| paths::file_name(file)))?;
+        siblings.into_iter().find(|file| paths::file_name(file) == like).map(String::as_str)
+    })
+}

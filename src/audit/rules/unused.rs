@@ -1,0 +1,101 @@
+use super::Check;
+use crate::audit::draft::{Draft, Place};
+use crate::audit::subject::Subject;
+use crate::audit::usage::Session;
+use crate::model::text::named;
+use crate::read::files;
+use crate::read::workspace::Origin;
+use crate::read::workspace::services::McpServer;
+use crate::read::workspace::skills::Skill;
+use crate::report::audit::{Fix, Rule, Severity};
+
+pub(super) const SKILL: Check = Check {
+    rule: Rule::UnusedSkill,
+    severity: Severity::Note,
+    summary: "A skill that every session pays for and no recent one used",
+    what: "A skill or command that was neither invoked nor read in the project's last 20 sessions, subagents included, \
+        although at least three of them listed it. One that another project used in the last 30 days is left alone.",
+    why: "Its description is in every request, and takes room in the listing from the skills that you do use.",
+    example: "---\ndescription: Migrates the old billing tables.\n---",
+    instead: "---\ndescription: Migrates the old billing tables.\ndisable-model-invocation: true\n---",
+    find: skills,
+};
+
+pub(super) const MCP_SERVER: Check = Check {
+    rule: Rule::UnusedMcpServer,
+    severity: Severity::Note,
+    summary: "An MCP server that every session pays for and no recent one used",
+    what: "A configured server whose tools were not called in the project's last 20 sessions, subagents included, of \
+        which there are at least three. The tokens are those of its tools' names, where a transcript records them.",
+    why: "Its instructions and the names of its tools are in every request, and so are the tools' whole definitions \
+        when they are not deferred.",
+    example: "{ \"mcpServers\": { \"tickets\": { \"command\": \"tickets-mcp\" } } }",
+    instead: "{ \"disabledMcpjsonServers\": [\"tickets\"] }    in .claude/settings.local.json",
+    find: servers,
+};
+
+const FEWEST_SESSIONS: usize = 3;
+const RECENT_USE: jiff::SignedDuration = jiff::SignedDuration::from_hours(30 * 24);
+
+fn skills(subject: &Subject) -> Vec<Draft> {
+    let sessions = &subject.usage.sessions;
+    let check = |skill: &Skill| {
+        let document =
+            subject.document(&skill.document.path).filter(|_| skill.load.is_startup() && !skill.is_name_only)?;
+        let had_it =
+            |session: &&Session| session.listed_skills.as_ref().is_none_or(|names| names.contains(&skill.name));
+        let offered = sessions.iter().filter(had_it).count();
+        let used = |session: &Session| {
+            [Some(&skill.name), skill.alias.as_ref()].into_iter().flatten().any(|name| session.used.contains(name))
+        };
+        let is_used_elsewhere =
+            skill.usage.is_some_and(|usage| subject.env.now.duration_since(usage.last) < RECENT_USE);
+        if offered < FEWEST_SESSIONS || sessions.iter().any(used) || is_used_elsewhere {
+            return None;
+        }
+        let message = format!("{} was used in none of the last {offered} sessions", named(&skill.name));
+        let help = "set disable-model-invocation: true, which keeps it for when you type it, or delete it";
+        let place = Place::line(document, document.line_of_field(&["description"]));
+        Some(place.report(message, Fix::Update, help).stake(subject.tokens(&skill.line(true))))
+    };
+    subject.workspace.skills.iter().filter_map(check).collect()
+}
+
+fn servers(subject: &Subject) -> Vec<Draft> {
+    let sessions = &subject.usage.sessions;
+    let check = |server: &McpServer| {
+        let prefix = server.tool_prefix();
+        let is_own = |tool: &&String| tool.starts_with(&prefix);
+        let tools = |session: &Session| {
+            session.listed_tools.as_ref().map(|all| all.iter().filter(is_own).cloned().collect::<Vec<_>>())
+        };
+        let offered = sessions.iter().filter(|session| tools(session).is_none_or(|tools| !tools.is_empty())).count();
+        if offered < FEWEST_SESSIONS || sessions.iter().flat_map(|session| &session.used).any(|tool| is_own(&tool)) {
+            return None;
+        }
+        let message =
+            format!("no tool of the server {} was called in the last {offered} sessions", named(&server.name));
+        let names = sessions.iter().filter_map(tools).find(|tools| !tools.is_empty());
+        let draft = declaration(server).report(
+            message,
+            Fix::Delete,
+            "remove the server, or switch it off for this project with /mcp",
+        );
+        Some(draft.stake(names.map(|names| subject.tokens(&names.join("\n")))))
+    };
+    let own = subject
+        .workspace
+        .mcp_servers
+        .iter()
+        .filter(|server| server.load.is_startup() && server.origin != Origin::Managed);
+    own.filter_map(check).collect()
+}
+
+/// Only the server's name is shown, since its settings may hold a key.
+fn declaration(server: &McpServer) -> Place {
+    let text = files::read_text(&server.path).unwrap_or_default();
+    let key = format!("\"{}\"", server.name.rsplit(':').next().unwrap_or_default());
+    let from = text.find("\"mcpServers\"").unwrap_or(0);
+    let line = text[from..].find(&key).map_or(1, |at| text[..from + at].matches('\n').count() + 1);
+    Place::quoting(&server.path, line, &key, 0..key.len())
+}

@@ -1,0 +1,147 @@
+//! The `[audit]` section of `ctxplan.toml`, and the comments that turn findings off.
+
+use std::collections::{BTreeMap, HashMap};
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use ignore::gitignore::{Gitignore, GitignoreBuilder};
+use serde::Deserialize;
+
+use super::document::Document;
+use super::rules;
+use crate::model::text::named;
+use crate::model::{Notice, Notices, paths};
+use crate::report::audit::Rule;
+
+/// Stands for every rule.
+const ALL: &str = "all";
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Config {
+    /// Rules that are off everywhere.
+    ignore: Vec<String>,
+    /// Rules that are off in the files that a pattern matches, or with `:LINE` on one line of them.
+    #[serde(alias = "per-file-ignores")]
+    per_file_ignores: BTreeMap<String, Vec<String>>,
+    #[serde(alias = "max-lines")]
+    pub(super) max_lines: usize,
+    #[serde(alias = "max-note-characters")]
+    pub(super) max_note_characters: usize,
+    #[serde(alias = "review-after-days")]
+    pub(super) review_after_days: u32,
+}
+
+impl Default for Config {
+    fn default() -> Self {
+        Self {
+            ignore: Vec::new(),
+            per_file_ignores: BTreeMap::new(),
+            max_lines: 200,
+            max_note_characters: 10_000,
+            review_after_days: 90,
+        }
+    }
+}
+
+/// Some rules, turned off in a whole file or on one line.
+struct Switch {
+    /// `None` for all.
+    rules: Option<Vec<Rule>>,
+    line: Option<usize>,
+}
+
+impl Switch {
+    fn new<'a>(names: impl IntoIterator<Item = &'a str>, line: Option<usize>, mut unknown: impl FnMut(Notice)) -> Self {
+        let mut found = Some(Vec::new());
+        for name in names {
+            match (rules::named(name), &mut found) {
+                _ if name == ALL || name == "*" => found = None,
+                (Some(check), Some(list)) => list.push(check.rule),
+                (Some(_), None) => {}
+                (None, _) => {
+                    let hint = rules::nearest(name).map_or_else(String::new, |rule| format!("; did you mean {rule}?"));
+                    unknown(Notice::new("unknown-rule", format!("no audit rule is named {}{hint}", named(name))));
+                }
+            }
+        }
+        Self { rules: found, line }
+    }
+
+    fn covers(&self, rule: Rule, line: usize) -> bool {
+        self.line.is_none_or(|own| own == line) && self.rules.as_ref().is_none_or(|rules| rules.contains(&rule))
+    }
+}
+
+pub(super) struct Suppressions {
+    everywhere: Switch,
+    by_pattern: Vec<(Gitignore, Switch)>,
+    by_comment: HashMap<(String, Option<usize>), Vec<Switch>>,
+}
+
+impl Suppressions {
+    pub(super) fn new(config: &Config, documents: &[Document], notices: &mut Notices) -> Result<Self> {
+        let mut switch =
+            |names: &[String], line| Switch::new(names.iter().map(String::as_str), line, |notice| notices.push(notice));
+        let everywhere = switch(&config.ignore, None);
+        let mut by_pattern = Vec::new();
+        for (key, names) in &config.per_file_ignores {
+            let numbered = key.rsplit_once(':').and_then(|(pattern, line)| Some((pattern, Some(line.parse().ok()?))));
+            let (pattern, line) = numbered.unwrap_or((key, None));
+            let mut builder = GitignoreBuilder::new("");
+            let matcher = builder.add_line(None, pattern.trim_start_matches("./")).and_then(|builder| builder.build());
+            by_pattern
+                .push((matcher.with_context(|| format!("[audit.per_file_ignores]: {key}"))?, switch(names, line)));
+        }
+        let mut by_comment: HashMap<_, Vec<Switch>> = HashMap::new();
+        for document in documents {
+            for switch in comments(document, notices) {
+                by_comment.entry((paths::text(&document.path), switch.line)).or_default().push(switch);
+            }
+        }
+        Ok(Self { everywhere, by_pattern, by_comment })
+    }
+
+    /// `spellings` are the relative names by which a pattern may know the file.
+    pub(super) fn cover(&self, rule: Rule, path: &str, line: usize, spellings: &[String]) -> bool {
+        let matches = |matcher: &Gitignore| {
+            spellings.iter().any(|name| matcher.matched_path_or_any_parents(Path::new(name), false).is_ignore())
+        };
+        let comments = [None, Some(line)].into_iter().filter_map(|line| self.by_comment.get(&(path.to_owned(), line)));
+        self.everywhere.covers(rule, line)
+            || self.by_pattern.iter().any(|(matcher, switch)| switch.covers(rule, line) && matches(matcher))
+            || comments.flatten().any(|switch| switch.covers(rule, line))
+    }
+}
+
+/// `<!-- ctxplan: ignore RULE, RULE -- why -->` and its `ignore-file`.
+fn comments(document: &Document, notices: &mut Notices) -> Vec<Switch> {
+    let mut switches = Vec::new();
+    for range in &document.outline.comments {
+        let inside = document.source[range.clone()].trim_start_matches("<!--").trim_end_matches("-->").trim();
+        let Some(order) = inside.strip_prefix("ctxplan") else { continue };
+        let order = order.trim_start_matches([':', '-', ' ']).split(" -- ").next().unwrap_or_default();
+        let mut words = order.split([' ', '\t', '\r', '\n', ',', ':', '[', ']']).filter(|word| !word.is_empty());
+        let own_line = document.line_of(range.start);
+        let lines = match words.next() {
+            Some("ignore-file") => vec![None],
+            Some("ignore") => governed_lines(document, range).map(Some).collect(),
+            _ => continue,
+        };
+        let names: Vec<&str> = Some(words.collect::<Vec<_>>()).filter(|names| !names.is_empty()).unwrap_or(vec![ALL]);
+        let mut unknown = |notice: Notice| notices.push(notice.in_file(&document.path).on_line(own_line));
+        switches.extend(lines.into_iter().map(|line| Switch::new(names.iter().copied(), line, &mut unknown)));
+    }
+    switches
+}
+
+/// A comment beside text governs its own line, and one that stands alone the next passage.
+fn governed_lines(document: &Document, comment: &std::ops::Range<usize>) -> std::ops::RangeInclusive<usize> {
+    let line = document.line_of(comment.start);
+    let passages = &document.outline.passages;
+    let stands_alone = document.source[document.line_range(line).start..comment.start].trim().is_empty();
+    match passages.get(passages.partition_point(|passage| passage.range.end <= comment.end)) {
+        Some(next) if stands_alone => line..=document.line_of(next.range.end.saturating_sub(1)),
+        _ => line..=line,
+    }
+}

@@ -1,0 +1,76 @@
+//! The files of a project, without those that git ignores.
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use ignore::WalkBuilder;
+use ignore::gitignore::Gitignore;
+
+use crate::model::paths;
+
+/// A folder with more than this is no project, or too large to judge by what it lacks.
+const MOST_ENTRIES: usize = 300_000;
+/// Skipped even where no `.gitignore` says so.
+const FOREIGN_FOLDERS: [&str; 5] = [".git", "node_modules", ".venv", "__pycache__", "worktrees"];
+
+pub(crate) struct Listing {
+    pub(crate) root: PathBuf,
+    /// Relative to `root`, with forward slashes, sorted.
+    pub(crate) files: Vec<String>,
+    pub(crate) folders: Vec<String>,
+    pub(crate) is_complete: bool,
+    ignores: RefCell<HashMap<PathBuf, Gitignore>>,
+}
+
+impl Listing {
+    pub(crate) fn read(root: &Path) -> Self {
+        let mut walk = WalkBuilder::new(root);
+        // Only the project's own `.gitignore` files count, so that every machine sees the same.
+        walk.standard_filters(false).git_ignore(true).require_git(false).filter_entry(|entry| {
+            let is_foreign = FOREIGN_FOLDERS.iter().any(|name| entry.file_name() == *name);
+            !is_foreign || (entry.file_name() == "worktrees" && !entry.path().ends_with(".claude/worktrees"))
+        });
+        let (mut files, mut folders) = (Vec::new(), Vec::new());
+        for entry in walk.build().flatten().skip(1).take(MOST_ENTRIES) {
+            let list = if entry.file_type().is_some_and(|kind| kind.is_dir()) { &mut folders } else { &mut files };
+            list.extend(relative(entry.path(), root));
+        }
+        files.sort();
+        folders.sort();
+        let is_complete = files.len() + folders.len() < MOST_ENTRIES;
+        Self { root: root.to_owned(), files, folders, is_complete, ignores: RefCell::default() }
+    }
+
+    pub(crate) fn relative(&self, path: &Path) -> Option<String> {
+        relative(path, &self.root)
+    }
+
+    /// Whether git would ignore this path, as a file or as a folder. It need not exist.
+    pub(crate) fn ignores(&self, relative: &str) -> bool {
+        let path = self.root.join(relative);
+        let mut cache = self.ignores.borrow_mut();
+        let mut folders = path.ancestors().skip(1).take_while(|folder| folder.starts_with(&self.root));
+        folders.any(|folder| {
+            let rules = cache.entry(folder.to_owned()).or_insert_with(|| {
+                let file = folder.join(".gitignore");
+                if file.is_file() { Gitignore::new(file).0 } else { Gitignore::empty() }
+            });
+            let below = path.strip_prefix(folder).unwrap_or(&path);
+            rules.matched_path_or_any_parents(below, true).is_ignore()
+                || rules.matched_path_or_any_parents(below.join("_"), false).is_ignore()
+        })
+    }
+
+    /// Whether the path lies in a submodule or another checkout, whose files may not be here.
+    pub(crate) fn is_in_empty_folder(&self, relative: &str) -> bool {
+        let path = self.root.join(relative);
+        let nearest = path.ancestors().find(|folder| folder.is_dir() && *folder != self.root);
+        let is_empty = |folder: &Path| folder.read_dir().is_ok_and(|mut entries| entries.next().is_none());
+        self.root.join(".gitmodules").exists() && nearest.is_some_and(is_empty)
+    }
+}
+
+fn relative(path: &Path, root: &Path) -> Option<String> {
+    paths::below(&paths::text(path), &paths::text(root))
+}
