@@ -35,6 +35,17 @@ def ask(binary: str, *args: object) -> Json:
     return report
 
 
+def embedded_calls(session: Path) -> int:
+    """Client 1.0 wrote subagents into the session's file. A manifest counts their calls, and `profile` does not."""
+    if session.name.startswith("agent-"):
+        return 0
+    records = (json.loads(line) for line in session.read_bytes().splitlines() if b'"isSidechain":true' in line)
+    calls = {r["message"]["id"] for r in records if r["type"] == "assistant" and r["isSidechain"]}
+    if calls:
+        print(f"{session.name}: {len(calls)} of the manifest's calls are a subagent's")
+    return len(calls)
+
+
 def faults_of(profile: Json, plan: Json, row: dict[str, str] | None) -> list[str]:
     faults = [
         f"the categories on line {call['line']} do not sum to the context"
@@ -45,7 +56,7 @@ def faults_of(profile: Json, plan: Json, row: dict[str, str] | None) -> list[str
     if not line.startswith("/compact ") or "\n" in line or len(line) > 2000:
         faults.append("the /compact line is malformed")
     found = {
-        "api_calls": len(profile["calls"]),
+        "api_calls": len(profile["calls"]) + (embedded_calls(Path(profile["path"])) if row else 0),
         "peak_context_tokens": profile["peak_tokens"],
         "compactions": len(profile["compactions"]),
     }

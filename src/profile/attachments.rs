@@ -145,7 +145,7 @@ fn unrendered(attachment: &Attachment, meter: &mut Meter) -> Option<(u64, Basis)
     let file_text = || numbered(payload["content"]["file"]["content"].as_str().unwrap_or(""));
     let (text, wrapper) = match attachment.kind() {
         "hook_success" if !matches!(attachment.text("hookEvent"), "SessionStart" | "UserPromptSubmit") => return None,
-        "hook_success" | "hook_additional_context" => (Some(joined("content")).filter(|text| !text.is_empty())?, 30),
+        "hook_success" | "hook_additional_context" => (Some(joined("content")).filter(|text| !text.is_empty())?, 17),
         "skill_listing" => (joined("content"), 30),
         "nested_memory" => (with_path("path", payload["content"]["content"].as_str().unwrap_or("")), 18),
         "edited_text_file" => (with_path("filename", attachment.text("snippet")), 75),

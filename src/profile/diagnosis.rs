@@ -104,11 +104,10 @@ impl<'a> Fullest<'a> {
         let own_words = self.split.sum_of(&[Category::Prompts, Category::Summary]);
         let is_mostly_talk =
             own_words > reads.max(output) || (self.turns.len() >= MANY_TURNS && talk * 2 > self.growth());
-        // Stale history outranks its own make-up, unless one kind of content is nearly all of it.
-        let is_mostly_stale = best_break.is_some_and(|found| {
-            found.stale * 2 > self.growth()
-                && (reads.max(output) * 4 < self.growth() * 3 || self.turns.len() >= MANY_TURNS)
-        });
+        // Stale history outranks its own make-up, unless that points to a habit which /clear would not cure.
+        let is_one_kind = (output > reads && self.split.sum_of(&OUTPUT[..2]) * 5 > self.context * 2)
+            || (reads * 4 > self.growth() * 3 && self.turns.len() < MANY_TURNS);
+        let is_mostly_stale = best_break.is_some_and(|found| found.stale * 2 > self.growth()) && !is_one_kind;
         if instructions >= HEAVY_STARTUP
             && instructions * 5 >= self.context * 2
             && instructions > reads.max(output).max(talk)

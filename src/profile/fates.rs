@@ -86,7 +86,7 @@ impl Describer<'_> {
             None if fate.fate == Fate::Kept => "it loaded after the last reply, which is kept".to_owned(),
             None => format!("its file is among the {} newest", self.facts.file_slots),
             Some(RuleLoss::NoSlot) if fate.is_uncertain => {
-                format!("its age is unknown, and {} other files take the slots", self.facts.file_slots)
+                format!("{} files that are probably newer take the slots", self.facts.file_slots)
             }
             Some(RuleLoss::NoSlot) => format!("{} newer files take the slots", self.facts.file_slots),
             Some(RuleLoss::TooLarge) => "it is too large to return as more than a path".to_owned(),
@@ -180,7 +180,9 @@ impl Describer<'_> {
                 "it wins a slot, and its content returns",
             ),
             (None, _) => (note, "it wins a slot, which holds its path alone"),
-            (Some(FileLoss::Outranked), _) if !file.has_time => (0, "its age is unknown, so it is ranked last"),
+            (Some(FileLoss::Outranked), _) if !file.has_time && file.is_uncertain => {
+                (0, "its age is unknown, so it is ranked last")
+            }
             (Some(FileLoss::Outranked), _) => (0, "newer files take the slots"),
             (Some(FileLoss::Startup), _) => (0, "it takes no slot, since the client sends it again anyway"),
             (Some(FileLoss::InTail), _) => (0, "it takes no slot, since it was read in the kept tail"),

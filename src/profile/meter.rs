@@ -40,7 +40,9 @@ impl Meter {
 
     pub(super) fn tool_input(&mut self, call: &ToolCall) -> u64 {
         let mut tokens = self.framing().tool_use + self.text(&call.name);
-        for (key, value) in call.input() {
+        // The client fills in a plan from its file for the record only.
+        let is_sent = |key: &str| !(call.input().contains_key("planFilePath") && key.starts_with("plan"));
+        for (key, value) in call.input().iter().filter(|(key, _)| is_sent(key)) {
             tokens += self.framing().parameter + self.text(key);
             tokens += match value {
                 Value::String(text) => self.text(text),

@@ -14,6 +14,7 @@ use crate::survival::evidence::Window;
 const LISTED_ITEMS: usize = 20_000;
 /// Above this share of the peak, the split deserves a warning.
 const NOTABLE_GAP: f64 = 0.15;
+const IMPLAUSIBLE_STARTUP: u64 = 100_000;
 
 pub(crate) fn about(analysis: &Analysis, model: &ModelSpec, window: &Window) -> About {
     let (context, context_basis) = analysis.context();
@@ -109,6 +110,24 @@ fn thrashing(analysis: &Analysis, compactions: &[Compaction]) -> Option<Advice> 
         "Thrashing: {times} the window was full again within {THRASHING_CALLS} calls of a compaction, because {cause}."
     );
     Some(Advice { message, command: Some(command.to_owned()), tokens: Some(largest.tokens) })
+}
+
+/// A first call far larger than any startup load continues a conversation that the file does not hold.
+pub(crate) fn opening_notice(analysis: &Analysis) -> Option<Notice> {
+    let window = &analysis.replay.window;
+    if window.calls.is_empty() {
+        let message =
+            "the session has made no API call yet, so its startup load is unknown; ctxplan budget estimates it";
+        return Some(Notice::new("no-calls", message));
+    }
+    let unseen = window.unrecorded_startup();
+    let message = || {
+        format!(
+            "the first call holds {} that the transcript does not show; it counts as startup, but may be earlier history",
+            short(unseen)
+        )
+    };
+    (unseen > IMPLAUSIBLE_STARTUP).then(|| Notice::new("history-missing", message()))
 }
 
 fn gap_notice(analysis: &Analysis) -> Option<Notice> {

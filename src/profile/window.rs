@@ -136,6 +136,11 @@ impl Window {
         self.split
     }
 
+    /// The part of the startup load that only the first call's usage shows.
+    pub(crate) fn unrecorded_startup(&self) -> u64 {
+        self.base.map_or(0, |base| self.items[base].tokens)
+    }
+
     /// The recorded context less the items, if a call had this context now.
     pub(crate) fn gap(&self, context: u64) -> i64 {
         context as i64 - self.split.total()

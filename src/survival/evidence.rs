@@ -203,7 +203,8 @@ impl Evidence {
             );
         }
         let client_name = self.version.map_or_else(String::new, |version| format!(" in Claude Code {version}"));
-        found(configured, Source::Default, format!("the default for this model{client_name}"))
+        let doubt = if model.limit < model.wide_limit { "; with the wide context it would be larger" } else { "" };
+        found(configured, Source::Default, format!("the default for this model{client_name}{doubt}"))
     }
 }
 

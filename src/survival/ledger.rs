@@ -91,7 +91,10 @@ impl Ledger {
             .filter(|file| file.loss.is_none())
             .map(|file| (file.path.clone(), returns_as_rule(file)))
             .collect();
-        let unknown_times = files.iter().filter(|file| file.is_uncertain && !file.has_time).count();
+        let unknown_times = files
+            .iter()
+            .filter(|file| !file.has_time && (file.is_uncertain || file.loss == Some(FileLoss::Outranked)))
+            .count();
         files.retain(|file| rule_of(file).is_none_or(|rule| rule.loss.is_some() && file.loss.is_none()));
         let skills = self.skills.pack(moment.facts);
         Forecast { rules, skills, files, plan_file: self.plan_file.clone(), tail_from, unknown_times, winners }

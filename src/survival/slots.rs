@@ -194,7 +194,7 @@ impl Slots {
             };
             let loss = barred.or((contenders.len() >= moment.facts.file_slots).then_some(FileLoss::Outranked));
             if barred.is_none() {
-                contenders.push((fates.len(), look.time.map(Timestamp::as_millisecond)));
+                contenders.push(Contender { index: fates.len(), time: look.time, seen_at: entry.seen_at });
             }
             fates.push(look.fate(path, entry, loss, moment.facts));
         }
@@ -280,13 +280,23 @@ fn is_startup_file(path: &str, disk: &ProjectFiles) -> bool {
     }
 }
 
-/// With more contenders than slots, those without a time are in doubt, as are those tied across the cut.
-fn mark_uncertain(fates: &mut [FileFate], contenders: &[(usize, Option<i64>)], slots: usize) {
-    let (Some((_, last_in)), Some((_, first_out))) = (contenders.get(slots.wrapping_sub(1)), contenders.get(slots))
-    else {
+struct Contender {
+    index: usize,
+    time: Option<Timestamp>,
+    seen_at: Option<Timestamp>,
+}
+
+/// With more contenders than slots, those tied across the cut are in doubt, and so are those without a time,
+/// unless every winner is newer than the moment at which they were seen.
+fn mark_uncertain(fates: &mut [FileFate], contenders: &[Contender], slots: usize) {
+    let (Some(last_in), Some(first_out)) = (contenders.get(slots.wrapping_sub(1)), contenders.get(slots)) else {
         return;
     };
-    for (index, time) in contenders {
-        fates[*index].is_uncertain = time.is_none() || (time == last_in && last_in == first_out);
+    let tick = |contender: &Contender| contender.time.map(Timestamp::as_millisecond);
+    for contender in contenders {
+        fates[contender.index].is_uncertain = match contender.time {
+            Some(_) => tick(contender) == tick(last_in) && tick(last_in) == tick(first_out),
+            None => contender.seen_at.zip(last_in.time).is_none_or(|(seen, oldest_winner)| seen > oldest_winner),
+        };
     }
 }

@@ -99,12 +99,7 @@ impl Located {
         notices.extend(model.notice());
         notices.extend(analysis.evidence.version.and_then(crate::facts::version_notice));
         notices.extend(window.conflict.clone());
-        if analysis.replay.window.calls.is_empty() {
-            notices.push(Notice::new(
-                "no-calls",
-                "the session has made no API call yet, so its startup load is unknown; `ctxplan budget` estimates it",
-            ));
-        }
+        notices.extend(profile::opening_notice(&analysis));
         Ok(Session { about: profile::about(&analysis, &model, &window), context, analysis, model })
     }
 }

@@ -8,7 +8,7 @@ use super::session::{self, dollars, is_loss, listed, name_of, size_of, style_of,
 use crate::model::size::{percent, short, short_signed};
 use crate::model::text::{duration, plural, quoted};
 use crate::model::{Category, Fate, Split};
-use crate::report::profile::{AllProfiles, Compaction, Profile, RebuildCause, SurvivalKind, Trigger};
+use crate::report::profile::{AllProfiles, Compaction, Profile, RebuildCause, Survival, SurvivalKind, Trigger};
 
 const CATEGORY_ROWS: usize = 6;
 const GROUP_ROWS: usize = 3;
@@ -47,7 +47,8 @@ fn categories(screen: &mut Screen, split: &Split, usual: usize) {
     let others =
         parts.split_off(if parts.len() > usual + 1 { screen.rows(usual).min(parts.len()) } else { parts.len() });
     let row = |label: &str, tokens: i64, style| {
-        let share = format!("{}{}", if tokens < 0 { "-" } else { "" }, percent(tokens.unsigned_abs(), total));
+        let share = percent(tokens.unsigned_abs(), total);
+        let share = if tokens < 0 && !share.starts_with('<') { format!("-{share}") } else { share };
         vec![
             Cell::left(label),
             Cell::right(short_signed(tokens)),
@@ -152,7 +153,7 @@ impl Profile {
         let is_back = |row: &&_| {
             matches!(
                 row,
-                crate::report::profile::Survival {
+                Survival {
                     kind: SurvivalKind::Rule | SurvivalKind::Skill | SurvivalKind::File,
                     fate: Fate::Reloaded | Fate::Kept | Fate::Restored,
                     ..

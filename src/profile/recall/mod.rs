@@ -1,0 +1,236 @@
+//! Searching what a session said before it was compacted away.
+
+mod query;
+
+use std::ops::Range;
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use foldhash::HashSet;
+
+use super::tools;
+use crate::extract::mask_secrets;
+use crate::model::text::one_line;
+use crate::model::{Notice, Notices, paths};
+use crate::read::locate;
+use crate::read::transcript::{self, Block, Body, Observer, Record, ToolCall, User};
+use crate::report::recall::{Excerpt, Recall, Speaker};
+use crate::tokens::Counter;
+use query::{Passage, Query};
+
+const BYTES_BEFORE: usize = 140;
+const BYTES_AFTER: usize = 240;
+/// Secrets are looked for this far around an excerpt, so that a cut does not hide one from the mask.
+const MASK_MARGIN: usize = 4000;
+/// The weaker half is dropped whenever there are this many, to bound memory.
+const MOST_CANDIDATES: usize = 8000;
+/// What an excerpt's heading costs when it is printed.
+const HEADING_TOKENS: u64 = 30;
+/// An excerpt that scores less than this share of the best is noise.
+const LEAST_RELEVANCE: f64 = 0.35;
+
+pub(crate) struct Request<'a> {
+    pub(crate) query: &'a str,
+    pub(crate) most_excerpts: usize,
+    pub(crate) most_tokens: u64,
+    /// Also search what is still in the window.
+    pub(crate) is_whole: bool,
+}
+
+struct Candidate {
+    excerpt: Excerpt,
+    passage: Passage,
+}
+
+struct Search {
+    query: Query,
+    is_whole: bool,
+    /// Those before the last boundary, and those since.
+    compacted: Vec<Candidate>,
+    recent: Vec<Candidate>,
+    last_boundary: usize,
+    last_line: usize,
+    /// How many texts there are, and how many hold each term.
+    texts: usize,
+    holders: Vec<usize>,
+}
+
+pub(crate) fn recall(path: &Path, request: &Request, mut counter: Counter, notices: &mut Notices) -> Result<Recall> {
+    let query = Query::parse(request.query).context("the query has no word to search for")?;
+    let holders = vec![0; query.terms.len()];
+    let mut search = Search {
+        query,
+        is_whole: request.is_whole,
+        compacted: Vec::new(),
+        recent: Vec::new(),
+        last_boundary: 0,
+        last_line: 0,
+        texts: 0,
+        holders,
+    };
+    transcript::read(path, None, &mut search, notices)?;
+    if search.is_whole {
+        search.compacted.append(&mut search.recent);
+    } else if !search.recent.is_empty() {
+        let message = "there are matches in what is still in the window; --whole searches that too";
+        notices.extend(search.compacted.is_empty().then(|| Notice::new("still-in-window", message)));
+    }
+    let mut found = std::mem::take(&mut search.compacted);
+    search.rank(&mut found);
+    let least = found.first().map_or(0.0, |best| search.score(best) * LEAST_RELEVANCE);
+    found.retain(|candidate| search.score(candidate) >= least);
+    let (matches, mut tokens, mut excerpts, mut seen) = (found.len(), 0, Vec::new(), HashSet::default());
+    for Candidate { excerpt, .. } in found {
+        let size =
+            counter.count(&excerpt.text) + counter.count(excerpt.label.as_deref().unwrap_or("")) + HEADING_TOKENS;
+        if tokens + size <= request.most_tokens && seen.insert(excerpt.text.clone()) {
+            tokens += size;
+            excerpts.push(excerpt);
+        }
+        if excerpts.len() >= request.most_excerpts {
+            break;
+        }
+    }
+    let searched_lines = if search.is_whole { search.last_line } else { search.last_boundary };
+    Ok(Recall {
+        session: locate::id_of(path),
+        path: paths::text(path),
+        query: request.query.to_owned(),
+        searched_lines,
+        matches,
+        tokens,
+        excerpts,
+    })
+}
+
+impl Search {
+    fn look(&mut self, record: &Record, source: Speaker, call: Option<&ToolCall>, text: &str) {
+        self.texts += usize::from(!text.is_empty());
+        let Some(passage) = self.query.best_passage(text) else { return };
+        for (term, holders) in self.holders.iter_mut().enumerate() {
+            *holders += (passage.terms >> term & 1) as usize;
+        }
+        let label = call.map(|call| tools::describe(call, &record.cwd).0);
+        let excerpt = Excerpt {
+            line: record.line,
+            time: record.time.map(|time| time.to_string()),
+            source,
+            label,
+            text: around(text, &passage.range),
+        };
+        self.recent.push(Candidate { excerpt, passage });
+        if self.recent.len() >= MOST_CANDIDATES {
+            let crowd = std::mem::take(&mut self.recent);
+            self.recent = self.stronger_half(crowd);
+        }
+    }
+
+    fn stronger_half(&self, mut candidates: Vec<Candidate>) -> Vec<Candidate> {
+        self.rank(&mut candidates);
+        candidates.truncate(MOST_CANDIDATES / 2);
+        candidates
+    }
+
+    /// Best first; of equals the later, which may correct the earlier.
+    fn rank(&self, candidates: &mut [Candidate]) {
+        candidates.sort_by(|a, b| self.score(b).total_cmp(&self.score(a)).then(b.excerpt.line.cmp(&a.excerpt.line)));
+    }
+
+    /// Rare terms count most, and what people said counts more than what tools printed.
+    fn score(&self, Candidate { excerpt, passage }: &Candidate) -> f64 {
+        let weight = |(term, &holders): (usize, &usize)| {
+            let presence =
+                f64::from(passage.terms >> term & 1) * 0.8 + f64::from(passage.whole_words >> term & 1) * 0.2;
+            presence * (1.0 + self.texts as f64 / (holders as f64 + 1.0)).ln()
+        };
+        let voice = match excerpt.source {
+            Speaker::User => 1.4,
+            Speaker::Assistant => 1.2,
+            Speaker::ToolResult | Speaker::Summary => 1.0,
+            Speaker::ToolInput => 0.9,
+        };
+        self.holders.iter().enumerate().map(weight).sum::<f64>() * voice * if passage.has_phrase { 1.5 } else { 1.0 }
+    }
+
+    fn user(&mut self, record: &Record, user: &User) {
+        if let Some(words) = user.typed().or(user.command().map(|command| command.arguments.into())) {
+            self.look(record, Speaker::User, None, &words);
+        } else if !user.is_meta {
+            let source = if user.is_summary { Speaker::Summary } else { Speaker::ToolResult };
+            user.texts.iter().for_each(|text| self.look(record, source, None, text));
+        }
+        for result in user.results.iter().filter(|result| !result.call.as_deref().is_some_and(is_recall)) {
+            self.look(record, Speaker::ToolResult, result.call.as_deref(), &result.text);
+        }
+    }
+}
+
+impl Observer for Search {
+    fn observe(&mut self, record: &Record) {
+        self.last_line = record.line;
+        match &record.body {
+            Body::User(user) => self.user(record, user),
+            Body::Attachment(attachment) if attachment.kind() == "queued_command" => {
+                let text = attachment.joined("prompt");
+                self.look(
+                    record,
+                    if User::own_words(&text).is_empty() { Speaker::ToolResult } else { Speaker::User },
+                    None,
+                    &text,
+                );
+            }
+            Body::Reply(reply) => {
+                for block in &reply.blocks {
+                    match block {
+                        Block::Text(text) | Block::Thinking(text) => self.look(record, Speaker::Assistant, None, text),
+                        Block::ToolUse(call) if is_recall(call) => {}
+                        Block::ToolUse(call) => {
+                            let values: Vec<&str> = call.input().values().filter_map(|value| value.as_str()).collect();
+                            self.look(record, Speaker::ToolInput, Some(call), &values.join("\n"));
+                        }
+                    }
+                }
+            }
+            Body::Boundary(_) => {
+                self.last_boundary = record.line;
+                self.compacted.append(&mut self.recent);
+                if self.compacted.len() >= MOST_CANDIDATES {
+                    let crowd = std::mem::take(&mut self.compacted);
+                    self.compacted = self.stronger_half(crowd);
+                }
+            }
+            _ => {}
+        }
+    }
+}
+
+/// An earlier search would find itself.
+fn is_recall(call: &ToolCall) -> bool {
+    call.command().is_some_and(|command| command.contains("ctxplan recall"))
+}
+
+/// The passage with its surroundings on one line, from the start of a line or sentence where one is near.
+fn around(text: &str, passage: &Range<usize>) -> String {
+    let (from, to) = (
+        text.floor_char_boundary(passage.start.saturating_sub(MASK_MARGIN)),
+        text.ceil_char_boundary(passage.end + MASK_MARGIN),
+    );
+    let masked = mask_secrets(&text[from..to]);
+    let found = &text[passage.clone()];
+    let start = if masked.len() == to - from { Some(passage.start - from) } else { masked.find(found) };
+    let start = masked.floor_char_boundary(start.or_else(|| masked.find("[secret]")).unwrap_or(0));
+    let (near, far) = (
+        masked.floor_char_boundary(start.saturating_sub(BYTES_BEFORE)),
+        masked.ceil_char_boundary(start + found.len() + BYTES_AFTER),
+    );
+    let lead = &masked[near..start];
+    let opening = ["\n", ". ", "。"].iter().filter_map(|end| Some(lead.find(end)? + end.len())).min();
+    let (cut_before, first) = match opening {
+        _ if near == 0 && from == 0 => ("", 0),
+        Some(offset) => ("", near + offset),
+        None => ("…", near + lead.find(' ').map_or(0, |space| space + 1)),
+    };
+    let is_cut = far < masked.len() || to < text.len();
+    let last = masked[..far].rfind([' ', '\n']).filter(|&space| is_cut && space > start + found.len()).unwrap_or(far);
+    format!("{cut_before}{}{}", one_line(&masked[first..last]), if is_cut { "…" } else { "" })
+}
