@@ -11,10 +11,10 @@ use crate::model::paths;
 
 const MOST_CHANGED: usize = 2000;
 const MOST_IN_USE: usize = 80;
-const NOISE_FOLDERS: &str = "node_modules target dist build _build deps vendor .git .venv __pycache__  .next";
+const NOISE_FOLDERS: &str = "node_modules target dist build _build deps vendor .git .venv __pycache__ .next";
 const TEMPORARY_FOLDERS: [&str; 5] = ["/tmp/", "/private/", "/var/folders/", "/dev/", "/AppData/Local/Temp/"];
 /// Programs whose operands name the files that they show or search.
-const VIEWERS: &str = "cat head tail sed grep rg nl wc less bat awk  diff";
+const VIEWERS: &str = "cat head tail sed grep rg nl wc less bat awk diff";
 
 #[derive(Debug, Default)]
 pub(super) struct Files {

@@ -53,6 +53,8 @@ pub(crate) struct Quote {
     pub(crate) text: String,
     /// For a pin, the line that the transcript had reached.
     pub(crate) line: usize,
+    /// Where they were last repeated; otherwise `line`.
+    pub(crate) last_line: usize,
     /// What they answer, where they say little alone.
     pub(crate) question: Option<String>,
     /// How much they sound like a standing instruction; 0 is neutral.
@@ -130,7 +132,7 @@ impl Task {
 
 impl Quote {
     pub(super) fn new(text: &str, line: usize) -> Self {
-        Self { text: text.to_owned(), line, question: None, weight: 0 }
+        Self { text: text.to_owned(), line, last_line: line, question: None, weight: 0 }
     }
 
     pub(crate) fn is_pinned(&self) -> bool {
@@ -152,7 +154,7 @@ impl Knowledge {
     /// Adds a session's pins, and removes what was unpinned and not said again since.
     pub(crate) fn apply(&mut self, pins: &Pins) {
         for dropped in &pins.dropped {
-            let stays = |quote: &Quote| !(quote.says(&dropped.text) && quote.line <= dropped.line);
+            let stays = |quote: &Quote| !(quote.says(&dropped.text) && quote.last_line <= dropped.line);
             self.constraints.retain(stays);
             self.answers.retain(stays);
             self.remarks.retain(|remark| stays(&remark.quote));

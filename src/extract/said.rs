@@ -150,7 +150,7 @@ impl Said {
             if known.is_queued {
                 (known.quote.line, known.is_queued) = (saying.quote.line, saying.is_queued);
             }
-            known.score = known.score.max(saying.score);
+            (known.score, known.quote.last_line) = (known.score.max(saying.score), saying.quote.line);
             return;
         }
         if self.revise(&saying) {

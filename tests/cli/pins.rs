@@ -1,1 +1,122 @@
-//! Tests of pins.
+//! `ctxplan pin` and `ctxplan unpin`.
+
+use std::fs;
+
+use serde_json::Value;
+
+use crate::support::session::Session;
+use crate::support::{Home, list, notice_codes};
+
+const FOUND: &str = "Never touch the v1 endpoint.";
+
+fn started() -> (Home, Session) {
+    let home = Home::new();
+    let mut session = Session::new(&home);
+    session.prompt(&format!("Fix the rounding. {FOUND}")).reply("Done.").save(&home);
+    (home, session)
+}
+
+fn texts(report: &Value) -> Vec<&str> {
+    list(&report["constraints"]).iter().map(|constraint| constraint["text"].as_str().unwrap()).collect()
+}
+
+fn pins_file(session: &Session) -> String {
+    format!(".claude/ctxplan/pins/{}.json", session.id)
+}
+
+#[test]
+fn a_pin_comes_first_once_and_reaches_every_text() {
+    let (home, _) = started();
+    home.json(&["pin", "Prices are in cents"]);
+    assert_eq!(texts(&home.json(&["pin", "Prices", "are", "in", "cents"])), ["Prices are in cents", FOUND]);
+    let (plan, preview) = (home.json(&["plan"]), home.json(&["hook", "--preview"]));
+    assert_eq!(texts(&plan), ["Prices are in cents", FOUND]);
+    for text in [
+        &plan["compact_instruction"],
+        &plan["checkpoint"],
+        &plan["opener"],
+        &preview["pre_compact"],
+        &preview["session_start"],
+    ] {
+        assert!(text.as_str().unwrap().contains("Prices are in cents"), "{text}");
+    }
+    assert_eq!(texts(&home.json(&["unpin", "1"])), [FOUND]);
+}
+
+#[test]
+fn an_unpinned_constraint_is_gone_until_it_is_said_again() {
+    let (home, mut session) = started();
+    assert!(texts(&home.json(&["unpin", "1"])).is_empty());
+    for command in [&["plan"][..], &["hook", "--preview"]] {
+        let report = home.json(command);
+        for key in ["compact_instruction", "checkpoint", "opener", "constraints", "pre_compact", "session_start"] {
+            assert!(!report[key].to_string().contains("v1 endpoint"), "{key}: {}", report[key]);
+        }
+    }
+    session.prompt(FOUND).reply("Understood.").save(&home);
+    assert_eq!(texts(&home.json(&["pin"])), [FOUND]);
+}
+
+#[test]
+fn pins_belong_to_one_session() {
+    let (home, first) = started();
+    let mut second = Session::new(&home);
+    second.id = "22222222-2222-4333-8444-555555555555".to_owned();
+    second.wait(3600).prompt("Hello").reply("Hi.").save(&home);
+    home.json(&["pin", "--session", "1111", "Only here"]);
+    assert!(texts(&home.json(&["pin"])).is_empty());
+    assert_eq!(texts(&home.json(&["unpin", "--session", &first.id])), ["Only here", FOUND]);
+}
+
+#[test]
+fn wrong_input_changes_nothing() {
+    let (home, session) = started();
+    for args in [
+        &["unpin", "1", "9"][..],
+        &["unpin", "0"],
+        &["pin", " "],
+        &["pin", &"x".repeat(1001)],
+        &["pin", "--session", "ffff", "x"],
+    ] {
+        let run = home.run(args);
+        assert_eq!((run.code, run.stderr.lines().count()), (2, 1), "{run:?}");
+    }
+    assert!(!home.path(pins_file(&session)).exists());
+}
+
+#[test]
+fn a_secret_is_never_stored() {
+    let (home, session) = started();
+    assert_eq!(notice_codes(&home.json(&["pin", "Log in with PASSWORD=swordfish"])), ["secret-masked"]);
+    assert!(!fs::read_to_string(home.path(pins_file(&session))).unwrap().contains("swordfish"));
+}
+
+#[test]
+fn a_version_1_file_opens_whole() {
+    let (home, session) = started();
+    let text = r#"{"version": 1, "pins": [{"text": "金额用分", "line": 2}], "dropped": [{"text": "Never touch the v1 endpoint.", "line": 2}]}"#;
+    home.write(pins_file(&session), format!("\u{feff}{text}\r\n"));
+    assert_eq!(texts(&home.json(&["pin"])), ["金额用分"]);
+}
+
+#[test]
+fn a_file_from_a_later_version_is_never_overwritten() {
+    let (home, session) = started();
+    let path = home.write(pins_file(&session), r#"{"version": 2}"#);
+    let run = home.run(&["pin", "x"]);
+    assert!(run.code == 2 && run.stderr.contains("version 2"), "{run:?}");
+    assert_eq!(fs::read_to_string(path).unwrap(), r#"{"version": 2}"#);
+    assert!(notice_codes(&home.json(&["hook", "--preview"])).contains(&"unusable-pins"));
+}
+
+#[cfg(unix)]
+#[test]
+fn pins_made_at_once_are_all_kept() {
+    let (home, _) = started();
+    let spawn =
+        |number| home.command(&["pin", &format!("Rule {number}")]).stdout(std::process::Stdio::null()).spawn().unwrap();
+    for mut child in (0..6).map(spawn).collect::<Vec<_>>() {
+        assert!(child.wait().unwrap().success());
+    }
+    assert_eq!(texts(&home.json(&["pin"])).len(), 7);
+}

@@ -1,1 +1,165 @@
-//! Tests of setup.
+//! `ctxplan setup`, and the plugin that does the same job.
+
+use std::fs;
+
+use serde_json::{Value, json};
+
+use crate::support::{Home, list, notice_codes};
+
+const SETTINGS: &str = ".claude/settings.json";
+
+fn settings(home: &Home) -> Value {
+    serde_json::from_str(fs::read_to_string(home.path(SETTINGS)).unwrap().trim_start_matches('\u{feff}')).unwrap()
+}
+
+fn commands(settings: &Value, event: &str) -> Vec<String> {
+    let handlers = list(&settings["hooks"][event]).iter().flat_map(|group| list(&group["hooks"]));
+    handlers.map(|handler| handler["command"].as_str().unwrap().to_owned()).collect()
+}
+
+fn own_settings() -> Value {
+    json!({
+        "model": "opus",
+        "hooks": {"PreCompact": [{"hooks": [{"type": "command", "command": "ctxplan hook | tee ~/log"}]}], "Stop": []},
+        "statusLine": {"type": "command", "command": "~/line.sh"},
+        "env": {"NAME": "支付"},
+    })
+}
+
+#[test]
+fn without_a_flag_it_only_prints() {
+    let home = Home::new();
+    let printed = home.run(&["setup"]).json();
+    assert!(commands(&printed, "PreCompact")[0].ends_with(" hook"));
+    assert!(printed["statusLine"]["command"].as_str().unwrap().ends_with(" statusline"));
+    assert!(printed["hooks"].get("PostToolUse").is_none());
+    assert!(!home.path(".claude").exists());
+}
+
+#[test]
+fn writing_keeps_the_rest_and_removing_undoes_it() {
+    let home = Home::new();
+    let original = format!("{:#}\n", own_settings());
+    home.write(SETTINGS, &original);
+    let report = home.json(&["setup", "--write", "--checkpoint"]);
+    assert_eq!(fs::read_to_string(report["backup_path"].as_str().unwrap()).unwrap(), original);
+    assert_eq!(notice_codes(&report), ["status-line-kept"]);
+    let written = settings(&home);
+    assert_eq!(written["statusLine"], own_settings()["statusLine"]);
+    assert_eq!(commands(&written, "PreCompact").len(), 2);
+    assert!(commands(&written, "PostToolUse")[0].ends_with(" hook --checkpoint"));
+
+    assert_eq!(home.json(&["setup", "--write"])["changed"], false);
+    assert_eq!(settings(&home), written);
+
+    let removal = home.json(&["setup", "--remove"]);
+    assert_eq!(fs::read_to_string(home.path(SETTINGS)).unwrap(), original);
+    assert_ne!(removal["backup_path"], report["backup_path"]);
+}
+
+#[test]
+fn a_first_file_is_created_and_none_is_made_to_remove_from() {
+    let home = Home::new();
+    assert_eq!(home.json(&["setup", "--remove"])["changed"], false);
+    assert!(!home.path(".claude").exists());
+    assert_eq!(home.json(&["setup", "--write"])["backup_path"], Value::Null);
+    assert_eq!(settings(&home), home.run(&["setup"]).json());
+    home.json(&["setup", "--remove"]);
+    assert_eq!(settings(&home), json!({}));
+}
+
+#[test]
+fn a_file_that_cannot_be_merged_is_refused_untouched() {
+    let cases: [(&[u8], &str); 5] = [
+        (b"{\"model\": \"opus\",}", "line 1"),
+        (b"// mine\n{}", "not strict JSON"),
+        (b"[]", "not a JSON object"),
+        (b"{\"hooks\": []}", "`hooks` is not an object"),
+        (b"{\"a\": \"caf\xe9\"}", "not UTF-8"),
+    ];
+    for (bytes, cause) in cases {
+        let home = Home::new();
+        home.write(SETTINGS, bytes);
+        let run = home.run(&["setup", "--write"]);
+        assert_eq!((run.code, run.stderr.lines().count()), (2, 1), "{run:?}");
+        assert!(run.stderr.contains(cause), "{run:?}");
+        assert_eq!(fs::read(home.path(SETTINGS)).unwrap(), bytes);
+        assert_eq!(fs::read_dir(home.path(".claude")).unwrap().count(), 1);
+    }
+}
+
+#[test]
+fn the_files_own_style_is_kept() {
+    let home = Home::new();
+    let original = "\u{feff}{\r\n\t\"z\": 1,\r\n\t\"a\": 2\r\n}\r\n";
+    home.write(SETTINGS, original);
+    home.json(&["setup", "--write"]);
+    assert_eq!(commands(&settings(&home), "SessionStart").len(), 1);
+    home.json(&["setup", "--remove"]);
+    assert_eq!(fs::read_to_string(home.path(SETTINGS)).unwrap(), original);
+}
+
+#[test]
+fn a_utf_16_file_is_merged() {
+    let home = Home::new();
+    let text = format!("\u{feff}{}", own_settings());
+    home.write(SETTINGS, text.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>());
+    home.json(&["setup", "--write"]);
+    assert_eq!(settings(&home)["env"], own_settings()["env"]);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_link_stays_a_link_with_its_permissions() {
+    use std::os::unix::fs::{PermissionsExt, symlink};
+    let home = Home::new();
+    let real = home.write("dotfiles/settings.json", "{}");
+    fs::set_permissions(&real, fs::Permissions::from_mode(0o640)).unwrap();
+    fs::create_dir(home.path(".claude")).unwrap();
+    symlink(&real, home.path(SETTINGS)).unwrap();
+    home.json(&["setup", "--write"]);
+    assert!(home.path(SETTINGS).is_symlink());
+    assert!(fs::read_to_string(&real).unwrap().contains("PreCompact"));
+    assert_eq!(real.metadata().unwrap().permissions().mode() & 0o777, 0o640);
+}
+
+#[cfg(unix)]
+#[test]
+fn settings_of_the_first_release_are_repaired_and_removed() {
+    let home = Home::new();
+    home.write(
+        SETTINGS,
+        r#"{"hooks": {
+            "PreCompact": [{"matcher": "", "hooks": [{"type": "command", "command": "'/old place/ctxplan' hook --lang fr", "timeout": 30}]}],
+            "SessionStart": [{"matcher": "startup|compact", "hooks": [{"type": "command", "command": "ctxplan hook", "timeout": 30}]}]},
+          "statusLine": {"type": "command", "command": "ctxplan statusline"}}"#,
+    );
+    home.json(&["setup", "--write"]);
+    let [moved] = commands(&settings(&home), "PreCompact").try_into().unwrap();
+    assert!(moved.ends_with(" hook --lang fr") && !moved.contains("old place"), "{moved}");
+    assert_eq!(commands(&settings(&home), "SessionStart"), ["ctxplan hook"]);
+    home.json(&["setup", "--remove"]);
+    assert_eq!(settings(&home), json!({}));
+}
+
+#[test]
+fn the_plugin_has_this_version_and_the_same_events() {
+    let read = |path: &str| fs::read_to_string(format!("{}/{path}", env!("CARGO_MANIFEST_DIR"))).unwrap();
+    let json = |path: &str| serde_json::from_str::<Value>(&read(path)).unwrap();
+    let folder = json(".claude-plugin/marketplace.json")["plugins"][0]["source"].as_str().unwrap().to_owned();
+    assert_eq!(json(&format!("{folder}/.claude-plugin/plugin.json"))["version"], env!("CARGO_PKG_VERSION"));
+    let matchers = |settings: Value| -> Vec<(String, Value)> {
+        settings["hooks"]
+            .as_object()
+            .unwrap()
+            .iter()
+            .map(|(event, groups)| (event.clone(), groups[0]["matcher"].clone()))
+            .collect()
+    };
+    assert_eq!(
+        matchers(json(&format!("{folder}/hooks/hooks.json"))),
+        matchers(Home::new().run(&["setup", "--checkpoint"]).json())
+    );
+    let skill = read(&format!("{folder}/skills/ctxplan/SKILL.md"));
+    assert_eq!(skill.matches("| `ctxplan ").count(), skill.matches("${CLAUDE_SESSION_ID}").count());
+}

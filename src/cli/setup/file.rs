@@ -5,6 +5,7 @@ use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
+use encoding_rs::UTF_8;
 use serde::Serialize;
 use serde_json::ser::{PrettyFormatter, Serializer};
 
@@ -33,12 +34,12 @@ impl SettingsFile {
         if let Some(notice) = notices.into_iter().next() {
             bail!("{} was left as it is. {}", path.display(), notice.message);
         }
-        let is_utf8 = bytes.as_deref().is_none_or(|bytes| str::from_utf8(bytes).is_ok());
-        ensure!(is_utf8, "{} was left as it is: it is not UTF-8; save it as UTF-8", path.display());
+        let is_damaged = bytes.as_deref().is_some_and(|bytes| UTF_8.decode(bytes).2);
+        ensure!(!is_damaged, "{} was left as it is: it is not UTF-8; save it as UTF-8", path.display());
         Ok(Self { path: path.to_owned(), bytes, values })
     }
 
-    /// Writes these values in the file's own style, and gives the path of the backup.
+    /// Writes these values as UTF-8 in the file's own style, and gives the path of the backup.
     pub(super) fn save(&self, values: &Object) -> Result<Option<PathBuf>> {
         let is_read_only = self.path.metadata().is_ok_and(|file| file.permissions().readonly());
         ensure!(!is_read_only, "{} is read-only; add what `ctxplan setup` prints to its source", self.path.display());
@@ -49,13 +50,14 @@ impl SettingsFile {
     }
 
     fn styled(&self, values: &Object) -> Result<String> {
-        let old = String::from_utf8_lossy(self.bytes.as_deref().unwrap_or_default());
+        let raw = self.bytes.as_deref().unwrap_or_default();
+        let old = UTF_8.decode(raw).0;
         let indents = old.lines().map(|line| &line[..line.len() - line.trim_start_matches([' ', '\t']).len()]);
         let indent = indents.into_iter().find(|indent| !indent.is_empty()).unwrap_or("  ");
         let mut bytes = Vec::new();
         values
             .serialize(&mut Serializer::with_formatter(&mut bytes, PrettyFormatter::with_indent(indent.as_bytes())))?;
-        let mark = if old.starts_with(BYTE_ORDER_MARK) { BYTE_ORDER_MARK } else { "" };
+        let mark = if raw.starts_with(BYTE_ORDER_MARK.as_bytes()) { BYTE_ORDER_MARK } else { "" };
         let text = format!("{mark}{}\n", String::from_utf8(bytes)?);
         Ok(if old.contains("\r\n") { text.replace('\n', "\r\n") } else { text })
     }
