@@ -1,1 +1,82 @@
-//! Markdown for pull requests.
+//! A budget as Markdown, for a pull request or a job summary.
+
+use crate::model::size;
+use crate::model::text::one_line;
+use crate::report::budget::{Budget, Comparison, HistoryPoint, Item, label, short_commit, signed};
+
+const COMMITS: usize = 10;
+
+pub(crate) fn budget(budget: &Budget) -> String {
+    let mut blocks = Vec::new();
+    blocks.extend(budget.against.iter().flat_map(|against| difference(budget, against)));
+    blocks.extend(budget.history.iter().flat_map(|points| history(budget, points)));
+    if blocks.is_empty() {
+        blocks = load(budget);
+    }
+    blocks.extend(
+        budget.limits.iter().map(|limit| {
+            if limit.exceeded { format!("**{}.**", limit.message) } else { format!("{}.", limit.message) }
+        }),
+    );
+    blocks.push(format!("<sub>Tokens counted by ctxplan for {}.</sub>", code(&budget.model_name)));
+    blocks.join("\n\n") + "\n"
+}
+
+fn load(budget: &Budget) -> Vec<String> {
+    let [total, editable] = [budget.total, budget.editable].map(size::grouped);
+    let row = |item: &Item| {
+        let name = label(item.kind, item.name.as_deref(), item.path.as_deref(), &budget.project);
+        let (tokens, share) = (size::grouped(item.tokens), size::percent(item.tokens, budget.window));
+        if item.not_measured {
+            [code(&name), "not measured".to_owned(), String::new()]
+        } else {
+            [code(&name), tokens, share]
+        }
+    };
+    let rest = budget.total - budget.editable;
+    let client = ["The client's own (not counted)".to_owned(), size::grouped(rest), size::percent(rest, budget.window)];
+    let rows = budget.items.iter().filter(|item| item.is_editable()).map(row).chain([client]);
+    vec![
+        format!("### {total} tokens load at startup, {editable} of them editable"),
+        table(["Item", "Tokens", "Of the window"], rows),
+    ]
+}
+
+fn difference(budget: &Budget, against: &Comparison) -> Vec<String> {
+    let side = |tokens: Option<u64>| tokens.map_or("-".to_owned(), size::grouped);
+    let rows = against
+        .changes
+        .iter()
+        .map(|item| [code(&item.label(&budget.project)), side(item.before), side(item.after), signed(item.change)]);
+    let sum = [
+        "**In all**".to_owned(),
+        size::grouped(against.editable),
+        size::grouped(budget.editable),
+        signed(against.change),
+    ];
+    let table = (!against.changes.is_empty()).then(|| table(["Item", "Before", "Now", "Change"], rows.chain([sum])));
+    [format!("### {}", against.verdict(budget, &code(&against.name)))].into_iter().chain(table).collect()
+}
+
+fn history(budget: &Budget, points: &[HistoryPoint]) -> Vec<String> {
+    let mut rises: Vec<&HistoryPoint> = points.iter().filter(|point| point.change > 0).collect();
+    rises.sort_by_key(|point| std::cmp::Reverse(point.change));
+    let rows = rises.iter().take(COMMITS).map(|point| {
+        let commit = format!("{} {}", short_commit(&point.commit), code(&point.subject));
+        [commit, point.date().to_owned(), signed(point.change), size::grouped(point.editable)]
+    });
+    let heading =
+        format!("### The commits that added most to a startup load of {} tokens", size::grouped(budget.editable));
+    vec![heading, table(["Commit", "Date", "Change", "Load after it"], rows)]
+}
+
+/// The first column is text, and the others are figures.
+fn table<const N: usize>(header: [&str; N], rows: impl Iterator<Item = [String; N]>) -> String {
+    let head = format!("| {} |\n|---|{}", header.join(" | "), "--:|".repeat(N - 1));
+    rows.fold(head, |table, row| table + &format!("\n| {} |", row.join(" | ")))
+}
+
+/// Users' text as a code span, in which nothing links, mentions or ends a cell.
+fn code(text: &str) -> String {
+    format!("`{}`", one_line(text).replace('`', "'").replace("\\|", "|").replace('|', "\\|"))
+}

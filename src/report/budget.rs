@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::model::{Basis, Tokenizer};
+use crate::model::{Basis, Tokenizer, paths, size};
 
 /// The startup load of a project.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
@@ -47,6 +47,7 @@ pub(crate) enum ItemKind {
     Import,
     Rule,
     MemoryIndex,
+    MemoryNote,
     Skill,
     Command,
     Agent,
@@ -65,6 +66,7 @@ impl ItemKind {
             Self::Import => "import",
             Self::Rule => "rule",
             Self::MemoryIndex => "memory",
+            Self::MemoryNote => "memory note",
             Self::Skill => "skill",
             Self::Command => "command",
             Self::Agent => "agent",
@@ -78,7 +80,7 @@ impl ItemKind {
 
     /// Whether an item of this kind is a whole file, known by its path rather than by a name.
     pub(crate) fn is_file(self) -> bool {
-        matches!(self, Self::Instructions | Self::Import | Self::Rule | Self::MemoryIndex)
+        matches!(self, Self::Instructions | Self::Import | Self::Rule | Self::MemoryIndex | Self::MemoryNote)
     }
 }
 
@@ -111,6 +113,31 @@ pub(crate) enum Owner {
     Plugin,
 }
 
+/// What a `client` item is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum ClientPart {
+    SystemPrompt,
+    Tools,
+    Reminders,
+    /// The three above as one figure, from a session.
+    Overhead,
+    /// The client's words around the user's files, hooks and servers.
+    Wrappers,
+}
+
+impl ClientPart {
+    pub(crate) fn label(self) -> &'static str {
+        match self {
+            Self::SystemPrompt => "system prompt",
+            Self::Tools => "tool definitions",
+            Self::Reminders => "environment, built-in agents",
+            Self::Overhead => "system prompt and tools",
+            Self::Wrappers => "wrappers",
+        }
+    }
+}
+
 /// One thing that the client could load.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub(crate) struct Item {
@@ -126,6 +153,8 @@ pub(crate) struct Item {
     pub(crate) name: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) listing: Option<Listing>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) part: Option<ClientPart>,
     /// What triggers it, why it never loads, or what else there is to know of its figure.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) reason: Option<String>,
@@ -143,9 +172,33 @@ pub(crate) struct Item {
 }
 
 impl Item {
+    /// At startup, with nothing optional.
+    pub(crate) fn new(kind: ItemKind, owner: Owner, tokens: u64, basis: Basis) -> Self {
+        Self {
+            kind,
+            load: ItemLoad::Startup,
+            tokens,
+            basis,
+            owner,
+            path: None,
+            name: None,
+            listing: None,
+            part: None,
+            reason: None,
+            not_measured: false,
+            imported_by: None,
+            body_tokens: None,
+            sections: Vec::new(),
+        }
+    }
+
+    pub(crate) fn is_startup(&self) -> bool {
+        self.load == ItemLoad::Startup
+    }
+
     /// Whether it counts towards `editable`.
     pub(crate) fn is_editable(&self) -> bool {
-        self.load == ItemLoad::Startup && !matches!(self.owner, Owner::Client | Owner::Managed)
+        self.is_startup() && !matches!(self.owner, Owner::Client | Owner::Managed)
     }
 }
 
@@ -185,6 +238,7 @@ pub(crate) enum CutKind {
     Exclude,
     ArchiveMemory,
     HideSkills,
+    DisablePlugin,
     DisableServer,
     DeferTools,
 }
@@ -199,7 +253,7 @@ pub(crate) struct Cut {
     pub(crate) message: String,
     /// The text that does it, to paste.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub(crate) fix: Option<String>,
+    pub(crate) snippet: Option<String>,
     /// The file that shrinks or goes.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) path: Option<String>,
@@ -282,4 +336,48 @@ pub(crate) struct HistoryPoint {
     pub(crate) change: i64,
     /// Largest first.
     pub(crate) changes: Vec<Change>,
+}
+
+impl Comparison {
+    /// The answer in one sentence, with the revision written as `revision`.
+    pub(crate) fn verdict(&self, now: &Budget, revision: &str) -> String {
+        let [before, after, by] = [self.editable, now.editable, self.change.unsigned_abs()].map(size::grouped);
+        match self.change {
+            0 => format!("The startup load is the same as at {revision}: {after} tokens"),
+            1.. => format!("The startup load grew by {by} tokens since {revision}: {before} → {after}"),
+            _ => format!("The startup load shrank by {by} tokens since {revision}: {before} → {after}"),
+        }
+    }
+}
+
+impl Change {
+    /// A file's path from the project, or another item's kind and name.
+    pub(crate) fn label(&self, project: &str) -> String {
+        label(self.kind, self.name.as_deref(), self.path.as_deref(), project)
+    }
+}
+
+impl HistoryPoint {
+    pub(crate) fn date(&self) -> &str {
+        self.time.split('T').next().unwrap_or_default()
+    }
+}
+
+/// A file above the project goes by `../`, so that the label says nothing of the machine.
+pub(crate) fn label(kind: ItemKind, name: Option<&str>, path: Option<&str>, project: &str) -> String {
+    let path = path.unwrap_or_default();
+    let folders = std::iter::successors(Some(project), |folder| Some(paths::parent(folder)));
+    let mut folders = folders.take_while(|folder| !folder.is_empty()).enumerate();
+    let relative = || folders.find_map(|(steps, folder)| Some("../".repeat(steps) + &paths::below(path, folder)?));
+    name.map(|name| format!("{} {name}", kind.label())).or_else(relative).unwrap_or_else(|| path.to_owned())
+}
+
+pub(crate) fn short_commit(id: &str) -> &str {
+    id.get(..7).filter(|start| start.bytes().all(|byte| byte.is_ascii_hexdigit())).unwrap_or(id)
+}
+
+/// `+1,200`, `-40` or `0`.
+pub(crate) fn signed(change: i64) -> String {
+    let sign = ["-", "", "+"][(change.signum() + 1) as usize];
+    format!("{sign}{}", size::grouped(change.unsigned_abs()))
 }

@@ -1,3 +1,118 @@
 //! What the window holds before the first message.
 
+mod client;
+pub(crate) mod compare;
+mod cuts;
+mod files;
+pub(crate) mod limits;
 pub(crate) mod listing;
+pub(crate) mod opening;
+mod services;
+
+use std::path::Path;
+
+use jiff::Timestamp;
+
+use crate::facts::Facts;
+use crate::facts::models::ModelSpec;
+use crate::facts::startup::StartupFacts;
+use crate::model::{Basis, Notices, Tokenizer, paths};
+use crate::read::workspace::{Load, Origin, Workspace};
+use crate::report::budget::{Budget, Item, ItemKind, ItemLoad, ListingBudget, Owner};
+use crate::survival::threshold::Threshold;
+use crate::tokens::Counter;
+use listing::SkillListing;
+use opening::Opening;
+
+/// A client about to start in a workspace.
+pub(crate) struct Startup<'a> {
+    pub(crate) workspace: &'a Workspace,
+    pub(crate) facts: &'a Facts,
+    pub(crate) model: &'a ModelSpec,
+    pub(crate) tokenizer: Tokenizer,
+    /// `--window`.
+    pub(crate) window: Option<u64>,
+    pub(crate) now: Timestamp,
+    pub(crate) project_only: bool,
+    /// The start of the project's latest session.
+    pub(crate) opening: Option<&'a Opening>,
+}
+
+impl Startup<'_> {
+    /// The items and their sums, without cuts or sections.
+    pub(crate) fn measure(&self, notices: &mut Notices) -> Budget {
+        let threshold = Threshold::new(self.model, self.facts.compaction(None), &self.workspace.settings, self.window);
+        let listing = SkillListing::new(self.workspace, self.client(), threshold.limit, self.model.tokenizer, self.now);
+        let groups = [
+            files::output_styles(self),
+            files::instructions(self),
+            files::memory(self),
+            services::hooks(self, notices),
+            files::agents(self),
+            services::mcp_servers(self, notices),
+            files::skills(self, &listing),
+        ];
+        let supplied: Vec<Item> = groups.into_iter().flatten().collect();
+        let mut items = client::items(self, &supplied, notices);
+        items.extend(supplied);
+        Budget {
+            project: paths::text(&self.workspace.cwd),
+            model: self.model.id.clone(),
+            model_name: self.model.name(),
+            model_limit: threshold.limit,
+            window: threshold.window,
+            tokenizer: self.tokenizer,
+            project_only: self.project_only,
+            total: sum(&items, Item::is_startup),
+            editable: sum(&items, Item::is_editable),
+            items,
+            skill_listing: ListingBudget { budget_columns: listing.budget, wanted_columns: listing.wanted },
+            cuts: Vec::new(),
+            latest_session: self.opening.map(|opening| opening.summary(self.facts)),
+            limits: Vec::new(),
+            against: None,
+            history: None,
+        }
+    }
+
+    /// The items, with large files broken down and the cuts that would save most.
+    pub(crate) fn budget(&self, notices: &mut Notices) -> Budget {
+        let mut budget = self.measure(notices);
+        files::add_details(self, &mut budget.items);
+        budget.cuts = cuts::find(self, &budget);
+        budget
+    }
+
+    fn client(&self) -> &StartupFacts {
+        self.facts.startup(None)
+    }
+
+    fn count(&self, text: &str) -> u64 {
+        Counter::new(self.tokenizer).count(text)
+    }
+
+    /// An item for a text of the workspace. What never loads sends nothing.
+    fn item(&self, kind: ItemKind, origin: Origin, load: &Load, path: Option<&Path>, text: &str) -> Item {
+        let (when, tokens) = match load {
+            Load::Startup => (ItemLoad::Startup, self.count(text)),
+            Load::OnDemand(_) => (ItemLoad::OnDemand, self.count(text)),
+            Load::Never(_) => (ItemLoad::Never, 0),
+        };
+        let item = Item::new(kind, owner(origin), tokens, Basis::Counted);
+        Item { load: when, path: path.map(paths::text), reason: self.workspace.reason(load), ..item }
+    }
+}
+
+fn owner(origin: Origin) -> Owner {
+    match origin {
+        Origin::Managed => Owner::Managed,
+        Origin::User => Owner::User,
+        Origin::Project => Owner::Project,
+        Origin::Local => Owner::Local,
+        Origin::Plugin => Owner::Plugin,
+    }
+}
+
+fn sum(items: &[Item], is_counted: impl Fn(&Item) -> bool) -> u64 {
+    items.iter().filter(|item| is_counted(item)).map(|item| item.tokens).sum()
+}

@@ -2,6 +2,8 @@
 
 mod git;
 
+use std::cell::RefCell;
+use std::collections::HashSet;
 use std::io;
 use std::path::{Component, Path, PathBuf};
 
@@ -17,11 +19,30 @@ const MOST_LINKS: usize = 40;
 pub(crate) struct Revision<'a> {
     git: &'a Git,
     commit: &'a Commit,
+    /// The paths that were looked up, and the folders that were listed.
+    asked: RefCell<HashSet<PathBuf>>,
+    listed: RefCell<HashSet<PathBuf>>,
 }
 
 impl<'a> Revision<'a> {
     pub(crate) fn new(git: &'a Git, commit: &'a Commit) -> Self {
-        Self { git, commit }
+        Self { git, commit, asked: RefCell::default(), listed: RefCell::default() }
+    }
+
+    /// Whether another commit would give the same answer to all that this one was asked. Most commits do.
+    pub(crate) fn answers_alike(&self, other: &Commit) -> bool {
+        let other = Revision::new(self.git, other);
+        let is_alike = |path: &PathBuf| match (self.resolve(path), other.resolve(path)) {
+            (Some((one, Object::Folder(_))), Some((another, Object::Folder(_)))) => one == another,
+            (one, another) => one == another,
+        };
+        self.asked.borrow().iter().all(is_alike)
+            && self.listed.borrow().iter().all(|folder| self.resolve(folder) == other.resolve(folder))
+    }
+
+    fn look_up(&self, path: &Path) -> Option<(PathBuf, Object)> {
+        self.asked.borrow_mut().insert(path.to_owned());
+        self.resolve(path)
     }
 
     /// A path's real path, and the file or folder there.
@@ -62,20 +83,21 @@ impl<'a> Revision<'a> {
 
 impl Tree for Revision<'_> {
     fn node(&self, path: &Path) -> Option<Node> {
-        Some(match self.resolve(path)?.1 {
+        Some(match self.look_up(path)?.1 {
             Object::File(id) => Node::File { bytes: self.git.blob(&id).map_or(0, |blob| blob.len() as u64) },
             _ => Node::Folder,
         })
     }
 
     fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
-        match self.resolve(path) {
+        match self.look_up(path) {
             Some((_, Object::File(id))) => Ok(self.git.blob(&id)?.to_vec()),
             _ => Err(io::ErrorKind::NotFound.into()),
         }
     }
 
     fn entries(&self, folder: &Path) -> Vec<Entry> {
+        self.listed.borrow_mut().insert(folder.to_owned());
         let Some((_, Object::Folder(id))) = self.resolve(folder) else { return Vec::new() };
         let entry = |(name, object): (&String, &Object)| Entry {
             path: folder.join(name),
@@ -85,6 +107,6 @@ impl Tree for Revision<'_> {
     }
 
     fn real_path(&self, path: &Path) -> Option<PathBuf> {
-        self.resolve(path).map(|(real, _)| real)
+        self.look_up(path).map(|(real, _)| real)
     }
 }

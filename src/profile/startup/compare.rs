@@ -1,0 +1,73 @@
+//! The startup load at two commits, and along a history.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use crate::read::workspace::revision::Commit;
+use crate::report::budget::{Budget, Change, Comparison, HistoryPoint, ItemKind};
+
+pub(crate) fn against(revision: &str, commit: &Commit, before: &Budget, after: &Budget) -> Comparison {
+    Comparison {
+        name: revision.to_owned(),
+        commit: commit.id.clone(),
+        total: before.total,
+        editable: before.editable,
+        change: after.editable as i64 - before.editable as i64,
+        changes: changes(Some(before), after),
+    }
+}
+
+/// The points of a history, given its commits oldest first.
+#[derive(Default)]
+pub(crate) struct History {
+    pub(crate) points: Vec<HistoryPoint>,
+    last: Option<Budget>,
+}
+
+impl History {
+    /// Starts in the middle: what this commit holds was not added by it.
+    pub(crate) fn start_at(&mut self, commit: &Commit, budget: Budget) {
+        self.points.push(point(commit, &budget, Vec::new()));
+        self.last = Some(budget);
+    }
+
+    pub(crate) fn add(&mut self, commit: &Commit, budget: Budget) {
+        let changes = changes(self.last.as_ref(), &budget);
+        if !changes.is_empty() || self.last.as_ref().is_none_or(|last| last.total != budget.total) {
+            self.points.push(point(commit, &budget, changes));
+        }
+        self.last = Some(budget);
+    }
+}
+
+fn point(commit: &Commit, budget: &Budget, changes: Vec<Change>) -> HistoryPoint {
+    HistoryPoint {
+        commit: commit.id.clone(),
+        time: commit.time.to_string(),
+        subject: commit.subject.clone(),
+        total: budget.total,
+        editable: budget.editable,
+        change: changes.iter().map(|change| change.change).sum(),
+        changes,
+    }
+}
+
+/// The editable items whose cost differs, largest difference first.
+fn changes(before: Option<&Budget>, after: &Budget) -> Vec<Change> {
+    let mut sides: BTreeMap<_, (ItemKind, [Option<u64>; 2])> = BTreeMap::new();
+    for (side, budget) in [before, Some(after)].into_iter().enumerate() {
+        for item in budget.iter().flat_map(|budget| &budget.items).filter(|item| item.is_editable()) {
+            let (kind, tokens) = sides.entry((&item.path, &item.name)).or_insert((item.kind, [None; 2]));
+            (*kind, tokens[side]) = (item.kind, Some(item.tokens));
+        }
+    }
+    let differing = sides.into_iter().filter(|(_, (_, [before, after]))| before != after);
+    let mut changes: Vec<Change> = differing
+        .map(|((path, name), (kind, [before, after]))| {
+            let change = after.unwrap_or(0) as i64 - before.unwrap_or(0) as i64;
+            Change { kind, path: path.clone(), name: name.clone(), before, after, change }
+        })
+        .collect();
+    changes.sort_by_key(|change| Reverse(change.change.abs()));
+    changes
+}

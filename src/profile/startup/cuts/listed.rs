@@ -1,0 +1,79 @@
+//! Cuts that a setting makes: skill descriptions, plugins, MCP servers and tool definitions.
+
+use std::collections::{HashMap, HashSet};
+
+use serde_json::{Map, json};
+
+use super::Startup;
+use crate::model::text::{named, plural};
+use crate::profile::startup::client::defers_tools;
+use crate::report::budget::{Budget, Cut, CutKind, Item, ItemKind, Listing, Owner};
+
+/// More names than this make a line too long to review.
+const MOST_OVERRIDES: usize = 5;
+/// A description below this size is a fair price for a skill that the model can find.
+const LONG_DESCRIPTION: u64 = 60;
+
+pub(super) fn cuts(startup: &Startup, budget: &Budget) -> Vec<Cut> {
+    let used = startup.workspace.skills.iter().filter(|skill| skill.usage.is_some());
+    let used: HashSet<&str> = used.map(|skill| skill.name.as_str()).collect();
+    let editable: Vec<&Item> = budget.items.iter().filter(|item| item.is_editable()).collect();
+    let mut cuts: Vec<Cut> = editable.iter().filter_map(|item| server(startup, item)).chain(tools(startup)).collect();
+    // Over its budget, the listing gives any room that is freed to other descriptions.
+    if budget.skill_listing.wanted_columns <= budget.skill_listing.budget_columns {
+        cuts.extend(descriptions(startup, &editable, &used));
+        cuts.extend(plugins(startup, &editable, &used));
+    }
+    cuts
+}
+
+fn name(item: &Item) -> &str {
+    item.name.as_deref().unwrap_or_default()
+}
+
+fn descriptions(startup: &Startup, items: &[&Item], used: &HashSet<&str>) -> Option<Cut> {
+    let is_long = |item: &&Item| item.listing == Some(Listing::Described) && item.tokens >= LONG_DESCRIPTION;
+    let mut long: Vec<&Item> = items.iter().copied().filter(is_long).collect();
+    long.retain(|item| item.owner != Owner::Plugin && !used.contains(name(item)));
+    long.sort_by_key(|item| std::cmp::Reverse(item.tokens));
+    long.truncate(MOST_OVERRIDES);
+    let saving = |item: &&Item| item.tokens.saturating_sub(startup.count(&format!("- {}", name(item))));
+    let overrides: Map<_, _> = long.iter().map(|item| (name(item).to_owned(), "name-only".into())).collect();
+    let advice =
+        format!("To list {} with a long description and no recorded use by name only", plural(long.len(), "skill"));
+    let (tokens, setting) = (long.iter().map(saving).sum(), json!({"skillOverrides": overrides}));
+    (!long.is_empty()).then(|| Cut::by_setting(startup, CutKind::HideSkills, tokens, &advice, &setting))
+}
+
+fn plugins(startup: &Startup, items: &[&Item], used: &HashSet<&str>) -> Vec<Cut> {
+    let mut costs: HashMap<&str, u64> = HashMap::new();
+    for item in items.iter().filter(|item| item.owner == Owner::Plugin) {
+        *costs.entry(name(item).split(':').next().unwrap_or_default()).or_default() += item.tokens;
+    }
+    let in_use: HashSet<&str> = used.iter().filter_map(|name| Some(name.split_once(':')?.0)).collect();
+    let idle =
+        startup.workspace.plugins.iter().filter(|plugin| plugin.load.is_startup() && !in_use.contains(&*plugin.name));
+    let cuts = idle.filter_map(|plugin| {
+        let advice = format!("No skill of the plugin {} has a recorded use. To turn it off here", named(&plugin.id));
+        let setting = json!({"enabledPlugins": {&plugin.id: false}});
+        Some(Cut::by_setting(startup, CutKind::DisablePlugin, *costs.get(&*plugin.name)?, &advice, &setting))
+    });
+    cuts.collect()
+}
+
+fn server(startup: &Startup, item: &Item) -> Option<Cut> {
+    let advice = format!("If this project does not need the MCP server {}", named(name(item)));
+    let setting = json!({"disabledMcpjsonServers": [name(item)]});
+    (item.kind == ItemKind::Mcp).then(|| match item.owner {
+        Owner::Project => Cut::by_setting(startup, CutKind::DisableServer, item.tokens, &advice, &setting),
+        _ => Cut::new(CutKind::DisableServer, item.tokens, format!("{advice}, disable it in /mcp")),
+    })
+}
+
+fn tools(startup: &Startup) -> Option<Cut> {
+    let advice = "Every tool is sent in full. To defer them, if your provider supports tool search";
+    let (tokens, setting) =
+        (startup.client().overhead(startup.model).deferred_tools, json!({"env": {"ENABLE_TOOL_SEARCH": "true"}}));
+    (!defers_tools(&startup.workspace.settings))
+        .then(|| Cut::by_setting(startup, CutKind::DeferTools, tokens, advice, &setting))
+}

@@ -1,0 +1,166 @@
+//! The items whose text is on disk.
+
+use std::collections::{HashMap, HashSet};
+
+use super::Startup;
+use super::listing::SkillListing;
+use crate::model::text::plural;
+use crate::model::{Basis, paths, size};
+use crate::read::workspace::document::Document;
+use crate::read::workspace::instructions::{self, FailedImport, Importer};
+use crate::read::workspace::markdown::{self, without_comments};
+use crate::read::workspace::skills::{self, Skill};
+use crate::read::workspace::{Cause, Load, Origin};
+use crate::report::budget::{ImportedBy, Item, ItemKind, ItemLoad, Listing, Owner, Section};
+
+/// A file from this size on is broken down by heading.
+const LARGE_FILE: u64 = 400;
+
+pub(super) fn instructions(startup: &Startup) -> Vec<Item> {
+    let found = startup.workspace.instructions.iter().map(|file| {
+        let kind = match file.kind {
+            instructions::Kind::ClaudeMd | instructions::Kind::AgentsMd => ItemKind::Instructions,
+            instructions::Kind::Rule => ItemKind::Rule,
+            instructions::Kind::Import => ItemKind::Import,
+        };
+        let item = startup.item(kind, file.origin, &file.load, Some(&file.document.path), &file.sent);
+        Item { imported_by: file.importer.as_ref().map(imported_by), ..item }
+    });
+    let mut seen = HashSet::new();
+    let meant = startup.workspace.failed_imports.iter().filter(|import| was_meant(startup, import));
+    let failed = meant.filter(|import| seen.insert(&import.target)).map(|import| {
+        let load = Load::Never(import.cause.clone());
+        let item = startup.item(ItemKind::Import, import.origin, &load, Some(&import.target), "");
+        Item { imported_by: Some(imported_by(&import.importer)), ..item }
+    });
+    found.chain(failed).collect()
+}
+
+/// `@alice` and `@types/node` are mentions, not broken imports.
+fn was_meant(startup: &Startup, import: &FailedImport) -> bool {
+    let names_a_file = import.target.extension().is_some() && startup.client().is_importable(&import.target);
+    !import.is_in_code && (import.cause != Cause::Missing || names_a_file)
+}
+
+fn imported_by(importer: &Importer) -> ImportedBy {
+    ImportedBy { path: paths::text(&importer.path), line: importer.line, depth: importer.depth }
+}
+
+pub(super) fn memory(startup: &Startup) -> Vec<Item> {
+    let memory = &startup.workspace.memory;
+    let index = memory.index.iter().map(|index| {
+        let item =
+            startup.item(ItemKind::MemoryIndex, Origin::User, &index.load, Some(&index.document.path), &index.sent);
+        let cut = index.first_lost_line.map(|line| {
+            let facts = startup.client();
+            let characters = size::grouped(facts.memory_index_max_characters as u64);
+            let lost = plural(index.lost.lines().count(), "line");
+            format!(
+                "cut at line {line}, losing {lost}; the caps are {} lines and {characters} characters",
+                facts.memory_index_max_lines
+            )
+        });
+        Item { reason: item.reason.clone().or(cut), ..item }
+    });
+    let notes = memory.notes.iter().filter(|_| memory.off.is_none()).map(|note| Item {
+        load: ItemLoad::OnDemand,
+        reason: Some("when the model reads it".to_owned()),
+        ..startup.item(ItemKind::MemoryNote, Origin::User, &Load::Startup, Some(&note.path), &note.raw)
+    });
+    index.chain(notes).collect()
+}
+
+pub(super) fn output_styles(startup: &Startup) -> Vec<Item> {
+    let workspace = startup.workspace;
+    let own = workspace.output_styles.iter().map(|style| {
+        let Document { path, .. } = &style.document;
+        let item =
+            startup.item(ItemKind::OutputStyle, style.origin, &style.load, Some(path), style.document.body().trim());
+        Item { name: Some(style.name.clone()), ..item }
+    });
+    let is_own = workspace.output_styles.iter().any(|style| style.load.is_startup());
+    let chosen = workspace.settings.text("outputStyle").filter(|_| !is_own);
+    let built_in = chosen.and_then(|name| startup.client().builtin_output_styles.get_key_value(name));
+    let built_in = built_in.map(|(name, tokens)| Item {
+        name: Some(name.clone()),
+        ..Item::new(ItemKind::OutputStyle, Owner::Client, tokens.of(startup.tokenizer), Basis::Estimated)
+    });
+    own.chain(built_in).collect()
+}
+
+pub(super) fn agents(startup: &Startup) -> Vec<Item> {
+    let items = startup.workspace.agents.iter().map(|agent| Item {
+        name: Some(agent.name.clone()),
+        ..startup.item(ItemKind::Agent, agent.origin, &agent.load, Some(&agent.document.path), &agent.line)
+    });
+    items.collect()
+}
+
+pub(super) fn skills(startup: &Startup, listing: &SkillListing) -> Vec<Item> {
+    let own = startup.workspace.skills.iter().zip(&listing.own).map(|(skill, &state)| own_skill(startup, skill, state));
+    let listed = listing.bundled.iter().filter(|(_, state)| *state != Listing::Hidden);
+    let bundled = listed.map(|&(skill, state)| {
+        let name_alone = || startup.count(&format!("- {}", skill.name));
+        let tokens = if state == Listing::Described { skill.tokens.of(startup.tokenizer) } else { name_alone() };
+        let item = Item::new(ItemKind::Skill, Owner::Client, tokens, Basis::Estimated);
+        Item { name: Some(skill.name.clone()), listing: Some(state), ..item }
+    });
+    let refused = startup.workspace.plugins.iter().filter(|plugin| !plugin.load.is_startup()).map(|plugin| Item {
+        name: Some(plugin.id.clone()),
+        ..startup.item(ItemKind::Plugin, Origin::Plugin, &plugin.load, None, "")
+    });
+    own.chain(bundled).chain(refused).collect()
+}
+
+fn own_skill(startup: &Startup, skill: &Skill, state: Listing) -> Item {
+    let kind = if skill.kind == skills::Kind::Skill { ItemKind::Skill } else { ItemKind::Command };
+    let denied = Load::Never(Cause::SwitchedOff("permissions.deny"));
+    let load = if state == Listing::Hidden && skill.load.is_startup() { &denied } else { &skill.load };
+    let line = if state == Listing::Hidden { String::new() } else { skill.line(state == Listing::Described) };
+    let item = startup.item(kind, skill.origin, load, Some(&skill.document.path), &line);
+    let remark = match state {
+        Listing::NameOnly if skill.is_name_only => Some("skillOverrides lists it by name only"),
+        Listing::NameOnly => Some("its description does not fit the listing's budget"),
+        _ => None,
+    };
+    let reason = item.reason.clone().or(remark.map(str::to_owned));
+    Item { name: Some(skill.name.clone()), listing: Some(state), reason, ..item }
+}
+
+/// Breaks large files down by heading, and gives each skill the size of its body.
+pub(super) fn add_details(startup: &Startup, items: &mut [Item]) {
+    let workspace = startup.workspace;
+    let instructions = workspace.instructions.iter().map(|file| &file.document);
+    let index = workspace.memory.index.iter().filter(|index| index.lost.is_empty()).map(|index| &index.document);
+    let documents = instructions.chain(index).chain(workspace.skills.iter().map(|skill| &skill.document));
+    let by_path: HashMap<String, &Document> =
+        documents.map(|document| (paths::text(&document.path), document)).collect();
+    for item in items.iter_mut().filter(|item| item.load != ItemLoad::Never) {
+        let Some(document) = item.path.as_ref().and_then(|path| by_path.get(path)) else { continue };
+        if item.listing.is_some() {
+            item.body_tokens = Some(startup.count(document.body().trim()));
+        } else if item.is_startup() && item.tokens >= LARGE_FILE {
+            let section = |part: markdown::Section| Section {
+                tokens: startup.count(without_comments(&document.raw[part.range]).trim()),
+                name: part.title,
+                line: part.line,
+                last_line: part.last_line,
+            };
+            item.sections = main_sections(document).into_iter().map(section).collect();
+        }
+    }
+}
+
+/// The sections that part a file, passing through a title that spans most of it.
+fn main_sections(document: &Document) -> Vec<markdown::Section> {
+    let all = document.sections();
+    let mut chosen: Vec<markdown::Section> = Vec::new();
+    for (index, section) in all.iter().enumerate() {
+        let has_parts = all.get(index + 1).is_some_and(|next| next.level > section.level);
+        let is_title = has_parts && section.range.len() * 4 > document.body().len() * 3;
+        if !is_title && chosen.last().is_none_or(|last| last.range.end <= section.range.start) {
+            chosen.push(section.clone());
+        }
+    }
+    if chosen.len() == all.len() && all.len() == 1 { Vec::new() } else { chosen }
+}

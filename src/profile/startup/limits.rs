@@ -1,0 +1,66 @@
+//! Budgets: the `[budget]` section of `ctxplan.toml`, and whether they hold.
+
+use serde::Deserialize;
+
+use crate::model::text::named;
+use crate::model::{paths, size};
+use crate::report::budget::{Budget, Item, Limit, LimitKind};
+
+#[derive(Clone, Copy, Debug, Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Limits {
+    /// For `editable`, as `--max-tokens`.
+    pub(crate) max_tokens: Option<Size>,
+    max_total_tokens: Option<Size>,
+    max_file_tokens: Option<Size>,
+    /// For the rise of `editable` under `--against`.
+    max_growth: Option<Size>,
+}
+
+/// `8000` or `"8k"`.
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(try_from = "toml::Value")]
+pub(crate) struct Size(pub(crate) u64);
+
+impl TryFrom<toml::Value> for Size {
+    type Error = String;
+
+    fn try_from(value: toml::Value) -> Result<Self, String> {
+        size::parse(&value.as_str().map_or_else(|| value.to_string(), str::to_owned)).map(Self)
+    }
+}
+
+impl Limits {
+    pub(crate) fn check(&self, budget: &Budget) -> Vec<Limit> {
+        let growth = budget.against.as_ref().map(|against| against.change.max(0).unsigned_abs());
+        let sums = [
+            (LimitKind::Editable, "Your own startup load", self.max_tokens.zip(Some(budget.editable))),
+            (LimitKind::Total, "The whole startup load", self.max_total_tokens.zip(Some(budget.total))),
+            (LimitKind::Growth, "The growth", self.max_growth.zip(growth)),
+        ];
+        let sums = sums
+            .into_iter()
+            .filter_map(|(kind, what, pair)| pair.map(|(most, tokens)| limit(kind, what, most, tokens)));
+        sums.chain(self.max_file_tokens.into_iter().flat_map(|most| file_limits(budget, most))).collect()
+    }
+}
+
+/// Every file over the budget, or else the largest.
+fn file_limits(budget: &Budget, most: Size) -> Vec<Limit> {
+    let mut files: Vec<&Item> = budget.items.iter().filter(|item| item.is_editable() && item.kind.is_file()).collect();
+    files.sort_by_key(|item| std::cmp::Reverse(item.tokens));
+    let shown = files.iter().filter(|item| item.tokens > most.0).count().max(1);
+    let of_file = |item: &&Item| {
+        let name = named(&paths::short(item.path.as_deref().unwrap_or_default(), &budget.project, ""));
+        Limit { path: item.path.clone(), ..limit(LimitKind::File, &name, most, item.tokens) }
+    };
+    files.iter().take(shown).map(of_file).collect()
+}
+
+fn limit(kind: LimitKind, what: &str, Size(max_tokens): Size, tokens: u64) -> Limit {
+    let exceeded = tokens > max_tokens;
+    let standing = if exceeded { format!("{} over", size::grouped(tokens - max_tokens)) } else { "within".to_owned() };
+    let message =
+        format!("{what} is {} tokens, {standing} its budget of {}", size::grouped(tokens), size::grouped(max_tokens));
+    Limit { kind, max_tokens, tokens, exceeded, message, path: None }
+}

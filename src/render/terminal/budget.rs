@@ -1,1 +1,0 @@
-//! `budget` on a terminal.

@@ -1,0 +1,60 @@
+//! `budget --against` and `budget --history` on a terminal.
+
+use crate::model::size;
+use crate::model::text::plural;
+use crate::render::terminal::screen::{BOLD, Cell, DIM, GOOD, PLAIN, Screen, WARNING, sparkline};
+use crate::report::budget::{Budget, Comparison, HistoryPoint, short_commit, signed};
+
+const CHANGES: usize = 15;
+const COMMITS: usize = 5;
+
+pub(super) fn against(budget: &Budget, against: &Comparison, screen: &mut Screen) {
+    screen.paragraph(0, BOLD, &against.verdict(budget, &against.name));
+    screen.paragraph(0, DIM, &format!("The repository's own files, counted for {}.", budget.model_name));
+    if against.changes.is_empty() {
+        return;
+    }
+    let side = |tokens: Option<u64>| Cell::right(tokens.map_or("-".to_owned(), size::grouped));
+    let shown = screen.rows(CHANGES).min(against.changes.len());
+    let header = vec![Cell::left(""), Cell::right("before"), Cell::right("now"), Cell::right("change")];
+    let rows = against.changes[..shown].iter().map(|item| {
+        vec![Cell::path(item.label(&budget.project)), side(item.before), side(item.after), change(item.change)]
+    });
+    let rest = &against.changes[shown..];
+    let others = change(rest.iter().map(|item| item.change).sum());
+    let others = (!rest.is_empty())
+        .then(|| vec![Cell::left(plural(rest.len(), "other")), Cell::left(""), Cell::left(""), others]);
+    let header = header.into_iter().map(|cell| cell.styled(DIM)).collect();
+    screen.blank();
+    screen.table(2, &[header].into_iter().chain(rows).chain(others).collect::<Vec<_>>());
+}
+
+fn change(tokens: i64) -> Cell {
+    Cell::right(signed(tokens)).styled(if tokens > 0 { WARNING } else { GOOD })
+}
+
+pub(super) fn history(budget: &Budget, points: &[HistoryPoint], screen: &mut Screen) {
+    let (Some(first), Some(last)) = (points.first(), points.last()) else { return };
+    let [from, to] = [first, last].map(|point| size::short(point.editable));
+    screen.heading(&format!("The repository's startup load went from {from} to {to} tokens since {}", first.date()));
+    let changed = points.iter().filter(|point| !point.changes.is_empty()).count();
+    screen.paragraph(0, DIM, &format!("{} changed it. Counted for {}.", plural(changed, "commit"), budget.model_name));
+    let values: Vec<u64> = points.iter().map(|point| point.editable).collect();
+    let peak = values.iter().copied().max().unwrap_or(0);
+    screen.blank();
+    let line = sparkline(&values, peak, screen.width.saturating_sub(16));
+    screen.verbatim(2, PLAIN, &format!("{line}  peak {}", size::short(peak)));
+
+    let mut rises: Vec<&HistoryPoint> = points.iter().filter(|point| point.change > 0).collect();
+    rises.sort_by_key(|point| std::cmp::Reverse(point.change));
+    let row = |point: &&HistoryPoint| {
+        let largest = point.changes.first().map(|item| item.label(&budget.project)).unwrap_or_default();
+        let (commit, date) =
+            (Cell::left(short_commit(&point.commit)).styled(DIM), Cell::left(point.date()).styled(DIM));
+        vec![change(point.change), commit, date, Cell::text(&point.subject), Cell::path(largest).styled(DIM)]
+    };
+    if !rises.is_empty() {
+        screen.heading("The commits that added most");
+        screen.table(2, &rises.iter().take(screen.rows(COMMITS)).map(row).collect::<Vec<_>>());
+    }
+}
