@@ -40,7 +40,7 @@ pub(crate) fn group(kind: ItemKind) -> (Category, &'static str) {
     match kind {
         ItemKind::Instructions | ItemKind::Import | ItemKind::OutputStyle => (Category::FileReads, "instructions"),
         ItemKind::Rule => (Category::Rules, "rules"),
-        ItemKind::MemoryIndex => (Category::ToolInputs, "memory"),
+        ItemKind::MemoryIndex | ItemKind::MemoryNote => (Category::ToolInputs, "memory"),
         ItemKind::Skill | ItemKind::Command | ItemKind::Plugin => (Category::Skills, "skills and commands"),
         ItemKind::Agent => (Category::Subagents, "agents"),
         ItemKind::Mcp => (Category::Mcp, "MCP"),

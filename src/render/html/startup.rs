@@ -41,7 +41,7 @@ impl Startup {
                 never(budget, place),
             ],
             cuts: cuts
-                .map(|cut| (short(cut.tokens), Prose::sentence(&cut.message), cut.fix.as_deref().map(Paste::line)))
+                .map(|cut| (short(cut.tokens), Prose::sentence(&cut.message), cut.snippet.as_deref().map(Paste::line)))
                 .collect(),
         }
     }
