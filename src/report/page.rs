@@ -13,7 +13,7 @@ use super::tune::Tuning;
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub(crate) struct Page {
     pub(crate) profile: Profile,
-    pub(crate) plan: Option<Plan>,
+    pub(crate) plan: Plan,
     pub(crate) budget: Option<Budget>,
     pub(crate) tune: Option<Tuning>,
     pub(crate) audit: Option<Audit>,
@@ -25,7 +25,6 @@ pub(crate) struct Page {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Part {
-    Plan,
     Budget,
     Tune,
     Audit,

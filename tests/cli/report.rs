@@ -1,1 +1,75 @@
-//! Tests of report.
+//! `ctxplan report`. What needs a browser is in tests/browser.
+
+use std::fs;
+
+use crate::support::session::Session;
+use crate::support::{Home, list};
+
+fn session(home: &Home) -> Session {
+    let mut session = Session::new(home);
+    session.prompt("Fix the rounding. Never change the v1 endpoint.").read("src/pay.rs", "let total = 0;");
+    session.compact("manual", "The work so far.").edit("src/pay.rs").reply("Done.");
+    session
+}
+
+fn page(home: &Home, args: &[&str]) -> String {
+    let run = home.run(&[&["report", "-o", "page.html"], args].concat());
+    assert!(run.code == 0 && run.stdout.ends_with("Wrote page.html\n"), "{run:?}");
+    fs::read_to_string(home.path("shop/page.html")).unwrap()
+}
+
+#[test]
+fn the_page_has_every_part_and_refers_to_nothing() {
+    let home = Home::new();
+    let rounding = "Round each line, then add them.\n".repeat(200);
+    home.write("shop/CLAUDE.md", format!("# Rounding\n\n{rounding}\n# Releases\n\nSee @docs/gone.md\n"));
+    session(&home).save(&home);
+    let page = page(&home, &[]);
+    let parts = ["Next step", "1 compaction", ">Rounding<", "Never change the v1", "current 400k", "import-not-loaded"];
+    parts.iter().for_each(|part| assert!(page.contains(part), "no {part}"));
+    assert!(page.contains("default-src 'none'"));
+    ["Not available", "http:", "https:", " src="].iter().for_each(|text| assert!(!page.contains(text), "{text}"));
+}
+
+#[test]
+fn json_holds_what_each_command_says() {
+    let home = Home::new();
+    home.write("shop/CLAUDE.md", "Round each line.\n");
+    session(&home).save(&home);
+    let report = home.json(&["report"]);
+    for (part, key) in [("profile", "calls"), ("plan", "survival"), ("budget", "items"), ("tune", "curve")] {
+        assert_eq!(report[part][key], home.json(&[part])[key], "{part}");
+    }
+    assert!(!home.path("shop/ctxplan-report.html").exists());
+}
+
+#[test]
+fn a_project_that_is_gone_leaves_the_rest() {
+    let home = Home::new();
+    let mut session = Session::new(&home);
+    session.cwd = r"D:\work\gone".to_owned();
+    let transcript = home.write("copy.jsonl", session.prompt("Fix the rounding").reply("Done.").text());
+    let transcript = transcript.to_str().unwrap();
+    let page = page(&home, &[transcript]);
+    assert_eq!(page.matches("Not available").count(), 2);
+    assert!(page.contains("is not on this disk") && page.contains("Context peaked at 20k"));
+    assert!(list(&home.json(&["report", transcript, "--project", "."])["missing"]).is_empty());
+}
+
+#[test]
+fn a_session_without_calls_has_nothing_to_tune() {
+    let home = Home::new();
+    Session::new(&home).prompt("Hello").save(&home);
+    let page = page(&home, &[]);
+    assert!(page.contains("no call yet") && page.contains("nothing to replay"));
+}
+
+#[test]
+fn the_page_never_replaces_a_transcript() {
+    let home = Home::new();
+    let transcript = session(&home).save(&home);
+    let run = home.run(&["report", "-o", &transcript]);
+    assert_eq!(run.code, 2);
+    assert!(run.stderr.contains("must end in .html"), "{}", run.stderr);
+    assert_eq!(fs::read_to_string(&transcript).unwrap(), session(&home).text());
+}

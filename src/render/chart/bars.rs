@@ -5,7 +5,7 @@ use crate::model::text::{cut_end, cut_start, one_line};
 
 const ROW: f64 = 25.0;
 const THICKNESS: f64 = 15.0;
-const WIDEST_LABEL: f64 = 330.0;
+const WIDEST_LABEL: f64 = 370.0;
 const TAG_WIDTH: f64 = 96.0;
 
 pub(super) struct Bar {
@@ -34,7 +34,7 @@ impl Canvas {
     pub(super) fn bars(&mut self, bars: &[Bar]) {
         let widest = |width: &dyn Fn(&Bar) -> f64| bars.iter().map(width).fold(0.0, f64::max);
         let labels_at = LEFT + widest(&|bar| bar.tag.map_or(0.0, |_| TAG_WIDTH));
-        let label_width = widest(&|bar| BODY.width(&bar.label) + 1.0).min(WIDEST_LABEL);
+        let label_width = widest(&|bar| BODY.width(&fitted(&bar.label)));
         let start = labels_at + label_width + 12.0;
         let after = widest(&|bar| BODY.bold().width(&bar.value) + SMALL.width(&bar.note) + 16.0);
         let scale = (RIGHT - after - start).max(100.0) / widest(&|bar| bar.length() as f64).max(1.0);
@@ -43,7 +43,7 @@ impl Canvas {
             if let Some((colour, tag)) = bar.tag {
                 self.text((LEFT, middle), SMALL.coloured(colour).bold(), tag);
             }
-            self.text((labels_at, middle), BODY, &fitted(&bar.label, BODY.columns(label_width)));
+            self.text((labels_at, middle), BODY, &fitted(&bar.label));
             self.rectangle((start - 1.0, self.y), (start, self.y + ROW), GRID);
             let end = self.stack((start, middle), THICKNESS, scale, &bar.parts) + 8.0;
             self.text((end, middle), BODY.bold(), &bar.value);
@@ -71,8 +71,8 @@ impl Canvas {
 }
 
 /// A path is known by its end, and anything else by its start.
-fn fitted(label: &str, columns: usize) -> String {
-    let label = one_line(label);
+fn fitted(label: &str) -> String {
+    let (label, columns) = (one_line(label), BODY.columns(WIDEST_LABEL));
     if label.contains(['/', '\\']) && !label.contains(' ') {
         cut_start(&label, columns)
     } else {

@@ -5,7 +5,7 @@ use plotters::coord::Shift;
 use plotters::element::DashedPathElement;
 use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
-use unicode_width::UnicodeWidthStr;
+use unicode_width::UnicodeWidthChar;
 
 use crate::model::text::{cut_end, one_line};
 
@@ -64,7 +64,12 @@ impl Type {
     }
 
     pub(super) fn width(self, text: &str) -> f64 {
-        text.width() as f64 * self.column()
+        let columns = |letter: char| match letter {
+            'i' | 'j' | 'l' | 'f' | 'r' | 't' | ' ' | '.' | ',' | ':' | '/' | '-' => 0.6,
+            'm' | 'w' | 'A'..='Z' | '%' | '→' => 1.45,
+            _ => 1.05 * letter.width().unwrap_or(0) as f64,
+        };
+        text.chars().map(columns).sum::<f64>() * self.column()
     }
 
     pub(super) fn columns(self, width: f64) -> usize {
@@ -137,7 +142,7 @@ impl Canvas {
             }
             self.rectangle((x, self.y + 4.0), (x + 11.0, self.y + 15.0), colour);
             self.text((x + 16.0, self.y + 10.0), SMALL.coloured(INK), label);
-            x += width + 12.0;
+            x += width + 16.0;
         }
         self.y += 28.0;
     }

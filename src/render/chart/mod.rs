@@ -42,6 +42,18 @@ pub(super) fn stacked(split: &Split) -> impl Iterator<Item = (Category, u64)> {
     STACK.into_iter().filter(|&category| split[category] > 0).map(|category| (category, split[category] as u64))
 }
 
+/// The categories that can be seen in at least one of these stacks, on a scale that reaches `top`.
+pub(super) fn legend<'a>(splits: impl Iterator<Item = &'a Split> + Clone, top: u64) -> Vec<Category> {
+    const THINNEST: f64 = 0.003;
+    let is_seen = |&category: &Category| splits.clone().any(|split| split[category] as f64 > top as f64 * THINNEST);
+    STACK.into_iter().filter(is_seen).collect()
+}
+
+/// The top of a stack, which is above the split's total when `unattributed` is negative.
+pub(super) fn height(split: &Split) -> u64 {
+    stacked(split).map(|(_, tokens)| tokens).sum()
+}
+
 /// A path from the project. One outside it shows only its end, since a chart gets pasted in public.
 fn path_label(path: &str, project: &str) -> String {
     paths::below(path, project).unwrap_or_else(|| {

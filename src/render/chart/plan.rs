@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use super::bars::Bar;
 use super::canvas::{ALARM, BODY, LEFT, MUTED, PAPER, RIGHT, Rgb, SMALL, Shape};
-use super::{Canvas, Chart, STACK, path_label, stacked};
+use super::{Canvas, Chart, height, legend, path_label, stacked};
 use crate::model::size::short;
 use crate::model::text::{excerpt, plural};
 use crate::model::{Category, Fate, Split};
@@ -12,6 +12,8 @@ use crate::report::plan::Plan;
 use crate::report::profile::{Survival, SurvivalKind};
 
 const ROWS: usize = 12;
+/// A file is easily read again, so only the largest are named.
+const FILES: usize = 3;
 const BARS_START: f64 = LEFT + 52.0;
 const BARS_END: f64 = RIGHT - 90.0;
 const GONE: Rgb = (0xf3, 0xc9, 0xc3);
@@ -22,8 +24,8 @@ impl Chart for Plan {
         let (session, basis) = (excerpt(&about.title, 60), about.context_basis.label());
         let subtitle = format!("{session} · {} · now is {basis}, after is estimated", about.model_name);
         let mut canvas = Canvas::new(&finding(self), subtitle.trim_start_matches(" · "));
-        let held = STACK.into_iter().filter(|&held| self.categories[held] > 0 || self.after.categories[held] > 0);
-        canvas.legend(held.map(|category| (category.rgb(), category.label())));
+        let held = legend([&self.categories, &self.after.categories].into_iter(), about.context_tokens);
+        canvas.legend(held.iter().map(|category| (category.rgb(), category.label())));
         before_and_after(self, &mut canvas);
         losses(self, &mut canvas);
         canvas
@@ -52,7 +54,7 @@ fn before_and_after(plan: &Plan, canvas: &mut Canvas) {
         ("Now", parts(&plan.categories), short(plan.about.context_tokens)),
         ("After", parts(&plan.after.categories), format!("about {}", short(plan.after.total))),
     ];
-    let longest = rows.iter().map(|(_, parts, _)| parts.iter().map(|(_, tokens)| tokens).sum()).fold(1, u64::max);
+    let longest = height(&plan.categories).max(height(&plan.after.categories)).max(1);
     let trigger = plan.about.trigger_tokens.filter(|&trigger| trigger <= longest * 2);
     let scale = (BARS_END - BARS_START) / longest.max(trigger.unwrap_or(0)) as f64;
     if let Some(trigger) = trigger {
@@ -75,12 +77,14 @@ fn losses(plan: &Plan, canvas: &mut Canvas) {
     let is_single =
         |entry: &&Survival| matches!(entry.kind, SurvivalKind::Rule | SurvivalKind::Skill | SurvivalKind::File);
     let mut lost: Vec<&Survival> = plan.survival.iter().filter(is_single).filter(|entry| is_loss(entry)).collect();
+    lost.retain(|entry| entry.kind != SurvivalKind::File || entry.tokens_before > entry.tokens_after);
     lost.sort_by_key(|entry| (entry.kind, Reverse(entry.tokens_before)));
     if !lost.is_empty() {
+        let shown = lost.len().min(ROWS).min(lost.partition_point(|entry| entry.kind != SurvivalKind::File) + FILES);
         canvas.heading("What does not come back whole");
-        canvas.bars(&lost.iter().take(ROWS).map(|entry| loss(entry, &plan.about.project)).collect::<Vec<_>>());
-        let more = lost.len().saturating_sub(ROWS);
-        let rest = if more == 0 { String::new() } else { format!(" {more} more are not shown.") };
+        canvas.bars(&lost.iter().take(shown).map(|entry| loss(entry, &plan.about.project)).collect::<Vec<_>>());
+        let more = lost.len() - shown;
+        let rest = if more == 0 { String::new() } else { format!(" Not shown: {more} more.") };
         canvas.footnote(&format!("The pale part of a bar leaves the window.{rest}"));
     }
     if !plan.constraints.is_empty() {

@@ -10,6 +10,8 @@ const ZONE: (u8, u8, u8) = (0xfc, 0xe9, 0xe6);
 pub(crate) struct Plot {
     /// The upper edge of each band, the tallest first, so that each is drawn over the last.
     pub(crate) bands: Vec<(Category, Vec<Point>)>,
+    /// The bands that are thick enough to see, from the bottom up.
+    pub(crate) legend: Vec<Category>,
     pub(crate) line: Vec<Point>,
     /// Where the line goes on beyond the evidence.
     pub(crate) dashed_line: Vec<Point>,
@@ -33,18 +35,31 @@ pub(crate) struct Mark {
 pub(crate) struct Dot {
     pub(crate) at: Point,
     pub(crate) label: String,
-    /// The one to choose. Its label goes below the line, and any other's above.
+    /// The one to choose.
     pub(crate) is_best: bool,
+    /// Whether its label goes below the line, clear of a neighbour's.
+    pub(crate) is_below: bool,
 }
 
-/// Round values from zero up to `top`, about five of them, and never closer than `least_step`.
+/// Round values from zero up to `top`, at most eight of them, and never closer than `least_step`.
 pub(super) fn round_ticks(top: f64, least_step: f64, label: impl Fn(f64) -> String) -> Vec<Mark> {
-    let rough = (top / 6.0).max(least_step);
+    let rough = (top / 7.0).max(least_step);
     let power = 10f64.powf(rough.log10().floor());
     let step = [1.0, 2.0, 5.0].map(|digit| digit * power).into_iter().find(|&step| step >= rough);
     let step = step.unwrap_or(10.0 * power);
     let values = (0..=(top / step) as usize).map(|index| index as f64 * step);
     values.map(|value| Mark { at: value / top, label: label(value) }).collect()
+}
+
+/// The line from where it last comes down through the top of the plot.
+pub(super) fn below_top(mut line: Vec<Point>) -> Vec<Point> {
+    let Some(last_above) = line.iter().rposition(|&(_, y)| y > 1.0) else { return line };
+    let entry = line.get(last_above + 1).map(|&(x, y)| {
+        let (above_x, above_y) = line[last_above];
+        (x + (above_x - x) * (1.0 - y) / (above_y - y), 1.0)
+    });
+    line.splice(..=last_above, entry);
+    line
 }
 
 impl Plot {
@@ -141,7 +156,8 @@ impl Canvas {
 
     fn dot(&mut self, dot: &Dot, frame: Frame) {
         let (x, y) = frame.place(dot.at);
-        let (colour, shift) = if dot.is_best { (GOOD, 22.0) } else { (INK, -22.0) };
+        let colour = if dot.is_best { GOOD } else { INK };
+        let shift = if dot.is_below { 22.0 } else { -18.0 };
         let style = SMALL.coloured(colour).bold().centred();
         let half = style.width(&dot.label) / 2.0;
         self.add(Shape::Dot((x, y), PAPER, 7.5));
@@ -153,6 +169,11 @@ impl Canvas {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_line_enters_at_the_top() {
+        assert_eq!(below_top(vec![(0.0, 9.0), (0.25, 1.5), (0.75, 0.5)]), [(0.5, 1.0), (0.75, 0.5)]);
+    }
 
     #[test]
     fn ticks_are_round_and_whole() {

@@ -6,7 +6,7 @@ use std::ops::Range;
 use super::bars::Bar;
 use super::canvas::Point;
 use super::plot::{Mark, Plot, round_ticks};
-use super::{Canvas, Chart, STACK, stacked};
+use super::{Canvas, Chart, STACK, height, legend, stacked};
 use crate::model::size::{grouped, percent, short};
 use crate::model::text::{excerpt, plural};
 use crate::model::{Category, Split};
@@ -25,7 +25,7 @@ impl Chart for Profile {
         let subtitle = format!("{} · {} · {calls}", excerpt(&about.title, 70), about.model_name);
         let mut canvas = Canvas::new(&finding(self), subtitle.trim_start_matches(" · "));
         let plot = timeline(self);
-        canvas.legend(plot.bands.iter().rev().map(|(category, _)| (category.rgb(), category.label())));
+        canvas.legend(plot.legend.iter().map(|category| (category.rgb(), category.label())));
         canvas.plot(&plot, 330.0);
         canvas.footnote(&caption(self, &plot));
         canvas
@@ -53,13 +53,13 @@ fn largest(split: &Split) -> Option<(Category, u64)> {
 /// How to read the plot, and its basis.
 pub(crate) fn caption(profile: &Profile, plot: &Plot) -> String {
     let mut caption = "The line is measured usage; the bands are counted or estimated".to_owned();
-    let overshoots = |call: &Call| height(call) * 100 > call.context_tokens * 103;
+    let overshoots = |call: &Call| height(&call.categories) > call.context_tokens + profile.peak_tokens / 50;
     if profile.calls.iter().any(overshoots) {
         caption += ", and rise above it where they come to more than was recorded";
     }
     caption += ".";
     if !plot.events.is_empty() {
-        caption += &format!(" Upright rules mark {}.", plural(plot.events.len(), "compaction"));
+        caption += " An upright rule marks a compaction.";
     }
     if plot.limit.is_none() {
         caption += &format!(" Above the plot: {}.", limit(profile).1);
@@ -74,15 +74,10 @@ fn limit(profile: &Profile) -> (u64, String) {
     }
 }
 
-/// The top of a call's stack, which is above its context when `unattributed` is negative.
-fn height(call: &Call) -> u64 {
-    stacked(&call.categories).map(|(_, tokens)| tokens).sum()
-}
-
 /// Call `n` of `count` takes the width from `n / count` to `(n + 1) / count`.
 pub(crate) fn timeline(profile: &Profile) -> Plot {
     let count = profile.calls.len().max(1) as f64;
-    let tallest = profile.calls.iter().map(height).max().unwrap_or(0).max(1) as f64;
+    let tallest = profile.calls.iter().map(|call| height(&call.categories)).max().unwrap_or(0).max(1) as f64;
     let (limit, label) = limit(profile);
     let limit = Some(limit as f64).filter(|&limit| limit <= tallest * FARTHEST_LIMIT);
     let top = tallest.max(limit.unwrap_or(0.0)) * 1.08;
@@ -103,6 +98,7 @@ pub(crate) fn timeline(profile: &Profile) -> Plot {
     x_ticks.iter_mut().for_each(|tick| tick.at -= 0.5 / count);
     Plot {
         bands: bands.collect(),
+        legend: legend(samples.iter().map(|(_, call)| &call.categories), top as u64),
         line: edge(&|call| call.context_tokens),
         x_ticks,
         y_ticks: round_ticks(top, 1.0, |tokens| short(tokens as u64)),
@@ -145,7 +141,7 @@ impl Chart for AllProfiles {
     fn chart(&self) -> Canvas {
         let mut categories: Vec<_> = stacked(&self.categories).collect();
         categories.sort_by_key(|&(_, tokens)| Reverse(tokens));
-        let total = categories.iter().map(|(_, tokens)| tokens).sum();
+        let total = height(&self.categories);
         let title = categories.first().map_or("No session has added anything yet".to_owned(), |&(category, tokens)| {
             format!(
                 "The largest share of {} tokens is {}, at {}",

@@ -1,6 +1,6 @@
 //! Cost and compactions under each auto-compact window.
 
-use super::plot::{Dot, Mark, Plot, round_ticks};
+use super::plot::{Dot, Mark, Plot, below_top, round_ticks};
 use super::{Canvas, Chart};
 use crate::model::size::{grouped, short};
 use crate::model::text::plural;
@@ -15,10 +15,13 @@ impl Chart for Tuning {
         let mut canvas = Canvas::new(&finding(self), &subtitle);
         canvas.y -= 12.0;
         canvas.heading(cost_title(self));
-        canvas.plot(&Plot { x_title: "", ..cost_curve(self) }, 240.0);
-        canvas.y -= 8.0;
-        canvas.heading("Automatic compactions");
-        canvas.plot(&compaction_curve(self), 90.0);
+        if self.curve.iter().any(|point| point.compactions > 0) {
+            canvas.plot(&Plot { x_title: "", ..cost_curve(self) }, 240.0);
+            canvas.heading("Automatic compactions");
+            canvas.plot(&compaction_curve(self), 110.0);
+        } else {
+            canvas.plot(&cost_curve(self), 240.0);
+        }
         let caption = caption(self);
         if !caption.is_empty() {
             canvas.footnote(&caption);
@@ -48,6 +51,7 @@ pub(crate) fn cost_title(tuning: &Tuning) -> &'static str {
 
 pub(crate) fn caption(tuning: &Tuning) -> String {
     let notes = [
+        (tuning.curve.iter().all(|point| point.compactions == 0), "No window would compact these sessions."),
         (tuning.curve.iter().any(|point| point.thrashes), "In the shaded zone, sessions would compact over and over."),
         (
             tuning.curve.iter().any(|point| point.is_extrapolation),
@@ -70,6 +74,7 @@ pub(crate) fn cost_curve(tuning: &Tuning) -> Plot {
     for (dot, point) in plot.dots.iter_mut().zip(chosen(tuning)) {
         let name = if dot.is_best { "recommended" } else { "current" };
         dot.label = format!("{name} {}: {}", short(point.window), label(cost(point)));
+        dot.is_below = dot.is_best;
     }
     plot.zone.iter_mut().for_each(|zone| zone.label = "thrashes".to_owned());
     plot
@@ -79,6 +84,7 @@ fn compaction_curve(tuning: &Tuning) -> Plot {
     let mut plot = curve(tuning, |point| point.compactions as f64, 1.0, |count| grouped(count as u64));
     // The plot is low: every other rule is enough.
     plot.y_ticks = plot.y_ticks.into_iter().step_by(2).collect();
+    plot.dots.iter_mut().zip(chosen(tuning)).for_each(|(dot, point)| dot.label = grouped(point.compactions));
     plot
 }
 
@@ -93,16 +99,22 @@ fn curve(tuning: &Tuning, value: impl Fn(&Point) -> f64, least_step: f64, label:
     let (Some(first), Some(last)) = (points.first(), points.last()) else { return Plot::default() };
     let span = (last.window as f64 / first.window as f64).ln().max(f64::EPSILON);
     let x = |window: u64| (window as f64 / first.window as f64).ln() / span;
-    let top = points.iter().map(&value).fold(least_step, f64::max) * 1.2;
+    // Thrashing costs many times more, and would flatten the part that one can choose from.
+    let in_view = points.iter().filter(|point| !point.thrashes).chain(chosen(tuning));
+    let top = in_view.map(&value).fold(least_step, f64::max) * 1.3;
     let place = |point: &Point| (x(point.window), value(point) / top);
     let evidence = points.iter().position(|point| point.is_extrapolation).unwrap_or(points.len());
     let safe = points.iter().rposition(|point| point.thrashes).map(|index| points.get(index + 1).unwrap_or(last));
     let ticks = WINDOW_TICKS.into_iter().filter(|window| (first.window..=last.window).contains(window));
-    let dot =
-        |point: &Point| Dot { at: place(point), label: String::new(), is_best: point.window != tuning.current.window };
+    let dot = |point: &Point| Dot {
+        at: place(point),
+        label: String::new(),
+        is_best: point.window != tuning.current.window,
+        is_below: false,
+    };
     Plot {
-        line: points[..evidence].iter().map(place).collect(),
-        dashed_line: points[evidence.saturating_sub(1)..].iter().map(place).collect(),
+        line: below_top(points[..evidence].iter().map(place).collect()),
+        dashed_line: below_top(points[evidence.saturating_sub(1)..].iter().map(place).collect()),
         x_ticks: ticks.map(|window| Mark { at: x(window), label: short(window) }).collect(),
         y_ticks: round_ticks(top, least_step, label),
         x_title: "Auto-compact window (logarithmic)",

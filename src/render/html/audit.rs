@@ -4,7 +4,7 @@ use askama::Template;
 use askama::filters::HtmlSafe;
 
 use super::table::{Cell, Column, Table, Tone};
-use super::{Place, some};
+use super::{Place, counted};
 use crate::model::text::plural;
 use crate::report::audit::{Audit, Finding, Severity};
 
@@ -21,15 +21,8 @@ impl HtmlSafe for Findings {}
 impl Findings {
     pub(super) fn new(audit: &Audit, home: &str) -> Self {
         let (summary, place) = (&audit.summary, Place { project: &audit.project, home });
-        let finding = match audit.findings.len() {
-            0 => "Nothing is broken, stale or wasted".to_owned(),
-            _ => format!(
-                "The audit found {}, {} and {}",
-                some(summary.errors, "error"),
-                some(summary.warnings, "warning"),
-                some(summary.notes, "note")
-            ),
-        };
+        let found = counted(&[(summary.errors, "error"), (summary.warnings, "warning"), (summary.notes, "note")]);
+        let finding = format!("The audit found {}", found.as_deref().unwrap_or("nothing broken, stale or wasted"));
         let columns = [
             Column::text("Level"),
             Column::text("Finding"),

@@ -4,17 +4,17 @@ use askama::Template;
 use askama::filters::HtmlSafe;
 
 use super::table::{Cell, Column, Table};
-use super::{Place, some};
+use super::{Place, counted};
 use crate::model::Fate;
 use crate::model::size::{grouped, short};
-use crate::model::text::{duration, excerpt, plural};
+use crate::model::text::{duration, plural, quoted};
 use crate::render::chart::tune::dollars;
 use crate::report::profile::{Compaction, Constraint, Profile, Survival, SurvivalKind, Trigger};
 
 /// All compactions share this many rows for each kind of table, so that the page stays small.
 const SHARED_ROWS: usize = 300;
 const MOST_COMPACTIONS: usize = 60;
-const LOST_LINES: usize = 4;
+const LOST_LINES: usize = 3;
 
 #[derive(Template)]
 #[template(path = "compactions.html")]
@@ -66,21 +66,29 @@ fn finding(all: &[Compaction]) -> String {
     if all.is_empty() {
         return "This session has not been compacted".to_owned();
     }
-    let rules = some(all.iter().map(rules_lost).sum(), "rule");
-    let constraints = some(all.iter().map(|compaction| compaction.lost_constraints.len()).sum(), "constraint");
-    format!("{} lost {rules} and {constraints}", plural(all.len(), "compaction"))
+    let rules = all.iter().map(rules_lost).sum();
+    let constraints = all.iter().map(|compaction| compaction.lost_constraints.len()).sum();
+    let count = plural(all.len(), "compaction");
+    match counted(&[(rules, "rule"), (constraints, "constraint")]) {
+        Some(losses) => format!("{count} lost {losses}"),
+        None => format!("{count}, with no lost rule or constraint on record"),
+    }
 }
 
 fn facts(compaction: &Compaction) -> String {
     let trigger = if compaction.trigger == Trigger::Auto { "automatic" } else { "manual" };
-    let wait = compaction.wait_seconds.map(|seconds| format!(" · took {}", duration(seconds))).unwrap_or_default();
-    let lost = some(rules_lost(compaction), "rule");
-    format!("{trigger} · after call {}{wait} · {lost} lost", grouped(compaction.calls_before as u64))
+    let moment = match compaction.calls_before {
+        0 => "before the first call".to_owned(),
+        calls => format!("after call {}", grouped(calls as u64)),
+    };
+    let wait = compaction.wait_seconds.map(|seconds| format!("took {}", duration(seconds)));
+    let lost = counted(&[(rules_lost(compaction), "rule")]).map(|rules| format!("lost {rules}"));
+    [Some(trigger.to_owned()), Some(moment), wait, lost].into_iter().flatten().collect::<Vec<_>>().join(" · ")
 }
 
 fn story(compaction: &Compaction) -> String {
-    let basis = if compaction.is_recorded { "as the transcript records them" } else { "simulated" };
-    let mut story = format!("It is on line {} of the transcript. Fates are {basis}.", compaction.line);
+    let basis = if compaction.is_recorded { "recorded" } else { "simulated" };
+    let mut story = format!("Line {} of the transcript; what it kept is {basis}.", compaction.line);
     if compaction.reread_tokens > 0 {
         let cost = compaction.reread_cost.map(|cost| format!(", about {} at list prices", dollars(cost)));
         let (tokens, cost) = (short(compaction.reread_tokens), cost.unwrap_or_default());
@@ -137,8 +145,10 @@ fn subject(entry: &Survival, place: Place) -> Cell {
     };
     let doubt = if entry.is_uncertain { " (uncertain)" } else { "" };
     let mut cell = Cell::text(&name).note(&format!("{}{doubt}", entry.reason));
-    for lost in entry.cut.iter().flat_map(|cut| &cut.lost).take(LOST_LINES) {
-        cell = cell.plain_note(&format!("Below the cut, line {}: “{}”", lost.line, excerpt(&lost.text, 140)));
+    if let Some(cut) = entry.cut.as_ref().filter(|cut| !cut.lost.is_empty()) {
+        let lost =
+            cut.lost.iter().take(LOST_LINES).map(|lost| format!("{} (line {})", quoted(&lost.text, 44), lost.line));
+        cell = cell.plain_note(&format!("Below the cut: {}", lost.collect::<Vec<_>>().join(", ")));
     }
     cell.note(&entry.fix.as_ref().map(|fix| format!("Fix: {fix}")).unwrap_or_default())
 }

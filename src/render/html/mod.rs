@@ -8,6 +8,7 @@ mod compactions;
 mod contents;
 mod data;
 mod plan;
+mod receipt;
 mod startup;
 mod summary;
 mod table;
@@ -53,12 +54,12 @@ type Section<T> = Result<T, Prose>;
 #[template(path = "page.html")]
 struct Html<'a> {
     title: String,
-    summary: summary::Summary<'a>,
+    summary: summary::Summary,
     timeline: Timeline,
     contents: Vec<Table>,
     compactions: compactions::Compactions,
     startup: Section<startup::Startup>,
-    plan: Section<plan::Next<'a>>,
+    plan: plan::Next<'a>,
     tuning: Section<tuning::Advice>,
     audit: Section<audit::Findings>,
     notices: Table,
@@ -92,7 +93,7 @@ pub(crate) fn page(document: &Document<Page>, home: &str) -> Result<String> {
         contents: contents::tables(profile, place),
         compactions: compactions::Compactions::new(profile, place),
         startup: page.budget.as_ref().map(|it| startup::Startup::new(it, home)).ok_or_else(|| missing(Part::Budget)),
-        plan: page.plan.as_ref().map(|it| plan::Next::new(it, place)).ok_or_else(|| missing(Part::Plan)),
+        plan: plan::Next::new(&page.plan, place),
         tuning: page.tune.as_ref().map(|it| tuning::Advice::new(it, place)).ok_or_else(|| missing(Part::Tune)),
         audit: page.audit.as_ref().map(|it| audit::Findings::new(it, home)).ok_or_else(|| missing(Part::Audit)),
         notices: notices(&document.notices, place),
@@ -133,9 +134,12 @@ fn notices(notices: &[Notice], place: Place) -> Table {
     })
 }
 
-/// `3 rules`, or `no rules`.
-fn some(count: usize, noun: &str) -> String {
-    if count == 0 { format!("no {noun}s") } else { plural(count, noun) }
+/// `3 rules and 1 constraint`, without what there is none of.
+fn counted(counts: &[(usize, &str)]) -> Option<String> {
+    let present = counts.iter().filter(|(count, _)| *count > 0);
+    let mut phrases: Vec<String> = present.map(|&(count, noun)| plural(count, noun)).collect();
+    let last = phrases.pop()?;
+    Some(if phrases.is_empty() { last } else { format!("{} and {last}", phrases.join(", ")) })
 }
 
 fn colour_rules() -> String {

@@ -6,11 +6,12 @@ use askama::filters::HtmlSafe;
 use super::Place;
 use super::compactions::{constraints, survival};
 use super::table::{Cell, Column, Table};
-use super::widgets::{Paste, Share};
+use super::widgets::{Paste, Share, class_of};
+use crate::model::Category;
 use crate::model::size::short;
-use crate::model::text::duration;
+use crate::model::text::{duration, plural};
 use crate::render::chart::tune::dollars;
-use crate::render::chart::{plan::finding, stacked};
+use crate::render::chart::{height, legend, plan::finding};
 use crate::report::plan::{BeforeBreak, Plan, PromptKind};
 
 pub(super) const CHECKPOINT: &str = "Checkpoint";
@@ -22,7 +23,7 @@ pub(super) const OPENER: &str = "Opener";
 pub(super) struct Next<'a> {
     plan: &'a Plan,
     bars: [(&'static str, Vec<Share>, String); 2],
-    legend: Vec<Share>,
+    legend: Vec<Category>,
     tables: [Table; 3],
     before_break: String,
     pub(super) texts: [Paste; 3],
@@ -34,17 +35,14 @@ impl HtmlSafe for Next<'_> {}
 impl<'a> Next<'a> {
     pub(super) fn new(plan: &'a Plan, place: Place) -> Self {
         let (now, after) = (&plan.categories, &plan.after.categories);
-        let longest =
-            [now, after].map(|split| stacked(split).map(|(_, tokens)| tokens).sum()).into_iter().fold(1, u64::max);
-        let mut either = *now;
-        stacked(after).for_each(|(category, tokens)| either[category] = tokens as i64);
+        let longest = height(now).max(height(after));
         Self {
             plan,
             bars: [
                 ("Now", Share::stack(now, longest), short(plan.about.context_tokens)),
                 ("After", Share::stack(after, longest), format!("≈ {}", short(plan.after.total))),
             ],
-            legend: Share::stack(&either, longest),
+            legend: legend([now, after].into_iter(), longest),
             tables: [
                 survival("What survives", &plan.survival, place, usize::MAX),
                 constraints("At risk: only the chat holds these", &plan.constraints, usize::MAX),
@@ -75,7 +73,7 @@ fn choices(plan: &Plan) -> Table {
     ];
     let choices = [("Compact", &plan.advice.compact), ("Clear", &plan.advice.clear)];
     Table::new("When each pays, estimated at list prices", columns).closed().rows(choices, |(name, choice)| {
-        let calls = |calls: u64| Cell::figure(&crate::model::text::plural(calls as usize, "call"), calls as f64);
+        let calls = |calls: u64| Cell::figure(&plural(calls as usize, "call"), calls as f64);
         [
             Cell::text(name),
             Cell::number(choice.context_after),

@@ -6,27 +6,28 @@ use askama::filters::HtmlSafe;
 use super::widgets::{Paste, Prose, Share, Stat, length};
 use crate::model::size::{grouped, percent, short};
 use crate::model::text::{one_line, plural};
-use crate::model::{Category, paths};
+use crate::model::{Basis, paths};
+use crate::render::chart::height;
 use crate::report::page::Page;
 use crate::report::plan::{Action, Plan};
 use crate::report::profile::{About, Profile};
 
 #[derive(Template)]
 #[template(path = "summary.html")]
-pub(super) struct Summary<'a> {
-    about: &'a About,
+pub(super) struct Summary {
     pub(super) facts: String,
     verdict: Prose,
-    step: Option<Step>,
+    step: Step,
     advice: Vec<(Prose, Option<Paste>)>,
     stats: Vec<Stat>,
     /// The window now, as parts of the room before the limit.
     meter: Vec<Share>,
     filled: String,
     limit: String,
+    window: Prose,
 }
 
-impl HtmlSafe for Summary<'_> {}
+impl HtmlSafe for Summary {}
 
 struct Step {
     action: &'static str,
@@ -35,24 +36,26 @@ struct Step {
     buttons: &'static [(&'static str, &'static str)],
 }
 
-impl<'a> Summary<'a> {
-    pub(super) fn new(page: &'a Page) -> Self {
-        let (profile, plan) = (&page.profile, page.plan.as_ref());
+impl Summary {
+    pub(super) fn new(page: &Page) -> Self {
+        let (profile, plan) = (&page.profile, &page.plan);
         let about = &profile.about;
         let limit = about.trigger_tokens.unwrap_or(about.model_limit);
-        let now = plan.map(|plan| plan.categories).or(profile.calls.last().map(|call| call.categories));
-        let now = now.unwrap_or_default();
         let advice = profile.diagnosis.advice.iter();
         Self {
-            about,
             facts: facts(profile),
             verdict: Prose::sentence(&profile.diagnosis.verdict),
-            step: plan.map(|plan| Step::new(plan, page.is_redacted)),
+            step: Step::new(plan, page.is_redacted),
             advice: advice.map(|it| (Prose::sentence(&it.message), it.command.as_deref().map(Paste::line))).collect(),
             stats: stats(profile),
-            meter: Share::stack(&now, (now.total() - now[Category::Unattributed].min(0)).max(0) as u64),
+            meter: Share::stack(&plan.categories, height(&plan.categories)),
             filled: length(about.context_tokens as f64 / limit.max(1) as f64),
             limit: format!("{} of the {} before {}", percent(about.context_tokens, limit), short(limit), stop(about)),
+            window: Prose::sentence(&format!(
+                "The window is {}: {}.",
+                short(about.window),
+                about.window_evidence.reason
+            )),
         }
     }
 }
@@ -67,7 +70,8 @@ impl Step {
             Action::Clear => ("Clear, and start again from the opener", &[OPENER]),
             Action::CarryOn => ("Carry on", &[]),
         };
-        Self { action, reason: Prose::sentence(&plan.advice.reason), buttons: if is_redacted { &[] } else { buttons } }
+        let reason = plan.advice.reason.trim_start_matches(&format!("{action}: "));
+        Self { action, reason: Prose::sentence(reason), buttons: if is_redacted { &[] } else { buttons } }
     }
 }
 
@@ -79,19 +83,23 @@ fn facts(profile: &Profile) -> String {
     let about = &profile.about;
     let day = profile.calls.last().and_then(|call| call.time.as_deref()?.get(..10));
     let client = about.client_version.as_ref().map(|version| format!("Claude Code {version}"));
-    let facts = [Some(paths::file_name(&about.project)), Some(&about.model_name), client.as_deref(), day];
+    let calls = plural(profile.calls.len(), "call");
+    let facts = [Some(paths::file_name(&about.project)), Some(&about.model_name), Some(&calls), client.as_deref(), day];
     one_line(&facts.into_iter().flatten().filter(|fact| !fact.is_empty()).collect::<Vec<_>>().join(" · "))
 }
 
 fn stats(profile: &Profile) -> Vec<Stat> {
     let about = &profile.about;
-    let calls = format!("measured, over {}", plural(profile.calls.len(), "call"));
     let reread: u64 = profile.compactions.iter().map(|compaction| compaction.reread_tokens).sum();
-    let aftermath = if reread == 0 { "so far".to_owned() } else { format!("{} read again after", short(reread)) };
+    let aftermath = if reread == 0 { "so far".to_owned() } else { format!("{} re-read since", short(reread)) };
     vec![
         Stat::new("In context", short(about.context_tokens), about.context_basis.label()),
-        Stat::new("Left", short(about.tokens_left), format!("before {}", stop(about))),
-        Stat::new("Peak", short(profile.peak_tokens), calls),
+        Stat::new(
+            "Left",
+            short(about.tokens_left),
+            if about.trigger_tokens.is_some() { "until it compacts" } else { "until the limit" },
+        ),
+        Stat::new("Peak", short(profile.peak_tokens), Basis::Measured.label()),
         Stat::new("Compactions", grouped(profile.compactions.len() as u64), aftermath),
     ]
 }

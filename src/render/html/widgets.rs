@@ -21,7 +21,12 @@ pub(super) fn length(fraction: f64) -> String {
     format!("{:.2}%", 100.0 * fraction.clamp(0.0, 1.0))
 }
 
-pub(super) fn capitalised(text: &str) -> String {
+/// Unless it starts with a name, such as `ctxplan.toml`.
+fn capitalised(text: &str) -> String {
+    let first_word = text.split([' ', ',', ';', ':']).next().unwrap_or("");
+    if first_word == "ctxplan" || !first_word.chars().all(|letter| letter.is_ascii_lowercase() || letter == '\'') {
+        return text.to_owned();
+    }
     let mut letters = text.chars();
     letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect()
 }

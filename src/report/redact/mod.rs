@@ -13,14 +13,14 @@ use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
 use super::Document;
-use super::{count, page, profile};
+use super::{count, page, profile, recall, sessions};
 use pseudonyms::Pseudonyms;
 
 /// What stands in for text that is left out.
 const BLANK: &str = "[redacted]";
 
 /// Every report. Their schemas tell ctxplan's own keys and enum values from users' text.
-type Reports = Document<(page::Page, profile::AllProfiles, count::Count)>;
+type Reports = Document<(page::Page, profile::AllProfiles, count::Count, recall::Recall, sessions::Sessions)>;
 
 pub(crate) fn redact<R: Serialize + DeserializeOwned>(document: &R) -> Result<R> {
     let mut value = serde_json::to_value(document)?;
