@@ -16,6 +16,8 @@ const BASE_SHIFT: u32 = 9;
 
 /// More than the bytes of the longest piece.
 const LOOKAHEAD: usize = 256;
+/// A run of one byte that is sure to be tiled with its longest piece somewhere, whatever lies around it.
+const RUN_KEPT: usize = LOOKAHEAD * LOOKAHEAD;
 
 pub(super) struct Vocabulary {
     /// Tells the vocabularies apart in the memo.
@@ -31,7 +33,32 @@ pub(super) struct Vocabulary {
 impl Vocabulary {
     /// The fewest pieces that tile `marked`. Any single byte is a piece.
     pub(super) fn fewest_pieces(&self, marked: &[u8]) -> u64 {
-        if marked.len() < u64::BITS as usize { self.tile_short(marked) } else { self.tile_long(marked) }
+        if marked.len() < u64::BITS as usize {
+            self.tile_short(marked)
+        } else if marked.len() <= RUN_KEPT {
+            self.tile_long(marked)
+        } else {
+            let (shortened, removed) = self.shorten_runs(marked);
+            self.tile_long(&shortened) + removed
+        }
+    }
+
+    /// Takes the longest piece out of very long runs of one byte, as often as it goes, and says how often.
+    ///
+    /// This is exact: among as many shorter pieces as the longest has bytes, some add up to a multiple of it.
+    fn shorten_runs(&self, marked: &[u8]) -> (Vec<u8>, u64) {
+        let (mut shortened, mut removed) = (Vec::new(), 0);
+        for mut run in marked.chunk_by(|left, right| left == right) {
+            if run.len() > RUN_KEPT {
+                let mut longest = 1;
+                self.walk(run, |length, is_piece| longest = if is_piece { length } else { longest });
+                let pieces = (run.len() - RUN_KEPT) / longest;
+                run = &run[pieces * longest..];
+                removed += pieces as u64;
+            }
+            shortened.extend_from_slice(run);
+        }
+        (shortened, removed)
     }
 
     /// A breadth-first search with positions as bits. Most words end it in one or two walks.
@@ -77,6 +104,20 @@ impl Vocabulary {
                 return;
             }
             visit(index + 1, (cell >> ENDS_PIECE_SHIFT) & 1 == 1);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn shortening_a_run_keeps_its_count() {
+        for (vocabulary, byte, extra) in [(&V3, b'=', 1001), (&V4_7, b'-', 77), (&V4_7, b' ', 250), (&V3, b'a', 9)] {
+            let marked = [b"<!", &vec![byte; RUN_KEPT + extra][..], b">"].concat();
+            assert!(vocabulary.shorten_runs(&marked).1 > 0);
+            assert_eq!(vocabulary.fewest_pieces(&marked), vocabulary.tile_long(&marked));
         }
     }
 }
