@@ -184,9 +184,9 @@ impl Events {
         let text = if text.starts_with("(Reload of /") {
             text.split_once("\n\n").map(|(_, body)| body.into())
         } else {
-            Some(text)
-                .filter(|text| !(text.starts_with("Skill /") && text.contains("is already loaded")))
-                .map(Into::into)
+            // A skill that is in the window already, or that a compaction brought back, gets a line in its place.
+            let is_pointer = text.starts_with("Skill /") && !text.contains('\n');
+            (!is_pointer).then(|| text.into())
         };
         Some(Event::Skill { name, text, line })
     }
