@@ -15,6 +15,8 @@ pub(crate) struct Context {
     pub(crate) env: Environment,
     pub(crate) config: Config,
     pub(crate) facts: Facts,
+    /// The arguments that named a session, quoted for a shell, for the commands that the output suggests.
+    pub(crate) session_arguments: String,
 }
 
 impl Context {
@@ -32,7 +34,7 @@ impl Context {
 
     pub(crate) fn assemble(options: Options, env: Environment, config: Config) -> Result<Self> {
         let facts = Facts::new(&config.overrides()?).with_context(|| format!("cannot use {}", config.origin()))?;
-        Ok(Self { options, env, config, facts })
+        Ok(Self { options, env, config, facts, session_arguments: String::new() })
     }
 
     /// The vocabulary for this model, unless `--tokenizer` chooses another.

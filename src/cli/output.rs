@@ -70,7 +70,9 @@ impl Context {
         let configured = self.env.variable("COLUMNS").and_then(|columns| columns.parse().ok());
         let measured = || terminal_size::terminal_size_of(io::stdout()).map(|(width, _)| usize::from(width.0));
         let width = configured.or_else(measured).unwrap_or(DEFAULT_WIDTH).clamp(40, WIDEST);
-        Screen::new(width, self.options.verbose, paths::text(&self.env.home))
+        let mut screen = Screen::new(width, self.options.verbose, paths::text(&self.env.home));
+        screen.session_arguments.clone_from(&self.session_arguments);
+        screen
     }
 }
 

@@ -1,5 +1,39 @@
 //! Bare `ctxplan`.
 
-pub(super) fn run(_options: super::options::Options) -> anyhow::Result<std::process::ExitCode> {
-    anyhow::bail!("name a command; see ctxplan --help")
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::Result;
+
+use super::context::Context;
+use super::options::Options;
+use super::session::Target;
+use crate::model::Notices;
+use crate::plan::overview::{Latest, overview};
+use crate::read::locate;
+
+/// Only `plan` shows what these are about.
+const NOTICES_OF_DETAIL: [&str; 3] = ["unknown-file-times", "session-ended", "rules-not-recorded"];
+
+pub(super) fn run(options: Options) -> Result<ExitCode> {
+    let mut notices = Notices::default();
+    let context = Context::open(options, &mut notices)?;
+    let budget = super::budget::report(&context, &context.env.cwd, &mut notices);
+    let newest = locate::newest(locate::project_sessions(&context.env, &context.env.cwd), &mut notices);
+    let latest = newest.and_then(|path| {
+        let planned = latest(&context, path.clone(), &mut notices);
+        planned.inspect_err(|error| notices.push(locate::unreadable(&path, error.root_cause()))).ok()
+    });
+    context.show(&context.seal(overview(budget, latest), notices)?)?;
+    Ok(ExitCode::SUCCESS)
+}
+
+fn latest(context: &Context, path: PathBuf, notices: &mut Notices) -> Result<Latest> {
+    let mut own = Notices::default();
+    let located = Target { session: Some(path), ..Target::default() }.locate(context.options.clone(), &mut own)?;
+    let session = located.analyse(&mut own)?;
+    let plan = super::plan::report(&session, &mut own);
+    notices.extend(own.into_iter().filter(|notice| !NOTICES_OF_DETAIL.contains(&notice.code.as_str())));
+    let idle = session.analysis.last_time.map(|time| context.env.now.duration_since(time).as_secs().max(0) as u64);
+    Ok(Latest { plan, idle_seconds: idle, compactions: session.analysis.compactions.len() })
 }

@@ -3,6 +3,7 @@
 mod advice;
 mod after;
 pub(crate) mod economics;
+pub(crate) mod overview;
 mod prompts;
 pub(crate) mod texts;
 

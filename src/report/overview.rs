@@ -1,1 +1,48 @@
-//! The result of `overview`.
+//! The result of bare `ctxplan`.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::budget::Item;
+use super::profile::{About, Advice, Survival};
+use crate::model::Split;
+
+/// A project at a glance.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub(crate) struct Overview {
+    pub(crate) project: String,
+    pub(crate) startup: StartupLoad,
+    /// Null when the project has none that can be read.
+    pub(crate) latest_session: Option<SessionState>,
+    /// The one thing to do now.
+    pub(crate) next_step: Advice,
+}
+
+/// The sums of `budget`.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub(crate) struct StartupLoad {
+    pub(crate) model: String,
+    pub(crate) model_name: String,
+    pub(crate) window: u64,
+    pub(crate) total: u64,
+    pub(crate) editable: u64,
+    /// The largest of the user's own items.
+    pub(crate) items: Vec<Item>,
+}
+
+/// The heart of `plan`.
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+pub(crate) struct SessionState {
+    #[serde(flatten)]
+    pub(crate) about: About,
+    /// The time since its last line.
+    pub(crate) idle_seconds: Option<u64>,
+    /// Sums to `context_tokens`.
+    pub(crate) categories: Split,
+    /// How many it has had.
+    pub(crate) compactions: usize,
+    /// The rules and skills that a compaction now would not bring back whole.
+    pub(crate) losses: Vec<Survival>,
+    /// How many of the user's constraints exist only in the chat.
+    pub(crate) constraints: usize,
+}

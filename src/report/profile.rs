@@ -204,6 +204,14 @@ pub(crate) struct Survival {
     pub(crate) cut: Option<Cut>,
 }
 
+impl Survival {
+    /// Whether this is a rule or skill that does not come back whole.
+    pub(crate) fn is_loss(&self) -> bool {
+        matches!(self.kind, SurvivalKind::Rule | SurvivalKind::Skill)
+            && matches!(self.fate, Fate::Lost | Fate::Truncated | Fate::Dropped)
+    }
+}
+
 /// Where a skill is cut. Lines are those of its file when that is on disk, else of the text as sent.
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
 pub(crate) struct Cut {

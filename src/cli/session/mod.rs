@@ -10,7 +10,7 @@ use super::context::Context;
 use super::options::Options;
 use crate::extract::Knowledge;
 use crate::facts::models::ModelSpec;
-use crate::model::text::named;
+use crate::model::text::{named, shell_word};
 use crate::model::{Notice, Notices};
 use crate::profile::{self, Analysis, Lens};
 use crate::read::locate::{self, Start};
@@ -72,14 +72,23 @@ impl Target {
             );
             notices.push(Notice::new("project-missing", message));
         }
+        let session_arguments = if options.redact { String::new() } else { self.arguments(&options) };
         Ok(Located {
-            context: Context::open_in(options, disk.folder.as_deref(), notices)?,
+            context: Context { session_arguments, ..Context::open_in(options, disk.folder.as_deref(), notices)? },
             path,
             folder: disk.folder.clone(),
             disk,
             first_model: start.model,
             last_line: self.at.map(|line| line as usize),
         })
+    }
+
+    fn arguments(&self, options: &Options) -> String {
+        let paths = [("", &self.session), ("--project ", &self.project), ("--claude-dir ", &options.claude_dir)];
+        let paths = paths
+            .into_iter()
+            .filter_map(|(flag, path)| Some(flag.to_owned() + &shell_word(&path.as_ref()?.to_string_lossy())));
+        paths.chain(self.at.map(|line| format!("--at {line}"))).collect::<Vec<_>>().join(" ")
     }
 }
 

@@ -1,1 +1,89 @@
-//! `overview` on a terminal.
+//! Bare `ctxplan` on a terminal.
+
+use std::cmp::Reverse;
+
+use super::Draw;
+use super::screen::{BOLD, COMMAND, Cell, DIM, PLAIN, Screen, WARNING, bar};
+use super::session::{self, listed, name_of, tagged};
+use crate::model::size::{percent, short};
+use crate::model::text::{duration, plural};
+use crate::model::{Category, paths};
+use crate::report::overview::{Overview, SessionState};
+
+const GAUGE_COLUMNS: usize = 40;
+const NAMED_CATEGORIES: usize = 3;
+
+impl Draw for Overview {
+    fn draw(&self, screen: &mut Screen) {
+        screen.paragraph(0, BOLD, &format!("{} · {}", paths::file_name(&self.project), self.startup.model_name));
+        screen.blank();
+        let mut rows = self.startup_rows(screen);
+        rows.push(vec![Cell::left("")]);
+        match &self.latest_session {
+            Some(latest) => rows.extend(session_rows(latest, screen)),
+            None => rows.push(tagged("Session", BOLD, "none in this folder yet; ctxplan demo shows one")),
+        }
+        rows.push(vec![Cell::left("")]);
+        rows.push(tagged("Next", BOLD, &self.next_step.message));
+        rows.extend(self.next_step.command.iter().map(|line| vec![Cell::left(""), Cell::left(line).styled(COMMAND)]));
+        screen.table(0, &rows);
+    }
+}
+
+impl Overview {
+    fn startup_rows(&self, screen: &Screen) -> Vec<Vec<Cell>> {
+        let load = &self.startup;
+        let (total, share, window) = (short(load.total), percent(load.total, load.window), short(load.window));
+        let sums =
+            format!("about {total}, {share} of the {window} window; {} is yours (counted)", short(load.editable));
+        let largest = load.items.iter().map(|item| {
+            let name = match (&item.name, &item.path) {
+                (Some(name), _) if !item.kind.is_file() => format!("{} {name}", item.kind.label()),
+                (_, Some(path)) if paths::below(path, &self.project).is_none() && path.ends_with("MEMORY.md") => {
+                    "MEMORY.md".to_owned()
+                }
+                (_, path) => screen.short_path(path.as_deref().unwrap_or_default(), &self.project),
+            };
+            format!("{name} {}", short(item.tokens))
+        });
+        let mut rows = vec![tagged("Startup", BOLD, sums)];
+        rows.extend((!load.items.is_empty()).then(|| aside(listed(largest, usize::MAX))));
+        rows
+    }
+}
+
+fn session_rows(latest: &SessionState, screen: &Screen) -> Vec<Vec<Cell>> {
+    let about = &latest.about;
+    let title = if about.title.is_empty() { &about.session } else { &about.title };
+    let idle = latest.idle_seconds.map(|seconds| format!("{} ago", duration(seconds)));
+    let compactions = (latest.compactions > 0).then(|| plural(latest.compactions, "compaction"));
+    let facts: Vec<String> = [title.clone()].into_iter().chain(idle).chain(compactions).collect();
+
+    let room = about.context_tokens + about.tokens_left;
+    let columns = GAUGE_COLUMNS.min(screen.width / 2);
+    let gauge =
+        format!("{:·<columns$} {}", bar(about.context_tokens, room, columns), percent(about.context_tokens, room));
+    let mut parts: Vec<_> =
+        latest.categories.iter().filter(|part| part.0 != Category::Unattributed && part.1 > 0).collect();
+    parts.sort_by_key(|&(_, tokens)| Reverse(tokens));
+    let largest = parts
+        .iter()
+        .take(NAMED_CATEGORIES)
+        .map(|(category, tokens)| format!("{} {}", category.label(), short(*tokens as u64)));
+
+    let mut rows = vec![
+        tagged("Session", BOLD, facts.join(" · ")),
+        vec![Cell::left(""), Cell::left(gauge).styled(session::urgency(about))],
+        tagged("", PLAIN, session::fullness(about)),
+        aside(listed(largest, usize::MAX)),
+    ];
+    let said = (latest.constraints > 0).then(|| format!("{} you said", plural(latest.constraints, "thing")));
+    let losses = latest.losses.iter().map(|row| name_of(screen, row, &about.project));
+    let at_risk = listed(said.into_iter().chain(losses), screen.rows(4));
+    rows.extend((!at_risk.is_empty()).then(|| tagged("At risk", WARNING, format!("in a compaction: {at_risk}"))));
+    rows
+}
+
+fn aside(text: String) -> Vec<Cell> {
+    vec![Cell::left(""), Cell::wrapped(text).styled(DIM)]
+}

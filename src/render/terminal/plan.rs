@@ -2,7 +2,7 @@
 
 use super::Draw;
 use super::screen::{BOLD, COMMAND, Cell, DIM, GOOD, PLAIN, Screen, WARNING};
-use super::session::{self, dollars, is_loss, listed, name_of, size_of, style_of, tagged};
+use super::session::{self, dollars, listed, name_of, size_of, style_of, tagged};
 use crate::model::Fate;
 use crate::model::size::short;
 use crate::model::text::{duration, plural, quoted};
@@ -48,7 +48,7 @@ impl Plan {
     }
 
     fn losses(&self, screen: &Screen) -> Vec<Vec<Cell>> {
-        let losses: Vec<&Survival> = self.survival.iter().filter(|row| is_loss(row)).collect();
+        let losses: Vec<&Survival> = self.survival.iter().filter(|row| row.is_loss()).collect();
         let (shown, others) = losses.split_at(screen.rows(LISTED_LOSSES).min(losses.len()));
         let mut rows = Vec::new();
         for row in shown {
@@ -139,15 +139,13 @@ impl Plan {
         screen.paragraph(0, DIM, &format!("More to paste: --print {}.", texts.join(", ")));
         screen.blank();
         let (lead, line) = match self.advice.action {
-            Action::Compact => (
-                "Send the checkpoint first (ctxplan plan --print checkpoint), then:",
-                self.compact_instruction.as_str(),
-            ),
-            Action::CarryOn => (
-                "When you do, send the checkpoint (ctxplan plan --print checkpoint), then:",
-                self.compact_instruction.as_str(),
-            ),
-            Action::Clear => ("Copy the opener (ctxplan plan --print opener), and send it after:", "/clear"),
+            Action::Compact => {
+                ("Send the checkpoint first (--print checkpoint), then:", self.compact_instruction.as_str())
+            }
+            Action::CarryOn => {
+                ("When you do, send the checkpoint (--print checkpoint), then:", self.compact_instruction.as_str())
+            }
+            Action::Clear => ("Copy the opener (--print opener), and send it after:", "/clear"),
         };
         screen.paragraph(0, PLAIN, lead);
         screen.blank();

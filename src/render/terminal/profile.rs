@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use super::Draw;
 use super::screen::{BAD, BOLD, Cell, DIM, GOOD, PLAIN, Screen, WARNING, bar, colour_of, sparkline};
-use super::session::{self, dollars, is_loss, listed, name_of, size_of, style_of, tagged};
+use super::session::{self, dollars, listed, name_of, size_of, style_of, tagged};
 use crate::model::size::{percent, short, short_signed};
 use crate::model::text::{duration, plural, quoted};
 use crate::model::{Category, Fate, Split};
@@ -34,7 +34,8 @@ impl Draw for Profile {
         self.draw_asides(screen);
         screen.blank();
         session::window(screen, &self.about);
-        screen.paragraph(0, DIM, "Totals are measured; their parts are counted. Next: ctxplan plan");
+        screen.paragraph(0, DIM, "Totals are measured; their parts are counted.");
+        screen.verbatim(0, DIM, &format!("Next: {}", screen.on_this_session("ctxplan plan")));
     }
 }
 
@@ -142,7 +143,7 @@ impl Profile {
             let names: Vec<String> = past
                 .survival
                 .iter()
-                .filter(|row| is_loss(row) && row.fate == fate)
+                .filter(|row| row.is_loss() && row.fate == fate)
                 .map(|row| format!("{} ({})", name_of(screen, row, project), size_of(row)))
                 .collect();
             rows.extend(

@@ -91,11 +91,13 @@ pub(crate) struct Screen {
     /// Whether the user asked for every row (`--verbose`).
     pub(crate) is_verbose: bool,
     home: String,
+    /// The arguments that named the session, quoted for a shell.
+    pub(crate) session_arguments: String,
 }
 
 impl Screen {
     pub(crate) fn new(width: usize, is_verbose: bool, home: String) -> Self {
-        Self { text: String::new(), width, is_verbose, home }
+        Self { text: String::new(), width, is_verbose, home, session_arguments: String::new() }
     }
 
     pub(crate) fn finish(self) -> String {
@@ -105,6 +107,11 @@ impl Screen {
     /// An absolute path as its owner would write it.
     pub(crate) fn short_path(&self, path: &str, project: &str) -> String {
         paths::short(path, project, &self.home)
+    }
+
+    /// A suggested `ctxplan plan`, made to act on the session that is shown.
+    pub(crate) fn on_this_session(&self, command: &str) -> String {
+        command.replacen("ctxplan plan", format!("ctxplan plan {}", self.session_arguments).trim_end(), 1)
     }
 
     /// How many rows of a list to show: `usual`, or all with `--verbose`.

@@ -14,7 +14,11 @@ pub(super) fn header(screen: &mut Screen, about: &About) {
     let model = format!(" · {}", about.model_name);
     let title = if about.title.is_empty() { &about.session } else { &about.title };
     screen.paragraph(0, BOLD, &(cut_end(title, screen.width.saturating_sub(model.width())) + &model));
-    screen.paragraph(0, if about.tokens_left * 10 < about.window { WARNING } else { PLAIN }, &fullness(about));
+    screen.paragraph(0, urgency(about), &fullness(about));
+}
+
+pub(super) fn urgency(about: &About) -> Style {
+    if about.tokens_left * 10 < about.window { WARNING } else { PLAIN }
 }
 
 pub(super) fn fullness(about: &About) -> String {
@@ -37,9 +41,8 @@ pub(super) fn window(screen: &mut Screen, about: &About) {
 
 pub(super) fn advice(screen: &mut Screen, advice: &[Advice]) {
     for entry in advice {
-        let mut rows = vec![vec![Cell::left("•"), Cell::wrapped(&entry.message)]];
-        rows.extend(entry.command.iter().map(|command| vec![Cell::left(""), Cell::wrapped(command).styled(COMMAND)]));
-        screen.table(0, &rows);
+        screen.table(0, &[vec![Cell::left("•"), Cell::wrapped(&entry.message)]]);
+        screen.verbatim(3, COMMAND, &screen.on_this_session(entry.command.as_deref().unwrap_or_default()));
     }
 }
 
@@ -50,12 +53,6 @@ pub(super) fn name_of(screen: &Screen, row: &Survival, project: &str) -> String 
         (Some(name), _) => name.clone(),
         (None, path) => screen.short_path(path.as_deref().unwrap_or(""), project),
     }
-}
-
-/// Whether a row is a rule or skill that does not come back whole.
-pub(super) fn is_loss(row: &Survival) -> bool {
-    matches!(row.kind, SurvivalKind::Rule | SurvivalKind::Skill)
-        && matches!(row.fate, Fate::Lost | Fate::Truncated | Fate::Dropped)
 }
 
 /// A rule's or skill's size, with what is left of it when it is cut.

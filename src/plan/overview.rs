@@ -1,0 +1,71 @@
+//! A project at a glance, and the one step that matters most.
+
+use std::cmp::Reverse;
+
+use crate::model::size::short;
+use crate::report::budget::{Budget, Item};
+use crate::report::overview::{Overview, SessionState, StartupLoad};
+use crate::report::plan::{Action, Plan};
+use crate::report::profile::Advice;
+
+const LARGEST_ITEMS: usize = 3;
+/// A session that has rested this long is more likely left than resumed.
+const LEFT_AFTER_SECONDS: u64 = 24 * 3600;
+/// A smaller saving at startup is not worth the first place.
+const WORTHWHILE_CUT: u64 = 1000;
+
+/// The project's latest session, planned.
+pub(crate) struct Latest {
+    pub(crate) plan: Plan,
+    pub(crate) idle_seconds: Option<u64>,
+    pub(crate) compactions: usize,
+}
+
+pub(crate) fn overview(budget: Budget, latest: Option<Latest>) -> Overview {
+    let next_step = next_step(&budget, latest.as_ref());
+    let mut items: Vec<Item> = budget.items.into_iter().filter(|item| item.is_editable() && item.tokens > 0).collect();
+    items.sort_by_key(|item| Reverse(item.tokens));
+    items.truncate(LARGEST_ITEMS);
+    Overview {
+        project: budget.project,
+        startup: StartupLoad {
+            model: budget.model,
+            model_name: budget.model_name,
+            window: budget.window,
+            total: budget.total,
+            editable: budget.editable,
+            items,
+        },
+        latest_session: latest.map(|Latest { plan, idle_seconds, compactions }| SessionState {
+            about: plan.about,
+            idle_seconds,
+            categories: plan.categories,
+            compactions,
+            losses: plan.survival.into_iter().filter(|row| row.is_loss()).collect(),
+            constraints: plan.constraints.len(),
+        }),
+        next_step,
+    }
+}
+
+/// A session in use that needs room comes first, then what every session pays for.
+fn next_step(budget: &Budget, latest: Option<&Latest>) -> Advice {
+    let step = |message: String, command: &str, tokens| Advice { message, command: Some(command.to_owned()), tokens };
+    let needs_room = latest.filter(|latest| latest.plan.advice.action != Action::CarryOn);
+    let is_in_use = |latest: &&Latest| latest.idle_seconds.is_none_or(|idle| idle < LEFT_AFTER_SECONDS);
+    let plan_step = |latest: &Latest| step(latest.plan.advice.reason.clone(), "ctxplan plan", None);
+    let cut = budget.cuts.first().filter(|cut| cut.tokens >= WORTHWHILE_CUT);
+    if let Some(latest) = needs_room.filter(is_in_use) {
+        plan_step(latest)
+    } else if let Some(limit) = budget.limits.iter().find(|limit| limit.exceeded) {
+        step(format!("{}.", limit.message), "ctxplan budget", None)
+    } else if let Some(cut) = cut {
+        let message = format!("Save about {} in every session. {}", short(cut.tokens), cut.message);
+        step(format!("{}.", message.trim_end_matches([':', '.'])), "ctxplan budget", Some(cut.tokens))
+    } else if let Some(latest) = needs_room.or(latest.filter(is_in_use)) {
+        plan_step(latest)
+    } else {
+        let message = "Nothing is pressing. Check your instructions for what is stale or never loads.";
+        step(message.to_owned(), "ctxplan audit", None)
+    }
+}
