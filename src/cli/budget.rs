@@ -88,7 +88,7 @@ pub(super) fn run(args: Args, options: Options) -> Result<ExitCode> {
     budget.limits = limits.check(&budget);
 
     let document = context.seal(budget, notices)?;
-    //CHART
+    args.chart.iter().try_for_each(|path| super::chart::write(path, &document.report))?;
     match context.options.format() {
         Format::Markdown => context.print_with_notices(&markdown::budget(&document.report), &document)?,
         _ => context.show(&document)?,

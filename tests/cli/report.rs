@@ -53,6 +53,7 @@ fn a_project_that_is_gone_leaves_the_rest() {
     let page = page(&home, &[transcript]);
     assert_eq!(page.matches("Not available").count(), 2);
     assert!(page.contains("is not on this disk") && page.contains("Context peaked at 20k"));
+    assert!(page.contains("What this session started with"));
     assert!(list(&home.json(&["report", transcript, "--project", "."])["missing"]).is_empty());
 }
 
@@ -72,4 +73,45 @@ fn the_page_never_replaces_a_transcript() {
     assert_eq!(run.code, 2);
     assert!(run.stderr.contains("must end in .html"), "{}", run.stderr);
     assert_eq!(fs::read_to_string(&transcript).unwrap(), session(&home).text());
+}
+
+#[test]
+fn the_page_never_replaces_an_imported_file() {
+    let home = Home::new();
+    home.write("shop/CLAUDE.md", "See @guide.html\n");
+    let guide = home.write("shop/guide.html", "<p>Round each line.</p>");
+    session(&home).save(&home);
+    let run = home.run(&["report", "-o", "./guide.html"]);
+    assert!(run.code == 2 && run.stderr.contains("that the report reads"), "{run:?}");
+    assert_eq!(fs::read_to_string(guide).unwrap(), "<p>Round each line.</p>");
+}
+
+#[cfg(unix)]
+#[test]
+fn a_link_does_not_lead_an_output_into_a_transcript() {
+    let home = Home::new();
+    let transcript = session(&home).save(&home);
+    for args in [["report", "-o", "link.html"], ["profile", "--chart", "link.svg"]] {
+        std::os::unix::fs::symlink(&transcript, home.path("shop").join(args[2])).unwrap();
+        assert_eq!(home.run(&args).code, 2);
+    }
+    assert_eq!(fs::read_to_string(&transcript).unwrap(), session(&home).text());
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn open_hands_the_page_to_the_desktop() {
+    use std::os::unix::fs::PermissionsExt;
+
+    let home = Home::new();
+    session(&home).save(&home);
+    let opener = home.write("bin/xdg-open", "#!/bin/sh\necho \"$1\" > \"$HOME/opened\"\n");
+    fs::set_permissions(opener, fs::Permissions::from_mode(0o755)).unwrap();
+    assert!(home.command(&["report", "--open"]).env("PATH", home.path("bin")).output().unwrap().status.success());
+    let expected = format!("{}\n", home.path("shop/ctxplan-report.html").display());
+    let has_opened = |_| {
+        std::thread::sleep(std::time::Duration::from_millis(50));
+        fs::read_to_string(home.path("opened")).is_ok_and(|opened| opened == expected)
+    };
+    assert!((0..200).any(has_opened));
 }

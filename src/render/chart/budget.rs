@@ -5,10 +5,10 @@ use std::cmp::Reverse;
 use super::bars::Bar;
 use super::plot::{Mark, Plot, round_ticks};
 use super::{Canvas, Chart, path_label};
-use crate::model::size::{percent, short};
+use crate::model::size::{grouped, percent, short};
 use crate::model::text::{excerpt, plural};
 use crate::model::{Basis, Category};
-use crate::report::budget::{Budget, HistoryPoint, Item, ItemKind, ItemLoad};
+use crate::report::budget::{Budget, Comparison, HistoryPoint, Item, ItemKind, ItemLoad, Owner, short_commit, signed};
 
 const ROWS: usize = 16;
 const COMMITS: usize = 5;
@@ -18,8 +18,10 @@ const MOST_APART: usize = 3;
 
 impl Chart for Budget {
     fn chart(&self) -> Canvas {
-        match self.history.as_deref() {
-            Some(points @ [first, .., last]) => history(points, first, last),
+        match (self.history.as_deref(), &self.against) {
+            (Some(points @ [first, .., last]), _) => history(points, first, last),
+            (Some(points @ [only]), _) => history(points, only, only),
+            (_, Some(comparison)) if !comparison.changes.is_empty() => difference(self, comparison),
             _ => by_item(self),
         }
     }
@@ -53,6 +55,7 @@ pub(crate) fn group(kind: ItemKind) -> (Category, &'static str) {
 pub(crate) fn label(item: &Item, shorten: impl Fn(&str) -> String) -> String {
     match (&item.name, &item.path) {
         (Some(name), _) if item.kind == ItemKind::Client => name.clone(),
+        (Some(name), _) if item.owner == Owner::Client => format!("built-in {} {name}", item.kind.label()),
         (Some(name), _) if !item.kind.is_file() => format!("{} {name}", item.kind.label()),
         (_, Some(path)) => shorten(path),
         _ => item.kind.label().to_owned(),
@@ -61,6 +64,7 @@ pub(crate) fn label(item: &Item, shorten: impl Fn(&str) -> String) -> String {
 
 struct Row {
     kind: ItemKind,
+    is_built_in: bool,
     label: String,
     tokens: u64,
     basis: Basis,
@@ -71,15 +75,25 @@ fn rows(budget: &Budget) -> Vec<Row> {
     let loaded = budget.items.iter().filter(|item| item.load == ItemLoad::Startup && item.tokens > 0);
     let label = |item| label(item, |path| path_label(path, &budget.project));
     let mut rows: Vec<Row> = loaded
-        .map(|item| Row { kind: item.kind, label: label(item), tokens: item.tokens, basis: item.basis })
+        .map(|item| Row {
+            kind: item.kind,
+            is_built_in: item.owner == Owner::Client,
+            label: label(item),
+            tokens: item.tokens,
+            basis: item.basis,
+        })
         .collect();
-    for kind in [ItemKind::Skill, ItemKind::Command, ItemKind::Agent] {
-        if rows.iter().filter(|row| row.kind == kind).count() > MOST_APART {
-            let alike: Vec<Row> = rows.extract_if(.., |row| row.kind == kind).collect();
+    let listings = [ItemKind::Skill, ItemKind::Command, ItemKind::Agent].map(|kind| [(kind, true), (kind, false)]);
+    for (kind, is_built_in) in listings.into_iter().flatten() {
+        let is_alike = |row: &Row| row.kind == kind && row.is_built_in == is_built_in;
+        if rows.iter().filter(|row| is_alike(row)).count() > MOST_APART {
+            let alike: Vec<Row> = rows.extract_if(.., |row| is_alike(row)).collect();
             let is_counted = alike.iter().all(|row| row.basis == Basis::Counted);
+            let noun = if is_built_in { format!("built-in {}", kind.label()) } else { kind.label().to_owned() };
             rows.push(Row {
                 kind,
-                label: format!("listing of {}", plural(alike.len(), kind.label())),
+                is_built_in,
+                label: format!("listing of {}", plural(alike.len(), &noun)),
                 tokens: alike.iter().map(|row| row.tokens).sum(),
                 basis: if is_counted { Basis::Counted } else { Basis::Estimated },
             });
@@ -115,28 +129,46 @@ fn by_item(budget: &Budget) -> Canvas {
     canvas
 }
 
+fn difference(budget: &Budget, comparison: &Comparison) -> Canvas {
+    let subtitle = format!("Counted for {} · the files that the repository shares", budget.model_name);
+    let mut canvas = Canvas::new(&comparison.verdict(budget, &excerpt(&comparison.name, 30)), &subtitle);
+    let (shown, rest) = comparison.changes.split_at(comparison.changes.len().min(ROWS));
+    let bars = shown.iter().map(|change| {
+        let note = match (change.before, change.after) {
+            (Some(before), Some(after)) => format!("{} → {}", grouped(before), grouped(after)),
+            (None, _) => "new at startup".to_owned(),
+            (_, None) => "no longer at startup".to_owned(),
+        };
+        let colour = if change.change > 0 { Category::Summary } else { Category::Skills }.rgb();
+        let bar = Bar::new(change.label(&budget.project), colour, change.change.unsigned_abs(), note);
+        Bar { value: signed(change.change), ..bar }
+    });
+    canvas.bars(&bars.collect::<Vec<_>>());
+    if !rest.is_empty() {
+        canvas.footnote(&format!("Not shown: {}.", plural(rest.len(), "smaller change")));
+    }
+    canvas
+}
+
 fn history(points: &[HistoryPoint], first: &HistoryPoint, last: &HistoryPoint) -> Canvas {
     let (then, now) = (short(first.editable), short(last.editable));
-    let title = format!("The repository’s startup load went from {then} to {now} tokens");
+    let course = if then == now { format!("is {now}") } else { format!("went from {then} to {now}") };
+    let title = format!("The repository’s startup load {course} tokens");
     let commits = plural(points.len(), "commit");
-    let mut canvas = Canvas::new(&title, &format!("Counted at {commits}, from {} to {}", day(first), day(last)));
+    let mut canvas = Canvas::new(&title, &format!("Counted at {commits}, from {} to {}", first.date(), last.date()));
     canvas.plot(&steps(points), 240.0);
     let mut rises: Vec<&HistoryPoint> = points.iter().filter(|point| point.change > 0).collect();
     rises.sort_by_key(|point| Reverse(point.change));
     if !rises.is_empty() {
         canvas.heading("The commits that added most");
         let bars = rises.iter().take(COMMITS).map(|point| {
-            let label = format!("{} {}", point.commit.get(..7).unwrap_or(""), excerpt(&point.subject, 60));
-            let bar = Bar::new(label, Category::FileReads.rgb(), point.change as u64, day(point).to_owned());
+            let label = format!("{} {}", short_commit(&point.commit), excerpt(&point.subject, 60));
+            let bar = Bar::new(label, Category::FileReads.rgb(), point.change as u64, point.date().to_owned());
             Bar { value: format!("+{}", bar.value), ..bar }
         });
         canvas.bars(&bars.collect::<Vec<_>>());
     }
     canvas
-}
-
-fn day(point: &HistoryPoint) -> &str {
-    point.time.get(..10).unwrap_or("")
 }
 
 /// A step of equal width for each commit, since commits come in bursts.
@@ -152,7 +184,7 @@ fn steps(points: &[HistoryPoint]) -> Plot {
         bands: vec![(Category::OtherTools, line.clone())],
         line,
         x_ticks: dated
-            .map(|(index, point)| Mark { at: (index as f64 + 0.5) / count, label: day(point).into() })
+            .map(|(index, point)| Mark { at: (index as f64 + 0.5) / count, label: point.date().into() })
             .collect(),
         y_ticks: round_ticks(top, 1.0, |tokens| short(tokens as u64)),
         x_title: "Commits that changed it",

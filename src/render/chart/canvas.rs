@@ -134,17 +134,22 @@ impl Canvas {
 
     /// Rows of swatches above a plot, where they cover no data.
     pub(super) fn legend<'a>(&mut self, entries: impl IntoIterator<Item = (Rgb, &'a str)>) {
+        let entries: Vec<_> = entries.into_iter().collect();
+        let width = |label| 30.0 + SMALL.width(label);
+        let rows = (entries.iter().map(|(_, label)| width(label)).sum::<f64>() / (RIGHT - LEFT)).ceil().max(1.0);
+        // Several rows share the entries evenly, in columns.
+        let columns = entries.len().div_ceil(rows as usize).max(1);
         let mut x = LEFT;
-        for (colour, label) in entries {
-            let width = 16.0 + SMALL.width(label);
-            if x + width > RIGHT {
-                (x, self.y) = (LEFT, self.y + 20.0);
+        for column in 0..columns {
+            let stacked = entries.iter().skip(column).step_by(columns);
+            for (row, &(colour, label)) in stacked.clone().enumerate() {
+                let y = self.y + 20.0 * row as f64;
+                self.rectangle((x, y + 4.0), (x + 11.0, y + 15.0), colour);
+                self.text((x + 16.0, y + 10.0), SMALL.coloured(INK), label);
             }
-            self.rectangle((x, self.y + 4.0), (x + 11.0, self.y + 15.0), colour);
-            self.text((x + 16.0, self.y + 10.0), SMALL.coloured(INK), label);
-            x += width + 16.0;
+            x += stacked.map(|(_, label)| width(label)).fold(0.0, f64::max);
         }
-        self.y += 28.0;
+        self.y += 8.0 + 20.0 * rows;
     }
 
     pub(crate) fn svg(&self) -> Result<String> {

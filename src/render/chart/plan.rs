@@ -3,11 +3,11 @@
 use std::cmp::Reverse;
 
 use super::bars::Bar;
-use super::canvas::{ALARM, BODY, LEFT, MUTED, PAPER, RIGHT, Rgb, SMALL, Shape};
+use super::canvas::{ALARM, BODY, INK, LEFT, MUTED, PAPER, RIGHT, Rgb, SMALL, Shape};
 use super::{Canvas, Chart, height, legend, path_label, stacked};
 use crate::model::size::short;
 use crate::model::text::{excerpt, plural};
-use crate::model::{Category, Fate, Split};
+use crate::model::{Basis, Category, Fate, Split};
 use crate::report::plan::Plan;
 use crate::report::profile::{Survival, SurvivalKind};
 
@@ -21,8 +21,11 @@ const GONE: Rgb = (0xf3, 0xc9, 0xc3);
 impl Chart for Plan {
     fn chart(&self) -> Canvas {
         let about = &self.about;
-        let (session, basis) = (excerpt(&about.title, 60), about.context_basis.label());
-        let subtitle = format!("{session} · {} · now is {basis}, after is estimated", about.model_name);
+        let basis = match about.context_basis {
+            Basis::Estimated => "both sizes are estimated".to_owned(),
+            basis => format!("now is {}, after is estimated", basis.label()),
+        };
+        let subtitle = format!("{} · {} · {basis}", excerpt(&about.title, 60), about.model_name);
         let mut canvas = Canvas::new(&finding(self), subtitle.trim_start_matches(" · "));
         let held = legend([&self.categories, &self.after.categories].into_iter(), about.context_tokens);
         canvas.legend(held.iter().map(|category| (category.rgb(), category.label())));
@@ -41,7 +44,7 @@ pub(crate) fn finding(plan: &Plan) -> String {
     let sizes =
         format!("Compacting now takes {} to about {}", short(plan.about.context_tokens), short(plan.after.total));
     match (count(SurvivalKind::Rule), count(SurvivalKind::Skill)) {
-        (0, 0) => format!("{sizes} and loses no rule or skill"),
+        (0, 0) => format!("{sizes} and loses no rule or skill on record"),
         (rules, 0) => format!("{sizes} and loses {}", plural(rules, "rule")),
         (0, skills) => format!("{sizes} and cuts {}", plural(skills, "skill")),
         (rules, skills) => format!("{sizes}, loses {} and cuts {}", plural(rules, "rule"), plural(skills, "skill")),
@@ -51,8 +54,8 @@ pub(crate) fn finding(plan: &Plan) -> String {
 fn before_and_after(plan: &Plan, canvas: &mut Canvas) {
     let parts = |split: &Split| stacked(split).map(|(category, tokens)| (category.rgb(), tokens)).collect::<Vec<_>>();
     let rows = [
-        ("Now", parts(&plan.categories), short(plan.about.context_tokens)),
-        ("After", parts(&plan.after.categories), format!("about {}", short(plan.after.total))),
+        ("Now", &plan.categories, short(plan.about.context_tokens)),
+        ("After", &plan.after.categories, format!("about {}", short(plan.after.total))),
     ];
     let longest = height(&plan.categories).max(height(&plan.after.categories)).max(1);
     let trigger = plan.about.trigger_tokens.filter(|&trigger| trigger <= longest * 2);
@@ -63,13 +66,29 @@ fn before_and_after(plan: &Plan, canvas: &mut Canvas) {
         canvas.add(Shape::Dashes(vec![(x, y - 6.0), (x, y + 106.0)], ALARM, 1.25));
         canvas.y += 18.0;
     }
-    for (name, parts, total) in rows {
+    for (name, split, total) in rows {
         let middle = canvas.y + 22.0;
         canvas.text((LEFT, middle), BODY, name);
-        let end = canvas.stack((BARS_START, middle), 36.0, scale, &parts);
+        let end = canvas.stack((BARS_START, middle), 36.0, scale, &parts(split));
+        name_parts(canvas, split, middle, scale);
         canvas.rectangle((end, middle - 11.0), (end + 12.0 + BODY.bold().width(&total), middle + 11.0), PAPER);
         canvas.text((end + 8.0, middle), BODY.bold(), &total);
         canvas.y += 48.0;
+    }
+}
+
+/// Writes each part's name and size on it, or as much of them as fits.
+fn name_parts(canvas: &mut Canvas, split: &Split, middle: f64, scale: f64) {
+    let mut start = BARS_START;
+    for (category, tokens) in stacked(split) {
+        let (width, (red, green, blue)) = (tokens as f64 * scale, category.rgb());
+        let is_dark = 0.3 * f64::from(red) + 0.59 * f64::from(green) + 0.11 * f64::from(blue) < 125.0;
+        let style = SMALL.coloured(if is_dark { PAPER } else { INK }).centred();
+        let labels = [format!("{} {}", category.label(), short(tokens)), short(tokens)];
+        if let Some(label) = labels.iter().find(|label| style.width(label) + 8.0 < width) {
+            canvas.text((start + width / 2.0, middle), style, label);
+        }
+        start += width;
     }
 }
 
@@ -79,17 +98,19 @@ fn losses(plan: &Plan, canvas: &mut Canvas) {
     let mut lost: Vec<&Survival> = plan.survival.iter().filter(is_single).filter(|entry| is_loss(entry)).collect();
     lost.retain(|entry| entry.kind != SurvivalKind::File || entry.tokens_before > entry.tokens_after);
     lost.sort_by_key(|entry| (entry.kind, Reverse(entry.tokens_before)));
+    let mut notes = Vec::new();
     if !lost.is_empty() {
         let shown = lost.len().min(ROWS).min(lost.partition_point(|entry| entry.kind != SurvivalKind::File) + FILES);
         canvas.heading("What does not come back whole");
         canvas.bars(&lost.iter().take(shown).map(|entry| loss(entry, &plan.about.project)).collect::<Vec<_>>());
-        let more = lost.len() - shown;
-        let rest = if more == 0 { String::new() } else { format!(" Not shown: {more} more.") };
-        canvas.footnote(&format!("The pale part of a bar leaves the window.{rest}"));
+        notes.push("The pale part of a bar leaves the window.".to_owned());
+        notes.extend((lost.len() > shown).then(|| format!("Not shown: {} more.", lost.len() - shown)));
     }
     if !plan.constraints.is_empty() {
-        canvas
-            .footnote(&format!("At risk: {} that only the chat holds.", plural(plan.constraints.len(), "constraint")));
+        notes.push(format!("At risk: {} that only the chat holds.", plural(plan.constraints.len(), "constraint")));
+    }
+    if !notes.is_empty() {
+        canvas.footnote(&notes.join(" "));
     }
 }
 

@@ -4,6 +4,8 @@ use super::canvas::{ACCENT, ALARM, Canvas, GOOD, GRID, INK, LEFT, MUTED, PAPER, 
 use crate::model::Category;
 
 const AXIS_WIDTH: f64 = 44.0;
+/// Half the width of a dot's label, and the farthest that it moves from its dot.
+const LABEL_REACH: f64 = 0.1;
 const ZONE: (u8, u8, u8) = (0xfc, 0xe9, 0xe6);
 
 #[derive(Default)]
@@ -63,6 +65,13 @@ pub(super) fn below_top(mut line: Vec<Point>) -> Vec<Point> {
 }
 
 impl Plot {
+    /// The height of the dot's label: that of the line where it comes nearest, so that it never strikes the words.
+    pub(crate) fn label_height(&self, dot: &Dot) -> f64 {
+        let near = self.line.iter().chain(&self.dashed_line).filter(|(x, _)| (x - dot.at.0).abs() < LABEL_REACH);
+        let height = near.map(|&(_, y)| y).fold(dot.at.1, if dot.is_below { f64::min } else { f64::max });
+        height.clamp(dot.at.1 - LABEL_REACH, dot.at.1 + LABEL_REACH)
+    }
+
     /// The events whose labels have room, when each takes this share of the width.
     pub(crate) fn labelled_events(&self, share: f64) -> Vec<Mark> {
         let mut labelled: Vec<Mark> = Vec::new();
@@ -113,7 +122,7 @@ impl Canvas {
         }
         self.add(Shape::Line(frame.path(&[(0.0, 0.0), (1.0, 0.0)]), MUTED, 1.0));
         self.marks(plot, frame);
-        plot.dots.iter().for_each(|dot| self.dot(dot, frame));
+        plot.dots.iter().for_each(|dot| self.dot(plot, dot, frame));
     }
 
     fn axes(&mut self, plot: &Plot, frame: Frame) {
@@ -154,15 +163,15 @@ impl Canvas {
         }
     }
 
-    fn dot(&mut self, dot: &Dot, frame: Frame) {
+    fn dot(&mut self, plot: &Plot, dot: &Dot, frame: Frame) {
         let (x, y) = frame.place(dot.at);
         let colour = if dot.is_best { GOOD } else { INK };
-        let shift = if dot.is_below { 22.0 } else { -18.0 };
+        let label_y = frame.place((0.0, plot.label_height(dot))).1 + if dot.is_below { 19.0 } else { -17.0 };
         let style = SMALL.coloured(colour).bold().centred();
         let half = style.width(&dot.label) / 2.0;
         self.add(Shape::Dot((x, y), PAPER, 7.5));
         self.add(Shape::Dot((x, y), colour, 5.5));
-        self.text((x.clamp(Frame::LEFT + half, RIGHT - half), y + shift), style, &dot.label);
+        self.text((x.clamp(Frame::LEFT + half, RIGHT - half), label_y), style, &dot.label);
     }
 }
 

@@ -33,7 +33,21 @@ fn fonts(with_system: bool) -> fontdb::Database {
         fonts.load_font_source(fontdb::Source::Binary(Arc::new(font)));
     }
     if with_system {
-        fonts.load_system_fonts();
+        let mut system = fontdb::Database::new();
+        system.load_system_fonts();
+        let mut faces: Vec<_> = system.faces().cloned().collect();
+        faces.sort_by_cached_key(unlikeness);
+        for face in faces {
+            fonts.push_face_info(face);
+        }
     }
     fonts
+}
+
+/// resvg falls back on the first face that has a character, so those most like the chart's own come first.
+fn unlikeness(face: &fontdb::FaceInfo) -> impl Ord + use<> {
+    const SANS_SERIF: [&str; 5] = ["Sans", "Gothic", "Hei", "PingFang", "Segoe"];
+    let name = face.post_script_name.clone();
+    let is_sans = SANS_SERIF.iter().any(|word| name.contains(word)) && !name.contains("Mono");
+    (!is_sans, face.style != fontdb::Style::Normal, face.weight.0.abs_diff(fontdb::Weight::NORMAL.0), name)
 }

@@ -7,15 +7,16 @@ use super::bars::Bar;
 use super::canvas::Point;
 use super::plot::{Mark, Plot, round_ticks};
 use super::{Canvas, Chart, STACK, height, legend, stacked};
+use crate::model::Category;
 use crate::model::size::{grouped, percent, short};
 use crate::model::text::{excerpt, plural};
-use crate::model::{Category, Split};
 use crate::report::profile::{AllProfiles, Call, Profile};
 
 /// Each keeps its fullest and its emptiest call, which makes about one point a pixel.
 const COLUMNS: usize = 430;
 /// A limit further above the peak than this would flatten the picture.
 const FARTHEST_LIMIT: f64 = 2.5;
+const PARTS_IN_TITLE: usize = 3;
 const SHARED_ITEMS: usize = 10;
 
 impl Chart for Profile {
@@ -32,34 +33,36 @@ impl Chart for Profile {
     }
 }
 
-/// The peak, and the largest part of it.
+/// The peak, and its largest parts.
 pub(crate) fn finding(profile: &Profile) -> String {
     let Some(peak) = profile.calls.iter().max_by_key(|call| call.context_tokens) else {
         return "This session has made no call yet".to_owned();
     };
-    let peaked = format!("Context peaked at {} tokens", short(peak.context_tokens));
-    match largest(&peak.categories) {
-        Some((category, tokens)) if tokens <= peak.context_tokens => {
-            format!("{peaked}, {} of it {}", percent(tokens, peak.context_tokens), category.label())
-        }
-        _ => peaked,
+    let peaked = format!("Context peaked at {}", short(peak.context_tokens));
+    let mut parts: Vec<_> = stacked(&peak.categories).collect();
+    parts.sort_by_key(|&(_, tokens)| Reverse(tokens));
+    parts.truncate(PARTS_IN_TITLE);
+    if parts.is_empty() || parts.iter().map(|(_, tokens)| tokens).sum::<u64>() > peak.context_tokens {
+        return peaked;
     }
-}
-
-fn largest(split: &Split) -> Option<(Category, u64)> {
-    stacked(split).max_by_key(|&(_, tokens)| tokens)
+    let share = |&(category, tokens): &(Category, u64)| {
+        format!("{} {}", percent(tokens, peak.context_tokens), category.label())
+    };
+    format!("{peaked}: {}", parts.iter().map(share).collect::<Vec<_>>().join(", "))
 }
 
 /// How to read the plot, and its basis.
 pub(crate) fn caption(profile: &Profile, plot: &Plot) -> String {
-    let mut caption = "The line is measured usage; the bands are counted or estimated".to_owned();
+    let mut caption = "In tokens. The line is measured usage; the bands are counted or estimated".to_owned();
     let overshoots = |call: &Call| height(&call.categories) > call.context_tokens + profile.peak_tokens / 50;
     if profile.calls.iter().any(overshoots) {
         caption += ", and rise above it where they come to more than was recorded";
     }
     caption += ".";
-    if !plot.events.is_empty() {
-        caption += " An upright rule marks a compaction.";
+    match profile.compactions.last() {
+        Some(last) if last.calls_before == 0 => caption += " The transcript starts at a compaction.",
+        Some(_) => caption += " An upright rule marks a compaction.",
+        None => {}
     }
     if plot.limit.is_none() {
         caption += &format!(" Above the plot: {}.", limit(profile).1);
@@ -143,12 +146,7 @@ impl Chart for AllProfiles {
         categories.sort_by_key(|&(_, tokens)| Reverse(tokens));
         let total = height(&self.categories);
         let title = categories.first().map_or("No session has added anything yet".to_owned(), |&(category, tokens)| {
-            format!(
-                "The largest share of {} tokens is {}, at {}",
-                short(total),
-                category.label(),
-                percent(tokens, total)
-            )
+            format!("Sessions added {} tokens, led by {} at {}", short(total), category.label(), percent(tokens, total))
         });
         let (sessions, calls) = (plural(self.sessions, "session"), plural(self.calls, "call"));
         let mut canvas =

@@ -3,7 +3,7 @@
 use super::plot::{Dot, Mark, Plot, below_top, round_ticks};
 use super::{Canvas, Chart};
 use crate::model::size::{grouped, short};
-use crate::model::text::plural;
+use crate::model::text::{duration, plural};
 use crate::report::tune::{Point, Tuning};
 
 const WINDOW_TICKS: [u64; 8] = [100_000, 150_000, 200_000, 300_000, 400_000, 500_000, 700_000, 1_000_000];
@@ -22,10 +22,7 @@ impl Chart for Tuning {
         } else {
             canvas.plot(&cost_curve(self), 240.0);
         }
-        let caption = caption(self);
-        if !caption.is_empty() {
-            canvas.footnote(&caption);
-        }
+        [trade(self), caption(self)].iter().filter(|note| !note.is_empty()).for_each(|note| canvas.footnote(note));
         canvas
     }
 }
@@ -40,6 +37,26 @@ pub(crate) fn finding(tuning: &Tuning) -> String {
         Some(window) => format!("Change the window from {current} to {window}"),
     };
     if advice.is_provisional { format!("{finding} (provisional)") } else { finding }
+}
+
+/// What the recommended window costs in other ways than money.
+pub(crate) fn trade(tuning: &Tuning) -> String {
+    let [now, then] = chosen(tuning).collect::<Vec<_>>()[..] else { return String::new() };
+    let change = |name: &str, figure: &dyn Fn(&Point) -> String| {
+        Some(format!("{name} {} → {}", figure(now), figure(then))).filter(|_| figure(now) != figure(then))
+    };
+    let changes = [
+        change("compactions", &|point| grouped(point.compactions)),
+        change("waiting", &|point| duration(point.wait_seconds)),
+        change("tokens read again", &|point| short(point.reread_tokens)),
+        change("rules lost", &|point| grouped(point.rules_lost)),
+        change("skills cut", &|point| grouped(point.skills_lost)),
+    ];
+    let changes: Vec<String> = changes.into_iter().flatten().collect();
+    if changes.is_empty() {
+        return String::new();
+    }
+    format!("From {} to {}: {}.", short(now.window), short(then.window), changes.join(", "))
 }
 
 pub(crate) fn cost_title(tuning: &Tuning) -> &'static str {
@@ -83,7 +100,8 @@ pub(crate) fn cost_curve(tuning: &Tuning) -> Plot {
 fn compaction_curve(tuning: &Tuning) -> Plot {
     let mut plot = curve(tuning, |point| point.compactions as f64, 1.0, |count| grouped(count as u64));
     // The plot is low: every other rule is enough.
-    plot.y_ticks = plot.y_ticks.into_iter().step_by(2).collect();
+    let step = if plot.y_ticks.len() > 4 { 2 } else { 1 };
+    plot.y_ticks = plot.y_ticks.into_iter().step_by(step).collect();
     plot.dots.iter_mut().zip(chosen(tuning)).for_each(|(dot, point)| dot.label = grouped(point.compactions));
     plot
 }

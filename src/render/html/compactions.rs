@@ -131,7 +131,11 @@ pub(super) fn survival(title: &'static str, entries: &[Survival], place: Place, 
         [
             Cell::fate(entry.fate),
             subject(entry, place),
-            Cell::number(entry.tokens_before),
+            // What comes back was there before, even if the transcript starts later.
+            Cell::known(
+                Some(entry.tokens_before).filter(|&before| before > 0 || entry.tokens_after == 0),
+                Cell::number,
+            ),
             Cell::number(entry.tokens_after),
         ]
     })
@@ -145,10 +149,11 @@ fn subject(entry: &Survival, place: Place) -> Cell {
     };
     let doubt = if entry.is_uncertain { " (uncertain)" } else { "" };
     let mut cell = Cell::text(&name).note(&format!("{}{doubt}", entry.reason));
-    if let Some(cut) = entry.cut.as_ref().filter(|cut| !cut.lost.is_empty()) {
-        let lost =
-            cut.lost.iter().take(LOST_LINES).map(|lost| format!("{} (line {})", quoted(&lost.text, 44), lost.line));
-        cell = cell.plain_note(&format!("Below the cut: {}", lost.collect::<Vec<_>>().join(", ")));
+    let lost = entry.cut.iter().flat_map(|cut| &cut.lost).skip(1).take(LOST_LINES);
+    let lost: Vec<_> = lost.map(|lost| format!("{} (line {})", quoted(&lost.text, 44), lost.line)).collect();
+    // The reason quotes the first.
+    if !lost.is_empty() {
+        cell = cell.plain_note(&format!("Also below the cut: {}", lost.join(", ")));
     }
     cell.note(&entry.fix.as_ref().map(|fix| format!("Fix: {fix}")).unwrap_or_default())
 }

@@ -12,8 +12,8 @@ pub(super) fn tables(profile: &Profile, place: Place) -> Vec<Table> {
     let files = Table::new("By file", group_columns("File")).closed();
     let commands = Table::new("By command or tool", group_columns("Command")).closed();
     vec![
-        items(profile),
         requests(profile),
+        items(profile),
         files.rows(&profile.files, |file| group(&place.path(&file.path), file.totals, Some(Category::FileReads))),
         commands.rows(&profile.commands, |command| group(&command.name, command.totals, None)),
         subagents(profile),
@@ -61,7 +61,7 @@ fn requests(profile: &Profile) -> Table {
         Column::number("From call").minor(),
         Column::number("Calls to answer").minor(),
     ];
-    Table::new("By request", columns).closed().rows(turns, |turn| {
+    Table::new("By request", columns).rows(turns, |turn| {
         let added = Cell::bar(turn.tokens_added, None);
         [Cell::text(&turn.prompt), added, call_at(profile, turn.line), Cell::count(turn.calls)]
     })

@@ -59,6 +59,7 @@ struct Html<'a> {
     contents: Vec<Table>,
     compactions: compactions::Compactions,
     startup: Section<startup::Startup>,
+    recorded_startup: Table,
     plan: plan::Next<'a>,
     tuning: Section<tuning::Advice>,
     audit: Section<audit::Findings>,
@@ -93,6 +94,7 @@ pub(crate) fn page(document: &Document<Page>, home: &str) -> Result<String> {
         contents: contents::tables(profile, place),
         compactions: compactions::Compactions::new(profile, place),
         startup: page.budget.as_ref().map(|it| startup::Startup::new(it, home)).ok_or_else(|| missing(Part::Budget)),
+        recorded_startup: startup::recorded(profile, page.budget.is_none()),
         plan: plan::Next::new(&page.plan, place),
         tuning: page.tune.as_ref().map(|it| tuning::Advice::new(it, place)).ok_or_else(|| missing(Part::Tune)),
         audit: page.audit.as_ref().map(|it| audit::Findings::new(it, home)).ok_or_else(|| missing(Part::Audit)),
@@ -105,7 +107,7 @@ pub(crate) fn page(document: &Document<Page>, home: &str) -> Result<String> {
 }
 
 fn title(page: &Page) -> String {
-    let title = excerpt(&page.profile.about.title, 120);
+    let title = excerpt(&page.profile.about.title, 90);
     if title.is_empty() || page.is_redacted { "A Claude Code session".to_owned() } else { title }
 }
 

@@ -15,6 +15,8 @@
  */
 
 const FIRST_ROWS = 10;
+/** A button that would show fewer rows than this takes more room than they do. */
+const FEWEST_ROWS_TO_HIDE = 4;
 const FEWEST_ROWS_TO_FILTER = 6;
 const COPIED_MILLISECONDS = 1600;
 
@@ -106,8 +108,11 @@ class Inspector {
     const { categories, labels, omitted } = this.data;
     const shown = items.slice(0, this.rows - 1);
     const rows = shown.map(([category, label, tokens]) => {
-      const row = make("li", categories[category][1], make("span", "", labels[label]), make("b", "", short(tokens)));
-      row.title = `${categories[category][0]}: ${labels[label]}`;
+      const [name, className] = categories[category];
+      // A tool's input and its result have the same label.
+      const side = name === "tool inputs" ? [make("small", "", "input")] : [];
+      const row = make("li", className, make("span", "", labels[label]), ...side, make("b", "", short(tokens)));
+      row.title = `${name}: ${labels[label]}`;
       return row;
     });
     const rest = items.slice(shown.length);
@@ -206,9 +211,9 @@ function setUpTable(fold) {
   function update() {
     const words = filter.value.toLowerCase().split(/\s+/).filter(Boolean);
     const matching = rows.filter((row) => words.every((word) => row.textContent?.toLowerCase().includes(word)));
-    const shown = new Set(showsAll ? matching : matching.slice(0, FIRST_ROWS));
+    toggle.hidden = matching.length < FIRST_ROWS + FEWEST_ROWS_TO_HIDE;
+    const shown = new Set(showsAll || toggle.hidden ? matching : matching.slice(0, FIRST_ROWS));
     for (const row of rows) row.hidden = !shown.has(row);
-    toggle.hidden = matching.length <= FIRST_ROWS;
     toggle.textContent = showsAll ? "Show fewer" : `Show all ${matching.length}`;
     count.textContent = words.length ? `${matching.length} of ${rows.length} match` : "";
     more.hidden = toggle.hidden && !words.length;
@@ -261,6 +266,22 @@ function setUpCopy(button) {
   });
 }
 
+/** Marks the link of the section that is being read, and keeps it in view on a phone. */
+function setUpNavigation() {
+  const nav = one("nav");
+  /** @param {IntersectionObserverEntry[]} entries */
+  function mark(entries) {
+    const section = entries.findLast((entry) => entry.isIntersecting)?.target;
+    if (!section) return;
+    for (const link of all("a", nav)) {
+      link.ariaCurrent = link.getAttribute("href") === `#${section.id}` ? "location" : null;
+      if (link.ariaCurrent) nav.scrollLeft = link.offsetLeft - nav.offsetLeft - (nav.clientWidth - link.offsetWidth) / 2;
+    }
+  }
+  const observer = new IntersectionObserver(mark, { rootMargin: "-12% 0px -87%" });
+  for (const section of all("section")) observer.observe(section);
+}
+
 function setUpTheme() {
   const button = one("#theme");
   const system = matchMedia("(prefers-color-scheme: dark)");
@@ -279,6 +300,7 @@ function setUpTheme() {
 const session = JSON.parse(one("#data").textContent ?? "");
 document.documentElement.classList.add("has-script");
 setUpTheme();
+setUpNavigation();
 if (one("#timeline .plot")) setUpTimeline(session);
 all(".table").forEach(setUpTable);
 all("[data-copy]").forEach(setUpCopy);

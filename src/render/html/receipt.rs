@@ -1,4 +1,4 @@
-//! What the terminal says of a page: its verdict, and what it lacks.
+//! What the terminal says of a page: its verdict, the next step and what it lacks.
 
 use crate::render::terminal::Draw;
 use crate::render::terminal::screen::{DIM, Screen};
@@ -7,9 +7,10 @@ use crate::report::page::{Page, Part};
 impl Draw for Page {
     fn draw(&self, screen: &mut Screen) {
         screen.paragraph(0, anstyle::Style::new(), &self.profile.diagnosis.verdict);
-        for alike in self.missing.chunk_by(|one, other| one.reason == other.reason) {
-            let parts: Vec<&str> = alike.iter().map(|missing| name(missing.part)).collect();
-            screen.paragraph(0, DIM, &format!("The page has no {}: {}", parts.join(" or "), alike[0].reason));
+        screen.paragraph(0, anstyle::Style::new(), &self.plan.advice.reason);
+        let parts: Vec<&str> = self.missing.iter().map(|missing| name(missing.part)).collect();
+        if !parts.is_empty() {
+            screen.paragraph(0, DIM, &format!("The page has no {}, and says why.", parts.join(" or ")));
         }
     }
 }

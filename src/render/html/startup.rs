@@ -8,10 +8,11 @@ use askama::filters::HtmlSafe;
 use super::Place;
 use super::table::{Cell, Column, Table};
 use super::widgets::{Paste, Prose, Share};
-use crate::model::Split;
 use crate::model::size::{percent, short};
+use crate::model::{Category, Split};
 use crate::render::chart::budget::{basis, finding, group, label};
 use crate::report::budget::{Budget, Item, ItemLoad};
+use crate::report::profile::Profile;
 
 #[derive(Template)]
 #[template(path = "startup.html")]
@@ -45,6 +46,16 @@ impl Startup {
                 .collect(),
         }
     }
+}
+
+/// What the transcript shows of the first call, which is all there is when the project is gone.
+pub(super) fn recorded(profile: &Profile, is_open: bool) -> Table {
+    let items = profile.items.iter().filter(|item| item.category == Category::Startup && item.first_call == 0);
+    let columns = [Column::text("Item"), Column::number("Tokens"), Column::text("Basis").minor()];
+    let table = Table::new("What this session started with", columns).rows(items, |item| {
+        [Cell::text(&item.label), Cell::bar(item.tokens, Some(item.category)), Cell::text(item.basis.label())]
+    });
+    if is_open { table } else { table.closed() }
 }
 
 /// The items that load in this way, largest first.

@@ -7,10 +7,12 @@ use super::widgets::{Paste, Prose, Share, Stat, length};
 use crate::model::size::{grouped, percent, short};
 use crate::model::text::{one_line, plural};
 use crate::model::{Basis, paths};
-use crate::render::chart::height;
+use crate::render::chart::{height, plan::finding};
 use crate::report::page::Page;
 use crate::report::plan::{Action, Plan};
 use crate::report::profile::{About, Profile};
+
+const NAMED_PARTS: usize = 3;
 
 #[derive(Template)]
 #[template(path = "summary.html")]
@@ -22,6 +24,7 @@ pub(super) struct Summary {
     stats: Vec<Stat>,
     /// The window now, as parts of the room before the limit.
     meter: Vec<Share>,
+    largest: Vec<Share>,
     filled: String,
     limit: String,
     window: Prose,
@@ -32,6 +35,7 @@ impl HtmlSafe for Summary {}
 struct Step {
     action: &'static str,
     reason: Prose,
+    outlook: String,
     /// A button's words, and the title of the text that it copies.
     buttons: &'static [(&'static str, &'static str)],
 }
@@ -49,6 +53,7 @@ impl Summary {
             advice: advice.map(|it| (Prose::sentence(&it.message), it.command.as_deref().map(Paste::line))).collect(),
             stats: stats(profile),
             meter: Share::stack(&plan.categories, height(&plan.categories)),
+            largest: Share::largest_first(&plan.categories).into_iter().take(NAMED_PARTS).collect(),
             filled: length(about.context_tokens as f64 / limit.max(1) as f64),
             limit: format!("{} of the {} before {}", percent(about.context_tokens, limit), short(limit), stop(about)),
             window: Prose::sentence(&format!(
@@ -71,7 +76,12 @@ impl Step {
             Action::CarryOn => ("Carry on", &[]),
         };
         let reason = plan.advice.reason.trim_start_matches(&format!("{action}: "));
-        Self { action, reason: Prose::sentence(reason), buttons: if is_redacted { &[] } else { buttons } }
+        Self {
+            action,
+            reason: Prose::sentence(reason),
+            outlook: finding(plan),
+            buttons: if is_redacted { &[] } else { buttons },
+        }
     }
 }
 
