@@ -130,11 +130,14 @@ fn parse_and_run(args: Vec<OsString>) -> ExitCode {
             return ExitCode::from(if error.use_stderr() { FAILURE } else { 0 });
         }
     };
+    let is_redacted = cli.options.redact;
     dispatch(cli).unwrap_or_else(|error| {
         if error.downcast_ref::<io::Error>().is_some_and(|cause| cause.kind() == io::ErrorKind::BrokenPipe) {
             return ExitCode::SUCCESS;
         }
-        let _ = writeln!(anstream::stderr(), "{BAD}error:{BAD:#} {}", one_line(&format!("{error:#}")));
+        let message = one_line(&format!("{error:#}"));
+        let message = if is_redacted { crate::report::redact::message(&message) } else { message };
+        let _ = writeln!(anstream::stderr(), "{BAD}error:{BAD:#} {message}");
         ExitCode::from(FAILURE)
     })
 }

@@ -5,6 +5,7 @@ use std::path::Path;
 
 use anyhow::{Context as _, Result, bail};
 use clap::ValueEnum;
+use schemars::JsonSchema;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -22,7 +23,10 @@ const WIDEST: usize = 120;
 
 impl Context {
     /// Joins a report with its notices, and redacts both under `--redact`. Render only what this returns.
-    pub(crate) fn seal<R: Serialize + DeserializeOwned>(&self, report: R, notices: Notices) -> Result<Document<R>> {
+    pub(crate) fn seal<R>(&self, report: R, notices: Notices) -> Result<Document<R>>
+    where
+        R: Serialize + DeserializeOwned + JsonSchema,
+    {
         let document = Document::new(report, notices);
         if self.options.redact { crate::report::redact::redact(&document) } else { Ok(document) }
     }
@@ -30,7 +34,7 @@ impl Context {
     /// Seals a report, writes its chart if one is asked for, and prints it.
     pub(crate) fn deliver<R>(&self, report: R, notices: Notices, chart: Option<&Path>) -> Result<()>
     where
-        R: Serialize + DeserializeOwned + Draw + Chart,
+        R: Serialize + DeserializeOwned + JsonSchema + Draw + Chart,
     {
         let document = self.seal(report, notices)?;
         chart.iter().try_for_each(|path| super::chart::write(path, &document.report))?;

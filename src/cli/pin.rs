@@ -71,7 +71,7 @@ pub(super) struct Board {
     notices: Notices,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "snake_case")]
 enum Kind {
     Pin,
@@ -80,7 +80,7 @@ enum Kind {
     Remark,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize, schemars::JsonSchema)]
 pub(super) struct Row {
     number: usize,
     kind: Kind,
@@ -89,7 +89,7 @@ pub(super) struct Row {
     line: usize,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Serialize, Deserialize, schemars::JsonSchema)]
 struct Listing {
     session: String,
     path: String,

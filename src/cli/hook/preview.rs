@@ -16,7 +16,7 @@ use crate::read::locate;
 use crate::render::terminal::Draw;
 use crate::render::terminal::screen::{DIM, PLAIN, Screen};
 
-#[derive(Serialize, Deserialize)]
+#[derive(Serialize, Deserialize, schemars::JsonSchema)]
 struct Preview {
     path: String,
     /// Each is null when `[hook]` switches it off.

@@ -42,7 +42,7 @@ pub(super) struct Args {
     checkpoint: bool,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
 #[serde(rename_all = "snake_case")]
 enum Action {
     Print,
@@ -50,7 +50,7 @@ enum Action {
     Remove,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Serialize, Deserialize, schemars::JsonSchema)]
 struct Setup {
     action: Action,
     path: String,

@@ -8,35 +8,38 @@ mod public;
 use std::collections::HashSet;
 
 use anyhow::{Context as _, Result};
+use schemars::JsonSchema;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
-use super::Document;
-use super::{count, page, profile, recall, sessions};
+use crate::model::Category;
 use pseudonyms::Pseudonyms;
 
 /// What stands in for text that is left out.
 const BLANK: &str = "[redacted]";
 
-/// Every report. Their schemas tell ctxplan's own keys and enum values from users' text.
-type Reports = Document<(page::Page, profile::AllProfiles, count::Count, recall::Recall, sessions::Sessions)>;
-
-pub(crate) fn redact<R: Serialize + DeserializeOwned>(document: &R) -> Result<R> {
+pub(crate) fn redact<R: Serialize + DeserializeOwned + JsonSchema>(document: &R) -> Result<R> {
     let mut value = serde_json::to_value(document)?;
-    Redactor::new().value("", &mut value);
+    Redactor::for_type::<R>().value("", &mut value);
     serde_json::from_value(value).context("this output cannot be redacted; run the command without --redact")
 }
 
+/// The message of an error that ends a command.
+pub(crate) fn message(text: &str) -> String {
+    Pseudonyms::default().sentence(text)
+}
+
 struct Redactor {
+    /// The report's own keys and enum values, from its schema.
     own_words: HashSet<String>,
     pseudonyms: Pseudonyms,
 }
 
 impl Redactor {
-    fn new() -> Self {
+    fn for_type<R: JsonSchema>() -> Self {
         let mut own_words = HashSet::new();
-        collect_own_words(schemars::schema_for!(Reports).as_value(), &mut own_words);
+        collect_own_words(schemars::schema_for!((R, Category)).as_value(), &mut own_words);
         Self { own_words, pseudonyms: Pseudonyms::default() }
     }
 
@@ -50,8 +53,11 @@ impl Redactor {
     }
 
     fn object(&mut self, members: &mut Map<String, Value>) {
+        // A prompt's label is its first words, which could pass for a well-known command.
+        let is_prompt = members.get("category").is_some_and(|category| category == "prompts");
         for (key, mut value) in std::mem::take(members) {
-            self.value(&key, &mut value);
+            let is_typed = is_prompt && key == "label" && !value.as_str().is_some_and(public::is_phrase);
+            self.value(if is_typed { "prompt" } else { &key }, &mut value);
             let key = if self.own_words.contains(&key) { key } else { self.pseudonyms.name(&key) };
             members.insert(key, value);
         }
@@ -102,18 +108,29 @@ mod tests {
     use serde_json::json;
 
     use super::*;
+    use crate::report::profile::Profile;
+
+    fn redacted(mut report: Value) -> Value {
+        Redactor::for_type::<Profile>().value("", &mut report);
+        report
+    }
 
     #[test]
-    fn what_has_no_rule_is_left_out() {
-        let report = json!({"checkpoint": "ship on Friday", "fate": "lost", "line": 7, "acme-server": ["acme"]});
-        let expected = json!({"checkpoint": BLANK, "fate": "lost", "line": 7, "name1": [BLANK]});
-        assert_eq!(redact(&report).unwrap(), expected);
+    fn a_new_key_is_left_out_until_it_has_a_rule() {
+        let report = json!({"cut": "ship on Friday", "fate": "lost", "line": 7, "acme-server": ["acme"]});
+        assert_eq!(redacted(report), json!({"cut": BLANK, "fate": "lost", "line": 7, "name1": [BLANK]}));
+    }
+
+    #[test]
+    fn a_prompt_goes_even_when_it_reads_like_a_command() {
+        let item = |category, label| json!({"category": category, "label": label});
+        let items = json!([item("prompts", "git push"), item("shell", "git push")]);
+        assert_eq!(redacted(items), json!([item("prompts", BLANK), item("shell", "git push")]));
     }
 
     #[test]
     fn a_public_model_stays_and_a_private_one_goes() {
         let ids = ["claude-opus-5[1m]", "us.anthropic.claude-sonnet-4-5-20250929-v1:0", "gpt-5-codex", "acme-opus"];
-        let redacted = redact(&json!({"model": ids})).unwrap();
-        assert_eq!(redacted["model"], json!([ids[0], ids[1], ids[2], "name1"]));
+        assert_eq!(redacted(json!({"model": ids}))["model"], json!([ids[0], ids[1], ids[2], "name1"]));
     }
 }

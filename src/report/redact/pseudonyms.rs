@@ -6,6 +6,8 @@ use super::{BLANK, public};
 use crate::model::{paths, size};
 
 const SEPARATORS: [char; 2] = ['/', '\\'];
+/// A tool, a program and its subcommand.
+const MOST_KNOWN_WORDS: usize = 3;
 
 #[derive(Default)]
 pub(super) struct Pseudonyms {
@@ -30,37 +32,39 @@ impl Pseudonyms {
     }
 
     fn part(&mut self, part: &str) -> String {
-        if public::is_file_name(part) || part.chars().all(|character| "*.~-…".contains(character)) {
+        let is_punctuation = |part: &str| part.chars().all(|character| "*.~-…".contains(character));
+        if public::is_file_name(part) || is_punctuation(part) {
             return part.to_owned();
         }
-        match part.rsplit_once('.') {
-            Some((stem, extension)) if public::is_extension(extension) => format!("{}.{extension}", self.part(stem)),
-            _ => self.word(part),
+        match part.rsplit_once('.').filter(|(_, extension)| public::is_extension(extension)) {
+            Some((stem, _)) if is_punctuation(stem) => part.to_owned(),
+            Some((stem, extension)) => format!("{}.{extension}", self.word(stem)),
+            None => self.word(part),
         }
     }
 
-    /// A name, path or label. Well-known words at its start stay, as in `cargo test name3`.
+    /// A name, path or label. Well-known words at its start stay, as in `Bash cargo test name3`.
     pub(super) fn name(&mut self, name: &str) -> String {
         if public::is_phrase(name) {
             return name.to_owned();
         }
-        match name.split_once(' ') {
-            Some((first, _)) if public::is_own_command(first) => self.command(name),
-            Some((first, rest)) if public::is_term(first) => format!("{first} {}", self.arguments(rest)),
-            _ => self.term(name),
+        if name.split_once(' ').is_some_and(|(first, _)| public::is_own_command(first)) {
+            return self.command(name);
         }
-    }
-
-    /// What follows a program or a tool: at most one well-known subcommand stays.
-    fn arguments(&mut self, arguments: &str) -> String {
-        match arguments.split_once(' ') {
-            Some((first, rest)) if public::is_term(first) => format!("{first} {}", self.path(rest)),
-            _ => self.term(arguments),
+        let mut rest = name;
+        for _ in 0..MOST_KNOWN_WORDS {
+            let Some(after) = public::after_known_start(rest) else { break };
+            rest = after;
         }
+        format!("{}{}", &name[..name.len() - rest.len()], self.term(rest))
     }
 
     fn term(&mut self, term: &str) -> String {
-        if public::is_term(term) || public::is_model(term) { term.to_owned() } else { self.path(term) }
+        if public::is_term(term) || public::is_model(term) || public::is_own_flag(term) {
+            term.to_owned()
+        } else {
+            self.path(term)
+        }
     }
 
     /// A line to type.
@@ -94,14 +98,15 @@ impl Pseudonyms {
         redacted + &self.prose(sentence)
     }
 
-    /// A second line of defence: a library's error can bring an unmarked path into a sentence.
+    /// An error, or a library's part of a message, does not mark names. A path and any word not ctxplan's own go.
     fn prose(&mut self, prose: &str) -> String {
         let words = prose.split_inclusive(char::is_whitespace).map(|piece| {
             let word =
                 piece.trim_matches(|character: char| character.is_whitespace() || "\"'(),:;".contains(character));
             let word = word.trim_end_matches('.');
             let is_path = word.contains(SEPARATORS) && word.contains(char::is_alphabetic);
-            if is_path { piece.replacen(word, &self.term(word), 1) } else { piece.to_owned() }
+            let is_own = !is_path && !public::is_other_file_name(word) && public::is_own_wording(word);
+            if is_own { piece.to_owned() } else { piece.replacen(word, &self.term(word), 1) }
         });
         words.collect()
     }
@@ -135,5 +140,12 @@ mod tests {
         let mut pseudonyms = Pseudonyms::default();
         let redacted = pseudonyms.sentence("remove `paths:` from `pay.md` (/srv/acme), since “no `v1`” and “open");
         assert_eq!(redacted, "remove `paths:` from `name1.md` (/srv/name2), since “[redacted]” and “[redacted]”");
+    }
+
+    #[test]
+    fn an_unmarked_name_goes_too() {
+        let redacted =
+            Pseudonyms::default().sentence("cannot open /srv/my zebra 支付: 3 lines (1.9k) of notes.md, 5f3a9c2e");
+        assert_eq!(redacted, "cannot open /srv/name1 name2 name3: 3 lines (1.9k) of name4.md, name5");
     }
 }
