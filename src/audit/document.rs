@@ -174,13 +174,12 @@ impl Document {
 
     /// The sentence that introduces the list, table or code block at this place, such as "Never do this:".
     pub(super) fn lead_in(&self, offset: usize) -> Option<Range<usize>> {
-        let passages = &self.outline.passages;
         let start = match self.outline.passage_at(offset)? {
             Passage { form: Form::Entry { list, .. }, .. } => *list,
             Passage { form: Form::Code { .. }, range, .. } => range.start,
             _ => return None,
         };
-        let before = passages[..passages.partition_point(|passage| passage.range.start < start)].last()?;
+        let before = self.outline.before(start)?;
         let introduces = self.text(&before.range).trim_end_matches(['*', '_', ' ']).ends_with([':', '：']);
         (before.is_prose() && introduces)
             .then(|| self.sentence_at(self.source.floor_char_boundary(before.range.end - 1)))
@@ -191,11 +190,18 @@ impl Document {
         prose.flat_map(|passage| self.sentences_in(passage.range.clone()))
     }
 
-    pub(super) fn sentence_at(&self, offset: usize) -> Range<usize> {
+    /// The passage around a place, or as much of a long one as is within reach.
+    pub(super) fn near(&self, offset: usize) -> Range<usize> {
         let Some(passage) = self.outline.passage_at(offset) else { return offset..offset };
         let start = self.source.ceil_char_boundary(offset.saturating_sub(REACH_BYTES)).max(passage.range.start);
-        let end = self.source.floor_char_boundary(offset + REACH_BYTES).min(passage.range.end);
-        self.sentences_in(start..end).into_iter().find(|sentence| sentence.end > offset).unwrap_or(offset..offset)
+        start..self.source.floor_char_boundary(offset + REACH_BYTES).min(passage.range.end)
+    }
+
+    pub(super) fn sentence_at(&self, offset: usize) -> Range<usize> {
+        self.sentences_in(self.near(offset))
+            .into_iter()
+            .find(|sentence| sentence.end > offset)
+            .unwrap_or(offset..offset)
     }
 
     fn sentences_in(&self, range: Range<usize>) -> Vec<Range<usize>> {

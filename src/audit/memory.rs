@@ -54,8 +54,8 @@ pub(super) fn is_retired(subject: &Subject, note: &Document) -> bool {
 /// How often the mistake that a note records was made: `▰▰▱` or a number.
 pub(super) fn weight(note: &Document) -> Option<usize> {
     let text = note.field(&WEIGHT)?;
-    let digits = text.split(|character: char| !character.is_ascii_digit()).next().unwrap_or_default();
-    if text.contains(['▰', '▱']) { Some(text.matches('▰').count()) } else { digits.parse().ok() }
+    let number = text.split(|character: char| !character.is_ascii_digit() && character != '.').next()?;
+    if text.contains(['▰', '▱']) { Some(text.matches('▰').count()) } else { number.parse().ok() }
 }
 
 pub(super) fn summary(subject: &Subject) -> Option<Memory> {

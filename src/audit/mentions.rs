@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::document::Document;
-use super::outline::{Form, range_of};
+use super::outline::{Form, Passage, range_of};
 use super::wording::{Wording, is_among, is_han};
 use crate::model::paths;
 
@@ -14,17 +14,27 @@ const SHELLS: [&str; 9] = ["", "sh", "bash", "zsh", "shell", "console", "fish", 
 const INTERPRETERS: [&str; 9] = ["bash", "sh", "python", "python3", "node", "tsx", "ruby", "source", "pwsh"];
 const PROSE_RUNNERS: [&str; 5] = ["npm", "pnpm", "yarn", "bun", "mise"];
 
-/// Words which say that something is not there, or need not be.
-const ABSENCE: &str = "removed|deleted|dropped|retired|renamed|moved|replaced|replaces|merged|formerly|former|previously|\
-    used to|no longer|gone|was|were|not exist|t exist|no such|there is no|there s no|has no|instead of|rather than|missing|absent|\
-    deprecated|if exists|if present|if it exists|if there is|if any|if available|if the file|exists|optional*|gitignored|git ignored|untracked|not committed|\
-    creat*|recreat*|reintroduc*|generates|supprim*|renomm*|deplac*|remplac*|ancien*|n existe|au lieu|s il existe|facultati*|creer|cree|creez|\
-    删除|刪除|移除|废弃|廢棄|已迁|改名|重命名|不存在|不再|原来|曾经|如果存在|若存在|可选|创建|創建|新建|生成";
-/// Words which say that something is an example, or is still to come.
-const SUPPOSITION: &str = "e g|eg|example*|for instance|such as|like|say|imagine|suppose|sample|template*|placeholder|\
-    naming|named|becomes|maps to|would|could|might|will|future|planned|todo|tbd|new|add|adding|adds|write|writes|written|\
-    save|saves|saved|output*|generated|produces|emits|copy|bad|good|wrong|incorrect|upstream|repo|repository|sibling|\
-    exemple*|ex|comme|nouve*|ajout*|genere*|prevu*|例如|比如|示例|范例|範例|例子|如|新增|添加|输出|輸出|写入|保存|计划|规划";
+/// Anywhere in its sentence, these say that a thing is not there, or need not be.
+const ABSENCE: &str = "removed|deleted|dropped|retired|renamed|moved|replaced|replaces|formerly|former|previously|\
+    used to|no longer|gone|was|not exist|t exist|no such|there is no|there s no|has no|is missing|absent|deprecated|\
+    exists|if present|if there is|if any|if available|only while|optional*|gitignored|git ignored|untracked|\
+    not committed|supprime|supprimee|renomme*|deplace*|remplace*|anciennement|n existe|s il existe|facultati*|\
+    删除|刪除|已删|移除|废弃|廢棄|退役|已迁|改名|重命名|不存在|不再|没有|原来|曾经|如果存在|若存在|可选";
+/// Before a mention, these do.
+const ABSENCE_BEFORE: &str = "instead of|rather than|create|creates|creating|recreat*|reintroduc*|generates|au lieu|creer|cree|creez|创建|創建|新建|生成";
+/// Anywhere in its sentence, these say that a thing is made on the way, is still to come, or is not of this project.
+const SUPPOSITION: &str = "would|could|might|will|future|planned|todo|tbd|generated|cached|at runtime|becomes|maps to|\
+    naming|prefix|branch|branches|upstream|sibling|repo|genere*|prevu*|计划|规划|命名|分支";
+/// Before a mention, these make it an example or an output.
+const SUPPOSITION_BEFORE: &str = "e g|eg|example|examples|for instance|such as|like|say|imagine|suppose|named|write|\
+    writes|written|save|saves|saved|output*|produces|emits|copy|bad|good|wrong|incorrect|exemple*|ex|comme|\
+    例如|比如|示例|范例|範例|例子|如|新增|输出|輸出|写入|保存";
+/// The last word before a mention that says: it is there, go and look.
+const POINTERS: &str = "see read follow run voir lire lis lisez consulte consultez lance lancez 见 見 考 读";
+/// The last word before a mention that denies it.
+const DENIALS: &str = "no not without sans aucun pas 无";
+const NEW_THINGS: &str = "add new adding ajoute ajouter nouveau";
+const EXAMPLE_HEADINGS: &str = "example*|exemple*|template*|naming|planned|roadmap|示例|范例|模板|命名";
 
 /// One simple command of a code span, a shell block or a sentence.
 pub(super) struct Command<'a> {
@@ -107,32 +117,49 @@ pub(super) fn script<'a>(command: &Command<'a>) -> Option<&'a str> {
     }
 }
 
-/// Whether the words around a mention say that the thing is absent, or may be.
+/// Whether the words around a mention say that the thing is absent, or tell of the past.
 pub(super) fn is_said_absent(document: &Document, mention: &Range<usize>) -> bool {
-    surroundings(document, mention).has(ABSENCE)
+    let (before, after) = surroundings(document, mention);
+    let near = document.near(mention.start);
+    let is_struck_out = document.text(&(near.start..mention.start.max(near.start))).matches("~~").count() % 2 == 1;
+    let is_date = |word: &str| word.len() == 10 && word.parse::<jiff::civil::Date>().is_ok();
+    let is_dated =
+        document.prose(&near).split(|character: char| !character.is_ascii_digit() && character != '-').any(is_date);
+    before.has(ABSENCE)
+        || after.has(ABSENCE)
+        || (before.has(ABSENCE_BEFORE) && !points(&before))
+        || before.words().last().is_some_and(|word| is_among(word, DENIALS))
+        || is_struck_out
+        || is_dated
 }
 
 /// Whether those words, or the heading above them, make it anything less than a statement of what is there.
 pub(super) fn is_hypothetical(document: &Document, mention: &Range<usize>) -> bool {
     let heading = document.outline.passage_at(mention.start).map_or("", |passage| document.text(&passage.heading));
-    let near = surroundings(document, mention);
-    near.has(ABSENCE)
-        || near.has(SUPPOSITION)
-        || Wording::of(heading).has("example*|exemple*|template*|naming|planned|roadmap|示例|范例|模板|命名")
+    let (before, after) = surroundings(document, mention);
+    let is_supposed = before.has(SUPPOSITION)
+        || after.has(SUPPOSITION)
+        || before.has(SUPPOSITION_BEFORE)
+        || before.words().last().is_some_and(|word| is_among(word, NEW_THINGS));
+    is_said_absent(document, mention) || (is_supposed && !points(&before)) || Wording::of(heading).has(EXAMPLE_HEADINGS)
 }
 
-/// The sentence of a mention without its code, with the line that introduces its list or block.
-fn surroundings(document: &Document, mention: &Range<usize>) -> Wording {
-    let sentence = document.sentence_at(mention.start);
-    let is_code =
-        document.outline.passage_at(mention.start).is_some_and(|passage| matches!(passage.form, Form::Code { .. }));
-    let own = if is_code {
-        String::new()
-    } else {
-        let (before, after) =
-            (sentence.start..mention.start.max(sentence.start), mention.end.min(sentence.end)..sentence.end);
-        format!("{} {}", document.prose(&before), document.prose(&after))
-    };
+/// Whether the reader is sent to it: "see", "read".
+pub(super) fn is_pointed_to(document: &Document, mention: &Range<usize>) -> bool {
+    points(&surroundings(document, mention).0)
+}
+
+fn points(before: &Wording) -> bool {
+    before.words().last().is_some_and(|word| is_among(word, POINTERS))
+}
+
+/// The sentence before and after a mention, without its code. The line that introduces a list or block comes first.
+fn surroundings(document: &Document, mention: &Range<usize>) -> (Wording, Wording) {
+    let is_code = |passage: &Passage| matches!(passage.form, Form::Code { .. });
+    let in_block = document.outline.passage_at(mention.start).is_some_and(is_code);
+    let sentence = if in_block { mention.clone() } else { document.sentence_at(mention.start) };
+    let before = document.prose(&(sentence.start..mention.start.max(sentence.start)));
+    let after = document.prose(&(mention.end.min(sentence.end)..sentence.end));
     let lead_in = document.lead_in(mention.start).map(|range| document.prose(&range)).unwrap_or_default();
-    Wording::of(&format!("{lead_in} . {own}"))
+    (Wording::of(&format!("{lead_in} {before}")), Wording::of(&after))
 }

@@ -95,6 +95,11 @@ impl Outline {
         self.passages.get(index).filter(|passage| passage.range.start <= offset)
     }
 
+    /// The last passage that starts before this place.
+    pub(super) fn before(&self, offset: usize) -> Option<&Passage> {
+        self.passages[..self.passages.partition_point(|passage| passage.range.start < offset)].last()
+    }
+
     /// The code spans that overlap the range.
     pub(super) fn spans_in(&self, range: &Range<usize>) -> &[Range<usize>] {
         let first = self.spans.partition_point(|span| span.end <= range.start);

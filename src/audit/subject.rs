@@ -7,15 +7,18 @@ use std::path::{Path, PathBuf};
 use super::document::{Document, Kind};
 use super::suppress::Config;
 use super::usage::Usage;
-use super::wording::loosely;
+use super::wording::{is_among, loosely};
 use crate::facts::Facts;
 use crate::facts::models::ModelSpec;
 use crate::model::{Environment, Tokenizer, paths};
 use crate::read::project_facts::history;
 use crate::read::project_facts::listing::Listing;
 use crate::read::workspace::tree::{Disk, Tree};
-use crate::read::workspace::{Load, Origin, Trigger, Workspace, document, instructions, skills};
+use crate::read::workspace::{Cause, Load, Origin, Trigger, Workspace, document, instructions, skills};
 use crate::tokens::Counter;
+
+/// The instructions in such a folder are of a made-up project, or of one still to be made.
+const SPECIMEN_FOLDERS: &str = "fixtures __fixtures__ testdata template templates examples samples";
 
 /// What the command line settles for an audit.
 pub(crate) struct Request<'a> {
@@ -37,10 +40,16 @@ pub(super) struct Subject<'a> {
     pub(super) root: PathBuf,
     /// The files that the user can edit: not a plugin's, nor an organisation's.
     pub(super) documents: Vec<Document>,
+    positions: HashMap<PathBuf, usize>,
+    index: Option<usize>,
     pub(super) usage: Usage,
     listing: OnceCell<Listing>,
     /// The listing's paths, by the loose spelling of their last part.
     by_name: OnceCell<HashMap<String, Vec<String>>>,
+    /// The same, by their whole loose spelling.
+    by_spelling: OnceCell<HashMap<String, String>>,
+    /// The same written backwards, so that those with one ending lie together.
+    backwards: OnceCell<BTreeSet<String>>,
     removed: OnceCell<BTreeSet<String>>,
 }
 
@@ -57,13 +66,19 @@ impl<'a> Subject<'a> {
         let workspace = request.workspace;
         let root = workspace.repository.as_ref().map_or(&workspace.cwd, |repository| &repository.root).clone();
         let documents = documents(workspace, &root);
+        let numbered = documents.iter().enumerate().rev();
+        let positions = numbered.map(|(position, document)| (document.path.clone(), position)).collect();
         Self {
             request,
             root,
+            index: documents.iter().position(|document| document.kind == Kind::Index),
             documents,
+            positions,
             usage,
             listing: OnceCell::new(),
             by_name: OnceCell::new(),
+            by_spelling: OnceCell::new(),
+            backwards: OnceCell::new(),
             removed: OnceCell::new(),
         }
     }
@@ -77,7 +92,7 @@ impl<'a> Subject<'a> {
     }
 
     pub(super) fn document(&self, path: &Path) -> Option<&Document> {
-        self.documents.iter().find(|document| document.path == path)
+        self.positions.get(path).map(|&position| &self.documents[position])
     }
 
     /// The instruction files, imports and rules that load at some time.
@@ -85,13 +100,20 @@ impl<'a> Subject<'a> {
         self.documents.iter().filter(|document| document.is_instructions() && document.load.cause().is_none())
     }
 
-    /// The files that can reach the model and speak of this project.
+    /// The files that can reach the model and speak of this project. An AGENTS.md that gives way to a CLAUDE.md is
+    /// still read by other tools, and by the model when it is told to.
     pub(super) fn about_project(&self) -> impl Iterator<Item = &Document> {
-        self.documents.iter().filter(|document| document.is_project && document.load.cause().is_none())
+        let is_read = |document: &Document| matches!(document.load.cause(), None | Some(Cause::HiddenBy(_)));
+        let is_specimen = |document: &Document| {
+            let folders = document.path.strip_prefix(&self.workspace.cwd).into_iter().flat_map(Path::iter);
+            let mut outer = folders.filter_map(|name| name.to_str()).take_while(|name| *name != ".claude");
+            !document.load.is_startup() && outer.any(|name| is_among(name, SPECIMEN_FOLDERS))
+        };
+        self.documents.iter().filter(move |document| document.is_project && is_read(document) && !is_specimen(document))
     }
 
     pub(super) fn index(&self) -> Option<&Document> {
-        self.documents.iter().find(|document| document.kind == Kind::Index)
+        self.index.map(|position| &self.documents[position])
     }
 
     pub(super) fn notes(&self) -> impl Iterator<Item = &Document> {
@@ -120,7 +142,7 @@ impl<'a> Subject<'a> {
     pub(super) fn paths_named(&self, name: &str) -> &[String] {
         let by_name = self.by_name.get_or_init(|| {
             let mut by_name: HashMap<String, Vec<String>> = HashMap::new();
-            for path in self.listing().files.iter().chain(&self.listing().folders) {
+            for path in self.listing().paths() {
                 by_name.entry(loosely(paths::file_name(path))).or_default().push(path.clone());
             }
             by_name
@@ -129,14 +151,16 @@ impl<'a> Subject<'a> {
     }
 
     pub(super) fn has_path_ending(&self, tail: &str) -> bool {
-        let ends = |path: &String| path.strip_suffix(tail).is_some_and(|head| head.is_empty() || head.ends_with('/'));
-        self.paths_named(paths::file_name(tail)).iter().any(ends)
+        let reverse = |path: &str| path.chars().rev().chain(['/']).collect::<String>();
+        let backwards = self.backwards.get_or_init(|| self.listing().paths().map(|path| reverse(path)).collect());
+        let wanted = reverse(tail);
+        backwards.range(wanted.clone()..).next().is_some_and(|path| path.starts_with(&wanted))
     }
 
-    /// The path that differs from this one only in case, accents or the kind of apostrophe.
+    /// The path that differs from this one at most in case, accents or the kind of apostrophe.
     pub(super) fn respelt(&self, relative: &str) -> Option<&str> {
-        let loose = loosely(relative);
-        self.paths_named(paths::file_name(relative)).iter().find(|path| loosely(path) == loose).map(String::as_str)
+        let spellings = || self.listing().paths().map(|path| (loosely(path), path.clone())).collect();
+        self.by_spelling.get_or_init(spellings).get(&loosely(relative)).map(String::as_str)
     }
 
     /// The files that git once had and that were removed.

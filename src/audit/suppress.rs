@@ -114,23 +114,30 @@ impl Suppressions {
     }
 }
 
-/// `<!-- ctxplan: ignore RULE, RULE -- why -->` and its `ignore-file`.
+/// `<!-- ctxplan: ignore RULE, RULE -- why -->` and its `ignore-file`, also as other linters spell them.
 fn comments(document: &Document, notices: &mut Notices) -> Vec<Switch> {
     let mut switches = Vec::new();
     for range in &document.outline.comments {
         let inside = document.source[range.clone()].trim_start_matches("<!--").trim_end_matches("-->").trim();
         let Some(order) = inside.strip_prefix("ctxplan") else { continue };
         let order = order.trim_start_matches([':', '-', ' ']).split(" -- ").next().unwrap_or_default();
-        let mut words = order.split([' ', '\t', '\r', '\n', ',', ':', '[', ']']).filter(|word| !word.is_empty());
+        let mut words = order.split([' ', '\t', '\r', '\n', ',', ':', '=', '[', ']']).filter(|word| !word.is_empty());
         let own_line = document.line_of(range.start);
-        let lines = match words.next() {
-            Some("ignore-file") => vec![None],
-            Some("ignore") => governed_lines(document, range).map(Some).collect(),
+        let mut unknown = |notice: Notice| notices.push(notice.in_file(&document.path).on_line(own_line));
+        let verb = words.next().unwrap_or_default();
+        let lines = match verb.strip_prefix("ignore").or_else(|| verb.strip_prefix("disable")) {
+            Some("-file") => vec![None],
+            Some("" | "-line" | "-next-line") => governed_lines(document, range).map(Some).collect(),
+            _ if inside.starts_with("ctxplan:") => {
+                let message = format!("the comment's {} turns nothing off; write ignore or ignore-file", named(verb));
+                unknown(Notice::new("unknown-comment", message));
+                continue;
+            }
             _ => continue,
         };
         let names: Vec<&str> = Some(words.collect::<Vec<_>>()).filter(|names| !names.is_empty()).unwrap_or(vec![ALL]);
-        let mut unknown = |notice: Notice| notices.push(notice.in_file(&document.path).on_line(own_line));
-        switches.extend(lines.into_iter().map(|line| Switch::new(names.iter().copied(), line, &mut unknown)));
+        let Switch { rules, .. } = Switch::new(names, None, unknown);
+        switches.extend(lines.into_iter().map(|line| Switch { rules: rules.clone(), line }));
     }
     switches
 }

@@ -7,6 +7,7 @@ use jiff::Timestamp;
 use memchr::memmem;
 use rayon::prelude::*;
 
+use super::wording::Wording;
 use crate::extract::{Extractor, Quote};
 use crate::model::{Environment, Notices, paths};
 use crate::read::locate;
@@ -16,6 +17,11 @@ use crate::read::workspace::tree::{Disk, Tree};
 const RECENT_SESSIONS: usize = 20;
 /// A line with none of these, other than the user's own, says nothing here.
 const TELLING: [&str; 6] = ["\"Skill\"", "\"SlashCommand\"", "SKILL.md", "skill_listing", "mcp_", "McpResource"];
+const JOINS: [&str; 8] = [", and ", ", but ", "; ", " - ", ", et ", ", mais ", "，另外", "，并且"];
+const HABITS: &str = "always|never|do not|don t|use|prefer|remember|make sure|avoid|before|after|instead|only|every|\
+    in english|in french|in chinese|toujours|jamais|utilise*|evite*|avant|apres|plutot|chaque|en francais|en anglais|\
+    始终|总是|永远|不要|记得|用|前先|之前|之后|每次";
+const FEWEST_WORDS: usize = 3;
 
 #[derive(Default)]
 pub(super) struct Usage {
@@ -67,8 +73,24 @@ fn session(path: &Path) -> anyhow::Result<Option<Session>> {
         let time = times.get(&quote.line).copied().flatten();
         (quote, time)
     };
-    session.instructions = extractor.knowledge().constraints.into_iter().map(timed).collect();
+    let knowledge = extractor.knowledge();
+    let remarks = knowledge.remarks.into_iter().filter(|remark| !remark.is_question).map(|remark| remark.quote);
+    let constraints = knowledge
+        .constraints
+        .into_iter()
+        .flat_map(|quote| Some(orders(&quote)).filter(|orders| !orders.is_empty()).unwrap_or(vec![quote]));
+    session.instructions = constraints.chain(remarks.flat_map(|quote| orders(&quote))).map(timed).collect();
     Ok((!times.is_empty() || !session.used.is_empty()).then(|| Session { path: path.to_owned(), ..session }))
+}
+
+/// The clauses of a sentence that sound like a habit, without the day's task around them.
+fn orders(quote: &Quote) -> Vec<Quote> {
+    let text = JOINS.iter().fold(quote.text.clone(), |text, join| text.replace(join, "\n"));
+    let is_habit = |clause: &&str| {
+        let wording = Wording::of(clause);
+        wording.has(HABITS) && wording.words().count() >= FEWEST_WORDS
+    };
+    text.lines().filter(is_habit).map(|clause| Quote { text: clause.trim().to_owned(), ..quote.clone() }).collect()
 }
 
 #[derive(Default)]

@@ -89,15 +89,30 @@ pub(super) fn loosely(name: &str) -> String {
 
 /// The candidate that is most like the name, if one is close enough to be a slip or a renaming.
 pub(super) fn nearest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    const LEAST_LIKENESS: f64 = 0.66;
     /// Comparing with more would take longer than the hint is worth.
-    const MOST_CANDIDATES: usize = 500;
+    const MOST_CANDIDATES: usize = 300;
     let name = loosely(name);
-    let scored = candidates
-        .into_iter()
-        .take(MOST_CANDIDATES)
-        .map(|candidate| (strsim::normalized_damerau_levenshtein(&name, &loosely(candidate)), candidate));
-    scored.filter(|(score, _)| *score >= LEAST_LIKENESS).max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, found)| found)
+    let scored = candidates.into_iter().take(MOST_CANDIDATES).filter_map(|candidate| {
+        let other = loosely(candidate);
+        let score = likeness(&name, &other)?;
+        // `go-reviewer` is no slip for `code-reviewer`, however many letters they share.
+        let (own, others) = (own_words(&name, &other), own_words(&other, &name));
+        let is_retyped = others.contains(&own) || own.contains(&others) || likeness(&own, &others).is_some();
+        (is_retyped || name.split('.').next() == other.split('.').next()).then_some((score, candidate))
+    });
+    scored.max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, found)| found)
+}
+
+fn likeness(a: &str, b: &str) -> Option<f64> {
+    const LEAST: f64 = 0.67;
+    let (shorter, longer) = (a.len().min(b.len()), a.len().max(b.len()));
+    (shorter * 2 > longer).then(|| strsim::normalized_damerau_levenshtein(a, b)).filter(|score| *score >= LEAST)
+}
+
+/// The words of a name that the other one lacks, run together.
+fn own_words(name: &str, other: &str) -> String {
+    let is_break = |character: char| !character.is_alphanumeric();
+    name.split(is_break).filter(|word| !other.split(is_break).any(|shared| shared == *word)).collect()
 }
 
 #[cfg(test)]
@@ -110,6 +125,13 @@ mod tests {
         assert!(Wording::of("API禁止修改").has(PROHIBITION));
         assert!(!Wording::of("Nevertheless, whenever").has(PROHIBITION));
         assert!(Wording::of("Il est généré").has("gener*"));
+    }
+
+    #[test]
+    fn a_near_match_is_a_slip_and_not_a_sibling() {
+        assert_eq!(nearest("money.js", ["cart.js", "money.ts"]), Some("money.ts"));
+        assert_eq!(nearest("go-reviewer", ["code-reviewer"]), None);
+        assert_eq!(nearest("boe.py", ["bis.py"]), None);
     }
 
     #[test]

@@ -158,6 +158,7 @@ pub(crate) enum Rule {
     ConflictingRules,
     Shouting,
     ImportNotLoaded,
+    InstructionsNotLoaded,
     RuleAlwaysLoads,
     RuleMatchesNothing,
     BadFrontMatter,

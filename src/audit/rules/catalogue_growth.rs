@@ -18,7 +18,7 @@ pub(super) const CHECK: Check = Check {
     why: "A file that gains a line with every fact has no limit, and every request pays for all of it. A router stays \
         the same size: it says where each kind of fact is kept, and the model reads that when it needs to.",
     example: "- 2026-03-02: the tax service rounds half up\n- 2026-03-09: staging has no mail server\n- ...",
-    instead: "Quirks of outside services are in docs/services.md; read it before calling one.",
+    instead: "Before you call an outside service, read its quirks in docs/services.md.",
     find,
 };
 
@@ -30,23 +30,29 @@ const FEWEST_UNLINKED_FACTS: usize = 40;
 const HELP: &str = "keep the facts in files that are read on demand, and here only a line that says where each kind is";
 
 fn find(subject: &Subject) -> Vec<Draft> {
+    let documents =
+        || subject.documents.iter().filter(|document| document.is_always_loaded() && document.is_markdown());
+    let in_git = |document: &Document| {
+        let is_long = document.source.lines().count() > FEWEST_LINES_GAINED;
+        subject.within_project(&subject.root, &document.real_path.to_string_lossy()).filter(|_| is_long)
+    };
+    let files: Vec<String> = documents().filter_map(in_git).collect();
+    let changes = history::changes(&subject.root, &files.iter().map(String::as_str).collect::<Vec<_>>());
     let check = |document: &Document| {
-        let (place, message) =
-            dated_entries(document).or_else(|| unlinked_facts(document)).or_else(|| growth(subject, document))?;
+        let (place, message) = dated_entries(document)
+            .or_else(|| unlinked_facts(document))
+            .or_else(|| growth(document, changes.get(&in_git(document)?)?))?;
         Some(place.report(message, Fix::Move, HELP).stake(subject.tokens(document.body())))
     };
-    subject
-        .documents
-        .iter()
-        .filter(|document| document.is_always_loaded() && document.is_markdown())
-        .filter_map(check)
-        .collect()
+    documents().filter_map(check).collect()
 }
 
 fn dated_entries(document: &Document) -> Option<(Place, String)> {
     let is_dated = |passage: &&Passage| {
         let start = document.text(&passage.range).trim_start_matches(['*', '[', '(', '`']);
-        start.get(..10).is_some_and(|date| date.parse::<Date>().is_ok())
+        let end = start.trim_end_matches(['.', ')', ']', '）', '。']);
+        let dates = [start.get(..10), end.get(end.len().saturating_sub(10)..)];
+        !start.contains(".md)") && dates.into_iter().flatten().any(|date| date.parse::<Date>().is_ok())
     };
     let dated: Vec<&Passage> = document.outline.passages.iter().filter(is_dated).collect();
     let message = format!("this file always loads, and keeps a log of {} dated entries", dated.len());
@@ -65,14 +71,10 @@ fn unlinked_facts(document: &Document) -> Option<(Place, String)> {
     is_catalogue.then(|| (Place::at(document, facts[0].range.clone()), message))
 }
 
-fn growth(subject: &Subject, document: &Document) -> Option<(Place, String)> {
+fn growth(document: &Document, changes: &[Change]) -> Option<(Place, String)> {
     let now = document.source.lines().count();
-    let relative = subject
-        .within_project(&subject.root, &document.real_path.to_string_lossy())
-        .filter(|_| now > FEWEST_LINES_GAINED)?;
-    let mut changes = history::changes(&subject.root, &relative, RECENT_COMMITS);
     // The oldest change may be the file's creation, and a trim starts the count again.
-    changes.pop();
+    let changes = &changes[..(changes.len() - 1).min(RECENT_COMMITS)];
     let is_trim = |change: &Change| change.removed > change.added + now / 10;
     let changes = &changes[..changes.iter().position(is_trim).unwrap_or(changes.len())];
     let (added, removed) =

@@ -28,6 +28,26 @@ const NEVER: &str = "never|must not|must never|do not|don t|jamais|ne pas|永远
 /// Words that may open an order, or stand in it, without changing it.
 const FILLER: &str = "you we should must please important rule note a an the any all your our ever il faut tu vous on \
     dois doit devez ne n le la les l de d des du un une 请 請 你 要 都 使";
+/// What follows one of these gives a reason or an alternative, unless it has one of the `CONDITIONS`.
+const ASIDES: [&str; 16] = [
+    ",",
+    ";",
+    ": ",
+    " - ",
+    "—",
+    "–",
+    " (",
+    "，",
+    "：",
+    "（",
+    " because ",
+    " since ",
+    " so ",
+    " car ",
+    " parce ",
+    "因为",
+];
+const CONDITIONS: &str = "unless|except|if|when|without|only|sauf|si|quand|sans|除非|除了|如果|仅";
 const MOST_WORDS: usize = 16;
 const STEM_LETTERS: usize = 6;
 
@@ -58,8 +78,21 @@ fn find(subject: &Subject) -> Vec<Draft> {
     orders.iter().enumerate().filter(|(_, order)| !order.forbids).filter_map(conflict).collect()
 }
 
+/// The sentence without a label before its order, such as "Git:", or a reason after it.
+fn gist(sentence: &str) -> &str {
+    let has_order = |text: &str| {
+        let wording = Wording::of(text);
+        wording.has(NEVER) || wording.has(ALWAYS)
+    };
+    let is_label = |label: &str| label.contains("**") && !Wording::of(label).has(CONDITIONS) && !has_order(label);
+    let text = sentence.split_once([':', '：']).filter(|(label, _)| is_label(label)).map_or(sentence, |(_, rest)| rest);
+    let ends = ASIDES.iter().filter_map(|mark| text.find(mark));
+    let end = ends.filter(|&end| has_order(&text[..end])).min();
+    end.filter(|&end| !Wording::of(&text[end..]).has(CONDITIONS)).map_or(text, |end| &text[..end])
+}
+
 fn order(document: &Document, range: Range<usize>) -> Option<Order<'_>> {
-    let wording = Wording::of(document.text(&range));
+    let wording = Wording::of(gist(document.text(&range)));
     let forbids = wording.has(NEVER);
     let (before, after) = wording.split_at(if forbids { NEVER } else { ALWAYS })?;
     let is_filler = |word: &&str| FILLER.split(' ').any(|filler| filler == *word) || *word == "always";

@@ -15,8 +15,8 @@ pub(super) const CHECK: Check = Check {
     severity: Severity::Warning,
     summary: "A folder tree or a dependency list",
     what: "A folder tree, or a list of dependencies, of five entries or more in a file that always loads. A tree in \
-        which a third of the entries are explained is only a note, and a list that says what each dependency is for \
-        is left alone.",
+        which a third of the entries are explained is only a note, and one that shows a convention is left alone, \
+        as is a list that says what each dependency is for.",
     why: "The model can list a folder or open a manifest when it needs to, and gets the present state. The copy is \
         paid for in every request and goes stale without a sign.",
     example: "src/\n├── api/\n│   ├── orders.ts\n│   └── users.ts\n└── db/",
@@ -25,7 +25,10 @@ pub(super) const CHECK: Check = Check {
 };
 
 const FEWEST_ENTRIES: usize = 5;
+const LISTS_FOLDERS: &str = "the model lists folders when it needs them";
 const BRANCHES: [&str; 6] = ["├", "└", "|--", "`--", "+--", "\\--"];
+const PATTERN_WORDS: &str =
+    "each|every|place|put|new|should|must|pattern|convention*|example|e g|chaque|exemple|每个|新建|新增|示例|例如";
 const DEPENDENCY_HEADINGS: &str = "dependencies|dependances|libraries|bibliotheques|依赖|依賴";
 
 fn find(subject: &Subject) -> Vec<Draft> {
@@ -36,6 +39,19 @@ fn find(subject: &Subject) -> Vec<Draft> {
         drafts.extend(
             blocks.filter_map(|block| tree(subject, document, block).or_else(|| manifest(subject, document, block))),
         );
+        drafts.extend(nested_lists(subject, document));
+        for sentence in document.sentences() {
+            let Some((label, rest)) = document.text(&sentence).split_once([':', '：']) else { continue };
+            let names: Option<Vec<_>> =
+                rest.trim_end_matches(['.', '。']).split([',', '，', '、']).map(bare_name).collect();
+            let names = names.filter(|names| names.len() >= FEWEST_ENTRIES).unwrap_or_default();
+            if !names.is_empty()
+                && Wording::of(label).has(DEPENDENCY_HEADINGS)
+                && names.iter().all(|(name, _)| manifests.contains(name))
+            {
+                drafts.push(dependencies(subject, document, sentence, names.len()));
+            }
+        }
         for list in document.lists().into_iter().filter(|list| list.len() >= FEWEST_ENTRIES) {
             let has_heading = Wording::of(document.text(&list[0].heading)).has(DEPENDENCY_HEADINGS);
             let is_dependency = |entry: &&&Passage| {
@@ -61,8 +77,6 @@ fn tree(subject: &Subject, document: &Document, block: &Passage) -> Option<Draft
     let text = document.text(&block.range);
     let is_drawn = text.lines().filter(|line| BRANCHES.iter().any(|branch| line.contains(branch))).count() >= 3;
     let entries: Vec<(&str, bool)> = text.lines().filter_map(tree_entry).collect();
-    let is_path =
-        |name: &str| name.ends_with('/') || name.rsplit_once('.').is_some_and(|(_, ending)| is_extension(ending));
     let paths = entries.iter().filter(|(name, _)| is_path(name)).count();
     let is_indented = matches!(block.form, Form::Code { .. })
         && paths * 10 >= entries.len() * 8
@@ -72,22 +86,49 @@ fn tree(subject: &Subject, document: &Document, block: &Passage) -> Option<Draft
         return None;
     }
     // A pattern for new folders, or a diagram, cannot be read off the disk.
+    let introduction = document.outline.before(block.range.start).map_or("", |passage| document.text(&passage.range));
     if entries.iter().any(|(name, _)| name.contains(['<', '{']))
+        || Wording::of(introduction).has(PATTERN_WORDS)
         || (paths * 2 < entries.len() && !is_on_disk(subject, &entries))
     {
         return None;
     }
     let explained = entries.iter().filter(|(_, is_explained)| *is_explained).count();
-    let message = format!("this folder tree of {} entries can be read off the disk", entries.len());
+    let message = tree_message(entries.len());
     let place = Place::at(document, block.range.clone());
     let draft = if explained * 3 < entries.len() {
-        place.report(message, Fix::Delete, "the model lists folders when it needs them")
+        place.report(message, Fix::Delete, LISTS_FOLDERS)
     } else {
         place
             .report(message, Fix::Update, "keep only the entries whose purpose their name does not tell")
             .severity(Severity::Note)
     };
     Some(draft.stake(subject.tokens(text)))
+}
+
+/// A tree written as a list within a list, of nothing but names.
+fn nested_lists(subject: &Subject, document: &Document) -> Vec<Draft> {
+    let name = |passage: &Passage| document.text(&passage.range).trim_matches(['`', '*']);
+    let is_entry = |passage: &Passage| {
+        matches!(passage.form, Form::Entry { .. }) && !name(passage).contains(' ') && is_path(name(passage))
+    };
+    let is_nested = |passage: &Passage| matches!(passage.form, Form::Entry { is_nested: true, .. });
+    let report = |run: &[Passage]| {
+        let range = run[0].range.start..run[run.len() - 1].range.end;
+        let tokens = subject.tokens(document.text(&range));
+        Place::at(document, range).report(tree_message(run.len()), Fix::Delete, LISTS_FOLDERS).stake(tokens)
+    };
+    let runs = document.outline.passages.split(|passage| !is_entry(passage));
+    let is_tree = |run: &&[Passage]| run.len() >= FEWEST_ENTRIES && !is_nested(&run[0]) && run.iter().any(is_nested);
+    runs.filter(is_tree).map(report).collect()
+}
+
+fn tree_message(entries: usize) -> String {
+    format!("this folder tree of {entries} entries can be read off the disk")
+}
+
+fn is_path(name: &str) -> bool {
+    name.ends_with('/') || name.rsplit_once('.').is_some_and(|(_, ending)| is_extension(ending))
 }
 
 fn is_extension(ending: &str) -> bool {

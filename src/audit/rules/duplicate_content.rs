@@ -1,5 +1,5 @@
 use super::Check;
-use crate::audit::document::Document;
+use crate::audit::document::{Document, Kind};
 use crate::audit::draft::{Draft, Place};
 use crate::audit::likeness::{Fingerprint, Seen};
 use crate::audit::outline::{Form, Passage};
@@ -13,7 +13,7 @@ pub(super) const CHECK: Check = Check {
     summary: "Passages or notes that nearly repeat one another",
     what: "A passage that nearly repeats an earlier one which is in the window at the same time, and a memory note \
         that nearly repeats another. Passages that differ in a number, a piece of code or a negation are different. \
-        A repeat of under 20 words is only a note.",
+        A repeat of under 20 words, or in a skill, command or agent, is only a note.",
     why: "Both copies are paid for, and sooner or later only one is updated, which leaves the model two versions to \
         choose from.",
     example: "CLAUDE.md:      Run the whole suite before each commit, and fix what fails.\n\
@@ -32,8 +32,8 @@ fn find(subject: &Subject) -> Vec<Draft> {
     let mut seen = Seen::default();
     let mut drafts = Vec::new();
     // Two files that load on demand may never meet, so each is held only against those that always load.
-    for document in always.into_iter().chain(sometimes).chain(subject.notes()).filter(|document| document.is_markdown())
-    {
+    let others = subject.about_project().filter(|document| !document.is_instructions() && document.kind != Kind::Index);
+    for document in always.into_iter().chain(sometimes).chain(others).filter(|document| document.is_markdown()) {
         let mut repeats = Vec::new();
         for (position, passage) in
             document.outline.passages.iter().filter(|passage| passage.form != Form::Heading).enumerate()
@@ -69,7 +69,9 @@ fn report(subject: &Subject, document: &Document, run: &[Repeat]) -> Option<Draf
     // An example often shows the same code twice, and an index entry sums up its note.
     let is_intended = (original.path == document.path && !run.iter().any(|repeat| repeat.passage.is_prose()))
         || subject.index().is_some_and(|index| index.path == original.path && !document.is_always_loaded());
-    if words < FEWEST_WORDS_TO_REPORT || is_intended {
+    // A procedure has to be whole, so it may well repeat a command or a short rule.
+    let is_procedure = !document.is_instructions() && !document.is_memory();
+    if words < if is_procedure { FEWEST_WORDS_TO_WARN } else { FEWEST_WORDS_TO_REPORT } || is_intended {
         return None;
     }
     let there = named(&format!("{}:{}", subject.short(&original.path), original.line_of(earlier.range.start)));
@@ -80,7 +82,7 @@ fn report(subject: &Subject, document: &Document, run: &[Repeat]) -> Option<Draf
     let draft = Place::at(document, passage.range.clone()).report(message, Fix::Merge, "say it in one place");
     let draft = draft.stake(run.iter().map(|repeat| subject.tokens(document.text(&repeat.passage.range))).sum::<u64>());
     // A file of the user's own also serves other projects.
-    let is_minor = words < FEWEST_WORDS_TO_WARN || original.is_project != document.is_project;
+    let is_minor = words < FEWEST_WORDS_TO_WARN || original.is_project != document.is_project || is_procedure;
     Some(if is_minor { draft.severity(Severity::Note) } else { draft })
 }
 

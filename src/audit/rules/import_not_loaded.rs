@@ -74,6 +74,9 @@ fn advice(subject: &Subject, import: &FailedImport) -> Option<(String, Severity)
 
 fn for_missing(subject: &Subject, import: &FailedImport) -> Option<String> {
     let written = import.written.trim_end_matches(|character: char| !character.is_alphanumeric());
+    if written == import.written && subject.exists(&import.target.with_added_extension("md")) {
+        return Some(format!("did you mean {}? An import needs the whole name", named(&format!("@{written}.md"))));
+    }
     let is_path = has_extension(written) || written.starts_with("./") || written.starts_with("../");
     let is_pattern = written.contains(['*', '<', '{', '$', '[']) || written.contains("path/to");
     // `@/lib/api.ts` is a bundler's alias.

@@ -30,6 +30,8 @@ const KINDS: [(Kind, &str, &str); 3] = [
 ];
 const SELECTION: &str =
     "key|main|common|useful|some|including|example*|e g|such as|relevant|related|principa*|utiles|常用|主要|例如";
+/// A list with such a title is of this project's, even when few of its names are left.
+const OURS: &str = "available|project|claude|disponibles|projet|可用|项目";
 /// Claude Code's own, which are on no disk.
 const BUILT_IN: &str = "clear compact config context doctor explore general-purpose help memory model plan resume";
 
@@ -37,23 +39,38 @@ struct Inventory<'a> {
     /// The words that say what is listed.
     title: Wording,
     names: Vec<&'a str>,
+    /// The names are written as they are typed: `/release`.
+    has_slashes: bool,
+}
+
+impl<'a> Inventory<'a> {
+    fn new(document: &'a Document, title: &str, names: Vec<&'a str>) -> Self {
+        let has_slashes = names.iter().all(|name| document.source[..place_of(name, document).start].ends_with('/'));
+        Self { title: Wording::of(title), names, has_slashes }
+    }
 }
 
 fn find(subject: &Subject) -> Vec<Draft> {
+    let known = known_names(subject);
+    let [skills, agents, commands] = KINDS.map(|(kind, ..)| names_on_disk(subject, kind));
     let mut drafts = Vec::new();
     for document in subject.about_project().filter(|document| document.is_instructions() || document.is_memory()) {
         let inventories = inventories(document);
-        for (kind, noun, titles) in KINDS {
+        for ((kind, noun, titles), own) in KINDS.into_iter().zip([&skills, &agents, &commands]) {
             let mut is_first = true;
             for inventory in inventories.iter().filter(|inventory| inventory.title.has(titles)) {
-                let own = names_on_disk(subject, kind);
-                let found = inventory.names.iter().filter(|name| own.contains(&name.to_lowercase())).count();
-                if found == 0 || found * 2 < inventory.names.len() {
+                let among = |names: &BTreeSet<String>| {
+                    inventory.names.iter().filter(|name| names.contains(&name.to_lowercase())).count()
+                };
+                // Skills are typed as commands too, and listed with them.
+                let found =
+                    among(own) + if kind == Kind::Command && inventory.has_slashes { among(&skills) } else { 0 };
+                if found == 0 || found * if inventory.title.has(OURS) { 4 } else { 2 } < inventory.names.len() {
                     continue;
                 }
-                drafts.extend(gone(subject, document, inventory, noun, &own));
-                if found * 2 >= own.len() && !inventory.title.has(SELECTION) && std::mem::take(&mut is_first) {
-                    drafts.extend(left_out(document, inventory, noun, &own));
+                drafts.extend(gone(document, inventory, noun, own, &known));
+                if among(own) * 2 >= own.len() && !inventory.title.has(SELECTION) && std::mem::take(&mut is_first) {
+                    drafts.extend(left_out(document, inventory, noun, own));
                 }
             }
         }
@@ -61,10 +78,25 @@ fn find(subject: &Subject) -> Vec<Draft> {
     drafts
 }
 
+/// Of every kind and origin. A command in a folder, or a plugin's, is often written without its prefix.
+fn known_names(subject: &Subject) -> BTreeSet<String> {
+    let workspace = subject.workspace;
+    let names =
+        workspace.skills.iter().map(|skill| &skill.name).chain(workspace.agents.iter().map(|agent| &agent.name));
+    let bundled = subject.facts.startup(None).bundled_skills.iter().map(|skill| &skill.name);
+    let own_names = subject.documents.iter().filter(|document| !document.is_memory()).flat_map(|document| {
+        document.field(&["name"]).into_iter().chain(document.path.file_stem().map(|stem| stem.display().to_string()))
+    });
+    let all = names.chain(bundled).cloned().chain(own_names).chain(BUILT_IN.split(' ').map(str::to_owned));
+    all.map(|name| name.rsplit(':').next().unwrap_or_default().to_lowercase()).collect()
+}
+
 fn names_on_disk(subject: &Subject, kind: Kind) -> BTreeSet<String> {
-    let own = subject
-        .about_project()
-        .filter(|document| document.kind == kind && !matches!(document.load, Load::OnDemand(Trigger::Folder(_))));
+    let own = subject.about_project().filter(|document| {
+        document.kind == kind
+            && !document.name.starts_with('_')
+            && !matches!(document.load, Load::OnDemand(Trigger::Folder(_)))
+    });
     own.map(|document| document.name.to_lowercase()).collect()
 }
 
@@ -73,23 +105,28 @@ fn inventories(document: &Document) -> Vec<Inventory<'_>> {
     let mut found = Vec::new();
     for list in document.lists() {
         let lead_in = document.lead_in(list[0].range.start).map_or("", |range| document.text(&range));
-        let title = Wording::of(&format!("{} {lead_in}", document.text(&list[0].heading)));
+        let head = document.outline.before(list[0].range.start).filter(|passage| passage.form == Form::TableHead);
+        let column = head.and_then(|head| document.text(&head.range).split('|').next()).unwrap_or_default();
+        let title = format!("{} {lead_in} {column}", document.text(&list[0].heading));
         let entries = list.iter().filter(|entry| matches!(entry.form, Form::Entry { is_nested: false, .. }));
-        found.push(Inventory {
-            title,
-            names: entries.filter_map(|entry| first_name(document.text(&entry.range))).collect(),
-        });
+        let names = entries.filter_map(|entry| first_name(document.text(&entry.range))).collect();
+        found.push(Inventory::new(document, &title, names));
     }
     for sentence in document.sentences() {
         if let Some((title, rest)) = document.text(&sentence).split_once([':', '：']) {
             let parts =
                 rest.split([',', '、', '，']).flat_map(|part| part.split(" and ")).flat_map(|part| part.split(" et "));
-            let names: Option<Vec<&str>> = parts.filter(|part| !part.trim().is_empty()).map(first_name).collect();
-            found.extend(names.map(|names| Inventory { title: Wording::of(title), names }));
+            let names: Option<Vec<&str>> = parts.filter(|part| !part.trim().is_empty()).map(only_name).collect();
+            found.extend(names.map(|names| Inventory::new(document, title, names)));
         }
     }
     found.retain(|inventory| inventory.names.len() > 1);
     found
+}
+
+/// The name that a part of a sentence consists of, apart from a remark in brackets.
+fn only_name(part: &str) -> Option<&str> {
+    first_name(part).filter(|_| part.split(['(', '（']).next().is_some_and(|bare| !bare.trim().contains(' ')))
 }
 
 /// The name that opens an entry, unless the entry opens with a sentence or a shell command.
@@ -106,27 +143,16 @@ fn first_name(entry: &str) -> Option<&str> {
 }
 
 fn gone(
-    subject: &Subject,
     document: &Document,
     inventory: &Inventory,
     noun: &str,
     own: &BTreeSet<String>,
+    known: &BTreeSet<String>,
 ) -> Vec<Draft> {
-    let workspace = subject.workspace;
-    let names =
-        workspace.skills.iter().map(|skill| &skill.name).chain(workspace.agents.iter().map(|agent| &agent.name));
-    let bundled = subject.facts.startup(None).bundled_skills.iter().map(|skill| &skill.name);
-    let mut known: BTreeSet<String> = names.chain(bundled).map(|name| name.to_lowercase()).collect();
-    known.extend(subject.documents.iter().filter_map(|other| other.field(&["name"])).map(|name| name.to_lowercase()));
-    // A command in a folder, or a plugin's, is often written without its prefix.
-    let is_known = |name: &str| {
-        known.iter().any(|other| other.rsplit(':').next() == name.rsplit(':').next())
-            || BUILT_IN.split(' ').any(|word| word == name)
-    };
     let is_gone = |name: &&&str| {
         !name.contains(':')
             && !name.starts_with(char::is_uppercase)
-            && !is_known(name)
+            && !known.contains(**name)
             && !Wording::of(document.text(&document.sentence_at(place_of(name, document).start)))
                 .has("plugin*|built in|builtin|global|user level|内置|插件")
     };

@@ -34,9 +34,12 @@ fn find(subject: &Subject) -> Vec<Draft> {
             let help = format!(
                 "put what only some work needs into a path rule or a skill{start}; an import would not make it cheaper"
             );
-            Place::line(document, document.line_of_sent(limit + 1))
-                .report(message, Fix::Move, help)
-                .stake(subject.tokens(&excess))
+            Place::line(
+                document,
+                document.line_of_sent(limit + 1 + excess.lines().take_while(|line| line.trim().is_empty()).count()),
+            )
+            .report(message, Fix::Move, help)
+            .stake(subject.tokens(&excess))
         })
     };
     subject.instructions().filter(|document| !document.is_path_rule()).filter_map(check).collect()

@@ -22,7 +22,7 @@ pub(super) const CHECK: Check = Check {
         the usual place after `autoMemoryDirectory` moved it.",
     why: "Claude Code files memory by the project's path. After a move or a renaming it starts an empty memory, and \
         says nothing of the old one.",
-    example: "~/.claude/projects/-home-me-old-shop/memory/MEMORY.md    the project is now ~/code/shop",
+    example: "~/.claude/projects/-home-me-old-shop/memory/MEMORY.md\n(the project is now ~/code/shop)",
     instead: "~/.claude/projects/-home-me-code-shop/memory/MEMORY.md",
     find,
 };

@@ -9,6 +9,7 @@ mod derivable_content;
 mod duplicate_content;
 mod fragile_rule;
 mod import_not_loaded;
+mod instructions_not_loaded;
 mod inventory_drift;
 mod long_instructions;
 mod memory_index_overflow;
@@ -44,7 +45,7 @@ pub(crate) struct Check {
     pub(super) find: fn(&Subject) -> Vec<Draft>,
 }
 
-pub(crate) static ALL: [Check; 29] = [
+pub(crate) static ALL: [Check; 30] = [
     long_instructions::CHECK,
     derivable_content::CHECK,
     duplicate_content::CHECK,
@@ -54,6 +55,7 @@ pub(crate) static ALL: [Check; 29] = [
     conflicting_rules::CHECK,
     shouting::CHECK,
     import_not_loaded::CHECK,
+    instructions_not_loaded::CHECK,
     rule_always_loads::CHECK,
     rule_matches_nothing::CHECK,
     bad_front_matter::CHECK,

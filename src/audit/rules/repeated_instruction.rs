@@ -1,3 +1,4 @@
+use std::cell::LazyCell;
 use std::collections::{BTreeSet, HashSet};
 use std::path::Path;
 
@@ -5,7 +6,7 @@ use super::Check;
 use crate::audit::draft::{Draft, Place};
 use crate::audit::likeness::{Fingerprint, Seen};
 use crate::audit::subject::Subject;
-use crate::audit::wording::Wording;
+use crate::audit::wording::{Wording, is_among};
 use crate::extract::Quote;
 use crate::model::text::quoted;
 use crate::report::audit::{Fix, Rule, Severity};
@@ -23,6 +24,7 @@ pub(super) const CHECK: Check = Check {
 };
 
 const FEWEST_SESSIONS: usize = 3;
+const COURTESIES: &str = "please remember reminder again also and to always stp svp rappel et toujours 请";
 
 struct Habit<'a> {
     latest: (&'a Path, &'a Quote),
@@ -38,14 +40,20 @@ fn find(subject: &Subject) -> Vec<Draft> {
             time.is_some_and(|time| time.subsec_nanosecond() != 0 && !typings.insert((time, quote.text.clone())))
         };
         for (quote, _) in session.instructions.iter().filter(|(quote, time)| !is_copy(quote, *time)) {
-            let print = Fingerprint::of(&quote.text);
+            let print = Fingerprint::of(&without_courtesies(&quote.text));
             match habits.like_mut(&print) {
                 Some(habit) => drop(habit.sessions.insert(number)),
                 None => habits.add(print, Habit { latest: (&session.path, quote), sessions: [number].into() }),
             }
         }
     }
-    let is_due = |habit: &Habit| habit.sessions.len() >= FEWEST_SESSIONS && !is_written(subject, &habit.latest.1.text);
+    let written = LazyCell::new(|| {
+        let documents = subject.documents.iter().filter(|document| document.is_always_loaded());
+        let passages =
+            documents.flat_map(|document| document.outline.passages.iter().map(|it| document.text(&it.range)));
+        passages.map(|text| Wording::of(text).words().map(str::to_owned).collect()).collect::<Vec<HashSet<_>>>()
+    });
+    let is_due = |habit: &Habit| habit.sessions.len() >= FEWEST_SESSIONS && !is_written(&written, &habit.latest.1.text);
     let report = |Habit { latest: (path, quote), sessions }| {
         let message = format!("you typed {} in {} sessions", quoted(&quote.text, 80), sessions.len());
         Place::quoting(path, quote.line, &quote.text, 0..quote.text.len()).report(
@@ -57,15 +65,14 @@ fn find(subject: &Subject) -> Vec<Draft> {
     habits.into_values().filter(is_due).map(report).collect()
 }
 
-/// Whether a passage of a file that always loads has nearly all its words.
-fn is_written(subject: &Subject, instruction: &str) -> bool {
+fn without_courtesies(instruction: &str) -> String {
     let wording = Wording::of(instruction);
-    let wanted: HashSet<&str> =
-        wording.words().filter(|word| !["please", "remember", "and", "always"].contains(word)).collect();
-    subject.documents.iter().filter(|document| document.is_always_loaded()).any(|document| {
-        document.outline.passages.iter().any(|passage| {
-            let own = Wording::of(document.text(&passage.range));
-            own.words().filter(|word| wanted.contains(word)).collect::<HashSet<_>>().len() * 4 >= wanted.len() * 3
-        })
-    })
+    wording.words().filter(|word| !is_among(word, COURTESIES)).collect::<Vec<_>>().join(" ")
+}
+
+/// Whether one of these passages has nearly all its words.
+fn is_written(passages: &[HashSet<String>], instruction: &str) -> bool {
+    let instruction = without_courtesies(instruction);
+    let wanted: HashSet<&str> = instruction.split(' ').collect();
+    passages.iter().any(|own| wanted.iter().filter(|word| own.contains(**word)).count() * 4 >= wanted.len() * 3)
 }

@@ -35,17 +35,22 @@ pub(super) const WITHOUT_TEST: Check = Check {
 
 const WEIGHT_FOR_A_HOOK: usize = 3;
 const ENFORCED: &str = "hook|hooked|promoted|enforced|automated|promu*|automatise*|钩子|已自动化";
+const NOT_YET: &str = "no|none|false|not|candidat*|to|todo|needs|needed|proposed|non|aucun|pas|a faire|无|待|未";
 
 fn mistakes<'a>(subject: &'a Subject) -> impl Iterator<Item = (&'a Document, usize)> {
+    // Some keep such notes among their rules, so that the team has them.
     subject
         .notes()
+        .chain(subject.instructions().filter(|document| document.entry(&STATUS).is_some()))
         .filter(|note| !memory::is_retired(subject, note))
         .filter_map(|note| Some((note, memory::weight(note)?)))
 }
 
 fn promote(subject: &Subject) -> Vec<Draft> {
     let has_hook = |note: &Document| {
-        note.field(&["hook"]).is_some() || Wording::of(&note.field(&STATUS).unwrap_or_default()).has(ENFORCED)
+        let states = [note.field(&["hook"]).map(|name| format!("hook {name}")), note.field(&STATUS)];
+        let is_enforced = |state: Wording| state.has(ENFORCED) && !state.has(NOT_YET);
+        states.iter().flatten().map(|state| Wording::of(state)).any(is_enforced)
     };
     let report = |(note, weight): (&Document, usize)| {
         let message = format!("this mistake was made {weight} times; a hook would not rely on memory");

@@ -79,14 +79,13 @@ fn failed_scope(rule: &Document) -> Option<(usize, String, &'static str)> {
         let help = "make --- the very first line, and close the front matter with another";
         return yaml.lines().any(has_key).then(|| (line, "its front matter is not recognised".to_owned(), help));
     }
-    let (key, value) = front_matter.values.iter().find(|(key, _)| has_key(&format!("{key}:")))?;
+    let key = front_matter.values.keys().find(|key| has_key(&format!("{key}:")))?;
     let line = front_matter.line_of(key, &rule.source).unwrap_or(1);
     let patterns = PathPatterns::new(front_matter.strings(key));
     let means_all = front_matter.is_true("alwaysApply")
         || front_matter.strings(key).any(|pattern| ["**", "**/*", "*"].contains(&pattern.trim()));
     match key.as_str() {
         _ if means_all => None,
-        "paths" if value.as_array().is_some_and(Vec::is_empty) => None,
         "paths" => Some((line, "its paths holds no pattern".to_owned(), "list the patterns as quoted strings")),
         _ => patterns
             .is_scoped()

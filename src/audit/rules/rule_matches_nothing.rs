@@ -89,9 +89,13 @@ fn could_match(subject: &Subject, document: &Document, pattern: &str) -> bool {
     // The listing leaves out what git ignores and does not follow links.
     let sample = format!("{base}{}", pattern.trim_start_matches('/').replace("**/", "").replace('*', "x"));
     let start = document.base.join(fixed_start(pattern));
+    // A pattern without a slash in it matches at any depth.
+    let is_anchored = pattern.trim_end_matches("/**").trim_end_matches('/').contains('/');
+    let folder = listing.relative(&start).filter(|_| is_anchored);
+    let candidates = folder.map_or(&listing.files[..], |it| listing.files_below(subject.respelt(&it).unwrap_or(&it)));
     !patterns.is_scoped()
         || !listing.is_complete
-        || listing.files.iter().filter_map(|file| file.strip_prefix(&base)).any(|file| patterns.matches(file))
+        || candidates.iter().filter_map(|file| file.strip_prefix(&base)).any(|file| patterns.matches(file))
         || subject
             .within_project(&subject.root, &sample)
             .is_none_or(|sample| listing.ignores(&sample) || listing.is_in_empty_folder(&sample))

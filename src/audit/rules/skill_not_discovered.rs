@@ -1,17 +1,25 @@
+use std::cell::LazyCell;
+use std::collections::HashSet;
+use std::path::Path;
+
 use super::Check;
 use crate::audit::document::{Document, Kind};
 use crate::audit::draft::{Draft, Place};
 use crate::audit::subject::Subject;
+use crate::audit::wording::Wording;
 use crate::model::paths;
 use crate::model::text::named;
+use crate::read::files;
 use crate::read::workspace::Cause;
+use crate::read::workspace::front_matter::FrontMatter;
+use crate::read::workspace::tree::{Disk, Tree};
 use crate::report::audit::{Fix, Rule, Severity};
 
 pub(super) const CHECK: Check = Check {
     rule: Rule::SkillNotDiscovered,
     severity: Severity::Error,
     summary: "A skill in a layout that Claude Code does not read",
-    what: "A flat file in `.claude/skills`, a `SKILL.md` one folder too deep, or a `skill.md` in lower case. A file \
+    what: "A flat file in `.claude/skills`, a `SKILL.md` one folder too deep, or under another name, such as `skill.md`. A file \
         without front matter that another file points to is taken for a plain document. A skill or command that \
         loses its name to another is a note.",
     why: "Claude Code lists exactly `skills/NAME/SKILL.md`. Anything else is passed over without a word.",
@@ -21,6 +29,11 @@ pub(super) const CHECK: Check = Check {
 };
 
 fn find(subject: &Subject) -> Vec<Draft> {
+    let named_files = LazyCell::new(|| {
+        let is_break = |character: char| !character.is_alphanumeric() && !"-_.".contains(character);
+        let words = subject.documents.iter().flat_map(|document| document.source.split(is_break));
+        words.map(|word| word.trim_end_matches('.')).filter(|word| word.ends_with(".md")).collect::<HashSet<_>>()
+    });
     let check = |document: &Document| {
         let reason = subject.workspace.reason(&document.load)?;
         let report = |help: String| {
@@ -28,12 +41,9 @@ fn find(subject: &Subject) -> Vec<Draft> {
             Place::line(document, 1).report(message, Fix::Move, help).stake(subject.tokens(document.body()))
         };
         match document.load.cause()? {
-            Cause::Misplaced(_) if !is_plain_document(subject, document) => {
+            Cause::Misplaced(_) if !is_plain_document(document, &named_files) => {
                 let skills = document.path.ancestors().find(|folder| folder.ends_with("skills"))?;
-                Some(report(format!(
-                    "move it to {}",
-                    named(&subject.short(&skills.join(&document.name).join("SKILL.md")))
-                )))
+                Some(report(move_it(subject, skills, &document.name)))
             }
             Cause::Shadowed(_) => {
                 Some(report("rename one of the two, or delete this one".to_owned()).severity(Severity::Note))
@@ -46,24 +56,48 @@ fn find(subject: &Subject) -> Vec<Draft> {
         .iter()
         .filter(|document| matches!(document.kind, Kind::Skill | Kind::Command))
         .filter_map(check)
+        .chain(misnamed(subject))
         .collect()
 }
 
-fn is_plain_document(subject: &Subject, document: &Document) -> bool {
+/// Skills with another name than SKILL.md, or beside the folder `skills`.
+fn misnamed(subject: &Subject) -> Vec<Draft> {
+    let dot_folder = subject.workspace.cwd.join(".claude");
+    let mut folders = Disk.children(&dot_folder.join("skills"));
+    folders.retain(|folder| !subject.exists(&folder.join("SKILL.md")));
+    folders.extend(Disk.children(&dot_folder.join("skill")));
+    let check = |folder: &Path| {
+        let name = folder.file_name()?.to_string_lossy();
+        let meant = ["SKILL.md", "SKILLS.md", "skills.md", "index.md", "README.md", &format!("{name}.md")];
+        let is_unread = |path: &std::path::PathBuf| subject.document(path).is_none() && !is_set_aside(path);
+        let (path, text) = meant.iter().map(|file| folder.join(file)).filter(is_unread).find_map(|path| {
+            let text = files::read_text(&path).ok()?;
+            FrontMatter::parse(&text).text("description").map(|_| (path, text))
+        })?;
+        let message = format!("{} is not listed: the client only reads skills/NAME/SKILL.md", named(&name));
+        let help = move_it(subject, &dot_folder.join("skills"), &name);
+        Some(Place::quoting(&path, 1, "---", 0..3).report(message, Fix::Move, help).stake(subject.tokens(&text)))
+    };
+    folders.iter().filter_map(|folder| check(folder)).collect()
+}
+
+fn move_it(subject: &Subject, skills: &Path, name: &str) -> String {
+    format!("move it to {}", named(&subject.short(&skills.join(name).join("SKILL.md"))))
+}
+
+fn is_set_aside(path: &Path) -> bool {
+    path.iter().rev().take_while(|part| *part != "skills" && *part != "skill").any(|part| {
+        let part = part.to_string_lossy();
+        part.starts_with('_') || Wording::of(&part).has("archive*|disabled|deprecated|template*")
+    })
+}
+
+fn is_plain_document(document: &Document, named_files: &HashSet<&str>) -> bool {
     let path = paths::text(&document.path);
     let name = paths::file_name(&path);
-    let is_set_aside = document.path.iter().rev().take_while(|part| *part != "skills").any(|part| {
-        let part = part.to_string_lossy().to_lowercase();
-        part.starts_with('_')
-            || ["archive", "disabled", "deprecated", "template"]
-                .iter()
-                .any(|word| part.trim_end_matches(['s', 'd']) == word.trim_end_matches('d'))
-    });
-    let is_pointed_to =
-        || subject.documents.iter().any(|other| other.path != document.path && other.source.contains(name));
     let is_flat = !name.eq_ignore_ascii_case("SKILL.md");
-    is_set_aside
+    is_set_aside(&document.path)
         || (is_flat
             && !document.front_matter.is_present()
-            && (!document.name.contains(char::is_lowercase) || is_pointed_to()))
+            && (!document.name.contains(char::is_lowercase) || named_files.contains(name)))
 }

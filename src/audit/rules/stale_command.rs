@@ -74,7 +74,7 @@ impl<'a> Call<'a> {
             ["just", task, ..] => (Runner::Just, task.split("::").next()?, false),
             _ => return None,
         };
-        let is_name = task.starts_with(|character: char| character.is_ascii_lowercase())
+        let is_name = task.starts_with(|character: char| character.is_ascii_alphabetic())
             && task.ends_with(|character: char| character.is_ascii_alphanumeric())
             && task.chars().all(|character| character.is_ascii_alphanumeric() || "-_:".contains(character));
         let is_elsewhere =
@@ -86,14 +86,20 @@ impl<'a> Call<'a> {
         if tasks.is_partial || tasks.has(self.task) {
             return false;
         }
+        // `make TARGET` stands for any.
+        if self.task.starts_with(char::is_uppercase) {
+            return tasks.names.iter().any(|name| name.eq_ignore_ascii_case(self.task));
+        }
         if !tasks.has_file {
             return subject.removed().iter().any(|path| self.runner.owns(path));
         }
+        // A package may name its program as it likes, and likes it short: `vp`, `ng`.
         let is_program = || {
-            tasks
-                .packages
-                .iter()
-                .any(|package| package.split(['@', '/', '-']).any(|part| self.task.split('-').next() == Some(part)))
+            (self.task.len() <= 3 && !matches!(self.task, "dev" | "fmt" | "e2e"))
+                || tasks
+                    .packages
+                    .iter()
+                    .any(|package| package.split(['@', '/', '-']).any(|part| self.task.split('-').next() == Some(part)))
         };
         // Make also builds a file from its source without a rule.
         let is_file = || self.runner == Runner::Make && subject.has_path_ending(self.task);
@@ -108,13 +114,16 @@ fn report(document: &Document, call: &Call, tasks: &Tasks) -> Draft {
         Runner::Just => "justfile has a recipe",
         Runner::Mise => "mise file has a task",
     };
-    let names = || tasks.names.iter().map(String::as_str);
+    // `test` for `test:unit`, and the other way round.
     let related = || {
-        names().find(|name| {
-            call.task.split([':', '-']).next() == Some(name) || name.split([':', '-']).next() == Some(call.task)
-        })
+        let stem = tasks.names.get(call.task.split([':', '-']).next()?);
+        let longer = |mark| {
+            let start = format!("{}{mark}", call.task);
+            tasks.names.range(start.clone()..).next().filter(|name| name.starts_with(&start))
+        };
+        stem.or_else(|| longer(':')).or_else(|| longer('-')).map(String::as_str)
     };
-    let help = match nearest(call.task, names()).or_else(related) {
+    let help = match nearest(call.task, tasks.names.iter().map(String::as_str)).or_else(related) {
         Some(name) => format!("did you mean {}?", named(name)),
         None => "name the task that took its place, or delete the line".to_owned(),
     };

@@ -20,7 +20,7 @@ pub(super) const CHECK: Check = Check {
     what: "A path in a link, a code span, a sentence or a shell block that is not in the project. The hint names a \
         near match: another case, `’` for `'`, or the same name in another folder. Paths that git ignores, patterns, \
         examples and files that the text says to create are left alone. A bare name is reported only if it is \
-        misspelt or git saw it removed. Skills, commands, agents and memory may speak of other projects or of the \
+        misspelt, git saw it removed, or the text says to read it. Skills, commands, agents and memory may speak of other projects or of the \
         past, so there it takes more evidence.",
     why: "The model trusts the path, fails to open it and searches, or creates the file again in its old place.",
     example: "Rounding lives in `src/money.ts`.",
@@ -29,10 +29,15 @@ pub(super) const CHECK: Check = Check {
 };
 
 /// Folders that any project may have had.
-const USUAL_FOLDERS: &str = "src lib app docs doc test tests scripts config packages .claude .github";
-/// Parts of a path that tools make, or that stand for any name.
-const NEVER_LISTED: &str = "node_modules dist build target out bin obj coverage vendor venv .venv .git .next tmp temp logs \
-    path foo bar baz x y xx xxx name file filename example myfile something";
+const USUAL_FOLDERS: &str = "src lib app apps docs doc notes test tests spec scripts config packages crates api server \
+    backend frontend web db migrations tools cmd internal pkg services components utils infra deploy legacy .claude .github";
+/// Folders that tools make.
+const MADE_FOLDERS: &str = "node_modules dist build target out obj coverage vendor venv .venv .git .next tmp temp logs";
+/// What stands for any name: as a whole part of a path, and as a word in one.
+const MADE_UP_NAMES: &str = "path x X file filename example module component";
+const MADE_UP_WORDS: &str = "my your some foo bar baz xx xxx yyyy nnn name feature";
+/// This many files are searched for a like name.
+const MOST_NEIGHBOURS: usize = 300;
 
 /// How sure it is that the text means a path of this project.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -123,12 +128,17 @@ fn judge(subject: &Subject, document: &Document, mention: &Mention) -> Option<Dr
         return None;
     }
     let respelt = readings.iter().find_map(|reading| subject.respelt(reading));
-    if let Some(real) = respelt
-        .filter(|_| has_extension(path) && (path.contains('/') || !mentions::is_hypothetical(document, &mention.range)))
-    {
+    let is_named =
+        || path.contains('/') || (has_extension(path) && !mentions::is_hypothetical(document, &mention.range));
+    if let Some(real) = respelt.filter(|_| is_named()) {
         return Some(place().report(missing, Fix::Update, format!("it is spelt {}", named(real))));
     }
-    let was_removed = readings.iter().any(|reading| subject.was_removed(reading));
+    // A bare name may be any project's, or no file at all: `docs/` is also a prefix for branches.
+    let is_specific = path.contains('/')
+        || (document.is_instructions()
+            && (has_extension(path) || !mentions::is_hypothetical(document, &mention.range)));
+    let was_removed =
+        (is_specific || mention.kind == Kind::Link) && readings.iter().any(|reading| subject.was_removed(reading));
     let is_claimed = || {
         !is_placeholder(path)
             && is_claim(subject, document, mention, &readings)
@@ -159,17 +169,22 @@ fn is_there_in_other_words(subject: &Subject, path: &str) -> bool {
 
 fn is_placeholder(path: &str) -> bool {
     let is_generic = |part: &str| {
-        let stem = part.split('.').next().unwrap_or_default().to_lowercase();
-        let is_made_up = ["my", "your", "some", "xxx", "yyyy", "nnn", "foo"]
+        let stem = part.split('.').next().unwrap_or_default();
+        let is_made_up = |word: &str| {
+            is_among(&word.to_lowercase(), MADE_UP_WORDS)
+                || ["YYYY", "NN", "XX", "Xxx"].iter().any(|mark| word.contains(mark))
+        };
+        let is_mine = ["My", "Your"]
             .iter()
-            .any(|start| stem.split(['-', '_']).any(|word| word == *start));
-        is_made_up
-            || is_among(part, NEVER_LISTED) && part != "build"
-            || is_among(&stem, "foo bar x xx xxx name file example")
-            || stem.ends_with("name")
+            .any(|start| stem.strip_prefix(start).is_some_and(|rest| rest.starts_with(char::is_uppercase)));
+        is_among(part, MADE_FOLDERS)
+            || is_among(stem, MADE_UP_NAMES)
+            || stem.split(['-', '_']).any(is_made_up)
+            || is_mine
+            || stem.ends_with("Name")
             || part.contains(".local")
     };
-    path.starts_with("build/") || path.split('/').any(is_generic)
+    path.split('/').any(is_generic)
 }
 
 /// Whether the shape of a missing path, with no history behind it, is enough to say that it should be here.
@@ -178,15 +193,18 @@ fn is_claim(subject: &Subject, document: &Document, mention: &Mention, readings:
     if mention.kind == Kind::Link {
         return has_extension(path) || path.ends_with('/');
     }
+    if !path.contains('/') {
+        let is_sent_there = || path.ends_with(".md") && mentions::is_pointed_to(document, &mention.range);
+        return document.is_instructions() && subject.paths_named(path).is_empty() && is_sent_there();
+    }
     let Some((top, rest)) = path.split_once('/').filter(|_| has_extension(path) || path.ends_with('/')) else {
         return false;
     };
     let is_folder = |folder: &Path| subject.exists(folder);
     if !document.is_instructions() && !document.is_memory() {
-        return has_extension(path)
-            && readings
-                .iter()
-                .any(|reading| reading.contains('/') && is_folder(&subject.root.join(paths::parent(reading))));
+        let is_deep = |reading: &&String| reading.matches('/').count() > 1;
+        let has_folder = |reading: &String| is_folder(&subject.root.join(paths::parent(reading)));
+        return has_extension(path) && readings.iter().filter(is_deep).any(has_folder);
     }
     let is_anchored = top != ".." && [&document.base, &subject.root].iter().any(|base| is_folder(&base.join(top)));
     !rest.is_empty() && (is_anchored || (document.is_instructions() && is_among(top, USUAL_FOLDERS)))
@@ -199,10 +217,9 @@ fn successor<'a>(subject: &'a Subject, readings: &[String]) -> Option<&'a str> {
         return Some(only);
     }
     readings.iter().find_map(|reading| {
-        let (files, folder) = (&subject.listing().files, paths::parent(reading));
-        let from = files.partition_point(|file| file.as_str() < folder);
-        let siblings: Vec<&String> =
-            files[from..].iter().take(2000).filter(|file| paths::parent(file) == folder).collect();
+        let folder = paths::parent(reading);
+        let below = subject.listing().files_below(folder).iter().take(MOST_NEIGHBOURS);
+        let siblings: Vec<&String> = below.filter(|file| paths::parent(file) == folder).collect();
         let like = nearest(name, siblings.iter().map(|file| paths::file_name(file)))?;
         siblings.into_iter().find(|file| paths::file_name(file) == like).map(String::as_str)
     })

@@ -1,10 +1,11 @@
 //! What git remembers of a project's files. Without git or a repository it remembers nothing.
 
+use std::collections::HashMap;
 use std::path::Path;
 use std::process::{Command, Stdio};
 
-/// How far back deletions are looked for.
-const MOST_COMMITS: &str = "--max-count=3000";
+/// How far back changes are looked for.
+const MOST_COMMITS: &str = "--max-count=1000";
 
 /// One commit's change to one file.
 #[derive(Clone, Copy, Debug)]
@@ -15,22 +16,29 @@ pub(crate) struct Change {
 
 /// The paths, relative to `root`, that a commit or the work tree removed.
 pub(crate) fn removed_paths(root: &Path) -> Vec<String> {
-    let committed =
-        git(root, &["log", MOST_COMMITS, "--no-renames", "--diff-filter=D", "--name-only", "--format=", "-z"]);
+    let log = git(root, &["log", MOST_COMMITS, "--no-renames", "--name-status", "--format=", "-z"]);
+    let fields: Vec<&str> = log.split('\0').map(str::trim).collect();
+    let committed = fields.windows(2).filter(|pair| pair[0] == "D").map(|pair| pair[1]);
     let tracked = git(root, &["ls-files", "-z"]);
     let uncommitted = tracked.split('\0').filter(|path| root.join(path).symlink_metadata().is_err());
-    committed.split('\0').map(str::trim).chain(uncommitted).filter(|path| !path.is_empty()).map(str::to_owned).collect()
+    committed.chain(uncommitted).map(str::to_owned).collect()
 }
 
-/// The latest changes to a file, newest first.
-pub(crate) fn changes(root: &Path, relative: &str, most: usize) -> Vec<Change> {
-    let most = format!("--max-count={most}");
-    let log = git(root, &["log", &most, "--no-renames", "--no-textconv", "--numstat", "--format=", "--", relative]);
-    let change = |line: &str| {
-        let mut counts = line.split('\t').map(str::parse);
-        Some(Change { added: counts.next()?.ok()?, removed: counts.next()?.ok()? })
-    };
-    log.lines().filter_map(change).collect()
+/// The changes to each of these files, newest first.
+pub(crate) fn changes(root: &Path, files: &[&str]) -> HashMap<String, Vec<Change>> {
+    let mut changes: HashMap<String, Vec<Change>> = HashMap::new();
+    if files.is_empty() {
+        return changes;
+    }
+    let options = ["log", MOST_COMMITS, "--no-renames", "--no-textconv", "--numstat", "--format=", "-z", "--"];
+    for record in git(root, &[&options, files].concat()).split('\0') {
+        if let [added, removed, path] = record.trim_start().splitn(3, '\t').collect::<Vec<_>>()[..]
+            && let (Ok(added), Ok(removed)) = (added.parse(), removed.parse())
+        {
+            changes.entry(path.to_owned()).or_default().push(Change { added, removed });
+        }
+    }
+    changes
 }
 
 /// A repository's settings can name programs and remotes; none of them may be reached.

@@ -9,9 +9,12 @@ use crate::model::size;
 use crate::model::text::{cut_end, cut_start, plural};
 use crate::report::audit::{Audit, Explanation, Explanations, Finding, Memory, Quiz, QuizItem, Severity, Snippet};
 
-/// Findings of one rule beyond this many get a line each instead of a snippet.
-const IN_FULL: usize = 3;
-/// And beyond this many they are only counted.
+/// From this many findings on, a table of the rules comes first.
+const FEWEST_FOR_A_TABLE: usize = 6;
+/// Up to this many findings are all shown with their snippets. Of more, only the first few of each rule are.
+const MOST_IN_FULL: usize = 20;
+const IN_FULL_OF_A_RULE: usize = 2;
+/// The others get a line each, and beyond this many they are only counted.
 const LISTED: usize = 20;
 
 impl Draw for Audit {
@@ -28,7 +31,12 @@ impl Draw for Audit {
                 None => groups.push(vec![finding]),
             }
         }
-        groups.iter().for_each(|group| draw_group(group, &self.project, screen));
+        if self.findings.len() >= FEWEST_FOR_A_TABLE {
+            screen.blank();
+            screen.table(2, &groups.iter().map(|group| overview_row(group)).collect::<Vec<_>>());
+        }
+        let in_full = screen.rows(if self.findings.len() > MOST_IN_FULL { IN_FULL_OF_A_RULE } else { MOST_IN_FULL });
+        groups.iter().for_each(|group| draw_group(group, in_full, &self.project, screen));
         if let Some(first) = self.findings.first() {
             screen.blank();
             screen.paragraph(0, DIM, "What a rule means, and how to turn it off:");
@@ -78,26 +86,42 @@ fn style_of(severity: Severity) -> Style {
     }
 }
 
-fn draw_group(group: &[&Finding], project: &str, screen: &mut Screen) {
-    let in_full = if group[0].severity == Severity::Note { 1 } else { IN_FULL };
-    let (first, rest) = group.split_at(screen.rows(in_full).min(group.len()));
+fn overview_row(group: &[&Finding]) -> Vec<Cell> {
+    let (rule, level) = (group[0].rule, group[0].severity);
+    let tokens = group.iter().filter_map(|finding| finding.tokens).reduce(|sum, tokens| sum + tokens);
+    let stake = tokens.map(|tokens| format!("{} tokens at stake", size::short(tokens))).unwrap_or_default();
+    vec![
+        Cell::right(group.len().to_string()),
+        Cell::left(level.label()).styled(style_of(level)),
+        Cell::left(rule.to_string()),
+        Cell::right(stake).styled(DIM),
+    ]
+}
+
+fn draw_group(group: &[&Finding], in_full: usize, project: &str, screen: &mut Screen) {
+    let (first, rest) = group.split_at(if group.len() - 1 <= in_full { group.len() } else { in_full });
     first.iter().for_each(|finding| draw_finding(finding, project, screen));
     if rest.is_empty() {
         return;
     }
     screen.blank();
     let (rule, level) = (group[0].rule, group[0].severity);
-    screen.paragraph(
-        0,
-        style_of(level),
-        &format!("{}[{rule}]: {} more; --verbose shows each in full", level.label(), rest.len()),
-    );
-    let row = |finding: &&Finding| {
-        let place = format!("{}:{}", screen.short_path(&finding.path, project), finding.line);
-        vec![Cell::path(place), Cell::text(&finding.message).styled(DIM)]
-    };
-    let rows: Vec<Vec<Cell>> = rest.iter().take(LISTED).map(row).collect();
-    screen.table(2, &rows);
+    let title = format!("{}[{rule}]: {} more; --verbose shows each in full", level.label(), rest.len());
+    screen.paragraph(0, style_of(level), &title);
+    for finding in rest.iter().take(LISTED) {
+        // A path stays whole, so that it can be clicked.
+        let place = format!("{}:{}:", screen.short_path(&finding.path, project), finding.line);
+        let line = format!("{place} {}", finding.message);
+        if line.width() + 2 <= screen.width {
+            screen.verbatim(2, PLAIN, &line);
+        } else {
+            screen.verbatim(2, PLAIN, &place);
+            screen.paragraph(4, PLAIN, &finding.message);
+        }
+    }
+    if rest.len() > LISTED {
+        screen.paragraph(2, DIM, &format!("and {} others", rest.len() - LISTED));
+    }
 }
 
 fn draw_finding(finding: &Finding, project: &str, screen: &mut Screen) {
@@ -184,7 +208,9 @@ fn draw_page(page: &Explanation, screen: &mut Screen) {
     let ways = [
         ("One line", format!("<!-- ctxplan: ignore {} --> above it", page.rule)),
         ("One file", format!("<!-- ctxplan: ignore-file {} -->", page.rule)),
-        ("Everywhere", format!("ignore = [\"{}\"] under [audit] in ctxplan.toml", page.rule)),
+        ("Some files", format!("\"docs/**\" = [\"{}\"] under [audit.per_file_ignores]", page.rule)),
+        ("Everywhere", format!("ignore = [\"{}\"] under [audit]", page.rule)),
     ];
     screen.table(2, &ways.map(|(scope, way)| vec![Cell::left(scope), Cell::wrapped(way)]));
+    screen.paragraph(2, DIM, "The last two go in ctxplan.toml.");
 }

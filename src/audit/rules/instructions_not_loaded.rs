@@ -1,0 +1,34 @@
+use super::Check;
+use crate::audit::document::{Document, Kind};
+use crate::audit::draft::{Draft, Place};
+use crate::audit::subject::Subject;
+use crate::read::workspace::Cause;
+use crate::report::audit::{Fix, Rule, Severity};
+
+pub(super) const CHECK: Check = Check {
+    rule: Rule::InstructionsNotLoaded,
+    severity: Severity::Warning,
+    summary: "An instruction file that Claude Code passes over",
+    what: "A CLAUDE.md or AGENTS.md whose name is in another case, a CLAUDE.local.md inside `.claude`, and an \
+        instruction file or rule of more than 4 MiB.",
+    why: "Claude Code starts without the file and says nothing. A name in the wrong case may work on your disk and fail \
+        on a colleague's or in CI.",
+    example: "claude.md",
+    instead: "CLAUDE.md",
+    find,
+};
+
+fn find(subject: &Subject) -> Vec<Draft> {
+    // Beside real instructions, `agents.md` is a page about agents.
+    let is_page = |document: &Document| document.path.ends_with("agents.md") && subject.instructions().next().is_some();
+    let check = |document: &Document| {
+        let (help, tokens) = match (document.kind, document.load.cause()?) {
+            (Kind::Instructions, Cause::Misplaced(_)) => ("rename the file", Some(subject.tokens(&document.source))),
+            (Kind::Instructions | Kind::Rule, Cause::TooLarge(_)) => ("keep the orders, and point to the rest", None),
+            _ => return None,
+        };
+        let message = format!("this file is not loaded: {}", subject.workspace.reason(&document.load)?);
+        Some(Place::line(document, 1).report(message, Fix::Move, help).stake(tokens))
+    };
+    subject.documents.iter().filter(|document| !is_page(document)).filter_map(check).collect()
+}
