@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use jiff::Timestamp;
+
 use super::events::{Restored, Rule};
 use super::skills::SkillFate;
 use super::slots::{FileFate, FileLoss};
@@ -41,6 +43,8 @@ pub(crate) struct Forecast {
     pub(crate) unknown_times: usize,
     /// All that holds a slot, and whether as a rule.
     pub(super) winners: Vec<(String, bool)>,
+    /// When the compaction happens, if in the past.
+    pub(super) time: Option<Timestamp>,
 }
 
 impl Forecast {

@@ -97,7 +97,16 @@ impl Ledger {
             .count();
         files.retain(|file| rule_of(file).is_none_or(|rule| rule.loss.is_some() && file.loss.is_none()));
         let skills = self.skills.pack(moment.facts);
-        Forecast { rules, skills, files, plan_file: self.plan_file.clone(), tail_from, unknown_times, winners }
+        Forecast {
+            rules,
+            skills,
+            files,
+            plan_file: self.plan_file.clone(),
+            tail_from,
+            unknown_times,
+            winners,
+            time: moment.horizon,
+        }
     }
 
     /// Carries out a compaction as forecast.
@@ -118,7 +127,7 @@ impl Ledger {
 
     /// Carries out a compaction whose [`Event::Restored`] will follow: only the tail stays.
     pub(crate) fn compact_as_recorded(&mut self, forecast: &Forecast) {
-        self.slots.compacted();
+        self.slots.compacted(forecast.time);
         self.skills.compacted();
         self.rules = forecast
             .rules

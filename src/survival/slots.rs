@@ -96,6 +96,7 @@ pub(super) struct Slots {
     entries: HashMap<String, Entry>,
     /// The list as it was at the last compaction, from which a recorded winner is taken.
     former: HashMap<String, Entry>,
+    compacted_at: Option<Timestamp>,
     moves: i64,
     is_reversed: bool,
     /// The client reverses its list whenever it gathers attachments, before it loads rules.
@@ -155,16 +156,22 @@ impl Slots {
     }
 
     /// Empties the list; the winners come back through [`Self::carry_over`].
-    pub(super) fn compacted(&mut self) {
-        *self = Self { former: std::mem::take(&mut self.entries), moves: self.moves, ..Self::default() };
+    pub(super) fn compacted(&mut self, time: Option<Timestamp>) {
+        *self = Self {
+            former: std::mem::take(&mut self.entries),
+            compacted_at: time,
+            moves: self.moves,
+            ..Self::default()
+        };
     }
 
+    /// The client looks at each winner again, so it takes the time that its file had at the compaction.
     pub(super) fn carry_over(&mut self, path: &str, as_rule: bool, line: usize) {
         let former = self.former.remove(path);
-        let entry = self.enter(path, if as_rule { Seen::Rule } else { Seen::Read }, None, line);
+        let time = self.compacted_at.or(former.as_ref().and_then(|former| former.seen_at));
+        let entry = self.enter(path, if as_rule { Seen::Rule } else { Seen::Read }, time, line);
         if let Some(former) = former {
-            let seen = if former.seen == Seen::Resumed { Seen::Resumed } else { entry.seen };
-            *entry = Entry { seen, place: entry.place, read_on: None, ..former };
+            (entry.written_at, entry.bytes, entry.line) = (former.written_at, former.bytes, former.line);
         }
         entry.is_fresh = false;
     }

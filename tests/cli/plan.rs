@@ -101,6 +101,17 @@ fn a_cut_skill_shows_the_orders_below_the_cut() {
 }
 
 #[test]
+fn a_skill_invoked_again_after_a_compaction_keeps_its_text() {
+    let home = Home::new();
+    let mut session = Session::new(&home);
+    session.prompt("Release.").skill("release", &"Tag it. ".repeat(500)).reply("Done.").compact("manual", "Summary.");
+    let pointer = json!([{"type": "text", "text": "Skill /release was loaded earlier."}]);
+    session.prompt("Again.").skill("release", "").records.last_mut().unwrap()["message"]["content"] = pointer;
+    let plan = home.json(&["plan", &session.reply("Done.").save(&home)]);
+    assert!(row(&plan, "skill", "release")["tokens_after"].as_u64() > Some(1000));
+}
+
+#[test]
 fn advice_weighs_the_state_of_the_work() {
     let home = Home::new();
     let advice = |context: u64, finish: &dyn Fn(&mut Session)| {

@@ -271,7 +271,9 @@ fn each_simulated_compaction_loses_its_rules_and_cuts_its_skills() {
     for round in 0..3 {
         // The rule is needed again in the last round only.
         session.read(if round == 2 { "src/pay/b.rs" } else { "README.md" }, "b");
-        (0..5).for_each(|file| drop(session.edit(&format!("src/{round}-{file}.rs"))));
+        for file in 0..5 {
+            session.edit(&format!("src/{round}-{file}.rs"));
+        }
         session.context += 140_000;
         session.reply("Large.").reply("On.");
     }
