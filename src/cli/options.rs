@@ -44,6 +44,10 @@ pub(crate) struct Options {
     /// Show every row, not only the largest
     #[arg(long, short, global = true)]
     pub(crate) verbose: bool,
+
+    /// Set by `demo`, whose files are gone before a suggested command could name them.
+    #[arg(skip)]
+    pub(crate) is_demo: bool,
 }
 
 impl Options {

@@ -72,7 +72,8 @@ impl Target {
             );
             notices.push(Notice::new("project-missing", message));
         }
-        let session_arguments = if options.redact { String::new() } else { self.arguments(&options) };
+        let session_arguments =
+            if options.redact || options.is_demo { String::new() } else { self.arguments(&options) };
         Ok(Located {
             context: Context { session_arguments, ..Context::open_in(options, disk.folder.as_deref(), notices)? },
             path,
