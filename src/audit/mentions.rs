@@ -23,16 +23,26 @@ const ABSENCE: &str = "removed|deleted|dropped|retired|renamed|moved|replaced|re
 /// Before a mention, these do.
 const ABSENCE_BEFORE: &str = "instead of|rather than|create|creates|creating|recreat*|reintroduc*|generates|au lieu|creer|cree|creez|创建|創建|新建|生成";
 /// Anywhere in its sentence, these say that a thing is made on the way, is still to come, or is not of this project.
-const SUPPOSITION: &str = "would|could|might|will|future|planned|todo|tbd|generated|cached|at runtime|becomes|maps to|\
-    naming|prefix|branch|branches|upstream|sibling|repo|genere*|prevu*|计划|规划|命名|分支";
-/// Before a mention, these make it an example or an output.
-const SUPPOSITION_BEFORE: &str = "e g|eg|example|examples|for instance|such as|like|say|imagine|suppose|named|write|\
-    writes|written|save|saves|saved|output*|produces|emits|copy|bad|good|wrong|incorrect|exemple*|ex|comme|\
-    例如|比如|示例|范例|範例|例子|如|新增|输出|輸出|写入|保存";
+const SUPPOSITION: &str = "would|could|might|will be|will create|will go|will live|will hold|will contain|future|planned|\
+    todo|tbd|once|generated|cached|at runtime|becomes|maps to|naming|prefix|branch|branches|upstream|sibling|repo|\
+    genere*|prevu*|计划|规划|命名|分支";
+/// Before a mention, these make it an example.
+const EXAMPLE_BEFORE: &str = "e g|eg|example|examples|for instance|such as|like|say|imagine|suppose|named|bad|good|wrong|\
+    incorrect|exemple*|ex|comme|例如|比如|示例|范例|範例|例子|如";
+/// And these an output.
+const OUTPUT_BEFORE: &str =
+    "write|writes|written|save|saves|saved|output*|produces|emits|copy|新增|输出|輸出|写入|保存";
+/// Around a command, these say that it is not to be had. What the command does, such as "create", says nothing.
+const NO_TASK: &str = "removed|retired|renamed|replaced|formerly|previously|used to|no longer|not exist|t exist|no such|\
+    there is no|there s no|has no|deprecated|if present|if any|if available|if it exists|or equivalent|future|planned|\
+    todo|tbd|not yet|upstream|sibling|n existe|anciennement|prevu*|已删|废弃|不存在|不再|计划";
 /// The last word before a mention that says: it is there, go and look.
-const POINTERS: &str = "see read follow run voir lire lis lisez consulte consultez lance lancez 见 見 考 读";
+const POINTERS: &str = "see read follow check run voir lire lis lisez consulte consultez lance lancez 见 見 考 读 看";
+/// The last words before a mention that say where something is.
+const LOCATORS: &str = "is in|are in|live in|lives in|defined in|found in|kept in|is under|are under|live under|\
+    lives under|est dans|sont dans|trouve dans|trouvent dans|位于";
 /// The last word before a mention that denies it.
-const DENIALS: &str = "no not without sans aucun pas 无";
+const DENIALS: &str = "no not without sans aucun 无";
 const NEW_THINGS: &str = "add new adding ajoute ajouter nouveau";
 const EXAMPLE_HEADINGS: &str = "example*|exemple*|template*|naming|planned|roadmap|示例|范例|模板|命名";
 
@@ -57,7 +67,10 @@ pub(super) fn commands(document: &Document) -> Vec<Command<'_>> {
             Form::Code { .. } => {}
             _ => {
                 let words: Vec<&str> = prose_words(document, &passage.range).collect();
-                let calls = words.windows(3).filter(|words| PROSE_RUNNERS.contains(&words[0]));
+                let calls = words.windows(3).filter_map(|words| match words {
+                    ["run" | "Run", "make", _] => Some(&words[1..]),
+                    _ => PROSE_RUNNERS.contains(&words[0]).then_some(words),
+                });
                 found.extend(calls.map(|words| Command { words: words.to_vec(), is_prose: true, is_elsewhere: false }));
             }
         }
@@ -120,33 +133,52 @@ pub(super) fn script<'a>(command: &Command<'a>) -> Option<&'a str> {
 /// Whether the words around a mention say that the thing is absent, or tell of the past.
 pub(super) fn is_said_absent(document: &Document, mention: &Range<usize>) -> bool {
     let (before, after) = surroundings(document, mention);
-    let near = document.near(mention.start);
-    let is_struck_out = document.text(&(near.start..mention.start.max(near.start))).matches("~~").count() % 2 == 1;
     let is_date = |word: &str| word.len() == 10 && word.parse::<jiff::civil::Date>().is_ok();
-    let is_dated =
-        document.prose(&near).split(|character: char| !character.is_ascii_digit() && character != '-').any(is_date);
+    let passage = document.prose(&document.near(mention.start));
+    let is_dated = passage.split(|character: char| !character.is_ascii_digit() && character != '-').any(is_date);
     before.has(ABSENCE)
         || after.has(ABSENCE)
-        || (before.has(ABSENCE_BEFORE) && !points(&before))
-        || before.words().last().is_some_and(|word| is_among(word, DENIALS))
-        || is_struck_out
-        || is_dated
+        || ((before.has(ABSENCE_BEFORE) || is_dated) && !points(&before))
+        || is_denied(document, mention, &before)
 }
 
-/// Whether those words, or the heading above them, make it anything less than a statement of what is there.
+fn is_denied(document: &Document, mention: &Range<usize>, before: &Wording) -> bool {
+    let start = document.near(mention.start).start;
+    let is_struck_out = document.text(&(start..mention.start.max(start))).matches("~~").count() % 2 == 1;
+    is_struck_out || before.words().last().is_some_and(|word| is_among(word, DENIALS))
+}
+
+/// Whether those words, or the heading above them, make a path anything less than a statement of what is there.
 pub(super) fn is_hypothetical(document: &Document, mention: &Range<usize>) -> bool {
-    let heading = document.outline.passage_at(mention.start).map_or("", |passage| document.text(&passage.heading));
     let (before, after) = surroundings(document, mention);
     let is_supposed = before.has(SUPPOSITION)
         || after.has(SUPPOSITION)
-        || before.has(SUPPOSITION_BEFORE)
-        || before.words().last().is_some_and(|word| is_among(word, NEW_THINGS));
-    is_said_absent(document, mention) || (is_supposed && !points(&before)) || Wording::of(heading).has(EXAMPLE_HEADINGS)
+        || before.has(EXAMPLE_BEFORE)
+        || before.has(OUTPUT_BEFORE)
+        || before.words().last().is_some_and(|word| is_among(word, NEW_THINGS))
+        || (document.text(mention).ends_with('/') && before.has("new|nouve*"));
+    is_said_absent(document, mention) || (is_supposed && !points(&before)) || is_among_examples(document, mention)
 }
 
-/// Whether the reader is sent to it: "see", "read".
+/// The same for a whole command.
+pub(super) fn is_hypothetical_command(document: &Document, command: &Range<usize>) -> bool {
+    let (before, after) = surroundings(document, command);
+    before.has(NO_TASK)
+        || after.has(NO_TASK)
+        || ((before.has(EXAMPLE_BEFORE) || before.has("instead of|rather than|au lieu")) && !points(&before))
+        || is_denied(document, command, &before)
+        || is_among_examples(document, command)
+}
+
+fn is_among_examples(document: &Document, mention: &Range<usize>) -> bool {
+    let heading = document.outline.passage_at(mention.start).map_or("", |passage| document.text(&passage.heading));
+    Wording::of(heading).has(EXAMPLE_HEADINGS)
+}
+
+/// Whether the reader is sent to it, or told that something is in it.
 pub(super) fn is_pointed_to(document: &Document, mention: &Range<usize>) -> bool {
-    points(&surroundings(document, mention).0)
+    let (before, _) = surroundings(document, mention);
+    points(&before) || before.split_at(LOCATORS).is_some_and(|(_, rest)| rest.words().next().is_none())
 }
 
 fn points(before: &Wording) -> bool {
@@ -161,5 +193,6 @@ fn surroundings(document: &Document, mention: &Range<usize>) -> (Wording, Wordin
     let before = document.prose(&(sentence.start..mention.start.max(sentence.start)));
     let after = document.prose(&(mention.end.min(sentence.end)..sentence.end));
     let lead_in = document.lead_in(mention.start).map(|range| document.prose(&range)).unwrap_or_default();
-    (Wording::of(&format!("{lead_in} {before}")), Wording::of(&after))
+    let plain = |text: &str| Wording::of(&text.replace("this repo", "here"));
+    (plain(&format!("{lead_in} {before}")), plain(&after))
 }

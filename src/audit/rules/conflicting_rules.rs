@@ -5,7 +5,7 @@ use super::Check;
 use crate::audit::document::Document;
 use crate::audit::draft::{Draft, Place};
 use crate::audit::subject::Subject;
-use crate::audit::wording::Wording;
+use crate::audit::wording::{Wording, is_among, is_han};
 use crate::model::text::{named, quoted};
 use crate::report::audit::{Fix, Rule, Severity};
 
@@ -48,6 +48,9 @@ const ASIDES: [&str; 16] = [
     "因为",
 ];
 const CONDITIONS: &str = "unless|except|if|when|without|only|sauf|si|quand|sans|除非|除了|如果|仅";
+/// The stems that narrow an order: "for indentation".
+const QUALIFIERS: &str = "for in on to with when before after instea pour dan avec avant apre quand";
+const EVERYWHERE: &str = "in this project|in this repo*|in this codebase|anywhere|everywhere|dans ce projet";
 const MOST_WORDS: usize = 16;
 const STEM_LETTERS: usize = 6;
 
@@ -68,7 +71,13 @@ fn find(subject: &Subject) -> Vec<Draft> {
     }
     let conflict = |(position, order): (usize, &Order)| {
         // "Never use tabs" also rules out "always use tabs for indentation".
-        let mut starts = (order.words.len().min(2)..=order.words.len()).map(|length| &order.words[..length]);
+        let can_end = |&length: &usize| {
+            order
+                .words
+                .get(length)
+                .is_none_or(|next| is_among(next, QUALIFIERS) || (length > 2 && next.starts_with(is_han)))
+        };
+        let mut starts = (1..=order.words.len()).filter(can_end).map(|length| &order.words[..length]);
         let other = starts.find_map(|start| prohibitions.get(start).copied())?;
         let (first, second) = (&orders[position.min(other)], &orders[position.max(other)]);
         let have_own_scopes =
@@ -95,7 +104,8 @@ fn order(document: &Document, range: Range<usize>) -> Option<Order<'_>> {
     let wording = Wording::of(gist(document.text(&range)));
     let forbids = wording.has(NEVER);
     let (before, after) = wording.split_at(if forbids { NEVER } else { ALWAYS })?;
-    let is_filler = |word: &&str| FILLER.split(' ').any(|filler| filler == *word) || *word == "always";
+    let after = after.split_at(EVERYWHERE).map_or(after, |(order, _)| order);
+    let is_filler = |word: &&str| is_among(word, FILLER) || *word == "always";
     let stem = |word: &str| word.trim_end_matches('s').chars().take(STEM_LETTERS).collect();
     // French puts the verb first: "utilise toujours X".
     let words: Vec<String> = before.words().chain(after.words()).filter(|word| !is_filler(word)).map(stem).collect();

@@ -86,7 +86,7 @@ fn tree(subject: &Subject, document: &Document, block: &Passage) -> Option<Draft
         return None;
     }
     // A pattern for new folders, or a diagram, cannot be read off the disk.
-    let introduction = document.outline.before(block.range.start).map_or("", |passage| document.text(&passage.range));
+    let introduction = document.lead_in(block.range.start).map_or("", |range| document.text(&range));
     if entries.iter().any(|(name, _)| name.contains(['<', '{']))
         || Wording::of(introduction).has(PATTERN_WORDS)
         || (paths * 2 < entries.len() && !is_on_disk(subject, &entries))

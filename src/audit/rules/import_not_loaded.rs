@@ -1,7 +1,10 @@
+use std::path::PathBuf;
+
 use super::Check;
 use crate::audit::document::Document;
 use crate::audit::draft::{Draft, Place};
-use crate::audit::mentions::has_extension;
+use crate::audit::mentions::{has_extension, prose_words};
+use crate::audit::outline::range_of;
 use crate::audit::subject::Subject;
 use crate::model::paths;
 use crate::model::text::named;
@@ -15,7 +18,8 @@ pub(super) const CHECK: Check = Check {
     severity: Severity::Error,
     summary: "An `@path` import that brings nothing",
     what: "An import of a file that is missing, more than four imports deep, outside the working directory, of an \
-        extension that Claude Code refuses, or followed by punctuation that becomes part of its name. Package names, \
+        extension that Claude Code refuses, followed by punctuation that becomes part of its name, \
+        or without a space before it. Package names, \
         handles and missing files that git ignores are left alone.",
     why: "Claude Code skips such an import without a word. The model sees only the `@path` text, and none of the file.",
     example: "The scripts are in @package.json, so use those.",
@@ -37,7 +41,26 @@ fn find(subject: &Subject) -> Vec<Draft> {
         let draft = place(document, import).report(message, Fix::Update, help).severity(severity);
         Some(if import.cause == Cause::Missing { draft } else { draft.stake(tokens) })
     };
-    subject.workspace.failed_imports.iter().filter_map(check).collect()
+    let glued = subject.instructions().flat_map(|document| glued(subject, document));
+    subject.workspace.failed_imports.iter().filter_map(check).chain(glued).collect()
+}
+
+/// An `@` without a space before it starts no import, as in "(@a.md)" and "详见@a.md".
+fn glued(subject: &Subject, document: &Document) -> Vec<Draft> {
+    let check = |word: &str| {
+        let range = range_of(word, &document.source);
+        let before = document.source[..range.start].chars().next_back()?;
+        let target = document.real_path.parent()?.join(word.strip_prefix('@').filter(|name| name.ends_with(".md"))?);
+        let is_glued = before == '(' || (!before.is_ascii() && !before.is_whitespace());
+        let is_left_out = |path: PathBuf| subject.document(&path).is_none();
+        (is_glued && Disk.real_path(&target).is_some_and(is_left_out)).then(|| {
+            let message = format!("{} is not loaded: an import needs a space before it", named(word));
+            let help = "put a space before the @, or drop the @ if you only point to the file";
+            Place::at(document, range).report(message, Fix::Update, help).severity(Severity::Warning)
+        })
+    };
+    let passages = document.outline.passages.iter().filter(|passage| passage.is_prose());
+    passages.flat_map(|passage| prose_words(document, &passage.range)).filter_map(check).collect()
 }
 
 fn place(document: &Document, import: &FailedImport) -> Place {
@@ -77,6 +100,11 @@ fn for_missing(subject: &Subject, import: &FailedImport) -> Option<String> {
     if written == import.written && subject.exists(&import.target.with_added_extension("md")) {
         return Some(format!("did you mean {}? An import needs the whole name", named(&format!("@{written}.md"))));
     }
+    if written.ends_with("/*.md") && import.target.parent().is_some_and(|folder| subject.exists(folder)) {
+        return Some("an import takes no pattern: name each file, or move them to .claude/rules".to_owned());
+    }
+    // `@chart.js` is a library.
+    let is_library = written.ends_with(".js") && !written.contains('/') && subject.paths_named(written).is_empty();
     let is_path = has_extension(written) || written.starts_with("./") || written.starts_with("../");
     let is_pattern = written.contains(['*', '<', '{', '$', '[']) || written.contains("path/to");
     // `@/lib/api.ts` is a bundler's alias.
@@ -86,7 +114,7 @@ fn for_missing(subject: &Subject, import: &FailedImport) -> Option<String> {
         || relative
             .as_ref()
             .is_some_and(|path| subject.listing().ignores(path) || subject.listing().is_in_empty_folder(path));
-    if !is_path || is_pattern || is_alias || is_optional {
+    if !is_path || is_pattern || is_alias || is_library || is_optional {
         return None;
     }
     let folder = import.importer.path.parent()?;

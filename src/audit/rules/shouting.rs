@@ -3,6 +3,7 @@ use crate::audit::document::Document;
 use crate::audit::draft::{Draft, Place};
 use crate::audit::outline::{Form, Passage};
 use crate::audit::subject::Subject;
+use crate::audit::wording::Wording;
 use crate::report::audit::{Fix, Rule, Severity};
 
 pub(super) const CHECK: Check = Check {
@@ -10,7 +11,7 @@ pub(super) const CHECK: Check = Check {
     severity: Severity::Note,
     summary: "Piles of capitals and emphasis",
     what: "An instruction file with six or more shouts, and at least one for every five passages. A shout is a word \
-        such as IMPORTANT or NEVER in capitals, a run of words in capitals, repeated exclamation marks or a siren.",
+        such as IMPORTANT or NEVER in capitals or bold, a run of words in capitals, repeated exclamation marks or a siren.",
     why: "When everything is stressed, nothing is. Models also apply a shouted rule too widely; a reason tells them \
         where it ends.",
     example: "CRITICAL!!! You MUST ALWAYS run the tests. NEVER EVER skip them. IMPORTANT!",
@@ -23,6 +24,8 @@ const MOST_PASSAGES_PER_SHOUT: usize = 5;
 const WORDS_IN_A_RUN: usize = 3;
 const LOUD_WORDS: &str = "IMPORTANT CRITICAL MUST NEVER ALWAYS NOT EVER MANDATORY REQUIRED FORBIDDEN ABSOLUTELY WARNING \
     URGENT STRICTLY JAMAIS TOUJOURS PAS INTERDIT OBLIGATOIRE CRITIQUE IMPÉRATIF ATTENTION ABSOLUMENT DOIS DOIT";
+/// These shout in bold as well.
+const STRESSED: &str = "always|never|must|do not|important|critical|toujours|jamais|interdit|obligatoire";
 const LOUD_MARKS: [&str; 15] = [
     "🚨",
     "⚠",
@@ -68,5 +71,12 @@ fn shouts(text: &str) -> usize {
     let runs = spaced.split(|word| !is_capitals(word)).filter(|run| run.len() >= WORDS_IN_A_RUN).count();
     let exclamations =
         text.split(|character| !matches!(character, '!' | '！')).filter(|run| run.chars().count() > 1).count();
-    loud_words + runs + exclamations + LOUD_MARKS.iter().map(|mark| text.matches(mark).count()).sum::<usize>()
+    let is_stressed =
+        |bold: &&str| !bold.ends_with(':') && bold.contains(char::is_lowercase) && Wording::of(bold).has(STRESSED);
+    let stressed = text.split("**").skip(1).step_by(2).filter(is_stressed).count();
+    loud_words
+        + stressed
+        + runs
+        + exclamations
+        + LOUD_MARKS.iter().map(|mark| text.matches(mark).count()).sum::<usize>()
 }

@@ -7,7 +7,7 @@ use crate::audit::draft::{Draft, Place};
 use crate::audit::mentions::{self, Command};
 use crate::audit::outline::range_of;
 use crate::audit::subject::Subject;
-use crate::audit::wording::nearest;
+use crate::audit::wording::{is_among, nearest};
 use crate::model::text::named;
 use crate::read::project_facts::tasks::{Runner, Tasks};
 use crate::report::audit::{Fix, Rule, Severity};
@@ -31,6 +31,8 @@ const BUILT_IN: &str = "add approve-builds audit bin cache check config constrai
     exec explain fetch global help i import info init install licenses link list login logout ls node npm outdated \
     pack patch patch-commit pkg plugin prune publish rebuild recursive remove rm root run self-update set setup start \
     store tsc un uninstall unlink unplug up update upgrade upgrade-interactive version view why workspace workspaces";
+/// After "make" or "just", these show a sentence.
+const ENGLISH: &str = "sure it a an the this your to and or first from in with on for before after again changes use";
 
 fn find(subject: &Subject) -> Vec<Draft> {
     let known: [OnceCell<Tasks>; 4] = Default::default();
@@ -41,9 +43,9 @@ fn find(subject: &Subject) -> Vec<Draft> {
             let Some(call) = Call::of(&command) else { continue };
             let index = RUNNERS.iter().position(|runner| *runner == call.runner).unwrap_or_default();
             let tasks = known[index].get_or_init(|| Tasks::read(call.runner, subject.listing()));
-            let range = range_of(call.task, &document.source);
+            let range = range_of(command.words[0], &document.source).start..range_of(call.task, &document.source).end;
             if call.is_missing(subject, tasks)
-                && !mentions::is_hypothetical(document, &range)
+                && !mentions::is_hypothetical_command(document, &range)
                 && reported.insert(call.task)
             {
                 drafts.push(report(document, &call, tasks));
@@ -66,19 +68,28 @@ impl<'a> Call<'a> {
             ["npm" | "pnpm", "run" | "run-script", task, ..] => (Runner::Npm, task, false),
             ["yarn" | "bun", "run", task, ..] => (Runner::Npm, task, true),
             ["mise", "run" | "r", task, ..] => (Runner::Mise, task, false),
-            // "Make sure" and "just run" are English.
+            ["make", ref rest @ ..] => {
+                let is_option = |word: &&&str| word.starts_with('-') || word.contains('=');
+                (
+                    Runner::Make,
+                    *rest.iter().find(|word| !is_option(word)).filter(|word| !is_among(word, ENGLISH))?,
+                    false,
+                )
+            }
             _ if command.is_prose => return None,
             ["npm", task @ "test", ..] => (Runner::Npm, task, false),
-            ["pnpm" | "yarn", task, ..] if !BUILT_IN.split(' ').any(|word| word == task) => (Runner::Npm, task, true),
-            ["make", task, ..] => (Runner::Make, task, false),
-            ["just", task, ..] => (Runner::Just, task.split("::").next()?, false),
+            ["pnpm" | "yarn", task, ..] if !is_among(task, BUILT_IN) => (Runner::Npm, task, true),
+            ["just", task, ..] if !is_among(task, ENGLISH) => (Runner::Just, task.split("::").next()?, false),
             _ => return None,
         };
         let is_name = task.starts_with(|character: char| character.is_ascii_alphabetic())
             && task.ends_with(|character: char| character.is_ascii_alphanumeric())
             && task.chars().all(|character| character.is_ascii_alphanumeric() || "-_:".contains(character));
-        let is_elsewhere =
-            command.is_elsewhere || command.words.iter().any(|word| matches!(*word, "--if-present" | "-C" | "-f"));
+        let is_elsewhere = command.is_elsewhere
+            || command.words.iter().any(|word| {
+                matches!(*word, "--if-present" | "-f")
+                    || ["-C", "--dir", "--file"].iter().any(|flag| word.starts_with(flag))
+            });
         (is_name && !is_elsewhere).then_some(Self { runner, task, may_be_program })
     }
 

@@ -84,7 +84,7 @@ fn mentioned(subject: &Subject, document: &Document) -> Vec<Mention> {
     let prose = outline.passages.iter().filter(|passage| !matches!(passage.form, Form::Code { .. }));
     let words = prose
         .flat_map(|passage| mentions::prose_words(document, &passage.range))
-        .filter(|word| word.contains('/') && has_extension(word));
+        .filter(|word| word.trim_end_matches('/').contains('/') && (has_extension(word) || word.ends_with('/')));
     let mut all: Vec<Mention> = links
         .chain(spans.chain(scripts).filter_map(|text| written(text, Kind::Code)))
         .chain(words.filter_map(|word| written(word, Kind::Prose)))
@@ -174,7 +174,7 @@ fn is_placeholder(path: &str) -> bool {
             is_among(&word.to_lowercase(), MADE_UP_WORDS)
                 || ["YYYY", "NN", "XX", "Xxx"].iter().any(|mark| word.contains(mark))
         };
-        let is_mine = ["My", "Your"]
+        let is_mine = ["My", "Your", "my"]
             .iter()
             .any(|start| stem.strip_prefix(start).is_some_and(|rest| rest.starts_with(char::is_uppercase)));
         is_among(part, MADE_FOLDERS)
@@ -193,13 +193,13 @@ fn is_claim(subject: &Subject, document: &Document, mention: &Mention, readings:
     if mention.kind == Kind::Link {
         return has_extension(path) || path.ends_with('/');
     }
-    if !path.contains('/') {
-        let is_sent_there = || path.ends_with(".md") && mentions::is_pointed_to(document, &mention.range);
-        return document.is_instructions() && subject.paths_named(path).is_empty() && is_sent_there();
-    }
-    let Some((top, rest)) = path.split_once('/').filter(|_| has_extension(path) || path.ends_with('/')) else {
-        return false;
+    let is_sent_there = || document.is_instructions() && mentions::is_pointed_to(document, &mention.range);
+    let Some((top, rest)) = path.split_once('/') else {
+        return path.ends_with(".md") && subject.paths_named(path).is_empty() && is_sent_there();
     };
+    if !has_extension(path) && !path.ends_with('/') {
+        return subject.exists(&document.base.join(paths::parent(path))) && top != ".." && is_sent_there();
+    }
     let is_folder = |folder: &Path| subject.exists(folder);
     if !document.is_instructions() && !document.is_memory() {
         let is_deep = |reading: &&String| reading.matches('/').count() > 1;
@@ -207,7 +207,10 @@ fn is_claim(subject: &Subject, document: &Document, mention: &Mention, readings:
         return has_extension(path) && readings.iter().filter(is_deep).any(has_folder);
     }
     let is_anchored = top != ".." && [&document.base, &subject.root].iter().any(|base| is_folder(&base.join(top)));
-    !rest.is_empty() && (is_anchored || (document.is_instructions() && is_among(top, USUAL_FOLDERS)))
+    // A first part with a dash or a dot may be another repository, or a package.
+    let is_plain_folder = || top.chars().all(char::is_alphabetic) && has_extension(path) && is_sent_there();
+    !rest.is_empty()
+        && (is_anchored || (document.is_instructions() && is_among(top, USUAL_FOLDERS)) || is_plain_folder())
 }
 
 /// The one file of the same name elsewhere, or else a like name in the same folder.

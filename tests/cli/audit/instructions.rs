@@ -67,6 +67,7 @@ fn conflicting_rules() {
         ("Always squash commits.", "Never squash commits."),
         ("- **Git:** always squash commits, so history stays short.", "Never squash commits: we bisect often."),
         ("Always use tabs for indentation.", "Do not use tabs."),
+        ("Always rebase before merging.", "Never rebase in this project."),
         ("Toujours utiliser des tabulations.", "Ne jamais utiliser de tabulations."),
         ("始终使用制表符缩进。", "永远不要使用制表符缩进。"),
     ];
@@ -75,9 +76,12 @@ fn conflicting_rules() {
             fires("conflicting-rules", &[("CLAUDE.md", order), (".claude/rules/a.md", ban)], "a.md:1", "CLAUDE.md:1");
         assert_eq!(finding["severity"], "note");
     }
-    for ban in
-        ["Never squash commits on a release branch.", "Never squash commits, unless asked.", "Never amend commits."]
-    {
+    for ban in [
+        "Never squash commits on a release branch.",
+        "Never squash commits, unless asked.",
+        "Never amend commits.",
+        "Never squash.",
+    ] {
         silent("conflicting-rules", &[("CLAUDE.md", "Always squash commits."), (".claude/rules/a.md", ban)]);
     }
 }
@@ -96,6 +100,7 @@ fn weight_never_decides_a_conflict() {
 fn shouting() {
     let piles = [
         "CRITICAL!!! You MUST ALWAYS run the tests. NEVER EVER skip them. IMPORTANT!",
+        "**Always** lint, **never** push, **do not** amend: you **must**, it is **very important**!!",
         "ATTENTION : il est INTERDIT de pousser. JAMAIS !! C'est OBLIGATOIRE, TOUJOURS.",
         "🚨 **重要**：**必须**先测试！！！**严禁**跳过！！⚠️",
     ];

@@ -12,6 +12,8 @@ fn import_not_loaded() {
         ("See @docs/guide first.", "did you mean `@docs/guide.md`?"),
         ("The scripts are in @package.json, so use those.", "`,` after it"),
         ("详见 @docs/guide.md。", "`。` after it"),
+        ("详见@docs/guide.md", "a space before"),
+        ("@docs/*.md", "no pattern"),
         ("@schema.prisma", "extension"),
         ("@../shared.md", "outside"),
     ];
@@ -22,7 +24,7 @@ fn import_not_loaded() {
     let chain = [("CLAUDE.md", "@a.md"), ("a.md", "@b.md"), ("b.md", "@c.md"), ("c.md", "@d.md"), ("e.md", "End.")];
     fires("import-not-loaded", &[&chain[..], &[("d.md", "@e.md")]].concat(), "d.md:1", "4 imports deep");
     silent("import-not-loaded", &[&chain[..], &[("d.md", "End.")]].concat());
-    let text = "See @docs/guide.md, and @package.json\n\nAsk @alice or dev@shop.md about @types/node and `@gone.md`.";
+    let text = "See @docs/guide.md, and @package.json\n\nAsk @alice or dev@shop.md about @types/node, @chart.js and `@gone.md`.";
     silent("import-not-loaded", &[("CLAUDE.md", text)]);
 }
 

@@ -7,6 +7,8 @@ fn stale_path_in_any_form_and_language() {
     let mentions = [
         "Rounding lives in `src/money.ts`.",
         "Rounding lives in src/money.ts, with its tests.",
+        "Never edit `src/money.ts` in this repo, it will break.",
+        "Before you create a price, check `src/money.ts` (updated 2026-03-01).",
         "See [rounding](src/money.ts#L3).",
         "L'arrondi se trouve dans `src/money.ts`.",
         "舍入逻辑在src/money.ts里。",
@@ -18,6 +20,7 @@ fn stale_path_in_any_form_and_language() {
     fires("stale-path", &[("CLAUDE.md", "Be brief."), ("AGENTS.md", mentions[0])], "AGENTS.md:1", "src/money.ts");
     fires("stale-path", &[("CLAUDE.md", "Before a refund, read `REFUNDS.md`.")], ":1", "REFUNDS.md");
     fires("stale-path", &[("CLAUDE.md", "The schema is in `db/schema.sql`.")], ":1", "db/schema.sql");
+    fires("stale-path", &[("CLAUDE.md", "Helpers are in `src/helpers`.")], ":1", "src/helpers");
     silent("stale-path", &[("tests/fixtures/app/CLAUDE.md", mentions[0])]);
 }
 
@@ -39,6 +42,7 @@ fn stale_path_leaves_what_claims_nothing() {
         "Create `docs/plan.md` before you start.",
         "`src/old.ts` was removed in March.",
         "Strings are inline, with no `src/locale.json`.",
+        "Put new pages in `src/pages/`, as `api/myPage.ts`.",
         "The bundle is `dist/app.js`, and the keys are in `src/keys.json`.",
         "Send `application/json` to `/api/v1/orders.json`, built with Node.js and/or `@scope/kit`.",
         "See https://example.com/docs/gone.md and `~/notes/todo.md`.",
@@ -71,6 +75,8 @@ fn stale_command_for_each_runner() {
     let cases = [
         ("Run `npm run test:units`.", "test:unit"),
         ("Lancez pnpm run biuld avant de pousser.", "build"),
+        ("- Create a release: `make -j4 deplyo`, which will save a log", "deploy"),
+        ("Run make deplyo to ship.", "deploy"),
         ("Run `yarn Build`.", "build"),
         ("部署：`make deplyo`", "deploy"),
         ("Run `just migrat`.", "migrate"),
@@ -84,7 +90,7 @@ fn stale_command_for_each_runner() {
 
 #[test]
 fn stale_command_leaves_what_runs_or_cannot_be_known() {
-    let text = "Make sure to just run it.\n\n```sh\nnpm install && npm run build\npnpm vitest\nyarn vp\nmake docker-up\n\
+    let text = "Make sure to just run it, or run make to build. `make ship` was removed.\n\n```sh\nnpm install && npm run build\npnpm vitest\nyarn vp\nmake docker-up\n\
         make TARGET\njust m\nmise run db:reset\nnpm run <script>\ncd ../other && make ship\n```\n";
     silent("stale-command", &[&TASK_FILES[..], &[("CLAUDE.md", text)]].concat());
     silent("stale-command", &[("CLAUDE.md", "Run `make ship`."), ("Makefile", "include $(SDK)/rules.mk\n")]);
