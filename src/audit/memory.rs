@@ -35,7 +35,12 @@ impl<'a> Names<'a> {
     }
 
     pub(super) fn find(&self, name: &str) -> Option<&'a Document> {
-        self.0.get(&key(name)).copied()
+        // A link often leaves out the type that the file's name starts with.
+        let name = key(name);
+        ["", "feedback-", "project-", "reference-", "user-"]
+            .iter()
+            .find_map(|kind| self.0.get(&format!("{kind}{name}")))
+            .copied()
     }
 }
 

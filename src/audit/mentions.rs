@@ -18,7 +18,8 @@ const PROSE_RUNNERS: [&str; 5] = ["npm", "pnpm", "yarn", "bun", "mise"];
 const ABSENCE: &str = "removed|deleted|dropped|retired|renamed|moved|replaced|replaces|formerly|former|previously|\
     used to|no longer|gone|was|not exist|t exist|no such|there is no|there s no|has no|is missing|absent|deprecated|\
     exists|if present|if there is|if any|if available|only while|optional*|gitignored|git ignored|untracked|\
-    not committed|supprime|supprimee|renomme*|deplace*|remplace*|anciennement|n existe|s il existe|facultati*|\
+    not committed|placeholder*|to be created|a creer|待建|待创建|\
+    supprime|supprimee|renomme*|deplace*|remplace*|anciennement|n existe|s il existe|facultati*|\
     删除|刪除|已删|移除|废弃|廢棄|退役|已迁|改名|重命名|不存在|不再|没有|原来|曾经|如果存在|若存在|可选";
 /// Before a mention, these do.
 const ABSENCE_BEFORE: &str = "instead of|rather than|create|creates|creating|recreat*|reintroduc*|generates|au lieu|creer|cree|creez|创建|創建|新建|生成";

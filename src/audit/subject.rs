@@ -51,6 +51,7 @@ pub(super) struct Subject<'a> {
     /// The same written backwards, so that those with one ending lie together.
     backwards: OnceCell<BTreeSet<String>>,
     removed: OnceCell<BTreeSet<String>>,
+    has_long_history: OnceCell<bool>,
 }
 
 impl<'a> std::ops::Deref for Subject<'a> {
@@ -80,6 +81,7 @@ impl<'a> Subject<'a> {
             by_spelling: OnceCell::new(),
             backwards: OnceCell::new(),
             removed: OnceCell::new(),
+            has_long_history: OnceCell::new(),
         }
     }
 
@@ -166,6 +168,10 @@ impl<'a> Subject<'a> {
     /// The files that git once had and that were removed.
     pub(super) fn removed(&self) -> &BTreeSet<String> {
         self.removed.get_or_init(|| history::removed_paths(&self.root).into_iter().collect())
+    }
+
+    pub(super) fn has_long_history(&self) -> bool {
+        *self.has_long_history.get_or_init(|| history::is_long(&self.root))
     }
 
     pub(super) fn was_removed(&self, relative: &str) -> bool {

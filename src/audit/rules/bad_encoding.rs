@@ -10,7 +10,8 @@ pub(super) const CHECK: Check = Check {
     rule: Rule::BadEncoding,
     severity: Severity::Error,
     summary: "A file that is not UTF-8",
-    what: "A file saved as UTF-16, or in a legacy encoding such as Windows-1252 or GBK. A UTF-8 byte-order mark and \
+    what: "A file saved as UTF-16, or in a legacy encoding such as Windows-1252 or GBK, and front \
+        matter whose lines end in CR alone. A UTF-8 byte-order mark and \
         CRLF line ends are fine.",
     why: "Claude Code reads every file as UTF-8. UTF-16 arrives as noise that costs several times the tokens, and in \
         a legacy encoding every accented or Chinese character is lost.",
@@ -24,6 +25,10 @@ const HELP: &str = "save the file as UTF-8";
 fn find(subject: &Subject) -> Vec<Draft> {
     let check = |document: &Document| {
         let draft = match document.encoding {
+            Encoding::Utf8 if document.source.starts_with("---\r") && !document.source.contains('\n') => {
+                let message = "the lines of this file end in CR alone, so its front matter is read as text";
+                Place::file(&document.path).report(message, Fix::Update, "save the file with LF or CRLF line ends")
+            }
             Encoding::Utf8 => return None,
             Encoding::Utf16 => Place::file(&document.path).report(
                 "this file is UTF-16, which the model gets as noise",

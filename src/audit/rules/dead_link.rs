@@ -7,7 +7,7 @@ use crate::audit::draft::{Draft, Place};
 use crate::audit::memory::{self, Names};
 use crate::audit::outline::Link;
 use crate::audit::subject::Subject;
-use crate::audit::wording::{Wording, nearest};
+use crate::audit::wording::{Wording, is_among, nearest};
 use crate::model::paths;
 use crate::model::text::named;
 use crate::report::audit::{Fix, Rule, Severity};
@@ -66,6 +66,7 @@ fn is_dead(subject: &Subject, names: &Names, document: &Document, link: &Link, t
         // `[[ -f x ]]` and `[[1, 2]]` are code.
         let is_name = !link.target.starts_with(' ')
             && target.contains(char::is_alphabetic)
+            && !is_among(target, "none name link links wiki wikilink wikilinks")
             && !target.contains([',', '$', '=', '"', '<', '[']);
         return is_name
             && !is_file
@@ -77,8 +78,13 @@ fn is_dead(subject: &Subject, names: &Names, document: &Document, link: &Link, t
         subject.has_path_ending(target.trim_start_matches(['.', '/']))
             || subject.exists(&subject.root.join(target.trim_start_matches("../")))
     };
-    let is_elsewhere =
-        target.starts_with('~') || (paths::is_absolute(target) && !Path::new(target).starts_with(&subject.env.home));
+    // A link that leaves the memory folder for one that is not there was written on another machine.
+    let leads_nowhere_known = || {
+        let place = paths::resolve(target, &paths::text(folder));
+        !Path::new(&place).starts_with(&subject.workspace.memory.folder)
+            && !subject.exists(Path::new(paths::parent(&place)))
+    };
+    let is_elsewhere = target.starts_with('~') || leads_nowhere_known();
     !is_file && target.contains(['.', '/']) && !is_elsewhere && !(target.contains('/') && in_project())
 }
 

@@ -21,7 +21,7 @@ pub(super) const CHECK: Check = Check {
         near match: another case, `’` for `'`, or the same name in another folder. Paths that git ignores, patterns, \
         examples and files that the text says to create are left alone. A bare name is reported only if it is \
         misspelt, git saw it removed, or the text says to read it. Skills, commands, agents and memory may speak of other projects or of the \
-        past, so there it takes more evidence.",
+        past, so there it takes more evidence. A path that a long history never saw may be a plan, and is a note.",
     why: "The model trusts the path, fails to open it and searches, or creates the file again in its old place.",
     example: "Rounding lives in `src/money.ts`.",
     instead: "Rounding lives in `src/pay/money.ts`.",
@@ -148,12 +148,15 @@ fn judge(subject: &Subject, document: &Document, mention: &Mention) -> Option<Dr
         return None;
     }
     let message = if was_removed { format!("{} no longer exists", named(&mention.path)) } else { missing };
-    let help = match successor(subject, &readings) {
+    let successor = successor(subject, &readings);
+    let help = match successor {
         Some(other) => format!("did you mean {}?", named(other)),
         None => "name the path that took its place, or delete the line".to_owned(),
     };
     let draft = place().report(message, Fix::Update, help);
-    let is_sure = document.is_instructions() || (!document.is_memory() && (was_removed || mention.kind == Kind::Link));
+    // What a long history never saw, and nothing resembles, may be a plan or one person's own file.
+    let is_likely = || document.is_instructions() && (successor.is_some() || !subject.has_long_history());
+    let is_sure = !document.is_memory() && (was_removed || mention.kind == Kind::Link || is_likely());
     Some(if is_sure { draft } else { draft.severity(Severity::Note) })
 }
 

@@ -24,6 +24,11 @@ pub(crate) fn removed_paths(root: &Path) -> Vec<String> {
     committed.chain(uncommitted).map(str::to_owned).collect()
 }
 
+/// Whether the history is long enough to have seen the files that the project once had.
+pub(crate) fn is_long(root: &Path) -> bool {
+    !git(root, &["rev-list", "--skip=20", "--max-count=1", "HEAD", "--"]).is_empty()
+}
+
 /// The changes to each of these files, newest first.
 pub(crate) fn changes(root: &Path, files: &[&str]) -> HashMap<String, Vec<Change>> {
     let mut changes: HashMap<String, Vec<Change>> = HashMap::new();

@@ -93,7 +93,8 @@ fn bad_front_matter() {
 #[test]
 fn bad_encoding() {
     let utf16: Vec<u8> = "\u{feff}Use pnpm.".encode_utf16().flat_map(u16::to_le_bytes).collect();
-    let cases: [(&[u8], &str, &str); 4] = [
+    let cases: [(&[u8], &str, &str); 5] = [
+        (b"---\rpaths: src/**\r---\rRound.", ":1", "CR alone"),
         (&utf16, ":1", "UTF-16"),
         (&utf16[2..], ":1", "UTF-16"),
         (b"# Shop\nR\xe9ponds en fran\xe7ais.", ":2", "2 of its characters"),

@@ -78,8 +78,9 @@ fn dead_link() {
     fires("dead-link", &[(INDEX, "# Memory\n- [Freeze](deploy-freze.md)"), freeze], "MEMORY.md:2", "deploy-freeze.md");
     fires("dead-link", &[(NOTE, "See [[tax-rates]]."), freeze], "a.md:1", "tax-rates");
     let near_misses = "[[deploy-freeze#why]], [web](https://example.com/a.md), [guide](docs/guide.md), `[[code]]`\n\n\
+        [[tabs]], [plan](../../plans/a.md)\n\n\
         [[a1]] (to write)\n\n[[a2]] (à écrire)\n\n[[a3]]（待写）\n\n## TODO\n- [Later](a4.md)";
-    silent("dead-link", &[(INDEX, near_misses), freeze]);
+    silent("dead-link", &[(INDEX, near_misses), freeze, ("memory/feedback_tabs.md", "Spaces.")]);
 }
 
 #[test]

@@ -46,6 +46,7 @@ fn stale_path_leaves_what_claims_nothing() {
         "The bundle is `dist/app.js`, and the keys are in `src/keys.json`.",
         "Send `application/json` to `/api/v1/orders.json`, built with Node.js and/or `@scope/kit`.",
         "See https://example.com/docs/gone.md and `~/notes/todo.md`.",
+        "Le kit est dans `src/marque/` (à créer).",
         "Par exemple `src/commandes.ts`.",
         "如果存在`docs/plan.md`，先读它。",
     ];
@@ -61,6 +62,17 @@ fn a_bare_name_is_stale_once_git_saw_it_go() {
     finds(&home, "stale-path", "CLAUDE.md:1", "`DEPLOY.md` no longer exists");
     commit(&home);
     finds(&home, "stale-path", "CLAUDE.md:1", "`DEPLOY.md` no longer exists");
+}
+
+#[test]
+fn a_path_that_a_long_history_never_saw_is_only_a_note() {
+    let home = project(&[("CLAUDE.md", "The export is in `src/export.ts`.")]);
+    assert_eq!(finds(&home, "stale-path", ":1", "src/export.ts")["severity"], "warning");
+    for version in 0..21 {
+        home.write("shop/VERSION", version.to_string());
+        commit(&home);
+    }
+    assert_eq!(finds(&home, "stale-path", ":1", "src/export.ts")["severity"], "note");
 }
 
 const TASK_FILES: [(&str, &str); 4] = [
