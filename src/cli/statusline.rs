@@ -58,6 +58,8 @@ fn fill(input: &Value, end: &End) -> Fill {
     match end.call {
         _ if end.is_compacted => Fill::Compacted,
         _ if usage.is_some_and(Value::is_null) => Fill::Unknown,
+        // The client writes a boundary to the file only after its hooks have run.
+        Some((recorded, _)) if (1..recorded.context() / 2).contains(&given) => Fill::Tokens(given),
         Some((recorded, _)) => Fill::Tokens(recorded.context()),
         None if given > 0 => Fill::Tokens(given),
         None => Fill::Unknown,

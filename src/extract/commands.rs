@@ -36,7 +36,11 @@ impl Commands {
     }
 
     pub(super) fn tell(&self, knowledge: &mut Knowledge) {
-        knowledge.commands = self.0.ranked().take(MOST_COMMANDS).map(|(_, shown)| shown.clone()).collect();
+        // A program in a temporary folder is a trial build, of which one is enough.
+        let is_trial = |name: &str| name.starts_with("/tmp/");
+        let lasting = self.0.ranked().filter(|(name, _)| !is_trial(name));
+        let trial = self.0.ranked().find(|(name, _)| is_trial(name));
+        knowledge.commands = lasting.chain(trial).take(MOST_COMMANDS).map(|(_, shown)| shown.clone()).collect();
     }
 }
 

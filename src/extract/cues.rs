@@ -8,10 +8,13 @@ use super::words::{Word, fold, is_han};
 
 /// The most words that `*` skips.
 const GAP: usize = 3;
+/// Less than a constraint's score, so that backing alone makes none.
+const MOST_BACKING: i32 = 3;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Role {
     Rule,
+    Backs,
     Doubt,
     Asks,
     Polite,
@@ -23,11 +26,14 @@ pub(super) enum Role {
     Points,
     Speaks,
     Pastes,
+    Cites,
+    Chats,
     Lists,
 }
 
-const ROLES: [(&str, Role); 13] = [
+const ROLES: [(&str, Role); 16] = [
     ("rule", Role::Rule),
+    ("backs", Role::Backs),
     ("doubt", Role::Doubt),
     ("asks", Role::Asks),
     ("polite", Role::Polite),
@@ -39,6 +45,8 @@ const ROLES: [(&str, Role); 13] = [
     ("points", Role::Points),
     ("speaks", Role::Speaks),
     ("pastes", Role::Pastes),
+    ("cites", Role::Cites),
+    ("chats", Role::Chats),
     ("lists", Role::Lists),
 ];
 
@@ -49,7 +57,7 @@ pub(super) struct Reading(u64);
 impl Reading {
     pub(super) fn of(words: &[Word]) -> Self {
         let mut matched = 0;
-        for (index, word) in words.iter().enumerate() {
+        for (index, word) in words.iter().enumerate().filter(|(_, word)| !word.is_quoted) {
             for cue in CUES.by_first_word.get(word.text.as_str()).into_iter().flatten().chain(&CUES.unindexed) {
                 if (word.opens_clause || !cue.is_anchored)
                     && matches(&CUES.patterns[cue.pattern], &words[index..], true)
@@ -65,11 +73,14 @@ impl Reading {
         self.weights(role).next().is_some()
     }
 
-    /// The strongest sign of a rule, with a little more for its company, less the signs against.
+    /// The strongest sign of a rule and what backs it, less the signs against.
     pub(super) fn score(self) -> i32 {
-        let strongest = self.weights(Role::Rule).max().unwrap_or(0);
-        let company = self.weights(Role::Rule).sum::<i32>() - strongest;
-        strongest + company.min(if strongest < 3 { 1 } else { 2 }) + self.weights(Role::Doubt).sum::<i32>()
+        let backing = self.weights(Role::Backs).sum::<i32>().min(MOST_BACKING);
+        self.force() + backing + self.weights(Role::Doubt).sum::<i32>()
+    }
+
+    pub(super) fn force(self) -> i32 {
+        self.weights(Role::Rule).max().unwrap_or(0)
     }
 
     fn weights(self, role: Role) -> impl Iterator<Item = i32> {

@@ -10,7 +10,6 @@ use super::usage::Usage;
 use crate::model::paths;
 
 const MOST_CHANGED: usize = 2000;
-const MOST_IN_USE: usize = 80;
 const NOISE_FOLDERS: &str = "node_modules target dist build _build deps vendor .git .venv __pycache__ .next";
 const TEMPORARY_FOLDERS: [&str; 5] = ["/tmp/", "/private/", "/var/folders/", "/dev/", "/AppData/Local/Temp/"];
 /// Programs whose operands name the files that they show or search.
@@ -38,8 +37,11 @@ impl Files {
             self.changed.retain(|_, file| file.line > middle);
         }
         self.read(&path);
-        let is_scratch = self.is_scratch(&path);
-        self.changed.insert(path.clone(), ChangedFile { path, line, is_scratch, is_deleted: false, is_recent: true });
+        self.changed.insert(path.clone(), self.changed_file(path, line));
+    }
+
+    fn changed_file(&self, path: String, line: usize) -> ChangedFile {
+        ChangedFile { is_scratch: self.is_scratch(&path), path, line, is_deleted: false, is_recent: true }
     }
 
     /// Follows what one step of a successful command reads, writes and removes.
@@ -83,12 +85,16 @@ impl Files {
         self.last_boundary = line;
     }
 
-    pub(super) fn tell(&self, knowledge: &mut Knowledge) {
+    pub(super) fn tell(&self, knowledge: &mut Knowledge, awaited: impl Iterator<Item = (String, usize)>) {
         let current = |file: &ChangedFile| ChangedFile { is_recent: file.line > self.last_boundary, ..file.clone() };
         knowledge.project.clone_from(&self.project);
         knowledge.changed_files = self.changed.values().map(current).collect();
+        for (path, line) in awaited {
+            knowledge.changed_files.retain(|file| file.path != path);
+            knowledge.changed_files.push(current(&self.changed_file(path, line)));
+        }
         knowledge.changed_files.sort_by(|one, other| (other.line, &one.path).cmp(&(one.line, &other.path)));
-        knowledge.files_in_use = self.in_use.ranked().take(MOST_IN_USE).map(|(path, ())| path.to_owned()).collect();
+        knowledge.files_in_use = self.in_use.ranked().map(|(path, ())| path.to_owned()).collect();
     }
 
     pub(super) fn is_scratch(&self, path: &str) -> bool {
@@ -111,8 +117,9 @@ pub(super) fn is_file_name(word: &str) -> bool {
         && extension.starts_with(|first: char| first.is_ascii_lowercase())
         && extension.bytes().all(|byte| byte.is_ascii_alphanumeric())
         && !word.contains(['*', '$', '?', '{', '|', '=', '~', '`', '"', '\'', '\n'])
-        && !word.contains("://")
         && !word.contains("...")
-        && !paths::file_name(word).contains([':', ' '])
+        && word.rfind(':').is_none_or(|at| at == 1)
+        && !paths::file_name(word).contains(' ')
+        && !paths::file_name(word).contains("..")
         && paths::file_name(word) != ".git"
 }

@@ -89,6 +89,8 @@ pub(crate) struct TestRun {
     pub(crate) failed: Vec<String>,
     pub(crate) line: usize,
     pub(crate) files_changed_since: usize,
+    /// A subagent's edits are not in this transcript.
+    pub(crate) was_delegated_since: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

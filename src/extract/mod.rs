@@ -109,6 +109,7 @@ impl Extractor {
     }
 
     fn result(&mut self, user: &User, result: &ToolResult, line: usize) {
+        self.work.awaited.retain(|edit| result.call.as_ref().is_none_or(|call| call.id != edit.id));
         if answers::is_refused(result) {
             return self.message(answers::reason_for_refusal(result).unwrap_or_default(), line);
         }
@@ -126,11 +127,15 @@ impl Extractor {
     }
 
     fn reply(&mut self, reply: &Reply, line: usize) {
-        self.is_mid_turn &= !reply.is_first;
+        if reply.is_first {
+            self.is_mid_turn = false;
+            self.work.awaited.clear();
+        }
         for block in &reply.blocks {
             match block {
                 Block::Text(text) => self.replies.hear(text, line),
-                Block::ToolUse(_) => {
+                Block::ToolUse(call) => {
+                    self.work.expect(call);
                     self.replies.move_on();
                     self.is_mid_turn = true;
                 }

@@ -1,5 +1,7 @@
 //! A message as the sentences that its author wrote, without the logs, code and reviews pasted into it.
 
+use std::ops::Range;
+
 use super::cues::{Reading, Role};
 use super::words::{Word, is_han, is_negation, words};
 
@@ -10,6 +12,8 @@ const LONGEST_MESSAGE: usize = 48 << 10;
 /// A line this long that stops short of its sentence's end was wrapped by an editor.
 const WRAPPED_LINE: usize = 60;
 const LONG_PARAGRAPH: usize = 280;
+/// This many machine lines are a program's output, and not a path or a command here and there.
+const OUTPUT_LINES: usize = 6;
 const ABBREVIATIONS: [&str; 7] = ["e.g", "i.e", "vs", "etc", "cf", "ex", "approx"];
 const MACHINE_OPENINGS: [&str; 26] = [
     "{",
@@ -24,9 +28,9 @@ const MACHINE_OPENINGS: [&str; 26] = [
     "/*",
     "⎿",
     "⏺",
-    "●",
     "❯",
-    "│",
+    "➜",
+    "⨯",
     "===",
     "--- ",
     "+++",
@@ -52,9 +56,36 @@ pub(super) struct Sentence {
 
 pub(super) fn sentences(message: &str) -> Vec<Sentence> {
     let is_pasted = message.lines().any(is_review_label);
-    let mut reader = Reader { is_pasted, doubt: document_signs(message), ..Reader::default() };
-    paragraphs(message).iter().for_each(|paragraph| reader.read(paragraph));
+    let mut reader =
+        Reader { is_pasted, log_prefix: log_prefix(message), doubt: document_signs(message), ..Reader::default() };
+    let paragraphs = paragraphs(message);
+    let output = output_span(&paragraphs);
+    for (index, paragraph) in paragraphs.iter().enumerate() {
+        if !output.contains(&index) || is_aside(paragraph) {
+            reader.read(paragraph);
+        }
+    }
     reader.sentences
+}
+
+/// The paragraphs inside a program's output, which has blank lines and plain sentences of its own.
+fn output_span(paragraphs: &[Vec<&str>]) -> Range<usize> {
+    let counts = paragraphs.iter().map(|lines| lines.iter().filter(|line| is_machine_line(line)).count());
+    let with_output: Vec<(usize, usize)> = counts.enumerate().filter(|(_, count)| *count > 0).collect();
+    match with_output[..] {
+        [(first, _), .., (last, _)] if with_output.iter().map(|found| found.1).sum::<usize>() >= OUTPUT_LINES => {
+            first + 1..last
+        }
+        _ => 0..0,
+    }
+}
+
+/// Whether the user speaks up between two pastes.
+fn is_aside(paragraph: &[&str]) -> bool {
+    paragraph.first().is_some_and(|line| {
+        let reading = Reading::of(&words(line));
+        reading.has(Role::Speaks) || reading.has(Role::Lists) || (paragraph.len() == 1 && reading.force() > 2)
+    })
 }
 
 /// Headings, links and sheer length: people paste these more often than they type them.
@@ -63,6 +94,14 @@ fn document_signs(message: &str) -> i32 {
     let has_headings = lines().filter(|line| line.starts_with("##")).count() > 1;
     let is_long = lines().filter(|line| line.len() > 30 && !is_machine_line(line)).nth(12).is_some();
     (2 * i32::from(has_headings || is_long) + 2 * i32::from(message.contains("](http"))).min(3)
+}
+
+/// The `remote:` or `web-1:` that three lines in a row start with.
+fn log_prefix(message: &str) -> Option<String> {
+    let prefixes: Vec<&str> = message.lines().filter_map(|line| line.split(' ').next()).collect();
+    let is_label = |word: &str| word.ends_with(':') && word.starts_with(|first: char| first.is_ascii_lowercase());
+    let repeated = prefixes.windows(3).find(|three| is_label(three[0]) && three.iter().all(|word| *word == three[0]));
+    repeated.map(|three| three[0].to_owned())
 }
 
 /// The message, or its two ends when it is huge.
@@ -117,6 +156,9 @@ struct Reader {
     sentences: Vec<Sentence>,
     /// The whole message quotes someone else, apart from where its author speaks up.
     is_pasted: bool,
+    log_prefix: Option<String>,
+    /// A citation began on the last line, and may go on to the end of its paragraph.
+    is_in_citation: bool,
     /// The last line announced a paste.
     expects_paste: bool,
     /// What counts against each line after the first, unless its author speaks in it.
@@ -134,10 +176,12 @@ impl Reader {
     fn read(&mut self, paragraph: &[&str]) {
         let mut in_paste =
             std::mem::take(&mut self.expects_paste) && !paragraph.first().is_some_and(|line| speaks(line));
+        self.is_in_citation = false;
         let lines = unwrap(paragraph);
         for (index, line) in lines.iter().enumerate() {
-            let is_machine = is_machine_line(line);
+            let is_machine = is_machine_line(line) || self.log_prefix.as_ref().is_some_and(|own| line.starts_with(own));
             in_paste |= is_machine || (std::mem::take(&mut self.expects_paste) && !speaks(line));
+            in_paste |= std::mem::take(&mut self.is_in_citation) && index + 1 < lines.len() && !speaks(line);
             let is_last_word = index + 1 == lines.len() && index > 0 && !is_machine && speaks(line);
             if is_machine && index == 0 {
                 self.take_opening(line);
@@ -169,9 +213,18 @@ impl Reader {
             return self.take_heading(item, doubt);
         }
         let is_listed_rule = self.heading.is_some();
+        let mut is_citing = false;
         for text in split(item) {
-            if let Some((opening, _)) = text.split_once(": ").filter(|(opening, _)| cites(opening)) {
-                return self.push(opening, false, doubt);
+            // Nothing marks the end of an error message, so only a firm order counts after one.
+            let doubt = if is_citing { doubt.max(2) } else { doubt };
+            if let Some(opening) = citing_part(text) {
+                self.push(opening, false, doubt);
+                self.is_in_citation = true;
+                if !is_failure(opening) {
+                    return;
+                }
+                is_citing = true;
+                continue;
             }
             match &self.heading {
                 Some(Heading::Order(order)) => self.push(&format!("{order} {text}"), true, doubt),
@@ -216,11 +269,22 @@ fn announces_paste(opening: &str) -> bool {
     Reading::of(&words[words.len().saturating_sub(4)..]).has(Role::Pastes)
 }
 
-/// Whether the rest of the line is someone else's, as after "the README says".
-fn cites(opening: &str) -> bool {
-    let verb = opening.trim_end().rsplit(' ').next().unwrap_or_default();
-    matches!(verb, "says" | "said" | "wrote" | "prints" | "printed" | "reads" | "dit" | "affiche")
-        && !opening.contains("I ")
+/// What comes before someone else's words, as in "the README says: …" or "I get this error: …".
+fn citing_part(sentence: &str) -> Option<&str> {
+    let cites = |(opening, rest): &(&str, &str)| {
+        let words = words(opening);
+        let end = Reading::of(&words[words.len().saturating_sub(4)..]);
+        (end.has(Role::Cites) && !opening.ends_with("I said"))
+            || (end.has(Role::Pastes) && is_machine_line(rest.trim()))
+    };
+    let colons = sentence.match_indices([':', '：']).take(3);
+    colons.map(|(at, colon)| (sentence[..at].trim_end(), &sentence[at + colon.len()..])).find(cites).map(|cut| cut.0)
+}
+
+/// An error message is short, and the user often goes on after it; a cited document runs to the end of the line.
+fn is_failure(opening: &str) -> bool {
+    let opening = opening.to_lowercase();
+    ["error", "failed", "warning", "erreur", "错", "錯"].iter().any(|word| opening.contains(word))
 }
 
 fn is_review_label(line: &str) -> bool {
@@ -260,6 +324,7 @@ fn is_machine_line(line: &str) -> bool {
     let text = ["[Image", "[Pasted", "[secret]"].iter().find_map(|mark| text.strip_prefix(mark)).unwrap_or(text);
     if (!is_item && line.starts_with(['\t', ' ']) && line.len() - line.trim_start().len() >= 4)
         || MACHINE_OPENINGS.iter().any(|opening| text.starts_with(opening))
+        || text.starts_with(is_drawing)
         || text.ends_with(['{', '}'])
         || text.ends_with(");")
         || text.contains("\":")
@@ -286,6 +351,11 @@ fn is_machine_line(line: &str) -> bool {
     };
     let (plain, other): (Vec<&str>, Vec<&str>) = outside_code.split_whitespace().partition(is_word);
     other.len() > plain.len() + 1 && !outside_code.contains(is_han)
+}
+
+/// Box lines, blocks, shapes, ticks and crosses.
+fn is_drawing(character: char) -> bool {
+    matches!(character, '\u{2500}'..='\u{25ff}' | '\u{2713}'..='\u{2718}')
 }
 
 /// One line as sentences.

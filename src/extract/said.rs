@@ -1,6 +1,6 @@
 //! Everything that the user said, less what they took back.
 
-use super::cues::Role;
+use super::cues::{Reading, Role};
 use super::knowledge::{Knowledge, Quote, Remark};
 use super::language::Votes;
 use super::prose::{self, Sentence};
@@ -48,8 +48,14 @@ impl Said {
         }
         let words = words(&request);
         let question = question.filter(|_| words.len() <= SHORT_ANSWER && !request.ends_with(['?', '？']));
-        // After "continue", the request before it still stands.
-        if Topic::of(&words).len() > 0 || (question.is_some() && !words.is_empty()) {
+        let only_chats = |sentence: &Sentence| {
+            let words = super::words::words(&sentence.text);
+            let clauses = words.iter().filter(|word| word.follows_break).count();
+            clauses <= 1 && words.len() <= SHORT_ANSWER && Reading::of(&words).has(Role::Chats)
+        };
+        // After "continue" or "thanks", the request before it still stands.
+        let asks = Topic::of(&words).len() > 0 && !sentences.iter().all(only_chats);
+        if asks || (question.is_some() && !words.is_empty()) {
             self.request(Quote { question, ..Quote::new(&request, line) });
         }
     }
@@ -60,7 +66,11 @@ impl Said {
         for earlier in self.sayings.iter_mut().filter(|earlier| earlier.quote.question == question) {
             earlier.withdrawn_at.get_or_insert(line);
         }
-        let answer = excerpt(&secrets::mask(answer), REQUEST_CHARACTERS);
+        let answer = secrets::mask(answer);
+        // A long answer may hold a pasted log.
+        let own = Some(&answer).filter(|answer| answer.len() > REQUEST_CHARACTERS).map(|answer| prose::ends(answer));
+        let own = own.map(|answer| joined(&prose::sentences(&answer))).filter(|own| !own.is_empty());
+        let answer = excerpt(own.as_deref().unwrap_or(&answer), REQUEST_CHARACTERS);
         let mut saying = Saying::new(answer.trim_end_matches(" (Recommended)"), line);
         self.revise(&saying);
         (saying.quote.question, saying.is_answer) = (question, true);
@@ -127,7 +137,7 @@ impl Said {
         let is_shouted = words.len() > 2
             && text.contains(char::is_uppercase)
             && !text.contains(|letter: char| letter.is_lowercase() || is_han(letter));
-        saying.score += 3 * i32::from(is_shouted && saying.score > 0) - sentence.doubt;
+        saying.score += 2 * i32::from(is_shouted) - sentence.doubt;
         if sentence.is_listed_rule {
             saying.score = saying.score.max(CONSTRAINT_SCORE + 1);
         }
@@ -138,7 +148,7 @@ impl Said {
         }
         let decides = saying.reading.has(Role::Decides) && !saying.is_question;
         saying.is_answer = (decides && !is_bare) || (saying.quote.question.is_some() && (decides || !leans));
-        if is_bare && saying.quote.question.is_none() && !sentence.is_listed_rule {
+        if (is_bare || words.len() == 1) && saying.quote.question.is_none() && !sentence.is_listed_rule {
             saying.score = if words.len() < 4 { saying.score.min(0) } else { saying.score - 2 };
         }
         saying

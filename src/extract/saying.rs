@@ -40,14 +40,14 @@ impl Saying {
             (_, _, true) => 1,
             (true, true, _) => 6,
             (true, false, _) => 2,
-            (false, true, _) => 3,
+            (false, true, _) => 4,
             (false, false, _) => 0,
         };
         let is_reason = |word: &Word| matches!(&*word.text, "because" | "since" | "parce" | "car" | "因");
         let gist = &words[..words.iter().skip(1).position(is_reason).map_or(words.len(), |at| at + 1)];
         Self {
             quote: Quote::new(text, line),
-            score: reading.score() - doubt - rambling(words),
+            score: reading.score() - doubt - rambling(words, reading),
             reading,
             topic: Topic::of(gist),
             is_question: doubt > 1,
@@ -150,12 +150,13 @@ impl Saying {
 }
 
 /// A cue deep in a long sentence is more often part of a description than an order.
-fn rambling(words: &[Word]) -> i32 {
+fn rambling(words: &[Word], reading: Reading) -> i32 {
     let length = words.iter().map(|word| if word.text.starts_with(is_han) { 1 } else { 2 }).sum::<usize>() / 2;
     match length {
-        0..=24 => 0,
-        _ if Reading::of(&words[..8]).score() >= CONSTRAINT_SCORE => 0,
-        25..=34 => 1,
-        _ => 2,
+        0..=22 => 0,
+        _ if Reading::of(&words[..8]).force() > CONSTRAINT_SCORE => 0,
+        23..=34 => 1,
+        _ if reading.force() > CONSTRAINT_SCORE => 2,
+        _ => 3,
     }
 }

@@ -147,6 +147,7 @@ impl<'a> Scanner<'a> {
         let (mut length, mut quote, mut depth) = (0, None, 0);
         while let Some(&byte) = bytes.get(length) {
             match (byte, quote) {
+                (b'$', Some(b'"')) => length += embedded_text(&rest[length..]),
                 (b'\\', None | Some(b'"')) => length += 1,
                 (_, Some(open)) if byte == open => quote = None,
                 (_, Some(_)) => {}
@@ -162,6 +163,17 @@ impl<'a> Scanner<'a> {
         self.at += word.len();
         word
     }
+}
+
+/// The bytes to skip in `$(cat <<'EOF' … EOF`, whose text may hold any quotes.
+fn embedded_text(rest: &str) -> usize {
+    let length = || {
+        let (first, body) = rest.strip_prefix("$(cat <<")?.split_once('\n')?;
+        let last = unquote(first.trim_start_matches('-').trim());
+        let lines = body.split_inclusive('\n').take_while(|line| line.trim() != last);
+        Some(rest.len() - body.len() + lines.map(str::len).sum::<usize>() - 1)
+    };
+    length().unwrap_or(0)
 }
 
 fn unquote(word: &str) -> &str {
@@ -205,6 +217,8 @@ mod tests {
         let command = "cat >> a.sh <<'EOF'\nmake test\nEOF\nmake lint";
         assert_eq!(texts(command), ["cat", "make lint"]);
         assert_eq!(steps(command)[0].output, Some("a.sh"));
+        let commit = "git commit -m \"$(cat <<'EOF'\nSay \"slow (5 refs)\"\nEOF\n)\" && make lint";
+        assert_eq!(steps(commit).iter().map(Step::program).collect::<Vec<_>>(), ["git", "make"]);
     }
 
     proptest::proptest! {

@@ -7,9 +7,11 @@ use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
 /// Words after which a clause can begin.
-const LEAD_INS: &str = "and but so then also please pls plz just ok okay yes yeah yep no nah now actually oh ah hmm \
-    well btw or plus again really definitely absolutely remember et mais donc puis alors aussi oui non bon stp svp \
-    surtout finalement ensuite 请 請 也 但 先 就 都 还 還 且 后 後 你 万 萬 们 們";
+const JOINTS: &str =
+    "and but so then please pls plz et mais donc puis alors stp svp 请 請 也 但 先 就 都 还 還 且 后 後 你 万 萬 们 們";
+/// Words that may come before the verb of an order: "just use it" is one, and "we just use it" is not.
+const LEAD_INS: &str = "also just ok okay yes yeah yep no nah now actually oh ah hmm well btw plus again really \
+    definitely absolutely remember nice great cool good thanks sorry hey aussi oui non bon surtout finalement ensuite";
 
 /// Words that say nothing about a sentence's subject.
 const HOLLOW: &str = "a about actually after again ahead all allowed also always am an and any anymore anything are as \
@@ -28,6 +30,7 @@ const NEGATIONS: &str =
     "no not never avoid without cannot dont stop pas jamais sans aucun aucune evite evitez 不 别 別 勿 禁 没 沒";
 /// Enough of a word to match its other forms.
 const STEM_LETTERS: usize = 5;
+const LONGEST_QUOTATION: usize = 200;
 
 fn set(words: &'static str) -> HashSet<&'static str> {
     words.split_whitespace().collect()
@@ -41,6 +44,8 @@ pub(super) struct Word {
     pub(super) follows_break: bool,
     /// Whether an imperative could start here.
     pub(super) opens_clause: bool,
+    /// In quotes, code or a flag: it is mentioned, not meant.
+    pub(super) is_quoted: bool,
 }
 
 pub(super) fn is_han(character: char) -> bool {
@@ -56,11 +61,17 @@ pub(super) fn fold(text: &str) -> String {
 }
 
 pub(super) fn words(text: &str) -> Vec<Word> {
-    let mut list = WordList { words: Vec::new(), current: String::new(), at_break: true };
+    let mut list = WordList { words: Vec::new(), current: String::new(), at_break: true, is_quoted: false };
     let folded = fold(text);
-    let mut characters = folded.chars().peekable();
-    while let Some(character) = characters.next() {
-        let joins_words = !list.current.is_empty() && characters.peek().is_some_and(|next| next.is_alphanumeric());
+    let (mut characters, mut quote_end) = (folded.char_indices().peekable(), 0);
+    while let Some((at, character)) = characters.next() {
+        let joins_words = !list.current.is_empty() && characters.peek().is_some_and(|next| next.1.is_alphanumeric());
+        if at >= quote_end {
+            quote_end = at + quoted_length(&folded, at);
+        }
+        if list.current.is_empty() {
+            list.is_quoted = at < quote_end;
+        }
         match character {
             _ if is_han(character) => {
                 list.end_word();
@@ -86,21 +97,41 @@ pub(super) fn words(text: &str) -> Vec<Word> {
     list.words
 }
 
+/// The bytes of the short quotation, code or flag that starts here, if any. A text that is all one quotation is meant.
+fn quoted_length(text: &str, at: usize) -> usize {
+    let rest = &text[at..];
+    let up_to = |opening: char, closing: char| {
+        let inside = &rest[opening.len_utf8()..rest.floor_char_boundary(LONGEST_QUOTATION)];
+        inside.find(closing).map(|end| opening.len_utf8() + end + closing.len_utf8())
+    };
+    let length = match rest.chars().next() {
+        Some(mark @ ('"' | '`')) => up_to(mark, mark),
+        Some('“') => up_to('“', '”'),
+        Some('-') if rest.starts_with("--") => rest.bytes().take(LONGEST_QUOTATION).position(|byte| byte == b' '),
+        _ => None,
+    };
+    length.filter(|length| length + 1 < text.len()).unwrap_or(0)
+}
+
 struct WordList {
     words: Vec<Word>,
     current: String,
     at_break: bool,
+    is_quoted: bool,
 }
 
 impl WordList {
     fn end_word(&mut self) {
+        static JOINS: LazyLock<HashSet<&str>> = LazyLock::new(|| set(JOINTS));
         static LEADS: LazyLock<HashSet<&str>> = LazyLock::new(|| set(LEAD_INS));
         if self.current.is_empty() {
             return;
         }
         let follows_break = std::mem::take(&mut self.at_break);
-        let opens_clause = follows_break || self.words.last().is_some_and(|last| LEADS.contains(&*last.text));
-        self.words.push(Word { text: std::mem::take(&mut self.current), follows_break, opens_clause });
+        let leads = |last: &Word| JOINS.contains(&*last.text) || (last.opens_clause && LEADS.contains(&*last.text));
+        let opens_clause = follows_break || self.words.last().is_some_and(leads);
+        let text = std::mem::take(&mut self.current);
+        self.words.push(Word { text, follows_break, opens_clause, is_quoted: self.is_quoted });
     }
 }
 

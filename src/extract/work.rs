@@ -1,5 +1,7 @@
 //! What the model's tool calls did to the project.
 
+use std::rc::Rc;
+
 use super::commands::Commands;
 use super::files::{Files, is_file_name};
 use super::knowledge::{Commit, Knowledge, TestRun, Verdict};
@@ -10,6 +12,7 @@ use crate::model::paths;
 use crate::model::text::{excerpt, one_line, shell_word};
 use crate::read::transcript::{ToolCall, ToolResult};
 
+const MOST_AWAITED: usize = 64;
 const MOST_COMMITS: usize = 5;
 const MOST_PULL_REQUESTS: usize = 3;
 const LONGEST_TEST_COMMAND: usize = 400;
@@ -19,6 +22,8 @@ pub(super) struct Work {
     pub(super) files: Files,
     pub(super) branch: String,
     pub(super) plan_file: Option<String>,
+    /// The latest call's edits that have no result yet: a hook can run before the client has written it.
+    pub(super) awaited: Vec<Rc<ToolCall>>,
     commands: Commands,
     test: Option<TestRun>,
     commits: Vec<Commit>,
@@ -27,6 +32,12 @@ pub(super) struct Work {
 }
 
 impl Work {
+    pub(super) fn expect(&mut self, call: &Rc<ToolCall>) {
+        if call.is_edit() {
+            keep_latest(&mut self.awaited, Rc::clone(call), MOST_AWAITED);
+        }
+    }
+
     pub(super) fn take(&mut self, call: &ToolCall, result: &ToolResult, line: usize) {
         self.files.tick();
         self.commands.tick();
@@ -34,6 +45,8 @@ impl Work {
             return self.run(command, call, result, line);
         }
         if call.is_subagent() {
+            let only_reads = matches!(call.text("subagent_type"), Some("Explore" | "Plan"));
+            self.test.iter_mut().for_each(|test| test.was_delegated_since |= !only_reads);
             return self.files.mention(call.text("prompt").unwrap_or_default(), &call.cwd);
         }
         let searched =
@@ -57,7 +70,7 @@ impl Work {
     }
 
     pub(super) fn tell(&self, knowledge: &mut Knowledge) {
-        self.files.tell(knowledge);
+        self.files.tell(knowledge, self.awaited.iter().filter_map(|edit| Some((edit.file()?, edit.line))));
         self.commands.tell(knowledge);
         knowledge.branch = Some(one_line(&self.branch)).filter(|branch| !branch.is_empty() && branch != "HEAD");
         knowledge.plan_file.clone_from(&self.plan_file);
@@ -88,7 +101,7 @@ impl Work {
             if verdict::is_test(step) {
                 tests.push((at, folder.clone()));
             }
-            if !result.is_error {
+            if !result.is_error && !folder.contains(['$', '~']) {
                 self.files.run(step, &folder, line);
             }
         }
@@ -103,6 +116,7 @@ impl Work {
                 failed: failed.iter().map(|name| mask(name).into_owned()).collect(),
                 line,
                 files_changed_since: 0,
+                was_delegated_since: false,
             });
         }
     }

@@ -25,6 +25,7 @@ pub(crate) struct Pins {
 pub(crate) struct Entry {
     pub(crate) text: String,
     /// The line that the transcript had reached.
+    #[serde(default)]
     pub(crate) line: usize,
 }
 

@@ -173,6 +173,10 @@ fn at_startup_only_the_user_is_warned() {
     };
     home.write(format!("{}/memory/MEMORY.md", home.project_store()), "- note\n".repeat(250));
     assert!(warning().contains("cut at line 201"), "{}", warning());
+    home.write("shop/ctxplan.toml", "[budget]\nmax_tokens = \"100k\"\n");
+    assert!(!warning().contains("budget of"), "{}", warning());
+    home.write("shop/ctxplan.toml", "[budget]\nmax_tokens = 100\n");
+    assert!(warning().contains("over its budget of 100. The memory index"), "{}", warning());
 }
 
 #[test]

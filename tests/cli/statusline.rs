@@ -55,6 +55,8 @@ fn after_a_compaction_the_old_size_never_shows() {
     let stale = input.clone();
     input["context_window"]["current_usage"] = Value::Null;
     assert_eq!(line(&home, &input), "Opus 5 · size known after the next reply · compacts at 367k");
+    input["context_window"]["current_usage"] = json!({"input_tokens": 31_000});
+    assert!(line(&home, &input).contains(" 31k/367k"));
     session.compact("manual", "So far.").save(&home);
     assert_eq!(line(&home, &stale), "Opus 5 · compacted: size known after the next reply");
     session.reply("Back.").save(&home);

@@ -109,6 +109,30 @@ fn no_tool_or_client_text_is_quoted_as_an_instruction() {
 }
 
 #[test]
+fn output_that_the_user_pasted_is_not_their_words() {
+    let plan = Plan::after(&[
+        "The installer hangs.\n◇ Setup\n│ a\n│ b\n\nOpen this folder in an editor\n\n│ c\n│ d\n└ done\n\nNever touch the lock file.",
+        "The push is refused\nremote: Do not force it\nremote: Resolve these first\nremote: Try again",
+        "I get this error: Always pass a token here. Can you fix it?",
+        "The label says \"never ask again\" and the flag is --no-cache now.",
+    ]);
+    assert_eq!(plan.constraints(), ["Never touch the lock file."]);
+    ["Open this folder", "force it", "pass a token"].iter().for_each(|part| plan.none_has(part));
+}
+
+#[test]
+fn a_detail_of_one_task_is_no_constraint() {
+    let plan = Plan::after(&[
+        "Remove the banner and make sure the dialog covers the page.",
+        "I think we should make the badge more visible.",
+        "Some people also use the old route, or keep it in a bookmark.",
+        "Should we always retry?",
+        "Make sure each commit builds.",
+    ]);
+    assert_eq!(plan.constraints(), ["Make sure each commit builds."]);
+}
+
+#[test]
 fn answers_are_quoted_with_their_questions() {
     let plan = Plan::of(|session| {
         let questions = json!({"questions": [{"question": "Which \"store\"?"}, {"question": "Round how?"}]});
@@ -180,6 +204,11 @@ fn the_test_state_has_the_exact_command_the_verdict_and_its_age() {
         session.prompt("Go").edit("a.py").shell("pytest -q", "3 passed in 0.1s").edit("b.py").edit("c.py")
     });
     plan.all_have("`pytest -q` passed, but 2 files changed since");
+    let delegated = |kind: &str| {
+        Plan::of(|session| session.prompt("Go").shell("pytest", "").tool("Agent", json!({"subagent_type": kind}), "Ok"))
+    };
+    delegated("general-purpose").all_have("`pytest` passed, but a subagent worked since");
+    delegated("Explore").all_have("`pytest` passed, no edits since");
     Plan::of(|session| session.prompt("Go").shell("npm test | grep slow", ""))
         .all_have("`npm test` ran, result unknown");
 }
@@ -248,6 +277,21 @@ fn open_work_is_told_from_what_is_finished_or_called_off() {
     parts.iter().for_each(|part| assert!(checkpoint.contains(part), "no {part} in {checkpoint}"));
     plan.all_have("Last request: \"Now handle partial refunds.\"");
     plan.all_have("Write the handler");
+}
+
+#[test]
+fn small_talk_is_no_request() {
+    Plan::after(&["Handle partial refunds.", "That was quick."]).all_have("Last request: \"Handle partial refunds.\"");
+}
+
+#[test]
+fn an_edit_whose_result_is_not_yet_on_disk_counts() {
+    let plan = Plan::of(|session| {
+        session.prompt("Go").shell("pytest", "").edit("src/late.py").records.pop();
+        session
+    });
+    plan.all_have("Changed: src/late.py");
+    plan.all_have("but 1 file changed since");
 }
 
 #[test]

@@ -83,13 +83,14 @@ struct Input {
     agent_id: Option<String>,
 }
 
-pub(super) fn run(args: Args, options: Options) -> Result<ExitCode> {
+pub(super) fn run(args: Args, mut options: Options) -> Result<ExitCode> {
     if args.preview {
         return preview::run(args.name.or(args.session).as_deref(), options);
     }
     let input: Input = client::input("try `ctxplan hook --preview`")?;
     // The model may have changed folder since the client started.
     let project = std::env::var_os("CLAUDE_PROJECT_DIR").map(PathBuf::from).or(input.cwd.clone());
+    options.model = options.model.or(input.model.as_ref().and_then(|model| model.as_str()).map(str::to_owned));
     let context = client::context(options, project.as_deref())?;
     let mut choices: Choices = context.config.section("hook").inspect_err(client::warn).unwrap_or_default();
     choices.checkpoint |= args.checkpoint;
@@ -107,15 +108,13 @@ fn answer(input: &Input, context: &Context, choices: &Choices) -> Result<Option<
         ("PreCompact", _) if choices.steer => Some(session()?.steering()),
         ("SessionStart", Some("compact")) if choices.restore => Some(session()?.restore()),
         ("SessionStart", Some("startup")) if choices.startup_warning => {
-            let warning = startup::warning(context, input.model.as_ref().and_then(|model| model.as_str()))?;
-            warning.map(|message| json!({"systemMessage": message}).to_string())
+            startup::warning(context).map(|message| json!({"systemMessage": message}).to_string())
         }
         (event @ ("PostToolUse" | "UserPromptSubmit"), _)
-            if choices.checkpoint && is_near(context, choices, path()?) =>
+            if choices.checkpoint && is_due(context, choices, path()?)? =>
         {
-            let session = session()?;
-            let output = json!({"hookEventName": event, "additionalContext": checkpoint_request(session.language)});
-            claim(context, &session)?.then(|| json!({"hookSpecificOutput": output}).to_string())
+            let output = json!({"hookEventName": event, "additionalContext": checkpoint_request(session()?.language)});
+            Some(json!({"hookSpecificOutput": output}).to_string())
         }
         _ => None,
     })
@@ -129,15 +128,17 @@ fn is_near(context: &Context, choices: &Choices, transcript: &Path) -> bool {
     })
 }
 
-/// Whether this is the first request of the cycle. Hooks of parallel tool calls race, and one creates the mark.
-fn claim(context: &Context, session: &Session) -> Result<bool> {
+/// Whether this is the first event near the trigger. A mark says so until the context has shrunk again.
+fn is_due(context: &Context, choices: &Choices, transcript: &Path) -> Result<bool> {
     let folder = context.env.claude_dir.join("ctxplan").join("asked");
-    let mark = |cycle: usize| folder.join(format!("{}.{cycle}", session.id));
-    fs::create_dir_all(&folder).with_context(|| format!("cannot create {}", folder.display()))?;
-    if let Some(previous) = session.compactions.checked_sub(1) {
-        let _ = fs::remove_file(mark(previous));
+    let mark = folder.join(locate::id_of(transcript));
+    if !is_near(context, choices, transcript) {
+        let _ = fs::remove_file(mark);
+        return Ok(false);
     }
-    Ok(fs::File::create_new(mark(session.compactions)).is_ok())
+    fs::create_dir_all(&folder).with_context(|| format!("cannot create {}", folder.display()))?;
+    // The hooks of parallel tool calls race, and one of them creates it.
+    Ok(fs::File::create_new(mark).is_ok())
 }
 
 /// A session as the hooks see it.
@@ -147,7 +148,6 @@ struct Session {
     losses: Losses,
     language: Language,
     home: String,
-    compactions: usize,
     /// The most characters that the client takes from a hook.
     cap: usize,
 }
@@ -163,7 +163,6 @@ impl Session {
             losses: carried.losses(&knowledge),
             language: context.options.lang.or(choices.lang).unwrap_or(knowledge.language),
             home: paths::text(&context.env.home),
-            compactions: carried.compactions,
             cap: context.facts.compaction(carried.version).hook_output_max_characters,
             knowledge,
         })

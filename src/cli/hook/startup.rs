@@ -2,16 +2,33 @@
 
 use anyhow::Result;
 
+use super::client;
+use crate::cli::budget::startup_report;
 use crate::cli::context::Context;
 use crate::model::Notices;
 use crate::model::text::plural;
+use crate::profile::startup::limits::Limits;
 use crate::read::workspace::tree::Disk;
 use crate::read::workspace::{Load, Request, Workspace};
 
+const MOST_BUDGETS: usize = 3;
+
 /// `None` when all is well.
-pub(super) fn warning(context: &Context, _model: Option<&str>) -> Result<Option<String>> {
-    let problems: Vec<String> = cut_memory(context).into_iter().collect();
-    Ok((!problems.is_empty()).then(|| format!("ctxplan: {} `ctxplan budget` shows what to cut.", problems.join(" "))))
+pub(super) fn warning(context: &Context) -> Option<String> {
+    let mut problems = exceeded_budgets(context).inspect_err(client::warn).unwrap_or_default();
+    problems.extend(cut_memory(context));
+    (!problems.is_empty()).then(|| format!("ctxplan: {} `ctxplan budget` shows what to cut.", problems.join(" ")))
+}
+
+fn exceeded_budgets(context: &Context) -> Result<Vec<String>> {
+    // Without a budget no token is counted.
+    if context.config.section::<toml::Table>("budget")?.is_empty() {
+        return Ok(Vec::new());
+    }
+    let limits: Limits = context.config.section("budget")?;
+    let budget = startup_report(context, &context.env.cwd, &mut Notices::default());
+    let exceeded = limits.check(&budget).into_iter().filter(|limit| limit.exceeded);
+    Ok(exceeded.take(MOST_BUDGETS).map(|limit| limit.message + ".").collect())
 }
 
 fn cut_memory(context: &Context) -> Option<String> {

@@ -21,7 +21,6 @@ const IMPORT_DEPTH: usize = 5;
 pub(crate) struct Carried<'a> {
     pub(crate) extractor: Extractor,
     pub(crate) version: Option<Version>,
-    pub(crate) compactions: usize,
     facts: &'a Facts,
     claude_dir: &'a Path,
     disk: ProjectFiles,
@@ -42,7 +41,6 @@ impl Observer for Carried<'_> {
         if matches!(record.body, Body::Boundary(_)) {
             let forecast = self.ledger.forecast(Moment { facts, disk: &self.disk, horizon: record.time });
             self.ledger.compact(&forecast);
-            self.compactions += 1;
         }
         for event in self.events.of(record) {
             if let Event::Rule(rule) | Event::Restored(Restored::Rule(rule)) = &event {
@@ -60,7 +58,6 @@ impl<'a> Carried<'a> {
         Self {
             extractor: Extractor::default(),
             version: None,
-            compactions: 0,
             facts,
             claude_dir,
             disk: ProjectFiles::default(),

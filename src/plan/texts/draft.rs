@@ -53,12 +53,18 @@ struct Section {
 
 pub(super) struct Draft {
     room: Room,
+    /// What ends a section of a text on one line.
+    stop: &'static str,
     sections: Vec<Section>,
 }
 
 impl Draft {
     pub(super) fn new(room: Room) -> Self {
-        Self { room, sections: Vec::new() }
+        Self { room, stop: ".", sections: Vec::new() }
+    }
+
+    pub(super) fn with_stop(self, stop: &'static str) -> Self {
+        Self { stop, ..self }
     }
 
     /// A section whose items are shown in the order given, each with the need that its index gets.
@@ -111,7 +117,7 @@ impl Draft {
                 continue;
             }
             section.chosen.push(index);
-            let text = section.render(self.room.is_one_line) + gap;
+            let text = section.render(self.room.is_one_line, self.stop) + gap;
             let longer = length + utf16_len(&text) - utf16_len(&section.text);
             if longer <= limit {
                 (section.text, length) = (text, longer);
@@ -125,7 +131,7 @@ impl Draft {
 }
 
 impl Section {
-    fn render(&self, is_one_line: bool) -> String {
+    fn render(&self, is_one_line: bool, stop: &str) -> String {
         let mut items: Vec<&Item> = self.chosen.iter().map(|&index| &self.items[index]).collect();
         items.sort_by_key(|item| item.place);
         let texts: Vec<&str> = items.iter().map(|item| item.text.as_str()).collect();
@@ -142,7 +148,7 @@ impl Section {
             Shape::Block => format!("\n{}", texts.join("\n\n")),
         };
         match (is_one_line, body.starts_with('\n')) {
-            (true, _) => format!("{}{body}{rest}.", self.heading),
+            (true, _) => format!("{}{body}{rest}{stop}", self.heading),
             (false, true) if !rest.is_empty() => format!("{}{body}\n{}", self.heading.trim_end(), rest.trim_start()),
             (false, true) => format!("{}{body}", self.heading.trim_end()),
             (false, false) => format!("{}{body}{rest}", self.heading),
@@ -158,16 +164,24 @@ fn grouped(files: &[&str]) -> String {
     groups.into_iter().chain(odd.into_iter().map(|file| format!("`{file}`"))).collect::<Vec<_>>().join(", ")
 }
 
+/// Braces after a folder such as `[slug]` or `(shop)` would read as a pattern.
+fn is_literal(folder: &str) -> bool {
+    !folder.contains(['[', '(', '@', '$', '+', '~']) || folder.starts_with("~/") && is_literal(&folder[1..])
+}
+
 /// Sorted paths that share a folder of this many bytes.
 fn below(files: &[&str], folder: usize) -> String {
     let braced = |files: &[&str]| match files {
-        [_, _, ..] if folder > 1 => {
+        [first, _, ..] if folder > 1 && is_literal(&first[..folder]) => {
             let names: Vec<&str> = files.iter().map(|file| &file[folder..]).collect();
             format!("{}{{{}}}", &files[0][..folder], names.join(", "))
         }
         _ => files.join(", "),
     };
     let child = |file: &str| file[folder..].find(['/', '\\']).map(|at| folder + at + 1);
+    if let Some(end) = child(files[0]).filter(|&end| files.iter().all(|file| file.starts_with(&files[0][..end]))) {
+        return below(files, end);
+    }
     let (mut shared, mut apart) = (Vec::new(), Vec::new());
     for family in files.chunk_by(|one, other| child(one).is_some_and(|end| other.starts_with(&one[..end]))) {
         let alone = child(family[0]).filter(|_| family.len() > 1).map(|end| below(family, end));

@@ -19,9 +19,10 @@ const STEERING: Room = Room { usual: 2400, most: 5000, is_one_line: false };
 /// Leaves room for the client's wrapper.
 const HOOK_MARGIN: usize = 200;
 const NAMED_IN_A_PROMPT: usize = 5;
-/// A weight that no remark has, and one that every remark has.
+/// A weight that no remark has.
 const NONE: i32 = i32::MAX;
-const ALL: i32 = i32::MIN;
+/// Below this weight a remark is a question or a report of what happened.
+const PLAIN_SPEECH: i32 = -2;
 
 /// What the next compaction takes besides the conversation.
 #[derive(Clone, Debug, Default)]
@@ -59,7 +60,7 @@ impl Texts<'_> {
     }
 
     fn line(&self, spell: impl Fn(&str) -> String) -> String {
-        let mut draft = Draft::new(COMPACT_LINE);
+        let mut draft = Draft::new(COMPACT_LINE).with_stop(self.say(say::STOP));
         self.constraints(&mut draft, say::KEEP_CONSTRAINTS);
         self.files(&mut draft, 14, spell);
         self.tests(&mut draft);
@@ -67,7 +68,7 @@ impl Texts<'_> {
         self.place(&mut draft, false);
         self.answers(&mut draft, 2);
         self.quoted(&mut draft, say::LAST_REQUEST, self.knowledge.last_request.as_ref(), 200, Need::Low);
-        self.remarks(&mut draft, 2, ALL);
+        self.remarks(&mut draft, 2, PLAIN_SPEECH);
         self.progress(&mut draft, 0);
         self.skills(&mut draft, Need::Low);
         self.decisions(&mut draft, 0);
@@ -78,7 +79,7 @@ impl Texts<'_> {
     pub(crate) fn checkpoint(&self) -> String {
         let mut draft = Draft::new(PROMPT);
         self.state(&mut draft);
-        self.remarks(&mut draft, 0, ALL);
+        self.remarks(&mut draft, 0, PLAIN_SPEECH);
         let closing = format!("{}{}\n{CLOSING_MARK}", self.say(say::CHECKPOINT_CLOSING), notes_request(self.language));
         draft.finish(&format!("{OPENING_MARK} {}", self.say(say::CHECKPOINT_OPENING)), &closing)
     }

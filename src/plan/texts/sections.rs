@@ -11,6 +11,8 @@ use crate::model::text::{cut_end, named, one_line, printable, utf16_len, utf16_p
 
 /// From this many messages on, an open task is shown with its age.
 const OLD_TASK: usize = 3;
+/// More files than fit in any text; spelling one takes a look at all the others.
+const MOST_SPELLED: usize = 200;
 /// How much of a text's room its first constraints may take before anything else.
 const VITAL_CONSTRAINT_UNITS: usize = 600;
 
@@ -18,6 +20,11 @@ const VITAL_CONSTRAINT_UNITS: usize = 600;
 fn quote(quote: &Quote) -> String {
     let question = quote.question.as_ref().map(|question| format!("\"{question}\" → ")).unwrap_or_default();
     format!("{question}\"{}\"", quote.text)
+}
+
+/// How many components two paths have in common at their end.
+fn shared_end(one: &str, other: &str) -> usize {
+    one.rsplit(['/', '\\']).zip(other.rsplit(['/', '\\'])).take_while(|(own, theirs)| own == theirs).count()
 }
 
 /// The first `count` items have this need, and the others are spare.
@@ -35,16 +42,20 @@ impl Texts<'_> {
         one_line(&paths::short(path, &self.knowledge.project, self.home))
     }
 
-    /// A project file by the end of its path, which is enough for a reader who has the conversation.
+    /// A file by the end of its path that tells it from the others, for a reader who has the conversation.
     pub(super) fn path_end(&self, path: &str) -> String {
-        let Some(whole) = paths::below(path, &self.knowledge.project) else { return self.path(path) };
-        let changed = self.knowledge.changed_files.iter().take(200).map(|file| &file.path);
-        let name = paths::file_name(path);
-        let has_namesake =
-            changed.chain(&self.knowledge.files_in_use).any(|other| other != path && paths::file_name(other) == name);
+        let (whole, name) = (self.path(path), paths::file_name(path));
+        let changed = self.knowledge.changed_files.iter().map(|file| &file.path);
+        let namesakes = changed.chain(&self.knowledge.files_in_use).filter(|other| other.ends_with(name));
+        let shared = namesakes.filter(|other| *other != path).map(|other| shared_end(path, other)).max().unwrap_or(0);
+        let is_outside = paths::below(path, &self.knowledge.project).is_none();
         let is_plain_name = name.split('.').next().is_none_or(|stem| !stem.contains(['-', '_']) && stem.len() < 8);
-        let kept = if has_namesake { usize::MAX } else { usize::from(is_plain_name) };
-        one_line(whole.rmatch_indices('/').nth(kept).map_or(&whole, |(at, _)| &whole[at + 1..]))
+        let folders = shared.max(usize::from(is_plain_name || is_outside));
+        match whole.rmatch_indices(['/', '\\']).nth(folders) {
+            Some((at, _)) if is_outside && at > 1 => format!("…{}", &whole[at..]),
+            Some((at, _)) if !is_outside => whole[at + 1..].to_owned(),
+            _ => whole,
+        }
     }
 
     pub(super) fn constraints(&self, draft: &mut Draft, heading: Phrase) {
@@ -75,7 +86,7 @@ impl Texts<'_> {
     /// Sentences that may be constraints although they do not sound like it. Those from the weight `needed` up may
     /// make the text longer than usual, and those below `least` are left out.
     pub(super) fn remarks(&self, draft: &mut Draft, needed: i32, least: i32) {
-        let worth = |remark: &Remark| remark.quote.weight.max(-2) - i32::from(remark.is_question);
+        let worth = |remark: &Remark| remark.quote.weight;
         let last_request = self.knowledge.last_request.as_ref().map_or("", |request| &request.text);
         let remarks = self.knowledge.remarks.iter().enumerate();
         let mut ranked: Vec<_> = remarks
@@ -122,6 +133,7 @@ impl Texts<'_> {
         };
         let names = if test.failed.is_empty() { String::new() } else { format!(" ({})", test.failed.join(", ")) };
         let since = match test.files_changed_since {
+            0 if test.was_delegated_since => self.say(say::DELEGATED).to_owned(),
             0 => self.say(say::FRESH).to_owned(),
             1 => self.say(say::STALE_ONE).to_owned(),
             count => say::STALE.with(self.language, &[&count.to_string()]),
@@ -135,11 +147,19 @@ impl Texts<'_> {
         let changed = &self.knowledge.changed_files;
         let recent = changed.iter().filter(|file| file.is_recent && !file.is_deleted).enumerate();
         let need = |index, file: &ChangedFile| if index < 40 && !file.is_scratch { Need::Vital } else { Need::High };
-        let items = recent.map(|(place, file)| Item { text: spell(&file.path), need: need(place, file), place });
+        let items = recent.map(|(place, file)| {
+            let text = if place < MOST_SPELLED { spell(&file.path) } else { self.path(&file.path) };
+            Item { text, need: need(place, file), place }
+        });
         draft.ranked(self.say(say::CHANGED), Shape::Paths, items);
         draft.count_the_rest();
         let deleted = changed.iter().filter(|file| file.is_recent && file.is_deleted);
-        draft.list(self.say(say::DELETED), Shape::Paths, deleted.map(|file| spell(&file.path)), first(8, Need::Medium));
+        draft.list(
+            self.say(say::DELETED),
+            Shape::Paths,
+            deleted.take(MOST_SPELLED).map(|file| spell(&file.path)),
+            first(16, Need::High),
+        );
 
         let change_of = |path: &str| changed.iter().find(|file| file.path == path);
         let others =

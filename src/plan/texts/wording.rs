@@ -31,9 +31,9 @@ pub(super) const CONSTRAINTS: Phrase = Phrase([
 ]);
 pub(super) const ANSWERS: Phrase = Phrase(["The user's choices: ", "Choix de l'utilisateur : ", "用户的选择："]);
 pub(super) const REMARKS: Phrase = Phrase([
-    "Other words of the user's (history, not new requests): ",
-    "Autres propos de l'utilisateur (historique, pas de nouvelles demandes) : ",
-    "用户说过的其他话（仅为历史，不是新请求）：",
+    "The user also said (not new requests): ",
+    "L'utilisateur a aussi dit (pas de nouvelles demandes) : ",
+    "用户还说过（不是新请求）：",
 ]);
 pub(super) const DECISIONS: Phrase =
     Phrase(["The assistant's decisions: ", "Décisions de l'assistant : ", "助手的决定："]);
@@ -73,11 +73,14 @@ pub(super) const SKILLS: Phrase = Phrase([
 ]);
 
 // Items.
+pub(super) const STOP: Phrase = Phrase([".", ".", "。"]);
 pub(super) const PASSED: Phrase = Phrase(["{} passed", "{} a réussi", "{} 通过"]);
 pub(super) const FAILED: Phrase = Phrase(["{} failed", "{} a échoué", "{} 失败"]);
 pub(super) const UNKNOWN: Phrase =
     Phrase(["{} ran, result unknown", "{} lancé, résultat inconnu", "{} 已运行，结果未知"]);
 pub(super) const FRESH: Phrase = Phrase([", no edits since", ", aucune modification depuis", "，之后没有改动"]);
+pub(super) const DELEGATED: Phrase =
+    Phrase([", but a subagent worked since", ", mais un sous-agent a travaillé depuis", "，但之后有子代理工作过"]);
 pub(super) const STALE_ONE: Phrase =
     Phrase([", but 1 file changed since", ", mais 1 fichier a changé depuis", "，但之后改动了 1 个文件"]);
 pub(super) const STALE: Phrase =
