@@ -10,6 +10,8 @@ use super::words::{Word, fold, is_han};
 const GAP: usize = 3;
 /// Less than a constraint's score, so that backing alone makes none.
 const MOST_BACKING: i32 = 3;
+/// The weight of an order that cannot be read as anything else.
+const FIRM: i32 = 6;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Role {
@@ -52,21 +54,28 @@ const ROLES: [(&str, Role); 16] = [
 
 /// The groups of cues that a sentence matches, a bit each.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Reading(u64);
+pub(super) struct Reading {
+    matched: u64,
+    /// Those that match other than as an imperative in a later clause.
+    leading: u64,
+}
 
 impl Reading {
     pub(super) fn of(words: &[Word]) -> Self {
-        let mut matched = 0;
+        let mut reading = Self::default();
+        // "Ok, so please use…" opens with "use".
+        let start = words.iter().position(|word| !word.is_lead_in).unwrap_or(0);
         for (index, word) in words.iter().enumerate().filter(|(_, word)| !word.is_quoted) {
             for cue in CUES.by_first_word.get(word.text.as_str()).into_iter().flatten().chain(&CUES.unindexed) {
                 if (word.opens_clause || !cue.is_anchored)
                     && matches(&CUES.patterns[cue.pattern], &words[index..], true)
                 {
-                    matched |= 1 << cue.group;
+                    reading.matched |= 1 << cue.group;
+                    reading.leading |= u64::from(!cue.is_anchored || index <= start) << cue.group;
                 }
             }
         }
-        Self(matched)
+        reading
     }
 
     pub(super) fn has(self, role: Role) -> bool {
@@ -80,12 +89,17 @@ impl Reading {
     }
 
     pub(super) fn force(self) -> i32 {
-        self.weights(Role::Rule).max().unwrap_or(0)
+        let weight = |(group, weight)| weight - i32::from(weight < FIRM && self.leading >> group & 1 == 0);
+        self.groups(Role::Rule).map(weight).max().unwrap_or(0)
     }
 
     fn weights(self, role: Role) -> impl Iterator<Item = i32> {
-        let matched = CUES.groups.iter().enumerate().filter(move |(group, _)| self.0 >> group & 1 == 1);
-        matched.filter(move |(_, group)| group.0 == role).map(|(_, group)| group.1)
+        self.groups(role).map(|(_, weight)| weight)
+    }
+
+    fn groups(self, role: Role) -> impl Iterator<Item = (usize, i32)> {
+        let matched = CUES.groups.iter().enumerate().filter(move |(group, _)| self.matched >> group & 1 == 1);
+        matched.filter(move |(_, group)| group.0 == role).map(|(index, group)| (index, group.1))
     }
 }
 

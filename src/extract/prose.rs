@@ -14,6 +14,8 @@ const WRAPPED_LINE: usize = 60;
 const LONG_PARAGRAPH: usize = 280;
 /// This many machine lines are a program's output, and not a path or a command here and there.
 const OUTPUT_LINES: usize = 6;
+const SHORTEST_QUOTATION: usize = 40;
+const LONGEST_QUOTATION: usize = 2000;
 const ABBREVIATIONS: [&str; 7] = ["e.g", "i.e", "vs", "etc", "cf", "ex", "approx"];
 const MACHINE_OPENINGS: [&str; 26] = [
     "{",
@@ -58,7 +60,8 @@ pub(super) fn sentences(message: &str) -> Vec<Sentence> {
     let is_pasted = message.lines().any(is_review_label);
     let mut reader =
         Reader { is_pasted, log_prefix: log_prefix(message), doubt: document_signs(message), ..Reader::default() };
-    let paragraphs = paragraphs(message);
+    let message = without_quotations(message);
+    let paragraphs = paragraphs(&message);
     let output = output_span(&paragraphs);
     for (index, paragraph) in paragraphs.iter().enumerate() {
         if !output.contains(&index) || is_aside(paragraph) {
@@ -66,6 +69,25 @@ pub(super) fn sentences(message: &str) -> Vec<Sentence> {
         }
     }
     reader.sentences
+}
+
+/// The message without the passages that it quotes in order to answer them.
+fn without_quotations(message: &str) -> String {
+    let (mut own, mut rest) = (String::new(), message);
+    while !rest.is_empty() {
+        let inside =
+            rest.strip_prefix(['"', '“']).map(|inside| &inside[..inside.floor_char_boundary(LONGEST_QUOTATION)]);
+        let passage = inside.and_then(|inside| {
+            let mut ends = inside.match_indices(['"', '”']).map(|(at, mark)| at + mark.len());
+            let opening = rest.len() - rest.trim_start_matches(['"', '“']).len();
+            let end = ends.find(|&end| matches!(inside[end..].chars().next(), None | Some('\r' | '\n')))?;
+            (end > SHORTEST_QUOTATION).then(|| rest.ceil_char_boundary(opening + end))
+        });
+        let end = passage.unwrap_or_else(|| rest.find('\n').map_or(rest.len(), |at| at + 1));
+        own += if passage.is_some() { "\n" } else { &rest[..end] };
+        rest = &rest[end..];
+    }
+    if own.trim().is_empty() { message.to_owned() } else { own }
 }
 
 /// The paragraphs inside a program's output, which has blank lines and plain sentences of its own.
@@ -370,12 +392,14 @@ pub(super) fn split(line: &str) -> Vec<&str> {
                 false
             }
             '。' | '！' | '？' => true,
+            // "On a branch. Not on main" is one thought.
+            '!' | '.' if [" not ", " Not "].iter().any(|not| line[end..].starts_with(not)) => false,
             '!' | '?' => line[end..].starts_with(' '),
             '.' if line[end..].starts_with(' ') => {
                 let word = line[start..at].rsplit([' ', '(']).next().unwrap_or_default();
                 !ABBREVIATIONS.contains(&word)
-                    && !word.ends_with(['.', '/'])
-                    && !word.is_empty()
+                    && !word.trim_end_matches('.').ends_with('/')
+                    && !word.trim_end_matches('.').is_empty()
                     && line[start..at].trim().len() > 1
             }
             _ => false,

@@ -6,7 +6,7 @@ use super::language::Votes;
 use super::prose::{self, Sentence};
 use super::replies::Replies;
 use super::saying::{CONSTRAINT_SCORE, Saying};
-use super::words::{Topic, is_han, words};
+use super::words::{Topic, is_han, stems, words};
 use super::{CLOSING_MARK, OPENING_MARK, secrets};
 use crate::model::text::{excerpt, one_line};
 
@@ -138,6 +138,9 @@ impl Said {
             && text.contains(char::is_uppercase)
             && !text.contains(|letter: char| letter.is_lowercase() || is_han(letter));
         saying.score += 2 * i32::from(is_shouted) - sentence.doubt;
+        // A label or a line of a table has none of the small words that speech has.
+        let is_label = saying.reading.force() == 0 && stems(&words).len() == words.len();
+        saying.score -= (1 + 2 * i32::from(is_shouted)) * i32::from(is_label);
         if sentence.is_listed_rule {
             saying.score = saying.score.max(CONSTRAINT_SCORE + 1);
         }

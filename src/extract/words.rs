@@ -44,6 +44,8 @@ pub(super) struct Word {
     pub(super) follows_break: bool,
     /// Whether an imperative could start here.
     pub(super) opens_clause: bool,
+    /// A word such as "and" or "ok", which may stand before an order.
+    pub(super) is_lead_in: bool,
     /// In quotes, code or a flag: it is mentioned, not meant.
     pub(super) is_quoted: bool,
 }
@@ -128,10 +130,11 @@ impl WordList {
             return;
         }
         let follows_break = std::mem::take(&mut self.at_break);
-        let leads = |last: &Word| JOINS.contains(&*last.text) || (last.opens_clause && LEADS.contains(&*last.text));
+        let leads = |last: &Word| last.is_lead_in && (last.opens_clause || JOINS.contains(&*last.text));
         let opens_clause = follows_break || self.words.last().is_some_and(leads);
         let text = std::mem::take(&mut self.current);
-        self.words.push(Word { text, follows_break, opens_clause, is_quoted: self.is_quoted });
+        let is_lead_in = JOINS.contains(&*text) || LEADS.contains(&*text);
+        self.words.push(Word { text, follows_break, opens_clause, is_lead_in, is_quoted: self.is_quoted });
     }
 }
 

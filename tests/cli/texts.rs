@@ -114,10 +114,11 @@ fn output_that_the_user_pasted_is_not_their_words() {
         "The installer hangs.\n◇ Setup\n│ a\n│ b\n\nOpen this folder in an editor\n\n│ c\n│ d\n└ done\n\nNever touch the lock file.",
         "The push is refused\nremote: Do not force it\nremote: Resolve these first\nremote: Try again",
         "I get this error: Always pass a token here. Can you fix it?",
+        "\"The step needs a browser, so do not cover it in this test.\"\nwhy is that?",
         "The label says \"never ask again\" and the flag is --no-cache now.",
     ]);
     assert_eq!(plan.constraints(), ["Never touch the lock file."]);
-    ["Open this folder", "force it", "pass a token"].iter().for_each(|part| plan.none_has(part));
+    ["Open this folder", "force it", "pass a token", "do not cover"].iter().for_each(|part| plan.none_has(part));
 }
 
 #[test]

@@ -12,6 +12,8 @@ pub(super) enum Need {
     Low,
     /// Never the reason that a text is longer than usual.
     Spare,
+    /// As `Spare`, and after it.
+    Filler,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -111,7 +113,7 @@ impl Draft {
         }
         order.sort_unstable();
         for (need, at, index) in order {
-            let limit = if need == Need::Spare && length <= self.room.usual { self.room.usual } else { self.room.most };
+            let limit = if need >= Need::Spare && length <= self.room.usual { self.room.usual } else { self.room.most };
             let section = &mut self.sections[at];
             if length + utf16_len(paths::file_name(&section.items[index].text)) > limit {
                 continue;
@@ -198,17 +200,24 @@ fn below(files: &[&str], folder: usize) -> String {
 mod tests {
     use super::*;
 
+    fn line(usual: usize, most: usize) -> String {
+        let mut draft = Draft::new(Room { usual, most, is_one_line: true });
+        draft.list("Spare: ", Shape::Run, ["x".to_owned()], |_| Need::Spare);
+        let files = ["src/a.rs", "src/b.rs", "a/much/longer/path/c.rs"].map(str::to_owned);
+        draft.list("Files: ", Shape::Paths, files, |_| Need::High);
+        draft.count_the_rest();
+        draft.finish("Go", "End.")
+    }
+
     #[test]
     fn the_needed_items_fit_first_and_the_rest_are_counted() {
-        let mut draft = Draft::new(Room { usual: 30, most: 50, is_one_line: true });
-        draft.list("Spare: ", Shape::Run, ["x".to_owned()], |_| Need::Spare);
-        draft.list(
-            "Files: ",
-            Shape::Paths,
-            ["src/a.rs", "src/b.rs", "a/much/longer/path/c.rs"].map(str::to_owned),
-            |_| Need::High,
-        );
-        draft.count_the_rest();
-        assert_eq!(draft.finish("Go", "End."), "Go Files: src/{a.rs, b.rs} (+1). End.");
+        assert_eq!(line(40, 50), "Go Files: src/{a.rs, b.rs} (+1). End.");
+        assert_eq!(line(50, 50), "Go Spare: x. Files: src/{a.rs, b.rs} (+1). End.");
+    }
+
+    #[test]
+    fn a_folder_is_written_once_unless_it_reads_as_a_pattern() {
+        assert_eq!(grouped(&["/a/memory/x.md", "/a/memory/y.md"]), "/a/memory/{x.md, y.md}");
+        assert_eq!(grouped(&["app/[id]/x.ts", "app/[id]/y.ts"]), "app/[id]/x.ts, app/[id]/y.ts");
     }
 }

@@ -99,7 +99,11 @@ impl Texts<'_> {
         ranked.sort_by_key(|(place, remark)| Reverse((value(remark), *place)));
         let items = ranked.into_iter().map(|(place, remark)| Item {
             text: quote(&remark.quote),
-            need: if worth(remark) >= needed { Need::Low } else { Need::Spare },
+            need: match worth(remark) {
+                weight if weight >= needed => Need::Low,
+                0.. => Need::Spare,
+                _ => Need::Filler,
+            },
             place,
         });
         draft.ranked(self.say(say::REMARKS), Shape::Bullets, items);
@@ -171,7 +175,7 @@ impl Texts<'_> {
             .filter(|(place, file)| *place < in_use || others.contains(&&file.path))
             .map(|(place, file)| Item {
                 text: spell(&file.path),
-                need: if others.contains(&&file.path) { Need::Medium } else { Need::Spare },
+                need: if others.contains(&&file.path) { Need::Medium } else { Need::Filler },
                 place,
             });
         draft.ranked(self.say(say::CHANGED_EARLIER), Shape::Paths, items);
@@ -185,7 +189,7 @@ impl Texts<'_> {
         let test = self.knowledge.test.as_ref().map_or("", |test| &test.command);
         let commands = self.knowledge.commands.iter().filter(|command| !test.starts_with(command.as_str())).take(most);
         draft.list(self.say(say::COMMANDS), Shape::Run, commands.map(|command| named(command)), |index| {
-            if index < 8 { Need::High } else { Need::Medium }
+            if index < 7 { Need::High } else { Need::Medium }
         });
     }
 
