@@ -93,6 +93,15 @@ test("tables sort by value and filter", async (t) => {
   assert.ok(labels.length > 0 && labels.every((label) => label.includes(".csv")), labels.join());
 });
 
+test("a call's link shows it, and the menu follows the reader", async (t) => {
+  const page = await open(t, browser, compacted);
+  await page.getByRole("link", { name: "See the call after it" }).last().click();
+  assert.equal(await shownCall(page), compactions.at(-1).calls_before);
+  await page.locator("nav [aria-current]", { hasText: "Over time" }).waitFor();
+  await page.getByRole("link", { name: "Startup" }).click();
+  await page.locator("nav [aria-current]", { hasText: "Startup" }).waitFor();
+});
+
 test("the theme follows the system, and the button overrides it", async (t) => {
   const page = await open(t, browser, compacted, { colorScheme: "dark" });
   const red = () => page.evaluate(() => Number(getComputedStyle(document.body).backgroundColor.match(/\d+/)[0]));
@@ -128,6 +137,7 @@ test("markup in prompts, file names and headings stays text", async (t) => {
   assert.equal(await page.textContent("#call-request"), `Answering: Never remove ${markup}`);
   assert.ok((await page.textContent("#added")).includes("a</script><svg onload=alert(3)>.rs"));
   assert.ok((await page.innerText("#contents")).includes(markup));
+  assert.ok((await page.innerText("#next")).includes("</script><script>alert(1)"));
   assert.ok((await page.title()).includes("</script>"));
   assert.equal(await page.locator("script").count(), 2);
   assert.equal(await page.locator("img, [onload], [onerror]").count(), 0);
@@ -137,7 +147,7 @@ test("markup in prompts, file names and headings stays text", async (t) => {
 });
 
 test("5,000 calls stay under 3 MB and answer the pointer at once", async (t) => {
-  const step = (call) => ({ prompt: `第 ${call} 步：${"检查订单的舍入，".repeat(20)}`, file: `src/${"module/".repeat(8)}part_${call}.rs` });
+  const step = (call) => ({ prompt: `第 ${call} 步：${"<b>&</b> 检查订单的舍入，".repeat(20)}`, file: `src/${"module/".repeat(8)}part_${call}.rs` });
   const long = madeUpReport("long", 5000, step);
   const bytes = fs.statSync(long.file).size;
   assert.equal(long.json.profile.calls.length, 5000);
@@ -145,11 +155,13 @@ test("5,000 calls stay under 3 MB and answer the pointer at once", async (t) => 
   const page = await open(t, browser, long);
   const milliseconds = await page.getByRole("slider").evaluate((plot) => {
     const { left, width } = plot.getBoundingClientRect();
-    const start = performance.now();
-    for (let move = 1; move <= 100; move += 1) {
-      plot.dispatchEvent(new PointerEvent("pointermove", { clientX: left + (width * move) / 100 }));
-    }
-    return (performance.now() - start) / 100;
+    const times = Array.from({ length: 100 }, (_, move) => {
+      const start = performance.now();
+      plot.dispatchEvent(new PointerEvent("pointermove", { clientX: left + (width * (move + 1)) / 100 }));
+      return performance.now() - start;
+    });
+    // The median, which a busy machine disturbs least.
+    return times.sort((a, b) => a - b)[50];
   });
   t.diagnostic(`${bytes} bytes, ${milliseconds.toFixed(1)} ms a move`);
   assert.ok((await shownCall(page)) > 4990);

@@ -94,7 +94,7 @@ fn commit(home: &Home) {
     for args in [&["init", "-q", "-b", "zebra"][..], &["add", "."], &["commit", "-qm", "zebra subject"]] {
         let mut git = Command::new("git");
         git.args(["-c", "user.name=zebra", "-c", "user.email=zebra@example.com"]).args(args);
-        assert!(git.current_dir(home.path(PROJECT)).env("HOME", home.path("")).status().unwrap().success());
+        assert!(git.current_dir(home.path(PROJECT)).env("HOME", home.path("")).output().unwrap().status.success());
     }
 }
 
@@ -124,9 +124,10 @@ fn output(home: &Home, line: &str) -> String {
 fn no_output_shows_what_the_user_wrote_or_named() {
     let home = private_home();
     let with_text_and_json = [
+        "",
         "count CLAUDE.md docs/zebra.md",
         "budget --chart ../out.svg --max-tokens 1k",
-        "budget --against zebra",
+        "budget --against zebra --chart ../out.svg",
         "budget --history --chart ../out.svg",
         "profile zebra-1 --chart ../out.svg",
         "profile zebra-2",
@@ -147,6 +148,7 @@ fn no_output_shows_what_the_user_wrote_or_named() {
         "plan zebra-2 --print checkpoint",
         "plan zebra-2 --print opener",
         "sessions --format csv",
+        "sessions --format csv --calls",
         "tune --backtest --format csv",
         "audit --format github",
         "budget --against zebra --format markdown",

@@ -1,6 +1,7 @@
 //! The startup load by item, and along the repository's history.
 
 use std::cmp::Reverse;
+use std::collections::HashSet;
 
 use super::bars::Bar;
 use super::plot::{Mark, Plot, round_ticks};
@@ -104,12 +105,13 @@ fn rows(budget: &Budget) -> Vec<Row> {
 }
 
 fn by_item(budget: &Budget) -> Canvas {
-    let mut canvas = Canvas::new(&finding(budget), &format!("{} · counted, unless marked", basis(budget)));
+    let subtitle = format!("{} · each item with its share of the load · counted, unless marked", basis(budget));
+    let mut canvas = Canvas::new(&finding(budget), &subtitle);
     let rows = rows(budget);
     let (shown, rest) = rows.split_at(rows.len().min(ROWS));
     let mut groups: Vec<_> = shown.iter().map(|row| group(row.kind)).collect();
-    groups.sort_unstable();
-    groups.dedup();
+    let mut seen = HashSet::new();
+    groups.retain(|(_, name)| seen.insert(*name));
     canvas.legend(groups.into_iter().map(|(category, name)| (category.rgb(), name)));
     let share = |tokens| percent(tokens, budget.total);
     let bar = |row: &Row| {
@@ -155,13 +157,25 @@ fn history(points: &[HistoryPoint], first: &HistoryPoint, last: &HistoryPoint) -
     let course = if then == now { format!("is {now}") } else { format!("went from {then} to {now}") };
     let title = format!("The repository’s startup load {course} tokens");
     let commits = plural(points.len(), "commit");
-    let mut canvas = Canvas::new(&title, &format!("Counted at {commits}, from {} to {}", first.date(), last.date()));
-    canvas.plot(&steps(points), 240.0);
-    let mut rises: Vec<&HistoryPoint> = points.iter().filter(|point| point.change > 0).collect();
-    rises.sort_by_key(|point| Reverse(point.change));
+    let days = if first.date() == last.date() {
+        format!("on {}", last.date())
+    } else {
+        format!("from {} to {}", first.date(), last.date())
+    };
+    let mut canvas = Canvas::new(&title, &format!("Counted at {commits}, {days}"));
+    let mut rises: Vec<_> = points.iter().enumerate().filter(|(_, point)| point.change > 0).collect();
+    rises.sort_by_key(|(_, point)| Reverse(point.change));
+    rises.truncate(COMMITS);
+    let mark = |&(index, point): &(usize, &HistoryPoint)| Mark {
+        at: index as f64 / points.len() as f64,
+        label: short_commit(&point.commit).to_owned(),
+    };
+    let mut events: Vec<Mark> = rises.iter().map(mark).collect();
+    events.sort_by(|one, other| one.at.total_cmp(&other.at));
+    canvas.plot(&Plot { events, ..steps(points) }, 240.0);
     if !rises.is_empty() {
         canvas.heading("The commits that added most");
-        let bars = rises.iter().take(COMMITS).map(|point| {
+        let bars = rises.iter().map(|(_, point)| {
             let label = format!("{} {}", short_commit(&point.commit), excerpt(&point.subject, 60));
             let bar = Bar::new(label, Category::FileReads.rgb(), point.change as u64, point.date().to_owned());
             Bar { value: format!("+{}", bar.value), ..bar }

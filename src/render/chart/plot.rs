@@ -6,6 +6,7 @@ use crate::model::Category;
 const AXIS_WIDTH: f64 = 44.0;
 /// Half the width of a dot's label, and the farthest that it moves from its dot.
 const LABEL_REACH: f64 = 0.1;
+const MOST_RULES: usize = 12;
 const ZONE: (u8, u8, u8) = (0xfc, 0xe9, 0xe6);
 
 #[derive(Default)]
@@ -70,6 +71,11 @@ impl Plot {
         let near = self.line.iter().chain(&self.dashed_line).filter(|(x, _)| (x - dot.at.0).abs() < LABEL_REACH);
         let height = near.map(|&(_, y)| y).fold(dot.at.1, if dot.is_below { f64::min } else { f64::max });
         height.clamp(dot.at.1 - LABEL_REACH, dot.at.1 + LABEL_REACH)
+    }
+
+    /// How far down the events' rules reach. Many would hide the data, and shrink to ticks.
+    pub(crate) fn event_foot(&self) -> f64 {
+        if self.events.len() > MOST_RULES { 0.98 } else { 0.0 }
     }
 
     /// The events whose labels have room, when each takes this share of the width.
@@ -145,7 +151,7 @@ impl Canvas {
 
     fn marks(&mut self, plot: &Plot, frame: Frame) {
         for event in &plot.events {
-            let (x, bottom) = frame.place((event.at, 0.0));
+            let (x, bottom) = frame.place((event.at, plot.event_foot()));
             self.add(Shape::Line(vec![(x, frame.top - 4.0), (x, bottom)], MUTED, 0.75));
         }
         for event in plot.labelled_events(0.1) {

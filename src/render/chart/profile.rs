@@ -61,6 +61,7 @@ pub(crate) fn caption(profile: &Profile, plot: &Plot) -> String {
     caption += ".";
     match profile.compactions.last() {
         Some(last) if last.calls_before == 0 => caption += " The transcript starts at a compaction.",
+        Some(_) if plot.event_foot() > 0.0 => caption += " A tick at the top marks a compaction.",
         Some(_) => caption += " An upright rule marks a compaction.",
         None => {}
     }

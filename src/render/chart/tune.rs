@@ -93,6 +93,9 @@ pub(crate) fn cost_curve(tuning: &Tuning) -> Plot {
         dot.label = format!("{name} {}: {}", short(point.window), label(cost(point)));
         dot.is_below = dot.is_best;
     }
+    if plot.y_ticks.iter().any(|tick| tick.label.starts_with('$') && tick.label.contains('.')) {
+        plot.y_ticks.iter_mut().filter(|tick| !tick.label.contains('.')).for_each(|tick| tick.label += ".00");
+    }
     plot.zone.iter_mut().for_each(|zone| zone.label = "thrashes".to_owned());
     plot
 }
@@ -119,7 +122,7 @@ fn curve(tuning: &Tuning, value: impl Fn(&Point) -> f64, least_step: f64, label:
     let x = |window: u64| (window as f64 / first.window as f64).ln() / span;
     // Thrashing costs many times more, and would flatten the part that one can choose from.
     let in_view = points.iter().filter(|point| !point.thrashes).chain(chosen(tuning));
-    let top = in_view.map(&value).fold(least_step, f64::max) * 1.3;
+    let top = in_view.map(&value).fold(3.0 * least_step, f64::max) * 1.3;
     let place = |point: &Point| (x(point.window), value(point) / top);
     let evidence = points.iter().position(|point| point.is_extrapolation).unwrap_or(points.len());
     let safe = points.iter().rposition(|point| point.thrashes).map(|index| points.get(index + 1).unwrap_or(last));

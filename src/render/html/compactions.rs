@@ -101,7 +101,7 @@ fn tables(compaction: &Compaction, place: Place, rows: usize) -> [Table; 5] {
     let table = |title, columns: &[Column]| Table::new(title, columns).at_most(rows).closed();
     let (tokens, line) = (Column::number("Tokens"), Column::number("Line"));
     [
-        survival("What it took and kept", &compaction.survival, place, rows),
+        survival("What it took and kept", &compaction.survival, compaction.calls_before > 0, place, rows),
         constraints("Your words that the summary leaves out", &compaction.lost_constraints, rows),
         table("Edits made without their rule", &[Column::text("File"), Column::text("Rule"), line]).rows(
             &compaction.edits_without_rule,
@@ -124,18 +124,21 @@ pub(super) fn constraints(title: &'static str, constraints: &[Constraint], rows:
     table.rows(constraints, |constraint| [Cell::text(&constraint.text), Cell::count(constraint.line)])
 }
 
-pub(super) fn survival(title: &'static str, entries: &[Survival], place: Place, rows: usize) -> Table {
+/// Sizes from before are unknown when the transcript starts at the compaction.
+pub(super) fn survival(
+    title: &'static str,
+    entries: &[Survival],
+    is_before_known: bool,
+    place: Place,
+    rows: usize,
+) -> Table {
     let columns =
         [Column::text("Fate"), Column::text("What"), Column::number("Before").minor(), Column::number("After").minor()];
     Table::new(title, columns).at_most(rows).rows(entries, |entry| {
         [
             Cell::fate(entry.fate),
             subject(entry, place),
-            // What comes back was there before, even if the transcript starts later.
-            Cell::known(
-                Some(entry.tokens_before).filter(|&before| before > 0 || entry.tokens_after == 0),
-                Cell::number,
-            ),
+            Cell::known(is_before_known.then_some(entry.tokens_before), Cell::number),
             Cell::number(entry.tokens_after),
         ]
     })

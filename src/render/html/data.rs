@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use anyhow::Result;
 use serde::Serialize;
+use unicode_width::UnicodeWidthStr;
 
 use super::widgets::class_of;
 use crate::model::Category;
@@ -15,6 +16,7 @@ const ITEM_BYTES: usize = 800_000;
 const PROMPT_BYTES: usize = 250_000;
 /// What an item takes beside its label.
 const ROW_BYTES: usize = 28;
+const PROMPT_COLUMNS: usize = 200;
 const LABEL_COLUMNS: usize = 110;
 
 #[derive(Serialize)]
@@ -48,20 +50,29 @@ pub(super) fn json(profile: &Profile) -> Result<String> {
         let tokens = call.categories.iter().map(|(_, tokens)| tokens).collect();
         (call.line, time.map(jiff::Timestamp::as_second), call.context_tokens, tokens)
     });
-    let prompt_columns = (PROMPT_BYTES / profile.turns.len().max(1)).clamp(20, 200);
+    let prompt_bytes = (PROMPT_BYTES / profile.turns.len().max(1)).max(20);
     let mut data = Data {
         categories: Category::ALL.map(|category| (category.label(), class_of(category))).into(),
         calls: calls.collect(),
         items: Vec::new(),
         labels: Vec::new(),
         omitted: None,
-        turns: profile.turns.iter().map(|turn| (turn.line, excerpt(&turn.prompt, prompt_columns))).collect(),
+        turns: profile.turns.iter().map(|turn| (turn.line, fitted(&turn.prompt, prompt_bytes))).collect(),
         compactions: profile.compactions.iter().map(|compaction| compaction.calls_before).collect(),
         fullest: fullest_call(profile),
         indices: HashMap::new(),
     };
     data.add_items(profile);
     Ok(escaped(&serde_json::to_string(&data)?))
+}
+
+/// The start of a prompt, in about this many bytes: a column of markup takes six.
+fn fitted(prompt: &str, bytes: usize) -> String {
+    let start = excerpt(prompt, bytes.min(PROMPT_COLUMNS));
+    match escaped(&start).len() {
+        length if length > bytes => excerpt(&start, start.width() * bytes / length),
+        _ => start,
+    }
 }
 
 fn escaped(json: &str) -> String {

@@ -93,7 +93,11 @@ pub(crate) fn page(document: &Document<Page>, home: &str) -> Result<String> {
         timeline: Timeline::new(page),
         contents: contents::tables(profile, place),
         compactions: compactions::Compactions::new(profile, place),
-        startup: page.budget.as_ref().map(|it| startup::Startup::new(it, home)).ok_or_else(|| missing(Part::Budget)),
+        startup: page
+            .budget
+            .as_ref()
+            .map(|it| startup::Startup::new(it, home, page.is_redacted))
+            .ok_or_else(|| missing(Part::Budget)),
         recorded_startup: startup::recorded(profile, page.budget.is_none()),
         plan: plan::Next::new(&page.plan, place),
         tuning: page.tune.as_ref().map(|it| tuning::Advice::new(it, place)).ok_or_else(|| missing(Part::Tune)),

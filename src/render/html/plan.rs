@@ -44,7 +44,7 @@ impl<'a> Next<'a> {
             ],
             legend: legend([now, after].into_iter(), longest),
             tables: [
-                survival("What survives", &plan.survival, place, usize::MAX),
+                survival("What survives", &plan.survival, true, place, usize::MAX),
                 constraints("At risk: only the chat holds these", &plan.constraints, usize::MAX),
                 choices(plan),
             ],

@@ -28,7 +28,7 @@ pub(super) struct Startup {
 impl HtmlSafe for Startup {}
 
 impl Startup {
-    pub(super) fn new(budget: &Budget, home: &str) -> Self {
+    pub(super) fn new(budget: &Budget, home: &str, is_redacted: bool) -> Self {
         let place = Place { project: &budget.project, home };
         let cuts = budget.cuts.iter();
         Self {
@@ -42,7 +42,13 @@ impl Startup {
                 never(budget, place),
             ],
             cuts: cuts
-                .map(|cut| (short(cut.tokens), Prose::sentence(&cut.message), cut.snippet.as_deref().map(Paste::line)))
+                .map(|cut| {
+                    (
+                        short(cut.tokens),
+                        Prose::sentence(&cut.message),
+                        cut.snippet.as_deref().filter(|_| !is_redacted).map(Paste::line),
+                    )
+                })
                 .collect(),
         }
     }

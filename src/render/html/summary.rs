@@ -10,7 +10,7 @@ use crate::model::{Basis, paths};
 use crate::render::chart::{height, plan::finding};
 use crate::report::page::Page;
 use crate::report::plan::{Action, Plan};
-use crate::report::profile::{About, Profile};
+use crate::report::profile::{About, Advice, Profile};
 
 const NAMED_PARTS: usize = 3;
 
@@ -45,12 +45,14 @@ impl Summary {
         let (profile, plan) = (&page.profile, &page.plan);
         let about = &profile.about;
         let limit = about.trigger_tokens.unwrap_or(about.model_limit);
+        // Advice about /clear looks back, so a button for it would contradict the next step.
+        let paste = |advice: &Advice| advice.command.as_deref().filter(|&line| line != "/clear").map(Paste::line);
         let advice = profile.diagnosis.advice.iter();
         Self {
             facts: facts(profile),
             verdict: Prose::sentence(&profile.diagnosis.verdict),
             step: Step::new(plan, page.is_redacted),
-            advice: advice.map(|it| (Prose::sentence(&it.message), it.command.as_deref().map(Paste::line))).collect(),
+            advice: advice.map(|it| (Prose::sentence(&it.message), paste(it))).collect(),
             stats: stats(profile),
             meter: Share::stack(&plan.categories, height(&plan.categories)),
             largest: Share::largest_first(&plan.categories).into_iter().take(NAMED_PARTS).collect(),
@@ -101,7 +103,7 @@ fn facts(profile: &Profile) -> String {
 fn stats(profile: &Profile) -> Vec<Stat> {
     let about = &profile.about;
     let reread: u64 = profile.compactions.iter().map(|compaction| compaction.reread_tokens).sum();
-    let aftermath = if reread == 0 { "so far".to_owned() } else { format!("{} re-read since", short(reread)) };
+    let aftermath = if reread == 0 { "so far".to_owned() } else { format!("{} re-read", short(reread)) };
     vec![
         Stat::new("In context", short(about.context_tokens), about.context_basis.label()),
         Stat::new(

@@ -31,16 +31,14 @@ impl Advice {
         let observed = tuning.current.observed.as_ref().map(|observed| &observed.message);
         let (sessions, calls) = (plural(tuning.sessions, "session"), plural(tuning.calls, "call"));
         let basis = format!("Estimated by replaying {sessions} ({calls}) as {}.{}", tuning.model_name, range(tuning));
-        let trade = Some(trade(tuning)).filter(|trade| !trade.is_empty());
-        let sentences = [Some(&basis), Some(&advice.reason), trade.as_ref(), advice.fix.as_ref(), observed];
-        let sentences = sentences.into_iter().flatten();
+        let sentences = [Some(&basis), Some(&advice.reason), advice.fix.as_ref(), observed].into_iter().flatten();
         Self {
             finding: finding(tuning),
             sentences: sentences.map(|sentence| Prose::sentence(sentence)).collect(),
             command: advice.command.as_deref().map(Paste::line),
             figure_title: cost_title(tuning),
             figure: Figure::new(cost_curve(tuning), "Cost under each auto-compact window"),
-            caption: caption(tuning),
+            caption: format!("{} {}", trade(tuning), caption(tuning)),
             tables: [windows(tuning), losses(tuning, place), other_models(tuning)],
         }
     }
@@ -49,7 +47,10 @@ impl Advice {
 fn range(tuning: &Tuning) -> String {
     let advice = &tuning.recommendation;
     let [low, high] = [advice.saving_low, advice.saving_high].map(|saving| (100.0 * saving).round() as i64);
-    advice.window.map(|_| format!(" The saving is likely to lie between {low}% and {high}%.")).unwrap_or_default()
+    if advice.window.is_none() || advice.is_provisional {
+        return String::new();
+    }
+    format!(" The saving is likely to lie between {low}% and {high}%.")
 }
 
 fn windows(tuning: &Tuning) -> Table {

@@ -60,6 +60,9 @@ impl Pseudonyms {
     }
 
     fn term(&mut self, term: &str) -> String {
+        if let Some((server, tool)) = term.strip_prefix("mcp__").and_then(|rest| rest.split_once("__")) {
+            return format!("mcp__{}__{}", self.word(server), self.word(tool));
+        }
         if public::is_term(term) || public::is_model(term) || public::is_own_flag(term) {
             term.to_owned()
         } else {
@@ -124,6 +127,7 @@ mod tests {
         assert_eq!(pseudonyms.name("release"), "name3");
         assert_eq!(pseudonyms.path(r"D:\Shop\src\ada.lovelace"), r"D:\name2\src\name4");
         assert_eq!(pseudonyms.name("src/支付/**/*.rs"), "src/name5/**/*.rs");
+        assert_eq!(pseudonyms.name("mcp__shop__refund"), "mcp__name2__name6");
     }
 
     #[test]
