@@ -29,12 +29,17 @@ pub(crate) struct StartupFacts {
     pub(crate) memory_index_max_lines: usize,
     pub(crate) memory_index_max_characters: usize,
 
+    pub(crate) skill_file_max_bytes: u64,
+    /// For agents too.
+    pub(crate) command_file_max_bytes: u64,
     pub(crate) skill_description_max_characters: usize,
     pub(crate) skill_listing_fraction: f64,
     pub(crate) skill_listing_characters_per_token: Pair,
     pub(crate) skill_usage_half_life_days: f64,
     pub(crate) skill_usage_floor: f64,
     pub(crate) bundled_skills: Vec<BundledSkill>,
+    /// Parted by spaces.
+    builtin_commands: String,
     pub(crate) builtin_output_styles: BTreeMap<String, Pair>,
 
     pub(crate) wrapper_tokens: Wrappers,
@@ -53,6 +58,9 @@ pub(crate) struct BundledSkill {
     /// Whether it stays under `disableBundledSkills`.
     #[serde(default)]
     pub(crate) stays: bool,
+    /// Whether it wins over a skill of the same name in an added folder.
+    #[serde(default)]
+    pub(crate) beats_added: bool,
 }
 
 /// The client's own words around the user's text, without paths.
@@ -67,6 +75,8 @@ pub(crate) struct Wrappers {
     pub(crate) hook: Pair,
     pub(crate) mcp_instructions: Pair,
     pub(crate) git_status: Pair,
+    pub(crate) worktree: Pair,
+    pub(crate) plan_mode: Pair,
 }
 
 #[derive(Clone, Debug, Deserialize)]
@@ -105,6 +115,11 @@ impl StartupFacts {
         let is_listed =
             |own: &std::ffi::OsStr| self.import_extensions.split(' ').any(|known| own.eq_ignore_ascii_case(known));
         path.extension().is_none_or(is_listed)
+    }
+
+    /// The names that no skill can take as its second name.
+    pub(crate) fn builtin_commands(&self) -> impl Iterator<Item = &str> {
+        self.builtin_commands.split(' ')
     }
 
     pub(crate) fn overhead(&self, model: &ModelSpec) -> &Overhead {

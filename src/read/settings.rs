@@ -19,12 +19,20 @@ pub(crate) type Object = Map<String, Value>;
 /// Nested keys, what their value must be, and the test for it.
 type Expectation = (&'static [&'static str], &'static str, fn(&Value) -> bool);
 
-const TYPES: [Expectation; 10] = [
+const TYPES: &[Expectation] = &[
     (&["model"], "a string", Value::is_string),
     (&["outputStyle"], "a string", Value::is_string),
     (&["autoMemoryDirectory"], "a string", Value::is_string),
     (&["autoMemoryEnabled"], "true or false", Value::is_boolean),
     (&["disableBundledSkills"], "true or false", Value::is_boolean),
+    (&["autoCompactEnabled"], "true or false", Value::is_boolean),
+    (&["includeGitInstructions"], "true or false", Value::is_boolean),
+    (&["cleanupPeriodDays"], "a whole number", Value::is_u64),
+    (&["skillListingMaxDescChars"], "a whole number above 0", |cap| cap.as_u64().is_some_and(|cap| cap > 0)),
+    (&["env"], "an object", Value::is_object),
+    (&["enabledPlugins"], "an object", Value::is_object),
+    (&["statusLine"], "an object", Value::is_object),
+    (&["permissions"], "an object", Value::is_object),
     (&["permissions", "allow"], "a list", Value::is_array),
     (&["permissions", "deny"], "a list", Value::is_array),
     (&["claudeMdExcludes"], "a list of strings", |list| {
@@ -87,14 +95,18 @@ impl Layer {
     /// One value of the wrong type makes the client ignore the whole file. Only keys that matter here are checked.
     fn fault(&self) -> Option<String> {
         let (keys, wanted, _) =
-            TYPES.iter().find(|(keys, _, is_valid)| self.get(keys).is_some_and(|value| !is_valid(value)))?;
+            TYPES.iter().find(|(keys, _, is_valid)| self.written(keys).is_some_and(|value| !is_valid(value)))?;
         Some(format!("{} must be {wanted}", keys.join(".")))
     }
 
     /// The value under these nested keys, unless it is null.
     pub(crate) fn get(&self, keys: &[&str]) -> Option<&Value> {
+        self.written(keys).filter(|value| !value.is_null())
+    }
+
+    fn written(&self, keys: &[&str]) -> Option<&Value> {
         let (first, rest) = keys.split_first()?;
-        rest.iter().try_fold(self.values.get(*first)?, |value, key| value.get(key)).filter(|value| !value.is_null())
+        rest.iter().try_fold(self.values.get(*first)?, |value, key| value.get(key))
     }
 }
 
@@ -193,6 +205,10 @@ impl Settings {
         ["Agent", "Task"].iter().any(|tool| self.denies(tool) || self.denies(&format!("{tool}({name})")))
     }
 
+    pub(crate) fn has_bundled_skills_off(&self) -> bool {
+        self.switch("disableBundledSkills") == Some(true) || self.is_on("CLAUDE_CODE_DISABLE_BUNDLED_SKILLS")
+    }
+
     /// The configured model, as an id or alias.
     pub(crate) fn model(&self) -> Option<String> {
         let name = self.variable("ANTHROPIC_MODEL").or_else(|| self.text("model"))?;
@@ -231,7 +247,7 @@ fn files(tree: &dyn Tree, env: &Environment, cwd: &Path) -> Vec<(Scope, PathBuf)
     let mut drop_ins = tree.children(&managed.join("managed-settings.d"));
     drop_ins.retain(|path| path.extension().is_some_and(|extension| extension == "json"));
     let managed = drop_ins.into_iter().rev().chain([managed.join("managed-settings.json")]);
-    let root = Repository::find(cwd).map(|repository| repository.main).filter(|root| root != cwd);
+    let root = Repository::find(cwd).map(|repository| repository.main).filter(|root| root != cwd && *root != env.home);
     let local = root.as_deref().into_iter().chain([cwd]).map(|folder| (Scope::Local, folder.join(LOCAL_FILE)));
     let user = env.claude_dir.join("settings.json");
     // Started in the home folder, the project's file is the user's.

@@ -2,13 +2,13 @@
 
 use std::collections::HashSet;
 
-use super::listing::are_bundled_off;
 use super::opening::Opening;
 use super::{Startup, sum};
 use crate::facts::models::ModelSpec;
 use crate::model::{Basis, Notice, Notices, paths};
 use crate::read::settings::Settings;
 use crate::read::workspace::Origin;
+use crate::read::workspace::repository::Repository;
 use crate::report::budget::{ClientPart, Item, ItemKind, Owner};
 
 /// `supplied` is every other item.
@@ -51,13 +51,18 @@ fn typical(startup: &Startup, model: &ModelSpec) -> [(ClientPart, u64); 3] {
     let allowed = overhead.tools.iter().filter(|(tool, _)| !settings.denies(tool)).map(|(_, tokens)| tokens);
     let tools = allowed.sum::<u64>()
         + when(!defers_tools(settings), overhead.deferred_tools)
-        + when(are_bundled_off(workspace) && !settings.denies("Workflow"), overhead.inlined_skills);
-    let git_status =
-        when(workspace.repository.is_some() && !no_git, startup.client().wrapper_tokens.git_status.of(model.tokenizer));
+        + when(settings.has_bundled_skills_off() && !settings.denies("Workflow"), overhead.inlined_skills);
+    let (repository, wrappers) = (workspace.repository.as_ref(), &startup.client().wrapper_tokens);
+    // Where the checkout lies must not change a figure that is meant for every machine.
+    let is_worktree = !startup.project_only && repository.is_some_and(Repository::is_worktree);
+    let is_planning = settings.get(&["permissions", "defaultMode"]).is_some_and(|mode| mode == "plan");
+    let situation = when(repository.is_some() && !no_git, wrappers.git_status.of(model.tokenizer))
+        + when(is_worktree, wrappers.worktree.of(model.tokenizer))
+        + when(is_planning, wrappers.plan_mode.of(model.tokenizer));
     [
         (ClientPart::SystemPrompt, overhead.system_prompt(model).saturating_sub(removed)),
         (ClientPart::Tools, tools.saturating_sub(when(no_git, overhead.git_instructions))),
-        (ClientPart::Reminders, overhead.reminders + git_status + when(!settings.denies("Agent"), overhead.agents)),
+        (ClientPart::Reminders, overhead.reminders + situation + when(!settings.denies("Agent"), overhead.agents)),
     ]
 }
 

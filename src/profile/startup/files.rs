@@ -3,14 +3,14 @@
 use std::collections::{HashMap, HashSet};
 
 use super::Startup;
-use super::listing::SkillListing;
+use super::listing::{SkillListing, bundled_columns};
 use crate::model::text::plural;
 use crate::model::{Basis, paths, size};
 use crate::read::workspace::document::Document;
 use crate::read::workspace::instructions::{self, FailedImport, Importer};
 use crate::read::workspace::markdown::{self, without_comments};
 use crate::read::workspace::skills::{self, Skill};
-use crate::read::workspace::{Cause, Load, Origin};
+use crate::read::workspace::{Cause, Load, Origin, Trigger};
 use crate::report::budget::{ImportedBy, Item, ItemKind, ItemLoad, Listing, Owner, Section};
 
 /// A file from this size on is broken down by heading.
@@ -24,7 +24,13 @@ pub(super) fn instructions(startup: &Startup) -> Vec<Item> {
             instructions::Kind::Import => ItemKind::Import,
         };
         let item = startup.item(kind, file.origin, &file.load, Some(&file.document.path), &file.sent);
-        Item { imported_by: file.importer.as_ref().map(imported_by), ..item }
+        let reason = match &file.load {
+            Load::OnDemand(Trigger::Folder(folder)) if file.document.path.parent() == Some(folder) => {
+                Some("with a file under its folder".to_owned())
+            }
+            _ => item.reason.clone(),
+        };
+        Item { imported_by: file.importer.as_ref().map(imported_by), reason, ..item }
     });
     let mut seen = HashSet::new();
     let meant = startup.workspace.failed_imports.iter().filter(|import| was_meant(startup, import));
@@ -99,9 +105,12 @@ pub(super) fn agents(startup: &Startup) -> Vec<Item> {
 pub(super) fn skills(startup: &Startup, listing: &SkillListing) -> Vec<Item> {
     let own = startup.workspace.skills.iter().zip(&listing.own).map(|(skill, &state)| own_skill(startup, skill, state));
     let listed = listing.bundled.iter().filter(|(_, state)| *state != Listing::Hidden);
+    let cap = skills::description_cap(&startup.workspace.settings, startup.client());
     let bundled = listed.map(|&(skill, state)| {
+        let whole =
+            skill.tokens.of(startup.tokenizer) * bundled_columns(skill, cap) as u64 / skill.columns.max(1) as u64;
         let name_alone = || startup.count(&format!("- {}", skill.name));
-        let tokens = if state == Listing::Described { skill.tokens.of(startup.tokenizer) } else { name_alone() };
+        let tokens = if state == Listing::Described { whole } else { name_alone() };
         let item = Item::new(ItemKind::Skill, Owner::Client, tokens, Basis::Estimated);
         Item { name: Some(skill.name.clone()), listing: Some(state), ..item }
     });
@@ -157,7 +166,7 @@ fn main_sections(document: &Document) -> Vec<markdown::Section> {
     let mut chosen: Vec<markdown::Section> = Vec::new();
     for (index, section) in all.iter().enumerate() {
         let has_parts = all.get(index + 1).is_some_and(|next| next.level > section.level);
-        let is_title = has_parts && section.range.len() * 4 > document.body().len() * 3;
+        let is_title = has_parts && section.range.len() * 5 > document.body().len() * 3;
         if !is_title && chosen.last().is_none_or(|last| last.range.end <= section.range.start) {
             chosen.push(section.clone());
         }

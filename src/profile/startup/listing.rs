@@ -8,7 +8,7 @@ use unicode_width::UnicodeWidthStr;
 use crate::facts::startup::{BundledSkill, StartupFacts};
 use crate::model::Tokenizer;
 use crate::read::workspace::Workspace;
-use crate::read::workspace::skills::{Skill, overridden};
+use crate::read::workspace::skills::{Skill, SkillUsage, description_cap, overridden};
 use crate::report::budget::Listing;
 
 const SECONDS_PER_DAY: f64 = 86_400.0;
@@ -52,8 +52,11 @@ impl<'a> SkillListing<'a> {
     ) -> Self {
         let listed = workspace.skills.iter().filter(|skill| skill.load.is_startup());
         let taken: HashSet<&str> = listed.map(|skill| skill.name.as_str()).collect();
-        let own = workspace.skills.iter().map(|skill| own_line(skill, facts, now));
-        let bundled = facts.bundled_skills.iter().map(|skill| bundled_line(skill, workspace, &taken));
+        let own = workspace.skills.iter().map(|skill| own_line(skill, score(skill.usage, facts, now)));
+        let cap = description_cap(&workspace.settings, facts);
+        let bundled = facts.bundled_skills.iter().zip(&workspace.bundled_usage);
+        let bundled =
+            bundled.map(|(skill, &usage)| bundled_line(skill, score(usage, facts, now), workspace, &taken, cap));
         let mut lines: Vec<Line> = own.chain(bundled).collect();
         if workspace.settings.denies("Skill") {
             lines.iter_mut().for_each(|line| line.state = Listing::Hidden);
@@ -98,11 +101,14 @@ fn ration(lines: &mut [Line], budget: usize) {
     }
 }
 
-fn own_line(skill: &Skill, facts: &StartupFacts, now: Timestamp) -> Line {
-    let score = skill.usage.map_or(0.0, |usage| {
+fn score(usage: Option<SkillUsage>, facts: &StartupFacts, now: Timestamp) -> f64 {
+    usage.map_or(0.0, |usage| {
         let days = now.duration_since(usage.last).as_secs_f64() / SECONDS_PER_DAY;
         usage.count as f64 * 0.5f64.powf(days / facts.skill_usage_half_life_days).max(facts.skill_usage_floor)
-    });
+    })
+}
+
+fn own_line(skill: &Skill, score: f64) -> Line {
     let state = match skill {
         _ if !skill.load.is_startup() => Listing::Hidden,
         Skill { is_name_only: true, .. } => Listing::NameOnly,
@@ -111,8 +117,8 @@ fn own_line(skill: &Skill, facts: &StartupFacts, now: Timestamp) -> Line {
     Line { state, name_columns: skill.line(false).width(), whole_columns: skill.line(true).width(), score: Some(score) }
 }
 
-fn bundled_line(skill: &BundledSkill, workspace: &Workspace, taken: &HashSet<&str>) -> Line {
-    let is_gone = taken.contains(skill.name.as_str()) || (are_bundled_off(workspace) && !skill.stays);
+fn bundled_line(skill: &BundledSkill, score: f64, workspace: &Workspace, taken: &HashSet<&str>, cap: usize) -> Line {
+    let is_gone = taken.contains(skill.name.as_str()) || (workspace.settings.has_bundled_skills_off() && !skill.stays);
     let state = match overridden(&workspace.settings, &skill.name) {
         _ if is_gone => Listing::Hidden,
         Some("off" | "user-invocable-only") => Listing::Hidden,
@@ -122,12 +128,12 @@ fn bundled_line(skill: &BundledSkill, workspace: &Workspace, taken: &HashSet<&st
     Line {
         state,
         name_columns: skill.name.len() + 2,
-        whole_columns: skill.columns,
-        score: skill.competes.then_some(0.0),
+        whole_columns: bundled_columns(skill, cap),
+        score: skill.competes.then_some(score),
     }
 }
 
-pub(super) fn are_bundled_off(workspace: &Workspace) -> bool {
-    let settings = &workspace.settings;
-    settings.switch("disableBundledSkills") == Some(true) || settings.is_on("CLAUDE_CODE_DISABLE_BUNDLED_SKILLS")
+/// The width of a bundled skill's line, whose description obeys the same cap as any other.
+pub(super) fn bundled_columns(skill: &BundledSkill, cap: usize) -> usize {
+    skill.columns.min(cap.saturating_add("- : ".len() + skill.name.len()))
 }

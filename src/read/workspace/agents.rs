@@ -34,11 +34,17 @@ pub(super) fn find(scan: &Scan, plugins: &[Plugin]) -> Vec<Agent> {
     }
     for (plugin, path) in plugins.iter().flat_map(|plugin| plugin.agents.iter().map(move |path| (plugin, path))) {
         let files = if scan.tree.is_folder(path) { scan.markdown_below(path) } else { vec![path.clone()] };
-        let documents = files.iter().filter_map(|file| scan.read_once(file, &mut seen));
+        let documents = files.iter().filter(|file| plugin.holds(scan, file));
+        let documents = documents.filter_map(|file| scan.read_once(file, &mut seen));
         agents.extend(documents.map(|document| of_plugin(plugin, path, document)));
     }
     let mut owners: HashMap<String, PathBuf> = HashMap::new();
     for agent in agents.iter_mut().filter(|agent| agent.load.is_startup()) {
+        let limit = scan.facts.command_file_max_bytes;
+        if agent.document.raw.len() as u64 > limit {
+            agent.load = Load::Never(Cause::TooLarge(limit));
+            continue;
+        }
         let owner = owners.entry(agent.name.clone()).or_insert_with(|| agent.document.path.clone());
         if *owner != agent.document.path {
             agent.load = Load::Never(Cause::Shadowed(owner.clone()));
@@ -50,14 +56,15 @@ pub(super) fn find(scan: &Scan, plugins: &[Plugin]) -> Vec<Agent> {
 }
 
 fn own(origin: Origin, document: Document) -> Agent {
-    let (name, description) = (document.front_matter.text("name"), document.front_matter.text("description"));
-    let cause = match (&name, &description) {
+    let (name, description) = (document.front_matter.string("name"), document.front_matter.string("description"));
+    let cause = match (name, description) {
         (None, _) => Some(Cause::Lacks("name")),
         (_, None) => Some(Cause::Lacks("description")),
-        (Some(name), _) => name.contains(':').then_some(Cause::Misplaced("agents whose name has no colon")),
+        (Some(name), _) => (name.contains(':') || name.starts_with('-'))
+            .then_some(Cause::Misplaced("agents whose name has no colon and no leading dash")),
     };
-    let name = name.unwrap_or_else(|| stem(&document.path));
-    let line = line(&name, &description.unwrap_or_default(), &document.front_matter);
+    let name = name.map_or_else(|| stem(&document.path), str::to_owned);
+    let line = line(&name, description.unwrap_or_default(), &document.front_matter);
     Agent { origin, name, document, line, load: Load::unless(cause) }
 }
 
@@ -69,7 +76,7 @@ fn of_plugin(plugin: &Plugin, folder: &Path, document: Document) -> Agent {
     let parts = [plugin.name.clone(), inner.unwrap_or_default(), own];
     let name = parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(":");
     let description = front_matter.text("description").unwrap_or_else(|| format!("Agent from {} plugin", plugin.name));
-    let line = line(&name, &description, front_matter);
+    let line = line(&name, &description.replace('<', "&lt;"), front_matter);
     Agent { origin: Origin::Plugin, name, document, line, load: Load::Startup }
 }
 

@@ -1,5 +1,6 @@
 //! A Markdown file, decoded as the client decodes it.
 
+use std::borrow::Cow;
 use std::path::PathBuf;
 
 use super::front_matter::FrontMatter;
@@ -22,6 +23,7 @@ pub(crate) struct Document {
     pub(crate) raw: String,
     pub(crate) encoding: Encoding,
     pub(crate) front_matter: FrontMatter,
+    has_byte_order_mark: bool,
 }
 
 impl Document {
@@ -33,8 +35,9 @@ impl Document {
                 Encoding::Invalid { line: memchr::memchr_iter(b'\n', &bytes[..error.valid_up_to()]).count() + 1 }
             }
         };
-        let raw = String::from_utf8_lossy(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes)).into_owned();
-        Self { path, front_matter: FrontMatter::parse(&raw), raw, encoding }
+        let unmarked = bytes.strip_prefix("\u{feff}".as_bytes());
+        let raw = String::from_utf8_lossy(unmarked.unwrap_or(bytes)).into_owned();
+        Self { path, front_matter: FrontMatter::parse(&raw), raw, encoding, has_byte_order_mark: unmarked.is_some() }
     }
 
     pub(super) fn unread(path: PathBuf) -> Self {
@@ -46,9 +49,15 @@ impl Document {
         &self.raw[self.front_matter.body_start..]
     }
 
+    /// The body as the client parses it. A byte-order mark is a space to it, behind which no block can start.
+    pub(super) fn markdown(&self) -> Cow<'_, str> {
+        let is_marked = self.has_byte_order_mark && !self.front_matter.is_present();
+        if is_marked { format!("\u{a0}{}", self.raw).into() } else { self.body().into() }
+    }
+
     /// The text as the client sends an instruction file: no front matter, no block comments, trimmed.
     pub(crate) fn stripped(&self) -> String {
-        markdown::without_comments(self.body()).trim().to_owned()
+        markdown::trimmed(&markdown::without_comments(&self.markdown())).to_owned()
     }
 
     /// The sections of the body, with their lines and ranges in `raw`.

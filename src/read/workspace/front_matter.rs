@@ -1,7 +1,9 @@
 //! YAML front matter, with the client's leniencies and its failures.
 
 use serde_json::{Map, Value};
-use serde_saphyr::options::DuplicateKeyPolicy;
+use serde_saphyr::options::{DuplicateKeyPolicy, MergeKeyPolicy, NonFiniteFloatPolicy};
+
+use super::scan::one_or_many;
 
 const FENCE: &str = "---";
 /// A value with one of these is quoted for the second try.
@@ -33,8 +35,11 @@ impl FrontMatter {
         };
         let body_start = text.len() - text[range.end + FENCE.len()..].trim_start().len();
         let yaml = &text[range.clone()];
-        match parse_yaml(yaml).or_else(|first| parse_yaml(&repaired(yaml)).map_err(|second| first.max_by_line(second)))
-        {
+        let retry = |first: YamlError| match repaired(yaml) {
+            Some(yaml) => parse_yaml(&yaml).map_err(|second| first.max_by_line(second)),
+            None => Err(first),
+        };
+        match parse_yaml(yaml).or_else(retry) {
             Ok(values) => Self { values, error: None, range, body_start },
             Err(error) => Self { values: Map::new(), error: Some(error), range, body_start },
         }
@@ -58,9 +63,14 @@ impl FrontMatter {
         self.text(key).is_some_and(|text| matches!(text.to_ascii_lowercase().as_str(), "true" | "yes" | "on" | "1"))
     }
 
-    /// The strings of a list, or the one string.
+    /// A value that must be a string, untrimmed.
+    pub(crate) fn string(&self, key: &str) -> Option<&str> {
+        self.values.get(key)?.as_str().filter(|text| !text.is_empty())
+    }
+
+    /// The strings of a list and of the lists in it, or the one string.
     pub(crate) fn strings(&self, key: &str) -> impl Iterator<Item = &str> {
-        self.values.get(key).into_iter().flat_map(super::scan::one_or_many).filter_map(Value::as_str)
+        self.values.get(key).into_iter().flat_map(one_or_many).flat_map(one_or_many).filter_map(Value::as_str)
     }
 
     /// The line on which a key stands in `text`, the text that this was parsed from.
@@ -86,11 +96,15 @@ fn locate(text: &str) -> Option<std::ops::Range<usize>> {
 fn parse_yaml(yaml: &str) -> Result<Map<String, Value>, YamlError> {
     let options = serde_saphyr::options! {
         duplicate_keys: DuplicateKeyPolicy::LastWins,
+        merge_keys: MergeKeyPolicy::AsOrdinary,
+        non_finite_float_policy: NonFiniteFloatPolicy::AsString,
         strict_booleans: true,
         strict_indentation: true,
         with_snippet: false,
     };
-    match serde_saphyr::from_str_with_options(yaml, options) {
+    // The client lets a closing bracket, and nothing else of a flow collection, stand at the margin.
+    let yaml = yaml.replace("\n]", "\n ]").replace("\n}", "\n }");
+    match serde_saphyr::from_str_with_options(&yaml, options) {
         Ok(Value::Object(values)) => Ok(values),
         Ok(Value::Null) => Ok(Map::new()),
         Ok(_) => Err(YamlError { line: 2, message: "it is not a list of keys and values".to_owned() }),
@@ -103,21 +117,37 @@ fn parse_yaml(yaml: &str) -> Result<Map<String, Value>, YamlError> {
 }
 
 /// The client's second try: special values quoted, and tabs that indent made spaces.
-fn repaired(yaml: &str) -> String {
-    let repair = |line: &str| {
-        let rest = line.trim_start_matches('\t');
-        quoted(line).unwrap_or_else(|| "  ".repeat(line.len() - rest.len()) + rest)
+fn repaired(yaml: &str) -> Option<String> {
+    let is_crlf = yaml.contains("\r\n");
+    let repair = |line: &str| match special_value(line) {
+        Some((_, value)) if is_crlf && could_be_syntax(value) => None,
+        Some((key, value)) => Some(format!("{key}: {}\n", Value::from(value))),
+        None => {
+            let rest = line.trim_start_matches('\t');
+            Some(format!("{}{rest}\n", "  ".repeat(line.len() - rest.len())))
+        }
     };
-    yaml.lines().map(|line| repair(line) + "\n").collect()
+    yaml.lines().map(repair).collect()
 }
 
-fn quoted(line: &str) -> Option<String> {
+/// In a file with CRLF, one such value makes the client give up.
+fn could_be_syntax(value: &str) -> bool {
+    value.starts_with(['&', '!', '>', '|', '#', '"', '\''])
+        || value.contains(" #")
+        || value.strip_prefix('*').is_some_and(|rest| rest.starts_with(char::is_alphanumeric))
+        || (value.starts_with('[') && !value.ends_with(']'))
+        || (value.starts_with('{') && !value.contains('}'))
+}
+
+/// The key and value of a line that the second try quotes.
+fn special_value(line: &str) -> Option<(&str, &str)> {
     let (key, rest) = line.split_once(':')?;
     let value = rest.strip_prefix([' ', '\t'])?.trim();
     let is_plain_key = !key.is_empty() && key.bytes().all(|byte| byte.is_ascii_alphabetic() || b"_-".contains(&byte));
     let is_wrapped = ['"', '\''].iter().any(|&quote| value.starts_with(quote) && value.ends_with(quote));
-    let is_special = value.contains(": ") || value.contains(SPECIAL);
-    (is_plain_key && is_special && !is_wrapped).then(|| format!("{key}: {}", Value::from(value)))
+    let is_special = value.contains(": ") || value.contains(SPECIAL) || value.starts_with(',');
+    let is_list = || value.starts_with('[') && parse_yaml(line).is_ok();
+    (is_plain_key && is_special && !is_wrapped && !is_list()).then_some((key, value))
 }
 
 #[cfg(test)]
@@ -132,6 +162,20 @@ mod tests {
     fn a_second_try_saves_special_values() {
         assert_eq!(parse("description: Use when: x\npaths: **/*.ts").text("paths").as_deref(), Some("**/*.ts"));
         assert_eq!(parse("paths:\n\t- \"src/**\"").strings("paths").collect::<Vec<_>>(), ["src/**"]);
+    }
+
+    #[test]
+    fn lists_stay_lists() {
+        for yaml in ["paths: [\n  a,\n  b\n]", "description: Use when: x\npaths: [a, b]", "x: .inf\npaths: [[a], b]"] {
+            assert_eq!(parse(yaml).strings("paths").collect::<Vec<_>>(), ["a", "b"], "{yaml}");
+        }
+    }
+
+    #[test]
+    fn crlf_saves_fewer_values() {
+        assert!(parse("description: Use when: x\r\npaths: **/*.ts\r").error.is_none());
+        assert!(parse("argument-hint: [file] <line>").error.is_none());
+        assert!(parse("argument-hint: [file] <line>\r").error.is_some());
     }
 
     #[test]

@@ -81,6 +81,8 @@ pub(crate) enum Cause {
     Misplaced(&'static str),
     /// This file has the same name and wins.
     Shadowed(PathBuf),
+    /// A bundled skill has the same name and wins.
+    Bundled,
     /// With the key that the front matter lacks.
     Lacks(&'static str),
     NotSelected,
@@ -147,6 +149,7 @@ impl Cause {
             Self::SwitchedOff(switch) => format!("{switch} turns it off"),
             Self::Misplaced(expected) => format!("the client only reads {expected}"),
             Self::Shadowed(other) => format!("{} has the same name and wins", path(other)),
+            Self::Bundled => "a bundled skill has the same name and wins".into(),
             Self::Lacks(key) => format!("its front matter has no readable {key}"),
             Self::NotSelected => "it is not the selected output style".into(),
             Self::NotInstalled => "the plugin is not installed for this project".into(),

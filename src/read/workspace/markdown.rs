@@ -68,6 +68,11 @@ fn depth_change(event: &Event) -> i32 {
     i32::from(matches!(event, Event::Start(_))) - i32::from(matches!(event, Event::End(_)))
 }
 
+/// Trims as JavaScript does: a stray byte-order mark is white space, and U+0085 is not.
+pub(super) fn trimmed(text: &str) -> &str {
+    text.trim_matches(|character: char| character == '\u{feff}' || (character.is_whitespace() && character != '\u{85}'))
+}
+
 /// The text without the closed comments of top-level HTML blocks that start with one.
 pub(crate) fn without_comments(text: &str) -> Cow<'_, str> {
     if !text.contains(OPEN) {
@@ -76,10 +81,18 @@ pub(crate) fn without_comments(text: &str) -> Cow<'_, str> {
     // The client rebuilds such a file from its parser's tokens, which have lost their CR.
     let plain = text.replace("\r\n", "\n").replace('\r', "\n");
     let (mut kept, mut copied, mut depth) = (String::new(), 0, 0);
+    let mut paragraph_end = None;
     for (event, range) in Parser::new(&plain).into_offset_iter() {
         let block = &plain[range.clone()];
-        if depth == 0 && event == Event::Start(Tag::HtmlBlock) && starts_with_comment(block) {
+        if event == Event::End(TagEnd::Paragraph) {
+            paragraph_end = Some(range.end);
+        } else if depth == 0 && event == Event::Start(Tag::HtmlBlock) && starts_with_comment(block) {
             let start = plain[..range.start].trim_end_matches(' ').len();
+            // For the client, an indented comment continues the paragraph above it.
+            if paragraph_end == Some(start) && plain[start..].starts_with(' ') {
+                depth += 1;
+                continue;
+            }
             let end = plain.len() - plain[range.end..].trim_start_matches('\n').len();
             let rest: String = outside_comments(&plain, start..end).into_iter().map(|piece| &plain[piece]).collect();
             kept += &plain[copied..start];
@@ -116,7 +129,9 @@ mod tests {
     fn only_comments_that_start_a_top_level_block_go() {
         assert_eq!(without_comments("a\n<!-- c -->\nb\n\n  <!-- d --> e\n\nf"), "a\nb\n\n   e\n\nf");
         assert_eq!(without_comments("a\r\n\r\n<!-- c -->\r\n\r\nb\r\nc"), "a\n\nb\nc");
-        for kept in ["a\r\nb <!-- c -->\r\n", "- a\n  <!-- c -->", "```\n<!-- c -->\n```", "<!-- open"] {
+        for kept in
+            ["a\r\nb <!-- c -->\r\n", "- a\n  <!-- c -->", "```\n<!-- c -->\n```", "<!-- open", "a\n <!-- c -->"]
+        {
             assert_eq!(without_comments(kept), kept);
         }
     }

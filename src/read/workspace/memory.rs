@@ -9,9 +9,11 @@ use super::scan::Scan;
 use super::{Cause, Load};
 use crate::facts::startup::StartupFacts;
 use crate::model::paths;
-use crate::model::text::{utf16_len, utf16_prefix};
+use crate::model::text::{printable, utf16_len, utf16_prefix};
 
 const OFF_VARIABLE: &str = "CLAUDE_CODE_DISABLE_AUTO_MEMORY";
+/// In lines. It bounds the search for a line that stripping has changed.
+const LONGEST_COMMENT: usize = 500;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Memory {
@@ -44,7 +46,7 @@ impl Index {
         let whole = document.stripped();
         let (kept, lost) = whole.split_at(kept_length(&whole, facts));
         Self {
-            sent: kept.replace("\r\n", "\n").trim_end_matches('\r').to_owned(),
+            sent: cleaned(kept),
             load: Load::unless(whole.is_empty().then_some(Cause::Empty)),
             lines: whole.lines().count(),
             characters: utf16_len(&whole),
@@ -84,6 +86,12 @@ fn folder(scan: &Scan) -> PathBuf {
     moved.map_or_else(usual, |folder| folder.components().collect())
 }
 
+/// The client sends the index with plain line breaks, and without invisible characters.
+fn cleaned(text: &str) -> String {
+    let plain = text.trim_end_matches('\r').replace("\r\n", "\n").replace(['\r', '\u{2028}', '\u{2029}'], "\n");
+    printable(&plain).replace(['\u{200b}', '\u{feff}'], "")
+}
+
 /// First the cap on lines, then the whole lines within the cap on characters.
 fn kept_length(text: &str, facts: &StartupFacts) -> usize {
     let last_break = text.match_indices('\n').nth(facts.memory_index_max_lines.saturating_sub(1));
@@ -98,7 +106,8 @@ fn line_of_tail(raw: &str, tail: &str) -> usize {
     let lines: Vec<&str> = raw.lines().collect();
     let wanted = tail.lines().rev().map(str::trim).filter(|line| !line.is_empty());
     wanted.fold(lines.len(), |end, line| {
-        lines[..end].iter().rposition(|own| own.trim_end().ends_with(line)).unwrap_or(end)
+        let mut above = (end.saturating_sub(LONGEST_COMMENT)..end).rev();
+        above.find(|&index| lines[index].contains(line)).unwrap_or(end)
     }) + 1
 }
 

@@ -1,5 +1,6 @@
 //! The `@path` mentions that the client takes for imports.
 
+use std::borrow::Cow;
 use std::collections::HashSet;
 use std::ops::Range;
 
@@ -31,6 +32,8 @@ pub(super) fn find(text: &str) -> Vec<Mention> {
     if !text.contains('@') {
         return Vec::new();
     }
+    // The parser takes a lone CR for a line break in only some places.
+    let text = &*if text.contains('\n') { Cow::Borrowed(text) } else { text.replace('\r', "\n").into() };
     let mut finder = Finder { text, ..Finder::default() };
     Parser::new(text).into_offset_iter().for_each(|(event, range)| finder.take(event, range));
     let mut seen = HashSet::new();

@@ -32,7 +32,7 @@ use plugins::Plugin;
 use repository::Repository;
 use scan::Scan;
 use services::{Hook, McpServer};
-use skills::Skill;
+use skills::{Skill, SkillUsage};
 use styles::OutputStyle;
 use tree::Tree;
 
@@ -60,6 +60,8 @@ pub(crate) struct Workspace {
     pub(crate) memory: Memory,
     /// Skills and commands, in the order of the listing.
     pub(crate) skills: Vec<Skill>,
+    /// For each of the client's bundled skills, in their order.
+    pub(crate) bundled_usage: Vec<Option<SkillUsage>>,
     pub(crate) agents: Vec<Agent>,
     pub(crate) plugins: Vec<Plugin>,
     pub(crate) output_styles: Vec<OutputStyle>,
@@ -89,6 +91,7 @@ impl Workspace {
             failed_imports,
             memory: memory::find(&scan),
             skills: skills::find(&scan, &plugins),
+            bundled_usage: facts.bundled_skills.iter().map(|skill| skills::usage(&scan, &skill.name)).collect(),
             agents: agents::find(&scan, &plugins),
             output_styles: styles::find(&scan, &plugins),
             hooks: services::hooks(&scan, &plugins),

@@ -10,6 +10,10 @@ use crate::model::paths;
 
 /// Braces are expanded to at most this many patterns for one rule.
 pub(crate) const MOST_PATTERNS: usize = 1000;
+/// In bytes; longer than any path.
+pub(super) const LONGEST_PATTERN: usize = 4096;
+/// The groups of alternatives in one pattern of `claudeMdExcludes`.
+pub(super) const MOST_GROUPS: usize = 32;
 
 /// The patterns that scope a rule or a skill. Without any it is unscoped.
 #[derive(Clone, Debug, Default)]
@@ -91,7 +95,7 @@ fn expand(patterns: &[String]) -> (Vec<String>, bool) {
 
 /// What stands before, in and after the first pair of braces. A pattern longer than any path is left alone.
 fn first_group(pattern: &str) -> Option<(&str, &str, &str)> {
-    let (before, rest) = pattern.split_once('{').filter(|_| pattern.len() <= 4096)?;
+    let (before, rest) = pattern.split_once('{').filter(|_| pattern.len() <= LONGEST_PATTERN)?;
     let mut depth = 1;
     let close = rest.find(|character| {
         depth += i32::from(character == '{') - i32::from(character == '}');
@@ -110,17 +114,21 @@ struct Exclude {
 }
 
 impl Excludes {
-    pub(super) fn new<'a>(patterns: impl Iterator<Item = &'a str>) -> Self {
-        let compile = |pattern: &str| {
+    /// globset panics on a pattern too large for a regex.
+    pub(super) fn is_modest(pattern: &str) -> bool {
+        pattern.len() <= LONGEST_PATTERN && pattern.matches(['{', '(']).count() <= MOST_GROUPS
+    }
+
+    /// From modest patterns.
+    pub(super) fn new(patterns: &[&str]) -> Self {
+        let compile = |&pattern: &&str| {
             let glob = as_braces(pattern.trim_start_matches('!'));
             let glob = glob.strip_suffix("/**").map_or_else(|| glob.clone(), |stem| format!("{stem}{{,/**}}"));
             let glob = GlobBuilder::new(&glob).literal_separator(true).empty_alternates(true).build().ok()?;
             let is_negated = pattern.starts_with('!');
             Some(Exclude { pattern: pattern.to_owned(), is_negated, matcher: glob.compile_matcher() })
         };
-        // globset panics on a pattern too large for a regex.
-        let is_modest = |pattern: &&str| pattern.len() <= 4096 && pattern.matches('{').count() <= 32;
-        Self(patterns.filter(is_modest).filter_map(compile).collect())
+        Self(patterns.iter().filter_map(compile).collect())
     }
 
     /// The first pattern that excludes the path.

@@ -139,6 +139,12 @@ fn open(scan: &Scan, id: &str, folder: PathBuf, entry: &Value) -> Plugin {
 }
 
 impl Plugin {
+    /// A file that is linked to from elsewhere is not read.
+    pub(super) fn holds(&self, scan: &Scan, path: &Path) -> bool {
+        let folder = self.folder.as_ref().and_then(|folder| scan.tree.real_path(folder));
+        folder.zip(scan.tree.real_path(path)).is_some_and(|(folder, real)| real.starts_with(folder))
+    }
+
     /// The hooks or MCP servers under `key`: in the usual file, in the manifest, and in files that it names.
     pub(super) fn declarations(&self, scan: &Scan, key: &str, usual: &str) -> Vec<(PathBuf, Value)> {
         let Some(folder) = &self.folder else { return Vec::new() };

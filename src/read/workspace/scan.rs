@@ -10,7 +10,7 @@ use super::document::Document;
 use super::repository::Repository;
 use super::tree::{MOST_WALKED, Node, Tree, Walk};
 use super::{Cause, Origin, Request};
-use crate::facts::startup::StartupFacts;
+use crate::facts::startup::{BundledSkill, StartupFacts};
 use crate::model::{Environment, Notice, Notices, paths, size};
 use crate::read::settings::{self, Object, Settings};
 
@@ -85,9 +85,22 @@ impl<'a> Scan<'a> {
         projects.get(&key).unwrap_or(&projects[key.replace('\\', "/")])
     }
 
+    /// What stands at a path that the client would read. A broken link there gets a notice.
+    pub(super) fn node(&self, path: &Path) -> Option<Node> {
+        let node = self.tree.node(path);
+        if node.is_none() && self.tree.is_broken_link(path) {
+            self.notice(Notice::new("broken-link", "skipped: this link loops or leads to nothing").in_file(path));
+        }
+        node
+    }
+
     /// Whether a real path counts: with `--project-only`, only what the repository holds.
     pub(super) fn covers(&self, real: &Path) -> bool {
         !self.is_project_only() || real.starts_with(self.root())
+    }
+
+    pub(super) fn bundled_skills(&self) -> impl Iterator<Item = &BundledSkill> {
+        self.facts.bundled_skills.iter().filter(|skill| skill.stays || !self.settings.has_bundled_skills_off())
     }
 
     pub(super) fn managed_dir(&self) -> Option<PathBuf> {
@@ -122,9 +135,9 @@ impl<'a> Scan<'a> {
             if depth > DEEPEST_FOLDER || visited > MOST_IN_FOLDER {
                 let message = format!("only {MOST_IN_FOLDER} entries and {DEEPEST_FOLDER} levels of it are read");
                 self.notice(Notice::new("folder-limit", message).in_file(folder));
-                break;
+                if visited > MOST_IN_FOLDER { break } else { continue }
             }
-            match self.tree.node(&path) {
+            match self.node(&path) {
                 Some(Node::Folder) if entered.insert(self.tree.real_path(&path)) => {
                     waiting.extend(self.tree.children(&path).into_iter().rev().map(|child| (child, depth + 1)));
                 }
@@ -160,7 +173,12 @@ impl<'a> Scan<'a> {
     /// The file, unless it cannot be read, is out of scope or was already met under another name.
     pub(super) fn read_once(&self, path: &Path, seen: &mut HashSet<PathBuf>) -> Option<Document> {
         let real = self.tree.real_path(path).filter(|real| self.covers(real))?;
-        seen.insert(real).then(|| self.read(path).ok())?
+        let document = seen.insert(real).then(|| self.read(path))?;
+        if let Err(Cause::TooLarge(limit)) = document {
+            let message = format!("skipped: it is larger than {} bytes", size::grouped(limit));
+            self.notice(Notice::new("oversize-file", message).in_file(path));
+        }
+        document.ok()
     }
 
     /// One of the client's JSON files; null when it is absent or unusable.

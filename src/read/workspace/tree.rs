@@ -49,6 +49,11 @@ pub(crate) trait Tree {
     /// The path with every link resolved; `None` when it leads nowhere.
     fn real_path(&self, path: &Path) -> Option<PathBuf>;
 
+    /// Whether a link stands here that loops or leads to nothing.
+    fn is_broken_link(&self, _path: &Path) -> bool {
+        false
+    }
+
     fn is_folder(&self, path: &Path) -> bool {
         self.node(path) == Some(Node::Folder)
     }
@@ -112,5 +117,9 @@ impl Tree for Disk {
 
     fn real_path(&self, path: &Path) -> Option<PathBuf> {
         dunce::canonicalize(path).ok()
+    }
+
+    fn is_broken_link(&self, path: &Path) -> bool {
+        path.is_symlink() && !path.exists()
     }
 }

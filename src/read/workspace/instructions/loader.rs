@@ -7,10 +7,11 @@ use serde_json::Value;
 
 use super::{FailedImport, Importer, Instruction, Kind};
 use crate::model::Notice;
+use crate::model::text::{excerpt, named};
 use crate::read::workspace::document::Document;
 use crate::read::workspace::markdown::Lines;
 use crate::read::workspace::mentions::{self, Mention};
-use crate::read::workspace::patterns::{Excludes, MOST_PATTERNS, PathPatterns};
+use crate::read::workspace::patterns::{Excludes, LONGEST_PATTERN, MOST_GROUPS, MOST_PATTERNS, PathPatterns};
 use crate::read::workspace::scan::{Scan, is_markdown, one_or_many};
 use crate::read::workspace::tree::Node;
 use crate::read::workspace::{Cause, Load, Origin, Trigger};
@@ -61,9 +62,18 @@ pub(super) struct Loader<'a> {
 impl<'a> Loader<'a> {
     pub(super) fn new(scan: &'a Scan<'a>) -> Self {
         let patterns = scan.settings.all(&["claudeMdExcludes"]).flat_map(|(_, list)| one_or_many(list));
+        let (patterns, refused): (Vec<&str>, _) =
+            patterns.filter_map(Value::as_str).partition(|pattern| Excludes::is_modest(pattern));
+        for pattern in refused {
+            let message = format!(
+                "the claudeMdExcludes pattern {} is ignored: it has more than {LONGEST_PATTERN} bytes or {MOST_GROUPS} groups",
+                named(&excerpt(pattern, 30))
+            );
+            scan.notice(Notice::new("pattern-limit", message));
+        }
         Self {
             scan,
-            excludes: Excludes::new(patterns.filter_map(Value::as_str)),
+            excludes: Excludes::new(&patterns),
             is_external_approved: scan.project_state()["hasClaudeMdExternalIncludesApproved"] == true,
             taken: HashSet::new(),
             mentions: 0,
@@ -97,7 +107,8 @@ impl<'a> Loader<'a> {
             let refusal = if is_markdown(&path) {
                 let is_linked_out = real != path && place.origin != Origin::Managed && self.is_external(&real, place);
                 let excluded = self.exclusion(&path, place).or_else(|| self.exclusion(&real, place));
-                excluded.or(is_linked_out.then_some(Cause::External))
+                let is_text = self.scan.facts.is_importable(&real);
+                excluded.or(is_linked_out.then_some(Cause::External)).or((!is_text).then_some(Cause::Extension))
             } else if path.extension().is_some_and(|own| RULE_LIKE.iter().any(|like| own.eq_ignore_ascii_case(like))) {
                 Some(Cause::Misplaced("rules whose name ends in .md"))
             } else {
@@ -109,6 +120,7 @@ impl<'a> Loader<'a> {
     }
 
     fn untaken(&self, path: &Path) -> Option<PathBuf> {
+        self.scan.node(path)?;
         self.scan.tree.real_path(path).filter(|real| self.scan.covers(real) && !self.taken.contains(real))
     }
 
@@ -133,7 +145,7 @@ impl<'a> Loader<'a> {
             self.scope(&mut file);
         }
         let body_start = file.document.front_matter.body_start;
-        let (lines, mentions) = (Lines::new(&file.document.raw), mentions::find(file.document.body()));
+        let (lines, mentions) = (Lines::new(&file.document.raw), mentions::find(&file.document.markdown()));
         let (path, depth) = (file.document.path.clone(), file.importer.as_ref().map_or(0, |importer| importer.depth));
         let folder = real.parent().unwrap_or(&real).to_owned();
         self.taken.insert(real);
@@ -192,7 +204,7 @@ impl<'a> Loader<'a> {
             (self.scan.tree.is_folder(real), Cause::Folder),
             (!mention.has_valid_start(), Cause::FirstCharacter),
             (!facts.is_importable(path), Cause::Extension),
-            (self.is_external(real, place), Cause::External),
+            (self.is_external(real, place) || self.is_external(path, place), Cause::External),
             (depth > facts.import_depth, Cause::TooDeep(facts.import_depth)),
         ];
         let refusal = refusals.into_iter().find_map(|(applies, cause)| applies.then_some(cause));

@@ -75,7 +75,7 @@ pub(super) fn find(scan: &Scan) -> (Vec<Instruction>, Vec<FailedImport>) {
     for &folder in &folders {
         in_folder(scan, &mut loader, folder, Load::unless(shared(folder)), Load::unless(own_off.clone()));
     }
-    let hidden = mode.hiding_cause(&loader.found);
+    let hidden = mode.hiding_cause(&loader.found, scan.cwd);
     let is_asked_for = scan.settings.is_on("CLAUDE_CODE_ADDITIONAL_DIRECTORIES_CLAUDE_MD");
     for folder in &scan.request.added {
         let load = Load::unless(off.clone().or((!is_asked_for).then_some(Cause::AddedFolder)));
@@ -88,8 +88,8 @@ pub(super) fn find(scan: &Scan) -> (Vec<Instruction>, Vec<FailedImport>) {
         let later = |cause: Option<Cause>| cause.map_or(Load::OnDemand(Trigger::Folder(folder.clone())), Load::Never);
         let first = loader.found.len();
         in_folder(scan, &mut loader, folder, later(own_off.clone()), later(own_off.clone()));
-        let hidden = own_off.clone().or(hidden.clone()).or(mode.hiding_cause(&loader.found[first..]));
-        agents_md::append(&mut loader, folder, later(hidden));
+        let hidden = own_off.clone().or(hidden.clone()).or(mode.hiding_cause(&loader.found[first..], scan.cwd));
+        agents_md::append(scan, &mut loader, folder, later(hidden));
     }
     misnamed(scan, &mut loader);
     loader.finish()
@@ -115,8 +115,7 @@ fn managed(scan: &Scan, loader: &mut Loader, load: Load) {
 fn in_folder(scan: &Scan, loader: &mut Loader, folder: &Path, shared: Load, local: Load) {
     let place = Place { origin: Origin::Project, base: folder, load: shared };
     loader.file(&folder.join("CLAUDE.md"), Kind::ClaudeMd, &place);
-    // Above the project, `~/.claude` is the user's folder even when another one is in use.
-    if folder.starts_with(scan.root()) || scan.tree.real_path(&scan.env.home).as_deref() != Some(folder) {
+    if !is_home_above(scan, folder) {
         loader.file(&folder.join(".claude").join("CLAUDE.md"), Kind::ClaudeMd, &place);
         loader.rules(&folder.join(".claude").join("rules"), &place);
     }
@@ -124,6 +123,11 @@ fn in_folder(scan: &Scan, loader: &mut Loader, folder: &Path, shared: Load, loca
         let place = Place { origin: Origin::Local, base: folder, load: local };
         loader.file(&folder.join("CLAUDE.local.md"), Kind::ClaudeMd, &place);
     }
+}
+
+/// Above the project, `~/.claude` is the user's folder even when another one is in use.
+fn is_home_above(scan: &Scan, folder: &Path) -> bool {
+    !folder.starts_with(scan.root()) && scan.tree.real_path(&scan.env.home).as_deref() == Some(folder)
 }
 
 /// Whether a folder is part of the checkout that holds the worktree, and not of the worktree.

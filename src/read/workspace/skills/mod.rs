@@ -6,12 +6,14 @@ use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 
 use jiff::Timestamp;
+use serde_json::Value;
 
 use super::document::Document;
 use super::patterns::PathPatterns;
 use super::plugins::Plugin;
 use super::scan::Scan;
 use super::{Cause, Load, Origin, Trigger};
+use crate::facts::startup::StartupFacts;
 use crate::model::text::{utf16_len, utf16_prefix};
 use crate::read::settings::Settings;
 use sources::Candidate;
@@ -55,13 +57,20 @@ impl Skill {
     /// Its line in the listing.
     pub(crate) fn line(&self, is_described: bool) -> String {
         let alias = self.alias.as_ref().map(|alias| format!(" ({alias})")).unwrap_or_default();
-        if is_described { format!("- {}{alias}: {}", self.name, self.description) } else { format!("- {}", self.name) }
+        let description = if is_described { format!(": {}", self.description) } else { String::new() };
+        format!("- {}{alias}{description}", self.name)
     }
 }
 
 /// What `skillOverrides` says of a name.
 pub(crate) fn overridden<'a>(settings: &'a Settings, name: &str) -> Option<&'a str> {
     settings.get(&["skillOverrides", name])?.as_str()
+}
+
+/// The most characters that the listing shows of a description.
+pub(crate) fn description_cap(settings: &Settings, facts: &StartupFacts) -> usize {
+    let cap = settings.get(&["skillListingMaxDescChars"]).and_then(Value::as_u64);
+    cap.map_or(facts.skill_description_max_characters, |cap| cap as usize)
 }
 
 pub(super) fn find(scan: &Scan, plugins: &[Plugin]) -> Vec<Skill> {
@@ -83,12 +92,14 @@ fn skill(scan: &Scan, document: Document, candidate: Candidate) -> Skill {
         name = own;
     }
     let overridden = overridden(&scan.settings, &name).filter(|_| origin != Origin::Plugin);
-    let load = if load.is_startup() { own_load(&document, kind, origin, overridden) } else { load };
-    let cap = scan.settings.get(&["skillListingMaxDescChars"]).and_then(|cap| cap.as_u64());
-    let cap = cap.map_or(scan.facts.skill_description_max_characters, |cap| cap as usize);
+    let limit = if kind == Kind::Skill { scan.facts.skill_file_max_bytes } else { scan.facts.command_file_max_bytes };
+    let load = match load {
+        _ if document.raw.len() as u64 > limit => Load::Never(Cause::TooLarge(limit)),
+        Load::Startup => own_load(&document, kind, origin, overridden),
+        by_place => by_place,
+    };
+    let cap = description_cap(&scan.settings, scan.facts);
     let whole = description(&document, kind);
-    let recorded = &scan.state["skillUsage"][&name];
-    let last = recorded["lastUsedAt"].as_i64().and_then(|time| Timestamp::from_millisecond(time).ok());
     Skill {
         kind,
         origin,
@@ -97,10 +108,16 @@ fn skill(scan: &Scan, document: Document, candidate: Candidate) -> Skill {
         description: capped(&whole, cap, "…"),
         load,
         is_name_only: overridden == Some("name-only"),
-        usage: recorded["usageCount"].as_u64().zip(last).map(|(count, last)| SkillUsage { count, last }),
+        usage: usage(scan, &name),
         name,
         document,
     }
+}
+
+pub(super) fn usage(scan: &Scan, name: &str) -> Option<SkillUsage> {
+    let recorded = &scan.state["skillUsage"][name];
+    let last = Timestamp::from_millisecond(recorded["lastUsedAt"].as_i64()?).ok()?;
+    Some(SkillUsage { count: recorded["usageCount"].as_u64()?, last })
 }
 
 fn own_load(document: &Document, kind: Kind, origin: Origin, overridden: Option<&str>) -> Load {
@@ -123,12 +140,14 @@ fn own_load(document: &Document, kind: Kind, origin: Origin, overridden: Option<
 
 fn description(document: &Document, kind: Kind) -> String {
     let mut text = document.front_matter.text("description").unwrap_or_else(|| stand_in(document.body(), kind));
-    if let Some(when) = document.front_matter.text("when_to_use") {
+    // A list is joined as JavaScript would join it.
+    let when = document.front_matter.strings("when_to_use").collect::<Vec<_>>().join(",");
+    if let Some(when) = Some(when).filter(|when| !when.is_empty()).or(document.front_matter.text("when_to_use")) {
         text += &format!(" - {when}");
     }
     let is_break = |character: char| character.is_control() || matches!(character, '\u{2028}' | '\u{2029}');
     let pieces: Vec<&str> = text.split(is_break).filter(|piece| !piece.is_empty()).collect();
-    pieces.join(" ").replace('<', "&lt;").replace('>', "&gt;")
+    (pieces.join(" ") + if text.ends_with(is_break) { " " } else { "" }).replace('<', "&lt;").replace('>', "&gt;")
 }
 
 /// The first line of the body, without the marks of a heading.
@@ -156,8 +175,8 @@ fn settle_names(scan: &Scan, skills: &mut [Skill]) {
             skill.load = Load::Never(Cause::Shadowed(owner.clone()));
         }
     }
-    let bundled = scan.facts.bundled_skills.iter().map(|skill| skill.name.clone());
-    let mut taken: HashSet<String> = skills.iter().map(|skill| skill.name.clone()).chain(bundled).collect();
+    let of_client = scan.bundled_skills().map(|skill| skill.name.as_str()).chain(scan.facts.builtin_commands());
+    let mut taken: HashSet<String> = skills.iter().map(|skill| &*skill.name).chain(of_client).map(Into::into).collect();
     for skill in skills {
         skill.alias.take_if(|alias| !skill.load.is_startup() || !taken.insert(alias.clone()));
     }

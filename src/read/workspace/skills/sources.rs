@@ -39,12 +39,13 @@ impl Candidate {
 pub(super) fn candidates(scan: &Scan, plugins: &[Plugin]) -> Vec<Candidate> {
     let folders = scan.supplying("skills");
     let mut all: Vec<Candidate> = folders.iter().flat_map(|(origin, folder)| skills(scan, *origin, folder)).collect();
+    settle_added(scan, &mut all);
     let first_command = all.len();
     all.extend(scan.supplying("commands").iter().flat_map(|(origin, folder)| commands(scan, *origin, folder)));
     all[first_command..].sort_by_cached_key(|command| collation_key(&command.name));
     for plugin in plugins {
         let found = plugin.commands.iter().flat_map(|path| commands(scan, Origin::Plugin, path));
-        all.extend(found.map(|command| command.of(plugin)));
+        all.extend(found.filter(|command| plugin.holds(scan, &command.path)).map(|command| command.of(plugin)));
     }
     for plugin in plugins {
         all.extend(plugin.skills.iter().flat_map(|path| plugin_skills(scan, plugin, path)));
@@ -60,11 +61,28 @@ pub(super) fn candidates(scan: &Scan, plugins: &[Plugin]) -> Vec<Candidate> {
     all
 }
 
+/// An added folder's skill gives way to some bundled ones, and takes its folder's name as a prefix beside any other.
+fn settle_added(scan: &Scan, skills: &mut [Candidate]) {
+    let mut taken = HashSet::new();
+    let is_outside = |folder: &Path| !(scan.cwd.starts_with(folder) && folder.starts_with(scan.root()));
+    for skill in skills {
+        let is_free = taken.insert(skill.name.clone());
+        let holder = skill.path.ancestors().nth(4);
+        let Some(folder) = scan.request.added.iter().find(|added| Some(added.as_path()) == holder) else { continue };
+        if is_outside(folder) && scan.bundled_skills().any(|own| own.beats_added && own.name == skill.name) {
+            skill.load = Load::Never(Cause::Bundled);
+        } else if !is_free && !scan.cwd.starts_with(folder) {
+            skill.name = format!("{}:{}", stem(folder), skill.name);
+        }
+    }
+}
+
 fn skills(scan: &Scan, origin: Origin, folder: &Path) -> Vec<Candidate> {
     let skill =
         |child: PathBuf| Candidate::new(Kind::Skill, origin, colon_name(&child, folder), child.join(SKILL_FILE));
-    let mut found: Vec<Candidate> = scan.tree.children(folder).into_iter().map(skill).collect();
-    found.retain(|skill| skill.name != RESERVED);
+    let children = scan.node(folder).into_iter().flat_map(|_| scan.tree.children(folder));
+    let mut found: Vec<Candidate> = children.filter(|child| scan.node(child).is_some()).map(skill).collect();
+    found.retain(|skill| skill.name != RESERVED && scan.node(&skill.path).is_some());
     found.sort_by_cached_key(|skill| collation_key(&skill.name));
     found
 }
@@ -76,7 +94,13 @@ fn plugin_skills(scan: &Scan, plugin: &Plugin, path: &Path) -> Vec<Candidate> {
     } else {
         skills(scan, Origin::Plugin, path)
     };
-    found.into_iter().map(|skill| skill.of(plugin)).collect()
+    let plain = |skill: Candidate| {
+        let name = skill.name.replace(|character: char| !character.is_ascii_alphanumeric() && character != '_', "-");
+        Candidate { name, ..skill }.of(plugin)
+    };
+    let mut found: Vec<_> = found.into_iter().filter(|skill| plugin.holds(scan, &skill.path)).map(plain).collect();
+    found.sort_by_cached_key(|skill| collation_key(&skill.name));
+    found
 }
 
 /// `git/push.md` is `git:push`. A folder with a SKILL.md is one command.
@@ -96,7 +120,10 @@ fn commands(scan: &Scan, origin: Origin, folder: &Path) -> Vec<Candidate> {
         };
         Some(Candidate::new(Kind::Command, origin, name, path.clone()))
     };
-    files.iter().filter_map(command).collect()
+    let mut found: Vec<Candidate> = files.iter().filter_map(command).collect();
+    // Of `push.md` and `push/SKILL.md`, the first wins.
+    found.sort_by_key(|command| command.path.ends_with(SKILL_FILE) && origin != Origin::Plugin);
+    found
 }
 
 /// Files that were probably meant as skills: flat, a level too deep, or in the wrong case.
