@@ -1,8 +1,8 @@
 //! A budget as Markdown, for a pull request or a job summary.
 
-use crate::model::size;
 use crate::model::text::one_line;
-use crate::report::budget::{Budget, Comparison, HistoryPoint, Item, label, short_commit, signed};
+use crate::model::{Basis, size};
+use crate::report::budget::{Budget, ClientPart, Comparison, HistoryPoint, Item, label, short_commit, signed};
 
 const COMMITS: usize = 10;
 
@@ -34,7 +34,10 @@ fn load(budget: &Budget) -> Vec<String> {
         }
     };
     let rest = budget.total - budget.editable;
-    let client = ["The client's own (not counted)".to_owned(), size::grouped(rest), size::percent(rest, budget.window)];
+    let is_measured = |item: &Item| item.part == Some(ClientPart::Overhead) && item.basis == Basis::Measured;
+    let basis = if budget.items.iter().any(is_measured) { Basis::Measured } else { Basis::Estimated };
+    let client =
+        [format!("The client's own ({})", basis.label()), size::grouped(rest), size::percent(rest, budget.window)];
     let rows = budget.items.iter().filter(|item| item.is_editable()).map(row).chain([client]);
     vec![
         format!("### {total} tokens load at startup, {editable} of them editable"),

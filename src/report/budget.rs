@@ -363,13 +363,16 @@ impl HistoryPoint {
     }
 }
 
-/// A file above the project goes by `../`, so that the label says nothing of the machine.
 pub(crate) fn label(kind: ItemKind, name: Option<&str>, path: Option<&str>, project: &str) -> String {
-    let path = path.unwrap_or_default();
+    name.map_or_else(|| relative(path.unwrap_or_default(), project), |name| format!("{} {name}", kind.label()))
+}
+
+/// A file above the project goes by `../`, so that the label says nothing of the machine.
+pub(crate) fn relative(path: &str, project: &str) -> String {
     let folders = std::iter::successors(Some(project), |folder| Some(paths::parent(folder)));
     let mut folders = folders.take_while(|folder| !folder.is_empty()).enumerate();
-    let relative = || folders.find_map(|(steps, folder)| Some("../".repeat(steps) + &paths::below(path, folder)?));
-    name.map(|name| format!("{} {name}", kind.label())).or_else(relative).unwrap_or_else(|| path.to_owned())
+    let found = folders.find_map(|(steps, folder)| Some("../".repeat(steps) + &paths::below(path, folder)?));
+    found.unwrap_or_else(|| path.to_owned())
 }
 
 pub(crate) fn short_commit(id: &str) -> &str {

@@ -16,6 +16,25 @@ use crate::report::budget::{Budget, Cut, CutKind, Item, Section};
 /// From these sizes on, an import, a foreign file or a section is worth a look for its size alone.
 const LARGE_FILE: u64 = 500;
 const LARGE_SECTION: u64 = 300;
+/// A text is about a folder if it names it at least twice, and once in this many bytes.
+const BYTES_PER_MENTION: usize = 600;
+/// A section under such a title is meant for every session.
+const ESSENTIAL: [&str; 14] = [
+    "critical",
+    "important",
+    "invariant",
+    "mandatory",
+    "non-negotiable",
+    "must",
+    "never",
+    "safety",
+    "commands",
+    "critique",
+    "obligatoire",
+    "必读",
+    "必须",
+    "重要",
+];
 const PROHIBITIONS: [&str; 7] = ["never ", "must not", "do not ", "jamais", "interdit", "禁止", "不要"];
 
 pub(super) fn cuts(startup: &Startup, budget: &Budget) -> Vec<Cut> {
@@ -131,6 +150,9 @@ impl<'a> Cutter<'a> {
 
     fn section(&self, file: &Instruction, section: &Section, lines: &[&str]) -> Option<Cut> {
         let own = lines.get(section.line - 1..section.last_line).filter(|_| section.tokens >= SMALLEST_SAVING)?;
+        if ESSENTIAL.iter().any(|word| section.name.to_lowercase().contains(word)) {
+            return None;
+        }
         let is_step =
             |line: &&&str| line.trim_start().split_once(". ").is_some_and(|(number, _)| number.parse::<u8>().is_ok());
         let folder = if file.origin == Origin::User { "~/.claude" } else { ".claude" };
@@ -185,7 +207,8 @@ impl<'a> Cutter<'a> {
         }
         // A rule for all the sources would load at once anyway.
         let is_narrow = |folder: &str| !matches!(folder, "src" | "lib" | "app" | "packages" | "crates");
-        let main = counts.into_iter().filter(|&(folder, count)| count * 5 >= mentions * 4 && is_narrow(folder));
+        let is_main = |count: usize| count >= 2 && count * BYTES_PER_MENTION >= text.len() && count * 5 >= mentions * 4;
+        let main = counts.into_iter().filter(|&(folder, count)| is_main(count) && is_narrow(folder));
         main.max_by_key(|(folder, _)| folder.len()).map(|(folder, _)| format!("{folder}/**"))
     }
 }

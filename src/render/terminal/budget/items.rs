@@ -3,7 +3,7 @@
 use crate::model::text::plural;
 use crate::model::{Basis, Category, size};
 use crate::render::terminal::screen::{Cell, DIM, Screen, WARNING, bar, colour_of};
-use crate::report::budget::{Budget, Item, ItemKind, ItemLoad, Listing, Owner};
+use crate::report::budget::{Budget, Item, ItemKind, ItemLoad, Listing, Owner, relative};
 
 /// More files than this, or more of another kind than `OTHERS`, and the smallest share a row.
 const FILES: usize = 12;
@@ -18,8 +18,14 @@ pub(super) fn label(budget: &Budget, item: &Item, screen: &Screen) -> String {
         (_, _, Some(path)) if item.kind == ItemKind::MemoryIndex && !screen.is_verbose => {
             format!("memory index {}", crate::model::paths::file_name(path))
         }
-        (_, _, path) => screen.short_path(path.as_deref().unwrap_or_default(), &budget.project),
+        (_, _, path) => place(budget, path.as_deref().unwrap_or_default(), screen),
     }
+}
+
+/// A file outside the project goes by `../` where that is shorter, unless it is among the user's dot files.
+fn place(budget: &Budget, path: &str, screen: &Screen) -> String {
+    let (usual, near) = (screen.short_path(path, &budget.project), relative(path, &budget.project));
+    if near.len() < usual.len() && !usual.starts_with("~/.") { near } else { usual }
 }
 
 fn noun(item: &Item) -> &'static str {
@@ -45,7 +51,7 @@ fn grouped<'a>(items: impl Iterator<Item = &'a Item>) -> Vec<Vec<&'a Item>> {
 /// The largest `most` items in their own order, and the rest.
 fn largest<'a>(items: &[&'a Item], most: usize) -> (Vec<&'a Item>, Vec<&'a Item>) {
     let mut ranking: Vec<usize> = (0..items.len()).collect();
-    ranking.sort_by_key(|&index| std::cmp::Reverse(items[index].tokens));
+    ranking.sort_by_key(|&index| std::cmp::Reverse(later_tokens(items[index])));
     let rest = ranking.split_off(if items.len() - 1 <= most { items.len() } else { most });
     ranking.sort_unstable();
     let pick = |indexes: Vec<usize>| indexes.into_iter().map(|index| items[index]).collect();
@@ -92,6 +98,11 @@ fn branch(items: &[&Item]) -> String {
 
 fn tokens(items: &[&Item]) -> u64 {
     items.iter().map(|item| item.tokens).sum()
+}
+
+/// What an item adds when it loads, which for a skill that is not listed is its body.
+fn later_tokens(item: &Item) -> u64 {
+    item.body_tokens.filter(|_| !item.is_startup()).unwrap_or(item.tokens)
 }
 
 fn startup_row(budget: &Budget, name: &str, items: &[&Item], top: u64) -> Vec<Cell> {
@@ -152,8 +163,9 @@ pub(super) fn on_demand(budget: &Budget, screen: &mut Screen) {
     let is_note = |item: &&Item| item.kind == ItemKind::MemoryNote && !screen.is_verbose;
     let (notes, others): (Vec<&Item>, Vec<&Item>) =
         budget.items.iter().filter(|item| item.load == ItemLoad::OnDemand).partition(is_note);
-    let cost = |item: &Item| {
-        if item.not_measured { "?".to_owned() } else { size::short(item.body_tokens.unwrap_or(item.tokens)) }
+    let cost = |items: &[&Item]| match items {
+        [item] if item.not_measured => "?".to_owned(),
+        _ => size::short(items.iter().map(|item| later_tokens(item)).sum()),
     };
     let mut rows = later_rows(budget, &others, screen, cost);
     let mut summed = |count: usize, noun: &str, tokens: u64, when: &str| {
@@ -175,22 +187,21 @@ pub(super) fn never(budget: &Budget, screen: &mut Screen) {
     table("Never loaded", &later_rows(budget, &items, screen, |_| String::new()), screen);
 }
 
-fn later_rows(budget: &Budget, items: &[&Item], screen: &Screen, cost: impl Fn(&Item) -> String) -> Vec<Vec<Cell>> {
+fn later_rows(budget: &Budget, items: &[&Item], screen: &Screen, cost: impl Fn(&[&Item]) -> String) -> Vec<Vec<Cell>> {
     if items.is_empty() {
         return Vec::new();
     }
     let (shown, rest) = largest(items, screen.rows(LATER_ROWS));
     let row = |item: &&Item| {
         let importer = item.imported_by.as_ref().filter(|_| item.load == ItemLoad::Never);
-        let place = importer
-            .map(|importer| format!(" ({}:{})", screen.short_path(&importer.path, &budget.project), importer.line));
-        let reason = item.reason.clone().unwrap_or_default() + &place.unwrap_or_default();
-        vec![Cell::path(label(budget, item, screen)), Cell::right(cost(item)), Cell::wrapped(reason).styled(DIM)]
+        let source = importer.map(|importer| format!(" ({}:{})", place(budget, &importer.path, screen), importer.line));
+        let reason = item.reason.clone().unwrap_or_default() + &source.unwrap_or_default();
+        vec![Cell::path(label(budget, item, screen)), Cell::right(cost(&[item])), Cell::wrapped(reason).styled(DIM)]
     };
     let more = || {
         vec![
             Cell::left(format!("{} more", rest.len())),
-            Cell::left(""),
+            Cell::right(cost(&rest)),
             Cell::wrapped("--verbose lists them").styled(DIM),
         ]
     };

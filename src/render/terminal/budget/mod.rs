@@ -5,12 +5,13 @@ mod past;
 
 use super::Draw;
 use super::screen::{BAD, BOLD, COMMAND, Cell, DIM, GOOD, PLAIN, Screen};
-use crate::model::text::plural;
+use crate::model::text::{cut_end, plural};
 use crate::model::{Basis, paths, size};
 use crate::report::budget::{Budget, ClientPart, Item};
 
 const FILES_BY_HEADING: usize = 2;
 const HEADINGS: usize = 4;
+const SHORTEST_NAME: usize = 12;
 const CUTS: usize = 3;
 /// The width of a saving, such as `-1.9k`, with the gaps around it.
 const CUT_INDENT: usize = 9;
@@ -39,10 +40,10 @@ impl Draw for Budget {
 
 fn answer(budget: &Budget, screen: &mut Screen) {
     let (total, window) = (size::short(budget.total), size::short(budget.window));
-    let (project, share) = (paths::file_name(&budget.project), size::percent(budget.total, budget.window));
-    let headline =
-        format!("{project} · {} · {total} tokens at startup, {share} of the {window} window", budget.model_name);
-    screen.paragraph(0, BOLD, &headline);
+    let share = size::percent(budget.total, budget.window);
+    let figures = format!(" · {} · {total} tokens at startup, {share} of the {window} window", budget.model_name);
+    let room = screen.width.saturating_sub(figures.chars().count()).max(SHORTEST_NAME);
+    screen.paragraph(0, BOLD, &(cut_end(paths::file_name(&budget.project), room) + &figures));
     let overhead = budget.items.iter().find(|item| item.part == Some(ClientPart::Overhead));
     let source = match overhead.map(|item| item.basis) {
         Some(Basis::Measured) => "measured in your latest session",
