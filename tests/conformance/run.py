@@ -1,0 +1,87 @@
+#!/usr/bin/env python3
+"""Hold the real Claude Code client, and ctxplan's predictions of it, to the scenarios.
+
+The client comes from npm. It runs under a scratch home with a made-up key, in a network namespace
+whose only endpoint is a stand-in API. Needs Linux, Python 3.10, npm, git, unshare, mount and ip.
+"""
+
+import argparse
+import os
+import platform
+import shutil
+import subprocess
+import sys
+import tempfile
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from scenario import FOLDER
+
+PINNED_CLIENT = "2.1.358"
+ROOT = FOLDER.parent.parent
+
+
+def install_client(version: str) -> Path:
+    prefix = ROOT / "target" / "conformance" / version
+    options = ["--prefix", str(prefix), "--ignore-scripts", "--no-audit", "--no-fund", "--loglevel=error"]
+    if subprocess.run(["npm", "install", *options, f"@anthropic-ai/claude-code@{version}"], check=False).returncode:
+        sys.exit(f"npm cannot install version {version} of the client")
+    processor = "arm64" if platform.machine() == "aarch64" else "x64"
+    client = prefix / f"node_modules/@anthropic-ai/claude-code-linux-{processor}/claude"
+    if not client.exists():
+        sys.exit(f"version {version} has no native client at {client}; name one with --client")
+    return client
+
+
+def build_product() -> Path:
+    subprocess.run(["cargo", "build", "--quiet", "--target-dir", "target"], cwd=ROOT, check=True)
+    return ROOT / "target" / "debug" / "ctxplan"
+
+
+def passes(scenario: Path, args: argparse.Namespace) -> bool:
+    # Not under TMPDIR, which may lie in the /home that a trial covers.
+    with tempfile.TemporaryDirectory(dir="/tmp") as scratch:
+        command = ["unshare", "--net", "--mount", *(["--map-root-user"] if os.geteuid() else [])]
+        command += [sys.executable, "-B", str(FOLDER / "trial.py"), str(scenario), args.client, args.product, scratch]
+        env = {"PATH": os.environ["PATH"] + ":/usr/sbin:/sbin", "OUTER_NAMESPACE": os.readlink("/proc/self/ns/mnt")}
+        done = subprocess.run(command, env=env | {"PYTHONUTF8": "1"}, capture_output=True, text=True, check=False)
+        if args.keep:
+            shutil.copytree(scratch, args.keep / scenario.stem, symlinks=True)
+        if args.record and not done.returncode:
+            recordings = FOLDER / "recordings" / scenario.parent.name
+            recordings.mkdir(parents=True, exist_ok=True)
+            shutil.copy(Path(scratch, "recording.json"), recordings / scenario.name)
+    if done.returncode:
+        print("\n  ".join([f"FAIL {scenario.stem}", *done.stderr.splitlines()]), flush=True)
+    return not done.returncode
+
+
+def main() -> None:
+    def absolute(text: str) -> Path:
+        return Path(text).resolve()
+
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("scenarios", type=absolute, nargs="*", help="scenario files (default: all)")
+    parser.add_argument(
+        "--client-version", default=PINNED_CLIENT, help="a version or tag on npm (default: %(default)s)"
+    )
+    parser.add_argument("--client", type=absolute, help="a client that is installed already")
+    parser.add_argument("--product", type=absolute, help="the ctxplan binary (default: build it)")
+    parser.add_argument("--record", action="store_true", help="write the recordings of the scenarios that pass")
+    parser.add_argument("--keep", type=absolute, metavar="DIR", help="keep each run's requests, transcript and home")
+    args = parser.parse_args()
+    if sys.platform != "linux":
+        parser.error("the client is isolated with Linux namespaces; run this on Linux")
+    if args.keep and args.keep.exists():
+        parser.error(f"{args.keep} exists already")
+    args.client = args.client or install_client(args.client_version)
+    args.product = args.product or build_product()
+    scenarios = args.scenarios or sorted(FOLDER.glob("scenarios/*/*.json"))
+    with ThreadPoolExecutor(min(os.cpu_count() or 1, 4)) as pool:
+        passed = sum(pool.map(lambda scenario: passes(scenario, args), scenarios))
+    print(f"{passed} passed, {len(scenarios) - passed} failed")
+    sys.exit(passed != len(scenarios))
+
+
+if __name__ == "__main__":
+    main()

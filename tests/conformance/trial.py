@@ -1,0 +1,100 @@
+"""One scenario, from an empty home to the verdict. run.py starts it in private network and mount namespaces."""
+
+import argparse
+import json
+import os
+import shutil
+import subprocess
+import sys
+import threading
+from pathlib import Path
+
+import judge
+import recording
+from product import Product
+from scenario import HOME, Json, is_startup, lay_out, load, split_at_last_boundary
+from stand_in import StandIn
+
+TOOLS = "Read,Edit,Write,Bash,Skill,Glob,Grep,Agent,ToolSearch"
+TIMEOUT_SECONDS = 300
+
+
+def isolate(scratch: Path, programs: list[Path]) -> list[Path]:
+    """Covers /home with an empty folder. Returns paths that still lead to the programs."""
+    if os.readlink("/proc/self/ns/mnt") == os.environ["OUTER_NAMESPACE"]:
+        sys.exit("trial.py would cover the real /home; start it through run.py")
+    links = [scratch / program.name for program in programs]
+    for program, link in zip(programs, links, strict=True):
+        link.touch()
+        subprocess.run(["mount", "--bind", program, link], check=True)
+    (scratch / "home" / HOME.name).mkdir(parents=True)
+    subprocess.run(["mount", "--bind", scratch / "home", HOME.parent], check=True)
+    subprocess.run(["ip", "link", "set", "lo", "up"], check=True)
+    return links
+
+
+def converse(client: Path, scenario: Json, api: StandIn, cwd: Path, env: dict[str, str]) -> None:
+    command = [str(client), "-p", "--verbose", "--allowedTools", TOOLS, "--model", scenario["model"]]
+    command += ["--input-format", "stream-json", "--output-format", "stream-json", *scenario["args"]]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, cwd=cwd, env=env) as child:
+        assert child.stdin and child.stdout
+        watchdog = threading.Timer(TIMEOUT_SECONDS, child.kill)
+        watchdog.daemon = True
+        watchdog.start()
+        for turn in scenario["turns"]:
+            lay_out(turn)
+            api.replies = list(turn.get("replies", []))
+            message = {"type": "user", "message": {"role": "user", "content": turn["prompt"]}}
+            print(json.dumps(message), file=child.stdin, flush=True)
+            if not any(json.loads(line).get("type") == "result" for line in child.stdout):
+                sys.exit(f"client: ended during {turn['prompt']!r}")
+        child.communicate()
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    for name in ("scenario", "client", "product", "scratch"):
+        parser.add_argument(name, type=Path)
+    args = parser.parse_args()
+    scenario, scratch = load(args.scenario), args.scratch
+    cwd = HOME / scenario["cwd"]
+    env = {
+        "HOME": str(HOME),
+        "PATH": "/usr/local/bin:/usr/bin:/bin",
+        "ANTHROPIC_API_KEY": "made-up-key",
+        "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
+        "ENABLE_TOOL_SEARCH": "true",
+        # Otherwise a slow MCP server misses the first request.
+        "MCP_CONNECTION_NONBLOCKING": "false",
+        **scenario["env"],
+    }
+    product = Product(scratch / args.product.name, cwd, env)
+    # Started first, since Python itself may lie under /home.
+    api = StandIn(scenario.get("summary", "The work so far."), product.count)
+    env["ANTHROPIC_BASE_URL"] = f"http://127.0.0.1:{api.server_port}"
+    client, _ = isolate(scratch, [args.client, args.product])
+
+    lay_out(scenario)
+    for line in scenario.get("setup", []):
+        subprocess.run(line, shell=True, check=True, cwd=HOME, env=env)
+    cwd.mkdir(parents=True, exist_ok=True)
+    converse(client, scenario, api, cwd, env)
+
+    transcript = next(HOME.glob("*/projects/*/*.jsonl"))
+    rows = [json.loads(line) for line in transcript.read_bytes().splitlines()]
+    shutil.copy(transcript, scratch / "transcript.jsonl")
+    (scratch / "requests.json").write_text(json.dumps(api.main_requests, indent=1))
+    if is_startup(scenario):
+        kept = recording.of_startup(judge.startup_figures(product, scenario, rows))
+    else:
+        kept = recording.of_compaction(scenario, split_at_last_boundary(rows)[0])
+    (scratch / "recording.json").write_text(kept)
+
+    predict = judge.budget_faults if is_startup(scenario) else judge.plan_faults
+    faults = [f"client: {fault}" for fault in judge.client_faults(scenario["expect"], rows, api.main_requests[-1])]
+    faults += [f"ctxplan: {fault}" for fault in predict(product, scenario, rows, transcript)]
+    sys.exit("\n".join(faults) or 0)
+
+
+if __name__ == "__main__":
+    main()
