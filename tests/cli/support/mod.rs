@@ -49,6 +49,7 @@ impl Home {
         command.args(args).current_dir(self.path("shop")).env_clear();
         command.envs(["PATH", "SYSTEMROOT"].into_iter().filter_map(|name| Some((name, std::env::var_os(name)?))));
         command.env("HOME", &self.root).env("USERPROFILE", &self.root).env("TZ", "UTC");
+        command.env("CTXPLAN_MANAGED_DIR", self.path("managed"));
         command
     }
 
