@@ -46,13 +46,13 @@ def passes(scenario: Path, args: argparse.Namespace) -> bool:
         env = {"PATH": os.environ["PATH"] + ":/usr/sbin:/sbin", "OUTER_NAMESPACE": os.readlink("/proc/self/ns/mnt")}
         done = subprocess.run(command, env=env | {"PYTHONUTF8": "1"}, capture_output=True, text=True, check=False)
         if args.keep:
-            shutil.copytree(scratch, args.keep / scenario.stem, symlinks=True)
+            shutil.copytree(scratch, args.keep / scenario.parent.name / scenario.stem, symlinks=True)
         if args.record and not done.returncode:
             recordings = FOLDER / "recordings" / scenario.parent.name
             recordings.mkdir(parents=True, exist_ok=True)
             shutil.copy(Path(scratch, "recording.json"), recordings / scenario.name)
     if done.returncode:
-        print("\n  ".join([f"FAIL {scenario.stem}", *done.stderr.splitlines()]), flush=True)
+        print("\n  ".join([f"FAIL {scenario.parent.name}/{scenario.stem}", *done.stderr.splitlines()]), flush=True)
     return not done.returncode
 
 
