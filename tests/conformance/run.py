@@ -2,7 +2,7 @@
 """Hold the real Claude Code client, and ctxplan's predictions of it, to the scenarios.
 
 The client comes from npm. It runs under a scratch home with a made-up key, in a network namespace
-whose only endpoint is a stand-in API. Needs Linux, Python 3.10, npm, git, unshare, mount and ip.
+whose only endpoint is a stand-in API. Needs Linux, Python 3.11, npm, git, unshare, mount and ip.
 """
 
 import argparse

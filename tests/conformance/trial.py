@@ -61,6 +61,7 @@ def main() -> None:
     env = {
         "HOME": str(HOME),
         "PATH": "/usr/local/bin:/usr/bin:/bin",
+        "CLAUDE_CODE_TMPDIR": str(HOME.parent),
         "ANTHROPIC_API_KEY": "made-up-key",
         "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
         "ENABLE_TOOL_SEARCH": "true",
