@@ -192,6 +192,18 @@ fn errors_are_redacted_too() {
 }
 
 #[test]
+fn names_made_of_common_words_go_too() {
+    let home = Home::new();
+    let mut session = Session::new(&home);
+    session.prompt("git push the long table").shell("git diff --stat long/table.go", "ok").shell("ls long table", "ok");
+    session.read("long/table.md", "Notes.").skill("long-table", "Steps.").reply("Done.").save(&home);
+    let report = home.json(&["report", "--redact"]).to_string();
+    for name in ["long/", "/table", "long table", "long-table", "git push"] {
+        assert!(!report.contains(name), "{name}");
+    }
+}
+
+#[test]
 fn figures_and_well_known_names_stay() {
     let home = Home::new();
     let mut session = Session::new(&home);

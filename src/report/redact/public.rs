@@ -59,7 +59,7 @@ pub(super) fn is_other_file_name(word: &str) -> bool {
 }
 
 pub(super) fn is_own_flag(word: &str) -> bool {
-    word.starts_with("--") && is_own_wording(word)
+    word.starts_with("--") && word.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'-') && is_own_wording(word)
 }
 
 /// Whether the text has only figures and words that ctxplan itself could have written.
