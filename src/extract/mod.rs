@@ -8,11 +8,13 @@ mod cues;
 mod files;
 mod knowledge;
 mod language;
+mod machine;
 mod prose;
 mod replies;
 mod said;
 mod saying;
 mod secrets;
+mod sentences;
 mod shell;
 mod tasks;
 mod usage;
@@ -93,7 +95,10 @@ impl Extractor {
     fn user(&mut self, user: &User, line: usize) {
         user.results.iter().for_each(|result| self.result(user, result, line));
         match (user.command(), user.typed()) {
-            (Some(command), _) if !user.is_meta => self.message(arguments(&command), line),
+            (Some(command), _) if !user.is_meta => {
+                self.message(arguments(&command), line);
+                self.said.name_command(command.name, line);
+            }
             (None, Some(text)) => self.message(queued_words(&text), line),
             _ => self.is_mid_turn &= !user.texts.iter().any(|text| text.starts_with("[Request interrupted")),
         }

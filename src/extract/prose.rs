@@ -3,10 +3,10 @@
 use std::ops::Range;
 
 use super::cues::{Reading, Role};
-use super::words::{Word, is_han, is_negation, words};
+use super::machine::{is_log_line, is_machine_line, is_review_label, log_prefix, without_marker};
+use super::sentences::split;
+use super::words::{Word, is_negation, words};
 
-/// Longer sentences are split at their clauses.
-const LONGEST_SENTENCE: usize = 300;
 /// Of a longer message only the two ends are read; the middle is a paste.
 const LONGEST_MESSAGE: usize = 48 << 10;
 /// A line this long that stops short of its sentence's end was wrapped by an editor.
@@ -16,36 +16,6 @@ const LONG_PARAGRAPH: usize = 280;
 const OUTPUT_LINES: usize = 6;
 const SHORTEST_QUOTATION: usize = 40;
 const LONGEST_QUOTATION: usize = 2000;
-const ABBREVIATIONS: [&str; 7] = ["e.g", "i.e", "vs", "etc", "cf", "ex", "approx"];
-const MACHINE_OPENINGS: [&str; 26] = [
-    "{",
-    "}",
-    "[",
-    "]",
-    "<",
-    "$ ",
-    ">",
-    "|",
-    "//",
-    "/*",
-    "⎿",
-    "⏺",
-    "❯",
-    "➜",
-    "⨯",
-    "===",
-    "--- ",
-    "+++",
-    "@@",
-    "Traceback",
-    "error:",
-    "Error:",
-    "fatal:",
-    "warning:",
-    "panic:",
-    "npm ERR",
-];
-const LOG_LEVELS: [&str; 6] = ["ERROR", "WARN", "WARNING", "INFO", "DEBUG", "FAIL"];
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) struct Sentence {
@@ -65,7 +35,7 @@ pub(super) fn sentences(message: &str) -> Vec<Sentence> {
     let output = output_span(&paragraphs);
     for (index, paragraph) in paragraphs.iter().enumerate() {
         if !output.contains(&index) || is_aside(paragraph) {
-            reader.read(paragraph);
+            reader.read(paragraph, index + 1 == paragraphs.len());
         }
     }
     reader.sentences
@@ -116,14 +86,6 @@ fn document_signs(message: &str) -> i32 {
     let has_headings = lines().filter(|line| line.starts_with("##")).count() > 1;
     let is_long = lines().filter(|line| line.len() > 30 && !is_machine_line(line)).nth(12).is_some();
     (2 * i32::from(has_headings || is_long) + 2 * i32::from(message.contains("](http"))).min(3)
-}
-
-/// The `remote:` or `web-1:` that three lines in a row start with.
-fn log_prefix(message: &str) -> Option<String> {
-    let prefixes: Vec<&str> = message.lines().filter_map(|line| line.split(' ').next()).collect();
-    let is_label = |word: &str| word.ends_with(':') && word.starts_with(|first: char| first.is_ascii_lowercase());
-    let repeated = prefixes.windows(3).find(|three| is_label(three[0]) && three.iter().all(|word| *word == three[0]));
-    repeated.map(|three| three[0].to_owned())
 }
 
 /// The message, or its two ends when it is huge.
@@ -195,7 +157,7 @@ enum Heading {
 }
 
 impl Reader {
-    fn read(&mut self, paragraph: &[&str]) {
+    fn read(&mut self, paragraph: &[&str], is_last: bool) {
         let mut in_paste =
             std::mem::take(&mut self.expects_paste) && !paragraph.first().is_some_and(|line| speaks(line));
         self.is_in_citation = false;
@@ -209,6 +171,9 @@ impl Reader {
                 self.take_opening(line);
             } else if is_last_word || (!in_paste && (!self.is_pasted || speaks(line))) {
                 self.take(line);
+            }
+            if is_last && index + 1 == lines.len() && in_paste && !is_last_word {
+                afterword(line).into_iter().flat_map(split).for_each(|text| self.push(text, false, 1));
             }
         }
     }
@@ -277,6 +242,16 @@ impl Reader {
     }
 }
 
+/// What the user typed straight after a paste, on its last line.
+fn afterword(line: &str) -> Option<&str> {
+    let end = ["} ", "); ", "│ ", "┘ ", " . "].iter().filter_map(|mark| Some(line.rfind(mark)? + mark.len())).max()?;
+    let rest = line[end..].trim();
+    let reading = Reading::of(&words(rest));
+    let is_speech = rest.split(' ').count() > 3 && (reading.has(Role::Speaks) || reading.force() > 1);
+    // A log line can hold these marks too, but it starts with a time or a level.
+    (is_speech && !is_machine_line(rest) && !is_log_line(line.trim())).then_some(rest)
+}
+
 fn is_order(word: &Word) -> bool {
     is_negation(word) || matches!(&*word.text, "always" | "must" | "toujours" | "要" | "止")
 }
@@ -309,10 +284,6 @@ fn is_failure(opening: &str) -> bool {
     ["error", "failed", "warning", "erreur", "错", "錯"].iter().any(|word| opening.contains(word))
 }
 
-fn is_review_label(line: &str) -> bool {
-    line.len() < 30 && line.trim().trim_matches('*').ends_with(" Severity")
-}
-
 fn unwrap(paragraph: &[&str]) -> Vec<String> {
     let mut lines: Vec<String> = Vec::new();
     let mut is_open = false;
@@ -329,117 +300,12 @@ fn unwrap(paragraph: &[&str]) -> Vec<String> {
     lines
 }
 
-/// The line without its bullet, number or heading mark, and whether it was a list item.
-fn without_marker(line: &str) -> (&str, bool) {
-    let line = line.trim().trim_start_matches('#').trim_start();
-    let number = line.trim_start_matches(|character: char| character.is_ascii_digit());
-    let numbered =
-        [". ", ") ", "、"].iter().find_map(|mark| number.strip_prefix(mark)).filter(|_| number.len() < line.len());
-    let item =
-        ["- [ ] ", "- [x] ", "- ", "* ", "• ", "-> "].iter().find_map(|mark| line.strip_prefix(mark)).or(numbered);
-    let text = item.unwrap_or(line).trim();
-    (text.strip_prefix("**").and_then(|text| text.strip_suffix("**")).unwrap_or(text), item.is_some())
-}
-
-fn is_machine_line(line: &str) -> bool {
-    let (text, is_item) = without_marker(line);
-    let text = ["[Image", "[Pasted", "[secret]"].iter().find_map(|mark| text.strip_prefix(mark)).unwrap_or(text);
-    if (!is_item && line.starts_with(['\t', ' ']) && line.len() - line.trim_start().len() >= 4)
-        || MACHINE_OPENINGS.iter().any(|opening| text.starts_with(opening))
-        || text.starts_with(is_drawing)
-        || text.ends_with(['{', '}'])
-        || text.ends_with(");")
-        || text.contains("\":")
-    {
-        return true;
-    }
-    let is_clock = |token: &str| {
-        token
-            .as_bytes()
-            .windows(7)
-            .any(|at| at[1] == b':' && at[4] == b':' && [0, 2, 3, 5, 6].iter().all(|&i| at[i].is_ascii_digit()))
-    };
-    if text
-        .split(' ')
-        .take(4)
-        .any(|token| is_clock(token) || LOG_LEVELS.contains(&token.trim_matches([':', '[', ']', '|'])))
-    {
-        return true;
-    }
-    let outside_code: String = text.split('`').step_by(2).collect();
-    let is_word = |token: &&str| {
-        let core = token.trim_matches(|character: char| !character.is_alphanumeric());
-        core.contains(is_han) || core.chars().all(|character| character.is_alphabetic() || "'’-".contains(character))
-    };
-    let (plain, other): (Vec<&str>, Vec<&str>) = outside_code.split_whitespace().partition(is_word);
-    other.len() > plain.len() + 1 && !outside_code.contains(is_han)
-}
-
-/// Box lines, blocks, shapes, ticks and crosses.
-fn is_drawing(character: char) -> bool {
-    matches!(character, '\u{2500}'..='\u{25ff}' | '\u{2713}'..='\u{2718}')
-}
-
-/// One line as sentences.
-pub(super) fn split(line: &str) -> Vec<&str> {
-    let (mut sentences, mut start, mut in_code) = (Vec::new(), 0, false);
-    let has_paired_ticks = line.matches('`').count().is_multiple_of(2);
-    for (at, character) in line.char_indices() {
-        let end = at + character.len_utf8();
-        let is_end = match character {
-            '`' => {
-                in_code = has_paired_ticks && !in_code;
-                false
-            }
-            '。' | '！' | '？' => true,
-            // "On a branch. Not on main" is one thought.
-            '!' | '.' if [" not ", " Not "].iter().any(|not| line[end..].starts_with(not)) => false,
-            '!' | '?' => line[end..].starts_with(' '),
-            '.' if line[end..].starts_with(' ') => {
-                let word = line[start..at].rsplit([' ', '(']).next().unwrap_or_default();
-                !ABBREVIATIONS.contains(&word)
-                    && !word.trim_end_matches('.').ends_with('/')
-                    && !word.trim_end_matches('.').is_empty()
-                    && line[start..at].trim().len() > 1
-            }
-            _ => false,
-        };
-        if is_end && !in_code {
-            shorten(&line[start..end], &mut sentences);
-            start = end;
-        }
-    }
-    shorten(&line[start..], &mut sentences);
-    sentences
-}
-
-fn shorten<'a>(sentence: &'a str, pieces: &mut Vec<&'a str>) {
-    let mut rest = sentence.trim();
-    while let Some((limit, _)) = rest.char_indices().nth(LONGEST_SENTENCE) {
-        let found = ["; ", "；", " — ", " - ", ": ", ", ", "，", " "]
-            .iter()
-            .find_map(|mark| rest[..limit].rfind(mark).filter(|&at| at > limit / 4).map(|at| at + mark.len()));
-        let (piece, after) = rest.split_at(found.unwrap_or(limit));
-        pieces.push(piece.trim_end());
-        rest = after.trim_start();
-    }
-    pieces.extend(Some(rest).filter(|rest| !rest.is_empty()));
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
 
     fn texts(message: &str) -> Vec<String> {
         sentences(message).into_iter().map(|sentence| sentence.text).collect()
-    }
-
-    #[test]
-    fn sentences_end_outside_code_and_abbreviations() {
-        assert_eq!(
-            split("Run `a. b`, e.g. in v1.2. Then stop! 别改。好"),
-            ["Run `a. b`, e.g. in v1.2.", "Then stop!", "别改。", "好"]
-        );
     }
 
     #[test]

@@ -3,7 +3,7 @@
 use super::cues::{Reading, Role};
 use super::knowledge::{Knowledge, Quote};
 use super::words::words;
-use super::{NOTES_END, NOTES_START, keep_latest, prose, secrets};
+use super::{NOTES_END, NOTES_START, keep_latest, secrets, sentences};
 use crate::model::text::{cut_end, excerpt, one_line, printable};
 
 const MOST_DECISIONS: usize = 8;
@@ -74,7 +74,7 @@ impl Replies {
         let question = || {
             let mut last_lines = reply.lines().rev().filter(|line| !line.trim().is_empty()).take(2).map(plain);
             last_lines.find_map(|line| {
-                prose::split(&line).into_iter().rfind(|part| part.ends_with(['?', '？'])).map(str::to_owned)
+                sentences::split(&line).into_iter().rfind(|part| part.ends_with(['?', '？'])).map(str::to_owned)
             })
         };
         option.or_else(question).map(|text| excerpt(&secrets::mask(&text), 160))
@@ -89,10 +89,14 @@ impl Replies {
             let text = secrets::mask(text);
             let outside_code = text.split("```").step_by(2).flat_map(str::lines);
             let lines: Vec<String> = outside_code.filter(|line| !line.starts_with(['|', '#'])).map(plain).collect();
-            let first = lines.iter().find(|line| line.len() > 12)?;
+            let mut full_lines = lines.iter().filter(|line| line.len() > 12);
+            let first = full_lines.next()?;
+            // A line that ends in a colon says nothing without the next.
+            let sequel = full_lines.next().filter(|next| first.ends_with([':', '：']) && !next.ends_with(['?', '？']));
+            let gist = sequel.map_or_else(|| first.clone(), |next| format!("{first} {next}"));
             let question = lines.last().filter(|last| last.ends_with(['?', '？']) && *last != first);
             let ending = question.map(|question| format!(" … {}", excerpt(question, 140))).unwrap_or_default();
-            Some(Quote::new(&(excerpt(first, 200) + &ending), *line))
+            Some(Quote::new(&(excerpt(&gist, 240) + &ending), *line))
         });
     }
 
@@ -100,7 +104,7 @@ impl Replies {
         let has_hint = |text: &&str| REASON_HINTS.iter().any(|hint| text.contains(hint));
         for paragraph in Some(text).filter(has_hint).into_iter().flat_map(str::lines).filter(has_hint) {
             let paragraph = plain(&secrets::mask(paragraph));
-            for sentence in prose::split(&paragraph).into_iter().filter(has_hint) {
+            for sentence in sentences::split(&paragraph).into_iter().filter(has_hint) {
                 let reading = Reading::of(&words(sentence));
                 let is_new = self.decisions.iter().all(|known| known.text != sentence);
                 if reading.has(Role::Decides) && is_new && !sentence.ends_with(['?', '？']) {

@@ -15,6 +15,8 @@ const MOST_SAYINGS: usize = 1200;
 const REQUEST_CHARACTERS: usize = 400;
 /// A reply of at most this many words leans on the question before it.
 const SHORT_ANSWER: usize = 9;
+/// The model's mark on an option, which is not the user's word.
+const RECOMMENDED: [&str; 4] = [" (Recommended)", " (Recommandé)", "（推荐）", "（推薦）"];
 /// The client's own opening when a plan is accepted into a fresh context.
 const ACCEPTED_PLAN: &str = "Implement the following plan:";
 
@@ -33,6 +35,7 @@ impl Said {
         let message = secrets::mask(&message);
         if let Some(plan) = message.strip_prefix(ACCEPTED_PLAN) {
             let title = plan.lines().find(|line| !line.trim().is_empty()).unwrap_or_default();
+            plan.lines().take(20).for_each(|line| self.votes.count(&words(line)));
             return self.request(Quote::new(
                 &format!("{ACCEPTED_PLAN} {}", excerpt(title.trim_matches(['#', ' ']), 160)),
                 line,
@@ -71,14 +74,22 @@ impl Said {
         let own = Some(&answer).filter(|answer| answer.len() > REQUEST_CHARACTERS).map(|answer| prose::ends(answer));
         let own = own.map(|answer| joined(&prose::sentences(&answer))).filter(|own| !own.is_empty());
         let answer = excerpt(own.as_deref().unwrap_or(&answer), REQUEST_CHARACTERS);
-        let mut saying = Saying::new(answer.trim_end_matches(" (Recommended)"), line);
+        let mut saying = Saying::new(RECOMMENDED.iter().fold(&*answer, |rest, mark| rest.trim_end_matches(mark)), line);
         self.revise(&saying);
         (saying.quote.question, saying.is_answer) = (question, true);
-        if prose::split(&answer).len() > 2 {
+        if super::sentences::split(&answer).len() > 2 {
             saying.score = saying.score.min(CONSTRAINT_SCORE - 1);
         }
         self.sayings.push(saying);
         self.make_room();
+    }
+
+    /// The request on this line was the arguments of a slash command.
+    pub(super) fn name_command(&mut self, name: &str, line: usize) {
+        let requests = self.requests.last_mut().into_iter().chain(&mut self.first_request);
+        for request in requests.filter(|request| request.line == line) {
+            request.text = format!("/{} {}", excerpt(name, 60), request.text);
+        }
     }
 
     pub(super) fn rewind(&mut self, line: usize) {
@@ -145,7 +156,8 @@ impl Said {
             saying.score = saying.score.max(CONSTRAINT_SCORE + 1);
         }
         let is_bare = saying.topic.len() == 0;
-        let leans = saying.topic.len() <= 3 && saying.score > 1 && saying.reading.has(Role::Points);
+        let points = |part: &Saying| part.topic.len() <= 3 && part.score > 1 && part.reading.has(Role::Points);
+        let leans = points(&saying) || (question.is_some() && saying.clauses().iter().take(2).any(points));
         if leans || super::replies::chosen_option(&text).is_some() {
             saying.quote.question = question.map(str::to_owned);
         }

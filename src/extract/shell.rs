@@ -3,8 +3,8 @@
 use crate::model::paths::file_name;
 
 /// Words that only start another program.
-const WRAPPERS: [&str; 12] =
-    ["time", "sudo", "env", "nice", "nohup", "command", "exec", "do", "then", "else", "if", "!"];
+const WRAPPERS: [&str; 7] = ["time", "sudo", "env", "nice", "nohup", "command", "exec"];
+const KEYWORDS: [&str; 5] = ["do", "then", "else", "if", "!"];
 /// Longer lines are scripts, whose end is not worth reading.
 const MOST_STEPS: usize = 64;
 
@@ -87,7 +87,8 @@ impl<'a> Scanner<'a> {
             }
             let start = self.at;
             words.push(unquote(self.word()));
-            if !is_redirected {
+            let is_keyword = span.is_none() && KEYWORDS.contains(&&self.command[start..self.at]);
+            if !is_redirected && !is_keyword {
                 span = Some((span.map_or(start, |span| span.0), self.at));
             }
         };
@@ -190,7 +191,7 @@ fn preamble(words: &[&str]) -> usize {
     while let Some(&word) = words.get(count) {
         count += match word {
             "timeout" => 2,
-            _ if WRAPPERS.contains(&word) || is_setting(word) => 1,
+            _ if WRAPPERS.contains(&word) || KEYWORDS.contains(&word) || is_setting(word) => 1,
             _ => break,
         };
     }
@@ -209,6 +210,7 @@ mod tests {
     fn a_line_splits_outside_quotes() {
         let command = r#"cd "a b" && CI=1 timeout 60 go test -run 'A|B' 2>&1 | tail -5; echo $(a; b)"#;
         assert_eq!(texts(command), [r#"cd "a b""#, "CI=1 timeout 60 go test -run 'A|B'", "tail -5", "echo $(a; b)"]);
+        assert_eq!(texts("for n in 1 2; do make test; done")[1], "make test");
         assert_eq!(steps(command)[1].words, ["go", "test", "-run", "A|B"]);
     }
 

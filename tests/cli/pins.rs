@@ -94,9 +94,12 @@ fn a_secret_is_never_stored() {
 #[test]
 fn a_version_1_file_opens_whole() {
     let (home, session) = started();
-    let text = r#"{"version": 1, "pins": [{"text": "金额用分", "line": 2}], "dropped": [{"text": "Never touch the v1 endpoint.", "line": 2}]}"#;
-    home.write(pins_file(&session), format!("\u{feff}{text}\r\n"));
-    assert_eq!(texts(&home.json(&["pin"])), ["金额用分"]);
+    let text = include_str!("../hooks/fixtures/pins-v1.json");
+    let path = home.write(pins_file(&session), format!("\u{feff}{}", text.replace('\n', "\r\n")));
+    assert_eq!(texts(&home.json(&["pin"])), ["金额用分", "Ne pousse jamais sur main"]);
+    // Pinning what is there saves the file again.
+    home.json(&["pin", "金额用分"]);
+    assert_eq!(fs::read_to_string(path).unwrap(), text);
 }
 
 #[test]

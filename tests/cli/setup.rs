@@ -142,6 +142,21 @@ fn settings_of_the_first_release_are_repaired_and_removed() {
     assert_eq!(settings(&home), json!({}));
 }
 
+#[cfg(unix)]
+#[test]
+fn the_settings_that_version_0_1_wrote_are_still_ours() {
+    let (home, text) = (Home::new(), include_str!("../hooks/fixtures/settings-0.1.json"));
+    home.write(SETTINGS, text);
+    home.json(&["setup", "--write", "--checkpoint"]);
+    let fresh = home.run(&["setup", "--checkpoint"]).json();
+    let program = commands(&fresh, "PreCompact")[0].strip_suffix(" hook").unwrap().to_owned();
+    let moved: Value = serde_json::from_str(&text.replace("/opt/shop/bin/ctxplan", &program)).unwrap();
+    assert_eq!(settings(&home), moved);
+    home.write(SETTINGS, text);
+    home.json(&["setup", "--remove"]);
+    assert_eq!(settings(&home), json!({}));
+}
+
 #[test]
 fn the_plugin_has_this_version_and_the_same_events() {
     let read = |path: &str| fs::read_to_string(format!("{}/{path}", env!("CARGO_MANIFEST_DIR"))).unwrap();

@@ -84,6 +84,8 @@ fn constraints_are_heard_wherever_the_user_speaks_and_across_boundaries() {
         session.compact("auto", "Summary.").reply("On.").compact("manual", "Summary.").reply("On.")
     });
     assert_eq!(plan.constraints(), ["never rename tables", "don't push to main", "avoid global state"]);
+    let command = "<command-name>/deploy</command-name>\n<command-args>staging</command-args>";
+    Plan::after(&[command]).all_have("Last request: \"/deploy staging\"");
 }
 
 #[test]
@@ -119,6 +121,12 @@ fn output_that_the_user_pasted_is_not_their_words() {
     ]);
     assert_eq!(plan.constraints(), ["Never touch the lock file."]);
     ["Open this folder", "force it", "pass a token", "do not cover"].iter().for_each(|part| plan.none_has(part));
+}
+
+#[test]
+fn words_typed_after_a_paste_are_the_users() {
+    let plan = Plan::after(&["if (total < 0) {\n    fail();\n} and never remove this check from the cart"]);
+    assert_eq!(plan.constraints(), ["and never remove this check from the cart"]);
 }
 
 #[test]

@@ -62,7 +62,7 @@ pub(super) struct Draft {
 
 impl Draft {
     pub(super) fn new(room: Room) -> Self {
-        Self { room, stop: ".", sections: Vec::new() }
+        Self { room, stop: ". ", sections: Vec::new() }
     }
 
     pub(super) fn with_stop(self, stop: &'static str) -> Self {
@@ -106,6 +106,7 @@ impl Draft {
     /// The sections between an opening and a closing, which are always there.
     pub(super) fn finish(mut self, opening: &str, closing: &str) -> String {
         let gap = if self.room.is_one_line { " " } else { "\n\n" };
+        let end = if self.room.is_one_line { self.stop } else { gap };
         let mut length = utf16_len(opening) + utf16_len(closing) + gap.len();
         let mut order: Vec<(Need, usize, usize)> = Vec::new();
         for (at, section) in self.sections.iter().enumerate() {
@@ -119,7 +120,7 @@ impl Draft {
                 continue;
             }
             section.chosen.push(index);
-            let text = section.render(self.room.is_one_line, self.stop) + gap;
+            let text = section.render(self.room.is_one_line) + end;
             let longer = length + utf16_len(&text) - utf16_len(&section.text);
             if longer <= limit {
                 (section.text, length) = (text, longer);
@@ -133,7 +134,7 @@ impl Draft {
 }
 
 impl Section {
-    fn render(&self, is_one_line: bool, stop: &str) -> String {
+    fn render(&self, is_one_line: bool) -> String {
         let mut items: Vec<&Item> = self.chosen.iter().map(|&index| &self.items[index]).collect();
         items.sort_by_key(|item| item.place);
         let texts: Vec<&str> = items.iter().map(|item| item.text.as_str()).collect();
@@ -150,7 +151,7 @@ impl Section {
             Shape::Block => format!("\n{}", texts.join("\n\n")),
         };
         match (is_one_line, body.starts_with('\n')) {
-            (true, _) => format!("{}{body}{rest}{stop}", self.heading),
+            (true, _) => format!("{}{body}{rest}", self.heading),
             (false, true) if !rest.is_empty() => format!("{}{body}\n{}", self.heading.trim_end(), rest.trim_start()),
             (false, true) => format!("{}{body}", self.heading.trim_end()),
             (false, false) => format!("{}{body}{rest}", self.heading),
@@ -162,8 +163,10 @@ impl Section {
 fn grouped(files: &[&str]) -> String {
     let (mut plain, odd): (Vec<&str>, Vec<&str>) = files.iter().partition(|file| !file.contains([' ', ',', '{', '}']));
     plain.sort_unstable();
-    let groups = (!plain.is_empty()).then(|| below(&plain, 0));
-    groups.into_iter().chain(odd.into_iter().map(|file| format!("`{file}`"))).collect::<Vec<_>>().join(", ")
+    let (outside, inside): (Vec<&str>, Vec<&str>) =
+        plain.iter().partition(|file| paths::is_absolute(file) || file.starts_with(['~', '…']));
+    let groups = [inside, outside].into_iter().filter(|files| !files.is_empty()).map(|files| below(&files, 0));
+    groups.chain(odd.into_iter().map(|file| format!("`{file}`"))).collect::<Vec<_>>().join(", ")
 }
 
 /// Braces after a folder such as `[slug]` or `(shop)` would read as a pattern.

@@ -73,7 +73,7 @@ pub(super) const SKILLS: Phrase = Phrase([
 ]);
 
 // Items.
-pub(super) const STOP: Phrase = Phrase([".", ".", "。"]);
+pub(super) const STOP: Phrase = Phrase([". ", ". ", "。"]);
 pub(super) const PASSED: Phrase = Phrase(["{} passed", "{} a réussi", "{} 通过"]);
 pub(super) const FAILED: Phrase = Phrase(["{} failed", "{} a échoué", "{} 失败"]);
 pub(super) const UNKNOWN: Phrase =
