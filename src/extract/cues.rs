@@ -105,8 +105,8 @@ impl Reading {
 
 #[derive(Debug)]
 enum Slot {
-    OneOf(&'static str),
-    NoneOf(&'static str),
+    OneOf(Vec<&'static str>),
+    NoneOf(Vec<&'static str>),
     Ending(&'static str),
     Gap,
     ClauseEnd,
@@ -118,7 +118,6 @@ fn matches(slots: &[Slot], words: &[Word], is_first: bool) -> bool {
     };
     // A phrase does not run across punctuation.
     let next = words.first().filter(|word| is_first || !word.follows_break).map(|word| word.text.as_str());
-    let is_among = |choices: &str, word: &str| choices.split('|').any(|choice| choice == word);
     let fits = match (slot, next) {
         (Slot::ClauseEnd, _) => return next.is_none(),
         (Slot::Gap, _) => {
@@ -126,8 +125,8 @@ fn matches(slots: &[Slot], words: &[Word], is_first: bool) -> bool {
             return (0..=room).any(|skipped| matches(rest, &words[skipped..], false));
         }
         (_, None) => false,
-        (Slot::OneOf(choices), Some(word)) => is_among(choices, word),
-        (Slot::NoneOf(choices), Some(word)) => !is_among(choices, word),
+        (Slot::OneOf(choices), Some(word)) => choices.contains(&word),
+        (Slot::NoneOf(choices), Some(word)) => !choices.contains(&word),
         (Slot::Ending(ending), Some(word)) => word.ends_with(ending),
     };
     fits && matches(rest, &words[1..], false)
@@ -171,9 +170,9 @@ impl Cues {
         let cue =
             Cue { group: self.groups.len() - 1, pattern: self.patterns.len(), is_anchored: text.starts_with('^') };
         let slots: Vec<Slot> = text.trim_start_matches('^').split(' ').flat_map(slots).collect();
-        match slots[0] {
+        match &slots[0] {
             Slot::OneOf(choices) => {
-                choices.split('|').for_each(|word| self.by_first_word.entry(word).or_default().push(cue));
+                choices.iter().for_each(|word| self.by_first_word.entry(word).or_default().push(cue));
             }
             _ => self.unindexed.push(cue),
         }
@@ -185,10 +184,10 @@ fn slots(part: &'static str) -> Vec<Slot> {
     match part.split_at_checked(1) {
         Some(("*", "")) => vec![Slot::Gap],
         Some(("$", "")) => vec![Slot::ClauseEnd],
-        Some(("!", choices)) => vec![Slot::NoneOf(choices)],
+        Some(("!", choices)) => vec![Slot::NoneOf(choices.split('|').collect())],
         Some(("%", ending)) => vec![Slot::Ending(ending)],
-        _ if part.contains('|') => vec![Slot::OneOf(part)],
-        _ => part.split_inclusive(is_han).map(Slot::OneOf).collect(),
+        _ if part.contains('|') => vec![Slot::OneOf(part.split('|').collect())],
+        _ => part.split_inclusive(is_han).map(|word| Slot::OneOf(vec![word])).collect(),
     }
 }
 
@@ -202,9 +201,9 @@ mod tests {
         assert!(CUES.groups.len() <= u64::BITS as usize);
         for slot in CUES.patterns.iter().flatten() {
             let (Slot::OneOf(choices) | Slot::NoneOf(choices)) = slot else { continue };
-            for choice in choices.split('|') {
+            for &choice in choices {
                 let sample = if choice.ends_with('\'') { format!("{choice}a") } else { choice.to_owned() };
-                assert_eq!(words(&sample)[0].text, choice, "in {choices}");
+                assert_eq!(words(&sample)[0].text, choice, "in {choices:?}");
             }
         }
     }

@@ -1,6 +1,10 @@
 //! The language that the user writes in.
 
-use super::words::{Word, is_han};
+use std::sync::LazyLock;
+
+use foldhash::HashSet;
+
+use super::words::{Word, is_han, set};
 use crate::model::Language;
 
 const ENGLISH: &str = "the and to of is it that this with for you we can not don't please should what";
@@ -16,8 +20,9 @@ pub(super) struct Votes {
 
 impl Votes {
     pub(super) fn count(&mut self, sentence: &[Word]) {
-        let among = |list: &str| sentence.iter().filter(|word| list.split(' ').any(|own| own == word.text)).count();
-        let (english, french) = (among(ENGLISH), among(FRENCH));
+        static LISTS: LazyLock<[HashSet<&str>; 2]> = LazyLock::new(|| [ENGLISH, FRENCH].map(set));
+        let among = |list: &HashSet<&str>| sentence.iter().filter(|word| list.contains(&*word.text)).count();
+        let [english, french] = LISTS.each_ref().map(among);
         let han = sentence.iter().filter(|word| word.text.starts_with(is_han)).count();
         let has_kana =
             sentence.iter().any(|word| word.text.contains(|letter| ('\u{3040}'..='\u{30ff}').contains(&letter)));

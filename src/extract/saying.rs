@@ -66,10 +66,13 @@ impl Saying {
 
     /// Whether this says again what was said before, and nothing more.
     pub(super) fn repeats(&self, earlier: &Self) -> bool {
+        // The same words have the same topic.
+        if !self.topic.is_within(&earlier.topic) {
+            return false;
+        }
         let is_same_rule = self.is_constraint() && earlier.is_constraint() && self.is_negative == earlier.is_negative;
-        let adds_nothing = || self.topic.len() > 1 && self.topic.shared_with(&earlier.topic) == self.topic.len();
         self.quote.is_like(&earlier.quote)
-            || (is_same_rule && adds_nothing() && earlier.topic.len() <= self.topic.len() + 1)
+            || (is_same_rule && self.topic.len() > 1 && earlier.topic.len() <= self.topic.len() + 1)
     }
 
     /// Whether this sentence may change what was said before.

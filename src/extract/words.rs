@@ -1,8 +1,9 @@
 //! Text as comparable words, in English, French and Chinese.
 
-use std::collections::{HashMap, HashSet};
+use std::hash::BuildHasher;
 use std::sync::LazyLock;
 
+use foldhash::{HashMap, HashSet};
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
@@ -32,7 +33,7 @@ const NEGATIONS: &str =
 const STEM_LETTERS: usize = 5;
 const LONGEST_QUOTATION: usize = 200;
 
-fn set(words: &'static str) -> HashSet<&'static str> {
+pub(super) fn set(words: &'static str) -> HashSet<&'static str> {
     words.split_whitespace().collect()
 }
 
@@ -143,53 +144,73 @@ pub(super) fn is_negation(word: &Word) -> bool {
     word.text.ends_with("n't") || WORDS.contains(&*word.text)
 }
 
+/// A hash, since each sentence is compared with hundreds of earlier ones.
+pub(super) type Stem = u64;
+
+pub(super) fn fingerprint(value: impl std::hash::Hash) -> u64 {
+    foldhash::quality::FixedState::default().hash_one(value)
+}
+
 /// The stems of the words that carry meaning, in order. Chinese gives pairs of characters.
-pub(super) fn stems(words: &[Word]) -> Vec<String> {
+pub(super) fn stems(words: &[Word]) -> Vec<Stem> {
     static SKIPPED: LazyLock<HashSet<&str>> = LazyLock::new(|| set(HOLLOW));
     let is_full_han = |word: &Word| word.text.starts_with(is_han) && !HOLLOW_HAN.contains(&word.text);
     let stem = |(index, word): (usize, &Word)| {
         if word.text.starts_with(is_han) {
             let next =
                 words.get(index + 1).filter(|next| is_full_han(word) && is_full_han(next) && !next.follows_break);
-            return next.map(|next| format!("{}{}", word.text, next.text));
+            return next.map(|next| fingerprint((&word.text, &next.text)));
         }
         let root = word.text.trim_end_matches("'s");
         let root = ["ing", "ed", "es", "s", "e"]
             .iter()
             .find_map(|ending| root.strip_suffix(ending).filter(|rest| rest.len() >= 3))
             .unwrap_or(root);
-        (!SKIPPED.contains(&*word.text)).then(|| root.chars().take(STEM_LETTERS).collect())
+        (!SKIPPED.contains(&*word.text))
+            .then(|| fingerprint(&root[..root.char_indices().nth(STEM_LETTERS).map_or(root.len(), |cut| cut.0)]))
     };
     words.iter().enumerate().filter_map(stem).collect()
 }
 
 /// What a sentence is about.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub(super) struct Topic(Vec<String>);
+pub(super) struct Topic {
+    stems: Vec<Stem>,
+    /// A bit for each stem, to rule out most comparisons at once.
+    bits: u128,
+}
 
 impl Topic {
     pub(super) fn of(words: &[Word]) -> Self {
         let mut stems = stems(words);
         stems.sort_unstable();
         stems.dedup();
-        Self(stems)
+        Self { bits: stems.iter().fold(0, |bits, stem| bits | 1 << (stem % 128)), stems }
     }
 
     pub(super) fn len(&self) -> usize {
-        self.0.len()
+        self.stems.len()
     }
 
     pub(super) fn shared_with(&self, other: &Self) -> usize {
-        self.0.iter().filter(|stem| other.0.binary_search(stem).is_ok()).count()
+        let common = self.bits & other.bits;
+        if common == 0 {
+            return 0;
+        }
+        self.stems.iter().filter(|&stem| common >> (stem % 128) & 1 == 1 && other.stems.contains(stem)).count()
+    }
+
+    pub(super) fn is_within(&self, other: &Self) -> bool {
+        self.bits & !other.bits == 0 && self.shared_with(other) == self.len()
     }
 
     /// The most of this topic that any short stretch of these stems holds.
-    pub(super) fn most_within(&self, stems: &[String]) -> usize {
+    pub(super) fn most_within(&self, stems: &[Stem]) -> usize {
         let width = 2 * self.len() + 4;
-        let mut last_seen: HashMap<&str, usize> = HashMap::new();
-        let hits = stems.iter().enumerate().filter(|(_, stem)| self.0.binary_search(stem).is_ok());
+        let mut last_seen: HashMap<Stem, usize> = HashMap::default();
+        let hits = stems.iter().enumerate().filter(|(_, stem)| self.stems.binary_search(stem).is_ok());
         hits.map(|(index, stem)| {
-            last_seen.insert(stem, index);
+            last_seen.insert(*stem, index);
             last_seen.values().filter(|&&seen| seen + width > index).count()
         })
         .max()
