@@ -66,17 +66,23 @@ fn fitting(characters: impl Iterator<Item = char>, mut columns: usize) -> impl I
 
 /// The length as the client measures it, in UTF-16 units.
 pub(crate) fn utf16_len(text: &str) -> usize {
-    if text.is_ascii() { text.len() } else { text.chars().map(char::len_utf16).sum() }
+    // A character of four bytes takes two units.
+    text.chars().count() + text.bytes().filter(|&byte| byte >= 0xF0).count()
 }
 
 /// The longest start of the text within `units` UTF-16 units.
 pub(crate) fn utf16_prefix(text: &str, units: usize) -> &str {
-    let mut used = 0;
-    let end = text.char_indices().find(|(_, character)| {
-        used += character.len_utf16();
-        used > units
+    // No character has fewer bytes than units, so this many bytes always fit.
+    let (mut end, mut left) = (0, units);
+    while left > 4 && end < text.len() {
+        let next = text.floor_char_boundary(end.saturating_add(left));
+        (end, left) = (next, left - utf16_len(&text[end..next]));
+    }
+    let last = text[end..].chars().map_while(|character| {
+        left = left.checked_sub(character.len_utf16())?;
+        Some(character.len_utf8())
     });
-    &text[..end.map_or(text.len(), |(offset, _)| offset)]
+    &text[..end + last.sum::<usize>()]
 }
 
 /// `1 file`, `3 files`.
@@ -120,5 +126,6 @@ mod tests {
     fn a_prefix_never_splits_a_surrogate_pair() {
         assert_eq!(utf16_prefix("a😀b", 2), "a");
         assert_eq!(utf16_prefix("a😀b", 3), "a😀");
+        assert_eq!(utf16_prefix(&"é语😀".repeat(50), 103), "é语😀".repeat(25) + "é语");
     }
 }

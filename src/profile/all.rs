@@ -9,6 +9,7 @@ use foldhash::{HashMap, HashSet};
 use super::Lens;
 use super::replay::Replay;
 use super::rollup::Sum;
+use super::tools;
 use super::window::{Item, Subject, Window};
 use crate::model::{Category, Notices, Split};
 use crate::read::locate::Start;
@@ -25,15 +26,14 @@ pub(crate) fn replay(path: &Path, lens: Lens, notices: &mut Notices) -> Result<R
     let start = Start::of(path)?;
     let mut replay =
         Replay::new(lens, start.model.as_deref().unwrap_or("default"), start.folder.as_deref().unwrap_or(""));
+    replay.describe = tools::describe_group;
     let mut events = Events::default();
     transcript::read(path, None, &mut |record: &Record| replay.observe(record, &events.of(record)), notices)?;
     replay.close_response();
     for item in &mut replay.window.items {
-        item.result_of = None;
-        match std::mem::take(&mut item.subject) {
-            Subject::Command(name) => item.label = name,
-            _ if item.category == Category::Prompts => item.label = "your messages".to_owned(),
-            _ => {}
+        (item.result_of, item.subject) = (None, Subject::None);
+        if item.category == Category::Prompts {
+            item.label = "your messages".to_owned();
         }
     }
     Ok(Replayed(replay.window))

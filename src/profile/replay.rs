@@ -9,7 +9,7 @@ use super::meter::Meter;
 use super::tools;
 use super::window::{Item, Subject, Window};
 use crate::model::{Basis, Category, Split, Version};
-use crate::read::transcript::{Attachment, Block, Body, Boundary, Record, Reply, ToolResult, User};
+use crate::read::transcript::{Attachment, Block, Body, Boundary, Record, Reply, ToolCall, ToolResult, User};
 use crate::survival::Event;
 
 /// No deferred tool's schema is larger, so a larger gap is not charged to one.
@@ -57,6 +57,7 @@ pub(crate) struct Replay<'a> {
     /// Whether this client records each attachment as it was sent.
     pub(crate) records_rendering: bool,
     response: Response,
+    pub(super) describe: fn(&ToolCall, &str) -> (String, Subject),
     /// The label and subject of each tool call that has no result yet.
     described: HashMap<String, (String, Subject)>,
     /// A slash command, which is a turn if a skill's text follows it.
@@ -78,6 +79,7 @@ impl<'a> Replay<'a> {
             version: None,
             records_rendering: false,
             response: Response::default(),
+            describe: tools::describe,
             described: HashMap::default(),
             command: None,
             thinking_from: 0,
@@ -129,7 +131,7 @@ impl<'a> Replay<'a> {
                 }
                 Block::ToolUse(call) => {
                     self.response.has_tools = true;
-                    let (label, subject) = tools::describe(call, &self.project);
+                    let (label, subject) = (self.describe)(call, &self.project);
                     self.described.insert(call.id.clone(), (label.clone(), subject.clone()));
                     Item::new(Category::ToolInputs, label, self.meter.tool_input(call), record.line).about(subject)
                 }

@@ -25,15 +25,21 @@ pub(super) fn category(tool: &str) -> Category {
 
 /// A label such as `Read src/pay.rs` or `Bash cargo test`, and what the call is grouped under.
 pub(super) fn describe(call: &ToolCall, project: &str) -> (String, Subject) {
+    let (label, subject) = describe_group(call, project);
+    if matches!(subject, Subject::File(_)) {
+        return (label, subject);
+    }
+    let detail = call.command().or_else(|| TELLING_KEYS.iter().find_map(|key| call.text(key)));
+    (detail.map_or_else(|| call.name.clone(), |detail| format!("{} {}", call.name, opening_words(detail))), subject)
+}
+
+/// The same, with a label that every call of the group shares, such as `cargo test`.
+pub(super) fn describe_group(call: &ToolCall, project: &str) -> (String, Subject) {
     if let Some(path) = call.file() {
         return (file_label(&call.name, &path, project), Subject::File(path));
     }
-    let (detail, group) = match call.command() {
-        Some(command) => (Some(command), program(command)),
-        None => (TELLING_KEYS.iter().find_map(|key| call.text(key)), call.name.clone()),
-    };
-    let label = detail.map_or_else(|| call.name.clone(), |detail| format!("{} {}", call.name, opening_words(detail)));
-    (label, Subject::Command(group))
+    let group = call.command().map_or_else(|| call.name.clone(), program);
+    (group.clone(), Subject::Command(group))
 }
 
 pub(super) fn file_label(action: &str, path: &str, project: &str) -> String {

@@ -20,6 +20,7 @@ const HOLDS_NEXT: Kind = 8;
 const BLOCK: usize = u64::BITS as usize;
 
 /// Calls `visit` with each chunk in turn.
+#[inline(always)]
 pub(super) fn for_each(text: &str, mut visit: impl FnMut(Range<usize>, Edges)) {
     // One block's kinds, after that of the byte before it.
     let mut kinds = [HOLDS_NEXT; BLOCK + 1];

@@ -25,10 +25,14 @@ struct Memo {
 pub(super) fn count(vocabulary: &Vocabulary, text: &str) -> u64 {
     MEMO.with_borrow_mut(|Memo { short, long, marked }| {
         let mut total = 0;
-        chunks::for_each(text, |range, edges| {
-            let chunk = Chunk { vocabulary, text, range, edges };
-            total += short.get_or(&chunk, || count_rare(&chunk, long, marked));
-        });
+        chunks::for_each(
+            text,
+            #[inline(always)]
+            |range, edges| {
+                let chunk = Chunk { vocabulary, text, range, edges };
+                total += short.get_or(&chunk, || count_rare(&chunk, long, marked));
+            },
+        );
         marked.clear();
         marked.shrink_to(SCRATCH_KEPT);
         total

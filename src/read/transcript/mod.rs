@@ -139,9 +139,10 @@ impl<'a, O: Observer> Reading<'a, O> {
                 self.observer.observe(&record);
             }
         };
-        match serde_json::from_slice(bytes) {
-            Ok(raw) => deliver(raw),
-            Err(_) => {
+        // Checking the line's UTF-8 once is much faster than serde_json's check of each string.
+        match simdutf8::basic::from_utf8(bytes).map(serde_json::from_str) {
+            Ok(Ok(raw)) => deliver(raw),
+            _ => {
                 if let Some(damage) = salvage::recover(bytes, deliver) {
                     self.report(number, damage);
                 }
