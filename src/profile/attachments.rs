@@ -133,7 +133,13 @@ fn parts(attachment: &Attachment, whole: &Item, place: &Place, meter: &mut Meter
             .iter()
             .map(|skill| part(skill, format!("skill {}", text(skill, "name")), Subject::None))
             .collect(),
-        _ => Vec::new(),
+        _ => attachment
+            .agents_files()
+            .map(|(path, text)| {
+                let label = file_label("rule", path, place.project);
+                Item::new(Category::Rules, label, meter.text(text), place.line).about(Subject::File(path.to_owned()))
+            })
+            .collect(),
     }
 }
 

@@ -91,6 +91,7 @@ impl Describer<'_> {
             Some(RuleLoss::NoSlot) => format!("{} newer files take the slots", self.facts.file_slots),
             Some(RuleLoss::TooLarge) => "it is too large to return as more than a path".to_owned(),
             Some(RuleLoss::Touched) => "it was opened or changed after it loaded, so only its path returns".to_owned(),
+            Some(RuleLoss::AgentsFile) => "a nested AGENTS.md and its imports never return by themselves".to_owned(),
             Some(RuleLoss::Deleted) => "its file was deleted".to_owned(),
             Some(RuleLoss::Resumed) => "it loaded before the session was resumed".to_owned(),
         };
@@ -111,7 +112,7 @@ impl Describer<'_> {
     }
 
     fn next_load(&self, rule: &Rule) -> String {
-        let action = if self.facts.edits_load_rules { "read or edit" } else { "read" };
+        let action = if self.facts.edits_load_rules && !rule.is_agents_file { "read or edit" } else { "read" };
         let folder = || paths::short(super::scope::base_folder(&rule.path), &self.disk.recorded, "");
         // The client records `src/**` as `src`.
         let as_written = |glob: &String| {
@@ -129,6 +130,8 @@ impl Describer<'_> {
             rule.is_users || paths::below(super::scope::base_folder(&rule.path), &self.disk.recorded).is_none();
         let lasting = if is_at_root && !rule.globs.is_empty() {
             "remove paths: from its front matter"
+        } else if rule.is_agents_file {
+            "move it into the root AGENTS.md"
         } else {
             "move it into the root CLAUDE.md"
         };

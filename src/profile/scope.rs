@@ -23,8 +23,16 @@ pub(crate) struct Scopes<'a> {
 
 impl<'a> Scopes<'a> {
     pub(crate) fn of(analysis: &'a Analysis) -> Self {
-        let rules = analysis.rule_loads.iter().map(|rule| (rule.path.as_str(), (&**rule, OnceCell::new())));
-        Self { project: &analysis.disk.recorded, rules: rules.collect() }
+        Self::new(&analysis.disk.recorded, analysis.rule_loads.iter().map(|rule| &**rule))
+    }
+
+    pub(crate) fn new(project: &'a str, rules: impl Iterator<Item = &'a Rule>) -> Self {
+        Self { project, rules: rules.map(|rule| (rule.path.as_str(), (rule, OnceCell::new()))).collect() }
+    }
+
+    /// The paths of the rules that apply to `file`.
+    pub(crate) fn covering(&self, file: &str) -> Vec<&'a str> {
+        self.rules.keys().copied().filter(|rule| self.covers(rule, file)).collect()
     }
 
     /// Whether the rule at `rule_path` applies to `file`. An import applies wherever its importer does.
@@ -42,7 +50,8 @@ impl<'a> Scopes<'a> {
 
 /// The folder that holds a rule's `.claude`, or else the file itself.
 pub(super) fn base_folder(rule: &str) -> &str {
-    let marks = ["/.claude/rules/", r"\.claude\rules\", "/.claude/CLAUDE.md", r"\.claude\CLAUDE.md"];
+    let marks =
+        ["/.claude/rules/", r"\.claude\rules\", "/.claude/CLAUDE.md", r"\.claude\CLAUDE.md", "/.claude/AGENTS.md"];
     marks.iter().find_map(|mark| rule.rfind(mark)).map_or_else(|| paths::parent(rule), |end| &rule[..end])
 }
 
@@ -53,8 +62,7 @@ pub(super) fn never_loaded(analysis: &Analysis, workspace: &Workspace) -> Vec<Un
     let unloaded = workspace.instructions.iter().filter_map(|file| {
         let Load::OnDemand(trigger) = &file.load else { return None };
         let path = analysis.disk.as_recorded(&file.document.path);
-        // A nested AGENTS.md arrives as hook context, which does not name it as a rule.
-        if loaded.contains(path.as_str()) || paths::file_name(&path) == "AGENTS.md" {
+        if loaded.contains(path.as_str()) {
             return None;
         }
         let (base, patterns) = match trigger {
@@ -68,12 +76,12 @@ pub(super) fn never_loaded(analysis: &Analysis, workspace: &Workspace) -> Vec<Un
             relative.filter(|file| patterns.as_ref().is_none_or(|patterns| patterns.matches(file))).count();
         let reason = match edited_files {
             0 => "nothing called for it".to_owned(),
-            count if analysis.client().edits_load_rules => format!(
+            count if analysis.client().edits_load_rules && paths::file_name(&path) != "AGENTS.md" => format!(
                 "{} under its paths changed without it; it may be newer than the session",
                 plural(count, "file")
             ),
             count => format!(
-                "{} under its paths changed without it, as this client loads rules only on a read",
+                "{} under its paths changed without it, as this client loads it only on a read",
                 plural(count, "file")
             ),
         };

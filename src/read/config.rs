@@ -64,9 +64,10 @@ fn parse(path: &Path, notices: &mut Notices) -> Result<toml::Table> {
     })?;
     match table.remove("version") {
         None | Some(toml::Value::Integer(FORMAT_VERSION)) => {}
-        Some(other) => {
-            bail!("it has version {other}, and this ctxplan reads version {FORMAT_VERSION}; upgrade ctxplan")
+        Some(toml::Value::Integer(later)) if later > FORMAT_VERSION => {
+            bail!("it has version {later}, and this ctxplan reads version {FORMAT_VERSION}; upgrade ctxplan")
         }
+        Some(other) => bail!("{other} is not a version of this format; write `version = {FORMAT_VERSION}`"),
     }
     for name in table.keys().filter(|name| !SECTIONS.contains(&name.as_str())) {
         let message = format!("`{name}` is ignored; the sections are {}", SECTIONS.join(", "));

@@ -74,6 +74,8 @@ pub(crate) struct Rule {
     /// Whether it comes from the user's own folder, so that its patterns start at the start folder.
     pub(crate) is_users: bool,
     pub(crate) importer: Option<String>,
+    /// A nested AGENTS.md or an import of one, which competes for no slot and loads only on a read.
+    pub(crate) is_agents_file: bool,
     pub(crate) line: usize,
     pub(crate) time: Option<Timestamp>,
 }
@@ -225,6 +227,7 @@ impl Events {
             "hook_success" | "hook_additional_context" if attachment.text("hookName") == "SessionStart:resume" => {
                 events.push(Event::Restart)
             }
+            "hook_additional_context" => events.extend(agents_rules(record, attachment)),
             _ if !attachment.text("planFilePath").is_empty() => events.push(Event::PlanFile(path("planFilePath"))),
             _ => {}
         }
@@ -241,9 +244,24 @@ fn rule(record: &Record, path: String, content: &Value) -> Rule {
         globs: globs.map(str::to_owned).collect(),
         is_users: matches!(content["type"].as_str(), Some("User" | "Managed")),
         importer: content["parent"].as_str().map(|parent| paths::resolve(parent, &record.cwd)),
+        is_agents_file: false,
         line: record.line,
         time: record.time,
     }
+}
+
+/// Each AGENTS.md is followed by its imports.
+fn agents_rules(record: &Record, attachment: &Attachment) -> Vec<Event> {
+    let mut latest = None;
+    let rules = attachment.agents_files().map(|(path, text)| {
+        let path = paths::resolve(path, &record.cwd);
+        let is_import = paths::file_name(&path) != "AGENTS.md";
+        let importer = if is_import { latest.clone() } else { None };
+        latest = importer.clone().or(Some(path.clone()));
+        let blank = rule(record, path, &Value::Null);
+        Rule { text: text.to_owned(), bytes: text.len() as u64, importer, is_agents_file: true, ..blank }
+    });
+    rules.map(|rule| Event::Rule(Arc::new(rule))).collect()
 }
 
 /// The size of the whole file behind a read or an edit.

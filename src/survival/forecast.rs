@@ -19,6 +19,7 @@ pub(crate) enum RuleLoss {
     Touched,
     Deleted,
     Resumed,
+    AgentsFile,
 }
 
 #[derive(Clone, Debug)]
@@ -75,6 +76,7 @@ impl Forecast {
                 restored.iter().any(|entry| matches!(entry, Restored::Rule(back) if back.path == rule.rule.path));
             let loss = match file_fate(&rule.rule.path) {
                 _ if is_back => None,
+                _ if rule.rule.is_agents_file => Some(RuleLoss::AgentsFile),
                 Some(Fate::Restored) => None,
                 Some(_) => Some(rule.loss.filter(|&loss| loss == RuleLoss::TooLarge).unwrap_or(RuleLoss::Touched)),
                 None => Some(

@@ -32,6 +32,7 @@ impl Ledger {
             Event::File(used) if used.access == Access::Shell && !facts.shell_reads_count => {}
             Event::File(used) => self.slots.use_file(used),
             Event::FileChanged { path, time } => self.slots.file_changed(path, *time),
+            Event::Rule(rule) if rule.is_agents_file => self.hold(rule),
             Event::Rule(rule) => {
                 self.slots.load_rule(&rule.path, rule.bytes, rule.time, rule.line);
                 self.hold(rule);
@@ -145,6 +146,9 @@ impl Ledger {
 }
 
 fn rule_loss(rule: &Rule, is_resumed: bool, file: Option<&FileFate>, facts: &CompactionFacts) -> Option<RuleLoss> {
+    if rule.is_agents_file {
+        return Some(RuleLoss::AgentsFile);
+    }
     let Some(file) = file.filter(|file| file.loss.is_none()) else {
         return Some(match file.and_then(|file| file.loss) {
             _ if is_resumed => RuleLoss::Resumed,

@@ -9,8 +9,8 @@ use super::history::Session;
 use super::script::Script;
 use crate::facts::compaction::CompactionFacts;
 use crate::model::{Fate, paths};
+use crate::profile::Scopes;
 use crate::read::project::ProjectFiles;
-use crate::read::workspace::patterns::PathPatterns;
 use crate::report::tune::LossKind;
 use crate::survival::{Event, Forecast, Ledger, Moment, Restored, Rule};
 
@@ -32,7 +32,7 @@ impl<'a> Instructions<'a> {
     pub(super) fn new(session: &'a Session, script: &'a Script, client: &'a CompactionFacts) -> Self {
         let mut disk = ProjectFiles::default();
         disk.recorded = paths::resolve(&session.recording.project, "");
-        let triggers = triggers(&session.recording.events, &disk.recorded);
+        let triggers = triggers(&session.recording.events, &session.recording.project);
         Self { session, script, client, disk, triggers }
     }
 
@@ -79,23 +79,16 @@ impl<'a> Instructions<'a> {
     }
 }
 
-fn triggers<'a>(events: &'a [Event], project: &str) -> HashMap<&'a str, Vec<&'a str>> {
-    let (mut rules, mut files) = (HashMap::default(), HashMap::<_, Vec<_>>::default());
+fn triggers<'a>(events: &'a [Event], project: &'a str) -> HashMap<&'a str, Vec<&'a str>> {
+    let rules = events.iter().filter_map(|event| match event {
+        Event::Rule(rule) | Event::Restored(Restored::Rule(rule)) => Some(&**rule),
+        _ => None,
+    });
+    let (scopes, mut files) = (Scopes::new(project, rules), HashMap::default());
     for event in events {
-        match event {
-            Event::Rule(rule) | Event::Restored(Restored::Rule(rule)) => drop(rules.insert(rule.path.as_str(), rule)),
-            Event::File(used) => drop(files.entry(used.path.as_str()).or_default()),
-            _ => {}
+        if let Event::File(used) = event {
+            files.entry(used.path.as_str()).or_insert_with(|| scopes.covering(&used.path));
         }
-    }
-    for (path, rule) in &rules {
-        let rule = rule.importer.as_deref().and_then(|importer| rules.get(importer)).unwrap_or(rule);
-        let patterns = PathPatterns::new(&rule.globs);
-        let owner = ["/.claude/", r"\.claude\"].iter().find_map(|mark| Some(rule.path.rsplit_once(mark)?.0));
-        let base = if rule.is_users { project } else { owner.unwrap_or(paths::parent(&rule.path)) };
-        let loads = |relative: String| !patterns.is_scoped() || patterns.matches(&relative);
-        let governed = files.iter_mut().filter(|(file, _)| paths::below(file, base).is_some_and(loads));
-        governed.for_each(|(_, loaded)| loaded.push(*path));
     }
     files
 }

@@ -36,6 +36,23 @@ fn a_lost_rule_has_its_way_back_and_its_lasting_fix() {
 }
 
 #[test]
+fn a_nested_agents_file_is_lost_with_its_imports_though_slots_are_free() {
+    let home = Home::new();
+    let mut session = Session::new(&home);
+    let texts =
+        ["tools/AGENTS.md", "docs/more.md"].map(|name| format!("Contents of {}:\n\nUse tabs.", session.file(name)));
+    let context = json!({"type": "hook_additional_context", "hookName": "tool.call", "content": texts});
+    let path =
+        session.prompt("Go.").read("tools/a.ts", "code").attach(context, &texts.concat()).reply("Done.").save(&home);
+    let plan = home.json(&["plan", &path]);
+    for name in ["AGENTS.md", "more.md"] {
+        let rule = row(&plan, "rule", name);
+        assert!(rule["fate"] == "lost" && rule["reason"].as_str().unwrap().ends_with("read under `tools/`"), "{rule}");
+    }
+    assert!(plan["categories"]["rules"].as_u64() > Some(0));
+}
+
+#[test]
 fn a_session_is_planned_under_its_own_client() {
     let home = Home::new();
     let fate = |version| {
@@ -75,6 +92,7 @@ fn a_configuration_that_cannot_be_used_names_the_cause() {
     let path = Session::new(&home).prompt("Go.").reply("Done.").save(&home);
     let faults = [
         ("version = 2", "upgrade ctxplan"),
+        ("version = \"1\"", "write `version = 1`"),
         ("[client]\nfile_slots = five", "line 2"),
         ("[client]\nfile_slot = 5", "file_slot"),
         ("[client]\nfile_slots = \"five\"", "file_slots"),

@@ -35,6 +35,13 @@ impl Attachment<'_> {
         self.payload[key].as_array().map_or(&[], Vec::as_slice)
     }
 
+    /// The paths and texts of nested AGENTS.md files and their imports, which arrive as a built-in hook's context.
+    pub(crate) fn agents_files(&self) -> impl Iterator<Item = (&str, &str)> {
+        let is_built_in = self.kind() == "hook_additional_context" && self.text("hookName") == "tool.call";
+        let texts = self.list("content").iter().filter(move |_| is_built_in).filter_map(Value::as_str);
+        texts.filter_map(|text| text.strip_prefix("Contents of ")?.split_once(":\n\n"))
+    }
+
     /// A value that is a string, or a list of strings or text blocks, as one text.
     pub(crate) fn joined(&self, key: &str) -> Cow<'_, str> {
         let parts = self.payload[key].as_array().map_or(std::slice::from_ref(&self.payload[key]), Vec::as_slice);
