@@ -22,6 +22,7 @@ pub(super) enum Role {
     Polite,
     Withdraws,
     Permits,
+    Tolerates,
     Replaces,
     Decides,
     Cancels,
@@ -33,7 +34,7 @@ pub(super) enum Role {
     Lists,
 }
 
-const ROLES: [(&str, Role); 16] = [
+const ROLES: [(&str, Role); 17] = [
     ("rule", Role::Rule),
     ("backs", Role::Backs),
     ("doubt", Role::Doubt),
@@ -41,6 +42,7 @@ const ROLES: [(&str, Role); 16] = [
     ("polite", Role::Polite),
     ("withdraws", Role::Withdraws),
     ("permits", Role::Permits),
+    ("tolerates", Role::Tolerates),
     ("replaces", Role::Replaces),
     ("decides", Role::Decides),
     ("cancels", Role::Cancels),

@@ -197,7 +197,9 @@ impl Said {
         let mut has_withdrawn = false;
         if new.reading.has(Role::Withdraws) {
             for clause in new.clauses().iter().filter(|clause| clause.reading.has(Role::Withdraws)) {
-                has_withdrawn |= self.take_back(clause);
+                // In "I take that back, edit the schema", the rest of the sentence says what is meant.
+                let is_named_later = clause.topic.len() == 0 && new.topic.len() > 0 && self.take_back(new);
+                has_withdrawn |= is_named_later || self.take_back(clause);
             }
         }
         self.withdraw(&new.topic, line, |rule| rule.quote.line < line && new.overrules(rule));

@@ -128,7 +128,9 @@ impl Saying {
         let covers = |topic: &Topic| 3 * shared >= 2 * topic.len();
         let is_opposite = self.is_negative != earlier.is_negative;
         if self.reading.has(Role::Permits) && !self.is_negative {
-            let is_pointed = covers(&self.topic) && (shared > 1 || (!earlier.is_emphatic && earlier.topic.len() < 3));
+            let relents = self.reading.has(Role::Replaces) && self.reading.has(Role::Tolerates);
+            let is_light = !earlier.is_emphatic && earlier.topic.len() < 3;
+            let is_pointed = covers(&self.topic) && (shared > 1 || relents || is_light);
             return covers(&earlier.topic) || is_pointed;
         }
         if self.reading.has(Role::Replaces) && !earlier.is_negative {
@@ -144,7 +146,7 @@ impl Saying {
     /// What follows "instead of".
     fn rejected(&self) -> Topic {
         let text = self.quote.text.to_lowercase();
-        let marks = ["instead of ", "rather than ", ", not ", "au lieu d", "plutôt que ", "而不是", "不要用"];
+        let marks = ["instead of ", "rather than ", ", not ", "au lieu d", "plutôt que ", "而不是", "不要用", "不用"];
         let rest = marks.iter().find_map(|mark| text.split_once(mark)).map_or("", |(_, rest)| rest);
         let words = words(rest.strip_prefix("e ").unwrap_or(rest));
         let ends = |word: &Word| word.follows_break || matches!(&*word.text, "for" | "in" | "from" | "pour" | "dans");

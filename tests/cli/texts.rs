@@ -167,6 +167,8 @@ fn a_withdrawn_instruction_is_not_restored() {
         ("Use npm for installs.", "From now on use pnpm for installs."),
         ("Always run the linter first.", "The rule about the linter no longer applies."),
         ("Keep the legacy parser.", "Scratch that."),
+        ("Never use mocks in tests.", "Actually, mocks are fine now."),
+        ("必须使用 npm。", "不用 npm 了，改用 pnpm。"),
         ("Ne modifie jamais les migrations.", "Oublie ce que j'ai dit sur les migrations."),
         ("Ne touche pas au schéma.", "Finalement, tu peux modifier le schéma."),
         ("不要修改数据库结构。", "现在可以修改数据库结构了。"),
@@ -182,9 +184,15 @@ fn a_withdrawn_instruction_is_not_restored() {
 fn only_the_rule_that_is_meant_is_withdrawn() {
     let plan = Plan::after(&["Never use mocks and don't touch the schema.", "You can touch the schema now."]);
     assert_eq!(plan.constraints(), ["Never use mocks"]);
-    for later in
-        ["Go ahead and commit.", "Can I commit to main now?", "Don't forget the main tests.", "Forget the flaky test."]
-    {
+    let plan = Plan::after(&["Never edit the schema.", "Avoid floats.", "I take that back, edit the schema."]);
+    assert_eq!(plan.constraints(), ["Avoid floats."]);
+    for later in [
+        "Go ahead and commit.",
+        "Can I commit to main now?",
+        "Don't forget the main tests.",
+        "Forget the flaky test.",
+        "Main is fine now.",
+    ] {
         assert_eq!(Plan::after(&["Never commit to main.", later]).constraints()[0], "Never commit to main.", "{later}");
     }
 }
