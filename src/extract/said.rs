@@ -161,7 +161,8 @@ impl Said {
         if leans || super::replies::chosen_option(&text).is_some() {
             saying.quote.question = question.map(str::to_owned);
         }
-        let decides = saying.reading.has(Role::Decides) && !saying.is_question;
+        let decides =
+            saying.reading.has(Role::Decides) && !saying.is_question && words.len() > 1 && !text.ends_with(':');
         saying.is_answer = (decides && !is_bare) || (saying.quote.question.is_some() && (decides || !leans));
         if (is_bare || words.len() == 1) && saying.quote.question.is_none() && !sentence.is_listed_rule {
             saying.score = if words.len() < 4 { saying.score.min(0) } else { saying.score - 2 };

@@ -16,7 +16,7 @@ const LEAD_INS: &str = "also just ok okay yes yeah yep no nah now actually oh ah
 
 /// Words that say nothing about a sentence's subject.
 const HOLLOW: &str = "a about actually after again ahead all allowed also always am an and any anymore anything are as \
-    at alter avoid be because been before being but by change edit modify touch touching changing can can't cannot continue could did didn't do does doesn't don't dont earlier \
+    at alter avoid back take be because been before being but by change changed edit modify touch touching changing can can't cannot continue could did didn't do does doesn't don't dont earlier \
     else ever feel fine for forget free from go had has have he here how i i'd i'll i'm i've if ignore in instead into \
     is isn't it it's its just keep let let's lets like longer make may maybe me mind more must my need never new no not now \
     of oh ok okay on only or our out please previous proceed thank thanks rather really rule said scratch should shouldn't so still sure \

@@ -254,6 +254,12 @@ fn files_and_commands_are_those_that_worked() {
 }
 
 #[test]
+fn a_file_is_told_from_its_twin_in_another_worktree() {
+    let plan = Plan::of(|session| session.prompt("Go").read("../main/src/a.rs", "").edit("src/a.rs").edit("src/b.rs"));
+    plan.all_have("Changed: src/b.rs, ~/shop/src/a.rs");
+}
+
+#[test]
 fn decisions_keep_their_reasons_and_their_author() {
     let plan = Plan::of(|session| {
         session.prompt("Let's go with SQLite because we ship one file.");

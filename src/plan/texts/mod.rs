@@ -54,7 +54,7 @@ pub(crate) struct Texts<'a> {
 impl Texts<'_> {
     /// One line that starts with `/compact `.
     pub(crate) fn compact_line(&self) -> String {
-        let whole = self.line(|path| self.path(path));
+        let whole = self.line(|path| self.path_apart(path));
         // With room to spare, nothing was left out for the sake of whole paths.
         if utf16_len(&whole) < COMPACT_LINE.usual - 150 { whole } else { self.line(|path| self.path_end(path)) }
     }
@@ -68,7 +68,7 @@ impl Texts<'_> {
         self.place(&mut draft, false);
         self.answers(&mut draft, 2);
         self.quoted(&mut draft, say::LAST_REQUEST, self.knowledge.last_request.as_ref(), 200, Need::Low);
-        self.remarks(&mut draft, 2, PLAIN_SPEECH);
+        self.remarks(&mut draft, 1, PLAIN_SPEECH);
         self.progress(&mut draft, 0);
         self.skills(&mut draft, Need::Low);
         self.decisions(&mut draft, 0);
@@ -173,7 +173,7 @@ impl Texts<'_> {
         self.answers(draft, 12);
         self.decisions(draft, 2);
         self.place(draft, true);
-        self.files(draft, 48, |path| self.path(path));
+        self.files(draft, 48, |path| self.path_apart(path));
         self.tests(draft);
         self.commands(draft, 16);
         self.progress(draft, 3);

@@ -42,20 +42,31 @@ impl Texts<'_> {
         one_line(&paths::short(path, &self.knowledge.project, self.home))
     }
 
+    /// As `path`, but in full where another file, as of another worktree, ends the same way.
+    pub(super) fn path_apart(&self, path: &str) -> String {
+        let own = self.path(path);
+        let is_shared = self.shared_components(path) >= own.split('/').count();
+        if is_shared { one_line(&paths::short(path, "", self.home)) } else { own }
+    }
+
     /// A file by the end of its path that tells it from the others, for a reader who has the conversation.
     pub(super) fn path_end(&self, path: &str) -> String {
-        let (whole, name) = (self.path(path), paths::file_name(path));
-        let changed = self.knowledge.changed_files.iter().map(|file| &file.path);
-        let namesakes = changed.chain(&self.knowledge.files_in_use).filter(|other| other.ends_with(name));
-        let shared = namesakes.filter(|other| *other != path).map(|other| shared_end(path, other)).max().unwrap_or(0);
-        let is_outside = paths::below(path, &self.knowledge.project).is_none();
+        let (whole, name) = (self.path_apart(path), paths::file_name(path));
+        let is_outside = paths::is_absolute(&whole) || whole.starts_with('~');
         let is_plain_name = name.split('.').next().is_none_or(|stem| !stem.contains(['-', '_']) && stem.len() < 8);
-        let folders = shared.max(usize::from(is_plain_name || is_outside));
+        let folders = self.shared_components(path).max(usize::from(is_plain_name || is_outside));
         match whole.rmatch_indices(['/', '\\']).nth(folders) {
             Some((at, _)) if is_outside && at > 1 => format!("…{}", &whole[at..]),
             Some((at, _)) if !is_outside => whole[at + 1..].to_owned(),
             _ => whole,
         }
+    }
+
+    /// The most components that another of the session's files has in common with this one, at their end.
+    fn shared_components(&self, path: &str) -> usize {
+        let (name, changed) = (paths::file_name(path), self.knowledge.changed_files.iter().map(|file| &file.path));
+        let namesakes = changed.chain(&self.knowledge.files_in_use).filter(|other| other.ends_with(name));
+        namesakes.filter(|other| *other != path).map(|other| shared_end(path, other)).max().unwrap_or(0)
     }
 
     pub(super) fn constraints(&self, draft: &mut Draft, heading: Phrase) {
@@ -188,9 +199,19 @@ impl Texts<'_> {
     pub(super) fn commands(&self, draft: &mut Draft, most: usize) {
         let test = self.knowledge.test.as_ref().map_or("", |test| &test.command);
         let commands = self.knowledge.commands.iter().filter(|command| !test.starts_with(command.as_str())).take(most);
-        draft.list(self.say(say::COMMANDS), Shape::Run, commands.map(|command| named(command)), |index| {
-            if index < 7 { Need::High } else { Need::Medium }
-        });
+        let project = format!("{}/", self.knowledge.project);
+        let from_project = |command: &str| match command.strip_prefix(&project).filter(|_| project.len() > 1) {
+            Some(rest) => format!("./{rest}"),
+            None => command.to_owned(),
+        };
+        draft.list(
+            self.say(say::COMMANDS),
+            Shape::Run,
+            commands.map(|command| named(&from_project(command))),
+            |index| {
+                if index < 7 { Need::High } else { Need::Medium }
+            },
+        );
     }
 
     pub(super) fn place(&self, draft: &mut Draft, names_project: bool) {
