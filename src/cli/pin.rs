@@ -21,6 +21,7 @@ use crate::render::terminal::screen::{BOLD, Cell, DIM, GOOD, Screen};
 
 /// A pin must fit into the `/compact` line beside the rest.
 const LONGEST_PIN: usize = 1000;
+const ID_LENGTH: usize = 36;
 
 #[derive(clap::Args, Debug)]
 #[command(after_help = "\
@@ -158,7 +159,8 @@ impl Draw for Listing {
         if let Some(message) = &self.message {
             screen.paragraph(0, GOOD, message);
         }
-        let session: String = self.session.chars().take(8).collect();
+        // The start of a generated id is enough to name it.
+        let session = self.session.get(..8).filter(|_| self.session.len() == ID_LENGTH).unwrap_or(&self.session);
         screen.blank();
         if self.constraints.is_empty() {
             screen.paragraph(0, BOLD, &format!("Session {session} has no constraints to carry"));

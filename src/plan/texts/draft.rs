@@ -103,8 +103,13 @@ impl Draft {
         }
     }
 
+    /// Whether `finish` found room for every item.
+    pub(super) fn is_complete(&self) -> bool {
+        self.sections.iter().all(|section| section.chosen.len() == section.items.len())
+    }
+
     /// The sections between an opening and a closing, which are always there.
-    pub(super) fn finish(mut self, opening: &str, closing: &str) -> String {
+    pub(super) fn finish(&mut self, opening: &str, closing: &str) -> String {
         let gap = if self.room.is_one_line { " " } else { "\n\n" };
         let end = if self.room.is_one_line { self.stop } else { gap };
         let mut length = utf16_len(opening) + utf16_len(closing) + gap.len();

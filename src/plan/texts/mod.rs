@@ -54,12 +54,17 @@ pub(crate) struct Texts<'a> {
 impl Texts<'_> {
     /// One line that starts with `/compact `.
     pub(crate) fn compact_line(&self) -> String {
-        let whole = self.line(|path| self.path_apart(path));
-        // With room to spare, nothing was left out for the sake of whole paths.
-        if utf16_len(&whole) < COMPACT_LINE.usual - 150 { whole } else { self.line(|path| self.path_end(path)) }
+        let closing = self.say(say::SUMMARY_CLOSING);
+        let mut whole = self.line(|path| self.path_apart(path));
+        let text = whole.finish("/compact", closing);
+        // Whole paths are better, unless something has to go for their sake.
+        if whole.is_complete() && utf16_len(&text) <= COMPACT_LINE.usual {
+            return text;
+        }
+        self.line(|path| self.path_end(path)).finish("/compact", closing)
     }
 
-    fn line(&self, spell: impl Fn(&str) -> String) -> String {
+    fn line(&self, spell: impl Fn(&str) -> String) -> Draft {
         let mut draft = Draft::new(COMPACT_LINE).with_stop(self.say(say::STOP));
         self.constraints(&mut draft, say::KEEP_CONSTRAINTS);
         self.files(&mut draft, 14, spell);
@@ -72,7 +77,7 @@ impl Texts<'_> {
         self.progress(&mut draft, 0);
         self.skills(&mut draft, Need::Low);
         self.decisions(&mut draft, 0);
-        draft.finish("/compact", self.say(say::SUMMARY_CLOSING))
+        draft
     }
 
     /// The prompt to send before compacting: the known state, then the request for what only the model knows.
