@@ -82,7 +82,8 @@ fn of_plugin(plugin: &Plugin, folder: &Path, document: Document) -> Agent {
 
 fn line(name: &str, description: &str, front_matter: &FrontMatter) -> String {
     let (mut allowed, refused) = (tool_names(front_matter, "tools"), tool_names(front_matter, "disallowedTools"));
-    if front_matter.values.contains_key("tools") && front_matter.text("memory").is_some() {
+    let has_memory = matches!(front_matter.string("memory"), Some("user" | "project" | "local"));
+    if front_matter.values.contains_key("tools") && has_memory {
         allowed.extend(MEMORY_TOOLS.into_iter().filter(|tool| !allowed.contains(tool)).collect::<Vec<_>>());
     }
     let tools = if allowed.is_empty() || allowed.contains(&"*") {

@@ -1,6 +1,7 @@
 //! AGENTS.md, which by default loads only where no CLAUDE.md does.
 
-use std::path::Path;
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
 
 use super::loader::{Loader, Place};
 use super::{Instruction, Kind, is_home_above};
@@ -66,19 +67,32 @@ pub(super) fn append(scan: &Scan, loader: &mut Loader, folder: &Path, load: Load
     }
 }
 
-/// Puts a folder's AGENTS.md files before the first file of a deeper folder, or else last.
-pub(super) fn insert(scan: &Scan, loader: &mut Loader, folder: &Path, load: Load) {
+/// Loads the AGENTS.md files of these folders, each with its imports, among the files that were found.
+pub(super) fn insert<'a>(scan: &Scan, loader: &mut Loader, folders: impl Iterator<Item = (&'a Path, Load)>) {
+    let is_loaded = |file: &Instruction| is_of_project(file) && file.load.is_startup();
+    let others: HashMap<String, PathBuf> = (loader.found.iter().rev().filter(|file| is_loaded(file)))
+        .map(|file| (file.sent.clone(), file.document.path.clone()))
+        .collect();
     let first = loader.found.len();
-    append(scan, loader, folder, load);
+    loader.with_unsent_files_free(|loader| folders.for_each(|(folder, load)| append(scan, loader, folder, load)));
     let mut added = loader.found.split_off(first);
-    let is_loaded = |file: &&Instruction| is_of_project(file) && file.load.is_startup();
     for file in added.iter_mut().filter(|file| file.load.is_startup()) {
-        let mut others = loader.found.iter().filter(is_loaded).filter(|other| other.kind != Kind::AgentsMd);
-        if let Some(twin) = others.find(|other| other.sent == file.sent) {
-            file.load = Load::Never(Cause::SameText(twin.document.path.clone()));
+        if let Some(twin) = others.get(&file.sent) {
+            file.load = Load::Never(Cause::SameText(twin.clone()));
         }
     }
-    let is_deeper = |base: &Path| base != folder && base.starts_with(folder);
-    let place = loader.found.iter().position(|file| is_loaded(&file) && is_deeper(&file.base)).unwrap_or(first);
-    loader.found.splice(place..place, added);
+    for chain in added.chunk_by(|_, next| next.importer.is_some()) {
+        let (own, mut start) = (folder_of(&chain[0].document.path), Path::new(""));
+        let place = loader.found.iter().position(|file| {
+            start = if file.importer.is_none() { folder_of(&file.document.path) } else { start };
+            is_loaded(file) && start != own && start.starts_with(own)
+        });
+        let place = place.unwrap_or(loader.found.len());
+        loader.found.splice(place..place, chain.iter().cloned());
+    }
+}
+
+/// An AGENTS.md goes before the first file of a deeper folder. For that, a file's folder ends at its last `.claude`.
+fn folder_of(path: &Path) -> &Path {
+    path.ancestors().find(|folder| folder.ends_with(".claude")).unwrap_or(path).parent().unwrap_or(path)
 }

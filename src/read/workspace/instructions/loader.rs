@@ -85,13 +85,26 @@ impl<'a> Loader<'a> {
     /// A file that was refused in one place and taken in another is not reported as refused.
     pub(super) fn finish(mut self) -> (Vec<Instruction>, Vec<FailedImport>) {
         let is_taken = |path: &Path| self.scan.tree.real_path(path).is_some_and(|real| self.taken.contains(&real));
+        let sent = self.found.iter().filter(|file| file.load.is_startup());
+        let sent: HashSet<PathBuf> = sent.map(|file| file.document.path.clone()).collect();
         let mut refused = HashSet::new();
         self.found.retain(|file| match file.load.cause() {
+            None if !file.load.is_startup() => !sent.contains(&file.document.path),
             None | Some(Cause::Empty | Cause::SameText(_)) => true,
             Some(_) => !is_taken(&file.document.path) && refused.insert(file.document.path.clone()),
         });
         self.failed.retain(|import| import.cause == Cause::Empty || !is_taken(&import.target));
         (self.found, self.failed)
+    }
+
+    /// Runs a search that may take again what only waits for a matching file.
+    pub(super) fn with_unsent_files_free(&mut self, search: impl FnOnce(&mut Self)) {
+        let waiting = self.found.iter().filter(|file| matches!(file.load, Load::OnDemand(_)));
+        let freed: HashSet<PathBuf> =
+            waiting.filter_map(|file| self.scan.tree.real_path(&file.document.path)).collect();
+        self.taken.retain(|real| !freed.contains(real));
+        search(self);
+        self.taken.extend(freed);
     }
 
     pub(super) fn file(&mut self, path: &Path, kind: Kind, place: &Place) {

@@ -63,7 +63,7 @@ pub(super) fn find(scan: &Scan) -> (Vec<Instruction>, Vec<FailedImport>) {
     let off = switched_off(scan);
     let own_off = off.clone().or((mode == Mode::ManagedOnly).then_some(Cause::SwitchedOff(agents_md::OPTION)));
     let mut loader = Loader::new(scan);
-    managed(scan, &mut loader, Load::unless(off.clone()));
+    managed(scan, &mut loader, Load::unless(off));
     if let Some(folder) = scan.user_dir() {
         let place = Place { origin: Origin::User, base: scan.cwd, load: Load::unless(own_off.clone()) };
         loader.file(&folder.join("CLAUDE.md"), Kind::ClaudeMd, &place);
@@ -78,12 +78,11 @@ pub(super) fn find(scan: &Scan) -> (Vec<Instruction>, Vec<FailedImport>) {
     let hidden = mode.hiding_cause(&loader.found, scan.cwd);
     let is_asked_for = scan.settings.is_on("CLAUDE_CODE_ADDITIONAL_DIRECTORIES_CLAUDE_MD");
     for folder in &scan.request.added {
-        let load = Load::unless(off.clone().or((!is_asked_for).then_some(Cause::AddedFolder)));
+        let load = Load::unless(own_off.clone().or((!is_asked_for).then_some(Cause::AddedFolder)));
         in_folder(scan, &mut loader, folder, load.clone(), load);
     }
-    for &folder in &folders {
-        agents_md::insert(scan, &mut loader, folder, Load::unless(shared(folder).or(hidden.clone())));
-    }
+    let with_load = folders.iter().map(|&folder| (folder, Load::unless(shared(folder).or(hidden.clone()))));
+    agents_md::insert(scan, &mut loader, with_load);
     for folder in &scan.nested {
         let later = |cause: Option<Cause>| cause.map_or(Load::OnDemand(Trigger::Folder(folder.clone())), Load::Never);
         let first = loader.found.len();
