@@ -91,9 +91,9 @@ pub(super) fn loosely(name: &str) -> String {
 pub(super) fn nearest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     /// Comparing with more would take longer than the hint is worth.
     const MOST_CANDIDATES: usize = 300;
-    let name = loosely(name);
+    let name = in_words(name);
     let scored = candidates.into_iter().take(MOST_CANDIDATES).filter_map(|candidate| {
-        let other = loosely(candidate);
+        let other = in_words(candidate);
         let score = likeness(&name, &other)?;
         // `go-reviewer` is no slip for `code-reviewer`, however many letters they share.
         let (own, others) = (own_words(&name, &other), own_words(&other, &name));
@@ -101,6 +101,16 @@ pub(super) fn nearest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a s
         (is_retyped || name.split('.').next() == other.split('.').next()).then_some((score, candidate))
     });
     scored.max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, found)| found)
+}
+
+/// A loose name, with a dash between the words of `camelCase`.
+fn in_words(name: &str) -> String {
+    let mut parted = String::new();
+    for character in name.chars() {
+        parted.extend((character.is_uppercase() && parted.ends_with(char::is_lowercase)).then_some('-'));
+        parted.push(character);
+    }
+    loosely(&parted)
 }
 
 fn likeness(a: &str, b: &str) -> Option<f64> {
@@ -131,6 +141,7 @@ mod tests {
     fn a_near_match_is_a_slip_and_not_a_sibling() {
         assert_eq!(nearest("money.js", ["cart.js", "money.ts"]), Some("money.ts"));
         assert_eq!(nearest("go-reviewer", ["code-reviewer"]), None);
+        assert_eq!(nearest("AdminOrdersPage.tsx", ["AdminInvitesPage.tsx"]), None);
         assert_eq!(nearest("boe.py", ["bis.py"]), None);
     }
 

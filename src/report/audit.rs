@@ -148,6 +148,7 @@ impl Fix {
 /// A check; `ctxplan explain` describes each.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "kebab-case")]
+#[expect(clippy::enum_variant_names, reason = "some checks are about Claude Code's own rules")]
 pub(crate) enum Rule {
     LongInstructions,
     DerivableContent,

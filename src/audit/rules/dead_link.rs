@@ -85,7 +85,8 @@ fn is_dead(subject: &Subject, names: &Names, document: &Document, link: &Link, t
             && !subject.exists(Path::new(paths::parent(&place)))
     };
     let is_elsewhere = target.starts_with('~') || leads_nowhere_known();
-    !is_file && target.contains(['.', '/']) && !is_elsewhere && !(target.contains('/') && in_project())
+    let is_found = is_file || (target.contains('/') && in_project());
+    target.contains(['.', '/']) && !is_found && !is_elsewhere
 }
 
 fn is_marked(document: &Document, link: &Link) -> bool {

@@ -77,6 +77,11 @@ fn advice(subject: &Subject, import: &FailedImport) -> Option<(String, Severity)
         // Each member of a team may have the file or not.
         Cause::Missing | Cause::External if is_personal && subject.is_project_only => return None,
         Cause::Missing if is_personal => return Some(("create the file if you want it".to_owned(), Severity::Note)),
+        Cause::Missing
+            if subject.document(&subject.root.join(&import.written)).is_some_and(Document::is_always_loaded) =>
+        {
+            return Some(("drop the @: the file that you mean loads without it".to_owned(), Severity::Note));
+        }
         Cause::Missing => return for_missing(subject, import).map(|help| (help, Severity::Error)),
         Cause::Folder if import.written.contains('/') => {
             return Some(("import each file, or drop the @ if you only point to it".to_owned(), Severity::Note));

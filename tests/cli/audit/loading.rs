@@ -21,6 +21,8 @@ fn import_not_loaded() {
         let files = [("CLAUDE.md", text), ("schema.prisma", "model A {}"), ("../shared.md", "Be brief.")];
         fires("import-not-loaded", &files, "CLAUDE.md:1", words);
     }
+    let needless = [(".claude/CLAUDE.md", "@.claude/rules/a.md"), (".claude/rules/a.md", "Be brief.")];
+    assert_eq!(fires("import-not-loaded", &needless, "CLAUDE.md:1", "drop the @")["severity"], "note");
     let chain = [("CLAUDE.md", "@a.md"), ("a.md", "@b.md"), ("b.md", "@c.md"), ("c.md", "@d.md"), ("e.md", "End.")];
     fires("import-not-loaded", &[&chain[..], &[("d.md", "@e.md")]].concat(), "d.md:1", "4 imports deep");
     silent("import-not-loaded", &[&chain[..], &[("d.md", "End.")]].concat());
