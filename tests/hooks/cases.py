@@ -1,0 +1,114 @@
+"""One session, the ways to install the hooks for it, and what the client must then send."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+
+from scenario import DEFAULT_MODEL, HOME, Json
+
+CONSTRAINT = "Never touch the v1 endpoint."
+RULE = "Amounts are integers of cents."
+NOTES = "Floats were tried and abandoned."
+CHECKPOINT_REQUEST = "this conversation will be compacted soon"
+# The default model compacts at 367,000, and the checkpoint is due 30,000 earlier.
+NEAR, OVER = 345_000, 370_000
+
+Claims = Iterator[tuple[str, bool]]
+
+
+@dataclass
+class Run:
+    """The text of the main requests around the compaction, and the instructions of each summary request."""
+
+    session: str = ""
+    transcript: str = ""
+    before: list[str] = field(default_factory=list)
+    summaries: list[str] = field(default_factory=list)
+    after: list[str] = field(default_factory=list)
+
+
+@dataclass
+class Case:
+    install: list[str]
+    claims: Callable[[Run], Claims]
+    last_prompts: list[str] = field(default_factory=list)
+
+
+def scenario(case: Case) -> Json:
+    """A constraint, a path rule, six newer files that take its slot, and a window that fills in mid-turn."""
+
+    def use(name: str, **arguments: str) -> Json:
+        return {"tools": [{"name": name, "input": arguments}]}
+
+    # Slow enough for the client to write the call to the transcript, as any real one is.
+    work = use("Bash", command="sleep 1")
+    writes = [use("Write", file_path=f"{HOME}/shop/src/pay/m{n}.rs", content="x\n") for n in range(6)]
+    filling = [work | {"context": NEAR}, work | {"context": NEAR, "text": f"<checkpoint>{NOTES}</checkpoint>"}]
+    return {
+        "model": DEFAULT_MODEL,
+        "args": [],
+        "files": {
+            "shop/src/pay/round.rs": "fn round() {}\n",
+            "shop/.claude/rules/pay.md": f'---\npaths:\n  - "src/pay/**"\n---\n{RULE}\n',
+        },
+        "setup": ["touch -d 2026-01-01 shop/src/pay/round.rs shop/.claude/rules/pay.md", *case.install],
+        "turns": [
+            {
+                "prompt": f"Fix the rounding. {CONSTRAINT}",
+                "replies": [use("Read", file_path=f"{HOME}/shop/src/pay/round.rs"), *writes],
+            },
+            {"prompt": "Now the refunds.", "replies": [*filling, work | {"context": OVER}]},
+            *({"prompt": prompt} for prompt in case.last_prompts),
+        ],
+    }
+
+
+def lost(run: Run) -> Claims:
+    """Without this, the other cases could pass by the client's own doing."""
+    yield "the rule loaded", RULE in run.before[-1]
+    yield "the client compacted once", len(run.summaries) == 1
+    yield "the summary is not steered", CONSTRAINT not in run.summaries[0]
+    for text in (CONSTRAINT, RULE, NOTES):
+        yield f"the compaction takes {text!r}", text not in run.after[0]
+
+
+def carried(run: Run, checkpoint_requests: int = 0) -> Claims:
+    yield "the client compacted once", len(run.summaries) == 1
+    yield "the constraint is in the summary request's instructions", CONSTRAINT in run.summaries[0]
+    yield "the constraint is back once", run.after[0].count(f'1. "{CONSTRAINT}"') == 1
+    yield "the rule is back once", run.after[0].count(RULE) == 1
+    yield "recall is offered for this session", f'ctxplan recall "WORDS" {run.session}' in run.after[0]
+    asked = run.before[-1].count(CHECKPOINT_REQUEST)
+    yield f"the checkpoint is asked for {checkpoint_requests} times, not {asked}", asked == checkpoint_requests
+
+
+def carried_with_checkpoint(run: Run) -> Claims:
+    yield from carried(run, checkpoint_requests=1)
+    yield "the checkpoint is not asked for early", CHECKPOINT_REQUEST not in run.before[-3]
+    yield "the checkpoint is asked for at once", CHECKPOINT_REQUEST in run.before[-2]
+    yield "the model's checkpoint is back", NOTES in run.after[0]
+
+
+def carried_with_skill(run: Run) -> Claims:
+    yield from carried(run)
+    yield "the skill has its session's id", f"`ctxplan plan {run.session}`" in run.after[-1]
+
+
+def warned_at_startup(run: Run) -> Claims:
+    yield from carried(run)
+    yield "the user is warned", "its budget of" in run.transcript
+    yield "the warning costs no context", all("its budget of" not in request for request in run.before)
+
+
+SETUP = "ctxplan setup --write"
+PLUGIN = ["claude plugin marketplace add ./marketplace", "claude plugin install ctxplan@ctxplan"]
+CASES = {
+    "without-hooks": Case([], lost),
+    "setup": Case([SETUP], carried),
+    "setup-checkpoint": Case([f"{SETUP} --checkpoint"], carried_with_checkpoint),
+    "setup-removed": Case([SETUP, "ctxplan setup --remove"], lost),
+    "over-budget": Case([SETUP, "printf '[budget]\\nmax_total_tokens = 1' > shop/ctxplan.toml"], warned_at_startup),
+    "plugin": Case(PLUGIN, carried_with_skill, last_prompts=["/ctxplan"]),
+    "plugin-checkpoint": Case(
+        [*PLUGIN, "printf '[hook]\\ncheckpoint = true' > .claude/ctxplan.toml"], carried_with_checkpoint
+    ),
+}
