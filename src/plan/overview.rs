@@ -2,8 +2,11 @@
 
 use std::cmp::Reverse;
 
+use crate::model::paths;
 use crate::model::size::short;
-use crate::report::budget::{Budget, Item};
+use crate::model::text::named;
+
+use crate::report::budget::{Budget, Cut, CutKind, Item};
 use crate::report::overview::{Overview, SessionState, StartupLoad};
 use crate::report::plan::{Action, Plan};
 use crate::report::profile::Advice;
@@ -60,12 +63,29 @@ fn next_step(budget: &Budget, latest: Option<&Latest>) -> Advice {
     } else if let Some(limit) = budget.limits.iter().find(|limit| limit.exceeded) {
         step(format!("{}.", limit.message), "ctxplan budget", None)
     } else if let Some(cut) = cut {
-        let message = format!("Save about {} in every session. {}", short(cut.tokens), cut.message);
-        step(format!("{}.", message.trim_end_matches([':', '.'])), "ctxplan budget", Some(cut.tokens))
+        let message = format!("Save about {} in every session: {}.", short(cut.tokens), gist(cut));
+        step(message, "ctxplan budget", Some(cut.tokens))
     } else if let Some(latest) = needs_room.or(latest.filter(is_in_use)) {
         plan_step(latest)
     } else {
         let message = "Nothing is pressing. Check your instructions for what is stale or never loads.";
         step(message.to_owned(), "ctxplan audit", None)
+    }
+}
+
+/// A cut's own message leads up to its snippet, for which there is no room here.
+fn gist(cut: &Cut) -> String {
+    let file = named(cut.path.as_deref().map_or("", paths::file_name));
+    match cut.kind {
+        CutKind::MoveToRule => format!("move a section of {file} to a path rule"),
+        CutKind::MoveToSkill => format!("move a section of {file} to a skill"),
+        CutKind::ScopeRule => format!("give the rule {file} its paths"),
+        CutKind::DropImport => format!("stop importing {file}"),
+        CutKind::Exclude => format!("exclude the {file} of a folder above"),
+        CutKind::ArchiveMemory => format!("archive entries of {file}"),
+        CutKind::HideSkills => "list unused skills by name only".to_owned(),
+        CutKind::DisablePlugin => "turn off an unused plugin".to_owned(),
+        CutKind::DisableServer => "turn off an MCP server that this project does not need".to_owned(),
+        CutKind::DeferTools => "let MCP tools load when they are needed".to_owned(),
     }
 }

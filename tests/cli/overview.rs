@@ -43,7 +43,9 @@ fn a_large_cut_outranks_a_session_that_was_left() {
         (1..400).map(|step| format!("{step}. Run step {step} of the release and check it.\n")).collect();
     home.write("shop/CLAUDE.md", format!("# Shop\n\n## Style\n\nBe brief.\n\n## How to release\n\n{steps}"));
     full_session(&home).save(&home);
-    assert_eq!(home.json(&[])["next_step"]["command"], "ctxplan budget");
+    let step = &home.json(&[])["next_step"];
+    assert_eq!(step["command"], "ctxplan budget");
+    assert!(step["message"].as_str().unwrap().ends_with("move a section of `CLAUDE.md` to a skill."), "{step}");
 }
 
 #[test]
