@@ -10,7 +10,7 @@ use super::{Analysis, Scopes};
 use crate::extract::Knowledge;
 use crate::model::{Category, Fate, Usage, Version};
 use crate::read::transcript::{Boundary, Trigger};
-use crate::report::profile::{Compaction, Constraint, EditWithoutRule, Reread};
+use crate::report::profile::{Compaction, Constraint, EditWithoutRule, Reread, Survival};
 use crate::survival::{Forecast, Restored};
 
 /// A compaction that follows another within this many calls is thrashing.
@@ -81,7 +81,7 @@ pub(super) fn compactions(analysis: &Analysis, scopes: &Scopes) -> Vec<Compactio
             context_after: window.calls[cycle_calls].first().map(|call| call.usage.context()),
             wait_seconds: past.wait_seconds,
             is_recorded,
-            survival: describer.rows(&forecast),
+            survival: with_attached_sizes(describer.rows(&forecast), cycle, past.calls_before),
             lost_constraints: past.lost_constraints.clone(),
             edits_without_rule: edits_without_rule(analysis, past.line, &forecast, scopes),
             reread_tokens: rereads.iter().map(|item| item.tokens).sum(),
@@ -99,6 +99,16 @@ pub(super) fn compactions(analysis: &Analysis, scopes: &Scopes) -> Vec<Compactio
         });
     }
     reports
+}
+
+/// A file that came back has the size of what the client attached, where the transcript holds that.
+fn with_attached_sizes(mut rows: Vec<Survival>, cycle: &[Item], first_call: usize) -> Vec<Survival> {
+    let attached = cycle.iter().take_while(|item| item.first_call <= first_call);
+    for item in attached.filter(|item| item.category == Category::FileReads && item.result_of.is_none()) {
+        let row = rows.iter_mut().find(|row| row.fate == Fate::Restored && row.path.as_deref() == item.file());
+        row.into_iter().for_each(|row| row.tokens_after = item.tokens);
+    }
+    rows
 }
 
 /// The file that the Read tool returned; what the client attached is not a read.

@@ -70,6 +70,19 @@ fn a_past_compaction_shows_its_losses_and_what_came_of_them() {
 }
 
 #[test]
+fn a_restored_file_has_the_size_that_was_attached() {
+    let home = Home::new();
+    let mut session = Session::new(&home);
+    let (path, text) = (session.file("big.rs"), "let amount = round(total);\n".repeat(200));
+    session.prompt("Fix it.").edit("big.rs").compact("auto", "Fixed.");
+    session.attach(json!({"type": "file", "filename": path}), &text).reply("Done.");
+    let profile = home.json(&["profile", &session.save(&home)]);
+    let row = &profile["compactions"][0]["survival"][0];
+    assert_eq!((&row["path"], &row["fate"]), (&json!(path), &json!("restored")));
+    assert!((row["tokens_after"].as_i64().unwrap() - count(&home, &text)).abs() < 20, "{row}");
+}
+
+#[test]
 fn thrashing_is_traced_to_what_refills_the_window() {
     let home = Home::new();
     let mut session = Session::new(&home);
