@@ -107,7 +107,9 @@ def compare_predictions(binary: str, profiles: list[Json]) -> None:
     if errors:
         typical, worst = statistics.median(map(abs, errors)), max(map(abs, errors))
         bias = statistics.median(errors)
-        print(f"size afterwards, {len(errors)} compactions: off by {typical:.1%}, at most {worst:.1%}; bias {bias:+.1%}")
+        print(
+            f"size afterwards, {len(errors)} compactions: off by {typical:.1%}, at most {worst:.1%}; bias {bias:+.1%}"
+        )
 
 
 def main() -> int:

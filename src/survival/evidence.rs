@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::threshold::{self, Threshold};
+use super::threshold::{self, NARROW_LIMIT, Threshold};
 use crate::facts::Facts;
 use crate::facts::models::{ModelSpec, canonical_id};
 use crate::model::size::{self, SMALLEST_WINDOW, short};
@@ -11,8 +11,6 @@ use crate::model::{Notice, Version};
 use crate::read::settings::Settings;
 use crate::read::transcript::{Body, Boundary, Record, Reply, SlashCommand, Trigger};
 
-/// The limit of every model that is not run with its wide context.
-const NARROW_LIMIT: u64 = 200_000;
 /// The client's own estimate of what was added is a little off, so a trigger shows only this exactly.
 const SLACK: u64 = 2000;
 

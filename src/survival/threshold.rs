@@ -9,8 +9,8 @@ use crate::read::settings::{Layer, Scope, Settings};
 
 const WINDOW_VARIABLE: &str = "CLAUDE_CODE_AUTO_COMPACT_WINDOW";
 const WINDOW_KEY: &str = "autoCompactWindow";
-/// The limit of every model under `CLAUDE_CODE_DISABLE_1M_CONTEXT`.
-const NARROW_LIMIT: u64 = 200_000;
+/// The limit of every model that is not run with its wide context.
+pub(super) const NARROW_LIMIT: u64 = 200_000;
 
 /// What decided the window.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -9,7 +9,6 @@ use std::rc::Rc;
 
 use foldhash::quality::FixedState;
 use foldhash::{HashMap, HashSet};
-use jiff::Timestamp;
 
 use super::raw::{self, as_str, or_empty};
 use super::record::{self, Block, Body, Boundary, Image, Record, Reply, TitleSource, ToolResult, Trigger};
@@ -62,15 +61,13 @@ impl Chain {
         {
             return None;
         }
-        let time = raw.timestamp.as_ref().filter(|_| kind != "progress").and_then(|time| time.0.parse().ok());
-        let body = self.body(line, time, &kind, &mut raw)?;
+        let body = self.body(line, &kind, &mut raw)?;
         let rewinds_to =
             if let Body::User(user) = &body { self.step(line, user, &raw).filter(|_| !has_gaps) } else { None };
         Some(Record {
             line,
-            time,
+            time: raw.timestamp.and_then(|time| time.0.parse().ok()),
             version: as_str(&raw.version).parse().ok(),
-            session_id: or_empty(raw.session_id),
             cwd: or_empty(raw.cwd),
             git_branch: or_empty(raw.git_branch),
             rewinds_to,
@@ -78,16 +75,10 @@ impl Chain {
         })
     }
 
-    fn body<'a>(
-        &mut self,
-        line: usize,
-        time: Option<Timestamp>,
-        kind: &str,
-        raw: &mut raw::Line<'a>,
-    ) -> Option<Body<'a>> {
+    fn body<'a>(&mut self, line: usize, kind: &str, raw: &mut raw::Line<'a>) -> Option<Body<'a>> {
         let title = |text: &mut Option<raw::Text<'a>>, source| Some(Body::Title { text: text.take()?.0, source });
         match (kind, as_str(&raw.subtype)) {
-            ("assistant", _) => self.reply(line, time, raw).map(Body::Reply),
+            ("assistant", _) => self.reply(line, raw).map(Body::Reply),
             ("user", _) => self.user(raw).map(Body::User),
             ("attachment", _) => Some(Body::Attachment(Attachment {
                 payload: raw.attachment.take()?.0,
@@ -116,7 +107,7 @@ impl Chain {
         }
     }
 
-    fn reply<'a>(&mut self, line: usize, time: Option<Timestamp>, raw: &mut raw::Line<'a>) -> Option<Reply<'a>> {
+    fn reply<'a>(&mut self, line: usize, raw: &mut raw::Line<'a>) -> Option<Reply<'a>> {
         let mut message = raw.message.take().filter(|message| as_str(&message.model) != "<synthetic>")?;
         let id = message.id.take().or(raw.request_id.take()).map_or_else(|| format!("line-{line}").into(), |id| id.0);
         let call = fingerprint(&id);
@@ -141,7 +132,6 @@ impl Chain {
                         id: or_empty(block.id).into_owned(),
                         name: or_empty(block.name).into_owned(),
                         line,
-                        time,
                         cwd: as_str(&raw.cwd).to_owned(),
                         json: block.input.map(|input| input.get().to_owned()).unwrap_or_default(),
                         input: OnceCell::new(),

@@ -74,7 +74,7 @@ pub(super) struct Line<'a> {
     pub(super) uuid: Option<Text<'a>>,
     pub(super) parent_uuid: Option<Text<'a>>,
     pub(super) timestamp: Option<Text<'a>>,
-    pub(super) session_id: Option<Text<'a>>,
+    pub(super) session_id: Option<IgnoredAny>,
     pub(super) version: Option<Text<'a>>,
     pub(super) cwd: Option<Text<'a>>,
     pub(super) git_branch: Option<Text<'a>>,

@@ -20,8 +20,7 @@ pub(crate) struct Record<'a> {
     pub(crate) line: usize,
     pub(crate) time: Option<Timestamp>,
     pub(crate) version: Option<Version>,
-    /// These three are empty where the line does not give them.
-    pub(crate) session_id: Cow<'a, str>,
+    /// These two are empty where the line does not give them.
     pub(crate) cwd: Cow<'a, str>,
     pub(crate) git_branch: Cow<'a, str>,
     /// The user went back: every line after this one, up to the record, is abandoned.

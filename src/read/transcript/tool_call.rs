@@ -2,7 +2,6 @@
 
 use std::cell::OnceCell;
 
-use jiff::Timestamp;
 use serde_json::{Map, Value};
 
 use super::salvage::without_lone_surrogates;
@@ -13,7 +12,6 @@ pub(crate) struct ToolCall {
     pub(crate) id: String,
     pub(crate) name: String,
     pub(crate) line: usize,
-    pub(crate) time: Option<Timestamp>,
     /// The working directory at the time of the call.
     pub(crate) cwd: String,
     pub(super) json: String,

@@ -35,12 +35,12 @@ impl Chart for Plan {
     }
 }
 
-fn is_loss(entry: &Survival) -> bool {
+fn loses_text(entry: &Survival) -> bool {
     matches!(entry.fate, Fate::Lost | Fate::Truncated | Fate::Dropped | Fate::Referenced)
 }
 
 pub(crate) fn finding(plan: &Plan) -> String {
-    let count = |kind| plan.survival.iter().filter(|entry| entry.kind == kind && is_loss(entry)).count();
+    let count = |kind| plan.survival.iter().filter(|entry| entry.kind == kind && loses_text(entry)).count();
     let sizes =
         format!("Compacting now takes {} to about {}", short(plan.about.context_tokens), short(plan.after.total));
     match (count(SurvivalKind::Rule), count(SurvivalKind::Skill)) {
@@ -95,7 +95,7 @@ fn name_parts(canvas: &mut Canvas, split: &Split, middle: f64, scale: f64) {
 fn losses(plan: &Plan, canvas: &mut Canvas) {
     let is_single =
         |entry: &&Survival| matches!(entry.kind, SurvivalKind::Rule | SurvivalKind::Skill | SurvivalKind::File);
-    let mut lost: Vec<&Survival> = plan.survival.iter().filter(is_single).filter(|entry| is_loss(entry)).collect();
+    let mut lost: Vec<&Survival> = plan.survival.iter().filter(is_single).filter(|entry| loses_text(entry)).collect();
     lost.retain(|entry| entry.kind != SurvivalKind::File || entry.tokens_before > entry.tokens_after);
     lost.sort_by_key(|entry| (entry.kind, Reverse(entry.tokens_before)));
     let mut notes = Vec::new();
