@@ -4,6 +4,7 @@ mod audit;
 mod budget;
 mod charts;
 mod count;
+mod docs;
 mod fuzz;
 mod hook;
 mod install;
