@@ -255,7 +255,8 @@ fn files_and_commands_are_those_that_worked() {
 
 #[test]
 fn a_file_is_told_from_its_twin_in_another_worktree() {
-    let plan = Plan::of(|session| session.prompt("Go").read("../main/src/a.rs", "").edit("src/a.rs").edit("src/b.rs"));
+    let twin = json!({"file_path": "/srv/main/src/a.rs"});
+    let plan = Plan::of(|session| session.prompt("Go").tool("Read", twin, "").edit("src/a.rs").edit("src/b.rs"));
     plan.all_have("Changed: src/b.rs, ~/shop/src/a.rs");
 }
 
