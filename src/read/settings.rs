@@ -9,10 +9,12 @@ use serde_json::{Map, Value};
 
 use super::workspace::repository::Repository;
 use super::workspace::tree::{Disk, Tree};
+use crate::model::size::SMALLEST_WINDOW;
 use crate::model::{Environment, Notice, Notices};
 
 const SHARED_FILE: &str = ".claude/settings.json";
 const LOCAL_FILE: &str = ".claude/settings.local.json";
+pub(crate) const WINDOW_KEY: &str = "autoCompactWindow";
 
 pub(crate) type Object = Map<String, Value>;
 
@@ -27,8 +29,8 @@ const TYPES: &[Expectation] = &[
     (&["disableBundledSkills"], "true or false", Value::is_boolean),
     (&["autoCompactEnabled"], "true or false", Value::is_boolean),
     (&["includeGitInstructions"], "true or false", Value::is_boolean),
-    (&["cleanupPeriodDays"], "a whole number", Value::is_u64),
-    (&["skillListingMaxDescChars"], "a whole number above 0", |cap| cap.as_u64().is_some_and(|cap| cap > 0)),
+    (&["cleanupPeriodDays"], "a whole number", |days| whole(days).is_some()),
+    (&["skillListingMaxDescChars"], "a whole number above 0", |cap| whole(cap).is_some_and(|cap| cap > 0)),
     (&["env"], "an object", Value::is_object),
     (&["enabledPlugins"], "an object", Value::is_object),
     (&["statusLine"], "an object", Value::is_object),
@@ -47,6 +49,16 @@ const TYPES: &[Expectation] = &[
         overrides.as_object().is_some_and(|overrides| overrides.values().all(is_known))
     }),
 ];
+
+/// As JavaScript reads it, where `12.0` is 12.
+pub(crate) fn whole(value: &Value) -> Option<u64> {
+    value.as_f64().filter(|number| *number >= 0.0 && number.fract() == 0.0).map(|number| number as u64)
+}
+
+/// Whether the client takes this for a window: a size, or `"auto"`.
+pub(crate) fn is_window(value: &Value) -> bool {
+    *value == "auto" || whole(value).is_some_and(|size| size >= SMALLEST_WINDOW)
+}
 
 /// Whose settings these are, weakest first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -99,6 +111,16 @@ impl Layer {
         Some(format!("{} must be {wanted}", keys.join(".")))
     }
 
+    /// The client passes over a window that it cannot use, without a word.
+    fn unusable_window(&self) -> Option<Notice> {
+        let by_model = self.get(&["modelSettings"]).and_then(Value::as_object).into_iter().flatten();
+        let mut windows = by_model.filter_map(|(_, entry)| entry.get(WINDOW_KEY)).chain(self.get(&[WINDOW_KEY]));
+        windows.find(|value| !is_window(value))?;
+        let message =
+            format!("Claude Code ignores {WINDOW_KEY}: it must be a number from {SMALLEST_WINDOW}, without quotes");
+        Some(Notice::new("ignored-window", message).in_file(self.path.as_deref()?))
+    }
+
     /// The value under these nested keys, unless it is null.
     pub(crate) fn get(&self, keys: &[&str]) -> Option<&Value> {
         self.written(keys).filter(|value| !value.is_null())
@@ -147,6 +169,7 @@ impl Settings {
             None
         };
         let mut layers: Vec<Layer> = files.into_iter().filter_map(read).chain(selection.flag.clone()).collect();
+        notices.extend(layers.iter().filter_map(Layer::unusable_window));
         layers.sort_by_key(|layer| std::cmp::Reverse(layer.scope));
         Self::new(layers, if selection.project_only { BTreeMap::new() } else { env.variables.clone() })
     }

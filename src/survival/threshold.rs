@@ -5,10 +5,9 @@ use serde_json::Value;
 use crate::facts::compaction::CompactionFacts;
 use crate::facts::models::{ModelSpec, canonical_id};
 use crate::model::size::{self, SMALLEST_WINDOW};
-use crate::read::settings::{Layer, Scope, Settings};
+use crate::read::settings::{Layer, Scope, Settings, WINDOW_KEY, is_window, whole};
 
 const WINDOW_VARIABLE: &str = "CLAUDE_CODE_AUTO_COMPACT_WINDOW";
-const WINDOW_KEY: &str = "autoCompactWindow";
 /// The limit of every model that is not run with its wide context.
 pub(super) const NARROW_LIMIT: u64 = 200_000;
 
@@ -89,15 +88,14 @@ fn configured(model: &ModelSpec, settings: &Settings) -> Option<(u64, Source)> {
         return Some((window.max(SMALLEST_WINDOW), Source::Variable));
     }
     let (scope, value) = settings.layers.iter().find_map(|layer| Some((layer.scope, window_in(layer, model)?)))?;
-    Some((value.as_u64()?, Source::Settings(scope)))
+    Some((whole(value)?, Source::Settings(scope)))
 }
 
 /// A size, or `"auto"`, which asks for the default over any weaker setting.
 fn window_in<'a>(layer: &'a Layer, model: &ModelSpec) -> Option<&'a Value> {
     let by_model = layer.get(&["modelSettings"]).and_then(Value::as_object).into_iter().flatten();
     let own = by_model.filter(|(id, _)| canonical_id(id) == model.id).filter_map(|(_, entry)| entry.get(WINDOW_KEY));
-    let is_valid = |value: &&Value| *value == "auto" || value.as_u64().is_some_and(|size| size >= SMALLEST_WINDOW);
-    own.chain(layer.get(&[WINDOW_KEY])).find(is_valid)
+    own.chain(layer.get(&[WINDOW_KEY])).find(|value| is_window(value))
 }
 
 fn trigger(window: u64, percent: Option<f64>, facts: &CompactionFacts, settings: &Settings) -> u64 {
@@ -149,7 +147,7 @@ mod tests {
     fn the_strongest_valid_setting_wins() {
         let own = json!({WINDOW_KEY: 300_000, "modelSettings": {"claude-opus-5": {WINDOW_KEY: 250_000}}});
         assert_eq!(trigger_of("claude-opus-5[1m]", &[json!({WINDOW_KEY: "300k"}), own.clone()]), Some(217_000));
-        assert_eq!(trigger_of("claude-opus-5", &[json!({WINDOW_KEY: 150_000}), own.clone()]), Some(117_000));
+        assert_eq!(trigger_of("claude-opus-5", &[json!({WINDOW_KEY: 150_000.0}), own.clone()]), Some(117_000));
         assert_eq!(trigger_of("claude-haiku-4-5", &[own]), Some(167_000));
     }
 }

@@ -90,6 +90,17 @@ fn deep_nesting_within_a_file_is_no_crash() {
 }
 
 #[test]
+fn a_window_that_the_client_ignores_is_named() {
+    let home = Home::new();
+    for (window, notices) in
+        [("\"250000\"", &["ignored-window"][..]), ("50000", &["ignored-window"]), ("250000.0", &[])]
+    {
+        home.write("shop/.claude/settings.json", format!("{{\"autoCompactWindow\": {window}}}"));
+        assert_eq!(notice_codes(&home.json(&["budget"])), notices, "{window}");
+    }
+}
+
+#[test]
 fn oversize_skills_are_reported() {
     let home = Home::new();
     home.write("shop/.claude/skills/huge/SKILL.md", " ".repeat(5_000_000));

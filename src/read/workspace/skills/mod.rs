@@ -6,7 +6,6 @@ use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 
 use jiff::Timestamp;
-use serde_json::Value;
 
 use super::document::Document;
 use super::patterns::PathPatterns;
@@ -15,7 +14,7 @@ use super::scan::Scan;
 use super::{Cause, Load, Origin, Trigger};
 use crate::facts::startup::StartupFacts;
 use crate::model::text::{utf16_len, utf16_prefix};
-use crate::read::settings::Settings;
+use crate::read::settings::{Settings, whole};
 use sources::Candidate;
 
 /// A body line that stands in for a description is cut to this length.
@@ -69,7 +68,7 @@ pub(crate) fn overridden<'a>(settings: &'a Settings, name: &str) -> Option<&'a s
 
 /// The most characters that the listing shows of a description.
 pub(crate) fn description_cap(settings: &Settings, facts: &StartupFacts) -> usize {
-    let cap = settings.get(&["skillListingMaxDescChars"]).and_then(Value::as_u64);
+    let cap = settings.get(&["skillListingMaxDescChars"]).and_then(whole);
     cap.map_or(facts.skill_description_max_characters, |cap| cap as usize)
 }
 
