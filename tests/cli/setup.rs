@@ -37,6 +37,11 @@ fn without_a_flag_it_only_prints() {
 }
 
 #[test]
+fn redacted_settings_lack_only_the_programs_path() {
+    assert_eq!(commands(&Home::new().run(&["setup", "--redact"]).json(), "PreCompact"), ["ctxplan hook"]);
+}
+
+#[test]
 fn writing_keeps_the_rest_and_removing_undoes_it() {
     let home = Home::new();
     let original = format!("{:#}\n", own_settings());

@@ -80,7 +80,13 @@ pub(super) fn run(args: Args, options: Options) -> Result<ExitCode> {
     } else {
         setup.edit(&path, &entries, &mut notices)?;
     }
-    context.show(&context.seal(setup, notices)?)?;
+    let mut document = context.seal(setup, notices)?;
+    if context.options.redact {
+        // Only the program's path is the user's own.
+        document.report.settings.clear();
+        Entries { program: "ctxplan".to_owned(), has_checkpoint }.add(&mut document.report.settings)?;
+    }
+    context.show(&document)?;
     Ok(ExitCode::SUCCESS)
 }
 
