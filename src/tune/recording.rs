@@ -148,7 +148,7 @@ impl Observer for Recorder<'_> {
     fn wants(&mut self, line: &[u8]) -> bool {
         self.depth == Depth::Replay
             || !self.has_opening()
-            || LISTED.as_ref().is_none_or(|marks| marks.is_match_at(line, 1))
+            || (!transcript::is_progress(line) && LISTED.as_ref().is_none_or(|marks| marks.is_match_at(line, 1)))
     }
 
     fn observe(&mut self, record: &Record) {

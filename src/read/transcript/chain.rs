@@ -155,7 +155,7 @@ impl Chain {
             is_summary: raw.is_compact_summary == Some(true),
             source_tool_id: or_empty(raw.source_tool_use_id.take()),
             may_be_human: origin.is_none_or(|kind| kind == "human"),
-            details: raw.tool_use_result,
+            details: raw.tool_use_result.take().map(|json| json.0),
         };
         for block in raw.message.take()?.content.0 {
             if as_str(&block.r#type) == "tool_result" {

@@ -10,6 +10,7 @@ mod lines;
 mod raw;
 mod record;
 mod salvage;
+mod skim;
 mod tool_call;
 mod user;
 
@@ -25,6 +26,7 @@ pub(crate) use attachment::Attachment;
 use chain::Chain;
 use lines::Line;
 pub(crate) use record::{Block, Body, Boundary, Image, Record, Reply, TitleSource, ToolResult, Trigger};
+pub(crate) use skim::is_progress;
 pub(crate) use tool_call::ToolCall;
 pub(crate) use user::{SlashCommand, User};
 
@@ -106,13 +108,24 @@ struct Reading<'a, O> {
     has_skipped: bool,
     damage: Vec<(usize, &'static str)>,
     damaged_lines: usize,
+    /// Room for a line without the part that is skimmed over.
+    skimmed: String,
 }
 
 impl<'a, O: Observer> Reading<'a, O> {
     fn new(path: &'a Path, observer: &'a mut O) -> Self {
         let is_subagent = path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"agent-"));
         let chain = Chain::new(is_subagent);
-        Self { path, observer, chain, has_text: false, has_skipped: false, damage: Vec::new(), damaged_lines: 0 }
+        Self {
+            path,
+            observer,
+            chain,
+            has_text: false,
+            has_skipped: false,
+            damage: Vec::new(),
+            damaged_lines: 0,
+            skimmed: String::new(),
+        }
     }
 
     fn take(&mut self, number: usize, line: Line) -> ControlFlow<()> {
@@ -140,13 +153,16 @@ impl<'a, O: Observer> Reading<'a, O> {
             }
         };
         // Checking the line's UTF-8 once is much faster than serde_json's check of each string.
-        match simdutf8::basic::from_utf8(bytes).map(serde_json::from_str) {
-            Ok(Ok(raw)) => deliver(raw),
-            _ => {
-                if let Some(damage) = salvage::recover(bytes, deliver) {
-                    self.report(number, damage);
-                }
+        if let Ok(text) = simdutf8::basic::from_utf8(bytes) {
+            if let Some(raw) = skim::tool_result(text, &mut self.skimmed) {
+                return deliver(raw);
             }
+            if let Ok(raw) = serde_json::from_str(text) {
+                return deliver(raw);
+            }
+        }
+        if let Some(damage) = salvage::recover(bytes, deliver) {
+            self.report(number, damage);
         }
     }
 

@@ -26,6 +26,15 @@ pub(super) fn as_str<'a>(text: &'a Option<Text<'_>>) -> &'a str {
     text.as_ref().map_or("", |text| &text.0)
 }
 
+/// A value that is left as it is written, to be parsed if it is needed.
+pub(super) struct Json<'a>(pub(super) &'a str);
+
+impl<'de: 'a, 'a> Deserialize<'de> for Json<'a> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        <&RawValue>::deserialize(deserializer).map(|value| Self(value.get()))
+    }
+}
+
 /// A count that may be absent, null or written as a float.
 #[derive(Deserialize, Default, Clone, Copy)]
 pub(super) struct Count(Option<f64>);
@@ -89,7 +98,7 @@ pub(super) struct Line<'a> {
     #[serde(rename = "sourceToolUseID")]
     pub(super) source_tool_use_id: Option<Text<'a>>,
     pub(super) origin: Option<Value>,
-    pub(super) tool_use_result: Option<&'a RawValue>,
+    pub(super) tool_use_result: Option<Json<'a>>,
 
     pub(super) attachment: Option<Payload>,
     pub(super) rendered: Option<Vec<Block<'a>>>,

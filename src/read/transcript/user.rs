@@ -3,7 +3,6 @@
 use std::borrow::Cow;
 
 use serde::de::DeserializeOwned;
-use serde_json::value::RawValue;
 
 use super::{Image, ToolResult};
 
@@ -23,7 +22,7 @@ pub(crate) struct User<'a> {
     pub(crate) source_tool_id: Cow<'a, str>,
     /// `false` when the line says that it comes from a task or a teammate.
     pub(super) may_be_human: bool,
-    pub(super) details: Option<&'a RawValue>,
+    pub(super) details: Option<&'a str>,
 }
 
 /// A slash command as it was typed.
@@ -63,7 +62,8 @@ impl User<'_> {
 
     /// The client's own record of a tool's result (`toolUseResult`), which the model never sees.
     pub(crate) fn details<T: DeserializeOwned>(&self) -> Option<T> {
-        serde_json::from_str(self.details?.get()).ok()
+        // Further keys of the line may follow the value.
+        T::deserialize(&mut serde_json::Deserializer::from_str(self.details?)).ok()
     }
 }
 
