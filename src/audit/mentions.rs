@@ -4,8 +4,9 @@ use std::ops::Range;
 
 use super::document::Document;
 use super::outline::{Form, Passage, range_of};
-use super::wording::{Wording, is_among, is_han};
+use super::wording::{Wording, is_han};
 use crate::model::paths;
+use crate::model::text::is_among;
 
 const EXTENSIONS: &str = "md mdx txt rst adoc json jsonc yaml yml toml xml ini cfg conf csv html css scss js jsx mjs cjs \
     ts tsx mts vue svelte astro py rb go rs java kt scala c h cc cpp hpp cs swift dart php lua ex exs sh bash ps1 sql \

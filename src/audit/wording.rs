@@ -71,11 +71,6 @@ pub(super) fn is_han(character: char) -> bool {
     matches!(character, '\u{3400}'..='\u{9fff}')
 }
 
-/// Whether the word is in a list that is parted by spaces.
-pub(super) fn is_among(word: &str, list: &str) -> bool {
-    list.split(' ').any(|listed| listed == word)
-}
-
 /// A name as people retype it: in any case, with either apostrophe or dash, and with or without accents.
 pub(super) fn loosely(name: &str) -> String {
     let plain = |character| match character {

@@ -5,6 +5,8 @@ use super::knowledge::Knowledge;
 use super::secrets::mask;
 use super::shell::Step;
 use super::usage::Usage;
+use crate::model::paths::file_name;
+use crate::model::text::is_among;
 
 const MOST_COMMANDS: usize = 24;
 /// A longer command is shown as its program and subcommands.
@@ -15,7 +17,7 @@ const UTILITIES: &str = "git gh cd ls cat head tail grep rg egrep sed awk find f
     kill pkill pgrep killall lsof curl wget jq yq tree basename dirname realpath readlink export unset set source eval exit \
     read for while until done fi elif case esac function local return break continue pushd popd mktemp tar zip unzip gzip nl \
     seq od xxd hexdump strings md5 md5sum shasum sha256sum base64 open less more bat column paste rev tac wait trap whoami \
-    uname printenv netstat ss tasklist taskkill where dir";
+    uname printenv netstat ss tasklist taskkill where dir begin end switch foreach select try catch finally param";
 /// Programs that only matter with the script or module that they run.
 const INTERPRETERS: &str = "python python3 py node bash sh zsh ruby perl pwsh powershell";
 
@@ -46,7 +48,7 @@ impl Commands {
 
 pub(super) fn is_utility(step: &Step) -> bool {
     let is_cmdlet = step.program().split_once('-').is_some_and(|(verb, _)| verb.starts_with(char::is_uppercase));
-    is_cmdlet || UTILITIES.split(' ').any(|utility| utility == step.program() && !step.words[0].starts_with("./"))
+    is_cmdlet || (is_among(step.program(), UTILITIES) && !step.words[0].starts_with("./"))
 }
 
 /// The program and its subcommands, such as `npm run lint`.
@@ -55,7 +57,10 @@ fn name(step: &Step) -> Option<String> {
         |word: &str, marks: &str| word.chars().all(|letter| letter.is_ascii_alphanumeric() || marks.contains(letter));
     let program = step.words[0];
     let only_looks = step.words.iter().any(|word| matches!(*word, "version" | "--version" | "--help"));
+    // PowerShell prints a string that stands alone.
+    let is_string = step.text.starts_with(['"', '\'']);
     if only_looks
+        || is_string
         || is_utility(step)
         || !is_made_of(program, "/\\._-~:")
         || !step.program().starts_with(char::is_alphabetic)
@@ -73,7 +78,7 @@ fn name(step: &Step) -> Option<String> {
         }
         let is_subcommand =
             word.starts_with(char::is_lowercase) && is_made_of(word, ":_-.") && (name.len() == 1 || follows_runner);
-        if !is_subcommand && !(word == "-m" && is_interpreter(last)) {
+        if !(is_subcommand || (word == "-m" && is_interpreter(last))) {
             break;
         }
         name.push(word);
@@ -82,7 +87,7 @@ fn name(step: &Step) -> Option<String> {
 }
 
 fn is_interpreter(word: &str) -> bool {
-    INTERPRETERS.split(' ').any(|interpreter| interpreter == crate::model::paths::file_name(word))
+    is_among(file_name(word), INTERPRETERS)
 }
 
 #[cfg(test)]
@@ -95,5 +100,11 @@ mod tests {
         let line = "cd x && npm run test:ci -- a | tail; python3 -m pytest -q; uv run python tools/a.py 3; node -e 1; bd show b-1";
         let names: Vec<String> = steps(line).iter().filter_map(name).collect();
         assert_eq!(names, ["npm run test:ci", "python3 -m pytest", "uv run python tools/a.py", "bd show"]);
+    }
+
+    #[test]
+    fn powershells_words_and_strings_are_no_commands() {
+        let line = "foreach ($f in 'a.md') { \"HEAD:\" }; git commit -m @'\nIt's done\nFix links\n'@; npm ci";
+        assert_eq!(steps(line).iter().filter_map(name).collect::<Vec<_>>(), ["npm ci"]);
     }
 }

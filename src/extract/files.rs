@@ -8,6 +8,7 @@ use super::knowledge::{ChangedFile, Knowledge};
 use super::shell::Step;
 use super::usage::Usage;
 use crate::model::paths;
+use crate::model::text::is_among;
 
 const MOST_CHANGED: usize = 2000;
 const NOISE_FOLDERS: &str = "node_modules target dist build _build deps vendor .git .venv __pycache__ .next";
@@ -57,7 +58,7 @@ impl Files {
         }
         let removes = step.program() == "rm" || step.words.starts_with(&["git", "rm"]);
         let names_paths = matches!(step.words[..], ["git", "add" | "diff" | "blame" | "show" | "log", ..]);
-        let views = names_paths || VIEWERS.split(' ').any(|viewer| viewer == step.program());
+        let views = names_paths || is_among(step.program(), VIEWERS);
         let patterns = usize::from(matches!(step.program(), "grep" | "rg" | "sed" | "awk"));
         for path in step.operands().skip(patterns).filter_map(resolved) {
             if removes && !step.words.contains(&"--cached") {
@@ -106,7 +107,7 @@ impl Files {
 
     fn is_noise(&self, path: &str) -> bool {
         let own = paths::below(path, &self.project).unwrap_or_else(|| path.to_owned());
-        paths::parent(&own).split(['/', '\\']).any(|folder| NOISE_FOLDERS.split(' ').any(|noise| noise == folder))
+        paths::parent(&own).split(['/', '\\']).any(|folder| is_among(folder, NOISE_FOLDERS))
     }
 }
 

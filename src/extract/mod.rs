@@ -22,6 +22,7 @@ mod verdict;
 mod words;
 mod work;
 
+use crate::model::text::is_among;
 use crate::read::transcript::{Attachment, Block, Body, Observer, Record, Reply, SlashCommand, ToolResult, User};
 pub(crate) use knowledge::{ChangedFile, Knowledge, Quote, Remark, TaskState, Verdict};
 use replies::Replies;
@@ -169,7 +170,7 @@ impl Extractor {
 
 fn arguments<'a>(command: &SlashCommand<'a>) -> &'a str {
     let name = command.name.rsplit(':').next().unwrap_or_default();
-    if CLIENT_COMMANDS.split(' ').any(|own| own == name) { "" } else { command.arguments }
+    if is_among(name, CLIENT_COMMANDS) { "" } else { command.arguments }
 }
 
 /// The user's words in raw input, where a slash command is not yet wrapped.

@@ -274,7 +274,7 @@ fn citing_part(sentence: &str) -> Option<&str> {
         (end.has(Role::Cites) && !opening.ends_with("I said"))
             || (end.has(Role::Pastes) && is_machine_line(rest.trim()))
     };
-    let colons = sentence.match_indices([':', '：']).take(3);
+    let colons = sentence.match_indices([':', '：']).filter(|(at, _)| !sentence[*at..].starts_with("://")).take(3);
     colons.map(|(at, colon)| (sentence[..at].trim_end(), &sentence[at + colon.len()..])).find(cites).map(|cut| cut.0)
 }
 
@@ -313,6 +313,12 @@ mod tests {
         let message = "It broke.\n```\nNever mind the fence\n```\n$ make\nKeep the build folder\n\n\
             Here is the review:\n\nAlways wrap errors.\n\nThe README says: do not run it.\n\nCan you fix it?";
         assert_eq!(texts(message), ["It broke.", "Here is the review:", "The README says", "Can you fix it?"]);
+    }
+
+    #[test]
+    fn a_link_is_not_cut_at_its_colon() {
+        let message = "Look into the following report: https://example.com/a";
+        assert!(texts(message).iter().all(|text| !text.ends_with("https")), "{:?}", texts(message));
     }
 
     #[test]

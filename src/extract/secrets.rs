@@ -68,7 +68,7 @@ fn is_key(token: &str) -> bool {
     }
     let is_not_words = |rest: &str| rest.bytes().any(|byte| byte.is_ascii_digit() || byte.is_ascii_uppercase());
     let is_unbroken = |rest: &str| rest.len() >= 20 && !rest.contains(['-', '_']);
-    let mut rests = PREFIXES.split(' ').filter_map(|prefix| token.strip_prefix(prefix));
+    let mut rests = PREFIXES.split_ascii_whitespace().filter_map(|prefix| token.strip_prefix(prefix));
     rests.any(|rest| is_not_words(rest) || is_unbroken(rest)) || is_random(token)
 }
 
@@ -114,7 +114,7 @@ fn is_secret_name(token: &str, before: &str) -> bool {
         let tail = before.get(before.len().saturating_sub(word.len())..);
         tail.is_some_and(|tail| tail.eq_ignore_ascii_case(word))
     };
-    token != "PWD" && NAMES.split(' ').any(ends_with)
+    token != "PWD" && NAMES.split_ascii_whitespace().any(ends_with)
         || token.ends_with("_KEY")
         || token.ends_with("_PASS")
         || token.eq_ignore_ascii_case("key") && ["api ", "secret ", "access ", "?", "&"].into_iter().any(follows)

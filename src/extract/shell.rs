@@ -145,7 +145,7 @@ impl<'a> Scanner<'a> {
 
     fn word(&mut self) -> &'a str {
         let (rest, bytes) = (self.rest(), self.rest().as_bytes());
-        let (mut length, mut quote, mut depth) = (0, None, 0);
+        let (mut length, mut quote, mut depth) = (here_string(rest), None, 0);
         while let Some(&byte) = bytes.get(length) {
             match (byte, quote) {
                 (b'$', Some(b'"')) => length += embedded_text(&rest[length..]),
@@ -175,6 +175,24 @@ fn embedded_text(rest: &str) -> usize {
         Some(rest.len() - body.len() + lines.map(str::len).sum::<usize>() - 1)
     };
     length().unwrap_or(0)
+}
+
+/// The length of PowerShell's `@'…'@` at the start, whose text may hold any quotes.
+fn here_string(rest: &str) -> usize {
+    let ends = [("@'\n", "\n'@"), ("@\"\n", "\n\"@")];
+    let end = ends.into_iter().find_map(|(opening, closing)| rest.starts_with(opening).then(|| rest.find(closing))?);
+    end.map_or(0, |at| at + 3)
+}
+
+/// A word with its leading variable replaced by what the same command sets it to.
+pub(super) fn expand(word: &str, command: &str) -> String {
+    let value = || {
+        let (variable, below) = word.split_at(word.find('/').unwrap_or(word.len()));
+        let name = variable.strip_prefix('$')?.trim_matches(['{', '}']);
+        let value = command.split([' ', '\n', ';']).find_map(|part| part.strip_prefix(name)?.strip_prefix('='))?;
+        Some(format!("{}{below}", if value.contains("$(mktemp") { "/tmp/new" } else { unquote(value) }))
+    };
+    value().unwrap_or_else(|| word.to_owned())
 }
 
 fn unquote(word: &str) -> &str {

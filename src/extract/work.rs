@@ -90,7 +90,8 @@ impl Work {
         let mut tests = Vec::new();
         for (at, step) in steps.iter().enumerate() {
             if step.program() == "cd" {
-                folder = step.operands().next().map_or(folder.clone(), |target| paths::resolve(target, &folder));
+                let target = step.operands().next().map(|target| shell::expand(target, command));
+                folder = target.map_or(folder.clone(), |target| paths::resolve(&target, &folder));
             }
             // What is tried out in a temporary folder is not the project's state.
             if self.files.is_scratch(&folder) {
@@ -177,5 +178,5 @@ fn reported_commit(line: &str) -> Option<String> {
 fn subject(step: &Step) -> String {
     let mut after_flag = step.words.iter().skip_while(|word| !(word.starts_with('-') && word.ends_with('m'))).skip(1);
     let message = after_flag.next().copied().unwrap_or_default();
-    message.lines().find(|line| !line.contains("$(")).unwrap_or_default().to_owned()
+    message.lines().find(|line| !line.contains("$(") && !matches!(*line, "@'" | "@\"")).unwrap_or_default().to_owned()
 }

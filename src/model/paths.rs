@@ -63,11 +63,15 @@ pub(crate) fn below(path: &str, base: &str) -> Option<String> {
 }
 
 pub(crate) fn file_name(path: &str) -> &str {
-    path.rsplit(['/', '\\']).next().unwrap_or(path)
+    last_separator(path).map_or(path, |separator| &path[separator + 1..])
 }
 
 pub(crate) fn parent(path: &str) -> &str {
-    path.rfind(['/', '\\']).map_or("", |separator| &path[..separator])
+    last_separator(path).map_or("", |separator| &path[..separator])
+}
+
+fn last_separator(path: &str) -> Option<usize> {
+    path.bytes().rposition(|byte| matches!(byte, b'/' | b'\\'))
 }
 
 /// The path as its owner would write it: from the project, else from the home folder.

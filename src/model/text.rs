@@ -14,6 +14,12 @@ pub(crate) fn quoted(words: &str, columns: usize) -> String {
     format!("“{}”", excerpt(words, columns).replace(['“', '”'], "\""))
 }
 
+/// Whether the word is in a list that has a space between its words.
+pub(crate) fn is_among(word: &str, list: &str) -> bool {
+    // Splitting a `str` at a character starts a new search for each word, which is several times slower.
+    list.as_bytes().split(|byte| *byte == b' ').any(|listed| listed == word.as_bytes())
+}
+
 /// Whether a character could steer a terminal, reorder a line or make XML invalid.
 pub(crate) fn is_unprintable(character: char) -> bool {
     character.is_control()

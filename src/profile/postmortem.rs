@@ -54,8 +54,11 @@ pub(super) fn compactions(analysis: &Analysis, scopes: &Scopes) -> Vec<Compactio
         let facts = analysis.facts.compaction(past.version);
         // A file may end before the attachments are written.
         let is_recorded = facts.records_restored_files && (!past.restored.is_empty() || !cycle_calls.is_empty());
-        let forecast =
-            if is_recorded { past.forecast.clone().as_recorded(&past.restored, facts) } else { past.forecast.clone() };
+        let forecast = if is_recorded {
+            past.forecast.clone().with_recorded(&past.restored, facts)
+        } else {
+            past.forecast.clone()
+        };
         let mut describer =
             Describer { before: &past.before, facts, disk: &analysis.disk, meter: analysis.replay.meter.clone() };
         let mut unread = HashSet::default();

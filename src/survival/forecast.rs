@@ -62,7 +62,7 @@ impl Forecast {
     }
 
     /// The same, corrected by what a real compaction brought back.
-    pub(crate) fn as_recorded(mut self, restored: &[Restored], facts: &CompactionFacts) -> Self {
+    pub(crate) fn with_recorded(mut self, restored: &[Restored], facts: &CompactionFacts) -> Self {
         let file_fate = |wanted: &str| {
             restored.iter().find_map(|entry| match entry {
                 Restored::File { path, has_content, .. } if path == wanted => {

@@ -30,7 +30,7 @@ pub(super) fn recommend(curve: &[Point], current: usize, families: &[Vec<Total>]
     let saving = candidate.map_or(0.0, |point| point.saving);
     Recommendation {
         window,
-        command: window.map(|window| command(window)),
+        command: window.map(command),
         saving,
         saving_low: range.saving_low.min(saving),
         saving_high: range.saving_high.max(saving),

@@ -261,6 +261,16 @@ fn a_file_is_told_from_its_twin_in_another_worktree() {
 }
 
 #[test]
+fn a_commit_in_a_trial_folder_is_not_the_projects() {
+    for folder in ["/tmp/trial", "$(mktemp -d)"] {
+        let trial = format!("S={folder}\ncd \"$S\"\ngit commit -qm 'Trial only'");
+        let plan = Plan::of(|session| session.prompt("Go").shell("git commit -qm 'Add refunds'", "").shell(&trial, ""));
+        assert!(plan.text("checkpoint").contains("commit Add refunds"));
+        plan.none_has("Trial only");
+    }
+}
+
+#[test]
 fn decisions_keep_their_reasons_and_their_author() {
     let plan = Plan::of(|session| {
         session.prompt("Let's go with SQLite because we ship one file.");

@@ -5,8 +5,8 @@ use super::Check;
 use crate::audit::document::Document;
 use crate::audit::draft::{Draft, Place};
 use crate::audit::subject::Subject;
-use crate::audit::wording::{Wording, is_among, is_han};
-use crate::model::text::{named, quoted};
+use crate::audit::wording::{Wording, is_han};
+use crate::model::text::{is_among, named, quoted};
 use crate::report::audit::{Fix, Rule, Severity};
 
 pub(super) const CHECK: Check = Check {

@@ -7,9 +7,9 @@ use crate::audit::draft::{Draft, Place};
 use crate::audit::memory::{self, Names};
 use crate::audit::outline::Link;
 use crate::audit::subject::Subject;
-use crate::audit::wording::{Wording, is_among, nearest};
+use crate::audit::wording::{Wording, nearest};
 use crate::model::paths;
-use crate::model::text::named;
+use crate::model::text::{is_among, named};
 use crate::report::audit::{Fix, Rule, Severity};
 
 pub(super) const CHECK: Check = Check {

@@ -6,9 +6,9 @@ use super::Check;
 use crate::audit::draft::{Draft, Place};
 use crate::audit::likeness::{Fingerprint, Seen};
 use crate::audit::subject::Subject;
-use crate::audit::wording::{Wording, is_among};
+use crate::audit::wording::Wording;
 use crate::extract::Quote;
-use crate::model::text::quoted;
+use crate::model::text::{is_among, quoted};
 use crate::report::audit::{Fix, Rule, Severity};
 
 pub(super) const CHECK: Check = Check {

@@ -4,6 +4,7 @@ use crate::audit::draft::{Draft, Place};
 use crate::audit::outline::{Form, Passage};
 use crate::audit::subject::Subject;
 use crate::audit::wording::Wording;
+use crate::model::text::is_among;
 use crate::report::audit::{Fix, Rule, Severity};
 
 pub(super) const CHECK: Check = Check {
@@ -64,7 +65,7 @@ fn find(subject: &Subject) -> Vec<Draft> {
 
 fn shouts(text: &str) -> usize {
     let words = text.split(|character: char| !character.is_alphanumeric() && character != '_');
-    let loud_words = words.filter(|word| LOUD_WORDS.split(' ').any(|loud| loud == *word)).count();
+    let loud_words = words.filter(|word| is_among(word, LOUD_WORDS)).count();
     let spaced: Vec<&str> = text.split_whitespace().collect();
     // Acronyms come in lists, with commas.
     let is_capitals = |word: &&str| word.trim_end_matches(['.', '!']).chars().all(char::is_uppercase);

@@ -7,8 +7,8 @@ use crate::audit::draft::{Draft, Place};
 use crate::audit::mentions::{self, Command};
 use crate::audit::outline::range_of;
 use crate::audit::subject::Subject;
-use crate::audit::wording::{is_among, nearest};
-use crate::model::text::named;
+use crate::audit::wording::nearest;
+use crate::model::text::{is_among, named};
 use crate::read::project_facts::tasks::{Runner, Tasks};
 use crate::report::audit::{Fix, Rule, Severity};
 

@@ -8,9 +8,9 @@ use crate::audit::draft::{Draft, Place};
 use crate::audit::mentions::{self, has_extension};
 use crate::audit::outline::{Form, range_of};
 use crate::audit::subject::Subject;
-use crate::audit::wording::{is_among, nearest};
+use crate::audit::wording::nearest;
 use crate::model::paths;
-use crate::model::text::named;
+use crate::model::text::{is_among, named};
 use crate::report::audit::{Fix, Rule, Severity};
 
 pub(super) const CHECK: Check = Check {
