@@ -20,10 +20,10 @@ use crate::survival::{Event, Events};
 
 const TITLE_COLUMNS: usize = 100;
 
-/// What marks a line that a list of sessions needs. The last is a second record on a damaged line.
-static LISTED: LazyLock<Option<Regex>> = LazyLock::new(|| {
-    Regex::new(r#""usage"|compact_boundary|-title"|"summary"|"modelId"|autocompact<|\{"parentUuid""#).ok()
-});
+/// What marks a line that a list of sessions needs, besides a call. The last is a second record on a damaged line.
+const MARKS: &str = r#"compact_boundary|-title"|"summary"|"modelId"|autocompact<|\{"parentUuid""#;
+static LISTED: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(&format!(r#""usage"|{MARKS}"#)).ok());
+static LISTED_AFTER_PROGRESS: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(MARKS).ok());
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Depth {
@@ -146,9 +146,10 @@ struct Recorder<'a> {
 
 impl Observer for Recorder<'_> {
     fn wants(&mut self, line: &[u8]) -> bool {
+        let marks = || if transcript::is_progress(line) { &*LISTED_AFTER_PROGRESS } else { &*LISTED };
         self.depth == Depth::Replay
             || !self.has_opening()
-            || (!transcript::is_progress(line) && LISTED.as_ref().is_none_or(|marks| marks.is_match_at(line, 1)))
+            || marks().as_ref().is_none_or(|marks| marks.is_match_at(line, 1))
     }
 
     fn observe(&mut self, record: &Record) {

@@ -16,11 +16,10 @@ static DETAILS: LazyLock<Finder> = LazyLock::new(|| Finder::new(DETAILS_KEY));
 static AFTER_DETAILS: LazyLock<Finder> = LazyLock::new(|| Finder::new(r#","sourceToolAssistantUUID":"#));
 static USER_RECORD: LazyLock<Finder> = LazyLock::new(|| Finder::new(r#""type":"user""#));
 static PROGRESS: LazyLock<Finder> = LazyLock::new(|| Finder::new(r#""type":"progress","data":"#));
-static NEXT_RECORD: LazyLock<Finder> = LazyLock::new(|| Finder::new(r#"{"parentUuid""#));
 
-/// Whether the line holds only a report of progress, which repeats a subagent's messages and their usage.
+/// Whether the line starts with a report of progress, which repeats a subagent's messages and their usage.
 pub(crate) fn is_progress(line: &[u8]) -> bool {
-    PROGRESS.find(&line[..line.len().min(HEAD_BYTES)]).is_some_and(|at| NEXT_RECORD.find(&line[at..]).is_none())
+    PROGRESS.find(&line[..line.len().min(HEAD_BYTES)]).is_some()
 }
 
 /// Parses a tool's result around `toolUseResult`, a second copy of it that makes up a third of a transcript.
@@ -64,7 +63,5 @@ mod tests {
     fn a_record_after_a_cut_one_is_not_taken_for_its_end() {
         let whole = line(&format!("\"{}\"", "x".repeat(3000)));
         assert!(tool_result(&format!("{}{whole}", &whole[..2000]), &mut String::new()).is_none());
-        let progress = r#"{"parentUuid":"a","type":"progress","data":{"usage":1"#;
-        assert!(is_progress(progress.as_bytes()) && !is_progress(format!("{progress}{whole}").as_bytes()));
     }
 }
