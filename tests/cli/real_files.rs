@@ -142,8 +142,8 @@ fn every_whole_record_is_read_from_a_damaged_file() {
 fn a_title_on_the_line_of_a_progress_report_is_listed() {
     let home = Home::new();
     let progress = r#"{"parentUuid":null,"type":"progress","data":{"usage":{}},"uuid":"p"}"#;
-    let text = format!("{}{progress}{{\"type\":\"summary\",\"summary\":\"Totals\"}}\n", working_session(&home).text());
-    home.write(".claude/projects/shop/one.jsonl", text);
+    let title = r#"{"type":"summary","summary":"Totals","leafUuid":"p"}"#;
+    home.write(".claude/projects/shop/one.jsonl", format!("{}{progress}{title}\n", working_session(&home).text()));
     let listing = home.json(&["sessions"]);
     assert_eq!(listing["sessions"][0]["title"], "Totals");
     assert_eq!(damaged_lines(&listing).len(), 1);

@@ -55,6 +55,8 @@ impl Count {
 pub(super) struct Head {
     r#type: Option<String>,
     uuid: Option<IgnoredAny>,
+    /// The only id that a title has.
+    leaf_uuid: Option<IgnoredAny>,
     session_id: Option<IgnoredAny>,
     message: Option<IgnoredAny>,
 }
@@ -65,8 +67,8 @@ impl Head {
     }
 
     pub(super) fn is_record(&self) -> bool {
-        self.r#type.is_some()
-            && (self.uuid.is_some() || self.session_id.is_some() || (self.message.is_some() && self.matters()))
+        let has_id = self.uuid.is_some() || self.leaf_uuid.is_some() || self.session_id.is_some();
+        self.r#type.is_some() && (has_id || (self.message.is_some() && self.matters()))
     }
 
     /// Whether a record of this type can hold context.
