@@ -152,6 +152,10 @@ impl Observer for Recorder<'_> {
             || marks().as_ref().is_none_or(|marks| marks.is_match_at(line, 1))
     }
 
+    fn wants_blocks(&self) -> bool {
+        self.depth == Depth::Replay
+    }
+
     fn observe(&mut self, record: &Record) {
         self.recording.evidence.observe(record);
         if self.recording.project.is_empty() {

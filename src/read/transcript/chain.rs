@@ -21,6 +21,7 @@ const PENDING_CALLS: usize = 512;
 pub(super) struct Chain {
     is_transcript: bool,
     is_subagent: bool,
+    keeps_blocks: bool,
     /// The line of each uuid. Ids are kept as hashes, since a long session has millions.
     lines: HashMap<u64, usize>,
     calls: HashSet<u64>,
@@ -37,8 +38,8 @@ fn fingerprint(id: &str) -> u64 {
 }
 
 impl Chain {
-    pub(super) fn new(is_subagent: bool) -> Self {
-        Self { is_subagent, ..Self::default() }
+    pub(super) fn new(is_subagent: bool, keeps_blocks: bool) -> Self {
+        Self { is_subagent, keeps_blocks, ..Self::default() }
     }
 
     /// Whether any line so far was a record of Claude Code's.
@@ -89,7 +90,7 @@ impl Chain {
                 is_system: as_str(&raw.rendered_role) == "system",
             })),
             ("system", "compact_boundary") => {
-                Some(Body::Boundary(self.boundary(line, raw.compact_metadata.take().unwrap_or_default())))
+                Some(Body::Boundary(self.boundary(line, *raw.compact_metadata.take().unwrap_or_default())))
             }
             ("system", "microcompact_boundary") => {
                 Some(Body::Microcompaction { tool_ids: raw.microcompact_metadata.take()?.compacted_tool_ids })
@@ -141,7 +142,7 @@ impl Chain {
                 }
                 _ => block.text.map(|text| Block::Text(text.0)),
             });
-        let blocks = blocks.collect();
+        let blocks = if self.keeps_blocks { blocks.collect() } else { Vec::new() };
         Some(Reply::new(id, is_first, or_empty(raw.requested_model.take()), message, blocks))
     }
 

@@ -42,6 +42,11 @@ pub(crate) trait Observer {
         true
     }
 
+    /// `false` leaves the text and tool calls out of replies.
+    fn wants_blocks(&self) -> bool {
+        true
+    }
+
     /// `true` ends the reading.
     fn is_done(&self) -> bool {
         false
@@ -115,7 +120,7 @@ struct Reading<'a, O> {
 impl<'a, O: Observer> Reading<'a, O> {
     fn new(path: &'a Path, observer: &'a mut O) -> Self {
         let is_subagent = path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"agent-"));
-        let chain = Chain::new(is_subagent);
+        let chain = Chain::new(is_subagent, observer.wants_blocks());
         Self {
             path,
             observer,

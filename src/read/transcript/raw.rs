@@ -77,6 +77,7 @@ impl Head {
     }
 }
 
+/// Its large, rare parts are boxed, since every line is moved several times.
 #[derive(Deserialize, Default)]
 #[serde(default, rename_all = "camelCase", bound(deserialize = "'de: 'a"))]
 pub(super) struct Line<'a> {
@@ -99,15 +100,15 @@ pub(super) struct Line<'a> {
     pub(super) is_compact_summary: Option<bool>,
     #[serde(rename = "sourceToolUseID")]
     pub(super) source_tool_use_id: Option<Text<'a>>,
-    pub(super) origin: Option<Value>,
+    pub(super) origin: Option<Box<Value>>,
     pub(super) tool_use_result: Option<Json<'a>>,
 
-    pub(super) attachment: Option<Payload>,
+    pub(super) attachment: Option<Box<Payload>>,
     pub(super) rendered: Option<Vec<Block<'a>>>,
     pub(super) rendered_role: Option<Text<'a>>,
 
     pub(super) content: Content<'a>,
-    pub(super) compact_metadata: Option<CompactMetadata<'a>>,
+    pub(super) compact_metadata: Option<Box<CompactMetadata<'a>>>,
     pub(super) microcompact_metadata: Option<MicrocompactMetadata>,
 
     pub(super) custom_title: Option<Text<'a>>,
@@ -124,7 +125,7 @@ pub(super) struct Message<'a> {
     pub(super) content: Content<'a>,
     pub(super) stop_reason: Option<IgnoredAny>,
     pub(super) usage: Option<Usage<'a>>,
-    pub(super) diagnostics: Option<Value>,
+    pub(super) diagnostics: Option<Box<Value>>,
 }
 
 #[derive(Deserialize, Default)]

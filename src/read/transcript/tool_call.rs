@@ -2,6 +2,7 @@
 
 use std::cell::OnceCell;
 
+use serde::Deserialize;
 use serde_json::{Map, Value};
 
 use super::salvage::without_lone_surrogates;
@@ -48,6 +49,11 @@ impl ToolCall {
     pub(crate) fn file(&self) -> Option<String> {
         if !self.is_read() && !self.is_edit() {
             return None;
+        }
+        // The path mostly comes first, which saves decoding the text of an edit.
+        let leading = self.json.strip_prefix(r#"{"file_path":"#);
+        if let Some(Ok(path)) = leading.map(|rest| String::deserialize(&mut serde_json::Deserializer::from_str(rest))) {
+            return Some(paths::resolve(&path, &self.cwd));
         }
         let path = self.text("file_path").or_else(|| self.text("notebook_path"))?;
         Some(paths::resolve(path, &self.cwd))
