@@ -40,7 +40,7 @@ pub(super) fn startup(analysis: &Analysis, resent: u64, workspace: Option<&Works
         .map(|index| (&index.document.path, &index.sent));
     let mut change = 0;
     for (path, text) in files.chain(index) {
-        let path = analysis.disk.with_recorded(path);
+        let path = analysis.disk.as_recorded(path);
         // Outside a moved project, this machine's files are not the session's.
         if !analysis.disk.is_moved() || paths::below(&path, &analysis.disk.recorded).is_some() {
             change += meter.text(text) as i64

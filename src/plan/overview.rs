@@ -5,7 +5,6 @@ use std::cmp::Reverse;
 use crate::model::paths;
 use crate::model::size::short;
 use crate::model::text::named;
-
 use crate::report::budget::{Budget, Cut, CutKind, Item};
 use crate::report::overview::{Overview, SessionState, StartupLoad};
 use crate::report::plan::{Action, Plan};

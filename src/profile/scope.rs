@@ -61,7 +61,7 @@ pub(super) fn never_loaded(analysis: &Analysis, workspace: &Workspace) -> Vec<Un
     let edited: HashSet<&str> = analysis.edits.iter().map(|(_, path)| path.as_str()).collect();
     let unloaded = workspace.instructions.iter().filter_map(|file| {
         let Load::OnDemand(trigger) = &file.load else { return None };
-        let path = analysis.disk.with_recorded(&file.document.path);
+        let path = analysis.disk.as_recorded(&file.document.path);
         if loaded.contains(path.as_str()) {
             return None;
         }
@@ -70,7 +70,7 @@ pub(super) fn never_loaded(analysis: &Analysis, workspace: &Workspace) -> Vec<Un
             Trigger::Folder(folder) => (folder, None),
             Trigger::Typed => return None,
         };
-        let base = analysis.disk.with_recorded(base);
+        let base = analysis.disk.as_recorded(base);
         let relative = edited.iter().filter_map(|file| paths::below(file, &base));
         let edited_files =
             relative.filter(|file| patterns.as_ref().is_none_or(|patterns| patterns.matches(file))).count();

@@ -60,7 +60,7 @@ impl ProjectFiles {
     }
 
     /// How the transcript would spell a path of this machine.
-    pub(crate) fn with_recorded(&self, path: &Path) -> String {
+    pub(crate) fn as_recorded(&self, path: &Path) -> String {
         let relative = self.folder.as_ref().and_then(|folder| path.strip_prefix(folder).ok());
         relative.map_or_else(|| paths::text(path), |relative| paths::resolve(&paths::text(relative), &self.recorded))
     }
