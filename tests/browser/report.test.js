@@ -98,8 +98,19 @@ test("a call's link shows it, and the menu follows the reader", async (t) => {
   await page.getByRole("link", { name: "See the call after it" }).last().click();
   assert.equal(await shownCall(page), compactions.at(-1).calls_before);
   await page.locator("nav [aria-current]", { hasText: "Over time" }).waitFor();
-  await page.getByRole("link", { name: "Startup" }).click();
-  await page.locator("nav [aria-current]", { hasText: "Startup" }).waitFor();
+});
+
+test("the menu marks whichever section is chosen, in a low window and a tall one", async (t) => {
+  for (const viewport of [{ width: 740, height: 360 }, { width: 1280, height: 2000 }]) {
+    const page = await open(t, browser, compacted, { viewport });
+    const links = await page.locator("nav a").all();
+    assert.ok(links.length > 5);
+    for (const link of links) {
+      await link.click();
+      await link.and(page.locator("[aria-current]")).waitFor();
+      assert.equal(await page.locator("nav [aria-current]").count(), 1);
+    }
+  }
 });
 
 test("the theme follows the system, and the button overrides it", async (t) => {

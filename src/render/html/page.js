@@ -266,20 +266,26 @@ function setUpCopy(button) {
   });
 }
 
+/** The last section that starts under the header. At the page's end, where short ones cannot rise so far, the chosen or the last. */
+function sectionBeingRead() {
+  const sections = all("section");
+  const top = (/** @type {HTMLElement} */ section) => section.getBoundingClientRect().top;
+  const atEnd = scrollY > 0 && scrollY + innerHeight >= document.documentElement.scrollHeight - 1;
+  if (atEnd) return sections.find((section) => section.matches(":target") && top(section) >= 0) ?? sections.at(-1);
+  const readingLine = 2 * one("header").offsetHeight;
+  return sections.findLast((section) => top(section) <= readingLine) ?? sections[0];
+}
+
 /** Marks the link of the section that is being read, and keeps it in view on a phone. */
 function setUpNavigation() {
   const nav = one("nav");
-  /** @param {IntersectionObserverEntry[]} entries */
-  function mark(entries) {
-    const section = entries.findLast((entry) => entry.isIntersecting)?.target;
-    if (!section) return;
-    for (const link of all("a", nav)) {
-      link.ariaCurrent = link.getAttribute("href") === `#${section.id}` ? "location" : null;
-      if (link.ariaCurrent) nav.scrollLeft = link.offsetLeft - nav.offsetLeft - (nav.clientWidth - link.offsetWidth) / 2;
-    }
+  function mark() {
+    const current = one(`a[href="#${sectionBeingRead()?.id}"]`, nav);
+    if (current?.ariaCurrent) return;
+    for (const link of all("a", nav)) link.ariaCurrent = link === current ? "location" : null;
+    if (current) nav.scrollLeft = current.offsetLeft - nav.offsetLeft - (nav.clientWidth - current.offsetWidth) / 2;
   }
-  const observer = new IntersectionObserver(mark, { rootMargin: "-12% 0px -87%" });
-  for (const section of all("section")) observer.observe(section);
+  for (const event of ["load", "scroll", "resize", "hashchange"]) addEventListener(event, mark);
 }
 
 function setUpTheme() {
