@@ -14,9 +14,16 @@ after(async () => {
 });
 
 const shownCall = async (page) => Number((await page.textContent("#call-name")).split(" ")[1].replace(",", "")) - 1;
-const clipboard = (page) => page.evaluate(() => navigator.clipboard.readText());
 const overflow = (page) => page.evaluate(() => document.documentElement.scrollWidth - innerWidth);
 const unfold = (page) => page.$$eval("details", (folds) => folds.forEach((fold) => (fold.open = true)));
+
+/** Waits on the status, which repeats the button's label and outlasts it. */
+async function copiedBy(page, button) {
+  await page.locator("#status").evaluate((status) => status.replaceChildren());
+  await button.click();
+  await page.locator("#status", { hasText: "Copied" }).waitFor({ state: "attached" });
+  return page.evaluate(() => navigator.clipboard.readText());
+}
 
 async function positionOf(page, index, count = calls.length) {
   const { width, height } = await page.getByRole("slider").boundingBox();
@@ -59,10 +66,7 @@ test("buttons copy the plan's texts exactly", async (t) => {
   const page = await open(t, browser, compacted);
   const { checkpoint, compact_instruction, opener } = compacted.json.plan;
   for (const [title, text] of [["Checkpoint", checkpoint], ["The /compact line", compact_instruction], ["Opener", opener]]) {
-    const button = page.getByRole("button", { name: `Copy: ${title}` });
-    await button.click();
-    await button.getByText("Copied").waitFor();
-    assert.equal(await clipboard(page), text);
+    assert.equal(await copiedBy(page, page.getByRole("button", { name: `Copy: ${title}` })), text);
   }
 });
 
@@ -71,9 +75,7 @@ test("the next step can be copied from the first screen", async (t) => {
   const page = await open(t, browser, full);
   const button = page.locator(".step button").last();
   assert.ok((await button.boundingBox()).y < page.viewportSize().height);
-  await button.click();
-  await button.getByText("Copied").waitFor();
-  assert.equal(await clipboard(page), full.json.plan.compact_instruction);
+  assert.equal(await copiedBy(page, button), full.json.plan.compact_instruction);
 });
 
 test("tables sort by value and filter", async (t) => {
@@ -152,9 +154,7 @@ test("markup in prompts, file names and headings stays text", async (t) => {
   assert.ok((await page.title()).includes("</script>"));
   assert.equal(await page.locator("script").count(), 2);
   assert.equal(await page.locator("img, [onload], [onerror]").count(), 0);
-  await page.getByRole("button", { name: "Copy: Opener" }).click();
-  await page.getByRole("button").getByText("Copied").waitFor();
-  assert.equal(await clipboard(page), hostile.json.plan.opener);
+  assert.equal(await copiedBy(page, page.getByRole("button", { name: "Copy: Opener" })), hostile.json.plan.opener);
 });
 
 test("5,000 calls stay under 3 MB and answer the pointer at once", async (t) => {
