@@ -20,6 +20,8 @@ const UTILITIES: &str = "git gh cd ls cat head tail grep rg egrep sed awk find f
     uname printenv netstat ss tasklist taskkill where dir begin end switch foreach select try catch finally param";
 /// Programs that only matter with the script or module that they run.
 const INTERPRETERS: &str = "python python3 py node bash sh zsh ruby perl pwsh powershell";
+/// Words after which comes the name of what is run.
+const RUNNERS: &str = "run exec -m npx -y --yes bunx uvx x compose tool";
 
 #[derive(Debug, Default)]
 pub(super) struct Commands(Usage<String>);
@@ -59,7 +61,9 @@ fn name(step: &Step) -> Option<String> {
     let only_looks = step.words.iter().any(|word| matches!(*word, "version" | "--version" | "--help"));
     // PowerShell prints a string that stands alone.
     let is_string = step.text.starts_with(['"', '\'']);
+    let is_inline_script = matches!(step.words[..], ["bun" | "tsx" | "deno", "-e" | "--eval" | "eval", ..]);
     if only_looks
+        || is_inline_script
         || is_string
         || is_utility(step)
         || !is_made_of(program, "/\\._-~:")
@@ -70,7 +74,7 @@ fn name(step: &Step) -> Option<String> {
     let mut name = vec![program];
     for &word in step.words[1..].iter().take(4) {
         let last = name[name.len() - 1];
-        let follows_runner = matches!(last, "run" | "exec" | "-m" | "npx" | "bunx" | "uvx" | "x" | "compose" | "tool");
+        let follows_runner = is_among(last, RUNNERS);
         let runs_scripts = is_interpreter(last) || follows_runner || matches!(last, "bun" | "tsx" | "deno");
         if runs_scripts && is_file_name(word) && is_made_of(word, "/\\._-:") {
             name.push(word);
@@ -78,7 +82,8 @@ fn name(step: &Step) -> Option<String> {
         }
         let is_subcommand =
             word.starts_with(char::is_lowercase) && is_made_of(word, ":_-.") && (name.len() == 1 || follows_runner);
-        if !(is_subcommand || (word == "-m" && is_interpreter(last))) {
+        let leads_on = (word == "-m" && is_interpreter(last)) || (matches!(word, "-y" | "--yes") && last == "npx");
+        if !(is_subcommand || leads_on) {
             break;
         }
         name.push(word);
@@ -100,6 +105,15 @@ mod tests {
         let line = "cd x && npm run test:ci -- a | tail; python3 -m pytest -q; uv run python tools/a.py 3; node -e 1; bd show b-1";
         let names: Vec<String> = steps(line).iter().filter_map(name).collect();
         assert_eq!(names, ["npm run test:ci", "python3 -m pytest", "uv run python tools/a.py", "bd show"]);
+    }
+
+    #[test]
+    fn a_runner_is_named_with_what_it_runs() {
+        let line = "npx -y markdownlint-cli2 --fix; bun -e 'console.log(1)'; bun migrate";
+        assert_eq!(
+            steps(line).iter().filter_map(name).collect::<Vec<_>>(),
+            ["npx -y markdownlint-cli2", "bun migrate"]
+        );
     }
 
     #[test]

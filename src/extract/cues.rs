@@ -32,9 +32,12 @@ pub(super) enum Role {
     Cites,
     Chats,
     Lists,
+    Errand,
+    Qualifies,
+    Defers,
 }
 
-const ROLES: [(&str, Role); 17] = [
+const ROLES: [(&str, Role); 20] = [
     ("rule", Role::Rule),
     ("backs", Role::Backs),
     ("doubt", Role::Doubt),
@@ -52,6 +55,9 @@ const ROLES: [(&str, Role); 17] = [
     ("cites", Role::Cites),
     ("chats", Role::Chats),
     ("lists", Role::Lists),
+    ("errand", Role::Errand),
+    ("qualifies", Role::Qualifies),
+    ("defers", Role::Defers),
 ];
 
 /// The groups of cues that a sentence matches, a bit each.
@@ -82,6 +88,12 @@ impl Reading {
 
     pub(super) fn has(self, role: Role) -> bool {
         self.weights(role).next().is_some()
+    }
+
+    /// Whether this asks for one job, with no sign that it holds beyond it.
+    pub(super) fn is_errand(self) -> bool {
+        let opens = self.groups(Role::Errand).any(|(group, _)| self.leading >> group & 1 == 1);
+        opens && self.score() < 2 && !self.has(Role::Qualifies)
     }
 
     /// The strongest sign of a rule and what backs it, less the signs against.

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use foldhash::HashMap;
 
 use super::knowledge::{ChangedFile, Knowledge};
-use super::shell::Step;
+use super::shell::{Step, unescape};
 use super::usage::Usage;
 use crate::model::paths;
 use crate::model::text::is_among;
@@ -47,7 +47,7 @@ impl Files {
 
     /// Follows what one step of a successful command reads, writes and removes.
     pub(super) fn run(&mut self, step: &Step, folder: &str, line: usize) {
-        let resolved = |word: &str| is_file_name(word).then(|| paths::resolve(word, folder));
+        let resolved = |word: &str| is_file_name(word).then(|| paths::resolve(&unescape(word), folder));
         let edits_in_place = step.program() == "sed" && step.words.iter().any(|word| word.starts_with("-i"));
         let edited = step.operands().last().filter(|_| edits_in_place);
         for path in step.output.into_iter().chain(edited).filter_map(resolved) {

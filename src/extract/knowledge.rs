@@ -8,6 +8,8 @@ use crate::read::pins::Pins;
 
 /// Above the weight of anything that was found.
 const PINNED: i32 = 100;
+/// Below the weight of any sentence: an answer such as "You decide".
+pub(super) const UNDECIDED: i32 = -100;
 
 /// Every text in it is on one line, apart from `notes`, and has its secrets masked. Paths are absolute.
 #[derive(Clone, Debug, Default)]
@@ -67,6 +69,8 @@ pub(crate) struct Remark {
     pub(crate) is_question: bool,
     /// Whether it calls some work off.
     pub(crate) cancels: bool,
+    /// A job such as "rebase and push", which is likely done by now.
+    pub(crate) is_errand: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -139,6 +143,10 @@ impl Quote {
 
     pub(crate) fn is_pinned(&self) -> bool {
         self.weight == PINNED
+    }
+
+    pub(crate) fn is_undecided(&self) -> bool {
+        self.weight == UNDECIDED
     }
 
     /// Whether these are the same words, apart from case and the final stop.

@@ -42,6 +42,7 @@ pub(super) fn is_machine_line(line: &str) -> bool {
         || text.ends_with(");")
         || text.contains("\":")
         || is_log_line(text)
+        || is_compiler_line(text)
     {
         return true;
     }
@@ -64,6 +65,16 @@ pub(super) fn is_log_line(text: &str) -> bool {
     text.split(' ')
         .take(4)
         .any(|token| is_clock(token) || LOG_LEVELS.contains(&token.trim_matches([':', '[', ']', '|'])))
+}
+
+/// `12 | import x`, `TypeError: …`, `Type error: …` or `2:22 warning …`.
+fn is_compiler_line(text: &str) -> bool {
+    let mut words = text.split_whitespace();
+    let (first, second) = (words.next().unwrap_or_default(), words.next().unwrap_or_default());
+    let is_position = first.chars().all(|character| character.is_ascii_digit() || character == ':');
+    first.ends_with("Error:")
+        || matches!((first, second), ("Type" | "Parse" | "Syntax", "error:"))
+        || (is_position && (second == "|" || (first.contains(':') && matches!(second, "error" | "warning"))))
 }
 
 /// Box lines, blocks, shapes, ticks and crosses.

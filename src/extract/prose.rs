@@ -108,7 +108,8 @@ fn paragraphs(message: &str) -> Vec<Vec<&str>> {
     for line in message.lines() {
         let was_inside = closing.is_some();
         match &closing {
-            Some(end) if line.contains(end.as_str()) => closing = None,
+            // A fence that is typed by hand may be a backtick short.
+            Some(end) if line.contains(end.as_str()) || line.trim() == "``" => closing = None,
             Some(_) => {}
             None => closing = block_end(line.trim()),
         }

@@ -1,7 +1,7 @@
 //! Everything that the user said, less what they took back.
 
 use super::cues::{Reading, Role};
-use super::knowledge::{Knowledge, Quote, Remark};
+use super::knowledge::{Knowledge, Quote, Remark, UNDECIDED};
 use super::language::Votes;
 use super::prose::{self, Sentence};
 use super::replies::Replies;
@@ -15,6 +15,8 @@ const MOST_SAYINGS: usize = 1200;
 const REQUEST_CHARACTERS: usize = 400;
 /// A reply of at most this many words leans on the question before it.
 const SHORT_ANSWER: usize = 9;
+/// An answer of more words than this says something besides "you decide".
+const SHORT_DEFERRAL: usize = 5;
 /// The model's mark on an option, which is not the user's word.
 const RECOMMENDED: [&str; 4] = [" (Recommended)", " (Recommandé)", "（推荐）", "（推薦）"];
 /// The client's own opening when a plan is accepted into a fresh context.
@@ -80,6 +82,9 @@ impl Said {
         if super::sentences::split(&answer).len() > 2 {
             saying.score = saying.score.min(CONSTRAINT_SCORE - 1);
         }
+        if saying.reading.has(Role::Defers) && saying.score <= 0 && words(&saying.quote.text).len() <= SHORT_DEFERRAL {
+            saying.score = UNDECIDED;
+        }
         self.sayings.push(saying);
         self.make_room();
     }
@@ -114,6 +119,7 @@ impl Said {
                     quote,
                     is_question: saying.is_question,
                     cancels: saying.reading.has(Role::Cancels) && !saying.is_question,
+                    is_errand: saying.reading.is_errand(),
                 }),
             }
         }

@@ -195,6 +195,24 @@ pub(super) fn expand(word: &str, command: &str) -> String {
     value().unwrap_or_else(|| word.to_owned())
 }
 
+/// Whether the command line itself defines this program, as a function.
+pub(super) fn defines(command: &str, program: &str) -> bool {
+    command.match_indices(program).any(|(at, _)| {
+        let (before, after) = (&command[..at], &command[at + program.len()..]);
+        let is_posix =
+            after.starts_with("() {") && !before.ends_with(|last: char| last.is_alphanumeric() || last == '_');
+        is_posix || (before.ends_with("function ") && after.starts_with(['(', ' ']))
+    })
+}
+
+/// A path without the backslashes that protect `[id]` and the like from the shell. A Windows path keeps its own.
+pub(super) fn unescape(path: &str) -> String {
+    if path.contains('/') && path.split('\\').skip(1).all(|rest| rest.starts_with(['[', ']', '(', ')', ' ', '&'])) {
+        return path.replace('\\', "");
+    }
+    path.to_owned()
+}
+
 fn unquote(word: &str) -> &str {
     ['"', '\''].into_iter().find_map(|quote| word.strip_prefix(quote)?.strip_suffix(quote)).unwrap_or(word)
 }

@@ -97,7 +97,9 @@ impl Work {
             if self.files.is_scratch(&folder) {
                 continue;
             }
-            self.commands.run(step);
+            if !shell::defines(command, step.program()) {
+                self.commands.run(step);
+            }
             self.run_git(step, result, line);
             if verdict::is_test(step) {
                 tests.push((at, folder.clone()));

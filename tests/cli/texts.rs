@@ -54,6 +54,8 @@ fn constraints_are_found_word_for_word_and_tasks_are_not() {
         "can we not add new dependencies?",
         "I'd rather we used pnpm.",
         "All amounts must be integers.",
+        "For order numbers use a sequence.",
+        "Also, every export should carry its currency.",
         "Ne modifie jamais les migrations.",
         "Utilise toujours des centimes.",
         "Pas de commit sans mon accord.",
@@ -121,6 +123,39 @@ fn output_that_the_user_pasted_is_not_their_words() {
     ]);
     assert_eq!(plan.constraints(), ["Never touch the lock file."]);
     ["Open this folder", "force it", "pass a token", "do not cover"].iter().for_each(|part| plan.none_has(part));
+}
+
+#[test]
+fn a_compilers_report_is_not_the_users_words() {
+    let report = "The build is red again\n\nTypeError: the cart must have an owner\n\n\
+        12 | import the totals from here\n\n3:9  warning  the price is set but never used";
+    let plan = Plan::after(&[report, "Go on with the refunds."]);
+    assert!(plan.text("checkpoint").contains("The build is red again"));
+    ["an owner", "import the totals", "never used"].iter().for_each(|part| plan.none_has(part));
+}
+
+#[test]
+fn words_after_a_fence_that_is_a_backtick_short_are_heard() {
+    let plan = Plan::after(&["The guide has\n```\nnpm i shop-core\n``\nNever name the core package there."]);
+    assert_eq!(plan.constraints(), ["Never name the core package there."]);
+}
+
+#[test]
+fn when_room_is_short_errands_and_open_choices_go_first() {
+    let fact = "Our oldest tills have no network connection during the night, and their clocks drift by minutes.";
+    let plan = Plan::of(|session| {
+        session.prompt(fact).reply("Noted.");
+        let choices = (0..30).map(|area| (format!("How should area {area} look?"), "You decide"));
+        for (question, answer) in [("Which store?".to_owned(), "SQLite")].into_iter().chain(choices) {
+            let result =
+                format!("User has answered your questions: \"{question}\"=\"{answer}\". You can now continue.");
+            session.tool("AskUserQuestion", json!({"questions": [{"question": question}]}), &result);
+        }
+        (0..40).fold(session, |session, at| session.prompt(&format!("check the comments on PR {at}")).reply("Done."))
+    });
+    let line = plan.text("compact_instruction");
+    assert!(line.contains(fact) && line.contains("SQLite"), "{line}");
+    assert!(line.matches("You decide").count() < 30, "{line}");
 }
 
 #[test]
@@ -251,6 +286,16 @@ fn files_and_commands_are_those_that_worked() {
         plan.all_have(part);
     }
     plan.none_has("failed.rs");
+}
+
+#[test]
+fn the_shells_own_escapes_and_functions_are_left_out() {
+    let plan = Plan::of(|session| {
+        session.prompt("Go").shell(r"cat app/\[id\]/page.tsx", "").shell("tidy() { ls; }; tidy a; make lint", "")
+    });
+    plan.all_have("in use: app/[id]/page.tsx");
+    plan.all_have("Commands: `make lint`");
+    plan.none_has("tidy");
 }
 
 #[test]

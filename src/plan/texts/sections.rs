@@ -22,6 +22,11 @@ fn quote(quote: &Quote) -> String {
     format!("{question}\"{}\"", quote.text)
 }
 
+/// "Revert that" is progress, while "skip the overview pages, they need no comments" may still bind.
+fn is_mere_cancellation(remark: &Remark) -> bool {
+    remark.cancels && remark.quote.weight < 3
+}
+
 /// How many components two paths have in common at their end.
 fn shared_end(one: &str, other: &str) -> usize {
     one.rsplit(['/', '\\']).zip(other.rsplit(['/', '\\'])).take_while(|(own, theirs)| own == theirs).count()
@@ -85,10 +90,10 @@ impl Texts<'_> {
     /// The user's choices; the `needed` most binding or latest come before spare items.
     pub(super) fn answers(&self, draft: &mut Draft, needed: usize) {
         let mut ranked: Vec<_> = self.knowledge.answers.iter().enumerate().collect();
-        ranked.sort_by_key(|(place, answer)| Reverse((answer.weight > 1, *place)));
+        ranked.sort_by_key(|(place, answer)| Reverse((answer.weight > 1, !answer.is_undecided(), *place)));
         let items = ranked.into_iter().enumerate().map(|(rank, (place, answer))| Item {
             text: quote(answer),
-            need: first(needed, Need::Low)(rank),
+            need: if answer.is_undecided() { Need::Filler } else { first(needed, Need::Low)(rank) },
             place,
         });
         draft.ranked(self.say(say::ANSWERS), Shape::Bullets, items);
@@ -97,12 +102,12 @@ impl Texts<'_> {
     /// Sentences that may be constraints although they do not sound like it. Those from the weight `needed` up may
     /// make the text longer than usual, and those below `least` are left out.
     pub(super) fn remarks(&self, draft: &mut Draft, needed: i32, least: i32) {
-        let worth = |remark: &Remark| remark.quote.weight;
+        let worth = |remark: &Remark| if remark.is_errand { remark.quote.weight.min(-1) } else { remark.quote.weight };
         let last_request = self.knowledge.last_request.as_ref().map_or("", |request| &request.text);
         let remarks = self.knowledge.remarks.iter().enumerate();
         let mut ranked: Vec<_> = remarks
             .filter(|(_, remark)| {
-                worth(remark) >= least && !remark.cancels && !last_request.contains(&remark.quote.text)
+                worth(remark) >= least && !is_mere_cancellation(remark) && !last_request.contains(&remark.quote.text)
             })
             .collect();
         // A short sentence is worth more for the room that it takes.
@@ -237,7 +242,7 @@ impl Texts<'_> {
         let called_off = known
             .remarks
             .iter()
-            .filter(|remark| remark.cancels)
+            .filter(|remark| is_mere_cancellation(remark))
             .map(|remark| (remark.quote.line, quote(&remark.quote)));
         let lists = [
             (say::DONE, commits.chain(tasks(TaskState::Done)).collect()),
