@@ -45,9 +45,11 @@ impl Saying {
         };
         let is_reason = |word: &Word| matches!(&*word.text, "because" | "since" | "parce" | "car" | "因");
         let gist = &words[..words.iter().skip(1).position(is_reason).map_or(words.len(), |at| at + 1)];
+        let score = reading.score() - doubt - rambling(words, reading);
         Self {
             quote: Quote::new(text, line),
-            score: reading.score() - doubt - rambling(words, reading),
+            // "So from now on it logs every commit?" has the words of a rule, and only asks.
+            score: if has_mark && doubt > 1 { score.min(CONSTRAINT_SCORE - 1) } else { score },
             reading,
             topic: Topic::of(gist),
             is_question: doubt > 1,

@@ -55,6 +55,8 @@ fn constraints_are_found_word_for_word_and_tasks_are_not() {
         "I'd rather we used pnpm.",
         "All amounts must be integers.",
         "For order numbers use a sequence.",
+        "Open the pull request and I will merge it.",
+        "Run the slow suite yourself.",
         "Also, every export should carry its currency.",
         "Ne modifie jamais les migrations.",
         "Utilise toujours des centimes.",
@@ -171,6 +173,7 @@ fn a_detail_of_one_task_is_no_constraint() {
         "I think we should make the badge more visible.",
         "Some people also use the old route, or keep it in a bookmark.",
         "Should we always retry?",
+        "So from now on every commit starts a deployment?",
         "Make sure each commit builds.",
     ]);
     assert_eq!(plan.constraints(), ["Make sure each commit builds."]);
