@@ -16,6 +16,7 @@ mod skill_cut;
 pub(crate) mod startup;
 mod subagents;
 mod summary;
+mod thinking;
 mod tools;
 mod window;
 

@@ -6,6 +6,7 @@ use jiff::Timestamp;
 use super::Lens;
 use super::attachments::{self, Place};
 use super::meter::Meter;
+use super::thinking::{self, EarlierThinking};
 use super::tools;
 use super::window::{Item, Subject, Window};
 use crate::model::{Basis, Category, Split, Version};
@@ -62,8 +63,7 @@ pub(crate) struct Replay<'a> {
     described: HashMap<String, (String, Subject)>,
     /// A slash command, which is a turn if a skill's text follows it.
     command: Option<Turn>,
-    /// Thinking before this item has been dropped already.
-    thinking_from: usize,
+    earlier_thinking: EarlierThinking,
 }
 
 impl<'a> Replay<'a> {
@@ -82,7 +82,7 @@ impl<'a> Replay<'a> {
             describe: tools::describe,
             described: HashMap::default(),
             command: None,
-            thinking_from: 0,
+            earlier_thinking: EarlierThinking::default(),
         }
     }
 
@@ -91,6 +91,7 @@ impl<'a> Replay<'a> {
         if let Some(line) = record.rewinds_to {
             self.close_response();
             self.window.rewind(line, record.line);
+            self.earlier_thinking.forget();
         }
         match &record.body {
             Body::Reply(reply) => self.reply(record, reply),
@@ -150,6 +151,10 @@ impl<'a> Replay<'a> {
             self.meter = Meter::new(self.lens, &reply.model);
         }
         let context = reply.usage.context();
+        if self.awaited_startup.is_none() {
+            let step = self.window.gap(context) - self.unattributed();
+            self.earlier_thinking.call(&mut self.window, record.line, self.meter.model.keeps_thinking, step);
+        }
         if self.awaited_startup.take().is_some() {
             self.window.correct_startup(context);
         } else if let Some((item, count)) = loaded_tools {
@@ -208,10 +213,12 @@ impl<'a> Replay<'a> {
         };
         item.tokens = self.meter.framing().prompt + self.meter.images(&user.images);
         item.tokens += user.texts.iter().map(|text| self.meter.text(text)).sum::<u64>();
-        if user.results.is_empty() && !user.is_meta && !self.meter.model.keeps_thinking {
-            self.close_response();
-            self.window.remove(self.thinking_from, line, |item| item.category == Category::Thinking);
-            self.thinking_from = self.window.items.len();
+        if user.results.is_empty() && !user.is_meta {
+            let is_kept = self.meter.model.keeps_thinking;
+            if !is_kept {
+                self.close_response();
+            }
+            self.earlier_thinking.prompt(&mut self.window, line, is_kept);
         }
         let turn = Turn { line, time: record.time, item: self.window.add(item), has_commit: false };
         if command.is_some() {
@@ -279,8 +286,10 @@ impl<'a> Replay<'a> {
     fn boundary(&mut self, line: usize, boundary: &Boundary) {
         self.close_response();
         self.awaited_startup = Some(self.resent_startup());
+        self.earlier_thinking.forget();
         self.window.remove(0, line, |item| {
-            boundary.tail_from.is_none_or(|from| item.line < from) || item.category == Category::Startup
+            let is_summarised = boundary.tail_from.is_none_or(|from| item.line < from) || thinking::is_returned(item);
+            is_summarised || item.category == Category::Startup
         });
     }
 

@@ -186,3 +186,34 @@ fn users_text_cannot_steer_the_terminal() {
         assert!(run.stdout.contains("floats") && !run.stdout.contains(['\u{1b}', '\u{7}', '\u{9b}']), "{run:?}");
     }
 }
+
+/// A turn that thinks for 8,000 tokens, then one turn for each model and context. Gives the thinking at each.
+fn thinking_after(first_model: &str, turns: &[(&str, u64)]) -> Vec<i64> {
+    let home = Home::new();
+    let mut session = Session::new(&home);
+    session.model = first_model.to_owned();
+    session.prompt("Plan it.").call(json!([{"type": "thinking", "thinking": ""}, {"type": "text", "text": "Done."}]));
+    session.records.last_mut().unwrap()["message"]["usage"]["output_tokens"] = json!(8000);
+    for (model, context) in turns {
+        (session.model, session.context) = ((*model).to_owned(), *context);
+        session.prompt("Go on.").reply("Done.");
+    }
+    let profile = home.json(&["profile", &session.save(&home)]);
+    let thousands = |call: &Value| (call["categories"]["thinking"].as_i64().unwrap() + 500) / 1000;
+    list(&profile["calls"]).iter().skip(1).map(thousands).collect()
+}
+
+#[test]
+fn earlier_thinking_is_in_the_window_of_the_models_that_read_it() {
+    let (opus, haiku) = ("claude-opus-4-6", "claude-haiku-4-5");
+    assert_eq!(thinking_after(opus, &[(opus, 28_020), (opus, 28_040)]), [8, 8]);
+    assert_eq!(thinking_after(haiku, &[(haiku, 20_020), (haiku, 20_040)]), [0, 0]);
+    assert_eq!(thinking_after(opus, &[(haiku, 20_020), (haiku, 20_040), (opus, 28_060)]), [0, 0, 8]);
+}
+
+#[test]
+fn a_fall_by_the_size_of_the_thinking_shows_that_it_was_cleared() {
+    let opus = "claude-opus-4-6";
+    assert_eq!(thinking_after(opus, &[(opus, 20_020), (opus, 20_040)]), [0, 0]);
+    assert_eq!(thinking_after(opus, &[(opus, 25_000)]), [8]);
+}
