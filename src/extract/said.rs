@@ -154,7 +154,8 @@ impl Said {
         let is_shouted = words.len() > 2
             && text.contains(char::is_uppercase)
             && !text.contains(|letter: char| letter.is_lowercase() || is_han(letter));
-        saying.score += 2 * i32::from(is_shouted) - sentence.doubt;
+        let is_stressed = text.split(' ').any(|word| matches!(word, "ALWAYS" | "NEVER" | "TOUJOURS" | "JAMAIS"));
+        saying.score += 2 * i32::from(is_shouted || is_stressed) - sentence.doubt;
         // A label or a line of a table has none of the small words that speech has.
         let is_label = saying.reading.force() == 0 && stems(&words).len() == words.len();
         saying.score -= (1 + 2 * i32::from(is_shouted)) * i32::from(is_label);

@@ -18,6 +18,8 @@ pub(super) fn split(line: &str) -> Vec<&str> {
             '。' | '！' | '？' => true,
             // "On a branch. Not on main" is one thought.
             '!' | '.' if [" not ", " Not "].iter().any(|not| line[end..].starts_with(not)) => false,
+            // "Don't amend.. just push" trails off, and does not end.
+            '.' if line[..at].ends_with('.') && line[start..at].split_whitespace().nth(3).is_none() => false,
             '!' | '?' => line[end..].starts_with(' '),
             '.' if line[end..].starts_with(' ') => {
                 let word = line[start..at].rsplit([' ', '(']).next().unwrap_or_default();

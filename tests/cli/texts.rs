@@ -57,6 +57,7 @@ fn constraints_are_found_word_for_word_and_tasks_are_not() {
         "For order numbers use a sequence.",
         "Open the pull request and I will merge it.",
         "Run the slow suite yourself.",
+        "don't squash.. just push",
         "Also, every export should carry its currency.",
         "Ne modifie jamais les migrations.",
         "Utilise toujours des centimes.",
@@ -158,6 +159,26 @@ fn when_room_is_short_errands_and_open_choices_go_first() {
     let line = plan.text("compact_instruction");
     assert!(line.contains(fact) && line.contains("SQLite"), "{line}");
     assert!(line.matches("You decide").count() < 30, "{line}");
+}
+
+#[test]
+fn a_summary_that_the_client_queued_is_not_the_users_words() {
+    let summary = "This session is being continued from an earlier one.\n\nDo not start the next phase.";
+    let plan = Plan::of(|session| {
+        session.prompt("Build the refunds.").reply("On it.");
+        session.push(json!({"type": "queue-operation", "operation": "enqueue", "content": summary}));
+        session.attach(json!({"type": "queued_command", "prompt": summary}), summary).reply("Going on.")
+    });
+    plan.none_has("next phase");
+    plan.all_have("Last request: \"Build the refunds.\"");
+}
+
+#[test]
+fn the_end_of_a_long_last_request_is_not_lost() {
+    let start = "The refunds page lists every order of the month and it takes ages to load on the older tills. ";
+    let plan = Plan::after(&[&format!("{}The night shift works offline.", start.repeat(3))]);
+    assert!(plan.text("compact_instruction").contains("The night shift works offline."));
+    assert_eq!(plan.text("checkpoint").matches("The night shift works offline.").count(), 1);
 }
 
 #[test]
@@ -306,6 +327,15 @@ fn a_file_is_told_from_its_twin_in_another_worktree() {
     let twin = json!({"file_path": "/srv/main/src/a.rs"});
     let plan = Plan::of(|session| session.prompt("Go").tool("Read", twin, "").edit("src/a.rs").edit("src/b.rs"));
     plan.all_have("Changed: src/b.rs, ~/shop/src/a.rs");
+}
+
+#[test]
+fn files_of_a_worktree_beside_the_project_share_a_short_path() {
+    let plan = Plan::of(|session| {
+        session.cwd = "/srv/code/@acme/shop".to_owned();
+        session.prompt("Go").edit("../shop-fix/src/a.rs").edit("../shop-fix/src/b.rs")
+    });
+    plan.all_have("Changed: ../shop-fix/src/{a.rs, b.rs}");
 }
 
 #[test]

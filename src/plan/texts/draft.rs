@@ -103,6 +103,12 @@ impl Draft {
         }
     }
 
+    /// Whether these words stand in a short item already, such as the last request.
+    pub(super) fn mentions(&self, words: &str) -> bool {
+        let short = self.sections.iter().filter(|section| section.shape == Shape::Run);
+        short.flat_map(|section| &section.items).any(|item| item.text.contains(words))
+    }
+
     /// Whether `finish` found room for every item.
     pub(super) fn is_complete(&self) -> bool {
         self.sections.iter().all(|section| section.chosen.len() == section.items.len())
@@ -168,8 +174,9 @@ impl Section {
 fn grouped(files: &[&str]) -> String {
     let (mut plain, odd): (Vec<&str>, Vec<&str>) = files.iter().partition(|file| !file.contains([' ', ',', '{', '}']));
     plain.sort_unstable();
-    let (outside, inside): (Vec<&str>, Vec<&str>) =
-        plain.iter().partition(|file| paths::is_absolute(file) || file.starts_with(['~', '…']));
+    let (outside, inside): (Vec<&str>, Vec<&str>) = plain
+        .iter()
+        .partition(|file| paths::is_absolute(file) || file.starts_with(['~', '…']) || file.starts_with("../"));
     let groups = [inside, outside].into_iter().filter(|files| !files.is_empty()).map(|files| below(&files, 0));
     groups.chain(odd.into_iter().map(|file| format!("`{file}`"))).collect::<Vec<_>>().join(", ")
 }

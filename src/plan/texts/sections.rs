@@ -13,6 +13,8 @@ use crate::model::text::{cut_end, named, one_line, printable, utf16_len, utf16_p
 const OLD_TASK: usize = 3;
 /// More files than fit in any text; spelling one takes a look at all the others.
 const MOST_SPELLED: usize = 200;
+/// A relative path must be this much shorter than the whole one, which is easier to read.
+const LEAST_SAVED: usize = 12;
 /// How much of a text's room its first constraints may take before anything else.
 const VITAL_CONSTRAINT_UNITS: usize = 600;
 
@@ -51,17 +53,23 @@ impl Texts<'_> {
     pub(super) fn path_apart(&self, path: &str) -> String {
         let own = self.path(path);
         let is_shared = self.shared_components(path) >= own.split('/').count();
-        if is_shared { one_line(&paths::short(path, "", self.home)) } else { own }
+        if is_shared { one_line(&paths::short(path, "", self.home)) } else { self.beside(path, own) }
+    }
+
+    /// `../shop-fix/a.rs` for a file in a worktree beside the project, where that saves much of its whole path.
+    fn beside(&self, path: &str, whole: String) -> String {
+        let relative = paths::below(path, paths::parent(&self.knowledge.project)).map(|rest| format!("../{rest}"));
+        relative.filter(|relative| relative.len() + LEAST_SAVED <= whole.len()).map_or(whole, |text| one_line(&text))
     }
 
     /// A file by the end of its path that tells it from the others, for a reader who has the conversation.
     pub(super) fn path_end(&self, path: &str) -> String {
         let (whole, name) = (self.path_apart(path), paths::file_name(path));
-        let is_outside = paths::is_absolute(&whole) || whole.starts_with('~');
+        let is_outside = paths::is_absolute(&whole) || whole.starts_with('~') || whole.starts_with("../");
         let is_plain_name = name.split('.').next().is_none_or(|stem| !stem.contains(['-', '_']) && stem.len() < 8);
         let folders = self.shared_components(path).max(usize::from(is_plain_name || is_outside));
         match whole.rmatch_indices(['/', '\\']).nth(folders) {
-            Some((at, _)) if is_outside && at > 1 => format!("…{}", &whole[at..]),
+            Some((at, _)) if is_outside && at > 2 => format!("…{}", &whole[at..]),
             Some((at, _)) if !is_outside => whole[at + 1..].to_owned(),
             _ => whole,
         }
@@ -103,11 +111,10 @@ impl Texts<'_> {
     /// make the text longer than usual, and those below `least` are left out.
     pub(super) fn remarks(&self, draft: &mut Draft, needed: i32, least: i32) {
         let worth = |remark: &Remark| if remark.is_errand { remark.quote.weight.min(-1) } else { remark.quote.weight };
-        let last_request = self.knowledge.last_request.as_ref().map_or("", |request| &request.text);
         let remarks = self.knowledge.remarks.iter().enumerate();
         let mut ranked: Vec<_> = remarks
             .filter(|(_, remark)| {
-                worth(remark) >= least && !is_mere_cancellation(remark) && !last_request.contains(&remark.quote.text)
+                worth(remark) >= least && !is_mere_cancellation(remark) && !draft.mentions(&remark.quote.text)
             })
             .collect();
         // A short sentence is worth more for the room that it takes.

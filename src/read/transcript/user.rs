@@ -7,8 +7,13 @@ use serde::de::DeserializeOwned;
 use super::{Image, ToolResult};
 
 /// How the client opens the lines that it writes in the user's role.
-const CLIENT_OPENINGS: [&str; 4] =
-    ["[Request interrupted", "Caveat: The messages below", "Operation stopped by hook", "Stop hook feedback:"];
+const CLIENT_OPENINGS: [&str; 5] = [
+    "[Request interrupted",
+    "Caveat: The messages below",
+    "Operation stopped by hook",
+    "Stop hook feedback:",
+    "This session is being continued from",
+];
 
 pub(crate) struct User<'a> {
     /// The text blocks outside tool results.
