@@ -113,12 +113,17 @@ impl Layer {
 
     /// The client passes over a window that it cannot use, without a word.
     fn unusable_window(&self) -> Option<Notice> {
-        let by_model = self.get(&["modelSettings"]).and_then(Value::as_object).into_iter().flatten();
-        let mut windows = by_model.filter_map(|(_, entry)| entry.get(WINDOW_KEY)).chain(self.get(&[WINDOW_KEY]));
-        windows.find(|value| !is_window(value))?;
+        self.windows(|_| true).find(|value| !is_window(value))?;
         let message =
             format!("Claude Code ignores {WINDOW_KEY}: it must be a number from {SMALLEST_WINDOW}, without quotes");
         Some(Notice::new("ignored-window", message).in_file(self.path.as_deref()?))
+    }
+
+    /// The windows as written: those of the models whose id is wanted, then the general one.
+    pub(crate) fn windows(&self, is_wanted: impl Fn(&str) -> bool) -> impl Iterator<Item = &Value> {
+        let by_model = self.get(&["modelSettings"]).and_then(Value::as_object).into_iter().flatten();
+        let own = by_model.filter(move |(id, _)| is_wanted(id)).filter_map(|(_, entry)| entry.get(WINDOW_KEY));
+        own.chain(self.get(&[WINDOW_KEY]))
     }
 
     /// The value under these nested keys, unless it is null.

@@ -5,7 +5,7 @@ use serde_json::Value;
 use crate::facts::compaction::CompactionFacts;
 use crate::facts::models::{ModelSpec, canonical_id};
 use crate::model::size::{self, SMALLEST_WINDOW};
-use crate::read::settings::{Layer, Scope, Settings, WINDOW_KEY, is_window, whole};
+use crate::read::settings::{Layer, Scope, Settings, is_window, whole};
 
 const WINDOW_VARIABLE: &str = "CLAUDE_CODE_AUTO_COMPACT_WINDOW";
 /// The limit of every model that is not run with its wide context.
@@ -93,9 +93,7 @@ fn configured(model: &ModelSpec, settings: &Settings) -> Option<(u64, Source)> {
 
 /// A size, or `"auto"`, which asks for the default over any weaker setting.
 fn window_in<'a>(layer: &'a Layer, model: &ModelSpec) -> Option<&'a Value> {
-    let by_model = layer.get(&["modelSettings"]).and_then(Value::as_object).into_iter().flatten();
-    let own = by_model.filter(|(id, _)| canonical_id(id) == model.id).filter_map(|(_, entry)| entry.get(WINDOW_KEY));
-    own.chain(layer.get(&[WINDOW_KEY])).find(|value| is_window(value))
+    layer.windows(|id| canonical_id(id) == model.id).find(|value| is_window(value))
 }
 
 fn trigger(window: u64, percent: Option<f64>, facts: &CompactionFacts, settings: &Settings) -> u64 {
@@ -113,6 +111,7 @@ mod tests {
 
     use super::*;
     use crate::facts::Facts;
+    use crate::read::settings::WINDOW_KEY;
 
     /// The layers are given strongest first.
     fn trigger_of(model: &str, layers: &[Value]) -> Option<u64> {
