@@ -74,7 +74,7 @@ impl Extractor {
         }
         match &record.body {
             Body::User(user) => self.user(user, line),
-            Body::Reply(reply) => self.reply(reply, line),
+            Body::Reply(reply) | Body::LateReply(reply) => self.reply(reply, line),
             Body::Attachment(attachment) => self.attachment(attachment, line),
             Body::Queued(text) => self.said.hear(queued_words(text), line, &self.replies, true),
             Body::PullRequest { url } => self.work.link(url),

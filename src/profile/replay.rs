@@ -95,6 +95,12 @@ impl<'a> Replay<'a> {
         }
         match &record.body {
             Body::Reply(reply) => self.reply(record, reply),
+            Body::LateReply(reply) => {
+                // Its blocks are in the window, but say nothing about the response that is open.
+                let open = std::mem::take(&mut self.response);
+                self.reply(record, reply);
+                self.response = open;
+            }
             Body::User(user) => self.user(record, user, events),
             Body::Attachment(attachment) => self.attachment(record, attachment),
             Body::Boundary(boundary) => self.boundary(record.line, boundary),
@@ -114,7 +120,7 @@ impl<'a> Replay<'a> {
         if reply.is_first {
             self.start_call(record, reply);
         }
-        if let Some(call) = self.window.calls.last_mut() {
+        if let Some(call) = self.window.calls.iter_mut().rfind(|call| call.id == reply.id) {
             call.usage.output = call.usage.output.max(reply.billed.output);
         }
         self.response.output = reply.is_output_final.then_some(reply.billed.output).or(self.response.output);

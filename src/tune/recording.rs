@@ -162,7 +162,7 @@ impl Observer for Recorder<'_> {
             self.recording.project = record.cwd.to_string();
         }
         match &record.body {
-            Body::Reply(reply) => self.reply(record, reply),
+            Body::Reply(reply) | Body::LateReply(reply) => self.reply(record, reply),
             Body::User(user) => self.user(user),
             Body::Boundary(boundary) => self.boundary(record, boundary),
             Body::Title { text, source } if Some(*source) >= self.title_source && !text.trim().is_empty() => {
@@ -189,7 +189,9 @@ impl Recorder<'_> {
             let reread = (self.rereads.next_call() as f64 / priors.read_characters_per_token) as u64;
             let (id, line, time, version) = (reply.id.as_ref().into(), record.line, record.time, record.version);
             self.recording.calls.push(Call { id, line, time, version, model, usage, billed, reread });
-        } else if let Some(call) = self.recording.calls.last_mut().filter(|_| usage.context() > 0) {
+        } else if let Some(call) = self.recording.calls.iter_mut().rfind(|call| *call.id == *reply.id)
+            && usage.context() > 0
+        {
             (call.usage, call.billed) = (usage, billed);
         }
     }

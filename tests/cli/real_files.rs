@@ -75,6 +75,25 @@ fn history_written_again_counts_once() {
 }
 
 #[test]
+fn a_response_that_ends_after_the_next_began_loses_nothing() {
+    let home = Home::new();
+    let mut session = Session::new(&home);
+    session.prompt("Go").reply("First.").reply("Second.").edit("src/late.rs");
+    let first = session.records[1]["message"].clone();
+    let late = &mut session.records[3]["message"];
+    (late["id"], late["usage"]) = (first["id"].clone(), first["usage"].clone());
+    late["usage"]["output_tokens"] = json!(500);
+    // The same line under another uuid is history written again.
+    let again = json!({"type": "assistant", "message": late.clone()});
+    let path = session.push(again).save(&home);
+    let profile = home.json(&["profile", &path]);
+    assert_eq!(contexts(&profile), [20_000, 20_500]);
+    assert_eq!(list(&profile["items"]).iter().filter(|item| item["category"] == "tool_inputs").count(), 1);
+    assert_eq!(home.json(&["sessions"])["totals"]["output_tokens"], 550);
+    assert!(home.json(&["plan", &path])["checkpoint"].as_str().unwrap().contains("Changed: src/late.rs"));
+}
+
+#[test]
 fn parent_links_that_loop_or_dangle_lose_no_call() {
     let home = Home::new();
     let mut session = working_session(&home);

@@ -13,9 +13,12 @@ use foldhash::{HashMap, HashSet};
 use super::raw::{self, as_str, or_empty};
 use super::record::{self, Block, Body, Boundary, Image, Record, Reply, TitleSource, ToolResult, Trigger};
 use super::{Attachment, ToolCall, User};
+use crate::model::Usage;
 
 /// Calls that got no result are forgotten beyond this many, to bound memory.
 const PENDING_CALLS: usize = 512;
+/// How many of the latest calls may still be writing.
+const OPEN_CALLS: usize = 4;
 
 #[derive(Default)]
 pub(super) struct Chain {
@@ -25,12 +28,21 @@ pub(super) struct Chain {
     /// The line of each uuid. Ids are kept as hashes, since a long session has millions.
     lines: HashMap<u64, usize>,
     calls: HashSet<u64>,
-    current_call: Option<u64>,
+    /// The latest calls, newest first, each with its output so far.
+    open_calls: [Option<(u64, u64)>; OPEN_CALLS],
     pending: HashMap<String, Rc<ToolCall>>,
     /// Where the latest call or typed message starts.
     latest_step: usize,
     /// The lines from a kept tail to its boundary, which the next message may name as its parent.
     tail: std::ops::Range<usize>,
+}
+
+/// Where a line stands in its call.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Age {
+    First,
+    Current,
+    Late,
 }
 
 fn fingerprint(id: &str) -> u64 {
@@ -79,7 +91,7 @@ impl Chain {
     fn body<'a>(&mut self, line: usize, kind: &str, raw: &mut raw::Line<'a>) -> Option<Body<'a>> {
         let title = |text: &mut Option<raw::Text<'a>>, source| Some(Body::Title { text: text.take()?.0, source });
         match (kind, as_str(&raw.subtype)) {
-            ("assistant", _) => self.reply(line, raw).map(Body::Reply),
+            ("assistant", _) => self.reply(line, raw),
             ("user", _) => self.user(raw).map(Body::User),
             ("attachment", _) => Some(Body::Attachment(Attachment {
                 payload: raw.attachment.take()?.0,
@@ -108,23 +120,11 @@ impl Chain {
         }
     }
 
-    fn reply<'a>(&mut self, line: usize, raw: &mut raw::Line<'a>) -> Option<Reply<'a>> {
+    fn reply<'a>(&mut self, line: usize, raw: &mut raw::Line<'a>) -> Option<Body<'a>> {
         let mut message = raw.message.take().filter(|message| as_str(&message.model) != "<synthetic>")?;
         let id = message.id.take().or(raw.request_id.take()).map_or_else(|| format!("line-{line}").into(), |id| id.0);
         let call = fingerprint(&id);
-        let is_first = self.current_call != Some(call);
-        if is_first {
-            // A call without usage was never answered by the API, and a known id is history written again.
-            if message.usage.as_ref().is_none_or(|usage| record::usage(usage).context() == 0)
-                || !self.calls.insert(call)
-            {
-                return None;
-            }
-            (self.current_call, self.latest_step) = (Some(call), line);
-            if self.pending.len() > PENDING_CALLS {
-                self.pending.clear();
-            }
-        }
+        let age = self.enter(call, message.usage.as_ref().map(record::usage).unwrap_or_default(), line)?;
         let blocks =
             std::mem::take(&mut message.content).0.into_iter().filter_map(|block| match as_str(&block.r#type) {
                 "thinking" | "redacted_thinking" => Some(Block::Thinking(or_empty(block.thinking))),
@@ -143,7 +143,29 @@ impl Chain {
                 _ => block.text.map(|text| Block::Text(text.0)),
             });
         let blocks = if self.keeps_blocks { blocks.collect() } else { Vec::new() };
-        Some(Reply::new(id, is_first, or_empty(raw.requested_model.take()), message, blocks))
+        let reply = Reply::new(id, age == Age::First, or_empty(raw.requested_model.take()), message, blocks);
+        Some(if age == Age::Late { Body::LateReply(reply) } else { Body::Reply(reply) })
+    }
+
+    /// Notes a line of this call. `None` for one that adds nothing.
+    fn enter(&mut self, call: u64, usage: Usage, line: usize) -> Option<Age> {
+        let mut open = self.open_calls.iter_mut().flatten().enumerate();
+        if let Some((later_calls, (_, output))) = open.find(|(_, (known, _))| *known == call) {
+            // Only more output tells a late line from history written again.
+            let has_grown = usage.output > *output;
+            *output = usage.output.max(*output);
+            return if later_calls == 0 { Some(Age::Current) } else { has_grown.then_some(Age::Late) };
+        }
+        // A call without usage was never answered by the API, and a known id is history written again.
+        if usage.context() == 0 || !self.calls.insert(call) {
+            return None;
+        }
+        self.open_calls.rotate_right(1);
+        (self.open_calls[0], self.latest_step) = (Some((call, usage.output)), line);
+        if self.pending.len() > PENDING_CALLS {
+            self.pending.clear();
+        }
+        Some(Age::First)
     }
 
     fn user<'a>(&mut self, raw: &mut raw::Line<'a>) -> Option<User<'a>> {

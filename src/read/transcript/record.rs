@@ -31,6 +31,8 @@ pub(crate) struct Record<'a> {
 pub(crate) enum Body<'a> {
     User(User<'a>),
     Reply(Reply<'a>),
+    /// More of a call after the next one has begun, as when two ran at once.
+    LateReply(Reply<'a>),
     Attachment(Attachment<'a>),
     Boundary(Boundary),
     /// The results of these tool calls were cleared from the window.
