@@ -4,6 +4,7 @@
 
 use std::borrow::Cow;
 use std::ops::Range;
+use std::sync::LazyLock;
 
 const MASK: &str = "[secret]";
 
@@ -15,8 +16,11 @@ const SHORTEST_KEY: usize = 16;
 const SHORTEST_RANDOM: usize = 32;
 
 /// How the names of secret values end, in lower case and without separators.
-const NAMES: &str = "password passwd passphrase pwd secret token apikey accesskey secretkey privatekey authkey \
-    signingkey encryptionkey masterkey accountkey credential credentials authorization cookie mdp";
+static NAMES: LazyLock<Vec<&str>> = LazyLock::new(|| {
+    let names = "password passwd passphrase pwd secret token apikey accesskey secretkey privatekey authkey signingkey \
+        encryptionkey masterkey accountkey credential credentials authorization cookie mdp";
+    names.split(' ').collect()
+});
 const SPOKEN_NAMES: [&str; 9] = ["mot de passe", "clé api", "jeton", "密码", "密碼", "密钥", "密鑰", "金鑰", "令牌"];
 
 /// The text with keys, tokens, passwords and private keys replaced by `[secret]`.
@@ -114,7 +118,7 @@ fn is_secret_name(token: &str, before: &str) -> bool {
         let tail = before.get(before.len().saturating_sub(word.len())..);
         tail.is_some_and(|tail| tail.eq_ignore_ascii_case(word))
     };
-    token != "PWD" && NAMES.split_ascii_whitespace().any(ends_with)
+    token != "PWD" && NAMES.iter().copied().any(ends_with)
         || token.ends_with("_KEY")
         || token.ends_with("_PASS")
         || token.eq_ignore_ascii_case("key") && ["api ", "secret ", "access ", "?", "&"].into_iter().any(follows)

@@ -197,12 +197,13 @@ pub(super) fn expand(word: &str, command: &str) -> String {
 
 /// Whether the command line itself defines this program, as a function.
 pub(super) fn defines(command: &str, program: &str) -> bool {
-    command.match_indices(program).any(|(at, _)| {
-        let (before, after) = (&command[..at], &command[at + program.len()..]);
-        let is_posix =
-            after.starts_with("() {") && !before.ends_with(|last: char| last.is_alphanumeric() || last == '_');
-        is_posix || (before.ends_with("function ") && after.starts_with(['(', ' ']))
-    })
+    command.contains('{')
+        && command.match_indices(program).any(|(at, _)| {
+            let (before, after) = (&command[..at], &command[at + program.len()..]);
+            let is_posix =
+                after.starts_with("() {") && !before.ends_with(|last: char| last.is_alphanumeric() || last == '_');
+            is_posix || (before.ends_with("function ") && after.starts_with(['(', ' ']))
+        })
 }
 
 /// A path without the backslashes that protect `[id]` and the like from the shell. A Windows path keeps its own.

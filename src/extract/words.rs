@@ -4,8 +4,7 @@ use std::hash::BuildHasher;
 use std::sync::LazyLock;
 
 use foldhash::{HashMap, HashSet};
-use unicode_normalization::UnicodeNormalization;
-use unicode_normalization::char::is_combining_mark;
+use unicode_normalization::char::{decompose_canonical, is_combining_mark};
 
 /// Words after which a clause can begin.
 const JOINTS: &str =
@@ -59,8 +58,19 @@ pub(super) fn fold(text: &str) -> String {
     if text.is_ascii() {
         return text.to_ascii_lowercase();
     }
-    let letters = text.nfd().filter(|&character| !is_combining_mark(character)).flat_map(char::to_lowercase);
-    letters.map(|character| if character == '’' { '\'' } else { character }).collect()
+    let mut folded = String::with_capacity(text.len());
+    for character in text.chars() {
+        match character {
+            '’' => folded.push('\''),
+            _ if character.is_ascii() => folded.push(character.to_ascii_lowercase()),
+            _ => decompose_canonical(character, |part| {
+                if !is_combining_mark(part) {
+                    folded.extend(part.to_lowercase());
+                }
+            }),
+        }
+    }
+    folded
 }
 
 pub(super) fn words(text: &str) -> Vec<Word> {

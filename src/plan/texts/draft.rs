@@ -124,19 +124,19 @@ impl Draft {
             order.extend(section.items.iter().enumerate().map(|(index, item)| (item.need, at, index)));
         }
         order.sort_unstable();
-        for (need, at, index) in order {
+        for peers in order.chunk_by(|one, other| (one.0, one.1) == (other.0, other.1)) {
+            let (need, section) = (peers[0].0, &mut self.sections[peers[0].1]);
             let limit = if need >= Need::Spare && length <= self.room.usual { self.room.usual } else { self.room.most };
-            let section = &mut self.sections[at];
-            if length + utf16_len(paths::file_name(&section.items[index].text)) > limit {
-                continue;
-            }
-            section.chosen.push(index);
-            let text = section.render(self.room.is_one_line) + end;
-            let longer = length + utf16_len(&text) - utf16_len(&section.text);
-            if longer <= limit {
-                (section.text, length) = (text, longer);
-            } else {
-                section.chosen.pop();
+            let mut add = |indices: &[usize]| {
+                let others = length - utf16_len(&section.text);
+                let is_added = section.add(indices, limit.saturating_sub(others), self.room.is_one_line, end);
+                length = others + utf16_len(&section.text);
+                is_added
+            };
+            // They often all fit, and each try writes the whole section.
+            let indices: Vec<usize> = peers.iter().map(|peer| peer.2).collect();
+            if indices.len() == 1 || !add(&indices) {
+                indices.chunks(1).for_each(|index| _ = add(index));
             }
         }
         let body: String = self.sections.iter().map(|section| section.text.as_str()).collect();
@@ -145,6 +145,26 @@ impl Draft {
 }
 
 impl Section {
+    /// Takes these items, if the section then has at most `most` units.
+    fn add(&mut self, indices: &[usize], most: usize, is_one_line: bool, end: &str) -> bool {
+        let least = |&index: &usize| match &self.items[index].text {
+            path if self.shape == Shape::Paths => utf16_len(paths::file_name(path)),
+            text => utf16_len(text),
+        };
+        if utf16_len(&self.text) + indices.iter().map(least).sum::<usize>() > most {
+            return false;
+        }
+        self.chosen.extend(indices);
+        let text = self.render(is_one_line) + end;
+        let fits = utf16_len(&text) <= most;
+        if fits {
+            self.text = text;
+        } else {
+            self.chosen.truncate(self.chosen.len() - indices.len());
+        }
+        fits
+    }
+
     fn render(&self, is_one_line: bool) -> String {
         let mut items: Vec<&Item> = self.chosen.iter().map(|&index| &self.items[index]).collect();
         items.sort_by_key(|item| item.place);
