@@ -67,7 +67,7 @@ pub(crate) struct Quote {
 pub(crate) struct Remark {
     pub(crate) quote: Quote,
     pub(crate) is_question: bool,
-    /// Whether it calls some work off.
+    /// Whether it calls some work off, and does no more.
     pub(crate) cancels: bool,
     /// A job such as "rebase and push", which is likely done by now.
     pub(crate) is_errand: bool,

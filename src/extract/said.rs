@@ -17,6 +17,8 @@ const REQUEST_CHARACTERS: usize = 400;
 const SHORT_ANSWER: usize = 9;
 /// An answer of more words than this says something besides "you decide".
 const SHORT_DEFERRAL: usize = 5;
+/// "Revert that" is progress, while "skip the overview pages, they need no comments" scores this and may still bind.
+const MAY_BIND: i32 = CONSTRAINT_SCORE - 1;
 /// The model's mark on an option, which is not the user's word.
 const RECOMMENDED: [&str; 4] = [" (Recommended)", " (Recommandé)", "（推荐）", "（推薦）"];
 /// The client's own opening when a plan is accepted into a fresh context.
@@ -118,7 +120,7 @@ impl Said {
                 _ => knowledge.remarks.push(Remark {
                     quote,
                     is_question: saying.is_question,
-                    cancels: saying.reading.has(Role::Cancels) && !saying.is_question,
+                    cancels: saying.reading.has(Role::Cancels) && !saying.is_question && saying.score < MAY_BIND,
                     is_errand: saying.reading.is_errand(),
                 }),
             }

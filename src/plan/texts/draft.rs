@@ -190,13 +190,16 @@ impl Section {
     }
 }
 
+/// Whether a path, as the texts spell it, leads out of the project.
+pub(super) fn is_outside(path: &str) -> bool {
+    paths::is_absolute(path) || path.starts_with(['~', '…']) || path.starts_with("../")
+}
+
 /// `README.md, src/{a.rs, pay/b.rs}`: the shortest way to write these paths with one level of braces.
 fn grouped(files: &[&str]) -> String {
     let (mut plain, odd): (Vec<&str>, Vec<&str>) = files.iter().partition(|file| !file.contains([' ', ',', '{', '}']));
     plain.sort_unstable();
-    let (outside, inside): (Vec<&str>, Vec<&str>) = plain
-        .iter()
-        .partition(|file| paths::is_absolute(file) || file.starts_with(['~', '…']) || file.starts_with("../"));
+    let (outside, inside): (Vec<&str>, Vec<&str>) = plain.iter().partition(|file| is_outside(file));
     let groups = [inside, outside].into_iter().filter(|files| !files.is_empty()).map(|files| below(&files, 0));
     groups.chain(odd.into_iter().map(|file| format!("`{file}`"))).collect::<Vec<_>>().join(", ")
 }

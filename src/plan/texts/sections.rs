@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use super::draft::{Draft, Item, Need, Shape};
+use super::draft::{Draft, Item, Need, Shape, is_outside};
 use super::wording::{self as say, Phrase};
 use super::{LostRule, Texts};
 use crate::extract::{ChangedFile, Quote, Remark, TaskState, Verdict, mask_secrets};
@@ -22,11 +22,6 @@ const VITAL_CONSTRAINT_UNITS: usize = 600;
 fn quote(quote: &Quote) -> String {
     let question = quote.question.as_ref().map(|question| format!("\"{question}\" → ")).unwrap_or_default();
     format!("{question}\"{}\"", quote.text)
-}
-
-/// "Revert that" is progress, while "skip the overview pages, they need no comments" may still bind.
-fn is_mere_cancellation(remark: &Remark) -> bool {
-    remark.cancels && remark.quote.weight < 3
 }
 
 /// How many components two paths have in common at their end.
@@ -65,7 +60,7 @@ impl Texts<'_> {
     /// A file by the end of its path that tells it from the others, for a reader who has the conversation.
     pub(super) fn path_end(&self, path: &str) -> String {
         let (whole, name) = (self.path_apart(path), paths::file_name(path));
-        let is_outside = paths::is_absolute(&whole) || whole.starts_with('~') || whole.starts_with("../");
+        let is_outside = is_outside(&whole);
         let is_plain_name = name.split('.').next().is_none_or(|stem| !stem.contains(['-', '_']) && stem.len() < 8);
         let folders = self.shared_components(path).max(usize::from(is_plain_name || is_outside));
         match whole.rmatch_indices(['/', '\\']).nth(folders) {
@@ -113,9 +108,7 @@ impl Texts<'_> {
         let worth = |remark: &Remark| if remark.is_errand { remark.quote.weight.min(-1) } else { remark.quote.weight };
         let remarks = self.knowledge.remarks.iter().enumerate();
         let mut ranked: Vec<_> = remarks
-            .filter(|(_, remark)| {
-                worth(remark) >= least && !is_mere_cancellation(remark) && !draft.mentions(&remark.quote.text)
-            })
+            .filter(|(_, remark)| worth(remark) >= least && !remark.cancels && !draft.mentions(&remark.quote.text))
             .collect();
         // A short sentence is worth more for the room that it takes.
         let value = |remark: &Remark| 60 * i64::from(worth(remark)) - remark.quote.text.len().max(40) as i64;
@@ -249,7 +242,7 @@ impl Texts<'_> {
         let called_off = known
             .remarks
             .iter()
-            .filter(|remark| is_mere_cancellation(remark))
+            .filter(|remark| remark.cancels)
             .map(|remark| (remark.quote.line, quote(&remark.quote)));
         let lists = [
             (say::DONE, commits.chain(tasks(TaskState::Done)).collect()),
