@@ -157,17 +157,16 @@ impl<'a> Replay<'a> {
             self.meter = Meter::new(self.lens, &reply.model);
         }
         let context = reply.usage.context();
-        if self.awaited_startup.is_none() {
-            let step = self.window.gap(context) - self.unattributed();
-            self.earlier_thinking.call(&mut self.window, record.line, self.meter.model.keeps_thinking, step);
-        }
         if self.awaited_startup.take().is_some() {
             self.window.correct_startup(context);
-        } else if let Some((item, count)) = loaded_tools {
-            // The schemas are in no line, so they are what this step leaves unexplained.
-            let step = self.window.gap(context) - self.unattributed();
-            self.window.grow(item, step.clamp(0, LARGEST_SCHEMA * count as i64));
-            self.window.items[item].basis = Basis::Measured;
+        } else {
+            let step = self.unexplained_step(context);
+            self.earlier_thinking.call(&mut self.window, record.line, self.meter.model.keeps_thinking, step);
+            if let Some((item, count)) = loaded_tools {
+                // The schemas are in no line, so they are what this step still leaves unexplained.
+                self.window.grow(item, self.unexplained_step(context).clamp(0, LARGEST_SCHEMA * count as i64));
+                self.window.items[item].basis = Basis::Measured;
+            }
         }
         self.window.call(&reply.id, record.line, record.time, reply.usage);
         self.response.line = record.line;
@@ -303,6 +302,11 @@ impl<'a> Replay<'a> {
     pub(crate) fn resent_startup(&self) -> u64 {
         let resent = self.window.live().filter(|item| item.is_resent).map(|item| item.tokens).sum();
         self.awaited_startup.unwrap_or(0).max(resent)
+    }
+
+    /// How much `unattributed` would change, if a call had this context now.
+    fn unexplained_step(&self, context: u64) -> i64 {
+        self.window.gap(context) - self.unattributed()
     }
 
     fn unattributed(&self) -> i64 {
