@@ -5,8 +5,8 @@ use std::ops::Range;
 use super::document::Document;
 use super::outline::{Form, Passage, range_of};
 use super::wording::{Wording, is_han};
-use crate::model::paths;
 use crate::model::text::is_among;
+use crate::model::{paths, shell};
 
 const EXTENSIONS: &str = "md mdx txt rst adoc json jsonc yaml yml toml xml ini cfg conf csv html css scss js jsx mjs cjs \
     ts tsx mts vue svelte astro py rb go rs java kt scala c h cc cpp hpp cs swift dart php lua ex exs sh bash ps1 sql \
@@ -80,21 +80,26 @@ pub(super) fn commands(document: &Document) -> Vec<Command<'_>> {
     found
 }
 
+/// Line by line, since a document mixes commands with their output, whose quotes need not close.
 fn add_script<'a>(script: &'a str, found: &mut Vec<Command<'a>>) {
     let mut is_elsewhere = false;
-    let code = script.lines().filter_map(|line| line.split('#').next());
-    for simple in code.flat_map(|line| line.split(['&', ';', '|'])) {
-        let is_prefix = |word: &&str| matches!(*word, "$" | ">" | "sudo" | "time") || word.contains('=');
-        let words: Vec<&str> = simple.split_whitespace().skip_while(is_prefix).collect();
-        is_elsewhere |= match words[..] {
+    for step in script.lines().map(typed_part).flat_map(shell::each_step) {
+        is_elsewhere |= match step.words[..] {
+            // A placeholder, as in `cd <folder>`, reads as a redirection.
+            ["cd"] | ["git", "clone", ..] => true,
             ["cd", folder, ..] => {
-                folder.starts_with(['/', '~', '$', '<', '"']) || folder.starts_with("../") || folder.contains("build")
+                folder.starts_with(['/', '~', '$']) || folder.starts_with("../") || folder.contains("build")
             }
-            ["git", "clone", ..] => true,
             _ => false,
         };
-        found.push(Command { words, is_prose: false, is_elsewhere });
+        found.push(Command { words: step.words, is_prose: false, is_elsewhere });
     }
+}
+
+/// A line without the prompt before its command, and without a remark in brackets after it.
+fn typed_part(line: &str) -> &str {
+    let command = line.trim_start().trim_start_matches("$ ").trim_start_matches("> ");
+    command.split(" (").next().unwrap_or(command)
 }
 
 /// The words outside code spans, links and comments, without the punctuation around them.

@@ -3,9 +3,9 @@
 use super::files::is_file_name;
 use super::knowledge::Knowledge;
 use super::secrets::mask;
-use super::shell::Step;
 use super::usage::Usage;
 use crate::model::paths::file_name;
+use crate::model::shell::Step;
 use crate::model::text::is_among;
 
 const MOST_COMMANDS: usize = 24;
@@ -97,8 +97,8 @@ fn is_interpreter(word: &str) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use super::super::shell::steps;
     use super::*;
+    use crate::model::shell::steps;
 
     #[test]
     fn a_command_is_named_by_its_subcommands() {

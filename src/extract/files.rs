@@ -5,9 +5,9 @@ use std::collections::BTreeSet;
 use foldhash::HashMap;
 
 use super::knowledge::{ChangedFile, Knowledge};
-use super::shell::{Step, unescape};
 use super::usage::Usage;
 use crate::model::paths;
+use crate::model::shell::{Step, unescape};
 use crate::model::text::is_among;
 
 const MOST_CHANGED: usize = 2000;

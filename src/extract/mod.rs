@@ -15,7 +15,6 @@ mod said;
 mod saying;
 mod secrets;
 mod sentences;
-mod shell;
 mod tasks;
 mod usage;
 mod verdict;

@@ -4,8 +4,8 @@
 
 use super::commands::is_utility;
 use super::knowledge::Verdict;
-use super::shell::{Joint, Step};
 use crate::model::paths::file_name;
+use crate::model::shell::{Joint, Step};
 
 const RUNNERS: &str =
     "pytest py.test unittest tox nox jest vitest mocha ava rspec phpunit pest ctest nextest gotestsum bats";
@@ -146,8 +146,8 @@ fn failed_name(line: &str) -> Option<&str> {
 
 #[cfg(test)]
 mod tests {
-    use super::super::shell::steps;
     use super::*;
+    use crate::model::shell::steps;
 
     #[test]
     fn test_commands_are_told_from_their_look_alikes() {

@@ -6,9 +6,9 @@ use super::commands::Commands;
 use super::files::{Files, is_file_name};
 use super::knowledge::{Commit, Knowledge, TestRun, Verdict};
 use super::secrets::mask;
-use super::shell::{self, Step};
 use super::{keep_latest, verdict};
 use crate::model::paths;
+use crate::model::shell::{self, Step};
 use crate::model::text::{excerpt, one_line, shell_word};
 use crate::read::transcript::{ToolCall, ToolResult};
 

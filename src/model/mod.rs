@@ -5,6 +5,7 @@ mod environment;
 mod labels;
 mod notice;
 pub(crate) mod paths;
+pub(crate) mod shell;
 pub(crate) mod size;
 pub(crate) mod text;
 mod usage;

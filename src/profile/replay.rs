@@ -9,7 +9,7 @@ use super::meter::Meter;
 use super::thinking::{self, EarlierThinking};
 use super::tools;
 use super::window::{Item, Subject, Window};
-use crate::model::{Basis, Category, Split, Version};
+use crate::model::{Basis, Category, Split, Version, shell};
 use crate::read::transcript::{Attachment, Block, Body, Boundary, Record, Reply, ToolCall, ToolResult, User};
 use crate::survival::Event;
 
@@ -260,7 +260,7 @@ impl<'a> Replay<'a> {
             self.response.loaded_tools =
                 Some((index, result.tools_loaded + self.response.loaded_tools.map_or(0, |(_, count)| count)));
         }
-        let commits = |command: &str| command.contains("git commit");
+        let commits = |command: &str| shell::runs(command, "git", "commit");
         if let Some(turn) = self
             .turns
             .last_mut()

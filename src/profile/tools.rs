@@ -2,13 +2,18 @@
 
 use super::window::Subject;
 use crate::extract;
-use crate::model::text::excerpt;
+use crate::model::shell::{self, Step};
+use crate::model::text::{excerpt, is_among};
 use crate::model::{Category, paths};
 use crate::read::transcript::ToolCall;
 
 const LABEL_COLUMNS: usize = 100;
 /// Parameters that say what a tool was used on, best first.
 const TELLING_KEYS: [&str; 6] = ["description", "pattern", "query", "url", "skill", "subject"];
+/// What only prepares the work, or belongs to the shell's grammar.
+const PRELUDES: &str = "cd export echo set source sleep mkdir for while until done elif fi case esac";
+const WITH_SUBCOMMANDS: &str =
+    "git gh cargo go npm pnpm yarn bun npx bunx uv uvx mise make just mix docker kubectl dotnet poetry bundle deno";
 
 /// The category of a tool's result.
 pub(super) fn category(tool: &str) -> Category {
@@ -55,30 +60,20 @@ pub(super) fn opening_words(text: &str) -> String {
 
 /// The first program of a command line that does real work, with its subcommand.
 fn program(command: &str) -> String {
-    const PRELUDES: [&str; 12] =
-        ["cd", "export", "echo", "set", "source", ".", "sleep", "mkdir", "for", "if", "while", "#"];
-    const WRAPPERS: [&str; 8] = ["do", "then", "sudo", "time", "timeout", "env", "nice", "rtk"];
-    const WITH_SUBCOMMANDS: [&str; 22] = [
-        "git", "gh", "cargo", "go", "npm", "pnpm", "yarn", "bun", "npx", "bunx", "uv", "uvx", "mise", "make", "just",
-        "mix", "docker", "kubectl", "dotnet", "poetry", "bundle", "deno",
-    ];
-    let is_word = |word: &&str| {
-        word.starts_with(char::is_alphabetic)
-            && word.chars().all(|letter| letter.is_alphanumeric() || "-_:".contains(letter))
-    };
-    let steps = command.split([';', '\n', '&', '|', '(', ')']).filter_map(|step| {
-        let is_preamble = |word: &&str| {
-            word.contains('=') || WRAPPERS.contains(word) || word.starts_with(|first: char| first.is_ascii_digit())
-        };
-        let mut words = step.split_whitespace().skip_while(is_preamble);
-        let program = paths::file_name(words.next()?.trim_matches(['"', '\'']));
-        Some((program, words)).filter(|_| !PRELUDES.contains(&program) && program.starts_with(char::is_alphabetic))
-    });
-    let Some((program, words)) = steps.into_iter().next() else { return "shell".to_owned() };
-    let mut subcommands = words.filter(is_word).filter(|_| WITH_SUBCOMMANDS.contains(&program));
+    let does_work =
+        |step: &Step| step.program().starts_with(char::is_alphabetic) && !is_among(step.program(), PRELUDES);
+    let Some(step) = shell::each_step(command).find(does_work) else { return "shell".to_owned() };
+    let program = step.program();
+    let mut subcommands = step.subcommands().filter(|word| is_among(program, WITH_SUBCOMMANDS) && is_word(word));
     let first = subcommands.next();
     let second = subcommands.next().filter(|_| program == "gh" || matches!(first, Some("run" | "exec")));
-    excerpt(&[Some(program), first, second].into_iter().flatten().collect::<Vec<_>>().join(" "), LABEL_COLUMNS)
+    let words: Vec<&str> = [Some(program), first, second].into_iter().flatten().collect();
+    excerpt(&words.join(" "), LABEL_COLUMNS)
+}
+
+fn is_word(text: &str) -> bool {
+    text.starts_with(char::is_alphabetic)
+        && text.chars().all(|letter| letter.is_alphanumeric() || "-_:".contains(letter))
 }
 
 #[cfg(test)]
@@ -90,5 +85,12 @@ mod tests {
         assert_eq!(program("cd /shop && RUST_LOG=1 timeout 60 cargo test -p pay 2>&1 | tail"), "cargo test");
         assert_eq!(program("mise run lint"), "mise run lint");
         assert_eq!(program("echo '--'; /usr/bin/grep -rn total src"), "grep");
+    }
+
+    #[test]
+    fn neither_quoted_text_nor_a_value_passes_for_a_program() {
+        assert_eq!(program(r#"echo "a; rm b" && cargo test"#), "cargo test");
+        assert_eq!(program(r#"AUTH="Bearer abc" ./deploy.sh"#), "deploy.sh");
+        assert_eq!(program("kubectl --token abc get pods"), "kubectl get");
     }
 }

@@ -11,7 +11,7 @@ use foldhash::HashSet;
 use super::tools;
 use crate::extract::mask_secrets;
 use crate::model::text::one_line;
-use crate::model::{Notice, Notices, paths};
+use crate::model::{Notice, Notices, paths, shell};
 use crate::read::locate;
 use crate::read::transcript::{self, Block, Body, Observer, Record, ToolCall, User};
 use crate::report::recall::{Excerpt, Recall, Speaker};
@@ -206,7 +206,7 @@ impl Observer for Search {
 
 /// An earlier search would find itself.
 fn is_recall(call: &ToolCall) -> bool {
-    call.command().is_some_and(|command| command.contains("ctxplan recall"))
+    call.command().is_some_and(|command| shell::runs(command, "ctxplan", "recall"))
 }
 
 /// The passage with its surroundings on one line, from the start of a line or sentence where one is near.

@@ -1,16 +1,24 @@
 //! A shell command line as the programs that it runs.
+//!
+//! This is the only reader of commands, but for `survival::shell_reads`, which mimics the client's own.
 
-use crate::model::paths::file_name;
+use super::paths::file_name;
+use super::text::is_among;
 
 /// Words that only start another program.
-const WRAPPERS: [&str; 7] = ["time", "sudo", "env", "nice", "nohup", "command", "exec"];
-const KEYWORDS: [&str; 5] = ["do", "then", "else", "if", "!"];
+const WRAPPERS: [&str; 9] = ["time", "timeout", "sudo", "env", "nice", "nohup", "command", "exec", "rtk"];
+/// The wrappers' flags that take the next word as their value.
+const WRAPPER_OPTIONS: [(&str, &str); 4] =
+    [("sudo", "-u -g -p --user"), ("env", "-u -C"), ("nice", "-n"), ("timeout", "-k -s")];
+const KEYWORDS: [&str; 6] = ["do", "then", "else", "if", "!", "{"];
+/// Common flags that take no value, so that a subcommand can follow them.
+const SWITCHES: &str = "-q -r -s -v -y --frozen --no-pager --offline --quiet --silent --verbose --yes";
 /// Longer lines are scripts, whose end is not worth reading.
 const MOST_STEPS: usize = 64;
 
 /// What comes after a step.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Joint {
+pub(crate) enum Joint {
     And,
     Pipe,
     /// `;`, `||`, `&` or a new line: the step's exit status is lost.
@@ -20,34 +28,56 @@ pub(super) enum Joint {
 
 /// One program with its arguments.
 #[derive(Clone, Debug)]
-pub(super) struct Step<'a> {
+pub(crate) struct Step<'a> {
     /// As typed, up to the first redirection.
-    pub(super) text: &'a str,
+    pub(crate) text: &'a str,
     /// The program first, without quotes, variable settings and wrappers.
-    pub(super) words: Vec<&'a str>,
+    pub(crate) words: Vec<&'a str>,
     /// The file that `>` or `>>` writes.
-    pub(super) output: Option<&'a str>,
-    pub(super) joint: Joint,
+    pub(crate) output: Option<&'a str>,
+    pub(crate) joint: Joint,
 }
 
 impl<'a> Step<'a> {
-    pub(super) fn program(&self) -> &'a str {
+    pub(crate) fn program(&self) -> &'a str {
         let name = file_name(self.words[0]);
         name.strip_suffix(".exe").unwrap_or(name)
     }
 
     /// The arguments that are not flags.
-    pub(super) fn operands(&self) -> impl Iterator<Item = &'a str> {
+    pub(crate) fn operands(&self) -> impl Iterator<Item = &'a str> {
         self.words[1..].iter().copied().filter(|word| !word.starts_with('-'))
+    }
+
+    /// The operands that cannot be a flag's value, as `status` in `git -C app status`.
+    pub(crate) fn subcommands(&self) -> impl Iterator<Item = &'a str> {
+        let free = self.words.windows(2).filter(|pair| !may_take_value(pair[0]));
+        free.map(|pair| pair[1]).filter(|word| !word.starts_with('-'))
     }
 }
 
-pub(super) fn steps(command: &str) -> Vec<Step<'_>> {
+fn may_take_value(word: &str) -> bool {
+    let is_bare_flag = match word.strip_prefix("--") {
+        Some(name) => !name.is_empty() && !name.contains('='),
+        None => word.starts_with('-') && word.len() == 2,
+    };
+    is_bare_flag && !is_among(word, SWITCHES)
+}
+
+/// Whether any step of the command line is this program with this subcommand.
+pub(crate) fn runs(command: &str, program: &str, subcommand: &str) -> bool {
+    let is_meant = |step: Step| step.program() == program && step.subcommands().next() == Some(subcommand);
+    command.contains(subcommand) && each_step(command).any(is_meant)
+}
+
+/// The steps one by one, for a caller that needs neither all of them nor to know the last.
+pub(crate) fn each_step(command: &str) -> impl Iterator<Item = Step<'_>> {
     let mut scanner = Scanner { command, at: 0, heredoc: None };
-    let mut steps = Vec::new();
-    while scanner.at < command.len() && steps.len() < MOST_STEPS {
-        steps.extend(scanner.step());
-    }
+    std::iter::from_fn(move || (scanner.at < command.len()).then(|| scanner.step())).flatten()
+}
+
+pub(crate) fn steps(command: &str) -> Vec<Step<'_>> {
+    let mut steps: Vec<Step> = each_step(command).take(MOST_STEPS).collect();
     if let Some(last) = steps.last_mut().filter(|_| !command.trim_end().ends_with('&')) {
         last.joint = Joint::End;
     }
@@ -185,7 +215,7 @@ fn here_string(rest: &str) -> usize {
 }
 
 /// A word with its leading variable replaced by what the same command sets it to.
-pub(super) fn expand(word: &str, command: &str) -> String {
+pub(crate) fn expand(word: &str, command: &str) -> String {
     let value = || {
         let (variable, below) = word.split_at(word.find('/').unwrap_or(word.len()));
         let name = variable.strip_prefix('$')?.trim_matches(['{', '}']);
@@ -196,7 +226,7 @@ pub(super) fn expand(word: &str, command: &str) -> String {
 }
 
 /// Whether the command line itself defines this program, as a function.
-pub(super) fn defines(command: &str, program: &str) -> bool {
+pub(crate) fn defines(command: &str, program: &str) -> bool {
     command.contains('{')
         && command.match_indices(program).any(|(at, _)| {
             let (before, after) = (&command[..at], &command[at + program.len()..]);
@@ -207,7 +237,7 @@ pub(super) fn defines(command: &str, program: &str) -> bool {
 }
 
 /// A path without the backslashes that protect `[id]` and the like from the shell. A Windows path keeps its own.
-pub(super) fn unescape(path: &str) -> String {
+pub(crate) fn unescape(path: &str) -> String {
     if path.contains('/') && path.split('\\').skip(1).all(|rest| rest.starts_with(['[', ']', '(', ')', ' ', '&'])) {
         return path.replace('\\', "");
     }
@@ -227,12 +257,25 @@ fn preamble(words: &[&str]) -> usize {
     let mut count = 0;
     while let Some(&word) = words.get(count) {
         count += match word {
-            "timeout" => 2,
-            _ if WRAPPERS.contains(&word) || KEYWORDS.contains(&word) || is_setting(word) => 1,
+            // `command -v` only looks a program up.
+            "command" if words.get(count + 1) == Some(&"-v") => break,
+            _ if WRAPPERS.contains(&word) => 1 + own_arguments(word, &words[count + 1..]),
+            _ if KEYWORDS.contains(&word) || is_setting(word) => 1,
             _ => break,
         };
     }
     count.min(words.len())
+}
+
+/// How many of the words after a wrapper are for the wrapper itself.
+fn own_arguments(wrapper: &str, words: &[&str]) -> usize {
+    let options = WRAPPER_OPTIONS.iter().find(|(name, _)| *name == wrapper).map_or("", |(_, options)| options);
+    let mut count = 0;
+    while let Some(flag) = words.get(count).filter(|word| word.starts_with('-')) {
+        count += if is_among(flag, options) { 2 } else { 1 };
+    }
+    let has_duration = wrapper == "timeout";
+    count + usize::from(has_duration)
 }
 
 #[cfg(test)]
@@ -258,6 +301,18 @@ mod tests {
         assert_eq!(steps(command)[0].output, Some("a.sh"));
         let commit = "git commit -m \"$(cat <<'EOF'\nSay \"slow (5 refs)\"\nEOF\n)\" && make lint";
         assert_eq!(steps(commit).iter().map(Step::program).collect::<Vec<_>>(), ["git", "make"]);
+    }
+
+    #[test]
+    fn a_wrapper_and_its_flags_are_not_the_program() {
+        let line = "sudo -u app env -i A=1 psql; timeout -k 5 60 make; nice -n 9 rtk git log; command -v jq";
+        assert_eq!(steps(line).iter().map(Step::program).collect::<Vec<_>>(), ["psql", "make", "git", "command"]);
+    }
+
+    #[test]
+    fn a_flags_value_is_no_subcommand() {
+        assert!(runs("cd a && git -C app --no-pager commit -m x", "git", "commit"));
+        assert!(!runs("git log --grep commit; echo 'git commit'", "git", "commit"));
     }
 
     proptest::proptest! {
