@@ -5,13 +5,16 @@
 //! It counts the Markdown files below the paths given, or else the sample sessions. Nothing is repeated to make
 //! the text longer, since that would flatter the memo.
 
+#![allow(clippy::disallowed_methods, reason = "it makes its own scratch files")]
+
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::{Duration, Instant};
 
-use anyhow::{Result, ensure};
 use walkdir::WalkDir;
+
+type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
 const TEXT_BYTES: usize = 10_000_000;
 const RUNS: usize = 5;
@@ -27,7 +30,7 @@ fn main() -> Result<()> {
     let folder = tempfile::tempdir()?;
     let mut out = io::stdout().lock();
     let text = gather_text()?;
-    ensure!(!text.is_empty(), "there is no Markdown below those paths");
+    assert!(!text.is_empty(), "there is no Markdown below those paths");
     let megabytes = text.len() as f64 / 1e6;
 
     writeln!(out, "{megabytes:.1} MB of text, best of {RUNS}; throughput leaves out the start-up")?;
@@ -53,7 +56,7 @@ fn main() -> Result<()> {
         }
     }
     show_growth(folder.path(), &mut out)?;
-    ensure!(lowest_ratio >= LEAST_RATIO, "the throughput is under {LEAST_RATIO} times that of tiktoken-rs");
+    assert!(lowest_ratio >= LEAST_RATIO, "the throughput is under {LEAST_RATIO} times that of tiktoken-rs");
     Ok(())
 }
 
@@ -100,7 +103,7 @@ fn time(folder: &Path, (name, flag): Counter, text: &str) -> Result<Duration> {
         let start = Instant::now();
         let output = command.output()?;
         best = best.min(start.elapsed());
-        ensure!(output.status.success(), "{name}: {}", String::from_utf8_lossy(&output.stderr));
+        assert!(output.status.success(), "{name}: {}", String::from_utf8_lossy(&output.stderr));
     }
     Ok(best)
 }

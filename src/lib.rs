@@ -4,16 +4,20 @@
 //! Data flows `read -> survival, extract -> profile -> plan, tune, audit -> report -> render`,
 //! over the three leaves `facts`, `model` and `tokens`.
 
+// These two come first, for their macros.
+#[macro_use]
+mod model;
+#[macro_use]
+mod report;
+
 mod audit;
 mod cli;
 mod extract;
 mod facts;
-mod model;
 mod plan;
 mod profile;
 mod read;
 mod render;
-mod report;
 mod survival;
 mod tokens;
 mod tune;

@@ -4,9 +4,8 @@ use std::ops::Range;
 use std::path::Path;
 
 use super::document::Document;
-use crate::extract::mask_secrets;
-use crate::model::paths;
-use crate::model::text::is_unprintable;
+use crate::model::text::{FilePath, Words, on_one_line};
+use crate::model::{Message, paths};
 use crate::report::audit::{Finding, Fix, Rule, Severity, Snippet};
 
 /// How much of a long line is kept on each side of the marked part, and of that part itself.
@@ -37,16 +36,11 @@ impl Place {
         let end = text.floor_char_boundary(marked.end.min(marked.start + CONTEXT_BYTES));
         let first = text.ceil_char_boundary(marked.start.saturating_sub(CONTEXT_BYTES));
         let last = text.floor_char_boundary(end + CONTEXT_BYTES);
-        let shown = |part: &str| part.replace('\t', " ").replace(is_unprintable, "");
-        let (before, inside) = (shown(&text[first..marked.start]), shown(&text[marked.start..end]));
-        let plain = format!("{before}{inside}{}", shown(&text[end..last]));
-        let masked = mask_secrets(&plain).into_owned();
-        let (start, length) = if masked == plain {
-            (before.chars().count(), inside.chars().count())
-        } else {
-            (0, masked.chars().count())
-        };
-        let snippet = (!masked.trim().is_empty()).then_some(Snippet { text: masked, start, length });
+        let [before, inside, after] =
+            [first..marked.start, marked.start..end, end..last].map(|part| Words::part_of(text, part));
+        let shown = Words::new(on_one_line(format!("{before}{inside}{after}")));
+        let (start, length) = (before.chars().count(), inside.chars().count());
+        let snippet = (!shown.trim().is_empty()).then_some(Snippet { text: shown, start, length });
         Self { path: paths::text(path), line, snippet }
     }
 
@@ -54,16 +48,16 @@ impl Place {
         Self { path: paths::text(path), line: 1, snippet: None }
     }
 
-    pub(super) fn report(self, message: impl Into<String>, fix: Fix, help: impl Into<String>) -> Draft {
+    pub(super) fn report(self, message: impl Into<Message>, fix: Fix, help: impl Into<Message>) -> Draft {
         Draft { place: self, message: message.into(), fix, help: help.into(), stake: Stake::Line, severity: None }
     }
 }
 
 pub(super) struct Draft {
     place: Place,
-    message: String,
+    message: Message,
     fix: Fix,
-    help: String,
+    help: Message,
     stake: Stake,
     severity: Option<Severity>,
 }
@@ -85,13 +79,26 @@ impl Draft {
         Self { severity: Some(severity), ..self }
     }
 
+    pub(super) fn path(&self) -> &str {
+        &self.place.path
+    }
+
     pub(super) fn finish(self, rule: Rule, usual: Severity, count: impl Fn(&str) -> u64) -> Finding {
         let Self { place: Place { path, line, snippet }, message, fix, help, stake, severity } = self;
         let tokens = match stake {
             Stake::Line => snippet.as_ref().map(|snippet| count(&snippet.text)),
             Stake::Tokens(tokens) => tokens,
         };
-        let [message, help] = [message, help].map(|sentence| mask_secrets(&sentence).into_owned());
-        Finding { rule, severity: severity.unwrap_or(usual), path, line, message, help, fix, tokens, snippet }
+        Finding {
+            rule,
+            severity: severity.unwrap_or(usual),
+            path: FilePath::new(path),
+            line,
+            message,
+            help,
+            fix,
+            tokens,
+            snippet,
+        }
     }
 }

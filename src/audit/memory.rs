@@ -8,9 +8,8 @@ use serde_json::Value;
 use super::document::{Document, flatten};
 use super::subject::Subject;
 use super::wording::{Wording, is_han, loosely};
-use crate::extract::mask_secrets;
-use crate::model::paths;
-use crate::model::text::{excerpt, one_line};
+use crate::model::text::{FilePath, Name, Words, excerpt, one_line};
+use crate::model::{Message, paths};
 use crate::report::audit::{Memory, NoteType, Quiz, QuizItem};
 
 pub(super) const STATUS: [&str; 3] = ["status", "statut", "状态"];
@@ -65,21 +64,24 @@ pub(super) fn weight(note: &Document) -> Option<usize> {
 
 pub(super) fn summary(subject: &Subject) -> Option<Memory> {
     let memory = &subject.workspace.memory;
-    let mut counts: BTreeMap<String, usize> = BTreeMap::new();
+    let mut counts: BTreeMap<Message, usize> = BTreeMap::new();
     for note in subject.notes() {
-        *counts
-            .entry(note.field(&["type", "类型"]).map_or("untyped".to_owned(), |kind| excerpt(&kind.to_lowercase(), 40)))
-            .or_default() += 1;
+        *counts.entry(note.field(&["type", "类型"]).map_or("untyped".into(), type_name)).or_default() += 1;
     }
     let mut types: Vec<NoteType> = counts.into_iter().map(|(name, notes)| NoteType { name, notes }).collect();
     types.sort_by_key(|kind| std::cmp::Reverse(kind.notes));
     (memory.index.is_some() || !types.is_empty()).then(|| Memory {
-        path: paths::text(&memory.folder),
+        path: FilePath::of(&memory.folder),
         notes: memory.notes.len(),
         types,
         index_lines: memory.index.as_ref().map_or(0, |index| index.lines),
         index_line_limit: subject.facts.startup(None).memory_index_max_lines,
     })
+}
+
+/// Masked before it is put in lower case, which would disguise a key.
+fn type_name(written: String) -> Message {
+    Name::new(Name::excerpt(&written, 40).to_lowercase()).into()
 }
 
 pub(super) fn quiz(subject: &Subject) -> Quiz {
@@ -99,8 +101,8 @@ pub(super) fn quiz(subject: &Subject) -> Quiz {
 }
 
 fn item(note: &Document, line: usize, prompt: &str, answer: &str) -> QuizItem {
-    let (prompt, answer) = (one_line(&mask_secrets(prompt)), excerpt(&mask_secrets(answer), ANSWER_COLUMNS));
-    QuizItem { prompt, answer, path: paths::text(&note.path), line }
+    let (prompt, answer) = (Words::new(one_line(prompt)), Words::excerpt(answer, ANSWER_COLUMNS));
+    QuizItem { prompt, answer, path: FilePath::of(&note.path), line }
 }
 
 /// What a note says: its first passage, or else its description.
@@ -137,9 +139,12 @@ fn question(subject: &Subject) -> Option<QuizItem> {
     let (note, range) = openings.filter(|(note, range)| novelty(note.text(range)) > 0).max_by_key(rank)?;
     let answer = note.text(range);
     let stem = note.path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
-    let opening_words = || excerpt(answer, answer.chars().count() / 3 + 2);
-    let topic =
-        if note.is_note() { note.field(&["name"]).unwrap_or(stem).replace(['_', '-'], " ") } else { opening_words() };
+    let opening_words = || Words::excerpt(answer, answer.chars().count() / 3 + 2).to_string();
+    let topic = if note.is_note() {
+        Name::new(note.field(&["name"]).unwrap_or(stem)).replace(['_', '-'], " ")
+    } else {
+        opening_words()
+    };
     let prompt = if answer.contains(is_han) {
         format!("不要查看代码：关于“{topic}”，你记得这个项目的什么？")
     } else if Wording::of(answer)

@@ -2,6 +2,7 @@
 //!
 //! A false alarm costs more than a miss, so every rule prefers silence to a guess.
 
+mod coverage;
 mod document;
 mod draft;
 mod likeness;
@@ -16,9 +17,8 @@ mod wording;
 
 use std::cmp::Reverse;
 
-use anyhow::Result;
-
-use crate::model::{Notice, Notices, paths};
+use crate::model::text::FilePath;
+use crate::model::{Notices, Result, paths};
 use crate::report::audit::{Audit, Finding, Severity, Summary};
 pub(crate) use subject::Request;
 use subject::Subject;
@@ -34,25 +34,21 @@ pub(crate) fn run(request: Request, notices: &mut Notices) -> Result<Audit> {
     };
     let subject = Subject::new(request, usage);
     let suppressions = Suppressions::new(subject.config, &subject.documents, notices)?;
-    let mut findings: Vec<Finding> = Vec::new();
+    let mut found: Vec<(Finding, bool)> = Vec::new();
     for check in &rules::ALL {
-        let drafts = (check.find)(&subject).into_iter();
-        findings.extend(drafts.map(|draft| draft.finish(check.rule, check.severity, |text| subject.tokens(text))));
+        for draft in (check.find)(&subject) {
+            let path = draft.path().to_owned();
+            let finding = draft.finish(check.rule, check.severity, |text| subject.tokens(text));
+            let is_off = suppressions.cover(finding.rule, &path, finding.line, &spellings(&subject, &path));
+            found.push((finding, is_off));
+        }
     }
-    findings.sort_by(|a, b| {
+    found.sort_by(|(a, _), (b, _)| {
         (Reverse(a.severity), &a.path, a.line, a.rule).cmp(&(Reverse(b.severity), &b.path, b.line, b.rule))
     });
-    findings.dedup_by(|a, b| (a.rule, &a.path, a.line, &a.message) == (b.rule, &b.path, b.line, &b.message));
-    let found = findings.len();
-    findings.retain(|finding| {
-        !suppressions.cover(finding.rule, &finding.path, finding.line, &spellings(&subject, &finding.path))
-    });
-    if subject.is_too_large() {
-        notices.push(Notice::new(
-            "project-too-large",
-            "the folder has too many files to list, so paths, tasks and patterns were not checked",
-        ));
-    }
+    found.dedup_by(|(a, _), (b, _)| (a.rule, &a.path, a.line, &a.message) == (b.rule, &b.path, b.line, &b.message));
+    let ignored = found.extract_if(.., |(_, is_off)| *is_off).count();
+    let findings: Vec<Finding> = found.into_iter().map(|(finding, _)| finding).collect();
     let count = |severity| findings.iter().filter(|finding| finding.severity == severity).count();
     let summary = Summary {
         files: subject.documents.len(),
@@ -60,10 +56,11 @@ pub(crate) fn run(request: Request, notices: &mut Notices) -> Result<Audit> {
         errors: count(Severity::Error),
         warnings: count(Severity::Warning),
         notes: count(Severity::Note),
-        ignored: found - findings.len(),
+        ignored,
+        incomplete: coverage::gap(&subject, &suppressions, notices),
     };
     Ok(Audit {
-        project: paths::text(&subject.workspace.cwd),
+        project: FilePath::of(&subject.workspace.cwd),
         findings,
         summary,
         memory: memory::summary(&subject),

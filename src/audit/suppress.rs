@@ -3,14 +3,14 @@
 use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 
-use anyhow::{Context, Result};
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use serde::Deserialize;
 
 use super::document::Document;
 use super::rules;
-use crate::model::text::named;
-use crate::model::{Notice, Notices, paths};
+use crate::model::message::named;
+use crate::model::text::Name;
+use crate::model::{Explain, Notice, Notices, Result, paths};
 use crate::report::audit::Rule;
 
 /// Stands for every rule.
@@ -60,8 +60,8 @@ impl Switch {
                 (Some(check), Some(list)) => list.push(check.rule),
                 (Some(_), None) => {}
                 (None, _) => {
-                    let hint = rules::nearest(name).map_or_else(String::new, |rule| format!("; did you mean {rule}?"));
-                    unknown(Notice::new("unknown-rule", format!("no audit rule is named {}{hint}", named(name))));
+                    let hint = rules::nearest(name).map(|rule| message!("; did you mean {}?", rule));
+                    unknown(Notice::new("unknown-rule", message!("no audit rule is named {}{}", named(name), hint)));
                 }
             }
         }
@@ -90,8 +90,10 @@ impl Suppressions {
             let (pattern, line) = numbered.unwrap_or((key, None));
             let mut builder = GitignoreBuilder::new("");
             let matcher = builder.add_line(None, pattern.trim_start_matches("./")).and_then(|builder| builder.build());
-            by_pattern
-                .push((matcher.with_context(|| format!("[audit.per_file_ignores]: {key}"))?, switch(names, line)));
+            by_pattern.push((
+                matcher.with_context(|| message!("[audit.per_file_ignores]: {}", Name::new(key)))?,
+                switch(names, line),
+            ));
         }
         let mut by_comment: HashMap<_, Vec<Switch>> = HashMap::new();
         for document in documents {
@@ -100,6 +102,11 @@ impl Suppressions {
             }
         }
         Ok(Self { everywhere, by_pattern, by_comment })
+    }
+
+    /// Whether the rule is turned off for the whole project.
+    pub(super) fn is_off(&self, rule: Rule) -> bool {
+        self.everywhere.covers(rule, 1)
     }
 
     /// `spellings` are the relative names by which a pattern may know the file.
@@ -129,7 +136,7 @@ fn comments(document: &Document, notices: &mut Notices) -> Vec<Switch> {
             Some("-file") => vec![None],
             Some("" | "-line" | "-next-line") => governed_lines(document, range).map(Some).collect(),
             _ if inside.starts_with("ctxplan:") => {
-                let message = format!("the comment's {} turns nothing off; write ignore or ignore-file", named(verb));
+                let message = message!("the comment's {} turns nothing off; write ignore or ignore-file", named(verb));
                 unknown(Notice::new("unknown-comment", message));
                 continue;
             }

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 
 use super::wording::Wording;
 use crate::extract::{Extractor, Quote};
-use crate::model::{Environment, Notices, paths};
+use crate::model::{Environment, Notices, Result, paths};
 use crate::read::locate;
 use crate::read::transcript::{self, Attachment, Body, Observer, Record, ToolCall};
 use crate::read::workspace::tree::{Disk, Tree};
@@ -51,7 +51,7 @@ impl Usage {
         for (path, result) in files.iter().zip(read) {
             match result {
                 Ok(session) => sessions.extend(session),
-                Err(error) => notices.push(locate::unreadable(path, &format!("{error:#}"))),
+                Err(error) => notices.push(locate::unreadable(path, &error)),
             }
         }
         Self { sessions }
@@ -59,7 +59,7 @@ impl Usage {
 }
 
 /// `None` for a session in which nothing was asked.
-fn session(path: &Path) -> anyhow::Result<Option<Session>> {
+fn session(path: &Path) -> Result<Option<Session>> {
     let mut reader = Reader::default();
     transcript::read(path, None, &mut reader, &mut Notices::default())?;
     let Reader { mut session, extractor, times } = reader;

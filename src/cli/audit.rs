@@ -3,13 +3,14 @@
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::{Context as _, Result};
 use clap::ValueEnum;
 
 use super::context::{self, Context};
 use super::options::{Format, Options};
+use super::output::print_for_program;
 use crate::audit;
-use crate::model::{Notices, paths};
+use crate::model::text::FilePath;
+use crate::model::{Explain, Notices, Result};
 use crate::read::config::Config;
 use crate::read::settings::{Layer, Selection};
 use crate::read::workspace::tree::Disk;
@@ -60,6 +61,12 @@ enum FailOn {
 }
 
 impl FailOn {
+    /// What was not checked could hold an error.
+    fn fails(self, audit: &Audit) -> bool {
+        let unchecked = audit.summary.incomplete.as_ref().map(|_| Severity::Error);
+        audit.findings.iter().map(|finding| finding.severity).chain(unchecked).any(|level| self.is_met_by(level))
+    }
+
     fn is_met_by(self, severity: Severity) -> bool {
         match self {
             Self::Error => severity == Severity::Error,
@@ -75,9 +82,8 @@ pub(super) fn run(args: Args, options: Options) -> Result<ExitCode> {
     let env = context::environment(&options, args.folder.as_deref())?;
     let config = Config::load((!args.project_only).then_some(&env.claude_dir), &env.cwd, &mut notices)?;
     let context = Context::assemble(options, env, config)?;
-    let real = |folder: &PathBuf| {
-        dunce::canonicalize(folder).with_context(|| format!("cannot open --add-dir {}", folder.display()))
-    };
+    let real =
+        |folder: &PathBuf| dunce::canonicalize(folder).with_context(|| message!("cannot open --add-dir {}", folder));
     let request = Request {
         selection: Selection {
             flag: args.settings.as_deref().map(Layer::from_flag).transpose()?,
@@ -87,15 +93,15 @@ pub(super) fn run(args: Args, options: Options) -> Result<ExitCode> {
         startup_only: false,
     };
     let audit = build(&context, &context.env.cwd, &request, args.quiz, &mut notices)?;
-    let has_failed = !args.quiz && audit.findings.iter().any(|finding| args.fail_on.is_met_by(finding.severity));
-    let document = context.seal(audit, notices)?;
+    let has_failed = !args.quiz && args.fail_on.fails(&audit);
+    let document = context.seal(audit, notices);
     match context.options.format() {
-        Format::Github => context.print_with_notices(
-            &github::annotations(&document.report, &checkout(&context, &document.report)),
-            &document,
-        )?,
+        Format::Github => {
+            print_for_program(&github::annotations(&document.report, &checkout(&context, &document.report)))?;
+            context.print_notices(&document.notices)?;
+        }
         Format::Text | Format::Json => context.show(&document)?,
-        Format::Csv | Format::Markdown => anyhow::bail!("audit has no such output; use --format text, json or github"),
+        Format::Csv | Format::Markdown => bail!("audit has no such output; use --format text, json or github"),
     }
     Ok(ExitCode::from(u8::from(has_failed)))
 }
@@ -133,8 +139,8 @@ fn build(
 }
 
 /// The folder from which GitHub counts paths.
-fn checkout(context: &Context, audit: &Audit) -> String {
+fn checkout(context: &Context, audit: &Audit) -> FilePath {
     let repository =
         crate::read::workspace::repository::Repository::find(&context.env.cwd).filter(|_| !context.options.redact);
-    repository.map_or_else(|| audit.project.clone(), |repository| paths::text(&repository.root))
+    repository.map_or_else(|| audit.project.clone(), |repository| FilePath::of(&repository.root))
 }

@@ -3,14 +3,12 @@
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::{Context as _, Result};
-
 use super::context::{Context, environment};
 use super::options::{Format, Options};
 use crate::facts::models::ModelSpec;
 use crate::facts::version_notice;
-use crate::model::text::named;
-use crate::model::{Notice, Notices, size};
+use crate::model::message::named;
+use crate::model::{Explain, Notice, Notices, Result, size};
 use crate::profile::startup::Startup;
 use crate::profile::startup::compare::{self, History};
 use crate::profile::startup::limits::{Limits, Size};
@@ -87,7 +85,7 @@ pub(super) fn run(args: Args, options: Options) -> Result<ExitCode> {
     }
     budget.limits = limits.check(&budget);
 
-    let document = context.seal(budget, notices)?;
+    let document = context.seal(budget, notices);
     args.chart.iter().try_for_each(|path| super::chart::write(path, &document.report))?;
     match context.options.format() {
         Format::Markdown => context.print_with_notices(&markdown::budget(&document.report), &document)?,
@@ -100,7 +98,7 @@ impl Args {
     fn request(&self) -> Result<Request> {
         let real = |folder: &PathBuf| {
             let real = dunce::canonicalize(folder).ok().filter(|real| real.is_dir());
-            real.with_context(|| format!("--add-dir {} is not a folder", folder.display()))
+            real.with_context(|| message!("--add-dir {} is not a folder", folder))
         };
         let selection = Selection {
             flag: self.settings.as_deref().map(Layer::from_flag).transpose()?,
@@ -175,7 +173,7 @@ impl Past<'_> {
 
     fn against(&self, revision: &str, now: &Budget, notices: &mut Notices) -> Result<Comparison> {
         let commit =
-            self.git.commits(revision, 1)?.pop().with_context(|| format!("{} names no commit", named(revision)))?;
+            self.git.commits(revision, 1)?.pop().with_context(|| message!("{} names no commit", named(revision)))?;
         Ok(compare::against(revision, &commit, &self.measure(&Revision::new(&self.git, &commit), notices), now))
     }
 
@@ -184,7 +182,8 @@ impl Past<'_> {
         let is_cut = commits.len() > most || self.git.is_shallow();
         if is_cut {
             let remedy = if commits.len() > most { "raise --commits" } else { "run git fetch --unshallow" };
-            notices.push(Notice::new("partial-history", format!("older commits are left out; {remedy} to see them")));
+            notices
+                .push(Notice::new("partial-history", message!("older commits are left out; {} to see them", remedy)));
         }
         let (mut history, mut last) = (History::default(), None::<Revision>);
         for commit in commits.iter().rev() {

@@ -7,6 +7,7 @@ use clap_complete::Shell;
 
 use super::options::Options;
 use super::{Cli, output};
+use crate::model::Result;
 
 #[derive(clap::Args, Debug)]
 #[command(after_help = "\
@@ -20,10 +21,10 @@ pub(super) struct Args {
     shell: Shell,
 }
 
-pub(super) fn run(args: Args, _options: Options) -> anyhow::Result<ExitCode> {
+pub(super) fn run(args: Args, _options: Options) -> Result<ExitCode> {
     // clap_complete panics when a write fails, so it never gets the real output.
     let mut script = Vec::new();
     clap_complete::generate(args.shell, &mut Cli::command(), "ctxplan", &mut script);
-    output::print(&String::from_utf8(script)?)?;
+    output::print_for_program(&String::from_utf8(script)?)?;
     Ok(ExitCode::SUCCESS)
 }

@@ -2,13 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context as _, Result};
-
 use super::options::Options;
 use crate::facts::Facts;
 use crate::facts::models::ModelSpec;
-use crate::model::{Environment, Notices, Tokenizer};
+use crate::model::text::Name;
+use crate::model::{Environment, Error, Explain, Notice, Notices, Result, Tokenizer};
 use crate::read::config::Config;
+
+pub(crate) const UNUSABLE_CONFIG: &str = "unusable-config";
 
 pub(crate) struct Context {
     pub(crate) options: Options,
@@ -16,7 +17,7 @@ pub(crate) struct Context {
     pub(crate) config: Config,
     pub(crate) facts: Facts,
     /// The arguments that named a session, quoted for a shell, for the commands that the output suggests.
-    pub(crate) session_arguments: String,
+    pub(crate) session_arguments: Name,
 }
 
 impl Context {
@@ -32,9 +33,18 @@ impl Context {
         Self::assemble(options, env, config)
     }
 
+    /// For a command that must work whatever `ctxplan.toml` says: one that cannot be used is left out, with a notice.
+    pub(crate) fn open_leniently(options: Options, folder: Option<&Path>, notices: &mut Notices) -> Result<Self> {
+        Self::open_in(options.clone(), folder, notices).or_else(|error| {
+            notices.push(unusable_config(&error));
+            let env = environment(&options, folder)?;
+            Self::assemble(options, env, Config::default())
+        })
+    }
+
     pub(crate) fn assemble(options: Options, env: Environment, config: Config) -> Result<Self> {
-        let facts = Facts::new(&config.overrides()?).with_context(|| format!("cannot use {}", config.origin()))?;
-        Ok(Self { options, env, config, facts, session_arguments: String::new() })
+        let facts = Facts::new(&config.overrides()?).with_context(|| message!("cannot use {}", config.origin()))?;
+        Ok(Self { options, env, config, facts, session_arguments: Name::default() })
     }
 
     /// The vocabulary for this model, unless `--tokenizer` chooses another.
@@ -43,11 +53,15 @@ impl Context {
     }
 }
 
+pub(crate) fn unusable_config(error: &Error) -> Notice {
+    Notice::new(UNUSABLE_CONFIG, message!("{}; the defaults are used", error.message()))
+}
+
 /// Captures the process's surroundings, with `folder` as the working directory when given.
 pub(crate) fn environment(options: &Options, folder: Option<&Path>) -> Result<Environment> {
     let folder = folder.unwrap_or(Path::new("."));
-    let cwd = dunce::canonicalize(folder).with_context(|| format!("cannot open the folder {}", folder.display()))?;
-    anyhow::ensure!(cwd.is_dir(), "{} is a file; name the project's folder", folder.display());
+    let cwd = dunce::canonicalize(folder).with_context(|| message!("cannot open the folder {}", folder))?;
+    ensure!(cwd.is_dir(), "{} is a file; name the project's folder", folder);
     let home = std::env::home_dir().unwrap_or_default();
     let configured = std::env::var_os("CLAUDE_CONFIG_DIR").filter(|value| !value.is_empty()).map(PathBuf::from);
     let claude_dir = options.claude_dir.clone().or(configured).unwrap_or_else(|| home.join(".claude"));

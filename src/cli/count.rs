@@ -4,13 +4,14 @@ use std::io::{self, IsTerminal, Read};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::{Result, bail};
 use rayon::prelude::*;
 
 use super::context::Context;
 use super::options::Options;
 use crate::facts::models::ModelSpec;
-use crate::model::{Notice, Notices, Tokenizer, paths};
+use crate::model::error::describe;
+use crate::model::text::{FilePath, Name};
+use crate::model::{Notice, Notices, Result, Tokenizer, paths};
 use crate::read::files;
 use crate::read::settings::Settings;
 use crate::report::count::{Count, CountedFile};
@@ -44,7 +45,7 @@ pub(super) fn run(Args { mut files }: Args, options: Options) -> Result<ExitCode
     // One file is not worth starting the threads for.
     let results = if let [file] = &files[..] { vec![count(file)] } else { files.par_iter().map(count).collect() };
     if let Some(Err(error)) = results.first().filter(|_| results.iter().all(Result::is_err)) {
-        bail!("cannot count {}: {error}", files[0].display());
+        bail!("cannot count {}: {}", files[0], describe(error));
     }
     let mut counted = Vec::new();
     for (file, result) in files.iter().zip(results) {
@@ -53,13 +54,16 @@ pub(super) fn run(Args { mut files }: Args, options: Options) -> Result<ExitCode
                 counted.push(file);
                 notices.extend(notice);
             }
-            Err(error) => notices
-                .push(Notice::new("unreadable-file", format!("skipped: {error}")).in_file(context.env.cwd.join(file))),
+            Err(error) => notices.push(
+                Notice::new("unreadable-file", message!("skipped: {}", describe(&error)))
+                    .in_file(context.env.cwd.join(file)),
+            ),
         }
     }
     let total = counted.iter().map(|file| file.tokens).sum();
-    let report = Count { model: model.id, tokenizer, project: paths::text(&context.env.cwd), total, files: counted };
-    context.show(&context.seal(report, notices)?)?;
+    let report =
+        Count { model: Name::new(model.id), tokenizer, project: FilePath::of(&context.env.cwd), total, files: counted };
+    context.show(&context.seal(report, notices))?;
     Ok(ExitCode::SUCCESS)
 }
 
@@ -82,5 +86,5 @@ fn count_file(file: &Path, tokenizer: Tokenizer, cwd: &Path) -> io::Result<(Coun
     let (content, _, is_damaged) = encoding_rs::UTF_8.decode(&bytes);
     let message = "some bytes are not UTF-8, and count as replacement characters; if it is text, save it as UTF-8";
     let notice = is_damaged.then(|| Notice::new("invalid-encoding", message).in_file(&path));
-    Ok((CountedFile { path, tokens: Counter::new(tokenizer).count(&content) }, notice))
+    Ok((CountedFile { path: FilePath::new(path), tokens: Counter::new(tokenizer).count(&content) }, notice))
 }

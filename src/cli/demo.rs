@@ -5,14 +5,13 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::time::{Duration, SystemTime};
 
-use anyhow::{Context as _, Result, ensure};
 use clap::Parser;
 
 use super::context::Context;
 use super::options::{Format, Options};
 use super::{Cli, output};
-use crate::model::text::shell_word;
-use crate::model::{Notices, paths};
+use crate::model::text::{FilePath, shell_word};
+use crate::model::{Explain, Notices, Result};
 use crate::render::terminal::screen::{COMMAND, Cell, DIM, Screen};
 
 const SESSION: &str = "about-to-compact.jsonl";
@@ -87,7 +86,7 @@ pub(super) fn run(args: Args, options: Options) -> Result<ExitCode> {
     let folder = match &args.keep {
         Some(folder) => {
             let is_unused = !folder.exists() || fs::read_dir(folder).is_ok_and(|mut entries| entries.next().is_none());
-            ensure!(is_unused, "{} is in use; name a new or empty folder", folder.display());
+            ensure!(is_unused, "{} is in use; name a new or empty folder", folder);
             folder.as_path()
         }
         None => {
@@ -95,7 +94,7 @@ pub(super) fn run(args: Args, options: Options) -> Result<ExitCode> {
             temporary.path()
         }
     };
-    unpack(folder).with_context(|| format!("cannot unpack the sample into {}", folder.display()))?;
+    unpack(folder).with_context(|| message!("cannot unpack the sample into {}", folder))?;
     let options = Options { claude_dir: Some(folder.join(CLAUDE_DIR)), is_demo: true, ..options };
     if options.format() != Format::Text {
         return run_on_sample("plan", folder, &options);
@@ -109,11 +108,12 @@ pub(super) fn run(args: Args, options: Options) -> Result<ExitCode> {
         output::print("\n")?;
     }
     let mut screen = context.screen();
-    suggest_next(&mut screen, args.keep.as_deref());
+    suggest_next(&mut screen, args.keep.as_deref().filter(|_| !options.redact));
     output::print(&screen.finish())?;
     Ok(ExitCode::SUCCESS)
 }
 
+#[expect(clippy::disallowed_methods, reason = "the folder is empty, so there is nothing to lose")]
 fn unpack(folder: &Path) -> std::io::Result<()> {
     for (name, content) in FILES {
         let path = folder.join(name);
@@ -142,7 +142,7 @@ fn suggest_next(screen: &mut Screen, kept: Option<&Path>) {
     screen.table(2, &rows);
     if let Some(folder) = kept {
         screen.heading("Or on the sample");
-        screen.verbatim(2, COMMAND, &format!("cd {}", shell_word(&paths::text(folder))));
+        screen.verbatim(2, COMMAND, &format!("cd {}", shell_word(&FilePath::of(folder))));
         screen.verbatim(2, COMMAND, &format!("ctxplan plan {SESSION} --project {PROJECT} --claude-dir {CLAUDE_DIR}"));
     }
 }

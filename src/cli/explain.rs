@@ -2,15 +2,12 @@
 
 use std::process::ExitCode;
 
-use anyhow::{Result, bail};
-
 use super::context::Context;
 use super::options::{Format, Options};
 use super::output::print;
 use crate::audit::rules::{self, Check};
-use crate::model::Notices;
-use crate::model::text::named;
-use crate::report::Document;
+use crate::model::message::named;
+use crate::model::{Notices, Result};
 use crate::report::audit::Explanations;
 
 #[derive(clap::Args, Debug)]
@@ -34,8 +31,7 @@ pub(super) fn run(Args { rule }: Args, options: Options) -> Result<ExitCode> {
     let context = Context::open(options, &mut notices)?;
     match context.options.format() {
         Format::Markdown => print(&crate::render::github::rule_pages(&pages))?,
-        // The pages hold nothing of the user's, so there is nothing to redact.
-        _ => context.show(&Document::new(Explanations { rules: pages }, notices))?,
+        _ => context.show(&context.seal(Explanations { rules: pages }, notices))?,
     }
     Ok(ExitCode::SUCCESS)
 }
@@ -43,7 +39,7 @@ pub(super) fn run(Args { rule }: Args, options: Options) -> Result<ExitCode> {
 fn find(name: &str) -> Result<&'static Check> {
     match (rules::named(&name.to_lowercase().replace('_', "-")), rules::nearest(name)) {
         (Some(check), _) => Ok(check),
-        (None, Some(other)) => bail!("no rule is named {}; did you mean `{other}`?", named(name)),
+        (None, Some(other)) => bail!("no rule is named {}; did you mean `{}`?", named(name), other),
         (None, None) => bail!("no rule is named {}; `ctxplan explain` lists them", named(name)),
     }
 }

@@ -9,6 +9,7 @@ use clap_mangen::roff::{Roff, roman};
 
 use super::options::Options;
 use super::{Cli, output};
+use crate::model::Result;
 
 const EXIT_STATUS: &str = "0 when done; 1 when a budget is exceeded or the audit has findings at the failing level; \
     2 on wrong usage or when nothing could be read. hook and statusline always exit 0.";
@@ -20,7 +21,7 @@ Examples:
   ctxplan man > ~/.local/share/man/man1/ctxplan.1")]
 pub(super) struct Args {}
 
-pub(super) fn run(_args: Args, _options: Options) -> anyhow::Result<ExitCode> {
+pub(super) fn run(_args: Args, _options: Options) -> Result<ExitCode> {
     let program = Cli::command().disable_help_subcommand(true);
     let mut page = Vec::new();
     let man = Man::new(program.clone());
@@ -34,7 +35,7 @@ pub(super) fn run(_args: Args, _options: Options) -> anyhow::Result<ExitCode> {
         write_command(command, &mut page)?;
     }
     Roff::new().control("SH", ["EXIT STATUS"]).text([roman(EXIT_STATUS)]).to_writer(&mut page)?;
-    output::print(&String::from_utf8(page)?)?;
+    output::print_for_program(&String::from_utf8(page)?)?;
     Ok(ExitCode::SUCCESS)
 }
 

@@ -8,6 +8,7 @@ mod context;
 mod count;
 mod demo;
 mod explain;
+mod failure;
 mod hook;
 mod man;
 mod options;
@@ -25,19 +26,15 @@ mod setup;
 mod statusline;
 mod tune;
 mod unpin;
+mod write;
 
 use std::ffi::OsString;
-use std::io::{self, Write};
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
-use crate::model::text::one_line;
-use crate::render::terminal::screen::BAD;
+use crate::model::Result;
 use options::Options;
-
-/// Wrong usage, or nothing could be read.
-const FAILURE: u8 = 2;
 
 /// See what fills Claude Code's context window, what a compaction will take, and what to type.
 ///
@@ -123,26 +120,17 @@ fn called_by_client(args: &[OsString]) -> bool {
 }
 
 fn parse_and_run(args: Vec<OsString>) -> ExitCode {
-    let cli = match Cli::try_parse_from(args) {
-        Ok(cli) => cli,
-        Err(error) => {
-            let _ = error.print();
-            return ExitCode::from(if error.use_stderr() { FAILURE } else { 0 });
+    crate::read::files::start_run();
+    match Cli::try_parse_from(&args) {
+        Ok(cli) => {
+            let is_redacted = cli.options.redact;
+            dispatch(cli).unwrap_or_else(|error| failure::of_command(&error, is_redacted))
         }
-    };
-    let is_redacted = cli.options.redact;
-    dispatch(cli).unwrap_or_else(|error| {
-        if error.downcast_ref::<io::Error>().is_some_and(|cause| cause.kind() == io::ErrorKind::BrokenPipe) {
-            return ExitCode::SUCCESS;
-        }
-        let message = one_line(&format!("{error:#}"));
-        let message = if is_redacted { crate::report::redact::message(&message) } else { message };
-        let _ = writeln!(anstream::stderr(), "{BAD}error:{BAD:#} {message}");
-        ExitCode::from(FAILURE)
-    })
+        Err(error) => failure::of_usage(&error, args.iter().any(|word| word == "--redact")),
+    }
 }
 
-fn dispatch(Cli { command, options }: Cli) -> anyhow::Result<ExitCode> {
+fn dispatch(Cli { command, options }: Cli) -> Result<ExitCode> {
     match command {
         None => overview::run(options),
         Some(Command::Budget(args)) => budget::run(args, options),

@@ -64,3 +64,15 @@ pub(crate) enum Format {
     Markdown,
     Github,
 }
+
+impl Format {
+    pub(crate) fn name(self) -> &'static str {
+        match self {
+            Self::Text => "text",
+            Self::Json => "json",
+            Self::Csv => "csv",
+            Self::Markdown => "markdown",
+            Self::Github => "github",
+        }
+    }
+}

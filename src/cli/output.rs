@@ -3,19 +3,17 @@
 use std::io::{self, Write};
 use std::path::Path;
 
-use anyhow::{Context as _, Result, bail};
-use clap::ValueEnum;
-use schemars::JsonSchema;
 use serde::Serialize;
-use serde::de::DeserializeOwned;
 
 use super::context::Context;
 use super::options::Format;
-use crate::model::{Notices, paths};
+use crate::model::{Notice, Notices, Result, paths};
 use crate::render::chart::Chart;
+use crate::render::log;
 use crate::render::terminal::Draw;
 use crate::render::terminal::screen::Screen;
 use crate::report::Document;
+use crate::report::redact::{Redact, redacted};
 
 const DEFAULT_WIDTH: usize = 80;
 /// Longer lines are hard to read, however wide the terminal.
@@ -23,20 +21,21 @@ const WIDEST: usize = 120;
 
 impl Context {
     /// Joins a report with its notices, and redacts both under `--redact`. Render only what this returns.
-    pub(crate) fn seal<R>(&self, report: R, notices: Notices) -> Result<Document<R>>
-    where
-        R: Serialize + DeserializeOwned + JsonSchema,
-    {
-        let document = Document::new(report, notices);
-        if self.options.redact { crate::report::redact::redact(&document) } else { Ok(document) }
+    pub(crate) fn seal<R: Redact>(&self, report: R, notices: Notices) -> Document<R> {
+        Document::new(report, notices, self.options.redact)
+    }
+
+    /// As it is, but under `--redact`.
+    pub(crate) fn redacted<R: Redact>(&self, report: R) -> R {
+        if self.options.redact { redacted(report) } else { report }
     }
 
     /// Seals a report, writes its chart if one is asked for, and prints it.
     pub(crate) fn deliver<R>(&self, report: R, notices: Notices, chart: Option<&Path>) -> Result<()>
     where
-        R: Serialize + DeserializeOwned + JsonSchema + Draw + Chart,
+        R: Serialize + Redact + Draw + Chart,
     {
-        let document = self.seal(report, notices)?;
+        let document = self.seal(report, notices);
         chart.iter().try_for_each(|path| super::chart::write(path, &document.report))?;
         self.show(&document)
     }
@@ -56,8 +55,8 @@ impl Context {
                 self.print_with_notices(&screen.finish(), document)
             }
             other => {
-                let name = other.to_possible_value().map(|value| value.get_name().to_owned()).unwrap_or_default();
-                bail!("this command has no {name} output; use --format text or json")
+                let name = other.name();
+                bail!("this command has no {} output; use --format text or json", name)
             }
         }
     }
@@ -65,9 +64,13 @@ impl Context {
     /// Prints rendered text, with the document's notices on standard error.
     pub(crate) fn print_with_notices<R>(&self, text: &str, document: &Document<R>) -> Result<()> {
         print(text)?;
+        self.print_notices(&document.notices)
+    }
+
+    pub(crate) fn print_notices(&self, notices: &[Notice]) -> Result<()> {
         let mut screen = self.screen();
-        document.notices.draw(&mut screen);
-        Ok(anstream::stderr().write_all(screen.finish().as_bytes())?)
+        notices.draw(&mut screen);
+        print_aside(&screen.finish())
     }
 
     pub(crate) fn screen(&self) -> Screen {
@@ -80,14 +83,19 @@ impl Context {
     }
 }
 
-/// Writes to standard output; colour is dropped for pipes and under `NO_COLOR`.
+/// Writes text for people to standard output; colour is dropped for pipes and under `NO_COLOR`.
 pub(crate) fn print(text: &str) -> Result<()> {
+    print_for_program(&log::inert(text))
+}
+
+/// The same on standard error.
+pub(crate) fn print_aside(text: &str) -> Result<()> {
+    Ok(anstream::stderr().write_all(log::inert(text).as_bytes())?)
+}
+
+/// Writes what another program is meant to act on, or to take word for word.
+pub(crate) fn print_for_program(text: &str) -> Result<()> {
     let mut out = anstream::stdout().lock();
     out.write_all(text.as_bytes())?;
     Ok(out.flush()?)
-}
-
-/// Writes a file that the user asked for.
-pub(crate) fn write_file(path: &Path, bytes: &[u8]) -> Result<()> {
-    std::fs::write(path, bytes).with_context(|| format!("cannot write {}", path.display()))
 }

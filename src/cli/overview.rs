@@ -3,12 +3,10 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::Result;
-
 use super::context::Context;
 use super::options::Options;
 use super::session::Target;
-use crate::model::Notices;
+use crate::model::{Notices, Result};
 use crate::plan::overview::{Latest, overview};
 use crate::read::locate;
 
@@ -22,9 +20,9 @@ pub(super) fn run(options: Options) -> Result<ExitCode> {
     let newest = locate::newest(locate::project_sessions(&context.env, &context.env.cwd), &mut notices);
     let latest = newest.and_then(|path| {
         let planned = latest(&context, path.clone(), &mut notices);
-        planned.inspect_err(|error| notices.push(locate::unreadable(&path, error.root_cause()))).ok()
+        planned.inspect_err(|error| notices.push(locate::unreadable(&path, error))).ok()
     });
-    context.show(&context.seal(overview(budget, latest), notices)?)?;
+    context.show(&context.seal(overview(budget, latest), notices))?;
     Ok(ExitCode::SUCCESS)
 }
 
@@ -33,7 +31,7 @@ fn latest(context: &Context, path: PathBuf, notices: &mut Notices) -> Result<Lat
     let located = Target { session: Some(path), ..Target::default() }.locate(context.options.clone(), &mut own)?;
     let session = located.analyse(&mut own)?;
     let plan = super::plan::report(&session, &mut own);
-    notices.extend(own.into_iter().filter(|notice| !NOTICES_OF_DETAIL.contains(&notice.code.as_str())));
+    notices.extend(own.into_iter().filter(|notice| !NOTICES_OF_DETAIL.contains(&notice.code)));
     let idle = session.analysis.last_time.map(|time| context.env.now.duration_since(time).as_secs().max(0) as u64);
     Ok(Latest { plan, idle_seconds: idle, compactions: session.analysis.compactions.len() })
 }

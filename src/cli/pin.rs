@@ -4,15 +4,16 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::{Context as _, Result, ensure};
-use serde::{Deserialize, Serialize};
+use macro_rules_attribute::derive;
+use serde::Serialize;
 
 use super::context::Context;
 use super::options::Options;
-use super::setup::replace_file;
-use crate::extract::{Extractor, Knowledge, Quote, mask_secrets};
-use crate::model::text::{one_line, quoted};
-use crate::model::{Notice, Notices, paths};
+use super::write;
+use crate::extract::{Extractor, Knowledge, Quote};
+use crate::model::message::quoted;
+use crate::model::text::{FilePath, MASK, Name, Words, one_line};
+use crate::model::{Explain, Message, Notice, Notices, Result};
 use crate::read::pins::{Entry, Pins};
 use crate::read::transcript::Record;
 use crate::read::{locate, transcript};
@@ -43,17 +44,18 @@ pub(super) fn run(args: Args, options: Options) -> Result<ExitCode> {
     ensure!(args.text.is_empty() || !typed.is_empty(), "the text is empty; write the constraint in quotes");
     ensure!(
         typed.chars().count() <= LONGEST_PIN,
-        "a pin has at most {LONGEST_PIN} characters; longer text belongs in CLAUDE.md"
+        "a pin has at most {} characters; longer text belongs in CLAUDE.md",
+        LONGEST_PIN
     );
     let mut board = Board::open(options, args.session.as_deref())?;
     if typed.is_empty() {
         return board.show(None);
     }
-    let text = mask_secrets(&typed).into_owned();
-    if text != typed {
+    let text = Words::new(&typed).to_string();
+    if text.contains(MASK) && !typed.contains(MASK) {
         board.notices.push(Notice::new("secret-masked", "the pin seemed to hold a secret, which was masked"));
     }
-    let message = format!("Pinned {}", quoted(&text, 200));
+    let message = message!("Pinned {}", quoted(&text, 200));
     let line = board.last_line;
     board.change(|pins, _| {
         if pins.pins.iter().all(|pin| pin.text != text) {
@@ -72,7 +74,7 @@ pub(super) struct Board {
     notices: Notices,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Redact!)]
 #[serde(rename_all = "snake_case")]
 enum Kind {
     Pin,
@@ -81,21 +83,21 @@ enum Kind {
     Remark,
 }
 
-#[derive(Debug, Serialize, Deserialize, schemars::JsonSchema)]
+#[derive(Debug, Serialize, Redact!)]
 pub(super) struct Row {
     number: usize,
     kind: Kind,
-    pub(super) text: String,
-    question: Option<String>,
+    pub(super) text: Words,
+    question: Option<Words>,
     line: usize,
 }
 
-#[derive(Serialize, Deserialize, schemars::JsonSchema)]
+#[derive(Serialize, Redact!)]
 struct Listing {
-    session: String,
-    path: String,
+    session: Name,
+    path: FilePath,
     /// What was changed.
-    message: Option<String>,
+    message: Option<Message>,
     constraints: Vec<Row>,
     /// The user's choices and other sentences, which the texts carry where there is room.
     others: Vec<Row>,
@@ -116,25 +118,25 @@ impl Board {
     }
 
     /// Edits the pins, given the rows as they are numbered now, then saves and lists them.
-    pub(super) fn change(self, edit: impl FnOnce(&mut Pins, Vec<Row>) -> Result<String>) -> Result<ExitCode> {
+    pub(super) fn change(self, edit: impl FnOnce(&mut Pins, Vec<Row>) -> Result<Message>) -> Result<ExitCode> {
         let path = self.pins_path();
         let folder = path.parent().unwrap_or(&path);
-        fs::create_dir_all(folder).with_context(|| format!("cannot create {}", folder.display()))?;
+        fs::create_dir_all(folder).with_context(|| message!("cannot create {}", folder))?;
         // The model may run several of these at once. Where a folder cannot be locked, the last one wins.
         let _lock = fs::File::open(folder).and_then(|folder| folder.lock().map(|()| folder));
         let mut pins = Pins::open(&path)?;
         let rows = self.rows(&pins);
         let message = edit(&mut pins, rows)?;
-        replace_file(&path, (serde_json::to_string_pretty(&pins)? + "\n").as_bytes())?;
+        write::private(&path, (serde_json::to_string_pretty(&pins)? + "\n").as_bytes())?;
         self.show(Some(message))
     }
 
-    pub(super) fn show(self, message: Option<String>) -> Result<ExitCode> {
+    pub(super) fn show(self, message: Option<Message>) -> Result<ExitCode> {
         let rows = self.rows(&Pins::open(&self.pins_path())?);
         let (constraints, others) = rows.into_iter().partition(|row| matches!(row.kind, Kind::Pin | Kind::Constraint));
-        let (session, path) = (locate::id_of(&self.transcript), paths::text(&self.transcript));
+        let (session, path) = (Name::new(locate::id_of(&self.transcript)), FilePath::of(&self.transcript));
         let listing = Listing { session, path, message, constraints, others };
-        self.context.show(&self.context.seal(listing, self.notices)?)?;
+        self.context.show(&self.context.seal(listing, self.notices))?;
         Ok(ExitCode::SUCCESS)
     }
 
@@ -149,7 +151,13 @@ impl Board {
         let constraints = known.constraints.into_iter().map(|quote| (kind(&quote), quote));
         let answers = known.answers.into_iter().map(|quote| (Kind::Answer, quote));
         let remarks = known.remarks.into_iter().map(|remark| (Kind::Remark, remark.quote));
-        let row = |(number, (kind, Quote { text, question, line, .. }))| Row { number, kind, text, question, line };
+        let row = |(number, (kind, Quote { text, question, line, .. }))| Row {
+            number,
+            kind,
+            text: Words::new(text),
+            question: question.map(Words::new),
+            line,
+        };
         (1..).zip(constraints.chain(answers).chain(remarks)).map(row).collect()
     }
 }

@@ -3,12 +3,9 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::{Context as _, Result};
-
 use super::options::{Format, Options};
 use super::session::{Session, Target};
-use crate::model::text::printable;
-use crate::model::{Notices, paths};
+use crate::model::{Explain, Notices, Result, paths};
 use crate::plan::{self, Inputs};
 use crate::report::plan::{Plan, PromptKind};
 
@@ -58,10 +55,9 @@ pub(super) fn run(args: Args, options: Options) -> Result<ExitCode> {
     match args.print.filter(|_| context.options.format() != Format::Json) {
         None => context.deliver(plan, notices, args.chart.as_deref())?,
         Some(text) => {
-            let document = context.seal(plan, notices)?;
+            let document = context.seal(plan, notices);
             args.chart.iter().try_for_each(|path| super::chart::write(path, &document.report))?;
-            context
-                .print_with_notices(&format!("{}\n", printable(text.of(&document.report)?).trim_end()), &document)?;
+            context.print_with_notices(&format!("{}\n", text.of(&document.report)?.trim_end()), &document)?;
         }
     }
     Ok(ExitCode::SUCCESS)

@@ -3,12 +3,10 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::Result;
-
 use super::context::Context;
 use super::options::Options;
 use super::session::{Selection, Session, Target, read_each};
-use crate::model::Notices;
+use crate::model::{Notices, Result};
 use crate::profile::{self, all};
 use crate::report::profile::Profile;
 
@@ -45,7 +43,7 @@ pub(super) fn run(args: Args, options: Options) -> Result<ExitCode> {
         context.deliver(all::add_up(&sessions), notices, args.chart.as_deref())?;
         return Ok(ExitCode::SUCCESS);
     }
-    anyhow::ensure!(
+    ensure!(
         args.selection.in_project.is_none() && args.selection.since.is_none(),
         "--in-project and --since choose among sessions; add --all"
     );

@@ -3,11 +3,9 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::Result;
-
 use super::context::Context;
 use super::options::Options;
-use crate::model::{Notices, size};
+use crate::model::{Notices, Result, size};
 use crate::profile::recall::{Request, recall};
 use crate::read::locate::{self, Start};
 use crate::tokens::Counter;
@@ -51,6 +49,6 @@ pub(super) fn run(args: Args, options: Options) -> Result<ExitCode> {
         is_whole: args.whole,
     };
     let report = recall(&path, &request, counter, &mut notices)?;
-    context.show(&context.seal(report, notices)?)?;
+    context.show(&context.seal(report, notices))?;
     Ok(ExitCode::SUCCESS)
 }

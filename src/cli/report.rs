@@ -3,14 +3,12 @@
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::{Context as _, Result, anyhow, ensure};
-
 use super::options::{Format, Options};
-use super::output::write_file;
 use super::session::{Located, Target};
-use super::{audit, budget, plan, profile, tune};
-use crate::model::text::{named, one_line};
-use crate::model::{Notices, paths};
+use super::{audit, budget, plan, profile, tune, write};
+use crate::model::message::named_path;
+use crate::model::text::FilePath;
+use crate::model::{Error, Explain, Message, Notices, Result, paths};
 use crate::render::html;
 use crate::render::terminal::Draw;
 use crate::report::page::{Missing, Page, Part};
@@ -45,18 +43,17 @@ pub(super) fn run(args: Args, options: Options) -> Result<ExitCode> {
     let mut notices = Notices::default();
     let located = args.target.locate(options, &mut notices)?;
     let page = gather(&located, &mut notices)?;
-    file.iter().try_for_each(|file| check_is_no_input(file, &page))?;
     let context = &located.context;
-    let document = context.seal(page, notices)?;
+    let document = context.seal(page, notices);
     let Some(file) = file else { return context.show(&document).map(|()| ExitCode::SUCCESS) };
 
-    write_file(&file, html::page(&document, &paths::text(&context.env.home))?.as_bytes())?;
+    write::output(&file, html::page(&document, &paths::text(&context.env.home))?.as_bytes())?;
     if format == Format::Json {
         context.show(&document)?;
     } else {
         let mut screen = context.screen();
         document.report.draw(&mut screen);
-        let name = Some(&file).filter(|_| !context.options.redact).map(|file| one_line(&paths::text(file)));
+        let name = Some(&file).filter(|_| !context.options.redact).map(|file| FilePath::of(file));
         let receipt = format!("{}Wrote {}\n", screen.finish(), name.as_deref().unwrap_or("the redacted page"));
         context.print_with_notices(&receipt, &document)?;
     }
@@ -68,17 +65,8 @@ pub(super) fn run(args: Args, options: Options) -> Result<ExitCode> {
 }
 
 fn check_name(file: &Path) -> Result<()> {
-    let is_html = super::chart::extension(file).is_some_and(|extension| matches!(&*extension, "html" | "htm"));
-    ensure!(is_html, "the page's name must end in .html, and {} does not", file.display());
-    Ok(())
-}
-
-/// A transcript can have any name, and CLAUDE.md can import a page.
-fn check_is_no_input(file: &Path, page: &Page) -> Result<()> {
-    let loaded = page.budget.iter().flat_map(|budget| &budget.items).filter_map(|item| item.path.as_ref());
-    let mut inputs = loaded.chain([&page.profile.about.path]);
-    let is_input = file.exists() && inputs.any(|input| same_file::is_same_file(file, input).unwrap_or(false));
-    ensure!(!is_input, "{} is one of the files that the report reads; choose another name", file.display());
+    let is_html = write::extension(file).is_some_and(|extension| matches!(&*extension, "html" | "htm"));
+    ensure!(is_html, "the page's name must end in .html, and {} does not", file);
     Ok(())
 }
 
@@ -87,7 +75,8 @@ fn gather(located: &Located, notices: &mut Notices) -> Result<Page> {
     let context = &located.context;
     let session = located.analyse(notices)?;
     let (profile, plan) = (profile::report(&session, notices), plan::report(&session, notices));
-    let folder = || located.folder.as_ref().map(|_| &context.env.cwd).ok_or_else(|| gone(&profile.about.project));
+    let folder =
+        || located.folder.as_ref().map(|_| &context.env.cwd).ok_or_else(|| Error::from(gone(&profile.about.project)));
     let stores = [context.env.projects_dir(), located.path.clone()].into_iter().filter(|path| path.exists());
 
     let budget = folder().map(|folder| budget::report(context, folder, notices));
@@ -95,8 +84,7 @@ fn gather(located: &Located, notices: &mut Notices) -> Result<Page> {
     let tune = tune::report(context, &stores.collect::<Vec<_>>(), notices);
     let errors =
         [(Part::Budget, budget.as_ref().err()), (Part::Audit, audit.as_ref().err()), (Part::Tune, tune.as_ref().err())];
-    let missing =
-        errors.into_iter().filter_map(|(part, error)| Some(Missing { part, reason: format!("{:#}", error?) }));
+    let missing = errors.into_iter().filter_map(|(part, error)| Some(Missing { part, reason: error?.message() }));
     Ok(Page {
         missing: missing.collect(),
         budget: budget.ok(),
@@ -108,9 +96,9 @@ fn gather(located: &Located, notices: &mut Notices) -> Result<Page> {
     })
 }
 
-fn gone(project: &str) -> anyhow::Error {
+fn gone(project: &str) -> Message {
     match project {
-        "" => anyhow!("the transcript names no project; `--project DIR` says where it is"),
-        _ => anyhow!("the project {} is not on this disk; `--project DIR` says where it is", named(project)),
+        "" => message!("the transcript names no project; `--project DIR` says where it is"),
+        _ => message!("the project {} is not on this disk; `--project DIR` says where it is", named_path(project)),
     }
 }

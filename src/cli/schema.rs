@@ -8,6 +8,7 @@ use schemars::{JsonSchema, Schema};
 
 use super::options::Options;
 use super::output;
+use crate::model::Result;
 use crate::report::{Document, audit, budget, count, overview, plan, profile, recall, sessions, tune};
 
 #[derive(clap::Args, Debug)]
@@ -36,7 +37,7 @@ enum Described {
     Explain,
 }
 
-pub(super) fn run(args: Args, _options: Options) -> anyhow::Result<ExitCode> {
+pub(super) fn run(args: Args, _options: Options) -> Result<ExitCode> {
     let schema = match args.command {
         Described::Overview => describe::<overview::Overview>("ctxplan"),
         Described::Budget => describe::<budget::Budget>("ctxplan budget"),
@@ -50,7 +51,7 @@ pub(super) fn run(args: Args, _options: Options) -> anyhow::Result<ExitCode> {
         Described::Recall => describe::<recall::Recall>("ctxplan recall"),
         Described::Explain => describe::<audit::Explanations>("ctxplan explain"),
     };
-    output::print(&(serde_json::to_string_pretty(&schema)? + "\n"))?;
+    output::print_for_program(&(serde_json::to_string_pretty(&schema)? + "\n"))?;
     Ok(ExitCode::SUCCESS)
 }
 

@@ -3,12 +3,10 @@
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::{Result, ensure};
-
 use super::context::Context;
 use super::options::{Format, Options};
 use super::session::{Selection, read_each};
-use crate::model::Notices;
+use crate::model::{Notices, Result};
 use crate::read::project::ProjectFiles;
 use crate::read::settings::Settings;
 use crate::render::csv;
@@ -68,7 +66,7 @@ pub(super) fn run(args: Args, mut options: Options) -> Result<ExitCode> {
         time_zone: context.env.time_zone(),
     };
     let report = listing.of(&history, &context.facts.prices, &mut notices);
-    let document = context.seal(report, notices)?;
+    let document = context.seal(report, notices);
     match (format, &document.report.calls) {
         (Format::Csv, Some(calls)) => context.print_with_notices(&csv::table(calls)?, &document)?,
         (Format::Csv, None) => context.print_with_notices(&csv::table(&document.report.sessions)?, &document)?,

@@ -4,12 +4,14 @@ use std::io::{self, Write};
 use std::path::Path;
 use std::process::ExitCode;
 
-use anyhow::Result;
 use jiff::Timestamp;
 use serde_json::Value;
 
 use super::hook::client::{self, End};
 use super::options::Options;
+use crate::model::text::Name;
+use crate::model::{Notices, Result};
+use crate::render::log;
 use crate::render::statusline::{Fill, Status, render};
 
 /// Seconds, where no call shows the lifetime.
@@ -27,7 +29,9 @@ pub(super) fn run(_args: Args, options: Options) -> Result<ExitCode> {
     let input: Value = client::input("`ctxplan setup` shows how")?;
     let text = |pointer: &str| input.pointer(pointer).and_then(Value::as_str).filter(|text| !text.is_empty());
     let folder = text("/workspace/project_dir").or(text("/workspace/current_dir")).or(text("/cwd"));
-    let context = client::context(options, folder.map(Path::new))?;
+    let mut notices = Notices::default();
+    let context = client::context(options, folder.map(Path::new), &mut notices)?;
+    client::omissions(&context, notices);
     let mut end = text("/transcript_path").map(|path| End::of(Path::new(path))).unwrap_or_default();
     end.evidence.version = text("/version").and_then(|version| version.parse().ok()).or(end.evidence.version);
 
@@ -36,8 +40,9 @@ pub(super) fn run(_args: Args, options: Options) -> Result<ExitCode> {
     let is_wide = |id: &str| limit >= Some(WIDE_LIMIT) && !id.ends_with("[1m]");
     let id = model.map(|id| if is_wide(id) { format!("{id}[1m]") } else { id.to_owned() });
     let window = end.window(&context, id.as_deref());
+    let name = text("/model/display_name").map(Name::new).or(model.map(|id| context.facts.model(id).name()));
     let status = Status {
-        model: text("/model/display_name").map(str::to_owned).or(model.map(|id| context.facts.model(id).name())),
+        model: context.redacted(name),
         fill: fill(&input, &end),
         trigger: window.as_ref().and_then(|window| window.trigger),
         limit: limit.or(window.map(|window| window.limit)),
@@ -45,7 +50,7 @@ pub(super) fn run(_args: Args, options: Options) -> Result<ExitCode> {
     };
     // The client reads through a pipe and still shows colour.
     let line = render(&status, context.env.variable("NO_COLOR").is_none());
-    writeln!(io::stdout(), "{line}")?;
+    writeln!(io::stdout(), "{}", log::inert(&line))?;
     Ok(ExitCode::SUCCESS)
 }
 

@@ -3,14 +3,12 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::{Result, ensure};
-
 use super::context::Context;
 use super::options::{Format, Options};
 use super::session::Selection;
 use super::{chart, sessions};
 use crate::facts::models::ModelSpec;
-use crate::model::{Notice, Notices};
+use crate::model::{Notice, Notices, Result};
 use crate::read::settings::Settings;
 use crate::render::csv;
 use crate::report::tune::Tuning;
@@ -49,8 +47,8 @@ pub(super) fn run(args: Args, options: Options) -> Result<ExitCode> {
     let tuning = analyse(&context, &args, &mut notices)?;
     // The text has this on its first screen already.
     let observed = tuning.current.observed.as_ref().filter(|_| format != Format::Text);
-    notices.extend(observed.map(|observed| Notice::new("trigger-differs", &observed.message)));
-    let document = context.seal(tuning, notices)?;
+    notices.extend(observed.map(|observed| Notice::new("trigger-differs", observed.message.clone())));
+    let document = context.seal(tuning, notices);
     if let Some(path) = &args.chart {
         chart::write(path, &document.report)?;
     }

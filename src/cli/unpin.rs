@@ -3,11 +3,10 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::{Context, Result};
-
 use super::options::Options;
 use super::pin::Board;
-use crate::model::text::quoted;
+use crate::model::message::{joined, quoted};
+use crate::model::{Explain, Result};
 use crate::read::pins::Entry;
 
 #[derive(clap::Args, Debug)]
@@ -37,15 +36,15 @@ pub(super) fn run(args: Args, options: Options) -> Result<ExitCode> {
         for &number in &args.numbers {
             let row = number.checked_sub(1).and_then(|index| rows.get(index));
             let row =
-                row.with_context(|| format!("nothing has the number {number}; `ctxplan unpin` lists the numbers"))?;
+                row.with_context(|| message!("nothing has the number {}; `ctxplan unpin` lists the numbers", number))?;
             if number <= pinned.len() {
                 pins.pins.retain(|pin| *pin != pinned[number - 1]);
             }
             // A pin may repeat a sentence of the transcript, which would otherwise take its place.
-            pins.dropped.retain(|entry| entry.text != row.text);
-            pins.dropped.push(Entry { text: row.text.clone(), line });
+            pins.dropped.retain(|entry| entry.text != row.text.as_str());
+            pins.dropped.push(Entry { text: row.text.to_string(), line });
             dropped.push(quoted(&row.text, 100));
         }
-        Ok(format!("Dropped {}", dropped.join(", ")))
+        Ok(message!("Dropped {}", joined(dropped, ", ")))
     })
 }

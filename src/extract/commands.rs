@@ -2,11 +2,10 @@
 
 use super::files::is_file_name;
 use super::knowledge::Knowledge;
-use super::secrets::mask;
 use super::usage::Usage;
 use crate::model::paths::file_name;
 use crate::model::shell::Step;
-use crate::model::text::is_among;
+use crate::model::text::{CommandLine, is_among};
 
 const MOST_COMMANDS: usize = 24;
 /// A longer command is shown as its program and subcommands.
@@ -30,7 +29,7 @@ impl Commands {
     pub(super) fn run(&mut self, step: &Step) {
         if let Some(name) = name(step) {
             let is_plain = step.text.len() <= LONGEST_EXACT && !step.text.contains(['$', '\n', '`']);
-            let shown = mask(if is_plain { step.text } else { &name }).into_owned();
+            let shown = CommandLine::new(if is_plain { step.text } else { &name }).to_string();
             self.0.note(&name, shown);
         }
     }

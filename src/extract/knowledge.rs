@@ -1,10 +1,9 @@
 //! What a session knows that would be costly to rebuild.
 
-use super::secrets::mask;
 use super::words::{Topic, is_negation, stems, words};
-use crate::model::text::one_line;
+use crate::model::text::{Words, could_be_same, one_line};
 use crate::model::{Language, paths};
-use crate::read::pins::Pins;
+use crate::read::pins::{Entry, Pins};
 
 /// Above the weight of anything that was found.
 const PINNED: i32 = 100;
@@ -155,6 +154,11 @@ impl Quote {
         self.text.trim_end_matches(stops).eq_ignore_ascii_case(text.trim_end_matches(stops))
     }
 
+    /// The same for a stored sentence, in which an earlier release may have masked more or less.
+    fn is_stored_as(&self, entry: &Entry) -> bool {
+        self.says(&entry.text) || could_be_same(&self.text, &entry.text)
+    }
+
     pub(super) fn is_like(&self, other: &Self) -> bool {
         self.says(&other.text) && (self.question == other.question || other.question.is_none())
     }
@@ -164,17 +168,22 @@ impl Knowledge {
     /// Adds a session's pins, and removes what was unpinned and not said again since.
     pub(crate) fn apply(&mut self, pins: &Pins) {
         for dropped in &pins.dropped {
-            let stays = |quote: &Quote| !(quote.says(&dropped.text) && quote.last_line <= dropped.line);
+            let stays = |quote: &Quote| !(quote.is_stored_as(dropped) && quote.last_line <= dropped.line);
+            let remarks = self.remarks.iter().map(|remark| &remark.quote);
+            let gone = self.constraints.iter().chain(remarks).find(|quote| !stays(quote));
+            let words = Quote::new(gone.map_or(&dropped.text, |quote| &quote.text), dropped.line);
             self.constraints.retain(stays);
             self.answers.retain(stays);
             self.remarks.retain(|remark| stays(&remark.quote));
-            self.strike(&Quote::new(&dropped.text, dropped.line));
+            self.strike(&words);
         }
-        let is_new = |quote: &Quote| pins.pins.iter().all(|pin| !quote.says(&pin.text));
+        let is_new = |quote: &Quote| pins.pins.iter().all(|pin| !quote.is_stored_as(pin));
         self.constraints.retain(is_new);
         self.remarks.retain(|remark| is_new(&remark.quote));
-        let pinned =
-            pins.pins.iter().map(|pin| Quote { weight: PINNED, ..Quote::new(&one_line(&mask(&pin.text)), pin.line) });
+        let pinned = pins
+            .pins
+            .iter()
+            .map(|pin| Quote { weight: PINNED, ..Quote::new(&one_line(&Words::new(&pin.text)), pin.line) });
         self.constraints.splice(..0, pinned);
     }
 
@@ -183,7 +192,7 @@ impl Knowledge {
         if self.constraints.is_empty() {
             return Vec::new();
         }
-        let summary_words = words(&mask(summary));
+        let summary_words = words(&Words::new(summary));
         let (summary_stems, denies) = (stems(&summary_words), summary_words.iter().any(is_negation));
         let is_mentioned = |constraint: &Quote| {
             let own = words(&constraint.text);

@@ -1,4 +1,4 @@
-//! What a session knows: constraints, changed files, tests and tasks, with secrets masked.
+//! What a session knows: constraints, changed files, tests and tasks.
 //!
 //! Only what the user typed counts as their words. Every part keeps a bounded state.
 
@@ -13,7 +13,6 @@ mod prose;
 mod replies;
 mod said;
 mod saying;
-mod secrets;
 mod sentences;
 mod tasks;
 mod usage;
@@ -26,7 +25,6 @@ use crate::read::transcript::{Attachment, Block, Body, Observer, Record, Reply, 
 pub(crate) use knowledge::{ChangedFile, Knowledge, Quote, Remark, TaskState, Verdict};
 use replies::Replies;
 use said::Said;
-pub(crate) use secrets::mask as mask_secrets;
 use tasks::Tasks;
 use work::Work;
 

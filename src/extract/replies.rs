@@ -3,8 +3,8 @@
 use super::cues::{Reading, Role};
 use super::knowledge::{Knowledge, Quote};
 use super::words::words;
-use super::{NOTES_END, NOTES_START, keep_latest, secrets, sentences};
-use crate::model::text::{cut_end, excerpt, one_line, printable};
+use super::{NOTES_END, NOTES_START, keep_latest, sentences};
+use crate::model::text::{Words, cut_end, excerpt, one_line};
 
 const MOST_DECISIONS: usize = 8;
 const NOTES_COLUMNS: usize = 2400;
@@ -41,11 +41,8 @@ impl Replies {
         if let Some((_, notes)) = text.rsplit_once(NOTES_START)
             && let Some((notes, _)) = notes.split_once(NOTES_END).filter(|(notes, _)| notes.trim().len() > 8)
         {
-            let notes = printable(&secrets::mask(notes.trim()))
-                .lines()
-                .filter(|line| !line.trim().is_empty())
-                .collect::<Vec<_>>()
-                .join("\n");
+            let notes =
+                Words::new(notes.trim()).lines().filter(|line| !line.trim().is_empty()).collect::<Vec<_>>().join("\n");
             self.notes = Some(Quote::new(&cut_end(&notes, NOTES_COLUMNS), line));
             self.last = None;
         } else if !text.trim().is_empty() {
@@ -77,7 +74,7 @@ impl Replies {
                 sentences::split(&line).into_iter().rfind(|part| part.ends_with(['?', '？'])).map(str::to_owned)
             })
         };
-        option.or_else(question).map(|text| excerpt(&secrets::mask(&text), 160))
+        option.or_else(question).map(|text| Words::excerpt(&text, 160).to_string())
     }
 
     pub(super) fn tell(&self, knowledge: &mut Knowledge) {
@@ -86,7 +83,7 @@ impl Replies {
         let is_current =
             |last: &&(String, usize)| knowledge.last_request.as_ref().is_none_or(|request| request.line < last.1);
         knowledge.last_reply = self.last.as_ref().filter(is_current).and_then(|(text, line)| {
-            let text = secrets::mask(text);
+            let text = Words::new(text);
             let outside_code = text.split("```").step_by(2).flat_map(str::lines);
             let lines: Vec<String> = outside_code.filter(|line| !line.starts_with(['|', '#'])).map(plain).collect();
             let mut full_lines = lines.iter().filter(|line| line.len() > 12);
@@ -103,7 +100,7 @@ impl Replies {
     fn find_decisions(&mut self, text: &str, line: usize) {
         let has_hint = |text: &&str| REASON_HINTS.iter().any(|hint| text.contains(hint));
         for paragraph in Some(text).filter(has_hint).into_iter().flat_map(str::lines).filter(has_hint) {
-            let paragraph = plain(&secrets::mask(paragraph));
+            let paragraph = plain(&Words::new(paragraph));
             for sentence in sentences::split(&paragraph).into_iter().filter(has_hint) {
                 let reading = Reading::of(&words(sentence));
                 let is_new = self.decisions.iter().all(|known| known.text != sentence);

@@ -7,8 +7,8 @@ use super::prose::{self, Sentence};
 use super::replies::Replies;
 use super::saying::{CONSTRAINT_SCORE, Saying};
 use super::words::{Topic, is_han, stems, words};
-use super::{CLOSING_MARK, OPENING_MARK, secrets};
-use crate::model::text::{excerpt, one_line};
+use super::{CLOSING_MARK, OPENING_MARK};
+use crate::model::text::{Words, excerpt, one_line};
 
 /// Beyond this many sentences, the least telling half is forgotten.
 const MOST_SAYINGS: usize = 1200;
@@ -35,8 +35,8 @@ pub(super) struct Said {
 
 impl Said {
     pub(super) fn hear(&mut self, message: &str, line: usize, replies: &Replies, is_queued: bool) {
-        let message = prose::ends(message);
-        let message = secrets::mask(&message);
+        // Masked whole, since a secret and the name that gives it away can end up in different sentences.
+        let message = Words::new(prose::ends(message));
         if let Some(plan) = message.strip_prefix(ACCEPTED_PLAN) {
             let title = plan.lines().find(|line| !line.trim().is_empty()).unwrap_or_default();
             plan.lines().take(20).for_each(|line| self.votes.count(&words(line)));
@@ -69,11 +69,11 @@ impl Said {
 
     /// An answer to one of the model's multiple-choice questions.
     pub(super) fn hear_answer(&mut self, question: &str, answer: &str, line: usize) {
-        let question = Some(excerpt(&secrets::mask(question), 200));
+        let question = Some(Words::excerpt(question, 200).to_string());
         for earlier in self.sayings.iter_mut().filter(|earlier| earlier.quote.question == question) {
             earlier.withdrawn_at.get_or_insert(line);
         }
-        let answer = secrets::mask(answer);
+        let answer = Words::new(answer);
         // A long answer may hold a pasted log.
         let own = Some(&answer).filter(|answer| answer.len() > REQUEST_CHARACTERS).map(|answer| prose::ends(answer));
         let own = own.map(|answer| joined(&prose::sentences(&answer))).filter(|own| !own.is_empty());

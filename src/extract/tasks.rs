@@ -3,8 +3,7 @@
 use serde_json::Value;
 
 use super::knowledge::{Knowledge, Task, TaskState};
-use super::secrets::mask;
-use crate::model::text::excerpt;
+use crate::model::text::Words;
 use crate::read::transcript::ToolCall;
 
 const MOST_TASKS: usize = 200;
@@ -78,5 +77,5 @@ fn task(title: &str, status: &str, line: usize) -> Task {
         "deleted" | "cancelled" => TaskState::Cancelled,
         _ => TaskState::Pending,
     };
-    Task { title: excerpt(&mask(title), 120), state, line, messages_since: 0 }
+    Task { title: Words::excerpt(title, 120).to_string(), state, line, messages_since: 0 }
 }

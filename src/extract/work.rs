@@ -5,11 +5,10 @@ use std::rc::Rc;
 use super::commands::Commands;
 use super::files::{Files, is_file_name};
 use super::knowledge::{Commit, Knowledge, TestRun, Verdict};
-use super::secrets::mask;
 use super::{keep_latest, verdict};
 use crate::model::paths;
 use crate::model::shell::{self, Step};
-use crate::model::text::{excerpt, one_line, shell_word};
+use crate::model::text::{CommandLine, Words, one_line, shell_word};
 use crate::read::transcript::{ToolCall, ToolResult};
 
 const MOST_AWAITED: usize = 64;
@@ -66,7 +65,7 @@ impl Work {
 
     pub(super) fn link(&mut self, url: &str) {
         self.pull_requests.retain(|known| known != url);
-        keep_latest(&mut self.pull_requests, excerpt(&mask(url), 200), MOST_PULL_REQUESTS);
+        keep_latest(&mut self.pull_requests, Words::excerpt(url, 200).to_string(), MOST_PULL_REQUESTS);
     }
 
     pub(super) fn tell(&self, knowledge: &mut Knowledge) {
@@ -116,7 +115,7 @@ impl Work {
             self.test = Some(TestRun {
                 command: self.as_typed_in(folder, &together.collect::<Vec<_>>().join(" && ")),
                 verdict: if is_background { Verdict::Unknown } else { verdict },
-                failed: failed.iter().map(|name| mask(name).into_owned()).collect(),
+                failed: failed.iter().map(|name| Words::new(name).to_string()).collect(),
                 line,
                 files_changed_since: 0,
                 was_delegated_since: false,
@@ -127,7 +126,7 @@ impl Work {
     /// The command as it would be run from the project's folder.
     fn as_typed_in(&self, folder: &str, command: &str) -> String {
         let project = &self.files.project;
-        let command = excerpt(&mask(&command.replace("\\\n", " ")), LONGEST_TEST_COMMAND);
+        let command = CommandLine::excerpt(&command.replace("\\\n", " "), LONGEST_TEST_COMMAND).to_string();
         if folder.is_empty() || folder.eq_ignore_ascii_case(project) || folder.contains(['$', '~']) {
             return command;
         }
@@ -152,7 +151,7 @@ impl Work {
                     self.commits.retain(|known| known.line != line);
                     keep_latest(
                         &mut self.commits,
-                        Commit { title: excerpt(&mask(&title), 90), line, is_pushed: false },
+                        Commit { title: Words::excerpt(&title, 90).to_string(), line, is_pushed: false },
                         MOST_COMMITS,
                     );
                 }

@@ -6,9 +6,8 @@ pub(crate) mod prices;
 pub(crate) mod startup;
 mod versioned;
 
-use anyhow::{Result, bail};
-
-use crate::model::{Notice, Version};
+use crate::model::message::named;
+use crate::model::{Notice, Result, Version};
 use compaction::CompactionFacts;
 use models::{ModelSpec, Models};
 use prices::Prices;
@@ -40,7 +39,7 @@ impl Facts {
         let compaction = Versioned::parse(compaction::DATA, &overrides.client)?;
         let startup = Versioned::parse(startup::DATA, &overrides.client)?;
         if let Some(name) = overrides.client.keys().find(|name| !compaction.has(name) && !startup.has(name)) {
-            bail!("[client] has no fact named `{name}`; docs/configuration.md lists them");
+            bail!("[client] has no fact named {}; docs/configuration.md lists them", named(name));
         }
         Ok(Self {
             compaction,
@@ -69,7 +68,8 @@ impl Facts {
 /// A notice when the client is newer than every fact.
 pub(crate) fn version_notice(version: Version) -> Option<Notice> {
     (version > NEWEST_CLIENT).then(|| {
-        let message = format!("Claude Code {version} is newer than ctxplan's facts; those of {NEWEST_CLIENT} are used");
+        let message =
+            message!("Claude Code {} is newer than ctxplan's facts; those of {} are used", version, NEWEST_CLIENT);
         Notice::new("newer-client", message)
     })
 }

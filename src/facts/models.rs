@@ -2,11 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use anyhow::{Context, Result, anyhow, bail};
 use serde::Deserialize;
 
-use crate::model::text::named;
-use crate::model::{Notice, Tokenizer};
+use crate::model::message::named;
+use crate::model::text::Name;
+use crate::model::{Explain, Notice, Result, Tokenizer};
 
 const UNKNOWN: &str = "unknown";
 
@@ -64,21 +64,21 @@ pub(crate) struct ModelSpec {
 
 impl ModelSpec {
     /// `Opus 4.5` for `claude-opus-4-5`.
-    pub(crate) fn name(&self) -> String {
+    pub(crate) fn name(&self) -> Name {
         let Some(rest) = self.id.strip_prefix("claude-").filter(|_| self.is_known) else {
-            return self.id.clone();
+            return Name::new(&self.id);
         };
         let (numbers, words): (Vec<&str>, Vec<&str>) = rest.split('-').partition(|part| part.parse::<u32>().is_ok());
         let mut family = words.join(" ");
         if let Some(initial) = family.get_mut(..1) {
             initial.make_ascii_uppercase();
         }
-        format!("{family} {}", numbers.join("."))
+        Name::new(format!("{family} {}", numbers.join(".")))
     }
 
     pub(crate) fn notice(&self) -> Option<Notice> {
         (!self.is_known).then(|| {
-            let message = format!(
+            let message = message!(
                 "the model {} is unknown; the newest facts are used, and ctxplan.toml can override them",
                 named(&self.id)
             );
@@ -106,14 +106,15 @@ impl Models {
             toml::from_str(include_str!("models.toml")).context("the embedded models do not parse")?;
         let embedded = models.clone();
         for (id, values) in overrides {
-            let values = values.as_table().with_context(|| format!("[models.\"{id}\"] must be a table"))?;
+            let values =
+                values.as_table().with_context(|| message!("[models.\"{}\"] must be a table", Name::new(id)))?;
             let like_unknown = || toml::Table::from_iter([("like".to_owned(), UNKNOWN.into())]);
             models.entry(canonical_id(id)).or_insert_with(like_unknown).extend(values.clone());
         }
         let mut entries = BTreeMap::new();
         for (id, values) in models {
             let entry = inherit(values, &embedded).and_then(|values| Ok(values.try_into::<Entry>()?));
-            entries.insert(id.clone(), entry.map_err(|error| anyhow!("[models.\"{id}\"]: {error}"))?);
+            entries.insert(id.clone(), entry.with_context(|| message!("[models.\"{}\"]", Name::new(&id)))?);
         }
         let unknown = entries.remove(UNKNOWN).context("the embedded models lack a default")?;
         Ok(Self { aliases, entries, unknown })
@@ -136,7 +137,8 @@ impl Models {
             framing: entry.framing,
             keeps_thinking: entry.keeps_thinking,
             unwraps_reminders: entry.unwraps_reminders,
-            id,
+            // Masked as it was spelt, since lower case would disguise a key.
+            id: if known.is_some() { id } else { canonical_id(&Name::new(spelling)) },
         }
     }
 }
@@ -189,7 +191,7 @@ mod tests {
         for spelling in
             ["us.anthropic.claude-opus-4-5-20251101-v1:0", "claude-opus-4-5@20251101", "anthropic/claude-opus-4.5"]
         {
-            assert_eq!(models.find(spelling).name(), "Opus 4.5");
+            assert_eq!(models.find(spelling).name().as_str(), "Opus 4.5");
         }
         assert!(!models.find("claude-opus-4-55").is_known);
         Ok(())

@@ -2,15 +2,15 @@
 
 use std::collections::BTreeMap;
 
-use anyhow::{Context, Result, anyhow, ensure};
 use jiff::Timestamp;
 use jiff::civil::Date;
 use jiff::tz::Offset;
 use serde::Deserialize;
 
 use super::models::{ModelSpec, canonical_id};
-use crate::model::text::named;
-use crate::model::{Notice, Tokenizer, Usage};
+use crate::model::message::named;
+use crate::model::text::Name;
+use crate::model::{Explain, Notice, Result, Tokenizer, Usage};
 
 const MILLION: f64 = 1e6;
 
@@ -219,7 +219,8 @@ impl Prices {
             toml::from_str(include_str!("prices.toml")).context("the embedded prices do not parse")?;
         let mut models = embedded.clone();
         for (id, values) in overrides {
-            let values = values.as_table().with_context(|| format!("[prices.\"{id}\"] must be a table"))?;
+            let values =
+                values.as_table().with_context(|| message!("[prices.\"{}\"] must be a table", Name::new(id)))?;
             let known = models.entry(canonical_id(id)).or_default();
             if values.contains_key("like") {
                 known.clear();
@@ -229,7 +230,7 @@ impl Prices {
         let mut tariffs = BTreeMap::new();
         for (id, values) in models {
             let tariff = filled_in(values, &embedded).and_then(|values| Tariff::new(&values.try_into()?, &weights));
-            tariffs.insert(id.clone(), tariff.map_err(|error| anyhow!("[prices.\"{id}\"]: {error}"))?);
+            tariffs.insert(id.clone(), tariff.with_context(|| message!("[prices.\"{}\"]", Name::new(&id)))?);
         }
         let unpriced = Tariff { rates: weights, surcharge: None, fast: None, is_priced: false };
         Ok(Self { checked, tariffs, unpriced, priors })
@@ -249,7 +250,7 @@ impl Prices {
     /// A notice when the model has no price.
     pub(crate) fn notice(&self, model: &ModelSpec) -> Option<Notice> {
         (!self.tariff(model).is_priced).then(|| {
-            let message = format!(
+            let message = message!(
                 "{} has no known price, so its cost is unknown and choices are compared in tokens; \
                  [prices] in ctxplan.toml can give one",
                 named(&model.id)

@@ -5,11 +5,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use anyhow::{Context, Result, anyhow};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
-use crate::model::Version;
+use crate::model::{Explain, Result, Version};
 
 #[derive(Deserialize)]
 struct Row {
@@ -36,7 +35,7 @@ impl<T: DeserializeOwned> Versioned<T> {
                 let row = rows.iter().rfind(|row| row.since <= version).or(rows.first())?;
                 Some((name.clone(), overrides.get(name).unwrap_or(&row.value).clone()))
             });
-            values.collect::<toml::Table>().try_into().map_err(|error| anyhow!("[client]: {error}"))
+            values.collect::<toml::Table>().try_into().with_context(|| message!("[client]"))
         };
         let changes: BTreeSet<Version> =
             facts.values().flat_map(|rows| rows.iter().skip(1)).map(|row| row.since).collect();

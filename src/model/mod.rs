@@ -1,7 +1,16 @@
 //! The vocabulary that every stage shares. No I/O.
 
+// In this order, since each uses the macros of those before it.
+#[macro_use]
+mod reads_as_text;
+#[macro_use]
+pub(crate) mod message;
+#[macro_use]
+pub(crate) mod error;
+
 mod category;
 mod environment;
+pub(crate) mod figure;
 mod labels;
 mod notice;
 pub(crate) mod paths;
@@ -13,7 +22,10 @@ mod version;
 
 pub(crate) use category::{Category, Split};
 pub(crate) use environment::Environment;
+pub(crate) use error::{Error, Explain, Result};
+pub(crate) use figure::Figure;
 pub(crate) use labels::{Basis, Fate, Language, Tokenizer, TokenizerChoice};
+pub(crate) use message::Message;
 pub(crate) use notice::{Notice, Notices};
 pub(crate) use usage::Usage;
 pub(crate) use version::Version;

@@ -4,27 +4,30 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
+
+use super::Message;
+use super::text::FilePath;
 
 /// Something that was skipped, assumed or unknown.
-#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, JsonSchema)]
 pub(crate) struct Notice {
     /// A stable name in kebab case, such as `damaged-line`.
-    pub(crate) code: String,
-    pub(crate) message: String,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub(crate) path: Option<String>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) code: &'static str,
+    pub(crate) message: Message,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) path: Option<FilePath>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) line: Option<usize>,
 }
 
 impl Notice {
-    pub(crate) fn new(code: &str, message: impl Into<String>) -> Self {
-        Self { code: code.to_owned(), message: message.into(), path: None, line: None }
+    pub(crate) fn new(code: &'static str, message: impl Into<Message>) -> Self {
+        Self { code, message: message.into(), path: None, line: None }
     }
 
     pub(crate) fn in_file(mut self, path: impl AsRef<Path>) -> Self {
-        self.path = Some(path.as_ref().to_string_lossy().into_owned());
+        self.path = Some(FilePath::of(path.as_ref()));
         self
     }
 
@@ -46,6 +49,10 @@ impl Notices {
         if self.seen.insert(notice.clone()) {
             self.list.push(notice);
         }
+    }
+
+    pub(crate) fn iter(&self) -> impl Iterator<Item = &Notice> {
+        self.list.iter()
     }
 
     pub(crate) fn into_vec(self) -> Vec<Notice> {

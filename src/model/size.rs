@@ -1,5 +1,7 @@
 //! Token figures as people type and read them.
 
+use super::Figure;
+
 /// The smallest window that the client accepts.
 pub(crate) const SMALLEST_WINDOW: u64 = 100_000;
 
@@ -28,43 +30,43 @@ pub(crate) fn parse_window(text: &str) -> Result<u64, String> {
 }
 
 /// `840`, `1.9k`, `341k` or `1.2M`.
-pub(crate) fn short(tokens: u64) -> String {
+pub(crate) fn short(tokens: u64) -> Figure {
     let scaled = |unit: f64, suffix: char| {
         let figure = format!("{:.1}", tokens as f64 / unit);
         format!("{}{suffix}", figure.trim_end_matches(".0"))
     };
-    match tokens {
+    Figure(match tokens {
         0..1000 => tokens.to_string(),
         1000..9950 => scaled(1e3, 'k'),
         9950..999_500 => format!("{}k", (tokens + 500) / 1000),
         999_500..999_950_000 => scaled(1e6, 'M'),
         _ => scaled(1e9, 'B'),
-    }
+    })
 }
 
 /// As [`short`], with a minus sign when negative.
-pub(crate) fn short_signed(tokens: i64) -> String {
+pub(crate) fn short_signed(tokens: i64) -> Figure {
     let sign = if tokens < 0 { "-" } else { "" };
-    format!("{sign}{}", short(tokens.unsigned_abs()))
+    Figure(format!("{sign}{}", short(tokens.unsigned_abs())))
 }
 
 /// `26,900`.
-pub(crate) fn grouped(number: u64) -> String {
-    match number {
+pub(crate) fn grouped(number: u64) -> Figure {
+    Figure(match number {
         0..1000 => number.to_string(),
         _ => format!("{},{:03}", grouped(number / 1000), number % 1000),
-    }
+    })
 }
 
 /// `42%`, `0.4%` or `<0.1%`.
-pub(crate) fn percent(part: u64, whole: u64) -> String {
+pub(crate) fn percent(part: u64, whole: u64) -> Figure {
     let share = 100.0 * part as f64 / whole.max(1) as f64;
-    match share {
+    Figure(match share {
         _ if part == 0 => "0%".to_owned(),
         ..0.05 => "<0.1%".to_owned(),
         ..9.95 => format!("{share:.1}%"),
         _ => format!("{share:.0}%"),
-    }
+    })
 }
 
 #[cfg(test)]
@@ -85,8 +87,8 @@ mod tests {
 
     #[test]
     fn figures_shorten_without_a_false_digit() {
-        let shown = [999, 1000, 1949, 9960, 341_400, 999_600, 1_250_000].map(short);
+        let shown = [999, 1000, 1949, 9960, 341_400, 999_600, 1_250_000].map(|tokens| short(tokens).to_string());
         assert_eq!(shown, ["999", "1k", "1.9k", "10k", "341k", "1M", "1.2M"]);
-        assert_eq!(grouped(1_026_900), "1,026,900");
+        assert_eq!(grouped(1_026_900).as_str(), "1,026,900");
     }
 }

@@ -3,8 +3,9 @@
 use super::Inputs;
 use super::economics::{HAND_OFF_TOKENS, Payback, Situation};
 use crate::extract::{Knowledge, Verdict};
+use crate::model::Message;
+use crate::model::figure::plural;
 use crate::model::size::short;
-use crate::model::text::plural;
 use crate::report::plan::{Action, After, BeforeBreak, Choice, NextStep};
 use crate::report::profile::Shape;
 
@@ -66,40 +67,39 @@ fn choose(
     (compact, clear): (Payback, Payback),
     frees_enough: bool,
     last_tokens: Option<u64>,
-) -> (Action, String) {
+) -> (Action, Message) {
     let recovered = |payback: Payback| {
-        payback
-            .break_even_calls
-            .map_or_else(String::new, |calls| format!(" (the cost is recovered in {})", plural(calls as usize, "call")))
+        payback.break_even_calls.map(|calls| message!(" (the cost is recovered in {})", plural(calls as usize, "call")))
     };
     let pays = frees_enough && compact.break_even_calls.is_some_and(|calls| calls <= WORTHWHILE_CALLS);
     let (is_at_rest, state) = state_of_work(knowledge);
     let is_finished = is_at_rest && knowledge.is_committed() && !knowledge.tasks.iter().any(|task| task.is_open());
     match last_tokens {
         _ if (pays || last_tokens.is_some()) && is_finished && shape == Shape::History => {
-            (Action::Clear, format!("{state}, and the window is mostly history: start afresh{}.", recovered(clear)))
+            (Action::Clear, message!("{}, and the window is mostly history: start afresh{}.", state, recovered(clear)))
         }
         _ if (pays || last_tokens.is_some()) && is_at_rest => {
-            (Action::Compact, format!("{state}: a good moment to compact{}.", recovered(compact)))
+            (Action::Compact, message!("{}: a good moment to compact{}.", state, recovered(compact)))
         }
         Some(left) => {
-            let reason = format!(
-                "{state}, but only {} is left: compact after the next commit or passing test, or now if that is far off.",
+            let reason = message!(
+                "{}, but only {} is left: compact after the next commit or passing test, or now if that is far off.",
+                state,
                 short(left)
             );
             (Action::Compact, reason)
         }
         None if pays => (
             Action::CarryOn,
-            format!("{state}: carry on, and compact after the next commit or passing test{}.", recovered(compact)),
+            message!("{}: carry on, and compact after the next commit or passing test{}.", state, recovered(compact)),
         ),
         None => {
             let reason = match compact.break_even_calls.filter(|_| frees_enough) {
-                Some(calls) => format!(
+                Some(calls) => message!(
                     "Carry on: a compaction would need {} to recover its cost.",
                     plural(calls as usize, "more call")
                 ),
-                None => "Carry on: a compaction would free too little to pay for itself.".to_owned(),
+                None => "Carry on: a compaction would free too little to pay for itself.".into(),
             };
             (Action::CarryOn, reason)
         }
@@ -107,7 +107,7 @@ fn choose(
 }
 
 /// Whether the work is at a point where detail can go, and that in words.
-fn state_of_work(knowledge: &Knowledge) -> (bool, String) {
+fn state_of_work(knowledge: &Knowledge) -> (bool, Message) {
     let fresh_verdict = knowledge.test.as_ref().filter(|test| test.files_changed_since == 0).map(|test| test.verdict);
     let has_failed_since_commit = knowledge.test.as_ref().is_some_and(|test| {
         test.verdict == Verdict::Failed && knowledge.commits.last().is_none_or(|commit| commit.line < test.line)
@@ -119,7 +119,9 @@ fn state_of_work(knowledge: &Knowledge) -> (bool, String) {
         (Some(Verdict::Passed), _) => (true, "Tests pass"),
         (_, 0) if knowledge.is_mid_task() => (false, "A task is under way"),
         (_, 0) => (true, "No change is pending"),
-        (_, files) => return (false, format!("Changes to {} are neither tested nor committed", plural(files, "file"))),
+        (_, files) => {
+            return (false, message!("Changes to {} are neither tested nor committed", plural(files, "file")));
+        }
     };
-    (is_at_rest, words.to_owned())
+    (is_at_rest, words.into())
 }

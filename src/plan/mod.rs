@@ -11,7 +11,8 @@ use jiff::Timestamp;
 
 use crate::extract::Knowledge;
 use crate::facts::models::ModelSpec;
-use crate::model::text::plural;
+use crate::model::figure::plural;
+use crate::model::text::Words;
 use crate::model::{Fate, Language, Notice, Notices};
 use crate::profile::fates::Describer;
 use crate::profile::{self, Analysis, Scopes};
@@ -60,7 +61,7 @@ pub(crate) fn plan(inputs: Inputs, notices: &mut Notices) -> Plan {
         constraints: knowledge
             .constraints
             .iter()
-            .map(|quote| Constraint { text: quote.text.clone(), line: quote.line })
+            .map(|quote| Constraint { text: Words::new(&quote.text), line: quote.line })
             .collect(),
         language,
         compact_instruction: texts.compact_line(),
@@ -91,7 +92,7 @@ fn doubts(analysis: &Analysis, forecast: &Forecast) -> Vec<Notice> {
         let files = plural(forecast.unknown_times, "file");
         doubts.push(Notice::new(
             "unknown-file-times",
-            format!("{files} ranked last for the slots, since the disk no longer shows their age at the time"),
+            message!("{} ranked last for the slots, since the disk no longer shows their age at the time", files),
         ));
     }
     if !analysis.client().records_attachments {

@@ -2,9 +2,9 @@
 
 use std::cmp::Reverse;
 
-use crate::model::paths;
+use crate::model::message::named_path;
 use crate::model::size::short;
-use crate::model::text::named;
+use crate::model::{Message, paths};
 use crate::report::budget::{Budget, Cut, CutKind, Item};
 use crate::report::overview::{Overview, SessionState, StartupLoad};
 use crate::report::plan::{Action, Plan};
@@ -52,7 +52,8 @@ pub(crate) fn overview(budget: Budget, latest: Option<Latest>) -> Overview {
 
 /// A session in use that needs room comes first, then what every session pays for.
 fn next_step(budget: &Budget, latest: Option<&Latest>) -> Advice {
-    let step = |message: String, command: &str, tokens| Advice { message, command: Some(command.to_owned()), tokens };
+    let step =
+        |message: Message, command: &'static str, tokens| Advice { message, command: Some(command.into()), tokens };
     let needs_room = latest.filter(|latest| latest.plan.advice.action != Action::CarryOn);
     let is_in_use = |latest: &&Latest| latest.idle_seconds.is_none_or(|idle| idle < LEFT_AFTER_SECONDS);
     let plan_step = |latest: &Latest| step(latest.plan.advice.reason.clone(), "ctxplan plan", None);
@@ -60,31 +61,31 @@ fn next_step(budget: &Budget, latest: Option<&Latest>) -> Advice {
     if let Some(latest) = needs_room.filter(is_in_use) {
         plan_step(latest)
     } else if let Some(limit) = budget.limits.iter().find(|limit| limit.exceeded) {
-        step(format!("{}.", limit.message), "ctxplan budget", None)
+        step(message!("{}.", limit.message), "ctxplan budget", None)
     } else if let Some(cut) = cut {
-        let message = format!("Save about {} in every session: {}.", short(cut.tokens), gist(cut));
+        let message = message!("Save about {} in every session: {}.", short(cut.tokens), gist(cut));
         step(message, "ctxplan budget", Some(cut.tokens))
     } else if let Some(latest) = needs_room.or(latest.filter(is_in_use)) {
         plan_step(latest)
     } else {
         let message = "Nothing is pressing. Check your instructions for what is stale or never loads.";
-        step(message.to_owned(), "ctxplan audit", None)
+        step(message.into(), "ctxplan audit", None)
     }
 }
 
 /// A cut's own message leads up to its snippet, for which there is no room here.
-fn gist(cut: &Cut) -> String {
-    let file = named(cut.path.as_deref().map_or("", paths::file_name));
+fn gist(cut: &Cut) -> Message {
+    let file = named_path(cut.path.as_deref().map_or("", paths::file_name));
     match cut.kind {
-        CutKind::MoveToRule => format!("move a section of {file} to a path rule"),
-        CutKind::MoveToSkill => format!("move a section of {file} to a skill"),
-        CutKind::ScopeRule => format!("give the rule {file} its paths"),
-        CutKind::DropImport => format!("stop importing {file}"),
-        CutKind::Exclude => format!("exclude the {file} of a folder above"),
-        CutKind::ArchiveMemory => format!("archive entries of {file}"),
-        CutKind::HideSkills => "list unused skills by name only".to_owned(),
-        CutKind::DisablePlugin => "turn off an unused plugin".to_owned(),
-        CutKind::DisableServer => "turn off an MCP server that this project does not need".to_owned(),
-        CutKind::DeferTools => "let MCP tools load when they are needed".to_owned(),
+        CutKind::MoveToRule => message!("move a section of {} to a path rule", file),
+        CutKind::MoveToSkill => message!("move a section of {} to a skill", file),
+        CutKind::ScopeRule => message!("give the rule {} its paths", file),
+        CutKind::DropImport => message!("stop importing {}", file),
+        CutKind::Exclude => message!("exclude the {} of a folder above", file),
+        CutKind::ArchiveMemory => message!("archive entries of {}", file),
+        CutKind::HideSkills => "list unused skills by name only".into(),
+        CutKind::DisablePlugin => "turn off an unused plugin".into(),
+        CutKind::DisableServer => "turn off an MCP server that this project does not need".into(),
+        CutKind::DeferTools => "let MCP tools load when they are needed".into(),
     }
 }

@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 
 use super::texts::Texts;
 use crate::model::Category;
+use crate::model::text::Words;
 use crate::profile::{self, Analysis};
 use crate::report::plan::{Prompt, PromptKind};
 use crate::report::profile::Shape;
@@ -19,9 +20,9 @@ pub(super) fn called_for(analysis: &Analysis, shape: Shape, texts: &Texts) -> Ve
         .clone()
         .filter(|file| file.reads >= MANY_READS)
         .take(NAMED_ITEMS)
-        .map(|file| (file.path.clone(), file.reads))
+        .map(|file| (file.path.to_string(), file.reads))
         .collect();
-    let most_read: Vec<String> = read.take(NAMED_ITEMS).map(|file| file.path.clone()).collect();
+    let most_read: Vec<String> = read.take(NAMED_ITEMS).map(|file| file.path.to_string()).collect();
     let mut results: Vec<_> = analysis
         .replay
         .window
@@ -30,7 +31,7 @@ pub(super) fn called_for(analysis: &Analysis, shape: Shape, texts: &Texts) -> Ve
         .collect();
     results.sort_by_key(|item| Reverse(item.tokens));
     let largest: Vec<(String, u64)> =
-        results.iter().take(NAMED_ITEMS).map(|item| (item.label.clone(), item.tokens)).collect();
+        results.iter().take(NAMED_ITEMS).map(|item| (item.label.to_string(), item.tokens)).collect();
     let keeps_filling = analysis.compactions.len() > 1;
     let prompts = [
         (
@@ -40,5 +41,5 @@ pub(super) fn called_for(analysis: &Analysis, shape: Shape, texts: &Texts) -> Ve
         (PromptKind::AvoidRereads, (shape != Shape::Healthy).then(|| texts.reread_prompt(&reread)).flatten()),
         (PromptKind::Delegate, (shape == Shape::Reads || keeps_filling).then(|| texts.delegate_prompt(&most_read))),
     ];
-    prompts.into_iter().filter_map(|(kind, text)| Some(Prompt { kind, text: text? })).collect()
+    prompts.into_iter().filter_map(|(kind, text)| Some(Prompt { kind, text: Words::new(text?) })).collect()
 }

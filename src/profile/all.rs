@@ -3,7 +3,6 @@
 use std::cmp::Reverse;
 use std::path::Path;
 
-use anyhow::Result;
 use foldhash::{HashMap, HashSet};
 
 use super::Lens;
@@ -11,7 +10,7 @@ use super::replay::Replay;
 use super::rollup::Sum;
 use super::tools;
 use super::window::{Item, Subject, Window};
-use crate::model::{Category, Notices, Split};
+use crate::model::{Category, Message, Notices, Result, Split};
 use crate::read::locate::Start;
 use crate::read::transcript::{self, Record};
 use crate::report::profile::{AllProfiles, SharedItem};
@@ -33,7 +32,7 @@ pub(crate) fn replay(path: &Path, lens: Lens, notices: &mut Notices) -> Result<R
     for item in &mut replay.window.items {
         (item.result_of, item.subject) = (None, Subject::None);
         if item.category == Category::Prompts {
-            item.label = "your messages".to_owned();
+            item.label = "your messages".into();
         }
     }
     Ok(Replayed(replay.window))
@@ -42,12 +41,12 @@ pub(crate) fn replay(path: &Path, lens: Lens, notices: &mut Notices) -> Result<R
 pub(crate) fn add_up(sessions: &[Replayed]) -> AllProfiles {
     let mut known_calls: HashSet<&str> = HashSet::default();
     let mut categories = Split::default();
-    let mut shared: HashMap<(Category, &str), SharedItem> = HashMap::default();
+    let mut shared: HashMap<(Category, &Message), SharedItem> = HashMap::default();
     for Replayed(window) in sessions {
         let is_new: Vec<bool> = window.calls.iter().map(|call| known_calls.insert(&call.id)).collect();
         // An item counts with the first call that carried it; what no call carried was never in a window.
         let is_counted = |item: &&Item| is_new.get(item.first_call) == Some(&true) && item.tokens > 0;
-        let mut own: HashMap<(Category, &str), (Sum, usize)> = HashMap::default();
+        let mut own: HashMap<(Category, &Message), (Sum, usize)> = HashMap::default();
         for item in window.items.iter().filter(is_counted) {
             categories[item.category] += item.tokens as i64;
             let (sum, uses) = own.entry((item.category, &item.label)).or_default();
@@ -63,7 +62,7 @@ pub(crate) fn add_up(sessions: &[Replayed]) -> AllProfiles {
         for ((category, label), (Sum { totals, .. }, uses)) in own {
             let blank = || SharedItem {
                 category,
-                label: label.to_owned(),
+                label: label.clone(),
                 tokens: 0,
                 line: totals.line,
                 calls_carried: 0,

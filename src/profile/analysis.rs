@@ -3,7 +3,6 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::Result;
 use jiff::Timestamp;
 
 use super::cache::Cache;
@@ -15,7 +14,8 @@ use super::tools::opening_words;
 use crate::extract::Extractor;
 use crate::facts::Facts;
 use crate::facts::compaction::CompactionFacts;
-use crate::model::{Basis, Notices, Split, TokenizerChoice};
+use crate::model::text::Words;
+use crate::model::{Basis, Notices, Result, Split, TokenizerChoice};
 use crate::read::project::ProjectFiles;
 use crate::read::transcript::{self, Body, Boundary, Observer, Record, TitleSource};
 use crate::survival::evidence::Evidence;
@@ -42,7 +42,7 @@ pub(crate) struct Analysis<'a> {
     /// Every load of a rule, and every edit with its line, in order.
     pub(crate) rule_loads: Vec<Arc<Rule>>,
     pub(crate) edits: Vec<(usize, String)>,
-    pub(super) title: Option<(TitleSource, String)>,
+    pub(super) title: Option<(TitleSource, Words)>,
     pub(crate) last_time: Option<Timestamp>,
     /// Whether the last line that was read ended the client's process.
     pub(crate) has_ended: bool,

@@ -11,7 +11,8 @@ use super::meter::Meter;
 use super::tools::{file_label, opening_words};
 use super::window::{Item, Subject};
 use crate::facts::compaction::CompactionFacts;
-use crate::model::{Basis, Category, paths};
+use crate::model::text::{FilePath, Name};
+use crate::model::{Basis, Category, Message, paths};
 use crate::read::transcript::{Attachment, User};
 
 /// Kinds that belong to the startup load, and that the client sends again after a compaction.
@@ -58,8 +59,8 @@ pub(super) fn items(attachment: &Attachment, place: &Place, meter: &mut Meter) -
 
 fn classify(attachment: &Attachment, place: &Place) -> Item {
     let kind = attachment.kind();
-    let item = |category, label: String| Item::new(category, label, 0, place.line);
-    let about_file = |category, action, key| {
+    let item = |category, label: Message| Item::new(category, label, 0, place.line);
+    let about_file = |category, action: &'static str, key| {
         let path = paths::resolve(attachment.text(key), place.project);
         item(category, file_label(action, &path, place.project)).about(Subject::File(path))
     };
@@ -69,10 +70,10 @@ fn classify(attachment: &Attachment, place: &Place) -> Item {
         "file" => about_file(Category::FileReads, "attached", "filename"),
         "edited_text_file" => about_file(Category::Reminders, "changes to", "filename"),
         "plan_file_reference" => about_file(Category::FileReads, "plan", "planFilePath"),
-        "invoked_skills" => item(Category::Skills, "notes on invoked skills".to_owned()),
+        "invoked_skills" => item(Category::Skills, "notes on invoked skills".into()),
         "queued_command" => match User::own_words(&attachment.joined("prompt")) {
             "" => notification(&attachment.joined("prompt"), place.line),
-            words => item(Category::Prompts, opening_words(words)),
+            words => item(Category::Prompts, opening_words(words).into()),
         },
         "hook_success" | "hook_additional_context" => {
             let name = attachment.text("hookName");
@@ -80,16 +81,16 @@ fn classify(attachment: &Attachment, place: &Place) -> Item {
                 if attachment.text("hookEvent") == "SessionStart" { opening_or_reminder } else { Category::Reminders };
             Item {
                 is_resent: name == "SessionStart:compact",
-                ..item(category, format!("hook {name}")).about(Subject::Hook)
+                ..item(category, message!("hook {}", Name::new(name))).about(Subject::Hook)
             }
         }
         _ => {
             let is_startup = STARTUP_KINDS.contains(&kind);
             let is_resent = is_startup && (kind != "skill_listing" || place.facts.resends_skill_listing);
             let label = if kind == "instructions" {
-                "wrapper of the instruction files".to_owned()
+                "wrapper of the instruction files".into()
             } else {
-                kind.trim_end_matches("_delta").replace('_', " ")
+                Name::new(Name::new(kind).trim_end_matches("_delta").replace('_', " ")).into()
             };
             Item { is_resent, ..item(if is_startup { opening_or_reminder } else { Category::Reminders }, label) }
         }
@@ -114,7 +115,7 @@ pub(super) fn notification(text: &str, line: usize) -> Item {
 /// The files or skills inside an attachment that holds several.
 fn parts(attachment: &Attachment, whole: &Item, place: &Place, meter: &mut Meter) -> Vec<Item> {
     let text = |value: &Value, key: &str| value[key].as_str().unwrap_or("").to_owned();
-    let mut part = |value: &Value, label: String, subject| Item {
+    let mut part = |value: &Value, label: Message, subject| Item {
         label,
         subject,
         tokens: meter.text(value["content"].as_str().unwrap_or("")),
@@ -125,13 +126,14 @@ fn parts(attachment: &Attachment, whole: &Item, place: &Place, meter: &mut Meter
             .list("files")
             .iter()
             .map(|file| {
-                part(file, paths::short(&text(file, "path"), place.project, ""), Subject::File(text(file, "path")))
+                let path = text(file, "path");
+                part(file, FilePath::new(paths::short(&path, place.project, "")).into(), Subject::File(path))
             })
             .collect(),
         "invoked_skills" => attachment
             .list("skills")
             .iter()
-            .map(|skill| part(skill, format!("skill {}", text(skill, "name")), Subject::None))
+            .map(|skill| part(skill, message!("skill {}", Name::new(text(skill, "name"))), Subject::None))
             .collect(),
         _ => attachment
             .agents_files()

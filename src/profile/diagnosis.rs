@@ -1,15 +1,17 @@
 //! What dominates a window at its fullest, and what to do about it.
 
 use std::cmp::Reverse;
+use std::hash::Hash;
 
 use foldhash::{HashMap, HashSet};
 
 use super::replay::{Replay, Turn};
 use super::rollup::{self, Sum};
 use super::window::Item;
+use crate::model::figure::{duration, plural};
+use crate::model::message::{joined, named_path, quoted};
 use crate::model::size::{percent, short};
-use crate::model::text::{duration, named, plural, quoted};
-use crate::model::{Basis, Category, Split, paths};
+use crate::model::{Basis, Category, Message, Split, paths};
 use crate::report::profile::{Advice, Diagnosis, Shape};
 
 const READS: [Category; 6] =
@@ -52,11 +54,7 @@ struct Break<'a> {
 pub(crate) fn diagnose(replay: &Replay, room: u64) -> Diagnosis {
     let calls = &replay.window.calls;
     let Some(call) = (0..calls.len()).max_by_key(|&index| calls[index].usage.context()) else {
-        return Diagnosis {
-            profile: Shape::Healthy,
-            verdict: "No call has been made yet.".to_owned(),
-            advice: Vec::new(),
-        };
+        return Diagnosis { profile: Shape::Healthy, verdict: "No call has been made yet.".into(), advice: Vec::new() };
     };
     let is_held = |item: &Item| item.span(calls.len()).contains(&call);
     let fullest = Fullest {
@@ -85,8 +83,12 @@ pub(crate) fn diagnose(replay: &Replay, room: u64) -> Diagnosis {
     Diagnosis { profile: shape, verdict: fullest.verdict(shape, best_break.as_ref()), advice }
 }
 
-fn advise(message: impl Into<String>, command: Option<&str>, tokens: u64) -> Advice {
-    Advice { message: message.into(), command: command.map(str::to_owned), tokens: Some(tokens) }
+fn advise(message: impl Into<Message>, command: Option<&'static str>, tokens: u64) -> Advice {
+    Advice { message: message.into(), command: command.map(Message::from), tokens: Some(tokens) }
+}
+
+fn total<K>(sums: &[(K, Sum)]) -> u64 {
+    sums.iter().map(|(_, sum)| sum.totals.tokens).sum()
 }
 
 impl<'a> Fullest<'a> {
@@ -124,21 +126,21 @@ impl<'a> Fullest<'a> {
         }
     }
 
-    fn verdict(&self, shape: Shape, best_break: Option<&Break>) -> String {
+    fn verdict(&self, shape: Shape, best_break: Option<&Break>) -> Message {
         let share = |tokens: u64| {
-            format!("{}, {} of the {} peak", short(tokens), percent(tokens, self.context), short(self.context))
+            message!("{}, {} of the {} peak", short(tokens), percent(tokens, self.context), short(self.context))
         };
         match (shape, best_break) {
-            (Shape::Startup, _) => format!("The startup load is heavy: {}.", share(self.startup())),
+            (Shape::Startup, _) => message!("The startup load is heavy: {}.", share(self.startup())),
             (Shape::Reads, _) => {
-                format!("Reads dominate: files and tool output are {}.", share(self.split.sum_of(&READS)))
+                message!("Reads dominate: files and tool output are {}.", share(self.split.sum_of(&READS)))
             }
-            (Shape::Output, _) => format!("The model's own output dominates: {}.", share(self.split.sum_of(&OUTPUT))),
-            (Shape::History, Some(found)) => format!("History dominates: finished work is {}.", share(found.stale)),
+            (Shape::Output, _) => message!("The model's own output dominates: {}.", share(self.split.sum_of(&OUTPUT))),
+            (Shape::History, Some(found)) => message!("History dominates: finished work is {}.", share(found.stale)),
             (Shape::History, None) => {
-                format!("History dominates: the conversation itself is {}.", share(self.split.sum_of(&TALK)))
+                message!("History dominates: the conversation itself is {}.", share(self.split.sum_of(&TALK)))
             }
-            (Shape::Healthy, _) => format!(
+            (Shape::Healthy, _) => message!(
                 "Healthy: the session added only {} to a startup load of {}.",
                 short(self.growth()),
                 short(self.startup())
@@ -184,38 +186,41 @@ impl<'a> Fullest<'a> {
     fn break_advice(&self, found: &Break) -> Advice {
         let message = &self.replay.window.items[found.turn.item];
         let moment = if found.after_commit {
-            "after a commit".to_owned()
+            "after a commit".into()
         } else {
-            format!("after a break of {}", duration(found.idle_seconds as u64))
+            message!("after a break of {}", duration(found.idle_seconds as u64))
         };
         let carried = plural(message.span(self.replay.window.calls.len()).len(), "call");
-        let text = format!(
-            "A /clear belonged {moment}, before {} (line {}): {carried} carried {} of earlier work.",
+        let text = message!(
+            "A /clear belonged {}, before {} (line {}): {} carried {} of earlier work.",
+            moment,
             quoted(&message.label, 50),
             found.turn.line,
+            carried,
             short(found.stale)
         );
         advise(text, Some("/clear"), found.stale)
     }
 
-    fn sums(&self, categories: &[Category], key: impl Fn(&'a Item) -> Option<&'a str>) -> Vec<(&'a str, Sum)> {
+    fn sums<K: Copy + Hash + Ord>(
+        &self,
+        categories: &[Category],
+        key: impl Fn(&'a Item) -> Option<K>,
+    ) -> Vec<(K, Sum)> {
         let items = self.items.iter().copied().filter(|item| categories.contains(&item.category));
         rollup::by_key(items, self.replay.window.calls.len(), key)
     }
 
-    fn file_name(&self, path: &str) -> String {
-        named(&paths::short(path, &self.replay.project, ""))
+    fn file_name(&self, path: &str) -> Message {
+        named_path(paths::short(path, &self.replay.project, ""))
     }
 
     fn startup_advice(&self) -> Vec<Advice> {
         let known = self.sums(&[Category::Startup, Category::Skills, Category::Rules], |item| {
-            Some(item.label.as_str()).filter(|_| item.basis != Basis::Measured)
+            Some(&item.label).filter(|_| item.basis != Basis::Measured)
         });
-        let parts: Vec<String> = known
-            .iter()
-            .take(3)
-            .map(|(label, sum)| format!("{} ({})", named(label), short(sum.totals.tokens)))
-            .collect();
+        let parts: Vec<Message> =
+            known.iter().take(3).map(|(label, sum)| message!("`{}` ({})", label, short(sum.totals.tokens))).collect();
         let mut advice = vec![advise(
             "Every call carries the startup load; budget lists it and the cuts that save most.",
             Some("ctxplan budget"),
@@ -225,7 +230,7 @@ impl<'a> Fullest<'a> {
             advice.insert(
                 0,
                 advise(
-                    format!("Trim the largest recorded parts first: {}.", parts.join(", ")),
+                    message!("Trim the largest recorded parts first: {}.", joined(&parts, ", ")),
                     None,
                     known.iter().take(3).map(|(_, sum)| sum.totals.tokens).sum(),
                 ),
@@ -251,8 +256,9 @@ impl<'a> Fullest<'a> {
         if let Some((tokens, turn)) = self.turns.iter().zip(ends).map(reads_of).max_by_key(|(tokens, _)| *tokens) {
             let request = quoted(&self.replay.window.items[turn.item].label, 50);
             advice.push(advise(
-                format!(
-                    "Delegate explorations to a subagent: {request} (line {}) read {} into the main window.",
+                message!(
+                    "Delegate explorations to a subagent: {} (line {}) read {} into the main window.",
+                    request,
                     turn.line,
                     short(tokens)
                 ),
@@ -261,12 +267,13 @@ impl<'a> Fullest<'a> {
             ));
         }
         if let Some((path, sum)) = self.sums(&[Category::FileReads], Item::file).first() {
-            let times = if sum.reads > 1 { format!(" in {} reads", sum.reads) } else { String::new() };
+            let times = (sum.reads > 1).then(|| message!(" in {} reads", sum.reads));
             advice.push(advise(
-                format!(
-                    "Ask for line ranges, not whole files: {} took {}{times}.",
+                message!(
+                    "Ask for line ranges, not whole files: {} took {}{}.",
                     self.file_name(path),
-                    short(sum.totals.tokens)
+                    short(sum.totals.tokens),
+                    times
                 ),
                 None,
                 sum.totals.tokens,
@@ -275,7 +282,7 @@ impl<'a> Fullest<'a> {
         if let Some((name, sum)) = self.sums(&READS, rollup::command_of).first() {
             let (tokens, uses) = (sum.totals.tokens, plural(sum.totals.uses, "use"));
             advice.push(advise(
-                format!("Ask for less output: {} returned {} in {uses}.", named(name), short(tokens)),
+                message!("Ask for less output: `{}` returned {} in {}.", name, short(tokens), uses),
                 None,
                 tokens,
             ));
@@ -285,11 +292,10 @@ impl<'a> Fullest<'a> {
     }
 
     fn output_advice(&self) -> Vec<Advice> {
-        let total = |sums: &[(&str, Sum)]| sums.iter().map(|(_, sum)| sum.totals.tokens).sum::<u64>();
         let (thinking, replies) = (self.split.sum_of(&[Category::Thinking]), self.split.sum_of(&[Category::Replies]));
         let mut advice = vec![
             advise(
-                format!(
+                message!(
                     "Thinking is {}, and it stays in the window: lower the effort for routine steps.",
                     short(thinking)
                 ),
@@ -297,7 +303,7 @@ impl<'a> Fullest<'a> {
                 thinking,
             ),
             advise(
-                format!("Replies are {}: ask for short answers, and for long results in a file.", short(replies)),
+                message!("Replies are {}: ask for short answers, and for long results in a file.", short(replies)),
                 None,
                 replies,
             ),
@@ -305,16 +311,16 @@ impl<'a> Fullest<'a> {
         let scripts = self
             .sums(&[Category::ToolInputs], |item| rollup::command_of(item).filter(|_| item.label.starts_with("Bash ")));
         if let Some((name, _)) = scripts.first() {
-            let text = format!(
-                "Shell commands and inline scripts are {}, most of all {}: have a script saved once and run again.",
+            let text = message!(
+                "Shell commands and inline scripts are {}, most of all `{}`: have a script saved once and run again.",
                 short(total(&scripts)),
-                named(name)
+                name
             );
             advice.push(advise(text, None, total(&scripts)));
         }
         let edits = self.sums(&[Category::ToolInputs], Item::file);
         if let Some((path, _)) = edits.first() {
-            let text = format!(
+            let text = message!(
                 "Edits are {}, most of all to {}: ask for small edits over rewrites, and give bulk writing to a subagent.",
                 short(total(&edits)),
                 self.file_name(path)

@@ -6,9 +6,11 @@ use super::meter::Meter;
 use super::replay::Replay;
 use super::skill_cut;
 use crate::facts::compaction::CompactionFacts;
+use crate::model::figure::plural;
+use crate::model::message::{joined, named, named_path, quoted};
 use crate::model::size::{grouped, short};
-use crate::model::text::{named, plural, quoted};
-use crate::model::{Category, Fate, Split, paths};
+use crate::model::text::{FilePath, Name};
+use crate::model::{Category, Fate, Message, Split, paths};
 use crate::read::project::ProjectFiles;
 use crate::report::profile::{Survival, SurvivalKind};
 use crate::survival::{FileFate, FileLoss, Forecast, Rule, RuleFate, RuleLoss, SkillFate};
@@ -83,17 +85,17 @@ impl Describer<'_> {
         let rule = &fate.rule;
         let tokens = self.meter.text(&rule.text);
         let cause = match fate.loss {
-            None if fate.fate == Fate::Kept => "it loaded after the last reply, which is kept".to_owned(),
-            None => format!("its file is among the {} newest", self.facts.file_slots),
+            None if fate.fate == Fate::Kept => "it loaded after the last reply, which is kept".into(),
+            None => message!("its file is among the {} newest", self.facts.file_slots),
             Some(RuleLoss::NoSlot) if fate.is_uncertain => {
-                format!("{} files that are probably newer take the slots", self.facts.file_slots)
+                message!("{} files that are probably newer take the slots", self.facts.file_slots)
             }
-            Some(RuleLoss::NoSlot) => format!("{} newer files take the slots", self.facts.file_slots),
-            Some(RuleLoss::TooLarge) => "it is too large to return as more than a path".to_owned(),
-            Some(RuleLoss::Touched) => "it was opened or changed after it loaded, so only its path returns".to_owned(),
-            Some(RuleLoss::AgentsFile) => "a nested AGENTS.md and its imports never return by themselves".to_owned(),
-            Some(RuleLoss::Deleted) => "its file was deleted".to_owned(),
-            Some(RuleLoss::Resumed) => "it loaded before the session was resumed".to_owned(),
+            Some(RuleLoss::NoSlot) => message!("{} newer files take the slots", self.facts.file_slots),
+            Some(RuleLoss::TooLarge) => "it is too large to return as more than a path".into(),
+            Some(RuleLoss::Touched) => "it was opened or changed after it loaded, so only its path returns".into(),
+            Some(RuleLoss::AgentsFile) => "a nested AGENTS.md and its imports never return by themselves".into(),
+            Some(RuleLoss::Deleted) => "its file was deleted".into(),
+            Some(RuleLoss::Resumed) => "it loaded before the session was resumed".into(),
         };
         let is_recoverable = fate.loss.is_some_and(|loss| loss != RuleLoss::Deleted);
         let governing = rule
@@ -102,7 +104,7 @@ impl Describer<'_> {
             .find_map(|path| forecast.rules.iter().find(|other| other.rule.path == *path))
             .map_or(rule, |other| &other.rule);
         let reason =
-            if is_recoverable { format!("{cause}; back at the next {}", self.next_load(governing)) } else { cause };
+            if is_recoverable { message!("{}; back at the next {}", cause, self.next_load(governing)) } else { cause };
         Survival {
             fix: is_recoverable.then(|| self.rule_fix(rule, fate.loss, tokens)),
             is_uncertain: fate.is_uncertain,
@@ -111,21 +113,21 @@ impl Describer<'_> {
         }
     }
 
-    fn next_load(&self, rule: &Rule) -> String {
+    fn next_load(&self, rule: &Rule) -> Message {
         let action = if self.facts.edits_load_rules && !rule.is_agents_file { "read or edit" } else { "read" };
         let folder = || paths::short(super::scope::base_folder(&rule.path), &self.disk.recorded, "");
         // The client records `src/**` as `src`.
         let as_written = |glob: &String| {
-            if glob.contains(['*', '.']) { named(glob) } else { named(&format!("{}/**", glob.trim_end_matches('/'))) }
+            if glob.contains(['*', '.']) { named(glob) } else { named(format!("{}/**", glob.trim_end_matches('/'))) }
         };
         match rule.globs.as_slice() {
-            [] => format!("{action} under {}", named(&format!("{}/", folder()))),
-            [first, _, _, ..] => format!("{action} of {} or its other paths", as_written(first)),
-            globs => format!("{action} of {}", globs.iter().map(as_written).collect::<Vec<_>>().join(" or ")),
+            [] => message!("{} under {}", action, named_path(format!("{}/", folder()))),
+            [first, _, _, ..] => message!("{} of {} or its other paths", action, as_written(first)),
+            globs => message!("{} of {}", action, joined(globs.iter().map(as_written), " or ")),
         }
     }
 
-    fn rule_fix(&self, rule: &Rule, loss: Option<RuleLoss>, tokens: u64) -> String {
+    fn rule_fix(&self, rule: &Rule, loss: Option<RuleLoss>, tokens: u64) -> Message {
         let is_at_root =
             rule.is_users || paths::below(super::scope::base_folder(&rule.path), &self.disk.recorded).is_none();
         let lasting = if is_at_root && !rule.globs.is_empty() {
@@ -137,40 +139,40 @@ impl Describer<'_> {
         };
         let smaller = match loss {
             Some(RuleLoss::TooLarge) if self.facts.reloads_rules => {
-                format!(", or trim it to {} bytes", grouped(self.facts.reloaded_rule_max_bytes))
+                message!(", or trim it to {} bytes", grouped(self.facts.reloaded_rule_max_bytes))
             }
-            _ => String::new(),
+            _ => Message::default(),
         };
-        format!("{lasting} (+{} in every session){smaller}", short(tokens))
+        message!("{} (+{} in every session){}", lasting, short(tokens), smaller)
     }
 
     fn skill(&mut self, skill: &SkillFate) -> Survival {
         let (before, after) = (self.meter.text(&skill.text), self.meter.text(&skill.text[..skill.kept_bytes]));
         let cut = (skill.fate == Fate::Truncated).then(|| skill_cut::cut(skill, self.disk));
-        let again = format!("invoke {} again afterwards (+{})", named(&format!("/{}", skill.name)), short(before));
+        let again = message!("invoke {} again afterwards (+{})", named(format!("/{}", skill.name)), short(before));
         let (reason, fix) = match &cut {
             Some(cut) => {
                 let loss = cut.lost.first().map_or_else(
-                    || format!("{} go", plural(cut.lines_lost, "line")),
-                    |lost| format!("{} is on line {}", quoted(&lost.text, 70), lost.line),
+                    || message!("{} go", plural(cut.lines_lost, "line")),
+                    |lost| message!("{} is on line {}", quoted(&lost.text, 70), lost.line),
                 );
                 (
-                    format!("cut at line {}; {loss}", cut.line),
-                    Some(format!("move the decisive lines above line {} (free), or {again}", cut.line)),
+                    message!("cut at line {}; {}", cut.line, loss),
+                    Some(message!("move the decisive lines above line {} (free), or {}", cut.line, again)),
                 )
             }
-            None if skill.fate == Fate::Kept => ("it fits both caps".to_owned(), None),
-            None if skill.is_forgotten => ("it was invoked before the session was resumed".to_owned(), Some(again)),
+            None if skill.fate == Fate::Kept => ("it fits both caps".into(), None),
+            None if skill.is_forgotten => ("it was invoked before the session was resumed".into(), Some(again)),
             None => (
-                format!("newer skills fill the {} that all may use", short(self.facts.skills_budget as u64)),
-                Some(format!("shorten the skills that you use together, or {again}")),
+                message!("newer skills fill the {} that all may use", short(self.facts.skills_budget as u64)),
+                Some(message!("shorten the skills that you use together, or {}", again)),
             ),
         };
         Survival {
-            path: skill_cut::file_of(skill),
+            path: skill_cut::file_of(skill).map(FilePath::new),
             fix,
             cut,
-            ..row(SurvivalKind::Skill, skill.fate, before, after, reason).called(&skill.name)
+            ..row(SurvivalKind::Skill, skill.fate, before, after, reason).called(Name::new(&skill.name))
         }
     }
 
@@ -193,14 +195,14 @@ impl Describer<'_> {
         };
         Survival {
             is_uncertain: file.is_uncertain,
-            ..row(SurvivalKind::File, file.fate, before, after, reason.to_owned()).at(&file.path)
+            ..row(SurvivalKind::File, file.fate, before, after, reason.into()).at(&file.path)
         }
     }
 
     fn plan_file(&mut self, path: &str) -> Option<Survival> {
         let before = self.before.by_file.get(path).copied();
         let tokens = self.disk.text(path).map(|text| self.meter.text(&text)).or(before)?;
-        let reason = "the plan file returns whole, from disk".to_owned();
+        let reason = "the plan file returns whole, from disk".into();
         Some(
             row(
                 SurvivalKind::Plan,
@@ -245,13 +247,13 @@ impl Describer<'_> {
                 "only what the summary says remains",
             ),
         ];
-        rows.into_iter().filter(|entry| entry.3 > 0).map(|(kind, name, fate, before, after, reason)| {
-            row(kind, fate, before, after, reason.to_owned()).called(name)
-        })
+        rows.into_iter()
+            .filter(|entry| entry.3 > 0)
+            .map(|(kind, name, fate, before, after, reason)| row(kind, fate, before, after, reason.into()).called(name))
     }
 }
 
-fn row(kind: SurvivalKind, fate: Fate, tokens_before: u64, tokens_after: u64, reason: String) -> Survival {
+fn row(kind: SurvivalKind, fate: Fate, tokens_before: u64, tokens_after: u64, reason: Message) -> Survival {
     Survival {
         kind,
         path: None,
@@ -268,10 +270,10 @@ fn row(kind: SurvivalKind, fate: Fate, tokens_before: u64, tokens_after: u64, re
 
 impl Survival {
     fn at(self, path: &str) -> Self {
-        Self { path: Some(path.to_owned()), ..self }
+        Self { path: Some(FilePath::new(path)), ..self }
     }
 
-    fn called(self, name: &str) -> Self {
-        Self { name: Some(name.to_owned()), ..self }
+    fn called(self, name: impl Into<Message>) -> Self {
+        Self { name: Some(name.into()), ..self }
     }
 }

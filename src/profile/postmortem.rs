@@ -8,7 +8,8 @@ use super::rollup;
 use super::window::Item;
 use super::{Analysis, Scopes};
 use crate::extract::Knowledge;
-use crate::model::{Category, Fate, Usage, Version};
+use crate::model::text::{FilePath, Words};
+use crate::model::{Category, Fate, Figure, Usage, Version};
 use crate::read::transcript::{Boundary, Trigger};
 use crate::report::profile::{Compaction, Constraint, EditWithoutRule, Reread, Survival};
 use crate::survival::{Forecast, Restored};
@@ -36,7 +37,7 @@ impl PastCompaction {
     pub(super) fn check_summary(&mut self, knowledge: &Knowledge, summary: &str) {
         let lost = knowledge.constraints_missing_from(summary).into_iter();
         self.lost_constraints =
-            lost.map(|constraint| Constraint { text: constraint.text.clone(), line: constraint.line }).collect();
+            lost.map(|constraint| Constraint { text: Words::new(&constraint.text), line: constraint.line }).collect();
     }
 }
 
@@ -74,7 +75,7 @@ pub(super) fn compactions(analysis: &Analysis, scopes: &Scopes) -> Vec<Compactio
             next.is_some_and(|next| next.boundary.trigger == Trigger::Auto) && cycle_calls.len() <= THRASHING_CALLS;
         reports.push(Compaction {
             line: past.line,
-            time: past.time.map(|time| time.to_string()),
+            time: past.time.map(Figure::of),
             trigger: past.boundary.trigger,
             calls_before: past.calls_before,
             context_before: call_before
@@ -91,7 +92,9 @@ pub(super) fn compactions(analysis: &Analysis, scopes: &Scopes) -> Vec<Compactio
             reread_cost: carrying_cost(analysis, &rereads, past.time),
             rereads: rereads
                 .iter()
-                .filter_map(|item| Some(Reread { path: item.file()?.to_owned(), tokens: item.tokens, line: item.line }))
+                .filter_map(|item| {
+                    Some(Reread { path: FilePath::new(item.file()?), tokens: item.tokens, line: item.line })
+                })
                 .collect(),
             is_thrashing,
             refilled_by: if is_thrashing {
@@ -108,7 +111,8 @@ pub(super) fn compactions(analysis: &Analysis, scopes: &Scopes) -> Vec<Compactio
 fn with_attached_sizes(mut rows: Vec<Survival>, cycle: &[Item], first_call: usize) -> Vec<Survival> {
     let attached = cycle.iter().take_while(|item| item.first_call <= first_call);
     for item in attached.filter(|item| item.category == Category::FileReads && item.result_of.is_none()) {
-        let row = rows.iter_mut().find(|row| row.fate == Fate::Restored && row.path.as_deref() == item.file());
+        let path = item.file().map(FilePath::new);
+        let row = rows.iter_mut().find(|row| row.fate == Fate::Restored && row.path == path);
         row.into_iter().for_each(|row| row.tokens_after = item.tokens);
     }
     rows
@@ -142,8 +146,8 @@ fn edits_without_rule(analysis: &Analysis, line: usize, forecast: &Forecast, sco
             .take_while(|(edit, _)| *edit < back_on)
             .filter(|(_, path)| scopes.covers(&lost.rule.path, path));
         found.extend(blind.map(|(line, path)| EditWithoutRule {
-            rule_path: lost.rule.path.clone(),
-            path: path.clone(),
+            rule_path: FilePath::new(&lost.rule.path),
+            path: FilePath::new(path),
             line: *line,
         }));
     }

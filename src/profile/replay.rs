@@ -9,7 +9,8 @@ use super::meter::Meter;
 use super::thinking::{self, EarlierThinking};
 use super::tools;
 use super::window::{Item, Subject, Window};
-use crate::model::{Basis, Category, Split, Version, shell};
+use crate::model::text::Name;
+use crate::model::{Basis, Category, Message, Split, Version, shell};
 use crate::read::transcript::{Attachment, Block, Body, Boundary, Record, Reply, ToolCall, ToolResult, User};
 use crate::survival::Event;
 
@@ -58,9 +59,9 @@ pub(crate) struct Replay<'a> {
     /// Whether this client records each attachment as it was sent.
     pub(crate) records_rendering: bool,
     response: Response,
-    pub(super) describe: fn(&ToolCall, &str) -> (String, Subject),
+    pub(super) describe: fn(&ToolCall, &str) -> (Message, Subject),
     /// The label and subject of each tool call that has no result yet.
-    described: HashMap<String, (String, Subject)>,
+    described: HashMap<String, (Message, Subject)>,
     /// A slash command, which is a turn if a skill's text follows it.
     command: Option<Turn>,
     earlier_thinking: EarlierThinking,
@@ -205,7 +206,7 @@ impl<'a> Replay<'a> {
         let line = record.line;
         let mut item = match (skill, &typed, &command) {
             _ if user.is_summary => Item::new(Category::Summary, "summary of the compaction", 0, line),
-            (Some(name), _, _) => Item::new(Category::Skills, format!("skill {name}"), 0, line),
+            (Some(name), _, _) => Item::new(Category::Skills, message!("skill {}", Name::new(name)), 0, line),
             (_, _, Some(command)) => Item::new(
                 Category::Prompts,
                 tools::opening_words(&format!("/{} {}", command.name, command.arguments)),
@@ -251,7 +252,7 @@ impl<'a> Replay<'a> {
         let call = result.call.as_deref();
         let (label, subject) = call
             .and_then(|call| self.described.remove(&call.id))
-            .unwrap_or_else(|| ("tool result".to_owned(), Subject::None));
+            .unwrap_or_else(|| ("tool result".into(), Subject::None));
         let mut item = Item::new(tools::category(result.tool()), label, tokens, line).about(subject);
         item.result_of = call.map(|call| call.id.clone());
         item.basis = if result.images.is_empty() { Basis::Counted } else { Basis::Estimated };

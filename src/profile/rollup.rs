@@ -1,12 +1,14 @@
 //! Items added up: by file, by command and by the user's request.
 
 use std::cmp::Reverse;
+use std::hash::Hash;
 
 use foldhash::HashMap;
 
 use super::replay::Replay;
 use super::window::{Item, Subject};
-use crate::model::Category;
+use crate::model::text::FilePath;
+use crate::model::{Category, Figure, Message};
 use crate::report::profile::{self, CommandGroup, FileGroup, Totals};
 
 /// Adds up items that arrive in the window's order.
@@ -31,12 +33,12 @@ impl Sum {
 }
 
 /// The sums by key, largest first.
-pub(super) fn by_key<'a>(
+pub(super) fn by_key<'a, K: Copy + Hash + Ord>(
     items: impl Iterator<Item = &'a Item>,
     calls: usize,
-    key: impl Fn(&'a Item) -> Option<&'a str>,
-) -> Vec<(&'a str, Sum)> {
-    let mut sums: HashMap<&str, Sum> = HashMap::default();
+    key: impl Fn(&'a Item) -> Option<K>,
+) -> Vec<(K, Sum)> {
+    let mut sums: HashMap<K, Sum> = HashMap::default();
     for item in items {
         key(item).into_iter().for_each(|key| sums.entry(key).or_default().add(item, calls));
     }
@@ -45,7 +47,7 @@ pub(super) fn by_key<'a>(
     sums
 }
 
-pub(super) fn command_of(item: &Item) -> Option<&str> {
+pub(super) fn command_of(item: &Item) -> Option<&Message> {
     if let Subject::Command(name) = &item.subject { Some(name) } else { None }
 }
 
@@ -53,13 +55,13 @@ pub(crate) fn files(replay: &Replay) -> Vec<FileGroup> {
     let items = replay.window.items.iter().filter(|item| item.category != Category::Startup);
     let sums = by_key(items, replay.window.calls.len(), Item::file);
     sums.into_iter()
-        .map(|(path, sum)| FileGroup { path: path.to_owned(), reads: sum.reads, totals: sum.totals })
+        .map(|(path, sum)| FileGroup { path: FilePath::new(path), reads: sum.reads, totals: sum.totals })
         .collect()
 }
 
 pub(super) fn commands(replay: &Replay) -> Vec<CommandGroup> {
     let sums = by_key(replay.window.items.iter(), replay.window.calls.len(), command_of);
-    sums.into_iter().map(|(name, sum)| CommandGroup { name: name.to_owned(), totals: sum.totals }).collect()
+    sums.into_iter().map(|(name, sum)| CommandGroup { name: name.clone(), totals: sum.totals }).collect()
 }
 
 pub(super) fn turns(replay: &Replay) -> Vec<profile::Turn> {
@@ -74,7 +76,7 @@ pub(super) fn turns(replay: &Replay) -> Vec<profile::Turn> {
             .filter(|item| !matches!(item.category, Category::Startup | Category::Summary));
         profile::Turn {
             line: turn.line,
-            time: turn.time.map(|time| time.to_string()),
+            time: turn.time.map(Figure::of),
             prompt: message.label.clone(),
             tokens_added: own.map(|item| item.tokens).sum(),
             calls: items.get(end).map_or(calls, |next| next.first_call).saturating_sub(message.first_call),

@@ -5,8 +5,9 @@ use std::cell::OnceCell;
 use foldhash::{HashMap, HashSet};
 
 use super::Analysis;
+use crate::model::figure::plural;
 use crate::model::paths;
-use crate::model::text::plural;
+use crate::model::text::FilePath;
 use crate::read::workspace::patterns::PathPatterns;
 use crate::read::workspace::{Load, Trigger, Workspace};
 use crate::report::profile::UnloadedRule;
@@ -75,17 +76,17 @@ pub(super) fn never_loaded(analysis: &Analysis, workspace: &Workspace) -> Vec<Un
         let edited_files =
             relative.filter(|file| patterns.as_ref().is_none_or(|patterns| patterns.matches(file))).count();
         let reason = match edited_files {
-            0 => "nothing called for it".to_owned(),
-            count if analysis.client().edits_load_rules && paths::file_name(&path) != "AGENTS.md" => format!(
+            0 => "nothing called for it".into(),
+            count if analysis.client().edits_load_rules && paths::file_name(&path) != "AGENTS.md" => message!(
                 "{} under its paths changed without it; it may be newer than the session",
                 plural(count, "file")
             ),
-            count => format!(
+            count => message!(
                 "{} under its paths changed without it, as this client loads it only on a read",
                 plural(count, "file")
             ),
         };
-        Some(UnloadedRule { path, edited_files, reason })
+        Some(UnloadedRule { path: FilePath::new(path), edited_files, reason })
     });
     let mut unloaded: Vec<UnloadedRule> = unloaded.collect();
     unloaded.sort_by_key(|rule| std::cmp::Reverse(rule.edited_files));

@@ -1,8 +1,7 @@
 //! Where the cap cuts a skill, and what it says below that point.
 
-use crate::extract;
 use crate::model::paths;
-use crate::model::text::excerpt;
+use crate::model::text::Words;
 use crate::read::project::ProjectFiles;
 use crate::report::profile::{Constraint, Cut};
 use crate::survival::SkillFate;
@@ -48,7 +47,7 @@ pub(super) fn cut(skill: &SkillFate, disk: &ProjectFiles) -> Cut {
     let headings = below.iter().filter(|(line, _)| line.starts_with('#') && !is_order(line));
     let lost = orders.chain(headings).take(LISTED_LINES).map(|(text, line)| {
         let words = text.trim_start_matches(['#', '-', '*', '>', ' ']).replace("**", "");
-        Constraint { text: excerpt(&extract::mask_secrets(&words), 160), line: *line }
+        Constraint { text: Words::excerpt(&words, 160), line: *line }
     });
     Cut { line: front_matter + whole_lines + 1, lines_lost: below.len(), lost: lost.collect() }
 }

@@ -6,7 +6,8 @@ use serde::Deserialize;
 
 use super::meter::Meter;
 use super::tools::opening_words;
-use crate::model::{Notices, paths};
+use crate::model::Notices;
+use crate::model::text::{FilePath, Words};
 use crate::read::locate;
 use crate::read::transcript::{self, Body, Observer, Record, ToolCall, User};
 use crate::report::profile::Subagent;
@@ -14,7 +15,7 @@ use crate::report::profile::Subagent;
 #[derive(Debug)]
 struct Launch {
     line: usize,
-    label: String,
+    label: Words,
     tool_id: String,
     agent_id: Option<String>,
     /// Its last context, as the client reported it.
@@ -88,7 +89,7 @@ impl Subagents {
             Subagent {
                 line: launch.line,
                 label: launch.label.clone(),
-                path: file.as_deref().map(paths::text),
+                path: file.as_deref().map(FilePath::of),
                 peak_tokens: growth.map(|growth| growth.peak).or(launch.reported_tokens),
                 returned_tokens: launch.returned_tokens,
                 kept_out_tokens: gathered.map(|tokens| tokens.saturating_sub(launch.returned_tokens)),
@@ -110,7 +111,7 @@ impl Growth {
     fn of(file: &Path, notices: &mut Notices) -> Option<Self> {
         let mut growth = Self::default();
         if let Err(error) = transcript::read(file, None, &mut growth, notices) {
-            notices.push(locate::unreadable(file, error.root_cause()));
+            notices.push(locate::unreadable(file, &error));
         }
         Some(growth).filter(|growth| growth.peak > 0)
     }

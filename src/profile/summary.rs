@@ -3,9 +3,10 @@
 use super::postmortem::{self, THRASHING_CALLS};
 use super::{Analysis, Scopes, diagnose, rollup, scope};
 use crate::facts::models::ModelSpec;
+use crate::model::figure::plural;
 use crate::model::size::{percent, short};
-use crate::model::text::{named, plural};
-use crate::model::{Category, Notice, Notices, paths};
+use crate::model::text::{FilePath, Name};
+use crate::model::{Category, Figure, Notice, Notices};
 use crate::read::locate;
 use crate::read::workspace::Workspace;
 use crate::report::profile::{About, Advice, Call, Compaction, Evidence, Profile};
@@ -21,12 +22,12 @@ pub(crate) fn about(analysis: &Analysis, model: &ModelSpec, window: &Window) -> 
     let replay = &analysis.replay;
     let first_prompt = replay.turns.first().map(|turn| replay.window.items[turn.item].label.clone());
     About {
-        session: locate::id_of(&analysis.path),
-        path: paths::text(&analysis.path),
-        title: analysis.title.clone().map(|(_, title)| title).or(first_prompt).unwrap_or_default(),
-        project: analysis.disk.recorded.clone(),
-        client_version: analysis.evidence.version.map(|version| version.to_string()),
-        model: model.id.clone(),
+        session: Name::new(locate::id_of(&analysis.path)),
+        path: FilePath::of(&analysis.path),
+        title: analysis.title.clone().map(|(_, title)| title.into()).or(first_prompt).unwrap_or_default(),
+        project: FilePath::new(&analysis.disk.recorded),
+        client_version: analysis.evidence.version.map(Figure::of),
+        model: Name::new(&model.id),
         model_name: model.name(),
         model_limit: window.limit,
         window: window.size,
@@ -56,9 +57,9 @@ pub(crate) fn profile(
     notices.extend(gap_notice(analysis));
     let workspace = workspace.filter(|_| analysis.client().records_attachments);
     let call = |call: &super::window::Call| Call {
-        id: call.id.clone(),
+        id: Name::new(&call.id),
         line: call.line,
-        time: call.time.map(|time| time.to_string()),
+        time: call.time.map(Figure::of),
         context_tokens: call.usage.context(),
         output_tokens: call.usage.output,
         categories: call.split,
@@ -87,7 +88,7 @@ fn thrashing(analysis: &Analysis, compactions: &[Compaction]) -> Option<Advice> 
     let startup = analysis.replay.resent_startup();
     let (cause, command) = if startup > largest.tokens && floor > 2 * largest.tokens {
         (
-            format!(
+            message!(
                 "it restarts at {}, of which {} is the startup load; trim that, or widen the window",
                 short(floor),
                 short(startup)
@@ -96,9 +97,9 @@ fn thrashing(analysis: &Analysis, compactions: &[Compaction]) -> Option<Advice> 
         )
     } else {
         (
-            format!(
-                "{} ({}, line {}) refills it; read that in ranges, or in a subagent",
-                named(&largest.label),
+            message!(
+                "`{}` ({}, line {}) refills it; read that in ranges, or in a subagent",
+                largest.label,
                 short(largest.tokens),
                 largest.line
             ),
@@ -106,10 +107,13 @@ fn thrashing(analysis: &Analysis, compactions: &[Compaction]) -> Option<Advice> 
         )
     };
     let times = plural(refilled.len(), "time");
-    let message = format!(
-        "Thrashing: {times} the window was full again within {THRASHING_CALLS} calls of a compaction, because {cause}."
+    let message = message!(
+        "Thrashing: {} the window was full again within {} calls of a compaction, because {}.",
+        times,
+        THRASHING_CALLS,
+        cause
     );
-    Some(Advice { message, command: Some(command.to_owned()), tokens: Some(largest.tokens) })
+    Some(Advice { message, command: Some(command.into()), tokens: Some(largest.tokens) })
 }
 
 /// A first call far larger than any startup load continues a conversation that the file does not hold.
@@ -122,7 +126,7 @@ pub(crate) fn opening_notice(analysis: &Analysis) -> Option<Notice> {
     }
     let unseen = window.unrecorded_startup();
     let message = || {
-        format!(
+        message!(
             "the first call holds {} that the transcript does not show; it counts as startup, but may be earlier history",
             short(unseen)
         )
@@ -138,6 +142,7 @@ fn gap_notice(analysis: &Analysis) -> Option<Notice> {
     } else {
         "this client version does not record reminders, rules or restored files"
     };
-    (gap as f64 > context as f64 * NOTABLE_GAP)
-        .then(|| Notice::new("unattributed", format!("{} of the peak is unattributed: {cause}", percent(gap, context))))
+    (gap as f64 > context as f64 * NOTABLE_GAP).then(|| {
+        Notice::new("unattributed", message!("{} of the peak is unattributed: {}", percent(gap, context), cause))
+    })
 }

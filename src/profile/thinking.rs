@@ -59,5 +59,5 @@ impl EarlierThinking {
 
 /// Whether this item stands for thinking that is older than its line.
 pub(super) fn is_returned(item: &Item) -> bool {
-    item.category == Category::Thinking && item.label == RETURNED
+    item.category == Category::Thinking && item.label.as_str() == RETURNED
 }

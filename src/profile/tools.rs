@@ -1,10 +1,10 @@
 //! What a tool call is, in the profile's terms.
 
 use super::window::Subject;
-use crate::extract;
+use crate::model::message::Part;
 use crate::model::shell::{self, Step};
-use crate::model::text::{excerpt, is_among};
-use crate::model::{Category, paths};
+use crate::model::text::{CommandLine, FilePath, Name, Words, is_among};
+use crate::model::{Category, Message, paths};
 use crate::read::transcript::ToolCall;
 
 const LABEL_COLUMNS: usize = 100;
@@ -29,46 +29,48 @@ pub(super) fn category(tool: &str) -> Category {
 }
 
 /// A label such as `Read src/pay.rs` or `Bash cargo test`, and what the call is grouped under.
-pub(super) fn describe(call: &ToolCall, project: &str) -> (String, Subject) {
+pub(super) fn describe(call: &ToolCall, project: &str) -> (Message, Subject) {
     let (label, subject) = describe_group(call, project);
     if matches!(subject, Subject::File(_)) {
         return (label, subject);
     }
-    let detail = call.command().or_else(|| TELLING_KEYS.iter().find_map(|key| call.text(key)));
-    (detail.map_or_else(|| call.name.clone(), |detail| format!("{} {}", call.name, opening_words(detail))), subject)
+    let tool = Name::new(&call.name);
+    let label = match (call.command(), TELLING_KEYS.iter().find_map(|key| call.text(key))) {
+        (Some(command), _) => message!("{} {}", tool, CommandLine::excerpt(command, LABEL_COLUMNS)),
+        (None, Some(detail)) => message!("{} {}", tool, opening_words(detail)),
+        (None, None) => tool.into(),
+    };
+    (label, subject)
 }
 
 /// The same, with a label that every call of the group shares, such as `cargo test`.
-pub(super) fn describe_group(call: &ToolCall, project: &str) -> (String, Subject) {
+pub(super) fn describe_group(call: &ToolCall, project: &str) -> (Message, Subject) {
     if let Some(path) = call.file() {
-        return (file_label(&call.name, &path, project), Subject::File(path));
+        return (file_label(Name::new(&call.name), &path, project), Subject::File(path));
     }
-    let group = call.command().map_or_else(|| call.name.clone(), program);
+    let group = call.command().map_or_else(|| Name::new(&call.name).into(), program);
     (group.clone(), Subject::Command(group))
 }
 
-pub(super) fn file_label(action: &str, path: &str, project: &str) -> String {
-    format!("{action} {}", paths::short(path, project, ""))
+pub(super) fn file_label(action: impl Part, path: &str, project: &str) -> Message {
+    message!("{} {}", action, FilePath::new(paths::short(path, project, "")))
 }
 
-/// The start of a text, with secrets masked.
-pub(super) fn opening_words(text: &str) -> String {
-    // Masking looks a little further than what shows, so that a key is not cut before it is recognised.
-    let head = &text[..text.floor_char_boundary(LABEL_COLUMNS * 4)];
-    excerpt(&extract::mask_secrets(head), LABEL_COLUMNS)
+pub(super) fn opening_words(text: &str) -> Words {
+    Words::excerpt(text, LABEL_COLUMNS)
 }
 
 /// The first program of a command line that does real work, with its subcommand.
-fn program(command: &str) -> String {
+fn program(command: &str) -> Message {
     let does_work =
         |step: &Step| step.program().starts_with(char::is_alphabetic) && !is_among(step.program(), PRELUDES);
-    let Some(step) = shell::each_step(command).find(does_work) else { return "shell".to_owned() };
+    let Some(step) = shell::each_step(command).find(does_work) else { return "shell".into() };
     let program = step.program();
     let mut subcommands = step.subcommands().filter(|word| is_among(program, WITH_SUBCOMMANDS) && is_word(word));
     let first = subcommands.next();
     let second = subcommands.next().filter(|_| program == "gh" || matches!(first, Some("run" | "exec")));
     let words: Vec<&str> = [Some(program), first, second].into_iter().flatten().collect();
-    excerpt(&words.join(" "), LABEL_COLUMNS)
+    CommandLine::excerpt(&words.join(" "), LABEL_COLUMNS).into()
 }
 
 fn is_word(text: &str) -> bool {
@@ -82,15 +84,15 @@ mod tests {
 
     #[test]
     fn commands_group_by_the_program_that_does_the_work() {
-        assert_eq!(program("cd /shop && RUST_LOG=1 timeout 60 cargo test -p pay 2>&1 | tail"), "cargo test");
-        assert_eq!(program("mise run lint"), "mise run lint");
-        assert_eq!(program("echo '--'; /usr/bin/grep -rn total src"), "grep");
+        assert_eq!(program("cd /shop && RUST_LOG=1 timeout 60 cargo test -p pay 2>&1 | tail").as_str(), "cargo test");
+        assert_eq!(program("mise run lint").as_str(), "mise run lint");
+        assert_eq!(program("echo '--'; /usr/bin/grep -rn total src").as_str(), "grep");
     }
 
     #[test]
     fn neither_quoted_text_nor_a_value_passes_for_a_program() {
-        assert_eq!(program(r#"echo "a; rm b" && cargo test"#), "cargo test");
-        assert_eq!(program(r#"AUTH="Bearer abc" ./deploy.sh"#), "deploy.sh");
-        assert_eq!(program("kubectl --token abc get pods"), "kubectl get");
+        assert_eq!(program(r#"echo "a; rm b" && cargo test"#).as_str(), "cargo test");
+        assert_eq!(program(r#"AUTH="Bearer abc" ./deploy.sh"#).as_str(), "deploy.sh");
+        assert_eq!(program("kubectl --token abc get pods").as_str(), "kubectl get");
     }
 }

@@ -5,7 +5,7 @@
 
 use jiff::Timestamp;
 
-use crate::model::{Basis, Category, Split, Usage};
+use crate::model::{Basis, Category, Message, Split, Usage};
 
 /// A startup load that proves this much too large held something else, such as history from another file.
 const OVERSTATED_STARTUP: i64 = 10_000;
@@ -19,7 +19,7 @@ pub(crate) enum Subject {
     /// An absolute path.
     File(String),
     /// A program with its subcommand, or a tool.
-    Command(String),
+    Command(Message),
     Hook,
 }
 
@@ -27,7 +27,7 @@ pub(crate) enum Subject {
 #[derive(Clone, Debug)]
 pub(crate) struct Item {
     pub(crate) category: Category,
-    pub(crate) label: String,
+    pub(crate) label: Message,
     pub(crate) subject: Subject,
     pub(crate) tokens: u64,
     pub(crate) basis: Basis,
@@ -48,7 +48,7 @@ pub(super) struct Departure {
 }
 
 impl Item {
-    pub(crate) fn new(category: Category, label: impl Into<String>, tokens: u64, line: usize) -> Self {
+    pub(crate) fn new(category: Category, label: impl Into<Message>, tokens: u64, line: usize) -> Self {
         Self {
             category,
             label: label.into(),

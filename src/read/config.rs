@@ -2,12 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow, bail};
 use serde::de::DeserializeOwned;
 
 use super::files;
 use crate::facts::Overrides;
-use crate::model::{Notice, Notices};
+use crate::model::message::{joined, named};
+use crate::model::text::Words;
+use crate::model::{Explain, Message, Notice, Notices, Result};
 
 const FILE_NAME: &str = "ctxplan.toml";
 const FORMAT_VERSION: i64 = 1;
@@ -27,7 +28,7 @@ impl Config {
         let nearest = project.ancestors().map(|folder| folder.join(FILE_NAME)).find(|path| path.exists());
         let mut config = Self::default();
         for path in user.into_iter().chain(nearest) {
-            let table = parse(&path, notices).with_context(|| format!("cannot use {}", path.display()))?;
+            let table = parse(&path, notices).with_context(|| message!("cannot use {}", path))?;
             overlay(&mut config.table, table);
             config.paths.push(path);
         }
@@ -35,11 +36,11 @@ impl Config {
     }
 
     /// One section as the type that its command defines; the default when it is absent.
-    pub(crate) fn section<T: DeserializeOwned + Default>(&self, name: &str) -> Result<T> {
+    pub(crate) fn section<T: DeserializeOwned + Default>(&self, name: &'static str) -> Result<T> {
         let Some(section) = self.table.get(name) else {
             return Ok(T::default());
         };
-        section.clone().try_into().map_err(|error| anyhow!("cannot use {}: [{name}]: {error}", self.origin()))
+        section.clone().try_into().with_context(|| message!("cannot use {}: [{}]", self.origin(), name))
     }
 
     pub(crate) fn overrides(&self) -> Result<Overrides> {
@@ -51,8 +52,8 @@ impl Config {
     }
 
     /// The files' names, for an error message.
-    pub(crate) fn origin(&self) -> String {
-        self.paths.iter().map(|path| path.display().to_string()).collect::<Vec<_>>().join(" or ")
+    pub(crate) fn origin(&self) -> Message {
+        joined(&self.paths, " or ")
     }
 }
 
@@ -60,17 +61,21 @@ fn parse(path: &Path, notices: &mut Notices) -> Result<toml::Table> {
     let text = files::read_text(path)?;
     let mut table: toml::Table = toml::from_str(&text).map_err(|error| {
         let before = error.span().and_then(|span| text.get(..span.start)).unwrap_or_default();
-        anyhow!("line {}: {}", before.matches('\n').count() + 1, error.message())
+        message!("line {}: {}", before.matches('\n').count() + 1, Words::new(error.message()))
     })?;
     match table.remove("version") {
         None | Some(toml::Value::Integer(FORMAT_VERSION)) => {}
         Some(toml::Value::Integer(later)) if later > FORMAT_VERSION => {
-            bail!("it has version {later}, and this ctxplan reads version {FORMAT_VERSION}; upgrade ctxplan")
+            bail!("it has version {}, and this ctxplan reads version {}; upgrade ctxplan", later, FORMAT_VERSION)
         }
-        Some(other) => bail!("{other} is not a version of this format; write `version = {FORMAT_VERSION}`"),
+        Some(other) => bail!(
+            "{} is not a version of this format; write `version = {}`",
+            Words::new(other.to_string()),
+            FORMAT_VERSION
+        ),
     }
     for name in table.keys().filter(|name| !SECTIONS.contains(&name.as_str())) {
-        let message = format!("`{name}` is ignored; the sections are {}", SECTIONS.join(", "));
+        let message = message!("{} is ignored; the sections are {}", named(name), joined(SECTIONS, ", "));
         notices.push(Notice::new("unknown-config-key", message).in_file(path));
     }
     Ok(table)

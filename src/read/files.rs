@@ -1,18 +1,38 @@
-//! Opening files without hanging on them.
+//! Opening files without hanging on them, and knowing afterwards which were opened.
 
+use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::io::{self, Read};
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+/// Every input passes through [`open`], so no command has to list its own to keep an output from replacing them.
+static OPENED: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
+
+fn opened() -> MutexGuard<'static, BTreeSet<PathBuf>> {
+    OPENED.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Whether this run has opened the file, under this name or another.
+pub(crate) fn was_read(path: &Path) -> bool {
+    path.is_file() && opened().iter().any(|input| same_file::is_same_file(path, input).unwrap_or(false))
+}
+
+/// For a program that runs ctxplan more than once.
+pub(crate) fn start_run() {
+    opened().clear();
+}
 
 /// Opens a regular file. A FIFO or a device would block or never end, so it is refused.
 pub(crate) fn open(path: &Path) -> io::Result<File> {
     let kind = fs::metadata(path)?.file_type();
     if kind.is_dir() {
-        return Err(io::Error::other("it is a folder, not a file"));
+        return Err(io::Error::other(message!("it is a folder, not a file")));
     }
     if !kind.is_file() {
-        return Err(io::Error::other("it is a pipe or device, not a regular file"));
+        return Err(io::Error::other(message!("it is a pipe or device, not a regular file")));
     }
+    opened().insert(path.to_owned());
     File::open(path)
 }
 

@@ -4,14 +4,15 @@ use std::cmp::Reverse;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail};
 use jiff::Timestamp;
 use walkdir::WalkDir;
 
 use super::transcript::{self, Body, Observer, Record};
 use super::workspace::repository::{project_folder_name, project_root};
-use crate::model::text::named;
-use crate::model::{Environment, Notice, Notices, paths};
+use crate::model::error::describe;
+use crate::model::message::named;
+use crate::model::text::Name;
+use crate::model::{Environment, Error, Explain, Notice, Notices, Result, paths};
 
 /// Copying files resets their times, so this many of the newest are asked when they really ended.
 const RECENT_FILES: usize = 12;
@@ -23,10 +24,11 @@ const FIRST_LOOK_BYTES: u64 = 32 << 10;
 pub(crate) fn session(env: &Environment, name: Option<&Path>, notices: &mut Notices) -> Result<PathBuf> {
     let Some(name) = name else {
         return newest(project_sessions(env, &env.cwd), notices).with_context(|| {
-            let (project, store) = (env.cwd.display(), env.projects_dir());
-            format!(
-                "{project} has no session in {}; name one (`ctxplan sessions` lists all), or try `ctxplan demo`",
-                store.display()
+            let (project, store) = (&env.cwd, env.projects_dir());
+            message!(
+                "{} has no session in {}; name one (`ctxplan sessions` lists all), or try `ctxplan demo`",
+                project,
+                store
             )
         });
     };
@@ -35,14 +37,14 @@ pub(crate) fn session(env: &Environment, name: Option<&Path>, notices: &mut Noti
         let own = Some(sessions_in(&path)).filter(|found| !found.is_empty());
         let found = own.unwrap_or_else(|| project_sessions(env, &dunce::canonicalize(&path).unwrap_or(path.clone())));
         return newest(found, notices)
-            .with_context(|| format!("the folder {} has no sessions; `ctxplan sessions` lists yours", path.display()));
+            .with_context(|| message!("the folder {} has no sessions; `ctxplan sessions` lists yours", path));
     }
     if path.symlink_metadata().is_ok() {
         return Ok(path);
     }
     match name.to_str().filter(|id| !id.contains(['/', '\\', '.'])) {
         Some(id) => by_id(env, id),
-        None => bail!("{} does not exist; `ctxplan sessions` lists your transcripts", name.display()),
+        None => bail!("{} does not exist; `ctxplan sessions` lists your transcripts", name),
     }
 }
 
@@ -59,10 +61,17 @@ fn by_id(env: &Environment, prefix: &str) -> Result<PathBuf> {
     ids.sort();
     ids.dedup();
     if let [first, second, ..] = ids.as_slice() {
-        bail!("{} sessions start with `{prefix}`, such as {first} and {second}; give more of the id", ids.len());
+        let (first, second) = (Name::new(first), Name::new(second));
+        bail!(
+            "{} sessions start with {}, such as {} and {}; give more of the id",
+            ids.len(),
+            named(prefix),
+            first,
+            second
+        );
     }
     newest(found, &mut Notices::default())
-        .with_context(|| format!("no file or session is named `{prefix}`; `ctxplan sessions` lists yours"))
+        .with_context(|| message!("no file or session is named {}; `ctxplan sessions` lists yours", named(prefix)))
 }
 
 /// The session's id, which is its file's name.
@@ -95,10 +104,10 @@ pub(crate) fn newest(sessions: Vec<PathBuf>, notices: &mut Notices) -> Option<Pa
     if let [(Some(latest), chosen), (Some(next), other), ..] = recent.as_slice()
         && latest.duration_since(*next).as_secs() < SAME_MINUTES_SECONDS
     {
-        let (chosen, other) = (named(&id_of(chosen)), named(&id_of(other)));
+        let (chosen, other) = (named(id_of(chosen)), named(id_of(other)));
         notices.push(Notice::new(
             "several-sessions",
-            format!("this is session {chosen}; {other} was active in the same minutes"),
+            message!("this is session {}; {} was active in the same minutes", chosen, other),
         ));
     }
     recent.into_iter().next().map(|(_, path)| path)
@@ -113,9 +122,9 @@ pub(crate) fn all_sessions(roots: &[PathBuf], notices: &mut Notices) -> Result<V
             Ok(kind) if kind.is_dir() => walk(&root, &mut found, notices),
             Ok(_) => found.push(root),
             Err(error) if roots.len() == 1 => {
-                bail!("cannot open {}: {error}; name a transcript or a folder of them", root.display())
+                bail!("cannot open {}: {}; name a transcript or a folder of them", root, describe(&error))
             }
-            Err(error) => notices.push(unreadable(&root, &error)),
+            Err(error) => notices.push(unreadable(&root, &error.into())),
         }
     }
     found.sort();
@@ -131,17 +140,16 @@ fn walk(root: &Path, found: &mut Vec<PathBuf>, notices: &mut Notices) {
             Ok(entry) if !entry.file_type().is_dir() && is_session(entry.path()) => found.push(entry.into_path()),
             Ok(_) => {}
             Err(error) => {
-                let cause = error.io_error().map_or_else(|| "the link loops".to_owned(), ToString::to_string);
-                notices.push(unreadable(error.path().unwrap_or(root), &cause));
+                let cause = error.io_error().map_or_else(|| "the link loops".into(), |cause| describe(cause));
+                notices.push(unreadable(error.path().unwrap_or(root), &cause.into()));
             }
         }
     }
 }
 
 /// The notice for one file among many that could not be read.
-pub(crate) fn unreadable(path: &Path, cause: &dyn std::fmt::Display) -> Notice {
-    let cause = cause.to_string().replace(&paths::text(path), "the file");
-    Notice::new("unreadable-file", format!("skipped: {cause}")).in_file(path)
+pub(crate) fn unreadable(path: &Path, error: &Error) -> Notice {
+    Notice::new("unreadable-file", message!("skipped: {}", error.cause())).in_file(path)
 }
 
 fn is_transcript(path: &Path) -> bool {

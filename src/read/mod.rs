@@ -2,6 +2,7 @@
 
 pub(crate) mod config;
 pub(crate) mod files;
+pub(crate) mod json;
 pub(crate) mod locate;
 pub(crate) mod pins;
 pub(crate) mod project;

@@ -3,18 +3,20 @@
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 
 use super::{files, locate};
-use crate::model::{Notice, Notices};
+use crate::model::text::Name;
+use crate::model::{Explain, Notice, Notices, Result};
 
+/// The code of the notice for a file that cannot be used.
+pub(crate) const UNUSABLE: &str = "unusable-pins";
 const FORMAT_VERSION: u64 = 1;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Pins {
     version: u64,
-    #[serde(default)]
+    /// Required, so that a misspelt key does not pass for an empty list.
     pub(crate) pins: Vec<Entry>,
     /// Sentences of the transcript that are not to be carried.
     #[serde(default)]
@@ -46,7 +48,8 @@ impl Pins {
         let path = Self::path(claude_dir, transcript);
         Self::open(&path).unwrap_or_else(|error| {
             notices.push(
-                Notice::new("unusable-pins", format!("the pins are left out: {}", error.root_cause())).in_file(path),
+                Notice::new(UNUSABLE, message!("the pins are left out: {}; mend or delete the file", error.cause()))
+                    .in_file(path),
             );
             Self::default()
         })
@@ -57,7 +60,7 @@ impl Pins {
             Err(error) if error.kind() == ErrorKind::NotFound => return Ok(Self::default()),
             text => text.map_err(Into::into).and_then(|text| Self::parse(&text)),
         };
-        parsed.with_context(|| format!("cannot use {} (mend or delete it)", path.display()))
+        parsed.with_context(|| message!("cannot use {} (mend or delete it)", path))
     }
 
     fn parse(text: &str) -> Result<Self> {
@@ -65,7 +68,9 @@ impl Pins {
         let version = &value["version"];
         ensure!(
             *version == FORMAT_VERSION,
-            "it has version {version}, and this ctxplan reads version {FORMAT_VERSION}"
+            "it has version {}, and this ctxplan reads version {}",
+            Name::new(version.to_string()),
+            FORMAT_VERSION
         );
         Ok(serde_json::from_value(value)?)
     }

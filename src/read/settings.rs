@@ -4,13 +4,15 @@ use std::collections::BTreeMap;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow};
 use serde_json::{Map, Value};
 
+use super::json;
 use super::workspace::repository::Repository;
 use super::workspace::tree::{Disk, Tree};
+use crate::model::error::describe;
+use crate::model::message::joined;
 use crate::model::size::SMALLEST_WINDOW;
-use crate::model::{Environment, Notice, Notices};
+use crate::model::{Environment, Explain, Message, Notice, Notices, Result};
 
 const SHARED_FILE: &str = ".claude/settings.json";
 const LOCAL_FILE: &str = ".claude/settings.local.json";
@@ -95,27 +97,30 @@ impl Layer {
     /// The value of `--settings`: a JSON object, or the path of a file that holds one.
     pub(crate) fn from_flag(argument: &str) -> Result<Self> {
         if argument.trim_start().starts_with('{') {
-            let values = parse(argument.as_bytes()).map_err(|cause| anyhow!("cannot use --settings: {cause}"))?;
+            let values = parse(argument.as_bytes()).with_context(|| message!("cannot use --settings"))?;
             return Ok(Self { scope: Scope::Flag, path: None, values });
         }
         let path = std::path::absolute(argument).context("--settings takes a file or a JSON object")?;
         let values = Disk.read(&path).and_then(|bytes| parse(&bytes));
-        let values = values.with_context(|| format!("cannot use --settings {argument}"))?;
+        let values = values.with_context(|| message!("cannot use --settings {}", Path::new(argument)))?;
         Ok(Self { scope: Scope::Flag, path: Some(path), values })
     }
 
     /// One value of the wrong type makes the client ignore the whole file. Only keys that matter here are checked.
-    fn fault(&self) -> Option<String> {
+    fn fault(&self) -> Option<Message> {
         let (keys, wanted, _) =
             TYPES.iter().find(|(keys, _, is_valid)| self.written(keys).is_some_and(|value| !is_valid(value)))?;
-        Some(format!("{} must be {wanted}", keys.join(".")))
+        Some(message!("{} must be {}", joined(*keys, "."), wanted))
     }
 
     /// The client passes over a window that it cannot use, without a word.
     fn unusable_window(&self) -> Option<Notice> {
         self.windows(|_| true).find(|value| !is_window(value))?;
-        let message =
-            format!("Claude Code ignores {WINDOW_KEY}: it must be a number from {SMALLEST_WINDOW}, without quotes");
+        let message = message!(
+            "Claude Code ignores {}: it must be a number from {}, without quotes",
+            WINDOW_KEY,
+            SMALLEST_WINDOW
+        );
         Some(Notice::new("ignored-window", message).in_file(self.path.as_deref()?))
     }
 
@@ -287,11 +292,11 @@ fn files(tree: &dyn Tree, env: &Environment, cwd: &Path) -> Vec<(Scope, PathBuf)
 pub(crate) fn read_object(tree: &dyn Tree, path: &Path, notices: &mut Notices) -> Option<Object> {
     tree.node(path)?;
     let object = tree.read(path).and_then(|bytes| parse(&bytes));
-    object.map_err(|cause| notices.push(ignored(path, cause))).ok()
+    object.map_err(|cause| notices.push(ignored(path, describe(&cause)))).ok()
 }
 
-fn ignored(path: &Path, cause: impl std::fmt::Display) -> Notice {
-    Notice::new("invalid-settings", format!("Claude Code ignores this file: {cause}")).in_file(path)
+fn ignored(path: &Path, cause: Message) -> Notice {
+    Notice::new("invalid-settings", message!("Claude Code ignores this file: {}", cause)).in_file(path)
 }
 
 fn parse(bytes: &[u8]) -> io::Result<Object> {
@@ -299,9 +304,9 @@ fn parse(bytes: &[u8]) -> io::Result<Object> {
     if text.trim().is_empty() {
         return Ok(Object::new());
     }
-    match serde_json::from_str(&text) {
+    match json::parse(&text) {
         Ok(Value::Object(values)) => Ok(values),
-        Ok(_) => Err(io::Error::other("it is not a JSON object")),
-        Err(error) => Err(io::Error::other(format!("it is not strict JSON ({error})"))),
+        Ok(_) => Err(io::Error::other(message!("it is not a JSON object"))),
+        Err(error) => Err(io::Error::other(message!("it is not strict JSON ({})", describe(&error)))),
     }
 }

@@ -1,10 +1,10 @@
 //! Rows for spreadsheets and warehouses.
 
-use anyhow::{Context, Result};
 use serde::Serialize;
 use serde_json::Value;
 
-use crate::model::text::is_unprintable;
+use crate::model::text::on_one_line;
+use crate::model::{Explain, Result};
 
 /// A header of the rows' JSON keys, then a line for each. Null is an empty cell.
 pub(crate) fn table<R: Serialize>(rows: &[R]) -> Result<String> {
@@ -30,7 +30,7 @@ fn cell(value: &Value) -> String {
 
 /// A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first.
 fn inert(text: &str) -> String {
-    let text = text.replace(is_unprintable, " ");
+    let text = on_one_line(text.to_owned());
     if text.trim_start().starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']) {
         format!("'{text}")
     } else {

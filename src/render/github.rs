@@ -1,12 +1,13 @@
 //! The audit on GitHub: findings as annotations, and the rules' pages as Markdown.
 
 use crate::model::paths;
-use crate::model::text::printable;
 use crate::report::audit::{Audit, Explanation, Finding, Severity};
 
 /// One workflow command a line. GitHub places a file by its path from `checkout`.
 pub(crate) fn annotations(audit: &Audit, checkout: &str) -> String {
-    audit.findings.iter().map(|finding| annotation(finding, checkout)).collect()
+    let gaps =
+        audit.summary.incomplete.iter().map(|gap| format!("::error title=The audit is incomplete::{}\n", data(gap)));
+    gaps.chain(audit.findings.iter().map(|finding| annotation(finding, checkout))).collect()
 }
 
 fn annotation(finding: &Finding, checkout: &str) -> String {
@@ -14,14 +15,14 @@ fn annotation(finding: &Finding, checkout: &str) -> String {
         Severity::Note => "notice",
         other => other.label(),
     };
-    let file = paths::below(&finding.path, checkout).unwrap_or_else(|| finding.path.clone());
+    let file = paths::below(&finding.path, checkout).unwrap_or_else(|| finding.path.to_string());
     let stake = finding.tokens.map(|tokens| format!(" ({tokens} tokens at stake)")).unwrap_or_default();
     let text = format!("{}{stake}\n{}: {}", finding.message, finding.fix.label(), finding.help);
     format!("::{level} file={},line={},title={}::{}\n", property(&file), finding.line, finding.rule, data(&text))
 }
 
 fn data(text: &str) -> String {
-    printable(&text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A"))
+    text.replace('%', "%25").replace('\n', "%0A")
 }
 
 fn property(text: &str) -> String {

@@ -30,14 +30,17 @@ fn load(budget: &Budget) -> Vec<String> {
         if item.not_measured {
             [code(&name), "not measured".to_owned(), String::new()]
         } else {
-            [code(&name), tokens, share]
+            [code(&name), tokens.into(), share.into()]
         }
     };
     let rest = budget.total - budget.editable;
     let is_measured = |item: &Item| item.part == Some(ClientPart::Overhead) && item.basis == Basis::Measured;
     let basis = if budget.items.iter().any(is_measured) { Basis::Measured } else { Basis::Estimated };
-    let client =
-        [format!("The client's own ({})", basis.label()), size::grouped(rest), size::percent(rest, budget.window)];
+    let client = [
+        format!("The client's own ({})", basis.label()),
+        size::grouped(rest).into(),
+        size::percent(rest, budget.window).into(),
+    ];
     let rows = budget.items.iter().filter(|item| item.is_editable()).map(row).chain([client]);
     vec![
         format!("### {total} tokens load at startup, {editable} of them editable"),
@@ -46,15 +49,15 @@ fn load(budget: &Budget) -> Vec<String> {
 }
 
 fn difference(budget: &Budget, against: &Comparison) -> Vec<String> {
-    let side = |tokens: Option<u64>| tokens.map_or("-".to_owned(), size::grouped);
+    let side = |tokens: Option<u64>| tokens.map_or("-".to_owned(), |tokens| size::grouped(tokens).into());
     let rows = against
         .changes
         .iter()
         .map(|item| [code(&item.label(&budget.project)), side(item.before), side(item.after), signed(item.change)]);
     let sum = [
         "**In all**".to_owned(),
-        size::grouped(against.editable),
-        size::grouped(budget.editable),
+        size::grouped(against.editable).into(),
+        size::grouped(budget.editable).into(),
         signed(against.change),
     ];
     let table = (!against.changes.is_empty()).then(|| table(["Item", "Before", "Now", "Change"], rows.chain([sum])));
@@ -66,7 +69,7 @@ fn history(budget: &Budget, points: &[HistoryPoint]) -> Vec<String> {
     rises.sort_by_key(|point| std::cmp::Reverse(point.change));
     let rows = rises.iter().take(COMMITS).map(|point| {
         let commit = format!("{} {}", short_commit(&point.commit), code(&point.subject));
-        [commit, point.date().to_owned(), signed(point.change), size::grouped(point.editable)]
+        [commit, point.date().to_owned(), signed(point.change), size::grouped(point.editable).into()]
     });
     let heading =
         format!("### The commits that added most to a startup load of {} tokens", size::grouped(budget.editable));

@@ -4,6 +4,7 @@ pub(crate) mod chart;
 pub(crate) mod csv;
 pub(crate) mod github;
 pub(crate) mod html;
+pub(crate) mod log;
 pub(crate) mod markdown;
 pub(crate) mod statusline;
 pub(crate) mod terminal;

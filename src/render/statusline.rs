@@ -4,7 +4,7 @@ use anstyle::Style;
 
 use super::terminal::screen::{BAD, DIM, GOOD, PLAIN, WARNING};
 use crate::model::size::short;
-use crate::model::text::excerpt;
+use crate::model::text::{Name, excerpt};
 
 const BAR_CELLS: u64 = 8;
 
@@ -19,7 +19,7 @@ pub(crate) enum Fill {
 
 #[derive(Clone, Debug)]
 pub(crate) struct Status {
-    pub(crate) model: Option<String>,
+    pub(crate) model: Option<Name>,
     pub(crate) fill: Fill,
     /// `None` when the client does not compact by itself.
     pub(crate) trigger: Option<u64>,

@@ -1,55 +1,60 @@
 //! The result of `audit` and of `explain`.
 
+use macro_rules_attribute::derive;
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
+
+use crate::model::message::Part;
+use crate::model::text::{FilePath, Words};
+use crate::model::{Figure, Message};
 
 /// What in a project's instructions, skills and memory is broken, stale or wasted.
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]
 pub(crate) struct Audit {
     /// The folder that was audited.
-    pub(crate) project: String,
+    pub(crate) project: FilePath,
     /// The most severe first, then by file and line.
     pub(crate) findings: Vec<Finding>,
     pub(crate) summary: Summary,
     /// Absent when there is no memory folder, and under `--project-only`.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) memory: Option<Memory>,
     /// Only with `--quiz`.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) quiz: Option<Quiz>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]
 pub(crate) struct Finding {
     pub(crate) rule: Rule,
     pub(crate) severity: Severity,
-    pub(crate) path: String,
+    pub(crate) path: FilePath,
     pub(crate) line: usize,
     /// What is wrong.
-    pub(crate) message: String,
+    pub(crate) message: Message,
     /// What to do about it.
-    pub(crate) help: String,
+    pub(crate) help: Message,
     /// The kind of change that `help` describes.
     pub(crate) fix: Fix,
     /// The counted size of the text at stake: what is wasted, or what never arrives.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) tokens: Option<u64>,
     /// Absent when the file has no line to show.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) snippet: Option<Snippet>,
 }
 
 /// The line of a finding, or the part of a long line around it.
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]
 pub(crate) struct Snippet {
-    pub(crate) text: String,
+    pub(crate) text: Words,
     /// How many characters of `text` come before the marked part.
     pub(crate) start: usize,
     /// How many characters are marked.
     pub(crate) length: usize,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]
 pub(crate) struct Summary {
     /// How many files were checked.
     pub(crate) files: usize,
@@ -60,12 +65,15 @@ pub(crate) struct Summary {
     pub(crate) notes: usize,
     /// Findings that `ctxplan.toml` or a comment turned off.
     pub(crate) ignored: usize,
+    /// What was not checked because the project is too large; absent when all was.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) incomplete: Option<Message>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]
 pub(crate) struct Memory {
     /// The memory folder.
-    pub(crate) path: String,
+    pub(crate) path: FilePath,
     /// The Markdown files beside the index.
     pub(crate) notes: usize,
     /// The notes by the `type` of their front matter, most first; `untyped` without one.
@@ -76,14 +84,14 @@ pub(crate) struct Memory {
     pub(crate) index_line_limit: usize,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]
 pub(crate) struct NoteType {
-    pub(crate) name: String,
+    pub(crate) name: Message,
     pub(crate) notes: usize,
 }
 
 /// What to try on the assistant in a fresh session.
-#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Default, Serialize, JsonSchema, Redact!)]
 pub(crate) struct Quiz {
     /// The `test` of each note that has one.
     pub(crate) situations: Vec<QuizItem>,
@@ -91,17 +99,17 @@ pub(crate) struct Quiz {
     pub(crate) question: Option<QuizItem>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]
 pub(crate) struct QuizItem {
     /// What to say to the assistant.
-    pub(crate) prompt: String,
+    pub(crate) prompt: Words,
     /// What the note says, to judge the reply by.
-    pub(crate) answer: String,
-    pub(crate) path: String,
+    pub(crate) answer: Words,
+    pub(crate) path: FilePath,
     pub(crate) line: usize,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema, Redact!)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Severity {
     /// Worth a look; it may be as intended.
@@ -123,7 +131,7 @@ impl Severity {
 }
 
 /// What to do with the text.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema, Redact!)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Fix {
     Keep,
@@ -146,7 +154,7 @@ impl Fix {
 }
 
 /// A check; `ctxplan explain` describes each.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema, Redact!)]
 #[serde(rename_all = "kebab-case")]
 #[expect(clippy::enum_variant_names, reason = "some checks are about Claude Code's own rules")]
 pub(crate) enum Rule {
@@ -189,23 +197,29 @@ impl std::fmt::Display for Rule {
     }
 }
 
+impl Part for Rule {
+    fn add_to(&self, message: &mut Message) {
+        Figure::of(*self).add_to(message);
+    }
+}
+
 /// The pages of one rule or of all.
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]
 pub(crate) struct Explanations {
     pub(crate) rules: Vec<Explanation>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]
 pub(crate) struct Explanation {
     pub(crate) rule: Rule,
     /// The highest that the rule reports.
     pub(crate) severity: Severity,
     /// What it finds, in one line.
-    pub(crate) summary: String,
-    pub(crate) what: String,
-    pub(crate) why: String,
+    pub(crate) summary: &'static str,
+    pub(crate) what: &'static str,
+    pub(crate) why: &'static str,
     /// Text that the rule reports.
-    pub(crate) example: String,
+    pub(crate) example: &'static str,
     /// The same text, put right.
-    pub(crate) instead: String,
+    pub(crate) instead: &'static str,
 }

@@ -1,18 +1,20 @@
 //! What loads before the first message, what it costs, and what to cut.
 
+use macro_rules_attribute::derive;
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
-use crate::model::{Basis, Tokenizer, paths, size};
+use crate::model::text::{FilePath, Name, Words};
+use crate::model::{Basis, Figure, Message, Tokenizer, paths, size};
 
 /// The startup load of a project.
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]
 pub(crate) struct Budget {
     /// The folder that the client would be started in.
-    pub(crate) project: String,
-    pub(crate) model: String,
+    pub(crate) project: FilePath,
+    pub(crate) model: Name,
     /// The model as people call it, such as `Opus 5`.
-    pub(crate) model_name: String,
+    pub(crate) model_name: Name,
     pub(crate) model_limit: u64,
     /// The auto-compact window.
     pub(crate) window: u64,
@@ -33,14 +35,14 @@ pub(crate) struct Budget {
     /// Each budget from `--max-tokens` or `ctxplan.toml`, held or not.
     pub(crate) limits: Vec<Limit>,
     /// With `--against`.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) against: Option<Comparison>,
     /// With `--history`: the commits that changed the load, oldest first.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) history: Option<Vec<HistoryPoint>>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, JsonSchema, Redact!)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum ItemKind {
     Instructions,
@@ -84,7 +86,7 @@ impl ItemKind {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema, Redact!)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum ItemLoad {
     Startup,
@@ -93,7 +95,7 @@ pub(crate) enum ItemLoad {
 }
 
 /// How a skill or command appears in the listing.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema, Redact!)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Listing {
     Described,
@@ -102,7 +104,7 @@ pub(crate) enum Listing {
 }
 
 /// Who supplies an item.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema, Redact!)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Owner {
     Client,
@@ -114,7 +116,7 @@ pub(crate) enum Owner {
 }
 
 /// What a `client` item is.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema, Redact!)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum ClientPart {
     SystemPrompt,
@@ -139,7 +141,7 @@ impl ClientPart {
 }
 
 /// One thing that the client could load.
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]
 pub(crate) struct Item {
     pub(crate) kind: ItemKind,
     pub(crate) load: ItemLoad,
@@ -147,27 +149,27 @@ pub(crate) struct Item {
     pub(crate) tokens: u64,
     pub(crate) basis: Basis,
     pub(crate) owner: Owner,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub(crate) path: Option<String>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub(crate) name: Option<String>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) path: Option<FilePath>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) name: Option<Message>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) listing: Option<Listing>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) part: Option<ClientPart>,
     /// What triggers it, why it never loads, or what else there is to know of its figure.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub(crate) reason: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) reason: Option<Message>,
     /// Whether its cost is unknown, because only running it would tell.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub(crate) not_measured: bool,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) imported_by: Option<ImportedBy>,
     /// What invoking a skill or command adds.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) body_tokens: Option<u64>,
     /// A large file by heading, in the file's order.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(crate) sections: Vec<Section>,
 }
 
@@ -203,32 +205,32 @@ impl Item {
 }
 
 /// Where an import is written.
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]
 pub(crate) struct ImportedBy {
-    pub(crate) path: String,
+    pub(crate) path: FilePath,
     pub(crate) line: usize,
     /// The hops from the file that starts the chain, from 1.
     pub(crate) depth: usize,
 }
 
 /// A heading and all that is under it.
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]
 pub(crate) struct Section {
-    pub(crate) name: String,
+    pub(crate) name: Name,
     pub(crate) line: usize,
     pub(crate) last_line: usize,
     pub(crate) tokens: u64,
 }
 
 /// The room for the listing of skills and commands, in display columns.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, Serialize, JsonSchema, Redact!)]
 pub(crate) struct ListingBudget {
     pub(crate) budget_columns: usize,
     /// What the listing would take with every description.
     pub(crate) wanted_columns: usize,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema, Redact!)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum CutKind {
     MoveToRule,
@@ -244,35 +246,35 @@ pub(crate) enum CutKind {
 }
 
 /// A change that makes every session start smaller.
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]
 pub(crate) struct Cut {
     pub(crate) kind: CutKind,
     /// The estimated saving in each session.
     pub(crate) tokens: u64,
     /// What to do.
-    pub(crate) message: String,
+    pub(crate) message: Message,
     /// The text that does it, to paste.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub(crate) snippet: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) snippet: Option<Words>,
     /// The file that shrinks or goes.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub(crate) path: Option<String>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) path: Option<FilePath>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) line: Option<usize>,
 }
 
 /// The start of the session that hooks, MCP servers and the client's overhead are taken from.
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]
 pub(crate) struct LatestSession {
-    pub(crate) path: String,
-    pub(crate) model: String,
+    pub(crate) path: FilePath,
+    pub(crate) model: Name,
     /// The context of its first request, as recorded.
     pub(crate) first_request_tokens: u64,
     /// The part of it that is the conversation's start, counted.
     pub(crate) prompt_tokens: u64,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema, Redact!)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum LimitKind {
     Editable,
@@ -284,23 +286,23 @@ pub(crate) enum LimitKind {
 }
 
 /// A budget, and the figure that is held against it.
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]
 pub(crate) struct Limit {
     pub(crate) kind: LimitKind,
     pub(crate) max_tokens: u64,
     pub(crate) tokens: u64,
     pub(crate) exceeded: bool,
-    pub(crate) message: String,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub(crate) path: Option<String>,
+    pub(crate) message: Message,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) path: Option<FilePath>,
 }
 
 /// The work tree beside a revision.
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]
 pub(crate) struct Comparison {
     /// The revision as it was given.
-    pub(crate) name: String,
-    pub(crate) commit: String,
+    pub(crate) name: Name,
+    pub(crate) commit: Name,
     /// The revision's figures.
     pub(crate) total: u64,
     pub(crate) editable: u64,
@@ -311,25 +313,25 @@ pub(crate) struct Comparison {
 }
 
 /// An item whose startup cost differs. A side is null where it does not load at startup.
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]
 pub(crate) struct Change {
     pub(crate) kind: ItemKind,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub(crate) path: Option<String>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub(crate) name: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) path: Option<FilePath>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) name: Option<Message>,
     pub(crate) before: Option<u64>,
     pub(crate) after: Option<u64>,
     pub(crate) change: i64,
 }
 
 /// The repository's startup load at one commit.
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]
 pub(crate) struct HistoryPoint {
-    pub(crate) commit: String,
+    pub(crate) commit: Name,
     /// RFC 3339.
-    pub(crate) time: String,
-    pub(crate) subject: String,
+    pub(crate) time: Figure,
+    pub(crate) subject: Words,
     pub(crate) total: u64,
     pub(crate) editable: u64,
     /// The rise of `editable` in this commit; 0 for the first point when older commits were not read.

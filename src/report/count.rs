@@ -1,28 +1,30 @@
 //! The result of `ctxplan count`.
 
+use macro_rules_attribute::derive;
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use crate::model::Tokenizer;
+use crate::model::text::{FilePath, Name};
 
 /// The tokens of some text, without message framing.
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]
 pub(crate) struct Count {
     /// The model that the text was counted for.
-    pub(crate) model: String,
+    pub(crate) model: Name,
     pub(crate) tokenizer: Tokenizer,
     /// The folder that the command ran in.
-    pub(crate) project: String,
+    pub(crate) project: FilePath,
     /// The sum over `files`.
     pub(crate) total: u64,
     /// In the order given. A file that could not be read has a notice instead.
     pub(crate) files: Vec<CountedFile>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]
 pub(crate) struct CountedFile {
     /// `-` for standard input.
-    pub(crate) path: String,
+    pub(crate) path: FilePath,
     pub(crate) tokens: u64,
 }
 

@@ -1,5 +1,8 @@
 //! Finished results. Every number is final here, and these types are the JSON contract.
 
+#[macro_use]
+pub(crate) mod redact;
+
 pub(crate) mod audit;
 pub(crate) mod budget;
 pub(crate) mod count;
@@ -8,30 +11,30 @@ pub(crate) mod page;
 pub(crate) mod plan;
 pub(crate) mod profile;
 pub(crate) mod recall;
-pub(crate) mod redact;
 pub(crate) mod sessions;
 pub(crate) mod tune;
 
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use crate::model::{Notice, Notices};
 
 const SCHEMA_VERSION: u32 = 1;
 
 /// A report with the keys that every JSON output has.
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, JsonSchema)]
 pub(crate) struct Document<R> {
     /// The version of the JSON contract. Keys are added within a version, and never removed.
-    pub(crate) schema: u32,
+    schema: u32,
     #[serde(flatten)]
     pub(crate) report: R,
     /// All that was skipped, assumed or unknown.
     pub(crate) notices: Vec<Notice>,
 }
 
-impl<R> Document<R> {
-    pub(crate) fn new(report: R, notices: Notices) -> Self {
-        Self { schema: SCHEMA_VERSION, report, notices: notices.into_vec() }
+impl<R: redact::Redact> Document<R> {
+    pub(crate) fn new(report: R, notices: Notices, is_redacted: bool) -> Self {
+        let document = Self { schema: SCHEMA_VERSION, report, notices: notices.into_vec() };
+        if is_redacted { redact::redacted(document) } else { document }
     }
 }

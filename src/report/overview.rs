@@ -1,16 +1,18 @@
 //! The result of bare `ctxplan`.
 
+use macro_rules_attribute::derive;
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use super::budget::Item;
 use super::profile::{About, Advice, Survival};
 use crate::model::Split;
+use crate::model::text::{FilePath, Name};
 
 /// A project at a glance.
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]
 pub(crate) struct Overview {
-    pub(crate) project: String,
+    pub(crate) project: FilePath,
     pub(crate) startup: StartupLoad,
     /// Null when the project has none that can be read.
     pub(crate) latest_session: Option<SessionState>,
@@ -19,10 +21,10 @@ pub(crate) struct Overview {
 }
 
 /// The sums of `budget`.
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]
 pub(crate) struct StartupLoad {
-    pub(crate) model: String,
-    pub(crate) model_name: String,
+    pub(crate) model: Name,
+    pub(crate) model_name: Name,
     pub(crate) window: u64,
     pub(crate) total: u64,
     pub(crate) editable: u64,
@@ -31,7 +33,7 @@ pub(crate) struct StartupLoad {
 }
 
 /// The heart of `plan`.
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]
 pub(crate) struct SessionState {
     #[serde(flatten)]
     pub(crate) about: About,

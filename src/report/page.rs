@@ -1,16 +1,18 @@
 //! The result of `report`: the other commands' results for one session and its project.
 
+use macro_rules_attribute::derive;
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use super::audit::Audit;
 use super::budget::Budget;
 use super::plan::Plan;
 use super::profile::Profile;
 use super::tune::Tuning;
+use crate::model::Message;
 
 /// Everything on the page. A part that could not be had is null, and `missing` says why.
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]
 pub(crate) struct Page {
     pub(crate) profile: Profile,
     pub(crate) plan: Plan,
@@ -22,7 +24,7 @@ pub(crate) struct Page {
     pub(crate) is_redacted: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema, Redact!)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Part {
     Budget,
@@ -30,10 +32,10 @@ pub(crate) enum Part {
     Audit,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]
 pub(crate) struct Missing {
     pub(crate) part: Part,
-    pub(crate) reason: String,
+    pub(crate) reason: Message,
 }
 
 impl Page {

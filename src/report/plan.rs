@@ -1,13 +1,15 @@
 //! The result of `plan`.
 
+use macro_rules_attribute::derive;
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use super::profile::{About, Constraint, Survival};
-use crate::model::{Language, Split};
+use crate::model::text::Words;
+use crate::model::{Language, Message, Split};
 
 /// What a compaction would take now, and what to type.
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]
 pub(crate) struct Plan {
     #[serde(flatten)]
     pub(crate) about: About,
@@ -20,20 +22,20 @@ pub(crate) struct Plan {
     pub(crate) constraints: Vec<Constraint>,
     pub(crate) language: Language,
     /// One line that starts with `/compact `.
-    pub(crate) compact_instruction: String,
+    pub(crate) compact_instruction: Message,
     /// The prompt to send before compacting.
-    pub(crate) checkpoint: String,
+    pub(crate) checkpoint: Words,
     /// The first message for a fresh session after `/clear`.
-    pub(crate) opener: String,
+    pub(crate) opener: Words,
     /// A `# Compact instructions` section for CLAUDE.md. It is weaker than the line or the hook.
-    pub(crate) claude_md_section: String,
+    pub(crate) claude_md_section: Words,
     /// Further prompts that this session calls for.
     pub(crate) prompts: Vec<Prompt>,
     pub(crate) advice: NextStep,
 }
 
 /// The estimated window after a compaction.
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]
 pub(crate) struct After {
     pub(crate) startup: u64,
     /// The sum of `skills`, `rules`, `files` and `tail`.
@@ -50,7 +52,7 @@ pub(crate) struct After {
     pub(crate) categories: Split,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema, Redact!)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum PromptKind {
     /// Asks the model to list what is no longer needed.
@@ -59,13 +61,13 @@ pub(crate) enum PromptKind {
     Delegate,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]
 pub(crate) struct Prompt {
     pub(crate) kind: PromptKind,
-    pub(crate) text: String,
+    pub(crate) text: Words,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema, Redact!)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Action {
     Compact,
@@ -74,12 +76,12 @@ pub(crate) enum Action {
 }
 
 /// Compact, clear or carry on. Dollars are API list prices, and null without a price.
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]
 pub(crate) struct NextStep {
     pub(crate) action: Action,
-    pub(crate) reason: String,
+    pub(crate) reason: Message,
     /// The call by which the action has paid back; for `carry_on`, by which compacting would have.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) break_even_calls: Option<u64>,
     pub(crate) compact: Choice,
     pub(crate) clear: Choice,
@@ -87,7 +89,7 @@ pub(crate) struct NextStep {
 }
 
 /// Compacting or clearing, against carrying on.
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]
 pub(crate) struct Choice {
     /// With the files that are typically read again.
     pub(crate) context_after: u64,
@@ -99,7 +101,7 @@ pub(crate) struct Choice {
 }
 
 /// The two ways into a break that outlasts the cache.
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]
 pub(crate) struct BeforeBreak {
     pub(crate) cache_seconds: u64,
     pub(crate) compact_first_cost: Option<f64>,

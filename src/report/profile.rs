@@ -1,13 +1,15 @@
 //! The result of `profile`. Times are RFC 3339, in UTC.
 
+use macro_rules_attribute::derive;
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
-use crate::model::{Basis, Category, Fate, Split};
+use crate::model::text::{FilePath, Name, Words};
+use crate::model::{Basis, Category, Fate, Figure, Message, Split};
 pub(crate) use crate::read::transcript::Trigger;
 
 /// What filled one session's window.
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]
 pub(crate) struct Profile {
     #[serde(flatten)]
     pub(crate) about: About,
@@ -31,20 +33,20 @@ pub(crate) struct Profile {
 }
 
 /// Which session this is, and the window that it runs under.
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]
 pub(crate) struct About {
     /// The session's id.
-    pub(crate) session: String,
+    pub(crate) session: Name,
     /// The transcript.
-    pub(crate) path: String,
+    pub(crate) path: FilePath,
     /// Its own title, else the start of its first prompt.
-    pub(crate) title: String,
+    pub(crate) title: Message,
     /// The folder that the session was started in, as the transcript gives it.
-    pub(crate) project: String,
-    pub(crate) client_version: Option<String>,
-    pub(crate) model: String,
+    pub(crate) project: FilePath,
+    pub(crate) client_version: Option<Figure>,
+    pub(crate) model: Name,
     /// Such as `Opus 5`.
-    pub(crate) model_name: String,
+    pub(crate) model_name: Name,
     pub(crate) model_limit: u64,
     /// The auto-compact window.
     pub(crate) window: u64,
@@ -59,29 +61,29 @@ pub(crate) struct About {
 }
 
 /// Why the window is taken to have its size.
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]
 pub(crate) struct Evidence {
     pub(crate) source: crate::survival::evidence::Source,
-    pub(crate) reason: String,
+    pub(crate) reason: Message,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]
 pub(crate) struct Call {
-    pub(crate) id: String,
+    pub(crate) id: Name,
     pub(crate) line: usize,
-    pub(crate) time: Option<String>,
+    pub(crate) time: Option<Figure>,
     pub(crate) context_tokens: u64,
     pub(crate) output_tokens: u64,
     /// Sums to `context_tokens`. `unattributed` is what no text or named cause explains, and can be negative.
     pub(crate) categories: Split,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]
 pub(crate) struct Turn {
     pub(crate) line: usize,
-    pub(crate) time: Option<String>,
+    pub(crate) time: Option<Figure>,
     /// The start of the message, with secrets masked.
-    pub(crate) prompt: String,
+    pub(crate) prompt: Message,
     /// The message and all that followed it, up to the next one.
     pub(crate) tokens_added: u64,
     /// The calls made to answer it.
@@ -90,10 +92,10 @@ pub(crate) struct Turn {
     pub(crate) calls_carried: usize,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]
 pub(crate) struct Item {
     pub(crate) category: Category,
-    pub(crate) label: String,
+    pub(crate) label: Message,
     pub(crate) tokens: u64,
     pub(crate) basis: Basis,
     pub(crate) line: usize,
@@ -105,7 +107,7 @@ pub(crate) struct Item {
 }
 
 /// Several items together.
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, Default, Serialize, JsonSchema, Redact!)]
 pub(crate) struct Totals {
     pub(crate) tokens: u64,
     /// How many times the tool was used.
@@ -116,27 +118,27 @@ pub(crate) struct Totals {
     pub(crate) line: usize,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]
 pub(crate) struct FileGroup {
-    pub(crate) path: String,
+    pub(crate) path: FilePath,
     pub(crate) reads: usize,
     #[serde(flatten)]
     pub(crate) totals: Totals,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]
 pub(crate) struct CommandGroup {
     /// A program with its subcommand, such as `cargo test`, or a tool.
-    pub(crate) name: String,
+    pub(crate) name: Message,
     #[serde(flatten)]
     pub(crate) totals: Totals,
 }
 
 /// A past compaction, and what came of it.
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]
 pub(crate) struct Compaction {
     pub(crate) line: usize,
-    pub(crate) time: Option<String>,
+    pub(crate) time: Option<Figure>,
     pub(crate) trigger: Trigger,
     /// How many of `calls` came before it.
     pub(crate) calls_before: usize,
@@ -163,7 +165,7 @@ pub(crate) struct Compaction {
     pub(crate) refilled_by: Vec<Item>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema, Redact!)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum SurvivalKind {
     /// A path rule, a nested CLAUDE.md or an import of one.
@@ -184,23 +186,23 @@ pub(crate) enum SurvivalKind {
 }
 
 /// What a compaction does to one thing.
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]
 pub(crate) struct Survival {
     pub(crate) kind: SurvivalKind,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub(crate) path: Option<String>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub(crate) name: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) path: Option<FilePath>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) name: Option<Message>,
     pub(crate) fate: Fate,
     pub(crate) tokens_before: u64,
     pub(crate) tokens_after: u64,
-    pub(crate) reason: String,
+    pub(crate) reason: Message,
     /// The lasting fix, with its price.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub(crate) fix: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) fix: Option<Message>,
     /// Whether the fate rests on a modification time that is unknown, or on a tie.
     pub(crate) is_uncertain: bool,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) cut: Option<Cut>,
 }
 
@@ -213,7 +215,7 @@ impl Survival {
 }
 
 /// Where a skill is cut. Lines are those of its file when that is on disk, else of the text as sent.
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]
 pub(crate) struct Cut {
     pub(crate) line: usize,
     pub(crate) lines_lost: usize,
@@ -222,35 +224,35 @@ pub(crate) struct Cut {
 }
 
 /// Someone's words, and the line that holds them.
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]
 pub(crate) struct Constraint {
-    pub(crate) text: String,
+    pub(crate) text: Words,
     pub(crate) line: usize,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]
 pub(crate) struct EditWithoutRule {
-    pub(crate) rule_path: String,
-    pub(crate) path: String,
+    pub(crate) rule_path: FilePath,
+    pub(crate) path: FilePath,
     pub(crate) line: usize,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]
 pub(crate) struct Reread {
-    pub(crate) path: String,
+    pub(crate) path: FilePath,
     pub(crate) tokens: u64,
     pub(crate) line: usize,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]
 pub(crate) struct UnloadedRule {
-    pub(crate) path: String,
+    pub(crate) path: FilePath,
     /// The files under its paths that the session edited all the same.
     pub(crate) edited_files: usize,
-    pub(crate) reason: String,
+    pub(crate) reason: Message,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema, Redact!)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum RebuildCause {
     /// The pause outlasted the cache.
@@ -265,7 +267,7 @@ pub(crate) enum RebuildCause {
 }
 
 /// A call that found the cache gone and wrote the context again.
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]
 pub(crate) struct CacheRebuild {
     pub(crate) line: usize,
     pub(crate) tokens: u64,
@@ -276,13 +278,13 @@ pub(crate) struct CacheRebuild {
     pub(crate) cost: Option<f64>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]
 pub(crate) struct Subagent {
     pub(crate) line: usize,
     /// Its task, as the model described it.
-    pub(crate) label: String,
+    pub(crate) label: Words,
     /// Its own transcript, which `profile` also takes.
-    pub(crate) path: Option<String>,
+    pub(crate) path: Option<FilePath>,
     /// Its own window at its fullest; null when nothing records it.
     pub(crate) peak_tokens: Option<u64>,
     /// What its prompt and report added to the main window.
@@ -291,7 +293,7 @@ pub(crate) struct Subagent {
     pub(crate) kept_out_tokens: Option<u64>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema, Redact!)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Shape {
     Startup,
@@ -302,25 +304,25 @@ pub(crate) enum Shape {
 }
 
 /// What dominates the window at its fullest, and what to do about it.
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]
 pub(crate) struct Diagnosis {
     pub(crate) profile: Shape,
-    pub(crate) verdict: String,
+    pub(crate) verdict: Message,
     pub(crate) advice: Vec<Advice>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]
 pub(crate) struct Advice {
-    pub(crate) message: String,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub(crate) command: Option<String>,
+    pub(crate) message: Message,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) command: Option<Message>,
     /// The tokens at stake.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) tokens: Option<u64>,
 }
 
 /// `profile --all`: what filled every session, with a call that several files hold counted once.
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]
 pub(crate) struct AllProfiles {
     pub(crate) sessions: usize,
     pub(crate) calls: usize,
@@ -330,10 +332,10 @@ pub(crate) struct AllProfiles {
     pub(crate) items: Vec<SharedItem>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]
 pub(crate) struct SharedItem {
     pub(crate) category: Category,
-    pub(crate) label: String,
+    pub(crate) label: Message,
     pub(crate) tokens: u64,
     /// The line on which it first appears, in the first session that has it.
     pub(crate) line: usize,

@@ -1,16 +1,20 @@
 //! The result of `recall`.
 
+use macro_rules_attribute::derive;
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
+
+use crate::model::text::{FilePath, Name, Words};
+use crate::model::{Figure, Message};
 
 /// What a session said about something.
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]
 pub(crate) struct Recall {
     /// The session's id.
-    pub(crate) session: String,
+    pub(crate) session: Name,
     /// The transcript.
-    pub(crate) path: String,
-    pub(crate) query: String,
+    pub(crate) path: FilePath,
+    pub(crate) query: Words,
     /// The last line that was searched; 0 when nothing has been compacted away.
     pub(crate) searched_lines: usize,
     /// The passages that match, of which the best are listed.
@@ -21,20 +25,20 @@ pub(crate) struct Recall {
     pub(crate) excerpts: Vec<Excerpt>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]
 pub(crate) struct Excerpt {
     pub(crate) line: usize,
     /// RFC 3339, in UTC.
-    pub(crate) time: Option<String>,
+    pub(crate) time: Option<Figure>,
     pub(crate) source: Speaker,
     /// For a tool, its name and what it was used on.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub(crate) label: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) label: Option<Message>,
     /// With secrets masked.
-    pub(crate) text: String,
+    pub(crate) text: Words,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema, Redact!)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Speaker {
     User,

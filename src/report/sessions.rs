@@ -2,37 +2,39 @@
 
 use jiff::Timestamp;
 use jiff::civil::Date;
+use macro_rules_attribute::derive;
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
-use crate::model::Usage;
+use crate::model::text::{FilePath, Name, Words};
+use crate::model::{Message, Usage};
 use crate::survival::evidence::Source;
 
 /// Sessions with their measured usage. Only main threads count: subagents are left out.
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]
 pub(crate) struct Sessions {
     /// In the order of `--sort`, and no more than `--limit`.
     pub(crate) sessions: Vec<SessionRow>,
     pub(crate) totals: Totals,
     /// With `--calls`, each call of the listed sessions, once.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) calls: Option<Vec<CallRow>>,
 }
 
 /// One transcript, with every call that it holds.
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]
 pub(crate) struct SessionRow {
-    pub(crate) id: String,
+    pub(crate) id: Name,
     /// The local day of its last call.
     #[schemars(with = "Option<String>")]
     pub(crate) date: Option<Date>,
     /// The name that the user or the client gave it, or else its first prompt.
-    pub(crate) title: Option<String>,
+    pub(crate) title: Option<Words>,
     /// The folder that it started in.
-    pub(crate) project: Option<String>,
+    pub(crate) project: Option<FilePath>,
     /// The model of its last call; null without a call.
-    pub(crate) model: Option<String>,
-    pub(crate) model_name: Option<String>,
+    pub(crate) model: Option<Name>,
+    pub(crate) model_name: Option<Name>,
     pub(crate) calls: usize,
     /// Those of its calls that an older session holds too.
     pub(crate) shared_calls: usize,
@@ -41,7 +43,7 @@ pub(crate) struct SessionRow {
     pub(crate) window: u64,
     pub(crate) window_source: Source,
     /// The evidence for that window.
-    pub(crate) reason: String,
+    pub(crate) reason: Message,
     pub(crate) compactions: usize,
     pub(crate) auto_compactions: usize,
     #[serde(flatten)]
@@ -54,29 +56,29 @@ pub(crate) struct SessionRow {
     pub(crate) started: Option<Timestamp>,
     #[schemars(with = "Option<String>")]
     pub(crate) ended: Option<Timestamp>,
-    pub(crate) path: String,
+    pub(crate) path: FilePath,
 }
 
 /// One main-thread API call.
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]
 #[schemars(rename = "SessionCall")]
 pub(crate) struct CallRow {
     /// The oldest session that holds it.
-    pub(crate) session: String,
-    pub(crate) id: String,
+    pub(crate) session: Name,
+    pub(crate) id: Name,
     #[schemars(with = "Option<String>")]
     pub(crate) time: Option<Timestamp>,
-    pub(crate) model: String,
+    pub(crate) model: Name,
     #[serde(flatten)]
     pub(crate) tokens: Tokens,
     pub(crate) cost: Option<f64>,
-    pub(crate) project: Option<String>,
-    pub(crate) path: String,
+    pub(crate) project: Option<FilePath>,
+    pub(crate) path: FilePath,
     pub(crate) line: usize,
 }
 
 /// Every matching session, whatever `--limit` says. A call counts once, however many files hold it.
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]
 #[schemars(rename = "SessionTotals")]
 pub(crate) struct Totals {
     pub(crate) sessions: usize,
@@ -92,7 +94,7 @@ pub(crate) struct Totals {
 }
 
 /// Recorded usage, summed over calls.
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, Default, Serialize, JsonSchema, Redact!)]
 #[schemars(rename = "RecordedTokens")]
 pub(crate) struct Tokens {
     /// The size of the window. The three kinds of input add up to more when a call took several passes.

@@ -2,18 +2,20 @@
 
 use jiff::Timestamp;
 use jiff::civil::Date;
+use macro_rules_attribute::derive;
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
-use crate::model::{Basis, Fate};
+use crate::model::text::{FilePath, Name};
+use crate::model::{Basis, Fate, Message};
 
 /// The user's sessions replayed under every auto-compact window.
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]
 pub(crate) struct Tuning {
     /// The model that prices the replay, and that the recommendation is for.
-    pub(crate) model: String,
+    pub(crate) model: Name,
     /// The same model as people call it, such as `Opus 5`.
-    pub(crate) model_name: String,
+    pub(crate) model_name: Name,
     pub(crate) model_limit: u64,
     /// The sessions that have at least one call.
     pub(crate) sessions: usize,
@@ -37,9 +39,9 @@ pub(crate) struct Tuning {
     /// The other models in these sessions, most calls first. The client keeps a window for each.
     pub(crate) other_models: Vec<OtherModel>,
     /// With `--backtest`, a row for each session.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) backtest: Option<Vec<BacktestRow>>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) backtest_summary: Option<BacktestSummary>,
 }
 
@@ -50,7 +52,7 @@ impl Tuning {
 }
 
 /// The window in force today.
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]
 pub(crate) struct Current {
     pub(crate) window: u64,
     /// The replay of this window, in US dollars; null without a price.
@@ -58,14 +60,14 @@ pub(crate) struct Current {
     /// The context at which it compacts; null when only the model's limit stops a session.
     pub(crate) trigger_tokens: Option<u64>,
     /// Where the window comes from.
-    pub(crate) reason: String,
+    pub(crate) reason: Message,
     /// Present when this model's latest sessions compacted elsewhere than the settings say.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) observed: Option<Observed>,
 }
 
 /// A trigger that recorded sessions show, and the settings do not.
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]
 pub(crate) struct Observed {
     pub(crate) trigger_tokens: u64,
     /// Whether sessions only reached this size without compacting, so that the real trigger is higher.
@@ -73,11 +75,11 @@ pub(crate) struct Observed {
     /// The first session in the unbroken run of those that disagree with the settings.
     #[schemars(with = "Option<String>")]
     pub(crate) since: Option<Timestamp>,
-    pub(crate) message: String,
+    pub(crate) message: Message,
 }
 
 /// The replay of every session under one window.
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]
 pub(crate) struct Point {
     pub(crate) window: u64,
     /// US dollars at API list prices; null without a price.
@@ -102,19 +104,19 @@ pub(crate) struct Point {
 }
 
 /// One window, or none.
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]
 pub(crate) struct Recommendation {
     /// Null means: change nothing.
     pub(crate) window: Option<u64>,
     /// The line to type in Claude Code.
-    pub(crate) command: Option<String>,
+    pub(crate) command: Option<Message>,
     /// The fraction of the current cost that `candidate_window` saves.
     pub(crate) saving: f64,
     /// The 5th percentile over resampled families, when compactions are dear.
     pub(crate) saving_low: f64,
     /// The 95th percentile over resampled families, when compactions are cheap.
     pub(crate) saving_high: f64,
-    pub(crate) reason: String,
+    pub(crate) reason: Message,
     /// The largest safe window within 10% of the cheapest, recommended or not; null when every window thrashes.
     pub(crate) candidate_window: Option<u64>,
     /// The 5th percentile of that window over resampled families.
@@ -129,12 +131,12 @@ pub(crate) struct Recommendation {
     /// Whether the candidate is larger than the windows that most of the sessions ran under.
     pub(crate) is_extrapolation: bool,
     /// What must change first, when a setting outranks `/autocompact`.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub(crate) fix: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) fix: Option<Message>,
 }
 
 /// The middle case for one compaction.
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]
 pub(crate) struct Assumptions {
     /// The summary and all else that it leaves above the startup load.
     pub(crate) restored_tokens: u64,
@@ -146,13 +148,13 @@ pub(crate) struct Assumptions {
 }
 
 /// A rule or skill that simulated compactions take away.
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]
 pub(crate) struct Loss {
     pub(crate) kind: LossKind,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub(crate) path: Option<String>,
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub(crate) name: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) path: Option<FilePath>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) name: Option<Name>,
     pub(crate) fate: Fate,
     /// How often under the current window.
     pub(crate) current: u64,
@@ -160,26 +162,26 @@ pub(crate) struct Loss {
     pub(crate) recommended: Option<u64>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, JsonSchema, Redact!)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum LossKind {
     Rule,
     Skill,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]
 pub(crate) struct OtherModel {
-    pub(crate) model: String,
-    pub(crate) model_name: String,
+    pub(crate) model: Name,
+    pub(crate) model_name: Name,
     pub(crate) calls: usize,
     /// The shell command that tunes it.
-    pub(crate) command: String,
+    pub(crate) command: Message,
 }
 
 /// One session as recorded, and as replayed at its own window. Costs are input-side, at the prices of its own models.
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]
 pub(crate) struct BacktestRow {
-    pub(crate) path: String,
+    pub(crate) path: FilePath,
     pub(crate) trigger_tokens: u64,
     /// Automatic compactions after the file's first call.
     pub(crate) compactions: u64,
@@ -190,7 +192,7 @@ pub(crate) struct BacktestRow {
     pub(crate) error: f64,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]
 pub(crate) struct BacktestSummary {
     /// Sessions with a recorded automatic compaction.
     pub(crate) compacted_sessions: usize,

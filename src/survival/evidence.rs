@@ -7,7 +7,7 @@ use super::threshold::{self, NARROW_LIMIT, Threshold};
 use crate::facts::Facts;
 use crate::facts::models::{ModelSpec, canonical_id};
 use crate::model::size::{self, SMALLEST_WINDOW, short};
-use crate::model::{Notice, Version};
+use crate::model::{Message, Notice, Version};
 use crate::read::settings::Settings;
 use crate::read::transcript::{Body, Boundary, Record, Reply, SlashCommand, Trigger};
 
@@ -40,7 +40,7 @@ pub(crate) struct Window {
     pub(crate) size: u64,
     pub(crate) trigger: Option<u64>,
     pub(crate) source: Source,
-    pub(crate) reason: String,
+    pub(crate) reason: Message,
     /// Set when the settings say one thing and the session shows another.
     pub(crate) conflict: Option<Notice>,
 }
@@ -163,27 +163,30 @@ impl Evidence {
         };
         let configured = under(None);
         if flag.is_some() {
-            return found(under(flag), Source::Flag, "set by --window".to_owned());
+            return found(under(flag), Source::Flag, "set by --window".into());
         }
         if let Some((line, window)) =
             self.command.filter(|_| configured.source != threshold::Source::Variable && !configured.is_switched_off)
         {
-            return found(under(Some(window)), Source::Command, format!("set by /autocompact on line {line}"));
+            return found(under(Some(window)), Source::Command, message!("set by /autocompact on line {}", line));
         }
         let is_passed = |threshold: &Threshold| threshold.trigger.is_some_and(|trigger| self.passed > trigger + SLACK);
         let crossing = self.crossing.filter(|crossing| self.passed <= crossing.reached + SLACK);
         if configured.is_explicit() {
             let conflict = match crossing {
-                _ if is_passed(&configured) => Some(format!("this session went on past {}", short(self.passed))),
+                _ if is_passed(&configured) => Some(message!("this session went on past {}", short(self.passed))),
                 Some(crossing) if !crossing.fits(configured.trigger) => Some(crossing.describe()),
                 _ => None,
             };
-            let notice = |seen| {
-                Notice::new("window-differs", format!("the window is taken from {}, but {seen}", configured.describe()))
+            let notice = |seen: Message| {
+                Notice::new(
+                    "window-differs",
+                    message!("the window is taken from {}, but {}", configured.describe(), seen),
+                )
             };
             return Window {
                 conflict: conflict.map(notice),
-                ..found(configured, Source::Settings, format!("from {}", configured.describe()))
+                ..found(configured, Source::Settings, message!("from {}", configured.describe()))
             };
         }
         if let Some(crossing) = crossing {
@@ -197,12 +200,12 @@ impl Evidence {
             return found(
                 widest,
                 Source::Peak,
-                format!("this session reached {} without compacting", short(self.peak)),
+                message!("this session reached {} without compacting", short(self.peak)),
             );
         }
-        let client_name = self.version.map_or_else(String::new, |version| format!(" in Claude Code {version}"));
+        let client_name = self.version.map(|version| message!(" in Claude Code {}", version));
         let doubt = if model.limit < model.wide_limit { "; with the wide context it would be larger" } else { "" };
-        found(configured, Source::Default, format!("the default for this model{client_name}{doubt}"))
+        found(configured, Source::Default, message!("the default for this model{}{}", client_name, doubt))
     }
 }
 
@@ -232,7 +235,7 @@ impl Crossing {
         })
     }
 
-    fn describe(self) -> String {
-        format!("it compacted by itself at {} on line {}", short(self.reached), self.line)
+    fn describe(self) -> Message {
+        message!("it compacted by itself at {} on line {}", short(self.reached), self.line)
     }
 }

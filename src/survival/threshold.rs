@@ -4,6 +4,7 @@ use serde_json::Value;
 
 use crate::facts::compaction::CompactionFacts;
 use crate::facts::models::{ModelSpec, canonical_id};
+use crate::model::Message;
 use crate::model::size::{self, SMALLEST_WINDOW};
 use crate::read::settings::{Layer, Scope, Settings, is_window, whole};
 
@@ -58,7 +59,7 @@ impl Threshold {
     }
 
     /// Where the window comes from, to follow "from": `user settings`, `the model's default`.
-    pub(crate) fn describe(&self) -> String {
+    pub(crate) fn describe(&self) -> Message {
         let source = match self.source {
             Source::Flag => "--window",
             Source::Variable => WINDOW_VARIABLE,
@@ -71,7 +72,7 @@ impl Threshold {
             Self { has_percent: true, .. } => ", with CLAUDE_AUTOCOMPACT_PCT_OVERRIDE",
             _ => "",
         };
-        format!("{source}{remark}")
+        message!("{}{}", source, remark)
     }
 }
 

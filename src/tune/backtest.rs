@@ -13,6 +13,7 @@ use super::statistics::quantile;
 use crate::facts::models::ModelSpec;
 use crate::facts::prices::rounded;
 use crate::model::Usage;
+use crate::model::text::FilePath;
 use crate::read::settings::Settings;
 use crate::report::tune::{BacktestRow, BacktestSummary};
 use crate::survival::evidence::Source;
@@ -44,7 +45,7 @@ fn row(session: &Session, startup: u64, experience: &Experience, setup: &Setup) 
         });
     let real = recording.compactions.iter().filter(|compaction| compaction.is_auto() && compaction.position > 0);
     Some(BacktestRow {
-        path: recording.path.clone(),
+        path: FilePath::new(&recording.path),
         trigger_tokens: trigger,
         compactions: real.count() as u64,
         simulated_compactions: outcome.compactions.len() as u64,

@@ -36,19 +36,21 @@ pub(super) fn observed(history: &History, configured: &Threshold, setup: &Setup)
         (true, _) => earlier.tokens > trigger + SAME_WITHIN,
     };
     let since = sightings.iter().take_while(is_alike).last()?.time;
-    let when = since.map_or_else(String::new, |time| format!("since {} ", setup.time_zone.to_datetime(time).date()));
+    let when = since.map(|time| message!("since {} ", setup.time_zone.to_datetime(time).date()));
     let seen = match latest {
         Sighting { is_lower_bound: true, tokens, .. } => {
-            format!("have gone on past it, the latest to {}", short(*tokens))
+            message!("have gone on past it, the latest to {}", short(*tokens))
         }
-        Sighting { tokens, .. } => format!("have compacted at about {}", short(*tokens)),
+        Sighting { tokens, .. } => message!("have compacted at about {}", short(*tokens)),
     };
-    let message = format!(
-        "The trigger should be {} (from {}), but {when}your {} sessions {seen}. \
+    let message = message!(
+        "The trigger should be {} (from {}), but {}your {} sessions {}. \
          Give --window if another window is in force.",
         short(trigger),
         configured.describe(),
+        when,
         setup.model.name(),
+        seen
     );
     Some(Observed { trigger_tokens: latest.tokens, is_lower_bound: latest.is_lower_bound, since, message })
 }

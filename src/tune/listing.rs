@@ -7,6 +7,7 @@ use jiff::tz::TimeZone;
 use super::history::{History, Session};
 use super::recording::{Call, Recording};
 use crate::facts::prices::{Prices, rounded};
+use crate::model::text::{FilePath, Name};
 use crate::model::{Notices, Usage};
 use crate::report::sessions::{CallRow, SessionRow, Sessions, Tokens, Totals};
 
@@ -53,11 +54,11 @@ impl Listing {
         own.add(recording, session.own_calls(), prices);
         let model = recording.calls.last().map(|call| recording.model_of(call));
         SessionRow {
-            id: recording.id.clone(),
+            id: Name::new(&recording.id),
             date: recording.ended().map(|time| self.time_zone.to_datetime(time).date()),
             title: recording.title.clone(),
             project: project(recording),
-            model: model.map(|model| model.id.clone()),
+            model: model.map(|model| Name::new(&model.id)),
             model_name: model.map(|model| model.name()),
             calls: whole.calls,
             shared_calls: whole.calls - own.calls,
@@ -72,7 +73,7 @@ impl Listing {
             own_cost: own.cost(),
             started: recording.started(),
             ended: recording.ended(),
-            path: recording.path.clone(),
+            path: FilePath::new(&recording.path),
         }
     }
 
@@ -92,21 +93,21 @@ impl Listing {
     }
 }
 
-fn project(recording: &Recording) -> Option<String> {
-    Some(recording.project.clone()).filter(|project| !project.is_empty())
+fn project(recording: &Recording) -> Option<FilePath> {
+    Some(FilePath::new(&recording.project)).filter(|project| !project.is_empty())
 }
 
 fn call_rows<'a>(session: &'a Session, prices: &'a Prices) -> impl Iterator<Item = CallRow> + 'a {
     let recording = &session.recording;
     session.own_calls().map(move |call| CallRow {
-        session: recording.id.clone(),
-        id: call.id.to_string(),
+        session: Name::new(&recording.id),
+        id: Name::new(&call.id),
         time: call.time,
-        model: recording.model_of(call).id.clone(),
+        model: Name::new(&recording.model_of(call).id),
         tokens: Tokens::new(call.usage.context(), &call.billed),
         cost: prices.cost(recording.model_of(call), &call.billed, call.time),
         project: project(recording),
-        path: recording.path.clone(),
+        path: FilePath::new(&recording.path),
         line: call.line,
     })
 }

@@ -26,8 +26,8 @@ use crate::facts::Facts;
 use crate::facts::models::ModelSpec;
 use crate::facts::prices::{Priors, is_earlier};
 use crate::model::size::{SMALLEST_WINDOW, percent};
-use crate::model::text::shell_word;
-use crate::model::{Basis, Notice, Notices};
+use crate::model::text::{FilePath, Name, shell_word};
+use crate::model::{Basis, Message, Notice, Notices};
 use crate::read::settings::{Scope, Settings};
 use crate::report::tune::{Assumptions, Current, Loss, LossKind, OtherModel, Point, Tuning};
 use crate::survival::threshold::{Source, Threshold};
@@ -94,7 +94,7 @@ pub(crate) fn tune(history: &History, setup: &Setup, notices: &mut Notices) -> T
     let recommended = windows.iter().position(|window| Some(window.size) == recommendation.window);
     let backtest = setup.with_backtest.then(|| backtest::rows(history, &startups, &experience, setup));
     Tuning {
-        model: model.id.clone(),
+        model: Name::new(&model.id),
         model_name: model.name(),
         model_limit: threshold.limit,
         sessions: history.sessions.len(),
@@ -163,14 +163,14 @@ fn usual_window(history: &History) -> u64 {
 }
 
 /// What would keep `/autocompact`, which writes to the user's settings, from taking effect.
-fn obstacle(configured: &Threshold) -> Option<String> {
+fn obstacle(configured: &Threshold) -> Option<Message> {
     match configured.source {
         _ if configured.is_switched_off => {
             Some("Auto-compaction is off; turn it on first, or the window does nothing.".into())
         }
         Source::Variable => Some("CLAUDE_CODE_AUTO_COMPACT_WINDOW outranks this command; unset it first.".into()),
         Source::Settings(scope) if scope > Scope::User => {
-            Some(format!("The window in {} outranks this command; change or remove it there.", scope.label()))
+            Some(message!("The window in {} outranks this command; change or remove it there.", scope.label()))
         }
         _ => None,
     }
@@ -192,7 +192,11 @@ fn losses(current: &Total, recommended: Option<&Total>) -> Vec<Loss> {
     let loss = |key: &(LossKind, String, _)| {
         let times = |total: &Total| total.losses.get(key).copied().unwrap_or(0);
         let (kind, subject, fate) = key.clone();
-        let (path, name) = if kind == LossKind::Rule { (Some(subject), None) } else { (None, Some(subject)) };
+        let (path, name) = if kind == LossKind::Rule {
+            (Some(FilePath::new(subject)), None)
+        } else {
+            (None, Some(Name::new(subject)))
+        };
         Loss { kind, path, name, fate, current: times(current), recommended: recommended.map(times) }
     };
     let mut losses: Vec<Loss> = either.losses.keys().map(loss).collect();
@@ -215,10 +219,10 @@ fn other_models(history: &History, tuned: &ModelSpec) -> Vec<OtherModel> {
     others.retain(|(model, _)| model.id != tuned.id && !model.id.is_empty());
     others.sort_by_key(|(_, calls)| Reverse(*calls));
     let other = |(model, calls): (&ModelSpec, usize)| OtherModel {
-        model: model.id.clone(),
+        model: Name::new(&model.id),
         model_name: model.name(),
         calls,
-        command: format!("ctxplan tune --model {}", shell_word(&model.id)),
+        command: message!("ctxplan tune --model {}", Name::new(shell_word(&Name::new(&model.id)))),
     };
     others.into_iter().map(other).collect()
 }
@@ -230,10 +234,8 @@ fn vocabulary_notice(history: &History, tuned: &ModelSpec) -> Option<Notice> {
         models.iter().filter(|(model, _)| is_earlier(model) != is_earlier(tuned)).map(|(_, calls)| calls).sum();
     (foreign * 10 > all).then(|| {
         let share = percent(foreign as u64, all as u64);
-        let message = format!(
-            "{share} of the calls were made by models that count tokens differently, and are replayed at their recorded sizes; \
-             --since leaves out older sessions"
-        );
+        let message = message!("{} of the calls were made by models that count tokens differently, and are replayed at their recorded sizes; \
+             --since leaves out older sessions", share);
         Notice::new("other-vocabulary", message)
     })
 }

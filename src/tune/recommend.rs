@@ -3,6 +3,7 @@
 use super::curve::Total;
 use super::statistics::{Draws, quantile};
 use crate::facts::prices::rounded;
+use crate::model::Message;
 use crate::model::size::short;
 use crate::report::tune::{Point, Recommendation};
 
@@ -47,9 +48,12 @@ pub(super) fn recommend(curve: &[Point], current: usize, families: &[Vec<Total>]
 }
 
 /// The exact window, which `short` would round above a million.
-fn command(window: u64) -> String {
+fn command(window: u64) -> Message {
     let is_millions = window.is_multiple_of(1_000_000);
-    format!("/autocompact {}", if is_millions { short(window) } else { format!("{}k", window as f64 / 1000.0) })
+    message!(
+        "/autocompact {}",
+        if is_millions { Message::of(short(window)) } else { message!("{}k", window as f64 / 1000.0) }
+    )
 }
 
 #[derive(Clone, Copy)]
@@ -106,7 +110,7 @@ fn resample(families: &[Vec<Total>], costs: &[Vec<f64>], safe: &[usize], pick: u
 }
 
 /// Whether to change to the candidate, and why.
-fn verdict(candidate: Option<&Point>, current: &Point, saving_low: f64) -> (bool, String) {
+fn verdict(candidate: Option<&Point>, current: &Point, saving_low: f64) -> (bool, Message) {
     let now = short(current.window);
     let Some(candidate) = candidate else {
         return (
@@ -115,23 +119,31 @@ fn verdict(candidate: Option<&Point>, current: &Point, saving_low: f64) -> (bool
         );
     };
     let (pick, percent) = (short(candidate.window), (candidate.saving * 100.0).floor());
-    let rule = format!("{pick} is the largest window within {:.0}% of the cheapest", MARGIN * 100.0);
+    let rule = message!("{} is the largest window within {}% of the cheapest", pick, (MARGIN * 100.0).round());
     if current.thrashes {
-        (true, format!("At {now}, sessions can compact over and over until the client gives up. {rule} that is safe."))
+        (
+            true,
+            message!(
+                "At {}, sessions can compact over and over until the client gives up. {} that is safe.",
+                now,
+                rule
+            ),
+        )
     } else if candidate.window > current.window && current.compactions == 0 && candidate.saving <= 0.0 {
         (
             false,
-            format!(
-                "No session reaches {now}, and a smaller window would save too little to be worth its compactions."
+            message!(
+                "No session reaches {}, and a smaller window would save too little to be worth its compactions.",
+                now
             ),
         )
     } else if candidate.window >= current.window && candidate.saving < WORTHWHILE {
-        (false, format!("{now} is close to the cheapest window already."))
+        (false, message!("{} is close to the cheapest window already.", now))
     } else if candidate.saving < WORTHWHILE {
-        (false, format!("{pick} would save about {percent}%, too little to be worth its extra compactions."))
+        (false, message!("{} would save about {}%, too little to be worth its extra compactions.", pick, percent))
     } else if saving_low <= 0.0 {
-        (false, format!("{pick} might save {percent}%, but on these sessions it might also save nothing."))
+        (false, message!("{} might save {}%, but on these sessions it might also save nothing.", pick, percent))
     } else {
-        (true, format!("{rule}; that margin buys less waiting and fewer lost instructions."))
+        (true, message!("{}; that margin buys less waiting and fewer lost instructions.", rule))
     }
 }

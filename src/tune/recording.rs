@@ -3,16 +3,14 @@
 use std::path::Path;
 use std::sync::LazyLock;
 
-use anyhow::Result;
 use jiff::Timestamp;
 use regex::bytes::Regex;
 
 use super::rereads::Rereads;
-use crate::extract::mask_secrets;
 use crate::facts::Facts;
 use crate::facts::models::ModelSpec;
-use crate::model::text::excerpt;
-use crate::model::{Notices, Usage, Version, paths};
+use crate::model::text::Words;
+use crate::model::{Notices, Result, Usage, Version, paths};
 use crate::read::locate;
 use crate::read::transcript::{self, Body, Boundary, Observer, Record, Reply, TitleSource, Trigger, User};
 use crate::survival::evidence::Evidence;
@@ -40,7 +38,7 @@ pub(crate) struct Recording {
     /// The folder that the session started in; empty when no line tells.
     pub(crate) project: String,
     pub(crate) evidence: Evidence,
-    pub(super) title: Option<String>,
+    pub(super) title: Option<Words>,
     pub(super) calls: Vec<Call>,
     pub(super) compactions: Vec<Compaction>,
     /// Empty unless the session loads a rule or a skill.
@@ -138,7 +136,7 @@ struct Recorder<'a> {
     depth: Depth,
     title_source: Option<TitleSource>,
     /// What the user said first, which names a session without a title.
-    opening: Option<String>,
+    opening: Option<Words>,
     has_prompt: bool,
     rereads: Rereads,
     events: Events,
@@ -229,7 +227,6 @@ impl Recorder<'_> {
     }
 }
 
-fn title(text: &str) -> String {
-    // Masking comes before the last cut, which could leave half a key that no longer looks like one.
-    excerpt(&mask_secrets(&excerpt(text, 4 * TITLE_COLUMNS)), TITLE_COLUMNS)
+fn title(text: &str) -> Words {
+    Words::excerpt(text, TITLE_COLUMNS)
 }

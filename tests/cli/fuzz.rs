@@ -7,11 +7,10 @@ use std::fs;
 
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
-use proptest::test_runner::RngSeed;
 use serde_json::{Value, json};
 
 use crate::support::session::Session;
-use crate::support::{Home, Run};
+use crate::support::{Home, Run, seeded};
 
 /// What the parsers of Markdown, front matter, globs, shell lines and prose look for, and what trips up slicing.
 #[rustfmt::skip]
@@ -26,17 +25,6 @@ const PIECES: &[&str] = &[
     "test result: ok.", "1 failed", "password=", "sk-ant-api03-", "Bearer ", "https://a:b@c/pull/1", "<command-name>",
     "</command-name>", "<system-reminder>", "<task-notification>", "ctxplan-disable", "Skill /", "(Reload of /",
 ];
-
-fn config() -> ProptestConfig {
-    let number = |name, usual| std::env::var(name).ok().and_then(|value| value.parse().ok()).unwrap_or(usual);
-    ProptestConfig {
-        cases: number("PROPTEST_CASES", 4),
-        rng_seed: RngSeed::Fixed(number("FUZZ_SEED", 1).into()),
-        failure_persistence: None,
-        max_shrink_iters: 200,
-        ..ProptestConfig::default()
-    }
-}
 
 fn text() -> impl Strategy<Value = String> {
     prop::collection::vec(select(PIECES), 0..40).prop_map(|pieces| pieces.concat())
@@ -114,7 +102,7 @@ fn check_session_commands(home: &Home, path: &str) -> Result<(), TestCaseError> 
 }
 
 proptest! {
-    #![proptest_config(config())]
+    #![proptest_config(seeded(4))]
 
     #[test]
     fn any_words_in_a_session(steps in prop::collection::vec((0..8u8, text(), text()), 1..200)) {

@@ -210,3 +210,21 @@ fn a_broken_configuration_does_not_cost_the_constraints() {
         assert!(run.stdout.contains(CONSTRAINT) && run.stderr.contains("ctxplan.toml"), "{run:?}");
     }
 }
+
+#[test]
+fn a_damaged_pins_file_is_told_to_the_user_and_the_rest_is_restored() {
+    for damaged in [r#"{"version": 1, "pins": [],}"#, r#"{"version": 1, "pin": []}"#, ""] {
+        let home = Home::new();
+        let mut session = Session::new(&home);
+        session.prompt(CONSTRAINT).reply("Done.");
+        home.write(format!(".claude/ctxplan/pins/{}.json", session.id), damaged);
+        let answer: Value = serde_json::from_str(&restored(&home, &session)).unwrap();
+        let told = answer["systemMessage"].as_str().unwrap();
+        assert!(told.contains(&format!("{}.json: the pins are left out", session.id)), "{told}");
+        assert!(answer["hookSpecificOutput"]["additionalContext"].as_str().unwrap().contains(CONSTRAINT));
+        assert!(steering(&home, &session).starts_with(|first: char| first != '{'));
+
+        home.write(".claude/ctxplan.toml", "[hook]\nrestore = false");
+        assert!(restored(&home, &session).contains("the pins are left out"));
+    }
+}

@@ -1,5 +1,7 @@
 //! Tests that drive the binary, each under its own temporary home.
 
+#![allow(clippy::disallowed_methods, reason = "tests set up and inspect files directly")]
+
 mod audit;
 mod budget;
 mod charts;
@@ -7,7 +9,9 @@ mod count;
 mod docs;
 mod fuzz;
 mod hook;
+mod inert;
 mod install;
+mod leaks;
 mod overview;
 mod pins;
 mod plan;
@@ -25,3 +29,4 @@ mod statusline;
 mod support;
 mod texts;
 mod tune;
+mod writing;

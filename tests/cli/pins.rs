@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::support::session::Session;
 use crate::support::{Home, list, notice_codes};
@@ -122,4 +122,17 @@ fn pins_made_at_once_are_all_kept() {
         assert!(child.wait().unwrap().success());
     }
     assert_eq!(texts(&home.json(&["pin"])).len(), 7);
+}
+
+#[test]
+fn a_sentence_stays_dropped_when_the_mask_has_changed() {
+    let home = Home::new();
+    let mut session = Session::new(&home);
+    session.prompt("Always use SORT_KEY=created_at here. Never share pw: hunter22 with anyone.").reply("Done.");
+    session.save(&home);
+    assert_eq!(texts(&home.json(&["pin"])).len(), 2);
+    let stored = ["Always use SORT_KEY=[secret] here.", "Never share pw: hunter22 with anyone."];
+    let dropped = stored.map(|text| json!({"text": text, "line": 2}));
+    home.write(pins_file(&session), json!({"version": 1, "pins": [], "dropped": dropped}).to_string());
+    assert_eq!(texts(&home.json(&["pin"])), [] as [&str; 0]);
 }

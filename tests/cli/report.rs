@@ -82,7 +82,7 @@ fn the_page_never_replaces_an_imported_file() {
     let guide = home.write("shop/guide.html", "<p>Round each line.</p>");
     session(&home).save(&home);
     let run = home.run(&["report", "-o", "./guide.html"]);
-    assert!(run.code == 2 && run.stderr.contains("that the report reads"), "{run:?}");
+    assert!(run.code == 2 && run.stderr.contains("that this command reads"), "{run:?}");
     assert_eq!(fs::read_to_string(guide).unwrap(), "<p>Round each line.</p>");
 }
 

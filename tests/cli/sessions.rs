@@ -151,7 +151,7 @@ fn a_model_without_a_price_has_no_cost_until_the_user_gives_one() {
 fn a_title_never_becomes_a_formula() {
     let home = Home::new();
     Session::new(&home).prompt("=HYPERLINK(\"x\", \"y\")\u{1b}[2J").reply("No.").save(&home);
-    assert_eq!(csv(&home, &["sessions"])[0]["title"], "'=HYPERLINK(\"x\", \"y\")[2J");
+    assert_eq!(csv(&home, &["sessions"])[0]["title"], "'=HYPERLINK(\"x\", \"y\")");
 }
 
 #[test]

@@ -75,12 +75,14 @@ fn a_first_file_is_created_and_none_is_made_to_remove_from() {
 
 #[test]
 fn a_file_that_cannot_be_merged_is_refused_untouched() {
-    let cases: [(&[u8], &str); 5] = [
+    let cases: [(&[u8], &str); 7] = [
         (b"{\"model\": \"opus\",}", "line 1"),
         (b"// mine\n{}", "not strict JSON"),
         (b"[]", "not a JSON object"),
         (b"{\"hooks\": []}", "`hooks` is not an object"),
         (b"{\"a\": \"caf\xe9\"}", "not UTF-8"),
+        (b"\xff\xfe{\0}\0", "not UTF-8"),
+        (br#"{"a": "\ud83d"}"#, "half an emoji"),
     ];
     for (bytes, cause) in cases {
         let home = Home::new();
@@ -105,27 +107,14 @@ fn the_files_own_style_is_kept() {
 }
 
 #[test]
-fn a_utf_16_file_is_merged() {
-    let home = Home::new();
-    let text = format!("\u{feff}{}", own_settings());
-    home.write(SETTINGS, text.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>());
-    home.json(&["setup", "--write"]);
-    assert_eq!(settings(&home)["env"], own_settings()["env"]);
-}
-
-#[cfg(unix)]
-#[test]
-fn a_link_stays_a_link_with_its_permissions() {
-    use std::os::unix::fs::{PermissionsExt, symlink};
-    let home = Home::new();
-    let real = home.write("dotfiles/settings.json", "{}");
-    fs::set_permissions(&real, fs::Permissions::from_mode(0o640)).unwrap();
-    fs::create_dir(home.path(".claude")).unwrap();
-    symlink(&real, home.path(SETTINGS)).unwrap();
-    home.json(&["setup", "--write"]);
-    assert!(home.path(SETTINGS).is_symlink());
-    assert!(fs::read_to_string(&real).unwrap().contains("PreCompact"));
-    assert_eq!(real.metadata().unwrap().permissions().mode() & 0o777, 0o640);
+fn a_typo_in_the_configuration_does_not_block_removal() {
+    for typo in ["[hook]\nsteer = \"no\"", "[hook", "version = 9", "[client]\nslots = 1"] {
+        let home = Home::new();
+        home.json(&["setup", "--write"]);
+        home.write(".claude/ctxplan.toml", typo);
+        assert_eq!(home.json(&["setup", "--remove"])["changed"], true, "{typo}");
+        assert_eq!(settings(&home), json!({}));
+    }
 }
 
 #[cfg(unix)]

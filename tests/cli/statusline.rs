@@ -100,3 +100,12 @@ fn bad_input_still_exits_0_and_names_stay_text() {
     input["model"]["display_name"] = json!("a\u{7}\nb");
     assert!(line(&home, &input).starts_with("a b · "));
 }
+
+#[test]
+fn half_an_emoji_in_the_input_or_the_settings_changes_nothing() {
+    let (home, _, mut input) = at_341k();
+    home.write(".claude/settings.json", r#"{"autoCompactWindow": 500000, "note": "\ud83d"}"#);
+    input["session_name"] = "HALF".into();
+    let line = home.run_with_input(&["statusline"], input.to_string().replace("HALF", r"\ud83d")).stdout;
+    assert!(line.contains("341k/467k"), "{line}");
+}

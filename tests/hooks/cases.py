@@ -99,6 +99,11 @@ def warned_at_startup(run: Run) -> Claims:
     yield "the warning costs no context", all("its budget of" not in request for request in run.before)
 
 
+def warned_of_damaged_pins(run: Run) -> Claims:
+    yield from carried(run)
+    yield "the user is told", "the pins are left out" in run.transcript
+
+
 SETUP = "ctxplan setup --write"
 PLUGIN = ["claude plugin marketplace add ./marketplace", "claude plugin install ctxplan@ctxplan"]
 CASES = {
@@ -107,6 +112,7 @@ CASES = {
     "setup-checkpoint": Case([f"{SETUP} --checkpoint"], carried_with_checkpoint),
     "setup-removed": Case([SETUP, "ctxplan setup --remove"], lost),
     "over-budget": Case([SETUP, "printf '[budget]\\nmax_total_tokens = 1' > shop/ctxplan.toml"], warned_at_startup),
+    "damaged-pins": Case([SETUP, "mkdir .claude/ctxplan", "touch .claude/ctxplan/pins"], warned_of_damaged_pins),
     "plugin": Case(PLUGIN, carried_with_skill, last_prompts=["/ctxplan"]),
     "plugin-checkpoint": Case(
         [*PLUGIN, "printf '[hook]\\ncheckpoint = true' > .claude/ctxplan.toml"], carried_with_checkpoint

@@ -39,7 +39,7 @@ fn find(subject: &Subject) -> Vec<Draft> {
                 let at = document.line_range(line).start;
                 let first = at + document.source[at..].find(char::REPLACEMENT_CHARACTER)?;
                 let count = document.source.matches(char::REPLACEMENT_CHARACTER).count();
-                let message = format!("this file is not UTF-8, so the model cannot read {count} of its characters");
+                let message = message!("this file is not UTF-8, so the model cannot read {} of its characters", count);
                 Place::at(document, first..first + char::REPLACEMENT_CHARACTER.len_utf8()).report(
                     message,
                     Fix::Update,

@@ -2,7 +2,8 @@ use super::Check;
 use crate::audit::document::{Document, Kind};
 use crate::audit::draft::{Draft, Place};
 use crate::audit::subject::Subject;
-use crate::model::text::named;
+use crate::model::Message;
+use crate::model::text::Words;
 use crate::read::workspace::{Cause, Load};
 use crate::report::audit::{Fix, Rule, Severity};
 
@@ -45,24 +46,25 @@ fn misread(subject: &Subject, document: &Document) -> Option<Draft> {
     let front_matter = &document.front_matter;
     let yaml = document.text(&front_matter.range);
     let has_keys = !matches!(document.kind, Kind::Instructions | Kind::Import | Kind::Index);
-    let report = |line, message: String, help: &str| Place::line(document, line).report(message, Fix::Update, help);
+    let report =
+        |line, message: Message, help: &'static str| Place::line(document, line).report(message, Fix::Update, help);
     if !front_matter.is_present() {
         let Some((line, yaml)) = unrecognised(document).filter(|_| has_keys) else { return unlisted_agent(document) };
         let cause = if line == 1 { "it is never closed" } else { "it does not start on the first line" };
         let help = "make --- the very first line, and close the front matter with another";
         return Some(
-            report(line, format!("this front matter is read as text: {cause}"), help).stake(subject.tokens(yaml)),
+            report(line, message!("this front matter is read as text: {}", cause), help).stake(subject.tokens(yaml)),
         );
     }
     let draft = if !yaml.is_empty() && !yaml.ends_with('\n') {
-        let message = "the front matter ends at this ---, in the middle of a line".to_owned();
+        let message = "the front matter ends at this ---, in the middle of a line".into();
         report(
             document.line_of(front_matter.range.end),
             message,
             "write the value without three dashes in a row, or close the front matter above",
         )
     } else if document.is_instructions() && front_matter.values.is_empty() && is_prose(yaml) {
-        let message = format!(
+        let message = message!(
             "the text down to line {} is taken for front matter and dropped",
             document.line_of(front_matter.range.end)
         );
@@ -72,7 +74,7 @@ fn misread(subject: &Subject, document: &Document) -> Option<Draft> {
         let help = "put the value in double quotes, or make it a block with |";
         report(
             error.line.min(document.line_of(front_matter.range.end)),
-            format!("this is not valid YAML ({}), so {loss}", named(&error.message)),
+            message!("this is not valid YAML (`{}`), so {}", Words::new(&error.message), loss),
             help,
         )
     } else {
@@ -128,7 +130,7 @@ fn unlisted_agent(document: &Document) -> Option<Draft> {
         document.front_matter.is_present() && document.entry(&["name", "description", "tools", "model"]).is_some();
     let is_beside = document.path.parent().is_some_and(|folder| folder.ends_with("agents"));
     let is_note = !is_beside || document.name.starts_with('_') || !document.name.contains(char::is_lowercase);
-    let message = format!("this agent is not listed: its front matter has no {}", named(key));
+    let message = message!("this agent is not listed: its front matter has no `{}`", key);
     let draft =
         Place::line(document, 1).report(message, Fix::Update, "give it front matter with both name and description");
     if is_agent { Some(draft) } else { (!is_note).then(|| draft.severity(Severity::Warning)) }

@@ -5,6 +5,7 @@ use crate::audit::document::{Document, Kind};
 use crate::audit::draft::{Draft, Place};
 use crate::audit::outline::{Form, Passage};
 use crate::audit::subject::Subject;
+use crate::model::Message;
 use crate::read::project_facts::history::{self, Change};
 use crate::report::audit::{Fix, Rule, Severity};
 
@@ -47,7 +48,7 @@ fn find(subject: &Subject) -> Vec<Draft> {
     documents().filter_map(check).collect()
 }
 
-fn dated_entries(document: &Document) -> Option<(Place, String)> {
+fn dated_entries(document: &Document) -> Option<(Place, Message)> {
     let is_dated = |passage: &&Passage| {
         let start = document.text(&passage.range).trim_start_matches(['*', '[', '(', '`']);
         let end = start.trim_end_matches(['.', ')', ']', '）', '。']);
@@ -55,11 +56,11 @@ fn dated_entries(document: &Document) -> Option<(Place, String)> {
         !start.contains(".md)") && dates.into_iter().flatten().any(|date| date.parse::<Date>().is_ok())
     };
     let dated: Vec<&Passage> = document.outline.passages.iter().filter(is_dated).collect();
-    let message = format!("this file always loads, and keeps a log of {} dated entries", dated.len());
+    let message = message!("this file always loads, and keeps a log of {} dated entries", dated.len());
     (dated.len() >= FEWEST_DATED_ENTRIES).then(|| (Place::at(document, dated[0].range.clone()), message))
 }
 
-fn unlinked_facts(document: &Document) -> Option<(Place, String)> {
+fn unlinked_facts(document: &Document) -> Option<(Place, Message)> {
     let entries = || document.outline.passages.iter().filter(|passage| matches!(passage.form, Form::Entry { .. }));
     let is_fact = |passage: &&Passage| {
         !document.text(&passage.range).contains(".md") && !document.text(&passage.range).contains("[[")
@@ -67,11 +68,11 @@ fn unlinked_facts(document: &Document) -> Option<(Place, String)> {
     let facts: Vec<&Passage> = entries().filter(is_fact).collect();
     let is_catalogue =
         document.kind == Kind::Index && facts.len() >= FEWEST_UNLINKED_FACTS && facts.len() * 2 > entries().count();
-    let message = format!("the index holds {} facts itself instead of links to notes", facts.len());
+    let message = message!("the index holds {} facts itself instead of links to notes", facts.len());
     is_catalogue.then(|| (Place::at(document, facts[0].range.clone()), message))
 }
 
-fn growth(document: &Document, changes: &[Change]) -> Option<(Place, String)> {
+fn growth(document: &Document, changes: &[Change]) -> Option<(Place, Message)> {
     let now = document.source.lines().count();
     // The oldest change may be the file's creation, and a trim starts the count again.
     let changes = &changes[..(changes.len() - 1).min(RECENT_COMMITS)];
@@ -88,9 +89,11 @@ fn growth(document: &Document, changes: &[Change]) -> Option<(Place, String)> {
         && gained * 2 >= now
         && removed * 4 <= added
         && is_steady;
-    let message = format!(
-        "this file always loads, and grew from {} to {now} lines in {growing} commits",
-        now.saturating_sub(gained)
+    let message = message!(
+        "this file always loads, and grew from {} to {} lines in {} commits",
+        now.saturating_sub(gained),
+        now,
+        growing
     );
     is_catalogue.then(|| (Place::line(document, 1), message))
 }

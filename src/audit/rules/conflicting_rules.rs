@@ -6,7 +6,8 @@ use crate::audit::document::Document;
 use crate::audit::draft::{Draft, Place};
 use crate::audit::subject::Subject;
 use crate::audit::wording::{Wording, is_han};
-use crate::model::text::{is_among, named, quoted};
+use crate::model::message::{named_path, quoted};
+use crate::model::text::is_among;
 use crate::report::audit::{Fix, Rule, Severity};
 
 pub(super) const CHECK: Check = Check {
@@ -115,6 +116,7 @@ fn order(document: &Document, range: Range<usize>) -> Option<Order<'_>> {
 
 fn report(subject: &Subject, first: &Order, second: &Order) -> Draft {
     let there = format!("{}:{}", subject.short(&first.document.path), first.document.line_of(first.range.start));
-    let message = format!("this contradicts {} in {}", quoted(first.document.text(&first.range), 60), named(&there));
+    let message =
+        message!("this contradicts {} in {}", quoted(first.document.text(&first.range), 60), named_path(&there));
     Place::at(second.document, second.range.clone()).report(message, Fix::Merge, "keep one, or say when each applies")
 }

@@ -8,8 +8,9 @@ use crate::audit::memory::{self, Names};
 use crate::audit::outline::Link;
 use crate::audit::subject::Subject;
 use crate::audit::wording::{Wording, nearest};
+use crate::model::message::named;
 use crate::model::paths;
-use crate::model::text::{is_among, named};
+use crate::model::text::is_among;
 use crate::report::audit::{Fix, Rule, Severity};
 
 pub(super) const CHECK: Check = Check {
@@ -47,11 +48,14 @@ fn find(subject: &Subject) -> Vec<Draft> {
             let file = format!("{}.md", paths::file_name(&target).trim_end_matches(".md"));
             let help = match meant.as_deref().or_else(|| nearest(&file, files.iter().map(String::as_str))) {
                 Some(other) => {
-                    format!("did you mean {}?", named(if link.is_wiki { other.trim_end_matches(".md") } else { other }))
+                    message!(
+                        "did you mean {}?",
+                        named(if link.is_wiki { other.trim_end_matches(".md") } else { other })
+                    )
                 }
-                None => "write the note, mark the link with (to write), or delete it".to_owned(),
+                None => "write the note, mark the link with (to write), or delete it".into(),
             };
-            let message = format!("the link to {} leads to nothing", named(&target));
+            let message = message!("the link to {} leads to nothing", named(&target));
             drafts.push(Place::at(document, link.range.clone()).report(message, Fix::Update, help));
         }
     }

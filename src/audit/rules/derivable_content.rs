@@ -7,6 +7,7 @@ use crate::audit::draft::{Draft, Place};
 use crate::audit::outline::{Form, Passage};
 use crate::audit::subject::Subject;
 use crate::audit::wording::Wording;
+use crate::model::Message;
 use crate::read::project_facts::tasks::manifest_words;
 use crate::report::audit::{Fix, Rule, Severity};
 
@@ -123,8 +124,8 @@ fn nested_lists(subject: &Subject, document: &Document) -> Vec<Draft> {
     runs.filter(is_tree).map(report).collect()
 }
 
-fn tree_message(entries: usize) -> String {
-    format!("this folder tree of {entries} entries can be read off the disk")
+fn tree_message(entries: usize) -> Message {
+    message!("this folder tree of {} entries can be read off the disk", entries)
 }
 
 fn is_path(name: &str) -> bool {
@@ -171,7 +172,7 @@ fn bare_name(entry: &str) -> Option<(String, bool)> {
 }
 
 fn dependencies(subject: &Subject, document: &Document, range: std::ops::Range<usize>, count: usize) -> Draft {
-    let message = format!("this list of {count} dependencies repeats what a manifest says");
+    let message = message!("this list of {} dependencies repeats what a manifest says", count);
     let help = "name only the choices that the model could get wrong, with their reason";
     let tokens = subject.tokens(document.text(&range));
     Place::at(document, range).report(message, Fix::Delete, help).stake(tokens)

@@ -4,7 +4,7 @@ use crate::audit::draft::{Draft, Place};
 use crate::audit::likeness::{Fingerprint, Seen};
 use crate::audit::outline::{Form, Passage};
 use crate::audit::subject::Subject;
-use crate::model::text::named;
+use crate::model::message::named_path;
 use crate::report::audit::{Fix, Rule, Severity};
 
 pub(super) const CHECK: Check = Check {
@@ -74,10 +74,10 @@ fn report(subject: &Subject, document: &Document, run: &[Repeat]) -> Option<Draf
     if words < if is_procedure { FEWEST_WORDS_TO_WARN } else { FEWEST_WORDS_TO_REPORT } || is_intended {
         return None;
     }
-    let there = named(&format!("{}:{}", subject.short(&original.path), original.line_of(earlier.range.start)));
+    let there = named_path(format!("{}:{}", subject.short(&original.path), original.line_of(earlier.range.start)));
     let message = match run.len() {
-        1 => format!("this passage nearly repeats {there}"),
-        count => format!("{count} passages from here on nearly repeat {there}"),
+        1 => message!("this passage nearly repeats {}", there),
+        count => message!("{} passages from here on nearly repeat {}", count, there),
     };
     let draft = Place::at(document, passage.range.clone()).report(message, Fix::Merge, "say it in one place");
     let draft = draft.stake(run.iter().map(|repeat| subject.tokens(document.text(&repeat.passage.range))).sum::<u64>());
@@ -96,7 +96,7 @@ fn repeated_notes(subject: &Subject) -> Vec<Draft> {
         };
         match seen.like(&print) {
             Some(original) => {
-                let message = format!("this note nearly repeats {}", named(&subject.short(&original.path)));
+                let message = message!("this note nearly repeats {}", named_path(subject.short(&original.path)));
                 let help = "keep one note, and one line for it in the index";
                 drafts.push(
                     Place::at(note, first.range.clone())

@@ -5,6 +5,7 @@ use crate::audit::document::Document;
 use crate::audit::draft::{Draft, Place};
 use crate::audit::likeness::{Fingerprint, Seen};
 use crate::audit::subject::Subject;
+use crate::model::Message;
 use crate::report::audit::{Fix, Rule, Severity};
 
 pub(super) const CHECK: Check = Check {
@@ -30,8 +31,8 @@ fn find(subject: &Subject) -> Vec<Draft> {
         let fragile: Vec<Range<usize>> = document.prohibitions().filter(is_fragile).collect();
         let place = Place::at(document, fragile.first()?.clone());
         let home = if document.is_path_rule() { "a path rule" } else { "a file that loads on demand" };
-        let others = if fragile.len() > 1 { format!(" and {} more", fragile.len() - 1) } else { String::new() };
-        let message = format!("a compaction can take away this prohibition{others} in {home}");
+        let others = if fragile.len() > 1 { message!(" and {} more", fragile.len() - 1) } else { Message::default() };
+        let message = message!("a compaction can take away this prohibition{} in {}", others, home);
         let help = "if it must never be broken, put it in the root CLAUDE.md, or enforce it with a deny rule or a hook";
         Some(
             place

@@ -6,8 +6,8 @@ use crate::audit::draft::{Draft, Place};
 use crate::audit::mentions::{has_extension, prose_words};
 use crate::audit::outline::range_of;
 use crate::audit::subject::Subject;
-use crate::model::paths;
-use crate::model::text::named;
+use crate::model::message::named;
+use crate::model::{Message, paths};
 use crate::read::workspace::instructions::FailedImport;
 use crate::read::workspace::tree::{Disk, Node, Tree};
 use crate::read::workspace::{Cause, Load};
@@ -32,7 +32,7 @@ fn find(subject: &Subject) -> Vec<Draft> {
         let document = subject.document(&import.importer.path).filter(|document| document.is_markdown())?;
         let (help, severity) = advice(subject, import).filter(|_| !import.is_in_code)?;
         let reason = subject.workspace.reason(&Load::Never(import.cause.clone()))?;
-        let message = format!("{} is not loaded: {reason}", named(&format!("@{}", import.written)));
+        let message = message!("{} is not loaded: {}", named(format!("@{}", import.written)), reason);
         let is_readable = matches!(Disk.node(&import.target), Some(Node::File { bytes }) if bytes < 1 << 20);
         // A file outside the project is not opened merely because the project names it.
         let bytes =
@@ -54,7 +54,7 @@ fn glued(subject: &Subject, document: &Document) -> Vec<Draft> {
         let is_glued = before == '(' || (!before.is_ascii() && !before.is_whitespace());
         let is_left_out = |path: PathBuf| subject.document(&path).is_none();
         (is_glued && Disk.real_path(&target).is_some_and(is_left_out)).then(|| {
-            let message = format!("{} is not loaded: an import needs a space before it", named(word));
+            let message = message!("{} is not loaded: an import needs a space before it", named(word));
             let help = "put a space before the @, or drop the @ if you only point to the file";
             Place::at(document, range).report(message, Fix::Update, help).severity(Severity::Warning)
         })
@@ -71,24 +71,24 @@ fn place(document: &Document, import: &FailedImport) -> Place {
 }
 
 /// `None` when the mention was probably not meant as an import, or its failure is as intended.
-fn advice(subject: &Subject, import: &FailedImport) -> Option<(String, Severity)> {
+fn advice(subject: &Subject, import: &FailedImport) -> Option<(Message, Severity)> {
     let is_personal = import.written.starts_with("~/") && import.importer.path.starts_with(&subject.root);
     let help = match &import.cause {
         // Each member of a team may have the file or not.
         Cause::Missing | Cause::External if is_personal && subject.is_project_only => return None,
-        Cause::Missing if is_personal => return Some(("create the file if you want it".to_owned(), Severity::Note)),
+        Cause::Missing if is_personal => return Some(("create the file if you want it".into(), Severity::Note)),
         Cause::Missing
             if subject.document(&subject.root.join(&import.written)).is_some_and(Document::is_always_loaded) =>
         {
-            return Some(("drop the @: the file that you mean loads without it".to_owned(), Severity::Note));
+            return Some(("drop the @: the file that you mean loads without it".into(), Severity::Note));
         }
         Cause::Missing => return for_missing(subject, import).map(|help| (help, Severity::Error)),
         Cause::Folder if import.written.contains('/') => {
-            return Some(("import each file, or drop the @ if you only point to it".to_owned(), Severity::Note));
+            return Some(("import each file, or drop the @ if you only point to it".into(), Severity::Note));
         }
         Cause::External => {
             let help = "approve external imports when Claude Code asks, or bring the file into the folder";
-            return Some((help.to_owned(), Severity::Warning));
+            return Some((help.into(), Severity::Warning));
         }
         Cause::TooDeep(_) => "import it from a file nearer to CLAUDE.md",
         Cause::Extension => "copy what matters into a .md file, or drop the @ and let the model read it when needed",
@@ -97,16 +97,16 @@ fn advice(subject: &Subject, import: &FailedImport) -> Option<(String, Severity)
         Cause::TooLarge(_) | Cause::Unreadable(_) => "import a smaller, readable file",
         _ => return None,
     };
-    Some((help.to_owned(), Severity::Error))
+    Some((help.into(), Severity::Error))
 }
 
-fn for_missing(subject: &Subject, import: &FailedImport) -> Option<String> {
+fn for_missing(subject: &Subject, import: &FailedImport) -> Option<Message> {
     let written = import.written.trim_end_matches(|character: char| !character.is_alphanumeric());
     if written == import.written && subject.exists(&import.target.with_added_extension("md")) {
-        return Some(format!("did you mean {}? An import needs the whole name", named(&format!("@{written}.md"))));
+        return Some(message!("did you mean {}? An import needs the whole name", named(format!("@{written}.md"))));
     }
     if written.ends_with("/*.md") && import.target.parent().is_some_and(|folder| subject.exists(folder)) {
-        return Some("an import takes no pattern: name each file, or move them to .claude/rules".to_owned());
+        return Some("an import takes no pattern: name each file, or move them to .claude/rules".into());
     }
     // `@chart.js` is a library.
     let is_library = written.ends_with(".js") && !written.contains('/') && subject.paths_named(written).is_empty();
@@ -137,8 +137,8 @@ fn for_missing(subject: &Subject, import: &FailedImport) -> Option<String> {
             let below = paths::below(&paths::text(&subject.root.join(path)), &paths::text(folder));
             let spelling = below.unwrap_or_else(|| format!("{}{path}", "../".repeat(depth)));
             let reason = if depth > 0 { " An import starts from the folder of its own file" } else { "" };
-            format!("did you mean {}?{reason}", named(&format!("@{spelling}")))
+            message!("did you mean {}?{}", named(format!("@{spelling}")), reason)
         }
-        None => "correct the path, or delete the import".to_owned(),
+        None => "correct the path, or delete the import".into(),
     })
 }

@@ -27,7 +27,7 @@ fn find(subject: &Subject) -> Vec<Draft> {
             (Kind::Instructions | Kind::Rule, Cause::TooLarge(_)) => ("keep the orders, and point to the rest", None),
             _ => return None,
         };
-        let message = format!("this file is not loaded: {}", subject.workspace.reason(&document.load)?);
+        let message = message!("this file is not loaded: {}", subject.workspace.reason(&document.load)?);
         Some(Place::line(document, 1).report(message, Fix::Move, help).stake(tokens))
     };
     subject.documents.iter().filter(|document| !is_page(document)).filter_map(check).collect()

@@ -7,7 +7,8 @@ use crate::audit::draft::{Draft, Place};
 use crate::audit::outline::{Form, range_of};
 use crate::audit::subject::Subject;
 use crate::audit::wording::{Wording, nearest};
-use crate::model::text::named;
+use crate::model::Message;
+use crate::model::message::{joined, named};
 use crate::read::workspace::{Load, Trigger};
 use crate::report::audit::{Fix, Rule, Severity};
 
@@ -145,7 +146,7 @@ fn first_name(entry: &str) -> Option<&str> {
 fn gone(
     document: &Document,
     inventory: &Inventory,
-    noun: &str,
+    noun: &'static str,
     own: &BTreeSet<String>,
     known: &BTreeSet<String>,
 ) -> Vec<Draft> {
@@ -158,11 +159,13 @@ fn gone(
     };
     let report = |name: &&str| {
         let help = match nearest(name, own.iter().map(String::as_str)) {
-            Some(other) => format!("did you mean {}?", named(other)),
-            None => format!("drop the entry, or the whole list: the model is sent every {noun}'s description anyway"),
+            Some(other) => message!("did you mean {}?", named(other)),
+            None => {
+                message!("drop the entry, or the whole list: the model is sent every {}'s description anyway", noun)
+            }
         };
         Place::at(document, place_of(name, document)).report(
-            format!("there is no {noun} {}", named(name)),
+            message!("there is no {} {}", noun, named(name)),
             Fix::Update,
             help,
         )
@@ -174,20 +177,18 @@ fn place_of(name: &str, document: &Document) -> Range<usize> {
     range_of(name, &document.source)
 }
 
-fn left_out(document: &Document, inventory: &Inventory, noun: &str, own: &BTreeSet<String>) -> Option<Draft> {
+fn left_out(document: &Document, inventory: &Inventory, noun: &'static str, own: &BTreeSet<String>) -> Option<Draft> {
     const MOST_NAMED: usize = 5;
     let text = document.source.to_lowercase();
     let words: BTreeSet<&str> =
         text.split(|character: char| !character.is_alphanumeric() && !"-_".contains(character)).collect();
-    let missing: Vec<String> = own
-        .iter()
-        .filter(|name| !words.contains(name.rsplit(':').next().unwrap_or(name)))
-        .map(|name| named(name))
-        .collect();
-    let more = missing.len().checked_sub(MOST_NAMED).filter(|more| *more > 0).map(|more| format!(" and {more} more"));
-    let names = missing[..missing.len().min(MOST_NAMED)].join(", ");
-    let message = format!("this list of {noun}s leaves out {names}{}", more.unwrap_or_default());
-    let help = format!("complete the list, or drop it: the model is sent every {noun}'s description anyway");
+    let missing: Vec<Message> =
+        own.iter().filter(|name| !words.contains(name.rsplit(':').next().unwrap_or(name))).map(named).collect();
+    let more =
+        missing.len().checked_sub(MOST_NAMED).filter(|more| *more > 0).map(|more| message!(" and {} more", more));
+    let names = joined(missing.iter().take(MOST_NAMED), ", ");
+    let message = message!("this list of {}s leaves out {}{}", noun, names, more);
+    let help = message!("complete the list, or drop it: the model is sent every {}'s description anyway", noun);
     (!missing.is_empty())
         .then(|| Place::at(document, place_of(inventory.names[0], document)).report(message, Fix::Update, help))
 }

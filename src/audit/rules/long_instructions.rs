@@ -4,7 +4,8 @@ use super::Check;
 use crate::audit::document::Document;
 use crate::audit::draft::{Draft, Place};
 use crate::audit::subject::Subject;
-use crate::model::text::{plural, quoted};
+use crate::model::figure::plural;
+use crate::model::message::quoted;
 use crate::report::audit::{Fix, Rule, Severity};
 
 pub(super) const CHECK: Check = Check {
@@ -27,12 +28,12 @@ fn find(subject: &Subject) -> Vec<Draft> {
         let lines = document.sent.lines().count();
         let excess = document.sent.split_inclusive('\n').skip(limit).collect::<String>();
         (lines > limit).then(|| {
-            let message = format!("this file sends {}; the limit is {limit}", plural(lines, "line"));
-            let start = longest_section(document).map_or_else(String::new, |(heading, lines)| {
-                format!(", starting with {} ({lines} lines)", quoted(heading, 40))
-            });
-            let help = format!(
-                "put what only some work needs into a path rule or a skill{start}; an import would not make it cheaper"
+            let message = message!("this file sends {}; the limit is {}", plural(lines, "line"), limit);
+            let start = longest_section(document)
+                .map(|(heading, lines)| message!(", starting with {} ({} lines)", quoted(heading, 40), lines));
+            let help = message!(
+                "put what only some work needs into a path rule or a skill{}; an import would not make it cheaper",
+                start
             );
             Place::line(
                 document,

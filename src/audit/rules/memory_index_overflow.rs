@@ -1,8 +1,8 @@
 use super::Check;
 use crate::audit::draft::{Draft, Place};
 use crate::audit::subject::Subject;
+use crate::model::figure::plural;
 use crate::model::size::grouped;
-use crate::model::text::plural;
 use crate::report::audit::{Fix, Rule, Severity};
 
 pub(super) const CHECK: Check = Check {
@@ -29,19 +29,23 @@ fn find(subject: &Subject) -> Vec<Draft> {
         (index.lines, facts.memory_index_max_lines, "lines"),
         (index.characters, facts.memory_index_max_characters, "characters"),
     ];
-    let describe =
-        |&(size, cap, unit): &(usize, usize, &str)| (grouped(size as u64), format!("{} {unit}", grouped(cap as u64)));
+    let describe = |&(size, cap, unit): &(usize, usize, &'static str)| {
+        (grouped(size as u64), message!("{} {}", grouped(cap as u64), unit))
+    };
     let draft = match (index.first_lost_line, sizes.iter().find(|(size, cap, _)| size > cap)) {
         (Some(line), Some(over)) => {
             let ((size, cap), lost) = (describe(over), plural(index.lost.lines().count(), "line"));
-            let message = format!(
-                "the index is past its cap ({size} of {cap}): this is the first of {lost} that the model never sees"
+            let message = message!(
+                "the index is past its cap ({} of {}): this is the first of {} that the model never sees",
+                size,
+                cap,
+                lost
             );
             Some(Place::line(document, line).report(message, Fix::Move, HELP).stake(subject.tokens(&index.lost)))
         }
         _ => sizes.iter().find(|(size, cap, _)| size * 10 >= cap * 9).map(describe).map(|(size, cap)| {
             let last = document.line_of(document.source.trim_end().len());
-            let message = format!("the index is near its cap ({size} of {cap}); entries beyond it will be lost");
+            let message = message!("the index is near its cap ({} of {}); entries beyond it will be lost", size, cap);
             Place::line(document, last)
                 .report(message, Fix::Merge, HELP)
                 .severity(Severity::Warning)

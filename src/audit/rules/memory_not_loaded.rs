@@ -4,8 +4,8 @@ use std::path::Path;
 use super::Check;
 use crate::audit::draft::{Draft, Place};
 use crate::audit::subject::Subject;
-use crate::model::text::named;
-use crate::model::{Notices, paths};
+use crate::model::message::named_path;
+use crate::model::{Message, Notices, paths};
 use crate::read::files;
 use crate::read::project_facts::stores::Store;
 use crate::read::transcript::{self, Body, Record};
@@ -36,7 +36,7 @@ fn find(subject: &Subject) -> Vec<Draft> {
     if let Some(index) = subject.index().filter(|index| !index.source.trim().is_empty())
         && let Some(Cause::SwitchedOff(switch)) = index.load.cause()
     {
-        let message = format!("this memory is not loaded: {switch} turns it off");
+        let message = message!("this memory is not loaded: {} turns it off", switch);
         let help = "switch memory on again, or move what still matters into CLAUDE.md";
         drafts.push(Place::line(index, 1).report(message, Fix::Update, help).stake(subject.tokens(&index.source)));
     }
@@ -55,30 +55,30 @@ fn stranded(subject: &Subject, store: &Store) -> Option<Draft> {
     }
     let cause = why_ours(subject, store)?;
     let first = text.lines().next().unwrap_or_default();
-    let message = format!("this project does not get this memory: {cause}");
+    let message = message!("this project does not get this memory: {}", cause);
     let (fix, verb) = if subject.index().is_some() { (Fix::Merge, "merge") } else { (Fix::Move, "move") };
-    let help = format!("{verb} its files into {}", named(&subject.short(folder)));
+    let help = message!("{} its files into {}", verb, named_path(subject.short(folder)));
     Some(Place::quoting(&store.index, 1, first, 0..first.len()).report(message, fix, help).stake(subject.tokens(&text)))
 }
 
-fn why_ours(subject: &Subject, store: &Store) -> Option<String> {
+fn why_ours(subject: &Subject, store: &Store) -> Option<Message> {
     let project = project_root(&subject.workspace.cwd);
     if store.name == project_folder_name(&paths::text(&project)) {
-        return Some("autoMemoryDirectory names another folder".to_owned());
+        return Some("autoMemoryDirectory names another folder".into());
     }
     if let Some(living) = store.living_project() {
         return (project_root(&living) == project)
-            .then(|| format!("it is filed under {}", named(&subject.short(&living))));
+            .then(|| message!("it is filed under {}", named_path(subject.short(&living))));
     }
     let own_name = project_folder_name(&project.file_name()?.to_string_lossy());
     let Some(former) = store.recorded_project() else {
         let is_namesake = own_name.contains(char::is_alphanumeric) && store.name.ends_with(&format!("-{own_name}"));
-        return is_namesake.then(|| "it is filed under a former path of the same name".to_owned());
+        return is_namesake.then(|| "it is filed under a former path of the same name".into());
     };
     let is_ours = Some(paths::file_name(&former)) == project.file_name()?.to_str()
         || worked_on_our_files(subject, store, &former);
     (is_ours && !subject.exists(Path::new(&former)))
-        .then(|| format!("it is filed under the former path {}", named(&former)))
+        .then(|| message!("it is filed under the former path {}", named_path(&former)))
 }
 
 fn worked_on_our_files(subject: &Subject, store: &Store, former: &str) -> bool {

@@ -83,11 +83,11 @@ impl Check {
         Explanation {
             rule: self.rule,
             severity: self.severity,
-            summary: self.summary.to_owned(),
-            what: self.what.to_owned(),
-            why: self.why.to_owned(),
-            example: self.example.to_owned(),
-            instead: self.instead.to_owned(),
+            summary: self.summary,
+            what: self.what,
+            why: self.why,
+            example: self.example,
+            instead: self.instead,
         }
     }
 }
@@ -97,8 +97,9 @@ pub(crate) fn named(name: &str) -> Option<&'static Check> {
 }
 
 /// The rule that a mistyped or shortened name may mean.
-pub(crate) fn nearest(name: &str) -> Option<String> {
+pub(crate) fn nearest(name: &str) -> Option<Rule> {
     let names: Vec<String> = ALL.iter().map(|check| check.rule.to_string()).collect();
     let longer = || names.iter().map(String::as_str).find(|known| known.contains(name));
-    wording::nearest(name, names.iter().map(String::as_str)).or_else(longer).map(str::to_owned)
+    let meant = wording::nearest(name, names.iter().map(String::as_str)).or_else(longer)?;
+    named(meant).map(|check| check.rule)
 }

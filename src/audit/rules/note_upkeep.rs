@@ -46,7 +46,8 @@ fn oversize(subject: &Subject) -> Vec<Draft> {
             (note.body().lines().count(), subject.config.max_lines, "lines"),
         ];
         let (size, limit, unit) = sizes.into_iter().find(|(size, limit, _)| size > limit)?;
-        let message = format!("this note has {} {unit}; the limit is {}", grouped(size as u64), grouped(limit as u64));
+        let message =
+            message!("this note has {} {}; the limit is {}", grouped(size as u64), unit, grouped(limit as u64));
         let place = Place::line(note, note.line_of(note.front_matter.body_start));
         Some(
             place
@@ -70,8 +71,8 @@ fn due_for_review(subject: &Subject) -> Vec<Draft> {
         let (date, line) = DATES.split(' ').filter_map(dated).max().or_else(by_file)?;
         let days = today.duration_since(date).as_hours() / 24;
         (days > i64::from(subject.config.review_after_days)).then(|| {
-            let message = format!("this note was last touched {} days ago, on {date}", grouped(days.unsigned_abs()));
-            let help = format!("check that it still holds, then add reviewed: {today} to its front matter");
+            let message = message!("this note was last touched {} days ago, on {}", grouped(days.unsigned_abs()), date);
+            let help = message!("check that it still holds, then add reviewed: {} to its front matter", today);
             Place::line(note, line).report(message, Fix::Keep, help).stake(subject.tokens(&note.source))
         })
     };

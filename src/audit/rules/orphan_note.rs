@@ -6,8 +6,8 @@ use crate::audit::draft::{Draft, Place};
 use crate::audit::memory::{self, Names};
 use crate::audit::subject::Subject;
 use crate::audit::wording::is_han;
+use crate::model::message::named_path;
 use crate::model::paths;
-use crate::model::text::named;
 use crate::report::audit::{Fix, Rule, Severity};
 
 pub(super) const CHECK: Check = Check {
@@ -54,9 +54,9 @@ fn find(subject: &Subject) -> Vec<Draft> {
         } else {
             "no MEMORY.md leads to this note"
         };
-        let help = format!(
+        let help = message!(
             "add a line with a link to {} to MEMORY.md, or delete the note if it is spent",
-            named(&relative(note))
+            named_path(relative(note))
         );
         let line = note.entry(&["description", "name"]).map_or(1, |_| note.line_of_field(&["description", "name"]));
         Place::line(note, line).report(message, Fix::Update, help).stake(subject.tokens(&note.source))

@@ -8,7 +8,8 @@ use crate::audit::likeness::{Fingerprint, Seen};
 use crate::audit::subject::Subject;
 use crate::audit::wording::Wording;
 use crate::extract::Quote;
-use crate::model::text::{is_among, quoted};
+use crate::model::message::quoted;
+use crate::model::text::is_among;
 use crate::report::audit::{Fix, Rule, Severity};
 
 pub(super) const CHECK: Check = Check {
@@ -55,7 +56,7 @@ fn find(subject: &Subject) -> Vec<Draft> {
     });
     let is_due = |habit: &Habit| habit.sessions.len() >= FEWEST_SESSIONS && !is_written(&written, &habit.latest.1.text);
     let report = |Habit { latest: (path, quote), sessions }| {
-        let message = format!("you typed {} in {} sessions", quoted(&quote.text, 80), sessions.len());
+        let message = message!("you typed {} in {} sessions", quoted(&quote.text, 80), sessions.len());
         Place::quoting(path, quote.line, &quote.text, 0..quote.text.len()).report(
             message,
             Fix::Move,

@@ -53,7 +53,7 @@ fn promote(subject: &Subject) -> Vec<Draft> {
         states.iter().flatten().map(|state| Wording::of(state)).any(is_enforced)
     };
     let report = |(note, weight): (&Document, usize)| {
-        let message = format!("this mistake was made {weight} times; a hook would not rely on memory");
+        let message = message!("this mistake was made {} times; a hook would not rely on memory", weight);
         let help = "block it with a hook if all five hold: it is serious, it is detectable, it has rare exceptions, there \
             is a human override, and the hook is testable; if one fails, make the hook a reminder and not a block";
         Place::line(note, note.line_of_field(&WEIGHT))

@@ -2,7 +2,8 @@ use super::Check;
 use crate::audit::document::{Document, Kind};
 use crate::audit::draft::{Draft, Place};
 use crate::audit::subject::Subject;
-use crate::model::text::named;
+use crate::model::Message;
+use crate::model::message::{named, named_path};
 use crate::read::workspace::Load;
 use crate::read::workspace::patterns::PathPatterns;
 use crate::report::audit::{Fix, Rule, Severity};
@@ -25,8 +26,8 @@ const OTHER_KEYS: [&str; 9] =
     ["globs", "glob", "path", "paths", "applyTo", "applies_to", "appliesTo", "files", "patterns"];
 
 fn find(subject: &Subject) -> Vec<Draft> {
-    let report = |document: &Document, (line, cause, help): (usize, String, &str)| {
-        let message = format!("this rule loads in every session: {cause}");
+    let report = |document: &Document, (line, cause, help): (usize, Message, &'static str)| {
+        let message = message!("this rule loads in every session: {}", cause);
         Place::line(document, line).report(message, Fix::Update, help).stake(subject.tokens(&document.sent))
     };
     let rules = subject.instructions().filter(|document| document.kind == Kind::Rule && document.load.is_startup());
@@ -34,16 +35,16 @@ fn find(subject: &Subject) -> Vec<Draft> {
     for file in subject.workspace.instructions.iter().filter(|file| file.load.is_startup()) {
         let Some(importer) = &file.importer else { continue };
         let Some(parent) = subject.document(&importer.path) else { continue };
-        let name = named(&subject.short(&file.document.path));
+        let name = named_path(subject.short(&file.document.path));
         let (message, fix, help) = if parent.is_path_rule() {
             (
-                format!("{name} loads in every session, although this rule does not"),
+                message!("{} loads in every session, although this rule does not", name),
                 Fix::Update,
                 "give the imported file the same paths, or drop the @",
             )
         } else if PathPatterns::new(file.document.front_matter.strings("paths")).is_scoped() {
             (
-                format!("this import makes the path rule {name} load in every session"),
+                message!("this import makes the path rule {} load in every session", name),
                 Fix::Update,
                 "drop the @: a file in a rules folder needs no import",
             )
@@ -61,7 +62,7 @@ pub(super) fn explains(document: &Document) -> bool {
 }
 
 /// The line, the cause and the remedy.
-fn failed_scope(rule: &Document) -> Option<(usize, String, &'static str)> {
+fn failed_scope(rule: &Document) -> Option<(usize, Message, &'static str)> {
     let front_matter = &rule.front_matter;
     let has_key = |line: &str| {
         line.split_once(':')
@@ -73,11 +74,11 @@ fn failed_scope(rule: &Document) -> Option<(usize, String, &'static str)> {
             .text(&front_matter.range)
             .lines()
             .any(has_key)
-            .then(|| (error.line, "its front matter is not valid YAML".to_owned(), help));
+            .then(|| (error.line, "its front matter is not valid YAML".into(), help));
     }
     if let Some((line, yaml)) = super::bad_front_matter::unrecognised(rule) {
         let help = "make --- the very first line, and close the front matter with another";
-        return yaml.lines().any(has_key).then(|| (line, "its front matter is not recognised".to_owned(), help));
+        return yaml.lines().any(has_key).then(|| (line, "its front matter is not recognised".into(), help));
     }
     let key = front_matter.values.keys().find(|key| has_key(&format!("{key}:")))?;
     let line = front_matter.line_of(key, &rule.source).unwrap_or(1);
@@ -86,9 +87,9 @@ fn failed_scope(rule: &Document) -> Option<(usize, String, &'static str)> {
         || front_matter.strings(key).any(|pattern| ["**", "**/*", "*"].contains(&pattern.trim()));
     match key.as_str() {
         _ if means_all => None,
-        "paths" => Some((line, "its paths holds no pattern".to_owned(), "list the patterns as quoted strings")),
+        "paths" => Some((line, "its paths holds no pattern".into(), "list the patterns as quoted strings")),
         _ => patterns
             .is_scoped()
-            .then(|| (line, format!("Claude Code ignores {}", named(&format!("{key}:"))), "rename the key to paths")),
+            .then(|| (line, message!("Claude Code ignores {}", named(format!("{key}:"))), "rename the key to paths")),
     }
 }

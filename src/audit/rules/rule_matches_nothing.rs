@@ -2,8 +2,8 @@ use super::Check;
 use crate::audit::document::{Document, Kind};
 use crate::audit::draft::{Draft, Place};
 use crate::audit::subject::Subject;
-use crate::model::paths;
-use crate::model::text::named;
+use crate::model::message::named;
+use crate::model::{Message, paths};
 use crate::read::workspace::patterns::PathPatterns;
 use crate::read::workspace::{Cause, Load, Trigger};
 use crate::report::audit::{Fix, Rule, Severity};
@@ -46,7 +46,7 @@ fn dead_patterns(subject: &Subject, document: &Document, written: &[String]) -> 
     let is_dead =
         |pattern: &str| is_impossible(pattern) || (document.is_project && !could_match(subject, document, pattern));
     let dead: Vec<&String> = wanted.iter().copied().filter(|pattern| is_dead(pattern)).collect();
-    let report = |pattern: &str, message: String| {
+    let report = |pattern: &str, message: Message| {
         let front_matter = document.front_matter.range.clone();
         let at = document.text(&front_matter).find(pattern).map(|at| front_matter.start + at);
         let place = at.map_or_else(
@@ -63,10 +63,10 @@ fn dead_patterns(subject: &Subject, document: &Document, written: &[String]) -> 
     if dead.len() == wanted.len() {
         let first = dead.first().copied().unwrap_or(&written[0]);
         let others = if dead.len() > 1 { " or its other patterns" } else { "" };
-        return vec![report(first, format!("this file never loads: nothing matches {}{others}", named(first)))];
+        return vec![report(first, message!("this file never loads: nothing matches {}{}", named(first), others))];
     }
     let report_one = |pattern: &&String| {
-        let draft = report(pattern, format!("no file matches {}", named(pattern)));
+        let draft = report(pattern, message!("no file matches {}", named(pattern)));
         if is_impossible(pattern) {
             Some(draft)
         } else {

@@ -55,7 +55,7 @@ fn find(subject: &Subject) -> Vec<Draft> {
             return None;
         }
         let loud = || counted.iter().filter(|(_, shouts)| *shouts > 0).map(|(passage, _)| &passage.range);
-        let message = format!("this file shouts {total} times, so nothing in it stands out");
+        let message = message!("this file shouts {} times, so nothing in it stands out", total);
         let help = "stress the one or two rules that matter most, and give the others a reason";
         let tokens: u64 = loud().map(|range| subject.tokens(document.text(range))).sum();
         Some(Place::at(document, loud().next()?.clone()).report(message, Fix::Update, help).stake(tokens))

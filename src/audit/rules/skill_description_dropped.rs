@@ -1,8 +1,9 @@
 use super::Check;
 use crate::audit::draft::{Draft, Place};
 use crate::audit::subject::Subject;
+use crate::model::message::named;
 use crate::model::size::grouped;
-use crate::model::text::{named, utf16_len};
+use crate::model::text::utf16_len;
 use crate::profile::startup::listing::SkillListing;
 use crate::read::workspace::skills::Skill;
 use crate::report::audit::{Fix, Rule, Severity};
@@ -30,13 +31,18 @@ fn find(subject: &Subject) -> Vec<Draft> {
         let (message, help) = match state {
             Listing::NameOnly if !skill.is_name_only => {
                 let (wanted, budget) = (grouped(listing.wanted as u64), grouped(listing.budget as u64));
-                let message =
-                    format!("{name} is listed by name alone: the listing needs {wanted} columns and has {budget}");
+                let message = message!(
+                    "{} is listed by name alone: the listing needs {} columns and has {}",
+                    name,
+                    wanted,
+                    budget
+                );
                 (message, "shorten descriptions, or set disable-model-invocation on the skills that you only type")
             }
             Listing::Described if skill.is_description_cut => {
-                let message = format!(
-                    "the description of {name} is cut at {} characters",
+                let message = message!(
+                    "the description of {} is cut at {} characters",
+                    name,
                     grouped(utf16_len(&skill.description) as u64)
                 );
                 (message, "say when to use the skill in a sentence or two, and move the rest into its text")

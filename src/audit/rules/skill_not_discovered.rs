@@ -7,8 +7,8 @@ use crate::audit::document::{Document, Kind};
 use crate::audit::draft::{Draft, Place};
 use crate::audit::subject::Subject;
 use crate::audit::wording::Wording;
-use crate::model::paths;
-use crate::model::text::named;
+use crate::model::message::{named, named_path};
+use crate::model::{Message, paths};
 use crate::read::files;
 use crate::read::workspace::Cause;
 use crate::read::workspace::front_matter::FrontMatter;
@@ -36,8 +36,8 @@ fn find(subject: &Subject) -> Vec<Draft> {
     });
     let check = |document: &Document| {
         let reason = subject.workspace.reason(&document.load)?;
-        let report = |help: String| {
-            let message = format!("{} is not listed: {reason}", named(&document.name));
+        let report = |help: Message| {
+            let message = message!("{} is not listed: {}", named(&document.name), reason);
             Place::line(document, 1).report(message, Fix::Move, help).stake(subject.tokens(document.body()))
         };
         match document.load.cause()? {
@@ -46,7 +46,7 @@ fn find(subject: &Subject) -> Vec<Draft> {
                 Some(report(move_it(subject, skills, &document.name)))
             }
             Cause::Shadowed(_) => {
-                Some(report("rename one of the two, or delete this one".to_owned()).severity(Severity::Note))
+                Some(report("rename one of the two, or delete this one".into()).severity(Severity::Note))
             }
             _ => None,
         }
@@ -74,15 +74,15 @@ fn misnamed(subject: &Subject) -> Vec<Draft> {
             let text = files::read_text(&path).ok()?;
             FrontMatter::parse(&text).text("description").map(|_| (path, text))
         })?;
-        let message = format!("{} is not listed: the client only reads skills/NAME/SKILL.md", named(&name));
+        let message = message!("{} is not listed: the client only reads skills/NAME/SKILL.md", named(&name));
         let help = move_it(subject, &dot_folder.join("skills"), &name);
         Some(Place::quoting(&path, 1, "---", 0..3).report(message, Fix::Move, help).stake(subject.tokens(&text)))
     };
     folders.iter().filter_map(|folder| check(folder)).collect()
 }
 
-fn move_it(subject: &Subject, skills: &Path, name: &str) -> String {
-    format!("move it to {}", named(&subject.short(&skills.join(name).join("SKILL.md"))))
+fn move_it(subject: &Subject, skills: &Path, name: &str) -> Message {
+    message!("move it to {}", named_path(subject.short(&skills.join(name).join("SKILL.md"))))
 }
 
 fn is_set_aside(path: &Path) -> bool {

@@ -3,8 +3,10 @@ use crate::audit::document::{Document, Kind};
 use crate::audit::draft::{Draft, Place};
 use crate::audit::subject::Subject;
 use crate::audit::wording::Wording;
+use crate::model::figure::plural;
+use crate::model::message::quoted;
 use crate::model::size::grouped;
-use crate::model::text::{plural, quoted, utf16_len, utf16_prefix};
+use crate::model::text::{utf16_len, utf16_prefix};
 use crate::report::audit::{Fix, Rule, Severity};
 
 pub(super) const CHECK: Check = Check {
@@ -45,15 +47,16 @@ fn check(subject: &Subject, skill: &Document) -> Option<Draft> {
     let others = skill.sentences().filter(|range| range.end > cut && Wording::of(&skill.prose(range)).has(ORDERS));
     let others: Vec<_> =
         others.filter(|range| prohibitions.binary_search_by_key(&range.start, |other| other.start).is_err()).collect();
-    let below = prohibitions.first().or(others.first()).map_or_else(String::new, |first| {
+    let below = prohibitions.first().or(others.first()).map(|first| {
         let count = plural(prohibitions.len() + others.len(), "order");
-        format!(
-            "; that loses {count}, such as {} on line {}",
+        message!(
+            "; that loses {}, such as {} on line {}",
+            count,
             quoted(skill.text(first), 70),
             skill.line_of(first.start)
         )
     });
-    let message = format!("a compaction cuts this text of {} characters here{below}", grouped(length as u64));
+    let message = message!("a compaction cuts this text of {} characters here{}", grouped(length as u64), below);
     let help = "put the decisive lines above the cut, and reference material in files beside the skill";
     Some(
         Place::line(skill, skill.line_of(cut))

@@ -8,7 +8,8 @@ use crate::audit::mentions::{self, Command};
 use crate::audit::outline::range_of;
 use crate::audit::subject::Subject;
 use crate::audit::wording::nearest;
-use crate::model::text::{is_among, named};
+use crate::model::message::named;
+use crate::model::text::is_among;
 use crate::read::project_facts::tasks::{Runner, Tasks};
 use crate::report::audit::{Fix, Rule, Severity};
 
@@ -135,11 +136,11 @@ fn report(document: &Document, call: &Call, tasks: &Tasks) -> Draft {
         stem.or_else(|| longer(':')).or_else(|| longer('-')).map(String::as_str)
     };
     let help = match nearest(call.task, tasks.names.iter().map(String::as_str)).or_else(related) {
-        Some(name) => format!("did you mean {}?", named(name)),
-        None => "name the task that took its place, or delete the line".to_owned(),
+        Some(name) => message!("did you mean {}?", named(name)),
+        None => "name the task that took its place, or delete the line".into(),
     };
     let draft = Place::at(document, range_of(call.task, &document.source)).report(
-        format!("no {kind} {}", named(call.task)),
+        message!("no {} {}", kind, named(call.task)),
         Fix::Update,
         help,
     );

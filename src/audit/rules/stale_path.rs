@@ -9,8 +9,9 @@ use crate::audit::mentions::{self, has_extension};
 use crate::audit::outline::{Form, range_of};
 use crate::audit::subject::Subject;
 use crate::audit::wording::nearest;
+use crate::model::message::named_path;
 use crate::model::paths;
-use crate::model::text::{is_among, named};
+use crate::model::text::is_among;
 use crate::report::audit::{Fix, Rule, Severity};
 
 pub(super) const CHECK: Check = Check {
@@ -123,7 +124,7 @@ fn judge(subject: &Subject, document: &Document, mention: &Mention) -> Option<Dr
         return None;
     }
     let place = || Place::at(document, mention.range.clone());
-    let missing = format!("{} does not exist", named(&mention.path));
+    let missing = message!("{} does not exist", named_path(&mention.path));
     if mentions::is_said_absent(document, &mention.range) {
         return None;
     }
@@ -131,7 +132,7 @@ fn judge(subject: &Subject, document: &Document, mention: &Mention) -> Option<Dr
     let is_named =
         || path.contains('/') || (has_extension(path) && !mentions::is_hypothetical(document, &mention.range));
     if let Some(real) = respelt.filter(|_| is_named()) {
-        return Some(place().report(missing, Fix::Update, format!("it is spelt {}", named(real))));
+        return Some(place().report(missing, Fix::Update, message!("it is spelt {}", named_path(real))));
     }
     // A bare name may be any project's, or no file at all: `docs/` is also a prefix for branches.
     let is_specific = path.contains('/')
@@ -147,11 +148,11 @@ fn judge(subject: &Subject, document: &Document, mention: &Mention) -> Option<Dr
     if !was_removed && !is_claimed() {
         return None;
     }
-    let message = if was_removed { format!("{} no longer exists", named(&mention.path)) } else { missing };
+    let message = if was_removed { message!("{} no longer exists", named_path(&mention.path)) } else { missing };
     let successor = successor(subject, &readings);
     let help = match successor {
-        Some(other) => format!("did you mean {}?", named(other)),
-        None => "name the path that took its place, or delete the line".to_owned(),
+        Some(other) => message!("did you mean {}?", named_path(other)),
+        None => "name the path that took its place, or delete the line".into(),
     };
     let draft = place().report(message, Fix::Update, help);
     // What a long history never saw, and nothing resembles, may be a plan or one person's own file.

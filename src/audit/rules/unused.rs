@@ -2,7 +2,7 @@ use super::Check;
 use crate::audit::draft::{Draft, Place};
 use crate::audit::subject::Subject;
 use crate::audit::usage::Session;
-use crate::model::text::named;
+use crate::model::message::named;
 use crate::read::files;
 use crate::read::workspace::Origin;
 use crate::read::workspace::services::McpServer;
@@ -53,7 +53,7 @@ fn skills(subject: &Subject) -> Vec<Draft> {
         if offered < FEWEST_SESSIONS || sessions.iter().any(used) || is_used_elsewhere {
             return None;
         }
-        let message = format!("{} was used in none of the last {offered} sessions", named(&skill.name));
+        let message = message!("{} was used in none of the last {} sessions", named(&skill.name), offered);
         let help = "set disable-model-invocation: true, which keeps it for when you type it, or delete it";
         let place = Place::line(document, document.line_of_field(&["description"]));
         Some(place.report(message, Fix::Update, help).stake(subject.tokens(&skill.line(true))))
@@ -74,7 +74,7 @@ fn servers(subject: &Subject) -> Vec<Draft> {
             return None;
         }
         let message =
-            format!("no tool of the server {} was called in the last {offered} sessions", named(&server.name));
+            message!("no tool of the server {} was called in the last {} sessions", named(&server.name), offered);
         let names = sessions.iter().filter_map(tools).find(|tools| !tools.is_empty());
         let draft = declaration(server).report(
             message,

@@ -1,5 +1,6 @@
 //! `ctxplan hook`: one command for every event. It prints a whole answer or nothing.
 
+mod answer;
 pub(super) mod client;
 mod preview;
 mod startup;
@@ -8,18 +9,17 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::{Context as _, Result};
 use serde::Deserialize;
-use serde_json::json;
 
-use super::context::Context;
+use super::context::{Context, unusable_config};
 use super::options::Options;
-use super::output::print;
 use crate::extract::Knowledge;
-use crate::model::{Language, Notices, paths};
+use crate::model::text::Words;
+use crate::model::{Explain, Language, Notices, Result, paths};
 use crate::plan::texts::{Carried, Losses, Texts, checkpoint_request};
 use crate::read::pins::Pins;
 use crate::read::{locate, transcript};
+use answer::{Answer, SESSION_START};
 use client::End;
 
 #[derive(clap::Args, Debug)]
@@ -91,32 +91,46 @@ pub(super) fn run(args: Args, mut options: Options) -> Result<ExitCode> {
     // The model may have changed folder since the client started.
     let project = std::env::var_os("CLAUDE_PROJECT_DIR").map(PathBuf::from).or(input.cwd.clone());
     options.model = options.model.or(input.model.as_ref().and_then(|model| model.as_str()).map(str::to_owned));
-    let context = client::context(options, project.as_deref())?;
-    let mut choices: Choices = context.config.section("hook").inspect_err(client::warn).unwrap_or_default();
+    let mut notices = Notices::default();
+    let context = client::context(options, project.as_deref(), &mut notices)?;
+    let chosen = context.config.section("hook").inspect_err(|error| notices.push(unusable_config(error)));
+    let mut choices: Choices = chosen.unwrap_or_default();
     choices.checkpoint |= args.checkpoint;
-    if let Some(text) = answer(&input, &context, &choices)? {
-        print(&format!("{text}\n"))?;
+    let mut answer = answer(&input, &context, &choices, &mut notices)?;
+    let omissions = client::omissions(&context, notices);
+    // Other events come too often to tell it again, or cannot both tell it and give their text.
+    if input.hook_event_name == SESSION_START && !input.is_of_subagent() {
+        answer.for_user.extend(omissions);
     }
+    context.redacted(answer).print(&input.hook_event_name)?;
     Ok(ExitCode::SUCCESS)
 }
 
-fn answer(input: &Input, context: &Context, choices: &Choices) -> Result<Option<String>> {
+impl Input {
+    fn is_of_subagent(&self) -> bool {
+        self.agent_id.as_deref().is_some_and(|id| !id.is_empty())
+    }
+}
+
+fn answer(input: &Input, context: &Context, choices: &Choices, notices: &mut Notices) -> Result<Answer> {
     let path = || input.transcript_path.as_deref().context("the input has no transcript_path");
-    let session = || Session::read(context, choices, path()?, &mut Notices::default());
+    let mut session = || Session::read(context, choices, path()?, notices);
     Ok(match (input.hook_event_name.as_str(), input.source.as_deref()) {
-        _ if input.agent_id.as_deref().is_some_and(|id| !id.is_empty()) => None,
-        ("PreCompact", _) if choices.steer => Some(session()?.steering()),
-        ("SessionStart", Some("compact")) if choices.restore => Some(session()?.restore()),
-        ("SessionStart", Some("startup")) if choices.startup_warning => {
-            startup::warning(context).map(|message| json!({"systemMessage": message}).to_string())
+        _ if input.is_of_subagent() => Answer::default(),
+        ("PreCompact", _) if choices.steer => Answer::for_model(session()?.steering()),
+        (SESSION_START, Some("compact")) if choices.restore => Answer::for_model(session()?.restore()),
+        (SESSION_START, Some("compact")) if choices.steer => {
+            // The steering text could not say that it lacked the pins.
+            Pins::load(&context.env.claude_dir, path()?, notices);
+            Answer::default()
         }
-        (event @ ("PostToolUse" | "UserPromptSubmit"), _)
-            if choices.checkpoint && is_due(context, choices, path()?)? =>
-        {
-            let output = json!({"hookEventName": event, "additionalContext": checkpoint_request(session()?.language)});
-            Some(json!({"hookSpecificOutput": output}).to_string())
+        (SESSION_START, Some("startup")) if choices.startup_warning => {
+            Answer { for_model: None, for_user: Vec::from_iter(startup::warning(context, notices)) }
         }
-        _ => None,
+        ("PostToolUse" | "UserPromptSubmit", _) if choices.checkpoint && is_due(context, choices, path()?)? => {
+            Answer::for_model(Words::new(checkpoint_request(session()?.language)))
+        }
+        _ => Answer::default(),
     })
 }
 
@@ -136,7 +150,7 @@ fn is_due(context: &Context, choices: &Choices, transcript: &Path) -> Result<boo
         let _ = fs::remove_file(mark);
         return Ok(false);
     }
-    fs::create_dir_all(&folder).with_context(|| format!("cannot create {}", folder.display()))?;
+    fs::create_dir_all(&folder).with_context(|| message!("cannot create {}", folder))?;
     // The hooks of parallel tool calls race, and one of them creates it.
     Ok(fs::File::create_new(mark).is_ok())
 }
@@ -172,11 +186,11 @@ impl Session {
         Texts { knowledge: &self.knowledge, losses: &self.losses, language: self.language, home: &self.home }
     }
 
-    fn steering(&self) -> String {
+    fn steering(&self) -> Words {
         self.texts().steering(self.cap)
     }
 
-    fn restore(&self) -> String {
+    fn restore(&self) -> Words {
         self.texts().restore(&self.id, self.cap)
     }
 }

@@ -3,25 +3,25 @@
 use std::path::Path;
 use std::process::ExitCode;
 
-use anyhow::Result;
-use serde::{Deserialize, Serialize};
+use macro_rules_attribute::derive;
+use serde::Serialize;
 
 use super::{Choices, Session};
 use crate::cli::context::Context;
 use crate::cli::options::Options;
 use crate::model::size::grouped;
-use crate::model::text::utf16_len;
-use crate::model::{Notices, paths};
+use crate::model::text::{FilePath, Words, utf16_len};
+use crate::model::{Notices, Result};
 use crate::read::locate;
 use crate::render::terminal::Draw;
 use crate::render::terminal::screen::{DIM, PLAIN, Screen};
 
-#[derive(Serialize, Deserialize, schemars::JsonSchema)]
+#[derive(Serialize, Redact!)]
 struct Preview {
-    path: String,
+    path: FilePath,
     /// Each is null when `[hook]` switches it off.
-    pre_compact: Option<String>,
-    session_start: Option<String>,
+    pre_compact: Option<Words>,
+    session_start: Option<Words>,
     max_characters: usize,
 }
 
@@ -32,12 +32,12 @@ pub(super) fn run(name: Option<&Path>, options: Options) -> Result<ExitCode> {
     let path = locate::session(&context.env, name, &mut notices)?;
     let session = Session::read(&context, &choices, &path, &mut notices)?;
     let preview = Preview {
-        path: paths::text(&path),
+        path: FilePath::of(&path),
         pre_compact: choices.steer.then(|| session.steering()),
         session_start: choices.restore.then(|| session.restore()),
         max_characters: session.cap,
     };
-    context.show(&context.seal(preview, notices)?)?;
+    context.show(&context.seal(preview, notices))?;
     Ok(ExitCode::SUCCESS)
 }
 

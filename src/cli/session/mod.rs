@@ -4,14 +4,13 @@ mod selection;
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context as _, Result};
-
 use super::context::Context;
 use super::options::Options;
 use crate::extract::Knowledge;
 use crate::facts::models::ModelSpec;
-use crate::model::text::{named, shell_word};
-use crate::model::{Notice, Notices};
+use crate::model::message::named_path;
+use crate::model::text::{Name, shell_word};
+use crate::model::{Explain, Notice, Notices, Result};
 use crate::profile::{self, Analysis, Lens};
 use crate::read::locate::{self, Start};
 use crate::read::pins::Pins;
@@ -57,23 +56,22 @@ pub(super) struct Session<'a> {
 
 impl Target {
     pub(super) fn locate(&self, options: Options, notices: &mut Notices) -> Result<Located> {
-        let real = |folder: &Path| {
-            dunce::canonicalize(folder).with_context(|| format!("cannot open the project {}", folder.display()))
-        };
+        let real =
+            |folder: &Path| dunce::canonicalize(folder).with_context(|| message!("cannot open the project {}", folder));
         let moved_to = self.project.as_deref().map(real).transpose()?;
         let env = super::context::environment(&options, moved_to.as_deref())?;
         let path = locate::session(&env, self.session.as_deref(), notices)?;
         let start = Start::of(&path)?;
         let disk = ProjectFiles::new(start.folder.as_deref().unwrap_or(""), moved_to, &env.claude_dir);
         if disk.folder.is_none() && !disk.recorded.is_empty() {
-            let message = format!(
+            let message = message!(
                 "the project {} is not on this disk, so only the transcript is used; --project DIR says where it is",
-                named(&disk.recorded)
+                named_path(&disk.recorded)
             );
             notices.push(Notice::new("project-missing", message));
         }
         let session_arguments =
-            if options.redact || options.is_demo { String::new() } else { self.arguments(&options) };
+            if options.redact || options.is_demo { Name::default() } else { Name::new(self.arguments(&options)) };
         Ok(Located {
             context: Context { session_arguments, ..Context::open_in(options, disk.folder.as_deref(), notices)? },
             path,

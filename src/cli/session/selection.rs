@@ -3,12 +3,12 @@
 use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, bail};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use jiff::{Span, Timestamp, civil};
 use rayon::prelude::*;
 
-use crate::model::{Environment, Notices, paths};
+use crate::model::message::named;
+use crate::model::{Environment, Notices, Result, paths};
 use crate::read::locate;
 use crate::read::workspace::repository::project_folder_name;
 
@@ -32,15 +32,12 @@ impl Selection {
         let since = self.since.as_deref().map(|when| moment(when, env)).transpose()?;
         let everywhere = [env.projects_dir()];
         if roots.is_empty() && !everywhere[0].exists() {
-            bail!(
-                "{} does not exist, so there are no sessions; try --claude-dir DIR or `ctxplan demo`",
-                everywhere[0].display()
-            );
+            bail!("{} does not exist, so there are no sessions; try --claude-dir DIR or `ctxplan demo`", everywhere[0]);
         }
         let roots = if roots.is_empty() { &everywhere } else { roots };
         let all = locate::all_sessions(roots, notices)?;
         if all.is_empty() {
-            bail!("{} has no sessions (*.jsonl); name another folder, or try `ctxplan demo`", roots[0].display());
+            bail!("{} has no sessions (*.jsonl); name another folder, or try `ctxplan demo`", roots[0]);
         }
         let project = self.in_project.as_deref().map(|folder| spelled(folder, env));
         let chosen: Vec<PathBuf> = all
@@ -79,7 +76,7 @@ pub(crate) fn read_each<T: Send>(
         match outcome {
             Ok(result) => results.push(result),
             Err(error) => {
-                notices.push(locate::unreadable(path, error.root_cause()));
+                notices.push(locate::unreadable(path, &error));
                 first_error.get_or_insert(error);
             }
         }
@@ -123,6 +120,6 @@ fn moment(when: &str, env: &Environment) -> Result<Timestamp> {
     };
     match when.parse::<Timestamp>().ok().or(local.map(|time| time.timestamp())) {
         Some(time) => Ok(time),
-        None => bail!("--since cannot read `{when}`; write a date such as 2026-11-30, or 12h, 7d, 2w or 3mo"),
+        None => bail!("--since cannot read {}; write a date such as 2026-11-30, or 12h, 7d, 2w or 3mo", named(when)),
     }
 }

@@ -2,15 +2,15 @@
 
 use std::path::Path;
 
-use anyhow::{Context, Result};
 use serde_json::{Value, json};
 
-use crate::model::paths;
+use crate::model::{Explain, Result, paths};
 use crate::read::settings::Object;
 
 const STATUS_LINE: &str = "statusLine";
 const TIMEOUT_SECONDS: u64 = 30;
 
+#[derive(Clone)]
 pub(super) struct Entries {
     /// This program, as a word of a shell command.
     pub(super) program: String,
@@ -26,7 +26,7 @@ impl Entries {
         for (event, matcher, arguments) in usual.into_iter().chain(checkpoint) {
             let groups = filled(hooks, event, json!([]))
                 .as_array_mut()
-                .with_context(|| format!("its `hooks.{event}` is not a list"))?;
+                .with_context(|| message!("its `hooks.{}` is not a list", event))?;
             let handlers = groups.iter_mut().filter_map(|group| group.get_mut("hooks")?.as_array_mut()).flatten();
             if handlers.filter(|handler| self.is_ours(handler, "hook")).map(|handler| self.repair(handler)).count() == 0
             {

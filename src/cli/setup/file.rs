@@ -1,18 +1,17 @@
-//! Changing a file of the user's without ever leaving it half written.
+//! The user's settings file, changed in its own style and with a backup.
 
-use std::fs;
-use std::io::{ErrorKind, Write};
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail, ensure};
 use encoding_rs::UTF_8;
 use serde::Serialize;
 use serde_json::ser::{PrettyFormatter, Serializer};
 
-use crate::model::Notices;
-use crate::read::files;
+use crate::cli::write;
+use crate::model::{Explain, Notices, Result};
 use crate::read::settings::{Object, read_object};
 use crate::read::workspace::tree::Disk;
+use crate::read::{files, json};
 
 const BYTE_ORDER_MARK: &str = "\u{feff}";
 
@@ -27,25 +26,29 @@ impl SettingsFile {
     pub(super) fn open(path: &Path) -> Result<Self> {
         let bytes = match files::read_bytes(path) {
             Err(error) if error.kind() == ErrorKind::NotFound && !path.is_symlink() => None,
-            bytes => Some(bytes.with_context(|| format!("cannot read {}", path.display()))?),
+            bytes => Some(bytes.with_context(|| message!("cannot read {}", path))?),
         };
         let mut notices = Notices::default();
         let values = read_object(&Disk, path, &mut notices).unwrap_or_default();
         if let Some(notice) = notices.into_iter().next() {
-            bail!("{} was left as it is. {}", path.display(), notice.message);
+            bail!("{} was left as it is. {}", path, notice.message);
         }
-        let is_damaged = bytes.as_deref().is_some_and(|bytes| UTF_8.decode(bytes).2);
-        ensure!(!is_damaged, "{} was left as it is: it is not UTF-8; save it as UTF-8", path.display());
+        let text = std::str::from_utf8(bytes.as_deref().unwrap_or_default()).ok();
+        let Some(text) = text else {
+            bail!("{} was left as it is: it is not UTF-8; save it as UTF-8", path);
+        };
+        let is_whole = json::without_lone_surrogates(text) == text;
+        ensure!(is_whole, "{} was left as it is: a string in it holds half an emoji, which would be lost", path);
         Ok(Self { path: path.to_owned(), bytes, values })
     }
 
     /// Writes these values as UTF-8 in the file's own style, and gives the path of the backup.
     pub(super) fn save(&self, values: &Object) -> Result<Option<PathBuf>> {
         let is_read_only = self.path.metadata().is_ok_and(|file| file.permissions().readonly());
-        ensure!(!is_read_only, "{} is read-only; add what `ctxplan setup` prints to its source", self.path.display());
+        ensure!(!is_read_only, "{} is read-only; add what `ctxplan setup` prints to its source", self.path);
         let text = self.styled(values)?;
         let backup = self.bytes.as_deref().map(|bytes| self.back_up(bytes)).transpose()?;
-        replace_file(&self.path, text.as_bytes())?;
+        write::private(&self.path, text.as_bytes())?;
         Ok(backup)
     }
 
@@ -62,7 +65,7 @@ impl SettingsFile {
         Ok(if old.contains("\r\n") { text.replace('\n', "\r\n") } else { text })
     }
 
-    /// An earlier backup is never overwritten. A new one is private, since settings can hold keys.
+    /// An earlier backup is never overwritten.
     fn back_up(&self, bytes: &[u8]) -> Result<PathBuf> {
         let mut backup = self.path.with_added_extension("ctxplan.bak");
         for number in 2.. {
@@ -71,24 +74,7 @@ impl SettingsFile {
             }
             backup = self.path.with_added_extension(format!("ctxplan.{number}.bak"));
         }
-        replace_file(&backup, bytes)?;
+        write::private(&backup, bytes)?;
         Ok(backup)
     }
-}
-
-/// Writes beside the file and renames. A link stays a link, and permissions stay as they are.
-pub(crate) fn replace_file(path: &Path, bytes: &[u8]) -> Result<()> {
-    let target = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
-    let write = || -> std::io::Result<()> {
-        let folder = target.parent().unwrap_or(&target);
-        fs::create_dir_all(folder)?;
-        let mut draft = tempfile::NamedTempFile::new_in(folder)?;
-        draft.write_all(bytes)?;
-        if let Ok(old) = target.metadata() {
-            draft.as_file().set_permissions(old.permissions())?;
-        }
-        draft.as_file().sync_all()?;
-        draft.persist(&target).map(drop).map_err(|failure| failure.error)
-    };
-    write().with_context(|| format!("cannot write {}", path.display()))
 }

@@ -6,20 +6,20 @@ mod file;
 use std::path::Path;
 use std::process::ExitCode;
 
-use anyhow::{Context as _, Result};
-use serde::{Deserialize, Serialize};
+use macro_rules_attribute::derive;
+use serde::{Serialize, Serializer};
 
 use super::context::Context;
 use super::hook::Choices;
 use super::options::Options;
-use crate::model::text::{named, shell_word};
-use crate::model::{Environment, Notice, Notices, paths};
+use crate::model::text::{FilePath, shell_word};
+use crate::model::{Environment, Explain, Notice, Notices, Result};
 use crate::read::settings::Object;
 use crate::render::terminal::Draw;
 use crate::render::terminal::screen::{DIM, GOOD, PLAIN, Screen};
+use crate::report::redact::{Pseudonyms, Redact};
 use entries::Entries;
 use file::SettingsFile;
-pub(super) use file::replace_file;
 
 #[derive(clap::Args, Debug)]
 #[command(after_help = "\
@@ -42,7 +42,7 @@ pub(super) struct Args {
     checkpoint: bool,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Redact!)]
 #[serde(rename_all = "snake_case")]
 enum Action {
     Print,
@@ -50,43 +50,55 @@ enum Action {
     Remove,
 }
 
-#[derive(Serialize, Deserialize, schemars::JsonSchema)]
+#[derive(Serialize, Redact!)]
 struct Setup {
     action: Action,
-    path: String,
+    path: FilePath,
     changed: bool,
-    backup_path: Option<String>,
+    backup_path: Option<FilePath>,
     /// ctxplan's own entries.
-    settings: Object,
+    settings: OwnEntries,
+}
+
+/// The entries as a settings file of their own. Only the program's path in them is the user's.
+struct OwnEntries(Entries);
+
+impl Serialize for OwnEntries {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut settings = Object::new();
+        self.0.add(&mut settings).map_err(|error| serde::ser::Error::custom(error.message()))?;
+        settings.serialize(serializer)
+    }
+}
+
+impl Redact for OwnEntries {
+    fn redact(&mut self, _: &mut Pseudonyms) {
+        "ctxplan".clone_into(&mut self.0.program);
+    }
 }
 
 pub(super) fn run(args: Args, options: Options) -> Result<ExitCode> {
     let mut notices = Notices::default();
-    let context = Context::open(options, &mut notices)?;
-    let has_checkpoint = args.checkpoint || context.config.section::<Choices>("hook")?.checkpoint;
-    let entries = Entries { program: program(&context.env)?, has_checkpoint };
-    let path = context.env.claude_dir.join("settings.json");
     let action = match args {
         Args { write: true, .. } => Action::Write,
         Args { remove: true, .. } => Action::Remove,
         _ => Action::Print,
     };
-    let mut setup =
-        Setup { action, path: paths::text(&path), changed: false, backup_path: None, settings: Object::new() };
-    entries.add(&mut setup.settings)?;
+    // Whatever is wrong with ctxplan.toml, a user must be able to leave.
+    let open = if action == Action::Remove { Context::open_leniently } else { Context::open_in };
+    let context = open(options, None, &mut notices)?;
+    let is_configured = action != Action::Remove && context.config.section::<Choices>("hook")?.checkpoint;
+    let entries = Entries { program: program(&context.env)?, has_checkpoint: args.checkpoint || is_configured };
+    let path = context.env.claude_dir.join("settings.json");
+    let settings = OwnEntries(entries.clone());
+    let mut setup = Setup { action, path: FilePath::of(&path), changed: false, backup_path: None, settings };
     if action == Action::Print {
-        let message = format!("nothing was changed; `ctxplan setup --write` merges this into {}", named(&setup.path));
+        let message = message!("nothing was changed; `ctxplan setup --write` merges this into `{}`", setup.path);
         notices.push(Notice::new("not-written", message));
     } else {
         setup.edit(&path, &entries, &mut notices)?;
     }
-    let mut document = context.seal(setup, notices)?;
-    if context.options.redact {
-        // Only the program's path is the user's own.
-        document.report.settings.clear();
-        Entries { program: "ctxplan".to_owned(), has_checkpoint }.add(&mut document.report.settings)?;
-    }
-    context.show(&document)?;
+    context.show(&context.seal(setup, notices))?;
     Ok(ExitCode::SUCCESS)
 }
 
@@ -95,14 +107,14 @@ impl Setup {
         let file = SettingsFile::open(path)?;
         let mut values = file.values.clone();
         if self.action == Action::Write {
-            entries.add(&mut values).with_context(|| format!("{} was left as it is", path.display()))?;
+            entries.add(&mut values).with_context(|| message!("{} was left as it is", path))?;
             notices.extend(conflicts(entries, &values));
         } else {
             entries.remove(&mut values);
         }
         self.changed = values != file.values;
         if self.changed {
-            self.backup_path = file.save(&values)?.as_deref().map(paths::text);
+            self.backup_path = file.save(&values)?.as_deref().map(FilePath::of);
         }
         Ok(())
     }

@@ -5,9 +5,10 @@ mod draft;
 mod sections;
 mod wording;
 
-use crate::extract::{CLOSING_MARK, Knowledge, NOTES_END, NOTES_START, OPENING_MARK, mask_secrets};
-use crate::model::text::{excerpt, named, shell_word, utf16_len};
-use crate::model::{Language, paths, size};
+use crate::extract::{CLOSING_MARK, Knowledge, NOTES_END, NOTES_START, OPENING_MARK};
+use crate::model::message::{named, named_path};
+use crate::model::text::{Words, shell_word, utf16_len};
+use crate::model::{Language, Message, paths, size};
 pub(crate) use carried::Carried;
 use draft::{Draft, Need, Room};
 use wording as say;
@@ -53,7 +54,12 @@ pub(crate) struct Texts<'a> {
 
 impl Texts<'_> {
     /// One line that starts with `/compact `.
-    pub(crate) fn compact_line(&self) -> String {
+    pub(crate) fn compact_line(&self) -> Message {
+        let line = self.shortest_line();
+        message!("/compact {}", Words::new(line.trim_start_matches("/compact ")))
+    }
+
+    fn shortest_line(&self) -> String {
         let closing = self.say(say::SUMMARY_CLOSING);
         let mut whole = self.line(|path| self.path_apart(path));
         let text = whole.finish("/compact", closing);
@@ -81,16 +87,16 @@ impl Texts<'_> {
     }
 
     /// The prompt to send before compacting: the known state, then the request for what only the model knows.
-    pub(crate) fn checkpoint(&self) -> String {
+    pub(crate) fn checkpoint(&self) -> Words {
         let mut draft = Draft::new(PROMPT);
         self.state(&mut draft);
         self.remarks(&mut draft, 0, PLAIN_SPEECH);
         let closing = format!("{}{}\n{CLOSING_MARK}", self.say(say::CHECKPOINT_CLOSING), notes_request(self.language));
-        draft.finish(&format!("{OPENING_MARK} {}", self.say(say::CHECKPOINT_OPENING)), &closing)
+        Words::new(draft.finish(&format!("{OPENING_MARK} {}", self.say(say::CHECKPOINT_OPENING)), &closing))
     }
 
     /// The first message of a fresh session.
-    pub(crate) fn opener(&self) -> String {
+    pub(crate) fn opener(&self) -> Words {
         let mut draft = Draft::new(PROMPT);
         self.quoted(&mut draft, say::FIRST_REQUEST, self.knowledge.first_request.as_ref(), 500, Need::Medium);
         self.state(&mut draft);
@@ -98,29 +104,32 @@ impl Texts<'_> {
         self.notes(&mut draft);
         self.remarks(&mut draft, 2, 1);
         let closing = format!("{}\n{CLOSING_MARK}", self.say(say::OPENER_CLOSING));
-        draft.finish(&format!("{OPENING_MARK} {}", self.say(say::OPENER_OPENING)), &closing)
+        Words::new(draft.finish(&format!("{OPENING_MARK} {}", self.say(say::OPENER_OPENING)), &closing))
     }
 
     /// A section to keep in CLAUDE.md. It is weaker than the line or the hook: the client leaves it in the
     /// conversation, and does not copy it into the summary request's instructions.
-    pub(crate) fn claude_md_section(&self) -> String {
+    pub(crate) fn claude_md_section(&self) -> Words {
         let test = self.knowledge.test.as_ref().map_or("", |test| &test.command);
         let usual = self.knowledge.commands.iter().find(|command| test.contains(command.as_str()));
         let example = usual.map(|command| format!(" ({})", named(command))).unwrap_or_default();
-        format!("# Compact instructions\n\n{}", say::SECTION.with(self.language, &[&example]))
+        Words::new(format!("# Compact instructions\n\n{}", say::SECTION.with(self.language, &[&example])))
     }
 
     /// Asks which of these items, by label and tokens, are no longer needed. `None` without any.
     pub(crate) fn prune_prompt(&self, largest: &[(String, u64)]) -> Option<String> {
         let item = |(label, tokens): &(String, u64)| {
-            format!("{} ({})", named(&excerpt(&mask_secrets(&self.path(label)), 80)), size::short(*tokens))
+            format!("{} ({})", named(Words::excerpt(&self.path(label), 80)), size::short(*tokens))
         };
         self.prompt(say::PRUNE, largest.iter().map(item))
     }
 
     /// Asks not to read these files, by path and number of reads, again. `None` without any.
     pub(crate) fn reread_prompt(&self, reread: &[(String, usize)]) -> Option<String> {
-        self.prompt(say::REREADS, reread.iter().map(|(path, reads)| format!("{} (×{reads})", named(&self.path(path)))))
+        self.prompt(
+            say::REREADS,
+            reread.iter().map(|(path, reads)| format!("{} (×{reads})", named_path(self.path(path)))),
+        )
     }
 
     /// Asks to explore the folders of these files through a subagent.
@@ -129,7 +138,7 @@ impl Texts<'_> {
         for folder in
             most_read.iter().map(|path| paths::parent(path)).filter(|folder| *folder != self.knowledge.project)
         {
-            let folder = named(&(self.path(folder) + "/"));
+            let folder = named_path(self.path(folder) + "/").to_string();
             if folders.len() < 3 && !folders.contains(&folder) {
                 folders.push(folder);
             }
@@ -139,17 +148,17 @@ impl Texts<'_> {
     }
 
     /// What the hook adds to the summary request, within the client's `cap`.
-    pub(crate) fn steering(&self, cap: usize) -> String {
+    pub(crate) fn steering(&self, cap: usize) -> Words {
         let most = STEERING.most.min(cap.saturating_sub(HOOK_MARGIN));
         let mut draft = Draft::new(Room { usual: STEERING.usual.min(most), most, ..STEERING });
         self.constraints(&mut draft, say::KEEP_CONSTRAINTS);
         self.work(&mut draft);
         self.remarks(&mut draft, 1, 0);
-        draft.finish(self.say(say::STEERING_OPENING), self.say(say::SUMMARY_CLOSING))
+        Words::new(draft.finish(self.say(say::STEERING_OPENING), self.say(say::SUMMARY_CLOSING)))
     }
 
     /// What the hook puts back after a compaction, most important first and within the client's `cap`.
-    pub(crate) fn restore(&self, session: &str, cap: usize) -> String {
+    pub(crate) fn restore(&self, session: &str, cap: usize) -> Words {
         let most = cap.saturating_sub(HOOK_MARGIN);
         let closing = say::RECALL.with(self.language, &[&shell_word(session)]);
         let compose = |rule_units: Option<usize>| {
@@ -164,7 +173,7 @@ impl Texts<'_> {
             draft.finish(self.say(say::RESTORE_OPENING), &closing)
         };
         // The rules share what the rest leaves, less their headings.
-        compose(Some(most.saturating_sub(utf16_len(&compose(None)) + HOOK_MARGIN * 2)))
+        Words::new(compose(Some(most.saturating_sub(utf16_len(&compose(None)) + HOOK_MARGIN * 2))))
     }
 
     fn state(&self, draft: &mut Draft) {

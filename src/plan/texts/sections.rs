@@ -5,9 +5,10 @@ use std::cmp::Reverse;
 use super::draft::{Draft, Item, Need, Shape, is_outside};
 use super::wording::{self as say, Phrase};
 use super::{LostRule, Texts};
-use crate::extract::{ChangedFile, Quote, Remark, TaskState, Verdict, mask_secrets};
+use crate::extract::{ChangedFile, Quote, Remark, TaskState, Verdict};
+use crate::model::message::named;
 use crate::model::paths;
-use crate::model::text::{cut_end, named, one_line, printable, utf16_len, utf16_prefix};
+use crate::model::text::{Words, cut_end, one_line, utf16_len, utf16_prefix};
 
 /// From this many messages on, an open task is shown with its age.
 const OLD_TASK: usize = 3;
@@ -158,7 +159,7 @@ impl Texts<'_> {
             1 => self.say(say::STALE_ONE).to_owned(),
             count => say::STALE.with(self.language, &[&count.to_string()]),
         };
-        let text = verdict.with(self.language, &[&format!("`{}`", test.command)]) + &printable(&names) + &since;
+        let text = verdict.with(self.language, &[&format!("`{}`", test.command)]) + &names + &since;
         draft.list(self.say(say::TESTS), Shape::Run, [text], |_| Need::Vital);
     }
 
@@ -212,7 +213,7 @@ impl Texts<'_> {
         draft.list(
             self.say(say::COMMANDS),
             Shape::Run,
-            commands.map(|command| named(&from_project(command))),
+            commands.map(|command| named(from_project(command)).to_string()),
             |index| {
                 if index < 7 { Need::High } else { Need::Medium }
             },
@@ -299,12 +300,17 @@ impl Texts<'_> {
     }
 
     pub(super) fn skills(&self, draft: &mut Draft, need: Need) {
-        draft.list(self.say(say::SKILLS), Shape::Run, self.losses.skills.iter().map(|name| named(name)), |_| need);
+        draft.list(
+            self.say(say::SKILLS),
+            Shape::Run,
+            self.losses.skills.iter().map(|name| named(name).to_string()),
+            |_| need,
+        );
     }
 
     /// A rule's whole lines within so many units, with a mark when it is cut.
     fn within(&self, text: &str, units: usize) -> String {
-        let text = printable(&mask_secrets(text.trim()));
+        let text = Words::new(text.trim()).to_string();
         if utf16_len(&text) <= units {
             return text;
         }

@@ -5,13 +5,11 @@ mod query;
 use std::ops::Range;
 use std::path::Path;
 
-use anyhow::{Context, Result};
 use foldhash::HashSet;
 
 use super::tools;
-use crate::extract::mask_secrets;
-use crate::model::text::one_line;
-use crate::model::{Notice, Notices, paths, shell};
+use crate::model::text::{FilePath, Name, Words, one_line};
+use crate::model::{Explain, Figure, Notice, Notices, Result, shell};
 use crate::read::locate;
 use crate::read::transcript::{self, Block, Body, Observer, Record, ToolCall, User};
 use crate::report::recall::{Excerpt, Recall, Speaker};
@@ -20,8 +18,6 @@ use query::{Passage, Query};
 
 const BYTES_BEFORE: usize = 140;
 const BYTES_AFTER: usize = 240;
-/// Secrets are looked for this far around an excerpt, so that a cut does not hide one from the mask.
-const MASK_MARGIN: usize = 4000;
 /// The weaker half is dropped whenever there are this many, to bound memory.
 const MOST_CANDIDATES: usize = 8000;
 /// What an excerpt's heading costs when it is printed.
@@ -93,9 +89,9 @@ pub(crate) fn recall(path: &Path, request: &Request, mut counter: Counter, notic
     }
     let searched_lines = if search.is_whole { search.last_line } else { search.last_boundary };
     Ok(Recall {
-        session: locate::id_of(path),
-        path: paths::text(path),
-        query: request.query.to_owned(),
+        session: Name::new(locate::id_of(path)),
+        path: FilePath::of(path),
+        query: Words::new(request.query),
         searched_lines,
         matches,
         tokens,
@@ -113,7 +109,7 @@ impl Search {
         let label = call.map(|call| tools::describe(call, &record.cwd).0);
         let excerpt = Excerpt {
             line: record.line,
-            time: record.time.map(|time| time.to_string()),
+            time: record.time.map(Figure::of),
             source,
             label,
             text: around(text, &passage.range),
@@ -210,27 +206,18 @@ fn is_recall(call: &ToolCall) -> bool {
 }
 
 /// The passage with its surroundings on one line, from the start of a line or sentence where one is near.
-fn around(text: &str, passage: &Range<usize>) -> String {
-    let (from, to) = (
-        text.floor_char_boundary(passage.start.saturating_sub(MASK_MARGIN)),
-        text.ceil_char_boundary(passage.end + MASK_MARGIN),
-    );
-    let masked = mask_secrets(&text[from..to]);
-    let found = &text[passage.clone()];
-    let start = if masked.len() == to - from { Some(passage.start - from) } else { masked.find(found) };
-    let start = masked.floor_char_boundary(start.or_else(|| masked.find("[secret]")).unwrap_or(0));
-    let (near, far) = (
-        masked.floor_char_boundary(start.saturating_sub(BYTES_BEFORE)),
-        masked.ceil_char_boundary(start + found.len() + BYTES_AFTER),
-    );
-    let lead = &masked[near..start];
+fn around(text: &str, passage: &Range<usize>) -> Words {
+    let near = text.floor_char_boundary(passage.start.saturating_sub(BYTES_BEFORE));
+    let far = text.ceil_char_boundary(passage.end + BYTES_AFTER);
+    let lead = &text[near..passage.start];
     let opening = ["\n", ". ", "。"].iter().filter_map(|end| Some(lead.find(end)? + end.len())).min();
     let (cut_before, first) = match opening {
-        _ if near == 0 && from == 0 => ("", 0),
+        _ if near == 0 => ("", 0),
         Some(offset) => ("", near + offset),
         None => ("…", near + lead.find(' ').map_or(0, |space| space + 1)),
     };
-    let is_cut = far < masked.len() || to < text.len();
-    let last = masked[..far].rfind([' ', '\n']).filter(|&space| is_cut && space > start + found.len()).unwrap_or(far);
-    format!("{cut_before}{}{}", one_line(&masked[first..last]), if is_cut { "…" } else { "" })
+    let is_cut = far < text.len();
+    let last = text[..far].rfind([' ', '\n']).filter(|&space| is_cut && space > passage.end).unwrap_or(far);
+    let shown = one_line(&Words::part_of(text, first..last));
+    Words::new(format!("{cut_before}{shown}{}", if is_cut { "…" } else { "" }))
 }

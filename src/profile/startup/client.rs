@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::opening::Opening;
 use super::{Startup, sum};
 use crate::facts::models::ModelSpec;
-use crate::model::{Basis, Notice, Notices, paths};
+use crate::model::{Basis, Notice, Notices, Result, paths};
 use crate::read::settings::Settings;
 use crate::read::workspace::Origin;
 use crate::read::workspace::repository::Repository;
@@ -14,8 +14,9 @@ use crate::report::budget::{ClientPart, Item, ItemKind, Owner};
 /// `supplied` is every other item.
 pub(super) fn items(startup: &Startup, supplied: &[Item], notices: &mut Notices) -> Vec<Item> {
     let recorded = startup.opening.and_then(|opening| {
-        let unusable =
-            |why| Notice::new("estimated-overhead", format!("the client's overhead is a typical one: {why}"));
+        let unusable = |why: &'static str| {
+            Notice::new("estimated-overhead", message!("the client's overhead is a typical one: {}", why))
+        };
         from_session(startup, opening, supplied).map_err(|why| notices.push(unusable(why))).ok()
     });
     let usual = || typical(startup, startup.model).map(|(part, tokens)| item(part, tokens, Basis::Estimated)).to_vec();
@@ -27,7 +28,7 @@ pub(super) fn items(startup: &Startup, supplied: &[Item], notices: &mut Notices)
 
 fn item(part: ClientPart, tokens: u64, basis: Basis) -> Item {
     let item = Item::new(ItemKind::Client, Owner::Client, tokens, basis);
-    Item { name: Some(part.label().to_owned()), part: Some(part), ..item }
+    Item { name: Some(part.label().into()), part: Some(part), ..item }
 }
 
 /// Behind a gateway the client defers no tool unless it is told to.
@@ -86,7 +87,7 @@ fn from_session(startup: &Startup, opening: &Opening, supplied: &[Item]) -> Resu
         Some(_) => (Basis::Measured, ""),
     };
     let tokens = (rest + usual(startup.model)).saturating_sub(usual(&model));
-    let reason = format!("the rest of the latest session's first request{remark}");
+    let reason = message!("the rest of the latest session's first request{}", remark);
     Ok(Item { reason: Some(reason), ..item(ClientPart::Overhead, tokens, basis) })
 }
 

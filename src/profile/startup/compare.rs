@@ -3,13 +3,15 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
+use crate::model::Figure;
+use crate::model::text::{Name, Words};
 use crate::read::workspace::revision::Commit;
 use crate::report::budget::{Budget, Change, Comparison, HistoryPoint, ItemKind};
 
 pub(crate) fn against(revision: &str, commit: &Commit, before: &Budget, after: &Budget) -> Comparison {
     Comparison {
-        name: revision.to_owned(),
-        commit: commit.id.clone(),
+        name: Name::new(revision),
+        commit: Name::new(&commit.id),
         total: before.total,
         editable: before.editable,
         change: after.editable as i64 - before.editable as i64,
@@ -42,9 +44,9 @@ impl History {
 
 fn point(commit: &Commit, budget: &Budget, changes: Vec<Change>) -> HistoryPoint {
     HistoryPoint {
-        commit: commit.id.clone(),
-        time: commit.time.to_string(),
-        subject: commit.subject.clone(),
+        commit: Name::new(&commit.id),
+        time: Figure::of(commit.time),
+        subject: Words::new(&commit.subject),
         total: budget.total,
         editable: budget.editable,
         change: changes.iter().map(|change| change.change).sum(),

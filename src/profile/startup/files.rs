@@ -4,8 +4,9 @@ use std::collections::{HashMap, HashSet};
 
 use super::Startup;
 use super::listing::{SkillListing, bundled_columns};
-use crate::model::text::plural;
-use crate::model::{Basis, paths, size};
+use crate::model::figure::plural;
+use crate::model::text::{FilePath, Name};
+use crate::model::{Basis, Message, size};
 use crate::read::workspace::document::Document;
 use crate::read::workspace::instructions::{self, FailedImport, Importer};
 use crate::read::workspace::markdown::{self, without_comments};
@@ -26,7 +27,7 @@ pub(super) fn instructions(startup: &Startup) -> Vec<Item> {
         let item = startup.item(kind, file.origin, &file.load, Some(&file.document.path), &file.sent);
         let reason = match &file.load {
             Load::OnDemand(Trigger::Folder(folder)) if file.document.path.parent() == Some(folder) => {
-                Some("with a file under its folder".to_owned())
+                Some("with a file under its folder".into())
             }
             _ => item.reason.clone(),
         };
@@ -49,7 +50,7 @@ fn was_meant(startup: &Startup, import: &FailedImport) -> bool {
 }
 
 fn imported_by(importer: &Importer) -> ImportedBy {
-    ImportedBy { path: paths::text(&importer.path), line: importer.line, depth: importer.depth }
+    ImportedBy { path: FilePath::of(&importer.path), line: importer.line, depth: importer.depth }
 }
 
 pub(super) fn memory(startup: &Startup) -> Vec<Item> {
@@ -61,16 +62,19 @@ pub(super) fn memory(startup: &Startup) -> Vec<Item> {
             let facts = startup.client();
             let characters = size::grouped(facts.memory_index_max_characters as u64);
             let lost = plural(index.lost.lines().count(), "line");
-            format!(
-                "cut at line {line}, losing {lost}; the caps are {} lines and {characters} characters",
-                facts.memory_index_max_lines
+            message!(
+                "cut at line {}, losing {}; the caps are {} lines and {} characters",
+                line,
+                lost,
+                facts.memory_index_max_lines,
+                characters
             )
         });
         Item { reason: item.reason.clone().or(cut), ..item }
     });
     let notes = memory.notes.iter().filter(|_| memory.off.is_none()).map(|note| Item {
         load: ItemLoad::OnDemand,
-        reason: Some("when the model reads it".to_owned()),
+        reason: Some("when the model reads it".into()),
         ..startup.item(ItemKind::MemoryNote, Origin::User, &Load::Startup, Some(&note.path), &note.raw)
     });
     index.chain(notes).collect()
@@ -82,13 +86,13 @@ pub(super) fn output_styles(startup: &Startup) -> Vec<Item> {
         let Document { path, .. } = &style.document;
         let item =
             startup.item(ItemKind::OutputStyle, style.origin, &style.load, Some(path), style.document.body().trim());
-        Item { name: Some(style.name.clone()), ..item }
+        Item { name: Some(Name::new(&style.name).into()), ..item }
     });
     let is_own = workspace.output_styles.iter().any(|style| style.load.is_startup());
     let chosen = workspace.settings.text("outputStyle").filter(|_| !is_own);
     let built_in = chosen.and_then(|name| startup.client().builtin_output_styles.get_key_value(name));
     let built_in = built_in.map(|(name, tokens)| Item {
-        name: Some(name.clone()),
+        name: Some(Name::new(name).into()),
         ..Item::new(ItemKind::OutputStyle, Owner::Client, tokens.of(startup.tokenizer), Basis::Estimated)
     });
     own.chain(built_in).collect()
@@ -96,7 +100,7 @@ pub(super) fn output_styles(startup: &Startup) -> Vec<Item> {
 
 pub(super) fn agents(startup: &Startup) -> Vec<Item> {
     let items = startup.workspace.agents.iter().map(|agent| Item {
-        name: Some(agent.name.clone()),
+        name: Some(Name::new(&agent.name).into()),
         ..startup.item(ItemKind::Agent, agent.origin, &agent.load, Some(&agent.document.path), &agent.line)
     });
     items.collect()
@@ -112,10 +116,10 @@ pub(super) fn skills(startup: &Startup, listing: &SkillListing) -> Vec<Item> {
         let name_alone = || startup.count(&format!("- {}", skill.name));
         let tokens = if state == Listing::Described { whole } else { name_alone() };
         let item = Item::new(ItemKind::Skill, Owner::Client, tokens, Basis::Estimated);
-        Item { name: Some(skill.name.clone()), listing: Some(state), ..item }
+        Item { name: Some(Name::new(&skill.name).into()), listing: Some(state), ..item }
     });
     let refused = startup.workspace.plugins.iter().filter(|plugin| !plugin.load.is_startup()).map(|plugin| Item {
-        name: Some(plugin.id.clone()),
+        name: Some(Name::new(&plugin.id).into()),
         ..startup.item(ItemKind::Plugin, Origin::Plugin, &plugin.load, None, "")
     });
     own.chain(bundled).chain(refused).collect()
@@ -132,8 +136,8 @@ fn own_skill(startup: &Startup, skill: &Skill, state: Listing) -> Item {
         Listing::NameOnly => Some("its description does not fit the listing's budget"),
         _ => None,
     };
-    let reason = item.reason.clone().or(remark.map(str::to_owned));
-    Item { name: Some(skill.name.clone()), listing: Some(state), reason, ..item }
+    let reason = item.reason.clone().or(remark.map(Message::from));
+    Item { name: Some(Name::new(&skill.name).into()), listing: Some(state), reason, ..item }
 }
 
 /// Breaks large files down by heading, and gives each skill the size of its body.
@@ -142,8 +146,8 @@ pub(super) fn add_details(startup: &Startup, items: &mut [Item]) {
     let instructions = workspace.instructions.iter().map(|file| &file.document);
     let index = workspace.memory.index.iter().filter(|index| index.lost.is_empty()).map(|index| &index.document);
     let documents = instructions.chain(index).chain(workspace.skills.iter().map(|skill| &skill.document));
-    let by_path: HashMap<String, &Document> =
-        documents.map(|document| (paths::text(&document.path), document)).collect();
+    let by_path: HashMap<FilePath, &Document> =
+        documents.map(|document| (FilePath::of(&document.path), document)).collect();
     for item in items.iter_mut().filter(|item| item.load != ItemLoad::Never) {
         let Some(document) = item.path.as_ref().and_then(|path| by_path.get(path)) else { continue };
         if item.listing.is_some() {
@@ -151,7 +155,7 @@ pub(super) fn add_details(startup: &Startup, items: &mut [Item]) {
         } else if item.is_startup() && item.tokens >= LARGE_FILE {
             let section = |part: markdown::Section| Section {
                 tokens: startup.count(without_comments(&document.raw[part.range]).trim()),
-                name: part.title,
+                name: Name::new(part.title),
                 line: part.line,
                 last_line: part.last_line,
             };

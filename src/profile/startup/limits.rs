@@ -2,8 +2,8 @@
 
 use serde::Deserialize;
 
-use crate::model::text::named;
-use crate::model::{paths, size};
+use crate::model::message::{Part, named_path};
+use crate::model::{Result, paths, size};
 use crate::report::budget::{Budget, Item, Limit, LimitKind};
 
 #[derive(Clone, Copy, Debug, Default, Deserialize)]
@@ -51,16 +51,21 @@ fn file_limits(budget: &Budget, most: Size) -> Vec<Limit> {
     files.sort_by_key(|item| std::cmp::Reverse(item.tokens));
     let shown = files.iter().filter(|item| item.tokens > most.0).count().max(1);
     let of_file = |item: &&Item| {
-        let name = named(&paths::short(item.path.as_deref().unwrap_or_default(), &budget.project, ""));
-        Limit { path: item.path.clone(), ..limit(LimitKind::File, &name, most, item.tokens) }
+        let name = named_path(paths::short(item.path.as_deref().unwrap_or_default(), &budget.project, ""));
+        Limit { path: item.path.clone(), ..limit(LimitKind::File, name, most, item.tokens) }
     };
     files.iter().take(shown).map(of_file).collect()
 }
 
-fn limit(kind: LimitKind, what: &str, Size(max_tokens): Size, tokens: u64) -> Limit {
+fn limit(kind: LimitKind, what: impl Part, Size(max_tokens): Size, tokens: u64) -> Limit {
     let exceeded = tokens > max_tokens;
-    let standing = if exceeded { format!("{} over", size::grouped(tokens - max_tokens)) } else { "within".to_owned() };
-    let message =
-        format!("{what} is {} tokens, {standing} its budget of {}", size::grouped(tokens), size::grouped(max_tokens));
+    let standing = if exceeded { message!("{} over", size::grouped(tokens - max_tokens)) } else { "within".into() };
+    let message = message!(
+        "{} is {} tokens, {} its budget of {}",
+        what,
+        size::grouped(tokens),
+        standing,
+        size::grouped(max_tokens)
+    );
     Limit { kind, max_tokens, tokens, exceeded, message, path: None }
 }

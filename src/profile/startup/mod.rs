@@ -4,6 +4,7 @@ mod client;
 pub(crate) mod compare;
 mod cuts;
 mod files;
+mod hook_name;
 pub(crate) mod limits;
 pub(crate) mod listing;
 pub(crate) mod opening;
@@ -16,7 +17,8 @@ use jiff::Timestamp;
 use crate::facts::Facts;
 use crate::facts::models::ModelSpec;
 use crate::facts::startup::StartupFacts;
-use crate::model::{Basis, Notices, Tokenizer, paths};
+use crate::model::text::{FilePath, Name};
+use crate::model::{Basis, Notices, Tokenizer};
 use crate::read::workspace::{Load, Origin, Workspace};
 use crate::report::budget::{Budget, Item, ItemKind, ItemLoad, ListingBudget, Owner};
 use crate::survival::threshold::Threshold;
@@ -56,8 +58,8 @@ impl Startup<'_> {
         let mut items = client::items(self, &supplied, notices);
         items.extend(supplied);
         Budget {
-            project: paths::text(&self.workspace.cwd),
-            model: self.model.id.clone(),
+            project: FilePath::of(&self.workspace.cwd),
+            model: Name::new(&self.model.id),
             model_name: self.model.name(),
             model_limit: threshold.limit,
             window: threshold.window,
@@ -99,7 +101,7 @@ impl Startup<'_> {
             Load::Never(_) => (ItemLoad::Never, 0),
         };
         let item = Item::new(kind, owner(origin), tokens, Basis::Counted);
-        Item { load: when, path: path.map(paths::text), reason: self.workspace.reason(load), ..item }
+        Item { load: when, path: path.map(FilePath::of), reason: self.workspace.reason(load), ..item }
     }
 }
 

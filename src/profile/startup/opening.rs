@@ -6,9 +6,10 @@ use std::path::Path;
 use serde_json::Value;
 
 use crate::facts::Facts;
-use crate::model::{Tokenizer, Version, paths};
+use crate::model::text::{FilePath, Name};
+use crate::model::{Tokenizer, Version};
 use crate::read::transcript::{Attachment, Body, Observer, Record};
-use crate::read::workspace::services::tool_prefix;
+use crate::read::workspace::services::{in_tool_names, tool_prefix};
 use crate::report::budget::LatestSession;
 use crate::tokens::Counter;
 
@@ -18,7 +19,7 @@ const OF_THE_PROMPT: [&str; 7] =
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Opening {
-    path: String,
+    path: FilePath,
     /// As it was asked for.
     pub(crate) model: String,
     pub(crate) version: Option<Version>,
@@ -47,6 +48,8 @@ pub(super) struct HookRun {
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Server {
+    /// As the names of its tools spell it.
+    pub(super) name: Name,
     pub(super) deferred_tools: Vec<String>,
     pub(super) instructions: String,
 }
@@ -59,7 +62,7 @@ impl Server {
 
 impl Opening {
     pub(crate) fn new(path: &Path) -> Self {
-        Self { path: paths::text(path), ..Self::default() }
+        Self { path: FilePath::of(path), ..Self::default() }
     }
 
     pub(super) fn prompt_tokens(&self, tokenizer: Tokenizer) -> u64 {
@@ -72,7 +75,7 @@ impl Opening {
             path: self.path.clone(),
             first_request_tokens: self.context,
             prompt_tokens: self.prompt_tokens(model.tokenizer),
-            model: model.id,
+            model: Name::new(model.id),
         }
     }
 
@@ -88,13 +91,13 @@ impl Opening {
             "deferred_tools_delta" => {
                 for tool in strings("addedNames") {
                     if let Some((server, _)) = tool.strip_prefix("mcp__").and_then(|rest| rest.split_once("__")) {
-                        self.servers.entry(tool_prefix(server)).or_default().deferred_tools.push(tool.to_owned());
+                        self.server(server).deferred_tools.push(tool.to_owned());
                     }
                 }
             }
             "mcp_instructions_delta" => {
                 for (server, block) in strings("addedNames").zip(strings("addedBlocks")) {
-                    self.servers.entry(tool_prefix(server)).or_default().instructions = block.to_owned();
+                    self.server(server).instructions = block.to_owned();
                 }
             }
             _ if attachment.text("hookEvent") == "SessionStart" => self.hook(attachment),
@@ -102,6 +105,12 @@ impl Opening {
             kind if OF_THE_PROMPT.contains(&kind) => self.prompt.push(sent(attachment)),
             _ => {}
         }
+    }
+
+    fn server(&mut self, name: &str) -> &mut Server {
+        // Masked before it is respelt, which would disguise a secret.
+        let new = || Server { name: Name::new(in_tool_names(&Name::new(name))), ..Server::default() };
+        self.servers.entry(tool_prefix(name)).or_insert_with(new)
     }
 
     fn hook(&mut self, attachment: &Attachment) {

@@ -1,9 +1,11 @@
 //! Hooks and MCP servers, whose cost comes from the latest session or is unknown.
 
 use super::Startup;
+use super::hook_name::hook_name;
 use super::opening::{HookRun, Server};
-use crate::model::text::plural;
-use crate::model::{Basis, Notice, Notices};
+use crate::model::figure::plural;
+use crate::model::text::Name;
+use crate::model::{Basis, Message, Notice, Notices};
 use crate::read::workspace::services::Hook;
 use crate::read::workspace::{Load, Origin};
 use crate::report::budget::{Item, ItemKind, ItemLoad};
@@ -19,8 +21,8 @@ pub(super) fn hooks(startup: &Startup, notices: &mut Notices) -> Vec<Item> {
         let is_unclaimed =
             |run: &&HookRun| !run.text.is_empty() && declared.iter().all(|hook| hook.command != run.command);
         items.extend(runs.iter().filter(is_unclaimed).map(|run| Item {
-            name: Some(if run.command.is_empty() { "SessionStart".to_owned() } else { run.command.clone() }),
-            reason: Some(FROM_SESSION.to_owned()),
+            name: Some(if run.command.is_empty() { "SessionStart".into() } else { hook_name(&run.command) }),
+            reason: Some(FROM_SESSION.into()),
             ..startup.item(ItemKind::Hook, Origin::User, &Load::Startup, None, &run.text)
         }));
     }
@@ -29,7 +31,7 @@ pub(super) fn hooks(startup: &Startup, notices: &mut Notices) -> Vec<Item> {
         startup.workspace.hooks.iter().filter(|hook| hook.event == "UserPromptSubmit" && hook.off.is_none());
     items.extend(per_prompt.map(|hook| Item {
         load: ItemLoad::OnDemand,
-        reason: Some("its output comes with every prompt; not measured".to_owned()),
+        reason: Some("its output comes with every prompt; not measured".into()),
         ..unmeasured(hook_item(startup, hook, ""))
     }));
     items
@@ -38,7 +40,7 @@ pub(super) fn hooks(startup: &Startup, notices: &mut Notices) -> Vec<Item> {
 fn startup_hook(startup: &Startup, hook: &Hook, runs: &[HookRun]) -> Item {
     match runs.iter().find(|run| run.command == hook.command) {
         _ if hook.off.is_some() => hook_item(startup, hook, ""),
-        Some(run) => Item { reason: Some(FROM_SESSION.to_owned()), ..hook_item(startup, hook, &run.text) },
+        Some(run) => Item { reason: Some(FROM_SESSION.into()), ..hook_item(startup, hook, &run.text) },
         None => unmeasured(hook_item(startup, hook, "")),
     }
 }
@@ -46,7 +48,7 @@ fn startup_hook(startup: &Startup, hook: &Hook, runs: &[HookRun]) -> Item {
 fn hook_item(startup: &Startup, hook: &Hook, text: &str) -> Item {
     let load = hook.off.clone().map_or(Load::Startup, Load::Never);
     Item {
-        name: Some(hook.command.clone()),
+        name: Some(hook_name(&hook.command)),
         ..startup.item(ItemKind::Hook, hook.origin, &load, hook.path.as_deref(), text)
     }
 }
@@ -56,7 +58,7 @@ pub(super) fn mcp_servers(startup: &Startup, notices: &mut Notices) -> Vec<Item>
     let mut items = Vec::new();
     for server in &startup.workspace.mcp_servers {
         let item = startup.item(ItemKind::Mcp, server.origin, &server.load, Some(&server.path), "");
-        let item = Item { name: Some(server.name.clone()), ..item };
+        let item = Item { name: Some(Name::new(&server.name).into()), ..item };
         items.push(match recorded.remove(&server.tool_prefix()) {
             _ if !server.load.is_startup() => item,
             Some(seen) => Item { tokens: startup.count(&seen.text()), reason: Some(describe(&seen)), ..item },
@@ -64,32 +66,32 @@ pub(super) fn mcp_servers(startup: &Startup, notices: &mut Notices) -> Vec<Item>
         });
     }
     // An account's connectors and an editor's servers are declared in no file.
-    items.extend(recorded.iter().map(|(prefix, seen)| Item {
-        name: Some(prefix.trim_start_matches("mcp__").trim_end_matches("__").to_owned()),
-        reason: Some(format!("{}; no file here declares it", describe(seen))),
+    items.extend(recorded.values().map(|seen| Item {
+        name: Some(seen.name.clone().into()),
+        reason: Some(message!("{}; no file here declares it", describe(seen))),
         ..startup.item(ItemKind::Mcp, Origin::User, &Load::Startup, None, &seen.text())
     }));
     notices.extend(unmeasured_notice(&items, "MCP server"));
     items
 }
 
-fn describe(server: &Server) -> String {
+fn describe(server: &Server) -> Message {
     let tools = plural(server.deferred_tools.len(), "tool name");
     match (server.deferred_tools.is_empty(), server.instructions.is_empty()) {
-        (true, _) => format!("its instructions, {FROM_SESSION}; tools that are sent in full count as the client's"),
-        (false, true) => format!("{tools}, {FROM_SESSION}"),
-        (false, false) => format!("{tools} and its instructions, {FROM_SESSION}"),
+        (true, _) => message!("its instructions, {}; tools that are sent in full count as the client's", FROM_SESSION),
+        (false, true) => message!("{}, {}", tools, FROM_SESSION),
+        (false, false) => message!("{} and its instructions, {}", tools, FROM_SESSION),
     }
 }
 
 fn unmeasured(item: Item) -> Item {
-    let reason = "not measured: ctxplan runs nothing, and no session shows it".to_owned();
+    let reason = "not measured: ctxplan runs nothing, and no session shows it".into();
     Item { not_measured: true, basis: Basis::Estimated, reason: Some(reason), ..item }
 }
 
-fn unmeasured_notice(items: &[Item], noun: &str) -> Option<Notice> {
+fn unmeasured_notice(items: &[Item], noun: &'static str) -> Option<Notice> {
     let count = items.iter().filter(|item| item.not_measured).count();
-    let message = format!(
+    let message = message!(
         "{} not measured, and left out of your total; a new session here would show the cost",
         plural(count, noun)
     );

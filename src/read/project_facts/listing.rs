@@ -10,7 +10,7 @@ use walkdir::{DirEntry, WalkDir};
 use crate::model::paths;
 
 /// A folder with more than this is no project, or too large to judge by what it lacks.
-const MOST_ENTRIES: usize = 300_000;
+pub(crate) const MOST_ENTRIES: usize = 300_000;
 /// Skipped even where no `.gitignore` says so.
 const FOREIGN_FOLDERS: [&str; 5] = [".git", "node_modules", ".venv", "__pycache__", ".claude/worktrees"];
 

@@ -7,6 +7,8 @@ use serde::Deserialize;
 use serde::de::{Deserializer, IgnoredAny, MapAccess, Visitor};
 use serde_json::{Map, Value};
 
+use crate::model::Result;
+
 /// Large copies of the system prompt and tools, which nothing needs.
 const UNREAD_KINDS: [&str; 2] = ["prompt_snapshot", "deferred_tools_record"];
 

@@ -18,10 +18,8 @@ use std::io::{self, Read, Seek, SeekFrom};
 use std::ops::ControlFlow;
 use std::path::Path;
 
-use anyhow::{Context, Result, bail};
-
 use super::files;
-use crate::model::{Notice, Notices};
+use crate::model::{Error, Explain, Notice, Notices, Result};
 pub(crate) use attachment::Attachment;
 use chain::Chain;
 use lines::Line;
@@ -81,8 +79,8 @@ pub(crate) fn read(
             }
         })
     };
-    scan().with_context(|| format!("cannot read {}", path.display()))?;
-    reading.finish(notices)
+    let scanned = scan().map_err(Error::from);
+    scanned.and_then(|()| reading.finish(notices)).with_context(|| message!("cannot read {}", path))
 }
 
 /// Streams the records in the last `bytes` of a transcript, whose line numbers count from the cut.
@@ -180,13 +178,11 @@ impl<'a, O: Observer> Reading<'a, O> {
     }
 
     fn finish(self, notices: &mut Notices) -> Result<()> {
-        let path = self.path.display();
-        if !self.has_text {
-            bail!("{path} is empty; `ctxplan sessions` lists the sessions that have content");
-        }
-        if !self.chain.is_transcript() {
-            bail!("{path} is not a Claude Code transcript (one JSON record a line); `ctxplan sessions` lists yours");
-        }
+        ensure!(self.has_text, "the file is empty; `ctxplan sessions` lists the sessions that have content");
+        ensure!(
+            self.chain.is_transcript(),
+            "the file is not a Claude Code transcript (one JSON record a line); `ctxplan sessions` lists yours"
+        );
         let unlisted = self.damaged_lines - self.damage.len();
         notices.extend(
             self.damage
@@ -195,7 +191,7 @@ impl<'a, O: Observer> Reading<'a, O> {
         );
         if unlisted > 0 {
             notices.push(
-                Notice::new("damaged-lines", format!("{unlisted} further damaged lines were skipped"))
+                Notice::new("damaged-lines", message!("{} further damaged lines were skipped", unlisted))
                     .in_file(self.path),
             );
         }

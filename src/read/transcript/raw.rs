@@ -10,6 +10,7 @@ use serde_json::Value;
 use serde_json::value::RawValue;
 
 use super::attachment::Payload;
+use crate::model::Result;
 
 /// No real figure comes near this; the cap keeps every later sum from overflowing.
 const LARGEST_COUNT: f64 = 1e9;

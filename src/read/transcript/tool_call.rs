@@ -5,8 +5,8 @@ use std::cell::OnceCell;
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
-use super::salvage::without_lone_surrogates;
 use crate::model::paths;
+use crate::read::json;
 
 #[derive(Debug)]
 pub(crate) struct ToolCall {
@@ -22,10 +22,7 @@ pub(crate) struct ToolCall {
 impl ToolCall {
     /// The parameters, parsed on first use.
     pub(crate) fn input(&self) -> &Map<String, Value> {
-        self.input.get_or_init(|| {
-            let mended = |_| serde_json::from_str(&without_lone_surrogates(&self.json));
-            serde_json::from_str(&self.json).or_else(mended).unwrap_or_default()
-        })
+        self.input.get_or_init(|| json::parse(&self.json).unwrap_or_default())
     }
 
     /// A parameter that is a string.

@@ -4,6 +4,7 @@ use serde_json::{Map, Value};
 use serde_saphyr::options::{DuplicateKeyPolicy, MergeKeyPolicy, NonFiniteFloatPolicy};
 
 use super::scan::one_or_many;
+use crate::model::Result;
 
 const FENCE: &str = "---";
 /// A value with one of these is quoted for the second try.

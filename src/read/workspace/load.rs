@@ -2,8 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::model::size;
-use crate::model::text::named;
+use crate::model::message::{joined, named, named_path};
+use crate::model::{Message, size};
 use crate::read::settings::Scope;
 
 /// Patterns beyond this many are only counted in a sentence.
@@ -53,7 +53,7 @@ pub(crate) enum Cause {
     Missing,
     Folder,
     /// With the system's message.
-    Unreadable(String),
+    Unreadable(Message),
     /// With the limit in bytes.
     TooLarge(u64),
     Empty,
@@ -108,49 +108,49 @@ impl Load {
         cause.map_or(Self::Startup, Self::Never)
     }
 
-    pub(super) fn reason(&self, short: &dyn Fn(&Path) -> String) -> Option<String> {
-        let path = |path: &Path| named(&short(path));
+    pub(super) fn reason(&self, short: &dyn Fn(&Path) -> String) -> Option<Message> {
+        let path = |path: &Path| named_path(short(path));
         match self {
             Self::Startup => None,
-            Self::OnDemand(Trigger::Paths(patterns)) => Some(format!("with a file that matches {}", listed(patterns))),
-            Self::OnDemand(Trigger::Folder(folder)) => Some(format!("with a file under {}", path(folder))),
-            Self::OnDemand(Trigger::Typed) => Some("only when you type it".to_owned()),
+            Self::OnDemand(Trigger::Paths(patterns)) => Some(message!("with a file that matches {}", listed(patterns))),
+            Self::OnDemand(Trigger::Folder(folder)) => Some(message!("with a file under {}", path(folder))),
+            Self::OnDemand(Trigger::Typed) => Some("only when you type it".into()),
             Self::Never(cause) => Some(cause.describe(&path)),
         }
     }
 }
 
-fn listed(patterns: &[String]) -> String {
-    let shown = patterns.iter().take(PATTERNS_SHOWN).map(|pattern| named(pattern)).collect::<Vec<_>>().join(", ");
+fn listed(patterns: &[String]) -> Message {
+    let shown = joined(patterns.iter().take(PATTERNS_SHOWN).map(named), ", ");
     match patterns.len().saturating_sub(PATTERNS_SHOWN) {
         0 => shown,
-        more => format!("{shown} or {more} more"),
+        more => message!("{} or {} more", shown, more),
     }
 }
 
 impl Cause {
-    fn describe(&self, path: &dyn Fn(&Path) -> String) -> String {
+    fn describe(&self, path: &dyn Fn(&Path) -> Message) -> Message {
         match self {
             Self::Missing => "there is no such file".into(),
             Self::Folder => "it is a folder".into(),
-            Self::Unreadable(error) => format!("it cannot be read: {error}"),
-            Self::TooLarge(limit) => format!("it is larger than {} bytes", size::grouped(*limit)),
+            Self::Unreadable(error) => message!("it cannot be read: {}", error),
+            Self::TooLarge(limit) => message!("it is larger than {} bytes", size::grouped(*limit)),
             Self::Empty => "it is empty, apart from any front matter and comments".into(),
-            Self::Excluded(pattern) => format!("claudeMdExcludes has {}", named(pattern)),
+            Self::Excluded(pattern) => message!("claudeMdExcludes has {}", named(pattern)),
             Self::External => "it is outside the working directory, and external imports are not approved".into(),
-            Self::TooDeep(hops) => format!("it is more than {hops} imports deep"),
+            Self::TooDeep(hops) => message!("it is more than {} imports deep", hops),
             Self::Extension => "files with this extension cannot be imported".into(),
-            Self::Punctuation(marks) => format!("the {} after it is taken as part of its name", named(marks)),
+            Self::Punctuation(marks) => message!("the {} after it is taken as part of its name", named(marks)),
             Self::FirstCharacter => "a name that starts with this character needs ./ before it".into(),
-            Self::HiddenBy(other) => format!("AGENTS.md gives way to {}", path(other)),
-            Self::SameText(other) => format!("it has the same text as {}", path(other)),
+            Self::HiddenBy(other) => message!("AGENTS.md gives way to {}", path(other)),
+            Self::SameText(other) => message!("it has the same text as {}", path(other)),
             Self::MainCheckout => "it belongs to the checkout around this worktree".into(),
             Self::AddedFolder => "an added folder needs CLAUDE_CODE_ADDITIONAL_DIRECTORIES_CLAUDE_MD=1".into(),
-            Self::SwitchedOff(switch) => format!("{switch} turns it off"),
-            Self::Misplaced(expected) => format!("the client only reads {expected}"),
-            Self::Shadowed(other) => format!("{} has the same name and wins", path(other)),
+            Self::SwitchedOff(switch) => message!("{} turns it off", switch),
+            Self::Misplaced(expected) => message!("the client only reads {}", expected),
+            Self::Shadowed(other) => message!("{} has the same name and wins", path(other)),
             Self::Bundled => "a bundled skill has the same name and wins".into(),
-            Self::Lacks(key) => format!("its front matter has no readable {key}"),
+            Self::Lacks(key) => message!("its front matter has no readable {}", key),
             Self::NotSelected => "it is not the selected output style".into(),
             Self::NotInstalled => "the plugin is not installed for this project".into(),
             Self::NoMarketplace => "no known marketplace lists the plugin".into(),

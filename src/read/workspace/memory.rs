@@ -9,7 +9,7 @@ use super::scan::Scan;
 use super::{Cause, Load};
 use crate::facts::startup::StartupFacts;
 use crate::model::paths;
-use crate::model::text::{printable, utf16_len, utf16_prefix};
+use crate::model::text::{utf16_len, utf16_prefix};
 
 const OFF_VARIABLE: &str = "CLAUDE_CODE_DISABLE_AUTO_MEMORY";
 /// In lines. It bounds the search for a line that stripping has changed.
@@ -89,7 +89,12 @@ fn folder(scan: &Scan) -> PathBuf {
 /// The client sends the index with plain line breaks, and without invisible characters.
 fn cleaned(text: &str) -> String {
     let plain = text.trim_end_matches('\r').replace("\r\n", "\n").replace(['\r', '\u{2028}', '\u{2029}'], "\n");
-    printable(&plain).replace(['\u{200b}', '\u{feff}'], "")
+    plain.replace(is_invisible, "")
+}
+
+fn is_invisible(character: char) -> bool {
+    let is_format = matches!(character, '\u{200b}' | '\u{feff}' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    is_format || (character.is_control() && !matches!(character, '\n' | '\t'))
 }
 
 /// First the cap on lines, then the whole lines within the cap on characters.

@@ -24,6 +24,7 @@ pub(crate) use load::{Cause, Load, Origin, Trigger};
 
 use super::settings::{Selection, Settings};
 use crate::facts::startup::StartupFacts;
+use crate::model::Message;
 use crate::model::{Environment, Notices, paths};
 use agents::Agent;
 use instructions::{FailedImport, Instruction};
@@ -111,7 +112,7 @@ impl Workspace {
     }
 
     /// What triggers a thing, or why it never loads; `None` when it loads at startup.
-    pub(crate) fn reason(&self, load: &Load) -> Option<String> {
+    pub(crate) fn reason(&self, load: &Load) -> Option<Message> {
         load.reason(&|path| self.short(path))
     }
 }

@@ -7,6 +7,7 @@ use serde_json::Value;
 
 use super::scan::{Scan, members, one_or_many, stem};
 use super::{Cause, Load};
+use crate::model::Result;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Plugin {

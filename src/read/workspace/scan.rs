@@ -11,7 +11,8 @@ use super::repository::Repository;
 use super::tree::{MOST_WALKED, Node, Tree, Walk};
 use super::{Cause, Origin, Request};
 use crate::facts::startup::{BundledSkill, StartupFacts};
-use crate::model::{Environment, Notice, Notices, paths, size};
+use crate::model::error::describe;
+use crate::model::{Environment, Notice, Notices, Result, paths, size};
 use crate::read::settings::{self, Object, Settings};
 
 /// A folder of rules, commands, agents or notes is searched this deep, and for this many entries.
@@ -53,7 +54,7 @@ impl<'a> Scan<'a> {
         if walk.is_cut {
             let limit = size::grouped(MOST_WALKED as u64);
             let message =
-                format!("the search for nested files stopped after {limit} entries; deeper ones are left out");
+                message!("the search for nested files stopped after {} entries; deeper ones are left out", limit);
             notices.push(Notice::new("walk-limit", message).in_file(cwd));
         }
         let nested = walk.paths.iter().filter_map(|path| nested_folder(path, cwd)).collect();
@@ -133,7 +134,7 @@ impl<'a> Scan<'a> {
         while let Some((path, depth)) = waiting.pop() {
             visited += 1;
             if depth > DEEPEST_FOLDER || visited > MOST_IN_FOLDER {
-                let message = format!("only {MOST_IN_FOLDER} entries and {DEEPEST_FOLDER} levels of it are read");
+                let message = message!("only {} entries and {} levels of it are read", MOST_IN_FOLDER, DEEPEST_FOLDER);
                 self.notice(Notice::new("folder-limit", message).in_file(folder));
                 if visited > MOST_IN_FOLDER { break } else { continue }
             }
@@ -165,8 +166,8 @@ impl<'a> Scan<'a> {
             _ => self.tree.read(path),
         };
         bytes.map(|bytes| Document::new(path.to_owned(), &bytes)).map_err(|error| {
-            self.notice(Notice::new("unreadable-file", format!("skipped: {error}")).in_file(path));
-            Cause::Unreadable(error.to_string())
+            self.notice(Notice::new("unreadable-file", message!("skipped: {}", describe(&error))).in_file(path));
+            Cause::Unreadable(describe(&error))
         })
     }
 
@@ -175,7 +176,7 @@ impl<'a> Scan<'a> {
         let real = self.tree.real_path(path).filter(|real| self.covers(real))?;
         let document = seen.insert(real).then(|| self.read(path))?;
         if let Err(Cause::TooLarge(limit)) = document {
-            let message = format!("skipped: it is larger than {} bytes", size::grouped(limit));
+            let message = message!("skipped: it is larger than {} bytes", size::grouped(limit));
             self.notice(Notice::new("oversize-file", message).in_file(path));
         }
         document.ok()

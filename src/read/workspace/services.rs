@@ -51,7 +51,12 @@ impl McpServer {
 }
 
 pub(crate) fn tool_prefix(server: &str) -> String {
-    format!("mcp__{}__", server.replace(|character: char| !character.is_ascii_alphanumeric() && character != '-', "_"))
+    format!("mcp__{}__", in_tool_names(server))
+}
+
+/// A server's name as the names of its tools spell it.
+pub(crate) fn in_tool_names(server: &str) -> String {
+    server.replace(|character: char| !character.is_ascii_alphanumeric() && character != '-', "_")
 }
 
 pub(super) fn hooks(scan: &Scan, plugins: &[Plugin]) -> Vec<Hook> {

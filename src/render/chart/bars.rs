@@ -1,5 +1,7 @@
 //! Labelled horizontal bars.
 
+use std::fmt::Display;
+
 use super::canvas::{BODY, Canvas, GRID, LEFT, RIGHT, Rgb, SMALL};
 use crate::model::text::{cut_end, cut_start, one_line};
 
@@ -20,9 +22,9 @@ pub(super) struct Bar {
 }
 
 impl Bar {
-    pub(super) fn new(label: String, colour: Rgb, tokens: u64, note: String) -> Self {
-        let value = crate::model::size::short(tokens);
-        Self { tag: None, label, parts: vec![(colour, tokens)], value, note }
+    pub(super) fn new(label: impl Display, colour: Rgb, tokens: u64, note: impl Display) -> Self {
+        let value = crate::model::size::short(tokens).into();
+        Self { tag: None, label: label.to_string(), parts: vec![(colour, tokens)], value, note: note.to_string() }
     }
 
     fn length(&self) -> u64 {

@@ -6,8 +6,9 @@ use std::collections::HashSet;
 use super::bars::Bar;
 use super::plot::{Mark, Plot, round_ticks};
 use super::{Canvas, Chart, path_label};
+use crate::model::figure::{plural, plural_of};
 use crate::model::size::{grouped, percent, short};
-use crate::model::text::{excerpt, plural};
+use crate::model::text::excerpt;
 use crate::model::{Basis, Category};
 use crate::report::budget::{Budget, Comparison, HistoryPoint, Item, ItemKind, ItemLoad, Owner, short_commit, signed};
 
@@ -55,7 +56,7 @@ pub(crate) fn group(kind: ItemKind) -> (Category, &'static str) {
 /// A file by its path, and anything else by its kind and name.
 pub(crate) fn label(item: &Item, shorten: impl Fn(&str) -> String) -> String {
     match (&item.name, &item.path) {
-        (Some(name), _) if item.kind == ItemKind::Client => name.clone(),
+        (Some(name), _) if item.kind == ItemKind::Client => name.to_string(),
         (Some(name), _) if item.owner == Owner::Client => format!("built-in {} {name}", item.kind.label()),
         (Some(name), _) if !item.kind.is_file() => format!("{} {name}", item.kind.label()),
         (_, Some(path)) => shorten(path),
@@ -94,7 +95,7 @@ fn rows(budget: &Budget) -> Vec<Row> {
             rows.push(Row {
                 kind,
                 is_built_in,
-                label: format!("listing of {}", plural(alike.len(), &noun)),
+                label: format!("listing of {}", plural_of(alike.len(), &noun)),
                 tokens: alike.iter().map(|row| row.tokens).sum(),
                 basis: if is_counted { Basis::Counted } else { Basis::Estimated },
             });
@@ -116,7 +117,7 @@ fn by_item(budget: &Budget) -> Canvas {
     let share = |tokens| percent(tokens, budget.total);
     let bar = |row: &Row| {
         let basis = if row.basis == Basis::Counted { String::new() } else { format!(" · {}", row.basis.label()) };
-        Bar::new(row.label.clone(), group(row.kind).0.rgb(), row.tokens, share(row.tokens) + &basis)
+        Bar::new(&row.label, group(row.kind).0.rgb(), row.tokens, format!("{}{basis}", share(row.tokens)))
     };
     let mut bars: Vec<Bar> = shown.iter().map(bar).collect();
     if !rest.is_empty() {

@@ -1,12 +1,12 @@
 //! A sheet that grows downwards, and its SVG. The only file that knows plotters.
 
-use anyhow::Result;
 use plotters::coord::Shift;
 use plotters::element::DashedPathElement;
 use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
 use unicode_width::UnicodeWidthChar;
 
+use crate::model::Result;
 use crate::model::text::{cut_end, one_line};
 
 pub(super) type Rgb = (u8, u8, u8);

@@ -5,8 +5,9 @@ use std::cmp::Reverse;
 use super::bars::Bar;
 use super::canvas::{ALARM, BODY, INK, LEFT, MUTED, PAPER, RIGHT, Rgb, SMALL, Shape};
 use super::{Canvas, Chart, height, legend, path_label, stacked};
+use crate::model::figure::plural;
 use crate::model::size::short;
-use crate::model::text::{excerpt, plural};
+use crate::model::text::excerpt;
 use crate::model::{Basis, Category, Fate, Split};
 use crate::report::plan::Plan;
 use crate::report::profile::{Survival, SurvivalKind};
@@ -54,7 +55,7 @@ pub(crate) fn finding(plan: &Plan) -> String {
 fn before_and_after(plan: &Plan, canvas: &mut Canvas) {
     let parts = |split: &Split| stacked(split).map(|(category, tokens)| (category.rgb(), tokens)).collect::<Vec<_>>();
     let rows = [
-        ("Now", &plan.categories, short(plan.about.context_tokens)),
+        ("Now", &plan.categories, short(plan.about.context_tokens).into()),
         ("After", &plan.after.categories, format!("about {}", short(plan.after.total))),
     ];
     let longest = height(&plan.categories).max(height(&plan.after.categories)).max(1);
@@ -84,7 +85,7 @@ fn name_parts(canvas: &mut Canvas, split: &Split, middle: f64, scale: f64) {
         let (width, (red, green, blue)) = (tokens as f64 * scale, category.rgb());
         let is_dark = 0.3 * f64::from(red) + 0.59 * f64::from(green) + 0.11 * f64::from(blue) < 125.0;
         let style = SMALL.coloured(if is_dark { PAPER } else { INK }).centred();
-        let labels = [format!("{} {}", category.label(), short(tokens)), short(tokens)];
+        let labels = [format!("{} {}", category.label(), short(tokens)), short(tokens).into()];
         if let Some(label) = labels.iter().find(|label| style.width(label) + 8.0 < width) {
             canvas.text((start + width / 2.0, middle), style, label);
         }
@@ -123,7 +124,7 @@ fn loss(entry: &Survival, project: &str) -> Bar {
     let label = match (&entry.name, &entry.path) {
         (Some(name), _) if entry.kind == SurvivalKind::Skill => format!("skill {name}"),
         (_, Some(path)) => path_label(path, project),
-        (name, None) => name.clone().unwrap_or_default(),
+        (name, None) => name.as_deref().unwrap_or_default().to_owned(),
     };
     let note = match &entry.cut {
         Some(cut) => format!("cut at line {}", cut.line),

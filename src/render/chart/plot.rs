@@ -45,13 +45,13 @@ pub(crate) struct Dot {
 }
 
 /// Round values from zero up to `top`, at most eight of them, and never closer than `least_step`.
-pub(super) fn round_ticks(top: f64, least_step: f64, label: impl Fn(f64) -> String) -> Vec<Mark> {
+pub(super) fn round_ticks<L: Into<String>>(top: f64, least_step: f64, label: impl Fn(f64) -> L) -> Vec<Mark> {
     let rough = (top / 7.0).max(least_step);
     let power = 10f64.powf(rough.log10().floor());
     let step = [1.0, 2.0, 5.0].map(|digit| digit * power).into_iter().find(|&step| step >= rough);
     let step = step.unwrap_or(10.0 * power);
     let values = (0..=(top / step) as usize).map(|index| index as f64 * step);
-    values.map(|value| Mark { at: value / top, label: label(value) }).collect()
+    values.map(|value| Mark { at: value / top, label: label(value).into() }).collect()
 }
 
 /// The line from where it last comes down through the top of the plot.

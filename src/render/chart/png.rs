@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
-use anyhow::{Context as _, Result};
 use resvg::tiny_skia::{Pixmap, Transform};
 use resvg::usvg::{FontdbResolver, Options, Resolvers, Tree, fontdb};
+
+use crate::model::{Explain, Result};
 
 /// Sharp on a dense screen.
 const SCALE: f32 = 2.0;

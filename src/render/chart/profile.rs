@@ -8,9 +8,10 @@ use super::canvas::Point;
 use super::plot::{Mark, Plot, round_ticks};
 use super::{Canvas, Chart, STACK, height, legend, stacked};
 use crate::model::Category;
+use crate::model::figure::plural;
 use crate::model::size::{grouped, percent, short};
-use crate::model::text::{excerpt, plural};
-use crate::report::profile::{AllProfiles, Call, Profile};
+use crate::model::text::excerpt;
+use crate::report::profile::{AllProfiles, Call, Compaction, Profile};
 
 /// Each keeps its fullest and its emptiest call, which makes about one point a pixel.
 const COLUMNS: usize = 430;
@@ -93,10 +94,10 @@ pub(crate) fn timeline(profile: &Profile) -> Plot {
     let bands = (0..STACK.len()).rev().filter(|&level| is_visible(STACK[level])).map(|level| {
         (STACK[level], edge(&|call| STACK[..=level].iter().map(|&below| call.categories[below].max(0) as u64).sum()))
     });
-    let events = profile.compactions.iter().map(|compaction| Mark {
-        at: compaction.calls_before as f64 / count,
-        label: format!("{} → {}", short(compaction.context_before), compaction.context_after.map_or("?".into(), short)),
-    });
+    let events = profile
+        .compactions
+        .iter()
+        .map(|compaction| Mark { at: compaction.calls_before as f64 / count, label: sizes(compaction) });
     let mut x_ticks = round_ticks(count, 1.0, |number| grouped(number as u64));
     x_ticks.remove(0);
     x_ticks.iter_mut().for_each(|tick| tick.at -= 0.5 / count);
@@ -111,6 +112,12 @@ pub(crate) fn timeline(profile: &Profile) -> Plot {
         events: events.collect(),
         ..Plot::default()
     }
+}
+
+/// `367k → 46k`.
+pub(crate) fn sizes(compaction: &Compaction) -> String {
+    let after = compaction.context_after.map(short);
+    format!("{} → {}", short(compaction.context_before), after.as_deref().unwrap_or("?"))
 }
 
 /// The calls to draw, and where. Both sides of a compaction share one place, so that the drop is upright.
@@ -152,15 +159,15 @@ impl Chart for AllProfiles {
         let (sessions, calls) = (plural(self.sessions, "session"), plural(self.calls, "call"));
         let mut canvas =
             Canvas::new(&title, &format!("Tokens added to windows, counted or estimated · {sessions} · {calls}"));
-        let shares = categories.iter().map(|&(category, tokens)| {
-            Bar::new(category.label().into(), category.rgb(), tokens, percent(tokens, total))
-        });
+        let shares = categories
+            .iter()
+            .map(|&(category, tokens)| Bar::new(category.label(), category.rgb(), tokens, percent(tokens, total)));
         canvas.bars(&shares.collect::<Vec<_>>());
         if !self.items.is_empty() {
             canvas.heading("Largest items");
             let items = self.items.iter().take(SHARED_ITEMS).map(|item| {
                 let note = format!("{} · {}", item.category.label(), plural(item.sessions, "session"));
-                Bar::new(item.label.clone(), item.category.rgb(), item.tokens, note)
+                Bar::new(&item.label, item.category.rgb(), item.tokens, note)
             });
             canvas.bars(&items.collect::<Vec<_>>());
         }

@@ -2,8 +2,9 @@
 
 use super::plot::{Dot, Mark, Plot, below_top, round_ticks};
 use super::{Canvas, Chart};
+use crate::model::Figure;
+use crate::model::figure::{duration, plural};
 use crate::model::size::{grouped, short};
-use crate::model::text::{duration, plural};
 use crate::report::tune::{Point, Tuning};
 
 const WINDOW_TICKS: [u64; 8] = [100_000, 150_000, 200_000, 300_000, 400_000, 500_000, 700_000, 1_000_000];
@@ -42,7 +43,7 @@ pub(crate) fn finding(tuning: &Tuning) -> String {
 /// What the recommended window costs in other ways than money.
 pub(crate) fn trade(tuning: &Tuning) -> String {
     let [now, then] = chosen(tuning).collect::<Vec<_>>()[..] else { return String::new() };
-    let change = |name: &str, figure: &dyn Fn(&Point) -> String| {
+    let change = |name: &str, figure: &dyn Fn(&Point) -> Figure| {
         Some(format!("{name} {} → {}", figure(now), figure(then))).filter(|_| figure(now) != figure(then))
     };
     let changes = [
@@ -85,7 +86,7 @@ pub(crate) fn dollars(cost: f64) -> String {
 
 pub(crate) fn cost_curve(tuning: &Tuning) -> Plot {
     let is_priced = tuning.current.cost.is_some();
-    let label = |cost: f64| if is_priced { dollars(cost) } else { short(cost as u64) };
+    let label = |cost: f64| if is_priced { dollars(cost) } else { short(cost as u64).into() };
     let cost = |point: &Point| point.cost.unwrap_or(point.weighted_tokens as f64);
     let mut plot = curve(tuning, cost, if is_priced { 0.01 } else { 1.0 }, label);
     for (dot, point) in plot.dots.iter_mut().zip(chosen(tuning)) {
@@ -101,11 +102,11 @@ pub(crate) fn cost_curve(tuning: &Tuning) -> Plot {
 }
 
 fn compaction_curve(tuning: &Tuning) -> Plot {
-    let mut plot = curve(tuning, |point| point.compactions as f64, 1.0, |count| grouped(count as u64));
+    let mut plot = curve(tuning, |point| point.compactions as f64, 1.0, |count| grouped(count as u64).into());
     // The plot is low: every other rule is enough.
     let step = if plot.y_ticks.len() > 4 { 2 } else { 1 };
     plot.y_ticks = plot.y_ticks.into_iter().step_by(step).collect();
-    plot.dots.iter_mut().zip(chosen(tuning)).for_each(|(dot, point)| dot.label = grouped(point.compactions));
+    plot.dots.iter_mut().zip(chosen(tuning)).for_each(|(dot, point)| dot.label = grouped(point.compactions).into());
     plot
 }
 
@@ -136,7 +137,7 @@ fn curve(tuning: &Tuning, value: impl Fn(&Point) -> f64, least_step: f64, label:
     Plot {
         line: below_top(points[..evidence].iter().map(place).collect()),
         dashed_line: below_top(points[evidence.saturating_sub(1)..].iter().map(place).collect()),
-        x_ticks: ticks.map(|window| Mark { at: x(window), label: short(window) }).collect(),
+        x_ticks: ticks.map(|window| Mark { at: x(window), label: short(window).into() }).collect(),
         y_ticks: round_ticks(top, least_step, label),
         x_title: "Auto-compact window (logarithmic)",
         zone: safe.map(|point| Mark { at: x(point.window), label: String::new() }),

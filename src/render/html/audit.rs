@@ -5,7 +5,7 @@ use askama::filters::HtmlSafe;
 
 use super::table::{Cell, Column, Table, Tone};
 use super::{Place, counted};
-use crate::model::text::plural;
+use crate::model::figure::plural;
 use crate::report::audit::{Audit, Finding, Severity};
 
 #[derive(Template)]
@@ -22,7 +22,13 @@ impl Findings {
     pub(super) fn new(audit: &Audit, home: &str) -> Self {
         let (summary, place) = (&audit.summary, Place { project: &audit.project, home });
         let found = counted(&[(summary.errors, "error"), (summary.warnings, "warning"), (summary.notes, "note")]);
-        let finding = format!("The audit found {}", found.as_deref().unwrap_or("nothing broken, stale or wasted"));
+        let finding = match (found, &summary.incomplete) {
+            (Some(found), None) => format!("The audit found {found}"),
+            (None, None) => "The audit found nothing broken, stale or wasted".to_owned(),
+            (Some(found), Some(_)) => format!("The audit is incomplete, and found {found}"),
+            (None, Some(_)) => "The audit is incomplete".to_owned(),
+        };
+        let gap = summary.incomplete.as_ref().map(|gap| format!(" But {gap}.")).unwrap_or_default();
         let columns = [
             Column::text("Level"),
             Column::text("Finding"),
@@ -32,7 +38,7 @@ impl Findings {
         Self {
             finding,
             basis: format!(
-                "Checked {} of instructions, skills and memory, as they are now.",
+                "Checked {} of instructions, skills and memory, as they are now.{gap}",
                 plural(summary.files, "file")
             ),
             table: Table::new("Findings", columns).rows(&audit.findings, |finding| row(finding, place)),

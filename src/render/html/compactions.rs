@@ -6,8 +6,10 @@ use askama::filters::HtmlSafe;
 use super::table::{Cell, Column, Table};
 use super::{Place, counted};
 use crate::model::Fate;
+use crate::model::figure::{duration, plural};
+use crate::model::message::quoted;
 use crate::model::size::{grouped, short};
-use crate::model::text::{duration, plural, quoted};
+use crate::render::chart::profile::sizes;
 use crate::render::chart::tune::dollars;
 use crate::report::profile::{Compaction, Constraint, Profile, Survival, SurvivalKind, Trigger};
 
@@ -44,11 +46,7 @@ impl Compactions {
         let rows = SHARED_ROWS / (all.len() - omitted).max(1);
         let entries = all.iter().zip(1..).skip(omitted).map(|(compaction, number)| Entry {
             number,
-            sizes: format!(
-                "{} → {}",
-                short(compaction.context_before),
-                compaction.context_after.map_or("?".into(), short)
-            ),
+            sizes: sizes(compaction),
             facts: facts(compaction),
             call: Some(compaction.calls_before).filter(|&index| index < profile.calls.len()),
             story: story(compaction),
@@ -148,7 +146,7 @@ fn subject(entry: &Survival, place: Place) -> Cell {
     let name = match (&entry.name, &entry.path) {
         (Some(name), _) if entry.kind == SurvivalKind::Skill => format!("skill {name}"),
         (_, Some(path)) => place.path(path),
-        (name, None) => name.clone().unwrap_or_default(),
+        (name, None) => name.as_deref().unwrap_or_default().to_owned(),
     };
     let doubt = if entry.is_uncertain { " (uncertain)" } else { "" };
     let mut cell = Cell::text(&name).note(&format!("{}{doubt}", entry.reason));

@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use super::Place;
 use super::table::{Cell, Column, Table};
 use crate::model::Category;
-use crate::model::text::duration;
+use crate::model::figure::duration;
 use crate::report::profile::{Profile, RebuildCause, Totals};
 
 pub(super) fn tables(profile: &Profile, place: Place) -> Vec<Table> {

@@ -2,13 +2,12 @@
 
 use std::collections::HashMap;
 
-use anyhow::Result;
 use serde::Serialize;
 use unicode_width::UnicodeWidthStr;
 
 use super::widgets::class_of;
-use crate::model::Category;
 use crate::model::text::excerpt;
+use crate::model::{Category, Result};
 use crate::report::profile::Profile;
 
 /// The room for items, and for prompts. The largest items are kept, and prompts are cut shorter.

@@ -17,14 +17,14 @@ mod widgets;
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use anyhow::Result;
 use askama::Template;
 
 use super::chart::plot::Plot;
 use super::chart::profile as timeline;
+use crate::model::figure::plural;
 use crate::model::size::grouped;
-use crate::model::text::{excerpt, plural};
-use crate::model::{Category, Notice, paths};
+use crate::model::text::excerpt;
+use crate::model::{Category, Notice, Result, paths};
 use crate::report::Document;
 use crate::report::page::{Page, Part};
 use crate::report::profile::Call;
@@ -136,14 +136,14 @@ fn notices(notices: &[Notice], place: Place) -> Table {
     Table::new("Skipped, assumed or unknown", columns).closed().rows(notices, |notice| {
         let line = notice.line.map(|line| format!("line {line}"));
         let origin: Vec<String> = notice.path.iter().map(|path| place.path(path)).chain(line).collect();
-        [Cell::sentence(&notice.message).plain_note(&origin.join(", ")), Cell::text(&notice.code)]
+        [Cell::sentence(&notice.message).plain_note(&origin.join(", ")), Cell::text(notice.code)]
     })
 }
 
 /// `3 rules and 1 constraint`, without what there is none of.
-fn counted(counts: &[(usize, &str)]) -> Option<String> {
+fn counted(counts: &[(usize, &'static str)]) -> Option<String> {
     let present = counts.iter().filter(|(count, _)| *count > 0);
-    let mut phrases: Vec<String> = present.map(|&(count, noun)| plural(count, noun)).collect();
+    let mut phrases: Vec<String> = present.map(|&(count, noun)| plural(count, noun).into()).collect();
     let last = phrases.pop()?;
     Some(if phrases.is_empty() { last } else { format!("{} and {last}", phrases.join(", ")) })
 }

@@ -8,8 +8,8 @@ use super::compactions::{constraints, survival};
 use super::table::{Cell, Column, Table};
 use super::widgets::{Paste, Share, class_of};
 use crate::model::Category;
+use crate::model::figure::{duration, plural};
 use crate::model::size::short;
-use crate::model::text::{duration, plural};
 use crate::render::chart::tune::dollars;
 use crate::render::chart::{height, legend, plan::finding};
 use crate::report::plan::{BeforeBreak, Plan, PromptKind};
@@ -39,7 +39,7 @@ impl<'a> Next<'a> {
         Self {
             plan,
             bars: [
-                ("Now", Share::stack(now, longest), short(plan.about.context_tokens)),
+                ("Now", Share::stack(now, longest), short(plan.about.context_tokens).into()),
                 ("After", Share::stack(after, longest), format!("≈ {}", short(plan.after.total))),
             ],
             legend: legend([now, after].into_iter(), longest),

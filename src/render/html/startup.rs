@@ -44,7 +44,7 @@ impl Startup {
             cuts: cuts
                 .map(|cut| {
                     (
-                        short(cut.tokens),
+                        short(cut.tokens).into(),
                         Prose::sentence(&cut.message),
                         cut.snippet.as_deref().filter(|_| !is_redacted).map(Paste::line),
                     )

@@ -4,8 +4,9 @@ use askama::Template;
 use askama::filters::HtmlSafe;
 
 use super::widgets::{Paste, Prose, Share, Stat, length};
+use crate::model::figure::plural;
 use crate::model::size::{grouped, percent, short};
-use crate::model::text::{one_line, plural};
+use crate::model::text::one_line;
 use crate::model::{Basis, paths};
 use crate::render::chart::{height, plan::finding};
 use crate::report::page::Page;

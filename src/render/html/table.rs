@@ -58,7 +58,7 @@ impl Table {
     }
 
     fn count(&self) -> String {
-        grouped(self.total as u64)
+        grouped(self.total as u64).into()
     }
 
     fn bar_width(&self, column: usize, cell: &Cell) -> String {

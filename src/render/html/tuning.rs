@@ -6,8 +6,8 @@ use askama::filters::HtmlSafe;
 use super::Place;
 use super::table::{Cell, Column, Table};
 use super::widgets::{Figure, Paste, Prose};
+use crate::model::figure::{duration, plural};
 use crate::model::size::short;
-use crate::model::text::{duration, plural};
 use crate::render::chart::tune::{caption, cost_curve, cost_title, finding, trade};
 use crate::report::tune::{Point, Tuning};
 
@@ -28,13 +28,14 @@ impl HtmlSafe for Advice {}
 impl Advice {
     pub(super) fn new(tuning: &Tuning, place: Place) -> Self {
         let advice = &tuning.recommendation;
-        let observed = tuning.current.observed.as_ref().map(|observed| &observed.message);
+        let observed = tuning.current.observed.as_ref().map(|observed| observed.message.as_str());
         let (sessions, calls) = (plural(tuning.sessions, "session"), plural(tuning.calls, "call"));
         let basis = format!("Estimated by replaying {sessions} ({calls}) as {}.{}", tuning.model_name, range(tuning));
-        let sentences = [Some(&basis), Some(&advice.reason), advice.fix.as_ref(), observed].into_iter().flatten();
+        let sentences =
+            [Some(basis.as_str()), Some(&advice.reason), advice.fix.as_deref(), observed].into_iter().flatten();
         Self {
             finding: finding(tuning),
-            sentences: sentences.map(|sentence| Prose::sentence(sentence)).collect(),
+            sentences: sentences.map(Prose::sentence).collect(),
             command: advice.command.as_deref().map(Paste::line),
             figure_title: cost_title(tuning),
             figure: Figure::new(cost_curve(tuning), "Cost under each auto-compact window"),
@@ -96,7 +97,12 @@ fn losses(tuning: &Tuning, place: Place) -> Table {
         Column::number("As recommended").minor(),
     ];
     Table::new("Rules and skills lost most often", columns).closed().rows(&tuning.losses, |loss| {
-        let name = loss.name.clone().or(loss.path.as_deref().map(|path| place.path(path))).unwrap_or_default();
+        let name = loss
+            .name
+            .as_deref()
+            .map(str::to_owned)
+            .or(loss.path.as_deref().map(|path| place.path(path)))
+            .unwrap_or_default();
         let recommended = Cell::number(loss.recommended.unwrap_or(loss.current));
         [Cell::fate(loss.fate), Cell::text(&name), Cell::number(loss.current), recommended]
     })

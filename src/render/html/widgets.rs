@@ -6,7 +6,7 @@ use askama::Template;
 use askama::filters::HtmlSafe;
 
 use crate::model::size::{percent, short};
-use crate::model::text::{one_line, printable};
+use crate::model::text::one_line;
 use crate::model::{Category, Split};
 use crate::render::chart::plot::{Mark, Plot};
 use crate::render::chart::stacked;
@@ -68,7 +68,7 @@ impl HtmlSafe for Paste {}
 
 impl Paste {
     pub(super) fn new(title: &'static str, hint: &'static str, text: &str) -> Self {
-        Self { title, hint, text: printable(text) }
+        Self { title, hint, text: text.to_owned() }
     }
 
     pub(super) fn line(text: &str) -> Self {
@@ -88,8 +88,8 @@ pub(super) struct Stat {
 impl HtmlSafe for Stat {}
 
 impl Stat {
-    pub(super) fn new(name: &'static str, value: String, note: impl Into<String>) -> Self {
-        Self { name, value, note: note.into() }
+    pub(super) fn new(name: &'static str, value: impl Into<String>, note: impl Into<String>) -> Self {
+        Self { name, value: value.into(), note: note.into() }
     }
 }
 
@@ -118,8 +118,8 @@ impl Share {
         Self {
             class: class_of(category),
             label: category.label(),
-            tokens: short(tokens),
-            percent: percent(tokens, split.total().max(0) as u64),
+            tokens: short(tokens).into(),
+            percent: percent(tokens, split.total().max(0) as u64).into(),
             width: length(tokens as f64 / whole.max(1) as f64),
         }
     }

@@ -5,8 +5,9 @@ use unicode_width::UnicodeWidthStr;
 
 use super::Draw;
 use super::screen::{BAD, BOLD, COMMAND, Cell, DIM, GOOD, PLAIN, Screen, WARNING};
+use crate::model::figure::plural;
 use crate::model::size;
-use crate::model::text::{cut_end, cut_start, plural};
+use crate::model::text::{cut_end, cut_start};
 use crate::report::audit::{Audit, Explanation, Explanations, Finding, Memory, Quiz, QuizItem, Severity, Snippet};
 
 /// From this many findings on, a table of the rules comes first.
@@ -49,16 +50,20 @@ impl Audit {
     fn draw_verdict(&self, screen: &mut Screen) {
         let summary = &self.summary;
         let counts = [(summary.errors, "error"), (summary.warnings, "warning"), (summary.notes, "note")];
-        let found: Vec<String> =
+        let found: Vec<_> =
             counts.iter().filter(|(count, _)| *count > 0).map(|(count, noun)| plural(*count, noun)).collect();
-        let mut scope = plural(summary.files, "file");
+        let mut scope = plural(summary.files, "file").to_string();
         if summary.sessions > 0 {
             scope += &format!(" and {}", plural(summary.sessions, "recent session"));
         }
         if summary.ignored > 0 {
             scope += &format!(" ({} turned off)", plural(summary.ignored, "finding"));
         }
+        if let Some(gap) = &summary.incomplete {
+            screen.paragraph(0, BAD.bold(), &format!("The audit is incomplete: {gap}."));
+        }
         match found.as_slice() {
+            [] if summary.incomplete.is_some() => {}
             [] if summary.files == 0 => {
                 screen.paragraph(0, BOLD, "No findings: no instructions, skills or memory here")
             }
@@ -186,7 +191,7 @@ impl Draw for Explanations {
         }
         let row = |page: &Explanation| {
             let level = Cell::left(page.severity.label()).styled(style_of(page.severity));
-            vec![Cell::left(page.rule.to_string()).styled(BOLD), level, Cell::wrapped(&page.summary)]
+            vec![Cell::left(page.rule.to_string()).styled(BOLD), level, Cell::wrapped(page.summary)]
         };
         screen.table(0, &self.rules.iter().map(row).collect::<Vec<_>>());
         screen.blank();

@@ -2,7 +2,7 @@
 
 use super::Draw;
 use super::screen::{BOLD, Cell, Screen};
-use crate::model::text::plural;
+use crate::model::figure::plural;
 use crate::model::{Tokenizer, size};
 use crate::report::count::{Count, CountedFile};
 

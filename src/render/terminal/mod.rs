@@ -29,8 +29,8 @@ impl Draw for [Notice] {
     fn draw(&self, screen: &mut Screen) {
         let mut codes: Vec<&str> = Vec::new();
         for notice in self {
-            if !codes.contains(&notice.code.as_str()) {
-                codes.push(&notice.code);
+            if !codes.contains(&notice.code) {
+                codes.push(notice.code);
             }
         }
         for code in codes {

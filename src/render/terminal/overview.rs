@@ -5,8 +5,8 @@ use std::cmp::Reverse;
 use super::Draw;
 use super::screen::{BOLD, COMMAND, Cell, DIM, PLAIN, Screen, WARNING, bar};
 use super::session::{self, listed, name_of, tagged};
+use crate::model::figure::{duration, plural};
 use crate::model::size::{percent, short};
-use crate::model::text::{duration, plural};
 use crate::model::{Category, paths};
 use crate::report::overview::{Overview, SessionState};
 
@@ -54,10 +54,10 @@ impl Overview {
 
 fn session_rows(latest: &SessionState, screen: &Screen) -> Vec<Vec<Cell>> {
     let about = &latest.about;
-    let title = if about.title.is_empty() { &about.session } else { &about.title };
+
     let idle = latest.idle_seconds.map(|seconds| format!("{} ago", duration(seconds)));
-    let compactions = (latest.compactions > 0).then(|| plural(latest.compactions, "compaction"));
-    let facts: Vec<String> = [title.clone()].into_iter().chain(idle).chain(compactions).collect();
+    let compactions = (latest.compactions > 0).then(|| plural(latest.compactions, "compaction").into());
+    let facts: Vec<String> = [session::title(about).to_owned()].into_iter().chain(idle).chain(compactions).collect();
 
     let room = about.context_tokens + about.tokens_left;
     let columns = GAUGE_COLUMNS.min(screen.width / 2);

@@ -4,8 +4,9 @@ use super::Draw;
 use super::screen::{BOLD, COMMAND, Cell, DIM, GOOD, PLAIN, Screen, WARNING};
 use super::session::{self, dollars, listed, name_of, size_of, style_of, tagged};
 use crate::model::Fate;
+use crate::model::figure::{duration, plural};
+use crate::model::message::quoted;
 use crate::model::size::short;
-use crate::model::text::{duration, plural, quoted};
 use crate::report::plan::{Action, Plan, PromptKind};
 use crate::report::profile::{Survival, SurvivalKind};
 

@@ -5,8 +5,9 @@ use std::cmp::Reverse;
 use super::Draw;
 use super::screen::{BAD, BOLD, Cell, DIM, GOOD, PLAIN, Screen, WARNING, bar, colour_of, sparkline};
 use super::session::{self, dollars, listed, name_of, size_of, style_of, tagged};
+use crate::model::figure::{duration, plural};
+use crate::model::message::quoted;
 use crate::model::size::{percent, short, short_signed};
-use crate::model::text::{duration, plural, quoted};
 use crate::model::{Category, Fate, Split};
 use crate::report::profile::{AllProfiles, Compaction, Profile, RebuildCause, Survival, SurvivalKind, Trigger};
 
@@ -49,7 +50,7 @@ fn categories(screen: &mut Screen, split: &Split, usual: usize) {
         parts.split_off(if parts.len() > usual + 1 { screen.rows(usual).min(parts.len()) } else { parts.len() });
     let row = |label: &str, tokens: i64, style| {
         let share = percent(tokens.unsigned_abs(), total);
-        let share = if tokens < 0 && !share.starts_with('<') { format!("-{share}") } else { share };
+        let share = if tokens < 0 && !share.starts_with('<') { format!("-{share}") } else { share.into() };
         vec![
             Cell::left(label),
             Cell::right(short_signed(tokens)),
@@ -85,7 +86,7 @@ impl Profile {
             figures(
                 Cell::path(format!("  {}", screen.short_path(&file.path, &self.about.project))),
                 file.totals.tokens,
-                plural(file.totals.uses, "use"),
+                plural(file.totals.uses, "use").into(),
                 file.totals.calls_carried,
             )
         });
@@ -93,7 +94,7 @@ impl Profile {
             figures(
                 Cell::text(format!("  {}", command.name)),
                 command.totals.tokens,
-                plural(command.totals.uses, "use"),
+                plural(command.totals.uses, "use").into(),
                 command.totals.calls_carried,
             )
         });
@@ -127,7 +128,7 @@ impl Profile {
 
     fn draw_compaction(&self, screen: &mut Screen, past: &Compaction) {
         let trigger = if past.trigger == Trigger::Auto { "Automatic" } else { "Manual" };
-        let after = past.context_after.map_or_else(|| "no call since".to_owned(), short);
+        let after = past.context_after.map_or_else(|| "no call since".to_owned(), |tokens| short(tokens).into());
         let wait =
             past.wait_seconds.map_or_else(String::new, |seconds| format!(", after a wait of {}", duration(seconds)));
         screen.heading(&format!(
@@ -249,7 +250,7 @@ impl Profile {
             let kept_out = match known.len() {
                 0 => "an unknown amount".to_owned(),
                 some if some < count => format!("at least {}", short(known.iter().sum())),
-                _ => short(known.iter().sum()),
+                _ => short(known.iter().sum()).into(),
             };
             rows.push(tagged(
                 "Subagents",
@@ -261,7 +262,8 @@ impl Profile {
                     .path
                     .as_deref()
                     .map_or_else(String::new, |path| format!(" in {}", screen.short_path(path, "")));
-                let kept_out = agent.kept_out_tokens.map_or_else(|| "unknown".to_owned(), short);
+                let kept_out =
+                    agent.kept_out_tokens.map_or_else(|| "unknown".to_owned(), |tokens| short(tokens).into());
                 rows.push(tagged(
                     "",
                     PLAIN,
@@ -325,7 +327,7 @@ impl Draw for AllProfiles {
                 .collect(),
         ];
         rows.extend(self.items.iter().take(screen.rows(10)).map(|item| {
-            let figures = [short(item.tokens), item.uses.to_string(), item.sessions.to_string()];
+            let figures = [short(item.tokens).into(), item.uses.to_string(), item.sessions.to_string()];
             [Cell::text(format!("  {}", item.label)), Cell::left(item.category.label()).styled(DIM)]
                 .into_iter()
                 .chain(figures.map(Cell::right))

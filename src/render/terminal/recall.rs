@@ -2,7 +2,9 @@
 
 use super::Draw;
 use super::screen::{BOLD, DIM, PLAIN, Screen};
-use crate::model::text::{cut_end, plural, quoted};
+use crate::model::figure::plural;
+use crate::model::message::quoted;
+use crate::model::text::cut_end;
 use crate::report::recall::{Excerpt, Recall, Speaker};
 
 impl Draw for Recall {

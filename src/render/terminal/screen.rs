@@ -1,11 +1,9 @@
 //! A page of terminal output: wrapped sentences and aligned tables.
-//!
-//! Every string passes through here, where it loses its control characters.
 
 use anstyle::{AnsiColor, Color, RgbColor, Style};
 use unicode_width::UnicodeWidthStr;
 
-use crate::model::text::{cut_end, cut_start, is_unprintable, printable};
+use crate::model::text::{Name, cut_end, cut_start, on_one_line};
 use crate::model::{Category, paths};
 
 pub(crate) const PLAIN: Style = Style::new();
@@ -72,8 +70,7 @@ impl Cell {
     }
 
     fn new(text: &str, fit: Fit) -> Self {
-        let spaced = text.chars().map(|character| if matches!(character, '\n' | '\t') { ' ' } else { character });
-        Self { text: spaced.filter(|&character| !is_unprintable(character)).collect(), style: PLAIN, fit }
+        Self { text: on_one_line(text.to_owned()), style: PLAIN, fit }
     }
 
     fn lines(&self, width: usize) -> Vec<String> {
@@ -92,12 +89,12 @@ pub(crate) struct Screen {
     pub(crate) is_verbose: bool,
     home: String,
     /// The arguments that named the session, quoted for a shell.
-    pub(crate) session_arguments: String,
+    pub(crate) session_arguments: Name,
 }
 
 impl Screen {
     pub(crate) fn new(width: usize, is_verbose: bool, home: String) -> Self {
-        Self { text: String::new(), width, is_verbose, home, session_arguments: String::new() }
+        Self { text: String::new(), width, is_verbose, home, session_arguments: Name::default() }
     }
 
     pub(crate) fn finish(self) -> String {
@@ -133,14 +130,14 @@ impl Screen {
 
     /// Text wrapped to the screen, with every line indented.
     pub(crate) fn paragraph(&mut self, indent: usize, style: Style, text: &str) {
-        for line in wrap(&printable(text), self.width.saturating_sub(indent)) {
+        for line in wrap(text, self.width.saturating_sub(indent)) {
             self.text += &format!("{:indent$}{style}{line}{style:#}\n", "");
         }
     }
 
     /// Text to copy: never wrapped, so that a pasted line stays one line.
     pub(crate) fn verbatim(&mut self, indent: usize, style: Style, text: &str) {
-        for line in printable(text).lines() {
+        for line in text.lines() {
             self.text += &format!("{:indent$}{style}{line}{style:#}\n", "");
         }
     }
@@ -223,7 +220,7 @@ mod tests {
     fn tables_align_wide_characters_and_fit_the_screen() {
         let mut screen = Screen::new(24, false, String::new());
         let row = |path: &str, figure: &str| vec![Cell::path(path), Cell::right(figure)];
-        screen.table(2, &[row("src/支付/a.rs", "1.9k"), row("a/very/long/path/to/b\u{1b}.rs", "20")]);
+        screen.table(2, &[row("src/支付/a.rs", "1.9k"), row("a/very/long/path/to/b.rs", "20")]);
         assert_eq!(screen.finish(), "  src/支付/a.rs     1.9k\n  …ng/path/to/b.rs    20\n");
     }
 }

@@ -12,9 +12,12 @@ use crate::report::profile::{About, Advice, Survival, SurvivalKind};
 /// The title and model, then how full the window is.
 pub(super) fn header(screen: &mut Screen, about: &About) {
     let model = format!(" · {}", about.model_name);
-    let title = if about.title.is_empty() { &about.session } else { &about.title };
-    screen.paragraph(0, BOLD, &(cut_end(title, screen.width.saturating_sub(model.width())) + &model));
+    screen.paragraph(0, BOLD, &(cut_end(title(about), screen.width.saturating_sub(model.width())) + &model));
     screen.paragraph(0, urgency(about), &fullness(about));
+}
+
+pub(super) fn title(about: &About) -> &str {
+    if about.title.is_empty() { &about.session } else { &about.title }
 }
 
 pub(super) fn urgency(about: &About) -> Style {
@@ -50,7 +53,7 @@ pub(super) fn advice(screen: &mut Screen, advice: &[Advice]) {
 pub(super) fn name_of(screen: &Screen, row: &Survival, project: &str) -> String {
     match (&row.name, &row.path) {
         (Some(name), _) if row.kind == SurvivalKind::Skill => format!("skill {name}"),
-        (Some(name), _) => name.clone(),
+        (Some(name), _) => name.to_string(),
         (None, path) => screen.short_path(path.as_deref().unwrap_or(""), project),
     }
 }

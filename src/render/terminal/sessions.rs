@@ -3,9 +3,9 @@
 use super::Draw;
 use super::screen::{BOLD, Cell, DIM, PLAIN, Screen, WARNING};
 use super::tune::dollars;
+use crate::model::figure::plural;
 use crate::model::paths;
 use crate::model::size::{grouped, short};
-use crate::model::text::plural;
 use crate::report::sessions::{SessionRow, Sessions, Totals};
 
 const USUAL_ROWS: usize = 10;

@@ -6,9 +6,9 @@ use anstyle::Style;
 
 use super::Draw;
 use super::screen::{BAD, BOLD, COMMAND, Cell, DIM, GOOD, PLAIN, Screen, WARNING};
+use crate::model::figure::{duration, plural};
 use crate::model::paths;
 use crate::model::size::{grouped, short};
-use crate::model::text::{duration, plural};
 use crate::report::tune::{BacktestRow, BacktestSummary, Loss, Point, Tuning};
 
 /// Round windows that give the table its shape, beside those that the advice names.
@@ -53,7 +53,7 @@ fn answer(screen: &mut Screen, tuning: &Tuning) {
         Some(window) if advice.saving < 0.005 => format!("Set the window to {window}."),
         Some(window) => format!("Set the window to {window}: about {} cheaper ({range}).", percent(advice.saving)),
     });
-    let mut sentences = vec![advice.reason.clone()];
+    let mut sentences = vec![advice.reason.to_string()];
     if let Some((low, high)) =
         advice.window.and(advice.window_low).zip(advice.window_high).filter(|(low, high)| low < high)
     {
@@ -107,7 +107,7 @@ fn is_named(point: &Point, tuning: &Tuning) -> bool {
 }
 
 fn cost(point: &Point) -> String {
-    point.cost.map_or_else(|| short(point.weighted_tokens), dollars)
+    point.cost.map_or_else(|| short(point.weighted_tokens).into(), dollars)
 }
 
 fn curve(screen: &mut Screen, tuning: &Tuning) {

@@ -2,27 +2,40 @@
 
 use std::collections::HashMap;
 
-use super::{BLANK, public};
-use crate::model::{paths, size};
+use super::public;
+use crate::model::paths;
+use crate::model::text::{Name, Role};
 
+/// What stands in for words that are left out.
+const BLANK: &str = "[redacted]";
 const SEPARATORS: [char; 2] = ['/', '\\'];
-/// A tool, a program and its subcommand.
+/// A program and its subcommands.
 const MOST_KNOWN_WORDS: usize = 3;
 
 #[derive(Default)]
-pub(super) struct Pseudonyms {
+pub(crate) struct Pseudonyms {
     numbers: HashMap<String, usize>,
 }
 
 impl Pseudonyms {
-    pub(super) fn word(&mut self, word: &str) -> String {
+    pub(super) fn stand_in(&mut self, role: Role, text: &str) -> Name {
+        Name::new(match role {
+            _ if text.is_empty() => String::new(),
+            Role::Name => self.name(text),
+            Role::Path => self.path(text),
+            Role::Command => self.command(text),
+            Role::Words => BLANK.to_owned(),
+        })
+    }
+
+    fn word(&mut self, word: &str) -> String {
         let next = self.numbers.len() + 1;
         // Windows spells one folder in several cases.
         format!("name{}", self.numbers.entry(word.to_lowercase()).or_insert(next))
     }
 
     /// Part by part, so that a relative path still matches its absolute form.
-    pub(super) fn path(&mut self, path: &str) -> String {
+    fn path(&mut self, path: &str) -> String {
         let (drive, rest) = path.split_at(if paths::is_windows(path) { 2 } else { 0 });
         let parts = rest.split_inclusive(SEPARATORS).map(|piece| {
             let part = piece.trim_end_matches(SEPARATORS);
@@ -43,75 +56,20 @@ impl Pseudonyms {
         }
     }
 
-    /// A name, path or label. Well-known words at its start stay, as in `Bash cargo test name3`.
-    pub(super) fn name(&mut self, name: &str) -> String {
-        if public::is_phrase(name) {
-            return name.to_owned();
-        }
-        if name.split_once(' ').is_some_and(|(first, _)| public::is_own_command(first)) {
-            return self.command(name);
-        }
-        let mut rest = name;
-        for _ in 0..MOST_KNOWN_WORDS {
-            let Some(after) = public::after_known_start(rest) else { break };
-            rest = after;
-        }
-        format!("{}{}", &name[..name.len() - rest.len()], self.term(rest))
-    }
-
-    fn term(&mut self, term: &str) -> String {
-        if let Some((server, tool)) = term.strip_prefix("mcp__").and_then(|rest| rest.split_once("__")) {
+    /// A name can be a pattern, so it keeps the shape of a path.
+    fn name(&mut self, name: &str) -> String {
+        if let Some((server, tool)) = name.strip_prefix("mcp__").and_then(|rest| rest.split_once("__")) {
             return format!("mcp__{}__{}", self.word(server), self.word(tool));
         }
-        if public::is_term(term) || public::is_model(term) || public::is_own_flag(term) {
-            term.to_owned()
-        } else {
-            self.path(term)
-        }
+        if public::is_name(name) || public::is_model(name) { name.to_owned() } else { self.path(name) }
     }
 
-    /// A line to type.
-    pub(super) fn command(&mut self, command: &str) -> String {
-        let words = shlex::split(command).unwrap_or_default();
-        if !words.first().is_some_and(|first| public::is_own_command(first)) {
-            return BLANK.to_owned();
-        }
-        let is_size = |word: &str| size::parse(word).is_ok() && (word.len() <= 4 || words[0] == "/autocompact");
-        let shown = words.iter().map(|word| if is_size(word) { word.clone() } else { self.term(word) });
-        shown.collect::<Vec<_>>().join(" ")
-    }
-
-    /// One of ctxplan's sentences, where names are in backticks and users' words in curly quotes.
-    pub(super) fn sentence(&mut self, mut sentence: &str) -> String {
-        let mut redacted = String::new();
-        while let Some(start) = sentence.find(['`', '“']) {
-            redacted += &self.prose(&sentence[..start]);
-            let marked = &sentence[start..];
-            // An unclosed mark takes the rest of the sentence.
-            let (inside, rest) = match marked.strip_prefix('`') {
-                Some(marked) => {
-                    let (name, rest) = marked.split_once('`').unwrap_or((marked, ""));
-                    (format!("`{}`", self.name(name)), rest)
-                }
-                None => (format!("“{BLANK}”"), marked.split_once('”').map_or("", |(_, rest)| rest)),
-            };
-            redacted += &inside;
-            sentence = rest;
-        }
-        redacted + &self.prose(sentence)
-    }
-
-    /// An error, or a library's part of a message, does not mark names. A path and any word not ctxplan's own go.
-    fn prose(&mut self, prose: &str) -> String {
-        let words = prose.split_inclusive(char::is_whitespace).map(|piece| {
-            let word =
-                piece.trim_matches(|character: char| character.is_whitespace() || "\"'(),:;".contains(character));
-            let word = word.trim_end_matches('.');
-            let is_path = word.contains(SEPARATORS) && word.contains(char::is_alphabetic);
-            let is_own = !is_path && !public::is_other_file_name(word) && public::is_own_wording(word);
-            if is_own { piece.to_owned() } else { piece.replacen(word, &self.term(word), 1) }
-        });
-        words.collect()
+    /// A well-known program keeps its subcommands, as in `cargo test name3`.
+    fn command(&mut self, command: &str) -> String {
+        let known = command.split(' ').take(MOST_KNOWN_WORDS).take_while(|word| public::is_command_word(word));
+        let length = known.map(|word| word.len() + 1).sum::<usize>().min(command.len());
+        let (known, rest) = command.split_at(length);
+        known.to_owned() + &self.name(rest)
     }
 }
 
@@ -133,23 +91,14 @@ mod tests {
     #[test]
     fn a_command_keeps_its_program_and_loses_its_arguments() {
         let mut pseudonyms = Pseudonyms::default();
-        assert_eq!(pseudonyms.name("cargo test rounding --token 1234"), "cargo test name1");
-        assert_eq!(pseudonyms.command("ctxplan plan 'my shop' --print compact"), "ctxplan plan name2 --print compact");
-        assert_eq!(pseudonyms.command("/autocompact 250k"), "/autocompact 250k");
-        assert_eq!(pseudonyms.command("Summarise the payroll"), BLANK);
+        assert_eq!(pseudonyms.command("cargo test rounding --token 1234"), "cargo test name1");
+        assert_eq!(pseudonyms.command("git push"), "git push");
     }
 
     #[test]
-    fn a_sentence_keeps_only_its_own_words() {
+    fn a_public_model_stays_and_a_private_one_goes() {
+        let ids = ["claude-opus-5[1m]", "us.anthropic.claude-sonnet-4-5-20250929-v1:0", "gpt-5-codex", "acme-opus"];
         let mut pseudonyms = Pseudonyms::default();
-        let redacted = pseudonyms.sentence("remove `paths:` from `pay.md` (/srv/acme), since “no `v1`” and “open");
-        assert_eq!(redacted, "remove `paths:` from `name1.md` (/srv/name2), since “[redacted]” and “[redacted]”");
-    }
-
-    #[test]
-    fn an_unmarked_name_goes_too() {
-        let redacted =
-            Pseudonyms::default().sentence("cannot open /srv/my zebra 支付: 3 lines (1.9k) of notes.md, 5f3a9c2e");
-        assert_eq!(redacted, "cannot open /srv/name1 name2 name3: 3 lines (1.9k) of name4.md, name5");
+        assert_eq!(ids.map(|id| pseudonyms.name(id)), [ids[0], ids[1], ids[2], "name1"]);
     }
 }

@@ -8,6 +8,7 @@ mod output;
 mod references;
 mod sessions;
 mod suppression;
+mod too_large;
 
 use std::process::Command;
 

@@ -7,6 +7,8 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
 
+use proptest::prelude::ProptestConfig;
+use proptest::test_runner::RngSeed;
 use serde_json::Value;
 
 pub(crate) struct Home {
@@ -58,11 +60,7 @@ impl Home {
     }
 
     pub(crate) fn run_with_input(&self, args: &[&str], input: impl AsRef<[u8]>) -> Run {
-        let mut child =
-            self.command(args).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
-        // A command that fails early closes the pipe unread.
-        let _ = child.stdin.take().unwrap().write_all(input.as_ref());
-        child.wait_with_output().unwrap().into()
+        run_with_input(&mut self.command(args), input)
     }
 
     /// The JSON of a command that must succeed.
@@ -70,6 +68,25 @@ impl Home {
         let run = self.run(&[args, &["--json"]].concat());
         assert_eq!(run.code, 0, "{args:?}: {}", run.stderr);
         run.json()
+    }
+}
+
+pub(crate) fn run_with_input(command: &mut Command, input: impl AsRef<[u8]>) -> Run {
+    let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    // A command that fails early closes the pipe unread.
+    let _ = child.stdin.take().unwrap().write_all(input.as_ref());
+    child.wait_with_output().unwrap().into()
+}
+
+/// So many cases from a fixed seed, unless `PROPTEST_CASES` and `FUZZ_SEED` ask for others.
+pub(crate) fn seeded(cases: u32) -> ProptestConfig {
+    let number = |name, usual| std::env::var(name).ok().and_then(|value| value.parse().ok()).unwrap_or(usual);
+    ProptestConfig {
+        cases: number("PROPTEST_CASES", cases),
+        rng_seed: RngSeed::Fixed(number("FUZZ_SEED", 1).into()),
+        failure_persistence: None,
+        max_shrink_iters: 200,
+        ..ProptestConfig::default()
     }
 }
 

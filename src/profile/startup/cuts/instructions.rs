@@ -6,8 +6,9 @@ use std::path::Path;
 use serde_json::{Value, json};
 
 use super::{SMALLEST_SAVING, Startup};
-use crate::model::paths;
-use crate::model::text::{named, one_line, quoted};
+use crate::model::message::{named_path, quoted};
+use crate::model::text::{FilePath, one_line};
+use crate::model::{Message, paths};
 use crate::read::workspace::Origin;
 use crate::read::workspace::instructions::{Importer, Instruction, Kind};
 use crate::read::workspace::patterns::PathPatterns;
@@ -37,10 +38,10 @@ const ESSENTIAL: [&str; 14] = [
 ];
 const PROHIBITIONS: [&str; 7] = ["never ", "must not", "do not ", "jamais", "interdit", "禁止", "不要"];
 
-pub(super) fn cuts(startup: &Startup, budget: &Budget) -> Vec<Cut> {
+pub(super) fn cuts<'a>(startup: &'a Startup, budget: &Budget) -> Vec<Cut> {
     let editable = budget.items.iter().filter(|item| item.is_editable() && item.kind.is_file());
-    let items: HashMap<&str, &Item> = editable.filter_map(|item| Some((item.path.as_deref()?, item))).collect();
-    let with_item = |file| Some((file, *items.get(path_of(file).as_str())?));
+    let items: HashMap<&FilePath, &Item> = editable.filter_map(|item| Some((item.path.as_ref()?, item))).collect();
+    let with_item = |file: &'a Instruction| Some((file, *items.get(&FilePath::of(&file.document.path))?));
     let files: Vec<(&Instruction, &Item)> = startup.workspace.instructions.iter().filter_map(with_item).collect();
     let cutter = Cutter::new(startup);
     let (mut cuts, mut next) = (Vec::new(), 0);
@@ -60,10 +61,6 @@ pub(super) fn cuts(startup: &Startup, budget: &Budget) -> Vec<Cut> {
         }
     }
     cuts
-}
-
-fn path_of(file: &Instruction) -> String {
-    paths::text(&file.document.path)
 }
 
 fn depth(file: &Instruction) -> usize {
@@ -90,8 +87,8 @@ impl<'a> Cutter<'a> {
         }
     }
 
-    fn name(&self, path: &Path) -> String {
-        named(&self.startup.workspace.short(path))
+    fn name(&self, path: &Path) -> Message {
+        named_path(self.startup.workspace.short(path))
     }
 
     /// A cut that takes the whole file out of the startup load.
@@ -108,7 +105,7 @@ impl<'a> Cutter<'a> {
     }
 
     fn drop_import(&self, file: &Instruction, importer: &Importer, tokens: u64) -> Cut {
-        let message = format!(
+        let message = message!(
             "Stop importing {}: replace its @ mention on line {} of {} with a pointer, and it is read when needed:",
             self.name(&file.document.path),
             importer.line,
@@ -121,7 +118,8 @@ impl<'a> Cutter<'a> {
     }
 
     fn exclude(&self, file: &Instruction, tokens: u64) -> Cut {
-        let advice = format!("{} comes from a folder above. If it does not apply here", self.name(&file.document.path));
+        let advice =
+            message!("{} comes from a folder above. If it does not apply here", self.name(&file.document.path));
         let root = self.startup.workspace.repository.as_ref().map(|repository| &repository.root);
         let shared = root
             .filter(|_| self.startup.project_only)
@@ -142,7 +140,7 @@ impl<'a> Cutter<'a> {
         let meant = Some(PathPatterns::new(other_keys.chain(listed)).written).filter(|patterns| !patterns.is_empty());
         let patterns = meant.or_else(|| Some(vec![self.subject(file, &file.sent)?]))?;
         let verb = if front_matter.is_present() { "Replace its front matter with" } else { "Start it with" };
-        let message = format!("{} loads in every session. {verb}:", self.name(&file.document.path));
+        let message = message!("{} loads in every session. {}:", self.name(&file.document.path), verb);
         Some(
             Cut::new(CutKind::ScopeRule, tokens, message).with(paths_block(&patterns)).at(&file.document.path, Some(1)),
         )
@@ -176,15 +174,15 @@ impl<'a> Cutter<'a> {
         let caution = own
             .iter()
             .position(forbids)
-            .map(|index| format!(", keeping prohibitions such as line {} behind,", section.line + index));
-        let message = format!(
+            .map(|index| message!(", keeping prohibitions such as line {} behind,", section.line + index));
+        let message = message!(
             "Move {} (lines {}-{} of {}){} to {}, under:",
             quoted(&section.name, 40),
             section.line,
             section.last_line,
             self.name(&file.document.path),
-            caution.unwrap_or_default(),
-            named(&target)
+            caution,
+            named_path(&target)
         );
         Some(Cut::new(kind, tokens, message).with(snippet).at(&file.document.path, Some(section.line)))
     }

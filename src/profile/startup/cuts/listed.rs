@@ -5,7 +5,8 @@ use std::collections::{HashMap, HashSet};
 use serde_json::{Map, json};
 
 use super::Startup;
-use crate::model::text::{named, plural};
+use crate::model::figure::plural;
+use crate::model::message::named;
 use crate::profile::startup::client::defers_tools;
 use crate::report::budget::{Budget, Cut, CutKind, Item, ItemKind, Listing, Owner};
 
@@ -40,7 +41,7 @@ fn descriptions(startup: &Startup, items: &[&Item], used: &HashSet<&str>) -> Opt
     let saving = |item: &&Item| item.tokens.saturating_sub(startup.count(&format!("- {}", name(item))));
     let overrides: Map<_, _> = long.iter().map(|item| (name(item).to_owned(), "name-only".into())).collect();
     let advice =
-        format!("To list {} with a long description and no recorded use by name only", plural(long.len(), "skill"));
+        message!("To list {} with a long description and no recorded use by name only", plural(long.len(), "skill"));
     let (tokens, setting) = (long.iter().map(saving).sum(), json!({"skillOverrides": overrides}));
     (!long.is_empty()).then(|| Cut::by_setting(startup, CutKind::HideSkills, tokens, &advice, &setting))
 }
@@ -54,7 +55,7 @@ fn plugins(startup: &Startup, items: &[&Item], used: &HashSet<&str>) -> Vec<Cut>
     let idle =
         startup.workspace.plugins.iter().filter(|plugin| plugin.load.is_startup() && !in_use.contains(&*plugin.name));
     let cuts = idle.filter_map(|plugin| {
-        let advice = format!("No skill of the plugin {} has a recorded use. To turn it off here", named(&plugin.id));
+        let advice = message!("No skill of the plugin {} has a recorded use. To turn it off here", named(&plugin.id));
         let setting = json!({"enabledPlugins": {&plugin.id: false}});
         Some(Cut::by_setting(startup, CutKind::DisablePlugin, *costs.get(&*plugin.name)?, &advice, &setting))
     });
@@ -62,11 +63,11 @@ fn plugins(startup: &Startup, items: &[&Item], used: &HashSet<&str>) -> Vec<Cut>
 }
 
 fn server(startup: &Startup, item: &Item) -> Option<Cut> {
-    let advice = format!("If this project does not need the MCP server {}", named(name(item)));
+    let advice = message!("If this project does not need the MCP server {}", named(name(item)));
     let setting = json!({"disabledMcpjsonServers": [name(item)]});
     (item.kind == ItemKind::Mcp).then(|| match item.owner {
         Owner::Project => Cut::by_setting(startup, CutKind::DisableServer, item.tokens, &advice, &setting),
-        _ => Cut::new(CutKind::DisableServer, item.tokens, format!("{advice}, disable it in /mcp")),
+        _ => Cut::new(CutKind::DisableServer, item.tokens, message!("{}, disable it in /mcp", advice)),
     })
 }
 

@@ -3,7 +3,9 @@
 use std::collections::BTreeSet;
 
 use super::{SMALLEST_SAVING, Startup};
-use crate::model::text::{named, plural};
+use crate::model::Message;
+use crate::model::figure::plural;
+use crate::model::message::joined;
 use crate::read::workspace::document::Document;
 use crate::read::workspace::memory::Index;
 use crate::report::budget::{Cut, CutKind};
@@ -36,10 +38,10 @@ pub(super) fn cut(startup: &Startup) -> Option<Cut> {
     let after = Index::new(Document::new(index.document.path.clone(), rest.as_bytes()), startup.client());
     let saving = tokens.saturating_sub(startup.count(&after.sent));
     let regains = !index.lost.is_empty() && after.lost.is_empty();
-    let message = format!(
-        "Move {} of {} to an archive note beside it ({why}: {}){}, and leave:",
+    let message = message!(
+        "Move {} of `MEMORY.md` to an archive note beside it ({}: {}){}, and leave:",
         plural(chosen.len(), "line"),
-        named("MEMORY.md"),
+        why,
         ranges(&chosen),
         if regains { ", which brings back the lines past the cap" } else { "" }
     );
@@ -78,12 +80,12 @@ fn is_finished(line: &str) -> bool {
 }
 
 /// `3-9, 12, 15-16`.
-fn ranges(numbers: &BTreeSet<usize>) -> String {
+fn ranges(numbers: &BTreeSet<usize>) -> Message {
     let numbers: Vec<usize> = numbers.iter().copied().collect();
     let mut runs = numbers.chunk_by(|one, next| one + 1 == *next).map(|run| match run {
-        [first, .., last] => format!("{first}-{last}"),
-        _ => run[0].to_string(),
+        [first, .., last] => message!("{}-{}", first, last),
+        _ => Message::of(run[0]),
     });
-    let shown: Vec<String> = runs.by_ref().take(RANGES_SHOWN).collect();
-    shown.join(", ") + if runs.next().is_some() { " and more" } else { "" }
+    let shown: Vec<Message> = runs.by_ref().take(RANGES_SHOWN).collect();
+    message!("{}{}", joined(shown, ", "), runs.next().map(|_| " and more"))
 }

@@ -9,8 +9,9 @@ use std::path::Path;
 use serde_json::Value;
 
 use super::Startup;
-use crate::model::paths;
-use crate::model::text::named;
+use crate::model::Message;
+use crate::model::message::Part;
+use crate::model::text::{FilePath, Words};
 use crate::report::budget::{Budget, Cut, CutKind};
 
 /// A smaller saving is not worth an edit.
@@ -28,21 +29,21 @@ pub(super) fn find(startup: &Startup, budget: &Budget) -> Vec<Cut> {
 }
 
 impl Cut {
-    fn new(kind: CutKind, tokens: u64, message: String) -> Self {
+    fn new(kind: CutKind, tokens: u64, message: Message) -> Self {
         Self { kind, tokens, message, snippet: None, path: None, line: None }
     }
 
     /// One that is made by adding to the project's settings.
-    fn by_setting(startup: &Startup, kind: CutKind, tokens: u64, advice: &str, setting: &Value) -> Self {
+    fn by_setting(startup: &Startup, kind: CutKind, tokens: u64, advice: impl Part, setting: &Value) -> Self {
         let file = if startup.project_only { ".claude/settings.json" } else { ".claude/settings.local.json" };
-        Self::new(kind, tokens, format!("{advice}, add this to {}:", named(file))).with(setting.to_string())
+        Self::new(kind, tokens, message!("{}, add this to `{}`:", advice, file)).with(setting.to_string())
     }
 
     fn with(self, snippet: String) -> Self {
-        Self { snippet: Some(snippet), ..self }
+        Self { snippet: Some(Words::new(snippet)), ..self }
     }
 
     fn at(self, path: &Path, line: Option<usize>) -> Self {
-        Self { path: Some(paths::text(path)), line, ..self }
+        Self { path: Some(FilePath::of(path)), line, ..self }
     }
 }

@@ -6,8 +6,9 @@ use std::path::{Component, Path, PathBuf};
 use serde_json::Value;
 
 use super::{FailedImport, Importer, Instruction, Kind};
-use crate::model::Notice;
-use crate::model::text::{excerpt, named};
+use crate::model::message::named;
+use crate::model::text::Name;
+use crate::model::{Notice, Result};
 use crate::read::workspace::document::Document;
 use crate::read::workspace::markdown::Lines;
 use crate::read::workspace::mentions::{self, Mention};
@@ -65,9 +66,11 @@ impl<'a> Loader<'a> {
         let (patterns, refused): (Vec<&str>, _) =
             patterns.filter_map(Value::as_str).partition(|pattern| Excludes::is_modest(pattern));
         for pattern in refused {
-            let message = format!(
-                "the claudeMdExcludes pattern {} is ignored: it has more than {LONGEST_PATTERN} bytes or {MOST_GROUPS} groups",
-                named(&excerpt(pattern, 30))
+            let message = message!(
+                "the claudeMdExcludes pattern {} is ignored: it has more than {} bytes or {} groups",
+                named(Name::excerpt(pattern, 30)),
+                LONGEST_PATTERN,
+                MOST_GROUPS
             );
             scan.notice(Notice::new("pattern-limit", message));
         }
@@ -166,7 +169,7 @@ impl<'a> Loader<'a> {
         for mention in mentions {
             self.mentions += 1;
             if self.mentions > MOST_IMPORTS {
-                let message = format!("only the first {MOST_IMPORTS} imports are followed");
+                let message = message!("only the first {} imports are followed", MOST_IMPORTS);
                 return self.scan.notice(Notice::new("import-limit", message));
             }
             let importer =
@@ -178,7 +181,7 @@ impl<'a> Loader<'a> {
     fn scope(&self, file: &mut Instruction) {
         file.patterns = PathPatterns::new(file.document.front_matter.strings("paths"));
         if file.patterns.is_cut {
-            let message = format!("its paths expand to more than {MOST_PATTERNS} patterns; the rest are ignored");
+            let message = message!("its paths expand to more than {} patterns; the rest are ignored", MOST_PATTERNS);
             self.scan.notice(Notice::new("pattern-limit", message).in_file(&file.document.path));
         }
         if file.patterns.is_scoped() && file.load.cause().is_none() {

@@ -7,10 +7,11 @@ use std::path::{Path, PathBuf};
 use std::process::{Child, ChildStdout, Command, Stdio};
 use std::rc::Rc;
 
-use anyhow::{Context, Result, bail};
 use jiff::Timestamp;
 
-use crate::model::text::{named, one_line};
+use crate::model::message::named;
+use crate::model::text::Words;
+use crate::model::{Explain, Result};
 use crate::read::workspace::repository::Repository;
 
 #[derive(Clone, Debug)]
@@ -43,7 +44,7 @@ pub(crate) struct Git {
 impl Git {
     pub(crate) fn open(folder: &Path) -> Result<Self> {
         let repository = Repository::find(folder);
-        let root = repository.with_context(|| format!("{} is not in a git repository", folder.display()))?.root;
+        let root = repository.with_context(|| message!("{} is not in a git repository", folder))?.root;
         let mut command = command(&root, &["cat-file", "--batch"]);
         let spawned = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn();
         let mut child = spawned.context("cannot run git; install it, or put it on PATH")?;
@@ -58,8 +59,8 @@ impl Git {
         let output = command(&self.root, &args).stdin(Stdio::null()).output().context("cannot run git")?;
         if !output.status.success() {
             let said = String::from_utf8_lossy(&output.stderr);
-            let said = one_line(said.lines().next().unwrap_or_default().trim_start_matches("fatal: "));
-            bail!("git cannot read {} ({said}); check the name, or fetch it first", named(revision));
+            let said = Words::new(said.lines().next().unwrap_or_default().trim_start_matches("fatal: "));
+            bail!("git cannot read {} ({}); check the name, or fetch it first", named(revision), said);
         }
         Ok(String::from_utf8_lossy(&output.stdout).lines().filter_map(parse_commit).collect())
     }
@@ -80,7 +81,7 @@ impl Git {
 
     fn object(&self, id: &str) -> io::Result<Vec<u8>> {
         let (child, output) = &mut *self.reader.borrow_mut();
-        let absent = || io::Error::other("this clone does not hold its content");
+        let absent = || io::Error::other(message!("this clone does not hold its content"));
         child.stdin.as_mut().ok_or_else(absent)?.write_all(format!("{id}\n").as_bytes()).map_err(|_| absent())?;
         let mut header = String::new();
         output.read_line(&mut header)?;

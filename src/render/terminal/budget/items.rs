@@ -1,6 +1,6 @@
 //! The items of a budget as tables, with the many small ones folded.
 
-use crate::model::text::plural;
+use crate::model::figure::{plural, plural_of};
 use crate::model::{Basis, Category, size};
 use crate::render::terminal::screen::{Cell, DIM, Screen, WARNING, bar, colour_of};
 use crate::report::budget::{Budget, Item, ItemKind, ItemLoad, Listing, Owner, relative};
@@ -73,7 +73,7 @@ pub(super) fn at_startup(budget: &Budget, screen: &mut Screen) {
         }
         if let Some(first) = rest.first() {
             let other = if shown.is_empty() { "" } else { "other " };
-            entries.push((plural(rest.len(), &format!("{other}{}", noun(first))), rest));
+            entries.push((plural_of(rest.len(), &format!("{other}{}", noun(first))), rest));
         }
     }
     let top = entries.iter().map(|(_, items)| tokens(items)).max().unwrap_or(0);
@@ -165,10 +165,10 @@ pub(super) fn on_demand(budget: &Budget, screen: &mut Screen) {
         budget.items.iter().filter(|item| item.load == ItemLoad::OnDemand).partition(is_note);
     let cost = |items: &[&Item]| match items {
         [item] if item.not_measured => "?".to_owned(),
-        _ => size::short(items.iter().map(|item| later_tokens(item)).sum()),
+        _ => size::short(items.iter().map(|item| later_tokens(item)).sum()).into(),
     };
     let mut rows = later_rows(budget, &others, screen, cost);
-    let mut summed = |count: usize, noun: &str, tokens: u64, when: &str| {
+    let mut summed = |count: usize, noun: &'static str, tokens: u64, when: &str| {
         let row =
             vec![Cell::left(plural(count, noun)), Cell::right(size::short(tokens)), Cell::wrapped(when).styled(DIM)];
         rows.extend((count > 0).then_some(row));
@@ -195,7 +195,7 @@ fn later_rows(budget: &Budget, items: &[&Item], screen: &Screen, cost: impl Fn(&
     let row = |item: &&Item| {
         let importer = item.imported_by.as_ref().filter(|_| item.load == ItemLoad::Never);
         let source = importer.map(|importer| format!(" ({}:{})", place(budget, &importer.path, screen), importer.line));
-        let reason = item.reason.clone().unwrap_or_default() + &source.unwrap_or_default();
+        let reason = format!("{}{}", item.reason.as_deref().unwrap_or_default(), source.unwrap_or_default());
         vec![Cell::path(label(budget, item, screen)), Cell::right(cost(&[item])), Cell::wrapped(reason).styled(DIM)]
     };
     let more = || {

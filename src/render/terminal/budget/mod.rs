@@ -5,7 +5,8 @@ mod past;
 
 use super::Draw;
 use super::screen::{BAD, BOLD, COMMAND, Cell, DIM, GOOD, PLAIN, Screen};
-use crate::model::text::{cut_end, plural};
+use crate::model::figure::plural;
+use crate::model::text::cut_end;
 use crate::model::{Basis, paths, size};
 use crate::report::budget::{Budget, ClientPart, Item};
 

@@ -1,7 +1,7 @@
 //! `budget --against` and `budget --history` on a terminal.
 
+use crate::model::figure::plural;
 use crate::model::size;
-use crate::model::text::plural;
 use crate::render::terminal::screen::{BOLD, Cell, DIM, GOOD, PLAIN, Screen, WARNING, sparkline};
 use crate::report::budget::{Budget, Comparison, HistoryPoint, short_commit, signed};
 
@@ -14,7 +14,7 @@ pub(super) fn against(budget: &Budget, against: &Comparison, screen: &mut Screen
     if against.changes.is_empty() {
         return;
     }
-    let side = |tokens: Option<u64>| Cell::right(tokens.map_or("-".to_owned(), size::grouped));
+    let side = |tokens: Option<u64>| Cell::right(tokens.map(size::grouped).as_deref().unwrap_or("-"));
     let shown = screen.rows(CHANGES).min(against.changes.len());
     let header = vec![Cell::left(""), Cell::right("before"), Cell::right("now"), Cell::right("change")];
     let rows = against.changes[..shown].iter().map(|item| {

@@ -1,18 +1,12 @@
-//! Users' text inside ctxplan's own sentences.
-//!
-//! A sentence holds users' text only through [`named`] and [`quoted`], so that `--redact` can find it.
+//! Text: the type that users' text is shown through, and measuring and cutting any text.
+
+mod secrets;
+mod user;
 
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
-/// A path, name or command, in backticks.
-pub(crate) fn named(name: &str) -> String {
-    format!("`{}`", one_line(name).replace('`', "'"))
-}
-
-/// Someone's words, in curly quotes and cut to `columns`.
-pub(crate) fn quoted(words: &str, columns: usize) -> String {
-    format!("“{}”", excerpt(words, columns).replace(['“', '”'], "\""))
-}
+pub(crate) use secrets::MASK;
+pub(crate) use user::{CommandLine, FilePath, HasRole, Name, Role, UserText, Words, could_be_same};
 
 /// Whether the word is in a list that has a space between its words.
 pub(crate) fn is_among(word: &str, list: &str) -> bool {
@@ -20,20 +14,14 @@ pub(crate) fn is_among(word: &str, list: &str) -> bool {
     list.as_bytes().split(|byte| *byte == b' ').any(|listed| listed == word.as_bytes())
 }
 
-/// Whether a character could steer a terminal, reorder a line or make XML invalid.
-pub(crate) fn is_unprintable(character: char) -> bool {
-    character.is_control()
-        || matches!(character, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}')
-}
-
-/// The text without control characters, other than line breaks and tabs.
-pub(crate) fn printable(text: &str) -> String {
-    text.chars().filter(|&character| matches!(character, '\n' | '\t') || !is_unprintable(character)).collect()
-}
-
-/// The text on one line, without control characters.
+/// The text on one line, with single spaces.
 pub(crate) fn one_line(text: &str) -> String {
-    printable(text).split_whitespace().collect::<Vec<_>>().join(" ")
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+/// The text with a space for each line break and tab.
+pub(crate) fn on_one_line(text: String) -> String {
+    if text.contains(['\n', '\t']) { text.replace(['\n', '\t'], " ") } else { text }
 }
 
 /// The start of the text on one line of at most `columns`.
@@ -91,26 +79,9 @@ pub(crate) fn utf16_prefix(text: &str, units: usize) -> &str {
     &text[..end + last.sum::<usize>()]
 }
 
-/// `1 file`, `3 files`.
-pub(crate) fn plural(count: usize, noun: &str) -> String {
-    let ending = if count == 1 { "" } else { "s" };
-    format!("{} {noun}{ending}", super::size::grouped(count as u64))
-}
-
-/// `45 s`, `12 min`, `3.5 h` or `2 days`.
-pub(crate) fn duration(seconds: u64) -> String {
-    match seconds {
-        0..100 => format!("{seconds} s"),
-        100..6000 => format!("{} min", (seconds + 30) / 60),
-        6000..172_800 => format!("{:.1} h", seconds as f64 / 3600.0),
-        _ => format!("{} days", (seconds + 43_200) / 86_400),
-    }
-}
-
 /// One argument of a printed shell command.
 pub(crate) fn shell_word(word: &str) -> String {
-    let word: String = word.chars().filter(|&character| !is_unprintable(character)).collect();
-    shlex::try_quote(&word).map_or_else(|_| String::new(), Into::into)
+    shlex::try_quote(word).map_or_else(|_| String::new(), Into::into)
 }
 
 #[cfg(test)]
@@ -121,11 +92,6 @@ mod tests {
     fn cuts_count_wide_characters_twice() {
         assert_eq!(cut_end("函数要短一些", 7), "函数要…");
         assert_eq!(cut_start("src/支付/round.rs", 12), "…付/round.rs");
-    }
-
-    #[test]
-    fn control_characters_never_survive() {
-        assert_eq!(one_line("a\u{1b}[31m\r\n\tb\u{202e}\u{9b}"), "a[31m b");
     }
 
     #[test]

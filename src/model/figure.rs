@@ -1,0 +1,56 @@
+//! Numbers and times as text.
+
+use std::borrow::Borrow;
+use std::fmt;
+
+use super::size;
+
+/// Text that was made from a number or a time, and so holds nothing of the user's.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Figure(pub(super) String);
+
+impl Figure {
+    /// A value that is `Copy` and borrows nothing cannot hold anyone's text.
+    pub(crate) fn of(value: impl Copy + fmt::Display + 'static) -> Self {
+        Self(value.to_string())
+    }
+
+    pub(crate) fn as_str(&self) -> &str {
+        &self.0
+    }
+}
+
+/// `1 file`, `3 files`.
+pub(crate) fn plural(count: usize, noun: &'static str) -> Figure {
+    Figure(plural_of(count, noun))
+}
+
+/// The same for a noun that a renderer has put together.
+pub(crate) fn plural_of(count: usize, noun: &str) -> String {
+    let ending = if count == 1 { "" } else { "s" };
+    format!("{} {noun}{ending}", size::grouped(count as u64))
+}
+
+/// `45 s`, `12 min`, `3.5 h` or `2 days`.
+pub(crate) fn duration(seconds: u64) -> Figure {
+    Figure(match seconds {
+        0..100 => format!("{seconds} s"),
+        100..6000 => format!("{} min", (seconds + 30) / 60),
+        6000..172_800 => format!("{:.1} h", seconds as f64 / 3600.0),
+        _ => format!("{} days", (seconds + 43_200) / 86_400),
+    })
+}
+
+reads_as_text!(Figure);
+
+impl Borrow<str> for Figure {
+    fn borrow(&self) -> &str {
+        &self.0
+    }
+}
+
+impl From<Figure> for String {
+    fn from(figure: Figure) -> Self {
+        figure.0
+    }
+}

@@ -1,0 +1,100 @@
+//! Finding the credentials in a text.
+//!
+//! A secret is known by its place together with its value: the surer the place, the plainer a value it takes. So
+//! `DB_PASSWORD=swordfish` holds one, and `PRIMARY_KEY=order_id` does not. No regular expression is compiled, since
+//! the hooks start anew for every event.
+
+mod addresses;
+mod assignments;
+mod names;
+mod nearby;
+mod programs;
+mod shapes;
+#[cfg(test)]
+mod tests;
+mod values;
+
+use std::ops::Range;
+
+use names::SecretName;
+
+/// What stands in for a secret.
+pub(crate) const MASK: &str = "[secret]";
+
+type Span = Range<usize>;
+
+/// What to make of a long random string that nothing around it explains.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Unexplained {
+    /// In someone's words it is most likely a pasted key.
+    Secret,
+    /// In a name or a path it is an id.
+    Id,
+}
+
+/// Where the secrets are, in order and apart from each other.
+pub(super) fn find(text: &str, unexplained: Unexplained) -> Vec<Span> {
+    let mut secrets = shapes::private_keys(text);
+    secrets.extend(addresses::credentials(text));
+    let mut names = names::in_chinese(text);
+    let mut odd_tokens = Vec::new();
+    for span in tokens(text) {
+        let token = &text[span.clone()];
+        if shapes::is_known_key(token) {
+            secrets.push(span);
+            continue;
+        }
+        secrets.extend(programs::password(text, &span));
+        names.extend(SecretName::at(text, span.clone()));
+        if values::has_digit(token) || values::is_random(token) {
+            odd_tokens.push(span);
+        }
+    }
+    names.sort_by_key(|name| name.span.start);
+    secrets.extend(names.iter().flat_map(|name| assignments::values(text, name)));
+    // Syntax gives a secret's exact ends, which mere nearness does not.
+    let exact = merged(secrets);
+    odd_tokens.retain(|token| !is_within(token, &exact));
+    let near = odd_tokens.into_iter().filter_map(|token| nearby::secret(text, token, &names, unexplained));
+    merged(near.chain(exact).collect())
+}
+
+fn is_within(token: &Span, ordered: &[Span]) -> bool {
+    let next = ordered.get(ordered.partition_point(|span| span.end < token.end));
+    next.is_some_and(|span| span.start <= token.start)
+}
+
+/// Runs of the characters that keys and names are made of.
+fn tokens(text: &str) -> impl Iterator<Item = Span> {
+    let is_part = |letter: char| letter.is_ascii_alphanumeric() || matches!(letter, '_' | '-' | '.' | 'à'..='ü' | 'É');
+    let runs = text.split(move |letter| !is_part(letter)).map(|run| run.trim_end_matches('.'));
+    runs.filter(|run| run.len() > 1).map(|run| span_of(run, text))
+}
+
+/// The place of a slice in the text that it was taken from.
+fn span_of(slice: &str, text: &str) -> Span {
+    let start = slice.as_ptr().addr() - text.as_ptr().addr();
+    start..start + slice.len()
+}
+
+/// At most so many bytes from an offset on. Every look around a token is bounded, which keeps the search linear.
+fn ahead(text: &str, from: usize, bytes: usize) -> &str {
+    &text[from..text.floor_char_boundary(from + bytes)]
+}
+
+/// At most so many bytes up to an offset.
+fn behind(text: &str, to: usize, bytes: usize) -> &str {
+    &text[text.ceil_char_boundary(to.saturating_sub(bytes))..to]
+}
+
+fn merged(mut spans: Vec<Span>) -> Vec<Span> {
+    spans.sort_unstable_by_key(|span| span.start);
+    spans.dedup_by(|later, earlier| {
+        let overlaps = later.start <= earlier.end;
+        if overlaps {
+            earlier.end = earlier.end.max(later.end);
+        }
+        overlaps
+    });
+    spans
+}

@@ -1,0 +1,157 @@
+//! The names that announce a secret, in English, French and Chinese.
+
+use super::{Span, behind};
+use crate::model::text::is_among;
+
+const LONGEST_NAME: usize = 80;
+/// Before `key`, these make it a credential.
+const SECRET_KEYS: &str = "api secret access private signing encryption master account auth license licence admin \
+    subscription app client service shared deploy";
+/// And these a column, an index or something meant to be seen.
+const PLAIN_KEYS: &str = "primary foreign sort partition cache idempotency hash range row unique object map lookup \
+    routing shard storage query lock dedupe";
+/// After a secret's name, these only say which one it is.
+const VARIANTS: &str = "base value prod production dev development staging stage test local live old new current \
+    admin root key string plain b";
+/// And these name a fact about it.
+const FACTS: &str = "file path dir url uri endpoint name names id ids type kind length len count size limit ttl \
+    expiry expires expiration timeout header field column prefix format regex pattern policy mode env var arn ref \
+    version budget usage algorithm alg label input stdin command cmd helper provider store manager";
+const CHINESE: [(Class, &str); 3] = [
+    (Class::Password, "密码 密碼 口令"),
+    (Class::Token, "密钥 密鑰 秘钥 金鑰 私钥 私鑰 令牌 授权码 授權碼"),
+    (Class::Hint, "账号 帐号 帳號 账户 凭证 憑證 凭据 登录 登入 认证 鉴权"),
+];
+
+/// What a name says of its value, from the least to the most.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Class {
+    /// Its value names something, unless it is plainly random.
+    Id,
+    /// A secret may be near, as with `login`.
+    Hint,
+    /// It may be a credential or an id.
+    Key,
+    /// A credential that a machine made.
+    Token,
+    /// A credential that a person may have chosen.
+    Password,
+}
+
+pub(super) struct SecretName {
+    pub(super) span: Span,
+    pub(super) class: Class,
+}
+
+impl SecretName {
+    pub(super) fn at(text: &str, token: Span) -> Option<Self> {
+        let name = &text[token.clone()];
+        if name.len() > LONGEST_NAME || !is_secret_name(name) {
+            return None;
+        }
+        let is_mask = name == "secret" && text[..token.start].ends_with('[');
+        let is_verdict = name == "PASS" && !text[token.end..].starts_with('=');
+        if is_mask || is_verdict {
+            return None;
+        }
+        // Alone, these are mostly a verb and a folder, but for a field of a connection string.
+        if is_among(&name.trim_start_matches('-').to_ascii_lowercase(), "pass pwd")
+            && !text[..token.start].ends_with(';')
+        {
+            return Some(Self { span: token, class: if name == "PASS" { Class::Password } else { Class::Token } });
+        }
+        // In a sentence, the word before it tells `API key` from `primary key`.
+        let before = behind(text, token.start, 20).strip_suffix(' ').and_then(|line| line.rsplit(' ').next());
+        let qualifier = before.filter(|word| word.chars().all(char::is_alphabetic));
+        let words: Vec<String> = qualifier.into_iter().chain(words(name)).map(str::to_lowercase).collect();
+        let own_words = usize::from(qualifier.is_some())..words.len();
+        let class = own_words.filter_map(|at| class_among(&words, at)).max()?;
+        let is_in_query = text[..token.start].ends_with(['?', '&']) && name.starts_with("sig");
+        Some(Self { span: token, class: if is_in_query { Class::Token } else { class } })
+    }
+}
+
+pub(super) fn in_chinese(text: &str) -> Vec<SecretName> {
+    if text.is_ascii() {
+        return Vec::new();
+    }
+    let names = CHINESE.iter().flat_map(|&(class, names)| names.split(' ').map(move |name| (class, name)));
+    let places = |(class, name): (Class, &'static str)| {
+        text.match_indices(name).map(move |(start, _)| SecretName { span: start..start + name.len(), class })
+    };
+    names.flat_map(places).collect()
+}
+
+/// Whether any word of it speaks of a secret, as a variable's name or a label does.
+pub(super) fn is_secret_name(name: &str) -> bool {
+    words(name).any(|word| class_of(word).is_some())
+}
+
+/// The class of one word of a name, which its neighbours raise or lower.
+fn class_among(words: &[String], at: usize) -> Option<Class> {
+    let class = class_of(&words[at])?;
+    let (qualifier, word) = (at.checked_sub(1).map_or("", |before| &words[before]), words[at].as_str());
+    let class = match word {
+        "key" | "clé" | "cle" if matches!(qualifier, "public" | "pub" | "publishable" | "site") => return None,
+        "key" if is_among(qualifier, SECRET_KEYS) => Class::Password,
+        "key" if is_among(qualifier, PLAIN_KEYS) => Class::Id,
+        "passe" if qualifier != "de" => return None,
+        _ => class,
+    };
+    let is_variant = |word: &String| is_among(word, VARIANTS) || word.bytes().all(|byte| byte.is_ascii_digit());
+    match &words[at + 1..] {
+        rest if rest.iter().all(is_variant) => Some(class),
+        [.., last] if last == "stdin" => Some(Class::Hint),
+        [.., last] if is_among(last, FACTS) => None,
+        _ => Some(class.min(Class::Key)),
+    }
+}
+
+fn class_of(word: &str) -> Option<Class> {
+    // This runs for every word of a text, so it allocates nothing.
+    let mut buffer = [0; 24];
+    let lower = buffer.get_mut(..word.len())?;
+    lower.copy_from_slice(word.as_bytes());
+    lower.make_ascii_lowercase();
+    let ends_with = |endings: &[&str]| endings.iter().any(|ending| lower.ends_with(ending.as_bytes()));
+    Some(match &*lower {
+        b"pass" | b"passe" | b"pw" | b"pwd" | b"passcode" | b"mdp" | b"motdepasse" | b"psk" => Class::Password,
+        b"requirepass" | b"masterauth" | b"storepass" | b"keypass" | b"sshpass" | b"dbpass" => Class::Password,
+        b"bindpw" | b"rootpw" | b"secr\xc3\xa8te" => Class::Password,
+        b"jeton" | b"bearer" | b"authorization" | b"cookie" | b"credential" | b"credentials" => Class::Token,
+        b"key" | b"keys" | b"cl\xc3\xa9" | b"cle" | b"clef" | b"auth" | b"pat" | b"jwt" => Class::Key,
+        b"tokens" | b"secrets" | b"passwords" | b"creds" | b"salt" | b"sessionid" | b"hmac" => Class::Key,
+        b"login" | b"logins" | b"signin" | b"authenticate" | b"identifiants" | b"identified" => Class::Hint,
+        b"secure" | b"basic" | b"connect" | b"connection" | b"connexion" | b"webhook" => Class::Hint,
+        b"htpasswd" | b"chpasswd" | b"smbpasswd" | b"pgpass" | b"netrc" | b"sudo" | b"unseal" => Class::Hint,
+        b"sig" | b"signature" | b"session" => Class::Id,
+        _ if lower.len() < 5 => return None,
+        _ if ends_with(&["password", "passwd", "passphrase", "secret"]) => Class::Password,
+        _ if ends_with(&["apikey", "accesskey", "secretkey", "privatekey", "authkey", "appkey"]) => Class::Password,
+        _ if ends_with(&["token"]) => Class::Token,
+        _ => return None,
+    })
+}
+
+/// The words of `dbPassword`, `DB_PASSWORD_2`, `--db-password` or `APIKey`.
+fn words(name: &str) -> impl Iterator<Item = &str> {
+    let mut rest = name;
+    std::iter::from_fn(move || {
+        rest = rest.trim_start_matches(|letter: char| !letter.is_alphanumeric());
+        let bytes = rest.as_bytes();
+        let end = (1..bytes.len()).find(|&at| starts_word(bytes, at)).unwrap_or(bytes.len());
+        let (word, after) = rest.split_at(end);
+        rest = after;
+        Some(word).filter(|word| !word.is_empty())
+    })
+}
+
+fn starts_word(bytes: &[u8], at: usize) -> bool {
+    let (last, own) = (bytes[at - 1], bytes[at]);
+    match own {
+        b'a'..=b'z' => last.is_ascii_digit(),
+        b'A'..=b'Z' => last.is_ascii_lowercase() || bytes.get(at + 1).is_some_and(u8::is_ascii_lowercase),
+        b'0'..=b'9' => last.is_ascii_alphabetic(),
+        _ => own.is_ascii(),
+    }
+}

@@ -1,0 +1,37 @@
+//! Secrets that are known by their own shape, wherever they stand.
+
+use super::Span;
+
+/// How well-known keys begin.
+const PREFIXES: &str = "sk- sk_live_ sk_test_ rk_live_ rk_test_ whsec_ ghp_ gho_ ghu_ ghs_ ghr_ github_pat_ glpat- \
+    glrt- xoxa- xoxb- xoxp- xoxr- xoxs- xapp- AKIA ASIA AIza ya29. GOCSPX- npm_ pypi- hf_ gsk_ xai- dop_v1_ shpat_ \
+    lin_api_ sbp_ sb_secret_ SG. hvs. eyJ dckr_pat_ pplx- tvly- sntrys_ ATATT AGE-SECRET-KEY-";
+const SHORTEST_KEY: usize = 16;
+
+pub(super) fn is_known_key(token: &str) -> bool {
+    if token.len() < SHORTEST_KEY {
+        return false;
+    }
+    let mut rests = PREFIXES.split_ascii_whitespace().filter_map(|prefix| token.strip_prefix(prefix));
+    rests.any(is_made_up)
+}
+
+/// As the body of a key is, unlike the rest of `sk-learn-style-estimators` or `npm_config_registry`.
+fn is_made_up(rest: &str) -> bool {
+    let mut parts = rest.split(['-', '_', '.']);
+    let is_word = |part: &str| part.bytes().all(|byte| byte.is_ascii_lowercase());
+    parts.any(|part| part.len() >= 20 || (part.len() >= 8 && !is_word(part)))
+}
+
+/// From the header of a private key to its footer, or to the end of a text that was cut.
+pub(super) fn private_keys(text: &str) -> Vec<Span> {
+    let mut keys: Vec<Span> = Vec::new();
+    for start in memchr::memmem::find_iter(text.as_bytes(), "-----BEGIN ") {
+        let label = text[start..].trim_start_matches('-').split(['-', '\n']).next().unwrap_or_default();
+        if label.contains("PRIVATE KEY") && keys.last().is_none_or(|last| last.end <= start) {
+            let footer = text[start..].split_once("-----END ").and_then(|(_, footer)| footer.split_once("-----"));
+            keys.push(start..text.len() - footer.map_or(0, |(_, after)| after.len()));
+        }
+    }
+    keys
+}
