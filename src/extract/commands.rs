@@ -12,7 +12,7 @@ const MOST_COMMANDS: usize = 24;
 const LONGEST_EXACT: usize = 32;
 /// What every project has, and the shell's own words.
 const UTILITIES: &str = "git gh cd ls cat head tail grep rg egrep sed awk find fd echo printf wc sort uniq cut tr tee xargs \
-    rm cp mv mkdir rmdir touch chmod chown ln pwd which type test true false sleep diff cmp comm date stat file du df ps \
+    rm cp mv mkdir rmdir touch chmod chown ln pwd which command type test true false sleep diff cmp comm date stat file du df ps \
     kill pkill pgrep killall lsof curl wget jq yq tree basename dirname realpath readlink export unset set source eval exit \
     read for while until done fi elif case esac function local return break continue pushd popd mktemp tar zip unzip gzip nl \
     seq od xxd hexdump strings md5 md5sum shasum sha256sum base64 open less more bat column paste rev tac wait trap whoami \

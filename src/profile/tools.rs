@@ -11,7 +11,8 @@ const LABEL_COLUMNS: usize = 100;
 /// Parameters that say what a tool was used on, best first.
 const TELLING_KEYS: [&str; 6] = ["description", "pattern", "query", "url", "skill", "subject"];
 /// What only prepares the work, or belongs to the shell's grammar.
-const PRELUDES: &str = "cd export echo set source sleep mkdir for while until done elif fi case esac";
+const PRELUDES: &str =
+    "cd export echo printf set source sleep mkdir true for while until done elif fi case esac continue break exit";
 const WITH_SUBCOMMANDS: &str =
     "git gh cargo go npm pnpm yarn bun npx bunx uv uvx mise make just mix docker kubectl dotnet poetry bundle deno";
 
@@ -62,8 +63,6 @@ pub(super) fn opening_words(text: &str) -> Words {
 
 /// The first program of a command line that does real work, with its subcommand.
 fn program(command: &str) -> Message {
-    let does_work =
-        |step: &Step| step.program().starts_with(char::is_alphabetic) && !is_among(step.program(), PRELUDES);
     let Some(step) = shell::each_step(command).find(does_work) else { return "shell".into() };
     let program = step.program();
     let mut subcommands = step.subcommands().filter(|word| is_among(program, WITH_SUBCOMMANDS) && is_word(word));
@@ -71,6 +70,12 @@ fn program(command: &str) -> Message {
     let second = subcommands.next().filter(|_| program == "gh" || matches!(first, Some("run" | "exec")));
     let words: Vec<&str> = [Some(program), first, second].into_iter().flatten().collect();
     CommandLine::excerpt(&words.join(" "), LABEL_COLUMNS).into()
+}
+
+fn does_work(step: &Step) -> bool {
+    let program = step.program();
+    let is_definition = program.ends_with("()");
+    program.starts_with(char::is_alphabetic) && !is_definition && !is_among(program, PRELUDES)
 }
 
 fn is_word(text: &str) -> bool {

@@ -1,6 +1,7 @@
 //! The credentials in URLs and connection strings.
 
-use super::values::{Look, QUOTES, has_digit, look};
+use super::randomness::has_digit;
+use super::values::{Look, QUOTES, look};
 use super::{Span, ahead, behind, names, span_of};
 
 const LONGEST_ADDRESS: usize = 1000;
@@ -41,7 +42,7 @@ fn login(url: &str) -> Option<&str> {
         return Some(login);
     }
     let (_, after_colon) = authority.split_once(':')?;
-    let is_port = after_colon.starts_with(['$', '{', '<']) || after_colon.bytes().all(|byte| byte.is_ascii_digit());
+    let is_port = after_colon.starts_with(['$', '{', '<']) || after_colon.parse::<u16>().is_ok();
     url.split_once('@').map(|(login, _)| login).filter(|_| !is_port)
 }
 

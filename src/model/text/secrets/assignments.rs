@@ -144,7 +144,7 @@ impl Assignment<'_> {
             (_, Look::Opaque) => true,
             (Class::Key, Look::Mixed) => self.is_variable() && self.name.contains('_'),
             (Class::Token, Look::Mixed) => self.tie > Tie::Space || self.name.eq_ignore_ascii_case("bearer"),
-            (Class::Password, Look::Mixed) => true,
+            (Class::Password, Look::Mixed) => self.tie > Tie::Space || !self.value.text.contains(['/', '=', '.', ':']),
             (Class::Password, Look::Number) => self.is_literal() || self.value.text.len() >= SHORTEST_NUMBER,
             (Class::Password, Look::Word) => self.is_variable() || self.is_chosen_word(),
             (Class::Token, Look::Word) => self.is_variable() && self.tie == Tie::Setting,
@@ -156,7 +156,8 @@ impl Assignment<'_> {
     fn is_variable(&self) -> bool {
         let is_capitals = |text: &str| !text.contains(char::is_lowercase) && text.contains(char::is_uppercase);
         let is_alias = is_capitals(self.value.text) && self.value.text.contains('_');
-        is_capitals(self.name) && !is_alias && (self.is_literal() || (self.tie == Tie::Label && self.ends_line()))
+        let is_line = self.tie == Tie::Label && !self.link.contains(']') && self.ends_line();
+        is_capitals(self.name) && !is_alias && (self.is_literal() || is_line)
     }
 
     fn is_literal(&self) -> bool {

@@ -9,6 +9,7 @@ mod assignments;
 mod names;
 mod nearby;
 mod programs;
+mod randomness;
 mod shapes;
 #[cfg(test)]
 mod tests;
@@ -46,7 +47,7 @@ pub(super) fn find(text: &str, unexplained: Unexplained) -> Vec<Span> {
         }
         secrets.extend(programs::password(text, &span));
         names.extend(SecretName::at(text, span.clone()));
-        if values::has_digit(token) || values::is_random(token) {
+        if randomness::has_digit(token) || randomness::is_random(token) {
             odd_tokens.push(span);
         }
     }

@@ -51,7 +51,8 @@ impl SecretName {
         }
         let is_mask = name == "secret" && text[..token.start].ends_with('[');
         let is_verdict = name == "PASS" && !text[token.end..].starts_with('=');
-        if is_mask || is_verdict {
+        let is_directive = matches!(name, "proxy_pass" | "fastcgi_pass" | "uwsgi_pass" | "grpc_pass");
+        if is_mask || is_verdict || is_directive {
             return None;
         }
         // Alone, these are mostly a verb and a folder, but for a field of a connection string.
@@ -95,6 +96,7 @@ fn class_among(words: &[String], at: usize) -> Option<Class> {
         "key" | "clé" | "cle" if matches!(qualifier, "public" | "pub" | "publishable" | "site") => return None,
         "key" if is_among(qualifier, SECRET_KEYS) => Class::Password,
         "key" if is_among(qualifier, PLAIN_KEYS) => Class::Id,
+        "pass" if is_among(qualifier, "band high low first second single one two multi no") => return None,
         "passe" if qualifier != "de" => return None,
         _ => class,
     };

@@ -2,7 +2,7 @@
 
 use super::names::{Class, SecretName};
 use super::values::{self, Look, QUOTES};
-use super::{Span, Unexplained, ahead, behind};
+use super::{Span, Unexplained, ahead, behind, randomness};
 use crate::model::text::is_among;
 
 /// How far, in bytes, a name speaks for what follows it, for what precedes it, and down its column of a table.
@@ -24,7 +24,7 @@ const BACKWARD_LINKS: [&str; 7] = ["as ", "is ", "est ", "comme ", "是", "作�
 
 /// The word around a token, if it is a secret. `names` are in the order of the text.
 pub(super) fn secret(text: &str, token: Span, names: &[SecretName], unexplained: Unexplained) -> Option<Span> {
-    if names.is_empty() && !values::is_random(&text[token.clone()]) {
+    if names.is_empty() && !randomness::is_random(&text[token.clone()]) {
         return None;
     }
     let span = whole_word(text, &token);
@@ -80,7 +80,7 @@ impl<'a> Word<'a> {
 
     /// By the lengths of a commit's hash, a container's id, a digest and a UUID.
     fn is_like_an_id(&self) -> bool {
-        matches!(self.text.len(), ..20 | 40 | 64) || values::is_uuid(self.text)
+        matches!(self.text.len(), ..20 | 40 | 64) || randomness::is_uuid(self.text)
     }
 
     /// `Tr0ub4dor!` or `summer2024`, but not `oauth2_client` or `jwt@9.0`.
@@ -102,7 +102,8 @@ impl<'a> Word<'a> {
     fn is_in_path(&self) -> bool {
         let ending = self.text.rsplit_once('.').map_or("", |(_, ending)| ending);
         let has_extension = (1..=5).contains(&ending.len()) && ending.bytes().all(|byte| byte.is_ascii_lowercase());
-        self.text.starts_with(['/', '~', '.']) || self.before.ends_with('\\') || has_extension
+        let head = self.before.rsplit([' ', '\n', '"', '\'', '=']).next().unwrap_or_default();
+        self.text.starts_with(['~', '.']) || head.contains(['/', '\\']) || has_extension
     }
 
     /// `-p secret`, `-p'secret'` or `-u user:secret`.
@@ -130,7 +131,7 @@ fn whole_word(text: &str, token: &Span) -> Span {
     let is_part = |letter: char| letter.is_ascii_alphanumeric() || "_-+/!@#$%^~.".contains(letter);
     let before = behind(text, token.start, REACH_AFTER);
     let head = &before[before.trim_end_matches(is_part).len()..];
-    let tail = values::word(ahead(text, token.start, token.len() + REACH_AFTER));
+    let tail = values::word(ahead(text, token.start, token.len() + TABLE_REACH));
     let is_host = |rest: &str| rest.contains(['.', ':', '(', '/']);
     let tail = tail.rsplit_once('@').filter(|(_, rest)| is_host(rest)).map_or(tail, |(own, _)| own);
     token.start - head.len()..token.end.max(token.start + tail.len())
@@ -164,5 +165,5 @@ fn ends_sentence(gap: &str) -> bool {
 fn is_dense(token: &str) -> bool {
     let class = |byte: &u8| (byte.is_ascii_uppercase(), byte.is_ascii_digit());
     let switches = token.as_bytes().windows(2).filter(|pair| class(&pair[0]) != class(&pair[1])).count();
-    switches * 2 >= token.len() && values::has_digit(token)
+    switches * 2 >= token.len() && randomness::has_digit(token)
 }

@@ -14,6 +14,8 @@ enum Way {
     Flag(&'static str),
     /// `-psecret` alone: with a space, the program asks for the password.
     Joined(&'static str),
+    /// `-k secret` alone: other flags start with the same letter.
+    Spaced(&'static str),
     /// `-p`, but only in its `login` command.
     Login,
     /// `-u user:secret`, with one of these flags and this separator.
@@ -27,7 +29,7 @@ enum Way {
 }
 
 fn ways(program: &str) -> &'static [Way] {
-    use Way::{Flag, Joined, Last, Login, Oracle, Pair, Piped};
+    use Way::{Flag, Joined, Last, Login, Oracle, Pair, Piped, Spaced};
     match program {
         "mysql" | "mysqldump" | "mysqladmin" | "mysqlimport" | "mariadb" => &[Joined("-p")],
         "mariadb-dump" | "mariadb-admin" | "mysqlsh" => &[Joined("-p")],
@@ -36,7 +38,7 @@ fn ways(program: &str) -> &'static [Way] {
         "sqlcmd" | "bcp" | "mosquitto_pub" | "mosquitto_sub" | "ipmitool" | "zip" | "unzip" => &[Flag("-P")],
         "ldapsearch" | "ldapadd" | "ldapmodify" | "ldapdelete" | "ldapwhoami" => &[Flag("-w")],
         "redis-cli" | "valkey-cli" | "redis-benchmark" => &[Flag("-a")],
-        "openssl" => &[Flag("-k")],
+        "openssl" => &[Spaced("-k")],
         "twine" | "beeline" => &[Flag("-p")],
         "docker" | "podman" | "helm" | "az" | "oc" | "cf" => &[Login, Piped("--password-stdin")],
         "curl" | "etcdctl" => &[Pair("-u --user -U --proxy-user", ':')],
@@ -78,6 +80,7 @@ impl Way {
         match self {
             Self::Flag(flag) => after(arguments, flag).or_else(|| joined(arguments, flag)),
             Self::Joined(flag) => joined(arguments, flag),
+            Self::Spaced(flag) => after(arguments, flag),
             Self::Login => after(arguments, "-p").filter(|_| arguments.iter().take(2).any(|word| *word == "login")),
             Self::Pair(flags, separator) => Some(after(arguments, flags)?.split_once(separator)?.1),
             Self::Oracle => arguments.iter().find(|word| !word.starts_with('-'))?.split_once('/')?.1.split('@').next(),

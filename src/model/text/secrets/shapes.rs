@@ -1,12 +1,13 @@
 //! Secrets that are known by their own shape, wherever they stand.
 
-use super::Span;
+use super::{Span, ahead, span_of};
 
 /// How well-known keys begin.
 const PREFIXES: &str = "sk- sk_live_ sk_test_ rk_live_ rk_test_ whsec_ ghp_ gho_ ghu_ ghs_ ghr_ github_pat_ glpat- \
     glrt- xoxa- xoxb- xoxp- xoxr- xoxs- xapp- AKIA ASIA AIza ya29. GOCSPX- npm_ pypi- hf_ gsk_ xai- dop_v1_ shpat_ \
     lin_api_ sbp_ sb_secret_ SG. hvs. eyJ dckr_pat_ pplx- tvly- sntrys_ ATATT AGE-SECRET-KEY-";
 const SHORTEST_KEY: usize = 16;
+const LONGEST_PRIVATE_KEY: usize = 16_000;
 
 pub(super) fn is_known_key(token: &str) -> bool {
     if token.len() < SHORTEST_KEY {
@@ -23,15 +24,20 @@ fn is_made_up(rest: &str) -> bool {
     parts.any(|part| part.len() >= 20 || (part.len() >= 8 && !is_word(part)))
 }
 
-/// From the header of a private key to its footer, or to the end of a text that was cut.
+/// From the header of a private key to its footer, or to the end of what is there of a key that was cut.
 pub(super) fn private_keys(text: &str) -> Vec<Span> {
-    let mut keys: Vec<Span> = Vec::new();
-    for start in memchr::memmem::find_iter(text.as_bytes(), "-----BEGIN ") {
-        let label = text[start..].trim_start_matches('-').split(['-', '\n']).next().unwrap_or_default();
-        if label.contains("PRIVATE KEY") && keys.last().is_none_or(|last| last.end <= start) {
-            let footer = text[start..].split_once("-----END ").and_then(|(_, footer)| footer.split_once("-----"));
-            keys.push(start..text.len() - footer.map_or(0, |(_, after)| after.len()));
-        }
+    let starts = memchr::memmem::find_iter(text.as_bytes(), "-----BEGIN ");
+    starts.filter_map(|start| Some(start..start + key_length(ahead(text, start, LONGEST_PRIVATE_KEY))?)).collect()
+}
+
+fn key_length(text: &str) -> Option<usize> {
+    let (label, body) = text.trim_start_matches('-').split_once("-----")?;
+    if !label.contains("PRIVATE KEY") || label.contains('\n') {
+        return None;
     }
-    keys
+    if let Some((_, after)) = body.split_once("-----END ").and_then(|(_, footer)| footer.split_once("-----")) {
+        return Some(text.len() - after.len());
+    }
+    let last_line = body.split_whitespace().take_while(|line| line.len() >= SHORTEST_KEY).last()?;
+    Some(span_of(last_line, text).end)
 }

@@ -106,6 +106,7 @@ fn some_secrets_need_no_place() {
     let key = |prefix: &str| format!("{prefix}{}", "a1B2".repeat(6));
     let private_key = "-----BEGIN RSA PRIVATE KEY-----\nMII\n-----END RSA PRIVATE KEY-----";
     assert_masked(&[&key("sk-ant-api03-"), &key("ghp_"), &key(&key("")), private_key], &["use § here.", "(§)"]);
+    assert_masked(&[&format!("-----BEGIN PRIVATE KEY-----\n{}", "MIIEvQ".repeat(9))], &["§\nand so on"]);
 }
 
 #[test]
@@ -117,6 +118,7 @@ fn ordinary_text_is_left_alone() {
         "the token is base64 encoded, and the password is argon2id hashed",
         "max_tokens=4096, token: String, let token = next_token();",
         "password: string",
+        "let jwt = makeJWTWithExpNbf(now);",
         "connect(user=user, password=pw)",
         "password = request.form['password']",
         r#""password": "Password is too short""#,
@@ -127,6 +129,9 @@ fn ordinary_text_is_left_alone() {
         "--- PASS: TestShadowBranchOverlap_DismissAndStartFresh2",
         "mysql -u root -p shop; docker run -u 1000:1000 -p 8080:80 web; mkdir -p v2beta1",
         "use sk-learn-style-estimators, npm_config_registry and Basic authentication",
+        "the apiKey missing! OPENAI_API_KEY=sk-... and the same key: gemini-2.5-flash-image",
+        "reject files with -----BEGIN RSA PRIVATE KEY----- in them",
+        "never use the --password flag; openssl req -keyout a.pem; proxy_pass backend:8080;",
         "le mot de passe est obligatoire",
         "密码是必填的，令牌有效期为24小时",
     ];

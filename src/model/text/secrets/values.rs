@@ -1,5 +1,7 @@
 //! Reading a value, and judging how much it looks like a secret.
 
+use super::names::is_secret_name;
+use super::randomness::{has_digit, is_opaque, is_random, runs};
 use super::{Span, ahead, span_of};
 use crate::model::paths;
 use crate::model::text::is_among;
@@ -10,18 +12,18 @@ const QUOTE_PAIRS: [(&str, &str); 8] =
 const LONGEST_VALUE: usize = 4096;
 const SHORTEST_VALUE: usize = 3;
 const SHORTEST_MIXED: usize = 6;
-const SHORTEST_RANDOM: usize = 10;
 
 /// Words that mark a value as one to fill in.
 const PLACEHOLDERS: &str = "your here example placeholder changeme change replace todo redacted dummy fake votre ici";
-/// Values that set a type or a switch.
+/// Values that set a type or a switch, and words that follow a flag in a sentence.
 const KEYWORDS: &str = "true false null nil none undefined yes off string str text bool boolean int number any bytes \
-    varchar required optional hidden empty unset missing same inherit await new the and";
+    varchar required optional hidden empty unset missing same inherit await new \
+    the and but for with when instead flag flags option argument parameter switch value";
 /// Algorithms, encodings and types, whose names end in a number.
 const NUMBERED_TERMS: &str = "base sha md utf oauth argon ed x rsa aes pbkdf hs rs es ps uuid uuidv int uint float \
     chacha secp pkcs blake ipv tls tlsv http v";
-const UNITS: &str = "byte bytes bit bits char chars character characters digit digits ms s m h d min minutes hours \
-    days k fa password";
+const UNITS: &str = "byte bytes bit bits char chars character characters digit digits ms s m h d min minute minutes \
+    hour hours day days k fa password";
 
 /// From the least like a secret to the most.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -84,11 +86,13 @@ fn starts_field(rest: &str) -> bool {
 
 pub(super) fn look(value: &str) -> Look {
     let has = |test: fn(char) -> bool| value.contains(test);
+    // Acronyms make a name such as `makeJWTWithExp` look drawn at random.
+    let is_identifier = || !has_digit(value) && (is_secret_name(value) || is_code(value));
     if value.len() < SHORTEST_VALUE || is_stand_in(value) || is_location(value) {
         Look::Reference
-    } else if is_random(value) {
+    } else if is_random(value) && !is_identifier() {
         Look::Random
-    } else if runs(value).any(|run| run.len() * 2 > value.len() && is_opaque(run)) || is_uuid(value) {
+    } else if is_opaque(value) {
         Look::Opaque
     } else if is_code(value) || is_placeholder(value) {
         Look::Reference
@@ -105,14 +109,15 @@ pub(super) fn look(value: &str) -> Look {
 fn is_stand_in(value: &str) -> bool {
     let is_variable = value.strip_prefix(['$', '%', ':', '@', '!']).is_some_and(|name| {
         let is_one_case = !name.contains(char::is_lowercase) || !name.contains(char::is_uppercase);
-        name.starts_with(['{', '(']) || is_one_case || !has_digit(name)
+        name.starts_with('{') || name.contains('(') || is_one_case || !has_digit(name)
     });
     is_variable || value.starts_with(['<', '{', '[', '(', '=']) || value.starts_with("#{")
 }
 
 /// A path or an address. Base64 can start with a slash too, but has no words.
 fn is_location(value: &str) -> bool {
-    let is_absolute = value.starts_with('/') && value.split('/').nth(1).is_some_and(|first| !is_random(first));
+    let is_folder = |name: &str| name.chars().skip(1).all(|letter| letter.is_lowercase() || "-_.".contains(letter));
+    let is_absolute = value.starts_with('/') && value.split('/').nth(1).is_some_and(is_folder);
     let is_relative = ["./", "../", "~/", ".\\"].iter().any(|start| value.starts_with(start));
     is_absolute || is_relative || value.contains("://") || paths::is_windows(value) || value.starts_with("arn:")
 }
@@ -120,76 +125,38 @@ fn is_location(value: &str) -> bool {
 fn is_code(value: &str) -> bool {
     let is_in_name = |letter: char| letter.is_ascii_alphanumeric() || "_-/".contains(letter);
     let after_name = value.trim_start_matches(is_in_name);
-    let is_member = after_name.strip_prefix('.').is_some_and(|member| member.starts_with(char::is_alphabetic));
+    let is_member = after_name
+        .strip_prefix('.')
+        .is_some_and(|member| member.trim_start_matches('#').starts_with(char::is_alphabetic));
     let is_applied = ["(", "<", "[", "::", "?.", "!(", ">"].iter().any(|mark| after_name.starts_with(mark));
-    is_member || is_applied || value.starts_with(['&', '*', '-', '.']) || value.contains("${") || value.contains("{{")
+    is_member
+        || is_applied
+        || value.starts_with(['&', '*', '-', '.', ','])
+        || value.contains("${")
+        || value.contains("{{")
 }
 
 fn is_placeholder(value: &str) -> bool {
     let lower = value.to_lowercase();
-    let is_blanked = ["xxx", "***", "...", "…"].iter().any(|blank| lower.contains(blank));
+    let is_blanked =
+        lower.ends_with(['-', '_']) || ["xxx", "***", "...", "…"].iter().any(|blank| lower.contains(blank));
     // A form's checks are listed as `required|min:8`.
     let is_keyword = lower.split('|').next().is_some_and(|first| is_among(first, KEYWORDS));
     is_blanked || is_keyword || runs(&lower).any(|run| is_among(run, PLACEHOLDERS))
 }
 
 fn is_mixed(value: &str) -> bool {
-    let has_oddity = value.contains(|letter: char| letter.is_ascii_digit() || "!@#$%^+".contains(letter));
+    let has_oddity = has_digit(value) || value.trim_end_matches('!').contains(['!', '@', '#', '$', '%', '^', '+']);
     value.len() >= SHORTEST_MIXED && has_oddity && !value.contains(' ') && !is_term(value)
 }
 
-pub(super) fn has_digit(text: &str) -> bool {
-    text.bytes().any(|byte| byte.is_ascii_digit())
-}
-
-/// Such as `base64`, `aes-256-gcm` or `32-byte`.
+/// Such as `base64`, `aes-256-gcm`, `32-byte` or `flash-2.5-image`.
 fn is_term(value: &str) -> bool {
     let lower = value.to_ascii_lowercase();
     let stem = lower.split(|letter: char| !letter.is_ascii_alphabetic()).next().unwrap_or_default();
     let after_figure = lower.trim_start_matches(|letter: char| letter.is_ascii_digit() || "-+".contains(letter));
-    let is_plain = lower.chars().all(|letter| letter.is_ascii_alphanumeric() || "-_+".contains(letter));
-    is_plain && (is_among(stem, NUMBERED_TERMS) || is_among(after_figure, UNITS))
-}
-
-fn runs(value: &str) -> impl Iterator<Item = &str> {
-    value.split(|letter: char| !letter.is_ascii_alphanumeric())
-}
-
-/// Whether it holds a string that a machine drew from both cases, where a person would have joined words.
-pub(super) fn is_random(value: &str) -> bool {
-    value.len() >= SHORTEST_RANDOM && runs(value).any(|run| has_both_cases(run) && is_wordless(run))
-}
-
-fn has_both_cases(run: &str) -> bool {
-    let run = run.trim_start_matches("0x");
-    // One capital is no evidence: it starts a word, or parts a date from its time.
-    run.bytes().filter(u8::is_ascii_uppercase).count() > 1 && run.bytes().any(|byte| byte.is_ascii_lowercase())
-}
-
-fn is_opaque(run: &str) -> bool {
-    let count = |test: fn(&u8) -> bool| run.bytes().filter(test).count();
-    count(u8::is_ascii_digit) > 1 && count(u8::is_ascii_alphabetic) > 2 && is_wordless(run)
-}
-
-pub(super) fn is_uuid(value: &str) -> bool {
-    value.len() == 36 && value.bytes().all(|byte| byte.is_ascii_hexdigit() || byte == b'-')
-}
-
-/// Whether little of a long run lies in stretches that could be said aloud.
-fn is_wordless(run: &str) -> bool {
-    if run.len() < SHORTEST_RANDOM {
-        return false;
-    }
-    let continues = |last: &u8, next: &u8| last.is_ascii_alphabetic() && next.is_ascii_lowercase();
-    let has_vowel = |stretch: &[u8]| stretch.iter().any(|letter| b"aeiouyAEIOU".contains(letter));
-    let is_word = |stretch: &&[u8]| stretch.len() >= 3 && has_vowel(stretch);
-    let in_words: usize = run.as_bytes().chunk_by(continues).filter(is_word).map(<[u8]>::len).sum();
-    let breaks = run.as_bytes().chunk_by(|last, next| kind(*last) == kind(*next) || continues(last, next)).count();
-    // A name with an acronym or a number in it has few words too, but also few breaks.
-    let most_in_words = if has_digit(run) { 0.6 } else { 0.4 };
-    breaks >= 4 && (in_words as f64) < most_in_words * run.len() as f64
-}
-
-fn kind(byte: u8) -> (bool, bool) {
-    (byte.is_ascii_digit(), byte.is_ascii_uppercase())
+    let is_plain = lower.chars().all(|letter| letter.is_ascii_alphanumeric() || "-_+.".contains(letter));
+    let is_word_or_version = |run: &str| run.len() <= 2 || !has_digit(run);
+    let is_compound = runs(&lower).count() > 2 && runs(&lower).all(is_word_or_version);
+    is_plain && (is_compound || is_among(stem, NUMBERED_TERMS) || is_among(after_figure, UNITS))
 }
