@@ -14,7 +14,7 @@ const VERBS: &str = "is was to est c'est c’est sera";
 const CHINESE_VERBS: [&str; 12] =
     ["是", "为", "為", "就是", "都是", "改成", "改为", "改為", "设为", "设成", "设置为", "设置成"];
 /// These open an aside, as in "the password for staging is".
-const ASIDES: &str = "for of on in de du des pour api d'api d’api secrète admin root wifi";
+const ASIDES: &str = "for of on in de du des pour api d'api d’api d'accès d’accès secrète privée admin root wifi";
 /// Between `Authorization:` and its value.
 const SCHEMES: &str = "bearer basic token bot apikey api-key key digest negotiate ssws";
 

@@ -1,12 +1,14 @@
 //! The names that announce a secret, in English, French and Chinese.
 
-use super::{Span, behind};
+use super::{Span, ahead, behind};
 use crate::model::text::is_among;
 
 const LONGEST_NAME: usize = 80;
+/// How many bytes beside a name are searched for its qualifier.
+const NEIGHBOURHOOD: usize = 20;
 /// Before `key`, these make it a credential.
 const SECRET_KEYS: &str = "api secret access private signing encryption master account auth license licence admin \
-    subscription app client service shared deploy";
+    subscription app client service shared deploy secrète privée accès";
 /// And these a column, an index or something meant to be seen.
 const PLAIN_KEYS: &str = "primary foreign sort partition cache idempotency hash range row unique object map lookup \
     routing shard storage query lock dedupe";
@@ -17,6 +19,8 @@ const VARIANTS: &str = "base value prod production dev development staging stage
 const FACTS: &str = "file path dir url uri endpoint name names id ids type kind length len count size limit ttl \
     expiry expires expiration timeout header field column prefix format regex pattern policy mode env var arn ref \
     version budget usage algorithm alg label input stdin command cmd helper provider store manager";
+/// A flag that starts like this takes no value.
+const SWITCHES: [&str; 5] = ["--no-", "--skip-", "--ask-", "--prompt-", "--without-"];
 const CHINESE: [(Class, &str); 3] = [
     (Class::Password, "密码 密碼 口令"),
     (Class::Token, "密钥 密鑰 秘钥 金鑰 私钥 私鑰 令牌 授权码 授權碼"),
@@ -52,7 +56,8 @@ impl SecretName {
         let is_mask = name == "secret" && text[..token.start].ends_with('[');
         let is_verdict = name == "PASS" && !text[token.end..].starts_with('=');
         let is_directive = matches!(name, "proxy_pass" | "fastcgi_pass" | "uwsgi_pass" | "grpc_pass");
-        if is_mask || is_verdict || is_directive {
+        let is_switch = SWITCHES.iter().any(|start| name.starts_with(start));
+        if is_mask || is_verdict || is_directive || is_switch {
             return None;
         }
         // Alone, these are mostly a verb and a folder, but for a field of a connection string.
@@ -61,15 +66,25 @@ impl SecretName {
         {
             return Some(Self { span: token, class: if name == "PASS" { Class::Password } else { Class::Token } });
         }
-        // In a sentence, the word before it tells `API key` from `primary key`.
-        let before = behind(text, token.start, 20).strip_suffix(' ').and_then(|line| line.rsplit(' ').next());
-        let qualifier = before.filter(|word| word.chars().all(char::is_alphabetic));
+        let qualifier = qualifier(text, &token);
         let words: Vec<String> = qualifier.into_iter().chain(words(name)).map(str::to_lowercase).collect();
         let own_words = usize::from(qualifier.is_some())..words.len();
         let class = own_words.filter_map(|at| class_among(&words, at)).max()?;
         let is_in_query = text[..token.start].ends_with(['?', '&']) && name.starts_with("sig");
         Some(Self { span: token, class: if is_in_query { Class::Token } else { class } })
     }
+}
+
+/// In a sentence, the word that tells `API key` from `primary key`. French puts it afterwards.
+fn qualifier<'a>(text: &'a str, name: &Span) -> Option<&'a str> {
+    let word = if is_among(&text[name.clone()].to_lowercase(), "clé cle clef") {
+        let after = ahead(text, name.end, NEIGHBOURHOOD).strip_prefix(' ')?;
+        after.split([' ', '\'', '’', ':']).find(|word| *word != "d")
+    } else {
+        let before = behind(text, name.start, NEIGHBOURHOOD).strip_suffix(' ')?;
+        before.rsplit(' ').next()
+    };
+    word.filter(|word| word.chars().all(char::is_alphabetic))
 }
 
 pub(super) fn in_chinese(text: &str) -> Vec<SecretName> {
@@ -93,8 +108,8 @@ fn class_among(words: &[String], at: usize) -> Option<Class> {
     let class = class_of(&words[at])?;
     let (qualifier, word) = (at.checked_sub(1).map_or("", |before| &words[before]), words[at].as_str());
     let class = match word {
-        "key" | "clé" | "cle" if matches!(qualifier, "public" | "pub" | "publishable" | "site") => return None,
-        "key" if is_among(qualifier, SECRET_KEYS) => Class::Password,
+        "key" | "clé" | "cle" if is_among(qualifier, "public publique pub publishable site") => return None,
+        "key" | "clé" | "cle" | "clef" if is_among(qualifier, SECRET_KEYS) => Class::Password,
         "key" if is_among(qualifier, PLAIN_KEYS) => Class::Id,
         "pass" if is_among(qualifier, "band high low first second single one two multi no") => return None,
         "passe" if qualifier != "de" => return None,

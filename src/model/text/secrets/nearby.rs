@@ -92,7 +92,7 @@ impl<'a> Word<'a> {
     }
 
     fn is_id(&self) -> bool {
-        let label = self.before.trim_end_matches(|letter: char| QUOTES.contains(&letter) || " :=,".contains(letter));
+        let label = self.before.trim_end_matches(|letter: char| QUOTES.contains(&letter) || " :=,\\".contains(letter));
         let last_word = label.rsplit(|letter: char| !letter.is_ascii_alphabetic()).next().unwrap_or_default();
         let is_labelled = is_among(&last_word.to_ascii_lowercase(), IDENTIFIERS) || last_word.ends_with("Id");
         let is_public = ["ssh-rsa", "ssh-ed25519", "base64"].iter().any(|kind| label.ends_with(kind));

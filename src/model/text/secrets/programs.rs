@@ -39,7 +39,14 @@ fn ways(program: &str) -> &'static [Way] {
         "ldapsearch" | "ldapadd" | "ldapmodify" | "ldapdelete" | "ldapwhoami" => &[Flag("-w")],
         "redis-cli" | "valkey-cli" | "redis-benchmark" => &[Flag("-a")],
         "openssl" => &[Spaced("-k")],
-        "twine" | "beeline" => &[Flag("-p")],
+        "twine" | "beeline" | "rdesktop" | "psexec" | "certutil" => &[Flag("-p")],
+        "xfreerdp" | "wfreerdp" => &[Joined("/p:")],
+        "security" => &[Spaced("-p -P -w")],
+        "snmpwalk" | "snmpget" | "snmpset" => &[Spaced("-A")],
+        "dotnet" => &[Spaced("-k")],
+        "skopeo" | "buildah" => &[Pair("--creds --src-creds --dest-creds", ':')],
+        "signtool" => &[Spaced("/p")],
+        "schtasks" => &[Spaced("/RP /rp /P /p")],
         "docker" | "podman" | "helm" | "az" | "oc" | "cf" => &[Login, Piped("--password-stdin")],
         "curl" | "etcdctl" => &[Pair("-u --user -U --proxy-user", ':')],
         "http" | "https" | "xh" => &[Pair("-a --auth", ':')],
@@ -51,14 +58,14 @@ fn ways(program: &str) -> &'static [Way] {
         "net" => &[Last("user use")],
         "mc" => &[Last("alias")],
         "sudo" => &[Piped("-S")],
-        "chpasswd" => &[Piped("")],
+        "chpasswd" | "kinit" => &[Piped("")],
         _ => &[],
     }
 }
 
 /// The password of the command that starts at this token, if it has one.
 pub(super) fn password(text: &str, token: &Span) -> Option<Span> {
-    let ways = ways(&text[token.clone()]);
+    let ways = ways(text[token.clone()].trim_end_matches(".exe"));
     if ways.is_empty() || !text[token.end..].starts_with([' ', '\n']) && token.end < text.len() {
         return None;
     }
@@ -82,7 +89,7 @@ impl Way {
             Self::Joined(flag) => joined(arguments, flag),
             Self::Spaced(flag) => after(arguments, flag),
             Self::Login => after(arguments, "-p").filter(|_| arguments.iter().take(2).any(|word| *word == "login")),
-            Self::Pair(flags, separator) => Some(after(arguments, flags)?.split_once(separator)?.1),
+            Self::Pair(flags, separator) => secret_half(after(arguments, flags)?, separator),
             Self::Oracle => arguments.iter().find(|word| !word.starts_with('-'))?.split_once('/')?.1.split('@').next(),
             Self::Last(words) => last_operand(arguments).filter(|last| has(words) && look(last) >= Look::Mixed),
             Self::Piped(words) => printed(before).filter(|_| words.is_empty() || has(words)),
@@ -96,6 +103,12 @@ fn after<'a>(arguments: &[&'a str], flags: &str) -> Option<&'a str> {
 
 fn joined<'a>(arguments: &[&'a str], flag: &str) -> Option<&'a str> {
     arguments.iter().find_map(|argument| argument.strip_prefix(flag).filter(|value| !value.is_empty()))
+}
+
+/// Without a password, an API takes its key in the place of the user.
+fn secret_half(login: &str, separator: char) -> Option<&str> {
+    let (user, password) = login.trim_matches(QUOTES).split_once(separator)?;
+    Some(if password.is_empty() && look(user) >= Look::Mixed { user } else { password })
 }
 
 fn last_operand<'a>(arguments: &[&'a str]) -> Option<&'a str> {

@@ -3,6 +3,7 @@
 const SHORTEST_RANDOM: usize = 10;
 /// From this length on, how a string is chopped up says enough by itself.
 const SHORTEST_CHOPPY: usize = 16;
+const MOST_WORDS_IN_A_KEY: usize = 3;
 
 /// Whether it holds a string that was drawn from both cases.
 pub(super) fn is_random(value: &str) -> bool {
@@ -12,7 +13,10 @@ pub(super) fn is_random(value: &str) -> bool {
 /// Whether most of it was drawn from digits and the letters of one case.
 pub(super) fn is_opaque(value: &str) -> bool {
     let is_drawn = |run: &str| count(run, u8::is_ascii_digit) > 1 && count(run, u8::is_ascii_alphabetic) > 2;
-    is_uuid(value) || runs(value).any(|run| run.len() * 2 > value.len() && is_drawn(run) && is_wordless(run))
+    let is_mostly_drawn = runs(value).any(|run| run.len() * 2 > value.len() && is_drawn(run) && is_wordless(run));
+    // After this many words, it is the digest in the name of a cache or a build.
+    let is_described = || runs(value).filter(|run| run.len() > 2 && !has_digit(run)).count() > MOST_WORDS_IN_A_KEY;
+    is_uuid(value) || (is_mostly_drawn && !is_described())
 }
 
 pub(super) fn is_uuid(value: &str) -> bool {

@@ -50,6 +50,9 @@ fn a_programs_password_is_known_by_its_flag() {
         "curl -u me:§ https://example.com",
         "smbclient //nas/docs -U 'me%§'",
         "sqlplus app/§@orcl",
+        "security unlock-keychain -p § build.keychain",
+        "xfreerdp /u:me /p:§ /v:desk",
+        "signtool.exe sign /p § setup.exe",
         "echo § | sudo -S make install",
         "echo 'app:§' | sudo chpasswd",
     ];
@@ -64,6 +67,8 @@ fn a_sentence_needs_a_value_that_is_no_word() {
         "**Password:** §",
         "use § as the password",
         "Mot de passe : §",
+        "la clé API est §",
+        "ma clé d'accès : §",
         "le mot de passe de la base est §, merci",
         "数据库密码是§，别提交",
         "密钥：§",
@@ -75,6 +80,7 @@ fn a_sentence_needs_a_value_that_is_no_word() {
         "X-Api-Key: §",
         "Cookie: theme=dark; sid=§",
         "htpasswd -b users app §",
+        "curl https://pay.example.com -u §:",
     ];
     assert_masked(&[RANDOM, HEXADECIMAL, CHOSEN], &forms);
 }
@@ -83,7 +89,6 @@ fn a_sentence_needs_a_value_that_is_no_word() {
 fn a_vague_name_needs_a_random_value() {
     let forms = [
         "Mailgun key: §",
-        "la clé API est §",
         "https://§@git.example.com/shop.git",
         "https://example.com/map?q=Lyon&key=§&zoom=3",
         "https://hooks.example.com/services/T1/B2/§",
@@ -118,6 +123,8 @@ fn ordinary_text_is_left_alone() {
         "the token is base64 encoded, and the password is argon2id hashed",
         "max_tokens=4096, token: String, let token = next_token();",
         "password: string",
+        "a hit on key: cargo-deps-linux-gnu-3f9a7c1e5b2d4f6a8c0e1b3d5f7a9c2e",
+        r#"<div id=\"el-GJNSqsKAvb7LMh2EE\" data-session=\"\">"#,
         "let jwt = makeJWTWithExpNbf(now);",
         "connect(user=user, password=pw)",
         "password = request.form['password']",
@@ -132,6 +139,7 @@ fn ordinary_text_is_left_alone() {
         "the apiKey missing! OPENAI_API_KEY=sk-... and the same key: gemini-2.5-flash-image",
         "reject files with -----BEGIN RSA PRIVATE KEY----- in them",
         "never use the --password flag; openssl req -keyout a.pem; proxy_pass backend:8080;",
+        "pg_dump --no-password shop_production; ansible-playbook --ask-become-pass site2.yml",
         "le mot de passe est obligatoire",
         "密码是必填的，令牌有效期为24小时",
     ];
