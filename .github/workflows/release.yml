@@ -46,7 +46,7 @@ jobs:
         run: '"$FOLDER/ctxplan" demo'
       - name: Add the manual, completions and licences
         run: |
-          cp -R README.md LICENSE-MIT LICENSE-APACHE THIRD-PARTY-NOTICES.md docs schemas "$FOLDER"
+          cp -R README.md CHANGELOG.md LICENSE-MIT LICENSE-APACHE THIRD-PARTY-NOTICES.md docs schemas "$FOLDER"
           "$FOLDER/ctxplan" man > "$FOLDER/ctxplan.1"
           for shell in bash zsh fish powershell; do
             "$FOLDER/ctxplan" completions "$shell" > "$FOLDER/completions/ctxplan.$shell"
