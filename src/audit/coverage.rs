@@ -11,20 +11,41 @@ use crate::report::audit::Rule;
 /// These judge by what the project lacks, so they say nothing unless all its files are listed.
 const NEED_EVERY_FILE: [Rule; 3] = [Rule::StalePath, Rule::StaleCommand, Rule::RuleMatchesNothing];
 /// The notices which say that instruction files were left out.
-const LIMITS: [&str; 3] = ["walk-limit", "folder-limit", "import-limit"];
+const LIMITS: [&str; 2] = ["folder-limit", "import-limit"];
 
 /// What was not checked, once the rules have run.
 pub(super) fn gap(subject: &Subject, suppressions: &Suppressions, notices: &mut Notices) -> Option<Message> {
+    skipped_rules(subject, suppressions, notices).or_else(|| unsearched(subject)).or_else(|| reached_limit(notices))
+}
+
+fn skipped_rules(subject: &Subject, suppressions: &Suppressions, notices: &mut Notices) -> Option<Message> {
     let skipped: Vec<Rule> = NEED_EVERY_FILE.into_iter().filter(|&rule| !suppressions.is_off(rule)).collect();
-    if subject.is_too_large() && !skipped.is_empty() {
-        let (most, rules) = (grouped(MOST_ENTRIES as u64), joined(skipped, ", "));
-        let gap =
-            message!("the project has {} or more files and folders, so these rules were skipped: {}", most, rules);
-        let remedy =
-            "have git ignore what is generated, or list the skipped rules under [audit] ignore in ctxplan.toml";
-        notices.push(Notice::new("project-too-large", remedy));
-        return Some(gap);
+    if !subject.is_too_large() || skipped.is_empty() {
+        return None;
     }
+    let remedy = "have git ignore what is generated; or else audit a subfolder, and list the skipped rules under \
+        [audit] ignore in ctxplan.toml";
+    notices.push(Notice::new("project-too-large", remedy));
+    let (most, rules) = (grouped(MOST_ENTRIES as u64), joined(skipped, ", "));
+    Some(message!("the project has {} or more files and folders, so these rules were skipped: {}", most, rules))
+}
+
+/// The search for nested files also enters what git ignores, so it can stop early and yet have missed nothing.
+fn unsearched(subject: &Subject) -> Option<Message> {
+    let workspace = subject.workspace;
+    if !workspace.files.is_cut {
+        return None;
+    }
+    let listing = subject.listing();
+    if !listing.is_complete {
+        return Some("the folder is too large to search for nested instruction files; audit a subfolder".into());
+    }
+    let mut files = listing.files.iter().map(|file| listing.root.join(file));
+    let missed = files.find(|file| workspace.has_missed(file))?;
+    Some(message!("the search for nested files stopped before it reached {}; audit a subfolder", missed))
+}
+
+fn reached_limit(notices: &Notices) -> Option<Message> {
     let limit = notices.iter().find(|notice| LIMITS.contains(&notice.code))?;
     Some(message!("{}{}", limit.path.as_ref().map(|path| message!("{}: ", path)), limit.message))
 }

@@ -18,6 +18,7 @@ pub(crate) mod skills;
 pub(crate) mod styles;
 pub(crate) mod tree;
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 pub(crate) use load::{Cause, Load, Origin, Trigger};
@@ -70,6 +71,8 @@ pub(crate) struct Workspace {
     pub(crate) mcp_servers: Vec<McpServer>,
     /// The files below `cwd`, without dependency and build folders; none with `startup_only`.
     pub(crate) files: tree::Walk,
+    /// The folders among them that hold instruction files or a `.claude`.
+    nested: BTreeSet<PathBuf>,
 }
 
 impl Workspace {
@@ -101,9 +104,15 @@ impl Workspace {
             repository: scan.repository,
             settings: scan.settings,
             files: scan.walk,
+            nested: scan.nested,
         };
         notices.extend(scan.notices.into_inner());
         workspace
+    }
+
+    /// Whether this file makes a source of nested instructions of a folder that the search did not reach.
+    pub(crate) fn has_missed(&self, file: &Path) -> bool {
+        scan::nested_folder(file, &self.cwd).is_some_and(|folder| !self.nested.contains(&folder))
     }
 
     /// A path as its owner would write it.

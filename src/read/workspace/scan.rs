@@ -220,7 +220,7 @@ pub(super) fn stem(path: &Path) -> String {
     name.strip_suffix(".md").unwrap_or(&name).to_owned()
 }
 
-fn nested_folder(path: &Path, cwd: &Path) -> Option<PathBuf> {
+pub(super) fn nested_folder(path: &Path, cwd: &Path) -> Option<PathBuf> {
     let below = path.strip_prefix(cwd).ok()?;
     let depth = below.iter().position(|part| NESTED_NAMES.iter().any(|name| part == *name))?;
     (depth > 0).then(|| cwd.iter().chain(below.iter().take(depth)).collect())

@@ -6,7 +6,7 @@ use super::{audit, project};
 use crate::support::notice_codes;
 
 #[test]
-fn skipped_rules_are_named_until_they_are_turned_off() {
+fn what_a_huge_project_hides_is_named_and_each_remedy_works() {
     let home = project(&[("app/CLAUDE.md", "Read `src/pay/gone.ts` first.\n")]);
     let run = |flags: &[&str]| home.run(&[&["audit", "app"], flags].concat());
     assert!(run(&[]).stdout.contains("stale-path"));
@@ -25,6 +25,13 @@ fn skipped_rules_are_named_until_they_are_turned_off() {
     home.write("shop/ctxplan.toml", "[audit]\nignore = ['stale-path', 'stale-command', 'rule-matches-nothing']\n");
     let text = run(&[]);
     assert!(text.code == 0 && text.stdout.starts_with("No findings"), "{text:?}");
+
+    let incomplete = || audit(&home, &[])["summary"]["incomplete"].clone();
+    assert!(incomplete().as_str().unwrap().ends_with("audit a subfolder"));
+    home.write("shop/.gitignore", "data/\n");
+    assert!(incomplete().is_null());
+    home.write("shop/web/src/deep/CLAUDE.md", "Be brief.\n");
+    assert!(incomplete().as_str().unwrap().contains("deep/CLAUDE.md"));
 }
 
 #[test]

@@ -10,7 +10,12 @@ pub(super) fn credentials(text: &str) -> Vec<Span> {
     let mut found = Vec::new();
     for colon in memchr::memchr_iter(b':', text.as_bytes()) {
         match text.as_bytes()[colon + 1..] {
-            [b'/', b'/', ..] => found.extend(in_url(word_from(text, colon + 3))),
+            [b'/', b'/', ..] => {
+                let url = word_from(text, colon + 3);
+                found.extend(in_login(url).chain(in_webhook(url)));
+            }
+            // A URL that was taken for a path has lost a slash.
+            [b'/' | b'\\', ..] => found.extend(in_login(word_from(text, colon + 2))),
             [b'0'..=b'9' | b'*', ..] => found.extend(in_password_file(text, colon)),
             _ => {}
         }
@@ -26,13 +31,13 @@ fn word_from(text: &str, start: usize) -> &str {
 }
 
 /// Given what follows the scheme.
-fn in_url(url: &str) -> Vec<&str> {
+fn in_login(url: &str) -> impl Iterator<Item = &str> {
     let login = login(url).unwrap_or_default();
     let (user, password) = login.split_once(':').unwrap_or((login, ""));
     // A token can stand where the user would.
     let token = Some(user).filter(|user| look(user) >= Look::Opaque);
     let password = Some(password).filter(|password| is_password(password));
-    token.into_iter().chain(password).chain(in_webhook(url)).collect()
+    token.into_iter().chain(password)
 }
 
 /// What precedes the host. A password often holds a slash or an at sign that should have been escaped.

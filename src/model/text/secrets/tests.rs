@@ -33,6 +33,7 @@ fn a_setting_holds_a_secret_however_plain() {
         "CREATE USER app IDENTIFIED BY '§'",
         "ALTER ROLE app WITH PASSWORD '§';",
         "psql postgres://app:§@db/shop",
+        "/home/dev/https:/me:§@example.com/a.md",
         "app:§@tcp(db:3306)/shop",
         "db.example.com:5432:shop:app:§",
     ];
@@ -123,6 +124,7 @@ fn ordinary_text_is_left_alone() {
         "the token is base64 encoded, and the password is argon2id hashed",
         "max_tokens=4096, token: String, let token = next_token();",
         "password: string",
+        r"C:\Users\dev\node_modules\@scope\a.js file:/C:/dev/logo@2x.png -v data:/srv:ro",
         "a hit on key: cargo-deps-linux-gnu-3f9a7c1e5b2d4f6a8c0e1b3d5f7a9c2e",
         r#"<div id=\"el-GJNSqsKAvb7LMh2EE\" data-session=\"\">"#,
         "let jwt = makeJWTWithExpNbf(now);",
