@@ -12,8 +12,8 @@ use crate::facts::models::ModelSpec;
 use crate::model::error::describe;
 use crate::model::text::{FilePath, Name};
 use crate::model::{Notice, Notices, Result, Tokenizer, paths};
-use crate::read::files;
 use crate::read::settings::Settings;
+use crate::read::{files, locate};
 use crate::report::count::{Count, CountedFile};
 use crate::tokens::Counter;
 
@@ -54,10 +54,7 @@ pub(super) fn run(Args { mut files }: Args, options: Options) -> Result<ExitCode
                 counted.push(file);
                 notices.extend(notice);
             }
-            Err(error) => notices.push(
-                Notice::new("unreadable-file", message!("skipped: {}", describe(&error)))
-                    .in_file(context.env.cwd.join(file)),
-            ),
+            Err(error) => notices.push(locate::unreadable(&context.env.cwd.join(file), &error.into())),
         }
     }
     let total = counted.iter().map(|file| file.tokens).sum();

@@ -22,10 +22,10 @@ const WIDEST: usize = 120;
 impl Context {
     /// Joins a report with its notices, and redacts both under `--redact`. Render only what this returns.
     pub(crate) fn seal<R: Redact>(&self, report: R, notices: Notices) -> Document<R> {
-        Document::new(report, notices, self.options.redact)
+        self.redacted(Document::new(report, notices))
     }
 
-    /// As it is, but under `--redact`.
+    /// The report redacted under `--redact`, and otherwise as it is.
     pub(crate) fn redacted<R: Redact>(&self, report: R) -> R {
         if self.options.redact { redacted(report) } else { report }
     }
@@ -54,10 +54,7 @@ impl Context {
                 document.report.draw(&mut screen);
                 self.print_with_notices(&screen.finish(), document)
             }
-            other => {
-                let name = other.name();
-                bail!("this command has no {} output; use --format text or json", name)
-            }
+            other => bail!("this command has no {} output; use --format text or json", other.name()),
         }
     }
 

@@ -32,9 +32,8 @@ pub(crate) struct Document<R> {
     pub(crate) notices: Vec<Notice>,
 }
 
-impl<R: redact::Redact> Document<R> {
-    pub(crate) fn new(report: R, notices: Notices, is_redacted: bool) -> Self {
-        let document = Self { schema: SCHEMA_VERSION, report, notices: notices.into_vec() };
-        if is_redacted { redact::redacted(document) } else { document }
+impl<R> Document<R> {
+    pub(crate) fn new(report: R, notices: Notices) -> Self {
+        Self { schema: SCHEMA_VERSION, report, notices: notices.into_vec() }
     }
 }

@@ -33,8 +33,7 @@ impl SettingsFile {
         if let Some(notice) = notices.into_iter().next() {
             bail!("{} was left as it is. {}", path, notice.message);
         }
-        let text = std::str::from_utf8(bytes.as_deref().unwrap_or_default()).ok();
-        let Some(text) = text else {
+        let Ok(text) = std::str::from_utf8(bytes.as_deref().unwrap_or_default()) else {
             bail!("{} was left as it is: it is not UTF-8; save it as UTF-8", path);
         };
         let is_whole = json::without_lone_surrogates(text) == text;

@@ -11,8 +11,8 @@ use super::repository::Repository;
 use super::tree::{MOST_WALKED, Node, Tree, Walk};
 use super::{Cause, Origin, Request};
 use crate::facts::startup::{BundledSkill, StartupFacts};
-use crate::model::error::describe;
-use crate::model::{Environment, Notice, Notices, Result, paths, size};
+use crate::model::{Environment, Error, Notice, Notices, Result, paths, size};
+use crate::read::locate;
 use crate::read::settings::{self, Object, Settings};
 
 /// A folder of rules, commands, agents or notes is searched this deep, and for this many entries.
@@ -166,8 +166,9 @@ impl<'a> Scan<'a> {
             _ => self.tree.read(path),
         };
         bytes.map(|bytes| Document::new(path.to_owned(), &bytes)).map_err(|error| {
-            self.notice(Notice::new("unreadable-file", message!("skipped: {}", describe(&error))).in_file(path));
-            Cause::Unreadable(describe(&error))
+            let error = Error::from(error);
+            self.notice(locate::unreadable(path, &error));
+            Cause::Unreadable(error.cause().clone())
         })
     }
 
