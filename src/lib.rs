@@ -18,6 +18,7 @@ mod plan;
 mod profile;
 mod read;
 mod render;
+mod startup;
 mod survival;
 mod tokens;
 mod tune;

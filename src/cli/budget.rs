@@ -9,10 +9,6 @@ use crate::facts::models::ModelSpec;
 use crate::facts::version_notice;
 use crate::model::message::named;
 use crate::model::{Explain, Notice, Notices, Result, size};
-use crate::profile::startup::Startup;
-use crate::profile::startup::compare::{self, History};
-use crate::profile::startup::limits::{Limits, Size};
-use crate::profile::startup::opening::Opening;
 use crate::read::config::Config;
 use crate::read::settings::{Layer, Selection};
 use crate::read::workspace::revision::{Git, Revision};
@@ -21,6 +17,10 @@ use crate::read::workspace::{Request, Workspace};
 use crate::read::{locate, transcript};
 use crate::render::markdown;
 use crate::report::budget::{Budget, Comparison, HistoryPoint};
+use crate::startup::Startup;
+use crate::startup::compare::{self, History};
+use crate::startup::limits::{Limits, Size};
+use crate::startup::opening::Opening;
 
 #[derive(clap::Args, Debug)]
 #[command(after_help = "\

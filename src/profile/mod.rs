@@ -1,4 +1,4 @@
-//! What fills a window: the startup load, and a session replayed call by call.
+//! What fills a window: a session replayed call by call.
 
 pub(crate) mod all;
 mod analysis;
@@ -13,7 +13,6 @@ mod replay;
 mod rollup;
 mod scope;
 mod skill_cut;
-pub(crate) mod startup;
 mod subagents;
 mod summary;
 mod thinking;

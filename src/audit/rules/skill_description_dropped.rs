@@ -4,10 +4,10 @@ use crate::audit::subject::Subject;
 use crate::model::message::named;
 use crate::model::size::grouped;
 use crate::model::text::utf16_len;
-use crate::profile::startup::listing::SkillListing;
 use crate::read::workspace::skills::Skill;
 use crate::report::audit::{Fix, Rule, Severity};
 use crate::report::budget::Listing;
+use crate::startup::listing::SkillListing;
 
 pub(super) const CHECK: Check = Check {
     rule: Rule::SkillDescriptionDropped,

@@ -5,9 +5,9 @@ use crate::cli::context::{Context, unusable_config};
 use crate::model::figure::plural;
 use crate::model::message::joined;
 use crate::model::{Message, Notices, Result};
-use crate::profile::startup::limits::Limits;
 use crate::read::workspace::tree::Disk;
 use crate::read::workspace::{Load, Request, Workspace};
+use crate::startup::limits::Limits;
 
 const MOST_BUDGETS: usize = 3;
 

@@ -7,8 +7,8 @@ use serde_json::{Map, json};
 use super::Startup;
 use crate::model::figure::plural;
 use crate::model::message::named;
-use crate::profile::startup::client::defers_tools;
 use crate::report::budget::{Budget, Cut, CutKind, Item, ItemKind, Listing, Owner};
+use crate::startup::client::defers_tools;
 
 /// More names than this make a line too long to review.
 const MOST_OVERRIDES: usize = 5;
