@@ -1,7 +1,7 @@
 //! A context-budget profiler and compaction planner for Claude Code.
 //!
 //! The interface is the command line and its JSON; this library only lets another program embed it.
-//! Data flows `read -> survival, extract -> profile -> plan, tune, audit -> report -> render`,
+//! Data flows `read -> timeline -> simulate -> profile, carry, advise, audit -> report -> render`,
 //! over the three leaves `facts`, `model` and `tokens`.
 
 // These two come first, for their macros.
@@ -10,18 +10,18 @@ mod model;
 #[macro_use]
 mod report;
 
+mod advise;
 mod audit;
+mod carry;
 mod cli;
-mod extract;
 mod facts;
-mod plan;
 mod profile;
 mod read;
 mod render;
+mod simulate;
 mod startup;
-mod survival;
+mod timeline;
 mod tokens;
-mod tune;
 
 use std::ffi::OsString;
 use std::process::ExitCode;

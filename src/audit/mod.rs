@@ -30,7 +30,7 @@ pub(crate) fn run(request: Request, notices: &mut Notices) -> Result<Audit> {
     let usage = if request.is_project_only {
         Usage::default()
     } else {
-        Usage::read(request.env, &request.workspace.cwd, notices)
+        Usage::read(request.env, crate::timeline::Loader::new(request.facts), &request.workspace.cwd, notices)
     };
     let subject = Subject::new(request, usage);
     let suppressions = Suppressions::new(subject.config, &subject.documents, notices)?;

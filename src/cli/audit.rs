@@ -17,7 +17,7 @@ use crate::read::workspace::tree::Disk;
 use crate::read::workspace::{Request, Workspace};
 use crate::render::github;
 use crate::report::audit::{Audit, Severity};
-use crate::survival::threshold::Threshold;
+use crate::timeline::threshold::Threshold;
 
 #[derive(clap::Args, Debug)]
 #[command(after_help = "\

@@ -9,18 +9,19 @@ use crate::facts::models::ModelSpec;
 use crate::facts::version_notice;
 use crate::model::message::named;
 use crate::model::{Explain, Notice, Notices, Result, size};
+use crate::read::claude::locate;
 use crate::read::config::Config;
 use crate::read::settings::{Layer, Selection};
 use crate::read::workspace::revision::{Git, Revision};
 use crate::read::workspace::tree::{Disk, Tree};
 use crate::read::workspace::{Request, Workspace};
-use crate::read::{locate, transcript};
 use crate::render::markdown;
 use crate::report::budget::{Budget, Comparison, HistoryPoint};
 use crate::startup::Startup;
 use crate::startup::compare::{self, History};
 use crate::startup::limits::{Limits, Size};
 use crate::startup::opening::Opening;
+use crate::timeline::Depth;
 
 #[derive(clap::Args, Debug)]
 #[command(after_help = "\
@@ -145,10 +146,7 @@ fn startup<'a>(context: &'a Context, workspace: &'a Workspace, request: &Request
 
 fn latest_opening(context: &Context, folder: &Path, notices: &mut Notices) -> Option<Opening> {
     let path = locate::newest(locate::project_sessions(&context.env, folder), &mut Notices::default())?;
-    let mut opening = Opening::new(&path);
-    if let Err(error) = transcript::read(&path, None, &mut opening, notices) {
-        notices.push(locate::unreadable(&path, &error));
-    }
+    let opening = context.loader().load_or_skip(&path, Depth::Opening, notices)?.opening;
     notices.extend(opening.version.and_then(version_notice));
     (opening.context > 0).then_some(opening)
 }

@@ -12,8 +12,9 @@ use crate::facts::models::ModelSpec;
 use crate::model::error::describe;
 use crate::model::text::{FilePath, Name};
 use crate::model::{Notice, Notices, Result, Tokenizer, paths};
+use crate::read::claude::locate;
+use crate::read::files;
 use crate::read::settings::Settings;
-use crate::read::{files, locate};
 use crate::report::count::{Count, CountedFile};
 use crate::tokens::Counter;
 

@@ -6,9 +6,10 @@ use std::process::ExitCode;
 use super::context::Context;
 use super::options::Options;
 use super::session::Target;
+use crate::advise::plan::overview::{Latest, overview};
+use crate::model::time::seconds_between;
 use crate::model::{Notices, Result};
-use crate::plan::overview::{Latest, overview};
-use crate::read::locate;
+use crate::read::claude::locate;
 
 /// Only `plan` shows what these are about.
 const NOTICES_OF_DETAIL: [&str; 3] = ["unknown-file-times", "session-ended", "rules-not-recorded"];
@@ -32,6 +33,6 @@ fn latest(context: &Context, path: PathBuf, notices: &mut Notices) -> Result<Lat
     let session = located.analyse(&mut own)?;
     let plan = super::plan::report(&session, &mut own);
     notices.extend(own.into_iter().filter(|notice| !NOTICES_OF_DETAIL.contains(&notice.code)));
-    let idle = session.analysis.last_time.map(|time| context.env.now.duration_since(time).as_secs().max(0) as u64);
-    Ok(Latest { plan, idle_seconds: idle, compactions: session.analysis.compactions.len() })
+    let idle = seconds_between(session.analysis.timeline.last_time, Some(context.env.now));
+    Ok(Latest { plan, idle_seconds: idle, compactions: session.analysis.timeline.compactions.len() })
 }

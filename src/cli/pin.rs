@@ -10,15 +10,15 @@ use serde::Serialize;
 use super::context::Context;
 use super::options::Options;
 use super::write;
-use crate::extract::{Extractor, Knowledge, Quote};
+use crate::carry::{self, Knowledge, Quote};
 use crate::model::message::quoted;
 use crate::model::text::{FilePath, MASK, Name, Words, one_line};
 use crate::model::{Explain, Message, Notice, Notices, Result};
+use crate::read::claude::locate;
 use crate::read::pins::{Entry, Pins};
-use crate::read::transcript::Record;
-use crate::read::{locate, transcript};
 use crate::render::terminal::Draw;
 use crate::render::terminal::screen::{BOLD, Cell, DIM, GOOD, Screen};
+use crate::timeline::Depth;
 
 /// A pin must fit into the `/compact` line beside the rest.
 const LONGEST_PIN: usize = 1000;
@@ -108,13 +108,8 @@ impl Board {
         let mut notices = Notices::default();
         let context = Context::open(options, &mut notices)?;
         let transcript = locate::session(&context.env, name, &mut notices)?;
-        let (mut extractor, mut last_line) = (Extractor::default(), 0);
-        let mut observe = |record: &Record| {
-            extractor.observe(record);
-            last_line = record.line;
-        };
-        transcript::read(&transcript, None, &mut observe, &mut notices)?;
-        Ok(Self { context, transcript, found: extractor.knowledge(), last_line, notices })
+        let timeline = context.loader().load(&transcript, Depth::Words, &mut notices)?;
+        Ok(Self { context, transcript, found: carry::knowledge(&timeline), last_line: timeline.last_line, notices })
     }
 
     /// Edits the pins, given the rows as they are numbered now, then saves and lists them.

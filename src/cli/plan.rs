@@ -5,8 +5,8 @@ use std::process::ExitCode;
 
 use super::options::{Format, Options};
 use super::session::{Session, Target};
+use crate::advise::plan::{self, Inputs};
 use crate::model::{Explain, Notices, Result, paths};
-use crate::plan::{self, Inputs};
 use crate::report::plan::{Plan, PromptKind};
 
 #[derive(clap::Args, Debug)]

@@ -9,6 +9,7 @@ use super::session::{Selection, Session, Target, read_each};
 use crate::model::{Notices, Result};
 use crate::profile::{self, all};
 use crate::report::profile::Profile;
+use crate::timeline::Depth;
 
 #[derive(clap::Args, Debug)]
 #[command(after_help = "\
@@ -38,8 +39,8 @@ pub(super) fn run(args: Args, options: Options) -> Result<ExitCode> {
     if args.all {
         let context = Context::open(options, &mut notices)?;
         let files = args.selection.find(&context.env, args.target.session.as_slice(), &mut notices)?;
-        let lens = context.lens();
-        let sessions = read_each(&files, &mut notices, |path, notices| all::replay(path, lens, notices))?;
+        let loader = context.loader();
+        let sessions = read_each(&files, &mut notices, |path, notices| loader.load(path, Depth::Groups, notices))?;
         context.deliver(all::add_up(&sessions), notices, args.chart.as_deref())?;
         return Ok(ExitCode::SUCCESS);
     }

@@ -7,7 +7,7 @@ use super::context::Context;
 use super::options::Options;
 use crate::model::{Notices, Result, size};
 use crate::profile::recall::{Request, recall};
-use crate::read::locate::{self, Start};
+use crate::read::claude::locate::{self, Glimpse};
 use crate::tokens::Counter;
 
 #[derive(clap::Args, Debug)]
@@ -40,7 +40,7 @@ pub(super) fn run(args: Args, options: Options) -> Result<ExitCode> {
     let mut notices = Notices::default();
     let context = Context::open(options, &mut notices)?;
     let path = locate::session(&context.env, args.session.as_deref(), &mut notices)?;
-    let model = context.options.model.clone().or(Start::of(&path)?.model);
+    let model = context.options.model.clone().or(Glimpse::of_start(&path)?.model);
     let counter = Counter::new(context.tokenizer(&context.facts.model(model.as_deref().unwrap_or("default"))));
     let request = Request {
         query: &args.query,

@@ -7,12 +7,13 @@ use super::context::Context;
 use super::options::{Format, Options};
 use super::session::{Selection, read_each};
 use crate::model::{Notices, Result};
+use crate::profile::sessions::{Listing, Order};
 use crate::read::project::ProjectFiles;
 use crate::read::settings::Settings;
 use crate::render::csv;
-use crate::survival::evidence::Window;
-use crate::tune::listing::{Listing, Order};
-use crate::tune::{Depth, History, Recording};
+use crate::timeline::evidence::Window;
+use crate::timeline::history::History;
+use crate::timeline::{Depth, Timeline};
 
 #[derive(clap::Args, Debug)]
 #[command(after_help = "\
@@ -57,7 +58,7 @@ pub(super) fn run(args: Args, mut options: Options) -> Result<ExitCode> {
     let mut notices = Notices::default();
     let context = Context::open(options, &mut notices)?;
     let files = args.selection.find(&context.env, &args.paths, &mut notices)?;
-    let history = History::new(read(&context, &files, Depth::Usage, context.options.window, &mut notices)?);
+    let history = History::new(read(&context, &files, Depth::Calls, context.options.window, &mut notices)?);
     let listing = Listing {
         order: args.sort,
         is_reversed: args.reverse,
@@ -82,31 +83,21 @@ pub(super) fn read(
     depth: Depth,
     window: Option<u64>,
     notices: &mut Notices,
-) -> Result<Vec<(Recording, Window)>> {
+) -> Result<Vec<(Timeline, Window)>> {
     read_each(files, notices, |path, notices| {
-        let recording = Recording::read(path, depth, &context.facts, notices)?;
-        let window = own_window(context, path, &recording, window, notices);
-        Ok((recording, window))
+        let timeline = context.loader().load(path, depth, notices)?;
+        let window = own_window(context, path, &timeline, window, notices);
+        Ok((timeline, window))
     })
 }
 
-fn own_window(
-    context: &Context,
-    path: &Path,
-    recording: &Recording,
-    flag: Option<u64>,
-    notices: &mut Notices,
-) -> Window {
+fn own_window(context: &Context, path: &Path, timeline: &Timeline, flag: Option<u64>, notices: &mut Notices) -> Window {
     let Context { env, facts, .. } = context;
     // Where the project is gone, a folder without settings stands in, and the user's own still apply.
-    let project = ProjectFiles::new(&recording.project, None, &env.claude_dir).folder;
+    let project = ProjectFiles::new(&timeline.project, None, &env.claude_dir).folder;
     let settings = Settings::load(env, project.as_deref().or(path.parent()).unwrap_or(path), notices);
-    let model = facts.model(recording.evidence.model.as_deref().unwrap_or("default"));
-    let window = recording.evidence.window(&model, facts, &settings, flag);
+    let model = facts.model(timeline.evidence.model.as_deref().unwrap_or("default"));
+    let window = timeline.evidence.window(&model, facts, &settings, flag);
     // A session that contradicts today's settings ran under others.
-    if window.conflict.is_some() {
-        recording.evidence.window(&model, facts, &Settings::default(), flag)
-    } else {
-        window
-    }
+    if window.conflict.is_some() { timeline.evidence.window(&model, facts, &Settings::default(), flag) } else { window }
 }

@@ -14,8 +14,6 @@ use crate::model::{Notices, Result};
 use crate::render::log;
 use crate::render::statusline::{Fill, Status, render};
 
-/// Seconds, where no call shows the lifetime.
-const USUAL_CACHE_LIFETIME: u64 = 300;
 const WIDE_LIMIT: u64 = 1_000_000;
 
 #[derive(clap::Args, Debug)]
@@ -79,5 +77,5 @@ fn is_cold(cache: &Value, end: &End, now: Timestamp) -> bool {
     }
     let Some((usage, Some(time))) = end.call else { return false };
     let idle = u64::try_from(now.duration_since(time).as_secs()).unwrap_or(0);
-    usage.cache_read + usage.cache_write > 0 && idle > end.cache_lifetime.unwrap_or(USUAL_CACHE_LIFETIME)
+    usage.cache_read + usage.cache_write > 0 && idle > end.cache_lifetime.unwrap_or_default().seconds()
 }

@@ -7,13 +7,15 @@ use super::context::Context;
 use super::options::{Format, Options};
 use super::session::Selection;
 use super::{chart, sessions};
+use crate::advise::tune::{self, Setup};
 use crate::facts::models::ModelSpec;
 use crate::model::{Notice, Notices, Result};
 use crate::read::settings::Settings;
 use crate::render::csv;
 use crate::report::tune::Tuning;
-use crate::survival::evidence::Window;
-use crate::tune::{self, Depth, History, Recording, Setup};
+use crate::timeline::evidence::Window;
+use crate::timeline::history::History;
+use crate::timeline::{Depth, Timeline};
 
 #[derive(clap::Args, Debug, Default)]
 #[command(after_help = "\
@@ -68,8 +70,8 @@ pub(super) fn report(context: &Context, paths: &[PathBuf], notices: &mut Notices
 fn analyse(context: &Context, args: &Args, notices: &mut Notices) -> Result<Tuning> {
     let Context { env, facts, options, .. } = context;
     let files = args.selection.find(env, &args.paths, notices)?;
-    let mut found = sessions::read(context, &files, Depth::Replay, None, notices)?;
-    found.retain(|(recording, _)| recording.has_calls());
+    let mut found = sessions::read(context, &files, Depth::Effects, None, notices)?;
+    found.retain(|(timeline, _)| !timeline.calls.is_empty());
     ensure!(!found.is_empty(), "no session has made an API call yet, so there is nothing to replay");
     let project = args.selection.in_project.as_ref().and_then(|folder| dunce::canonicalize(folder).ok());
     let settings = Settings::load(env, project.as_deref().unwrap_or(&env.cwd), notices);
@@ -91,10 +93,10 @@ fn analyse(context: &Context, args: &Args, notices: &mut Notices) -> Result<Tuni
 }
 
 /// The model of the newest session, with its wide context if that session had it.
-fn latest_model(context: &Context, found: &[(Recording, Window)]) -> ModelSpec {
-    let newest = found.iter().max_by_key(|(recording, _)| recording.ended());
+fn latest_model(context: &Context, found: &[(Timeline, Window)]) -> ModelSpec {
+    let newest = found.iter().max_by_key(|(timeline, _)| timeline.ended());
     let model =
-        context.facts.model(newest.and_then(|(recording, _)| recording.evidence.model.as_deref()).unwrap_or("default"));
+        context.facts.model(newest.and_then(|(timeline, _)| timeline.evidence.model.as_deref()).unwrap_or("default"));
     let is_widened = newest.is_some_and(|(_, window)| window.limit > model.limit);
     if is_widened { context.facts.model(&format!("{}[1m]", model.id)) } else { model }
 }

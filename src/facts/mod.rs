@@ -1,8 +1,10 @@
 //! What Claude Code does and costs, as embedded data that users can override.
 
+pub(crate) mod cache;
 pub(crate) mod compaction;
 pub(crate) mod models;
 pub(crate) mod prices;
+pub(crate) mod sizes;
 pub(crate) mod startup;
 mod versioned;
 

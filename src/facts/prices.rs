@@ -7,6 +7,7 @@ use jiff::civil::Date;
 use jiff::tz::Offset;
 use serde::Deserialize;
 
+use super::cache::Lifetime;
 use super::models::{ModelSpec, canonical_id};
 use crate::model::message::named;
 use crate::model::text::Name;
@@ -40,9 +41,9 @@ impl Rates {
             + usage.output as f64 * self.output
     }
 
-    /// The rate of a write that stays cached for this many seconds.
-    pub(crate) fn write(&self, lifetime: u64) -> f64 {
-        if lifetime >= 3600 { self.cache_write_1h } else { self.cache_write }
+    /// The rate of a write that stays cached for this long.
+    pub(crate) fn write(&self, lifetime: Lifetime) -> f64 {
+        if lifetime == Lifetime::Hour { self.cache_write_1h } else { self.cache_write }
     }
 
     fn scaled(self, input: f64, output: f64) -> Self {

@@ -12,11 +12,14 @@ mod category;
 mod environment;
 pub(crate) mod figure;
 mod labels;
+pub(crate) mod lists;
 mod notice;
 pub(crate) mod paths;
 pub(crate) mod shell;
 pub(crate) mod size;
+pub(crate) mod statistics;
 pub(crate) mod text;
+pub(crate) mod time;
 mod usage;
 mod version;
 

@@ -19,11 +19,6 @@ impl Usage {
         self.input + self.cache_write + self.cache_read
     }
 
-    /// Seconds for which this call's write stays cached; `None` when it wrote nothing.
-    pub(crate) fn cache_lifetime(&self) -> Option<u64> {
-        (self.cache_write > 0).then_some(if self.cache_write_1h * 2 > self.cache_write { 3600 } else { 300 })
-    }
-
     /// Whether this call found the cache gone, given the context of the call before it.
     pub(crate) fn is_cold_after(&self, last_context: u64) -> bool {
         self.cache_read * 2 < self.context().min(last_context)

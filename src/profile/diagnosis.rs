@@ -5,14 +5,14 @@ use std::hash::Hash;
 
 use foldhash::{HashMap, HashSet};
 
-use super::replay::{Replay, Turn};
 use super::rollup::{self, Sum};
-use super::window::Item;
 use crate::model::figure::{duration, plural};
 use crate::model::message::{joined, named_path, quoted};
 use crate::model::size::{percent, short};
 use crate::model::{Basis, Category, Message, Split, paths};
 use crate::report::profile::{Advice, Diagnosis, Shape};
+use crate::timeline::Timeline;
+use crate::timeline::contents::{Item, Turn};
 
 const READS: [Category; 6] =
     [Category::FileReads, Category::Shell, Category::Mcp, Category::Web, Category::OtherTools, Category::Subagents];
@@ -33,7 +33,7 @@ const WORTH_MENTIONING: u64 = 2000;
 
 /// The window at its fullest call.
 struct Fullest<'a> {
-    replay: &'a Replay<'a>,
+    timeline: &'a Timeline,
     call: usize,
     split: Split,
     context: u64,
@@ -51,19 +51,19 @@ struct Break<'a> {
 }
 
 /// `room` is the trigger, or else the model's limit.
-pub(crate) fn diagnose(replay: &Replay, room: u64) -> Diagnosis {
-    let calls = &replay.window.calls;
-    let Some(call) = (0..calls.len()).max_by_key(|&index| calls[index].usage.context()) else {
+pub(crate) fn diagnose(timeline: &Timeline, room: u64) -> Diagnosis {
+    let calls = &timeline.calls;
+    let Some(call) = (0..calls.len()).max_by_key(|&index| calls[index].context()) else {
         return Diagnosis { profile: Shape::Healthy, verdict: "No call has been made yet.".into(), advice: Vec::new() };
     };
     let is_held = |item: &Item| item.span(calls.len()).contains(&call);
     let fullest = Fullest {
-        replay,
+        timeline,
         call,
-        split: calls[call].split,
-        context: calls[call].usage.context(),
-        items: replay.window.items.iter().filter(|item| is_held(item)).collect(),
-        turns: replay.turns.iter().filter(|turn| is_held(&replay.window.items[turn.item])).collect(),
+        split: timeline.contents.splits[call],
+        context: calls[call].context(),
+        items: timeline.contents.items.iter().filter(|item| is_held(item)).collect(),
+        turns: timeline.contents.turns.iter().filter(|turn| is_held(&timeline.contents.items[turn.item])).collect(),
     };
     let best_break = fullest.best_break();
     let shape = fullest.shape(room, best_break.as_ref());
@@ -150,7 +150,7 @@ impl<'a> Fullest<'a> {
 
     /// The commit or pause before which most was carried for nothing: the work after it is on other files.
     fn best_break(&self) -> Option<Break<'a>> {
-        let window = &self.replay.window;
+        let window = &self.timeline.contents;
         let mut last_use: HashMap<&str, usize> = HashMap::default();
         last_use.extend(self.items.iter().filter_map(|item| Some((item.file()?, item.line))));
         let mut earlier = self.items.iter().filter(|item| item.category != Category::Startup).peekable();
@@ -163,7 +163,7 @@ impl<'a> Fullest<'a> {
                 files.extend(item.file());
             }
             let first_call = window.items[turn.item].first_call;
-            let last_active = first_call.checked_sub(1).and_then(|call| window.calls[call].time);
+            let last_active = first_call.checked_sub(1).and_then(|call| self.timeline.calls[call].time);
             let idle_seconds = turn.time.zip(last_active).map_or(0, |(now, then)| now.duration_since(then).as_secs());
             let calls_after = self.call + 1 - first_call;
             if (!previous.has_commit && idle_seconds < BREAK_SECONDS)
@@ -184,13 +184,13 @@ impl<'a> Fullest<'a> {
     }
 
     fn break_advice(&self, found: &Break) -> Advice {
-        let message = &self.replay.window.items[found.turn.item];
+        let message = &self.timeline.contents.items[found.turn.item];
         let moment = if found.after_commit {
             "after a commit".into()
         } else {
             message!("after a break of {}", duration(found.idle_seconds as u64))
         };
-        let carried = plural(message.span(self.replay.window.calls.len()).len(), "call");
+        let carried = plural(message.span(self.timeline.calls.len()).len(), "call");
         let text = message!(
             "A /clear belonged {}, before {} (line {}): {} carried {} of earlier work.",
             moment,
@@ -208,11 +208,11 @@ impl<'a> Fullest<'a> {
         key: impl Fn(&'a Item) -> Option<K>,
     ) -> Vec<(K, Sum)> {
         let items = self.items.iter().copied().filter(|item| categories.contains(&item.category));
-        rollup::by_key(items, self.replay.window.calls.len(), key)
+        rollup::by_key(items, self.timeline.calls.len(), key)
     }
 
     fn file_name(&self, path: &str) -> Message {
-        named_path(paths::short(path, &self.replay.project, ""))
+        named_path(paths::short(path, &self.timeline.project, ""))
     }
 
     fn startup_advice(&self) -> Vec<Advice> {
@@ -243,7 +243,7 @@ impl<'a> Fullest<'a> {
         let mut advice = Vec::new();
         let ends = self.turns.iter().skip(1).map(|turn| turn.line).chain([usize::MAX]);
         let reads_of = |(turn, end): (&&'a Turn, usize)| {
-            let own = self.replay.window.items[turn.item..]
+            let own = self.timeline.contents.items[turn.item..]
                 .iter()
                 .take_while(|item| item.line < end && item.first_call <= self.call);
             (
@@ -254,7 +254,7 @@ impl<'a> Fullest<'a> {
             )
         };
         if let Some((tokens, turn)) = self.turns.iter().zip(ends).map(reads_of).max_by_key(|(tokens, _)| *tokens) {
-            let request = quoted(&self.replay.window.items[turn.item].label, 50);
+            let request = quoted(&self.timeline.contents.items[turn.item].label, 50);
             advice.push(advise(
                 message!(
                     "Delegate explorations to a subagent: {} (line {}) read {} into the main window.",

@@ -1,19 +1,19 @@
 //! A forecast in tokens and words: each thing's size before and after, the reason and the lasting fix.
 
-use foldhash::HashMap;
-
-use super::meter::Meter;
-use super::replay::Replay;
 use super::skill_cut;
 use crate::facts::compaction::CompactionFacts;
 use crate::model::figure::plural;
 use crate::model::message::{joined, named, named_path, quoted};
 use crate::model::size::{grouped, short};
 use crate::model::text::{FilePath, Name};
-use crate::model::{Category, Fate, Message, Split, paths};
+use crate::model::{Category, Fate, Message, paths};
+use crate::read::event::Rule;
 use crate::read::project::ProjectFiles;
 use crate::report::profile::{Survival, SurvivalKind};
-use crate::survival::{FileFate, FileLoss, Forecast, Rule, RuleFate, RuleLoss, SkillFate};
+use crate::simulate::survival::{FileFate, FileLoss, Forecast, RuleFate, RuleLoss, SkillFate};
+use crate::timeline::contents::Before;
+use crate::timeline::meter::Meter;
+use crate::timeline::scope::base_folder;
 
 const HISTORY: [Category; 6] = [
     Category::Prompts,
@@ -25,41 +25,6 @@ const HISTORY: [Category; 6] = [
 ];
 const TOOL_OUTPUT: [Category; 6] =
     [Category::FileReads, Category::Shell, Category::Mcp, Category::Web, Category::Subagents, Category::OtherTools];
-
-/// The window as a compaction finds it.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Before {
-    pub(crate) startup: u64,
-    /// The part of the startup load, and of later additions to it, that is sent again.
-    pub(crate) resent: u64,
-    hook_output: u64,
-    pub(crate) tail: Split,
-    /// All that precedes the tail.
-    earlier: Split,
-    by_file: HashMap<String, u64>,
-}
-
-impl Before {
-    pub(super) fn of(replay: &Replay, tail_from: Option<usize>) -> Self {
-        let mut before = Self { resent: replay.resent_startup(), ..Self::default() };
-        for item in replay.window.live() {
-            if item.category == Category::Startup {
-                let part = if item.is_hook_output() && !item.is_resent {
-                    &mut before.hook_output
-                } else {
-                    &mut before.startup
-                };
-                *part += item.tokens;
-                continue;
-            }
-            let part =
-                if tail_from.is_some_and(|line| item.line >= line) { &mut before.tail } else { &mut before.earlier };
-            part[item.category] += item.tokens as i64;
-            item.file().into_iter().for_each(|path| *before.by_file.entry(path.to_owned()).or_default() += item.tokens);
-        }
-        before
-    }
-}
 
 /// Puts a forecast into words.
 pub(crate) struct Describer<'a> {
@@ -115,7 +80,7 @@ impl Describer<'_> {
 
     fn next_load(&self, rule: &Rule) -> Message {
         let action = if self.facts.edits_load_rules && !rule.is_agents_file { "read or edit" } else { "read" };
-        let folder = || paths::short(super::scope::base_folder(&rule.path), &self.disk.recorded, "");
+        let folder = || paths::short(base_folder(&rule.path), &self.disk.recorded, "");
         // The client records `src/**` as `src`.
         let as_written = |glob: &String| {
             if glob.contains(['*', '.']) { named(glob) } else { named(format!("{}/**", glob.trim_end_matches('/'))) }
@@ -128,8 +93,7 @@ impl Describer<'_> {
     }
 
     fn rule_fix(&self, rule: &Rule, loss: Option<RuleLoss>, tokens: u64) -> Message {
-        let is_at_root =
-            rule.is_users || paths::below(super::scope::base_folder(&rule.path), &self.disk.recorded).is_none();
+        let is_at_root = rule.is_users || paths::below(base_folder(&rule.path), &self.disk.recorded).is_none();
         let lasting = if is_at_root && !rule.globs.is_empty() {
             "remove paths: from its front matter"
         } else if rule.is_agents_file {

@@ -1,26 +1,34 @@
-//! What fills a window: a session replayed call by call.
+//! What filled a window: one session call by call, every session added up, and the list of them.
 
 pub(crate) mod all;
-mod analysis;
-mod attachments;
 mod cache;
 mod diagnosis;
 pub(crate) mod fates;
-mod meter;
 mod postmortem;
 pub(crate) mod recall;
-mod replay;
 mod rollup;
-mod scope;
+pub(crate) mod sessions;
 mod skill_cut;
 mod subagents;
 mod summary;
-mod thinking;
-mod tools;
-mod window;
+mod unloaded;
 
-pub(crate) use analysis::{Analysis, Lens};
+use crate::facts::Facts;
+use crate::read::project::ProjectFiles;
+use crate::simulate::survival::Survival;
+use crate::timeline::Timeline;
+use crate::timeline::meter::Meter;
 pub(crate) use diagnosis::diagnose;
+pub(crate) use postmortem::constraint;
 pub(crate) use rollup::files as file_groups;
-pub(crate) use scope::Scopes;
 pub(crate) use summary::{about, opening_notice, profile};
+
+/// A timeline in its project, as that is on disk today.
+pub(crate) struct Analysis<'a> {
+    pub(crate) timeline: Timeline,
+    pub(crate) facts: &'a Facts,
+    pub(crate) disk: ProjectFiles,
+    pub(crate) survival: Survival,
+    /// That of the latest call's model.
+    pub(crate) meter: Meter,
+}

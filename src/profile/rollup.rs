@@ -5,11 +5,10 @@ use std::hash::Hash;
 
 use foldhash::HashMap;
 
-use super::replay::Replay;
-use super::window::{Item, Subject};
 use crate::model::text::FilePath;
 use crate::model::{Category, Figure, Message};
 use crate::report::profile::{self, CommandGroup, FileGroup, Totals};
+use crate::timeline::contents::{Contents, Item, Subject, Turn};
 
 /// Adds up items that arrive in the window's order.
 #[derive(Clone, Copy, Default)]
@@ -51,23 +50,23 @@ pub(super) fn command_of(item: &Item) -> Option<&Message> {
     if let Subject::Command(name) = &item.subject { Some(name) } else { None }
 }
 
-pub(crate) fn files(replay: &Replay) -> Vec<FileGroup> {
-    let items = replay.window.items.iter().filter(|item| item.category != Category::Startup);
-    let sums = by_key(items, replay.window.calls.len(), Item::file);
+pub(crate) fn files(contents: &Contents) -> Vec<FileGroup> {
+    let items = contents.items.iter().filter(|item| item.category != Category::Startup);
+    let sums = by_key(items, contents.splits.len(), Item::file);
     sums.into_iter()
         .map(|(path, sum)| FileGroup { path: FilePath::new(path), reads: sum.reads, totals: sum.totals })
         .collect()
 }
 
-pub(super) fn commands(replay: &Replay) -> Vec<CommandGroup> {
-    let sums = by_key(replay.window.items.iter(), replay.window.calls.len(), command_of);
+pub(super) fn commands(contents: &Contents) -> Vec<CommandGroup> {
+    let sums = by_key(contents.items.iter(), contents.splits.len(), command_of);
     sums.into_iter().map(|(name, sum)| CommandGroup { name: name.clone(), totals: sum.totals }).collect()
 }
 
-pub(super) fn turns(replay: &Replay) -> Vec<profile::Turn> {
-    let (items, calls) = (&replay.window.items, replay.window.calls.len());
-    let ends = replay.turns.iter().skip(1).map(|next| next.item).chain([items.len()]);
-    let turn = |(turn, end): (&super::replay::Turn, usize)| {
+pub(super) fn turns(contents: &Contents) -> Vec<profile::Turn> {
+    let (items, calls) = (&contents.items, contents.splits.len());
+    let ends = contents.turns.iter().skip(1).map(|next| next.item).chain([items.len()]);
+    let turn = |(turn, end): (&Turn, usize)| {
         let message = &items[turn.item];
         let own = items
             .get(turn.item..end)
@@ -83,7 +82,7 @@ pub(super) fn turns(replay: &Replay) -> Vec<profile::Turn> {
             calls_carried: message.span(calls).len(),
         }
     };
-    replay.turns.iter().zip(ends).map(turn).collect()
+    contents.turns.iter().zip(ends).map(turn).collect()
 }
 
 /// The `most` largest items, largest first.

@@ -4,7 +4,7 @@ use crate::model::paths;
 use crate::model::text::Words;
 use crate::read::project::ProjectFiles;
 use crate::report::profile::{Constraint, Cut};
-use crate::survival::SkillFate;
+use crate::simulate::survival::SkillFate;
 
 const FOLDER_LINE: &str = "Base directory for this skill: ";
 const LISTED_LINES: usize = 8;

@@ -1,16 +1,16 @@
 //! An analysis as a finished report.
 
 use super::postmortem::{self, THRASHING_CALLS};
-use super::{Analysis, Scopes, diagnose, rollup, scope};
+use super::{Analysis, cache, diagnose, rollup, subagents, unloaded};
 use crate::facts::models::ModelSpec;
 use crate::model::figure::plural;
 use crate::model::size::{percent, short};
 use crate::model::text::{FilePath, Name};
-use crate::model::{Category, Figure, Notice, Notices};
-use crate::read::locate;
+use crate::model::{Category, Figure, Notice, Notices, Split};
 use crate::read::workspace::Workspace;
 use crate::report::profile::{About, Advice, Call, Compaction, Evidence, Profile};
-use crate::survival::evidence::Window;
+use crate::timeline::evidence::Window;
+use crate::timeline::{self, Loader, Timeline};
 
 const LISTED_ITEMS: usize = 20_000;
 /// Above this share of the peak, the split deserves a warning.
@@ -18,15 +18,15 @@ const NOTABLE_GAP: f64 = 0.15;
 const IMPLAUSIBLE_STARTUP: u64 = 100_000;
 
 pub(crate) fn about(analysis: &Analysis, model: &ModelSpec, window: &Window) -> About {
-    let (context, context_basis) = analysis.context();
-    let replay = &analysis.replay;
-    let first_prompt = replay.turns.first().map(|turn| replay.window.items[turn.item].label.clone());
+    let timeline = &analysis.timeline;
+    let (context, context_basis) = timeline.context();
+    let first_prompt = timeline.contents.turns.first().map(|turn| timeline.contents.items[turn.item].label.clone());
     About {
-        session: Name::new(locate::id_of(&analysis.path)),
-        path: FilePath::of(&analysis.path),
-        title: analysis.title.clone().map(|(_, title)| title.into()).or(first_prompt).unwrap_or_default(),
+        session: Name::new(&timeline.id),
+        path: FilePath::of(&timeline.path),
+        title: timeline.title.clone().map(Into::into).or(first_prompt).unwrap_or_default(),
         project: FilePath::new(&analysis.disk.recorded),
-        client_version: analysis.evidence.version.map(Figure::of),
+        client_version: timeline.evidence.version.map(Figure::of),
         model: Name::new(&model.id),
         model_name: model.name(),
         model_limit: window.limit,
@@ -38,7 +38,7 @@ pub(crate) fn about(analysis: &Analysis, model: &ModelSpec, window: &Window) -> 
         tokens_left: window
             .trigger
             .unwrap_or(window.limit)
-            .saturating_sub(analysis.next_context().total().max(0) as u64),
+            .saturating_sub(timeline.next_context().total().max(0) as u64),
     }
 }
 
@@ -48,34 +48,34 @@ pub(crate) fn profile(
     workspace: Option<&Workspace>,
     notices: &mut Notices,
 ) -> Profile {
-    let (replay, window) = (&analysis.replay, &analysis.replay.window);
-    let compactions = postmortem::compactions(analysis, &Scopes::of(analysis));
-    let mut diagnosis = diagnose(replay, about.trigger_tokens.unwrap_or(about.model_limit));
+    let (timeline, contents) = (&analysis.timeline, &analysis.timeline.contents);
+    let compactions = postmortem::compactions(analysis);
+    let mut diagnosis = diagnose(timeline, about.trigger_tokens.unwrap_or(about.model_limit));
     if let Some(advice) = thrashing(analysis, &compactions) {
         diagnosis.advice.insert(0, advice);
     }
-    notices.extend(gap_notice(analysis));
-    let workspace = workspace.filter(|_| analysis.client().records_attachments);
-    let call = |call: &super::window::Call| Call {
+    notices.extend(gap_notice(timeline));
+    let workspace = workspace.filter(|_| analysis.timeline.client.records_attachments);
+    let call = |(call, split): (&timeline::Call, &Split)| Call {
         id: Name::new(&call.id),
         line: call.line,
         time: call.time.map(Figure::of),
-        context_tokens: call.usage.context(),
-        output_tokens: call.usage.output,
-        categories: call.split,
+        context_tokens: call.context(),
+        output_tokens: call.billed.output,
+        categories: *split,
     };
     Profile {
         about,
-        peak_tokens: window.calls.iter().map(|call| call.usage.context()).max().unwrap_or(0),
-        calls: window.calls.iter().map(call).collect(),
-        turns: rollup::turns(replay),
+        peak_tokens: timeline.peak().map_or(0, timeline::Call::context),
+        calls: timeline.calls.iter().zip(&contents.splits).map(call).collect(),
+        turns: rollup::turns(contents),
         compactions,
-        cache_rebuilds: analysis.cache.rebuilds.clone(),
-        items: rollup::largest(&window.items, window.calls.len(), LISTED_ITEMS),
-        files: rollup::files(replay),
-        commands: rollup::commands(replay),
-        subagents: analysis.subagents.report(&analysis.path, notices),
-        rules_never_loaded: workspace.map(|workspace| scope::never_loaded(analysis, workspace)).unwrap_or_default(),
+        cache_rebuilds: cache::rebuilds(timeline, &analysis.facts.prices),
+        items: rollup::largest(&contents.items, timeline.calls.len(), LISTED_ITEMS),
+        files: rollup::files(contents),
+        commands: rollup::commands(contents),
+        subagents: subagents::subagents(timeline, Loader::new(analysis.facts), notices),
+        rules_never_loaded: workspace.map(|workspace| unloaded::never_loaded(analysis, workspace)).unwrap_or_default(),
         diagnosis,
     }
 }
@@ -85,7 +85,7 @@ fn thrashing(analysis: &Analysis, compactions: &[Compaction]) -> Option<Advice> 
     let refilled: Vec<&Compaction> = compactions.iter().filter(|past| past.is_thrashing).collect();
     let floor = refilled.iter().filter_map(|past| past.context_after).max().unwrap_or(0);
     let largest = refilled.iter().flat_map(|past| &past.refilled_by).max_by_key(|item| item.tokens)?;
-    let startup = analysis.replay.resent_startup();
+    let startup = analysis.timeline.contents.resent_startup();
     let (cause, command) = if startup > largest.tokens && floor > 2 * largest.tokens {
         (
             message!(
@@ -117,14 +117,13 @@ fn thrashing(analysis: &Analysis, compactions: &[Compaction]) -> Option<Advice> 
 }
 
 /// A first call far larger than any startup load continues a conversation that the file does not hold.
-pub(crate) fn opening_notice(analysis: &Analysis) -> Option<Notice> {
-    let window = &analysis.replay.window;
-    if window.calls.is_empty() {
+pub(crate) fn opening_notice(timeline: &Timeline) -> Option<Notice> {
+    if timeline.calls.is_empty() {
         let message =
             "the session has made no API call yet, so its startup load is unknown; ctxplan budget estimates it";
         return Some(Notice::new("no-calls", message));
     }
-    let unseen = window.unrecorded_startup();
+    let unseen = timeline.contents.unrecorded_startup();
     let message = || {
         message!(
             "the first call holds {} that the transcript does not show; it counts as startup, but may be earlier history",
@@ -134,10 +133,10 @@ pub(crate) fn opening_notice(analysis: &Analysis) -> Option<Notice> {
     (unseen > IMPLAUSIBLE_STARTUP).then(|| Notice::new("history-missing", message()))
 }
 
-fn gap_notice(analysis: &Analysis) -> Option<Notice> {
-    let peak = analysis.replay.window.calls.iter().max_by_key(|call| call.usage.context())?;
-    let (gap, context) = (peak.split[Category::Unattributed].unsigned_abs(), peak.usage.context());
-    let cause = if analysis.client().records_attachments {
+fn gap_notice(timeline: &Timeline) -> Option<Notice> {
+    let peak = timeline.contents.splits.iter().max_by_key(|split| split.total())?;
+    let (gap, context) = (peak[Category::Unattributed].unsigned_abs(), peak.total() as u64);
+    let cause = if timeline.client.records_attachments {
         "the model may use another vocabulary, or the transcript may lack part of the history"
     } else {
         "this client version does not record reminders, rules or restored files"

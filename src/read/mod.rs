@@ -1,12 +1,12 @@
 //! The only stage that opens input files.
 
+pub(crate) mod claude;
 pub(crate) mod config;
+pub(crate) mod event;
 pub(crate) mod files;
 pub(crate) mod json;
-pub(crate) mod locate;
 pub(crate) mod pins;
 pub(crate) mod project;
 pub(crate) mod project_facts;
 pub(crate) mod settings;
-pub(crate) mod transcript;
 pub(crate) mod workspace;

@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::{files, locate};
+use super::claude::locate;
+use super::files;
 use crate::model::text::Name;
 use crate::model::{Explain, Notice, Notices, Result};
 

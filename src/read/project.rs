@@ -43,6 +43,11 @@ impl ProjectFiles {
         }
     }
 
+    /// No file is looked up: today's disk says little about past sessions, and would make results drift.
+    pub(crate) fn unseen(recorded: &str) -> Self {
+        Self { recorded: recorded.to_owned(), ..Self::default() }
+    }
+
     /// Whether the project is somewhere else now. Copying resets file times, so later ones then mean nothing.
     pub(crate) fn is_moved(&self) -> bool {
         self.folder.as_deref().is_some_and(|folder| folder != Path::new(&self.recorded))

@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use crate::model::text::{FilePath, Name, Words};
 use crate::model::{Basis, Category, Fate, Figure, Message, Split};
-pub(crate) use crate::read::transcript::Trigger;
+pub(crate) use crate::read::event::Trigger;
 
 /// What filled one session's window.
 #[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]
@@ -63,7 +63,7 @@ pub(crate) struct About {
 /// Why the window is taken to have its size.
 #[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]
 pub(crate) struct Evidence {
-    pub(crate) source: crate::survival::evidence::Source,
+    pub(crate) source: crate::timeline::evidence::Source,
     pub(crate) reason: Message,
 }
 

@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use crate::model::text::{FilePath, Name, Words};
 use crate::model::{Message, Usage};
-use crate::survival::evidence::Source;
+use crate::timeline::evidence::Source;
 
 /// Sessions with their measured usage. Only main threads count: subagents are left out.
 #[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]

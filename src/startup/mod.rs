@@ -21,7 +21,7 @@ use crate::model::text::{FilePath, Name};
 use crate::model::{Basis, Notices, Tokenizer};
 use crate::read::workspace::{Load, Origin, Workspace};
 use crate::report::budget::{Budget, Item, ItemKind, ItemLoad, ListingBudget, Owner};
-use crate::survival::threshold::Threshold;
+use crate::timeline::threshold::Threshold;
 use crate::tokens::Counter;
 use listing::SkillListing;
 use opening::Opening;

@@ -8,10 +8,10 @@ use crate::model::message::named_path;
 use crate::model::{Message, Notices, paths};
 use crate::read::files;
 use crate::read::project_facts::stores::Store;
-use crate::read::transcript::{self, Body, Record};
 use crate::read::workspace::Cause;
 use crate::read::workspace::repository::{project_folder_name, project_root};
 use crate::report::audit::{Fix, Rule, Severity};
+use crate::timeline::{Depth, Loader};
 
 pub(super) const CHECK: Check = Check {
     rule: Rule::MemoryNotLoaded,
@@ -83,15 +83,12 @@ fn why_ours(subject: &Subject, store: &Store) -> Option<Message> {
 
 fn worked_on_our_files(subject: &Subject, store: &Store, former: &str) -> bool {
     let mut touched = BTreeSet::new();
-    let mut note = |record: &Record| {
-        if let Body::Reply(reply) = &record.body {
-            let files = reply.tool_calls().filter_map(|call| paths::below(&call.file()?, former));
-            // Every project has a README.md and a package.json.
-            touched.extend(files.filter(|file| file.contains('/') && !file.starts_with('.')));
-        }
-    };
+    let loader = Loader { last_line: Some(MOST_LINES_READ), ..Loader::new(subject.facts) };
     for session in store.sessions().iter().take(3) {
-        let _ = transcript::read(session, Some(MOST_LINES_READ), &mut note, &mut Notices::default());
+        let Ok(timeline) = loader.load(session, Depth::Words, &mut Notices::default()) else { continue };
+        let files = timeline.file_uses().filter_map(|used| paths::below(&used.path, former));
+        // Every project has a README.md and a package.json.
+        touched.extend(files.filter(|file| file.contains('/') && !file.starts_with('.')));
     }
     let here = touched.iter().filter(|file| subject.exists(&subject.root.join(file))).count();
     here >= FEWEST_SHARED_FILES && here * 4 >= touched.len() * 3

@@ -7,7 +7,7 @@ use crate::audit::draft::{Draft, Place};
 use crate::audit::likeness::{Fingerprint, Seen};
 use crate::audit::subject::Subject;
 use crate::audit::wording::Wording;
-use crate::extract::Quote;
+use crate::carry::Quote;
 use crate::model::message::quoted;
 use crate::model::text::is_among;
 use crate::report::audit::{Fix, Rule, Severity};

@@ -42,11 +42,15 @@ fn skills(subject: &Subject) -> Vec<Draft> {
     let check = |skill: &Skill| {
         let document =
             subject.document(&skill.document.path).filter(|_| skill.load.is_startup() && !skill.is_name_only)?;
-        let had_it =
-            |session: &&Session| session.listed_skills.as_ref().is_none_or(|names| names.contains(&skill.name));
+        let had_it = |session: &&Session| {
+            session.catalogue.listed_skills.as_ref().is_none_or(|names| names.contains(&skill.name))
+        };
         let offered = sessions.iter().filter(had_it).count();
         let used = |session: &Session| {
-            [Some(&skill.name), skill.alias.as_ref()].into_iter().flatten().any(|name| session.used.contains(name))
+            [Some(&skill.name), skill.alias.as_ref()]
+                .into_iter()
+                .flatten()
+                .any(|name| session.catalogue.used.contains(name))
         };
         let is_used_elsewhere =
             skill.usage.is_some_and(|usage| subject.env.now.duration_since(usage.last) < RECENT_USE);
@@ -67,10 +71,12 @@ fn servers(subject: &Subject) -> Vec<Draft> {
         let prefix = server.tool_prefix();
         let is_own = |tool: &&String| tool.starts_with(&prefix);
         let tools = |session: &Session| {
-            session.listed_tools.as_ref().map(|all| all.iter().filter(is_own).cloned().collect::<Vec<_>>())
+            session.catalogue.listed_tools.as_ref().map(|all| all.iter().filter(is_own).cloned().collect::<Vec<_>>())
         };
         let offered = sessions.iter().filter(|session| tools(session).is_none_or(|tools| !tools.is_empty())).count();
-        if offered < FEWEST_SESSIONS || sessions.iter().flat_map(|session| &session.used).any(|tool| is_own(&tool)) {
+        if offered < FEWEST_SESSIONS
+            || sessions.iter().flat_map(|session| &session.catalogue.used).any(|tool| is_own(&tool))
+        {
             return None;
         }
         let message =

@@ -8,11 +8,13 @@ use serde::de::DeserializeOwned;
 use crate::cli::context::{Context, UNUSABLE_CONFIG};
 use crate::cli::options::Options;
 use crate::cli::output::print_aside;
+use crate::facts::cache::Lifetime;
 use crate::model::{Explain, Message, Notice, Notices, Result, Usage};
+use crate::read::claude;
+use crate::read::event::{Body, Event, Observer, Reach, Wants};
 use crate::read::settings::Settings;
-use crate::read::transcript::{self, Body, Record};
 use crate::read::{json, pins};
-use crate::survival::evidence::{Evidence, Window};
+use crate::timeline::evidence::{Evidence, Window};
 
 /// A tool's whole result can be part of the input.
 const MOST_INPUT_BYTES: u64 = 64 << 20;
@@ -51,8 +53,8 @@ pub(crate) struct End {
     /// The latest call, unless a compaction came after it.
     pub(crate) call: Option<(Usage, Option<jiff::Timestamp>)>,
     pub(crate) is_compacted: bool,
-    /// Seconds, by the latest call that wrote to the cache.
-    pub(crate) cache_lifetime: Option<u64>,
+    /// By the latest call that wrote to the cache.
+    pub(crate) cache_lifetime: Option<Lifetime>,
     pub(crate) evidence: Evidence,
 }
 
@@ -62,8 +64,7 @@ impl End {
         let mut bytes = FIRST_LOOK_BYTES;
         loop {
             let mut end = Self::default();
-            let is_whole =
-                transcript::read_end(path, bytes, &mut |record: &Record| end.observe(record)).unwrap_or(true);
+            let is_whole = claude::read_end(path, bytes, &mut end).unwrap_or(true);
             if is_whole || end.call.is_some() || end.is_compacted || bytes >= LAST_LOOK_BYTES {
                 return end;
             }
@@ -71,12 +72,22 @@ impl End {
         }
     }
 
-    fn observe(&mut self, record: &Record) {
-        match &record.body {
+    /// The window under this model, or else under the transcript's own.
+    pub(crate) fn window(&self, context: &Context, model: Option<&str>) -> Option<Window> {
+        let settings = Settings::load(&context.env, &context.env.cwd, &mut Notices::default());
+        let id = context.options.model.as_deref().or(model).or(self.evidence.model.as_deref())?;
+        let model = context.facts.model(&settings.resolve_alias(id));
+        Some(self.evidence.window(&model, &context.facts, &settings, context.options.window))
+    }
+}
+
+impl Observer for End {
+    fn observe(&mut self, event: &Event) {
+        match &event.body {
             Body::Reply(reply) => {
-                (self.call, self.is_compacted) = (Some((reply.usage, record.time)), false);
-                self.cache_lifetime = reply.usage.cache_lifetime().or(self.cache_lifetime);
-                self.evidence.observe(record);
+                (self.call, self.is_compacted) = (Some((reply.usage, event.time)), false);
+                self.cache_lifetime = Lifetime::of(&reply.usage).or(self.cache_lifetime);
+                self.evidence.observe(event);
             }
             // A boundary is no evidence here: the trigger would change when it left the end of the file.
             Body::Boundary(_) => {
@@ -88,11 +99,7 @@ impl End {
         }
     }
 
-    /// The window under this model, or else under the transcript's own.
-    pub(crate) fn window(&self, context: &Context, model: Option<&str>) -> Option<Window> {
-        let settings = Settings::load(&context.env, &context.env.cwd, &mut Notices::default());
-        let id = context.options.model.as_deref().or(model).or(self.evidence.model.as_deref())?;
-        let model = context.facts.model(&settings.resolve_alias(id));
-        Some(self.evidence.window(&model, &context.facts, &settings, context.options.window))
+    fn wants(&self) -> Wants {
+        Wants { reach: Reach::Calls, rebuilt_texts: false, file_sizes: false }
     }
 }

@@ -13,12 +13,16 @@ use serde::Deserialize;
 
 use super::context::{Context, unusable_config};
 use super::options::Options;
-use crate::extract::Knowledge;
+use crate::carry::losses::Losses;
+use crate::carry::texts::{Texts, checkpoint_request};
+use crate::carry::{self, Knowledge};
 use crate::model::text::Words;
 use crate::model::{Explain, Language, Notices, Result, paths};
-use crate::plan::texts::{Carried, Losses, Texts, checkpoint_request};
+use crate::read::claude::locate;
 use crate::read::pins::Pins;
-use crate::read::{locate, transcript};
+use crate::read::project::ProjectFiles;
+use crate::simulate::survival::Survival;
+use crate::timeline::Depth;
 use answer::{Answer, SESSION_START};
 use client::End;
 
@@ -168,16 +172,16 @@ struct Session {
 
 impl Session {
     fn read(context: &Context, choices: &Choices, path: &Path, notices: &mut Notices) -> Result<Self> {
-        let mut carried = Carried::new(&context.facts, &context.env.claude_dir);
-        transcript::read(path, None, &mut carried, notices)?;
-        let mut knowledge = carried.extractor.knowledge();
+        let timeline = context.loader().load(path, Depth::Words, notices)?;
+        let disk = ProjectFiles::new(&timeline.project, None, &context.env.claude_dir);
+        let mut knowledge = carry::knowledge(&timeline);
         knowledge.apply(&Pins::load(&context.env.claude_dir, path, notices));
         Ok(Self {
             id: locate::id_of(path),
-            losses: carried.losses(&knowledge),
+            losses: Losses::of(&timeline, &Survival::of(&timeline, &disk).next, &disk),
             language: context.options.lang.or(choices.lang).unwrap_or(knowledge.language),
             home: paths::text(&context.env.home),
-            cap: context.facts.compaction(carried.version).hook_output_max_characters,
+            cap: timeline.client.hook_output_max_characters,
             knowledge,
         })
     }

@@ -12,7 +12,7 @@ use crate::cli::options::Options;
 use crate::model::size::grouped;
 use crate::model::text::{FilePath, Words, utf16_len};
 use crate::model::{Notices, Result};
-use crate::read::locate;
+use crate::read::claude::locate;
 use crate::render::terminal::Draw;
 use crate::render::terminal::screen::{DIM, PLAIN, Screen};
 

@@ -6,18 +6,20 @@ use std::path::{Path, PathBuf};
 
 use super::context::Context;
 use super::options::Options;
-use crate::extract::Knowledge;
+use crate::carry::{self, Knowledge};
 use crate::facts::models::ModelSpec;
 use crate::model::message::named_path;
 use crate::model::text::{Name, shell_word};
 use crate::model::{Explain, Notice, Notices, Result};
-use crate::profile::{self, Analysis, Lens};
-use crate::read::locate::{self, Start};
+use crate::profile::{self, Analysis};
+use crate::read::claude::locate::{self, Glimpse};
 use crate::read::pins::Pins;
 use crate::read::project::ProjectFiles;
 use crate::read::settings::Settings;
 use crate::read::workspace::{Request, Workspace, tree};
 use crate::report::profile::About;
+use crate::simulate::survival::Survival;
+use crate::timeline::{Depth, Loader};
 pub(super) use selection::{Selection, read_each};
 
 /// The arguments that name one session, at one moment.
@@ -42,7 +44,6 @@ pub(super) struct Located {
     /// Where the project is now; `None` when it is gone.
     pub(super) folder: Option<PathBuf>,
     disk: ProjectFiles,
-    first_model: Option<String>,
     last_line: Option<usize>,
 }
 
@@ -61,7 +62,7 @@ impl Target {
         let moved_to = self.project.as_deref().map(real).transpose()?;
         let env = super::context::environment(&options, moved_to.as_deref())?;
         let path = locate::session(&env, self.session.as_deref(), notices)?;
-        let start = Start::of(&path)?;
+        let start = Glimpse::of_start(&path)?;
         let disk = ProjectFiles::new(start.folder.as_deref().unwrap_or(""), moved_to, &env.claude_dir);
         if disk.folder.is_none() && !disk.recorded.is_empty() {
             let message = message!(
@@ -77,7 +78,6 @@ impl Target {
             path,
             folder: disk.folder.clone(),
             disk,
-            first_model: start.model,
             last_line: self.at.map(|line| line as usize),
         })
     }
@@ -99,15 +99,16 @@ impl Located {
         let settings = Settings::load(&context.env, self.folder.as_deref().unwrap_or(&context.env.claude_dir), notices);
         let chosen = context.options.model.as_deref().map(|model| settings.resolve_alias(model));
         let fallback = chosen.clone().or_else(|| settings.model()).unwrap_or_else(|| "default".to_owned());
-        let first_model = self.first_model.as_deref().unwrap_or(&fallback);
-        let analysis =
-            Analysis::read(&self.path, self.last_line, context.lens(), first_model, self.disk.clone(), notices)?;
-        let model = context.facts.model(chosen.as_deref().or(analysis.evidence.model.as_deref()).unwrap_or(&fallback));
-        let window = analysis.evidence.window(&model, &context.facts, &settings, context.options.window);
+        let loader = Loader { model: &fallback, last_line: self.last_line, ..context.loader() };
+        let timeline = loader.load(&self.path, Depth::Whole, notices)?;
+        let model = context.facts.model(chosen.as_deref().or(timeline.evidence.model.as_deref()).unwrap_or(&fallback));
+        let window = timeline.evidence.window(&model, &context.facts, &settings, context.options.window);
         notices.extend(model.notice());
-        notices.extend(analysis.evidence.version.and_then(crate::facts::version_notice));
+        notices.extend(timeline.evidence.version.and_then(crate::facts::version_notice));
         notices.extend(window.conflict.clone());
-        notices.extend(profile::opening_notice(&analysis));
+        notices.extend(profile::opening_notice(&timeline));
+        let (survival, meter) = (Survival::of(&timeline, &self.disk), loader.meter(&timeline));
+        let analysis = Analysis { timeline, facts: &context.facts, disk: self.disk.clone(), survival, meter };
         Ok(Session { about: profile::about(&analysis, &model, &window), context, analysis, model })
     }
 }
@@ -115,22 +116,22 @@ impl Located {
 impl Session<'_> {
     /// What the session knows, with its pins.
     pub(super) fn knowledge(&self, notices: &mut Notices) -> Knowledge {
-        let mut knowledge = self.analysis.extractor.knowledge();
-        knowledge.apply(&Pins::load(&self.context.env.claude_dir, &self.analysis.path, notices));
+        let mut knowledge = carry::knowledge(&self.analysis.timeline);
+        knowledge.apply(&Pins::load(&self.context.env.claude_dir, &self.analysis.timeline.path, notices));
         knowledge
     }
 
     /// The project's instruction files as they are now. What is wrong with them is for `budget` and `audit` to say.
     pub(super) fn workspace(&self, startup_only: bool) -> Option<Workspace> {
         let folder = self.analysis.disk.folder.as_ref().map(|_| &self.context.env.cwd)?;
-        let facts = self.context.facts.startup(self.analysis.evidence.version);
+        let facts = self.context.facts.startup(self.analysis.timeline.evidence.version);
         let request = Request { startup_only, ..Request::default() };
         Some(Workspace::load(&tree::Disk, &self.context.env, folder, facts, &request, &mut Notices::default()))
     }
 }
 
 impl Context {
-    pub(super) fn lens(&self) -> Lens<'_> {
-        Lens { facts: &self.facts, tokenizer: self.options.tokenizer }
+    pub(super) fn loader(&self) -> Loader<'_> {
+        Loader { tokenizer: self.options.tokenizer, ..Loader::new(&self.facts) }
     }
 }

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 
 use crate::model::message::named;
 use crate::model::{Environment, Notices, Result, paths};
-use crate::read::locate;
+use crate::read::claude::locate;
 use crate::read::workspace::repository::project_folder_name;
 
 /// Fewer files than this are read before a bar could be seen.

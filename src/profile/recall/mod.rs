@@ -7,12 +7,12 @@ use std::path::Path;
 
 use foldhash::HashSet;
 
-use super::tools;
 use crate::model::text::{FilePath, Name, Words, one_line};
 use crate::model::{Explain, Figure, Notice, Notices, Result, shell};
-use crate::read::locate;
-use crate::read::transcript::{self, Block, Body, Observer, Record, ToolCall, User};
+use crate::read::claude::{self, locate};
+use crate::read::event::{Block, Body, Event, Observer, Reach, ToolCall, Voice, Wants};
 use crate::report::recall::{Excerpt, Recall, Speaker};
+use crate::timeline::labels;
 use crate::tokens::Counter;
 use query::{Passage, Query};
 
@@ -64,7 +64,7 @@ pub(crate) fn recall(path: &Path, request: &Request, mut counter: Counter, notic
         texts: 0,
         holders,
     };
-    transcript::read(path, None, &mut search, notices)?;
+    claude::read(path, None, &mut search, notices)?;
     if search.is_whole {
         search.compacted.append(&mut search.recent);
     } else if !search.recent.is_empty() {
@@ -100,16 +100,16 @@ pub(crate) fn recall(path: &Path, request: &Request, mut counter: Counter, notic
 }
 
 impl Search {
-    fn look(&mut self, record: &Record, source: Speaker, call: Option<&ToolCall>, text: &str) {
+    fn look(&mut self, event: &Event, source: Speaker, call: Option<&ToolCall>, text: &str) {
         self.texts += usize::from(!text.is_empty());
         let Some(passage) = self.query.best_passage(text) else { return };
         for (term, holders) in self.holders.iter_mut().enumerate() {
             *holders += (passage.terms >> term & 1) as usize;
         }
-        let label = call.map(|call| tools::describe(call, &record.cwd).0);
+        let label = call.map(|call| labels::describe(call, event.cwd).0);
         let excerpt = Excerpt {
-            line: record.line,
-            time: record.time.map(Figure::of),
+            line: event.line,
+            time: event.time.map(Figure::of),
             source,
             label,
             text: around(text, &passage.range),
@@ -148,47 +148,40 @@ impl Search {
         self.holders.iter().enumerate().map(weight).sum::<f64>() * voice * if passage.has_phrase { 1.5 } else { 1.0 }
     }
 
-    fn user(&mut self, record: &Record, user: &User) {
-        if let Some(words) = user.typed().or(user.command().map(|command| command.arguments.into())) {
-            self.look(record, Speaker::User, None, &words);
-        } else if !user.is_meta {
-            let source = if user.is_summary { Speaker::Summary } else { Speaker::ToolResult };
-            user.texts.iter().for_each(|text| self.look(record, source, None, text));
-        }
-        for result in user.results.iter().filter(|result| !result.call.as_deref().is_some_and(is_recall)) {
-            self.look(record, Speaker::ToolResult, result.call.as_deref(), &result.text);
-        }
+    fn message(&mut self, event: &Event, voice: &Voice) {
+        let source = match voice {
+            Voice::Typed(words) | Voice::Command { arguments: words, .. } => {
+                return self.look(event, Speaker::User, None, words);
+            }
+            _ if matches!(&event.body, Body::Message(input) if input.is_supplement) => return,
+            Voice::Summary => Speaker::Summary,
+            _ => Speaker::ToolResult,
+        };
+        event.texts().into_iter().for_each(|text| self.look(event, source, None, text));
     }
 }
 
 impl Observer for Search {
-    fn observe(&mut self, record: &Record) {
-        self.last_line = record.line;
-        match &record.body {
-            Body::User(user) => self.user(record, user),
-            Body::Attachment(attachment) if attachment.kind() == "queued_command" => {
-                let text = attachment.joined("prompt");
-                self.look(
-                    record,
-                    if User::own_words(&text).is_empty() { Speaker::ToolResult } else { Speaker::User },
-                    None,
-                    &text,
-                );
+    fn observe(&mut self, event: &Event) {
+        self.last_line = event.line;
+        event.voice().into_iter().for_each(|voice| self.message(event, voice));
+        match &event.body {
+            Body::Result(result) if !result.call.as_deref().is_some_and(is_recall) => {
+                self.look(event, Speaker::ToolResult, result.call.as_deref(), &result.text);
             }
             Body::Reply(reply) => {
                 for block in &reply.blocks {
                     match block {
-                        Block::Text(text) | Block::Thinking(text) => self.look(record, Speaker::Assistant, None, text),
+                        Block::Text(text) | Block::Thinking(text) => self.look(event, Speaker::Assistant, None, text),
                         Block::ToolUse(call) if is_recall(call) => {}
                         Block::ToolUse(call) => {
-                            let values: Vec<&str> = call.input().values().filter_map(|value| value.as_str()).collect();
-                            self.look(record, Speaker::ToolInput, Some(call), &values.join("\n"));
+                            self.look(event, Speaker::ToolInput, Some(call), &call.parameters.texts().join("\n"));
                         }
                     }
                 }
             }
             Body::Boundary(_) => {
-                self.last_boundary = record.line;
+                self.last_boundary = event.line;
                 self.compacted.append(&mut self.recent);
                 if self.compacted.len() >= MOST_CANDIDATES {
                     let crowd = std::mem::take(&mut self.compacted);
@@ -197,6 +190,10 @@ impl Observer for Search {
             }
             _ => {}
         }
+    }
+
+    fn wants(&self) -> Wants {
+        Wants { reach: Reach::Everything, rebuilt_texts: false, file_sizes: false }
     }
 }
 

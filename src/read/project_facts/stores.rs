@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use crate::model::{Environment, paths};
-use crate::read::locate;
+use crate::read::claude::locate;
 use crate::read::workspace::repository::project_folder_name;
 use crate::read::workspace::tree::{Disk, Tree};
 

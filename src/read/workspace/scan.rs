@@ -12,7 +12,7 @@ use super::tree::{MOST_WALKED, Node, Tree, Walk};
 use super::{Cause, Origin, Request};
 use crate::facts::startup::{BundledSkill, StartupFacts};
 use crate::model::{Environment, Error, Notice, Notices, Result, paths, size};
-use crate::read::locate;
+use crate::read::claude::locate;
 use crate::read::settings::{self, Object, Settings};
 
 /// A folder of rules, commands, agents or notes is searched this deep, and for this many entries.

@@ -1,0 +1,129 @@
+//! Compact, clear or carry on. Money is not all: a compaction in mid-task costs detail that is still needed.
+
+use super::Inputs;
+use super::economics::{HAND_OFF_TOKENS, Payback, Situation};
+use crate::model::Message;
+use crate::model::figure::plural;
+use crate::model::size::short;
+use crate::model::time::seconds_between;
+use crate::report::plan::{Action, After, BeforeBreak, Choice, NextStep};
+use crate::report::profile::Shape;
+use crate::timeline::work::{Verdict, Work};
+
+/// Long sessions run a median 59 more calls; with lost detail to pay for too, payback must come well within that.
+const WORTHWHILE_CALLS: u64 = 20;
+/// With less than this left, the client compacts within a turn or two.
+const NEARLY_FULL: u64 = 30_000;
+/// A compaction that frees less than this is never worth its wait.
+const WORTHWHILE_TOKENS: u64 = 20_000;
+
+pub(super) fn next_step(inputs: &Inputs, after: &After, shape: Shape) -> NextStep {
+    let (analysis, about) = (inputs.analysis, &inputs.about);
+    let timeline = &analysis.timeline;
+    let (last_call, lifetime) = (timeline.calls.last(), timeline.cache_lifetime());
+    let idle = last_call.filter(|_| !timeline.is_past).and_then(|call| seconds_between(call.end, Some(inputs.now)));
+    let situation = Situation {
+        tariff: analysis.facts.prices.tariff(inputs.model),
+        priors: analysis.facts.prices.priors(inputs.model),
+        context: about.context_tokens,
+        startup: after.startup,
+        after_compaction: after.total,
+        cache_lifetime: lifetime,
+        is_cold: false,
+        is_fast: last_call.is_some_and(|call| call.usage.is_fast),
+    };
+    let lapsed = Situation { is_cold: idle > Some(lifetime.seconds()), ..situation };
+    let (compact, clear) = (lapsed.compact(), lapsed.clear(HAND_OFF_TOKENS));
+    let frees_enough = about.context_tokens >= after.total + WORTHWHILE_TOKENS;
+    let is_nearly_full = about.tokens_left < NEARLY_FULL && frees_enough;
+    let (action, reason) =
+        choose(&timeline.work, shape, (compact, clear), frees_enough, is_nearly_full.then_some(about.tokens_left));
+    let pause = situation.before_break();
+    NextStep {
+        break_even_calls: if action == Action::Clear { clear.break_even_calls } else { compact.break_even_calls },
+        action,
+        reason,
+        compact: choice(compact),
+        clear: choice(clear),
+        before_break: BeforeBreak {
+            cache_seconds: lifetime.seconds(),
+            compact_first_cost: pause.compact_first,
+            carry_on_cost: pause.carry_on,
+            saving: pause.saving,
+        },
+    }
+}
+
+fn choice(payback: Payback) -> Choice {
+    Choice {
+        context_after: payback.context_after,
+        break_even_calls: payback.break_even_calls,
+        cost: payback.cost,
+        cost_saved_per_call: payback.saving_per_call,
+    }
+}
+
+fn choose(
+    work: &Work,
+    shape: Shape,
+    (compact, clear): (Payback, Payback),
+    frees_enough: bool,
+    last_tokens: Option<u64>,
+) -> (Action, Message) {
+    let recovered = |payback: Payback| {
+        payback.break_even_calls.map(|calls| message!(" (the cost is recovered in {})", plural(calls as usize, "call")))
+    };
+    let pays = frees_enough && compact.break_even_calls.is_some_and(|calls| calls <= WORTHWHILE_CALLS);
+    let (is_at_rest, state) = state_of_work(work);
+    let is_finished = is_at_rest && work.is_committed() && !work.tasks.iter().any(|task| task.is_open());
+    match last_tokens {
+        _ if (pays || last_tokens.is_some()) && is_finished && shape == Shape::History => {
+            (Action::Clear, message!("{}, and the window is mostly history: start afresh{}.", state, recovered(clear)))
+        }
+        _ if (pays || last_tokens.is_some()) && is_at_rest => {
+            (Action::Compact, message!("{}: a good moment to compact{}.", state, recovered(compact)))
+        }
+        Some(left) => {
+            let reason = message!(
+                "{}, but only {} is left: compact after the next commit or passing test, or now if that is far off.",
+                state,
+                short(left)
+            );
+            (Action::Compact, reason)
+        }
+        None if pays => (
+            Action::CarryOn,
+            message!("{}: carry on, and compact after the next commit or passing test{}.", state, recovered(compact)),
+        ),
+        None => {
+            let reason = match compact.break_even_calls.filter(|_| frees_enough) {
+                Some(calls) => message!(
+                    "Carry on: a compaction would need {} to recover its cost.",
+                    plural(calls as usize, "more call")
+                ),
+                None => "Carry on: a compaction would free too little to pay for itself.".into(),
+            };
+            (Action::CarryOn, reason)
+        }
+    }
+}
+
+/// Whether the work is at a point where detail can go, and that in words.
+fn state_of_work(work: &Work) -> (bool, Message) {
+    let fresh_verdict = work.test.as_ref().filter(|test| test.files_changed_since == 0).map(|test| test.verdict);
+    let has_failed_since_commit = work.test.as_ref().is_some_and(|test| {
+        test.verdict == Verdict::Failed && work.commits.last().is_none_or(|commit| commit.line < test.line)
+    });
+    let (is_at_rest, words) = match (fresh_verdict, work.uncommitted_files()) {
+        _ if has_failed_since_commit => (false, "The last test run failed"),
+        (Some(Verdict::Passed), _) if work.is_committed() => (true, "Tests pass and the work is committed"),
+        _ if work.is_committed() && !work.is_mid_task() => (true, "The work is committed"),
+        (Some(Verdict::Passed), _) => (true, "Tests pass"),
+        (_, 0) if work.is_mid_task() => (false, "A task is under way"),
+        (_, 0) => (true, "No change is pending"),
+        (_, files) => {
+            return (false, message!("Changes to {} are neither tested nor committed", plural(files, "file")));
+        }
+    };
+    (is_at_rest, words.into())
+}

@@ -1,0 +1,101 @@
+//! The size of the window after a compaction.
+
+use foldhash::HashMap;
+
+use crate::facts::models::ModelSpec;
+use crate::facts::sizes::{RULE_WRAPPER, SKILL_WRAPPER, SKILLS_PREFACE, SUMMARY_WRAPPER};
+use crate::model::{Category, Fate, paths};
+use crate::profile::Analysis;
+use crate::read::project::FileState;
+use crate::read::workspace::{Load, Workspace};
+use crate::report::plan::After;
+use crate::report::profile::{Survival, SurvivalKind};
+use crate::timeline::contents::Before;
+
+/// The startup load that is sent again, corrected for instruction files that changed on disk since they loaded.
+pub(super) fn startup(analysis: &Analysis, resent: u64, workspace: Option<&Workspace>) -> u64 {
+    let is_comparable = analysis.timeline.client.rereads_startup_files
+        && analysis.timeline.contents.records_rendering
+        && !analysis.timeline.is_past
+        && !analysis.timeline.contents.awaits_startup();
+    let Some(workspace) = workspace.filter(|_| is_comparable) else { return resent };
+    let live = analysis.timeline.contents.live().filter(|item| item.category == Category::Startup);
+    let mut loaded: HashMap<&str, u64> = live.filter_map(|item| Some((item.file()?, item.tokens))).collect();
+    let mut meter = analysis.meter.clone();
+    let files = workspace
+        .instructions
+        .iter()
+        .filter(|file| file.load == Load::Startup)
+        .map(|file| (&file.document.path, &file.sent));
+    let index = workspace
+        .memory
+        .index
+        .iter()
+        .filter(|index| index.load == Load::Startup)
+        .map(|index| (&index.document.path, &index.sent));
+    let mut change = 0;
+    for (path, text) in files.chain(index) {
+        let path = analysis.disk.as_recorded(path);
+        // Outside a moved project, this machine's files are not the session's.
+        if !analysis.disk.is_moved() || paths::below(&path, &analysis.disk.recorded).is_some() {
+            change += meter.text(text) as i64
+                - loaded.remove(path.as_str()).map_or(-(RULE_WRAPPER as i64), |tokens| tokens as i64);
+        }
+    }
+    let gone = loaded
+        .iter()
+        .filter(|(path, _)| !analysis.disk.is_moved() && !matches!(analysis.disk.state(path), FileState::Unknown));
+    resent.saturating_add_signed(change - gone.map(|(_, tokens)| *tokens as i64).sum::<i64>())
+}
+
+pub(super) fn window(analysis: &Analysis, model: &ModelSpec, before: &Before, survival: &[Survival]) -> After {
+    let returning = |kind: SurvivalKind, wrapper: u64| -> u64 {
+        // A rule that is kept lies in the tail, which is counted whole.
+        let is_attached = |row: &&Survival| {
+            row.kind == kind && row.tokens_after > 0 && (kind, row.fate) != (SurvivalKind::Rule, Fate::Kept)
+        };
+        survival.iter().filter(is_attached).map(|row| row.tokens_after + wrapper).sum()
+    };
+    let skills = returning(SurvivalKind::Skill, SKILL_WRAPPER);
+    let skills = skills + if skills > 0 { SKILLS_PREFACE } else { 0 };
+    let rules = returning(SurvivalKind::Rule, RULE_WRAPPER);
+    let files = returning(SurvivalKind::File, 0) + returning(SurvivalKind::Plan, 0);
+    let tail = before.tail.total() as u64;
+    let summary = summary(analysis, model, survival);
+    let mut categories = before.tail;
+    for (category, tokens) in [
+        (Category::Startup, before.resent),
+        (Category::Skills, skills),
+        (Category::Rules, rules),
+        (Category::FileReads, files),
+        (Category::Summary, summary),
+    ] {
+        categories[category] += tokens as i64;
+    }
+    let reattached = skills + rules + files + tail;
+    After {
+        startup: before.resent,
+        reattached,
+        summary,
+        total: before.resent + reattached + summary,
+        skills,
+        rules,
+        files,
+        tail,
+        categories,
+    }
+}
+
+/// The session's own summaries are the best guide, then the typical one; none is longer than what it sums up.
+fn summary(analysis: &Analysis, model: &ModelSpec, survival: &[Survival]) -> u64 {
+    let own = analysis
+        .timeline
+        .contents
+        .items
+        .iter()
+        .rfind(|item| item.category == Category::Summary)
+        .map(|item| item.tokens);
+    let summed_up = survival.iter().filter(|row| matches!(row.kind, SurvivalKind::History | SurvivalKind::ToolOutput));
+    let most = summed_up.map(|row| row.tokens_before).sum::<u64>() + SUMMARY_WRAPPER;
+    own.unwrap_or(analysis.facts.prices.priors(model).summary.middle + SUMMARY_WRAPPER).min(most)
+}

@@ -1,0 +1,89 @@
+//! What to do about a full window.
+
+mod advice;
+mod after;
+pub(crate) mod economics;
+pub(crate) mod overview;
+mod prompts;
+
+use jiff::Timestamp;
+
+use crate::carry::Knowledge;
+use crate::carry::losses::Losses;
+use crate::carry::texts::Texts;
+use crate::facts::models::ModelSpec;
+use crate::model::figure::plural;
+use crate::model::{Fate, Language, Notice, Notices};
+use crate::profile::fates::Describer;
+use crate::profile::{self, Analysis};
+use crate::read::workspace::Workspace;
+use crate::report::plan::Plan;
+use crate::report::profile::About;
+use crate::simulate::survival::Forecast;
+use crate::timeline::Timeline;
+
+/// All that a plan is made from.
+pub(crate) struct Inputs<'a> {
+    pub(crate) analysis: &'a Analysis<'a>,
+    pub(crate) about: About,
+    pub(crate) model: &'a ModelSpec,
+    pub(crate) knowledge: &'a Knowledge,
+    /// The startup files on disk now, when the project is there.
+    pub(crate) workspace: Option<&'a Workspace>,
+    pub(crate) language: Language,
+    pub(crate) home: &'a str,
+    pub(crate) now: Timestamp,
+}
+
+pub(crate) fn plan(inputs: Inputs, notices: &mut Notices) -> Plan {
+    let Inputs { analysis, knowledge, language, home, .. } = inputs;
+    let (timeline, forecast) = (&analysis.timeline, &analysis.survival.next);
+    notices.extend(doubts(timeline, forecast));
+    let mut before = timeline.contents.before(forecast.tail_from);
+    before.resent = after::startup(analysis, before.resent, inputs.workspace);
+    let mut describer =
+        Describer { before: &before, facts: &timeline.client, disk: &analysis.disk, meter: analysis.meter.clone() };
+    let survival = describer.rows(forecast);
+    let after = after::window(analysis, inputs.model, &before, &survival);
+    let shape = profile::diagnose(timeline, inputs.about.trigger_tokens.unwrap_or(inputs.about.model_limit)).profile;
+    let losses = Losses::of(timeline, forecast, &analysis.disk);
+    let texts = Texts { knowledge, losses: &losses, language, home };
+    Plan {
+        categories: timeline.context().0,
+        advice: advice::next_step(&inputs, &after, shape),
+        after,
+        survival,
+        constraints: knowledge.constraints.iter().map(profile::constraint).collect(),
+        language,
+        compact_instruction: texts.compact_line(),
+        checkpoint: texts.checkpoint(),
+        opener: texts.opener(),
+        claude_md_section: texts.claude_md_section(),
+        prompts: prompts::called_for(timeline, shape, &texts),
+        about: inputs.about,
+    }
+}
+
+fn doubts(timeline: &Timeline, forecast: &Forecast) -> Vec<Notice> {
+    let mut doubts = Vec::new();
+    if forecast.unknown_times > 0 {
+        let files = plural(forecast.unknown_times, "file");
+        doubts.push(Notice::new(
+            "unknown-file-times",
+            message!("{} ranked last for the slots, since the disk no longer shows their age at the time", files),
+        ));
+    }
+    if !timeline.client.records_attachments {
+        doubts.push(Notice::new(
+            "rules-not-recorded",
+            "this client version does not record which rules loaded, so their fate is unknown",
+        ));
+    }
+    let has_stakes = !forecast.skills.is_empty() || forecast.rules.iter().any(|rule| rule.fate != Fate::Lost);
+    if timeline.has_ended && has_stakes {
+        let message =
+            "this session has ended; once resumed, a compaction also drops the rules and skills that loaded before";
+        doubts.push(Notice::new("session-ended", message));
+    }
+    doubts
+}

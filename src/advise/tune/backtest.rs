@@ -1,0 +1,89 @@
+//! How well the replay reproduces sessions under the window that they really had.
+//!
+//! A real compaction serves only to take its drop and its re-reads out of the session. It chooses neither the
+//! trigger nor the size of a simulated one.
+
+use super::Setup;
+use super::experience::Experience;
+use crate::facts::models::ModelSpec;
+use crate::facts::prices::rounded;
+use crate::model::Usage;
+use crate::model::statistics::quantile;
+use crate::model::text::FilePath;
+use crate::read::settings::Settings;
+use crate::report::tune::{BacktestRow, BacktestSummary};
+use crate::simulate::{Request, Scenario, Script, Sight};
+use crate::timeline::evidence::Source;
+use crate::timeline::history::{History, Session};
+use crate::timeline::threshold::Threshold;
+use crate::timeline::{Call, Timeline};
+
+pub(super) fn rows(history: &History, experience: &Experience, setup: &Setup) -> Vec<BacktestRow> {
+    history.sessions.iter().filter_map(|session| row(session, experience, setup)).collect()
+}
+
+fn row(session: &Session, experience: &Experience, setup: &Setup) -> Option<BacktestRow> {
+    let (timeline, prices) = (&session.timeline, &setup.facts.prices);
+    let peak = timeline.peak()?;
+    let trigger = own_trigger(session, peak, setup);
+    let (priors, _) = experience.priors(timeline.model_of(peak), Some(session.family));
+    let is_priced = timeline.models().all(|model| prices.tariff(model).is_priced);
+    let input_cost = |call: &Call, usage: &Usage| {
+        let tariff = if is_priced { prices.tariff(timeline.model_of(call)) } else { &prices.unpriced };
+        tariff.weigh(&Usage { output: 0, ..*usage }, call.time)
+    };
+    let recorded: f64 = timeline.calls.iter().map(|call| input_cost(call, &call.billed)).sum();
+    let mut simulated = 0.0;
+    // The summarising call is in no transcript, so it has nothing to be compared with.
+    let scenario = Scenario { trigger: Some(trigger), ..Scenario::unchanged(&priors) };
+    let outcome = Script::new(timeline, session.startup, Sight::Blind).run(&scenario, |request, usage| {
+        if let Request::Call(index) = request {
+            simulated += timeline.calls.get(index).map_or(0.0, |call| input_cost(call, usage));
+        }
+    });
+    let real = timeline.compactions.iter().filter(|compaction| compaction.is_auto() && compaction.calls_before > 0);
+    Some(BacktestRow {
+        path: FilePath::of(&timeline.path),
+        trigger_tokens: trigger,
+        compactions: real.count() as u64,
+        simulated_compactions: outcome.triggered.len() as u64,
+        cost: is_priced.then(|| rounded(recorded)),
+        simulated_cost: is_priced.then(|| rounded(simulated)),
+        error: if recorded > 0.0 { rounded(simulated / recorded - 1.0) } else { 0.0 },
+    })
+}
+
+/// The lowest of the configured, default and widest triggers that the session did not run straight past.
+fn own_trigger(session: &Session, peak: &Call, setup: &Setup) -> u64 {
+    let timeline: &Timeline = &session.timeline;
+    let (model, client) = (timeline.model_of(peak), setup.facts.compaction(peak.version));
+    let wide = ModelSpec { limit: model.wide_limit, ..model.clone() };
+    let unset = Settings::default();
+    let under = |model, settings, window| {
+        let threshold = Threshold::new(model, client, settings, window);
+        threshold.trigger.unwrap_or(threshold.limit)
+    };
+    let typed = (session.window.source == Source::Command).then_some(session.window.size);
+    if let Some(window) = setup.window.or(typed) {
+        return under(&wide, &unset, Some(window));
+    }
+    let is_asked_wide = timeline.evidence.model.as_deref().is_some_and(|id| id.ends_with("[1m]"));
+    let usual = if is_asked_wide { &setup.facts.model(&format!("{}[1m]", model.id)) } else { model };
+    let triggers =
+        [under(usual, setup.settings, None), under(usual, &unset, None), under(&wide, &unset, Some(wide.limit))];
+    let possible = triggers.into_iter().filter(|&trigger| timeline.passing(trigger).is_none());
+    possible.min().unwrap_or(wide.limit.max(peak.context() + 1))
+}
+
+pub(super) fn summary(rows: &[BacktestRow]) -> BacktestSummary {
+    let (compacted, others): (Vec<_>, Vec<_>) = rows.iter().partition(|row| row.compactions > 0);
+    let errors: Vec<f64> = compacted.iter().map(|row| row.error.abs()).collect();
+    BacktestSummary {
+        compacted_sessions: compacted.len(),
+        exact_sessions: compacted.iter().filter(|row| row.compactions == row.simulated_compactions).count(),
+        median_error: quantile(errors.clone(), 0.5),
+        p90_error: quantile(errors, 0.9),
+        other_sessions: others.len(),
+        invented_sessions: others.iter().filter(|row| row.simulated_compactions > 0).count(),
+    }
+}

@@ -1,0 +1,104 @@
+//! Every session under every window.
+
+use rayon::prelude::*;
+
+use crate::facts::compaction::CompactionFacts;
+use crate::facts::prices::{Priors, Tariff};
+use crate::read::project::ProjectFiles;
+use crate::simulate::{Case, Instructions, Losses, Outcome, Request, Scenario, Script, Sight};
+use crate::timeline::history::{History, Session};
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Window {
+    pub(super) size: u64,
+    pub(super) trigger: u64,
+}
+
+/// What some sessions come to under one window. Costs are in the tariff's unit.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Total {
+    pub(super) low: f64,
+    pub(super) middle: f64,
+    pub(super) high: f64,
+    pub(super) compactions: u64,
+    pub(super) sessions_affected: usize,
+    pub(super) thrashes: bool,
+    pub(super) losses: Losses,
+}
+
+impl Total {
+    pub(super) fn add(&mut self, other: &Self) {
+        self.low += other.low;
+        self.middle += other.middle;
+        self.high += other.high;
+        self.compactions += other.compactions;
+        self.sessions_affected += other.sessions_affected;
+        self.thrashes |= other.thrashes;
+        for (what, times) in &other.losses {
+            *self.losses.entry(what.clone()).or_default() += times;
+        }
+    }
+}
+
+pub(super) struct Sweep<'a> {
+    /// Smallest first.
+    pub(super) windows: &'a [Window],
+    pub(super) tariff: &'a Tariff,
+    pub(super) priors: &'a Priors,
+    pub(super) client: &'a CompactionFacts,
+}
+
+impl Sweep<'_> {
+    /// For each family, its total under each window.
+    pub(super) fn families(&self, history: &History) -> Vec<Vec<Total>> {
+        let sessions = history.sessions.par_iter().with_max_len(1);
+        let totals: Vec<_> = sessions.map(|session| self.session(session)).collect();
+        let mut families: Vec<Vec<Total>> = vec![Vec::new(); history.families];
+        for (session, totals) in history.sessions.iter().zip(totals) {
+            match &mut families[session.family] {
+                family if family.is_empty() => *family = totals,
+                family => family.iter_mut().zip(&totals).for_each(|(sum, total)| sum.add(total)),
+            }
+        }
+        families
+    }
+
+    fn session(&self, session: &Session) -> Vec<Total> {
+        let script = Script::new(&session.timeline, session.startup, Sight::Full);
+        let disk = ProjectFiles::unseen(&session.timeline.project);
+        let instructions = Instructions::new(&session.timeline, &disk, self.client);
+        let mut totals: Vec<Total> = Vec::with_capacity(self.windows.len());
+        for window in self.windows {
+            let [(low, _), (middle, outcome), (high, worst)] =
+                [Case::Low, Case::Middle, Case::High].map(|case| self.run(session, &script, window.trigger, case));
+            let own: Vec<usize> = outcome.triggered.iter().copied().filter(|&call| session.is_own[call]).collect();
+            let total = Total {
+                low,
+                middle,
+                high,
+                compactions: own.len() as u64,
+                sessions_affected: usize::from(!own.is_empty()),
+                thrashes: outcome.thrashes || worst.thrashes,
+                losses: instructions.losses(&outcome, &own),
+            };
+            if outcome.triggered.is_empty() {
+                // The session never reaches this window, so every larger one is the same.
+                totals.resize(self.windows.len(), total);
+                break;
+            }
+            totals.push(total);
+        }
+        totals
+    }
+
+    /// The cost leaves out the calls that an older session holds.
+    fn run(&self, session: &Session, script: &Script, trigger: u64, case: Case) -> (f64, Outcome) {
+        let (scenario, mut cost) = (Scenario { trigger: Some(trigger), priors: self.priors, case }, 0.0);
+        let outcome = script.run(&scenario, |(Request::Call(call) | Request::Summary(call)), usage| {
+            if session.is_own[call] {
+                cost += self.tariff.weigh(usage, None);
+            }
+        });
+        (cost, outcome)
+    }
+}

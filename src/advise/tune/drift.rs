@@ -1,0 +1,70 @@
+//! Whether sessions compact where the settings say they should.
+
+use std::cmp::Reverse;
+
+use jiff::Timestamp;
+
+use super::Setup;
+use crate::model::size::short;
+use crate::read::settings::Settings;
+use crate::report::tune::Observed;
+use crate::timeline::Timeline;
+use crate::timeline::evidence::Source;
+use crate::timeline::history::History;
+use crate::timeline::threshold::Threshold;
+
+/// The client compacts on an estimate, so triggers this close are the same one.
+const SAME_WITHIN: u64 = 5000;
+
+/// What one session shows of its trigger.
+struct Sighting {
+    tokens: u64,
+    is_lower_bound: bool,
+    time: Option<Timestamp>,
+}
+
+/// How the model's latest sessions disagree with the configured trigger, if they do.
+pub(super) fn observed(history: &History, configured: &Threshold, setup: &Setup) -> Option<Observed> {
+    let trigger = configured.trigger?;
+    let timelines = history.sessions.iter().map(|session| &session.timeline);
+    let mut sightings: Vec<Sighting> = timelines.filter_map(|timeline| sighting(timeline, trigger, setup)).collect();
+    sightings.sort_by_key(|sighting| Reverse(sighting.time));
+    let latest = sightings.first().filter(|latest| latest.tokens.abs_diff(trigger) > SAME_WITHIN)?;
+    let is_alike = |earlier: &&Sighting| match (latest.is_lower_bound, earlier.is_lower_bound) {
+        (false, false) => earlier.tokens.abs_diff(latest.tokens) <= SAME_WITHIN,
+        (false, true) => earlier.tokens <= latest.tokens + SAME_WITHIN,
+        (true, _) => earlier.tokens > trigger + SAME_WITHIN,
+    };
+    let since = sightings.iter().take_while(is_alike).last()?.time;
+    let when = since.map(|time| message!("since {} ", setup.time_zone.to_datetime(time).date()));
+    let seen = match latest {
+        Sighting { is_lower_bound: true, tokens, .. } => {
+            message!("have gone on past it, the latest to {}", short(*tokens))
+        }
+        Sighting { tokens, .. } => message!("have compacted at about {}", short(*tokens)),
+    };
+    let message = message!(
+        "The trigger should be {} (from {}), but {}your {} sessions {}. \
+         Give --window if another window is in force.",
+        short(trigger),
+        configured.describe(),
+        when,
+        setup.model.name(),
+        seen
+    );
+    Some(Observed { trigger_tokens: latest.tokens, is_lower_bound: latest.is_lower_bound, since, message })
+}
+
+fn sighting(timeline: &Timeline, configured: u64, setup: &Setup) -> Option<Sighting> {
+    let model = timeline.model_of(timeline.calls.last()?);
+    if model.id != setup.model.id {
+        return None;
+    }
+    let window = timeline.evidence.window(model, setup.facts, &Settings::default(), None);
+    if let Some(tokens) = window.trigger.filter(|_| window.source == Source::Compaction) {
+        let latest = timeline.compactions.iter().rfind(|compaction| compaction.is_auto());
+        return Some(Sighting { tokens, is_lower_bound: false, time: latest.and_then(|compaction| compaction.time) });
+    }
+    let past = timeline.passing(configured + SAME_WITHIN + 1).filter(|call| timeline.model_of(call).id == model.id)?;
+    Some(Sighting { tokens: timeline.peak()?.context(), is_lower_bound: true, time: past.time })
+}

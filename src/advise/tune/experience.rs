@@ -1,0 +1,76 @@
+//! What the user's own compactions added. Enough of them replace the typical values.
+
+use crate::facts::models::ModelSpec;
+use crate::facts::prices::{Prices, Priors, Spread, is_earlier};
+use crate::model::statistics::median;
+use crate::timeline::Compaction;
+use crate::timeline::history::{History, Session};
+use crate::timeline::rereads::REREAD_CALLS;
+
+/// Fewer compactions than this are noisier than the typical values.
+const ENOUGH: usize = 20;
+
+struct Sample {
+    family: usize,
+    is_earlier_model: bool,
+    restored: u64,
+    reread: Option<u64>,
+    summary: Option<u64>,
+    seconds: Option<u64>,
+}
+
+pub(super) struct Experience<'a> {
+    prices: &'a Prices,
+    samples: Vec<Sample>,
+}
+
+impl<'a> Experience<'a> {
+    pub(super) fn new(history: &History, prices: &'a Prices) -> Self {
+        let samples = history.sessions.iter().flat_map(|session| {
+            session.own_compactions().filter_map(move |compaction| sample(session, compaction, prices))
+        });
+        Self { prices, samples: samples.collect() }
+    }
+
+    /// The priors for a model, and how many of the user's compactions shaped them, none of them from `unseen_family`.
+    pub(super) fn priors(&self, model: &ModelSpec, unseen_family: Option<usize>) -> (Priors, usize) {
+        let typical = *self.prices.priors(model);
+        let applies =
+            |sample: &&Sample| sample.is_earlier_model == is_earlier(model) && Some(sample.family) != unseen_family;
+        let samples: Vec<&Sample> = self.samples.iter().filter(applies).collect();
+        let own = |figure: fn(&Sample) -> Option<u64>| {
+            Some(samples.iter().filter_map(|sample| figure(sample)).collect::<Vec<_>>())
+                .filter(|all| all.len() >= ENOUGH)
+        };
+        // Re-reads are skewed, and it is their sum that costs.
+        let mean = |all: Vec<u64>| all.iter().sum::<u64>() / all.len() as u64;
+        let priors = Priors {
+            restored: centred(typical.restored, own(|sample| Some(sample.restored)).and_then(median)),
+            reread: centred(typical.reread, own(|sample| sample.reread).map(mean)),
+            summary: centred(typical.summary, own(|sample| sample.summary).and_then(median)),
+            seconds: centred(typical.seconds, own(|sample| sample.seconds).and_then(median)),
+            ..typical
+        };
+        (priors, if samples.len() >= ENOUGH { samples.len() } else { 0 })
+    }
+}
+
+fn sample(session: &Session, compaction: &Compaction, prices: &Prices) -> Option<Sample> {
+    let after = &session.timeline.calls[compaction.calls_before..];
+    let model = session.timeline.model_of(after.first()?);
+    let is_watched = compaction.is_auto() && compaction.calls_before > 0 && after.len() >= REREAD_CALLS;
+    let rate = prices.priors(model).summary_characters_per_token;
+    Some(Sample {
+        family: session.family,
+        is_earlier_model: is_earlier(model),
+        restored: after[0].context().saturating_sub(session.startup),
+        reread: is_watched.then(|| after.iter().take(REREAD_CALLS + 1).map(|call| call.reread).sum()),
+        summary: compaction.summary_characters.map(|characters| (characters as f64 / rate) as u64),
+        seconds: compaction.boundary.duration_ms.map(|milliseconds| milliseconds / 1000),
+    })
+}
+
+fn centred(typical: Spread, middle: Option<u64>) -> Spread {
+    let middle = middle.unwrap_or(typical.middle);
+    Spread { low: typical.low.min(middle), middle, high: typical.high.max(middle) }
+}

@@ -1,0 +1,227 @@
+//! Sessions replayed under other auto-compact windows.
+
+mod backtest;
+mod curve;
+mod drift;
+mod experience;
+mod recommend;
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use jiff::tz::TimeZone;
+
+use crate::facts::Facts;
+use crate::facts::models::ModelSpec;
+use crate::facts::prices::{Priors, is_earlier};
+use crate::model::size::{SMALLEST_WINDOW, percent};
+use crate::model::text::{FilePath, Name, shell_word};
+use crate::model::{Basis, Message, Notice, Notices};
+use crate::read::settings::{Scope, Settings};
+use crate::report::tune::{Assumptions, Current, Loss, LossKind, OtherModel, Point, Tuning};
+use crate::timeline::history::History;
+use crate::timeline::threshold::{Source, Threshold};
+use curve::{Sweep, Total, Window};
+use experience::Experience;
+
+const WINDOW_STEP: u64 = 10_000;
+/// A mistyped limit in `ctxplan.toml` must not ask for millions of windows.
+const MOST_WINDOWS: u64 = 1000;
+/// A window is unsafe when more than this share of families thrash.
+const THRASHING_SHARE: f64 = 0.02;
+
+/// What the user runs today.
+pub(crate) struct Setup<'a> {
+    pub(crate) facts: &'a Facts,
+    pub(crate) settings: &'a Settings,
+    pub(crate) model: ModelSpec,
+    /// `--window`.
+    pub(crate) window: Option<u64>,
+    pub(crate) with_backtest: bool,
+    pub(crate) time_zone: TimeZone,
+}
+
+impl Setup<'_> {
+    fn threshold(&self, window: Option<u64>) -> Threshold {
+        Threshold::new(&self.model, self.facts.compaction(None), self.settings, window)
+    }
+
+    /// Every step from the smallest window to the limit, and the current window, with its place among them.
+    fn windows(&self, current: &Threshold) -> (Vec<Window>, usize) {
+        let step = WINDOW_STEP.max(current.limit / MOST_WINDOWS);
+        let steps = (SMALLEST_WINDOW..current.limit).step_by(step as usize);
+        let mut sizes: Vec<u64> = steps.chain([current.limit, current.window]).collect();
+        sizes.sort_unstable();
+        sizes.dedup();
+        let place = sizes.partition_point(|&size| size < current.window);
+        let window = |size| Window { size, trigger: self.threshold(Some(size)).trigger.unwrap_or(size) };
+        (sizes.into_iter().map(window).collect(), place)
+    }
+}
+
+/// Replays the sessions, each of which must have a call, under every window.
+pub(crate) fn tune(history: &History, setup: &Setup, notices: &mut Notices) -> Tuning {
+    let (model, prices) = (&setup.model, &setup.facts.prices);
+    notices.extend([model.notice(), prices.notice(model), vocabulary_notice(history, model)].into_iter().flatten());
+    let experience = Experience::new(history, prices);
+    let (priors, own_compactions) = experience.priors(model, None);
+    let threshold = setup.threshold(setup.window);
+    let (windows, current) = setup.windows(&threshold);
+    let sweep = Sweep {
+        windows: &windows,
+        tariff: prices.tariff(model),
+        priors: &priors,
+        client: setup.facts.compaction(None),
+    };
+    let families = sweep.families(history);
+    let totals = add_up(&families, windows.len());
+    let curve = points(&sweep, &totals, current, usual_window(history));
+    let mut recommendation = recommend::recommend(&curve, current, &families);
+    recommendation.fix = recommendation.window.and_then(|_| obstacle(&setup.threshold(None)));
+    let recommended = windows.iter().position(|window| Some(window.size) == recommendation.window);
+    let backtest = setup.with_backtest.then(|| backtest::rows(history, &experience, setup));
+    Tuning {
+        model: Name::new(&model.id),
+        model_name: model.name(),
+        model_limit: threshold.limit,
+        sessions: history.sessions.len(),
+        families: history.families,
+        calls: history.sessions.iter().map(|session| session.own_calls().count()).sum(),
+        basis: Basis::Estimated,
+        prices_checked: prices.checked,
+        current: Current {
+            window: threshold.window,
+            cost: curve[current].cost,
+            trigger_tokens: threshold.trigger,
+            reason: threshold.describe(),
+            observed: drift::observed(history, &threshold, setup),
+        },
+        curve,
+        recommendation,
+        assumptions: assumptions(&priors, own_compactions),
+        losses: losses(&totals[current], recommended.map(|place| &totals[place])),
+        other_models: other_models(history, model),
+        backtest_summary: backtest.as_deref().map(backtest::summary),
+        backtest,
+    }
+}
+
+fn add_up(families: &[Vec<Total>], windows: usize) -> Vec<Total> {
+    let total = |window: usize| {
+        let mut sum = Total::default();
+        families.iter().for_each(|family| sum.add(&family[window]));
+        let thrashing = families.iter().filter(|family| family[window].thrashes).count();
+        Total { thrashes: thrashing as f64 > THRASHING_SHARE * families.len() as f64, ..sum }
+    };
+    (0..windows).map(total).collect()
+}
+
+fn points(sweep: &Sweep, totals: &[Total], current: usize, usual_window: u64) -> Vec<Point> {
+    let point = |(window, total): (&Window, &Total)| {
+        let lost = |kind| total.losses.iter().filter(|((lost, ..), _)| *lost == kind).map(|(_, times)| times).sum();
+        Point {
+            window: window.size,
+            cost: sweep.tariff.dollars(total.middle),
+            weighted_tokens: sweep.tariff.input_tokens(total.middle),
+            saving: recommend::saving(total.middle, totals[current].middle),
+            compactions: total.compactions,
+            sessions_affected: total.sessions_affected,
+            wait_seconds: total.compactions * sweep.priors.seconds.middle,
+            reread_tokens: total.compactions * sweep.priors.reread.middle,
+            rules_lost: lost(LossKind::Rule),
+            skills_lost: lost(LossKind::Skill),
+            thrashes: total.thrashes,
+            is_extrapolation: window.size > usual_window,
+        }
+    };
+    sweep.windows.iter().zip(totals).map(point).collect()
+}
+
+/// The window that the middle one of all context tokens was sent under.
+fn usual_window(history: &History) -> u64 {
+    let mut sent: BTreeMap<u64, u64> = BTreeMap::new();
+    for session in &history.sessions {
+        *sent.entry(session.window.size).or_default() += session.own_calls().map(|call| call.context()).sum::<u64>();
+    }
+    let mut left = sent.values().sum::<u64>() / 2;
+    let middle = sent.into_iter().find(|(_, tokens)| left.checked_sub(*tokens).map(|rest| left = rest).is_none());
+    middle.map_or(0, |(window, _)| window)
+}
+
+/// What would keep `/autocompact`, which writes to the user's settings, from taking effect.
+fn obstacle(configured: &Threshold) -> Option<Message> {
+    match configured.source {
+        _ if configured.is_switched_off => {
+            Some("Auto-compaction is off; turn it on first, or the window does nothing.".into())
+        }
+        Source::Variable => Some("CLAUDE_CODE_AUTO_COMPACT_WINDOW outranks this command; unset it first.".into()),
+        Source::Settings(scope) if scope > Scope::User => {
+            Some(message!("The window in {} outranks this command; change or remove it there.", scope.label()))
+        }
+        _ => None,
+    }
+}
+
+fn assumptions(priors: &Priors, own_compactions: usize) -> Assumptions {
+    Assumptions {
+        restored_tokens: priors.restored.middle,
+        reread_tokens: priors.reread.middle,
+        summary_tokens: priors.summary.middle,
+        seconds: priors.seconds.middle,
+        own_compactions,
+    }
+}
+
+fn losses(current: &Total, recommended: Option<&Total>) -> Vec<Loss> {
+    let mut either = current.clone();
+    recommended.iter().for_each(|total| either.add(total));
+    let loss = |key: &(LossKind, String, _)| {
+        let times = |total: &Total| total.losses.get(key).copied().unwrap_or(0);
+        let (kind, subject, fate) = key.clone();
+        let (path, name) = if kind == LossKind::Rule {
+            (Some(FilePath::new(subject)), None)
+        } else {
+            (None, Some(Name::new(subject)))
+        };
+        Loss { kind, path, name, fate, current: times(current), recommended: recommended.map(times) }
+    };
+    let mut losses: Vec<Loss> = either.losses.keys().map(loss).collect();
+    losses.sort_by_key(|loss| Reverse((loss.recommended, loss.current)));
+    losses
+}
+
+fn calls_by_model(history: &History) -> Vec<(&ModelSpec, usize)> {
+    let mut models: BTreeMap<&str, (&ModelSpec, usize)> = BTreeMap::new();
+    for session in &history.sessions {
+        for model in session.own_calls().map(|call| session.timeline.model_of(call)) {
+            models.entry(&model.id).or_insert((model, 0)).1 += 1;
+        }
+    }
+    models.into_values().collect()
+}
+
+fn other_models(history: &History, tuned: &ModelSpec) -> Vec<OtherModel> {
+    let mut others = calls_by_model(history);
+    others.retain(|(model, _)| model.id != tuned.id && !model.id.is_empty());
+    others.sort_by_key(|(_, calls)| Reverse(*calls));
+    let other = |(model, calls): (&ModelSpec, usize)| OtherModel {
+        model: Name::new(&model.id),
+        model_name: model.name(),
+        calls,
+        command: message!("ctxplan tune --model {}", Name::new(shell_word(&Name::new(&model.id)))),
+    };
+    others.into_iter().map(other).collect()
+}
+
+fn vocabulary_notice(history: &History, tuned: &ModelSpec) -> Option<Notice> {
+    let models = calls_by_model(history);
+    let all: usize = models.iter().map(|(_, calls)| calls).sum();
+    let foreign: usize =
+        models.iter().filter(|(model, _)| is_earlier(model) != is_earlier(tuned)).map(|(_, calls)| calls).sum();
+    (foreign * 10 > all).then(|| {
+        let share = percent(foreign as u64, all as u64);
+        let message = message!("{} of the calls were made by models that count tokens differently, and are replayed at their recorded sizes; \
+             --since leaves out older sessions", share);
+        Notice::new("other-vocabulary", message)
+    })
+}

@@ -1,0 +1,327 @@
+//! The parts that the texts are made of.
+
+use std::cmp::Reverse;
+
+use super::Texts;
+use super::draft::{Draft, Item, Need, Shape, is_outside};
+use super::wording::{self as say, Phrase};
+use crate::carry::losses::LostRule;
+use crate::carry::{Quote, Remark};
+use crate::model::message::named;
+use crate::model::paths;
+use crate::model::text::{Words, cut_end, one_line, utf16_len, utf16_prefix};
+use crate::read::event::TaskState;
+use crate::timeline::work::{ChangedFile, Verdict};
+
+/// From this many messages on, an open task is shown with its age.
+const OLD_TASK: usize = 3;
+/// More files than fit in any text; spelling one takes a look at all the others.
+const MOST_SPELLED: usize = 200;
+/// A relative path must be this much shorter than the whole one, which is easier to read.
+const LEAST_SAVED: usize = 12;
+/// How much of a text's room its first constraints may take before anything else.
+const VITAL_CONSTRAINT_UNITS: usize = 600;
+
+/// `"words"`, or `"question" → "words"`.
+fn quote(quote: &Quote) -> String {
+    let question = quote.question.as_ref().map(|question| format!("\"{question}\" → ")).unwrap_or_default();
+    format!("{question}\"{}\"", quote.text)
+}
+
+/// How many components two paths have in common at their end.
+fn shared_end(one: &str, other: &str) -> usize {
+    one.rsplit(['/', '\\']).zip(other.rsplit(['/', '\\'])).take_while(|(own, theirs)| own == theirs).count()
+}
+
+/// The first `count` items have this need, and the others are spare.
+fn first(count: usize, need: Need) -> impl Fn(usize) -> Need {
+    move |index| if index < count { need } else { Need::Spare }
+}
+
+impl Texts<'_> {
+    pub(super) fn say(&self, phrase: Phrase) -> &'static str {
+        phrase.of(self.language)
+    }
+
+    /// A path that can be opened from the project's folder.
+    pub(super) fn path(&self, path: &str) -> String {
+        one_line(&paths::short(path, &self.knowledge.work.project, self.home))
+    }
+
+    /// As `path`, but in full where another file, as of another worktree, ends the same way.
+    pub(super) fn path_apart(&self, path: &str) -> String {
+        let own = self.path(path);
+        let is_shared = self.shared_components(path) >= own.split('/').count();
+        if is_shared { one_line(&paths::short(path, "", self.home)) } else { self.beside(path, own) }
+    }
+
+    /// `../shop-fix/a.rs` for a file in a worktree beside the project, where that saves much of its whole path.
+    fn beside(&self, path: &str, whole: String) -> String {
+        let relative = paths::below(path, paths::parent(&self.knowledge.work.project)).map(|rest| format!("../{rest}"));
+        relative.filter(|relative| relative.len() + LEAST_SAVED <= whole.len()).map_or(whole, |text| one_line(&text))
+    }
+
+    /// A file by the end of its path that tells it from the others, for a reader who has the conversation.
+    pub(super) fn path_end(&self, path: &str) -> String {
+        let (whole, name) = (self.path_apart(path), paths::file_name(path));
+        let is_outside = is_outside(&whole);
+        let is_plain_name = name.split('.').next().is_none_or(|stem| !stem.contains(['-', '_']) && stem.len() < 8);
+        let folders = self.shared_components(path).max(usize::from(is_plain_name || is_outside));
+        match whole.rmatch_indices(['/', '\\']).nth(folders) {
+            Some((at, _)) if is_outside && at > 2 => format!("…{}", &whole[at..]),
+            Some((at, _)) if !is_outside => whole[at + 1..].to_owned(),
+            _ => whole,
+        }
+    }
+
+    /// The most components that another of the session's files has in common with this one, at their end.
+    fn shared_components(&self, path: &str) -> usize {
+        let (name, changed) = (paths::file_name(path), self.knowledge.work.changed_files.iter().map(|file| &file.path));
+        let namesakes = changed.chain(&self.knowledge.work.files_in_use).filter(|other| other.ends_with(name));
+        namesakes.filter(|other| *other != path).map(|other| shared_end(path, other)).max().unwrap_or(0)
+    }
+
+    pub(super) fn constraints(&self, draft: &mut Draft, heading: Phrase) {
+        let mut ranked: Vec<(usize, &Quote)> = self.knowledge.constraints.iter().enumerate().collect();
+        ranked.sort_by_key(|(place, constraint)| Reverse((constraint.weight, *place)));
+        let mut used = 0;
+        let items = ranked.into_iter().map(|(place, constraint)| {
+            used += utf16_len(&constraint.text);
+            let is_vital = constraint.is_pinned() || used <= VITAL_CONSTRAINT_UNITS;
+            Item { text: quote(constraint), need: if is_vital { Need::Vital } else { Need::Medium }, place }
+        });
+        draft.ranked(self.say(heading), Shape::Numbered, items);
+        draft.count_the_rest();
+    }
+
+    /// The user's choices; the `needed` most binding or latest come before spare items.
+    pub(super) fn answers(&self, draft: &mut Draft, needed: usize) {
+        let mut ranked: Vec<_> = self.knowledge.answers.iter().enumerate().collect();
+        ranked.sort_by_key(|(place, answer)| Reverse((answer.weight > 1, !answer.is_undecided(), *place)));
+        let items = ranked.into_iter().enumerate().map(|(rank, (place, answer))| Item {
+            text: quote(answer),
+            need: if answer.is_undecided() { Need::Filler } else { first(needed, Need::Low)(rank) },
+            place,
+        });
+        draft.ranked(self.say(say::ANSWERS), Shape::Bullets, items);
+    }
+
+    /// Sentences that may be constraints although they do not sound like it. Those from the weight `needed` up may
+    /// make the text longer than usual, and those below `least` are left out.
+    pub(super) fn remarks(&self, draft: &mut Draft, needed: i32, least: i32) {
+        let worth = |remark: &Remark| if remark.is_errand { remark.quote.weight.min(-1) } else { remark.quote.weight };
+        let remarks = self.knowledge.remarks.iter().enumerate();
+        let mut ranked: Vec<_> = remarks
+            .filter(|(_, remark)| worth(remark) >= least && !remark.cancels && !draft.mentions(&remark.quote.text))
+            .collect();
+        // A short sentence is worth more for the room that it takes.
+        let value = |remark: &Remark| 60 * i64::from(worth(remark)) - remark.quote.text.len().max(40) as i64;
+        ranked.sort_by_key(|(place, remark)| Reverse((value(remark), *place)));
+        let items = ranked.into_iter().map(|(place, remark)| Item {
+            text: quote(&remark.quote),
+            need: match worth(remark) {
+                weight if weight >= needed => Need::Low,
+                0.. => Need::Spare,
+                _ => Need::Filler,
+            },
+            place,
+        });
+        draft.ranked(self.say(say::REMARKS), Shape::Bullets, items);
+    }
+
+    pub(super) fn decisions(&self, draft: &mut Draft, needed: usize) {
+        let newest = self.knowledge.decisions.iter().enumerate().rev().enumerate();
+        let items = newest.map(|(age, (place, decision))| Item {
+            text: quote(decision),
+            need: first(needed, Need::Low)(age),
+            place,
+        });
+        draft.ranked(self.say(say::DECISIONS), Shape::Bullets, items.take(needed + 2));
+    }
+
+    pub(super) fn notes(&self, draft: &mut Draft) {
+        draft.list(
+            self.say(say::NOTES),
+            Shape::Block,
+            self.knowledge.notes.iter().map(|notes| notes.text.clone()),
+            |_| Need::High,
+        );
+    }
+
+    pub(super) fn tests(&self, draft: &mut Draft) {
+        let Some(test) = &self.knowledge.work.test else { return };
+        let verdict = match test.verdict {
+            Verdict::Passed => say::PASSED,
+            Verdict::Failed => say::FAILED,
+            Verdict::Unknown => say::UNKNOWN,
+        };
+        let names = if test.failed.is_empty() { String::new() } else { format!(" ({})", test.failed.join(", ")) };
+        let since = match test.files_changed_since {
+            0 if test.was_delegated_since => self.say(say::DELEGATED).to_owned(),
+            0 => self.say(say::FRESH).to_owned(),
+            1 => self.say(say::STALE_ONE).to_owned(),
+            count => say::STALE.with(self.language, &[&count.to_string()]),
+        };
+        let text = verdict.with(self.language, &[&format!("`{}`", test.command)]) + &names + &since;
+        draft.list(self.say(say::TESTS), Shape::Run, [text], |_| Need::Vital);
+    }
+
+    /// The changed files, then up to `in_use` others.
+    pub(super) fn files(&self, draft: &mut Draft, in_use: usize, spell: impl Fn(&str) -> String) {
+        let changed = &self.knowledge.work.changed_files;
+        let recent = changed.iter().filter(|file| file.is_recent && !file.is_deleted).enumerate();
+        let need = |index, file: &ChangedFile| if index < 40 && !file.is_scratch { Need::Vital } else { Need::High };
+        let items = recent.map(|(place, file)| {
+            let text = if place < MOST_SPELLED { spell(&file.path) } else { self.path(&file.path) };
+            Item { text, need: need(place, file), place }
+        });
+        draft.ranked(self.say(say::CHANGED), Shape::Paths, items);
+        draft.count_the_rest();
+        let deleted = changed.iter().filter(|file| file.is_recent && file.is_deleted);
+        draft.list(
+            self.say(say::DELETED),
+            Shape::Paths,
+            deleted.take(MOST_SPELLED).map(|file| spell(&file.path)),
+            first(16, Need::High),
+        );
+
+        let change_of = |path: &str| changed.iter().find(|file| file.path == path);
+        let others =
+            self.knowledge.work.files_in_use.iter().filter(|path| change_of(path).is_none_or(|file| !file.is_recent));
+        let others: Vec<&String> = others.take(in_use).collect();
+        let earlier = changed.iter().filter(|file| !file.is_recent && !file.is_deleted && !file.is_scratch).enumerate();
+        let items = earlier
+            .take(2 * in_use + 200)
+            .filter(|(place, file)| *place < in_use || others.contains(&&file.path))
+            .map(|(place, file)| Item {
+                text: spell(&file.path),
+                need: if others.contains(&&file.path) { Need::Medium } else { Need::Filler },
+                place,
+            });
+        draft.ranked(self.say(say::CHANGED_EARLIER), Shape::Paths, items);
+        let unchanged = others.iter().filter(|path| change_of(path).is_none()).map(|path| spell(path));
+        draft.list(self.say(say::IN_USE), Shape::Paths, unchanged, |index| {
+            if index < in_use / 2 { Need::High } else { Need::Medium }
+        });
+    }
+
+    pub(super) fn commands(&self, draft: &mut Draft, most: usize) {
+        let test = self.knowledge.work.test.as_ref().map_or("", |test| &test.command);
+        let commands =
+            self.knowledge.work.commands.iter().filter(|command| !test.starts_with(command.as_str())).take(most);
+        let project = format!("{}/", self.knowledge.work.project);
+        let from_project = |command: &str| match command.strip_prefix(&project).filter(|_| project.len() > 1) {
+            Some(rest) => format!("./{rest}"),
+            None => command.to_owned(),
+        };
+        draft.list(
+            self.say(say::COMMANDS),
+            Shape::Run,
+            commands.map(|command| named(from_project(command)).to_string()),
+            |index| {
+                if index < 7 { Need::High } else { Need::Medium }
+            },
+        );
+    }
+
+    pub(super) fn place(&self, draft: &mut Draft, names_project: bool) {
+        let known = self.knowledge;
+        let project = Some(one_line(&paths::short(&known.work.project, "", self.home)))
+            .filter(|path| names_project && !path.is_empty());
+        let branch = known.work.branch.iter().map(|branch| say::BRANCH.with(self.language, &[branch]));
+        let plan = known.work.plan_file.iter().map(|path| say::PLAN.with(self.language, &[&self.path(path)]));
+        let items = project.into_iter().chain(branch).chain(plan).chain(known.work.pull_requests.iter().rev().cloned());
+        draft.list(self.say(say::PLACE), Shape::Run, items, first(if names_project { 4 } else { 2 }, Need::Medium));
+    }
+
+    /// What is finished or called off, of which the `needed` latest come before spare items, and what is open.
+    pub(super) fn progress(&self, draft: &mut Draft, needed: usize) {
+        let known = self.knowledge;
+        let commits = known.work.commits.iter().filter(|commit| !commit.title.is_empty()).map(|commit| {
+            let pushed = if commit.is_pushed { self.say(say::PUSHED) } else { "" };
+            (commit.line, say::COMMIT.with(self.language, &[&commit.title]) + pushed)
+        });
+        let tasks = |state| {
+            known.work.tasks.iter().filter(move |task| task.state == state).map(|task| (task.line, task.title.clone()))
+        };
+        let called_off = known
+            .remarks
+            .iter()
+            .filter(|remark| remark.cancels)
+            .map(|remark| (remark.quote.line, quote(&remark.quote)));
+        let lists = [
+            (say::DONE, commits.chain(tasks(TaskState::Done)).collect()),
+            (say::CANCELLED, called_off.chain(tasks(TaskState::Cancelled)).collect::<Vec<_>>()),
+        ];
+        for (heading, mut entries) in lists {
+            entries.sort_by_key(|entry| Reverse(entry.0));
+            let newest = entries.into_iter().take(2 * needed + 1).enumerate();
+            draft.ranked(
+                self.say(heading),
+                Shape::Bullets,
+                newest.map(|(age, (place, text))| Item { text, need: first(needed, Need::Low)(age), place }),
+            );
+        }
+        let open = known.work.tasks.iter().filter(|task| task.is_open()).map(|task| match task.messages_since {
+            age @ OLD_TASK.. => task.title.clone() + &say::AGED.with(self.language, &[&age.to_string()]),
+            _ if task.state == TaskState::Started => task.title.clone() + self.say(say::STARTED),
+            _ => task.title.clone(),
+        });
+        draft.list(self.say(say::OPEN), Shape::Bullets, open, first(2 * needed + 2, Need::Medium));
+        draft.count_the_rest();
+    }
+
+    pub(super) fn quoted(&self, draft: &mut Draft, heading: Phrase, words: Option<&Quote>, columns: usize, need: Need) {
+        let cut = words.map(|words| quote(&Quote { text: cut_end(&words.text, columns), ..words.clone() }));
+        draft.list(self.say(heading), Shape::Run, cut, |_| need);
+    }
+
+    /// The text of the rules that govern changed files, each cut to its share of `units`, and the names of the others.
+    pub(super) fn rules(&self, draft: &mut Draft, mut units: usize) {
+        let (governing, others): (Vec<&LostRule>, Vec<&LostRule>) =
+            self.losses.rules.iter().partition(|rule| rule.governs_changes && !rule.text.trim().is_empty());
+        let mut shortest_first: Vec<(usize, &LostRule)> = governing.into_iter().enumerate().collect();
+        shortest_first.sort_by_key(|(_, rule)| rule.text.len());
+        let count = shortest_first.len();
+        let items = shortest_first.into_iter().enumerate().map(|(index, (place, rule))| {
+            let title = format!("--- {} ---\n", self.path(&rule.path));
+            let text = title.clone()
+                + &self.within(&rule.text, (units / (count - index)).saturating_sub(utf16_len(&title) + 2));
+            units = units.saturating_sub(utf16_len(&text) + 2);
+            Item { text, need: Need::Medium, place }
+        });
+        draft.ranked(self.say(say::RULES), Shape::Block, items);
+        self.rule_names(draft, others);
+    }
+
+    pub(super) fn rule_names<'r>(&self, draft: &mut Draft, rules: impl IntoIterator<Item = &'r LostRule>) {
+        draft.list(
+            self.say(say::RULES_TO_READ),
+            Shape::Run,
+            rules.into_iter().map(|rule| self.path(&rule.path)),
+            first(6, Need::Low),
+        );
+    }
+
+    pub(super) fn skills(&self, draft: &mut Draft, need: Need) {
+        draft.list(
+            self.say(say::SKILLS),
+            Shape::Run,
+            self.losses.skills.iter().map(|name| named(name).to_string()),
+            |_| need,
+        );
+    }
+
+    /// A rule's whole lines within so many units, with a mark when it is cut.
+    fn within(&self, text: &str, units: usize) -> String {
+        let text = Words::new(text.trim()).to_string();
+        if utf16_len(&text) <= units {
+            return text;
+        }
+        let mark = self.say(say::RULE_GOES_ON);
+        let head = utf16_prefix(&text, units.saturating_sub(utf16_len(mark) + 6));
+        let lines = head.rsplit_once('\n').map_or("", |(lines, _)| lines);
+        let fence = if lines.matches("```").count() % 2 == 1 { "\n```" } else { "" };
+        format!("{lines}{fence}\n{mark}").trim_start().to_owned()
+    }
+}

@@ -1,0 +1,41 @@
+//! Sizes that no transcript records, in tokens. Each was measured against recorded usage, in public sessions or in
+//! runs of the client.
+
+/// What the client writes around each thing that a compaction brings back.
+pub(crate) const RULE_WRAPPER: u64 = 35;
+pub(crate) const SKILL_WRAPPER: u64 = 25;
+pub(crate) const SKILLS_PREFACE: u64 = 180;
+pub(crate) const SUMMARY_WRAPPER: u64 = 200;
+
+/// No deferred tool's schema is larger.
+pub(crate) const LARGEST_SCHEMA: u64 = 8000;
+/// Source text on current models, to judge a file of which only the size is known.
+pub(crate) const BYTES_PER_TOKEN: f64 = 2.7;
+/// The side of the square of an image that takes one token.
+pub(crate) const PATCH_PIXELS: f64 = 28.0;
+/// The pixels of a screenshot, for an image whose size cannot be read.
+pub(crate) const USUAL_IMAGE: (usize, usize) = (1280, 800);
+
+/// The client's own words around an attachment's text, where it does not record them; `None` for a kind that is not
+/// sent.
+pub(crate) fn template(name: &str, entries: usize, framing: &super::models::Framing) -> Option<u64> {
+    Some(match name {
+        "total_tokens_reminder" => 12,
+        "hook_success" | "hook_additional_context" => 17,
+        "nested_memory" => 18,
+        "skill_listing" | "output_style" | "date_change" => 30,
+        "agent_listing_delta" | "mcp_instructions_delta" => 40,
+        "file" | "compact_file_reference" | "opened_file_in_ide" => 55,
+        "plan_file_reference" | "deferred_tools_delta" => 70,
+        "edited_text_file" | "queued_command" => 75,
+        "plan_mode_exit" => 76,
+        "directory" | "selected_lines_in_ide" => 80,
+        "plan_mode" | "auto_mode" | "ultra_effort_enter" => 110,
+        "invoked_skills" => 120,
+        "plan_mode_reentry" => 280,
+        "full_plan_mode" => 1280,
+        "task_reminder" => framing.task_reminder + 8 * entries as u64,
+        "diagnostics" => 45 + 22 * entries as u64,
+        _ => return None,
+    })
+}

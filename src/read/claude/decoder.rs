@@ -1,0 +1,248 @@
+//! Records as events.
+
+use std::borrow::Cow;
+use std::mem::take;
+use std::rc::Rc;
+
+use foldhash::HashMap;
+use jiff::Timestamp;
+use serde_json::Value;
+
+use super::attachment::Attachment;
+use super::chain::Chain;
+use super::images;
+use super::message::{self, AwaitedSkills};
+use super::raw::{self, as_str, or_empty};
+use super::tools::{self, Details};
+use crate::read::event::{
+    Action, Added, Addition, Block, Body, CacheMiss, Event, Input, Observer, Place, Reach, Reply, Sent, TitleSource,
+    ToolCall, ToolResult, Voice, Wants,
+};
+
+/// Calls that got no result are forgotten beyond this many, to bound memory.
+const PENDING_CALLS: usize = 512;
+
+#[derive(Default)]
+pub(super) struct Decoder {
+    /// Whether any line so far was a record of Claude Code's.
+    pub(super) is_transcript: bool,
+    pub(super) is_subagent: bool,
+    /// Whether lines were skipped, so that a link to an early line need not mean that the user went back.
+    pub(super) has_gaps: bool,
+    /// Whether the request that opens the session has been seen.
+    pub(super) has_opened: bool,
+    has_command: bool,
+    /// This client records what it sends, so an attachment without that was not sent.
+    records_rendering: bool,
+    chain: Chain,
+    pending: HashMap<String, Rc<ToolCall>>,
+    skills: AwaitedSkills,
+}
+
+/// Hands the events of one line to the observer.
+struct Outlet<'a, O> {
+    observer: &'a mut O,
+    wants: Wants,
+    line: usize,
+    time: Option<Timestamp>,
+    version: Option<crate::model::Version>,
+    cwd: &'a str,
+    git_branch: &'a str,
+}
+
+impl<O: Observer> Outlet<'_, O> {
+    fn send(&mut self, body: Body) {
+        let Self { line, time, version, cwd, git_branch, .. } = *self;
+        self.observer.observe(&Event { line, time, version, cwd, git_branch, body });
+    }
+}
+
+impl Decoder {
+    pub(super) fn of_file(is_subagent: bool) -> Self {
+        Self { is_subagent, ..Self::default() }
+    }
+
+    pub(super) fn decode(&mut self, line: usize, mut raw: raw::Line, observer: &mut impl Observer) {
+        let kind = or_empty(raw.r#type.take());
+        let is_message = matches!(&*kind, "user" | "assistant") && raw.message.is_some();
+        let is_bookkeeping = matches!(&*kind, "summary" | "file-history-snapshot" | "api-request-route");
+        self.is_transcript |= is_message || is_bookkeeping || (!kind.is_empty() && raw.session_id.is_some());
+        let is_sidechain = raw.is_sidechain == Some(true);
+        self.is_subagent |= self.chain.is_empty() && raw.agent_id.is_some() && is_sidechain;
+        if (is_sidechain && !self.is_subagent) || !self.chain.admit(as_str(&raw.uuid), line) {
+            return;
+        }
+        let (cwd, git_branch) = (or_empty(raw.cwd.take()), or_empty(raw.git_branch.take()));
+        let (time, version) = (as_str(&raw.timestamp).parse().ok(), as_str(&raw.version).parse().ok());
+        let wants = observer.wants();
+        let mut outlet = Outlet { observer, wants, line, time, version, cwd: &cwd, git_branch: &git_branch };
+        match &*kind {
+            "assistant" => self.reply(&mut raw, &mut outlet),
+            "user" => self.user(&mut raw, &mut outlet),
+            "attachment" => self.attachment(&mut raw, &mut outlet),
+            "system" => self.system(&mut raw, &mut outlet),
+            _ => bookkeeping(&kind, &mut raw, &mut outlet),
+        };
+    }
+
+    fn reply(&mut self, raw: &mut raw::Line, outlet: &mut Outlet<impl Observer>) -> Option<()> {
+        let message = raw.message.take().filter(|message| as_str(&message.model) != "<synthetic>")?;
+        let named = message.id.or(raw.request_id.take());
+        let id = named.map_or_else(|| format!("line-{}", outlet.line).into(), |id| id.0);
+        let recorded = message.usage.unwrap_or_default();
+        let billed = recorded.billed();
+        let place = self.chain.place(&id, billed, outlet.line)?;
+        if place == Place::First {
+            self.start_call();
+        }
+        let wanted = if outlet.wants.reach == Reach::Calls { Vec::new() } else { message.content.0 };
+        let blocks = wanted.into_iter().filter_map(|block| self.block(block, outlet.line, outlet.cwd)).collect();
+        outlet.send(Body::Reply(Reply {
+            id,
+            place,
+            model: or_empty(message.model),
+            requested_model: as_str(&raw.requested_model),
+            usage: recorded.last_pass(),
+            billed,
+            is_output_final: message.stop_reason.is_some(),
+            thinking_tokens: recorded.output_tokens_details.and_then(|details| details.thinking_tokens.known()),
+            cache_miss: message.diagnostics.as_deref().and_then(cache_miss),
+            blocks,
+        }));
+        Some(())
+    }
+
+    fn start_call(&mut self) {
+        self.has_opened |= self.has_command;
+        self.skills.clear();
+        if self.pending.len() > PENDING_CALLS {
+            self.pending.clear();
+        }
+    }
+
+    fn block<'a>(&mut self, block: raw::Block<'a>, line: usize, cwd: &str) -> Option<Block<'a>> {
+        match as_str(&block.r#type) {
+            "thinking" | "redacted_thinking" => Some(Block::Thinking(or_empty(block.thinking))),
+            "tool_use" | "server_tool_use" => {
+                let call = Rc::new(tools::call(block, line, cwd));
+                self.pending.insert(call.id.clone(), Rc::clone(&call));
+                Some(Block::ToolUse(call))
+            }
+            _ => block.text.map(|text| Block::Text(text.0)),
+        }
+    }
+
+    fn user(&mut self, raw: &mut raw::Line, outlet: &mut Outlet<impl Observer>) -> Option<()> {
+        let details = Details(raw.tool_use_result.as_ref().map(|json| json.0));
+        let (mut texts, mut images, mut follows_result) = (Vec::new(), Vec::new(), false);
+        for block in raw.message.take()?.content.0 {
+            if as_str(&block.r#type) == "tool_result" {
+                let call = self.pending.remove(as_str(&block.tool_use_id));
+                let result = tools::result(call, block, details, outlet.wants.file_sizes);
+                self.await_skill(&result, details);
+                outlet.send(Body::Result(result));
+                follows_result = true;
+            } else if let Some(image) = images::of(&block) {
+                images.push(image);
+            } else {
+                texts.extend(block.text.map(|text| text.0));
+            }
+        }
+        if texts.is_empty() && images.is_empty() {
+            return None;
+        }
+        let voice = self.voice(raw, &texts, follows_result);
+        let is_typed = matches!(voice, Voice::Typed(_));
+        self.has_opened |= is_typed;
+        let is_step = !follows_result && !matches!(voice, Voice::Summary) && raw.source_tool_use_id.is_none();
+        let target = is_step.then(|| self.chain.step(outlet.line, as_str(&raw.parent_uuid), is_typed)).flatten();
+        if let Some(target) = target.filter(|_| !self.has_gaps) {
+            outlet.send(Body::Rewind(target));
+        }
+        let is_supplement = raw.is_meta == Some(true);
+        outlet.send(Body::Message(Input { voice, texts, images, is_supplement, follows_result }));
+        Some(())
+    }
+
+    fn await_skill(&mut self, result: &ToolResult, details: Details) {
+        let Some(ToolCall { id, action: Action::Skill(asked), .. }) = result.successful_call() else { return };
+        let details: Value = details.parse().unwrap_or_default();
+        self.skills.expect(id, &tools::skill_name(details["commandName"].as_str().unwrap_or(asked)));
+    }
+
+    fn voice(&mut self, raw: &raw::Line, texts: &[Cow<str>], follows_result: bool) -> Voice {
+        if raw.is_meta == Some(true) && raw.is_compact_summary != Some(true) {
+            let skill = self.skills.body(texts, as_str(&raw.source_tool_use_id));
+            return skill.unwrap_or_else(|| message::voice(texts, false));
+        }
+        if !follows_result {
+            self.skills.clear();
+        }
+        if raw.is_compact_summary == Some(true) {
+            return Voice::Summary;
+        }
+        let voice = message::voice(texts, message::may_be_human(raw.origin.as_deref()));
+        if let Voice::Command { name, .. } = &voice {
+            self.has_command = true;
+            self.skills.expect("", name);
+        }
+        voice
+    }
+
+    fn attachment(&mut self, raw: &mut raw::Line, outlet: &mut Outlet<impl Observer>) -> Option<()> {
+        let payload = raw.attachment.as_deref()?;
+        let attachment = Attachment { payload, line: outlet.line, time: outlet.time, cwd: outlet.cwd };
+        self.records_rendering |= raw.rendered.is_some();
+        let sent = match raw.rendered.take() {
+            Some(parts) => Some(Sent::Recorded {
+                text: raw::join(parts.into_iter().map(|part| part.content.into_text())),
+                is_system: as_str(&raw.rendered_role) == "system",
+            }),
+            None if self.records_rendering || !outlet.wants.rebuilt_texts => None,
+            None => attachment.rebuilt(),
+        };
+        outlet.send(Body::Addition(Addition { name: payload.kind(), content: attachment.content(), sent }));
+        Some(())
+    }
+
+    fn system(&mut self, raw: &mut raw::Line, outlet: &mut Outlet<impl Observer>) -> Option<()> {
+        outlet.send(match as_str(&raw.subtype) {
+            "compact_boundary" => {
+                let metadata = raw.compact_metadata.take().unwrap_or_default();
+                Body::Boundary(self.chain.boundary(outlet.line, *metadata))
+            }
+            "microcompact_boundary" => Body::Cleared(raw.microcompact_metadata.take()?.compacted_tool_ids),
+            name @ "local_command" => {
+                let text = take(&mut raw.content).into_text();
+                let content = Added::Local(message::voice(std::slice::from_ref(&text), false));
+                Body::Addition(Addition { name, content, sent: Some(Sent::Bare(text)) })
+            }
+            _ => return None,
+        });
+        Some(())
+    }
+}
+
+fn bookkeeping(kind: &str, raw: &mut raw::Line, outlet: &mut Outlet<impl Observer>) -> Option<()> {
+    let content = take(&mut raw.content).into_text();
+    outlet.send(match kind {
+        "queue-operation" if !content.is_empty() => Body::Queued(message::own_words(&content)),
+        "custom-title" => Body::Title(TitleSource::User, as_str(&raw.custom_title)),
+        "ai-title" => Body::Title(TitleSource::Model, as_str(&raw.ai_title)),
+        "summary" => Body::Title(TitleSource::Summary, as_str(&raw.summary)),
+        "pr-link" => Body::PullRequest(&raw.pr_url.as_ref()?.0),
+        "cost-state" => Body::Exit,
+        _ => return None,
+    });
+    Some(())
+}
+
+fn cache_miss(diagnostics: &Value) -> Option<CacheMiss> {
+    match diagnostics["cache_miss_reason"]["type"].as_str()? {
+        "model_changed" => Some(CacheMiss::Model),
+        "tools_changed" => Some(CacheMiss::Tools),
+        "system_changed" => Some(CacheMiss::System),
+        "messages_changed" => Some(CacheMiss::Messages),
+        _ => None,
+    }
+}

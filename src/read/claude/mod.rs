@@ -1,0 +1,173 @@
+//! Claude Code's transcripts as a stream of events. No other code knows their format.
+//!
+//! The reader hides the format's traps: damaged lines, repeated history, side chains, the several lines
+//! of one call, and results that arrive apart from their tool call.
+
+mod answers;
+mod attachment;
+mod chain;
+mod decoder;
+mod images;
+mod lines;
+pub(crate) mod locate;
+mod message;
+mod payload;
+mod raw;
+mod salvage;
+mod shell_reads;
+mod skim;
+mod tools;
+
+use std::io::{self, Read, Seek, SeekFrom};
+use std::ops::ControlFlow;
+use std::path::Path;
+
+use super::event::Observer;
+use super::files;
+use crate::model::{Error, Explain, Notice, Notices, Result};
+use decoder::Decoder;
+use lines::Line;
+pub(crate) use tools::server_of;
+
+/// Damaged lines beyond this many in one file are only counted.
+const DAMAGE_NOTICES: usize = 1000;
+
+/// Streams the main thread's events, up to and including `last_line`. In a subagent's file that is the subagent.
+///
+/// Fails when the file cannot be opened, is empty or is not a transcript.
+pub(crate) fn read(
+    path: &Path,
+    last_line: Option<usize>,
+    observer: &mut impl Observer,
+    notices: &mut Notices,
+) -> Result<()> {
+    let mut reading = Reading::new(path, observer);
+    let mut scan = || {
+        let file = files::open(path)?;
+        // A live session keeps growing; what is there now is one consistent moment.
+        let length = file.metadata()?.len();
+        lines::for_each(file.take(length), |number, line| {
+            if last_line.is_some_and(|last| number > last) {
+                ControlFlow::Break(())
+            } else {
+                reading.take(number, line)
+            }
+        })
+    };
+    let scanned = scan().map_err(Error::from);
+    scanned.and_then(|()| reading.finish(notices)).with_context(|| message!("cannot read {}", path))
+}
+
+/// Streams the events in the last `bytes` of a transcript, whose line numbers count from the cut.
+///
+/// Returns whether that was the whole file.
+pub(crate) fn read_end(path: &Path, bytes: u64, observer: &mut impl Observer) -> io::Result<bool> {
+    let mut file = files::open(path)?;
+    let length = file.metadata()?.len();
+    let start = length.saturating_sub(bytes) & !1;
+    // The first two bytes come along, since they say whether the file is UTF-16.
+    let mut mark = Vec::new();
+    if start > 0 {
+        file.by_ref().take(2).read_to_end(&mut mark)?;
+        file.seek(SeekFrom::Start(start))?;
+    }
+    let mut reading = Reading::new(path, observer);
+    lines::for_each(mark.as_slice().chain(file.take(length - start)), |number, line| {
+        if number == 1 && start > 0 { ControlFlow::Continue(()) } else { reading.take(number, line) }
+    })?;
+    Ok(start == 0)
+}
+
+struct Reading<'a, O> {
+    path: &'a Path,
+    observer: &'a mut O,
+    decoder: Decoder,
+    has_text: bool,
+    damage: Vec<(usize, &'static str)>,
+    damaged_lines: usize,
+    /// Room for a line without the part that is skimmed over.
+    skimmed: String,
+}
+
+impl<'a, O: Observer> Reading<'a, O> {
+    fn new(path: &'a Path, observer: &'a mut O) -> Self {
+        let is_subagent = path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"agent-"));
+        Self {
+            path,
+            observer,
+            decoder: Decoder::of_file(is_subagent),
+            has_text: false,
+            damage: Vec::new(),
+            damaged_lines: 0,
+            skimmed: String::new(),
+        }
+    }
+
+    fn take(&mut self, number: usize, line: Line) -> ControlFlow<()> {
+        match line {
+            Line::Whole(bytes) => self.parse(number, bytes.trim_ascii()),
+            Line::TooLong => self.report(number, lines::TOO_LONG),
+        }
+        if self.observer.is_done() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    }
+
+    fn parse(&mut self, number: usize, bytes: &[u8]) {
+        if bytes.is_empty() {
+            return;
+        }
+        self.has_text = true;
+        if self.can_skip(bytes) {
+            self.decoder.has_gaps = true;
+            return;
+        }
+        let mut deliver = |raw: raw::Line<'_>| self.decoder.decode(number, raw, self.observer);
+        // Checking the line's UTF-8 once is much faster than serde_json's check of each string.
+        if let Ok(text) = simdutf8::basic::from_utf8(bytes) {
+            if let Some(raw) = skim::tool_result(text, &mut self.skimmed) {
+                return deliver(raw);
+            }
+            if let Ok(raw) = serde_json::from_str(text) {
+                return deliver(raw);
+            }
+        }
+        if let Some(damage) = salvage::recover(bytes, deliver) {
+            self.report(number, damage);
+        }
+    }
+
+    /// A line that looks damaged is parsed anyway, and so is every line until one shows that this is a transcript.
+    fn can_skip(&self, line: &[u8]) -> bool {
+        let looks_whole = line.starts_with(b"{") && line.ends_with(b"}");
+        let is_needless = || skim::is_needless(line, self.observer.wants().reach, self.decoder.has_opened);
+        self.decoder.is_transcript && looks_whole && is_needless()
+    }
+
+    fn report(&mut self, number: usize, damage: &'static str) {
+        self.has_text = true;
+        self.damaged_lines += 1;
+        if self.damage.len() < DAMAGE_NOTICES {
+            self.damage.push((number, damage));
+        }
+    }
+
+    fn finish(self, notices: &mut Notices) -> Result<()> {
+        ensure!(self.has_text, "the file is empty; `ctxplan sessions` lists the sessions that have content");
+        ensure!(
+            self.decoder.is_transcript,
+            "the file is not a Claude Code transcript (one JSON record a line); `ctxplan sessions` lists yours"
+        );
+        let unlisted = self.damaged_lines - self.damage.len();
+        notices.extend(
+            self.damage
+                .into_iter()
+                .map(|(line, damage)| Notice::new("damaged-line", damage).in_file(self.path).on_line(line)),
+        );
+        if unlisted > 0 {
+            notices.push(
+                Notice::new("damaged-lines", message!("{} further damaged lines were skipped", unlisted))
+                    .in_file(self.path),
+            );
+        }
+        Ok(())
+    }
+}

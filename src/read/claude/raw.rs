@@ -1,0 +1,283 @@
+//! A transcript line as it is written. Text is borrowed from the line wherever it has no escapes.
+
+use std::borrow::Cow;
+use std::fmt;
+
+use serde::Deserialize;
+use serde::de::value::MapAccessDeserializer;
+use serde::de::{Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
+use serde_json::Value;
+use serde_json::value::RawValue;
+
+use super::payload::Payload;
+use crate::model;
+
+/// No real figure comes near this; the cap keeps every later sum from overflowing.
+const LARGEST_COUNT: f64 = 1e9;
+
+/// A string that borrows even inside an `Option`, which a bare `Cow` does not.
+#[derive(Deserialize, Default)]
+pub(super) struct Text<'a>(#[serde(borrow)] pub(super) Cow<'a, str>);
+
+pub(super) fn or_empty<'a>(text: Option<Text<'a>>) -> Cow<'a, str> {
+    text.unwrap_or_default().0
+}
+
+pub(super) fn as_str<'a>(text: &'a Option<Text<'_>>) -> &'a str {
+    text.as_ref().map_or("", |text| &text.0)
+}
+
+/// A value that is left as it is written, to be parsed if it is needed.
+pub(super) struct Json<'a>(pub(super) &'a str);
+
+impl<'de: 'a, 'a> Deserialize<'de> for Json<'a> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        <&RawValue>::deserialize(deserializer).map(|value| Self(value.get()))
+    }
+}
+
+/// A count that may be absent, null or written as a float.
+#[derive(Deserialize, Default, Clone, Copy)]
+pub(super) struct Count(Option<f64>);
+
+impl Count {
+    pub(super) fn known(self) -> Option<u64> {
+        self.0.map(|count| count.clamp(0.0, LARGEST_COUNT) as u64)
+    }
+
+    pub(super) fn get(self) -> u64 {
+        self.known().unwrap_or(0)
+    }
+}
+
+/// Just enough of an object to tell whether it is a record.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Head {
+    r#type: Option<String>,
+    uuid: Option<IgnoredAny>,
+    /// The only id that a title has.
+    leaf_uuid: Option<IgnoredAny>,
+    session_id: Option<IgnoredAny>,
+    message: Option<IgnoredAny>,
+}
+
+impl Head {
+    pub(super) fn of(json: &str) -> Option<Self> {
+        serde_json::from_str(json).ok()
+    }
+
+    pub(super) fn is_record(&self) -> bool {
+        let has_id = self.uuid.is_some() || self.leaf_uuid.is_some() || self.session_id.is_some();
+        self.r#type.is_some() && (has_id || (self.message.is_some() && self.matters()))
+    }
+
+    /// Whether a record of this type can hold context.
+    pub(super) fn matters(&self) -> bool {
+        matches!(self.r#type.as_deref(), None | Some("user" | "assistant" | "attachment" | "system"))
+    }
+}
+
+/// Its large, rare parts are boxed, since every line is moved several times.
+#[derive(Deserialize, Default)]
+#[serde(default, rename_all = "camelCase", bound(deserialize = "'de: 'a"))]
+pub(super) struct Line<'a> {
+    pub(super) r#type: Option<Text<'a>>,
+    pub(super) subtype: Option<Text<'a>>,
+    pub(super) uuid: Option<Text<'a>>,
+    pub(super) parent_uuid: Option<Text<'a>>,
+    pub(super) timestamp: Option<Text<'a>>,
+    pub(super) session_id: Option<IgnoredAny>,
+    pub(super) version: Option<Text<'a>>,
+    pub(super) cwd: Option<Text<'a>>,
+    pub(super) git_branch: Option<Text<'a>>,
+    pub(super) is_sidechain: Option<bool>,
+    pub(super) agent_id: Option<Text<'a>>,
+
+    pub(super) message: Option<Message<'a>>,
+    pub(super) request_id: Option<Text<'a>>,
+    pub(super) requested_model: Option<Text<'a>>,
+    pub(super) is_meta: Option<bool>,
+    pub(super) is_compact_summary: Option<bool>,
+    #[serde(rename = "sourceToolUseID")]
+    pub(super) source_tool_use_id: Option<Text<'a>>,
+    pub(super) origin: Option<Box<Value>>,
+    pub(super) tool_use_result: Option<Json<'a>>,
+
+    pub(super) attachment: Option<Box<Payload>>,
+    pub(super) rendered: Option<Vec<Block<'a>>>,
+    pub(super) rendered_role: Option<Text<'a>>,
+
+    pub(super) content: Content<'a>,
+    pub(super) compact_metadata: Option<Box<CompactMetadata<'a>>>,
+    pub(super) microcompact_metadata: Option<MicrocompactMetadata>,
+
+    pub(super) custom_title: Option<Text<'a>>,
+    pub(super) ai_title: Option<Text<'a>>,
+    pub(super) summary: Option<Text<'a>>,
+    pub(super) pr_url: Option<Text<'a>>,
+}
+
+#[derive(Deserialize, Default)]
+#[serde(default, bound(deserialize = "'de: 'a"))]
+pub(super) struct Message<'a> {
+    pub(super) id: Option<Text<'a>>,
+    pub(super) model: Option<Text<'a>>,
+    pub(super) content: Content<'a>,
+    pub(super) stop_reason: Option<IgnoredAny>,
+    pub(super) usage: Option<Usage<'a>>,
+    pub(super) diagnostics: Option<Box<Value>>,
+}
+
+#[derive(Deserialize, Default)]
+#[serde(default, bound(deserialize = "'de: 'a"))]
+pub(super) struct Usage<'a> {
+    pub(super) r#type: Option<Text<'a>>,
+    pub(super) input_tokens: Count,
+    pub(super) cache_creation_input_tokens: Count,
+    pub(super) cache_read_input_tokens: Count,
+    pub(super) output_tokens: Count,
+    pub(super) cache_creation: Option<CacheCreation>,
+    pub(super) output_tokens_details: Option<OutputDetails>,
+    pub(super) speed: Option<Text<'a>>,
+    pub(super) iterations: Option<Vec<Usage<'a>>>,
+}
+
+impl Usage<'_> {
+    /// What was charged.
+    pub(super) fn billed(&self) -> model::Usage {
+        let cache_write = self.cache_creation_input_tokens.get();
+        let for_an_hour = self.cache_creation.as_ref().map_or(0, |split| split.ephemeral_1h_input_tokens.get());
+        model::Usage {
+            input: self.input_tokens.get(),
+            cache_write,
+            cache_write_1h: for_an_hour.min(cache_write),
+            cache_read: self.cache_read_input_tokens.get(),
+            output: self.output_tokens.get(),
+            is_fast: as_str(&self.speed) == "fast",
+        }
+    }
+
+    /// The model's own last pass. An advisor makes it take several, which the other figures add up.
+    pub(super) fn last_pass(&self) -> model::Usage {
+        let billed = self.billed();
+        let passes = self.iterations.as_deref().filter(|passes| passes.len() > 1).unwrap_or_default();
+        let own = passes.iter().rfind(|pass| !as_str(&pass.r#type).starts_with("advisor")).map(Self::billed);
+        own.filter(|pass| pass.context() > 0).map_or(billed, |pass| model::Usage { is_fast: billed.is_fast, ..pass })
+    }
+}
+
+#[derive(Deserialize, Default)]
+#[serde(default)]
+pub(super) struct CacheCreation {
+    pub(super) ephemeral_1h_input_tokens: Count,
+}
+
+#[derive(Deserialize, Default)]
+#[serde(default)]
+pub(super) struct OutputDetails {
+    pub(super) thinking_tokens: Count,
+}
+
+#[derive(Deserialize, Default)]
+#[serde(default, rename_all = "camelCase", bound(deserialize = "'de: 'a"))]
+pub(super) struct CompactMetadata<'a> {
+    pub(super) trigger: Option<Text<'a>>,
+    pub(super) pre_tokens: Count,
+    pub(super) post_tokens: Count,
+    pub(super) duration_ms: Count,
+    pub(super) preserved_segment: Option<PreservedSegment>,
+    pub(super) preserved_messages: Option<PreservedMessages>,
+}
+
+#[derive(Deserialize, Default)]
+#[serde(default, rename_all = "camelCase")]
+pub(super) struct PreservedSegment {
+    pub(super) head_uuid: Option<String>,
+}
+
+#[derive(Deserialize, Default)]
+#[serde(default)]
+pub(super) struct PreservedMessages {
+    pub(super) uuids: Vec<String>,
+}
+
+#[derive(Deserialize, Default)]
+#[serde(default, rename_all = "camelCase")]
+pub(super) struct MicrocompactMetadata {
+    pub(super) compacted_tool_ids: Vec<String>,
+}
+
+#[derive(Deserialize, Default)]
+#[serde(default, bound(deserialize = "'de: 'a"))]
+pub(super) struct Block<'a> {
+    pub(super) r#type: Option<Text<'a>>,
+    pub(super) text: Option<Text<'a>>,
+    pub(super) thinking: Option<Text<'a>>,
+    pub(super) id: Option<Text<'a>>,
+    pub(super) name: Option<Text<'a>>,
+    pub(super) input: Option<&'a RawValue>,
+    pub(super) tool_use_id: Option<Text<'a>>,
+    pub(super) is_error: Option<bool>,
+    pub(super) content: Content<'a>,
+    pub(super) source: Option<&'a RawValue>,
+}
+
+/// A string, a block or a list of blocks, always as a list.
+#[derive(Default)]
+pub(super) struct Content<'a>(pub(super) Vec<Block<'a>>);
+
+impl<'a> Content<'a> {
+    fn of_text(text: Cow<'a, str>) -> Self {
+        Self(vec![Block { text: Some(Text(text)), ..Block::default() }])
+    }
+
+    /// The text blocks, a line break between them.
+    pub(super) fn into_text(self) -> Cow<'a, str> {
+        join(self.0.into_iter().filter_map(|block| Some(block.text?.0)))
+    }
+}
+
+pub(super) fn join<'a>(texts: impl Iterator<Item = Cow<'a, str>>) -> Cow<'a, str> {
+    texts.reduce(|whole, next| Cow::Owned(whole.into_owned() + "\n" + &next)).unwrap_or_default()
+}
+
+impl<'de: 'a, 'a> Deserialize<'de> for Content<'a> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(ContentVisitor)
+    }
+}
+
+struct ContentVisitor;
+
+impl<'de> Visitor<'de> for ContentVisitor {
+    type Value = Content<'de>;
+
+    fn expecting(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.write_str("text or content blocks")
+    }
+
+    fn visit_unit<E>(self) -> Result<Self::Value, E> {
+        Ok(Content::default())
+    }
+
+    fn visit_borrowed_str<E>(self, text: &'de str) -> Result<Self::Value, E> {
+        Ok(Content::of_text(Cow::Borrowed(text)))
+    }
+
+    fn visit_str<E>(self, text: &str) -> Result<Self::Value, E> {
+        Ok(Content::of_text(Cow::Owned(text.to_owned())))
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, map: A) -> Result<Self::Value, A::Error> {
+        Ok(Content(vec![Block::deserialize(MapAccessDeserializer::new(map))?]))
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Result<Self::Value, A::Error> {
+        let mut blocks = Vec::with_capacity(1);
+        while let Some(block) = list.next_element()? {
+            blocks.push(block);
+        }
+        Ok(Content(blocks))
+    }
+}

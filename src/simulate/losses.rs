@@ -1,0 +1,49 @@
+//! The rules and skills that simulated compactions take away.
+
+use std::collections::BTreeMap;
+
+use super::Outcome;
+use super::survival::{Cuts, Forecast, Walker};
+use crate::facts::compaction::CompactionFacts;
+use crate::model::Fate;
+use crate::read::project::ProjectFiles;
+use crate::report::tune::LossKind;
+use crate::timeline::Timeline;
+use crate::timeline::effects::Effect;
+
+/// How often each rule, by path, and each skill, by name, met a fate.
+pub(crate) type Losses = BTreeMap<(LossKind, String, Fate), u64>;
+
+/// A session's rules and skills.
+pub(crate) struct Instructions<'a> {
+    /// `None` for a session that loads none.
+    walker: Option<Walker<'a>>,
+    client: &'a CompactionFacts,
+}
+
+impl<'a> Instructions<'a> {
+    pub(crate) fn new(timeline: &'a Timeline, disk: &'a ProjectFiles, client: &'a CompactionFacts) -> Self {
+        let has_any = timeline.effects.iter().any(Effect::is_instruction);
+        Self { walker: has_any.then(|| Walker::new(timeline, disk)), client }
+    }
+
+    /// What the compactions before the `counted` calls take.
+    pub(crate) fn losses(&self, outcome: &Outcome, counted: &[usize]) -> Losses {
+        let mut losses = Losses::new();
+        let (Some(walker), Some(last)) = (&self.walker, counted.last()) else { return losses };
+        let cuts = &outcome.cuts[..outcome.cuts.partition_point(|call| call <= last)];
+        let forecasts = cuts.iter().zip(walker.forecasts(Cuts::Before(cuts, self.client)));
+        for (_, forecast) in forecasts.filter(|(call, _)| counted.binary_search(call).is_ok()) {
+            count(&forecast, &mut losses);
+        }
+        losses
+    }
+}
+
+fn count(forecast: &Forecast, losses: &mut Losses) {
+    let rules = forecast.lost_rules().map(|rule| (LossKind::Rule, rule.path.clone(), Fate::Lost));
+    let harmed = forecast.skills.iter().filter(|skill| skill.fate != Fate::Kept);
+    for key in rules.chain(harmed.map(|skill| (LossKind::Skill, skill.name.clone(), skill.fate))) {
+        *losses.entry(key).or_default() += 1;
+    }
+}

@@ -1,0 +1,112 @@
+//! The items that the client adds to the window.
+
+use super::{Item, Subject};
+use crate::facts::compaction::CompactionFacts;
+use crate::model::text::{FilePath, Name};
+use crate::model::{Category, Message, paths};
+use crate::read::event::{Added, Addition, PlanStage, Start, Voice};
+use crate::timeline::labels::{self, file_label};
+use crate::timeline::meter::Meter;
+
+/// Where in the session an addition stands.
+pub(super) struct Place<'a> {
+    pub(super) line: usize,
+    pub(super) project: &'a str,
+    pub(super) client: &'a CompactionFacts,
+    /// No call has been made since the start or the last compaction.
+    pub(super) is_opening: bool,
+}
+
+pub(super) fn items(addition: &Addition, place: &Place, meter: &mut Meter) -> Vec<Item> {
+    let Some((tokens, basis)) = meter.addition(addition) else { return Vec::new() };
+    let mut whole = Item { basis, ..place.classify(addition) };
+    let mut items = place.parts(&addition.content, &whole, meter);
+    whole.tokens = tokens.saturating_sub(items.iter().map(|part| part.tokens).sum());
+    items.push(whole);
+    items
+}
+
+/// An item without a size yet, for a message in the user's role.
+pub(super) fn spoken(voice: &Voice, line: usize) -> Item {
+    let (category, label) = match voice {
+        Voice::Typed(_) | Voice::Command { .. } => {
+            (Category::Prompts, labels::request(voice).unwrap_or_default().into())
+        }
+        Voice::Picture => (Category::Prompts, "image".into()),
+        Voice::Summary => (Category::Summary, "summary of the compaction".into()),
+        Voice::Skill { name, .. } => (Category::Skills, skill_label(name)),
+        Voice::Task(report) if report.has_result => (Category::Subagents, "report of a background agent".into()),
+        Voice::Task(_) => (Category::Reminders, "background task notice".into()),
+        Voice::Teammate => (Category::Subagents, "teammate message".into()),
+        Voice::OwnShell => (Category::Shell, "your own shell command".into()),
+        Voice::CommandOutput => (Category::Reminders, "output of a slash command".into()),
+        Voice::Interruption | Voice::Client => (Category::Reminders, "note from the client".into()),
+    };
+    Item::new(category, label, 0, line)
+}
+
+fn skill_label(name: &str) -> Message {
+    message!("skill {}", Name::new(name))
+}
+
+impl Place<'_> {
+    fn classify(&self, addition: &Addition) -> Item {
+        let name = || Name::new(Name::new(addition.name).trim_end_matches("_delta").replace('_', " "));
+        match &addition.content {
+            Added::Instructions(_) => self.startup("wrapper of the instruction files", true),
+            Added::SkillListing(_) => self.startup(name(), self.client.resends_skill_listing),
+            Added::AgentListing(_)
+            | Added::DeferredTools(_)
+            | Added::ServerInstructions(_)
+            | Added::Model(_)
+            | Added::Preamble => self.startup(name(), true),
+            Added::Hook(hook) => {
+                let label = message!("hook {}", Name::new(hook.name));
+                let item = match hook.start {
+                    Some(start) => self.startup(label, start == Start::Compacted),
+                    None => Item::new(Category::Reminders, label, 0, self.line),
+                };
+                item.about(Subject::Hook)
+            }
+            Added::Rule(rule) => self.file(Category::Rules, "rule", &rule.path),
+            Added::File { path, .. } => self.file(Category::FileReads, "attached", path),
+            Added::FileChanged(path) => self.file(Category::Reminders, "changes to", path),
+            Added::Plan { path, stage: PlanStage::Attached } => self.file(Category::FileReads, "plan", path),
+            Added::Skills(_) => Item::new(Category::Skills, "notes on invoked skills", 0, self.line),
+            Added::Local(Voice::Command { .. }) => Item::new(Category::Prompts, "slash command", 0, self.line),
+            Added::Delivery(voice, _) | Added::Local(voice) => spoken(voice, self.line),
+            Added::FileReference { .. } | Added::Selection | Added::Plan { .. } | Added::Reminder => {
+                Item::new(Category::Reminders, name(), 0, self.line)
+            }
+        }
+    }
+
+    /// A part of the startup load, which counts as a reminder when it comes later.
+    fn startup(&self, label: impl Into<Message>, is_resent: bool) -> Item {
+        let category = if self.is_opening { Category::Startup } else { Category::Reminders };
+        Item { is_resent, ..Item::new(category, label, 0, self.line) }
+    }
+
+    fn file(&self, category: Category, action: &'static str, path: &str) -> Item {
+        Item::new(category, file_label(action, path, self.project), 0, self.line).about(Subject::File(path.to_owned()))
+    }
+
+    /// The files or skills inside an addition that holds several.
+    fn parts(&self, content: &Added, whole: &Item, meter: &mut Meter) -> Vec<Item> {
+        let parts: Vec<(Item, &str)> = match content {
+            Added::Instructions(files) => {
+                let label = |path| FilePath::new(paths::short(path, self.project, "")).into();
+                let item = |path: &str| Item { subject: Subject::File(path.to_owned()), ..whole.clone() };
+                files.iter().map(|&(path, text)| (Item { label: label(path), ..item(path) }, text)).collect()
+            }
+            Added::Skills(skills) => {
+                skills.iter().map(|&(name, text)| (Item { label: skill_label(name), ..whole.clone() }, text)).collect()
+            }
+            Added::Hook(hook) => {
+                hook.rules.iter().map(|rule| (self.file(Category::Rules, "rule", &rule.path), &*rule.text)).collect()
+            }
+            _ => Vec::new(),
+        };
+        parts.into_iter().map(|(item, text)| Item { tokens: meter.text(text), ..item }).collect()
+    }
+}

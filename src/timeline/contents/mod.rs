@@ -1,0 +1,291 @@
+//! The window's contents over time.
+//!
+//! The invariant: at each call the items sum to the recorded context. What no item explains is
+//! `unattributed`, and is never spread over the items.
+
+mod additions;
+pub(super) mod filling;
+mod thinking;
+
+use foldhash::HashMap;
+use jiff::Timestamp;
+
+use crate::model::{Basis, Category, Message, Split};
+
+/// A startup load that proves this much too large held something else, such as history from another file.
+const OVERSTATED_STARTUP: i64 = 10_000;
+const BASE_LABEL: &str = "system prompt, tools and all else that is not recorded";
+
+/// What an item is about, for grouping.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) enum Subject {
+    #[default]
+    None,
+    /// An absolute path.
+    File(String),
+    /// A program with its subcommand, or a tool.
+    Command(Message),
+    Hook,
+}
+
+/// One thing in the window.
+#[derive(Clone, Debug)]
+pub(crate) struct Item {
+    pub(crate) category: Category,
+    pub(crate) label: Message,
+    pub(crate) subject: Subject,
+    pub(crate) tokens: u64,
+    pub(crate) basis: Basis,
+    pub(crate) line: usize,
+    /// Whether a tool returned it.
+    pub(crate) is_result: bool,
+    /// Whether the client sends it again after a compaction.
+    pub(crate) is_resent: bool,
+    /// The calls that carried it are `first_call..` up to where it left.
+    pub(crate) first_call: usize,
+    left: Option<Departure>,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Departure {
+    call: usize,
+    line: usize,
+}
+
+impl Item {
+    fn new(category: Category, label: impl Into<Message>, tokens: u64, line: usize) -> Self {
+        Self {
+            category,
+            label: label.into(),
+            subject: Subject::None,
+            tokens,
+            basis: Basis::Counted,
+            line,
+            is_result: false,
+            is_resent: false,
+            first_call: 0,
+            left: None,
+        }
+    }
+
+    fn about(self, subject: Subject) -> Self {
+        Self { subject, ..self }
+    }
+
+    fn with_basis(self, basis: Basis) -> Self {
+        Self { basis, ..self }
+    }
+
+    pub(crate) fn is_live(&self) -> bool {
+        self.left.is_none()
+    }
+
+    /// The indices of the calls that carried it, out of `calls` so far.
+    pub(crate) fn span(&self, calls: usize) -> std::ops::Range<usize> {
+        self.first_call..self.left.map_or(calls, |left| left.call)
+    }
+
+    pub(crate) fn is_hook_output(&self) -> bool {
+        self.subject == Subject::Hook
+    }
+
+    pub(crate) fn file(&self) -> Option<&str> {
+        if let Subject::File(path) = &self.subject { Some(path) } else { None }
+    }
+}
+
+/// A message that the user typed.
+#[derive(Clone, Debug)]
+pub(crate) struct Turn {
+    pub(crate) line: usize,
+    pub(crate) time: Option<Timestamp>,
+    /// The message, as an index into the items. The turn's items follow it.
+    pub(crate) item: usize,
+    /// Whether a `git commit` succeeded in it.
+    pub(crate) has_commit: bool,
+}
+
+/// The window as a compaction finds it.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Before {
+    pub(crate) startup: u64,
+    /// The part of the startup load, and of later additions to it, that is sent again.
+    pub(crate) resent: u64,
+    pub(crate) hook_output: u64,
+    pub(crate) tail: Split,
+    /// All that precedes the tail.
+    pub(crate) earlier: Split,
+    pub(crate) by_file: HashMap<String, u64>,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct Contents {
+    pub(crate) items: Vec<Item>,
+    pub(crate) turns: Vec<Turn>,
+    /// What each call carried.
+    pub(crate) splits: Vec<Split>,
+    /// Whether this client records each attachment as it was sent.
+    pub(crate) records_rendering: bool,
+    /// The indices of the items that are in the window now, and their sum.
+    live: Vec<usize>,
+    split: Split,
+    /// The part of the first call that nothing in the transcript shows.
+    base: Option<usize>,
+    /// The startup load that the latest compaction was to send again, until a call shows it.
+    awaited_startup: Option<u64>,
+}
+
+impl Contents {
+    fn add(&mut self, item: Item) -> usize {
+        self.split[item.category] += item.tokens as i64;
+        self.live.push(self.items.len());
+        self.items.push(Item { first_call: self.splits.len(), ..item });
+        self.items.len() - 1
+    }
+
+    /// Changes the size of an item that is in the window.
+    fn grow(&mut self, index: usize, tokens: i64) {
+        let item = &mut self.items[index];
+        let tokens = tokens.max(-(item.tokens as i64));
+        item.tokens = item.tokens.saturating_add_signed(tokens);
+        if item.is_live() {
+            self.split[item.category] += tokens;
+        }
+    }
+
+    pub(crate) fn live(&self) -> impl DoubleEndedIterator<Item = &Item> {
+        self.live.iter().map(|&index| &self.items[index])
+    }
+
+    /// The items in the window now, by category; nothing is `unattributed` here.
+    fn split(&self) -> Split {
+        self.split
+    }
+
+    /// The part of the startup load that only the first call's usage shows.
+    pub(crate) fn unrecorded_startup(&self) -> u64 {
+        self.base.map_or(0, |base| self.items[base].tokens)
+    }
+
+    /// The recorded context less the items, if a call had this context now.
+    fn gap(&self, context: u64) -> i64 {
+        context as i64 - self.split.total()
+    }
+
+    /// Takes items out of the window, on account of this line. Only those from index `from` on are looked at.
+    fn remove(&mut self, from: usize, line: usize, leaves: impl Fn(usize, &Item) -> bool) {
+        let departure = Departure { call: self.splits.len(), line };
+        let mut recent = self.live.split_off(self.live.partition_point(|&index| index < from));
+        recent.retain(|&index| {
+            let item = &mut self.items[index];
+            if Some(index) != self.base && leaves(index, item) {
+                item.left = Some(departure);
+                self.split[item.category] -= item.tokens as i64;
+            }
+            item.is_live()
+        });
+        self.live.append(&mut recent);
+    }
+
+    /// Goes back to the window as it was after line `to`, even across a compaction.
+    fn rewind(&mut self, to: usize, line: usize) {
+        let kept = self.items.iter().rposition(|item| item.line <= to).map_or(0, |index| index + 1);
+        let first_abandoned = self.items[..kept]
+            .iter()
+            .rev()
+            .take_while(|item| item.first_call == self.items[kept - 1].first_call)
+            .count();
+        self.remove(kept - first_abandoned, line, |_, item| item.line > to && item.category != Category::Startup);
+        if self.live().any(|item| item.category != Category::Startup) {
+            return;
+        }
+        for (index, item) in self.items[..kept].iter_mut().enumerate() {
+            if item.line <= to && item.category != Category::Startup && item.left.is_some_and(|left| left.line > to) {
+                item.left = None;
+                self.split[item.category] += item.tokens as i64;
+                self.live.push(index);
+            }
+        }
+        self.live.sort_unstable();
+    }
+
+    /// Records a call, which carried all that is in the window.
+    fn call(&mut self, line: usize, context: u64) {
+        if self.base.is_none() {
+            let base = Item::new(Category::Startup, BASE_LABEL, self.gap(context).max(0) as u64, line);
+            self.base = Some(self.add(Item { is_resent: true, ..base.with_basis(Basis::Measured) }));
+        }
+        self.splits.push(self.split);
+        self.settle_call(context);
+    }
+
+    /// Makes the latest call sum to this context.
+    fn settle_call(&mut self, context: u64) {
+        if let Some(split) = self.splits.last_mut() {
+            split[Category::Unattributed] += context as i64 - split.total();
+        }
+    }
+
+    /// The first call after a compaction holds little but the startup load, so it shows when that was overstated.
+    fn correct_startup(&mut self, context: u64) {
+        let Some(base) = self.base else { return };
+        let excess = (-self.gap(context)).min(self.items[base].tokens as i64);
+        if excess > OVERSTATED_STARTUP {
+            self.grow(base, -excess);
+            for split in &mut self.splits {
+                split[Category::Startup] -= excess;
+                split[Category::Unattributed] += excess;
+            }
+        }
+    }
+
+    /// Whether no call has followed the latest compaction.
+    pub(crate) fn awaits_startup(&self) -> bool {
+        self.awaited_startup.is_some()
+    }
+
+    /// The part of the window that the client builds again after a compaction.
+    pub(crate) fn resent_startup(&self) -> u64 {
+        let resent = self.live().filter(|item| item.is_resent).map(|item| item.tokens).sum();
+        self.awaited_startup.unwrap_or(0).max(resent)
+    }
+
+    fn unattributed(&self) -> i64 {
+        self.splits.last().map_or(0, |split| split[Category::Unattributed])
+    }
+
+    /// How much `unattributed` would change, if a call had this context now.
+    fn unexplained_step(&self, context: u64) -> i64 {
+        self.gap(context) - self.unattributed()
+    }
+
+    /// What the next call would carry. After a compaction the client's own `post_tokens` is a floor for the rest.
+    pub(super) fn next_split(&self, post_tokens: Option<u64>) -> Split {
+        let mut split = self.split;
+        split[Category::Unattributed] = self.unattributed();
+        if self.awaits_startup() {
+            let rest = self.split.total() - split[Category::Startup];
+            split[Category::Startup] = split[Category::Startup].max(self.resent_startup() as i64);
+            split[Category::Unattributed] = (post_tokens.unwrap_or(0) as i64 - rest).max(0);
+        }
+        split
+    }
+
+    /// The items as a compaction with this tail would find them.
+    pub(crate) fn before(&self, tail_from: Option<usize>) -> Before {
+        let mut before = Before { resent: self.resent_startup(), ..Before::default() };
+        for item in self.live() {
+            let is_in_tail = tail_from.is_some_and(|line| item.line >= line);
+            match item.category {
+                Category::Startup if item.is_hook_output() && !item.is_resent => before.hook_output += item.tokens,
+                Category::Startup => before.startup += item.tokens,
+                category if is_in_tail => before.tail[category] += item.tokens as i64,
+                category => before.earlier[category] += item.tokens as i64,
+            }
+            if let Some(path) = item.file().filter(|_| item.category != Category::Startup) {
+                *before.by_file.entry(path.to_owned()).or_default() += item.tokens;
+            }
+        }
+        before
+    }
+}

@@ -1,0 +1,63 @@
+//! When the thinking of earlier turns leaves the window, and when it comes back.
+//!
+//! The client keeps it, and each model decides whether to read it. So it is gone during a skill that runs on
+//! Haiku, and back with the main model.
+
+use super::{Contents, Item};
+use crate::model::Category;
+
+/// A smaller fall in the context has too many other causes.
+const LEAST_TO_INFER: i64 = 1000;
+const RETURNED: &str = "earlier thinking, back after a change of model";
+
+#[derive(Debug, Default)]
+pub(super) struct EarlierThinking {
+    /// None is left before this item.
+    from: usize,
+    /// The tokens that the current model does not read.
+    unread: u64,
+    opens_turn: bool,
+}
+
+impl EarlierThinking {
+    /// A turn begins, most likely with the model of the last call.
+    pub(super) fn prompt(&mut self, contents: &mut Contents, line: usize, is_kept: bool) {
+        self.opens_turn = true;
+        if !is_kept {
+            self.unread += self.remove(contents, line);
+        }
+    }
+
+    /// A call shows its model, and by `step` how far its context is from what the items predict.
+    pub(super) fn call(&mut self, contents: &mut Contents, line: usize, is_kept: bool, step: i64) {
+        let opens_turn = std::mem::take(&mut self.opens_turn);
+        let live = contents.split()[Category::Thinking];
+        if is_kept && self.unread > 0 {
+            contents.add(Item::new(Category::Thinking, RETURNED, std::mem::take(&mut self.unread), line));
+        } else if opens_turn && live >= LEAST_TO_INFER {
+            // No line records that the client cleared it, so that takes a closer fit.
+            let margin = if is_kept { 2 } else { 1 };
+            if margin * (step + live).abs() < step.abs() {
+                let removed = self.remove(contents, line);
+                self.unread += if is_kept { 0 } else { removed };
+            }
+        }
+    }
+
+    /// The earlier turns are summarised or abandoned.
+    pub(super) fn forget(&mut self) {
+        self.unread = 0;
+    }
+
+    fn remove(&mut self, contents: &mut Contents, line: usize) -> u64 {
+        let before = contents.split()[Category::Thinking];
+        contents.remove(self.from, line, |_, item| item.category == Category::Thinking);
+        self.from = contents.items.len();
+        (before - contents.split()[Category::Thinking]) as u64
+    }
+}
+
+/// Whether this item stands for thinking that is older than its line.
+pub(super) fn is_returned(item: &Item) -> bool {
+    item.category == Category::Thinking && item.label.as_str() == RETURNED
+}

@@ -1,0 +1,161 @@
+//! What a transcript shows of the things that the client keeps track of for a compaction.
+
+use std::sync::Arc;
+
+use jiff::Timestamp;
+
+use crate::read::event::{Action, Added, Body, Event, Input, Outcome, Place, Rule, Start, ToolResult, Voice};
+
+#[derive(Clone, Debug)]
+pub(crate) enum Effect {
+    /// A main call starts on this line.
+    Call {
+        line: usize,
+    },
+    /// A message or a tool's result waits for the next call.
+    Input,
+    File(FileUse),
+    /// The client saw that a file was changed by other means.
+    FileChanged {
+        path: String,
+        time: Option<Timestamp>,
+    },
+    Rule(Arc<Rule>),
+    /// A skill was invoked. Without a text, it was loaded already.
+    Skill {
+        name: String,
+        text: Option<Arc<str>>,
+        line: usize,
+    },
+    PlanFile(String),
+    /// The lines after this one are abandoned.
+    Rewind(usize),
+    /// The session was resumed in a new process.
+    Restart,
+    /// The next of the timeline's compactions.
+    Compaction,
+    /// What a real compaction brought back.
+    Restored(Restored),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Access {
+    Read,
+    /// `cat` and the like.
+    Shell,
+    /// `@path` in a prompt.
+    Mention,
+    Write,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct FileUse {
+    pub(crate) path: String,
+    pub(crate) access: Access,
+    pub(crate) line: usize,
+    /// When the tool had finished.
+    pub(crate) time: Option<Timestamp>,
+    /// The size of the whole file, where the transcript tells.
+    pub(crate) bytes: Option<u64>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Restored {
+    File {
+        path: String,
+        has_content: bool,
+        /// Whether the client sends paths alone whatever a file's size.
+        is_path_by_policy: bool,
+    },
+    Rule(Arc<Rule>),
+    Skill {
+        name: String,
+        text: Arc<str>,
+    },
+}
+
+impl Effect {
+    /// Whether it brings a rule or a skill into the window, or may.
+    pub(crate) fn is_instruction(&self) -> bool {
+        matches!(self, Self::Rule(_) | Self::Skill { .. } | Self::Restored(_))
+    }
+}
+
+/// Draws the effects from events.
+#[derive(Debug, Default)]
+pub(super) struct Effects {
+    /// Whether additions still belong to a compaction, rather than to a message or a tool.
+    is_restoring: bool,
+    has_exited: bool,
+}
+
+impl Effects {
+    pub(super) fn of(&mut self, event: &Event) -> Vec<Effect> {
+        let mut effects = Vec::new();
+        let is_activity = !matches!(event.body, Body::Exit | Body::Title(..) | Body::PullRequest(_));
+        if is_activity && std::mem::take(&mut self.has_exited) {
+            effects.push(Effect::Restart);
+        }
+        match &event.body {
+            Body::Reply(reply) if reply.place == Place::First => effects.push(Effect::Call { line: event.line }),
+            Body::Result(result) => {
+                effects.extend(files_used(event, result));
+                effects.push(Effect::Input);
+            }
+            Body::Message(Input { voice: Voice::Typed(_), .. }) => effects.push(Effect::Input),
+            Body::Message(Input { voice: Voice::Skill { name, text, .. }, .. }) => {
+                effects.push(Effect::Skill { name: name.clone(), text: text.clone(), line: event.line });
+            }
+            Body::Addition(addition) => effects.extend(self.of_addition(event, &addition.content)),
+            Body::Rewind(line) => effects.push(Effect::Rewind(*line)),
+            Body::Boundary(_) => effects.push(Effect::Compaction),
+            Body::Exit => self.has_exited = true,
+            _ => {}
+        }
+        self.is_restoring = match effects.last() {
+            Some(Effect::Compaction) => true,
+            Some(Effect::Call { .. } | Effect::Input) => false,
+            _ => self.is_restoring,
+        };
+        effects
+    }
+
+    fn of_addition(&self, event: &Event, content: &Added) -> Vec<Effect> {
+        let restored_file = |path: &String, has_content, is_path_by_policy| {
+            Effect::Restored(Restored::File { path: path.clone(), has_content, is_path_by_policy })
+        };
+        let restored_skill = |&(name, text): &(&str, &str)| {
+            Effect::Restored(Restored::Skill { name: name.to_owned(), text: text.into() })
+        };
+        vec![match content {
+            Added::Rule(rule) if self.is_restoring => Effect::Restored(Restored::Rule(Arc::clone(rule))),
+            Added::Rule(rule) => Effect::Rule(Arc::clone(rule)),
+            Added::File { path, .. } if self.is_restoring => restored_file(path, true, false),
+            Added::File { path, bytes } => file_use(event, path, Access::Mention, *bytes),
+            Added::FileReference { path, is_by_policy } if self.is_restoring => {
+                restored_file(path, false, *is_by_policy)
+            }
+            Added::FileChanged(path) => Effect::FileChanged { path: path.clone(), time: event.time },
+            Added::Plan { path, .. } => Effect::PlanFile(path.clone()),
+            Added::Hook(hook) if hook.start == Some(Start::Resumed) => Effect::Restart,
+            Added::Hook(hook) => return hook.rules.iter().cloned().map(Effect::Rule).collect(),
+            Added::Skills(skills) => return skills.iter().map(restored_skill).collect(),
+            _ => return Vec::new(),
+        }]
+    }
+}
+
+fn files_used(event: &Event, result: &ToolResult) -> Vec<Effect> {
+    let Some(call) = result.successful_call().filter(|_| result.images.is_empty()) else { return Vec::new() };
+    let bytes = if let Outcome::FileBytes(bytes) = result.outcome { Some(bytes) } else { None };
+    match (&call.action, &result.outcome) {
+        (Action::Read(path), _) => vec![file_use(event, path, Access::Read, bytes)],
+        (Action::Edit(path), _) => vec![file_use(event, path, Access::Write, bytes)],
+        (_, Outcome::Viewed(paths)) => paths.iter().map(|path| file_use(event, path, Access::Shell, None)).collect(),
+        _ => Vec::new(),
+    }
+}
+
+fn file_use(event: &Event, path: &str, access: Access, bytes: Option<u64>) -> Effect {
+    Effect::File(FileUse { path: path.to_owned(), access, line: event.line, time: event.time, bytes })
+}

@@ -1,0 +1,54 @@
+//! The subagents that a session started.
+
+use super::labels::opening_words;
+use super::meter::Meter;
+use crate::model::text::Words;
+use crate::read::event::{Action, Body, Event, Outcome, TaskReport, ToolResult, Voice};
+
+#[derive(Debug)]
+pub(crate) struct Launch {
+    pub(crate) line: usize,
+    pub(crate) label: Words,
+    tool_id: String,
+    pub(crate) agent_id: Option<String>,
+    /// Its last context, as the client reported it.
+    pub(crate) reported_tokens: Option<u64>,
+    /// What its brief and its report added to the main window.
+    pub(crate) returned_tokens: u64,
+}
+
+pub(super) fn observe(launches: &mut Vec<Launch>, event: &Event, meter: &mut Meter) {
+    if let Body::Result(result) = &event.body {
+        launches.extend(Launch::of(result, meter));
+    }
+    // A background agent reports in a later message.
+    if let Some(Voice::Task(report)) = event.voice()
+        && let Some(launch) = launches.iter_mut().rfind(|launch| launch.gave(report))
+    {
+        launch.reported_tokens = report.tokens.or(launch.reported_tokens);
+        launch.returned_tokens += event.texts().into_iter().map(|text| meter.text(text)).sum::<u64>();
+    }
+}
+
+impl Launch {
+    fn of(result: &ToolResult, meter: &mut Meter) -> Option<Self> {
+        let call = result.successful_call()?;
+        let (Action::Delegate { task, .. }, Outcome::Delegated { agent_id, tokens }) = (&call.action, &result.outcome)
+        else {
+            return None;
+        };
+        Some(Self {
+            line: call.line,
+            label: opening_words(task),
+            tool_id: call.id.clone(),
+            agent_id: agent_id.clone(),
+            reported_tokens: *tokens,
+            returned_tokens: meter.tool_input(call) + meter.text(&result.text),
+        })
+    }
+
+    fn gave(&self, report: &TaskReport) -> bool {
+        let has_its_id = self.agent_id.is_some() && self.agent_id == report.task_id;
+        has_its_id || report.tool_id.as_ref() == Some(&self.tool_id)
+    }
+}

@@ -1,0 +1,106 @@
+//! The conversation without its tools: what the user and the model said.
+
+use jiff::Timestamp;
+
+use crate::model::text::is_among;
+use crate::read::event::{Block, Body, Event, Input, Outcome, Voice};
+
+/// Commands whose arguments are for the client or for ctxplan, not for the work.
+const CLIENT_COMMANDS: &str =
+    "compact autocompact clear model effort rename resume export add-dir plugin mcp config btw ctxplan";
+
+#[derive(Debug)]
+pub(crate) struct Message {
+    pub(crate) line: usize,
+    pub(crate) time: Option<Timestamp>,
+    pub(crate) speech: Speech,
+}
+
+#[derive(Debug)]
+pub(crate) enum Speech {
+    /// The user's words, which may be the arguments of a slash command.
+    Typed {
+        text: String,
+        command: Option<String>,
+    },
+    /// What the user typed while the model was working. It may be delivered again later.
+    Queued(String),
+    /// The user's answer to a multiple-choice question.
+    Answer {
+        question: String,
+        answer: String,
+    },
+    /// The model's words, and whether it went on to use a tool.
+    Reply {
+        text: String,
+        goes_on: bool,
+    },
+    Summary(String),
+    /// The messages after this line are abandoned.
+    Rewind(usize),
+}
+
+pub(super) fn observe(messages: &mut Vec<Message>, event: &Event) {
+    let message = |speech| Message { line: event.line, time: event.time, speech };
+    if let Some((text, command)) = request(event) {
+        return messages.push(message(Speech::Typed { text: text.to_owned(), command: command.map(str::to_owned) }));
+    }
+    match &event.body {
+        Body::Message(Input { voice: Voice::Summary, texts, .. }) => {
+            messages.push(message(Speech::Summary(texts.join("\n"))));
+        }
+        Body::Queued(text) => messages.push(message(Speech::Queued(for_the_work(text).to_owned()))),
+        Body::Rewind(line) => messages.push(message(Speech::Rewind(*line))),
+        Body::Result(result) => {
+            let Outcome::Answered(answers) = &result.outcome else { return };
+            let answers = answers.iter().cloned().map(|(question, answer)| Speech::Answer { question, answer });
+            messages.extend(answers.map(message));
+        }
+        Body::Reply(reply) => {
+            for block in &reply.blocks {
+                match block {
+                    Block::Text(text) => {
+                        messages.push(message(Speech::Reply { text: text.to_string(), goes_on: false }))
+                    }
+                    Block::ToolUse(_) => go_on(messages),
+                    Block::Thinking(_) => {}
+                }
+            }
+        }
+        _ => {}
+    }
+}
+
+fn go_on(messages: &mut [Message]) {
+    let mut latest = messages.iter_mut().rev().map(|message| &mut message.speech);
+    if let Some(Speech::Reply { goes_on, .. }) = latest.find(|speech| !matches!(speech, Speech::Queued(_))) {
+        *goes_on = true;
+    }
+}
+
+/// The user's words about the work, with the slash command whose arguments they are.
+pub(super) fn request<'a>(event: &'a Event) -> Option<(&'a str, Option<&'a str>)> {
+    let (text, command) = match (&event.body, event.voice()) {
+        (_, Some(Voice::Typed(text))) => (for_the_work(text), None),
+        (Body::Message(input), Some(Voice::Command { name, arguments })) if !input.is_supplement => {
+            (if is_for_the_client(name) { "" } else { arguments.as_str() }, Some(name.as_str()))
+        }
+        (Body::Result(result), _) => match &result.outcome {
+            Outcome::Refused(reason) => (reason.as_str(), None),
+            _ => return None,
+        },
+        _ => return None,
+    };
+    (!text.is_empty()).then_some((text, command))
+}
+
+fn is_for_the_client(command: &str) -> bool {
+    is_among(command.rsplit(':').next().unwrap_or_default(), CLIENT_COMMANDS)
+}
+
+/// In raw input a slash command is not yet wrapped.
+fn for_the_work(text: &str) -> &str {
+    let (first, arguments) = text.split_once(char::is_whitespace).unwrap_or((text, ""));
+    let command = first.strip_prefix('/').filter(|name| !name.contains(['/', '.']));
+    if command.is_some_and(|name| arguments.is_empty() || is_for_the_client(name)) { "" } else { text }
+}

@@ -1,0 +1,82 @@
+//! Sizes as one model sees them.
+
+use serde_json::Value;
+
+use crate::facts::models::{Framing, ModelSpec};
+use crate::facts::sizes::{self, PATCH_PIXELS, USUAL_IMAGE};
+use crate::model::{Basis, TokenizerChoice};
+use crate::read::event::{Addition, Image, Sent, ToolCall, ToolResult};
+use crate::tokens::Counter;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Meter {
+    pub(crate) model: ModelSpec,
+    counter: Counter,
+}
+
+impl Meter {
+    pub(super) fn new(model: ModelSpec, tokenizer: Option<TokenizerChoice>) -> Self {
+        Self { counter: Counter::new(model.tokenizer.unless(tokenizer)), model }
+    }
+
+    pub(super) fn framing(&self) -> &Framing {
+        &self.model.framing
+    }
+
+    pub(crate) fn text(&mut self, text: &str) -> u64 {
+        self.counter.count(text)
+    }
+
+    /// `None` for one that is not sent.
+    pub(super) fn addition(&mut self, addition: &Addition) -> Option<(u64, Basis)> {
+        Some(match addition.sent.as_ref()? {
+            Sent::Recorded { text, is_system } => (self.reminder(text, *is_system), Basis::Counted),
+            Sent::Bare(text) => (self.text(text), Basis::Counted),
+            Sent::Rebuilt { text, template, entries } => {
+                let template = sizes::template(template, *entries, self.framing())?;
+                let counted = self.text(text);
+                (counted + template, if counted > template { Basis::Counted } else { Basis::Estimated })
+            }
+        })
+    }
+
+    fn reminder(&mut self, text: &str, is_system: bool) -> u64 {
+        let inside =
+            text.strip_prefix("<system-reminder>\n").and_then(|rest| rest.strip_suffix("\n</system-reminder>"));
+        self.text(inside.filter(|_| is_system && self.model.unwraps_reminders).unwrap_or(text)) + 1
+    }
+
+    pub(super) fn tool_input(&mut self, call: &ToolCall) -> u64 {
+        let mut tokens = self.framing().tool_use + self.text(&call.name);
+        for (key, value) in call.parameters.sent() {
+            tokens += self.framing().parameter + self.text(key);
+            tokens += match value {
+                Value::String(text) => self.text(text),
+                other => self.text(&other.to_string()),
+            };
+        }
+        tokens
+    }
+
+    /// The result at this place among those of one response, counted from 1.
+    pub(super) fn result(&mut self, result: &ToolResult, place: u64) -> u64 {
+        let framing = self.framing();
+        let frame = match place {
+            1 => framing.lone_result,
+            2 => (framing.parallel_results + 2 * framing.parallel_result).saturating_sub(framing.lone_result),
+            _ => framing.parallel_result,
+        };
+        let error = if result.is_error { framing.error } else { 0 };
+        frame + error + self.images(&result.images) + self.text(&result.text)
+    }
+
+    pub(super) fn images(&self, images: &[Image]) -> u64 {
+        let tokens = |image: &Image| {
+            let (width, height) = image.size.unwrap_or(USUAL_IMAGE);
+            let scale = (self.framing().image_pixels as f64 / width.max(height).max(1) as f64).min(1.0);
+            let patches = |pixels: usize| (pixels as f64 * scale / PATCH_PIXELS).ceil() as u64;
+            (patches(width) * patches(height)).min(self.framing().image_tokens)
+        };
+        images.iter().map(tokens).sum()
+    }
+}
