@@ -4,7 +4,8 @@
 Usage: CTXPLAN_CORPUS=FOLDER check_profiles.py BINARY [MANIFEST.tsv]
 
 FOLDER holds projects/. Every session must replay, with categories that sum to the recorded context
-at each call. With a manifest, calls, peak and compactions must equal its rows. The script also
+at each call, and every command must give it the same model, window, trigger and size after a
+compaction. With a manifest, calls, peak and compactions must equal its rows. The script also
 prints the unattributed share of growth, and each prediction beside what the compaction really did.
 """
 
@@ -25,13 +26,18 @@ RECENT_CLIENT = (2, 1, 100)
 MOST_UNATTRIBUTED = 0.03
 
 
-def ask(binary: str, *args: object) -> Json:
+def run(binary: str, *args: object, given: Json | None = None) -> str:
     with tempfile.TemporaryDirectory() as home:
-        env = {"HOME": home, "CLAUDE_CONFIG_DIR": f"{home}/.claude"}
-        done = subprocess.run([binary, *map(str, args), "--json"], env=env, capture_output=True, check=False)
+        env = {"HOME": home, "CLAUDE_CONFIG_DIR": f"{home}/.claude", "NO_COLOR": "1"}
+        command, stdin = [binary, *map(str, args)], json.dumps(given).encode()
+        done = subprocess.run(command, input=stdin, env=env, cwd=home, capture_output=True, check=False)
     if done.returncode:
         sys.exit(f"ctxplan {args} exits {done.returncode}: {done.stderr.decode()}")
-    report: Json = json.loads(done.stdout)
+    return done.stdout.decode()
+
+
+def ask(binary: str, *args: object) -> Json:
+    report: Json = json.loads(run(binary, *args, "--json"))
     return report
 
 
@@ -63,24 +69,53 @@ def faults_of(profile: Json, plan: Json, row: dict[str, str] | None) -> list[str
     return faults + [f"{key} is {n}, not {row[key]}" for key, n in found.items() if row and n != int(row[key])]
 
 
+def disagreements(binary: str, profile: Json, plan: Json) -> list[str]:
+    """Where a command gives another model, window, trigger or size after a compaction than `profile` and `plan`."""
+    path = profile["path"]
+    page = ask(binary, "report", path)
+    answers = {
+        "plan": plan,
+        "sessions": ask(binary, "sessions", path)["sessions"][0],
+        "the hook": ask(binary, "hook", "--preview", path),
+        "the page": page["profile"],
+        "the page's plan": page["plan"],
+        "the page's tuning": page["tune"] | page["tune"]["current"],
+    }
+    keys = ("model", "window", "trigger_tokens")
+    faults = [f"{name} differs in {key}" for name, own in answers.items() for key in keys if own[key] != profile[key]]
+    sizes = {own["after"]["total"] for own in (plan, page["plan"])}
+    sizes |= {own["advice"]["compact"]["context_after"] for own in (plan, page["plan"])}
+    faults += ["the sizes after a compaction differ"] * (len(sizes) > 1)
+    status = run(binary, "statusline", given={"transcript_path": path})
+    end = profile["trigger_tokens"] or profile["model_limit"]
+    shown = f"/{end // 10**6}M " if end % 10**6 == 0 else f"/{(end + 500) // 1000}k "
+    is_just_compacted = any(past["calls_before"] == len(profile["calls"]) for past in profile["compactions"])
+    if not status.startswith(profile["model_name"] + " ") or not (is_just_compacted or shown in status):
+        faults.append(f"the status line says {status.strip()}")
+    return faults
+
+
 def is_recent(profile: Json) -> bool:
     return tuple(map(int, (profile["client_version"] or "0").split("."))) >= RECENT_CLIENT
 
 
-def steps(profile: Json) -> tuple[int, int]:
+def steps(profile: Json, with_fits: bool) -> tuple[int, int]:
     """The absolute changes in `unattributed`, and the growth, between calls with no compaction in between."""
     breaks = {past["calls_before"] for past in profile["compactions"]}
     pairs = [pair for n, pair in enumerate(pairwise(profile["calls"]), 1) if n not in breaks]
-    unexplained = sum(abs(b["categories"]["unattributed"] - a["categories"]["unattributed"]) for a, b in pairs)
+    changes = [b["categories"]["unattributed"] - a["categories"]["unattributed"] for a, b in pairs]
+    fits = [0 if with_fits else b["fitted_tokens"] for _, b in pairs]
+    unexplained = sum(abs(change + fit) for change, fit in zip(changes, fits, strict=True))
     return unexplained, sum(max(b["context_tokens"] - a["context_tokens"], 0) for a, b in pairs)
 
 
-def unattributed_share(name: str, profiles: list[Json]) -> float:
-    sums = [pair for pair in map(steps, profiles) if pair[1]]
+def unattributed_share(name: str, profiles: list[Json], with_fits: bool) -> float:
+    sums = [pair for profile in profiles if (pair := steps(profile, with_fits))[1]]
     if not sums:
         return 0
     share = sum(gap for gap, _ in sums) / sum(growth for _, growth in sums)
     median = statistics.median(gap / growth for gap, growth in sums)
+    name += "" if with_fits else ", without fits"
     print(f"unattributed, {name}: {share:.2%} of growth; median {median:.2%} over {len(sums)} sessions")
     return share
 
@@ -122,14 +157,16 @@ def main() -> int:
         sys.exit(f"{corpus}/projects has no sessions")
     with ThreadPoolExecutor() as pool:
         reports = list(pool.map(lambda path: (ask(binary, "profile", path), ask(binary, "plan", path)), files))
+        others = list(pool.map(lambda pair: disagreements(binary, *pair) if pair[0]["calls"] else [], reports))
     failed = 0
-    for path, (profile, plan) in zip(files, reports, strict=True):
-        if faults := faults_of(profile, plan, rows.get(path)):
+    for path, (profile, plan), differences in zip(files, reports, others, strict=True):
+        if faults := faults_of(profile, plan, rows.get(path)) + differences:
             failed += 1
             print(f"FAIL {path.name}: {'; '.join(faults[:3])}")
     profiles = [profile for path, (profile, _) in zip(files, reports, strict=True) if path in sessions]
-    unattributed_share("before 2.1.100", [profile for profile in profiles if not is_recent(profile)])
-    share = unattributed_share("from 2.1.100", [profile for profile in profiles if is_recent(profile)])
+    for with_fits in (False, True):
+        unattributed_share("before 2.1.100", [profile for profile in profiles if not is_recent(profile)], with_fits)
+        share = unattributed_share("from 2.1.100", [profile for profile in profiles if is_recent(profile)], with_fits)
     failed += share > MOST_UNATTRIBUTED
     compare_predictions(binary, profiles)
     print(f"{len(files) + 1 - failed} passed, {failed} failed")

@@ -42,6 +42,8 @@ def check_backtest(corpus: Path, binary: Path) -> Iterator[tuple[bool, str]]:
     output = run(corpus, binary, "tune", "--backtest", "--json")
     yield output == run(corpus, binary, "tune", "--backtest", "--json"), "two runs give the same bytes"
     rows = json.loads(output)["backtest"]
+    made, reproduced = (sum(row[key] for row in rows) for key in ("calls", "reproduced_calls"))
+    yield made == reproduced, f"with nothing changed, {reproduced:,} of {made:,} calls get their recorded context"
     scored = [row for row in rows if row["compactions"]]
     errors = [abs(row["simulated_cost"] / row["cost"] - 1) for row in scored if row["cost"]]
     if not errors:

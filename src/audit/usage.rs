@@ -8,8 +8,8 @@ use rayon::prelude::*;
 use super::wording::Wording;
 use crate::carry::{self, Quote};
 use crate::model::{Environment, Notices, Result};
+use crate::read::claude::family::Subagents;
 use crate::read::claude::locate;
-use crate::read::workspace::tree::{Disk, Tree};
 use crate::timeline::catalogue::Catalogue;
 use crate::timeline::messages::Speech;
 use crate::timeline::{Depth, Loader};
@@ -39,7 +39,8 @@ impl Usage {
     pub(super) fn read(env: &Environment, loader: Loader, project: &Path, notices: &mut Notices) -> Self {
         let mut files = locate::project_sessions(env, project);
         files.truncate(RECENT_SESSIONS);
-        let read: Vec<_> = files.par_iter().map(|path| session(loader, path)).collect();
+        let subagents = Subagents::of(&files);
+        let read: Vec<_> = files.par_iter().map(|path| session(loader, path, &subagents.files(path))).collect();
         let mut sessions = Vec::new();
         for (path, result) in files.iter().zip(read) {
             match result {
@@ -52,12 +53,11 @@ impl Usage {
 }
 
 /// `None` for a session in which nothing was asked.
-fn session(loader: Loader, path: &Path) -> Result<Option<Session>> {
+fn session(loader: Loader, path: &Path, subagents: &[PathBuf]) -> Result<Option<Session>> {
     let load = |path: &Path| loader.load(path, Depth::Requests, &mut Notices::default());
     let timeline = load(path)?;
     let knowledge = carry::knowledge(&timeline);
     let mut catalogue = timeline.catalogue;
-    let subagents = Disk.children(&path.with_extension("").join("subagents"));
     catalogue.used.extend(subagents.iter().filter_map(|file| load(file).ok()).flat_map(|own| own.catalogue.used));
     let timed = |quote: Quote| {
         let message = timeline.messages.iter().find(|message| message.line == quote.line);

@@ -21,7 +21,7 @@ use crate::startup::Startup;
 use crate::startup::compare::{self, History};
 use crate::startup::limits::{Limits, Size};
 use crate::startup::opening::Opening;
-use crate::timeline::Depth;
+use crate::timeline::{Depth, limits};
 
 #[derive(clap::Args, Debug)]
 #[command(after_help = "\
@@ -114,6 +114,15 @@ pub(super) fn report(context: &Context, folder: &Path, notices: &mut Notices) ->
     survey(context, folder, &Request::default(), notices).0
 }
 
+/// The same for the model and the window of one session.
+pub(super) fn of_session(context: &Context, folder: &Path, session: &limits::Limits, notices: &mut Notices) -> Budget {
+    let (request, facts) = (Request::default(), context.facts.startup(None));
+    let workspace = Workspace::load(&Disk, &context.env, folder, facts, &request, notices);
+    let opening = latest_opening(context, folder, notices);
+    let usual = startup(context, &workspace, &request, &session.model);
+    Startup { opening: opening.as_ref(), window: Some(session.window), ..usual }.budget(notices)
+}
+
 /// The same sums sooner: no walk for nested files, and so no cut that moves text to a path rule.
 pub(super) fn startup_report(context: &Context, folder: &Path, notices: &mut Notices) -> Budget {
     survey(context, folder, &Request { startup_only: true, ..Request::default() }, notices).0
@@ -122,10 +131,9 @@ pub(super) fn startup_report(context: &Context, folder: &Path, notices: &mut Not
 fn survey(context: &Context, folder: &Path, request: &Request, notices: &mut Notices) -> (Budget, ModelSpec) {
     let workspace = Workspace::load(&Disk, &context.env, folder, context.facts.startup(None), request, notices);
     let opening = if request.selection.project_only { None } else { latest_opening(context, folder, notices) };
-    let asked = context.options.model.as_deref().map(|name| workspace.settings.resolve_alias(name));
-    let last_used = || opening.as_ref().map(|opening| opening.model.clone());
-    let name = asked.or_else(|| workspace.settings.model()).or_else(last_used);
-    let model = context.facts.model(name.as_deref().unwrap_or("default"));
+    // A new session takes the model of the settings, whatever the last one ran.
+    let last_used = opening.as_ref().filter(|_| workspace.settings.model().is_none());
+    let model = context.conditions(&workspace.settings).model(last_used.map(|opening| &*opening.model));
     notices.extend(model.notice());
     let budget = Startup { opening: opening.as_ref(), ..startup(context, &workspace, request, &model) }.budget(notices);
     (budget, model)

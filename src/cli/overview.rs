@@ -18,7 +18,9 @@ pub(super) fn run(options: Options) -> Result<ExitCode> {
     let mut notices = Notices::default();
     let context = Context::open(options, &mut notices)?;
     let budget = super::budget::report(&context, &context.env.cwd, &mut notices);
-    let newest = locate::newest(locate::project_sessions(&context.env, &context.env.cwd), &mut notices);
+    let sessions = locate::project_sessions(&context.env, &context.env.cwd);
+    let running = locate::running(&context.env).filter(|path| sessions.contains(path));
+    let newest = running.or_else(|| locate::newest(sessions, &mut notices));
     let latest = newest.and_then(|path| {
         let planned = latest(&context, path.clone(), &mut notices);
         planned.inspect_err(|error| notices.push(locate::unreadable(&path, error))).ok()

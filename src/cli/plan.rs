@@ -68,7 +68,7 @@ pub(super) fn report(session: &Session, notices: &mut Notices) -> Plan {
     let inputs = Inputs {
         analysis: &session.analysis,
         about: session.about.clone(),
-        model: &session.model,
+        model: &session.limits.model,
         language: session.context.options.lang.unwrap_or(knowledge.language),
         knowledge: &knowledge,
         workspace: workspace.as_ref(),

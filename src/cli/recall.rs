@@ -7,7 +7,8 @@ use super::context::Context;
 use super::options::Options;
 use crate::model::{Notices, Result, size};
 use crate::profile::recall::{Request, recall};
-use crate::read::claude::locate::{self, Glimpse};
+use crate::read::claude::glimpse::Glimpse;
+use crate::read::claude::locate;
 use crate::tokens::Counter;
 
 #[derive(clap::Args, Debug)]

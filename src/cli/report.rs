@@ -79,9 +79,9 @@ fn gather(located: &Located, notices: &mut Notices) -> Result<Page> {
         || located.folder.as_ref().map(|_| &context.env.cwd).ok_or_else(|| Error::from(gone(&profile.about.project)));
     let stores = [context.env.projects_dir(), located.path.clone()].into_iter().filter(|path| path.exists());
 
-    let budget = folder().map(|folder| budget::report(context, folder, notices));
+    let budget = folder().map(|folder| budget::of_session(context, folder, &session.limits, notices));
     let audit = folder().and_then(|folder| audit::report(context, folder, notices));
-    let tune = tune::report(context, &stores.collect::<Vec<_>>(), notices);
+    let tune = tune::report(context, &stores.collect::<Vec<_>>(), &session.limits, notices);
     let errors =
         [(Part::Budget, budget.as_ref().err()), (Part::Audit, audit.as_ref().err()), (Part::Tune, tune.as_ref().err())];
     let missing = errors.into_iter().filter_map(|(part, error)| Some(Missing { part, reason: error?.message() }));

@@ -1,19 +1,17 @@
 //! `ctxplan sessions`.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use super::context::Context;
 use super::options::{Format, Options};
 use super::session::{Selection, read_each};
 use crate::model::{Notices, Result};
-use crate::profile::sessions::{Listing, Order};
-use crate::read::project::ProjectFiles;
-use crate::read::settings::Settings;
+use crate::profile::sessions::{Listing, Order, Tally};
+use crate::read::claude::family::Subagents;
 use crate::render::csv;
-use crate::timeline::evidence::Window;
+use crate::timeline::Depth;
 use crate::timeline::history::History;
-use crate::timeline::{Depth, Timeline};
 
 #[derive(clap::Args, Debug)]
 #[command(after_help = "\
@@ -58,13 +56,24 @@ pub(super) fn run(args: Args, mut options: Options) -> Result<ExitCode> {
     let mut notices = Notices::default();
     let context = Context::open(options, &mut notices)?;
     let files = args.selection.find(&context.env, &args.paths, &mut notices)?;
-    let history = History::new(read(&context, &files, Depth::Calls, context.options.window, &mut notices)?);
+    let (loader, subagents) = (context.loader(), Subagents::of(&files));
+    let found = read_each(&files, &mut notices, |path, notices| {
+        let timeline = loader.load(path, Depth::Calls, notices)?;
+        let limits = context.limits(&timeline.evidence, &timeline.project, notices);
+        let agents =
+            subagents.files(path).into_iter().filter_map(|file| loader.load_or_skip(&file, Depth::Calls, notices));
+        let tally = Tally::of_subagents(&timeline, agents, &context.facts.prices);
+        Ok(((timeline, limits), (path.to_owned(), tally)))
+    })?;
+    let (sessions, subagents) = found.into_iter().unzip();
+    let history = History::new(sessions);
     let listing = Listing {
         order: args.sort,
         is_reversed: args.reverse,
         limit: args.limit,
         with_calls: args.calls,
         time_zone: context.env.time_zone(),
+        subagents,
     };
     let report = listing.of(&history, &context.facts.prices, &mut notices);
     let document = context.seal(report, notices);
@@ -74,30 +83,4 @@ pub(super) fn run(args: Args, mut options: Options) -> Result<ExitCode> {
         _ => context.show(&document)?,
     }
     Ok(ExitCode::SUCCESS)
-}
-
-/// Each readable transcript with the window that it ran under, unless `window` gives that.
-pub(super) fn read(
-    context: &Context,
-    files: &[PathBuf],
-    depth: Depth,
-    window: Option<u64>,
-    notices: &mut Notices,
-) -> Result<Vec<(Timeline, Window)>> {
-    read_each(files, notices, |path, notices| {
-        let timeline = context.loader().load(path, depth, notices)?;
-        let window = own_window(context, path, &timeline, window, notices);
-        Ok((timeline, window))
-    })
-}
-
-fn own_window(context: &Context, path: &Path, timeline: &Timeline, flag: Option<u64>, notices: &mut Notices) -> Window {
-    let Context { env, facts, .. } = context;
-    // Where the project is gone, a folder without settings stands in, and the user's own still apply.
-    let project = ProjectFiles::new(&timeline.project, None, &env.claude_dir).folder;
-    let settings = Settings::load(env, project.as_deref().or(path.parent()).unwrap_or(path), notices);
-    let model = facts.model(timeline.evidence.model.as_deref().unwrap_or("default"));
-    let window = timeline.evidence.window(&model, facts, &settings, flag);
-    // A session that contradicts today's settings ran under others.
-    if window.conflict.is_some() { timeline.evidence.window(&model, facts, &Settings::default(), flag) } else { window }
 }

@@ -76,6 +76,11 @@ impl ModelSpec {
         Name::new(format!("{family} {}", numbers.join(".")))
     }
 
+    /// Whether the client knows it too, which a model that the user described need not be.
+    pub(crate) fn is_claude(&self) -> bool {
+        self.is_known && self.id.starts_with("claude-")
+    }
+
     pub(crate) fn notice(&self) -> Option<Notice> {
         (!self.is_known).then(|| {
             let message = message!(
@@ -123,7 +128,7 @@ impl Models {
     pub(super) fn find(&self, spelling: &str) -> ModelSpec {
         let is_wide = spelling.trim().to_ascii_lowercase().ends_with("[1m]");
         let id = canonical_id(spelling);
-        let id = self.aliases.get(&id).cloned().unwrap_or(id);
+        let id = self.aliases.get(&id).cloned().or_else(|| self.without_suffix(&id)).unwrap_or(id);
         let known = self.entries.get(&id);
         let entry = known.unwrap_or(&self.unknown);
         let widened = is_wide && entry.wide_limit > entry.limit;
@@ -140,6 +145,15 @@ impl Models {
             // Masked as it was spelt, since lower case would disguise a key.
             id: if known.is_some() { id } else { canonical_id(&Name::new(spelling)) },
         }
+    }
+
+    /// The known model in an id such as `claude-sonnet-4-6-thinking`. A number makes another version, not a suffix.
+    fn without_suffix(&self, id: &str) -> Option<String> {
+        let is_number = |part: &str| part.bytes().all(|byte| byte.is_ascii_digit());
+        let cuts = id.rmatch_indices('-').map(|(dash, _)| (&id[..dash], &id[dash + 1..]));
+        let mut stems = cuts.filter(|(_, suffix)| !suffix.split('-').next().is_some_and(is_number));
+        let is_plain_claude = id.starts_with("claude-") && !self.entries.contains_key(id);
+        stems.find(|(stem, _)| is_plain_claude && self.entries.contains_key(*stem)).map(|(stem, _)| stem.to_owned())
     }
 }
 
@@ -188,12 +202,15 @@ mod tests {
     #[test]
     fn every_provider_spelling_finds_the_model() -> Result<()> {
         let models = models("")?;
-        for spelling in
-            ["us.anthropic.claude-opus-4-5-20251101-v1:0", "claude-opus-4-5@20251101", "anthropic/claude-opus-4.5"]
-        {
+        for spelling in [
+            "us.anthropic.claude-opus-4-5-20251101-v1:0",
+            "claude-opus-4-5@20251101",
+            "anthropic/claude-opus-4.5",
+            "claude-opus-4-5-20251101-thinking-32k",
+        ] {
             assert_eq!(models.find(spelling).name().as_str(), "Opus 4.5");
         }
-        assert!(!models.find("claude-opus-4-55").is_known);
+        assert!(!models.find("claude-opus-4-55").is_known && !models.find("claude-opus-4-9-fast").is_known);
         Ok(())
     }
 

@@ -7,6 +7,10 @@ pub(crate) const SKILL_WRAPPER: u64 = 25;
 pub(crate) const SKILLS_PREFACE: u64 = 180;
 pub(crate) const SUMMARY_WRAPPER: u64 = 200;
 
+/// The middle startup load of public sessions, for a file that shows none.
+pub(crate) const USUAL_STARTUP: u64 = 34_000;
+/// No PDF that the API takes is larger.
+pub(crate) const LARGEST_DOCUMENT: u64 = 600_000;
 /// No deferred tool's schema is larger.
 pub(crate) const LARGEST_SCHEMA: u64 = 8000;
 /// Source text on current models, to judge a file of which only the size is known.

@@ -122,6 +122,12 @@ impl StartupFacts {
         self.builtin_commands.split(' ')
     }
 
+    /// What the client sends by default and no line of a transcript holds.
+    pub(crate) fn unrecorded_load(&self, model: &ModelSpec) -> u64 {
+        let overhead = self.overhead(model);
+        overhead.system_prompt(model) + overhead.tools.values().sum::<u64>()
+    }
+
     pub(crate) fn overhead(&self, model: &ModelSpec) -> &Overhead {
         let Overheads { usual, others } = &self.overheads;
         let by_name = others.values().find(|family| family.system_prompts.contains_key(short_id(model)));

@@ -13,11 +13,11 @@ use crate::timeline::contents::Item;
 const LISTED_ITEMS: usize = 1000;
 
 pub(crate) fn add_up(sessions: &[Timeline]) -> AllProfiles {
-    let mut known_calls: HashSet<&str> = HashSet::default();
+    let mut known_calls: HashSet<(&str, u64)> = HashSet::default();
     let mut categories = Split::default();
     let mut shared: HashMap<(Category, &Message), SharedItem> = HashMap::default();
     for Timeline { calls, contents, .. } in sessions {
-        let is_new: Vec<bool> = calls.iter().map(|call| known_calls.insert(&call.id)).collect();
+        let is_new: Vec<bool> = calls.iter().map(|call| known_calls.insert((&call.id, call.context()))).collect();
         // An item counts with the first call that carried it; what no call carried was never in a window.
         let is_counted = |item: &&Item| is_new.get(item.first_call) == Some(&true) && item.tokens > 0;
         let mut own: HashMap<(Category, &Message), (Sum, usize)> = HashMap::default();

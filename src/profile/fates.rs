@@ -10,7 +10,7 @@ use crate::model::{Category, Fate, Message, paths};
 use crate::read::event::Rule;
 use crate::read::project::ProjectFiles;
 use crate::report::profile::{Survival, SurvivalKind};
-use crate::simulate::survival::{FileFate, FileLoss, Forecast, RuleFate, RuleLoss, SkillFate};
+use crate::simulate::survival::{FileFate, FileLoss, Forecast, RuleFate, RuleLoss, SkillFate, SkillLoss};
 use crate::timeline::contents::Before;
 use crate::timeline::meter::Meter;
 use crate::timeline::scope::base_folder;
@@ -29,6 +29,8 @@ const TOOL_OUTPUT: [Category; 6] =
 /// Puts a forecast into words.
 pub(crate) struct Describer<'a> {
     pub(crate) before: &'a Before,
+    /// Whether the user chose which part to summarise.
+    pub(crate) is_partial: bool,
     pub(crate) facts: &'a CompactionFacts,
     pub(crate) disk: &'a ProjectFiles,
     pub(crate) meter: Meter,
@@ -39,6 +41,7 @@ impl Describer<'_> {
     pub(crate) fn rows(&mut self, forecast: &Forecast) -> Vec<Survival> {
         let mut rows: Vec<Survival> = forecast.rules.iter().map(|rule| self.rule(rule, forecast)).collect();
         rows.extend(forecast.skills.iter().map(|skill| self.skill(skill)));
+        rows.extend(self.listing());
         rows.sort_by_key(|row| row.fate);
         rows.extend(forecast.files.iter().map(|file| self.file(file)));
         rows.extend(forecast.plan_file.as_deref().and_then(|path| self.plan_file(path)));
@@ -50,6 +53,7 @@ impl Describer<'_> {
         let rule = &fate.rule;
         let tokens = self.meter.text(&rule.text);
         let cause = match fate.loss {
+            None if fate.fate == Fate::Kept && self.is_partial => "it loaded in the part that is kept".into(),
             None if fate.fate == Fate::Kept => "it loaded after the last reply, which is kept".into(),
             None => message!("its file is among the {} newest", self.facts.file_slots),
             Some(RuleLoss::NoSlot) if fate.is_uncertain => {
@@ -126,7 +130,12 @@ impl Describer<'_> {
                 )
             }
             None if skill.fate == Fate::Kept => ("it fits both caps".into(), None),
-            None if skill.is_forgotten => ("it was invoked before the session was resumed".into(), Some(again)),
+            None if skill.loss == SkillLoss::Resumed => {
+                ("it was invoked before the session was resumed".into(), Some(again))
+            }
+            None if skill.loss == SkillLoss::Unexplained => {
+                ("the client did not attach it again, although there was room".into(), Some(again))
+            }
             None => (
                 message!("newer skills fill the {} that all may use", short(self.facts.skills_budget as u64)),
                 Some(message!("shorten the skills that you use together, or {}", again)),
@@ -163,6 +172,14 @@ impl Describer<'_> {
         }
     }
 
+    fn listing(&self) -> Option<Survival> {
+        let reason = "this client does not send it again, so the model no longer knows which skills there are";
+        let fix = "name the skills that you want used, or update Claude Code";
+        let lost =
+            row(SurvivalKind::Listing, Fate::Lost, self.before.lost_listing, 0, reason.into()).called("skill listing");
+        (lost.tokens_before > 0).then(|| Survival { fix: Some(fix.into()), ..lost })
+    }
+
     fn plan_file(&mut self, path: &str) -> Option<Survival> {
         let before = self.before.by_file.get(path).copied();
         let tokens = self.disk.text(path).map(|text| self.meter.text(&text)).or(before)?;
@@ -183,6 +200,10 @@ impl Describer<'_> {
         let before = self.before;
         let tail = before.tail.total() as u64;
         let startup = if self.facts.rereads_startup_files { "read again from disk" } else { "sent again" };
+        let (kept, how) = match self.is_partial {
+            true => ("the part not summarised", "kept word for word"),
+            false => ("last reply", "kept word for word, with all that follows it"),
+        };
         let rows = [
             (SurvivalKind::Startup, "startup load", Fate::Reloaded, before.startup, before.resent, startup),
             (
@@ -193,7 +214,7 @@ impl Describer<'_> {
                 0,
                 "a hook runs again only if it matches compact",
             ),
-            (SurvivalKind::Tail, "last reply", Fate::Kept, tail, tail, "kept word for word, with all that follows it"),
+            (SurvivalKind::Tail, kept, Fate::Kept, tail, tail, how),
             (
                 SurvivalKind::History,
                 "conversation",

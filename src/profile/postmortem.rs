@@ -9,12 +9,11 @@ use crate::carry::{self, Quote};
 use crate::facts::cache::Lifetime;
 use crate::model::text::{FilePath, Words};
 use crate::model::{Category, Fate, Figure, Usage};
-use crate::read::event::Rule;
+use crate::read::event::{Cause, Rule};
 use crate::report::profile::{Compaction, Constraint, EditWithoutRule, Reread, Survival};
 use crate::simulate::survival::Forecast;
 use crate::timeline::Timeline;
 use crate::timeline::contents::Item;
-use crate::timeline::effects::FileUse;
 use crate::timeline::scope::Scopes;
 
 /// A compaction that follows another within this many calls is thrashing.
@@ -41,15 +40,17 @@ pub(super) fn compactions(analysis: &Analysis) -> Vec<Compaction> {
         let is_recorded = facts.records_restored_files && (!past.restored.is_empty() || !cycle_calls.is_empty());
         let forecast = predicted.clone();
         let forecast = if is_recorded { forecast.with_recorded(&past.restored, facts) } else { forecast };
+        let is_partial = matches!(past.boundary.cause, Cause::SummarizeFrom | Cause::SummarizeUpTo);
         let mut describer =
-            Describer { before: &past.before, facts, disk: &analysis.disk, meter: analysis.meter.clone() };
+            Describer { before: &past.before, is_partial, facts, disk: &analysis.disk, meter: analysis.meter.clone() };
         let rereads = rereads(cycle, &read_before);
         let unmentioned = left_out.iter().rfind(|(line, _)| cycle_lines.contains(line));
-        let is_thrashing = next.is_some_and(|next| next.is_auto()) && cycle_calls.len() <= THRASHING_CALLS;
+        let is_thrashing = next.is_some_and(|next| next.is_by_window()) && cycle_calls.len() <= THRASHING_CALLS;
         reports.push(Compaction {
             line: past.line,
             time: past.time.map(Figure::of),
-            trigger: past.boundary.trigger,
+            trigger: past.boundary.cause.trigger(),
+            cause: past.boundary.cause,
             calls_before: past.calls_before,
             context_before: earlier_calls.last().map(|call| call.context()).or(past.boundary.pre_tokens).unwrap_or(0),
             context_after: cycle_calls.first().map(|call| call.context()),
@@ -104,7 +105,7 @@ fn carrying_cost(analysis: &Analysis, items: &[&Item], time: Option<Timestamp>) 
     let calls = analysis.timeline.calls.len();
     let written = items.iter().map(|item| item.tokens).sum();
     let read = items.iter().map(|item| item.tokens * item.span(calls).len().saturating_sub(1) as u64).sum();
-    let for_an_hour = if analysis.timeline.cache_lifetime() == Lifetime::Hour { written } else { 0 };
+    let for_an_hour = if analysis.timeline.evidence.cache_lifetime == Lifetime::Hour { written } else { 0 };
     let tariff = analysis.facts.prices.tariff(&analysis.meter.model);
     let usage = Usage { cache_write: written, cache_write_1h: for_an_hour, cache_read: read, ..Usage::default() };
     tariff.dollars(tariff.rates(written, false, time).cost(&usage))
@@ -113,28 +114,28 @@ fn carrying_cost(analysis: &Analysis, items: &[&Item], time: Option<Timestamp>) 
 /// Every load of a rule and every edit, in order.
 struct RuleHistory<'a> {
     loads: Vec<&'a Rule>,
-    edits: Vec<&'a FileUse>,
+    edits: Vec<(usize, &'a str)>,
     scopes: Scopes<'a>,
 }
 
 impl<'a> RuleHistory<'a> {
     fn of(timeline: &'a Timeline) -> Self {
-        Self { loads: timeline.rule_loads().collect(), edits: timeline.edits().collect(), scopes: Scopes::of(timeline) }
+        Self { loads: timeline.rule_loads().collect(), edits: timeline.edits(), scopes: Scopes::of(timeline) }
     }
 
     /// An edit brings a rule back only after it is made, so the first one counts too.
     fn edits_without(&self, line: usize, forecast: &Forecast) -> Vec<EditWithoutRule> {
         let later_loads = &self.loads[self.loads.partition_point(|rule| rule.line < line)..];
-        let later_edits = &self.edits[self.edits.partition_point(|edit| edit.line < line)..];
+        let later_edits = &self.edits[self.edits.partition_point(|(edit, _)| *edit < line)..];
         let mut found = Vec::new();
         for lost in forecast.lost_rules() {
             let back_on = later_loads.iter().find(|rule| rule.path == lost.path).map_or(usize::MAX, |rule| rule.line);
-            let meanwhile = later_edits.iter().take_while(|edit| edit.line < back_on);
-            let blind = meanwhile.filter(|edit| self.scopes.covers(&lost.path, &edit.path));
-            found.extend(blind.map(|edit| EditWithoutRule {
+            let meanwhile = later_edits.iter().take_while(|(edit, _)| *edit < back_on);
+            let blind = meanwhile.filter(|(_, path)| self.scopes.covers(&lost.path, path));
+            found.extend(blind.map(|&(line, path)| EditWithoutRule {
                 rule_path: FilePath::new(&lost.path),
-                path: FilePath::new(&edit.path),
-                line: edit.line,
+                path: FilePath::new(path),
+                line,
             }));
         }
         found.sort_by_key(|edit| edit.line);

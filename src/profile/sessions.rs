@@ -1,12 +1,15 @@
 //! The list of sessions.
 
 use std::cmp::Reverse;
+use std::path::PathBuf;
 
+use foldhash::{HashMap, HashSet};
 use jiff::tz::TimeZone;
 
 use crate::facts::prices::{Prices, rounded};
 use crate::model::text::{FilePath, Name};
 use crate::model::{Notices, Usage};
+use crate::read::event::Trigger;
 use crate::report::sessions::{CallRow, SessionRow, Sessions, Tokens, Totals};
 use crate::timeline::history::{History, Session};
 use crate::timeline::{Call, Timeline};
@@ -30,6 +33,8 @@ pub(crate) struct Listing {
     pub(crate) limit: Option<usize>,
     pub(crate) with_calls: bool,
     pub(crate) time_zone: TimeZone,
+    /// What the subagents of each session used, by its path.
+    pub(crate) subagents: HashMap<PathBuf, Tally>,
 }
 
 impl Listing {
@@ -42,38 +47,65 @@ impl Listing {
         let calls = || rows.iter().flat_map(|(_, session)| call_rows(session, prices)).collect();
         Sessions {
             calls: self.with_calls.then(calls),
-            totals: totals(history, prices),
+            totals: self.totals(history, prices),
             sessions: rows.into_iter().map(|(row, _)| row).collect(),
         }
     }
 
     fn row(&self, session: &Session, prices: &Prices) -> SessionRow {
-        let Session { timeline, window, .. } = session;
+        let Session { timeline, limits, .. } = session;
         let (mut whole, mut own) = (Tally::default(), Tally::default());
         whole.add(timeline, timeline.calls.iter(), prices);
         own.add(timeline, session.own_calls(), prices);
-        let model = timeline.calls.last().map(|call| timeline.model_of(call));
+        let model = Some(&limits.model).filter(|_| !timeline.calls.is_empty());
         SessionRow {
             id: Name::new(&timeline.id),
             date: timeline.ended().map(|time| self.time_zone.to_datetime(time).date()),
-            title: timeline.title.clone().or_else(|| timeline.first_words.clone()),
+            title: timeline.title.clone(),
             project: project(timeline),
             model: model.map(|model| Name::new(&model.id)),
             model_name: model.map(|model| model.name()),
             calls: whole.calls,
             shared_calls: whole.calls - own.calls,
             peak_tokens: timeline.peak().map_or(0, |call| call.context()),
-            window: window.size,
-            window_source: window.source,
-            reason: window.reason.clone(),
+            window: limits.window,
+            earlier_window: limits.conflict.as_ref().map(|conflict| conflict.earlier_window),
+            trigger_tokens: limits.trigger,
+            window_source: limits.source,
+            reason: limits.reason.clone(),
             compactions: timeline.compactions.len(),
-            auto_compactions: timeline.compactions.iter().filter(|compaction| compaction.is_auto()).count(),
+            auto_compactions: timeline
+                .compactions
+                .iter()
+                .filter(|past| past.boundary.cause.trigger() == Trigger::Auto)
+                .count(),
             tokens: whole.tokens(),
             cost: whole.cost(),
             own_cost: own.cost(),
+            subagent_cost: self.subagents.get(&timeline.path).and_then(Tally::cost),
             started: timeline.started(),
             ended: timeline.ended(),
             path: FilePath::of(&timeline.path),
+        }
+    }
+
+    fn totals(&self, history: &History, prices: &Prices) -> Totals {
+        let (mut tally, mut compactions) = (Tally::default(), 0);
+        for session in &history.sessions {
+            tally.add(&session.timeline, session.own_calls(), prices);
+            compactions += session.own_compactions().count();
+        }
+        let subagents = || history.sessions.iter().filter_map(|session| self.subagents.get(&session.timeline.path));
+        Totals {
+            sessions: history.sessions.len(),
+            calls: tally.calls,
+            compactions,
+            tokens: tally.tokens(),
+            cost: tally.cost(),
+            priced_cost: (tally.unpriced_calls < tally.calls).then(|| rounded(tally.dollars)),
+            unpriced_calls: tally.unpriced_calls,
+            subagent_cost: rounded(subagents().map(|own| own.dollars).sum()),
+            unpriced_subagent_calls: subagents().map(|own| own.unpriced_calls).sum(),
         }
     }
 
@@ -81,7 +113,7 @@ impl Listing {
         rows.sort_by_key(|(row, _)| Reverse(row.ended));
         rows.sort_by(|(a, _), (b, _)| match self.order {
             Order::Date => std::cmp::Ordering::Equal,
-            Order::Cost => b.cost.unwrap_or(-1.0).total_cmp(&a.cost.unwrap_or(-1.0)),
+            Order::Cost => b.whole_cost().unwrap_or(-1.0).total_cmp(&a.whole_cost().unwrap_or(-1.0)),
             Order::Calls => b.calls.cmp(&a.calls),
             Order::Peak => b.peak_tokens.cmp(&a.peak_tokens),
             Order::Compactions => b.compactions.cmp(&a.compactions),
@@ -105,32 +137,15 @@ fn call_rows<'a>(session: &'a Session, prices: &'a Prices) -> impl Iterator<Item
         time: call.time,
         model: Name::new(&timeline.model_of(call).id),
         tokens: Tokens::new(call.context(), &call.billed),
-        cost: prices.cost(timeline.model_of(call), &call.billed, call.time),
+        cost: timeline.cost(call, prices).map(rounded),
         project: project(timeline),
         path: FilePath::of(&timeline.path),
         line: call.line,
     })
 }
 
-fn totals(history: &History, prices: &Prices) -> Totals {
-    let (mut tally, mut compactions) = (Tally::default(), 0);
-    for session in &history.sessions {
-        tally.add(&session.timeline, session.own_calls(), prices);
-        compactions += session.own_compactions().count();
-    }
-    Totals {
-        sessions: history.sessions.len(),
-        calls: tally.calls,
-        compactions,
-        tokens: tally.tokens(),
-        cost: tally.cost(),
-        priced_cost: (tally.unpriced_calls < tally.calls).then(|| rounded(tally.dollars)),
-        unpriced_calls: tally.unpriced_calls,
-    }
-}
-
 #[derive(Default)]
-struct Tally {
+pub(crate) struct Tally {
     calls: usize,
     unpriced_calls: usize,
     context: u64,
@@ -139,14 +154,28 @@ struct Tally {
 }
 
 impl Tally {
+    /// An agent that was forked from the session repeats its calls, and those count there.
+    pub(crate) fn of_subagents(session: &Timeline, agents: impl Iterator<Item = Timeline>, prices: &Prices) -> Self {
+        let key = |call: &Call| (call.id.clone(), call.context());
+        let (mut tally, mut known) = (Self::default(), HashSet::default());
+        tally.add(session, session.asides.iter(), prices);
+        for agent in agents {
+            if known.is_empty() {
+                known.extend(session.calls.iter().map(key));
+            }
+            tally.add(&agent, agent.calls.iter().filter(|call| known.insert(key(call))), prices);
+        }
+        tally
+    }
+
     fn add<'a>(&mut self, timeline: &Timeline, calls: impl Iterator<Item = &'a Call>, prices: &Prices) {
         for call in calls {
             self.calls += 1;
             self.context += call.context();
             self.billed += call.billed;
-            match prices.tariff(timeline.model_of(call)) {
-                tariff if tariff.is_priced => self.dollars += tariff.weigh(&call.billed, call.time),
-                _ => self.unpriced_calls += 1,
+            match timeline.cost(call, prices) {
+                Some(dollars) => self.dollars += dollars,
+                None => self.unpriced_calls += 1,
             }
         }
     }

@@ -2,14 +2,14 @@
 
 use super::postmortem::{self, THRASHING_CALLS};
 use super::{Analysis, cache, diagnose, rollup, subagents, unloaded};
-use crate::facts::models::ModelSpec;
 use crate::model::figure::plural;
 use crate::model::size::{percent, short};
 use crate::model::text::{FilePath, Name};
-use crate::model::{Category, Figure, Notice, Notices, Split};
+use crate::model::{Basis, Category, Figure, Notice, Notices};
 use crate::read::workspace::Workspace;
 use crate::report::profile::{About, Advice, Call, Compaction, Evidence, Profile};
-use crate::timeline::evidence::Window;
+use crate::timeline::contents::{Contents, Repeat};
+use crate::timeline::limits::Limits;
 use crate::timeline::{self, Loader, Timeline};
 
 const LISTED_ITEMS: usize = 20_000;
@@ -17,27 +17,26 @@ const LISTED_ITEMS: usize = 20_000;
 const NOTABLE_GAP: f64 = 0.15;
 const IMPLAUSIBLE_STARTUP: u64 = 100_000;
 
-pub(crate) fn about(analysis: &Analysis, model: &ModelSpec, window: &Window) -> About {
+pub(crate) fn about(analysis: &Analysis, limits: &Limits) -> About {
     let timeline = &analysis.timeline;
     let (context, context_basis) = timeline.context();
-    let first_prompt = timeline.contents.turns.first().map(|turn| timeline.contents.items[turn.item].label.clone());
     About {
         session: Name::new(&timeline.id),
         path: FilePath::of(&timeline.path),
-        title: timeline.title.clone().map(Into::into).or(first_prompt).unwrap_or_default(),
+        title: timeline.title.clone().map(Into::into).unwrap_or_default(),
         project: FilePath::new(&analysis.disk.recorded),
         client_version: timeline.evidence.version.map(Figure::of),
-        model: Name::new(&model.id),
-        model_name: model.name(),
-        model_limit: window.limit,
-        window: window.size,
-        window_evidence: Evidence { source: window.source, reason: window.reason.clone() },
-        trigger_tokens: window.trigger,
+        model: Name::new(&limits.model.id),
+        model_name: limits.model.name(),
+        model_limit: limits.limit,
+        window: limits.window,
+        window_evidence: Evidence { source: limits.source, reason: limits.reason.clone() },
+        trigger_tokens: limits.trigger,
         context_tokens: context.total().max(0) as u64,
         context_basis,
-        tokens_left: window
+        tokens_left: limits
             .trigger
-            .unwrap_or(window.limit)
+            .unwrap_or(limits.limit)
             .saturating_sub(timeline.next_context().total().max(0) as u64),
     }
 }
@@ -55,19 +54,23 @@ pub(crate) fn profile(
         diagnosis.advice.insert(0, advice);
     }
     notices.extend(gap_notice(timeline));
+    notices.extend(repeat_notices(contents));
     let workspace = workspace.filter(|_| analysis.timeline.client.records_attachments);
-    let call = |(call, split): (&timeline::Call, &Split)| Call {
+    let call = |(index, call): (usize, &timeline::Call)| Call {
         id: Name::new(&call.id),
         line: call.line,
         time: call.time.map(Figure::of),
         context_tokens: call.context(),
         output_tokens: call.billed.output,
-        categories: *split,
+        basis: if call.is_measured { Basis::Measured } else { Basis::Estimated },
+        fitted_tokens: contents.fits[index],
+        categories: contents.splits[index],
     };
     Profile {
         about,
+        parent_session: timeline.parent.as_ref().map(Name::new),
         peak_tokens: timeline.peak().map_or(0, timeline::Call::context),
-        calls: timeline.calls.iter().zip(&contents.splits).map(call).collect(),
+        calls: timeline.calls.iter().enumerate().map(call).collect(),
         turns: rollup::turns(contents),
         compactions,
         cache_rebuilds: cache::rebuilds(timeline, &analysis.facts.prices),
@@ -123,6 +126,14 @@ pub(crate) fn opening_notice(timeline: &Timeline) -> Option<Notice> {
             "the session has made no API call yet, so its startup load is unknown; ctxplan budget estimates it";
         return Some(Notice::new("no-calls", message));
     }
+    let history = timeline.contents.unseen_history;
+    if history > 0 {
+        let message = message!(
+            "the file starts in mid-conversation; about {} of its first call is taken for earlier history, and is unattributed",
+            short(history)
+        );
+        return Some(Notice::new("history-missing", message));
+    }
     let unseen = timeline.contents.unrecorded_startup();
     let message = || {
         message!(
@@ -133,6 +144,20 @@ pub(crate) fn opening_notice(timeline: &Timeline) -> Option<Notice> {
     (unseen > IMPLAUSIBLE_STARTUP).then(|| Notice::new("history-missing", message()))
 }
 
+/// One for each pair of files, however often they loaded.
+fn repeat_notices(contents: &Contents) -> impl Iterator<Item = Notice> {
+    contents.repeats.iter().map(|&Repeat { first, again }| {
+        let (first, again) = (&contents.items[first], &contents.items[again]);
+        let message = message!(
+            "the same text loaded twice, as `{}` and as `{}`, and the copy takes {} in every call; claudeMdExcludes can leave one out",
+            first.label,
+            again.label,
+            short(again.tokens)
+        );
+        Notice::new("loaded-twice", message)
+    })
+}
+
 fn gap_notice(timeline: &Timeline) -> Option<Notice> {
     let peak = timeline.contents.splits.iter().max_by_key(|split| split.total())?;
     let (gap, context) = (peak[Category::Unattributed].unsigned_abs(), peak.total() as u64);
@@ -141,7 +166,7 @@ fn gap_notice(timeline: &Timeline) -> Option<Notice> {
     } else {
         "this client version does not record reminders, rules or restored files"
     };
-    (gap as f64 > context as f64 * NOTABLE_GAP).then(|| {
+    (gap as f64 > context as f64 * NOTABLE_GAP && timeline.contents.unseen_history == 0).then(|| {
         Notice::new("unattributed", message!("{} of the peak is unattributed: {}", percent(gap, context), cause))
     })
 }

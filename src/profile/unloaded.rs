@@ -4,16 +4,18 @@ use foldhash::HashSet;
 
 use super::Analysis;
 use crate::model::figure::plural;
-use crate::model::paths;
+use crate::model::message::named_path;
 use crate::model::text::FilePath;
+use crate::model::{Message, paths};
 use crate::read::workspace::patterns::PathPatterns;
 use crate::read::workspace::{Load, Trigger, Workspace};
 use crate::report::profile::UnloadedRule;
+use crate::timeline::Timeline;
 use crate::timeline::scope::Scope;
 
 pub(super) fn never_loaded(analysis: &Analysis, workspace: &Workspace) -> Vec<UnloadedRule> {
     let loaded: HashSet<&str> = analysis.timeline.rule_loads().map(|rule| rule.path.as_str()).collect();
-    let edited: HashSet<&str> = analysis.timeline.edits().map(|edit| edit.path.as_str()).collect();
+    let edits = analysis.timeline.edits();
     let unloaded = workspace.instructions.iter().filter_map(|file| {
         let Load::OnDemand(trigger) = &file.load else { return None };
         let path = analysis.disk.as_recorded(&file.document.path);
@@ -26,21 +28,29 @@ pub(super) fn never_loaded(analysis: &Analysis, workspace: &Workspace) -> Vec<Un
             Trigger::Typed => return None,
         };
         let scope = Scope { base: analysis.disk.as_recorded(base), patterns };
-        let edited_files = edited.iter().filter(|file| scope.covers(file)).count();
-        let reason = match edited_files {
-            0 => "nothing called for it".into(),
-            count if analysis.timeline.client.edits_load_rules && paths::file_name(&path) != "AGENTS.md" => message!(
-                "{} under its paths changed without it; it may be newer than the session",
-                plural(count, "file")
-            ),
-            count => message!(
-                "{} under its paths changed without it, as this client loads it only on a read",
-                plural(count, "file")
-            ),
-        };
-        Some(UnloadedRule { path: FilePath::new(path), edited_files, reason })
+        let governed: Vec<_> = edits.iter().copied().filter(|(_, file)| scope.covers(file)).collect();
+        let edited_files = governed.iter().map(|(_, file)| file).collect::<HashSet<_>>().len();
+        Some(UnloadedRule {
+            reason: reason(&analysis.timeline, &path, &governed, edited_files),
+            path: FilePath::new(path),
+            edited_files,
+        })
     });
     let mut unloaded: Vec<UnloadedRule> = unloaded.collect();
     unloaded.sort_by_key(|rule| std::cmp::Reverse(rule.edited_files));
     unloaded
+}
+
+fn reason(timeline: &Timeline, rule: &str, edits: &[(usize, &str)], files: usize) -> Message {
+    let Some((_, first)) = edits.first() else { return "nothing called for it".into() };
+    let is_by_shell = |(line, _): &(usize, &str)| timeline.work.shell_edits.iter().any(|(own, _)| own == line);
+    let cause = if edits.iter().all(is_by_shell) {
+        "as a shell command loads no rule"
+    } else if timeline.client.edits_load_rules && paths::file_name(rule) != "AGENTS.md" {
+        "so it may be newer than the session"
+    } else {
+        "as this client loads it only on a read"
+    };
+    let others = (files > 1).then(|| message!(" and {}", plural(files - 1, "other file")));
+    message!("{}{} changed without it, {}", named_path(paths::short(first, &timeline.project, "")), others, cause)
 }

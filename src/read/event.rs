@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::cell::OnceCell;
+use std::ops::Range;
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -35,6 +36,10 @@ pub(crate) struct Wants {
     pub(crate) file_sizes: bool,
 }
 
+impl Wants {
+    pub(crate) const CALLS: Self = Self { reach: Reach::Calls, rebuilt_texts: false, file_sizes: false };
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Reach {
     /// Calls without their blocks, compactions, titles and the first request.
@@ -60,12 +65,20 @@ pub(crate) enum Body<'a> {
     Result(ToolResult<'a>),
     Addition(Addition<'a>),
     Boundary(Boundary),
+    /// The cause of the latest compaction, which its boundary did not tell.
+    Cause(Cause),
+    /// The file starts in mid-conversation, after the record with this id.
+    Continuation(&'a str),
+    /// A part of a subagent's call, which early clients wrote into the session's own file.
+    Aside(Reply<'a>),
     /// The results of these tool calls were cleared from the window.
     Cleared(Vec<String>),
     /// The user went back: every line after this one is abandoned.
     Rewind(usize),
     /// What the user typed while the model was working. It may be delivered later.
     Queued(&'a str),
+    /// The user took this back before it was delivered.
+    Unqueued(&'a str),
     Title(TitleSource, &'a str),
     PullRequest(&'a str),
     /// The client's process ended. Whatever follows was resumed.
@@ -93,8 +106,11 @@ pub(crate) struct Input<'a> {
 }
 
 pub(crate) enum Voice {
-    /// The user's own words.
-    Typed(String),
+    /// The user's own words, with a note in the place of each paste.
+    Typed {
+        words: String,
+        pastes: Vec<String>,
+    },
     /// A slash command, by its name without the slash.
     Command {
         name: String,
@@ -154,6 +170,8 @@ pub(crate) enum Place {
     Further,
     /// After the next call has begun, as when two ran at once.
     Late,
+    /// A copy of a part that a compaction kept, from a call of the session that this one was forked from.
+    Kept,
 }
 
 /// What had changed since the call before.
@@ -253,7 +271,7 @@ pub(crate) enum Outcome {
     Refused(String),
     /// The model's questions, each with the user's answer.
     Answered(Vec<(String, String)>),
-    /// A subagent, with its last context.
+    /// A subagent or a workflow of them, with its last context.
     Delegated {
         agent_id: Option<String>,
         tokens: Option<u64>,
@@ -267,6 +285,7 @@ pub(crate) enum Outcome {
 pub(crate) struct Image {
     /// Width and height, where the data tells.
     pub(crate) size: Option<(usize, usize)>,
+    pub(crate) is_document: bool,
 }
 
 /// What the client adds to a conversation on its own.
@@ -392,16 +411,46 @@ pub(crate) enum Trigger {
     Manual,
 }
 
+/// Why a session compacted.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+#[schemars(rename = "CompactionCause")]
+pub(crate) enum Cause {
+    /// The context reached the trigger.
+    Threshold,
+    /// The client added up the passes around an advisor, and so reached the trigger early.
+    Advisor,
+    /// The session was idle, and the cache about to lapse.
+    Idle,
+    /// `/compact`.
+    Command,
+    /// "Summarize from here", which keeps the head.
+    SummarizeFrom,
+    /// "Summarize up to here".
+    SummarizeUpTo,
+}
+
+impl Cause {
+    pub(crate) fn trigger(self) -> Trigger {
+        if matches!(self, Self::Threshold | Self::Advisor | Self::Idle) { Trigger::Auto } else { Trigger::Manual }
+    }
+
+    /// Whether another window would have moved the compaction.
+    pub(crate) fn is_window(self) -> bool {
+        matches!(self, Self::Threshold | Self::Advisor)
+    }
+}
+
 #[derive(Clone, Debug)]
 pub(crate) struct Boundary {
-    pub(crate) trigger: Trigger,
+    pub(crate) cause: Cause,
     /// The client's own estimate of the context when it compacted.
     pub(crate) pre_tokens: Option<u64>,
     /// The summary and what was attached to it, without the startup load.
     pub(crate) post_tokens: Option<u64>,
     pub(crate) duration_ms: Option<u64>,
-    /// The first line of the kept tail, when there is one in this file.
-    pub(crate) tail_from: Option<usize>,
+    /// The lines that stay word for word: as a rule the tail, up to the boundary.
+    pub(crate) kept: Range<usize>,
 }
 
 impl Event<'_> {

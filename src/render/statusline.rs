@@ -12,6 +12,8 @@ const BAR_CELLS: u64 = 8;
 pub(crate) enum Fill {
     /// The recorded context of the latest call.
     Tokens(u64),
+    /// The same by its text, where a gateway reports no usage.
+    Estimated(u64),
     /// No call has followed the compaction yet.
     Compacted,
     Unknown,
@@ -31,13 +33,20 @@ pub(crate) struct Status {
 pub(crate) fn render(status: &Status, has_colour: bool) -> String {
     let mut parts: Vec<(Style, String)> = status.model.iter().map(|model| (DIM, excerpt(model, 24))).collect();
     match (status.fill, status.trigger.or(status.limit)) {
-        (Fill::Tokens(tokens), Some(end)) => parts.extend(gauge(tokens, end.max(1), status.trigger.is_some())),
-        (Fill::Tokens(tokens), None) => parts.push((PLAIN, format!("{} in context", short(tokens)))),
+        (Fill::Tokens(tokens) | Fill::Estimated(tokens), Some(end)) => {
+            parts.extend(gauge(tokens, end.max(1), status.trigger.is_some()));
+        }
+        (Fill::Tokens(tokens) | Fill::Estimated(tokens), None) => {
+            parts.push((PLAIN, format!("{} in context", short(tokens))))
+        }
         (Fill::Compacted, _) => parts.push((PLAIN, "compacted: size known after the next reply".to_owned())),
         (Fill::Unknown, _) => {
             parts.push((PLAIN, "size known after the next reply".to_owned()));
             parts.extend(status.trigger.map(|trigger| (DIM, format!("compacts at {}", short(trigger)))));
         }
+    }
+    if let Fill::Estimated(_) = status.fill {
+        parts.push((DIM, "estimated".to_owned()));
     }
     if status.is_cold && status.fill != Fill::Compacted {
         parts.push((WARNING, "cache cold".to_owned()));

@@ -91,8 +91,10 @@ pub(crate) struct NextStep {
 /// Compacting or clearing, against carrying on.
 #[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]
 pub(crate) struct Choice {
-    /// With the files that are typically read again.
+    /// For a compaction, `after.total`.
     pub(crate) context_after: u64,
+    /// The files that are typically read again soon after. The costs include them.
+    pub(crate) reread_tokens: u64,
     /// Null when it never pays back.
     pub(crate) break_even_calls: Option<u64>,
     /// The extra cost up front.

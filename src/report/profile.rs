@@ -6,13 +6,15 @@ use serde::Serialize;
 
 use crate::model::text::{FilePath, Name, Words};
 use crate::model::{Basis, Category, Fate, Figure, Message, Split};
-pub(crate) use crate::read::event::Trigger;
+pub(crate) use crate::read::event::{Cause, Trigger};
 
 /// What filled one session's window.
 #[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]
 pub(crate) struct Profile {
     #[serde(flatten)]
     pub(crate) about: About,
+    /// The session that this file goes on from, where it starts in mid-conversation and that one is beside it.
+    pub(crate) parent_session: Option<Name>,
     pub(crate) peak_tokens: u64,
     /// One for each API call of the main thread, in file order.
     pub(crate) calls: Vec<Call>,
@@ -63,7 +65,7 @@ pub(crate) struct About {
 /// Why the window is taken to have its size.
 #[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]
 pub(crate) struct Evidence {
-    pub(crate) source: crate::timeline::evidence::Source,
+    pub(crate) source: crate::timeline::limits::Source,
     pub(crate) reason: Message,
 }
 
@@ -73,7 +75,11 @@ pub(crate) struct Call {
     pub(crate) line: usize,
     pub(crate) time: Option<Figure>,
     pub(crate) context_tokens: u64,
+    /// `estimated` where a gateway reported no usage.
+    pub(crate) basis: Basis,
     pub(crate) output_tokens: u64,
+    /// The part of its growth that no text shows, and that `categories` charges to a cause because that fits.
+    pub(crate) fitted_tokens: i64,
     /// Sums to `context_tokens`. `unattributed` is what no text or named cause explains, and can be negative.
     pub(crate) categories: Split,
 }
@@ -140,6 +146,7 @@ pub(crate) struct Compaction {
     pub(crate) line: usize,
     pub(crate) time: Option<Figure>,
     pub(crate) trigger: Trigger,
+    pub(crate) cause: Cause,
     /// How many of `calls` came before it.
     pub(crate) calls_before: usize,
     /// The last call's context; the client's own figure when no call precedes it.
@@ -171,6 +178,8 @@ pub(crate) enum SurvivalKind {
     /// A path rule, a nested CLAUDE.md or an import of one.
     Rule,
     Skill,
+    /// The listing of skills, where the client does not send it again.
+    Listing,
     File,
     /// The system prompt, tools, instructions and listings.
     Startup,
@@ -178,7 +187,7 @@ pub(crate) enum SurvivalKind {
     Hook,
     /// The plan file of plan mode.
     Plan,
-    /// The last reply and all that follows it.
+    /// What stays word for word: as a rule the last reply and all that follows it.
     Tail,
     /// Earlier prompts, replies and thinking.
     History,
@@ -207,9 +216,9 @@ pub(crate) struct Survival {
 }
 
 impl Survival {
-    /// Whether this is a rule or skill that does not come back whole.
+    /// Whether this is a rule, a skill or their listing that does not come back whole.
     pub(crate) fn is_loss(&self) -> bool {
-        matches!(self.kind, SurvivalKind::Rule | SurvivalKind::Skill)
+        matches!(self.kind, SurvivalKind::Rule | SurvivalKind::Skill | SurvivalKind::Listing)
             && matches!(self.fate, Fate::Lost | Fate::Truncated | Fate::Dropped)
     }
 }
@@ -247,7 +256,7 @@ pub(crate) struct Reread {
 #[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]
 pub(crate) struct UnloadedRule {
     pub(crate) path: FilePath,
-    /// The files under its paths that the session edited all the same.
+    /// The files under its paths that the session changed all the same.
     pub(crate) edited_files: usize,
     pub(crate) reason: Message,
 }
@@ -283,7 +292,7 @@ pub(crate) struct Subagent {
     pub(crate) line: usize,
     /// Its task, as the model described it.
     pub(crate) label: Words,
-    /// Its own transcript, which `profile` also takes.
+    /// Its own transcript, which `profile` also takes; for a workflow, that of its first agent.
     pub(crate) path: Option<FilePath>,
     /// Its own window at its fullest; null when nothing records it.
     pub(crate) peak_tokens: Option<u64>,

@@ -8,9 +8,9 @@ use serde::Serialize;
 
 use crate::model::text::{FilePath, Name, Words};
 use crate::model::{Message, Usage};
-use crate::timeline::evidence::Source;
+use crate::timeline::limits::Source;
 
-/// Sessions with their measured usage. Only main threads count: subagents are left out.
+/// Sessions with their measured usage. Every figure but `subagent_cost` is that of the main thread.
 #[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]
 pub(crate) struct Sessions {
     /// In the order of `--sort`, and no more than `--limit`.
@@ -32,15 +32,18 @@ pub(crate) struct SessionRow {
     pub(crate) title: Option<Words>,
     /// The folder that it started in.
     pub(crate) project: Option<FilePath>,
-    /// The model of its last call; null without a call.
+    /// The model that it last ran; null without a call.
     pub(crate) model: Option<Name>,
     pub(crate) model_name: Option<Name>,
     pub(crate) calls: usize,
     /// Those of its calls that an older session holds too.
     pub(crate) shared_calls: usize,
     pub(crate) peak_tokens: u64,
-    /// The auto-compact window that it ran under, inferred.
+    /// Its auto-compact window, as `profile` gives it.
     pub(crate) window: u64,
+    /// The window that it ran under, where it shows another than today's settings give.
+    pub(crate) earlier_window: Option<u64>,
+    pub(crate) trigger_tokens: Option<u64>,
     pub(crate) window_source: Source,
     /// The evidence for that window.
     pub(crate) reason: Message,
@@ -48,15 +51,25 @@ pub(crate) struct SessionRow {
     pub(crate) auto_compactions: usize,
     #[serde(flatten)]
     pub(crate) tokens: Tokens,
-    /// US dollars at the API list prices of the time; null when one of its models has no price.
+    /// US dollars at the API list prices of the time; null when one of its models has no price, or a
+    /// call no usage.
     pub(crate) cost: Option<f64>,
     /// The cost without the shared calls. This is the figure to add up.
     pub(crate) own_cost: Option<f64>,
+    /// What its subagents cost, by the transcripts that they left; null when one of their models has no price.
+    pub(crate) subagent_cost: Option<f64>,
     #[schemars(with = "Option<String>")]
     pub(crate) started: Option<Timestamp>,
     #[schemars(with = "Option<String>")]
     pub(crate) ended: Option<Timestamp>,
     pub(crate) path: FilePath,
+}
+
+impl SessionRow {
+    /// With its subagents.
+    pub(crate) fn whole_cost(&self) -> Option<f64> {
+        Some(self.cost? + self.subagent_cost?)
+    }
 }
 
 /// One main-thread API call.
@@ -91,6 +104,9 @@ pub(crate) struct Totals {
     /// The cost of the calls that have a price; null when none has.
     pub(crate) priced_cost: Option<f64>,
     pub(crate) unpriced_calls: usize,
+    /// The cost of those calls of subagents that have a price.
+    pub(crate) subagent_cost: f64,
+    pub(crate) unpriced_subagent_calls: usize,
 }
 
 /// Recorded usage, summed over calls.

@@ -183,13 +183,16 @@ pub(crate) struct OtherModel {
 pub(crate) struct BacktestRow {
     pub(crate) path: FilePath,
     pub(crate) trigger_tokens: u64,
-    /// Automatic compactions after the file's first call.
+    /// Compactions at the threshold, between the file's first call and its last.
     pub(crate) compactions: u64,
     pub(crate) simulated_compactions: u64,
     pub(crate) cost: Option<f64>,
     pub(crate) simulated_cost: Option<f64>,
     /// The simulated cost against the recorded one, as a signed fraction; in token weights without a price.
     pub(crate) error: f64,
+    pub(crate) calls: usize,
+    /// Those to which a replay with nothing changed gives exactly the recorded context.
+    pub(crate) reproduced_calls: usize,
 }
 
 #[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]

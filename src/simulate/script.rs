@@ -9,7 +9,7 @@ use crate::timeline::{Call, Compaction, Timeline};
 pub(crate) struct Script {
     /// What a compaction cannot remove.
     pub(super) startup: u64,
-    /// A step for each call, and one more when the file ends at an automatic compaction.
+    /// One for each call.
     pub(super) steps: Vec<Step>,
 }
 
@@ -65,7 +65,7 @@ impl Script {
         let usual_growth = median(calls.windows(2).map(|pair| growth(&pair[0], &pair[1]))).unwrap_or(0);
         let writer = Writer { timeline, startup, sight, usual_growth };
         let mut last_write = Usage::default();
-        let mut steps = Vec::with_capacity(calls.len() + 1);
+        let mut steps = Vec::with_capacity(calls.len());
         for (index, call) in calls.iter().enumerate() {
             let step = match (calls[..index].last(), timeline.compaction_before(index)) {
                 (None, _) => Step { growth: call.context() as i64, cache: cold(call, u64::MAX), ..Step::default() },
@@ -80,9 +80,6 @@ impl Script {
                 is_fast: call.usage.is_fast,
                 ..step
             });
-        }
-        if sight == Sight::Blind && timeline.compaction_before(calls.len()).is_some_and(Compaction::is_auto) {
-            steps.push(Step { growth: usual_growth, ..Step::default() });
         }
         Self { startup, steps }
     }
@@ -118,7 +115,7 @@ impl Writer<'_> {
         Step {
             growth,
             cache: if has_lapsed || has_switched { cold(call, self.startup) } else { Cache::default() },
-            cut: Some(Cut { after: call.context(), is_by_threshold: compaction.is_auto() }),
+            cut: Some(Cut { after: call.context(), is_by_threshold: compaction.is_by_window() }),
             ..Step::default()
         }
     }

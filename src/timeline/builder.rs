@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::contents::filling::Filling;
+use super::contents::filling::{Counting, Filling};
 use super::effects::{Effect, Effects, Restored};
 use super::labels::{self, opening_words};
 use super::opening::Opening;
@@ -10,9 +10,12 @@ use super::rereads::Rereads;
 use super::work::Tracker;
 use super::{Call, Compaction, Loader, Timeline, launches, messages};
 use crate::model::paths;
+use crate::model::text::Words;
 use crate::model::time::seconds_between;
 use crate::read::claude::locate;
-use crate::read::event::{Body, Boundary, Event, Observer, Place, Reach, Reply, TitleSource, Trigger, Voice, Wants};
+use crate::read::event::{
+    Body, Boundary, Cause, Event, Observer, Place, Reach, Reply, TitleSource, Trigger, Voice, Wants,
+};
 
 /// How much of a timeline is built. The less, the faster.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -41,6 +44,11 @@ impl Depth {
         matches!(self, Self::Words | Self::Whole)
     }
 
+    /// Whether the sizes of its calls are used.
+    pub(super) fn has_sizes(self) -> bool {
+        matches!(self, Self::Calls | Self::Effects | Self::Groups | Self::Whole)
+    }
+
     pub(super) fn has_items(self) -> bool {
         matches!(self, Self::Groups | Self::Whole)
     }
@@ -51,6 +59,7 @@ pub(super) struct Builder<'a> {
     depth: Depth,
     loader: Loader<'a>,
     title_source: Option<TitleSource>,
+    first_words: Option<Words>,
     /// Whether the first words are a slash command, which a message typed before the first call replaces.
     opens_with_command: bool,
     is_restarted: bool,
@@ -61,17 +70,19 @@ pub(super) struct Builder<'a> {
 }
 
 impl<'a> Builder<'a> {
-    pub(super) fn new(path: &Path, depth: Depth, loader: Loader<'a>, first_model: &str) -> Self {
+    pub(super) fn new(path: &Path, depth: Depth, loader: Loader<'a>, counting: Option<Counting>) -> Self {
         let timeline = Timeline {
             path: path.to_owned(),
             id: locate::id_of(path),
             project: String::new(),
             title: None,
-            first_words: None,
+            is_continuation: false,
+            parent: counting.as_ref().and_then(|counting| counting.inheritance.as_ref()?.parent.clone()),
             evidence: Default::default(),
             client: loader.facts.compaction(None).clone(),
             models: Vec::new(),
             calls: Vec::new(),
+            asides: Vec::new(),
             compactions: Vec::new(),
             effects: Vec::new(),
             contents: Default::default(),
@@ -91,19 +102,26 @@ impl<'a> Builder<'a> {
             depth,
             loader,
             title_source: None,
+            first_words: None,
             opens_with_command: false,
             is_restarted: false,
             effects: Effects::default(),
             rereads: Rereads::default(),
             work: Tracker::default(),
-            filling: depth.has_items().then(|| Filling::new(loader, first_model, depth == Depth::Groups)),
+            filling: counting.map(|counting| Filling::new(loader, counting)),
         }
     }
 
     pub(super) fn finish(self) -> Timeline {
         let mut timeline = self.timeline;
         timeline.work = self.work.finish(&timeline.project);
+        timeline.title = timeline.title.or(self.first_words);
         timeline.contents = self.filling.map(Filling::finish).unwrap_or_default();
+        for (call, split) in timeline.calls.iter_mut().zip(&timeline.contents.splits) {
+            if !call.is_measured {
+                call.usage.input = split.total() as u64;
+            }
+        }
         // Thousands of sessions are held at this depth, and only for the sake of their rules and skills.
         if self.depth == Depth::Effects && !timeline.effects.iter().any(Effect::is_instruction) {
             timeline.effects = Vec::new();
@@ -143,34 +161,44 @@ impl<'a> Builder<'a> {
     }
 
     fn reply(&mut self, event: &Event, reply: &Reply) {
-        if reply.place == Place::First {
-            return self.start_call(event, reply);
+        match reply.place {
+            Place::First => self.start_call(event, reply),
+            Place::Further | Place::Late => _ = go_on(&mut self.timeline.calls, event, reply),
+            Place::Kept => {}
         }
-        let Some(call) = self.timeline.calls.iter_mut().rfind(|call| *call.id == *reply.id) else { return };
-        call.end = event.time.or(call.end);
-        if reply.usage.context() > 0 {
-            (call.usage, call.billed) = (reply.usage, reply.billed);
+    }
+
+    fn aside(&mut self, event: &Event, reply: &Reply) {
+        if !go_on(&mut self.timeline.asides, event, reply) {
+            let call = self.call(event, reply);
+            self.timeline.asides.push(call);
         }
     }
 
     fn start_call(&mut self, event: &Event, reply: &Reply) {
-        let model = self.model_index(&reply.model);
-        let priors = self.loader.facts.prices.priors(&self.timeline.models[model].1);
-        let reread = self.rereads.next_call() as f64 / priors.read_characters_per_token;
+        let mut call = self.call(event, reply);
+        let priors = self.loader.facts.prices.priors(self.timeline.model_of(&call));
+        call.reread = (self.rereads.next_call() as f64 / priors.read_characters_per_token) as u64;
+        call.follows_restart = std::mem::take(&mut self.is_restarted);
         self.opens_with_command = false;
-        self.timeline.calls.push(Call {
+        self.timeline.calls.push(call);
+    }
+
+    fn call(&mut self, event: &Event, reply: &Reply) -> Call {
+        Call {
             id: reply.id.as_ref().into(),
             line: event.line,
             time: event.time,
             end: event.time,
             version: event.version,
-            model,
+            model: self.model_index(&reply.model),
             usage: reply.usage,
             billed: reply.billed,
+            is_measured: reply.usage.context() > 0,
             cache_miss: reply.cache_miss,
-            follows_restart: std::mem::take(&mut self.is_restarted),
-            reread: reread as u64,
-        });
+            follows_restart: false,
+            reread: 0,
+        }
     }
 
     fn model_index(&mut self, id: &str) -> usize {
@@ -183,7 +211,7 @@ impl<'a> Builder<'a> {
 
     fn boundary(&mut self, event: &Event, boundary: &Boundary) {
         let timeline = &mut self.timeline;
-        let is_auto = boundary.trigger == Trigger::Auto;
+        let is_auto = boundary.cause.trigger() == Trigger::Auto;
         // The boundary is written when the summary arrives, and an automatic one starts right after the last line.
         let waited = seconds_between(timeline.last_time, event.time).filter(|_| is_auto);
         let recorded_wait = boundary.duration_ms.map(|milliseconds| (milliseconds + 500) / 1000);
@@ -199,19 +227,27 @@ impl<'a> Builder<'a> {
             items_before: contents.map_or(0, |contents| contents.items.len()),
             wait_seconds: recorded_wait.or(waited),
             summary_characters: None,
-            before: contents.map(|contents| contents.before(boundary.tail_from)).unwrap_or_default(),
+            before: contents.map(|contents| contents.before(boundary.kept.clone())).unwrap_or_default(),
             restored: Vec::new(),
         });
         if timeline.calls.len() > cycle_start + 1 {
-            timeline.client.keeps_tail = boundary.tail_from.is_some();
+            timeline.client.keeps_tail = !boundary.kept.is_empty();
         }
         self.rereads.compacted(is_auto);
     }
 
+    fn name_cause(&mut self, cause: Cause) {
+        let Some(compaction) = self.timeline.compactions.last_mut() else { return };
+        compaction.boundary.cause = cause;
+        // Nobody waited for an idle one.
+        compaction.wait_seconds = compaction.wait_seconds.filter(|_| cause != Cause::Idle);
+        self.rereads.excuse();
+    }
+
     fn note_first_words(&mut self, voice: &Voice) {
-        let is_open = self.timeline.first_words.is_none() || self.opens_with_command;
+        let is_open = self.first_words.is_none() || self.opens_with_command;
         if let Some(words) = is_open.then(|| labels::request(voice)).flatten() {
-            self.timeline.first_words = Some(words);
+            self.first_words = Some(words);
             self.opens_with_command = matches!(voice, Voice::Command { .. });
         }
     }
@@ -219,6 +255,9 @@ impl<'a> Builder<'a> {
     fn note_core(&mut self, event: &Event) {
         match &event.body {
             Body::Reply(reply) => self.reply(event, reply),
+            Body::Aside(reply) => self.aside(event, reply),
+            Body::Continuation(_) => self.timeline.is_continuation = true,
+            Body::Cause(cause) => self.name_cause(*cause),
             Body::Result(result) if self.depth.has_effects() => self.rereads.result(result),
             Body::Boundary(boundary) => self.boundary(event, boundary),
             Body::Message(input) => match (&input.voice, self.timeline.compactions.last_mut()) {
@@ -233,6 +272,16 @@ impl<'a> Builder<'a> {
             _ => {}
         }
     }
+}
+
+/// Adds a further part to its call. `false` when there is no such call.
+fn go_on(calls: &mut [Call], event: &Event, reply: &Reply) -> bool {
+    let Some(call) = calls.iter_mut().rfind(|call| *call.id == *reply.id) else { return false };
+    call.end = event.time.or(call.end);
+    if reply.usage.context() > 0 {
+        (call.usage, call.billed, call.is_measured) = (reply.usage, reply.billed, true);
+    }
+    true
 }
 
 impl Observer for Builder<'_> {

@@ -102,7 +102,7 @@ impl Effects {
                 effects.extend(files_used(event, result));
                 effects.push(Effect::Input);
             }
-            Body::Message(Input { voice: Voice::Typed(_), .. }) => effects.push(Effect::Input),
+            Body::Message(Input { voice: Voice::Typed { .. }, .. }) => effects.push(Effect::Input),
             Body::Message(Input { voice: Voice::Skill { name, text, .. }, .. }) => {
                 effects.push(Effect::Skill { name: name.clone(), text: text.clone(), line: event.line });
             }

@@ -4,14 +4,13 @@ use std::cmp::Reverse;
 
 use foldhash::HashMap;
 
-use super::evidence::Window;
+use super::limits::Limits;
 use super::{Call, Compaction, Timeline};
 use crate::model::statistics::median;
 
 pub(crate) struct Session {
     pub(crate) timeline: Timeline,
-    /// The window that it ran under.
-    pub(crate) window: Window,
+    pub(crate) limits: Limits,
     /// Sessions that share a call have the same number, counted from 0.
     pub(crate) family: usize,
     /// For each call, whether no older session holds it.
@@ -26,7 +25,9 @@ impl Session {
     }
 
     fn is_original(&self) -> bool {
-        self.is_own.first() == Some(&true) && self.timeline.compaction_before(0).is_none()
+        self.is_own.first() == Some(&true)
+            && !self.timeline.is_continuation
+            && self.timeline.compaction_before(0).is_none()
     }
 
     /// A compaction counts with the call after it, or with the last call when none follows.
@@ -43,7 +44,7 @@ pub(crate) struct History {
 }
 
 impl History {
-    pub(crate) fn new(mut found: Vec<(Timeline, Window)>) -> Self {
+    pub(crate) fn new(mut found: Vec<(Timeline, Limits)>) -> Self {
         found.sort_by_cached_key(|(timeline, _)| {
             (timeline.started(), Reverse(timeline.calls.len()), timeline.path.clone())
         });
@@ -61,25 +62,30 @@ impl History {
             ownership.push(is_own.collect::<Vec<_>>());
         }
         let mut families: HashMap<usize, usize> = HashMap::default();
-        let sessions = found.into_iter().zip(ownership).enumerate().map(|(index, ((timeline, window), is_own))| {
+        let sessions = found.into_iter().zip(ownership).enumerate().map(|(index, ((timeline, limits), is_own))| {
             let next = families.len();
             let family = *families.entry(eldest(&mut elders, index)).or_insert(next);
-            Session { timeline, window, family, is_own, startup: 0 }
+            Session { timeline, limits, family, is_own, startup: 0 }
         });
         let mut sessions: Vec<Session> = sessions.collect();
-        let originals = sessions.iter().filter(|session| session.is_original());
-        let usual = median(originals.map(|session| session.timeline.calls[0].context()));
-        sessions.iter_mut().for_each(|session| session.startup = startup(&session.timeline, usual));
+        let originals = || sessions.iter().filter(|session| session.is_original());
+        let usual = median(originals().map(|session| session.timeline.calls[0].context()));
+        let parents: HashMap<usize, u64> =
+            originals().rev().map(|session| (session.family, session.timeline.calls[0].context())).collect();
+        for session in &mut sessions {
+            let parents = parents.get(&session.family).copied().filter(|_| session.timeline.is_continuation);
+            session.startup = startup(&session.timeline, parents.or(usual));
+        }
         Self { sessions, families: families.len() }
     }
 }
 
-/// The first context, unless that plainly holds earlier history.
+/// The first context, unless that plainly holds earlier history. Then it is its parent's, or else the usual one.
 fn startup(timeline: &Timeline, usual: Option<u64>) -> u64 {
     let first = timeline.calls.first().map_or(0, Call::context);
     let leading = timeline.compactions.first().filter(|compaction| compaction.calls_before == 0);
     match usual {
-        Some(usual) if leading.is_some() || first > 2 * usual => usual.min(first),
+        Some(usual) if timeline.is_continuation || leading.is_some() || first > 2 * usual => usual.min(first),
         Some(_) => first,
         // With no fresh session to go by, the boundary says how much of the context is not startup load.
         None => first - leading.and_then(|past| past.boundary.post_tokens).filter(|&rest| rest < first).unwrap_or(0),

@@ -45,7 +45,7 @@ pub(super) fn file_label(action: impl Part, path: &str, project: &str) -> Messag
 /// The start of what the user typed.
 pub(super) fn request(voice: &Voice) -> Option<Words> {
     match voice {
-        Voice::Typed(words) => Some(opening_words(words)),
+        Voice::Typed { words, .. } => Some(opening_words(words)),
         Voice::Command { name, arguments } => Some(opening_words(&format!("/{name} {arguments}"))),
         _ => None,
     }

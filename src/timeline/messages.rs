@@ -50,6 +50,11 @@ pub(super) fn observe(messages: &mut Vec<Message>, event: &Event) {
             messages.push(message(Speech::Summary(texts.join("\n"))));
         }
         Body::Queued(text) => messages.push(message(Speech::Queued(for_the_work(text).to_owned()))),
+        Body::Unqueued(taken) => {
+            let is_taken = |speech: &Speech| matches!(speech, Speech::Queued(text) if taken.contains(text));
+            let turn_start = messages.iter().rposition(|earlier| matches!(earlier.speech, Speech::Typed { .. }));
+            messages.extract_if(turn_start.unwrap_or(0).., |earlier| is_taken(&earlier.speech)).for_each(drop);
+        }
         Body::Rewind(line) => messages.push(message(Speech::Rewind(*line))),
         Body::Result(result) => {
             let Outcome::Answered(answers) = &result.outcome else { return };
@@ -81,7 +86,7 @@ fn go_on(messages: &mut [Message]) {
 /// The user's words about the work, with the slash command whose arguments they are.
 pub(super) fn request<'a>(event: &'a Event) -> Option<(&'a str, Option<&'a str>)> {
     let (text, command) = match (&event.body, event.voice()) {
-        (_, Some(Voice::Typed(text))) => (for_the_work(text), None),
+        (_, Some(Voice::Typed { words, .. })) => (for_the_work(words), None),
         (Body::Message(input), Some(Voice::Command { name, arguments })) if !input.is_supplement => {
             (if is_for_the_client(name) { "" } else { arguments.as_str() }, Some(name.as_str()))
         }

@@ -3,8 +3,9 @@
 use serde_json::Value;
 
 use crate::facts::models::{Framing, ModelSpec};
+use crate::facts::prices::is_earlier;
 use crate::facts::sizes::{self, PATCH_PIXELS, USUAL_IMAGE};
-use crate::model::{Basis, TokenizerChoice};
+use crate::model::{Basis, Tokenizer, TokenizerChoice};
 use crate::read::event::{Addition, Image, Sent, ToolCall, ToolResult};
 use crate::tokens::Counter;
 
@@ -12,11 +13,22 @@ use crate::tokens::Counter;
 pub(crate) struct Meter {
     pub(crate) model: ModelSpec,
     counter: Counter,
+    /// The other Claude vocabulary, and what it has added to the texts since that was last asked.
+    other: Option<(Counter, i64)>,
 }
 
 impl Meter {
     pub(super) fn new(model: ModelSpec, tokenizer: Option<TokenizerChoice>) -> Self {
-        Self { counter: Counter::new(model.tokenizer.unless(tokenizer)), model }
+        Self { counter: Counter::new(model.tokenizer.unless(tokenizer)), other: None, model }
+    }
+
+    pub(super) fn count_both(&mut self) {
+        let other = if is_earlier(&self.model) { Tokenizer::ClaudeV47 } else { Tokenizer::ClaudeV3 };
+        self.other = Some((Counter::new(other), 0));
+    }
+
+    pub(super) fn take_drift(&mut self) -> i32 {
+        self.other.as_mut().map_or(0, |(_, drift)| std::mem::take(drift) as i32)
     }
 
     pub(super) fn framing(&self) -> &Framing {
@@ -24,7 +36,11 @@ impl Meter {
     }
 
     pub(crate) fn text(&mut self, text: &str) -> u64 {
-        self.counter.count(text)
+        let tokens = self.counter.count(text);
+        if let Some((other, drift)) = &mut self.other {
+            *drift += other.count(text) as i64 - tokens as i64;
+        }
+        tokens
     }
 
     /// `None` for one that is not sent.

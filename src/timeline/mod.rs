@@ -8,10 +8,12 @@ pub(crate) mod evidence;
 pub(crate) mod history;
 pub(crate) mod labels;
 mod launches;
+pub(crate) mod limits;
 mod load;
 pub(crate) mod messages;
 pub(crate) mod meter;
 pub(crate) mod opening;
+mod progress;
 pub(crate) mod rereads;
 pub(crate) mod scope;
 pub(crate) mod threshold;
@@ -21,12 +23,12 @@ use std::path::PathBuf;
 
 use jiff::Timestamp;
 
-use crate::facts::cache::Lifetime;
 use crate::facts::compaction::CompactionFacts;
 use crate::facts::models::ModelSpec;
+use crate::facts::prices::Prices;
 use crate::model::text::Words;
 use crate::model::{Basis, Split, Usage, Version};
-use crate::read::event::{Boundary, CacheMiss, Rule, Trigger};
+use crate::read::event::{Boundary, CacheMiss, Rule};
 pub(crate) use builder::Depth;
 use catalogue::Catalogue;
 use contents::{Before, Contents};
@@ -36,6 +38,7 @@ pub(crate) use launches::Launch;
 pub(crate) use load::Loader;
 use messages::Message;
 use opening::Opening;
+pub(crate) use progress::Progress;
 use work::Work;
 
 /// The parts that a [`Depth`] leaves out are empty.
@@ -45,10 +48,12 @@ pub(crate) struct Timeline {
     pub(crate) id: String,
     /// The folder that the session started in; empty when no line tells.
     pub(crate) project: String,
-    /// The name that the user or the client gave it.
+    /// The name that the user or the client gave it, or else what the user said first.
     pub(crate) title: Option<Words>,
-    /// What the user said first.
-    pub(crate) first_words: Option<Words>,
+    /// Whether the file starts in mid-conversation.
+    pub(crate) is_continuation: bool,
+    /// The id of the session that it continues, where that was found.
+    pub(crate) parent: Option<String>,
     pub(crate) evidence: Evidence,
     /// How the client that wrote the latest line compacts: its facts, corrected by its own compactions.
     pub(crate) client: CompactionFacts,
@@ -56,6 +61,8 @@ pub(crate) struct Timeline {
     models: Vec<(String, ModelSpec)>,
     /// Those of the main thread, in file order.
     pub(crate) calls: Vec<Call>,
+    /// Those of subagents, in a file from an early client.
+    pub(crate) asides: Vec<Call>,
     pub(crate) compactions: Vec<Compaction>,
     pub(crate) effects: Vec<Effect>,
     pub(crate) contents: Contents,
@@ -86,6 +93,8 @@ pub(crate) struct Call {
     /// Its `context()` is the size of the window.
     pub(crate) usage: Usage,
     pub(crate) billed: Usage,
+    /// `false` where a gateway reported no usage, so that it is estimated from the text and nothing was billed.
+    pub(crate) is_measured: bool,
     pub(crate) cache_miss: Option<CacheMiss>,
     /// Whether it is the first of a resumed process.
     pub(crate) follows_restart: bool,
@@ -111,8 +120,9 @@ pub(crate) struct Compaction {
 }
 
 impl Compaction {
-    pub(crate) fn is_auto(&self) -> bool {
-        self.boundary.trigger == Trigger::Auto
+    /// Whether another window would have moved it.
+    pub(crate) fn is_by_window(&self) -> bool {
+        self.boundary.cause.is_window()
     }
 }
 
@@ -153,9 +163,14 @@ impl Timeline {
         self.calls.windows(2).find(|pair| pair.iter().all(|call| call.context() >= trigger)).map(|pair| &pair[0])
     }
 
-    /// For how long this session's writes stay cached.
-    pub(crate) fn cache_lifetime(&self) -> Lifetime {
-        self.calls.iter().rev().find_map(|call| Lifetime::of(&call.usage)).unwrap_or_default()
+    pub(crate) fn has_unmeasured_calls(&self) -> bool {
+        self.calls.iter().any(|call| !call.is_measured)
+    }
+
+    /// The dollars that a call cost; `None` without a price or without its usage.
+    pub(crate) fn cost(&self, call: &Call, prices: &Prices) -> Option<f64> {
+        let tariff = prices.tariff(self.model_of(call));
+        (tariff.is_priced && call.is_measured).then(|| tariff.weigh(&call.billed, call.time))
     }
 
     /// The compaction that comes right before this call.
@@ -166,15 +181,18 @@ impl Timeline {
 
     /// The window at the last line: the last call's, unless something has come since.
     pub(crate) fn context(&self) -> (Split, Basis) {
+        let is_current = !self.has_input && !self.contents.awaits_startup();
         match self.contents.splits.last() {
-            Some(split) if !self.has_input && !self.contents.awaits_startup() => (*split, Basis::Measured),
+            Some(split) if is_current && self.calls.last().is_some_and(|call| call.is_measured) => {
+                (*split, Basis::Measured)
+            }
             _ => (self.next_context(), Basis::Estimated),
         }
     }
 
     /// What the next call would carry, the last reply included.
     pub(crate) fn next_context(&self) -> Split {
-        self.contents.next_split(self.compactions.last().and_then(|past| past.boundary.post_tokens))
+        self.contents.next_split(self.compaction_before(self.calls.len()).and_then(|past| past.boundary.post_tokens))
     }
 
     /// Every load of a rule, in order.
@@ -189,7 +207,12 @@ impl Timeline {
         self.effects.iter().filter_map(|effect| if let Effect::File(used) = effect { Some(used) } else { None })
     }
 
-    pub(crate) fn edits(&self) -> impl Iterator<Item = &FileUse> {
-        self.file_uses().filter(|used| used.access == Access::Write)
+    /// The line and the file of every change, by a tool or by a shell command, in order.
+    pub(crate) fn edits(&self) -> Vec<(usize, &str)> {
+        let by_tool = self.file_uses().filter(|used| used.access == Access::Write).map(|used| (used.line, &*used.path));
+        let by_shell = self.work.shell_edits.iter().map(|(line, path)| (*line, path.as_str()));
+        let mut edits: Vec<_> = by_tool.chain(by_shell).collect();
+        edits.sort();
+        edits
     }
 }

@@ -6,7 +6,7 @@ use std::path::Path;
 use crate::model::Version;
 use crate::model::text::{FilePath, Name};
 use crate::read::claude::server_of;
-use crate::read::event::{Added, Addition, Body, Event, Hook, HookStage, PlanStage};
+use crate::read::event::{Added, Addition, Body, Event, Hook, HookStage, Place, PlanStage};
 use crate::read::workspace::services::{in_tool_names, tool_prefix};
 
 #[derive(Clone, Debug, Default)]
@@ -66,7 +66,7 @@ impl Opening {
                 self.has_image |= !input.images.is_empty();
             }
             Body::Addition(addition) => self.add(addition),
-            Body::Reply(reply) => {
+            Body::Reply(reply) if reply.place == Place::First => {
                 self.context = reply.usage.context();
                 self.model =
                     if reply.requested_model.is_empty() { &*reply.model } else { reply.requested_model }.into();

@@ -23,6 +23,11 @@ impl Rereads {
         (self.calls_since, self.characters) = (is_auto.then_some(0), 0);
     }
 
+    /// The latest compaction was not the window's doing, so a replay keeps it and its re-reads.
+    pub(super) fn excuse(&mut self) {
+        self.calls_since = None;
+    }
+
     pub(super) fn result(&mut self, result: &ToolResult) {
         let Some(Action::Read(path)) = result.successful_call().map(|call| &call.action) else { return };
         let last_read = self.last_read.insert(path.clone(), self.compactions);

@@ -9,6 +9,8 @@ use crate::model::size::{self, SMALLEST_WINDOW};
 use crate::read::settings::{Layer, Scope, Settings, is_window, whole};
 
 const WINDOW_VARIABLE: &str = "CLAUDE_CODE_AUTO_COMPACT_WINDOW";
+const LIMIT_VARIABLE: &str = "CLAUDE_CODE_MAX_CONTEXT_TOKENS";
+const UNENFORCED_VARIABLE: &str = "CLAUDE_CODE_DISABLE_UNKNOWN_MODEL_WINDOW_ENFORCEMENT";
 /// The limit of every model that is not run with its wide context.
 pub(super) const NARROW_LIMIT: u64 = 200_000;
 
@@ -19,6 +21,10 @@ pub(crate) enum Source {
     Flag,
     Variable,
     Settings(Scope),
+    /// `CLAUDE_CODE_MAX_CONTEXT_TOKENS`.
+    DeclaredLimit,
+    /// The client was told to let a model that it does not know run on.
+    Unenforced,
     ModelDefault,
     ModelLimit,
 }
@@ -38,15 +44,25 @@ pub(crate) struct Threshold {
 
 impl Threshold {
     pub(crate) fn new(model: &ModelSpec, facts: &CompactionFacts, settings: &Settings, flag: Option<u64>) -> Self {
+        let declared = declared_limit(model, settings);
         let is_narrow = settings.is_on("CLAUDE_CODE_DISABLE_1M_CONTEXT");
-        let limit = if is_narrow { model.limit.min(NARROW_LIMIT) } else { model.limit };
+        let limit = declared.unwrap_or(if is_narrow { model.limit.min(NARROW_LIMIT) } else { model.limit });
         let percent = settings.variable("CLAUDE_AUTOCOMPACT_PCT_OVERRIDE").and_then(|text| text.parse::<f64>().ok());
         let percent = percent.filter(|percent| *percent > 0.0 && *percent <= 100.0);
         let chosen = flag.map(|window| (window, Source::Flag)).or_else(|| configured(model, settings));
-        let has_threshold = chosen.is_some() || model.default_window.is_some() || !facts.model_default_windows;
         let default = model.default_window.filter(|_| facts.model_default_windows && percent.is_none());
-        let (window, source) =
-            chosen.or(default.map(|window| (window, Source::ModelDefault))).unwrap_or((limit, Source::ModelLimit));
+        let (window, source) = match (chosen, default) {
+            (Some(chosen), _) => chosen,
+            _ if !model.is_claude() && settings.is_on(UNENFORCED_VARIABLE) => (limit, Source::Unenforced),
+            _ if declared.is_some() => (limit, Source::DeclaredLimit),
+            (None, Some(default)) => (default, Source::ModelDefault),
+            (None, None) => (limit, Source::ModelLimit),
+        };
+        let has_threshold = match source {
+            Source::Unenforced => false,
+            Source::ModelLimit => model.default_window.is_some() || !facts.model_default_windows,
+            _ => true,
+        };
         let window = window.min(limit);
         let is_switched_off = flag.is_none() && is_switched_off(settings);
         let trigger = (has_threshold && !is_switched_off).then(|| trigger(window, percent, facts, settings));
@@ -64,6 +80,8 @@ impl Threshold {
             Source::Flag => "--window",
             Source::Variable => WINDOW_VARIABLE,
             Source::Settings(scope) => scope.label(),
+            Source::DeclaredLimit => LIMIT_VARIABLE,
+            Source::Unenforced => UNENFORCED_VARIABLE,
             Source::ModelDefault => "the model's default",
             Source::ModelLimit => "the model's limit",
         };
@@ -74,6 +92,12 @@ impl Threshold {
         };
         message!("{}{}", source, remark)
     }
+}
+
+/// The client takes the user's word for the limit of a model that it does not know, or when it never compacts.
+fn declared_limit(model: &ModelSpec, settings: &Settings) -> Option<u64> {
+    let limit = settings.variable(LIMIT_VARIABLE)?.parse::<u32>().ok().filter(|&tokens| tokens > 0)?;
+    (!model.is_claude() || settings.is_on("DISABLE_COMPACT")).then_some(limit.into())
 }
 
 fn is_switched_off(settings: &Settings) -> bool {
@@ -141,6 +165,16 @@ mod tests {
         assert_eq!(with("CLAUDE_CODE_MAX_OUTPUT_TOKENS", "8000"), Some(379_000));
         assert_eq!(with("CLAUDE_CODE_DISABLE_1M_CONTEXT", "1"), Some(167_000));
         assert_eq!(with("DISABLE_AUTO_COMPACT", "1"), None);
+    }
+
+    #[test]
+    fn a_declared_limit_holds_for_an_unknown_model_alone() {
+        let declared = |limit: &str, window: u64| [json!({"env": {LIMIT_VARIABLE: limit}, WINDOW_KEY: window})];
+        assert_eq!(trigger_of("glm-5", &declared("128000", 0)), Some(95_000));
+        assert_eq!(trigger_of("glm-5", &declared("128000", 300_000)), Some(95_000));
+        assert_eq!(trigger_of("glm-5", &declared("500000", 300_000)), Some(267_000));
+        assert_eq!(trigger_of("claude-sonnet-4-6-thinking", &declared("128000", 0)), Some(167_000));
+        assert_eq!(trigger_of("glm-5", &[json!({"env": {UNENFORCED_VARIABLE: "1"}})]), None);
     }
 
     #[test]

@@ -28,5 +28,6 @@ mod setup;
 mod statusline;
 mod support;
 mod texts;
+mod timeline;
 mod tune;
 mod writing;

@@ -54,7 +54,7 @@ fn the_screen_starts_with_the_totals() {
     2026-12-01  Work on a1b2c3d4-older      2     21k/400k            0  $0.14
     a1b2c3d4    Opus 5 · shop
 
-    Measured, without subagents; windows are inferred. Next: ctxplan profile ID
+    Measured, subagents in the cost; windows are inferred. Next: ctxplan profile ID
     ");
 }
 

@@ -84,7 +84,8 @@ fn a_cold_cache_is_told_by_the_client_or_by_the_clock() {
 
 #[test]
 fn it_looks_back_past_a_large_result() {
-    let (home, mut session, input) = at_341k();
+    let (home, mut session, mut input) = at_341k();
+    input["context_window"] = json!({});
     session.context = 350_000;
     session.shell("cat big", &"x".repeat(1 << 20)).save(&home);
     assert!(line(&home, &input).contains("350k/367k"));

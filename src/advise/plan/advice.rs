@@ -20,7 +20,7 @@ const WORTHWHILE_TOKENS: u64 = 20_000;
 pub(super) fn next_step(inputs: &Inputs, after: &After, shape: Shape) -> NextStep {
     let (analysis, about) = (inputs.analysis, &inputs.about);
     let timeline = &analysis.timeline;
-    let (last_call, lifetime) = (timeline.calls.last(), timeline.cache_lifetime());
+    let (last_call, lifetime) = (timeline.calls.last(), timeline.evidence.cache_lifetime);
     let idle = last_call.filter(|_| !timeline.is_past).and_then(|call| seconds_between(call.end, Some(inputs.now)));
     let situation = Situation {
         tariff: analysis.facts.prices.tariff(inputs.model),
@@ -57,6 +57,7 @@ pub(super) fn next_step(inputs: &Inputs, after: &After, shape: Shape) -> NextSte
 fn choice(payback: Payback) -> Choice {
     Choice {
         context_after: payback.context_after,
+        reread_tokens: payback.reread,
         break_even_calls: payback.break_even_calls,
         cost: payback.cost,
         cost_saved_per_call: payback.saving_per_call,

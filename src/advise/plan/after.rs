@@ -96,6 +96,8 @@ fn summary(analysis: &Analysis, model: &ModelSpec, survival: &[Survival]) -> u64
         .rfind(|item| item.category == Category::Summary)
         .map(|item| item.tokens);
     let summed_up = survival.iter().filter(|row| matches!(row.kind, SurvivalKind::History | SurvivalKind::ToolOutput));
-    let most = summed_up.map(|row| row.tokens_before).sum::<u64>() + SUMMARY_WRAPPER;
+    let most = summed_up.map(|row| row.tokens_before).sum::<u64>()
+        + analysis.timeline.contents.unseen_history
+        + SUMMARY_WRAPPER;
     own.unwrap_or(analysis.facts.prices.priors(model).summary.middle + SUMMARY_WRAPPER).min(most)
 }

@@ -15,7 +15,7 @@ pub(crate) struct Situation<'a> {
     pub(crate) priors: &'a Priors,
     pub(crate) context: u64,
     pub(crate) startup: u64,
-    /// The context expected right after a compaction, or 0. The typical size serves when it is larger.
+    /// The context expected right after a compaction.
     pub(crate) after_compaction: u64,
     pub(crate) cache_lifetime: Lifetime,
     /// Whether the cache has already lapsed.
@@ -26,8 +26,9 @@ pub(crate) struct Situation<'a> {
 /// Compacting or clearing, against carrying on. It holds until the next automatic compaction.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Payback {
-    /// The context afterwards, with the files that are typically read again.
     pub(crate) context_after: u64,
+    /// The files that are typically read again, which the costs include.
+    pub(crate) reread: u64,
     /// The call by which it has paid back; `None` when it never does.
     pub(crate) break_even_calls: Option<u64>,
     /// The extra dollars up front; negative when it is cheaper at once.
@@ -49,18 +50,18 @@ pub(crate) struct BeforeBreak {
 impl Situation<'_> {
     /// The summarising call reads or writes the context just as the next call would, so a cold cache changes nothing.
     pub(crate) fn compact(&self) -> Payback {
-        self.restart(self.compacted(), self.priors.summary.middle as f64 * self.rates(self.context).output)
+        self.restart(self.after_compaction, self.priors.summary.middle as f64 * self.rates(self.context).output)
     }
 
     /// Clearing after a hand-off note of this many tokens. Without a note, the old context is never sent again.
     pub(crate) fn clear(&self, note: u64) -> Payback {
         let parting = if note == 0 { -self.resend() } else { note as f64 * self.rates(self.context).output };
-        self.restart(self.startup + note + self.priors.reread.middle, parting)
+        self.restart(self.startup + note, parting)
     }
 
     pub(crate) fn before_break(&self) -> BeforeBreak {
         let summary = self.priors.summary.middle as f64 * self.rates(self.context).output;
-        let compact_first = self.resend() + summary + self.write(self.compacted());
+        let compact_first = self.resend() + summary + self.write(self.after_compaction + self.priors.reread.middle);
         let carry_on = self.write(self.context);
         BeforeBreak {
             compact_first: self.tariff.dollars(compact_first),
@@ -69,8 +70,10 @@ impl Situation<'_> {
         }
     }
 
-    /// Going on from `after` tokens, when leaving the old context costs `parting` more than the next call would.
-    fn restart(&self, after: u64, parting: f64) -> Payback {
+    /// Going on from `context_after` tokens, when leaving the old context costs `parting` more than the next call would.
+    fn restart(&self, context_after: u64, parting: f64) -> Payback {
+        let reread = self.priors.reread.middle;
+        let after = context_after + reread;
         let rates = self.rates(after);
         let cached = self.priors.cached_prefix(self.startup).min(after);
         let cost =
@@ -78,15 +81,12 @@ impl Situation<'_> {
         let saving = self.read(self.context) - self.read(after);
         let pays = self.context > after && (saving > 0.0 || cost <= 0.0);
         Payback {
-            context_after: after,
+            context_after,
+            reread,
             break_even_calls: pays.then(|| ((cost / saving).max(0.0).ceil() as u64).saturating_add(1)),
             cost: self.tariff.dollars(cost),
             saving_per_call: self.tariff.dollars(saving),
         }
-    }
-
-    fn compacted(&self) -> u64 {
-        self.after_compaction.max(self.startup + self.priors.restored.middle) + self.priors.reread.middle
     }
 
     /// Sending the present context once more.
@@ -119,7 +119,7 @@ mod tests {
             priors: facts.prices.priors(&model),
             context,
             startup: 40_000,
-            after_compaction: 0,
+            after_compaction: 59_000,
             cache_lifetime: Lifetime::Hour,
             is_cold: false,
             is_fast: false,

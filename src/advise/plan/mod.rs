@@ -39,10 +39,15 @@ pub(crate) fn plan(inputs: Inputs, notices: &mut Notices) -> Plan {
     let Inputs { analysis, knowledge, language, home, .. } = inputs;
     let (timeline, forecast) = (&analysis.timeline, &analysis.survival.next);
     notices.extend(doubts(timeline, forecast));
-    let mut before = timeline.contents.before(forecast.tail_from);
+    let mut before = timeline.contents.before(forecast.kept.clone());
     before.resent = after::startup(analysis, before.resent, inputs.workspace);
-    let mut describer =
-        Describer { before: &before, facts: &timeline.client, disk: &analysis.disk, meter: analysis.meter.clone() };
+    let mut describer = Describer {
+        before: &before,
+        is_partial: false,
+        facts: &timeline.client,
+        disk: &analysis.disk,
+        meter: analysis.meter.clone(),
+    };
     let survival = describer.rows(forecast);
     let after = after::window(analysis, inputs.model, &before, &survival);
     let shape = profile::diagnose(timeline, inputs.about.trigger_tokens.unwrap_or(inputs.about.model_limit)).profile;

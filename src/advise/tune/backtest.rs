@@ -6,15 +6,15 @@
 use super::Setup;
 use super::experience::Experience;
 use crate::facts::models::ModelSpec;
-use crate::facts::prices::rounded;
+use crate::facts::prices::{Priors, rounded};
 use crate::model::Usage;
 use crate::model::statistics::quantile;
 use crate::model::text::FilePath;
 use crate::read::settings::Settings;
 use crate::report::tune::{BacktestRow, BacktestSummary};
 use crate::simulate::{Request, Scenario, Script, Sight};
-use crate::timeline::evidence::Source;
 use crate::timeline::history::{History, Session};
+use crate::timeline::limits::Source;
 use crate::timeline::threshold::Threshold;
 use crate::timeline::{Call, Timeline};
 
@@ -38,10 +38,12 @@ fn row(session: &Session, experience: &Experience, setup: &Setup) -> Option<Back
     let scenario = Scenario { trigger: Some(trigger), ..Scenario::unchanged(&priors) };
     let outcome = Script::new(timeline, session.startup, Sight::Blind).run(&scenario, |request, usage| {
         if let Request::Call(index) = request {
-            simulated += timeline.calls.get(index).map_or(0.0, |call| input_cost(call, usage));
+            simulated += input_cost(&timeline.calls[index], usage);
         }
     });
-    let real = timeline.compactions.iter().filter(|compaction| compaction.is_auto() && compaction.calls_before > 0);
+    // At either end of a file there is no call on one side, and so no growth to judge by.
+    let inner = timeline.compactions.iter().filter(|past| (1..timeline.calls.len()).contains(&past.calls_before));
+    let real = inner.filter(|past| past.is_by_window());
     Some(BacktestRow {
         path: FilePath::of(&timeline.path),
         trigger_tokens: trigger,
@@ -50,7 +52,17 @@ fn row(session: &Session, experience: &Experience, setup: &Setup) -> Option<Back
         cost: is_priced.then(|| rounded(recorded)),
         simulated_cost: is_priced.then(|| rounded(simulated)),
         error: if recorded > 0.0 { rounded(simulated / recorded - 1.0) } else { 0.0 },
+        calls: timeline.calls.len(),
+        reproduced_calls: reproduced_calls(session, &priors),
     })
+}
+
+fn reproduced_calls(session: &Session, priors: &Priors) -> usize {
+    let (calls, mut reproduced) = (&session.timeline.calls, 0);
+    Script::new(&session.timeline, session.startup, Sight::Full).run(&Scenario::unchanged(priors), |request, usage| {
+        reproduced += usize::from(matches!(request, Request::Call(index) if calls[index].context() == usage.context()));
+    });
+    reproduced
 }
 
 /// The lowest of the configured, default and widest triggers that the session did not run straight past.
@@ -63,7 +75,7 @@ fn own_trigger(session: &Session, peak: &Call, setup: &Setup) -> u64 {
         let threshold = Threshold::new(model, client, settings, window);
         threshold.trigger.unwrap_or(threshold.limit)
     };
-    let typed = (session.window.source == Source::Command).then_some(session.window.size);
+    let typed = (session.limits.source == Source::Command).then_some(session.limits.window);
     if let Some(window) = setup.window.or(typed) {
         return under(&wide, &unset, Some(window));
     }

@@ -9,8 +9,8 @@ use crate::model::size::short;
 use crate::read::settings::Settings;
 use crate::report::tune::Observed;
 use crate::timeline::Timeline;
-use crate::timeline::evidence::Source;
 use crate::timeline::history::History;
+use crate::timeline::limits::{Conditions, Limits, Source};
 use crate::timeline::threshold::Threshold;
 
 /// The client compacts on an estimate, so triggers this close are the same one.
@@ -60,9 +60,10 @@ fn sighting(timeline: &Timeline, configured: u64, setup: &Setup) -> Option<Sight
     if model.id != setup.model.id {
         return None;
     }
-    let window = timeline.evidence.window(model, setup.facts, &Settings::default(), None);
+    let unset = Conditions { facts: setup.facts, settings: &Settings::default(), model: None, window: None };
+    let window = Limits::of(&timeline.evidence, unset);
     if let Some(tokens) = window.trigger.filter(|_| window.source == Source::Compaction) {
-        let latest = timeline.compactions.iter().rfind(|compaction| compaction.is_auto());
+        let latest = timeline.compactions.iter().rfind(|compaction| compaction.is_by_window());
         return Some(Sighting { tokens, is_lower_bound: false, time: latest.and_then(|compaction| compaction.time) });
     }
     let past = timeline.passing(configured + SAME_WITHIN + 1).filter(|call| timeline.model_of(call).id == model.id)?;

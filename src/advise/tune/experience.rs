@@ -58,7 +58,7 @@ impl<'a> Experience<'a> {
 fn sample(session: &Session, compaction: &Compaction, prices: &Prices) -> Option<Sample> {
     let after = &session.timeline.calls[compaction.calls_before..];
     let model = session.timeline.model_of(after.first()?);
-    let is_watched = compaction.is_auto() && compaction.calls_before > 0 && after.len() >= REREAD_CALLS;
+    let is_watched = compaction.is_by_window() && compaction.calls_before > 0 && after.len() >= REREAD_CALLS;
     let rate = prices.priors(model).summary_characters_per_token;
     Some(Sample {
         family: session.family,

@@ -20,6 +20,7 @@ use crate::model::{Basis, Message, Notice, Notices};
 use crate::read::settings::{Scope, Settings};
 use crate::report::tune::{Assumptions, Current, Loss, LossKind, OtherModel, Point, Tuning};
 use crate::timeline::history::History;
+use crate::timeline::limits::Limits;
 use crate::timeline::threshold::{Source, Threshold};
 use curve::{Sweep, Total, Window};
 use experience::Experience;
@@ -37,6 +38,8 @@ pub(crate) struct Setup<'a> {
     pub(crate) model: ModelSpec,
     /// `--window`.
     pub(crate) window: Option<u64>,
+    /// The limits of the one session that the tuning is for, which then stand for the current ones.
+    pub(crate) session: Option<&'a Limits>,
     pub(crate) with_backtest: bool,
     pub(crate) time_zone: TimeZone,
 }
@@ -44,6 +47,12 @@ pub(crate) struct Setup<'a> {
 impl Setup<'_> {
     fn threshold(&self, window: Option<u64>) -> Threshold {
         Threshold::new(&self.model, self.facts.compaction(None), self.settings, window)
+    }
+
+    fn current(&self) -> Threshold {
+        let configured = self.threshold(self.window);
+        let Some(&Limits { limit, window, trigger, .. }) = self.session else { return configured };
+        Threshold { limit, window, trigger, ..configured }
     }
 
     /// Every step from the smallest window to the limit, and the current window, with its place among them.
@@ -54,7 +63,9 @@ impl Setup<'_> {
         sizes.sort_unstable();
         sizes.dedup();
         let place = sizes.partition_point(|&size| size < current.window);
-        let window = |size| Window { size, trigger: self.threshold(Some(size)).trigger.unwrap_or(size) };
+        let own_trigger = |size| current.trigger.filter(|_| size == current.window);
+        let trigger = |size| own_trigger(size).or(self.threshold(Some(size)).trigger).unwrap_or(size);
+        let window = |size| Window { size, trigger: trigger(size) };
         (sizes.into_iter().map(window).collect(), place)
     }
 }
@@ -65,7 +76,7 @@ pub(crate) fn tune(history: &History, setup: &Setup, notices: &mut Notices) -> T
     notices.extend([model.notice(), prices.notice(model), vocabulary_notice(history, model)].into_iter().flatten());
     let experience = Experience::new(history, prices);
     let (priors, own_compactions) = experience.priors(model, None);
-    let threshold = setup.threshold(setup.window);
+    let threshold = setup.current();
     let (windows, current) = setup.windows(&threshold);
     let sweep = Sweep {
         windows: &windows,
@@ -93,8 +104,8 @@ pub(crate) fn tune(history: &History, setup: &Setup, notices: &mut Notices) -> T
             window: threshold.window,
             cost: curve[current].cost,
             trigger_tokens: threshold.trigger,
-            reason: threshold.describe(),
-            observed: drift::observed(history, &threshold, setup),
+            reason: setup.session.map_or_else(|| threshold.describe(), |limits| limits.reason.clone()),
+            observed: drift::observed(history, &setup.threshold(setup.window), setup),
         },
         curve,
         recommendation,
@@ -141,7 +152,8 @@ fn points(sweep: &Sweep, totals: &[Total], current: usize, usual_window: u64) ->
 fn usual_window(history: &History) -> u64 {
     let mut sent: BTreeMap<u64, u64> = BTreeMap::new();
     for session in &history.sessions {
-        *sent.entry(session.window.size).or_default() += session.own_calls().map(|call| call.context()).sum::<u64>();
+        *sent.entry(session.limits.recorded_window()).or_default() +=
+            session.own_calls().map(|call| call.context()).sum::<u64>();
     }
     let mut left = sent.values().sum::<u64>() / 2;
     let middle = sent.into_iter().find(|(_, tokens)| left.checked_sub(*tokens).map(|rest| left = rest).is_none());

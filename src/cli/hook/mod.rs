@@ -2,6 +2,7 @@
 
 mod answer;
 pub(super) mod client;
+pub(super) mod live;
 mod preview;
 mod startup;
 
@@ -22,9 +23,8 @@ use crate::read::claude::locate;
 use crate::read::pins::Pins;
 use crate::read::project::ProjectFiles;
 use crate::simulate::survival::Survival;
-use crate::timeline::Depth;
+use crate::timeline::{Depth, Timeline};
 use answer::{Answer, SESSION_START};
-use client::End;
 
 #[derive(clap::Args, Debug)]
 #[command(after_help = "\
@@ -79,6 +79,7 @@ impl Default for Choices {
 #[derive(Debug, Deserialize)]
 struct Input {
     hook_event_name: String,
+    session_id: Option<String>,
     transcript_path: Option<PathBuf>,
     cwd: Option<PathBuf>,
     source: Option<String>,
@@ -117,7 +118,8 @@ impl Input {
 }
 
 fn answer(input: &Input, context: &Context, choices: &Choices, notices: &mut Notices) -> Result<Answer> {
-    let path = || input.transcript_path.as_deref().context("the input has no transcript_path");
+    let transcript = locate::meant(&context.env, input.transcript_path.as_deref(), input.session_id.as_deref());
+    let path = || transcript.as_deref().context("the input has no transcript_path");
     let mut session = || Session::read(context, choices, path()?, notices);
     Ok(match (input.hook_event_name.as_str(), input.source.as_deref()) {
         _ if input.is_of_subagent() => Answer::default(),
@@ -139,11 +141,13 @@ fn answer(input: &Input, context: &Context, choices: &Choices, notices: &mut Not
 }
 
 fn is_near(context: &Context, choices: &Choices, transcript: &Path) -> bool {
-    let end = End::of(transcript);
-    let trigger = end.window(context, None).and_then(|window| window.trigger);
-    end.call.zip(trigger).is_some_and(|((usage, _), trigger)| {
-        (usage.context() + usage.output).saturating_add(choices.checkpoint_margin) >= trigger
-    })
+    let evidence = live::evidence(context, transcript);
+    let (Some(call), Some(trigger)) = (evidence.last_call, live::limits(context, &evidence).trigger) else {
+        return false;
+    };
+    let next =
+        if call.context > 0 { Some(call.context + call.output) } else { live::estimated_context(context, transcript) };
+    next.is_some_and(|next| next.saturating_add(choices.checkpoint_margin) >= trigger)
 }
 
 /// Whether this is the first event near the trigger. A mark says so until the context has shrunk again.
@@ -161,7 +165,7 @@ fn is_due(context: &Context, choices: &Choices, transcript: &Path) -> Result<boo
 
 /// A session as the hooks see it.
 struct Session {
-    id: String,
+    timeline: Timeline,
     knowledge: Knowledge,
     losses: Losses,
     language: Language,
@@ -177,12 +181,12 @@ impl Session {
         let mut knowledge = carry::knowledge(&timeline);
         knowledge.apply(&Pins::load(&context.env.claude_dir, path, notices));
         Ok(Self {
-            id: locate::id_of(path),
             losses: Losses::of(&timeline, &Survival::of(&timeline, &disk).next, &disk),
             language: context.options.lang.or(choices.lang).unwrap_or(knowledge.language),
             home: paths::text(&context.env.home),
             cap: timeline.client.hook_output_max_characters,
             knowledge,
+            timeline,
         })
     }
 
@@ -195,6 +199,6 @@ impl Session {
     }
 
     fn restore(&self) -> Words {
-        self.texts().restore(&self.id, self.cap)
+        self.texts().restore(&self.timeline.id, self.cap)
     }
 }

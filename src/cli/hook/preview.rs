@@ -10,7 +10,7 @@ use super::{Choices, Session};
 use crate::cli::context::Context;
 use crate::cli::options::Options;
 use crate::model::size::grouped;
-use crate::model::text::{FilePath, Words, utf16_len};
+use crate::model::text::{FilePath, Name, Words, utf16_len};
 use crate::model::{Notices, Result};
 use crate::read::claude::locate;
 use crate::render::terminal::Draw;
@@ -19,6 +19,10 @@ use crate::render::terminal::screen::{DIM, PLAIN, Screen};
 #[derive(Serialize, Redact!)]
 struct Preview {
     path: FilePath,
+    /// What the request for a checkpoint goes by.
+    model: Name,
+    window: u64,
+    trigger_tokens: Option<u64>,
     /// Each is null when `[hook]` switches it off.
     pre_compact: Option<Words>,
     session_start: Option<Words>,
@@ -31,8 +35,12 @@ pub(super) fn run(name: Option<&Path>, options: Options) -> Result<ExitCode> {
     let choices: Choices = context.config.section("hook")?;
     let path = locate::session(&context.env, name, &mut notices)?;
     let session = Session::read(&context, &choices, &path, &mut notices)?;
+    let limits = context.limits(&session.timeline.evidence, &session.timeline.project, &mut notices);
     let preview = Preview {
         path: FilePath::of(&path),
+        model: Name::new(&limits.model.id),
+        window: limits.window,
+        trigger_tokens: limits.trigger,
         pre_compact: choices.steer.then(|| session.steering()),
         session_start: choices.restore.then(|| session.restore()),
         max_characters: session.cap,

@@ -7,18 +7,20 @@ use std::path::{Path, PathBuf};
 use super::context::Context;
 use super::options::Options;
 use crate::carry::{self, Knowledge};
-use crate::facts::models::ModelSpec;
 use crate::model::message::named_path;
 use crate::model::text::{Name, shell_word};
 use crate::model::{Explain, Notice, Notices, Result};
 use crate::profile::{self, Analysis};
-use crate::read::claude::locate::{self, Glimpse};
+use crate::read::claude::glimpse::Glimpse;
+use crate::read::claude::locate;
 use crate::read::pins::Pins;
 use crate::read::project::ProjectFiles;
 use crate::read::settings::Settings;
 use crate::read::workspace::{Request, Workspace, tree};
 use crate::report::profile::About;
 use crate::simulate::survival::Survival;
+use crate::timeline::evidence::Evidence;
+use crate::timeline::limits::{Conditions, Limits};
 use crate::timeline::{Depth, Loader};
 pub(super) use selection::{Selection, read_each};
 
@@ -51,7 +53,7 @@ pub(super) struct Located {
 pub(super) struct Session<'a> {
     pub(super) context: &'a Context,
     pub(super) analysis: Analysis<'a>,
-    pub(super) model: ModelSpec,
+    pub(super) limits: Limits,
     pub(super) about: About,
 }
 
@@ -95,21 +97,18 @@ impl Located {
     /// Reads the transcript, in one pass.
     pub(super) fn analyse(&self, notices: &mut Notices) -> Result<Session<'_>> {
         let context = &self.context;
-        // The settings of whatever folder ctxplan runs in are not those of a project that is gone.
-        let settings = Settings::load(&context.env, self.folder.as_deref().unwrap_or(&context.env.claude_dir), notices);
-        let chosen = context.options.model.as_deref().map(|model| settings.resolve_alias(model));
-        let fallback = chosen.clone().or_else(|| settings.model()).unwrap_or_else(|| "default".to_owned());
-        let loader = Loader { model: &fallback, last_line: self.last_line, ..context.loader() };
+        let settings = context.settings(self.folder.as_deref(), notices);
+        let usual = context.conditions(&settings).model(None);
+        let loader = Loader { model: &usual.id, last_line: self.last_line, ..context.loader() };
         let timeline = loader.load(&self.path, Depth::Whole, notices)?;
-        let model = context.facts.model(chosen.as_deref().or(timeline.evidence.model.as_deref()).unwrap_or(&fallback));
-        let window = timeline.evidence.window(&model, &context.facts, &settings, context.options.window);
-        notices.extend(model.notice());
+        let limits = Limits::of(&timeline.evidence, context.conditions(&settings));
+        notices.extend(limits.model.notice());
         notices.extend(timeline.evidence.version.and_then(crate::facts::version_notice));
-        notices.extend(window.conflict.clone());
+        notices.extend(limits.conflict.as_ref().map(|conflict| conflict.notice.clone()));
         notices.extend(profile::opening_notice(&timeline));
         let (survival, meter) = (Survival::of(&timeline, &self.disk), loader.meter(&timeline));
         let analysis = Analysis { timeline, facts: &context.facts, disk: self.disk.clone(), survival, meter };
-        Ok(Session { about: profile::about(&analysis, &model, &window), context, analysis, model })
+        Ok(Session { about: profile::about(&analysis, &limits), context, analysis, limits })
     }
 }
 
@@ -131,6 +130,21 @@ impl Session<'_> {
 }
 
 impl Context {
+    /// The settings of a session's project. Where that is gone, the user's own still apply.
+    pub(super) fn settings(&self, project: Option<&Path>, notices: &mut Notices) -> Settings {
+        Settings::load(&self.env, project.unwrap_or(&self.env.claude_dir), notices)
+    }
+
+    pub(super) fn conditions<'a>(&'a self, settings: &'a Settings) -> Conditions<'a> {
+        Conditions { facts: &self.facts, settings, model: self.options.model.as_deref(), window: self.options.window }
+    }
+
+    /// The limits of a session that started in this folder.
+    pub(super) fn limits(&self, evidence: &Evidence, project: &str, notices: &mut Notices) -> Limits {
+        let folder = ProjectFiles::new(project, None, &self.env.claude_dir).folder;
+        Limits::of(evidence, self.conditions(&self.settings(folder.as_deref(), notices)))
+    }
+
     pub(super) fn loader(&self) -> Loader<'_> {
         Loader { tokenizer: self.options.tokenizer, ..Loader::new(&self.facts) }
     }

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 
 use crate::model::message::named;
 use crate::model::{Environment, Notices, Result, paths};
-use crate::read::claude::locate;
+use crate::read::claude::{glimpse, locate};
 use crate::read::workspace::repository::project_folder_name;
 
 /// Fewer files than this are read before a bar could be seen.
@@ -43,7 +43,7 @@ impl Selection {
         let chosen: Vec<PathBuf> = all
             .par_iter()
             .filter(|path| project.as_deref().is_none_or(|project| belongs_to(path, project)))
-            .filter(|path| since.is_none() || locate::last_call_time(path) >= since)
+            .filter(|path| since.is_none() || glimpse::last_call_time(path) >= since)
             .cloned()
             .collect();
         if chosen.is_empty() {
@@ -104,7 +104,8 @@ fn spelled(folder: &Path, env: &Environment) -> String {
 fn belongs_to(transcript: &Path, project: &str) -> bool {
     let is_within = |start: String| paths::below(&format!("{start}/x"), project).is_some();
     let is_filed_under = || transcript.parent().is_some_and(|store| store.ends_with(project_folder_name(project)));
-    is_filed_under() || locate::start_folder(transcript).is_some_and(is_within)
+    (is_filed_under() && !locate::is_of_namesake(transcript, project))
+        || glimpse::start_folder(transcript).is_some_and(is_within)
 }
 
 fn moment(when: &str, env: &Environment) -> Result<Timestamp> {

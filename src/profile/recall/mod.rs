@@ -10,7 +10,7 @@ use foldhash::HashSet;
 use crate::model::text::{FilePath, Name, Words, one_line};
 use crate::model::{Explain, Figure, Notice, Notices, Result, shell};
 use crate::read::claude::{self, locate};
-use crate::read::event::{Block, Body, Event, Observer, Reach, ToolCall, Voice, Wants};
+use crate::read::event::{Block, Body, Cause, Event, Observer, Reach, ToolCall, Voice, Wants};
 use crate::report::recall::{Excerpt, Recall, Speaker};
 use crate::timeline::labels;
 use crate::tokens::Counter;
@@ -41,7 +41,7 @@ struct Candidate {
 struct Search {
     query: Query,
     is_whole: bool,
-    /// Those before the last boundary, and those since.
+    /// Those that have left the window, and those still in it.
     compacted: Vec<Candidate>,
     recent: Vec<Candidate>,
     last_boundary: usize,
@@ -121,6 +121,16 @@ impl Search {
         }
     }
 
+    /// A compaction takes what was said from this line on out of the window.
+    fn leave(&mut self, from: usize, boundary: &Event) {
+        self.last_boundary = boundary.line;
+        self.compacted.extend(self.recent.extract_if(.., |candidate| candidate.excerpt.line >= from));
+        if self.compacted.len() >= MOST_CANDIDATES {
+            let crowd = std::mem::take(&mut self.compacted);
+            self.compacted = self.stronger_half(crowd);
+        }
+    }
+
     fn stronger_half(&self, mut candidates: Vec<Candidate>) -> Vec<Candidate> {
         self.rank(&mut candidates);
         candidates.truncate(MOST_CANDIDATES / 2);
@@ -150,9 +160,10 @@ impl Search {
 
     fn message(&mut self, event: &Event, voice: &Voice) {
         let source = match voice {
-            Voice::Typed(words) | Voice::Command { arguments: words, .. } => {
-                return self.look(event, Speaker::User, None, words);
+            Voice::Typed { words, pastes } => {
+                return pastes.iter().chain([words]).for_each(|text| self.look(event, Speaker::User, None, text));
             }
+            Voice::Command { arguments, .. } => return self.look(event, Speaker::User, None, arguments),
             _ if matches!(&event.body, Body::Message(input) if input.is_supplement) => return,
             Voice::Summary => Speaker::Summary,
             _ => Speaker::ToolResult,
@@ -180,14 +191,8 @@ impl Observer for Search {
                     }
                 }
             }
-            Body::Boundary(_) => {
-                self.last_boundary = event.line;
-                self.compacted.append(&mut self.recent);
-                if self.compacted.len() >= MOST_CANDIDATES {
-                    let crowd = std::mem::take(&mut self.compacted);
-                    self.compacted = self.stronger_half(crowd);
-                }
-            }
+            Body::Boundary(boundary) if boundary.cause == Cause::SummarizeFrom => self.leave(boundary.kept.end, event),
+            Body::Boundary(_) => self.leave(0, event),
             _ => {}
         }
     }

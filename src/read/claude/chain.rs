@@ -10,8 +10,7 @@ use foldhash::quality::FixedState;
 use foldhash::{HashMap, HashSet};
 
 use super::raw::{self, as_str};
-use crate::model::Usage;
-use crate::read::event::{Boundary, Place, Trigger};
+use crate::read::event::{Boundary, Cause, Place};
 
 /// How many of the latest calls may still be writing.
 const OPEN_CALLS: usize = 4;
@@ -20,23 +19,51 @@ const OPEN_CALLS: usize = 4;
 pub(super) struct Chain {
     /// The line of each uuid. Ids are kept as hashes, since a long session has millions.
     lines: HashMap<u64, usize>,
-    calls: HashSet<u64>,
-    /// The latest calls, newest first.
-    open_calls: [Option<OpenCall>; OPEN_CALLS],
+    /// The id and context of every call.
+    calls: HashSet<(u64, u64)>,
+    /// The latest part of each of the latest calls, newest first.
+    open_calls: [Option<Part>; OPEN_CALLS],
     /// Where the latest call or typed message starts.
     latest_step: usize,
+    /// The line of the message that opened the session.
+    first_prompt: Option<usize>,
+    numbers_turns: bool,
+    has_links: bool,
     /// The lines from a kept tail to its boundary, which the next message may name as its parent.
     tail: Range<usize>,
+    /// What the latest compaction kept and the file has yet to show, as a fork writes it after the summary.
+    awaited: HashSet<u64>,
 }
 
+/// One line of a call.
 #[derive(Clone, Copy)]
-struct OpenCall {
-    id: u64,
-    output: u64,
+pub(super) struct Part {
+    pub(super) call: u64,
+    pub(super) request: u64,
+    pub(super) uuid: u64,
+    pub(super) parent: u64,
+    /// 0 where a gateway reports no usage, or none yet.
+    pub(super) context: u64,
+    pub(super) output: u64,
+    pub(super) is_final: bool,
+    pub(super) had_passes: bool,
 }
 
-fn fingerprint(id: &str) -> u64 {
+pub(super) fn fingerprint(id: &str) -> u64 {
     FixedState::default().hash_one(id)
+}
+
+impl Part {
+    /// Some gateways give every call the same id, so more than that must agree.
+    fn is_continued_by(&self, next: &Self) -> bool {
+        let shows_other_call = match (self.context, next.context) {
+            (_, 0) => self.is_final,
+            (0, _) => false,
+            (own, other) => own != other,
+        };
+        let follows_directly = next.parent == self.uuid && next.uuid != self.uuid;
+        (self.call, self.request) == (next.call, next.request) && (follows_directly || !shows_other_call)
+    }
 }
 
 impl Chain {
@@ -45,7 +72,8 @@ impl Chain {
     }
 
     /// Notes a record. `false` when an earlier line holds it already.
-    pub(super) fn admit(&mut self, uuid: &str, line: usize) -> bool {
+    pub(super) fn admit(&mut self, uuid: &str, parent: &str, line: usize) -> bool {
+        self.has_links |= !parent.is_empty();
         uuid.is_empty() || *self.lines.entry(fingerprint(uuid)).or_insert(line) == line
     }
 
@@ -53,45 +81,72 @@ impl Chain {
         self.lines.get(&fingerprint(uuid)).copied()
     }
 
-    /// Notes a line of this call. `None` for one that adds nothing.
-    pub(super) fn place(&mut self, call: &str, usage: Usage, line: usize) -> Option<Place> {
-        let id = fingerprint(call);
+    /// Notes a line of a call. `None` for one that adds nothing.
+    pub(super) fn place(&mut self, part: Part, line: usize) -> Option<Place> {
+        if self.awaited.contains(&part.uuid) {
+            return Some(Place::Kept);
+        }
         let mut open = self.open_calls.iter_mut().flatten().enumerate();
-        if let Some((later_calls, known)) = open.find(|(_, known)| known.id == id) {
+        // Without usage, nothing tells an earlier call of the same id from a new one.
+        let may_be_it = |later_calls: usize| later_calls == 0 || part.context > 0;
+        let found = open.find(|(later_calls, known)| may_be_it(*later_calls) && known.is_continued_by(&part));
+        if let Some((later_calls, known)) = found {
             // Only more output tells a late line from history written again.
-            let has_grown = usage.output > known.output;
-            known.output = usage.output.max(known.output);
+            let has_grown = part.output > known.output;
+            let context = if part.context > 0 { part.context } else { known.context };
+            *known = Part { context, output: part.output.max(known.output), ..part };
             return if later_calls == 0 { Some(Place::Further) } else { has_grown.then_some(Place::Late) };
         }
-        // A call without usage was never answered by the API, and a known id is history written again.
-        if usage.context() == 0 || !self.calls.insert(id) {
+        if part.context > 0 && !self.calls.insert((part.call, part.context)) {
             return None;
         }
         self.open_calls.rotate_right(1);
-        self.open_calls[0] = Some(OpenCall { id, output: usage.output });
-        self.latest_step = line;
+        (self.open_calls[0], self.latest_step, self.tail) = (Some(part), line, 0..0);
         Some(Place::First)
     }
 
     pub(super) fn boundary(&mut self, line: usize, metadata: raw::CompactMetadata) -> Boundary {
+        let ends = metadata.preserved_segment.into_iter().flat_map(|segment| [segment.head_uuid, segment.tail_uuid]);
         let listed = metadata.preserved_messages.into_iter().flat_map(|kept| kept.uuids);
-        let kept = listed.chain(metadata.preserved_segment.and_then(|segment| segment.head_uuid));
-        let tail_from = kept.filter_map(|uuid| self.line_of(&uuid)).min();
-        self.tail = tail_from.unwrap_or(line)..line;
+        let uuids: Vec<String> = listed.chain(ends.flatten()).collect();
+        let lines = || uuids.iter().filter_map(|uuid| self.line_of(uuid));
+        let (first, last) = (lines().min().unwrap_or(line), lines().max().unwrap_or(line));
+        let is_manual = as_str(&metadata.trigger) == "manual";
+        let keeps_head = is_manual && last < self.latest_step && self.first_prompt >= Some(first);
+        let had_passes = self.open_calls[0].is_some_and(|call| call.had_passes);
+        self.awaited = uuids.iter().filter(|uuid| self.line_of(uuid).is_none()).map(|uuid| fingerprint(uuid)).collect();
+        self.tail = if keeps_head { last..line } else { first..line };
         Boundary {
-            trigger: if as_str(&metadata.trigger) == "manual" { Trigger::Manual } else { Trigger::Auto },
+            cause: match (is_manual, keeps_head, had_passes) {
+                (true, true, _) => Cause::SummarizeFrom,
+                (true, false, _) => Cause::Command,
+                (false, _, true) => Cause::Advisor,
+                (false, _, false) => Cause::Threshold,
+            },
             pre_tokens: metadata.pre_tokens.known(),
             post_tokens: metadata.post_tokens.known(),
             duration_ms: metadata.duration_ms.known(),
-            tail_from,
+            kept: if keeps_head { first..last + 1 } else { first..line },
         }
     }
 
     /// Notes a message in the user's role, and gives the line that it goes back to, if it does.
-    pub(super) fn step(&mut self, line: usize, parent: &str, is_typed: bool) -> Option<usize> {
+    pub(super) fn step(&mut self, line: usize, record: &raw::Line, is_request: bool) -> Option<usize> {
         let goes_back = |parent: &usize| *parent < self.latest_step && !self.tail.contains(parent);
-        let target = self.line_of(parent).filter(goes_back);
-        self.latest_step = if is_typed { line } else { target.unwrap_or(self.latest_step) };
+        let by_link = self.line_of(as_str(&record.parent_uuid)).filter(goes_back);
+        let target = if is_request { self.restart(line, record).or(by_link) } else { by_link };
+        self.latest_step = if is_request { line } else { target.unwrap_or(self.latest_step) };
         target
+    }
+
+    /// Going back to the first prompt leaves no branch. The new one has its number again, or else no parent.
+    fn restart(&mut self, line: usize, record: &raw::Line) -> Option<usize> {
+        let is_turn_one = record.turn_position.as_ref().is_some_and(|position| position.turn_index.get() == 1);
+        let is_root = self.has_links && record.parent_uuid.is_none();
+        let Some(first_prompt) = self.first_prompt else {
+            (self.first_prompt, self.numbers_turns) = (Some(line), is_turn_one);
+            return None;
+        };
+        (is_root || (is_turn_one && self.numbers_turns)).then(|| first_prompt - 1)
     }
 }

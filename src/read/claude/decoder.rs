@@ -9,14 +9,14 @@ use jiff::Timestamp;
 use serde_json::Value;
 
 use super::attachment::Attachment;
-use super::chain::Chain;
+use super::chain::{Chain, Part, fingerprint};
 use super::images;
 use super::message::{self, AwaitedSkills};
 use super::raw::{self, as_str, or_empty};
 use super::tools::{self, Details};
 use crate::read::event::{
-    Action, Added, Addition, Block, Body, CacheMiss, Event, Input, Observer, Place, Reach, Reply, Sent, TitleSource,
-    ToolCall, ToolResult, Voice, Wants,
+    Action, Added, Addition, Block, Body, CacheMiss, Cause, Event, Input, Observer, Place, Reach, Reply, Sent,
+    TitleSource, ToolCall, ToolResult, Voice, Wants,
 };
 
 /// Calls that got no result are forgotten beyond this many, to bound memory.
@@ -34,6 +34,8 @@ pub(super) struct Decoder {
     has_command: bool,
     /// This client records what it sends, so an attachment without that was not sent.
     records_rendering: bool,
+    /// The first line that repeats an earlier message, and how many do.
+    pub(super) repeats: Option<(usize, usize)>,
     chain: Chain,
     pending: HashMap<String, Rc<ToolCall>>,
     skills: AwaitedSkills,
@@ -69,14 +71,25 @@ impl Decoder {
         self.is_transcript |= is_message || is_bookkeeping || (!kind.is_empty() && raw.session_id.is_some());
         let is_sidechain = raw.is_sidechain == Some(true);
         self.is_subagent |= self.chain.is_empty() && raw.agent_id.is_some() && is_sidechain;
-        if (is_sidechain && !self.is_subagent) || !self.chain.admit(as_str(&raw.uuid), line) {
+        let is_first = self.chain.is_empty() && raw.uuid.is_some();
+        let is_aside = is_sidechain && !self.is_subagent;
+        if !is_aside && !self.chain.admit(as_str(&raw.uuid), as_str(&raw.parent_uuid), line) {
+            if is_message {
+                self.repeats.get_or_insert((line, 0)).1 += 1;
+            }
             return;
         }
         let (cwd, git_branch) = (or_empty(raw.cwd.take()), or_empty(raw.git_branch.take()));
         let (time, version) = (as_str(&raw.timestamp).parse().ok(), as_str(&raw.version).parse().ok());
         let wants = observer.wants();
         let mut outlet = Outlet { observer, wants, line, time, version, cwd: &cwd, git_branch: &git_branch };
+        let link = raw.parent_uuid.as_ref().or(raw.logical_parent_uuid.as_ref());
+        if let Some(link) = link.filter(|_| is_first && !is_sidechain) {
+            outlet.send(Body::Continuation(&link.0));
+        }
         match &*kind {
+            "assistant" if is_aside => reply(&mut raw, line).map(|(reply, _)| outlet.send(Body::Aside(reply))),
+            _ if is_aside => None,
             "assistant" => self.reply(&mut raw, &mut outlet),
             "user" => self.user(&mut raw, &mut outlet),
             "attachment" => self.attachment(&mut raw, &mut outlet),
@@ -86,29 +99,20 @@ impl Decoder {
     }
 
     fn reply(&mut self, raw: &mut raw::Line, outlet: &mut Outlet<impl Observer>) -> Option<()> {
-        let message = raw.message.take().filter(|message| as_str(&message.model) != "<synthetic>")?;
-        let named = message.id.or(raw.request_id.take());
-        let id = named.map_or_else(|| format!("line-{}", outlet.line).into(), |id| id.0);
-        let recorded = message.usage.unwrap_or_default();
-        let billed = recorded.billed();
-        let place = self.chain.place(&id, billed, outlet.line)?;
-        if place == Place::First {
+        let (uuid, parent) = (fingerprint(as_str(&raw.uuid)), fingerprint(as_str(&raw.parent_uuid)));
+        let request = fingerprint(as_str(&raw.request_ref));
+        let (mut reply, blocks) = reply(raw, outlet.line)?;
+        let (context, output, is_final) = (reply.usage.context(), reply.billed.output, reply.is_output_final);
+        let had_passes = reply.billed.context() > context;
+        let part = Part { call: fingerprint(&reply.id), request, uuid, parent, context, output, is_final, had_passes };
+        reply.place = self.chain.place(part, outlet.line)?;
+        if reply.place == Place::First {
             self.start_call();
         }
-        let wanted = if outlet.wants.reach == Reach::Calls { Vec::new() } else { message.content.0 };
-        let blocks = wanted.into_iter().filter_map(|block| self.block(block, outlet.line, outlet.cwd)).collect();
-        outlet.send(Body::Reply(Reply {
-            id,
-            place,
-            model: or_empty(message.model),
-            requested_model: as_str(&raw.requested_model),
-            usage: recorded.last_pass(),
-            billed,
-            is_output_final: message.stop_reason.is_some(),
-            thinking_tokens: recorded.output_tokens_details.and_then(|details| details.thinking_tokens.known()),
-            cache_miss: message.diagnostics.as_deref().and_then(cache_miss),
-            blocks,
-        }));
+        if outlet.wants.reach != Reach::Calls {
+            reply.blocks = blocks.into_iter().filter_map(|block| self.block(block, outlet.line, outlet.cwd)).collect();
+        }
+        outlet.send(Body::Reply(reply));
         Some(())
     }
 
@@ -152,10 +156,15 @@ impl Decoder {
             return None;
         }
         let voice = self.voice(raw, &texts, follows_result);
-        let is_typed = matches!(voice, Voice::Typed(_));
+        let is_typed = matches!(voice, Voice::Typed { .. });
         self.has_opened |= is_typed;
+        match raw.summarize_metadata.as_ref().and_then(|metadata| metadata["direction"].as_str()) {
+            Some("from") => outlet.send(Body::Cause(Cause::SummarizeFrom)),
+            Some("up_to") => outlet.send(Body::Cause(Cause::SummarizeUpTo)),
+            _ => {}
+        }
         let is_step = !follows_result && !matches!(voice, Voice::Summary) && raw.source_tool_use_id.is_none();
-        let target = is_step.then(|| self.chain.step(outlet.line, as_str(&raw.parent_uuid), is_typed)).flatten();
+        let target = is_step.then(|| self.chain.step(outlet.line, raw, is_typed)).flatten();
         if let Some(target) = target.filter(|_| !self.has_gaps) {
             outlet.send(Body::Rewind(target));
         }
@@ -212,6 +221,7 @@ impl Decoder {
                 Body::Boundary(self.chain.boundary(outlet.line, *metadata))
             }
             "microcompact_boundary" => Body::Cleared(raw.microcompact_metadata.take()?.compacted_tool_ids),
+            "informational" if as_str(&raw.tag) == "compacted_while_away" => Body::Cause(Cause::Idle),
             name @ "local_command" => {
                 let text = take(&mut raw.content).into_text();
                 let content = Added::Local(message::voice(std::slice::from_ref(&text), false));
@@ -223,10 +233,37 @@ impl Decoder {
     }
 }
 
+/// A reply that has yet to be placed, and its blocks as they are written.
+fn reply<'a, 'line>(raw: &'a mut raw::Line<'line>, line: usize) -> Option<(Reply<'a>, Vec<raw::Block<'line>>)> {
+    let message = raw.message.take().filter(|message| as_str(&message.model) != "<synthetic>")?;
+    let id = message.id.or(raw.request_id.take()).map_or_else(|| format!("line-{line}").into(), |id| id.0);
+    let (answering, requested_model) = (or_empty(message.model), as_str(&raw.requested_model));
+    // An ARN names a deployment of the model that was asked for.
+    let is_deployment = answering.starts_with("arn:") && !requested_model.is_empty();
+    let recorded = message.usage.unwrap_or_default();
+    let reply = Reply {
+        id,
+        place: Place::First,
+        model: if is_deployment { requested_model.into() } else { answering },
+        requested_model,
+        usage: recorded.last_pass(),
+        billed: recorded.billed(),
+        is_output_final: message.stop_reason.is_some(),
+        thinking_tokens: recorded.output_tokens_details.and_then(|details| details.thinking_tokens.known()),
+        cache_miss: message.diagnostics.as_deref().and_then(cache_miss),
+        blocks: Vec::new(),
+    };
+    Some((reply, message.content.0))
+}
+
 fn bookkeeping(kind: &str, raw: &mut raw::Line, outlet: &mut Outlet<impl Observer>) -> Option<()> {
-    let content = take(&mut raw.content).into_text();
+    let typed = message::typed(&[take(&mut raw.content).into_text()]);
     outlet.send(match kind {
-        "queue-operation" if !content.is_empty() => Body::Queued(message::own_words(&content)),
+        "queue-operation" => match (as_str(&raw.operation), typed.as_ref()?) {
+            ("enqueue" | "", Voice::Typed { words, .. }) => Body::Queued(words),
+            ("popAll", Voice::Typed { words, .. }) => Body::Unqueued(words),
+            _ => return None,
+        },
         "custom-title" => Body::Title(TitleSource::User, as_str(&raw.custom_title)),
         "ai-title" => Body::Title(TitleSource::Model, as_str(&raw.ai_title)),
         "summary" => Body::Title(TitleSource::Summary, as_str(&raw.summary)),

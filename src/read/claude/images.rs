@@ -14,7 +14,11 @@ use crate::read::event::Image;
 const HEAD_BYTES: usize = 96 << 10;
 
 pub(super) fn of(block: &raw::Block) -> Option<Image> {
-    matches!(as_str(&block.r#type), "image" | "document").then(|| Image { size: block.source.and_then(dimensions) })
+    match as_str(&block.r#type) {
+        "image" => Some(Image { size: block.source.and_then(dimensions), is_document: false }),
+        "document" => Some(Image { size: None, is_document: true }),
+        _ => None,
+    }
 }
 
 fn dimensions(source: &RawValue) -> Option<(usize, usize)> {

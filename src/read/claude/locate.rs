@@ -4,26 +4,27 @@ use std::cmp::Reverse;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use jiff::Timestamp;
 use walkdir::WalkDir;
 
+use super::glimpse::{last_call_time, start_folder};
 use crate::model::error::describe;
 use crate::model::message::named;
 use crate::model::text::Name;
 use crate::model::{Environment, Error, Explain, Notice, Notices, Result, paths};
-use crate::read::event::{Body, Event, Observer, Reach, Wants};
+use crate::read::files;
 use crate::read::workspace::repository::{project_folder_name, project_root};
 
 /// Copying files resets their times, so this many of the newest are asked when they really ended.
 const RECENT_FILES: usize = 12;
 /// Sessions that end this close together may both be open.
 const SAME_MINUTES_SECONDS: i64 = 300;
-const FIRST_LOOK_BYTES: u64 = 32 << 10;
 
-/// The transcript that a path, an id or a unique prefix names; without one, the project's newest.
+/// The transcript that a path, an id or a unique prefix names. Without one it is the session that runs this command,
+/// or else the project's newest.
 pub(crate) fn session(env: &Environment, name: Option<&Path>, notices: &mut Notices) -> Result<PathBuf> {
     let Some(name) = name else {
-        return newest(project_sessions(env, &env.cwd), notices).with_context(|| {
+        let latest = || newest(project_sessions(env, &env.cwd), notices);
+        return running(env).or_else(latest).with_context(|| {
             let (project, store) = (&env.cwd, env.projects_dir());
             message!(
                 "{} has no session in {}; name one (`ctxplan sessions` lists all), or try `ctxplan demo`",
@@ -48,10 +49,30 @@ pub(crate) fn session(env: &Environment, name: Option<&Path>, notices: &mut Noti
     }
 }
 
+/// The session whose shell started this process.
+pub(crate) fn running(env: &Environment) -> Option<PathBuf> {
+    with_id(env, env.variable("CLAUDE_CODE_SESSION_ID")?)
+}
+
+/// The transcript that the client means. The path that it gives can be stale after a move to a worktree.
+pub(crate) fn meant(env: &Environment, path: Option<&Path>, id: Option<&str>) -> Option<PathBuf> {
+    let given = path.map(Path::to_owned);
+    given.clone().filter(|path| path.is_file()).or_else(|| with_id(env, id?)).or(given)
+}
+
+fn with_id(env: &Environment, id: &str) -> Option<PathBuf> {
+    let name = Some(format!("{id}.jsonl")).filter(|_| !id.contains(['/', '\\']))?;
+    let files = entries(&env.projects_dir()).map(|store| store.join(&name)).filter(|path| path.is_file());
+    newest(files.collect(), &mut Notices::default())
+}
+
+pub(crate) fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path())
+}
+
 fn by_id(env: &Environment, prefix: &str) -> Result<PathBuf> {
-    let projects = fs::read_dir(env.projects_dir()).into_iter().flatten().flatten();
-    let mut found: Vec<PathBuf> = projects
-        .flat_map(|project| sessions_in(&project.path()))
+    let mut found: Vec<PathBuf> = entries(&env.projects_dir())
+        .flat_map(|store| sessions_in(&store))
         .filter(|path| id_of(path).starts_with(prefix))
         .collect();
     if found.iter().any(|path| id_of(path) == prefix) {
@@ -83,17 +104,49 @@ pub(crate) fn id_of(transcript: &Path) -> String {
 pub(crate) fn project_sessions(env: &Environment, project: &Path) -> Vec<PathBuf> {
     let root = project_root(project);
     let folders = project.ancestors().take_while(|folder| *folder == project || folder.starts_with(&root));
-    let mut stores =
-        folders.map(|folder| sessions_in(&env.projects_dir().join(project_folder_name(&paths::text(folder)))));
-    stores.find(|sessions| !sessions.is_empty()).unwrap_or_default()
+    folders.map(|folder| started_in(env, folder)).find(|sessions| !sessions.is_empty()).unwrap_or_default()
 }
 
-/// The main transcripts directly in a folder, by modification time, newest first.
-fn sessions_in(folder: &Path) -> Vec<PathBuf> {
-    let entries = fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
-    let mut found: Vec<PathBuf> = entries.filter(|path| is_session(path)).collect();
-    found.sort_by_cached_key(|path| (Reverse(path.metadata().and_then(|file| file.modified()).ok()), path.clone()));
-    found
+fn started_in(env: &Environment, folder: &Path) -> Vec<PathBuf> {
+    let project = paths::text(folder);
+    let store = |path: &Path| env.projects_dir().join(project_folder_name(&paths::text(path)));
+    let own = store(folder);
+    // A session moves to the store of the worktree that it enters.
+    let in_worktrees = paths::text(&store(&folder.join(".claude/worktrees/")));
+    let mut others: Vec<PathBuf> = entries(&env.projects_dir()).collect();
+    let linked: Vec<PathBuf> = worktrees(folder).iter().map(|worktree| store(worktree)).collect();
+    let renamed = env.variable("CLAUDE_CODE_PROJECT_DIR_NAME").map(|name| env.projects_dir().join(name));
+    others.retain(|other| {
+        paths::text(other).starts_with(&in_worktrees) || linked.contains(other) || Some(other) == renamed.as_ref()
+    });
+    let strays = others.iter().filter(|other| **other != own).flat_map(|other| sessions_in(other));
+    let mut found: Vec<PathBuf> = strays.filter(|path| start_folder(path).as_ref() == Some(&project)).collect();
+    found.extend(sessions_in(&own).into_iter().filter(|path| !is_of_namesake(path, &project)));
+    newest_first(found)
+}
+
+/// Whether the session is of another project that has the same store, as `café` and `cafè` have.
+pub(crate) fn is_of_namesake(session: &Path, project: &str) -> bool {
+    let is_other = |start: &str| paths::resolve(start, "") != paths::resolve(project, "");
+    start_folder(session)
+        .is_some_and(|start| is_other(&start) && project_folder_name(&start) == project_folder_name(project))
+}
+
+/// The folders of a checkout's linked worktrees.
+fn worktrees(checkout: &Path) -> Vec<PathBuf> {
+    let pointers =
+        entries(&checkout.join(".git/worktrees")).filter_map(|own| files::read_text(&own.join("gitdir")).ok());
+    pointers.filter_map(|pointer| Some(Path::new(pointer.trim()).parent()?.to_owned())).collect()
+}
+
+/// The main transcripts directly in a folder, newest first.
+pub(crate) fn sessions_in(folder: &Path) -> Vec<PathBuf> {
+    newest_first(entries(folder).filter(|path| is_session(path)).collect())
+}
+
+fn newest_first(mut files: Vec<PathBuf>) -> Vec<PathBuf> {
+    files.sort_by_cached_key(|path| (Reverse(path.metadata().and_then(|file| file.modified()).ok()), path.clone()));
+    files
 }
 
 /// The session that last made a call, among files sorted newest first.
@@ -152,72 +205,14 @@ pub(crate) fn unreadable(path: &Path, error: &Error) -> Notice {
     Notice::new("unreadable-file", message!("skipped: {}", error.cause())).in_file(path)
 }
 
+fn is_session(path: &Path) -> bool {
+    is_transcript(path) && !is_subagent(path)
+}
+
+pub(super) fn is_subagent(path: &Path) -> bool {
+    is_transcript(path) && id_of(path).starts_with("agent-")
+}
+
 fn is_transcript(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension == "jsonl")
-}
-
-fn is_session(path: &Path) -> bool {
-    is_transcript(path) && !id_of(path).starts_with("agent-")
-}
-
-/// The transcripts of a session's subagents, in both layouts, by agent id.
-pub(crate) fn subagent(session: &Path, agent_id: &str) -> Option<PathBuf> {
-    let name = format!("agent-{agent_id}.jsonl");
-    let places = [session.with_extension("").join("subagents").join(&name), session.with_file_name(&name)];
-    places.into_iter().find(|path| !agent_id.contains(['/', '\\']) && path.is_file())
-}
-
-/// When the session last made a call, from the end of its file alone.
-pub(crate) fn last_call_time(path: &Path) -> Option<Timestamp> {
-    let (mut glimpse, mut bytes) = (Glimpse::default(), FIRST_LOOK_BYTES);
-    loop {
-        let was_whole = super::read_end(path, bytes, &mut glimpse).ok()?;
-        if glimpse.last_call.is_some() || was_whole {
-            return glimpse.last_call;
-        }
-        bytes *= 8;
-    }
-}
-
-/// What a few lines of a transcript say of the session.
-#[derive(Debug, Default)]
-pub(crate) struct Glimpse {
-    pub(crate) folder: Option<String>,
-    pub(crate) model: Option<String>,
-    last_call: Option<Timestamp>,
-    ends_at_call: bool,
-}
-
-impl Glimpse {
-    /// Reads no further than the first call.
-    pub(crate) fn of_start(path: &Path) -> Result<Self> {
-        let mut start = Self { ends_at_call: true, ..Self::default() };
-        super::read(path, None, &mut start, &mut Notices::default())?;
-        Ok(start)
-    }
-}
-
-impl Observer for Glimpse {
-    fn observe(&mut self, event: &Event) {
-        if self.folder.is_none() && !event.cwd.is_empty() {
-            self.folder = Some(event.cwd.to_owned());
-        }
-        if let Body::Reply(reply) = &event.body {
-            self.model = Some(reply.model.to_string());
-            self.last_call = self.last_call.max(event.time);
-        }
-    }
-
-    fn wants(&self) -> Wants {
-        Wants { reach: Reach::Calls, rebuilt_texts: false, file_sizes: false }
-    }
-
-    fn is_done(&self) -> bool {
-        self.ends_at_call && self.model.is_some()
-    }
-}
-
-/// The folder that the session was started in.
-pub(crate) fn start_folder(path: &Path) -> Option<String> {
-    Glimpse::of_start(path).ok()?.folder
 }

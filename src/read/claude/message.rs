@@ -8,14 +8,20 @@ use super::raw;
 use crate::read::event::{TaskReport, Voice};
 
 /// How the client opens the lines that it writes in the user's role.
-const CLIENT_OPENINGS: [&str; 5] = [
+const CLIENT_OPENINGS: [&str; 6] = [
     INTERRUPTION,
+    TEAMMATE,
     "Caveat: The messages below",
     "Operation stopped by hook",
     "Stop hook feedback:",
     "This session is being continued from",
 ];
 const INTERRUPTION: &str = "[Request interrupted";
+const TEAMMATE: &str = "Another Claude session sent a message";
+/// The whole text that the client puts after the result of a search for tools.
+const TOOL_LOADED: &str = "Tool loaded.";
+const PASTE_TAG: &str = "pasted_content";
+const PASTE_NOTE: &str = "[pasted text]";
 /// What the client may write between an invocation and the skill's body.
 const SKILL_NOTES: [&str; 4] = ["(Re-invocation of /", "<local-command-", "<system-reminder>", "Caveat: "];
 
@@ -30,14 +36,38 @@ pub(super) fn voice(texts: &[Cow<str>], may_be_typed: bool) -> Voice {
     texts.iter().find_map(|text| command(text)).or_else(typed).unwrap_or_else(|| note(first))
 }
 
-fn typed(texts: &[Cow<str>]) -> Option<Voice> {
+pub(super) fn typed(texts: &[Cow<str>]) -> Option<Voice> {
     let parts = texts.iter().map(|text| own_words(text)).filter(|words| !words.is_empty());
     let words = raw::join(parts.map(Cow::Borrowed));
-    (!words.is_empty()).then(|| Voice::Typed(words.into_owned()))
+    (!words.is_empty()).then(|| without_pastes(&words))
+}
+
+/// A message that is nothing but a paste is the request itself.
+fn without_pastes(message: &str) -> Voice {
+    let (mut own, mut pastes, mut rest) = (Vec::new(), Vec::new(), message);
+    while let Some((before, paste, after)) = first_paste(rest) {
+        own.push(before.trim());
+        pastes.push(paste.trim().to_owned());
+        rest = after;
+    }
+    own.push(rest.trim());
+    if own.iter().all(|words| words.is_empty()) {
+        return Voice::Typed { words: pastes.join("\n\n"), pastes: Vec::new() };
+    }
+    Voice::Typed { words: own.join(&format!("\n\n{PASTE_NOTE}\n\n")).trim().to_owned(), pastes }
+}
+
+/// What stands before, in and after the first paste. Its closing tag repeats the id, so pasted tags do no harm.
+fn first_paste(text: &str) -> Option<(&str, &str, &str)> {
+    let (before, rest) = text.split_once(&format!("<{PASTE_TAG}"))?;
+    let (id, rest) = rest.split_once('>')?;
+    let closed_by = |tag: String| rest.split_once(&tag);
+    let (paste, after) = closed_by(format!("</{PASTE_TAG}{id}>")).or_else(|| closed_by(format!("</{PASTE_TAG}>")))?;
+    Some((before, paste, after))
 }
 
 /// What is left of a text after the client's leading `<some-tag>…</some-tag>` elements and fixed notes.
-pub(super) fn own_words(text: &str) -> &str {
+fn own_words(text: &str) -> &str {
     let mut rest = text.trim();
     while let Some(tag) = client_tag(rest) {
         rest = rest.split_once(&format!("</{tag}>")).map_or("", |(_, after)| after.trim_start());
@@ -46,15 +76,16 @@ pub(super) fn own_words(text: &str) -> &str {
             return "";
         }
     }
-    if CLIENT_OPENINGS.iter().any(|opening| rest.starts_with(opening)) { "" } else { rest }
+    let is_note = rest == TOOL_LOADED || CLIENT_OPENINGS.iter().any(|opening| rest.starts_with(opening));
+    if is_note { "" } else { rest }
 }
 
-/// The client's tags have a hyphen or start with `ide_`; markup that people type, such as `<div>`, has neither.
+/// The tags of the client and of launchers. Markup that people type, such as `<div>`, has no hyphen or such prefix.
 fn client_tag(text: &str) -> Option<&str> {
     let inside = text.strip_prefix('<')?;
     let end = inside.find(|character: char| !character.is_ascii_lowercase() && !"-_".contains(character))?;
     let (tag, after) = inside.split_at(end);
-    let is_client = tag.contains('-') || tag.starts_with("ide_");
+    let is_client = tag.contains('-') || tag.starts_with("ide_") || tag.starts_with("system_instruction");
     (is_client && after.starts_with(['>', ' '])).then_some(tag)
 }
 
@@ -77,6 +108,7 @@ fn note(text: &str) -> Voice {
         "teammate-message" => Voice::Teammate,
         "bash-input" | "bash-stdout" | "bash-stderr" => Voice::OwnShell,
         "local-command-stdout" | "local-command-stderr" => Voice::CommandOutput,
+        _ if text.starts_with(TEAMMATE) => Voice::Teammate,
         _ if text.starts_with(INTERRUPTION) => Voice::Interruption,
         _ => Voice::Client,
     }

@@ -7,6 +7,8 @@ mod answers;
 mod attachment;
 mod chain;
 mod decoder;
+pub(crate) mod family;
+pub(crate) mod glimpse;
 mod images;
 mod lines;
 pub(crate) mod locate;
@@ -18,12 +20,16 @@ mod shell_reads;
 mod skim;
 mod tools;
 
+use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
 use std::ops::ControlFlow;
 use std::path::Path;
 
+use serde::{Deserialize, Serialize};
+
 use super::event::Observer;
 use super::files;
+use crate::model::figure::plural;
 use crate::model::{Error, Explain, Notice, Notices, Result};
 use decoder::Decoder;
 use lines::Line;
@@ -31,6 +37,8 @@ pub(crate) use tools::server_of;
 
 /// Damaged lines beyond this many in one file are only counted.
 const DAMAGE_NOTICES: usize = 1000;
+/// Enough to reach the id and the time of the last record.
+const BOOKMARK_BYTES: u64 = 1024;
 
 /// Streams the main thread's events, up to and including `last_line`. In a subagent's file that is the subagent.
 ///
@@ -58,13 +66,33 @@ pub(crate) fn read(
     scanned.and_then(|()| reading.finish(notices)).with_context(|| message!("cannot read {}", path))
 }
 
-/// Streams the events in the last `bytes` of a transcript, whose line numbers count from the cut.
-///
-/// Returns whether that was the whole file.
-pub(crate) fn read_end(path: &Path, bytes: u64, observer: &mut impl Observer) -> io::Result<bool> {
+/// The end of what was read of a transcript, and enough of that to know the file again.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Bookmark {
+    pub(crate) offset: u64,
+    digest: u64,
+}
+
+impl Bookmark {
+    /// `None` in the middle of a line.
+    fn at(file: &mut File, offset: u64) -> Option<Self> {
+        let mut before = vec![0; offset.min(BOOKMARK_BYTES) as usize];
+        file.seek(SeekFrom::Start(offset - before.len() as u64)).ok()?;
+        file.read_exact(&mut before).ok()?;
+        before.ends_with(b"\n").then(|| Self { offset, digest: chain::fingerprint(&String::from_utf8_lossy(&before)) })
+    }
+
+    /// Whether the file has only grown since.
+    pub(crate) fn holds(self, path: &Path) -> bool {
+        files::open(path).is_ok_and(|mut file| Self::at(&mut file, self.offset) == Some(self))
+    }
+}
+
+/// Streams the events of the lines that start at this offset or later, numbered from there.
+pub(crate) fn read_from(path: &Path, offset: u64, observer: &mut impl Observer) -> io::Result<Option<Bookmark>> {
     let mut file = files::open(path)?;
     let length = file.metadata()?.len();
-    let start = length.saturating_sub(bytes) & !1;
+    let start = offset.min(length).saturating_sub(1) & !1;
     // The first two bytes come along, since they say whether the file is UTF-16.
     let mut mark = Vec::new();
     if start > 0 {
@@ -72,10 +100,25 @@ pub(crate) fn read_end(path: &Path, bytes: u64, observer: &mut impl Observer) ->
         file.seek(SeekFrom::Start(start))?;
     }
     let mut reading = Reading::new(path, observer);
-    lines::for_each(mark.as_slice().chain(file.take(length - start)), |number, line| {
+    lines::for_each(mark.as_slice().chain(file.by_ref().take(length - start)), |number, line| {
         if number == 1 && start > 0 { ControlFlow::Continue(()) } else { reading.take(number, line) }
     })?;
-    Ok(start == 0)
+    Ok(Bookmark::at(&mut file, length))
+}
+
+/// The line that holds the record with this id.
+fn line_of_record(path: &Path, uuid: &str) -> Option<usize> {
+    let (needle, mut found) = (memchr::memmem::Finder::new(uuid), None);
+    let is_it =
+        |bytes: &[u8]| serde_json::from_slice::<raw::Line>(bytes).is_ok_and(|record| raw::as_str(&record.uuid) == uuid);
+    let search = lines::for_each(files::open(path).ok()?, |number, line| match line {
+        Line::Whole(bytes) if needle.find(bytes).is_some() && is_it(bytes) => {
+            found = Some(number);
+            ControlFlow::Break(())
+        }
+        _ => ControlFlow::Continue(()),
+    });
+    search.ok().and(found)
 }
 
 struct Reading<'a, O> {
@@ -91,7 +134,7 @@ struct Reading<'a, O> {
 
 impl<'a, O: Observer> Reading<'a, O> {
     fn new(path: &'a Path, observer: &'a mut O) -> Self {
-        let is_subagent = path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"agent-"));
+        let is_subagent = locate::is_subagent(path);
         Self {
             path,
             observer,
@@ -156,6 +199,14 @@ impl<'a, O: Observer> Reading<'a, O> {
             self.decoder.is_transcript,
             "the file is not a Claude Code transcript (one JSON record a line); `ctxplan sessions` lists yours"
         );
+        // Where lines were skipped, so were their repeats.
+        if let Some((line, count)) = self.decoder.repeats.filter(|_| !self.decoder.has_gaps) {
+            let message = message!(
+                "the client wrote {} again, the first here; each counts once",
+                plural(count, "earlier message")
+            );
+            notices.push(Notice::new("repeated-history", message).in_file(self.path).on_line(line));
+        }
         let unlisted = self.damaged_lines - self.damage.len();
         notices.extend(
             self.damage

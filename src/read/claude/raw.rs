@@ -85,9 +85,10 @@ pub(super) struct Line<'a> {
     pub(super) r#type: Option<Text<'a>>,
     pub(super) subtype: Option<Text<'a>>,
     pub(super) uuid: Option<Text<'a>>,
+    pub(super) logical_parent_uuid: Option<Text<'a>>,
     pub(super) parent_uuid: Option<Text<'a>>,
     pub(super) timestamp: Option<Text<'a>>,
-    pub(super) session_id: Option<IgnoredAny>,
+    pub(super) session_id: Option<Text<'a>>,
     pub(super) version: Option<Text<'a>>,
     pub(super) cwd: Option<Text<'a>>,
     pub(super) git_branch: Option<Text<'a>>,
@@ -96,11 +97,15 @@ pub(super) struct Line<'a> {
 
     pub(super) message: Option<Message<'a>>,
     pub(super) request_id: Option<Text<'a>>,
+    /// The request that a reply answers.
+    pub(super) request_ref: Option<Text<'a>>,
     pub(super) requested_model: Option<Text<'a>>,
     pub(super) is_meta: Option<bool>,
     pub(super) is_compact_summary: Option<bool>,
     #[serde(rename = "sourceToolUseID")]
     pub(super) source_tool_use_id: Option<Text<'a>>,
+    pub(super) turn_position: Option<TurnPosition>,
+    pub(super) summarize_metadata: Option<Box<Value>>,
     pub(super) origin: Option<Box<Value>>,
     pub(super) tool_use_result: Option<Json<'a>>,
 
@@ -108,6 +113,8 @@ pub(super) struct Line<'a> {
     pub(super) rendered: Option<Vec<Block<'a>>>,
     pub(super) rendered_role: Option<Text<'a>>,
 
+    pub(super) operation: Option<Text<'a>>,
+    pub(super) tag: Option<Text<'a>>,
     pub(super) content: Content<'a>,
     pub(super) compact_metadata: Option<Box<CompactMetadata<'a>>>,
     pub(super) microcompact_metadata: Option<MicrocompactMetadata>,
@@ -194,6 +201,13 @@ pub(super) struct CompactMetadata<'a> {
 #[serde(default, rename_all = "camelCase")]
 pub(super) struct PreservedSegment {
     pub(super) head_uuid: Option<String>,
+    pub(super) tail_uuid: Option<String>,
+}
+
+#[derive(Deserialize, Default)]
+#[serde(default, rename_all = "camelCase")]
+pub(super) struct TurnPosition {
+    pub(super) turn_index: Count,
 }
 
 #[derive(Deserialize, Default)]

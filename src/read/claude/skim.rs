@@ -20,7 +20,7 @@ static USER_RECORD: LazyLock<Finder> = LazyLock::new(|| Finder::new(r#""type":"u
 static PROGRESS: LazyLock<Finder> = LazyLock::new(|| Finder::new(r#""type":"progress","data":"#));
 
 /// What marks a line that a list of calls needs, besides a call. The last is a second record on a damaged line.
-const MARKS: &str = r#"compact_boundary|-title"|"summary"|"modelId"|autocompact<|\{"parentUuid""#;
+const MARKS: &str = r#"compact_boundary|compacted_while_away|summarizeMetadata|-title"|"summary"|"modelId"|autocompact<|\{"parentUuid""#;
 static LISTED: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(&format!(r#""usage"|{MARKS}"#)).ok());
 static LISTED_AFTER_PROGRESS: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(MARKS).ok());
 /// What marks a message of the user's, a listing, or the use of a skill or a server.

@@ -89,7 +89,7 @@ fn action(tool: &str, parameters: &Parameters, cwd: &str) -> Option<Action> {
             is_in_background: parameters.all().get("run_in_background") == Some(&Value::Bool(true)),
         },
         "Grep" => Action::Search(paths::resolve(parameters.text("path")?, cwd)),
-        "Agent" | "Task" => Action::Delegate {
+        "Agent" | "Task" | "Workflow" => Action::Delegate {
             task: parameters.text("description").or(parameters.text("prompt")).unwrap_or(tool).to_owned(),
             brief: parameters.owned("prompt").unwrap_or_default(),
             only_reads: matches!(parameters.text("subagent_type"), Some("Explore" | "Plan")),
@@ -195,6 +195,7 @@ fn delegated(details: Details) -> Outcome {
     #[derive(Default, Deserialize)]
     #[serde(default, rename_all = "camelCase")]
     struct Agent {
+        #[serde(alias = "runId")]
         agent_id: Option<String>,
         total_tokens: Option<u32>,
     }

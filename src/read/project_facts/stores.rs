@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use crate::model::{Environment, paths};
-use crate::read::claude::locate;
+use crate::read::claude::{glimpse, locate};
 use crate::read::workspace::repository::project_folder_name;
 use crate::read::workspace::tree::{Disk, Tree};
 
@@ -27,15 +27,12 @@ impl Store {
     }
 
     pub(crate) fn sessions(&self) -> Vec<PathBuf> {
-        let mut sessions = Disk.children(&self.folder);
-        sessions.retain(|path| path.extension().is_some_and(|extension| extension == "jsonl"));
-        sessions.sort();
-        sessions
+        locate::sessions_in(&self.folder)
     }
 
     /// Where its sessions were started, if one of them is left to say.
     pub(crate) fn recorded_project(&self) -> Option<String> {
-        let starts = self.sessions().into_iter().take(5).filter_map(|session| locate::start_folder(&session));
+        let starts = self.sessions().into_iter().take(5).filter_map(|session| glimpse::start_folder(&session));
         starts.into_iter().find(|folder| project_folder_name(folder) == self.name)
     }
 

@@ -11,7 +11,8 @@ use crate::model::message::quoted;
 use crate::model::size::{grouped, short};
 use crate::render::chart::profile::sizes;
 use crate::render::chart::tune::dollars;
-use crate::report::profile::{Compaction, Constraint, Profile, Survival, SurvivalKind, Trigger};
+use crate::render::terminal::session::{kind_of, remark_on};
+use crate::report::profile::{Compaction, Constraint, Profile, Survival, SurvivalKind};
 
 /// All compactions share this many rows for each kind of table, so that the page stays small.
 const SHARED_ROWS: usize = 300;
@@ -57,7 +58,7 @@ impl Compactions {
 }
 
 fn rules_lost(compaction: &Compaction) -> usize {
-    compaction.survival.iter().filter(|entry| entry.fate == Fate::Lost).count()
+    compaction.survival.iter().filter(|entry| entry.kind == SurvivalKind::Rule && entry.fate == Fate::Lost).count()
 }
 
 fn finding(all: &[Compaction]) -> String {
@@ -74,19 +75,20 @@ fn finding(all: &[Compaction]) -> String {
 }
 
 fn facts(compaction: &Compaction) -> String {
-    let trigger = if compaction.trigger == Trigger::Auto { "automatic" } else { "manual" };
+    let trigger = kind_of(compaction.cause).trim_end_matches(" compaction").to_lowercase();
     let moment = match compaction.calls_before {
         0 => "before the first call".to_owned(),
         calls => format!("after call {}", grouped(calls as u64)),
     };
     let wait = compaction.wait_seconds.map(|seconds| format!("took {}", duration(seconds)));
     let lost = counted(&[(rules_lost(compaction), "rule")]).map(|rules| format!("lost {rules}"));
-    [Some(trigger.to_owned()), Some(moment), wait, lost].into_iter().flatten().collect::<Vec<_>>().join(" · ")
+    [Some(trigger), Some(moment), wait, lost].into_iter().flatten().collect::<Vec<_>>().join(" · ")
 }
 
 fn story(compaction: &Compaction) -> String {
     let basis = if compaction.is_recorded { "recorded" } else { "simulated" };
     let mut story = format!("Line {} of the transcript; what it kept is {basis}.", compaction.line);
+    story.extend(remark_on(compaction.cause).map(|remark| format!(" It came when it did because {remark}.")));
     if compaction.reread_tokens > 0 {
         let cost = compaction.reread_cost.map(|cost| format!(", about {} at list prices", dollars(cost)));
         let (tokens, cost) = (short(compaction.reread_tokens), cost.unwrap_or_default());

@@ -67,6 +67,7 @@ fn choices(plan: &Plan) -> Table {
     let columns = [
         Column::text("Instead of carrying on"),
         Column::number("Context after"),
+        Column::number("Read again").minor(),
         Column::number("Cost now").minor(),
         Column::number("Saved a call").minor(),
         Column::number("Pays after"),
@@ -77,6 +78,7 @@ fn choices(plan: &Plan) -> Table {
         [
             Cell::text(name),
             Cell::number(choice.context_after),
+            Cell::number(choice.reread_tokens),
             Cell::cost(choice.cost),
             Cell::cost(choice.cost_saved_per_call),
             choice.break_even_calls.map_or_else(|| Cell::text("never"), calls),

@@ -8,7 +8,7 @@ mod plan;
 mod profile;
 mod recall;
 pub(crate) mod screen;
-mod session;
+pub(crate) mod session;
 mod sessions;
 mod tune;
 

@@ -8,8 +8,8 @@ use super::session::{self, dollars, listed, name_of, size_of, style_of, tagged};
 use crate::model::figure::{duration, plural};
 use crate::model::message::quoted;
 use crate::model::size::{percent, short, short_signed};
-use crate::model::{Category, Fate, Split};
-use crate::report::profile::{AllProfiles, Compaction, Profile, RebuildCause, Survival, SurvivalKind, Trigger};
+use crate::model::{Basis, Category, Fate, Split};
+use crate::report::profile::{AllProfiles, Compaction, Profile, RebuildCause, Survival, SurvivalKind};
 
 const CATEGORY_ROWS: usize = 6;
 const GROUP_ROWS: usize = 3;
@@ -35,7 +35,9 @@ impl Draw for Profile {
         self.draw_asides(screen);
         screen.blank();
         session::window(screen, &self.about);
-        screen.paragraph(0, DIM, "Totals are measured; their parts are counted.");
+        let is_measured = self.calls.iter().all(|call| call.basis == Basis::Measured);
+        let totals = if is_measured { "measured" } else { "estimated" };
+        screen.paragraph(0, DIM, &format!("Totals are {totals}; their parts are counted."));
         screen.verbatim(0, DIM, &format!("Next: {}", screen.on_this_session("ctxplan plan")));
     }
 }
@@ -127,19 +129,15 @@ impl Profile {
     }
 
     fn draw_compaction(&self, screen: &mut Screen, past: &Compaction) {
-        let trigger = if past.trigger == Trigger::Auto { "Automatic" } else { "Manual" };
+        let trigger = session::kind_of(past.cause);
         let after = past.context_after.map_or_else(|| "no call since".to_owned(), |tokens| short(tokens).into());
         let wait =
             past.wait_seconds.map_or_else(String::new, |seconds| format!(", after a wait of {}", duration(seconds)));
-        screen.heading(&format!(
-            "{trigger} compaction on line {}: {} → {after}{wait}",
-            past.line,
-            short(past.context_before)
-        ));
+        screen.heading(&format!("{trigger} on line {}: {} → {after}{wait}", past.line, short(past.context_before)));
         let (project, most) = (&self.about.project, screen.rows(4));
         let path = |path: &str| screen.short_path(path, project);
         let simulated = if past.is_recorded { "" } else { " (simulated)" };
-        let mut rows = Vec::new();
+        let mut rows = Vec::from_iter(session::remark_on(past.cause).map(|remark| tagged("WHY", WARNING, remark)));
         for fate in [Fate::Lost, Fate::Truncated, Fate::Dropped] {
             let names: Vec<String> = past
                 .survival
@@ -152,6 +150,12 @@ impl Profile {
                     .then(|| tagged(&fate.label().to_uppercase(), style_of(fate), listed(names, most) + simulated)),
             );
         }
+        let skills = past.survival.iter().filter(|row| row.kind == SurvivalKind::Skill && row.is_loss());
+        let commands: Vec<String> = skills.filter_map(|row| Some(format!("/{}", row.name.as_ref()?))).collect();
+        rows.extend(
+            (!commands.is_empty())
+                .then(|| tagged("", PLAIN, format!("to have it whole, type {}", listed(commands, most)))),
+        );
         let is_back = |row: &&_| {
             matches!(
                 row,

@@ -7,7 +7,7 @@ use super::screen::{BAD, BOLD, COMMAND, Cell, DIM, GOOD, PLAIN, Screen, WARNING}
 use crate::model::size::short;
 use crate::model::text::cut_end;
 use crate::model::{Basis, Fate};
-use crate::report::profile::{About, Advice, Survival, SurvivalKind};
+use crate::report::profile::{About, Advice, Cause, Survival, SurvivalKind};
 
 /// The title and model, then how full the window is.
 pub(super) fn header(screen: &mut Screen, about: &About) {
@@ -46,6 +46,26 @@ pub(super) fn advice(screen: &mut Screen, advice: &[Advice]) {
     for entry in advice {
         screen.table(0, &[vec![Cell::left("•"), Cell::wrapped(&entry.message)]]);
         screen.verbatim(3, COMMAND, &screen.on_this_session(entry.command.as_deref().unwrap_or_default()));
+    }
+}
+
+pub(crate) fn kind_of(cause: Cause) -> &'static str {
+    match cause {
+        Cause::Threshold => "Automatic compaction",
+        Cause::Advisor => "Early compaction",
+        Cause::Idle => "Idle compaction",
+        Cause::Command => "Manual compaction",
+        Cause::SummarizeFrom => "Summary of the later part",
+        Cause::SummarizeUpTo => "Summary of the earlier part",
+    }
+}
+
+/// For a compaction that the window's size does not explain.
+pub(crate) fn remark_on(cause: Cause) -> Option<&'static str> {
+    match cause {
+        Cause::Advisor => Some("an advisor made the model take several passes, and the client added up their contexts"),
+        Cause::Idle => Some("the session was idle and its cache about to lapse"),
+        _ => None,
     }
 }
 

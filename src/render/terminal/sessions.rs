@@ -34,12 +34,15 @@ impl Draw for Sessions {
         if shown.iter().any(|session| session.shared_calls > 0) {
             screen.paragraph(0, DIM, "* Includes calls copied from an older session. The totals count those once.");
         }
-        screen.paragraph(0, DIM, "Measured, without subagents; windows are inferred. Next: ctxplan profile ID");
+        screen.paragraph(0, DIM, "Measured, subagents in the cost; windows are inferred. Next: ctxplan profile ID");
     }
 }
 
 fn headline(totals: &Totals) -> String {
-    let cost = match (totals.priced_cost, totals.unpriced_calls) {
+    let cost = match (
+        totals.priced_cost.map(|main| main + totals.subagent_cost),
+        totals.unpriced_calls + totals.unpriced_subagent_calls,
+    ) {
         (None, _) => "cost unknown".to_owned(),
         (Some(cost), 0) => format!("{} at API list prices", dollars(cost)),
         (Some(cost), calls) => {
@@ -60,10 +63,11 @@ fn lines(session: &SessionRow) -> [Vec<Cell>; 2] {
         Cell::right(format!("{mark}{}", grouped(session.calls as u64))),
         Cell::right(format!("{}/{}", short(session.peak_tokens), short(session.window))),
         Cell::right(session.compactions.to_string()).styled(if has_compacted { WARNING } else { PLAIN }),
-        Cell::right(session.cost.map_or_else(|| "unknown".to_owned(), dollars)),
+        Cell::right(session.whole_cost().map_or_else(|| "unknown".to_owned(), dollars)),
     ];
     let project = session.project.as_deref().map(paths::file_name);
-    let about: Vec<&str> = session.model_name.as_deref().into_iter().chain(project).collect();
+    let earlier = session.earlier_window.map(|window| format!("ran under {}", short(window)));
+    let about: Vec<&str> = session.model_name.as_deref().into_iter().chain(project).chain(earlier.as_deref()).collect();
     let id: String = session.id.chars().take(ID_CHARACTERS).collect();
     [first, vec![Cell::left(id).styled(DIM), Cell::text(about.join(" · ")).styled(DIM)]]
 }

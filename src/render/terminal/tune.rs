@@ -234,6 +234,13 @@ fn backtest(screen: &mut Screen, rows: &[BacktestRow], summary: &BacktestSummary
     }
     let others = plural(summary.other_sessions, "other session");
     screen.paragraph(0, PLAIN, &format!("It invents a compaction in {} of {others}.", summary.invented_sessions));
+    let (calls, reproduced) = rows.iter().fold((0, 0), |sum, row| (sum.0 + row.calls, sum.1 + row.reproduced_calls));
+    let (reproduced, calls) = (grouped(reproduced as u64), plural(calls, "call"));
+    screen.paragraph(
+        0,
+        PLAIN,
+        &format!("With nothing changed, it gives {reproduced} of {calls} their recorded context."),
+    );
     let mut worst: Vec<&BacktestRow> = rows.iter().collect();
     worst.sort_by_key(|row| Reverse((row.compactions != row.simulated_compactions, (row.error.abs() * 1e6) as u64)));
     let titles = ["Trigger", "Compactions", "Replayed", "Cost", "Replayed", "Error"].map(Cell::right);

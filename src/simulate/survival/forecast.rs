@@ -1,5 +1,6 @@
 //! What a compaction does to each rule, skill and file: as predicted, and as a transcript corrects that.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use jiff::Timestamp;
@@ -39,8 +40,8 @@ pub(crate) struct Forecast {
     /// Winners first. A rule is among them only when it returns as a path alone.
     pub(crate) files: Vec<FileFate>,
     pub(crate) plan_file: Option<String>,
-    /// The first line of what is kept word for word.
-    pub(crate) tail_from: Option<usize>,
+    /// The lines that are kept word for word.
+    pub(crate) kept: Range<usize>,
     /// How many of the files that compete have no known modification time.
     pub(crate) unknown_times: usize,
     /// All that holds a slot, and whether as a rule.
@@ -54,16 +55,16 @@ impl Forecast {
         self.rules.iter().filter(|rule| rule.fate == Fate::Lost).map(|rule| &rule.rule)
     }
 
-    /// The same, with the tail that a real compaction kept.
-    pub(super) fn with_tail(mut self, tail_from: Option<usize>) -> Self {
+    /// The same, with the lines that a real compaction kept.
+    pub(super) fn keeping(mut self, kept: Range<usize>) -> Self {
         for rule in &mut self.rules {
-            if tail_from.is_some_and(|line| rule.rule.line >= line) {
+            if kept.contains(&rule.rule.line) {
                 (rule.fate, rule.loss) = (Fate::Kept, None);
             } else if rule.fate == Fate::Kept {
                 (rule.fate, rule.loss) = (Fate::Lost, Some(RuleLoss::NoSlot));
             }
         }
-        Self { tail_from, ..self }
+        Self { kept, ..self }
     }
 
     /// The same, corrected by what a real compaction brought back.

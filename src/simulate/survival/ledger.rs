@@ -105,7 +105,7 @@ impl Ledger {
             skills,
             files,
             plan_file: self.plan_file.clone(),
-            tail_from,
+            kept: tail_from.map_or(0..0, |line| line..usize::MAX),
             unknown_times,
             winners,
             time: moment.horizon,
@@ -143,7 +143,7 @@ impl Ledger {
         {
             self.slots.carry_over(&rule.path, true, rule.line);
         }
-        self.calls = usize::from(forecast.tail_from.is_some());
+        self.calls = usize::from(!forecast.kept.is_empty());
     }
 }
 

@@ -20,7 +20,7 @@ use crate::timeline::scope::Scopes;
 use crate::timeline::{Compaction, Timeline};
 pub(crate) use forecast::{Forecast, RuleFate, RuleLoss};
 use ledger::Ledger;
-pub(crate) use skills::SkillFate;
+pub(crate) use skills::{SkillFate, SkillLoss};
 use slots::Moment;
 pub(crate) use slots::{FileFate, FileLoss};
 
@@ -106,7 +106,7 @@ impl<'a> Walker<'a> {
 
     fn compact_as_recorded(&self, ledger: &mut Ledger, past: &Compaction) -> Forecast {
         let moment = Moment { facts: &past.client, disk: self.disk, horizon: past.time.or(self.timeline.last_time) };
-        let forecast = ledger.forecast(moment).with_tail(past.boundary.tail_from);
+        let forecast = ledger.forecast(moment).keeping(past.boundary.kept.clone());
         if past.client.records_restored_files {
             ledger.keep_tail(&forecast);
         } else {

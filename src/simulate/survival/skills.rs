@@ -26,8 +26,16 @@ pub(crate) struct SkillFate {
     pub(crate) fate: Fate,
     /// How many bytes of `text` return.
     pub(crate) kept_bytes: usize,
-    /// Dropped because the session was resumed, not for lack of room.
-    pub(crate) is_forgotten: bool,
+    /// Why it is dropped, if it is.
+    pub(crate) loss: SkillLoss,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum SkillLoss {
+    NoRoom,
+    Resumed,
+    /// It should have returned, and a real compaction shows that it did not.
+    Unexplained,
 }
 
 impl SkillFate {
@@ -37,7 +45,7 @@ impl SkillFate {
             text: Arc::clone(text),
             fate: Fate::Kept,
             kept_bytes: text.len(),
-            is_forgotten: false,
+            loss: SkillLoss::Unexplained,
         }
     }
 
@@ -128,7 +136,11 @@ impl Skills {
                 text: Arc::clone(&skill.text),
                 fate,
                 kept_bytes,
-                is_forgotten: skill.is_forgotten,
+                loss: match fate {
+                    _ if skill.is_forgotten => SkillLoss::Resumed,
+                    Fate::Dropped => SkillLoss::NoRoom,
+                    _ => SkillLoss::Unexplained,
+                },
             }
         };
         self.0.iter().rev().map(fate_of).collect()

@@ -19,17 +19,28 @@ pub(super) struct Place<'a> {
 
 pub(super) fn items(addition: &Addition, place: &Place, meter: &mut Meter) -> Vec<Item> {
     let Some((tokens, basis)) = meter.addition(addition) else { return Vec::new() };
-    let mut whole = Item { basis, ..place.classify(addition) };
+    let mut whole = Item { basis, drift: meter.take_drift(), ..place.classify(addition) };
     let mut items = place.parts(&addition.content, &whole, meter);
     whole.tokens = tokens.saturating_sub(items.iter().map(|part| part.tokens).sum());
+    whole.drift -= items.iter().map(|part| part.drift).sum::<i32>();
     items.push(whole);
     items
+}
+
+/// The texts of the instruction files in an addition, in the order of its first items.
+pub(super) fn instruction_texts<'a>(content: &'a Added) -> Vec<&'a str> {
+    match content {
+        Added::Instructions(files) => files.iter().map(|(_, text)| *text).collect(),
+        Added::Hook(hook) => hook.rules.iter().map(|rule| rule.text.as_str()).collect(),
+        Added::Rule(rule) => vec![&rule.text],
+        _ => Vec::new(),
+    }
 }
 
 /// An item without a size yet, for a message in the user's role.
 pub(super) fn spoken(voice: &Voice, line: usize) -> Item {
     let (category, label) = match voice {
-        Voice::Typed(_) | Voice::Command { .. } => {
+        Voice::Typed { .. } | Voice::Command { .. } => {
             (Category::Prompts, labels::request(voice).unwrap_or_default().into())
         }
         Voice::Picture => (Category::Prompts, "image".into()),
@@ -54,7 +65,9 @@ impl Place<'_> {
         let name = || Name::new(Name::new(addition.name).trim_end_matches("_delta").replace('_', " "));
         match &addition.content {
             Added::Instructions(_) => self.startup("wrapper of the instruction files", true),
-            Added::SkillListing(_) => self.startup(name(), self.client.resends_skill_listing),
+            Added::SkillListing(_) => {
+                self.startup(name(), self.client.resends_skill_listing).about(Subject::SkillListing)
+            }
             Added::AgentListing(_)
             | Added::DeferredTools(_)
             | Added::ServerInstructions(_)
@@ -107,6 +120,9 @@ impl Place<'_> {
             }
             _ => Vec::new(),
         };
-        parts.into_iter().map(|(item, text)| Item { tokens: meter.text(text), ..item }).collect()
+        parts
+            .into_iter()
+            .map(|(item, text)| Item { tokens: meter.text(text), drift: meter.take_drift(), ..item })
+            .collect()
     }
 }

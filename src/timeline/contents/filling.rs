@@ -1,16 +1,32 @@
 //! Turns events into the items of a window.
 
+use std::hash::BuildHasher;
+
 use foldhash::HashMap;
 
 use super::additions::{self, Place};
 use super::thinking::{self, EarlierThinking};
-use super::{Contents, Item, Subject, Turn};
+use super::{Contents, Inheritance, Item, Repeat, Subject, Turn};
 use crate::facts::compaction::CompactionFacts;
-use crate::facts::sizes::LARGEST_SCHEMA;
+use crate::facts::prices::is_earlier;
+use crate::facts::sizes::{LARGEST_DOCUMENT, LARGEST_SCHEMA};
 use crate::model::{Basis, Category, Message, shell};
-use crate::read::event::{self, Addition, Block, Body, Boundary, Event, Input, Reply, ToolResult, Voice};
+use crate::read::event::{self, Addition, Block, Body, Boundary, Cause, Event, Image, Input, Reply, ToolResult, Voice};
 use crate::timeline::meter::Meter;
 use crate::timeline::{Loader, labels};
+
+/// How a session's items are counted.
+#[derive(Clone)]
+pub(in crate::timeline) struct Counting {
+    /// What precedes the first call is counted in its model's vocabulary.
+    pub(in crate::timeline) first_model: String,
+    /// `None` for a file that starts at the start.
+    pub(in crate::timeline) inheritance: Option<Inheritance>,
+    /// Whether an item is labelled as its whole group is, such as `cargo test`.
+    pub(in crate::timeline) labels_groups: bool,
+    /// Whether the session changes between the two Claude vocabularies.
+    pub(in crate::timeline) counts_both: bool,
+}
 
 /// The latest call's response, which is complete only when the next call starts.
 #[derive(Debug, Default)]
@@ -26,8 +42,8 @@ struct Response {
     recorded_thinking: Option<u64>,
     output: Option<u64>,
     results: u64,
-    /// The result that loaded deferred tools, and how many.
-    loaded_tools: Option<(usize, usize)>,
+    /// Whether its first part came without usage.
+    is_unmeasured: bool,
 }
 
 pub(in crate::timeline) struct Filling<'a> {
@@ -36,8 +52,13 @@ pub(in crate::timeline) struct Filling<'a> {
     contents: Contents,
     model_id: String,
     response: Response,
-    /// Whether an item is labelled as its whole group is, such as `cargo test`.
-    labels_groups: bool,
+    counting: Counting,
+    /// The latest item that holds more than its text, as a loaded tool or a PDF does, and the most that it can hide.
+    opaque: Option<(usize, u64)>,
+    /// The client's own figure for what the latest compaction left.
+    post_tokens: Option<u64>,
+    /// The latest item with each instruction file's text, by its hash.
+    instructions: HashMap<u64, usize>,
     /// The label and subject of each tool call that has no result yet.
     described: HashMap<String, (Message, Subject)>,
     /// The item of each tool's result that the client may still clear.
@@ -47,15 +68,31 @@ pub(in crate::timeline) struct Filling<'a> {
     earlier_thinking: EarlierThinking,
 }
 
+impl Counting {
+    fn meter(&self, loader: Loader, model: &str) -> Meter {
+        let mut meter = Meter::new(loader.facts.model(model), loader.tokenizer);
+        if self.counts_both {
+            meter.count_both();
+        }
+        meter
+    }
+}
+
 impl<'a> Filling<'a> {
-    pub(in crate::timeline) fn new(loader: Loader<'a>, model: &str, labels_groups: bool) -> Self {
+    pub(in crate::timeline) fn new(loader: Loader<'a>, mut counting: Counting) -> Self {
+        let mut contents = Contents::default();
+        let inherited = counting.inheritance.iter_mut().flat_map(|inheritance| inheritance.items.drain(..));
+        inherited.for_each(|item| _ = contents.add(item));
         Self {
             loader,
-            meter: Meter::new(loader.facts.model(model), loader.tokenizer),
-            contents: Contents::default(),
-            model_id: model.to_owned(),
+            meter: counting.meter(loader, &counting.first_model),
+            contents,
+            model_id: counting.first_model.clone(),
             response: Response::default(),
-            labels_groups,
+            counting,
+            opaque: None,
+            post_tokens: None,
+            instructions: HashMap::default(),
             described: HashMap::default(),
             results: HashMap::default(),
             command: None,
@@ -71,7 +108,7 @@ impl<'a> Filling<'a> {
 
     pub(in crate::timeline) fn finish(mut self) -> Contents {
         self.close_response();
-        for item in self.contents.items.iter_mut().filter(|_| self.labels_groups) {
+        for item in self.contents.items.iter_mut().filter(|_| self.counting.labels_groups) {
             item.subject = Subject::None;
             if item.category == Category::Prompts {
                 item.label = "your messages".into();
@@ -81,8 +118,9 @@ impl<'a> Filling<'a> {
     }
 
     pub(in crate::timeline) fn observe(&mut self, event: &Event, project: &str, client: &CompactionFacts) {
+        self.meter.take_drift();
         match &event.body {
-            Body::Reply(reply) if reply.place == event::Place::Late => {
+            Body::Reply(reply) if matches!(reply.place, event::Place::Late | event::Place::Kept) => {
                 // Its blocks are in the window, but say nothing about the response that is open.
                 let open = std::mem::take(&mut self.response);
                 self.reply(event.line, reply, project);
@@ -109,16 +147,19 @@ impl<'a> Filling<'a> {
     fn reply(&mut self, line: usize, reply: &Reply, project: &str) {
         match reply.place {
             event::Place::First => self.start_call(line, reply),
-            event::Place::Further if reply.usage.context() > 0 => self.contents.settle_call(reply.usage.context()),
+            event::Place::Further if reply.usage.context() > 0 => self.measure_call(reply.usage.context()),
             _ => {}
         }
         let response = &mut self.response;
-        response.output = reply.is_output_final.then_some(reply.billed.output).or(response.output);
+        let has_output = reply.is_output_final && reply.billed.output > 0;
+        response.output = has_output.then_some(reply.billed.output).or(response.output);
         response.recorded_thinking = reply.thinking_tokens.filter(|&tokens| tokens > 0).or(response.recorded_thinking);
         for block in &reply.blocks {
             let item = match block {
                 Block::Thinking(text) => {
                     *response.thinking.get_or_insert(0) += self.meter.text(text);
+                    // The API keeps thinking as tokens, and does not count it again.
+                    self.meter.take_drift();
                     continue;
                 }
                 Block::Text(text) => {
@@ -127,40 +168,97 @@ impl<'a> Filling<'a> {
                 }
                 Block::ToolUse(call) => {
                     response.has_tools = true;
-                    let describe = if self.labels_groups { labels::describe_group } else { labels::describe };
+                    let describe = if self.counting.labels_groups { labels::describe_group } else { labels::describe };
                     let (label, subject) = describe(call, project);
                     self.described.insert(call.id.clone(), (label.clone(), subject.clone()));
                     Item::new(Category::ToolInputs, label, self.meter.tool_input(call), line).about(subject)
                 }
             };
             response.visible += item.tokens;
-            response.last_item = Some(self.contents.add(item));
+            response.last_item = Some(self.contents.add(Item { drift: self.meter.take_drift(), ..item }));
         }
     }
 
     fn start_call(&mut self, line: usize, reply: &Reply) {
-        let loaded_tools = self.response.loaded_tools;
         self.close_response();
         self.described.clear();
-        if reply.model != self.model_id {
-            self.model_id = reply.model.to_string();
-            self.meter = Meter::new(self.loader.facts.model(&reply.model), self.loader.tokenizer);
-        }
-        let (contents, context) = (&mut self.contents, reply.usage.context());
-        if contents.awaited_startup.take().is_some() {
-            contents.correct_startup(context);
-        } else {
-            let step = contents.unexplained_step(context);
-            self.earlier_thinking.call(contents, line, self.meter.model.keeps_thinking, step);
-            if let Some((item, count)) = loaded_tools {
-                // The schemas are in no line, so they are what this step still leaves unexplained.
-                let most = LARGEST_SCHEMA * count as u64;
-                contents.grow(item, contents.unexplained_step(context).clamp(0, most as i64));
-                contents.items[item].basis = Basis::Measured;
+        let has_switched = self.follow_model(&reply.model);
+        let is_rebuilt = self.contents.awaited_startup.take().is_some();
+        let opaque = self.opaque.take().filter(|(item, _)| self.contents.items[*item].is_live());
+        let (context, fitted) = match (reply.usage.context(), self.contents.base) {
+            (0, _) => (self.estimate_call(line, is_rebuilt), 0),
+            (context, None) => {
+                let expected = |known| self.contents.expected_base(known, context, self.post_tokens);
+                self.contents.add_base(line, context, self.counting.inheritance.as_ref().map(expected));
+                (context, 0)
             }
+            (context, Some(_)) if is_rebuilt && !has_switched => {
+                self.contents.correct_startup(context);
+                (context, 0)
+            }
+            (context, Some(base)) => (context, self.explain(line, context, has_switched.then_some(base), opaque)),
+        };
+        self.contents.call(context, fitted);
+        (self.response.line, self.response.is_unmeasured) = (line, reply.usage.context() == 0);
+    }
+
+    /// Counts for this model from now on. Gives whether it has the other vocabulary.
+    fn follow_model(&mut self, model: &str) -> bool {
+        if model == self.model_id {
+            return false;
         }
-        contents.call(line, context);
-        self.response.line = line;
+        let earlier = std::mem::replace(&mut self.meter, self.counting.meter(self.loader, model));
+        self.model_id = model.to_owned();
+        let has_switched = self.counting.counts_both && is_earlier(&earlier.model) != is_earlier(&self.meter.model);
+        if has_switched {
+            self.contents.recount();
+        }
+        has_switched
+    }
+
+    /// Charges what no text shows to the causes that the step has, and gives how much that was.
+    fn explain(
+        &mut self,
+        line: usize,
+        context: u64,
+        recounted_base: Option<usize>,
+        opaque: Option<(usize, u64)>,
+    ) -> i64 {
+        let contents = &mut self.contents;
+        // A change of vocabulary moves the context too far to show whether thinking left.
+        let step = if recounted_base.is_some() { 0 } else { contents.unexplained_step(context) };
+        let mut fitted = self.earlier_thinking.call(contents, line, self.meter.model.keeps_thinking, step);
+        if let Some(base) = recounted_base {
+            let size = contents.items[base].tokens as i64;
+            let bounds = if is_earlier(&self.meter.model) { (-size * 2 / 5, 0) } else { (0, size * 2 / 3) };
+            fitted += contents.fit(base, context, bounds);
+        }
+        fitted + opaque.map_or(0, |(item, most)| contents.fit(item, context, (0, most as i64)))
+    }
+
+    /// The context of a call that came back without usage.
+    fn estimate_call(&mut self, line: usize, is_rebuilt: bool) -> u64 {
+        let contents = &mut self.contents;
+        if contents.base.is_none() {
+            let own_load = self.loader.facts.startup(None).unrecorded_load(&self.meter.model);
+            contents.add_base(line, contents.split.total() as u64 + own_load, None);
+            contents.items.last_mut().into_iter().for_each(|base| base.basis = Basis::Estimated);
+        }
+        let carried_over = if is_rebuilt { 0 } else { contents.unattributed() };
+        (contents.split.total() + carried_over).max(0) as u64
+    }
+
+    /// A further part has the call's final usage, which some gateways give only there.
+    fn measure_call(&mut self, context: u64) {
+        let contents = &mut self.contents;
+        let was_estimated = std::mem::take(&mut self.response.is_unmeasured);
+        if let (true, Some(base), [first]) = (was_estimated, contents.base, &mut contents.splits[..]) {
+            let change = (context as i64 - first.total()).max(-(contents.items[base].tokens as i64));
+            first[Category::Startup] += change;
+            contents.grow(base, change);
+            contents.items[base].basis = Basis::Measured;
+        }
+        contents.settle_call(context);
     }
 
     /// Adds what is known only once a response is whole: its framing and its thinking.
@@ -187,6 +285,10 @@ impl<'a> Filling<'a> {
         let mut item = additions::spoken(&input.voice, event.line);
         item.tokens = self.meter.framing().prompt + self.meter.images(&input.images);
         item.tokens += input.texts.iter().map(|text| self.meter.text(text)).sum::<u64>();
+        item.drift = self.meter.take_drift();
+        if input.is_supplement && input.images.iter().any(|image| image.is_document) {
+            (item.category, item.label) = (Category::FileReads, "PDF".into());
+        }
         if !input.follows_result && !input.is_supplement {
             let is_kept = self.meter.model.keeps_thinking;
             if !is_kept {
@@ -195,9 +297,10 @@ impl<'a> Filling<'a> {
             self.earlier_thinking.prompt(&mut self.contents, event.line, is_kept);
         }
         let turn = self.add_as_turn(event, item);
+        self.note_opaque(turn.item, &input.images, 0);
         match input.voice {
             Voice::Command { .. } => self.command = Some(turn),
-            Voice::Typed(_) => {
+            Voice::Typed { .. } => {
                 self.command = None;
                 self.contents.turns.push(turn);
             }
@@ -220,15 +323,30 @@ impl<'a> Filling<'a> {
         let category = call.map_or(Category::OtherTools, |call| call.category);
         let basis = if result.images.is_empty() { Basis::Counted } else { Basis::Estimated };
         let item = Item { is_result: call.is_some(), basis, subject, ..Item::new(category, label, tokens, line) };
-        let index = self.contents.add(item);
+        let index = self.contents.add(Item { drift: self.meter.take_drift(), ..item });
         self.results.extend(call.map(|call| (call.id.clone(), index)));
-        if result.tools_loaded > 0 {
-            let earlier = self.response.loaded_tools.map_or(0, |(_, count)| count);
-            self.response.loaded_tools = Some((index, earlier + result.tools_loaded));
-        }
+        self.note_opaque(index, &result.images, result.tools_loaded);
         let command = result.successful_call().and_then(|call| call.command());
         if let Some(turn) = self.contents.turns.last_mut() {
             turn.has_commit |= command.is_some_and(|command| shell::runs(command, "git", "commit"));
+        }
+    }
+
+    fn note_opaque(&mut self, item: usize, images: &[Image], tools_loaded: usize) {
+        let documents = images.iter().filter(|image| image.is_document).count();
+        let most = documents as u64 * LARGEST_DOCUMENT + tools_loaded as u64 * LARGEST_SCHEMA;
+        if most > 0 {
+            self.contents.items[item].basis = Basis::Estimated;
+            self.opaque = Some((item, most + self.opaque.map_or(0, |(_, earlier)| earlier)));
+        }
+    }
+
+    fn note_instructions(&mut self, again: usize, text: &str) {
+        let hash = self.instructions.hasher().hash_one(text.trim());
+        let Some(first) = self.instructions.insert(hash, again) else { return };
+        let items = &self.contents.items;
+        if items[first].is_live() && items[first].subject != items[again].subject {
+            self.contents.repeats.push(Repeat { first, again });
         }
     }
 
@@ -236,9 +354,11 @@ impl<'a> Filling<'a> {
         self.contents.records_rendering |= addition.is_recorded_as_sent();
         let is_opening = self.contents.splits.is_empty() || self.contents.awaits_startup();
         let place = Place { line: event.line, project, client, is_opening };
+        let mut texts = additions::instruction_texts(&addition.content).into_iter();
         for item in additions::items(addition, &place, &mut self.meter) {
             let turn = self.add_as_turn(event, item);
-            if let Some(Voice::Typed(_)) = event.voice() {
+            texts.next().into_iter().for_each(|text| self.note_instructions(turn.item, text));
+            if let Some(Voice::Typed { .. }) = event.voice() {
                 self.contents.turns.push(turn);
             }
         }
@@ -249,9 +369,12 @@ impl<'a> Filling<'a> {
         self.contents.awaited_startup = Some(self.contents.resent_startup());
         self.earlier_thinking.forget();
         self.results.clear();
-        self.contents.remove(0, line, |_, item| {
-            let is_summarised = boundary.tail_from.is_none_or(|from| item.line < from) || thinking::is_returned(item);
-            is_summarised || item.category == Category::Startup
+        self.post_tokens = boundary.post_tokens;
+        // With the head, the startup load stays too.
+        let keeps_startup = boundary.cause == Cause::SummarizeFrom;
+        self.contents.remove(0, line, |_, item| match item.category {
+            Category::Startup => !keeps_startup,
+            _ => !boundary.kept.contains(&item.line) || thinking::is_returned(item),
         });
     }
 }

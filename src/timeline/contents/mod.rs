@@ -7,13 +7,18 @@ mod additions;
 pub(super) mod filling;
 mod thinking;
 
+use std::ops::Range;
+
 use foldhash::HashMap;
 use jiff::Timestamp;
 
+use crate::facts::sizes::USUAL_STARTUP;
 use crate::model::{Basis, Category, Message, Split};
 
 /// A startup load that proves this much too large held something else, such as history from another file.
 const OVERSTATED_STARTUP: i64 = 10_000;
+/// A first call that is no larger than expected by more than this holds no history.
+const LEAST_HISTORY: u64 = 2000;
 const BASE_LABEL: &str = "system prompt, tools and all else that is not recorded";
 
 /// What an item is about, for grouping.
@@ -26,6 +31,7 @@ pub(crate) enum Subject {
     /// A program with its subcommand, or a tool.
     Command(Message),
     Hook,
+    SkillListing,
 }
 
 /// One thing in the window.
@@ -36,6 +42,8 @@ pub(crate) struct Item {
     pub(crate) subject: Subject,
     pub(crate) tokens: u64,
     pub(crate) basis: Basis,
+    /// What the other Claude vocabulary adds to `tokens`, in a session that uses both.
+    drift: i32,
     pub(crate) line: usize,
     /// Whether a tool returned it.
     pub(crate) is_result: bool,
@@ -60,6 +68,7 @@ impl Item {
             subject: Subject::None,
             tokens,
             basis: Basis::Counted,
+            drift: 0,
             line,
             is_result: false,
             is_resent: false,
@@ -81,12 +90,8 @@ impl Item {
     }
 
     /// The indices of the calls that carried it, out of `calls` so far.
-    pub(crate) fn span(&self, calls: usize) -> std::ops::Range<usize> {
+    pub(crate) fn span(&self, calls: usize) -> Range<usize> {
         self.first_call..self.left.map_or(calls, |left| left.call)
-    }
-
-    pub(crate) fn is_hook_output(&self) -> bool {
-        self.subject == Subject::Hook
     }
 
     pub(crate) fn file(&self) -> Option<&str> {
@@ -112,10 +117,30 @@ pub(crate) struct Before {
     /// The part of the startup load, and of later additions to it, that is sent again.
     pub(crate) resent: u64,
     pub(crate) hook_output: u64,
+    /// The listing of skills, where the client does not send it again.
+    pub(crate) lost_listing: u64,
+    /// What stays word for word.
     pub(crate) tail: Split,
-    /// All that precedes the tail.
+    /// All the rest.
     pub(crate) earlier: Split,
     pub(crate) by_file: HashMap<String, u64>,
+}
+
+/// What is known of the window before a file that starts in mid-conversation.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Inheritance {
+    /// The id of the session that it continues.
+    pub(super) parent: Option<String>,
+    pub(super) startup: Option<u64>,
+    pub(super) items: Vec<Item>,
+}
+
+/// An instruction file whose text the window held already, under another path.
+#[derive(Debug)]
+pub(crate) struct Repeat {
+    /// Indices into the items.
+    pub(crate) first: usize,
+    pub(crate) again: usize,
 }
 
 #[derive(Debug, Default)]
@@ -124,6 +149,11 @@ pub(crate) struct Contents {
     pub(crate) turns: Vec<Turn>,
     /// What each call carried.
     pub(crate) splits: Vec<Split>,
+    /// For each call, how much of its growth no text shows and was charged to a cause because that fits.
+    pub(crate) fits: Vec<i64>,
+    pub(crate) repeats: Vec<Repeat>,
+    /// What the first call holds beyond the startup load and the file's own lines.
+    pub(crate) unseen_history: u64,
     /// Whether this client records each attachment as it was sent.
     pub(crate) records_rendering: bool,
     /// The indices of the items that are in the window now, and their sum.
@@ -131,6 +161,7 @@ pub(crate) struct Contents {
     split: Split,
     /// The part of the first call that nothing in the transcript shows.
     base: Option<usize>,
+    is_base_guessed: bool,
     /// The startup load that the latest compaction was to send again, until a call shows it.
     awaited_startup: Option<u64>,
 }
@@ -189,17 +220,16 @@ impl Contents {
 
     /// Goes back to the window as it was after line `to`, even across a compaction.
     fn rewind(&mut self, to: usize, line: usize) {
-        let kept = self.items.iter().rposition(|item| item.line <= to).map_or(0, |index| index + 1);
-        let first_abandoned = self.items[..kept]
-            .iter()
-            .rev()
-            .take_while(|item| item.first_call == self.items[kept - 1].first_call)
-            .count();
-        self.remove(kept - first_abandoned, line, |_, item| item.line > to && item.category != Category::Startup);
+        self.remove(0, line, |_, item| item.line > to && item.category != Category::Startup);
+        if self.base.is_some_and(|base| self.items[base].line > to) {
+            // Before the first call, the client builds the startup load anew.
+            self.awaited_startup = Some(self.resent_startup());
+            self.remove(0, line, |_, item| item.line > to);
+        }
         if self.live().any(|item| item.category != Category::Startup) {
             return;
         }
-        for (index, item) in self.items[..kept].iter_mut().enumerate() {
+        for (index, item) in self.items.iter_mut().enumerate() {
             if item.line <= to && item.category != Category::Startup && item.left.is_some_and(|left| left.line > to) {
                 item.left = None;
                 self.split[item.category] += item.tokens as i64;
@@ -209,13 +239,58 @@ impl Contents {
         self.live.sort_unstable();
     }
 
-    /// Records a call, which carried all that is in the window.
-    fn call(&mut self, line: usize, context: u64) {
-        if self.base.is_none() {
-            let base = Item::new(Category::Startup, BASE_LABEL, self.gap(context).max(0) as u64, line);
-            self.base = Some(self.add(Item { is_resent: true, ..base.with_basis(Basis::Measured) }));
+    /// Adds what the first call holds beyond the items, which is the startup load unless less of that is `expected`.
+    fn add_base(&mut self, line: usize, context: u64, expected: Option<u64>) {
+        let unexplained = self.gap(context).max(0) as u64;
+        let history = expected.map_or(0, |expected| unexplained.saturating_sub(expected));
+        self.unseen_history = if history > LEAST_HISTORY { history } else { 0 };
+        self.is_base_guessed = self.unseen_history > 0;
+        let basis = if self.is_base_guessed { Basis::Estimated } else { Basis::Measured };
+        let base = Item::new(Category::Startup, BASE_LABEL, unexplained - self.unseen_history, line);
+        self.base = Some(self.add(Item { is_resent: true, basis, ..base }));
+    }
+
+    /// The part of the startup load that no line shows, for a file that starts in mid-conversation.
+    fn expected_base(&self, inheritance: &Inheritance, context: u64, post_tokens: Option<u64>) -> u64 {
+        let recorded = self.split.sum_of(&[Category::Startup]);
+        match (inheritance.startup, post_tokens) {
+            (Some(startup), _) if inheritance.parent.is_some() => startup.saturating_sub(recorded),
+            (_, Some(rest)) => context.saturating_sub(rest),
+            (startup, None) => startup.unwrap_or(USUAL_STARTUP).saturating_sub(recorded),
         }
+    }
+
+    /// What a session that goes on from here starts with.
+    pub(super) fn bequest(&self, parent: String) -> Inheritance {
+        let history = self.live().filter(|item| item.category != Category::Startup);
+        Inheritance {
+            parent: Some(parent),
+            startup: Some(self.split.sum_of(&[Category::Startup]).max(self.resent_startup())),
+            items: history.map(|item| Item { line: 1, is_result: false, ..item.clone() }).collect(),
+        }
+    }
+
+    /// Gives every item its size in the other vocabulary.
+    fn recount(&mut self) {
+        for index in self.live.clone() {
+            let drift = self.items[index].drift;
+            self.items[index].drift = -drift;
+            self.grow(index, drift.into());
+        }
+    }
+
+    /// Charges an item with what a call of this context leaves unexplained, within bounds. Gives the change.
+    fn fit(&mut self, index: usize, context: u64, bounds: (i64, i64)) -> i64 {
+        let change = self.unexplained_step(context).clamp(bounds.0, bounds.1);
+        self.grow(index, change);
+        self.items[index].basis = Basis::Estimated;
+        change
+    }
+
+    /// Records a call, which carried all that is in the window.
+    fn call(&mut self, context: u64, fitted: i64) {
         self.splits.push(self.split);
+        self.fits.push(fitted);
         self.settle_call(context);
     }
 
@@ -226,15 +301,19 @@ impl Contents {
         }
     }
 
-    /// The first call after a compaction holds little but the startup load, so it shows when that was overstated.
+    /// The first call after a compaction holds little but the startup load, so it corrects a guess at that,
+    /// or a first call that held history too.
     fn correct_startup(&mut self, context: u64) {
         let Some(base) = self.base else { return };
-        let excess = (-self.gap(context)).min(self.items[base].tokens as i64);
-        if excess > OVERSTATED_STARTUP {
-            self.grow(base, -excess);
+        let most = self.unseen_history as i64;
+        let change = self.gap(context).clamp(-(self.items[base].tokens as i64), most);
+        let is_guess = std::mem::take(&mut self.is_base_guessed);
+        if is_guess || -change > OVERSTATED_STARTUP {
+            self.grow(base, change);
+            self.unseen_history = (most - change) as u64;
             for split in &mut self.splits {
-                split[Category::Startup] -= excess;
-                split[Category::Unattributed] += excess;
+                split[Category::Startup] += change;
+                split[Category::Unattributed] -= change;
             }
         }
     }
@@ -271,15 +350,16 @@ impl Contents {
         split
     }
 
-    /// The items as a compaction with this tail would find them.
-    pub(crate) fn before(&self, tail_from: Option<usize>) -> Before {
+    /// The items as a compaction that keeps these lines would find them.
+    pub(crate) fn before(&self, kept: Range<usize>) -> Before {
         let mut before = Before { resent: self.resent_startup(), ..Before::default() };
         for item in self.live() {
-            let is_in_tail = tail_from.is_some_and(|line| item.line >= line);
+            let is_lost = |subject| item.subject == subject && !item.is_resent && !kept.contains(&item.line);
             match item.category {
-                Category::Startup if item.is_hook_output() && !item.is_resent => before.hook_output += item.tokens,
+                Category::Startup if is_lost(Subject::Hook) => before.hook_output += item.tokens,
+                Category::Startup if is_lost(Subject::SkillListing) => before.lost_listing += item.tokens,
                 Category::Startup => before.startup += item.tokens,
-                category if is_in_tail => before.tail[category] += item.tokens as i64,
+                category if kept.contains(&item.line) => before.tail[category] += item.tokens as i64,
                 category => before.earlier[category] += item.tokens as i64,
             }
             if let Some(path) = item.file().filter(|_| item.category != Category::Startup) {

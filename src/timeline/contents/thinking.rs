@@ -4,7 +4,7 @@
 //! Haiku, and back with the main model.
 
 use super::{Contents, Item};
-use crate::model::Category;
+use crate::model::{Basis, Category};
 
 /// A smaller fall in the context has too many other causes.
 const LEAST_TO_INFER: i64 = 1000;
@@ -28,20 +28,27 @@ impl EarlierThinking {
         }
     }
 
-    /// A call shows its model, and by `step` how far its context is from what the items predict.
-    pub(super) fn call(&mut self, contents: &mut Contents, line: usize, is_kept: bool, step: i64) {
+    /// A call shows its model, and by `step` how far its context is from what the items predict. Gives the change that
+    /// was made because it fits.
+    pub(super) fn call(&mut self, contents: &mut Contents, line: usize, is_kept: bool, step: i64) -> i64 {
         let opens_turn = std::mem::take(&mut self.opens_turn);
-        let live = contents.split()[Category::Thinking];
         if is_kept && self.unread > 0 {
             contents.add(Item::new(Category::Thinking, RETURNED, std::mem::take(&mut self.unread), line));
-        } else if opens_turn && live >= LEAST_TO_INFER {
-            // No line records that the client cleared it, so that takes a closer fit.
-            let margin = if is_kept { 2 } else { 1 };
-            if margin * (step + live).abs() < step.abs() {
-                let removed = self.remove(contents, line);
-                self.unread += if is_kept { 0 } else { removed };
-            }
+            return 0;
         }
+        let live = contents.split()[Category::Thinking];
+        let (gap_with_it, gap_without_it) = (step.abs(), (step + live).abs());
+        // No line records that the client cleared it, so that takes a closer fit.
+        let margin = if is_kept { 2 } else { 1 };
+        let fits_better_without = margin * gap_without_it < gap_with_it;
+        if !opens_turn || live < LEAST_TO_INFER || !fits_better_without {
+            return 0;
+        }
+        let leaving = contents.items[self.from..].iter_mut().filter(|item| item.is_live());
+        leaving.filter(|item| item.category == Category::Thinking).for_each(|item| item.basis = Basis::Estimated);
+        let removed = self.remove(contents, line);
+        self.unread += if is_kept { 0 } else { removed };
+        -(removed as i64)
     }
 
     /// The earlier turns are summarised or abandoned.

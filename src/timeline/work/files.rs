@@ -21,6 +21,7 @@ pub(super) struct Files {
     changed: HashMap<String, ChangedFile>,
     in_use: Usage<()>,
     last_boundary: usize,
+    shell_edits: Vec<(usize, String)>,
     pub(super) project: String,
 }
 
@@ -53,6 +54,7 @@ impl Files {
         for path in step.output.into_iter().chain(edited).filter_map(resolved) {
             let is_written_by_hand = edits_in_place || matches!(step.program(), "cat" | "echo" | "printf");
             if is_written_by_hand && paths::below(&path, &self.project).is_some() && !self.is_noise(&path) {
+                self.shell_edits.push((line, path.clone()));
                 self.change(path, line);
             }
         }
@@ -88,6 +90,7 @@ impl Files {
 
     pub(super) fn tell(&self, work: &mut Work, awaited: impl Iterator<Item = (String, usize)>) {
         let current = |file: &ChangedFile| ChangedFile { is_recent: file.line > self.last_boundary, ..file.clone() };
+        work.shell_edits.clone_from(&self.shell_edits);
         work.changed_files = self.changed.values().map(current).collect();
         for (path, line) in awaited {
             work.changed_files.retain(|file| file.path != path);

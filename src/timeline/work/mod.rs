@@ -23,6 +23,8 @@ pub(crate) struct Work {
     pub(crate) plan_file: Option<String>,
     /// Newest first.
     pub(crate) changed_files: Vec<ChangedFile>,
+    /// The line and the file of each change by a shell command, which loads no rule.
+    pub(crate) shell_edits: Vec<(usize, String)>,
     /// Most used first, like `commands`.
     pub(crate) files_in_use: Vec<String>,
     pub(crate) commands: Vec<String>,

@@ -1,0 +1,89 @@
+//! What a few lines at either end of a transcript say of the session.
+
+use std::path::Path;
+
+use jiff::Timestamp;
+
+use crate::model::{Notices, Result};
+use crate::read::event::{Body, Event, Observer, Place, Wants};
+
+const FIRST_LOOK_BYTES: u64 = 32 << 10;
+
+#[derive(Debug, Default)]
+pub(crate) struct Glimpse {
+    /// The folder that it started in.
+    pub(crate) folder: Option<String>,
+    pub(crate) started: Option<Timestamp>,
+    /// The record that the file goes on from, when it starts in mid-conversation.
+    pub(crate) link: Option<String>,
+    pub(crate) model: Option<String>,
+    last_call: Option<Timestamp>,
+    end: End,
+}
+
+/// Where the reading stops.
+#[derive(Debug, Default)]
+enum End {
+    Folder,
+    FirstCall,
+    #[default]
+    File,
+}
+
+impl Glimpse {
+    /// Reads no further than the first call.
+    pub(crate) fn of_start(path: &Path) -> Result<Self> {
+        Self::up_to(End::FirstCall, path)
+    }
+
+    fn up_to(end: End, path: &Path) -> Result<Self> {
+        let mut start = Self { end, ..Self::default() };
+        super::read(path, None, &mut start, &mut Notices::default())?;
+        Ok(start)
+    }
+}
+
+impl Observer for Glimpse {
+    fn observe(&mut self, event: &Event) {
+        if self.folder.is_none() && !event.cwd.is_empty() {
+            (self.folder, self.started) = (Some(event.cwd.to_owned()), event.time);
+        }
+        match &event.body {
+            Body::Continuation(link) => self.link = Some(link.to_string()),
+            Body::Reply(reply) if reply.place != Place::Kept => {
+                self.model = Some(reply.model.to_string());
+                self.last_call = self.last_call.max(event.time);
+            }
+            _ => {}
+        }
+    }
+
+    fn wants(&self) -> Wants {
+        Wants::CALLS
+    }
+
+    fn is_done(&self) -> bool {
+        match self.end {
+            End::Folder => self.folder.is_some(),
+            End::FirstCall => self.model.is_some(),
+            End::File => false,
+        }
+    }
+}
+
+pub(crate) fn start_folder(path: &Path) -> Option<String> {
+    Glimpse::up_to(End::Folder, path).ok()?.folder
+}
+
+/// When the session last made a call, from the end of its file alone.
+pub(crate) fn last_call_time(path: &Path) -> Option<Timestamp> {
+    let (mut glimpse, mut bytes) = (Glimpse::default(), FIRST_LOOK_BYTES);
+    let length = path.metadata().ok()?.len();
+    loop {
+        super::read_from(path, length.saturating_sub(bytes), &mut glimpse).ok()?;
+        if glimpse.last_call.is_some() || bytes >= length {
+            return glimpse.last_call;
+        }
+        bytes *= 8;
+    }
+}

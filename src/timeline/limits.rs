@@ -1,0 +1,213 @@
+//! The one answer for a session's model, window and trigger. A transcript does not record them all, so they are inferred.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::evidence::{Crossing, Evidence, Sightings};
+use super::threshold::{self, NARROW_LIMIT, Threshold};
+use crate::facts::Facts;
+use crate::facts::compaction::CompactionFacts;
+use crate::facts::models::ModelSpec;
+use crate::model::size::{SMALLEST_WINDOW, short};
+use crate::model::{Message, Notice, Version};
+use crate::read::settings::Settings;
+
+/// The client's own estimate of what was added is a little off, so a trigger shows only this exactly.
+const SLACK: u64 = 2000;
+
+/// What decided the window.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+#[schemars(rename = "WindowSource")]
+pub(crate) enum Source {
+    /// `--window`.
+    Flag,
+    /// The user's settings or environment.
+    Settings,
+    /// `/autocompact`, typed in this session.
+    Command,
+    /// Where the session compacted by itself.
+    Compaction,
+    /// The session grew past the size at which it would otherwise have compacted.
+    Peak,
+    /// The default for the model and client.
+    Default,
+}
+
+/// What decides a session's limits, besides its transcript.
+#[derive(Clone, Copy)]
+pub(crate) struct Conditions<'a> {
+    pub(crate) facts: &'a Facts,
+    pub(crate) settings: &'a Settings,
+    /// `--model` and `--window`.
+    pub(crate) model: Option<&'a str>,
+    pub(crate) window: Option<u64>,
+}
+
+/// What holds for a session's next call.
+#[derive(Clone, Debug)]
+pub(crate) struct Limits {
+    pub(crate) model: ModelSpec,
+    pub(crate) limit: u64,
+    pub(crate) window: u64,
+    pub(crate) trigger: Option<u64>,
+    pub(crate) source: Source,
+    pub(crate) reason: Message,
+    /// Set when the settings say one thing and the session shows another.
+    pub(crate) conflict: Option<Conflict>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Conflict {
+    /// The window that the session shows, and so ran under before.
+    pub(crate) earlier_window: u64,
+    pub(crate) notice: Notice,
+}
+
+impl Limits {
+    /// From the strongest evidence there is.
+    pub(crate) fn of(evidence: &Evidence, conditions: Conditions) -> Self {
+        let inference = Inference::new(evidence, conditions);
+        let configured = inference.under(None);
+        if conditions.window.is_some() {
+            return inference.found(inference.under(conditions.window), Source::Flag, "set by --window".into());
+        }
+        let is_outranked = configured.source == threshold::Source::Variable || configured.is_switched_off;
+        if let Some((line, window)) = evidence.seen.command.filter(|_| !is_outranked) {
+            let reason = message!("set by /autocompact on line {}", line);
+            return inference.found(inference.under(Some(window)), Source::Command, reason);
+        }
+        if !configured.is_explicit() {
+            return inference.unconfigured(configured, evidence.version);
+        }
+        let conflict = inference.contradiction(&configured).map(|seen| {
+            let message = message!("the window is taken from {}, but {}", configured.describe(), seen);
+            let earlier = Self::of(evidence, Conditions { settings: &Settings::default(), ..conditions });
+            Conflict { earlier_window: earlier.window, notice: Notice::new("window-differs", message) }
+        });
+        Self { conflict, ..inference.found(configured, Source::Settings, message!("from {}", configured.describe())) }
+    }
+
+    /// The window that the recorded calls were made under.
+    pub(crate) fn recorded_window(&self) -> u64 {
+        self.conflict.as_ref().map_or(self.window, |conflict| conflict.earlier_window)
+    }
+}
+
+impl Conditions<'_> {
+    /// The model of the flag, else the session's, else that of the settings.
+    pub(crate) fn model(&self, recorded: Option<&str>) -> ModelSpec {
+        let flag = self.model.map(|name| self.settings.resolve_alias(name));
+        let id = flag.or(recorded.map(str::to_owned)).or_else(|| self.settings.model());
+        let id = id.as_deref().unwrap_or("default");
+        // Older clients record only the provider's name for a model, such as an ARN.
+        let mut overrides = self.settings.all(&["modelOverrides"]).filter_map(|(_, all)| all.as_object()).flatten();
+        self.facts.model(overrides.find(|(_, name)| *name == id).map_or(id, |(model, _)| model))
+    }
+}
+
+struct Inference<'a> {
+    seen: Sightings,
+    /// With the limit that it had in this session.
+    model: ModelSpec,
+    /// Whether the session outgrew the model's usual limit, and so had its wide context.
+    is_widened: bool,
+    client: &'a CompactionFacts,
+    settings: &'a Settings,
+}
+
+impl<'a> Inference<'a> {
+    fn new(evidence: &Evidence, conditions: Conditions<'a>) -> Self {
+        let (seen, settings) = (evidence.seen, conditions.settings);
+        let client = conditions.facts.compaction(evidence.version);
+        let mut model = conditions.model(evidence.model.as_deref());
+        if !client.wide_by_default && !model.is_wide && conditions.window <= Some(NARROW_LIMIT) {
+            model.limit = model.limit.min(NARROW_LIMIT);
+        }
+        let narrow = Threshold::new(&model, client, settings, None);
+        let has_outgrown = seen.peak > model.limit || (!narrow.is_explicit() && seen.has_passed(&narrow));
+        let is_widened = has_outgrown && model.limit < model.wide_limit;
+        if is_widened {
+            (model.limit, model.default_window) = (model.wide_limit, None);
+        }
+        model.limit = model.limit.max(seen.peak);
+        Self { seen, model, is_widened, client, settings }
+    }
+
+    fn under(&self, window: Option<u64>) -> Threshold {
+        Threshold::new(&self.model, self.client, self.settings, window)
+    }
+
+    fn found(&self, threshold: Threshold, source: Source, reason: Message) -> Limits {
+        let Threshold { limit, window, trigger, .. } = threshold;
+        Limits { model: self.model.clone(), limit, window, trigger, source, reason, conflict: None }
+    }
+
+    fn contradiction(&self, configured: &Threshold) -> Option<Message> {
+        if self.seen.has_passed(configured) {
+            return Some(message!("this session went on past {}", short(self.seen.passed)));
+        }
+        self.seen.valid_crossing().filter(|crossing| !crossing.fits(configured.trigger)).map(Crossing::describe)
+    }
+
+    /// Where the user has chosen nothing.
+    fn unconfigured(&self, default: Threshold, version: Option<Version>) -> Limits {
+        let limit = self.model.limit;
+        if let Some(crossing) = self.seen.valid_crossing() {
+            let is_default = crossing.fits(default.trigger);
+            let fitting = if is_default { default } else { crossing.threshold(limit, |window| self.under(window)) };
+            return self.found(fitting, Source::Compaction, crossing.describe());
+        }
+        if self.is_widened || self.seen.has_passed(&default) || self.seen.peak > default.window {
+            let widest = if self.is_widened { default } else { self.under(Some(limit)) };
+            let trigger = widest.trigger.filter(|_| !self.seen.has_passed(&widest));
+            let reason = message!("this session reached {} without compacting", short(self.seen.peak));
+            return self.found(Threshold { trigger, ..widest }, Source::Peak, reason);
+        }
+        let client_name = version.map(|version| message!(" in Claude Code {}", version));
+        let doubt = if limit < self.model.wide_limit { "; with the wide context it would be larger" } else { "" };
+        self.found(default, Source::Default, message!("the default for this model{}{}", client_name, doubt))
+    }
+}
+
+impl Sightings {
+    fn has_passed(&self, threshold: &Threshold) -> bool {
+        threshold.trigger.is_some_and(|trigger| self.passed > trigger + SLACK)
+    }
+
+    /// The latest crossing, unless the session has since gone on past it.
+    fn valid_crossing(&self) -> Option<Crossing> {
+        self.crossing.filter(|crossing| self.passed <= crossing.reached + SLACK)
+    }
+}
+
+impl Crossing {
+    /// A large last result is underestimated in `reached`, hence the wider margin above.
+    fn fits(self, trigger: Option<u64>) -> bool {
+        trigger.is_some_and(|trigger| trigger + SLACK >= self.below && trigger <= self.reached + 3 * SLACK)
+    }
+
+    /// The roundest window whose trigger fits.
+    fn threshold(self, limit: u64, under: impl Fn(Option<u64>) -> Threshold) -> Threshold {
+        let widest = under(Some(limit));
+        if widest.trigger.is_some_and(|trigger| self.reached >= trigger) {
+            return Threshold { trigger: widest.trigger.filter(|&trigger| self.below <= trigger + SLACK), ..widest };
+        }
+        let windows = [100_000, 50_000, 10_000]
+            .into_iter()
+            .flat_map(|step| (SMALLEST_WINDOW / step..=limit / step).rev().map(move |count| count * step));
+        let is_close =
+            |threshold: &Threshold| threshold.trigger.is_some_and(|trigger| trigger + 15 * SLACK >= self.reached);
+        let roundest = windows
+            .map(|window| under(Some(window)))
+            .find(|threshold| self.fits(threshold.trigger) && is_close(threshold));
+        roundest.unwrap_or_else(|| {
+            let margin = limit - widest.trigger.unwrap_or(limit);
+            Threshold { trigger: Some(self.reached), ..under(Some((self.reached + margin).max(SMALLEST_WINDOW))) }
+        })
+    }
+
+    fn describe(self) -> Message {
+        message!("it compacted by itself at {} on line {}", short(self.reached), self.line)
+    }
+}
