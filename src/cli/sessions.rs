@@ -52,6 +52,8 @@ pub(super) fn run(args: Args, mut options: Options) -> Result<ExitCode> {
         "use --format text, json or csv with `sessions`"
     );
     ensure!(!args.calls || format != Format::Text, "--calls is for programs; add --format csv or --json");
+    // Each row has its own model.
+    options.model = None;
     options.verbose |= args.limit.is_some();
     let mut notices = Notices::default();
     let context = Context::open(options, &mut notices)?;
