@@ -79,7 +79,11 @@ def main() -> None:
     for line in scenario.get("setup", []):
         subprocess.run(line, shell=True, check=True, cwd=HOME, env=env)
     cwd.mkdir(parents=True, exist_ok=True)
+    installs = {path: path.read_bytes() for path in HOME.glob("*/plugins/installed_plugins.json")}
     converse(client, scenario, api, cwd, env)
+    # The client records installs for its next start, and ctxplan must predict this one.
+    for path, content in installs.items():
+        path.write_bytes(content)
 
     transcript = next(HOME.glob("*/projects/*/*.jsonl"))
     rows = [json.loads(line) for line in transcript.read_bytes().splitlines()]

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
+use super::repository::project_root;
 use super::scan::{Scan, members, one_or_many, stem};
 use super::{Cause, Load};
 use crate::model::Result;
@@ -60,7 +61,7 @@ struct Records {
 impl Records {
     /// A plugin's folder, and its entry in the marketplace.
     fn locate(&self, scan: &Scan, id: &str) -> Result<(PathBuf, Value), Cause> {
-        if is_off(scan, id) {
+        if scan.settings.get(&["enabledPlugins", id]) != Some(&Value::Bool(true)) {
             return Err(Cause::SwitchedOff("enabledPlugins"));
         }
         let (name, market_name) = id.split_once('@').ok_or(Cause::NoMarketplace)?;
@@ -80,11 +81,20 @@ impl Records {
     }
 
     fn install_path(&self, scan: &Scan, id: &str) -> Option<PathBuf> {
-        let is_here = |project: &str| [scan.cwd, scan.root(), scan.project()].contains(&Path::new(project));
-        let mut installs = one_or_many(&self.installed["plugins"][id]).iter();
-        installs.find(|install| install["projectPath"].as_str().is_none_or(is_here))?["installPath"]
-            .as_str()
-            .map(Into::into)
+        let install = one_or_many(&self.installed["plugins"][id]).iter().find(|install| reaches(scan, install))?;
+        install["installPath"].as_str().map(Into::into)
+    }
+}
+
+/// An install for a project holds in every folder and worktree of its repository, and nowhere else.
+fn reaches(scan: &Scan, install: &Value) -> bool {
+    let is_here = |folder: &str| {
+        let real = dunce::canonicalize(folder).unwrap_or_else(|_| folder.into());
+        real.is_absolute() && project_root(&real) == scan.project()
+    };
+    match install["scope"].as_str() {
+        Some("project" | "local") => install["projectPath"].as_str().is_some_and(is_here),
+        _ => true,
     }
 }
 
