@@ -9,6 +9,9 @@ pub(crate) const SUMMARY_WRAPPER: u64 = 200;
 
 /// The middle startup load of public sessions, for a file that shows none.
 pub(crate) const USUAL_STARTUP: u64 = 34_000;
+/// The system prompt and the tools, which no line records: for Opus 5, and for Sonnet 4.6 in its own vocabulary.
+pub(crate) const CLIENT_LOAD: u64 = 14_500;
+pub(crate) const EARLIER_CLIENT_LOAD: u64 = 19_300;
 /// No PDF that the API takes is larger.
 pub(crate) const LARGEST_DOCUMENT: u64 = 600_000;
 /// No deferred tool's schema is larger.

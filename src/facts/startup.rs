@@ -1,4 +1,4 @@
-//! What one client version loads at startup. The values are in `startup.toml`.
+//! What one client version loads at startup. The values are in `startup.toml` and `client_text.toml`.
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -8,7 +8,7 @@ use serde::Deserialize;
 use super::models::ModelSpec;
 use crate::model::Tokenizer;
 
-pub(super) const DATA: &str = include_str!("startup.toml");
+pub(super) const DATA: &str = concat!(include_str!("startup.toml"), include_str!("client_text.toml"));
 
 /// A figure for models from 4.7 on, and one for earlier models.
 #[derive(Clone, Copy, Debug, Default, Deserialize)]
@@ -43,6 +43,13 @@ pub(crate) struct StartupFacts {
     pub(crate) builtin_output_styles: BTreeMap<String, Pair>,
 
     pub(crate) wrapper_tokens: Wrappers,
+    /// The share of the model's limit above which `ENABLE_TOOL_SEARCH=auto` defers tools.
+    pub(crate) tool_search_percent: u64,
+    /// What a deferred tool costs.
+    pub(crate) tool_name_tokens: Pair,
+    pub(crate) client_switches: Vec<Switch>,
+    pub(crate) client_tools: Vec<Passage>,
+    pub(crate) client_passages: Vec<Passage>,
     overheads: Overheads,
 }
 
@@ -51,7 +58,12 @@ pub(crate) struct BundledSkill {
     pub(crate) name: String,
     /// The width of its whole line.
     pub(crate) columns: usize,
+    /// The offsets in that line of the line breaks, which have no width.
+    #[serde(default)]
+    pub(crate) line_breaks: Vec<usize>,
     pub(crate) tokens: Pair,
+    #[serde(default)]
+    pub(crate) when: String,
     /// Whether it can lose its description when the listing is over budget.
     #[serde(default)]
     pub(crate) competes: bool,
@@ -87,26 +99,42 @@ struct Overheads {
     others: BTreeMap<String, Overhead>,
 }
 
-/// What the client sends of its own to one family of models, in their vocabulary.
+/// The sizes that are particular to one family of models, in their vocabulary.
 #[derive(Clone, Debug, Deserialize)]
 pub(crate) struct Overhead {
     /// By model id without `claude-`, with `other` for the rest of the family.
     system_prompts: BTreeMap<String, u64>,
-    /// The part of the system prompt that explains memory.
-    pub(crate) memory: u64,
-    /// The part of the system prompt that a custom output style replaces.
-    pub(crate) coding_instructions: u64,
-    /// What `includeGitInstructions: false` removes, apart from the git status.
-    pub(crate) git_instructions: u64,
-    /// The definitions that are sent in full, by tool.
-    pub(crate) tools: BTreeMap<String, u64>,
-    /// What the other tools add when they are not deferred.
-    pub(crate) deferred_tools: u64,
-    /// What the tools grow by under `disableBundledSkills`.
-    pub(crate) inlined_skills: u64,
-    pub(crate) agents: u64,
-    /// The environment, the names of deferred tools and other reminders.
-    pub(crate) reminders: u64,
+    #[serde(default)]
+    tools: BTreeMap<String, u64>,
+    #[serde(flatten)]
+    passages: BTreeMap<String, u64>,
+}
+
+/// A name for a condition.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(crate) struct Switch {
+    pub(crate) name: String,
+    pub(crate) when: String,
+}
+
+/// A tool's definition, or a stretch of the client's text that a condition adds or removes.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(crate) struct Passage {
+    pub(crate) name: String,
+    /// The part that holds it; empty for a tool.
+    pub(crate) of: String,
+    pub(crate) when: String,
+    pub(crate) tokens: Pair,
+    /// Under the long system prompt, where that differs.
+    pub(crate) long: Option<Pair>,
+    /// Under `CLAUDE_CODE_SIMPLE`, which sends nothing that lacks this size.
+    pub(crate) bare: Option<Pair>,
+    #[serde(rename = "removed")]
+    pub(crate) is_removed: bool,
+    #[serde(rename = "deferrable")]
+    pub(crate) is_deferrable: bool,
 }
 
 impl StartupFacts {
@@ -122,22 +150,33 @@ impl StartupFacts {
         self.builtin_commands.split(' ')
     }
 
-    /// What the client sends by default and no line of a transcript holds.
-    pub(crate) fn unrecorded_load(&self, model: &ModelSpec) -> u64 {
-        let overhead = self.overhead(model);
-        overhead.system_prompt(model) + overhead.tools.values().sum::<u64>()
-    }
-
-    pub(crate) fn overhead(&self, model: &ModelSpec) -> &Overhead {
+    /// The model's family, with its name.
+    pub(crate) fn overhead(&self, model: &ModelSpec) -> (&str, &Overhead) {
         let Overheads { usual, others } = &self.overheads;
-        let by_name = others.values().find(|family| family.system_prompts.contains_key(short_id(model)));
-        by_name.or_else(|| others.get("v3").filter(|_| model.tokenizer == Tokenizer::ClaudeV3)).unwrap_or(usual)
+        let by_id = others.iter().find(|(_, family)| family.system_prompts.contains_key(short_id(model)));
+        let by_vocabulary = others.get_key_value("v3").filter(|_| model.tokenizer == Tokenizer::ClaudeV3);
+        by_id.or(by_vocabulary).map_or(("usual", usual), |(name, family)| (name, family))
+    }
+}
+
+impl BundledSkill {
+    /// The width of its line, whose description obeys the same cap on characters as any other.
+    pub(crate) fn capped_columns(&self, cap: usize) -> usize {
+        let most = cap.saturating_add("- : ".len() + self.name.len());
+        // The last character that fits gives way to an ellipsis.
+        let kept_breaks = self.line_breaks.iter().filter(|&&offset| offset < most - 1).count();
+        self.columns.min(most.saturating_sub(kept_breaks))
     }
 }
 
 impl Overhead {
-    pub(crate) fn system_prompt(&self, model: &ModelSpec) -> u64 {
-        self.system_prompts.get(short_id(model)).or(self.system_prompts.get("other")).copied().unwrap_or(0)
+    /// The size of a tool or passage, if the family has its own.
+    pub(crate) fn size(&self, name: &str, model: &ModelSpec) -> Option<u64> {
+        let size = match name {
+            "system_prompt" => self.system_prompts.get(short_id(model)).or(self.system_prompts.get("other")),
+            _ => self.tools.get(name).or(self.passages.get(name)),
+        };
+        size.copied()
     }
 }
 

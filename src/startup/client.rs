@@ -2,11 +2,11 @@
 
 use std::collections::HashSet;
 
+use super::client_load::{self, Situation, client_load};
+use super::conditions::Conditions;
 use super::opening::Opening;
 use super::{Startup, sum};
-use crate::facts::models::ModelSpec;
 use crate::model::{Basis, Notice, Notices, Result, paths};
-use crate::read::settings::Settings;
 use crate::read::workspace::Origin;
 use crate::read::workspace::repository::Repository;
 use crate::report::budget::{ClientPart, Item, ItemKind, Owner};
@@ -19,9 +19,9 @@ pub(super) fn items(startup: &Startup, supplied: &[Item], notices: &mut Notices)
         };
         from_session(startup, opening, supplied).map_err(|why| notices.push(unusable(why))).ok()
     });
-    let usual = || typical(startup, startup.model).map(|(part, tokens)| item(part, tokens, Basis::Estimated)).to_vec();
-    let mut items = recorded.map_or_else(usual, |item| vec![item]);
-    let wrappers = file_wrappers(startup) + other_wrappers(startup, supplied);
+    let planning = if recorded.is_some() { plan_reminder(startup) } else { 0 };
+    let mut items = recorded.map_or_else(|| typical(startup), |item| vec![item]);
+    let wrappers = file_wrappers(startup) + other_wrappers(startup, supplied) + planning;
     items.extend((wrappers > 0).then(|| item(ClientPart::Wrappers, wrappers, Basis::Estimated)));
     items
 }
@@ -31,40 +31,24 @@ fn item(part: ClientPart, tokens: u64, basis: Basis) -> Item {
     Item { name: Some(part.label().into()), part: Some(part), ..item }
 }
 
-/// Behind a gateway the client defers no tool unless it is told to.
-pub(super) fn defers_tools(settings: &Settings) -> bool {
-    let has_gateway = settings.variable("ANTHROPIC_BASE_URL").is_some_and(|url| !url.contains("//api.anthropic.com"));
-    let is_set = settings.variable("ENABLE_TOOL_SEARCH").is_some();
-    settings.variable_switch("ENABLE_TOOL_SEARCH").unwrap_or(is_set || !has_gateway)
+/// What the facts say of this model under these settings.
+fn typical(startup: &Startup) -> Vec<Item> {
+    let parts = client_load(startup.client(), startup.model, &startup.workspace.settings, situation(startup));
+    let tokens = |kind| parts.iter().filter(|part| part.kind == kind).map(|part| part.tokens).sum();
+    let kinds = [ClientPart::SystemPrompt, ClientPart::Tools, ClientPart::Reminders];
+    kinds.map(|kind| item(kind, tokens(kind), Basis::Estimated)).to_vec()
 }
 
-/// What the facts say of a model under these settings.
-fn typical(startup: &Startup, model: &ModelSpec) -> [(ClientPart, u64); 3] {
-    let (workspace, overhead) = (startup.workspace, startup.client().overhead(model));
-    let settings = &workspace.settings;
-    let when = |applies: bool, tokens: u64| if applies { tokens } else { 0 };
+pub(super) fn situation(startup: &Startup) -> Situation {
+    let workspace = startup.workspace;
     let style = workspace.output_styles.iter().find(|style| style.load.is_startup());
-    let replaces_coding = style.is_some_and(|style| !style.document.front_matter.is_true("keep-coding-instructions"));
-    let removed =
-        when(workspace.memory.off.is_some(), overhead.memory) + when(replaces_coding, overhead.coding_instructions);
-    let no_git = settings.variable_switch("CLAUDE_CODE_DISABLE_GIT_INSTRUCTIONS");
-    let no_git = no_git.unwrap_or(settings.switch("includeGitInstructions") == Some(false));
-    let allowed = overhead.tools.iter().filter(|(tool, _)| !settings.denies(tool)).map(|(_, tokens)| tokens);
-    let tools = allowed.sum::<u64>()
-        + when(!defers_tools(settings), overhead.deferred_tools)
-        + when(settings.has_bundled_skills_off() && !settings.denies("Workflow"), overhead.inlined_skills);
-    let (repository, wrappers) = (workspace.repository.as_ref(), &startup.client().wrapper_tokens);
-    // Where the checkout lies must not change a figure that is meant for every machine.
-    let is_worktree = !startup.project_only && repository.is_some_and(Repository::is_worktree);
-    let is_planning = settings.get(&["permissions", "defaultMode"]).is_some_and(|mode| mode == "plan");
-    let situation = when(repository.is_some() && !no_git, wrappers.git_status.of(model.tokenizer))
-        + when(is_worktree, wrappers.worktree.of(model.tokenizer))
-        + when(is_planning, wrappers.plan_mode.of(model.tokenizer));
-    [
-        (ClientPart::SystemPrompt, overhead.system_prompt(model).saturating_sub(removed)),
-        (ClientPart::Tools, tools.saturating_sub(when(no_git, overhead.git_instructions))),
-        (ClientPart::Reminders, overhead.reminders + situation + when(!settings.denies("Agent"), overhead.agents)),
-    ]
+    Situation {
+        is_repository: workspace.repository.is_some(),
+        // Where the checkout lies must not change a figure that is meant for every machine.
+        is_worktree: !startup.project_only && workspace.repository.as_ref().is_some_and(Repository::is_worktree),
+        has_own_skills: workspace.skills.iter().any(|skill| skill.load.is_startup()),
+        replaces_coding: style.is_some_and(|style| !style.document.front_matter.is_true("keep-coding-instructions")),
+    }
 }
 
 /// The session's first request, less all that is counted elsewhere.
@@ -76,7 +60,11 @@ fn from_session(startup: &Startup, opening: &Opening, supplied: &[Item]) -> Resu
     if opening.has_image {
         return Err("the latest session starts with an image");
     }
-    let usual = |model| typical(startup, model).iter().map(|(_, tokens)| tokens).sum::<u64>();
+    if has_lost_bundled_skills(startup, opening, supplied) {
+        return Err("the latest session lists a bundled skill that today's settings remove");
+    }
+    let settings = &startup.workspace.settings;
+    let usual = |model| client_load::total(&client_load(startup.client(), model, settings, situation(startup)));
     let rest = opening.context.saturating_sub(explained(startup, opening, supplied));
     if rest < usual(&model) / 4 {
         return Err("the latest session's first request is too small for today's files");
@@ -89,6 +77,21 @@ fn from_session(startup: &Startup, opening: &Opening, supplied: &[Item]) -> Resu
     let tokens = (rest + usual(startup.model)).saturating_sub(usual(&model));
     let reason = message!("the rest of the latest session's first request{}", remark);
     Ok(Item { reason: Some(reason), ..item(ClientPart::Overhead, tokens, basis) })
+}
+
+/// A session's own counts as part of its prompt, but with plan mode as the default every session gets one.
+fn plan_reminder(startup: &Startup) -> u64 {
+    let is_planning = Conditions::new(startup.client(), &startup.workspace.settings, &[]).hold("planning");
+    if is_planning { startup.client().wrapper_tokens.plan_mode.of(startup.tokenizer) } else { 0 }
+}
+
+/// A session does not record its settings. This shows that they have changed, and with them the tools.
+fn has_lost_bundled_skills(startup: &Startup, opening: &Opening, supplied: &[Item]) -> bool {
+    let lines = opening.skill_listing.iter().flat_map(|listing| listing.lines());
+    let mut then = lines.filter_map(|line| line.strip_prefix("- ")?.split(": ").next());
+    let is_bundled = |name| startup.client().bundled_skills.iter().any(|skill| skill.name == name);
+    let is_listed = |name| supplied.iter().any(|item| item.is_startup() && item.name.as_deref() == Some(name));
+    then.any(|name| is_bundled(name) && !is_listed(name))
 }
 
 /// What the session sent for the things that are items: by its record, or else as they are today.

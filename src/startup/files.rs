@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use super::Startup;
-use super::listing::{SkillListing, bundled_columns};
+use super::listing::SkillListing;
 use crate::model::figure::plural;
 use crate::model::text::{FilePath, Name};
 use crate::model::{Basis, Message, size};
@@ -89,7 +89,7 @@ pub(super) fn output_styles(startup: &Startup) -> Vec<Item> {
         Item { name: Some(Name::new(&style.name).into()), ..item }
     });
     let is_own = workspace.output_styles.iter().any(|style| style.load.is_startup());
-    let chosen = workspace.settings.text("outputStyle").filter(|_| !is_own);
+    let chosen = workspace.settings.text("outputStyle").filter(|_| !is_own && workspace.settings.bare_by().is_none());
     let built_in = chosen.and_then(|name| startup.client().builtin_output_styles.get_key_value(name));
     let built_in = built_in.map(|(name, tokens)| Item {
         name: Some(Name::new(name).into()),
@@ -111,8 +111,7 @@ pub(super) fn skills(startup: &Startup, listing: &SkillListing) -> Vec<Item> {
     let listed = listing.bundled.iter().filter(|(_, state)| *state != Listing::Hidden);
     let cap = skills::description_cap(&startup.workspace.settings, startup.client());
     let bundled = listed.map(|&(skill, state)| {
-        let whole =
-            skill.tokens.of(startup.tokenizer) * bundled_columns(skill, cap) as u64 / skill.columns.max(1) as u64;
+        let whole = skill.tokens.of(startup.tokenizer) * skill.capped_columns(cap) as u64 / skill.columns.max(1) as u64;
         let name_alone = || startup.count(&format!("- {}", skill.name));
         let tokens = if state == Listing::Described { whole } else { name_alone() };
         let item = Item::new(ItemKind::Skill, Owner::Client, tokens, Basis::Estimated);
@@ -127,8 +126,8 @@ pub(super) fn skills(startup: &Startup, listing: &SkillListing) -> Vec<Item> {
 
 fn own_skill(startup: &Startup, skill: &Skill, state: Listing) -> Item {
     let kind = if skill.kind == skills::Kind::Skill { ItemKind::Skill } else { ItemKind::Command };
-    let denied = Load::Never(Cause::SwitchedOff("permissions.deny"));
-    let load = if state == Listing::Hidden && skill.load.is_startup() { &denied } else { &skill.load };
+    let unlisted = startup.workspace.settings.listing_off_by().map(|switch| Load::Never(Cause::SwitchedOff(switch)));
+    let load = unlisted.as_ref().filter(|_| skill.load.is_startup()).unwrap_or(&skill.load);
     let line = if state == Listing::Hidden { String::new() } else { skill.line(state == Listing::Described) };
     let item = startup.item(kind, skill.origin, load, Some(&skill.document.path), &line);
     let remark = match state {

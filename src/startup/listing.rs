@@ -5,10 +5,11 @@ use std::collections::HashSet;
 use jiff::Timestamp;
 use unicode_width::UnicodeWidthStr;
 
+use super::conditions::Conditions;
 use crate::facts::startup::{BundledSkill, StartupFacts};
 use crate::model::Tokenizer;
 use crate::read::workspace::Workspace;
-use crate::read::workspace::skills::{Skill, SkillUsage, description_cap, overridden};
+use crate::read::workspace::skills::{Skill, SkillUsage, description_cap};
 use crate::report::budget::Listing;
 
 const SECONDS_PER_DAY: f64 = 86_400.0;
@@ -54,11 +55,15 @@ impl<'a> SkillListing<'a> {
         let taken: HashSet<&str> = listed.map(|skill| skill.name.as_str()).collect();
         let own = workspace.skills.iter().map(|skill| own_line(skill, score(skill.usage, facts, now)));
         let cap = description_cap(&workspace.settings, facts);
-        let bundled = facts.bundled_skills.iter().zip(&workspace.bundled_usage);
-        let bundled =
-            bundled.map(|(skill, &usage)| bundled_line(skill, score(usage, facts, now), workspace, &taken, cap));
+        let conditions = Conditions::new(facts, &workspace.settings, &[]);
+        let bundled = facts.bundled_skills.iter().zip(&workspace.bundled_usage).map(|(skill, &usage)| Line {
+            state: if taken.contains(skill.name.as_str()) { Listing::Hidden } else { conditions.offer(skill) },
+            name_columns: "- ".len() + skill.name.len(),
+            whole_columns: skill.capped_columns(cap),
+            score: skill.competes.then(|| score(usage, facts, now)),
+        });
         let mut lines: Vec<Line> = own.chain(bundled).collect();
-        if workspace.settings.denies("Skill") {
+        if workspace.settings.listing_off_by().is_some() {
             lines.iter_mut().for_each(|line| line.state = Listing::Hidden);
         }
         let (budget, wanted) = (budget(workspace, facts, limit, tokenizer), columns(&lines));
@@ -108,32 +113,16 @@ fn score(usage: Option<SkillUsage>, facts: &StartupFacts, now: Timestamp) -> f64
     })
 }
 
+/// The client gives the Arabic ligature of lam and alef two columns, where Unicode gives it one.
+fn width(line: &str) -> usize {
+    line.split_inclusive('\u{644}').map(UnicodeWidthStr::width).sum()
+}
+
 fn own_line(skill: &Skill, score: f64) -> Line {
     let state = match skill {
         _ if !skill.load.is_startup() => Listing::Hidden,
         Skill { is_name_only: true, .. } => Listing::NameOnly,
         _ => Listing::Described,
     };
-    Line { state, name_columns: skill.line(false).width(), whole_columns: skill.line(true).width(), score: Some(score) }
-}
-
-fn bundled_line(skill: &BundledSkill, score: f64, workspace: &Workspace, taken: &HashSet<&str>, cap: usize) -> Line {
-    let is_gone = taken.contains(skill.name.as_str()) || (workspace.settings.has_bundled_skills_off() && !skill.stays);
-    let state = match overridden(&workspace.settings, &skill.name) {
-        _ if is_gone => Listing::Hidden,
-        Some("off" | "user-invocable-only") => Listing::Hidden,
-        Some("name-only") => Listing::NameOnly,
-        _ => Listing::Described,
-    };
-    Line {
-        state,
-        name_columns: skill.name.len() + 2,
-        whole_columns: bundled_columns(skill, cap),
-        score: skill.competes.then_some(score),
-    }
-}
-
-/// The width of a bundled skill's line, whose description obeys the same cap as any other.
-pub(super) fn bundled_columns(skill: &BundledSkill, cap: usize) -> usize {
-    skill.columns.min(cap.saturating_add("- : ".len() + skill.name.len()))
+    Line { state, name_columns: width(&skill.line(false)), whole_columns: width(&skill.line(true)), score: Some(score) }
 }

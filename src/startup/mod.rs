@@ -1,7 +1,9 @@
 //! What the window holds before the first message.
 
 mod client;
+pub(crate) mod client_load;
 pub(crate) mod compare;
+mod conditions;
 mod cuts;
 mod files;
 mod hook_name;

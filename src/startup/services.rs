@@ -54,7 +54,8 @@ fn hook_item(startup: &Startup, hook: &Hook, text: &str) -> Item {
 }
 
 pub(super) fn mcp_servers(startup: &Startup, notices: &mut Notices) -> Vec<Item> {
-    let mut recorded = startup.opening.map(|opening| opening.servers.clone()).unwrap_or_default();
+    let opening = startup.opening.filter(|_| startup.workspace.settings.bare_by().is_none());
+    let mut recorded = opening.map(|opening| opening.servers.clone()).unwrap_or_default();
     let mut items = Vec::new();
     for server in &startup.workspace.mcp_servers {
         let item = startup.item(ItemKind::Mcp, server.origin, &server.load, Some(&server.path), "");

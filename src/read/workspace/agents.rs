@@ -48,8 +48,9 @@ pub(super) fn find(scan: &Scan, plugins: &[Plugin]) -> Vec<Agent> {
         let owner = owners.entry(agent.name.clone()).or_insert_with(|| agent.document.path.clone());
         if *owner != agent.document.path {
             agent.load = Load::Never(Cause::Shadowed(owner.clone()));
-        } else if scan.settings.denies_agent(&agent.name) {
-            agent.load = Load::Never(Cause::SwitchedOff("permissions.deny"));
+        } else {
+            let denied = scan.settings.denies_agent(&agent.name).then_some("permissions.deny");
+            agent.load = Load::unless(scan.settings.bare_by().or(denied).map(Cause::SwitchedOff));
         }
     }
     agents

@@ -4,14 +4,13 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use super::document::Document;
-use super::repository::project_folder_name;
+use super::repository::{chosen_folder_name, project_folder_name};
 use super::scan::Scan;
 use super::{Cause, Load};
 use crate::facts::startup::StartupFacts;
 use crate::model::paths;
 use crate::model::text::{utf16_len, utf16_prefix};
 
-const OFF_VARIABLE: &str = "CLAUDE_CODE_DISABLE_AUTO_MEMORY";
 /// In lines. It bounds the search for a line that stripping has changed.
 const LONGEST_COMMENT: usize = 500;
 
@@ -58,11 +57,7 @@ impl Index {
 }
 
 pub(super) fn find(scan: &Scan) -> Memory {
-    let off = match scan.settings.variable_switch(OFF_VARIABLE) {
-        Some(is_off) => is_off.then_some(OFF_VARIABLE),
-        None => (scan.settings.switch("autoMemoryEnabled") == Some(false)).then_some("autoMemoryEnabled"),
-    };
-    let off = off.map(Cause::SwitchedOff);
+    let off = scan.settings.memory_off_by().map(Cause::SwitchedOff);
     if scan.is_project_only() {
         return Memory { off, ..Memory::default() };
     }
@@ -82,7 +77,8 @@ fn folder(scan: &Scan) -> PathBuf {
         Some(rest) => Some(scan.env.home.join(rest)),
         None => Path::new(text).is_absolute().then(|| text.into()),
     });
-    let usual = || scan.env.projects_dir().join(project_folder_name(&paths::text(scan.project()))).join("memory");
+    let name = chosen_folder_name(scan.env).unwrap_or_else(|| project_folder_name(&paths::text(scan.project())));
+    let usual = || scan.env.projects_dir().join(name).join("memory");
     moved.map_or_else(usual, |folder| folder.components().collect())
 }
 

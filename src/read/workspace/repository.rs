@@ -2,10 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::read::files;
+use crate::model::Environment;
+use crate::read::{files, settings};
 
 /// A longer project folder name is cut and given a hash.
 const LONGEST_FOLDER_NAME: usize = 200;
+const LONGEST_CHOSEN_NAME: usize = 64;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Repository {
@@ -49,6 +51,21 @@ pub(crate) fn project_folder_name(path: &str) -> String {
     }
     let hash = path.encode_utf16().fold(0i32, |hash, unit| hash.wrapping_mul(31).wrapping_add(unit.into()));
     format!("{}-{}", &name[..LONGEST_FOLDER_NAME], base_36(hash.unsigned_abs()))
+}
+
+/// The name that `CLAUDE_CODE_PROJECT_DIR_NAME` gives every project's folder. The client takes it from the process
+/// alone, and only beside `CLAUDE_CONFIG_DIR`.
+pub(crate) fn chosen_folder_name(env: &Environment) -> Option<String> {
+    let name = env.variable("CLAUDE_CODE_PROJECT_DIR_NAME").filter(|_| settings::has_own_folder(env))?;
+    let is_plain = name.bytes().all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'_'));
+    (is_plain && name.len() <= LONGEST_CHOSEN_NAME && !is_windows_device(name)).then(|| name.to_owned())
+}
+
+fn is_windows_device(name: &str) -> bool {
+    matches!(
+        name.to_ascii_lowercase().as_bytes(),
+        b"con" | b"prn" | b"aux" | b"nul" | [b'c', b'o', b'm', b'0'..=b'9'] | [b'l', b'p', b't', b'0'..=b'9']
+    )
 }
 
 fn base_36(number: u32) -> String {

@@ -90,6 +90,9 @@ fn hook_off(scan: &Scan, origin: Origin) -> Option<Cause> {
     let set_by =
         |key| scan.settings.all(&[key]).next().filter(|(_, value)| **value == true).map(|(layer, _)| layer.scope);
     let is_managed = origin == Origin::Managed;
+    if let Some(variable) = scan.settings.bare_by() {
+        return Some(Cause::SwitchedOff(variable));
+    }
     if set_by("disableAllHooks").is_some_and(|scope| scope == Scope::Managed || !is_managed) {
         return Some(Cause::SwitchedOff("disableAllHooks"));
     }
@@ -122,7 +125,7 @@ pub(super) fn mcp_servers(scan: &Scan, plugins: &[Plugin]) -> Vec<McpServer> {
     declared.retain(|(_, _, name)| seen.insert(name.clone()));
     let server = |(origin, path, name): (Origin, PathBuf, String)| {
         let displaced = (is_managed_only && origin != Origin::Managed).then_some("managed-mcp.json");
-        let off = displaced.or_else(|| server_off(scan, origin, &name));
+        let off = scan.settings.bare_by().or(displaced).or_else(|| server_off(scan, origin, &name));
         McpServer { origin, path, name, load: Load::unless(off.map(Cause::SwitchedOff)) }
     };
     declared.into_iter().map(server).collect()

@@ -35,7 +35,7 @@ pub(super) fn find(scan: &Scan, plugins: &[Plugin]) -> Vec<OutputStyle> {
         |style: &OutputStyle| style.origin == Origin::Plugin && style.document.front_matter.is_true("force-for-plugin");
     let is_named = |style: &OutputStyle| scan.settings.text("outputStyle") == Some(&style.name);
     if let Some(selected) = styles.iter().position(is_forced).or_else(|| styles.iter().position(is_named)) {
-        styles[selected].load = Load::Startup;
+        styles[selected].load = Load::unless(scan.settings.bare_by().map(Cause::SwitchedOff));
     }
     styles
 }

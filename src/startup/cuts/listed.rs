@@ -8,7 +8,8 @@ use super::Startup;
 use crate::model::figure::plural;
 use crate::model::message::named;
 use crate::report::budget::{Budget, Cut, CutKind, Item, ItemKind, Listing, Owner};
-use crate::startup::client::defers_tools;
+use crate::startup::client::situation;
+use crate::startup::client_load::{client_load, total};
 
 /// More names than this make a line too long to review.
 const MOST_OVERRIDES: usize = 5;
@@ -19,7 +20,7 @@ pub(super) fn cuts(startup: &Startup, budget: &Budget) -> Vec<Cut> {
     let used = startup.workspace.skills.iter().filter(|skill| skill.usage.is_some());
     let used: HashSet<&str> = used.map(|skill| skill.name.as_str()).collect();
     let editable: Vec<&Item> = budget.items.iter().filter(|item| item.is_editable()).collect();
-    let mut cuts: Vec<Cut> = editable.iter().filter_map(|item| server(startup, item)).chain(tools(startup)).collect();
+    let mut cuts: Vec<Cut> = editable.iter().filter_map(|item| server(startup, item)).chain([tools(startup)]).collect();
     // Over its budget, the listing gives any room that is freed to other descriptions.
     if budget.skill_listing.wanted_columns <= budget.skill_listing.budget_columns {
         cuts.extend(descriptions(startup, &editable, &used));
@@ -71,10 +72,12 @@ fn server(startup: &Startup, item: &Item) -> Option<Cut> {
     })
 }
 
-fn tools(startup: &Startup) -> Option<Cut> {
+/// It saves nothing if the tools are deferred already, or if another setting keeps tool search off.
+fn tools(startup: &Startup) -> Cut {
+    let (variable, today) = ("ENABLE_TOOL_SEARCH", &startup.workspace.settings);
+    let load = |settings| total(&client_load(startup.client(), startup.model, settings, situation(startup)));
+    let searching = today.with_variable(variable, "true");
+    let saving = load(today).saturating_sub(load(&searching));
     let advice = "Every tool is sent in full. To defer them, if your provider supports tool search";
-    let (tokens, setting) =
-        (startup.client().overhead(startup.model).deferred_tools, json!({"env": {"ENABLE_TOOL_SEARCH": "true"}}));
-    (!defers_tools(&startup.workspace.settings))
-        .then(|| Cut::by_setting(startup, CutKind::DeferTools, tokens, advice, &setting))
+    Cut::by_setting(startup, CutKind::DeferTools, saving, advice, &json!({"env": {variable: "true"}}))
 }

@@ -9,7 +9,7 @@ use super::thinking::{self, EarlierThinking};
 use super::{Contents, Inheritance, Item, Repeat, Subject, Turn};
 use crate::facts::compaction::CompactionFacts;
 use crate::facts::prices::is_earlier;
-use crate::facts::sizes::{LARGEST_DOCUMENT, LARGEST_SCHEMA};
+use crate::facts::sizes::{CLIENT_LOAD, EARLIER_CLIENT_LOAD, LARGEST_DOCUMENT, LARGEST_SCHEMA};
 use crate::model::{Basis, Category, Message, shell};
 use crate::read::event::{self, Addition, Block, Body, Boundary, Cause, Event, Image, Input, Reply, ToolResult, Voice};
 use crate::timeline::meter::Meter;
@@ -240,7 +240,7 @@ impl<'a> Filling<'a> {
     fn estimate_call(&mut self, line: usize, is_rebuilt: bool) -> u64 {
         let contents = &mut self.contents;
         if contents.base.is_none() {
-            let own_load = self.loader.facts.startup(None).unrecorded_load(&self.meter.model);
+            let own_load = if is_earlier(&self.meter.model) { EARLIER_CLIENT_LOAD } else { CLIENT_LOAD };
             contents.add_base(line, contents.split.total() as u64 + own_load, None);
             contents.items.last_mut().into_iter().for_each(|base| base.basis = Basis::Estimated);
         }

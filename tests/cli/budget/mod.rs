@@ -6,6 +6,7 @@ mod cuts;
 mod items;
 mod past;
 mod session;
+mod settings;
 
 use serde_json::Value;
 

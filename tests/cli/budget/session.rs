@@ -86,6 +86,19 @@ fn a_session_in_another_vocabulary_gives_no_overhead() {
 }
 
 #[test]
+fn a_session_from_before_the_bundled_skills_were_removed_gives_no_overhead() {
+    let home = Home::new();
+    let (mut session, listing) = (Session::new(&home), "- workflow-authoring: Writes workflows");
+    session.context = 20_000;
+    session.attach(json!({"type": "skill_listing", "content": listing}), listing);
+    session.prompt("Hello.").reply("Done.").save(&home);
+    assert_eq!(overhead(&home.json(&["budget"]))["basis"], "measured");
+    let budget = home.json(&["budget", "--settings", r#"{"disableBundledSkills": true}"#]);
+    assert_eq!(notice_codes(&budget), ["estimated-overhead"]);
+    assert!(tokens(&budget["total"]) > 23_000);
+}
+
+#[test]
 fn project_only_reads_no_session() {
     let home = shop();
     save_session(&home);

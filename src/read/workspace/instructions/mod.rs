@@ -97,7 +97,7 @@ pub(super) fn find(scan: &Scan) -> (Vec<Instruction>, Vec<FailedImport>) {
 /// What removes every instruction file, and the memory index too.
 pub(super) fn switched_off(scan: &Scan) -> Option<Cause> {
     const VARIABLE: &str = "CLAUDE_CODE_DISABLE_CLAUDE_MDS";
-    scan.settings.is_on(VARIABLE).then_some(Cause::SwitchedOff(VARIABLE))
+    scan.settings.bare_by().or(scan.settings.is_on(VARIABLE).then_some(VARIABLE)).map(Cause::SwitchedOff)
 }
 
 fn managed(scan: &Scan, loader: &mut Loader, load: Load) {

@@ -1,5 +1,8 @@
 //! Claude Code's settings: every layer, in the client's precedence.
 
+mod features;
+mod validity;
+
 use std::collections::BTreeMap;
 use std::io;
 use std::path::{Path, PathBuf};
@@ -10,47 +13,16 @@ use super::json;
 use super::workspace::repository::Repository;
 use super::workspace::tree::{Disk, Tree};
 use crate::model::error::describe;
-use crate::model::message::joined;
 use crate::model::size::SMALLEST_WINDOW;
 use crate::model::{Environment, Explain, Message, Notice, Notices, Result};
 
 const SHARED_FILE: &str = ".claude/settings.json";
 const LOCAL_FILE: &str = ".claude/settings.local.json";
+/// After a model's name, it asks for the larger window.
+const WIDE: &str = "[1m]";
 pub(crate) const WINDOW_KEY: &str = "autoCompactWindow";
 
 pub(crate) type Object = Map<String, Value>;
-
-/// Nested keys, what their value must be, and the test for it.
-type Expectation = (&'static [&'static str], &'static str, fn(&Value) -> bool);
-
-const TYPES: &[Expectation] = &[
-    (&["model"], "a string", Value::is_string),
-    (&["outputStyle"], "a string", Value::is_string),
-    (&["autoMemoryDirectory"], "a string", Value::is_string),
-    (&["autoMemoryEnabled"], "true or false", Value::is_boolean),
-    (&["disableBundledSkills"], "true or false", Value::is_boolean),
-    (&["autoCompactEnabled"], "true or false", Value::is_boolean),
-    (&["includeGitInstructions"], "true or false", Value::is_boolean),
-    (&["cleanupPeriodDays"], "a whole number", |days| whole(days).is_some()),
-    (&["skillListingMaxDescChars"], "a whole number above 0", |cap| whole(cap).is_some_and(|cap| cap > 0)),
-    (&["env"], "an object", Value::is_object),
-    (&["enabledPlugins"], "an object", Value::is_object),
-    (&["statusLine"], "an object", Value::is_object),
-    (&["permissions"], "an object", Value::is_object),
-    (&["permissions", "allow"], "a list", Value::is_array),
-    (&["permissions", "deny"], "a list", Value::is_array),
-    (&["claudeMdExcludes"], "a list of strings", |list| {
-        list.as_array().is_some_and(|list| list.iter().all(Value::is_string))
-    }),
-    (&["skillListingBudgetFraction"], "above 0 and at most 1", |share| {
-        share.as_f64().is_some_and(|share| share > 0.0 && share <= 1.0)
-    }),
-    (&["skillOverrides"], "on, name-only, user-invocable-only or off for each skill", |overrides| {
-        let is_known =
-            |value: &Value| matches!(value.as_str(), Some("on" | "name-only" | "user-invocable-only" | "off"));
-        overrides.as_object().is_some_and(|overrides| overrides.values().all(is_known))
-    }),
-];
 
 /// As JavaScript reads it, where `12.0` is 12.
 pub(crate) fn whole(value: &Value) -> Option<u64> {
@@ -106,11 +78,22 @@ impl Layer {
         Ok(Self { scope: Scope::Flag, path: Some(path), values })
     }
 
-    /// One value of the wrong type makes the client ignore the whole file. Only keys that matter here are checked.
-    fn fault(&self) -> Option<Message> {
-        let (keys, wanted, _) =
-            TYPES.iter().find(|(keys, _, is_valid)| self.written(keys).is_some_and(|value| !is_valid(value)))?;
-        Some(message!("{} must be {}", joined(*keys, "."), wanted))
+    /// Of a layer's `env`, what the client takes from it.
+    fn variables(&self) -> impl Iterator<Item = (String, String)> {
+        let is_of_project = matches!(self.scope, Scope::Project | Scope::Local);
+        let all = self.get(&["env"]).and_then(Value::as_object).into_iter().flatten();
+        let taken =
+            all.filter(move |(name, _)| !(is_of_project && features::NOT_FOR_PROJECTS.contains(&name.as_str())));
+        taken.map(|(name, value)| (name.clone(), value.as_str().map_or_else(|| value.to_string(), str::to_owned)))
+    }
+
+    /// The client ignores a whole layer that has one invalid value.
+    fn refusal(&self) -> Option<Notice> {
+        let fault = validity::fault(self).filter(|_| self.scope != Scope::Managed)?;
+        Some(match &self.path {
+            Some(path) => ignored(path, fault),
+            None => Notice::new("invalid-settings", message!("Claude Code ignores --settings: {}", fault)),
+        })
     }
 
     /// The client passes over a window that it cannot use, without a word.
@@ -173,12 +156,10 @@ impl Settings {
         let files =
             if selection.project_only { vec![(Scope::Project, cwd.join(SHARED_FILE))] } else { files(tree, env, cwd) };
         let read = |(scope, path): (Scope, PathBuf)| {
-            let layer = Layer { scope, values: read_object(tree, &path, notices)?, path: Some(path.clone()) };
-            let Some(fault) = layer.fault().filter(|_| scope != Scope::Managed) else { return Some(layer) };
-            notices.push(ignored(&path, fault));
-            None
+            Some(Layer { scope, values: read_object(tree, &path, notices)?, path: Some(path) })
         };
         let mut layers: Vec<Layer> = files.into_iter().filter_map(read).chain(selection.flag.clone()).collect();
+        layers.retain(|layer| layer.refusal().map(|notice| notices.push(notice)).is_none());
         notices.extend(layers.iter().filter_map(Layer::unusable_window));
         layers.sort_by_key(|layer| std::cmp::Reverse(layer.scope));
         Self::new(layers, if selection.project_only { BTreeMap::new() } else { env.variables.clone() })
@@ -186,10 +167,15 @@ impl Settings {
 
     /// From layers, strongest first, whose `env` blocks go over the process's variables.
     pub(crate) fn new(layers: Vec<Layer>, mut variables: BTreeMap<String, String>) -> Self {
-        for (name, value) in layers.iter().rev().filter_map(|layer| layer.get(&["env"])?.as_object()).flatten() {
-            variables.insert(name.clone(), value.as_str().map_or_else(|| value.to_string(), str::to_owned));
-        }
+        variables.extend(layers.iter().rev().flat_map(Layer::variables));
         Self { layers, variables }
+    }
+
+    /// The same settings, with this variable over them all.
+    pub(crate) fn with_variable(&self, name: &str, value: &str) -> Self {
+        let mut settings = self.clone();
+        settings.variables.insert(name.to_owned(), value.to_owned());
+        settings
     }
 
     /// Every layer's value under these nested keys, strongest first.
@@ -228,32 +214,42 @@ impl Settings {
         self.variable_switch(variable) == Some(true)
     }
 
-    /// Whether any layer has this rule under `permissions.deny`.
-    pub(crate) fn denies(&self, rule: &str) -> bool {
-        let mut rules = self.all(&["permissions", "deny"]).filter_map(|(_, rules)| rules.as_array()).flatten();
-        rules.any(|denied| denied == rule)
-    }
-
-    pub(crate) fn denies_agent(&self, name: &str) -> bool {
-        ["Agent", "Task"].iter().any(|tool| self.denies(tool) || self.denies(&format!("{tool}({name})")))
-    }
-
-    pub(crate) fn has_bundled_skills_off(&self) -> bool {
-        self.switch("disableBundledSkills") == Some(true) || self.is_on("CLAUDE_CODE_DISABLE_BUNDLED_SKILLS")
-    }
-
     /// The configured model, as an id or alias.
     pub(crate) fn model(&self) -> Option<String> {
-        let name = self.variable("ANTHROPIC_MODEL").or_else(|| self.text("model"))?;
-        Some(self.resolve_alias(name))
+        let chosen = self.variable("ANTHROPIC_MODEL").or_else(|| self.text("model"));
+        chosen.map(|name| self.resolve_alias(name)).or_else(|| self.default_model())
     }
 
     /// Follows `ANTHROPIC_DEFAULT_OPUS_MODEL` and its like, which give an alias another meaning.
     pub(crate) fn resolve_alias(&self, name: &str) -> String {
-        let alias = name.trim_end_matches("[1m]");
-        match self.variable(&format!("ANTHROPIC_DEFAULT_{}_MODEL", alias.to_ascii_uppercase())) {
-            Some(id) => format!("{id}{}", &name[alias.len()..]),
+        let alias = name.trim_end_matches(WIDE);
+        let meaning = match alias.to_ascii_uppercase().as_str() {
+            "DEFAULT" => self.default_model(),
+            "OPUSPLAN" => self.family_model("SONNET"),
+            family => self.family_model(family),
+        };
+        match meaning {
+            Some(id) if id.ends_with(WIDE) => id,
+            Some(id) => id + &name[alias.len()..],
             None => name.to_owned(),
+        }
+    }
+
+    fn family_model(&self, family: &str) -> Option<String> {
+        self.variable(&format!("ANTHROPIC_DEFAULT_{family}_MODEL")).map(str::to_owned)
+    }
+
+    /// What `default` stands for, if a variable changes that.
+    fn default_model(&self) -> Option<String> {
+        let is_accepted = |name: &&str| {
+            !["default", "opusplan", "haiku"]
+                .iter()
+                .any(|alias| name.trim_end_matches(WIDE).eq_ignore_ascii_case(alias))
+        };
+        let provider_default = self.is_on("CLAUDE_CODE_USE_FOUNDRY").then_some("sonnet");
+        match self.variable("ANTHROPIC_DEFAULT_MODEL").filter(is_accepted).or(provider_default) {
+            Some(name) => Some(self.resolve_alias(name)),
+            None => self.family_model("OPUS").map(|id| id.trim_end_matches(WIDE).to_owned() + WIDE),
         }
     }
 }
@@ -268,10 +264,14 @@ pub(crate) fn managed_dir(env: &Environment) -> PathBuf {
     env.variable("CTXPLAN_MANAGED_DIR").unwrap_or(usual).into()
 }
 
-/// The client's `.claude.json`: in the home folder, unless Claude Code's folder is not the usual one.
+/// Whether Claude Code's folder was named, by `CLAUDE_CONFIG_DIR` or `--claude-dir`.
+pub(crate) fn has_own_folder(env: &Environment) -> bool {
+    env.claude_dir != env.home.join(".claude") || env.variable("CLAUDE_CONFIG_DIR").is_some()
+}
+
+/// The client's `.claude.json`.
 pub(crate) fn state_file(env: &Environment) -> PathBuf {
-    let is_usual = env.claude_dir == env.home.join(".claude") && env.variable("CLAUDE_CONFIG_DIR").is_none();
-    if is_usual { &env.home } else { &env.claude_dir }.join(".claude.json")
+    if has_own_folder(env) { &env.claude_dir } else { &env.home }.join(".claude.json")
 }
 
 /// Within a scope, strongest first.

@@ -1,0 +1,143 @@
+//! What the client sends of its own, for a model and settings. The sizes and rules are in `facts/client_text.toml`.
+
+use super::conditions::Conditions;
+use crate::facts::models::ModelSpec;
+use crate::facts::startup::{Overhead, Passage, StartupFacts};
+use crate::model::Tokenizer;
+use crate::read::settings::Settings;
+use crate::report::budget::{ClientPart, Listing};
+
+const SYSTEM_PROMPT: &str = "system_prompt";
+const REMINDERS: &str = "reminders";
+const TOOL_SEARCH: &str = "ToolSearch";
+
+/// What bears on the client's own text, apart from the model and the settings.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Situation {
+    pub(crate) is_repository: bool,
+    pub(crate) is_worktree: bool,
+    pub(crate) has_own_skills: bool,
+    /// Whether an output style takes the place of the instructions on coding.
+    pub(crate) replaces_coding: bool,
+}
+
+/// The system prompt, the reminders, or one tool.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Part<'a> {
+    pub(crate) kind: ClientPart,
+    pub(crate) name: &'a str,
+    pub(crate) tokens: u64,
+}
+
+/// In the model's own vocabulary. The bundled skills share a listing with the user's, so `SkillListing` has them.
+pub(crate) fn client_load<'a>(
+    facts: &'a StartupFacts,
+    model: &'a ModelSpec,
+    settings: &'a Settings,
+    situation: Situation,
+) -> Vec<Part<'a>> {
+    let (family, overhead) = facts.overhead(model);
+    let conditions = Conditions::new(facts, settings, &[family, model.id.as_str()]);
+    let mut client = Client { facts, model, overhead, conditions };
+    client.observe(settings, situation);
+    client.offer_tools(settings);
+    let mut parts = vec![
+        Part { kind: ClientPart::SystemPrompt, name: SYSTEM_PROMPT, tokens: 0 },
+        Part { kind: ClientPart::Reminders, name: REMINDERS, tokens: client.surroundings(situation) },
+    ];
+    parts.extend(client.tools().map(|tool| client.tool_part(tool)));
+    for part in parts.iter_mut().filter(|part| !client.defers(part.name)) {
+        part.tokens = part.tokens.saturating_add_signed(client.passages_of(part.name));
+    }
+    parts
+}
+
+pub(crate) fn total(parts: &[Part]) -> u64 {
+    parts.iter().map(|part| part.tokens).sum()
+}
+
+struct Client<'a> {
+    facts: &'a StartupFacts,
+    model: &'a ModelSpec,
+    overhead: &'a Overhead,
+    conditions: Conditions<'a>,
+}
+
+impl<'a> Client<'a> {
+    fn observe(&mut self, settings: &Settings, situation: Situation) {
+        let mut has_skills = situation.has_own_skills;
+        for skill in &self.facts.bundled_skills {
+            let is_offered = self.conditions.offer(skill) != Listing::Hidden;
+            self.conditions.set(&skill.name, is_offered);
+            has_skills |= is_offered;
+        }
+        self.conditions.set("skills", has_skills);
+        self.conditions.set("memory", settings.memory_off_by().is_none());
+        self.conditions.set("own_style", situation.replaces_coding);
+    }
+
+    fn offer_tools(&mut self, settings: &Settings) {
+        for tool in &self.facts.client_tools {
+            let exists = self.conditions.hold(&tool.when) && (tool.bare.is_some() || !self.conditions.hold("bare"));
+            self.conditions.set(&tool.name, exists && !settings.denies(&tool.name));
+        }
+        let deferrable: u64 = self.tools().filter(|tool| tool.is_deferrable).map(|tool| self.size(tool)).sum();
+        let least = least_to_defer(settings, self.model, self.facts).filter(|_| self.conditions.hold(TOOL_SEARCH));
+        self.conditions.set("tool_names", least.is_some() && deferrable > 0);
+        self.conditions.set(TOOL_SEARCH, least.is_some_and(|least| deferrable > least));
+    }
+
+    fn tools(&self) -> impl Iterator<Item = &'a Passage> {
+        self.facts.client_tools.iter().filter(|tool| self.conditions.hold(&tool.name))
+    }
+
+    fn defers(&self, name: &str) -> bool {
+        self.conditions.hold(TOOL_SEARCH) && self.tools().any(|tool| tool.name == name && tool.is_deferrable)
+    }
+
+    fn tool_part(&self, tool: &'a Passage) -> Part<'a> {
+        let is_named = tool.is_deferrable && self.conditions.hold("tool_names attachments");
+        let mention = if is_named { self.facts.tool_name_tokens.of(self.tokenizer()) } else { 0 };
+        let definition = if self.defers(&tool.name) { 0 } else { self.size(tool) };
+        Part { kind: ClientPart::Tools, name: &tool.name, tokens: mention + definition }
+    }
+
+    /// What the passages that apply add to one part.
+    fn passages_of(&self, part: &str) -> i64 {
+        let applies = |passage: &&Passage| passage.of == part && self.conditions.hold(&passage.when);
+        let change = |passage: &Passage| self.size(passage) as i64 * if passage.is_removed { -1 } else { 1 };
+        self.facts.client_passages.iter().filter(applies).map(change).sum()
+    }
+
+    fn size(&self, passage: &Passage) -> u64 {
+        if self.conditions.hold("bare") {
+            return passage.bare.unwrap_or_default().of(self.tokenizer());
+        }
+        let measured = passage.long.filter(|_| self.conditions.hold("long")).unwrap_or(passage.tokens);
+        self.overhead.size(&passage.name, self.model).unwrap_or(measured.of(self.tokenizer()))
+    }
+
+    /// The reminders that depend on where and how the client starts.
+    fn surroundings(&self, situation: Situation) -> u64 {
+        let (wrappers, hold) = (&self.facts.wrapper_tokens, |when| self.conditions.hold(when));
+        let reminders = [
+            (wrappers.git_status, situation.is_repository && hold("git !bare")),
+            (wrappers.worktree, situation.is_worktree && hold("!bare")),
+            (wrappers.plan_mode, hold("planning")),
+        ];
+        reminders.iter().filter(|(_, is_sent)| *is_sent).map(|(tokens, _)| tokens.of(self.tokenizer())).sum()
+    }
+
+    fn tokenizer(&self) -> Tokenizer {
+        self.model.tokenizer
+    }
+}
+
+/// The size above which the deferrable tools are deferred; `None` when tool search is off.
+fn least_to_defer(settings: &Settings, model: &ModelSpec, facts: &StartupFacts) -> Option<u64> {
+    let has_gateway = settings.variable("ANTHROPIC_BASE_URL").is_some_and(|url| !url.contains("//api.anthropic.com"));
+    let Some(mode) = settings.variable("ENABLE_TOOL_SEARCH") else { return (!has_gateway).then_some(0) };
+    let Some(share) = mode.strip_prefix("auto") else { return Some(0) };
+    let percent = share.trim_start_matches(':').parse().unwrap_or(facts.tool_search_percent);
+    (percent < 100).then(|| model.limit / 100 * percent)
+}
