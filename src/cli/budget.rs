@@ -20,7 +20,7 @@ use crate::report::budget::{Budget, Comparison, HistoryPoint};
 use crate::startup::Startup;
 use crate::startup::compare::{self, History};
 use crate::startup::limits::{Limits, Size};
-use crate::startup::opening::Opening;
+use crate::timeline::opening::Opening;
 use crate::timeline::{Depth, limits};
 
 #[derive(clap::Args, Debug)]

@@ -7,9 +7,10 @@ use crate::model::size::{percent, short};
 use crate::model::text::{FilePath, Name};
 use crate::model::{Basis, Category, Figure, Notice, Notices};
 use crate::read::workspace::Workspace;
-use crate::report::profile::{About, Advice, Call, Compaction, Evidence, Profile};
+use crate::report::profile::{About, Advice, Call, Compaction, Evidence, Profile, StartupPart};
 use crate::timeline::contents::{Contents, Repeat};
 use crate::timeline::limits::Limits;
+use crate::timeline::opening::Part;
 use crate::timeline::{self, Loader, Timeline};
 
 const LISTED_ITEMS: usize = 20_000;
@@ -56,6 +57,8 @@ pub(crate) fn profile(
     notices.extend(gap_notice(timeline));
     notices.extend(repeat_notices(contents));
     let workspace = workspace.filter(|_| analysis.timeline.client.records_attachments);
+    let mut meter = analysis.meter.clone();
+    let part = |part: Part| StartupPart { source: part.source.id(&timeline.project), tokens: meter.text(&part.text) };
     let call = |(index, call): (usize, &timeline::Call)| Call {
         id: Name::new(&call.id),
         line: call.line,
@@ -70,6 +73,7 @@ pub(crate) fn profile(
         about,
         parent_session: timeline.parent.as_ref().map(Name::new),
         peak_tokens: timeline.peak().map_or(0, timeline::Call::context),
+        startup: timeline.opening.parts().map(part).collect(),
         calls: timeline.calls.iter().enumerate().map(call).collect(),
         turns: rollup::turns(contents),
         compactions,

@@ -310,8 +310,9 @@ pub(crate) enum Sent<'a> {
 pub(crate) enum Added<'a> {
     /// The paths and texts of the instruction files that load at startup.
     Instructions(Vec<(&'a str, &'a str)>),
-    SkillListing(&'a str),
-    AgentListing(Vec<&'a str>),
+    /// The name and the line of each entry.
+    SkillListing(Vec<(&'a str, &'a str)>),
+    AgentListing(Vec<(&'a str, &'a str)>),
     DeferredTools(Vec<&'a str>),
     /// MCP servers by name, each with its instructions.
     ServerInstructions(Vec<(&'a str, &'a str)>),

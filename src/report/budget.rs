@@ -149,6 +149,9 @@ pub(crate) struct Item {
     pub(crate) tokens: u64,
     pub(crate) basis: Basis,
     pub(crate) owner: Owner,
+    /// Its name in a session's `profile` too, such as `skill:review` or `file:docs/style.md`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) source: Option<Message>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) path: Option<FilePath>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -182,6 +185,7 @@ impl Item {
             tokens,
             basis,
             owner,
+            source: None,
             path: None,
             name: None,
             listing: None,

@@ -16,6 +16,8 @@ pub(crate) struct Profile {
     /// The session that this file goes on from, where it starts in mid-conversation and that one is beside it.
     pub(crate) parent_session: Option<Name>,
     pub(crate) peak_tokens: u64,
+    /// The parts of the first call's startup load whose text the transcript holds.
+    pub(crate) startup: Vec<StartupPart>,
     /// One for each API call of the main thread, in file order.
     pub(crate) calls: Vec<Call>,
     /// One for each message that the user typed.
@@ -60,6 +62,14 @@ pub(crate) struct About {
     pub(crate) context_basis: Basis,
     /// What can still be added before the trigger, or else before the model's limit.
     pub(crate) tokens_left: u64,
+}
+
+#[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]
+pub(crate) struct StartupPart {
+    /// As in `budget`, such as `skill:review` or `file:docs/style.md`.
+    pub(crate) source: Message,
+    /// Counted, without the client's wrapper.
+    pub(crate) tokens: u64,
 }
 
 /// Why the window is taken to have its size.

@@ -4,12 +4,13 @@ use std::collections::HashSet;
 
 use super::client_load::{self, Situation, client_load};
 use super::conditions::Conditions;
-use super::opening::Opening;
-use super::{Startup, sum};
-use crate::model::{Basis, Notice, Notices, Result, paths};
+use super::{Startup, source, sum};
+use crate::model::text::Name;
+use crate::model::{Basis, Notice, Notices, Result, Source, paths};
 use crate::read::workspace::Origin;
 use crate::read::workspace::repository::Repository;
 use crate::report::budget::{ClientPart, Item, ItemKind, Owner};
+use crate::timeline::opening::{Opening, Part};
 
 /// `supplied` is every other item.
 pub(super) fn items(startup: &Startup, supplied: &[Item], notices: &mut Notices) -> Vec<Item> {
@@ -87,34 +88,28 @@ fn plan_reminder(startup: &Startup) -> u64 {
 
 /// A session does not record its settings. This shows that they have changed, and with them the tools.
 fn has_lost_bundled_skills(startup: &Startup, opening: &Opening, supplied: &[Item]) -> bool {
-    let lines = opening.skill_listing.iter().flat_map(|listing| listing.lines());
-    let mut then = lines.filter_map(|line| line.strip_prefix("- ")?.split(": ").next());
-    let is_bundled = |name| startup.client().bundled_skills.iter().any(|skill| skill.name == name);
-    let is_listed = |name| supplied.iter().any(|item| item.is_startup() && item.name.as_deref() == Some(name));
-    then.any(|name| is_bundled(name) && !is_listed(name))
+    let is_bundled = |name: &Name| startup.client().bundled_skills.iter().any(|skill| skill.name == name.as_str());
+    let listed: HashSet<Source> = supplied.iter().filter(|item| item.is_startup()).filter_map(source).collect();
+    let mut then = opening.skills.iter().flatten().map(|line| &line.source);
+    then.any(|source| matches!(source, Source::Skill(name) if is_bundled(name)) && !listed.contains(source))
 }
 
 /// What the session sent for the things that are items: by its record, or else as they are today.
 fn explained(startup: &Startup, opening: &Opening, supplied: &[Item]) -> u64 {
     let today = |is_kind: &dyn Fn(ItemKind) -> bool| sum(supplied, |item| item.is_startup() && is_kind(item.kind));
-    let names: HashSet<&str> = supplied.iter().filter_map(|item| item.name.as_deref()).collect();
+    let known: HashSet<Source> = supplied.iter().filter_map(source).collect();
     // A line that no item accounts for, such as an account's skill, stays in the overhead.
-    let known = |line: &str| {
-        let name = line.trim_start_matches("- ").lines().next().unwrap_or_default();
-        let name = name.split(": ").next().and_then(|name| name.split(" (").next()).unwrap_or_default();
-        if names.contains(name) { startup.count(line) + 1 } else { 0 }
+    let accounted = |lines: &Vec<Part>| {
+        lines.iter().filter(|line| known.contains(&line.source)).map(|line| startup.count(&line.text) + 1).sum()
     };
     let files = opening.instructions.as_ref().map(|text| startup.count(text));
-    let skills = opening.skill_listing.as_ref().map(|text| text.split("\n- ").map(known).sum());
-    let agents = opening.agent_lines.as_ref().map(|lines| lines.iter().map(|line| known(line)).sum());
-    let ran =
-        opening.hooks.iter().map(|run| run.text.clone()).chain(opening.servers.values().map(|server| server.text()));
+    let (skills, agents) = (opening.skills.as_ref().map(accounted), opening.agents.as_ref().map(accounted));
     opening.prompt_tokens(startup.tokenizer)
         + files.unwrap_or_else(|| today(&ItemKind::is_file) + file_wrappers(startup))
         + skills.unwrap_or_else(|| today(&|kind| matches!(kind, ItemKind::Skill | ItemKind::Command)))
         + agents.unwrap_or_else(|| today(&|kind| kind == ItemKind::Agent))
         + today(&|kind| kind == ItemKind::OutputStyle)
-        + ran.map(|text| startup.count(&text)).sum::<u64>()
+        + opening.services().map(|part| startup.count(&part.text)).sum::<u64>()
         + other_wrappers(startup, supplied)
 }
 

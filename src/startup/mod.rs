@@ -6,10 +6,8 @@ pub(crate) mod compare;
 mod conditions;
 mod cuts;
 mod files;
-mod hook_name;
 pub(crate) mod limits;
 pub(crate) mod listing;
-pub(crate) mod opening;
 mod services;
 
 use std::path::Path;
@@ -20,13 +18,13 @@ use crate::facts::Facts;
 use crate::facts::models::ModelSpec;
 use crate::facts::startup::StartupFacts;
 use crate::model::text::{FilePath, Name};
-use crate::model::{Basis, Notices, Tokenizer};
+use crate::model::{Basis, Notices, Source, Tokenizer, paths};
 use crate::read::workspace::{Load, Origin, Workspace};
-use crate::report::budget::{Budget, Item, ItemKind, ItemLoad, ListingBudget, Owner};
+use crate::report::budget::{Budget, Item, ItemKind, ItemLoad, LatestSession, ListingBudget, Owner};
+use crate::timeline::opening::{Opening, server_name};
 use crate::timeline::threshold::Threshold;
 use crate::tokens::Counter;
 use listing::SkillListing;
-use opening::Opening;
 
 /// A client about to start in a workspace.
 pub(crate) struct Startup<'a> {
@@ -56,7 +54,9 @@ impl Startup<'_> {
             services::mcp_servers(self, notices),
             files::skills(self, &listing),
         ];
-        let supplied: Vec<Item> = groups.into_iter().flatten().collect();
+        let project = paths::text(&self.workspace.cwd);
+        let identified = |item: Item| Item { source: source(&item).map(|source| source.id(&project)), ..item };
+        let supplied: Vec<Item> = groups.into_iter().flatten().map(identified).collect();
         let mut items = client::items(self, &supplied, notices);
         items.extend(supplied);
         Budget {
@@ -72,7 +72,7 @@ impl Startup<'_> {
             items,
             skill_listing: ListingBudget { budget_columns: listing.budget, wanted_columns: listing.wanted },
             cuts: Vec::new(),
-            latest_session: self.opening.map(|opening| opening.summary(self.facts)),
+            latest_session: self.opening.map(|opening| self.latest_session(opening)),
             limits: Vec::new(),
             against: None,
             history: None,
@@ -85,6 +85,16 @@ impl Startup<'_> {
         files::add_details(self, &mut budget.items);
         budget.cuts = cuts::find(self, &budget);
         budget
+    }
+
+    fn latest_session(&self, opening: &Opening) -> LatestSession {
+        let model = self.facts.model(&opening.model);
+        LatestSession {
+            path: opening.path.clone(),
+            first_request_tokens: opening.context,
+            prompt_tokens: opening.prompt_tokens(model.tokenizer),
+            model: Name::new(model.id),
+        }
     }
 
     fn client(&self) -> &StartupFacts {
@@ -104,6 +114,17 @@ impl Startup<'_> {
         };
         let item = Item::new(kind, owner(origin), tokens, Basis::Counted);
         Item { load: when, path: path.map(FilePath::of), reason: self.workspace.reason(load), ..item }
+    }
+}
+
+fn source(item: &Item) -> Option<Source> {
+    let name = item.name.as_ref();
+    match item.kind {
+        ItemKind::Skill | ItemKind::Command => Some(Source::Skill(Name::new(name?.as_str()))),
+        ItemKind::Agent => Some(Source::Agent(Name::new(name?.as_str()))),
+        ItemKind::Mcp => Some(Source::Server(server_name(name?))),
+        ItemKind::Hook => Some(Source::Hook(name?.clone())),
+        kind => item.path.clone().filter(|_| kind.is_file()).map(Source::File),
     }
 }
 

@@ -1,14 +1,14 @@
 //! Hooks and MCP servers, whose cost comes from the latest session or is unknown.
 
 use super::Startup;
-use super::hook_name::hook_name;
-use super::opening::{HookRun, Server};
 use crate::model::figure::plural;
+use crate::model::hook_name::hook_name;
 use crate::model::text::Name;
 use crate::model::{Basis, Message, Notice, Notices};
 use crate::read::workspace::services::Hook;
 use crate::read::workspace::{Load, Origin};
 use crate::report::budget::{Item, ItemKind, ItemLoad};
+use crate::timeline::opening::{HookRun, Server};
 
 const FROM_SESSION: &str = "from the latest session";
 
@@ -21,7 +21,7 @@ pub(super) fn hooks(startup: &Startup, notices: &mut Notices) -> Vec<Item> {
         let is_unclaimed =
             |run: &&HookRun| !run.text.is_empty() && declared.iter().all(|hook| hook.command != run.command);
         items.extend(runs.iter().filter(is_unclaimed).map(|run| Item {
-            name: Some(if run.command.is_empty() { "SessionStart".into() } else { hook_name(&run.command) }),
+            name: Some(run.name()),
             reason: Some(FROM_SESSION.into()),
             ..startup.item(ItemKind::Hook, Origin::User, &Load::Startup, None, &run.text)
         }));

@@ -287,6 +287,9 @@ fn go_on(calls: &mut [Call], event: &Event, reply: &Reply) -> bool {
 impl Observer for Builder<'_> {
     fn observe(&mut self, event: &Event) {
         self.note_surroundings(event);
+        if matches!(self.depth, Depth::Opening | Depth::Whole) && self.timeline.calls.is_empty() {
+            self.timeline.opening.observe(event);
+        }
         if self.depth.has_effects() {
             self.effects.of(event).into_iter().for_each(|effect| self.note_effect(effect));
         }
@@ -304,10 +307,8 @@ impl Observer for Builder<'_> {
         if self.depth.has_work() || self.depth == Depth::Requests {
             messages::observe(&mut timeline.messages, event);
         }
-        match self.depth {
-            Depth::Opening => timeline.opening.observe(event),
-            Depth::Requests => timeline.catalogue.observe(event),
-            _ => {}
+        if self.depth == Depth::Requests {
+            timeline.catalogue.observe(event);
         }
         timeline.last_line = event.line;
         timeline.last_time = timeline.last_time.max(event.time);

@@ -27,10 +27,8 @@ impl Catalogue {
 
     fn offer(&mut self, content: &Added) {
         match content {
-            Added::SkillListing(listing) => {
-                let entries = listing.lines().filter_map(|line| line.strip_prefix("- ")?.split(' ').next());
-                let names = entries.map(|name| name.trim_end_matches(':').to_owned());
-                self.listed_skills.get_or_insert_default().extend(names);
+            Added::SkillListing(entries) => {
+                self.listed_skills.get_or_insert_default().extend(entries.iter().map(|(name, _)| name.to_string()));
             }
             Added::DeferredTools(names) => {
                 self.listed_tools.get_or_insert_default().extend(names.iter().map(ToString::to_string));

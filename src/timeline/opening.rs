@@ -3,11 +3,13 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use crate::model::Version;
+use crate::model::hook_name::hook_name;
 use crate::model::text::{FilePath, Name};
+use crate::model::{Message, Source, Tokenizer, Version};
 use crate::read::claude::server_of;
 use crate::read::event::{Added, Addition, Body, Event, Hook, HookStage, Place, PlanStage};
 use crate::read::workspace::services::{in_tool_names, tool_prefix};
+use crate::tokens::Counter;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Opening {
@@ -18,16 +20,25 @@ pub(crate) struct Opening {
     /// The context of the first call; 0 until there is one.
     pub(crate) context: u64,
     /// The first message, with all that it brought and that another session would not have.
-    pub(crate) prompt: Vec<String>,
+    prompt: Vec<String>,
     /// Whether the prompt has a part that cannot be counted.
     pub(crate) has_image: bool,
     /// The instruction files with their wrappers. `None` when the client does not record them.
     pub(crate) instructions: Option<String>,
-    pub(crate) skill_listing: Option<String>,
-    pub(crate) agent_lines: Option<Vec<String>>,
+    files: Vec<Part>,
+    /// The lines of each listing, where it is recorded.
+    pub(crate) skills: Option<Vec<Part>>,
+    pub(crate) agents: Option<Vec<Part>>,
     pub(crate) hooks: Vec<HookRun>,
     /// By the prefix of their tools' names.
     pub(crate) servers: BTreeMap<String, Server>,
+}
+
+/// A part of the startup load, with its text as it was sent.
+#[derive(Clone, Debug)]
+pub(crate) struct Part {
+    pub(crate) source: Source,
+    pub(crate) text: String,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -47,6 +58,13 @@ pub(crate) struct Server {
     pub(crate) instructions: String,
 }
 
+impl HookRun {
+    /// Older clients record no command.
+    pub(crate) fn name(&self) -> Message {
+        if self.command.is_empty() { "SessionStart".into() } else { hook_name(&self.command) }
+    }
+}
+
 impl Server {
     pub(crate) fn text(&self) -> String {
         format!("{}\n{}", self.deferred_tools.join("\n"), self.instructions).trim().to_owned()
@@ -56,6 +74,22 @@ impl Server {
 impl Opening {
     pub(super) fn new(path: &Path) -> Self {
         Self { path: FilePath::of(path), ..Self::default() }
+    }
+
+    pub(crate) fn prompt_tokens(&self, tokenizer: Tokenizer) -> u64 {
+        Counter::new(tokenizer).count(&self.prompt.join("\n"))
+    }
+
+    /// What hooks and servers sent, which only a running client shows.
+    pub(crate) fn services(&self) -> impl Iterator<Item = Part> {
+        let hooks = self.hooks.iter().map(|run| Part { source: Source::Hook(run.name()), text: run.text.clone() });
+        let server = |server: &Server| Part { source: Source::Server(server.name.clone()), text: server.text() };
+        hooks.chain(self.servers.values().map(server))
+    }
+
+    pub(crate) fn parts(&self) -> impl Iterator<Item = Part> {
+        let listed = [&self.skills, &self.agents].into_iter().flatten().flatten();
+        self.files.iter().chain(listed).cloned().chain(self.services())
     }
 
     pub(super) fn observe(&mut self, event: &Event) {
@@ -81,10 +115,13 @@ impl Opening {
             self.instructions.get_or_insert_default();
         }
         match &addition.content {
-            Added::Instructions(_) if addition.is_recorded_as_sent() => self.instructions = Some(sent()),
-            Added::Instructions(files) => self.instructions = Some(files.iter().map(|(_, text)| *text).collect()),
-            Added::SkillListing(listing) => self.skill_listing = Some(listing.to_string()),
-            Added::AgentListing(lines) => self.agent_lines = Some(lines.iter().map(ToString::to_string).collect()),
+            Added::Instructions(files) => {
+                let bare = || files.iter().map(|(_, text)| *text).collect();
+                self.instructions = Some(if addition.is_recorded_as_sent() { sent() } else { bare() });
+                self.files = parts(files, |path| Source::File(FilePath::new(path)));
+            }
+            Added::SkillListing(lines) => self.skills = Some(parts(lines, |name| Source::Skill(Name::new(name)))),
+            Added::AgentListing(lines) => self.agents = Some(parts(lines, |name| Source::Agent(Name::new(name)))),
             Added::DeferredTools(tools) => {
                 for (server, tool) in tools.iter().filter_map(|tool| Some((server_of(tool)?, tool))) {
                     self.server(server).deferred_tools.push(tool.to_string());
@@ -107,8 +144,7 @@ impl Opening {
     }
 
     fn server(&mut self, name: &str) -> &mut Server {
-        // Masked before it is respelt, which would disguise a secret.
-        let new = || Server { name: Name::new(in_tool_names(&Name::new(name))), ..Server::default() };
+        let new = || Server { name: server_name(name), ..Server::default() };
         self.servers.entry(tool_prefix(name)).or_insert_with(new)
     }
 
@@ -128,4 +164,13 @@ impl Opening {
             }
         }
     }
+}
+
+/// As the names of its tools spell it. It is masked before it is respelt, which would disguise a secret.
+pub(crate) fn server_name(name: &str) -> Name {
+    Name::new(in_tool_names(&Name::new(name)))
+}
+
+fn parts(named: &[(&str, &str)], source: impl Fn(&str) -> Source) -> Vec<Part> {
+    named.iter().map(|&(name, text)| Part { source: source(name), text: text.to_owned() }).collect()
 }

@@ -24,8 +24,8 @@ impl<'a> Attachment<'a> {
         let payload = self.payload;
         match payload.kind() {
             "instructions" => Added::Instructions(self.named_texts("files", "path")),
-            "skill_listing" => Added::SkillListing(payload.text("content")),
-            "agent_listing_delta" => Added::AgentListing(payload.texts("addedLines")),
+            "skill_listing" => Added::SkillListing(listed(payload.text("content").split("\n- "))),
+            "agent_listing_delta" => Added::AgentListing(listed(payload.texts("addedLines"))),
             "deferred_tools_delta" => Added::DeferredTools(payload.texts("addedNames")),
             "mcp_instructions_delta" => {
                 let names = payload.texts("addedNames").into_iter();
@@ -181,6 +181,12 @@ impl<'a> Attachment<'a> {
         }
         rules
     }
+}
+
+/// Each `- name: description` with its name. A description can run over several lines.
+fn listed<'a>(entries: impl IntoIterator<Item = &'a str>) -> Vec<(&'a str, &'a str)> {
+    let name = |entry: &'a str| entry.trim_start_matches("- ").lines().next()?.split(": ").next()?.split(" (").next();
+    entries.into_iter().filter_map(|entry| Some((name(entry)?, entry))).collect()
 }
 
 fn lines<'a>(entries: impl IntoIterator<Item = &'a Value>, key: &str) -> Cow<'a, str> {

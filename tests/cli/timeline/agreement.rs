@@ -125,3 +125,30 @@ fn with_nothing_changed_the_simulator_gives_every_recorded_context() {
     assert_eq!(row["compactions"], 1, "the last one is not scored");
     assert_eq!(list(&home.json(&["profile"])["compactions"]).len(), 3);
 }
+
+#[test]
+fn a_startup_item_has_one_name_on_disk_and_in_a_transcript() {
+    let home = Home::new();
+    home.write("shop/CLAUDE.md", "Round per market.\n");
+    home.write("shop/.claude/skills/tidy/SKILL.md", "---\ndescription: Tidies.\n---\nTidy up.\n");
+    home.write("shop/.claude/agents/checker.md", "---\nname: checker\ndescription: Checks.\n---\nCheck.\n");
+    home.write(".claude.json", r#"{"mcpServers": {"the desk": {"command": "desk"}}}"#);
+    let hooks = json!({"hooks": {"SessionStart": [{"hooks": [{"type": "command", "command": "git status"}]}]}});
+    home.write(".claude/settings.json", hooks.to_string());
+    let mut session = Session::new(&home);
+    let attachments = [
+        json!({"type": "instructions", "files": [{"path": session.file("CLAUDE.md"), "content": "Round per market."}]}),
+        json!({"type": "skill_listing", "content": "- tidy: Tidies."}),
+        json!({"type": "agent_listing_delta", "addedLines": ["- checker: Checks. (Tools: All tools)"]}),
+        json!({"type": "hook_success", "hookEvent": "SessionStart", "command": "git status", "content": "clean"}),
+        json!({"type": "deferred_tools_delta", "addedNames": ["mcp__the_desk__ask"]}),
+    ];
+    session.prompt("Go.");
+    attachments.into_iter().for_each(|attachment| _ = session.attach(attachment, "As sent."));
+    session.reply("Done.").save(&home);
+    let sources = |parts: &Value| list(parts).iter().map(|part| part["source"].clone()).collect::<Vec<_>>();
+    let recorded = sources(&home.json(&["profile"])["startup"]);
+    assert_eq!(recorded, ["file:CLAUDE.md", "skill:tidy", "agent:checker", "hook:git status", "mcp:the_desk"]);
+    let on_disk = sources(&home.json(&["budget"])["items"]);
+    assert!(recorded.iter().all(|source| on_disk.contains(source)), "{on_disk:?}");
+}

@@ -10,7 +10,7 @@ const COLUMNS: usize = 100;
 /// A longer run of letters and digits is no word.
 const LONGEST_WORD: usize = 20;
 
-pub(super) fn hook_name(command: &str) -> Message {
+pub(crate) fn hook_name(command: &str) -> Message {
     let masked = CommandLine::new(command);
     let steps = shell::steps(&masked);
     // Variables that are set before the program are left out.
