@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::document::Document;
 use crate::model::text::{FilePath, Words, on_one_line};
-use crate::model::{Message, paths};
+use crate::model::{Message, Tokens, paths};
 use crate::report::audit::{Finding, Fix, Rule, Severity, Snippet};
 
 /// How much of a long line is kept on each side of the marked part, and of that part itself.
@@ -65,12 +65,12 @@ pub(super) struct Draft {
 enum Stake {
     Line,
     /// `None` when the size is unknown.
-    Tokens(Option<u64>),
+    Tokens(Option<Tokens>),
 }
 
 impl Draft {
     /// Without this, the line itself is what is at stake.
-    pub(super) fn stake(self, tokens: impl Into<Option<u64>>) -> Self {
+    pub(super) fn stake(self, tokens: impl Into<Option<Tokens>>) -> Self {
         Self { stake: Stake::Tokens(tokens.into()), ..self }
     }
 
@@ -83,7 +83,7 @@ impl Draft {
         &self.place.path
     }
 
-    pub(super) fn finish(self, rule: Rule, usual: Severity, count: impl Fn(&str) -> u64) -> Finding {
+    pub(super) fn finish(self, rule: Rule, usual: Severity, count: impl Fn(&str) -> Tokens) -> Finding {
         let Self { place: Place { path, line, snippet }, message, fix, help, stake, severity } = self;
         let tokens = match stake {
             Stake::Line => snippet.as_ref().map(|snippet| count(&snippet.text)),

@@ -11,7 +11,7 @@ use super::wording::loosely;
 use crate::facts::Facts;
 use crate::facts::models::ModelSpec;
 use crate::model::text::is_among;
-use crate::model::{Environment, Tokenizer, paths};
+use crate::model::{Environment, Tokenizer, Tokens, paths};
 use crate::read::project_facts::history;
 use crate::read::project_facts::listing::Listing;
 use crate::read::workspace::tree::{Disk, Tree};
@@ -29,7 +29,7 @@ pub(crate) struct Request<'a> {
     pub(crate) config: &'a Config,
     pub(crate) model: &'a ModelSpec,
     /// The model's limit, which sets the budget of the skill listing.
-    pub(crate) model_limit: u64,
+    pub(crate) model_limit: Tokens,
     pub(crate) tokenizer: Tokenizer,
     pub(crate) is_project_only: bool,
     pub(crate) wants_quiz: bool,
@@ -86,7 +86,7 @@ impl<'a> Subject<'a> {
         }
     }
 
-    pub(super) fn tokens(&self, text: &str) -> u64 {
+    pub(super) fn tokens(&self, text: &str) -> Tokens {
         Counter::new(self.tokenizer).count(text)
     }
 

@@ -8,7 +8,7 @@ use super::options::{Format, Options};
 use crate::facts::models::ModelSpec;
 use crate::facts::version_notice;
 use crate::model::message::named;
-use crate::model::{Explain, Notice, Notices, Result, size};
+use crate::model::{Explain, Notice, Notices, Result, Tokens, size};
 use crate::read::claude::locate;
 use crate::read::config::Config;
 use crate::read::settings::{Layer, Selection};
@@ -44,7 +44,7 @@ pub(super) struct Args {
 
     /// Exit with 1 when your own part of the load is larger
     #[arg(long, value_name = "SIZE", value_parser = size::parse)]
-    max_tokens: Option<u64>,
+    max_tokens: Option<Tokens>,
 
     /// Count only what the repository shares, for the same figure on every machine
     #[arg(long)]
@@ -156,7 +156,7 @@ fn latest_opening(context: &Context, folder: &Path, notices: &mut Notices) -> Op
     let path = locate::newest(locate::project_sessions(&context.env, folder), &mut Notices::default())?;
     let opening = context.loader().load_or_skip(&path, Depth::Opening, notices)?.opening;
     notices.extend(opening.version.and_then(version_notice));
-    (opening.context > 0).then_some(opening)
+    (opening.context.is_positive()).then_some(opening)
 }
 
 /// The project at other commits, under today's model.

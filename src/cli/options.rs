@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
 
-use crate::model::{Language, TokenizerChoice, size};
+use crate::model::{Language, TokenizerChoice, Tokens, size};
 
 #[derive(Args, Clone, Debug, Default)]
 #[command(next_help_heading = "Common options")]
@@ -27,7 +27,7 @@ pub(crate) struct Options {
 
     /// The auto-compact window, such as 250k
     #[arg(long, global = true, value_name = "SIZE", value_parser = size::parse_window)]
-    pub(crate) window: Option<u64>,
+    pub(crate) window: Option<Tokens>,
 
     /// The vocabulary to count with [default: the model's]
     #[arg(long, global = true, value_enum)]

@@ -5,7 +5,7 @@ use std::process::ExitCode;
 
 use super::context::Context;
 use super::options::Options;
-use crate::model::{Notices, Result, size};
+use crate::model::{Notices, Result, Tokens, size};
 use crate::profile::recall::{Request, recall};
 use crate::read::claude::glimpse::Glimpse;
 use crate::read::claude::locate;
@@ -30,7 +30,7 @@ pub(super) struct Args {
 
     /// The most tokens that they may take together
     #[arg(long, value_name = "SIZE", default_value = "1000", value_parser = size::parse)]
-    max_tokens: u64,
+    max_tokens: Tokens,
 
     /// Also search what is still in the window
     #[arg(long)]

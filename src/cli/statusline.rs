@@ -12,13 +12,13 @@ use super::hook::{client, live};
 use super::options::Options;
 use crate::model::text::Name;
 use crate::model::time::seconds_between;
-use crate::model::{Notices, Result};
+use crate::model::{Notices, Result, Tokens};
 use crate::read::claude::locate;
 use crate::render::log;
 use crate::render::statusline::{Fill, Status, render};
 use crate::timeline::evidence::Evidence;
 
-const WIDE_LIMIT: u64 = 1_000_000;
+const WIDE_LIMIT: Tokens = Tokens(1_000_000);
 
 #[derive(clap::Args, Debug)]
 #[command(after_help = "\
@@ -39,7 +39,7 @@ pub(super) fn run(_args: Args, options: Options) -> Result<ExitCode> {
     evidence.version = text("/version").and_then(|version| version.parse().ok()).or(evidence.version);
 
     // The client knows of a change of model before the transcript does.
-    let limit = input["context_window"]["context_window_size"].as_u64();
+    let limit = input["context_window"]["context_window_size"].as_u64().map(Tokens);
     let is_wide = |id: &str| limit >= Some(WIDE_LIMIT) && !id.ends_with("[1m]");
     if let Some(id) = text("/model/id").map(str::to_owned).or(evidence.model.clone()) {
         evidence.choose(&if is_wide(&id) { format!("{id}[1m]") } else { id });
@@ -64,14 +64,14 @@ pub(super) fn run(_args: Args, options: Options) -> Result<ExitCode> {
 fn fill(input: &Value, evidence: &Evidence, context: &Context, transcript: Option<&Path>) -> Fill {
     let usage = input["context_window"].get("current_usage");
     let parts = ["input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens"];
-    let sum = |usage: &Value| parts.iter().filter_map(|key| usage[key].as_u64()).fold(0, u64::saturating_add);
+    let sum = |usage: &Value| parts.iter().filter_map(|key| usage[key].as_u64()).map(Tokens).sum::<Tokens>();
     let estimated = || transcript.and_then(|path| live::estimated_context(context, path));
     match (evidence.last_call.map(|call| call.context), usage.map(sum)) {
         (None, _) if evidence.has_compacted => Fill::Compacted,
         _ if usage.is_some_and(Value::is_null) => Fill::Unknown,
-        (Some(0), None | Some(0)) => estimated().map_or(Fill::Unknown, Fill::Estimated),
-        (None, None) | (_, Some(0)) => Fill::Unknown,
-        (None | Some(0), Some(tokens)) | (Some(tokens), None) => Fill::Tokens(tokens),
+        (Some(Tokens::ZERO), None | Some(Tokens::ZERO)) => estimated().map_or(Fill::Unknown, Fill::Estimated),
+        (None, None) | (_, Some(Tokens::ZERO)) => Fill::Unknown,
+        (None | Some(Tokens::ZERO), Some(tokens)) | (Some(tokens), None) => Fill::Tokens(tokens),
         (Some(recorded), Some(given)) => Fill::Tokens(recorded.min(given)),
     }
 }

@@ -9,7 +9,7 @@ use super::options::{Format, Options};
 use super::session::{Selection, read_each};
 use crate::advise::tune::{self, Setup};
 use crate::facts::models::ModelSpec;
-use crate::model::{Notice, Notices, Result};
+use crate::model::{Notice, Notices, Result, Tokens};
 use crate::read::project::ProjectFiles;
 use crate::read::settings::Settings;
 use crate::render::csv;
@@ -106,7 +106,7 @@ fn analyse(context: &Context, args: &Args, session: Option<&Limits>, notices: &m
 /// The model of the newest session, with its wide context if that session had it.
 fn latest_model(context: &Context, found: &[(Timeline, Limits)]) -> ModelSpec {
     let newest = found.iter().max_by_key(|(timeline, _)| timeline.ended());
-    let (id, limit) = newest.map_or(("default", 0), |(_, limits)| (&limits.model.id, limits.limit));
+    let (id, limit) = newest.map_or(("default", Tokens::ZERO), |(_, limits)| (&limits.model.id, limits.limit));
     let usual = context.facts.model(id);
     if limit > usual.limit { context.facts.model(&format!("{id}[1m]")) } else { usual }
 }

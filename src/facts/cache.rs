@@ -15,7 +15,7 @@ impl Lifetime {
     /// That of most of what a call wrote; `None` when it wrote nothing.
     pub(crate) fn of(usage: &Usage) -> Option<Self> {
         let is_mostly_hour = usage.cache_write_1h * 2 > usage.cache_write;
-        (usage.cache_write > 0).then_some(if is_mostly_hour { Self::Hour } else { Self::FiveMinutes })
+        (usage.cache_write.is_positive()).then_some(if is_mostly_hour { Self::Hour } else { Self::FiveMinutes })
     }
 
     pub(crate) fn seconds(self) -> u64 {

@@ -1,5 +1,6 @@
 //! What one client version does at a compaction. The values are in `compaction.toml`.
 
+use crate::model::Tokens;
 use std::num::NonZeroUsize;
 
 use serde::Deserialize;
@@ -9,9 +10,9 @@ pub(super) const DATA: &str = include_str!("compaction.toml");
 #[derive(Clone, Debug, Deserialize)]
 pub(crate) struct CompactionFacts {
     /// How far below the window an automatic compaction starts.
-    pub(crate) trigger_margin: u64,
+    pub(crate) trigger_margin: Tokens,
     /// The part of that margin which is held back for the reply.
-    pub(crate) output_reserve: u64,
+    pub(crate) output_reserve: Tokens,
     /// Whether a model has its own default window; before, the model's limit served.
     pub(crate) model_default_windows: bool,
     /// Whether a 1M model runs at 1M without `[1m]`.
@@ -19,9 +20,9 @@ pub(crate) struct CompactionFacts {
 
     pub(crate) file_slots: usize,
     pub(crate) restores_file_content: bool,
-    pub(crate) restored_file_max_tokens: u64,
+    pub(crate) restored_file_max_tokens: Tokens,
     /// The note that stands for a file which returns as a path, without the path.
-    pub(crate) file_reference_tokens: u64,
+    pub(crate) file_reference_tokens: Tokens,
     /// Whether `cat FILE` and the like count as reading the file.
     pub(crate) shell_reads_count: bool,
 

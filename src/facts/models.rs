@@ -6,7 +6,7 @@ use serde::Deserialize;
 
 use crate::model::message::named;
 use crate::model::text::Name;
-use crate::model::{Explain, Notice, Result, Tokenizer};
+use crate::model::{Explain, Notice, Result, Tokenizer, Tokens};
 
 const UNKNOWN: &str = "unknown";
 
@@ -14,27 +14,27 @@ const UNKNOWN: &str = "unknown";
 #[derive(Clone, Copy, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Framing {
-    pub(crate) prompt: u64,
-    pub(crate) text_reply: u64,
-    pub(crate) tool_reply: u64,
-    pub(crate) tool_use: u64,
-    pub(crate) parameter: u64,
-    pub(crate) lone_result: u64,
-    pub(crate) parallel_results: u64,
-    pub(crate) parallel_result: u64,
-    pub(crate) error: u64,
-    pub(crate) task_reminder: u64,
+    pub(crate) prompt: Tokens,
+    pub(crate) text_reply: Tokens,
+    pub(crate) tool_reply: Tokens,
+    pub(crate) tool_use: Tokens,
+    pub(crate) parameter: Tokens,
+    pub(crate) lone_result: Tokens,
+    pub(crate) parallel_results: Tokens,
+    pub(crate) parallel_result: Tokens,
+    pub(crate) error: Tokens,
+    pub(crate) task_reminder: Tokens,
     /// Larger images are scaled down to these.
     pub(crate) image_pixels: u64,
-    pub(crate) image_tokens: u64,
+    pub(crate) image_tokens: Tokens,
 }
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Entry {
-    limit: u64,
-    wide_limit: u64,
-    default_window: u64,
+    limit: Tokens,
+    wide_limit: Tokens,
+    default_window: Tokens,
     tokenizer: Tokenizer,
     framing: Framing,
     keeps_thinking: bool,
@@ -49,11 +49,11 @@ pub(crate) struct ModelSpec {
     /// Whether the id ended in `[1m]`.
     pub(crate) is_wide: bool,
     /// The context limit as the model was asked for.
-    pub(crate) limit: u64,
+    pub(crate) limit: Tokens,
     /// The limit with `[1m]`.
-    pub(crate) wide_limit: u64,
+    pub(crate) wide_limit: Tokens,
     /// `None` when the model has no threshold of its own.
-    pub(crate) default_window: Option<u64>,
+    pub(crate) default_window: Option<Tokens>,
     pub(crate) tokenizer: Tokenizer,
     pub(crate) framing: Framing,
     /// Whether thinking stays in the window after the next prompt.
@@ -137,7 +137,7 @@ impl Models {
             is_wide,
             limit: if widened { entry.wide_limit } else { entry.limit },
             wide_limit: entry.wide_limit.max(entry.limit),
-            default_window: (entry.default_window > 0 && !widened).then_some(entry.default_window),
+            default_window: (entry.default_window.is_positive() && !widened).then_some(entry.default_window),
             tokenizer: openai_tokenizer(&id).filter(|_| known.is_none()).unwrap_or(entry.tokenizer),
             framing: entry.framing,
             keeps_thinking: entry.keeps_thinking,
@@ -217,14 +217,14 @@ mod tests {
     #[test]
     fn the_wide_variant_of_a_200k_model_has_no_threshold() -> Result<()> {
         let wide = models("")?.find("claude-sonnet-4-6[1m]");
-        assert_eq!((wide.limit, wide.default_window), (1_000_000, None));
+        assert_eq!((wide.limit, wide.default_window), (Tokens(1_000_000), None));
         Ok(())
     }
 
     #[test]
     fn users_can_describe_a_model() -> Result<()> {
         let custom = models("[local]\nlike = 'claude-haiku-4-5'\nlimit = 128000")?.find("local");
-        assert_eq!((custom.limit, custom.tokenizer, custom.is_known), (128_000, Tokenizer::ClaudeV3, true));
+        assert_eq!((custom.limit, custom.tokenizer, custom.is_known), (Tokens(128_000), Tokenizer::ClaudeV3, true));
         assert!(models("[local]\nlimt = 1").is_err());
         Ok(())
     }

@@ -11,7 +11,7 @@ use super::cache::Lifetime;
 use super::models::{ModelSpec, canonical_id};
 use crate::model::message::named;
 use crate::model::text::Name;
-use crate::model::{Explain, Notice, Result, Tokenizer, Usage};
+use crate::model::{Explain, Notice, Result, Tokenizer, Tokens, Usage};
 
 const MILLION: f64 = 1e6;
 
@@ -34,11 +34,11 @@ pub(crate) struct Rates {
 impl Rates {
     pub(crate) fn cost(&self, usage: &Usage) -> f64 {
         let for_an_hour = usage.cache_write_1h.min(usage.cache_write);
-        usage.input as f64 * self.input
-            + (usage.cache_write - for_an_hour) as f64 * self.cache_write
-            + for_an_hour as f64 * self.cache_write_1h
-            + usage.cache_read as f64 * self.cache_read
-            + usage.output as f64 * self.output
+        usage.input.float() * self.input
+            + (usage.cache_write - for_an_hour).float() * self.cache_write
+            + for_an_hour.float() * self.cache_write_1h
+            + usage.cache_read.float() * self.cache_read
+            + usage.output.float() * self.output
     }
 
     /// The rate of a write that stays cached for this long.
@@ -60,7 +60,7 @@ impl Rates {
 #[derive(Clone, Copy, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Surcharge {
-    over: u64,
+    over: Tokens,
     input: f64,
     output: f64,
     until: Option<Date>,
@@ -99,7 +99,7 @@ pub(crate) struct Tariff {
 
 impl Tariff {
     /// The rates of a request with this context, at a past time or else today.
-    pub(crate) fn rates(&self, context: u64, is_fast: bool, time: Option<Timestamp>) -> Rates {
+    pub(crate) fn rates(&self, context: Tokens, is_fast: bool, time: Option<Timestamp>) -> Rates {
         let holds = |until: Option<Date>| {
             until.is_none_or(|until| time.is_some_and(|time| Offset::UTC.to_datetime(time).date() < until))
         };
@@ -124,8 +124,8 @@ impl Tariff {
     }
 
     /// An amount in this tariff's unit as the number of uncached input tokens that cost the same.
-    pub(crate) fn input_tokens(&self, amount: f64) -> u64 {
-        if self.rates.input > 0.0 { (amount / self.rates.input).round() as u64 } else { 0 }
+    pub(crate) fn input_tokens(&self, amount: f64) -> Tokens {
+        if self.rates.input > 0.0 { Tokens::from_float((amount / self.rates.input).round()) } else { Tokens::ZERO }
     }
 
     /// Cache prices that a user leaves out follow the input price at the usual ratios.
@@ -154,15 +154,15 @@ impl Tariff {
 
 /// A figure that varies from one compaction to the next.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
-#[serde(from = "[u64; 3]")]
-pub(crate) struct Spread {
-    pub(crate) low: u64,
-    pub(crate) middle: u64,
-    pub(crate) high: u64,
+#[serde(from = "[T; 3]")]
+pub(crate) struct Spread<T = Tokens> {
+    pub(crate) low: T,
+    pub(crate) middle: T,
+    pub(crate) high: T,
 }
 
-impl From<[u64; 3]> for Spread {
-    fn from([low, middle, high]: [u64; 3]) -> Self {
+impl<T> From<[T; 3]> for Spread<T> {
+    fn from([low, middle, high]: [T; 3]) -> Self {
         Self { low, middle, high }
     }
 }
@@ -176,7 +176,7 @@ pub(crate) struct Priors {
     pub(crate) reread: Spread,
     /// The output of the summarising call.
     pub(crate) summary: Spread,
-    pub(crate) seconds: Spread,
+    pub(crate) seconds: Spread<u64>,
     /// The part of the startup load that stays cached.
     pub(crate) cached_share: f64,
     pub(crate) summary_characters_per_token: f64,
@@ -185,8 +185,8 @@ pub(crate) struct Priors {
 
 impl Priors {
     /// The tokens of this startup load that the first call after a compaction reads from the cache.
-    pub(crate) fn cached_prefix(&self, startup: u64) -> u64 {
-        (startup as f64 * self.cached_share).round() as u64
+    pub(crate) fn cached_prefix(&self, startup: Tokens) -> Tokens {
+        Tokens::from_float((startup.float() * self.cached_share).round())
     }
 }
 
@@ -286,11 +286,11 @@ mod tests {
     use crate::facts::{Facts, Overrides};
 
     const CALL: Usage = Usage {
-        input: 1000,
-        cache_write: 30_000,
-        cache_write_1h: 10_000,
-        cache_read: 200_000,
-        output: 2000,
+        input: Tokens(1000),
+        cache_write: Tokens(30_000),
+        cache_write_1h: Tokens(10_000),
+        cache_read: Tokens(200_000),
+        output: Tokens(2000),
         is_fast: false,
     };
 

@@ -1,21 +1,23 @@
 //! Sizes that no transcript records, in tokens. Each was measured against recorded usage, in public sessions or in
 //! runs of the client.
 
+use crate::model::Tokens;
+
 /// What the client writes around each thing that a compaction brings back.
-pub(crate) const RULE_WRAPPER: u64 = 35;
-pub(crate) const SKILL_WRAPPER: u64 = 25;
-pub(crate) const SKILLS_PREFACE: u64 = 180;
-pub(crate) const SUMMARY_WRAPPER: u64 = 200;
+pub(crate) const RULE_WRAPPER: Tokens = Tokens(35);
+pub(crate) const SKILL_WRAPPER: Tokens = Tokens(25);
+pub(crate) const SKILLS_PREFACE: Tokens = Tokens(180);
+pub(crate) const SUMMARY_WRAPPER: Tokens = Tokens(200);
 
 /// The middle startup load of public sessions, for a file that shows none.
-pub(crate) const USUAL_STARTUP: u64 = 34_000;
+pub(crate) const USUAL_STARTUP: Tokens = Tokens(34_000);
 /// The system prompt and the tools, which no line records: for Opus 5, and for Sonnet 4.6 in its own vocabulary.
-pub(crate) const CLIENT_LOAD: u64 = 14_500;
-pub(crate) const EARLIER_CLIENT_LOAD: u64 = 19_300;
+pub(crate) const CLIENT_LOAD: Tokens = Tokens(14_500);
+pub(crate) const EARLIER_CLIENT_LOAD: Tokens = Tokens(19_300);
 /// No PDF that the API takes is larger.
-pub(crate) const LARGEST_DOCUMENT: u64 = 600_000;
+pub(crate) const LARGEST_DOCUMENT: Tokens = Tokens(600_000);
 /// No deferred tool's schema is larger.
-pub(crate) const LARGEST_SCHEMA: u64 = 8000;
+pub(crate) const LARGEST_SCHEMA: Tokens = Tokens(8000);
 /// Source text on current models, to judge a file of which only the size is known.
 pub(crate) const BYTES_PER_TOKEN: f64 = 2.7;
 /// The side of the square of an image that takes one token.
@@ -25,8 +27,8 @@ pub(crate) const USUAL_IMAGE: (usize, usize) = (1280, 800);
 
 /// The client's own words around an attachment's text, where it does not record them; `None` for a kind that is not
 /// sent.
-pub(crate) fn template(name: &str, entries: usize, framing: &super::models::Framing) -> Option<u64> {
-    Some(match name {
+pub(crate) fn template(name: &str, entries: usize, framing: &super::models::Framing) -> Option<Tokens> {
+    Some(Tokens(match name {
         "total_tokens_reminder" => 12,
         "hook_success" | "hook_additional_context" => 17,
         "nested_memory" => 18,
@@ -41,8 +43,8 @@ pub(crate) fn template(name: &str, entries: usize, framing: &super::models::Fram
         "invoked_skills" => 120,
         "plan_mode_reentry" => 280,
         "full_plan_mode" => 1280,
-        "task_reminder" => framing.task_reminder + 8 * entries as u64,
+        "task_reminder" => framing.task_reminder.0 + 8 * entries as u64,
         "diagnostics" => 45 + 22 * entries as u64,
         _ => return None,
-    })
+    }))
 }

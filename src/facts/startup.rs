@@ -6,16 +6,16 @@ use std::path::Path;
 use serde::Deserialize;
 
 use super::models::ModelSpec;
-use crate::model::Tokenizer;
+use crate::model::{Tokenizer, Tokens};
 
 pub(super) const DATA: &str = concat!(include_str!("startup.toml"), include_str!("client_text.toml"));
 
 /// A figure for models from 4.7 on, and one for earlier models.
 #[derive(Clone, Copy, Debug, Default, Deserialize)]
-pub(crate) struct Pair(u64, u64);
+pub(crate) struct Pair(Tokens, Tokens);
 
 impl Pair {
-    pub(crate) fn of(self, tokenizer: Tokenizer) -> u64 {
+    pub(crate) fn of(self, tokenizer: Tokenizer) -> Tokens {
         if tokenizer == Tokenizer::ClaudeV47 { self.0 } else { self.1 }
     }
 }
@@ -103,11 +103,11 @@ struct Overheads {
 #[derive(Clone, Debug, Deserialize)]
 pub(crate) struct Overhead {
     /// By model id without `claude-`, with `other` for the rest of the family.
-    system_prompts: BTreeMap<String, u64>,
+    system_prompts: BTreeMap<String, Tokens>,
     #[serde(default)]
-    tools: BTreeMap<String, u64>,
+    tools: BTreeMap<String, Tokens>,
     #[serde(flatten)]
-    passages: BTreeMap<String, u64>,
+    passages: BTreeMap<String, Tokens>,
 }
 
 /// A name for a condition.
@@ -171,7 +171,7 @@ impl BundledSkill {
 
 impl Overhead {
     /// The size of a tool or passage, if the family has its own.
-    pub(crate) fn size(&self, name: &str, model: &ModelSpec) -> Option<u64> {
+    pub(crate) fn size(&self, name: &str, model: &ModelSpec) -> Option<Tokens> {
         let size = match name {
             "system_prompt" => self.system_prompts.get(short_id(model)).or(self.system_prompts.get("other")),
             _ => self.tools.get(name).or(self.passages.get(name)),

@@ -1,5 +1,6 @@
 //! What a part of the context window is.
 
+use super::Tokens;
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::ops::{Index, IndexMut};
@@ -107,9 +108,14 @@ impl Split {
         self.0.iter().sum()
     }
 
+    /// The total, never below zero.
+    pub(crate) fn size(&self) -> Tokens {
+        Tokens::from_signed(self.total())
+    }
+
     /// The tokens of these categories together, never below zero.
-    pub(crate) fn sum_of(&self, categories: &[Category]) -> u64 {
-        categories.iter().map(|&category| self[category]).sum::<i64>().max(0) as u64
+    pub(crate) fn sum_of(&self, categories: &[Category]) -> Tokens {
+        Tokens::from_signed(categories.iter().map(|&category| self[category]).sum::<i64>())
     }
 }
 

@@ -135,7 +135,7 @@ macro_rules! figures_are_parts {
     )*};
 }
 
-figures_are_parts!(usize, u64, i64, f64, super::Version, jiff::civil::Date);
+figures_are_parts!(usize, u64, super::Tokens, i64, f64, super::Version, jiff::civil::Date);
 
 impl<R: HasRole> Part for UserText<R> {
     fn add_to(&self, message: &mut Message) {

@@ -22,6 +22,7 @@ mod source;
 pub(crate) mod statistics;
 pub(crate) mod text;
 pub(crate) mod time;
+mod tokens;
 mod usage;
 mod version;
 
@@ -33,5 +34,6 @@ pub(crate) use labels::{Basis, Fate, Language, Tokenizer, TokenizerChoice};
 pub(crate) use message::Message;
 pub(crate) use notice::{Notice, Notices};
 pub(crate) use source::Source;
+pub(crate) use tokens::Tokens;
 pub(crate) use usage::Usage;
 pub(crate) use version::Version;

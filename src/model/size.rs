@@ -1,12 +1,12 @@
 //! Token figures as people type and read them.
 
-use super::Figure;
+use super::{Figure, Tokens};
 
 /// The smallest window that the client accepts.
-pub(crate) const SMALLEST_WINDOW: u64 = 100_000;
+pub(crate) const SMALLEST_WINDOW: Tokens = Tokens(100_000);
 
 /// Parses `200000`, `200,000`, `500k`, `150.5K` or `1M`.
-pub(crate) fn parse(text: &str) -> Result<u64, String> {
+pub(crate) fn parse(text: &str) -> Result<Tokens, String> {
     let plain = text.trim().replace([',', '_'], "").to_ascii_lowercase();
     let (digits, scale) = match (plain.strip_suffix('k'), plain.strip_suffix('m')) {
         (Some(digits), _) => (digits, 1e3),
@@ -15,22 +15,22 @@ pub(crate) fn parse(text: &str) -> Result<u64, String> {
     };
     let is_decimal = digits.bytes().all(|byte| byte.is_ascii_digit() || byte == b'.');
     match digits.parse::<f64>() {
-        Ok(number) if is_decimal && number * scale <= 1e12 => Ok((number * scale).round() as u64),
+        Ok(number) if is_decimal && number * scale <= 1e12 => Ok(Tokens::from_float((number * scale).round())),
         _ => Err("write a size such as 200000, 500k or 1M".to_owned()),
     }
 }
 
 /// Parses a window as `/autocompact` does: a bare number from 100 to 1000 counts thousands.
-pub(crate) fn parse_window(text: &str) -> Result<u64, String> {
+pub(crate) fn parse_window(text: &str) -> Result<Tokens, String> {
     match parse(text)? {
-        thousands @ 100..=1000 if !text.ends_with(['k', 'K', 'm', 'M']) => Ok(thousands * 1000),
+        thousands @ Tokens(100..=1000) if !text.ends_with(['k', 'K', 'm', 'M']) => Ok(thousands * 1000),
         tokens if tokens >= SMALLEST_WINDOW => Ok(tokens),
         _ => Err("a window is at least 100k; write it as 250k, 250 or 1M".to_owned()),
     }
 }
 
 /// `840`, `1.9k`, `341k` or `1.2M`.
-pub(crate) fn short(tokens: u64) -> Figure {
+pub(crate) fn short(Tokens(tokens): Tokens) -> Figure {
     let scaled = |unit: f64, suffix: char| {
         let figure = format!("{:.1}", tokens as f64 / unit);
         format!("{}{suffix}", figure.trim_end_matches(".0"))
@@ -47,11 +47,12 @@ pub(crate) fn short(tokens: u64) -> Figure {
 /// As [`short`], with a minus sign when negative.
 pub(crate) fn short_signed(tokens: i64) -> Figure {
     let sign = if tokens < 0 { "-" } else { "" };
-    Figure(format!("{sign}{}", short(tokens.unsigned_abs())))
+    Figure(format!("{sign}{}", short(Tokens(tokens.unsigned_abs()))))
 }
 
 /// `26,900`.
-pub(crate) fn grouped(number: u64) -> Figure {
+pub(crate) fn grouped(number: impl Into<u64>) -> Figure {
+    let number = number.into();
     Figure(match number {
         0..1000 => number.to_string(),
         _ => format!("{},{:03}", grouped(number / 1000), number % 1000),
@@ -59,7 +60,8 @@ pub(crate) fn grouped(number: u64) -> Figure {
 }
 
 /// `42%`, `0.4%` or `<0.1%`.
-pub(crate) fn percent(part: u64, whole: u64) -> Figure {
+pub(crate) fn percent<T: Into<u64>>(part: T, whole: T) -> Figure {
+    let (part, whole) = (part.into(), whole.into());
     let share = 100.0 * part as f64 / whole.max(1) as f64;
     Figure(match share {
         _ if part == 0 => "0%".to_owned(),
@@ -78,7 +80,7 @@ mod tests {
         let accepted =
             [("200", 200_000), ("250K", 250_000), ("0.3M", 300_000), ("150.5k", 150_500), ("200,000", 200_000)];
         for (text, tokens) in accepted {
-            assert_eq!(parse_window(text), Ok(tokens));
+            assert_eq!(parse_window(text), Ok(Tokens(tokens)));
         }
         for text in ["50k", "99", "1001", "", "1e9", "-200k", "nan"] {
             assert!(parse_window(text).is_err(), "{text}");
@@ -87,8 +89,9 @@ mod tests {
 
     #[test]
     fn figures_shorten_without_a_false_digit() {
-        let shown = [999, 1000, 1949, 9960, 341_400, 999_600, 1_250_000].map(|tokens| short(tokens).to_string());
+        let shown =
+            [999, 1000, 1949, 9960, 341_400, 999_600, 1_250_000].map(|tokens| short(Tokens(tokens)).to_string());
         assert_eq!(shown, ["999", "1k", "1.9k", "10k", "341k", "1M", "1.2M"]);
-        assert_eq!(grouped(1_026_900).as_str(), "1,026,900");
+        assert_eq!(grouped(Tokens(1_026_900)).as_str(), "1,026,900");
     }
 }

@@ -1,26 +1,27 @@
 //! What the API recorded for one call.
 
+use super::Tokens;
 use std::ops::AddAssign;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Usage {
     /// Input that was neither read from the cache nor written to it.
-    pub(crate) input: u64,
-    pub(crate) cache_write: u64,
+    pub(crate) input: Tokens,
+    pub(crate) cache_write: Tokens,
     /// The part of `cache_write` that lives for an hour; the rest lives five minutes.
-    pub(crate) cache_write_1h: u64,
-    pub(crate) cache_read: u64,
-    pub(crate) output: u64,
+    pub(crate) cache_write_1h: Tokens,
+    pub(crate) cache_read: Tokens,
+    pub(crate) output: Tokens,
     pub(crate) is_fast: bool,
 }
 
 impl Usage {
-    pub(crate) fn context(&self) -> u64 {
+    pub(crate) fn context(&self) -> Tokens {
         self.input + self.cache_write + self.cache_read
     }
 
     /// Whether this call found the cache gone, given the context of the call before it.
-    pub(crate) fn is_cold_after(&self, last_context: u64) -> bool {
+    pub(crate) fn is_cold_after(&self, last_context: Tokens) -> bool {
         self.cache_read * 2 < self.context().min(last_context)
     }
 }

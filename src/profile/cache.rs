@@ -2,8 +2,8 @@
 
 use crate::facts::cache::Lifetime;
 use crate::facts::prices::Prices;
-use crate::model::Usage;
 use crate::model::time::seconds_between;
+use crate::model::{Tokens, Usage};
 use crate::read::event::CacheMiss;
 use crate::report::profile::{CacheRebuild, RebuildCause};
 use crate::timeline::{Call, Timeline};
@@ -12,7 +12,7 @@ pub(super) fn rebuilds(timeline: &Timeline, prices: &Prices) -> Vec<CacheRebuild
     let (mut rebuilds, mut lifetime) = (Vec::new(), Lifetime::default());
     for (index, [last, call]) in (1..).zip(timeline.calls.array_windows()) {
         lifetime = Lifetime::of(&last.usage).unwrap_or(lifetime);
-        if call.usage.cache_write == 0 || !call.usage.is_cold_after(last.context()) {
+        if call.usage.cache_write.is_zero() || !call.usage.is_cold_after(last.context()) {
             continue;
         }
         let idle_seconds = seconds_between(last.end, call.time);
@@ -36,6 +36,6 @@ pub(super) fn rebuilds(timeline: &Timeline, prices: &Prices) -> Vec<CacheRebuild
 /// Priced within the whole call, whose size may bring a surcharge.
 fn write_cost(timeline: &Timeline, call: &Call, prices: &Prices) -> Option<f64> {
     let cost = |usage: Usage| prices.cost(timeline.model_of(call), &usage, call.time);
-    let with_write = Usage { input: 0, output: 0, ..call.usage };
-    Some(cost(with_write)? - cost(Usage { cache_write: 0, cache_write_1h: 0, ..with_write })?)
+    let with_write = Usage { input: Tokens::ZERO, output: Tokens::ZERO, ..call.usage };
+    Some(cost(with_write)? - cost(Usage { cache_write: Tokens::ZERO, cache_write_1h: Tokens::ZERO, ..with_write })?)
 }

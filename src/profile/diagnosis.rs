@@ -9,7 +9,7 @@ use super::rollup::{self, Sum};
 use crate::model::figure::{duration, plural};
 use crate::model::message::{joined, named_path, quoted};
 use crate::model::size::{percent, short};
-use crate::model::{Basis, Category, Message, Split, paths};
+use crate::model::{Basis, Category, Message, Split, Tokens, paths};
 use crate::report::profile::{Advice, Diagnosis, Shape};
 use crate::timeline::Timeline;
 use crate::timeline::contents::{Item, Turn};
@@ -20,23 +20,23 @@ const OUTPUT: [Category; 3] = [Category::Thinking, Category::ToolInputs, Categor
 const TALK: [Category; 3] = [Category::Prompts, Category::Replies, Category::Summary];
 
 /// The client alone takes up to 31k, so a startup load is heavy only well above that.
-const HEAVY_STARTUP: u64 = 40_000;
+const HEAVY_STARTUP: Tokens = Tokens(40_000);
 /// A window that has grown less than this needs no attention.
-const MODEST_GROWTH: u64 = 40_000;
+const MODEST_GROWTH: Tokens = Tokens(40_000);
 /// A pause this long separates two sittings.
 const BREAK_SECONDS: i64 = 3600;
 /// Fewer calls than this after a break are a follow-up, not new work.
 const CALLS_OF_NEW_WORK: usize = 5;
 const MANY_TURNS: usize = 15;
 /// Anything smaller is not worth a line of advice.
-const WORTH_MENTIONING: u64 = 2000;
+const WORTH_MENTIONING: Tokens = Tokens(2000);
 
 /// The window at its fullest call.
 struct Fullest<'a> {
     timeline: &'a Timeline,
     call: usize,
     split: Split,
-    context: u64,
+    context: Tokens,
     items: Vec<&'a Item>,
     turns: Vec<&'a Turn>,
 }
@@ -45,13 +45,13 @@ struct Fullest<'a> {
 struct Break<'a> {
     turn: &'a Turn,
     /// The tokens from before it that the window still carried.
-    stale: u64,
+    stale: Tokens,
     after_commit: bool,
     idle_seconds: i64,
 }
 
 /// `room` is the trigger, or else the model's limit.
-pub(crate) fn diagnose(timeline: &Timeline, room: u64) -> Diagnosis {
+pub(crate) fn diagnose(timeline: &Timeline, room: Tokens) -> Diagnosis {
     let calls = &timeline.calls;
     let Some(call) = (0..calls.len()).max_by_key(|&index| calls[index].context()) else {
         return Diagnosis { profile: Shape::Healthy, verdict: "No call has been made yet.".into(), advice: Vec::new() };
@@ -83,24 +83,24 @@ pub(crate) fn diagnose(timeline: &Timeline, room: u64) -> Diagnosis {
     Diagnosis { profile: shape, verdict: fullest.verdict(shape, best_break.as_ref()), advice }
 }
 
-fn advise(message: impl Into<Message>, command: Option<&'static str>, tokens: u64) -> Advice {
+fn advise(message: impl Into<Message>, command: Option<&'static str>, tokens: Tokens) -> Advice {
     Advice { message: message.into(), command: command.map(Message::from), tokens: Some(tokens) }
 }
 
-fn total<K>(sums: &[(K, Sum)]) -> u64 {
+fn total<K>(sums: &[(K, Sum)]) -> Tokens {
     sums.iter().map(|(_, sum)| sum.totals.tokens).sum()
 }
 
 impl<'a> Fullest<'a> {
-    fn startup(&self) -> u64 {
+    fn startup(&self) -> Tokens {
         self.split.sum_of(&[Category::Startup])
     }
 
-    fn growth(&self) -> u64 {
-        self.context.saturating_sub(self.startup())
+    fn growth(&self) -> Tokens {
+        self.context - self.startup()
     }
 
-    fn shape(&self, room: u64, best_break: Option<&Break>) -> Shape {
+    fn shape(&self, room: Tokens, best_break: Option<&Break>) -> Shape {
         let [reads, output, talk] = [&READS[..], &OUTPUT, &TALK].map(|group| self.split.sum_of(group));
         let instructions = self.startup() + self.split.sum_of(&[Category::Skills, Category::Rules]);
         let own_words = self.split.sum_of(&[Category::Prompts, Category::Summary]);
@@ -127,7 +127,7 @@ impl<'a> Fullest<'a> {
     }
 
     fn verdict(&self, shape: Shape, best_break: Option<&Break>) -> Message {
-        let share = |tokens: u64| {
+        let share = |tokens: Tokens| {
             message!("{}, {} of the {} peak", short(tokens), percent(tokens, self.context), short(self.context))
         };
         match (shape, best_break) {
@@ -154,8 +154,8 @@ impl<'a> Fullest<'a> {
         let mut last_use: HashMap<&str, usize> = HashMap::default();
         last_use.extend(self.items.iter().filter_map(|item| Some((item.file()?, item.line))));
         let mut earlier = self.items.iter().filter(|item| item.category != Category::Startup).peekable();
-        let (mut stale, mut files) = (0, HashSet::default());
-        let mut best: Option<((bool, u64), Break)> = None;
+        let (mut stale, mut files) = (Tokens::ZERO, HashSet::default());
+        let mut best: Option<((bool, Tokens), Break)> = None;
         for pair in self.turns.windows(2) {
             let (previous, turn) = (pair[0], pair[1]);
             while let Some(item) = earlier.next_if(|item| item.line < turn.line) {
@@ -249,7 +249,7 @@ impl<'a> Fullest<'a> {
             (
                 own.filter(|item| READS.contains(&item.category) && item.category != Category::Subagents)
                     .map(|item| item.tokens)
-                    .sum::<u64>(),
+                    .sum::<Tokens>(),
                 *turn,
             )
         };

@@ -6,7 +6,7 @@ use crate::model::figure::plural;
 use crate::model::message::{joined, named, named_path, quoted};
 use crate::model::size::{grouped, short};
 use crate::model::text::{FilePath, Name};
-use crate::model::{Category, Fate, Message, paths};
+use crate::model::{Category, Fate, Message, Tokens, paths};
 use crate::read::event::Rule;
 use crate::read::project::ProjectFiles;
 use crate::report::profile::{Survival, SurvivalKind};
@@ -77,8 +77,14 @@ impl Describer<'_> {
         Survival {
             fix: is_recoverable.then(|| self.rule_fix(rule, fate.loss, tokens)),
             is_uncertain: fate.is_uncertain,
-            ..row(SurvivalKind::Rule, fate.fate, tokens, if fate.loss.is_some() { 0 } else { tokens }, reason)
-                .at(&rule.path)
+            ..row(
+                SurvivalKind::Rule,
+                fate.fate,
+                tokens,
+                if fate.loss.is_some() { Tokens::ZERO } else { tokens },
+                reason,
+            )
+            .at(&rule.path)
         }
     }
 
@@ -96,7 +102,7 @@ impl Describer<'_> {
         }
     }
 
-    fn rule_fix(&self, rule: &Rule, loss: Option<RuleLoss>, tokens: u64) -> Message {
+    fn rule_fix(&self, rule: &Rule, loss: Option<RuleLoss>, tokens: Tokens) -> Message {
         let is_at_root = rule.is_users || paths::below(base_folder(&rule.path), &self.disk.recorded).is_none();
         let lasting = if is_at_root && !rule.globs.is_empty() {
             "remove paths: from its front matter"
@@ -137,7 +143,7 @@ impl Describer<'_> {
                 ("the client did not attach it again, although there was room".into(), Some(again))
             }
             None => (
-                message!("newer skills fill the {} that all may use", short(self.facts.skills_budget as u64)),
+                message!("newer skills fill the {} that all may use", short(Tokens(self.facts.skills_budget as u64))),
                 Some(message!("shorten the skills that you use together, or {}", again)),
             ),
         };
@@ -150,8 +156,9 @@ impl Describer<'_> {
     }
 
     fn file(&mut self, file: &FileFate) -> Survival {
-        let before = self.before.by_file.get(&file.path).copied().unwrap_or(0);
-        let note = self.facts.file_reference_tokens + if file.loss.is_none() { self.meter.text(&file.path) } else { 0 };
+        let before = self.before.by_file.get(&file.path).copied().unwrap_or_default();
+        let note = self.facts.file_reference_tokens
+            + if file.loss.is_none() { self.meter.text(&file.path) } else { Tokens::ZERO };
         let (after, reason) = match (file.loss, file.fate) {
             (None, Fate::Restored) => (
                 note + file.tokens.unwrap_or(before.min(self.facts.restored_file_max_tokens)),
@@ -159,12 +166,12 @@ impl Describer<'_> {
             ),
             (None, _) => (note, "it wins a slot, which holds its path alone"),
             (Some(FileLoss::Outranked), _) if !file.has_time && file.is_uncertain => {
-                (0, "its age is unknown, so it is ranked last")
+                (Tokens::ZERO, "its age is unknown, so it is ranked last")
             }
-            (Some(FileLoss::Outranked), _) => (0, "newer files take the slots"),
-            (Some(FileLoss::Startup), _) => (0, "it takes no slot, since the client sends it again anyway"),
-            (Some(FileLoss::InTail), _) => (0, "it takes no slot, since it was read in the kept tail"),
-            (Some(FileLoss::Deleted), _) => (0, "it was deleted"),
+            (Some(FileLoss::Outranked), _) => (Tokens::ZERO, "newer files take the slots"),
+            (Some(FileLoss::Startup), _) => (Tokens::ZERO, "it takes no slot, since the client sends it again anyway"),
+            (Some(FileLoss::InTail), _) => (Tokens::ZERO, "it takes no slot, since it was read in the kept tail"),
+            (Some(FileLoss::Deleted), _) => (Tokens::ZERO, "it was deleted"),
         };
         Survival {
             is_uncertain: file.is_uncertain,
@@ -175,9 +182,9 @@ impl Describer<'_> {
     fn listing(&self) -> Option<Survival> {
         let reason = "this client does not send it again, so the model no longer knows which skills there are";
         let fix = "name the skills that you want used, or update Claude Code";
-        let lost =
-            row(SurvivalKind::Listing, Fate::Lost, self.before.lost_listing, 0, reason.into()).called("skill listing");
-        (lost.tokens_before > 0).then(|| Survival { fix: Some(fix.into()), ..lost })
+        let lost = row(SurvivalKind::Listing, Fate::Lost, self.before.lost_listing, Tokens::ZERO, reason.into())
+            .called("skill listing");
+        (lost.tokens_before.is_positive()).then(|| Survival { fix: Some(fix.into()), ..lost })
     }
 
     fn plan_file(&mut self, path: &str) -> Option<Survival> {
@@ -188,7 +195,7 @@ impl Describer<'_> {
             row(
                 SurvivalKind::Plan,
                 Fate::Reloaded,
-                before.unwrap_or(0),
+                before.unwrap_or_default(),
                 tokens + self.facts.file_reference_tokens,
                 reason,
             )
@@ -198,7 +205,7 @@ impl Describer<'_> {
 
     fn rest(&self) -> impl Iterator<Item = Survival> {
         let before = self.before;
-        let tail = before.tail.total() as u64;
+        let tail = before.tail.size();
         let startup = if self.facts.rereads_startup_files { "read again from disk" } else { "sent again" };
         let (kept, how) = match self.is_partial {
             true => ("the part not summarised", "kept word for word"),
@@ -211,7 +218,7 @@ impl Describer<'_> {
                 "startup hook output",
                 Fate::Dropped,
                 before.hook_output,
-                0,
+                Tokens::ZERO,
                 "a hook runs again only if it matches compact",
             ),
             (SurvivalKind::Tail, kept, Fate::Kept, tail, tail, how),
@@ -220,7 +227,7 @@ impl Describer<'_> {
                 "conversation",
                 Fate::Summarised,
                 before.earlier.sum_of(&HISTORY),
-                0,
+                Tokens::ZERO,
                 "only what the summary says remains",
             ),
             (
@@ -228,17 +235,17 @@ impl Describer<'_> {
                 "tool output",
                 Fate::Dropped,
                 before.earlier.sum_of(&TOOL_OUTPUT),
-                0,
+                Tokens::ZERO,
                 "only what the summary says remains",
             ),
         ];
         rows.into_iter()
-            .filter(|entry| entry.3 > 0)
+            .filter(|entry| entry.3.is_positive())
             .map(|(kind, name, fate, before, after, reason)| row(kind, fate, before, after, reason.into()).called(name))
     }
 }
 
-fn row(kind: SurvivalKind, fate: Fate, tokens_before: u64, tokens_after: u64, reason: Message) -> Survival {
+fn row(kind: SurvivalKind, fate: Fate, tokens_before: Tokens, tokens_after: Tokens, reason: Message) -> Survival {
     Survival {
         kind,
         path: None,

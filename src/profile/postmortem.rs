@@ -8,7 +8,7 @@ use super::{Analysis, rollup};
 use crate::carry::{self, Quote};
 use crate::facts::cache::Lifetime;
 use crate::model::text::{FilePath, Words};
-use crate::model::{Category, Fate, Figure, Usage};
+use crate::model::{Category, Fate, Figure, Tokens, Usage};
 use crate::read::event::{Cause, Rule};
 use crate::report::profile::{Compaction, Constraint, EditWithoutRule, Reread, Survival};
 use crate::simulate::survival::Forecast;
@@ -52,7 +52,11 @@ pub(super) fn compactions(analysis: &Analysis) -> Vec<Compaction> {
             trigger: past.boundary.cause.trigger(),
             cause: past.boundary.cause,
             calls_before: past.calls_before,
-            context_before: earlier_calls.last().map(|call| call.context()).or(past.boundary.pre_tokens).unwrap_or(0),
+            context_before: earlier_calls
+                .last()
+                .map(|call| call.context())
+                .or(past.boundary.pre_tokens)
+                .unwrap_or(Tokens::ZERO),
             context_after: cycle_calls.first().map(|call| call.context()),
             wait_seconds: past.wait_seconds,
             is_recorded,
@@ -103,9 +107,9 @@ fn file_read(item: &Item) -> Option<&str> {
 /// One write to the cache, and a read for each further call that carried them.
 fn carrying_cost(analysis: &Analysis, items: &[&Item], time: Option<Timestamp>) -> Option<f64> {
     let calls = analysis.timeline.calls.len();
-    let written = items.iter().map(|item| item.tokens).sum();
+    let written: Tokens = items.iter().map(|item| item.tokens).sum();
     let read = items.iter().map(|item| item.tokens * item.span(calls).len().saturating_sub(1) as u64).sum();
-    let for_an_hour = if analysis.timeline.evidence.cache_lifetime == Lifetime::Hour { written } else { 0 };
+    let for_an_hour = if analysis.timeline.evidence.cache_lifetime == Lifetime::Hour { written } else { Tokens::ZERO };
     let tariff = analysis.facts.prices.tariff(&analysis.meter.model);
     let usage = Usage { cache_write: written, cache_write_1h: for_an_hour, cache_read: read, ..Usage::default() };
     tariff.dollars(tariff.rates(written, false, time).cost(&usage))

@@ -87,7 +87,7 @@ pub(super) fn turns(contents: &Contents) -> Vec<profile::Turn> {
 
 /// The `most` largest items, largest first.
 pub(super) fn largest(items: &[Item], calls: usize, most: usize) -> Vec<profile::Item> {
-    let mut ranked: Vec<&Item> = items.iter().filter(|item| item.tokens > 0).collect();
+    let mut ranked: Vec<&Item> = items.iter().filter(|item| item.tokens.is_positive()).collect();
     ranked.sort_by_key(|item| Reverse(item.tokens));
     let describe = |item: &Item| profile::Item {
         category: item.category,

@@ -8,9 +8,9 @@ use jiff::tz::TimeZone;
 
 use crate::facts::prices::{Prices, rounded};
 use crate::model::text::{FilePath, Name};
-use crate::model::{Notices, Usage};
+use crate::model::{Notices, Tokens, Usage};
 use crate::read::event::Trigger;
-use crate::report::sessions::{CallRow, SessionRow, Sessions, Tokens, Totals};
+use crate::report::sessions::{CallRow, RecordedTokens, SessionRow, Sessions, Totals};
 use crate::timeline::history::{History, Session};
 use crate::timeline::{Call, Timeline};
 
@@ -67,7 +67,7 @@ impl Listing {
             model_name: model.map(|model| model.name()),
             calls: whole.calls,
             shared_calls: whole.calls - own.calls,
-            peak_tokens: timeline.peak().map_or(0, |call| call.context()),
+            peak_tokens: timeline.peak().map_or(Tokens::ZERO, |call| call.context()),
             window: limits.window,
             earlier_window: limits.conflict.as_ref().map(|conflict| conflict.earlier_window),
             trigger_tokens: limits.trigger,
@@ -136,7 +136,7 @@ fn call_rows<'a>(session: &'a Session, prices: &'a Prices) -> impl Iterator<Item
         id: Name::new(&call.id),
         time: call.time,
         model: Name::new(&timeline.model_of(call).id),
-        tokens: Tokens::new(call.context(), &call.billed),
+        tokens: RecordedTokens::new(call.context(), &call.billed),
         cost: timeline.cost(call, prices).map(rounded),
         project: project(timeline),
         path: FilePath::of(&timeline.path),
@@ -148,7 +148,7 @@ fn call_rows<'a>(session: &'a Session, prices: &'a Prices) -> impl Iterator<Item
 pub(crate) struct Tally {
     calls: usize,
     unpriced_calls: usize,
-    context: u64,
+    context: Tokens,
     billed: Usage,
     dollars: f64,
 }
@@ -180,8 +180,8 @@ impl Tally {
         }
     }
 
-    fn tokens(&self) -> Tokens {
-        Tokens::new(self.context, &self.billed)
+    fn tokens(&self) -> RecordedTokens {
+        RecordedTokens::new(self.context, &self.billed)
     }
 
     fn cost(&self) -> Option<f64> {

@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
-use crate::model::Notices;
 use crate::model::text::FilePath;
+use crate::model::{Notices, Tokens};
 use crate::read::claude::family::{Subagents, is_of_agent};
 use crate::report::profile::Subagent;
 use crate::timeline::{Call, Depth, Launch, Loader, Timeline};
@@ -26,13 +26,13 @@ pub(super) fn subagents(timeline: &Timeline, loader: Loader, notices: &mut Notic
             path: files.first().map(|file| FilePath::of(file)),
             peak_tokens: peak.or(launch.reported_tokens),
             returned_tokens: launch.returned_tokens,
-            kept_out_tokens: gathered.map(|tokens| tokens.saturating_sub(launch.returned_tokens)),
+            kept_out_tokens: gathered.map(|tokens| tokens - launch.returned_tokens),
         }
     };
     timeline.launches.iter().map(describe).collect()
 }
 
 /// What a window took in after its first call.
-fn growth(timeline: &Timeline) -> u64 {
-    timeline.calls.array_windows().map(|[last, call]| call.context().saturating_sub(last.context())).sum()
+fn growth(timeline: &Timeline) -> Tokens {
+    timeline.calls.array_windows().map(|[last, call]| call.context() - last.context()).sum()
 }

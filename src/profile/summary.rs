@@ -5,7 +5,7 @@ use super::{Analysis, cache, diagnose, rollup, subagents, unloaded};
 use crate::model::figure::plural;
 use crate::model::size::{percent, short};
 use crate::model::text::{FilePath, Name};
-use crate::model::{Basis, Category, Figure, Notice, Notices};
+use crate::model::{Basis, Category, Figure, Notice, Notices, Tokens};
 use crate::read::workspace::Workspace;
 use crate::report::profile::{About, Advice, Call, Compaction, Evidence, Profile, StartupPart};
 use crate::timeline::contents::{Contents, Repeat};
@@ -16,7 +16,7 @@ use crate::timeline::{self, Loader, Timeline};
 const LISTED_ITEMS: usize = 20_000;
 /// Above this share of the peak, the split deserves a warning.
 const NOTABLE_GAP: f64 = 0.15;
-const IMPLAUSIBLE_STARTUP: u64 = 100_000;
+const IMPLAUSIBLE_STARTUP: Tokens = Tokens(100_000);
 
 pub(crate) fn about(analysis: &Analysis, limits: &Limits) -> About {
     let timeline = &analysis.timeline;
@@ -33,12 +33,9 @@ pub(crate) fn about(analysis: &Analysis, limits: &Limits) -> About {
         window: limits.window,
         window_evidence: Evidence { source: limits.source, reason: limits.reason.clone() },
         trigger_tokens: limits.trigger,
-        context_tokens: context.total().max(0) as u64,
+        context_tokens: context.size(),
         context_basis,
-        tokens_left: limits
-            .trigger
-            .unwrap_or(limits.limit)
-            .saturating_sub(timeline.next_context().total().max(0) as u64),
+        tokens_left: limits.trigger.unwrap_or(limits.limit) - timeline.next_context().size(),
     }
 }
 
@@ -72,7 +69,7 @@ pub(crate) fn profile(
     Profile {
         about,
         parent_session: timeline.parent.as_ref().map(Name::new),
-        peak_tokens: timeline.peak().map_or(0, timeline::Call::context),
+        peak_tokens: timeline.peak().map_or(Tokens::ZERO, timeline::Call::context),
         startup: timeline.opening.parts().map(part).collect(),
         calls: timeline.calls.iter().enumerate().map(call).collect(),
         turns: rollup::turns(contents),
@@ -90,10 +87,10 @@ pub(crate) fn profile(
 /// Names what refills the window when compactions come on each other's heels.
 fn thrashing(analysis: &Analysis, compactions: &[Compaction]) -> Option<Advice> {
     let refilled: Vec<&Compaction> = compactions.iter().filter(|past| past.is_thrashing).collect();
-    let floor = refilled.iter().filter_map(|past| past.context_after).max().unwrap_or(0);
+    let floor = refilled.iter().filter_map(|past| past.context_after).max().unwrap_or(Tokens::ZERO);
     let largest = refilled.iter().flat_map(|past| &past.refilled_by).max_by_key(|item| item.tokens)?;
     let startup = analysis.timeline.contents.resent_startup();
-    let (cause, command) = if startup > largest.tokens && floor > 2 * largest.tokens {
+    let (cause, command) = if startup > largest.tokens && floor > largest.tokens * 2 {
         (
             message!(
                 "it restarts at {}, of which {} is the startup load; trim that, or widen the window",
@@ -131,7 +128,7 @@ pub(crate) fn opening_notice(timeline: &Timeline) -> Option<Notice> {
         return Some(Notice::new("no-calls", message));
     }
     let history = timeline.contents.unseen_history;
-    if history > 0 {
+    if history.is_positive() {
         let message = message!(
             "the file starts in mid-conversation; about {} of its first call is taken for earlier history, and is unattributed",
             short(history)
@@ -164,13 +161,13 @@ fn repeat_notices(contents: &Contents) -> impl Iterator<Item = Notice> {
 
 fn gap_notice(timeline: &Timeline) -> Option<Notice> {
     let peak = timeline.contents.splits.iter().max_by_key(|split| split.total())?;
-    let (gap, context) = (peak[Category::Unattributed].unsigned_abs(), peak.total() as u64);
+    let (gap, context) = (Tokens(peak[Category::Unattributed].unsigned_abs()), peak.size());
     let cause = if timeline.client.records_attachments {
         "the model may use another vocabulary, or the transcript may lack part of the history"
     } else {
         "this client version does not record reminders, rules or restored files"
     };
-    (gap as f64 > context as f64 * NOTABLE_GAP && timeline.contents.unseen_history == 0).then(|| {
+    (gap.float() > context.float() * NOTABLE_GAP && timeline.contents.unseen_history.is_zero()).then(|| {
         Notice::new("unattributed", message!("{} of the peak is unattributed: {}", percent(gap, context), cause))
     })
 }

@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use super::json;
-use crate::model::{Category, Usage, Version};
+use crate::model::{Category, Tokens, Usage, Version};
 
 /// What takes in a session's events. Nothing is kept of an event once its observer has seen it.
 pub(crate) trait Observer {
@@ -140,7 +140,7 @@ pub(crate) struct TaskReport {
     pub(crate) task_id: Option<String>,
     pub(crate) tool_id: Option<String>,
     /// An agent's last context.
-    pub(crate) tokens: Option<u64>,
+    pub(crate) tokens: Option<Tokens>,
     pub(crate) has_result: bool,
 }
 
@@ -157,7 +157,7 @@ pub(crate) struct Reply<'a> {
     pub(crate) billed: Usage,
     /// Without a stop reason, `usage.output` may be a placeholder.
     pub(crate) is_output_final: bool,
-    pub(crate) thinking_tokens: Option<u64>,
+    pub(crate) thinking_tokens: Option<Tokens>,
     /// The API's own word on why the cache missed.
     pub(crate) cache_miss: Option<CacheMiss>,
     pub(crate) blocks: Vec<Block<'a>>,
@@ -274,7 +274,7 @@ pub(crate) enum Outcome {
     /// A subagent or a workflow of them, with its last context.
     Delegated {
         agent_id: Option<String>,
-        tokens: Option<u64>,
+        tokens: Option<Tokens>,
     },
     /// The id of a new task.
     TaskAdded(String),
@@ -446,9 +446,9 @@ impl Cause {
 pub(crate) struct Boundary {
     pub(crate) cause: Cause,
     /// The client's own estimate of the context when it compacted.
-    pub(crate) pre_tokens: Option<u64>,
+    pub(crate) pre_tokens: Option<Tokens>,
     /// The summary and what was attached to it, without the startup load.
-    pub(crate) post_tokens: Option<u64>,
+    pub(crate) post_tokens: Option<Tokens>,
     pub(crate) duration_ms: Option<u64>,
     /// The lines that stay word for word: as a rule the tail, up to the boundary.
     pub(crate) kept: Range<usize>,

@@ -1,7 +1,7 @@
 //! A budget as Markdown, for a pull request or a job summary.
 
 use crate::model::text::one_line;
-use crate::model::{Basis, size};
+use crate::model::{Basis, Tokens, size};
 use crate::report::budget::{Budget, ClientPart, Comparison, HistoryPoint, Item, label, short_commit, signed};
 
 const COMMITS: usize = 10;
@@ -49,7 +49,7 @@ fn load(budget: &Budget) -> Vec<String> {
 }
 
 fn difference(budget: &Budget, against: &Comparison) -> Vec<String> {
-    let side = |tokens: Option<u64>| tokens.map_or("-".to_owned(), |tokens| size::grouped(tokens).into());
+    let side = |tokens: Option<Tokens>| tokens.map_or("-".to_owned(), |tokens| size::grouped(tokens).into());
     let rows = against
         .changes
         .iter()

@@ -3,6 +3,7 @@
 use anstyle::Style;
 
 use super::terminal::screen::{BAD, DIM, GOOD, PLAIN, WARNING};
+use crate::model::Tokens;
 use crate::model::size::short;
 use crate::model::text::{Name, excerpt};
 
@@ -11,9 +12,9 @@ const BAR_CELLS: u64 = 8;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Fill {
     /// The recorded context of the latest call.
-    Tokens(u64),
+    Tokens(Tokens),
     /// The same by its text, where a gateway reports no usage.
-    Estimated(u64),
+    Estimated(Tokens),
     /// No call has followed the compaction yet.
     Compacted,
     Unknown,
@@ -24,8 +25,8 @@ pub(crate) struct Status {
     pub(crate) model: Option<Name>,
     pub(crate) fill: Fill,
     /// `None` when the client does not compact by itself.
-    pub(crate) trigger: Option<u64>,
-    pub(crate) limit: Option<u64>,
+    pub(crate) trigger: Option<Tokens>,
+    pub(crate) limit: Option<Tokens>,
     pub(crate) is_cold: bool,
 }
 
@@ -34,7 +35,7 @@ pub(crate) fn render(status: &Status, has_colour: bool) -> String {
     let mut parts: Vec<(Style, String)> = status.model.iter().map(|model| (DIM, excerpt(model, 24))).collect();
     match (status.fill, status.trigger.or(status.limit)) {
         (Fill::Tokens(tokens) | Fill::Estimated(tokens), Some(end)) => {
-            parts.extend(gauge(tokens, end.max(1), status.trigger.is_some()));
+            parts.extend(gauge(tokens, end.max(Tokens(1)), status.trigger.is_some()));
         }
         (Fill::Tokens(tokens) | Fill::Estimated(tokens), None) => {
             parts.push((PLAIN, format!("{} in context", short(tokens))))
@@ -55,8 +56,8 @@ pub(crate) fn render(status: &Status, has_colour: bool) -> String {
     parts.into_iter().map(paint).collect::<Vec<_>>().join(" · ")
 }
 
-fn gauge(tokens: u64, end: u64, is_trigger: bool) -> [(Style, String); 2] {
-    let share = tokens.min(end) as f64 / end as f64;
+fn gauge(tokens: Tokens, end: Tokens, is_trigger: bool) -> [(Style, String); 2] {
+    let share = tokens.min(end).float() / end.float();
     let style = match share {
         ..0.7 => GOOD,
         ..0.9 => WARNING,
@@ -64,8 +65,8 @@ fn gauge(tokens: u64, end: u64, is_trigger: bool) -> [(Style, String); 2] {
     };
     let filled = (share * BAR_CELLS as f64).round() as u64;
     let bar: String = (0..BAR_CELLS).map(|cell| if cell < filled { '█' } else { '░' }).collect();
-    let left = match (end.saturating_sub(tokens), is_trigger) {
-        (0, true) => "compacts at the next request".to_owned(),
+    let left = match (end - tokens, is_trigger) {
+        (Tokens::ZERO, true) => "compacts at the next request".to_owned(),
         (left, true) => format!("{} left before compaction", short(left)),
         (left, false) => format!("{} left to the limit", short(left)),
     };

@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use crate::model::message::Part;
 use crate::model::text::{FilePath, Words};
-use crate::model::{Figure, Message};
+use crate::model::{Figure, Message, Tokens};
 
 /// What in a project's instructions, skills and memory is broken, stale or wasted.
 #[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]
@@ -38,7 +38,7 @@ pub(crate) struct Finding {
     pub(crate) fix: Fix,
     /// The counted size of the text at stake: what is wasted, or what never arrives.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub(crate) tokens: Option<u64>,
+    pub(crate) tokens: Option<Tokens>,
     /// Absent when the file has no line to show.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) snippet: Option<Snippet>,

@@ -5,7 +5,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::model::text::{FilePath, Name, Words};
-use crate::model::{Basis, Figure, Message, Tokenizer, paths, size};
+use crate::model::{Basis, Figure, Message, Tokenizer, Tokens, paths, size};
 
 /// The startup load of a project.
 #[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]
@@ -15,16 +15,16 @@ pub(crate) struct Budget {
     pub(crate) model: Name,
     /// The model as people call it, such as `Opus 5`.
     pub(crate) model_name: Name,
-    pub(crate) model_limit: u64,
+    pub(crate) model_limit: Tokens,
     /// The auto-compact window.
-    pub(crate) window: u64,
+    pub(crate) window: Tokens,
     pub(crate) tokenizer: Tokenizer,
     /// Whether only the files that the repository shares were counted.
     pub(crate) project_only: bool,
     /// The tokens of all items that load at startup.
-    pub(crate) total: u64,
+    pub(crate) total: Tokens,
     /// The part of `total` that is the user's own.
-    pub(crate) editable: u64,
+    pub(crate) editable: Tokens,
     /// In the client's load order.
     pub(crate) items: Vec<Item>,
     pub(crate) skill_listing: ListingBudget,
@@ -146,7 +146,7 @@ pub(crate) struct Item {
     pub(crate) kind: ItemKind,
     pub(crate) load: ItemLoad,
     /// Of the text as sent, without the client's wrapper. 0 for what never loads or is not measured.
-    pub(crate) tokens: u64,
+    pub(crate) tokens: Tokens,
     pub(crate) basis: Basis,
     pub(crate) owner: Owner,
     /// Its name in a session's `profile` too, such as `skill:review` or `file:docs/style.md`.
@@ -170,7 +170,7 @@ pub(crate) struct Item {
     pub(crate) imported_by: Option<ImportedBy>,
     /// What invoking a skill or command adds.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub(crate) body_tokens: Option<u64>,
+    pub(crate) body_tokens: Option<Tokens>,
     /// A large file by heading, in the file's order.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(crate) sections: Vec<Section>,
@@ -178,7 +178,7 @@ pub(crate) struct Item {
 
 impl Item {
     /// At startup, with nothing optional.
-    pub(crate) fn new(kind: ItemKind, owner: Owner, tokens: u64, basis: Basis) -> Self {
+    pub(crate) fn new(kind: ItemKind, owner: Owner, tokens: Tokens, basis: Basis) -> Self {
         Self {
             kind,
             load: ItemLoad::Startup,
@@ -223,7 +223,7 @@ pub(crate) struct Section {
     pub(crate) name: Name,
     pub(crate) line: usize,
     pub(crate) last_line: usize,
-    pub(crate) tokens: u64,
+    pub(crate) tokens: Tokens,
 }
 
 /// The room for the listing of skills and commands, in display columns.
@@ -254,7 +254,7 @@ pub(crate) enum CutKind {
 pub(crate) struct Cut {
     pub(crate) kind: CutKind,
     /// The estimated saving in each session.
-    pub(crate) tokens: u64,
+    pub(crate) tokens: Tokens,
     /// What to do.
     pub(crate) message: Message,
     /// The text that does it, to paste.
@@ -273,9 +273,9 @@ pub(crate) struct LatestSession {
     pub(crate) path: FilePath,
     pub(crate) model: Name,
     /// The context of its first request, as recorded.
-    pub(crate) first_request_tokens: u64,
+    pub(crate) first_request_tokens: Tokens,
     /// The part of it that is the conversation's start, counted.
-    pub(crate) prompt_tokens: u64,
+    pub(crate) prompt_tokens: Tokens,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema, Redact!)]
@@ -293,8 +293,8 @@ pub(crate) enum LimitKind {
 #[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]
 pub(crate) struct Limit {
     pub(crate) kind: LimitKind,
-    pub(crate) max_tokens: u64,
-    pub(crate) tokens: u64,
+    pub(crate) max_tokens: Tokens,
+    pub(crate) tokens: Tokens,
     pub(crate) exceeded: bool,
     pub(crate) message: Message,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -308,8 +308,8 @@ pub(crate) struct Comparison {
     pub(crate) name: Name,
     pub(crate) commit: Name,
     /// The revision's figures.
-    pub(crate) total: u64,
-    pub(crate) editable: u64,
+    pub(crate) total: Tokens,
+    pub(crate) editable: Tokens,
     /// The rise of `editable` since then.
     pub(crate) change: i64,
     /// Largest first.
@@ -324,8 +324,8 @@ pub(crate) struct Change {
     pub(crate) path: Option<FilePath>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) name: Option<Message>,
-    pub(crate) before: Option<u64>,
-    pub(crate) after: Option<u64>,
+    pub(crate) before: Option<Tokens>,
+    pub(crate) after: Option<Tokens>,
     pub(crate) change: i64,
 }
 
@@ -336,8 +336,8 @@ pub(crate) struct HistoryPoint {
     /// RFC 3339.
     pub(crate) time: Figure,
     pub(crate) subject: Words,
-    pub(crate) total: u64,
-    pub(crate) editable: u64,
+    pub(crate) total: Tokens,
+    pub(crate) editable: Tokens,
     /// The rise of `editable` in this commit; 0 for the first point when older commits were not read.
     pub(crate) change: i64,
     /// Largest first.
@@ -347,7 +347,7 @@ pub(crate) struct HistoryPoint {
 impl Comparison {
     /// The answer in one sentence, with the revision written as `revision`.
     pub(crate) fn verdict(&self, now: &Budget, revision: &str) -> String {
-        let [before, after, by] = [self.editable, now.editable, self.change.unsigned_abs()].map(size::grouped);
+        let [before, after, by] = [self.editable, now.editable, Tokens(self.change.unsigned_abs())].map(size::grouped);
         match self.change {
             0 => format!("The startup load is the same as at {revision}: {after} tokens"),
             1.. => format!("The startup load grew by {by} tokens since {revision}: {before} → {after}"),

@@ -4,8 +4,8 @@ use macro_rules_attribute::derive;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::model::Tokenizer;
 use crate::model::text::{FilePath, Name};
+use crate::model::{Tokenizer, Tokens};
 
 /// The tokens of some text, without message framing.
 #[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]
@@ -16,7 +16,7 @@ pub(crate) struct Count {
     /// The folder that the command ran in.
     pub(crate) project: FilePath,
     /// The sum over `files`.
-    pub(crate) total: u64,
+    pub(crate) total: Tokens,
     /// In the order given. A file that could not be read has a notice instead.
     pub(crate) files: Vec<CountedFile>,
 }
@@ -25,7 +25,7 @@ pub(crate) struct Count {
 pub(crate) struct CountedFile {
     /// `-` for standard input.
     pub(crate) path: FilePath,
-    pub(crate) tokens: u64,
+    pub(crate) tokens: Tokens,
 }
 
 impl CountedFile {

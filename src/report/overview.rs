@@ -6,8 +6,8 @@ use serde::Serialize;
 
 use super::budget::Item;
 use super::profile::{About, Advice, Survival};
-use crate::model::Split;
 use crate::model::text::{FilePath, Name};
+use crate::model::{Split, Tokens};
 
 /// A project at a glance.
 #[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]
@@ -25,9 +25,9 @@ pub(crate) struct Overview {
 pub(crate) struct StartupLoad {
     pub(crate) model: Name,
     pub(crate) model_name: Name,
-    pub(crate) window: u64,
-    pub(crate) total: u64,
-    pub(crate) editable: u64,
+    pub(crate) window: Tokens,
+    pub(crate) total: Tokens,
+    pub(crate) editable: Tokens,
     /// The largest of the user's own items.
     pub(crate) items: Vec<Item>,
 }

@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::profile::{About, Constraint, Survival};
 use crate::model::text::Words;
-use crate::model::{Language, Message, Split};
+use crate::model::{Language, Message, Split, Tokens};
 
 /// What a compaction would take now, and what to type.
 #[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]
@@ -37,17 +37,17 @@ pub(crate) struct Plan {
 /// The estimated window after a compaction.
 #[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]
 pub(crate) struct After {
-    pub(crate) startup: u64,
+    pub(crate) startup: Tokens,
     /// The sum of `skills`, `rules`, `files` and `tail`.
-    pub(crate) reattached: u64,
-    pub(crate) summary: u64,
-    pub(crate) total: u64,
-    pub(crate) skills: u64,
-    pub(crate) rules: u64,
+    pub(crate) reattached: Tokens,
+    pub(crate) summary: Tokens,
+    pub(crate) total: Tokens,
+    pub(crate) skills: Tokens,
+    pub(crate) rules: Tokens,
     /// Restored files, notes that name files, and the plan file.
-    pub(crate) files: u64,
+    pub(crate) files: Tokens,
     /// The last reply and all that follows it.
-    pub(crate) tail: u64,
+    pub(crate) tail: Tokens,
     /// The same total by category.
     pub(crate) categories: Split,
 }
@@ -92,9 +92,9 @@ pub(crate) struct NextStep {
 #[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]
 pub(crate) struct Choice {
     /// For a compaction, `after.total`.
-    pub(crate) context_after: u64,
+    pub(crate) context_after: Tokens,
     /// The files that are typically read again soon after. The costs include them.
-    pub(crate) reread_tokens: u64,
+    pub(crate) reread_tokens: Tokens,
     /// Null when it never pays back.
     pub(crate) break_even_calls: Option<u64>,
     /// The extra cost up front.

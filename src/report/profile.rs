@@ -5,7 +5,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::model::text::{FilePath, Name, Words};
-use crate::model::{Basis, Category, Fate, Figure, Message, Split};
+use crate::model::{Basis, Category, Fate, Figure, Message, Split, Tokens};
 pub(crate) use crate::read::event::{Cause, Trigger};
 
 /// What filled one session's window.
@@ -15,7 +15,7 @@ pub(crate) struct Profile {
     pub(crate) about: About,
     /// The session that this file goes on from, where it starts in mid-conversation and that one is beside it.
     pub(crate) parent_session: Option<Name>,
-    pub(crate) peak_tokens: u64,
+    pub(crate) peak_tokens: Tokens,
     /// The parts of the first call's startup load whose text the transcript holds.
     pub(crate) startup: Vec<StartupPart>,
     /// One for each API call of the main thread, in file order.
@@ -51,17 +51,17 @@ pub(crate) struct About {
     pub(crate) model: Name,
     /// Such as `Opus 5`.
     pub(crate) model_name: Name,
-    pub(crate) model_limit: u64,
+    pub(crate) model_limit: Tokens,
     /// The auto-compact window.
-    pub(crate) window: u64,
+    pub(crate) window: Tokens,
     pub(crate) window_evidence: Evidence,
     /// The context at which the client compacts; null when there is no threshold.
-    pub(crate) trigger_tokens: Option<u64>,
+    pub(crate) trigger_tokens: Option<Tokens>,
     /// The context at the end of the transcript.
-    pub(crate) context_tokens: u64,
+    pub(crate) context_tokens: Tokens,
     pub(crate) context_basis: Basis,
     /// What can still be added before the trigger, or else before the model's limit.
-    pub(crate) tokens_left: u64,
+    pub(crate) tokens_left: Tokens,
 }
 
 #[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]
@@ -69,7 +69,7 @@ pub(crate) struct StartupPart {
     /// As in `budget`, such as `skill:review` or `file:docs/style.md`.
     pub(crate) source: Message,
     /// Counted, without the client's wrapper.
-    pub(crate) tokens: u64,
+    pub(crate) tokens: Tokens,
 }
 
 /// Why the window is taken to have its size.
@@ -84,10 +84,10 @@ pub(crate) struct Call {
     pub(crate) id: Name,
     pub(crate) line: usize,
     pub(crate) time: Option<Figure>,
-    pub(crate) context_tokens: u64,
+    pub(crate) context_tokens: Tokens,
     /// `estimated` where a gateway reported no usage.
     pub(crate) basis: Basis,
-    pub(crate) output_tokens: u64,
+    pub(crate) output_tokens: Tokens,
     /// The part of its growth that no text shows, and that `categories` charges to a cause because that fits.
     pub(crate) fitted_tokens: i64,
     /// Sums to `context_tokens`. `unattributed` is what no text or named cause explains, and can be negative.
@@ -101,7 +101,7 @@ pub(crate) struct Turn {
     /// The start of the message, with secrets masked.
     pub(crate) prompt: Message,
     /// The message and all that followed it, up to the next one.
-    pub(crate) tokens_added: u64,
+    pub(crate) tokens_added: Tokens,
     /// The calls made to answer it.
     pub(crate) calls: usize,
     /// The calls that had the message in their window.
@@ -112,7 +112,7 @@ pub(crate) struct Turn {
 pub(crate) struct Item {
     pub(crate) category: Category,
     pub(crate) label: Message,
-    pub(crate) tokens: u64,
+    pub(crate) tokens: Tokens,
     pub(crate) basis: Basis,
     pub(crate) line: usize,
     /// The index in `calls` of the first call that carried it, or would have.
@@ -125,7 +125,7 @@ pub(crate) struct Item {
 /// Several items together.
 #[derive(Clone, Copy, Debug, Default, Serialize, JsonSchema, Redact!)]
 pub(crate) struct Totals {
-    pub(crate) tokens: u64,
+    pub(crate) tokens: Tokens,
     /// How many times the tool was used.
     pub(crate) uses: usize,
     /// The calls that carried at least one of the items.
@@ -160,9 +160,9 @@ pub(crate) struct Compaction {
     /// How many of `calls` came before it.
     pub(crate) calls_before: usize,
     /// The last call's context; the client's own figure when no call precedes it.
-    pub(crate) context_before: u64,
+    pub(crate) context_before: Tokens,
     /// The next call's context; null when no call follows.
-    pub(crate) context_after: Option<u64>,
+    pub(crate) context_after: Option<Tokens>,
     pub(crate) wait_seconds: Option<u64>,
     /// Whether `survival` is what the transcript records; otherwise it is simulated.
     pub(crate) is_recorded: bool,
@@ -173,7 +173,7 @@ pub(crate) struct Compaction {
     pub(crate) edits_without_rule: Vec<EditWithoutRule>,
     /// Files from before the compaction that were read again, up to the next one.
     pub(crate) rereads: Vec<Reread>,
-    pub(crate) reread_tokens: u64,
+    pub(crate) reread_tokens: Tokens,
     /// What writing those tokens to the cache and carrying them cost, at list prices.
     pub(crate) reread_cost: Option<f64>,
     /// Whether the client had to compact again within three calls.
@@ -213,8 +213,8 @@ pub(crate) struct Survival {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) name: Option<Message>,
     pub(crate) fate: Fate,
-    pub(crate) tokens_before: u64,
-    pub(crate) tokens_after: u64,
+    pub(crate) tokens_before: Tokens,
+    pub(crate) tokens_after: Tokens,
     pub(crate) reason: Message,
     /// The lasting fix, with its price.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -259,7 +259,7 @@ pub(crate) struct EditWithoutRule {
 #[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]
 pub(crate) struct Reread {
     pub(crate) path: FilePath,
-    pub(crate) tokens: u64,
+    pub(crate) tokens: Tokens,
     pub(crate) line: usize,
 }
 
@@ -289,7 +289,7 @@ pub(crate) enum RebuildCause {
 #[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]
 pub(crate) struct CacheRebuild {
     pub(crate) line: usize,
-    pub(crate) tokens: u64,
+    pub(crate) tokens: Tokens,
     /// The time since the call before.
     pub(crate) idle_seconds: Option<u64>,
     pub(crate) cause: RebuildCause,
@@ -305,11 +305,11 @@ pub(crate) struct Subagent {
     /// Its own transcript, which `profile` also takes; for a workflow, that of its first agent.
     pub(crate) path: Option<FilePath>,
     /// Its own window at its fullest; null when nothing records it.
-    pub(crate) peak_tokens: Option<u64>,
+    pub(crate) peak_tokens: Option<Tokens>,
     /// What its prompt and report added to the main window.
-    pub(crate) returned_tokens: u64,
+    pub(crate) returned_tokens: Tokens,
     /// What it gathered, less that; its own startup load is left out where its transcript shows it.
-    pub(crate) kept_out_tokens: Option<u64>,
+    pub(crate) kept_out_tokens: Option<Tokens>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema, Redact!)]
@@ -337,7 +337,7 @@ pub(crate) struct Advice {
     pub(crate) command: Option<Message>,
     /// The tokens at stake.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub(crate) tokens: Option<u64>,
+    pub(crate) tokens: Option<Tokens>,
 }
 
 /// `profile --all`: what filled every session, with a call that several files hold counted once.
@@ -355,7 +355,7 @@ pub(crate) struct AllProfiles {
 pub(crate) struct SharedItem {
     pub(crate) category: Category,
     pub(crate) label: Message,
-    pub(crate) tokens: u64,
+    pub(crate) tokens: Tokens,
     /// The line on which it first appears, in the first session that has it.
     pub(crate) line: usize,
     pub(crate) calls_carried: usize,

@@ -5,7 +5,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::model::text::{FilePath, Name, Words};
-use crate::model::{Figure, Message};
+use crate::model::{Figure, Message, Tokens};
 
 /// What a session said about something.
 #[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]
@@ -20,7 +20,7 @@ pub(crate) struct Recall {
     /// The passages that match, of which the best are listed.
     pub(crate) matches: usize,
     /// The counted size of the excerpts.
-    pub(crate) tokens: u64,
+    pub(crate) tokens: Tokens,
     /// Best first.
     pub(crate) excerpts: Vec<Excerpt>,
 }

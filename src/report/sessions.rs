@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::model::text::{FilePath, Name, Words};
-use crate::model::{Message, Usage};
+use crate::model::{Message, Tokens, Usage};
 use crate::timeline::limits::Source;
 
 /// Sessions with their measured usage. Every figure but `subagent_cost` is that of the main thread.
@@ -38,19 +38,19 @@ pub(crate) struct SessionRow {
     pub(crate) calls: usize,
     /// Those of its calls that an older session holds too.
     pub(crate) shared_calls: usize,
-    pub(crate) peak_tokens: u64,
+    pub(crate) peak_tokens: Tokens,
     /// Its auto-compact window, as `profile` gives it.
-    pub(crate) window: u64,
+    pub(crate) window: Tokens,
     /// The window that it ran under, where it shows another than today's settings give.
-    pub(crate) earlier_window: Option<u64>,
-    pub(crate) trigger_tokens: Option<u64>,
+    pub(crate) earlier_window: Option<Tokens>,
+    pub(crate) trigger_tokens: Option<Tokens>,
     pub(crate) window_source: Source,
     /// The evidence for that window.
     pub(crate) reason: Message,
     pub(crate) compactions: usize,
     pub(crate) auto_compactions: usize,
     #[serde(flatten)]
-    pub(crate) tokens: Tokens,
+    pub(crate) tokens: RecordedTokens,
     /// US dollars at the API list prices of the time; null when one of its models has no price, or a
     /// call no usage.
     pub(crate) cost: Option<f64>,
@@ -83,7 +83,7 @@ pub(crate) struct CallRow {
     pub(crate) time: Option<Timestamp>,
     pub(crate) model: Name,
     #[serde(flatten)]
-    pub(crate) tokens: Tokens,
+    pub(crate) tokens: RecordedTokens,
     pub(crate) cost: Option<f64>,
     pub(crate) project: Option<FilePath>,
     pub(crate) path: FilePath,
@@ -98,7 +98,7 @@ pub(crate) struct Totals {
     pub(crate) calls: usize,
     pub(crate) compactions: usize,
     #[serde(flatten)]
-    pub(crate) tokens: Tokens,
+    pub(crate) tokens: RecordedTokens,
     /// Null when a call has no price.
     pub(crate) cost: Option<f64>,
     /// The cost of the calls that have a price; null when none has.
@@ -111,18 +111,17 @@ pub(crate) struct Totals {
 
 /// Recorded usage, summed over calls.
 #[derive(Clone, Copy, Debug, Default, Serialize, JsonSchema, Redact!)]
-#[schemars(rename = "RecordedTokens")]
-pub(crate) struct Tokens {
+pub(crate) struct RecordedTokens {
     /// The size of the window. The three kinds of input add up to more when a call took several passes.
-    pub(crate) context_tokens: u64,
-    pub(crate) input_tokens: u64,
-    pub(crate) cache_write_tokens: u64,
-    pub(crate) cache_read_tokens: u64,
-    pub(crate) output_tokens: u64,
+    pub(crate) context_tokens: Tokens,
+    pub(crate) input_tokens: Tokens,
+    pub(crate) cache_write_tokens: Tokens,
+    pub(crate) cache_read_tokens: Tokens,
+    pub(crate) output_tokens: Tokens,
 }
 
-impl Tokens {
-    pub(crate) fn new(context_tokens: u64, billed: &Usage) -> Self {
+impl RecordedTokens {
+    pub(crate) fn new(context_tokens: Tokens, billed: &Usage) -> Self {
         Self {
             context_tokens,
             input_tokens: billed.input,

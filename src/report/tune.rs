@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::model::text::{FilePath, Name};
-use crate::model::{Basis, Fate, Message};
+use crate::model::{Basis, Fate, Message, Tokens};
 
 /// The user's sessions replayed under every auto-compact window.
 #[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]
@@ -16,7 +16,7 @@ pub(crate) struct Tuning {
     pub(crate) model: Name,
     /// The same model as people call it, such as `Opus 5`.
     pub(crate) model_name: Name,
-    pub(crate) model_limit: u64,
+    pub(crate) model_limit: Tokens,
     /// The sessions that have at least one call.
     pub(crate) sessions: usize,
     /// Independent sessions: a session and its forks are one family.
@@ -46,7 +46,7 @@ pub(crate) struct Tuning {
 }
 
 impl Tuning {
-    pub(crate) fn point(&self, window: u64) -> Option<&Point> {
+    pub(crate) fn point(&self, window: Tokens) -> Option<&Point> {
         self.curve.iter().find(|point| point.window == window)
     }
 }
@@ -54,11 +54,11 @@ impl Tuning {
 /// The window in force today.
 #[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]
 pub(crate) struct Current {
-    pub(crate) window: u64,
+    pub(crate) window: Tokens,
     /// The replay of this window, in US dollars; null without a price.
     pub(crate) cost: Option<f64>,
     /// The context at which it compacts; null when only the model's limit stops a session.
-    pub(crate) trigger_tokens: Option<u64>,
+    pub(crate) trigger_tokens: Option<Tokens>,
     /// Where the window comes from.
     pub(crate) reason: Message,
     /// Present when this model's latest sessions compacted elsewhere than the settings say.
@@ -69,7 +69,7 @@ pub(crate) struct Current {
 /// A trigger that recorded sessions show, and the settings do not.
 #[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]
 pub(crate) struct Observed {
-    pub(crate) trigger_tokens: u64,
+    pub(crate) trigger_tokens: Tokens,
     /// Whether sessions only reached this size without compacting, so that the real trigger is higher.
     pub(crate) is_lower_bound: bool,
     /// The first session in the unbroken run of those that disagree with the settings.
@@ -81,18 +81,18 @@ pub(crate) struct Observed {
 /// The replay of every session under one window.
 #[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]
 pub(crate) struct Point {
-    pub(crate) window: u64,
+    pub(crate) window: Tokens,
     /// US dollars at API list prices; null without a price.
     pub(crate) cost: Option<f64>,
     /// The cost as a number of uncached input tokens. It compares windows when there is no price.
-    pub(crate) weighted_tokens: u64,
+    pub(crate) weighted_tokens: Tokens,
     /// The fraction saved against the current window; negative when this one costs more.
     pub(crate) saving: f64,
     /// Automatic compactions. Manual ones stay where they were.
     pub(crate) compactions: u64,
     pub(crate) sessions_affected: usize,
     pub(crate) wait_seconds: u64,
-    pub(crate) reread_tokens: u64,
+    pub(crate) reread_tokens: Tokens,
     /// Path rules and nested instruction files lost, summed over the compactions.
     pub(crate) rules_lost: u64,
     /// Invoked skills cut or dropped, summed over the compactions.
@@ -107,7 +107,7 @@ pub(crate) struct Point {
 #[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]
 pub(crate) struct Recommendation {
     /// Null means: change nothing.
-    pub(crate) window: Option<u64>,
+    pub(crate) window: Option<Tokens>,
     /// The line to type in Claude Code.
     pub(crate) command: Option<Message>,
     /// The fraction of the current cost that `candidate_window` saves.
@@ -118,14 +118,14 @@ pub(crate) struct Recommendation {
     pub(crate) saving_high: f64,
     pub(crate) reason: Message,
     /// The largest safe window within 10% of the cheapest, recommended or not; null when every window thrashes.
-    pub(crate) candidate_window: Option<u64>,
+    pub(crate) candidate_window: Option<Tokens>,
     /// The 5th percentile of that window over resampled families.
-    pub(crate) window_low: Option<u64>,
+    pub(crate) window_low: Option<Tokens>,
     /// Its 95th percentile.
-    pub(crate) window_high: Option<u64>,
+    pub(crate) window_high: Option<Tokens>,
     /// The cheapest window that does not thrash.
-    pub(crate) cheapest_window: Option<u64>,
-    pub(crate) smallest_safe_window: Option<u64>,
+    pub(crate) cheapest_window: Option<Tokens>,
+    pub(crate) smallest_safe_window: Option<Tokens>,
     /// Whether fewer than ten families are behind it.
     pub(crate) is_provisional: bool,
     /// Whether the candidate is larger than the windows that most of the sessions ran under.
@@ -139,9 +139,9 @@ pub(crate) struct Recommendation {
 #[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]
 pub(crate) struct Assumptions {
     /// The summary and all else that it leaves above the startup load.
-    pub(crate) restored_tokens: u64,
-    pub(crate) reread_tokens: u64,
-    pub(crate) summary_tokens: u64,
+    pub(crate) restored_tokens: Tokens,
+    pub(crate) reread_tokens: Tokens,
+    pub(crate) summary_tokens: Tokens,
     pub(crate) seconds: u64,
     /// How many of the user's compactions these come from; 0 means built-in typical values.
     pub(crate) own_compactions: usize,
@@ -182,7 +182,7 @@ pub(crate) struct OtherModel {
 #[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]
 pub(crate) struct BacktestRow {
     pub(crate) path: FilePath,
-    pub(crate) trigger_tokens: u64,
+    pub(crate) trigger_tokens: Tokens,
     /// Compactions at the threshold, between the file's first call and its last.
     pub(crate) compactions: u64,
     pub(crate) simulated_compactions: u64,

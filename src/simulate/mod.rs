@@ -8,6 +8,7 @@ mod script;
 pub(crate) mod survival;
 
 use crate::facts::prices::{Priors, Spread};
+use crate::model::Tokens;
 pub(crate) use losses::{Instructions, Losses};
 pub(crate) use run::{Outcome, Request};
 pub(crate) use script::{Script, Sight};
@@ -15,7 +16,7 @@ pub(crate) use script::{Script, Sight};
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Scenario<'a> {
     /// The context at which the client compacts by itself; `None` leaves the compactions where they were.
-    pub(crate) trigger: Option<u64>,
+    pub(crate) trigger: Option<Tokens>,
     /// What a simulated compaction adds.
     pub(crate) priors: &'a Priors,
     pub(crate) case: Case,
@@ -34,7 +35,7 @@ impl<'a> Scenario<'a> {
         Self { trigger: None, priors, case: Case::Middle }
     }
 
-    fn size(&self, spread: Spread) -> u64 {
+    fn size(&self, spread: Spread) -> Tokens {
         match self.case {
             Case::Low => spread.low,
             Case::Middle => spread.middle,

@@ -2,7 +2,7 @@
 
 use super::Scenario;
 use super::script::{Cache, Script, Step};
-use crate::model::Usage;
+use crate::model::{Tokens, Usage};
 
 /// The client gives up after this many compactions in a row that each come within `QUICK_CALLS` of the last.
 const QUICK_COMPACTIONS: usize = 3;
@@ -31,13 +31,13 @@ impl Script {
         let compacted = self.startup + scenario.size(priors.restored) + scenario.size(priors.reread);
         let prefix = priors.cached_prefix(self.startup);
         let moves_cuts = scenario.trigger.is_some();
-        let (mut outcome, mut context) = (Outcome::default(), 0_u64);
+        let (mut outcome, mut context) = (Outcome::default(), Tokens::ZERO);
         for (index, step) in self.steps.iter().enumerate() {
             let grown = if moves_cuts {
                 let floor = self.startup.min(context);
-                context.saturating_add_signed(step.growth - step.reread).max(floor)
+                context.changed_by(step.growth - step.reread).max(floor)
             } else {
-                context.saturating_add_signed(step.growth)
+                context.changed_by(step.growth)
             };
             let mut request = step.request(grown, step.read(context, grown));
             let fixed = step.cut.filter(|cut| !(moves_cuts && cut.is_by_threshold));
@@ -66,20 +66,18 @@ impl Outcome {
 }
 
 impl Step {
-    fn read(&self, last_context: u64, context: u64) -> u64 {
+    fn read(&self, last_context: Tokens, context: Tokens) -> Tokens {
         match self.cache {
             Cache::Cold { read } => read,
-            Cache::Warm { shortfall } => {
-                last_context.min(context.saturating_sub(self.input)).saturating_add_signed(-shortfall)
-            }
+            Cache::Warm { shortfall } => last_context.min(context - self.input).changed_by(-shortfall),
         }
     }
 
-    fn request(&self, context: u64, read: u64) -> Usage {
+    fn request(&self, context: Tokens, read: Tokens) -> Usage {
         let input = self.input.min(context);
         let cache_read = read.min(context - input);
         let cache_write = context - input - cache_read;
-        let cache_write_1h = (cache_write as f64 * self.hour_share) as u64;
+        let cache_write_1h = Tokens::from_float(cache_write.float() * self.hour_share);
         Usage { input, cache_write, cache_write_1h, cache_read, output: self.output, is_fast: self.is_fast }
     }
 }

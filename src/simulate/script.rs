@@ -1,14 +1,14 @@
 //! The work that a session did, apart from where it happened to compact.
 
 use crate::facts::cache::Lifetime;
-use crate::model::Usage;
 use crate::model::statistics::median;
 use crate::model::time::seconds_between;
+use crate::model::{Tokens, Usage};
 use crate::timeline::{Call, Compaction, Timeline};
 
 pub(crate) struct Script {
     /// What a compaction cannot remove.
-    pub(super) startup: u64,
+    pub(super) startup: Tokens,
     /// One for each call.
     pub(super) steps: Vec<Step>,
 }
@@ -22,8 +22,8 @@ pub(super) struct Step {
     pub(super) cache: Cache,
     /// The real compaction that comes before this call.
     pub(super) cut: Option<Cut>,
-    pub(super) input: u64,
-    pub(super) output: u64,
+    pub(super) input: Tokens,
+    pub(super) output: Tokens,
     /// The share of a write that is cached for an hour.
     pub(super) hour_share: f64,
     pub(super) is_fast: bool,
@@ -32,7 +32,7 @@ pub(super) struct Step {
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Cut {
     /// The recorded context after it.
-    pub(super) after: u64,
+    pub(super) after: Tokens,
     /// Whether the threshold caused it, so that it moves with the window.
     pub(super) is_by_threshold: bool,
 }
@@ -42,7 +42,7 @@ pub(super) enum Cache {
     /// Reads the last context, less what the recorded call fell short of its own.
     Warm { shortfall: i64 },
     /// Reads this much, and writes the rest.
-    Cold { read: u64 },
+    Cold { read: Tokens },
 }
 
 impl Default for Cache {
@@ -60,7 +60,7 @@ pub(crate) enum Sight {
 }
 
 impl Script {
-    pub(crate) fn new(timeline: &Timeline, startup: u64, sight: Sight) -> Self {
+    pub(crate) fn new(timeline: &Timeline, startup: Tokens, sight: Sight) -> Self {
         let calls = &timeline.calls;
         let usual_growth = median(calls.windows(2).map(|pair| growth(&pair[0], &pair[1]))).unwrap_or(0);
         let writer = Writer { timeline, startup, sight, usual_growth };
@@ -68,15 +68,17 @@ impl Script {
         let mut steps = Vec::with_capacity(calls.len());
         for (index, call) in calls.iter().enumerate() {
             let step = match (calls[..index].last(), timeline.compaction_before(index)) {
-                (None, _) => Step { growth: call.context() as i64, cache: cold(call, u64::MAX), ..Step::default() },
+                (None, _) => {
+                    Step { growth: call.context().signed(), cache: cold(call, call.context()), ..Step::default() }
+                }
                 (Some(last), None) => writer.onward(last, call),
                 (Some(last), Some(compaction)) => writer.across(last, compaction, call, &last_write),
             };
-            last_write = if call.usage.cache_write > 0 { call.usage } else { last_write };
+            last_write = if call.usage.cache_write.is_positive() { call.usage } else { last_write };
             steps.push(Step {
                 input: call.usage.input,
                 output: call.billed.output,
-                hour_share: last_write.cache_write_1h as f64 / last_write.cache_write.max(1) as f64,
+                hour_share: last_write.cache_write_1h.float() / last_write.cache_write.max(Tokens(1)).float(),
                 is_fast: call.usage.is_fast,
                 ..step
             });
@@ -87,7 +89,7 @@ impl Script {
 
 struct Writer<'a> {
     timeline: &'a Timeline,
-    startup: u64,
+    startup: Tokens,
     sight: Sight,
     usual_growth: i64,
 }
@@ -99,15 +101,15 @@ impl Writer<'_> {
         let cache = if call.usage.is_cold_after(last.context()) {
             cold(call, self.startup)
         } else {
-            Cache::Warm { shortfall: readable as i64 - call.usage.cache_read as i64 }
+            Cache::Warm { shortfall: readable.signed() - call.usage.cache_read.signed() }
         };
-        Step { growth, reread: growth.clamp(0, call.reread as i64), cache, ..Step::default() }
+        Step { growth, reread: growth.clamp(0, call.reread.signed()), cache, ..Step::default() }
     }
 
     /// The recorded call found a new, small context, so its cache read says nothing about a session that went on.
     fn across(&self, last: &Call, compaction: &Compaction, call: &Call, last_write: &Usage) -> Step {
         let reached = compaction.boundary.pre_tokens.filter(|_| self.sight == Sight::Full && !last.had_passes());
-        let growth = reached.map_or(self.usual_growth, |tokens| tokens.saturating_sub(last.context()) as i64);
+        let growth = reached.map_or(self.usual_growth, |tokens| (tokens - last.context()).signed());
         let gap = seconds_between(last.time, call.time).unwrap_or(0);
         let idle = gap.saturating_sub(compaction.boundary.duration_ms.unwrap_or(0) / 1000);
         let has_lapsed = idle > Lifetime::of(last_write).unwrap_or_default().seconds();
@@ -122,9 +124,9 @@ impl Writer<'_> {
 }
 
 fn growth(last: &Call, call: &Call) -> i64 {
-    call.context() as i64 - last.context() as i64
+    call.context().signed() - last.context().signed()
 }
 
-fn cold(call: &Call, most: u64) -> Cache {
+fn cold(call: &Call, most: Tokens) -> Cache {
     Cache::Cold { read: call.usage.cache_read.min(most) }
 }

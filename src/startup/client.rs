@@ -6,7 +6,7 @@ use super::client_load::{self, Situation, client_load};
 use super::conditions::Conditions;
 use super::{Startup, source, sum};
 use crate::model::text::Name;
-use crate::model::{Basis, Notice, Notices, Result, Source, paths};
+use crate::model::{Basis, Notice, Notices, Result, Source, Tokens, paths};
 use crate::read::workspace::Origin;
 use crate::read::workspace::repository::Repository;
 use crate::report::budget::{ClientPart, Item, ItemKind, Owner};
@@ -20,14 +20,14 @@ pub(super) fn items(startup: &Startup, supplied: &[Item], notices: &mut Notices)
         };
         from_session(startup, opening, supplied).map_err(|why| notices.push(unusable(why))).ok()
     });
-    let planning = if recorded.is_some() { plan_reminder(startup) } else { 0 };
+    let planning = if recorded.is_some() { plan_reminder(startup) } else { Tokens::ZERO };
     let mut items = recorded.map_or_else(|| typical(startup), |item| vec![item]);
     let wrappers = file_wrappers(startup) + other_wrappers(startup, supplied) + planning;
-    items.extend((wrappers > 0).then(|| item(ClientPart::Wrappers, wrappers, Basis::Estimated)));
+    items.extend((wrappers.is_positive()).then(|| item(ClientPart::Wrappers, wrappers, Basis::Estimated)));
     items
 }
 
-fn item(part: ClientPart, tokens: u64, basis: Basis) -> Item {
+fn item(part: ClientPart, tokens: Tokens, basis: Basis) -> Item {
     let item = Item::new(ItemKind::Client, Owner::Client, tokens, basis);
     Item { name: Some(part.label().into()), part: Some(part), ..item }
 }
@@ -66,7 +66,7 @@ fn from_session(startup: &Startup, opening: &Opening, supplied: &[Item]) -> Resu
     }
     let settings = &startup.workspace.settings;
     let usual = |model| client_load::total(&client_load(startup.client(), model, settings, situation(startup)));
-    let rest = opening.context.saturating_sub(explained(startup, opening, supplied));
+    let rest = opening.context - explained(startup, opening, supplied);
     if rest < usual(&model) / 4 {
         return Err("the latest session's first request is too small for today's files");
     }
@@ -75,15 +75,15 @@ fn from_session(startup: &Startup, opening: &Opening, supplied: &[Item]) -> Resu
         None => (Basis::Estimated, ", which does not record its instruction files; today's are assumed"),
         Some(_) => (Basis::Measured, ""),
     };
-    let tokens = (rest + usual(startup.model)).saturating_sub(usual(&model));
+    let tokens = (rest + usual(startup.model)) - usual(&model);
     let reason = message!("the rest of the latest session's first request{}", remark);
     Ok(Item { reason: Some(reason), ..item(ClientPart::Overhead, tokens, basis) })
 }
 
 /// A session's own counts as part of its prompt, but with plan mode as the default every session gets one.
-fn plan_reminder(startup: &Startup) -> u64 {
+fn plan_reminder(startup: &Startup) -> Tokens {
     let is_planning = Conditions::new(startup.client(), &startup.workspace.settings, &[]).hold("planning");
-    if is_planning { startup.client().wrapper_tokens.plan_mode.of(startup.tokenizer) } else { 0 }
+    if is_planning { startup.client().wrapper_tokens.plan_mode.of(startup.tokenizer) } else { Tokens::ZERO }
 }
 
 /// A session does not record its settings. This shows that they have changed, and with them the tools.
@@ -95,12 +95,12 @@ fn has_lost_bundled_skills(startup: &Startup, opening: &Opening, supplied: &[Ite
 }
 
 /// What the session sent for the things that are items: by its record, or else as they are today.
-fn explained(startup: &Startup, opening: &Opening, supplied: &[Item]) -> u64 {
+fn explained(startup: &Startup, opening: &Opening, supplied: &[Item]) -> Tokens {
     let today = |is_kind: &dyn Fn(ItemKind) -> bool| sum(supplied, |item| item.is_startup() && is_kind(item.kind));
     let known: HashSet<Source> = supplied.iter().filter_map(source).collect();
     // A line that no item accounts for, such as an account's skill, stays in the overhead.
     let accounted = |lines: &Vec<Part>| {
-        lines.iter().filter(|line| known.contains(&line.source)).map(|line| startup.count(&line.text) + 1).sum()
+        lines.iter().filter(|line| known.contains(&line.source)).map(|line| startup.count(&line.text) + Tokens(1)).sum()
     };
     let files = opening.instructions.as_ref().map(|text| startup.count(text));
     let (skills, agents) = (opening.skills.as_ref().map(accounted), opening.agents.as_ref().map(accounted));
@@ -109,12 +109,12 @@ fn explained(startup: &Startup, opening: &Opening, supplied: &[Item]) -> u64 {
         + skills.unwrap_or_else(|| today(&|kind| matches!(kind, ItemKind::Skill | ItemKind::Command)))
         + agents.unwrap_or_else(|| today(&|kind| kind == ItemKind::Agent))
         + today(&|kind| kind == ItemKind::OutputStyle)
-        + opening.services().map(|part| startup.count(&part.text)).sum::<u64>()
+        + opening.services().map(|part| startup.count(&part.text)).sum::<Tokens>()
         + other_wrappers(startup, supplied)
 }
 
 /// An introduction, then a heading with the path of each file; the memory index is quoted line by line.
-fn file_wrappers(startup: &Startup) -> u64 {
+fn file_wrappers(startup: &Startup) -> Tokens {
     let (workspace, wrappers) = (startup.workspace, &startup.client().wrapper_tokens);
     let root = workspace.repository.as_ref().map_or(&workspace.cwd, |repository| &repository.root);
     // Where the checkout lies must not change a figure that is meant for every machine.
@@ -127,27 +127,28 @@ fn file_wrappers(startup: &Startup) -> u64 {
         heading.of(startup.tokenizer) + path_tokens(&file.document.path)
     });
     let index = workspace.memory.index.iter().filter(|index| index.load.is_startup()).map(|index| {
-        let warning = if index.lost.is_empty() { 0 } else { wrappers.memory_warning.of(startup.tokenizer) };
-        let prefixes = index.sent.lines().count() as u64;
+        let warning = if index.lost.is_empty() { Tokens::ZERO } else { wrappers.memory_warning.of(startup.tokenizer) };
+        let prefixes = Tokens(index.sent.lines().count() as u64);
         wrappers.memory_index.of(startup.tokenizer) + path_tokens(&index.document.path) + prefixes + warning
     });
     match files.chain(index).sum() {
-        0 => 0,
+        Tokens::ZERO => Tokens::ZERO,
         headings => headings + wrappers.instructions.of(startup.tokenizer),
     }
 }
 
-fn other_wrappers(startup: &Startup, supplied: &[Item]) -> u64 {
+fn other_wrappers(startup: &Startup, supplied: &[Item]) -> Tokens {
     let wrappers = &startup.client().wrapper_tokens;
-    let sent = supplied.iter().filter(|item| item.is_startup() && item.tokens > 0 && item.owner != Owner::Client);
+    let sent =
+        supplied.iter().filter(|item| item.is_startup() && item.tokens.is_positive() && item.owner != Owner::Client);
     let each = sent.map(|item| match item.kind {
         ItemKind::OutputStyle => wrappers.output_style.of(startup.tokenizer),
         ItemKind::Hook => wrappers.hook.of(startup.tokenizer),
         // The line break after its line.
-        ItemKind::Skill | ItemKind::Command | ItemKind::Agent => 1,
-        _ => 0,
+        ItemKind::Skill | ItemKind::Command | ItemKind::Agent => Tokens(1),
+        _ => Tokens::ZERO,
     });
     let mut servers = startup.opening.iter().flat_map(|opening| opening.servers.values());
     let has_instructions = servers.any(|server| !server.instructions.is_empty());
-    each.sum::<u64>() + if has_instructions { wrappers.mcp_instructions.of(startup.tokenizer) } else { 0 }
+    each.sum::<Tokens>() + if has_instructions { wrappers.mcp_instructions.of(startup.tokenizer) } else { Tokens::ZERO }
 }

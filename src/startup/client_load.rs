@@ -3,7 +3,7 @@
 use super::conditions::Conditions;
 use crate::facts::models::ModelSpec;
 use crate::facts::startup::{Overhead, Passage, StartupFacts};
-use crate::model::Tokenizer;
+use crate::model::{Tokenizer, Tokens};
 use crate::read::settings::Settings;
 use crate::report::budget::{ClientPart, Listing};
 
@@ -26,7 +26,7 @@ pub(crate) struct Situation {
 pub(crate) struct Part<'a> {
     pub(crate) kind: ClientPart,
     pub(crate) name: &'a str,
-    pub(crate) tokens: u64,
+    pub(crate) tokens: Tokens,
 }
 
 /// In the model's own vocabulary. The bundled skills share a listing with the user's, so `SkillListing` has them.
@@ -42,17 +42,17 @@ pub(crate) fn client_load<'a>(
     client.observe(settings, situation);
     client.offer_tools(settings);
     let mut parts = vec![
-        Part { kind: ClientPart::SystemPrompt, name: SYSTEM_PROMPT, tokens: 0 },
+        Part { kind: ClientPart::SystemPrompt, name: SYSTEM_PROMPT, tokens: Tokens::ZERO },
         Part { kind: ClientPart::Reminders, name: REMINDERS, tokens: client.surroundings(situation) },
     ];
     parts.extend(client.tools().map(|tool| client.tool_part(tool)));
     for part in parts.iter_mut().filter(|part| !client.defers(part.name)) {
-        part.tokens = part.tokens.saturating_add_signed(client.passages_of(part.name));
+        part.tokens = part.tokens.changed_by(client.passages_of(part.name));
     }
     parts
 }
 
-pub(crate) fn total(parts: &[Part]) -> u64 {
+pub(crate) fn total(parts: &[Part]) -> Tokens {
     parts.iter().map(|part| part.tokens).sum()
 }
 
@@ -81,9 +81,9 @@ impl<'a> Client<'a> {
             let exists = self.conditions.hold(&tool.when) && (tool.bare.is_some() || !self.conditions.hold("bare"));
             self.conditions.set(&tool.name, exists && !settings.denies(&tool.name));
         }
-        let deferrable: u64 = self.tools().filter(|tool| tool.is_deferrable).map(|tool| self.size(tool)).sum();
+        let deferrable: Tokens = self.tools().filter(|tool| tool.is_deferrable).map(|tool| self.size(tool)).sum();
         let least = least_to_defer(settings, self.model, self.facts).filter(|_| self.conditions.hold(TOOL_SEARCH));
-        self.conditions.set("tool_names", least.is_some() && deferrable > 0);
+        self.conditions.set("tool_names", least.is_some() && deferrable.is_positive());
         self.conditions.set(TOOL_SEARCH, least.is_some_and(|least| deferrable > least));
     }
 
@@ -97,19 +97,19 @@ impl<'a> Client<'a> {
 
     fn tool_part(&self, tool: &'a Passage) -> Part<'a> {
         let is_named = tool.is_deferrable && self.conditions.hold("tool_names attachments");
-        let mention = if is_named { self.facts.tool_name_tokens.of(self.tokenizer()) } else { 0 };
-        let definition = if self.defers(&tool.name) { 0 } else { self.size(tool) };
+        let mention = if is_named { self.facts.tool_name_tokens.of(self.tokenizer()) } else { Tokens::ZERO };
+        let definition = if self.defers(&tool.name) { Tokens::ZERO } else { self.size(tool) };
         Part { kind: ClientPart::Tools, name: &tool.name, tokens: mention + definition }
     }
 
     /// What the passages that apply add to one part.
     fn passages_of(&self, part: &str) -> i64 {
         let applies = |passage: &&Passage| passage.of == part && self.conditions.hold(&passage.when);
-        let change = |passage: &Passage| self.size(passage) as i64 * if passage.is_removed { -1 } else { 1 };
+        let change = |passage: &Passage| self.size(passage).signed() * if passage.is_removed { -1 } else { 1 };
         self.facts.client_passages.iter().filter(applies).map(change).sum()
     }
 
-    fn size(&self, passage: &Passage) -> u64 {
+    fn size(&self, passage: &Passage) -> Tokens {
         if self.conditions.hold("bare") {
             return passage.bare.unwrap_or_default().of(self.tokenizer());
         }
@@ -118,7 +118,7 @@ impl<'a> Client<'a> {
     }
 
     /// The reminders that depend on where and how the client starts.
-    fn surroundings(&self, situation: Situation) -> u64 {
+    fn surroundings(&self, situation: Situation) -> Tokens {
         let (wrappers, hold) = (&self.facts.wrapper_tokens, |when| self.conditions.hold(when));
         let reminders = [
             (wrappers.git_status, situation.is_repository && hold("git !bare")),
@@ -134,10 +134,10 @@ impl<'a> Client<'a> {
 }
 
 /// The size above which the deferrable tools are deferred; `None` when tool search is off.
-fn least_to_defer(settings: &Settings, model: &ModelSpec, facts: &StartupFacts) -> Option<u64> {
+fn least_to_defer(settings: &Settings, model: &ModelSpec, facts: &StartupFacts) -> Option<Tokens> {
     let has_gateway = settings.variable("ANTHROPIC_BASE_URL").is_some_and(|url| !url.contains("//api.anthropic.com"));
-    let Some(mode) = settings.variable("ENABLE_TOOL_SEARCH") else { return (!has_gateway).then_some(0) };
-    let Some(share) = mode.strip_prefix("auto") else { return Some(0) };
+    let Some(mode) = settings.variable("ENABLE_TOOL_SEARCH") else { return (!has_gateway).then_some(Tokens::ZERO) };
+    let Some(share) = mode.strip_prefix("auto") else { return Some(Tokens::ZERO) };
     let percent = share.trim_start_matches(':').parse().unwrap_or(facts.tool_search_percent);
     (percent < 100).then(|| model.limit / 100 * percent)
 }

@@ -3,8 +3,8 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use crate::model::Figure;
 use crate::model::text::{Name, Words};
+use crate::model::{Figure, Tokens};
 use crate::read::workspace::revision::Commit;
 use crate::report::budget::{Budget, Change, Comparison, HistoryPoint, ItemKind};
 
@@ -14,7 +14,7 @@ pub(crate) fn against(revision: &str, commit: &Commit, before: &Budget, after: &
         commit: Name::new(&commit.id),
         total: before.total,
         editable: before.editable,
-        change: after.editable as i64 - before.editable as i64,
+        change: after.editable.signed() - before.editable.signed(),
         changes: changes(Some(before), after),
     }
 }
@@ -56,7 +56,7 @@ fn point(commit: &Commit, budget: &Budget, changes: Vec<Change>) -> HistoryPoint
 
 /// The editable items whose cost differs, largest difference first.
 fn changes(before: Option<&Budget>, after: &Budget) -> Vec<Change> {
-    let mut sides: BTreeMap<_, (ItemKind, [Option<u64>; 2])> = BTreeMap::new();
+    let mut sides: BTreeMap<_, (ItemKind, [Option<Tokens>; 2])> = BTreeMap::new();
     for (side, budget) in [before, Some(after)].into_iter().enumerate() {
         for item in budget.iter().flat_map(|budget| &budget.items).filter(|item| item.is_editable()) {
             let (kind, tokens) = sides.entry((&item.path, &item.name)).or_insert((item.kind, [None; 2]));
@@ -66,7 +66,7 @@ fn changes(before: Option<&Budget>, after: &Budget) -> Vec<Change> {
     let differing = sides.into_iter().filter(|(_, (_, [before, after]))| before != after);
     let mut changes: Vec<Change> = differing
         .map(|((path, name), (kind, [before, after]))| {
-            let change = after.unwrap_or(0) as i64 - before.unwrap_or(0) as i64;
+            let change = after.unwrap_or(Tokens::ZERO).signed() - before.unwrap_or(Tokens::ZERO).signed();
             Change { kind, path: path.clone(), name: name.clone(), before, after, change }
         })
         .collect();

@@ -6,7 +6,7 @@ use super::Startup;
 use super::listing::SkillListing;
 use crate::model::figure::plural;
 use crate::model::text::{FilePath, Name};
-use crate::model::{Basis, Message, size};
+use crate::model::{Basis, Message, Tokens, size};
 use crate::read::workspace::document::Document;
 use crate::read::workspace::instructions::{self, FailedImport, Importer};
 use crate::read::workspace::markdown::{self, without_comments};
@@ -15,7 +15,7 @@ use crate::read::workspace::{Cause, Load, Origin, Trigger};
 use crate::report::budget::{ImportedBy, Item, ItemKind, ItemLoad, Listing, Owner, Section};
 
 /// A file from this size on is broken down by heading.
-const LARGE_FILE: u64 = 400;
+const LARGE_FILE: Tokens = Tokens(400);
 
 pub(super) fn instructions(startup: &Startup) -> Vec<Item> {
     let found = startup.workspace.instructions.iter().map(|file| {

@@ -3,7 +3,7 @@
 use serde::Deserialize;
 
 use crate::model::message::{Part, named_path};
-use crate::model::{Result, paths, size};
+use crate::model::{Result, Tokens, paths, size};
 use crate::report::budget::{Budget, Item, Limit, LimitKind};
 
 #[derive(Clone, Copy, Debug, Default, Deserialize)]
@@ -20,7 +20,7 @@ pub(crate) struct Limits {
 /// `8000` or `"8k"`.
 #[derive(Clone, Copy, Debug, Deserialize)]
 #[serde(try_from = "toml::Value")]
-pub(crate) struct Size(pub(crate) u64);
+pub(crate) struct Size(pub(crate) Tokens);
 
 impl TryFrom<toml::Value> for Size {
     type Error = String;
@@ -32,7 +32,7 @@ impl TryFrom<toml::Value> for Size {
 
 impl Limits {
     pub(crate) fn check(&self, budget: &Budget) -> Vec<Limit> {
-        let growth = budget.against.as_ref().map(|against| against.change.max(0).unsigned_abs());
+        let growth = budget.against.as_ref().map(|against| Tokens::from_signed(against.change));
         let sums = [
             (LimitKind::Editable, "Your own startup load", self.max_tokens.zip(Some(budget.editable))),
             (LimitKind::Total, "The whole startup load", self.max_total_tokens.zip(Some(budget.total))),
@@ -57,7 +57,7 @@ fn file_limits(budget: &Budget, most: Size) -> Vec<Limit> {
     files.iter().take(shown).map(of_file).collect()
 }
 
-fn limit(kind: LimitKind, what: impl Part, Size(max_tokens): Size, tokens: u64) -> Limit {
+fn limit(kind: LimitKind, what: impl Part, Size(max_tokens): Size, tokens: Tokens) -> Limit {
     let exceeded = tokens > max_tokens;
     let standing = if exceeded { message!("{} over", size::grouped(tokens - max_tokens)) } else { "within".into() };
     let message = message!(

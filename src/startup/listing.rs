@@ -7,7 +7,7 @@ use unicode_width::UnicodeWidthStr;
 
 use super::conditions::Conditions;
 use crate::facts::startup::{BundledSkill, StartupFacts};
-use crate::model::Tokenizer;
+use crate::model::{Tokenizer, Tokens};
 use crate::read::workspace::Workspace;
 use crate::read::workspace::skills::{Skill, SkillUsage, description_cap};
 use crate::report::budget::Listing;
@@ -47,7 +47,7 @@ impl<'a> SkillListing<'a> {
     pub(crate) fn new(
         workspace: &Workspace,
         facts: &'a StartupFacts,
-        limit: u64,
+        limit: Tokens,
         tokenizer: Tokenizer,
         now: Timestamp,
     ) -> Self {
@@ -76,11 +76,11 @@ impl<'a> SkillListing<'a> {
     }
 }
 
-fn budget(workspace: &Workspace, facts: &StartupFacts, limit: u64, tokenizer: Tokenizer) -> usize {
+fn budget(workspace: &Workspace, facts: &StartupFacts, limit: Tokens, tokenizer: Tokenizer) -> usize {
     let settings = &workspace.settings;
     let fixed = settings.variable("SLASH_COMMAND_TOOL_CHAR_BUDGET").and_then(|text| text.parse().ok());
     let fraction = settings.get(&["skillListingBudgetFraction"]).and_then(|fraction| fraction.as_f64());
-    let characters = limit as f64 * facts.skill_listing_characters_per_token.of(tokenizer) as f64;
+    let characters = limit.float() * facts.skill_listing_characters_per_token.of(tokenizer).float();
     fixed
         .filter(|&columns| columns > 0)
         .unwrap_or((characters * fraction.unwrap_or(facts.skill_listing_fraction)) as usize)

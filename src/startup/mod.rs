@@ -18,7 +18,7 @@ use crate::facts::Facts;
 use crate::facts::models::ModelSpec;
 use crate::facts::startup::StartupFacts;
 use crate::model::text::{FilePath, Name};
-use crate::model::{Basis, Notices, Source, Tokenizer, paths};
+use crate::model::{Basis, Notices, Source, Tokenizer, Tokens, paths};
 use crate::read::workspace::{Load, Origin, Workspace};
 use crate::report::budget::{Budget, Item, ItemKind, ItemLoad, LatestSession, ListingBudget, Owner};
 use crate::timeline::opening::{Opening, server_name};
@@ -33,7 +33,7 @@ pub(crate) struct Startup<'a> {
     pub(crate) model: &'a ModelSpec,
     pub(crate) tokenizer: Tokenizer,
     /// `--window`.
-    pub(crate) window: Option<u64>,
+    pub(crate) window: Option<Tokens>,
     pub(crate) now: Timestamp,
     pub(crate) project_only: bool,
     /// The start of the project's latest session.
@@ -101,7 +101,7 @@ impl Startup<'_> {
         self.facts.startup(None)
     }
 
-    fn count(&self, text: &str) -> u64 {
+    fn count(&self, text: &str) -> Tokens {
         Counter::new(self.tokenizer).count(text)
     }
 
@@ -110,7 +110,7 @@ impl Startup<'_> {
         let (when, tokens) = match load {
             Load::Startup => (ItemLoad::Startup, self.count(text)),
             Load::OnDemand(_) => (ItemLoad::OnDemand, self.count(text)),
-            Load::Never(_) => (ItemLoad::Never, 0),
+            Load::Never(_) => (ItemLoad::Never, Tokens::ZERO),
         };
         let item = Item::new(kind, owner(origin), tokens, Basis::Counted);
         Item { load: when, path: path.map(FilePath::of), reason: self.workspace.reason(load), ..item }
@@ -138,6 +138,6 @@ fn owner(origin: Origin) -> Owner {
     }
 }
 
-fn sum(items: &[Item], is_counted: impl Fn(&Item) -> bool) -> u64 {
+fn sum(items: &[Item], is_counted: impl Fn(&Item) -> bool) -> Tokens {
     items.iter().filter(|item| is_counted(item)).map(|item| item.tokens).sum()
 }

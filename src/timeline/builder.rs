@@ -9,9 +9,9 @@ use super::opening::Opening;
 use super::rereads::Rereads;
 use super::work::Tracker;
 use super::{Call, Compaction, Loader, Timeline, launches, messages};
-use crate::model::paths;
 use crate::model::text::Words;
 use crate::model::time::seconds_between;
+use crate::model::{Tokens, paths};
 use crate::read::claude::locate;
 use crate::read::event::{
     Body, Boundary, Cause, Event, Observer, Place, Reach, Reply, TitleSource, Trigger, Voice, Wants,
@@ -119,7 +119,7 @@ impl<'a> Builder<'a> {
         timeline.contents = self.filling.map(Filling::finish).unwrap_or_default();
         for (call, split) in timeline.calls.iter_mut().zip(&timeline.contents.splits) {
             if !call.is_measured {
-                call.usage.input = split.total() as u64;
+                call.usage.input = split.size();
             }
         }
         // Thousands of sessions are held at this depth, and only for the sake of their rules and skills.
@@ -178,7 +178,7 @@ impl<'a> Builder<'a> {
     fn start_call(&mut self, event: &Event, reply: &Reply) {
         let mut call = self.call(event, reply);
         let priors = self.loader.facts.prices.priors(self.timeline.model_of(&call));
-        call.reread = (self.rereads.next_call() as f64 / priors.read_characters_per_token) as u64;
+        call.reread = Tokens::from_float(self.rereads.next_call() as f64 / priors.read_characters_per_token);
         call.follows_restart = std::mem::take(&mut self.is_restarted);
         self.opens_with_command = false;
         self.timeline.calls.push(call);
@@ -194,10 +194,10 @@ impl<'a> Builder<'a> {
             model: self.model_index(&reply.model),
             usage: reply.usage,
             billed: reply.billed,
-            is_measured: reply.usage.context() > 0,
+            is_measured: reply.usage.context().is_positive(),
             cache_miss: reply.cache_miss,
             follows_restart: false,
-            reread: 0,
+            reread: Tokens::ZERO,
         }
     }
 
@@ -278,7 +278,7 @@ impl<'a> Builder<'a> {
 fn go_on(calls: &mut [Call], event: &Event, reply: &Reply) -> bool {
     let Some(call) = calls.iter_mut().rfind(|call| *call.id == *reply.id) else { return false };
     call.end = event.time.or(call.end);
-    if reply.usage.context() > 0 {
+    if reply.usage.context().is_positive() {
         (call.usage, call.billed, call.is_measured) = (reply.usage, reply.billed, true);
     }
     true

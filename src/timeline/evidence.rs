@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::facts::cache::Lifetime;
 use crate::facts::models::canonical_id;
-use crate::model::{Version, size};
+use crate::model::{Tokens, Version, size};
 use crate::read::event::{Added, Addition, Body, Boundary, Cause, Event, Input, Place, Reply, Voice};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -28,8 +28,8 @@ pub(crate) struct Evidence {
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(crate) struct LastCall {
     /// 0 where a gateway reports no usage.
-    pub(crate) context: u64,
-    pub(crate) output: u64,
+    pub(crate) context: Tokens,
+    pub(crate) output: Tokens,
     pub(crate) time: Option<Timestamp>,
     pub(crate) uses_cache: bool,
 }
@@ -38,19 +38,19 @@ pub(crate) struct LastCall {
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub(super) struct Sightings {
     /// The largest context, and the largest that another call followed without a compaction.
-    pub(super) peak: u64,
-    pub(super) passed: u64,
+    pub(super) peak: Tokens,
+    pub(super) passed: Tokens,
     pub(super) crossing: Option<Crossing>,
     /// The line and the window of an `/autocompact`.
-    pub(super) command: Option<(usize, u64)>,
+    pub(super) command: Option<(usize, Tokens)>,
 }
 
 /// A compaction at the threshold: the trigger lies above `below` and at most about `reached`.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(super) struct Crossing {
     pub(super) line: usize,
-    pub(super) below: u64,
-    pub(super) reached: u64,
+    pub(super) below: Tokens,
+    pub(super) reached: Tokens,
 }
 
 impl Evidence {
@@ -96,7 +96,7 @@ impl Evidence {
         }
         self.seen.peak = self.seen.peak.max(context);
         self.cache_lifetime = Lifetime::of(&usage).unwrap_or(self.cache_lifetime);
-        let uses_cache = usage.cache_read + usage.cache_write > 0;
+        let uses_cache = (usage.cache_read + usage.cache_write).is_positive();
         self.last_call = Some(LastCall { context, output: usage.output, time, uses_cache });
     }
 
@@ -107,7 +107,7 @@ impl Evidence {
         let Some(reached) = reached.filter(|_| boundary.cause == Cause::Threshold) else { return };
         self.seen.crossing = Some(Crossing { line, below: self.seen.passed.min(reached), reached });
         self.seen.peak = self.seen.peak.max(last.map_or(reached, |last| last.context));
-        self.seen.passed = 0;
+        self.seen.passed = Tokens::ZERO;
     }
 
     fn command(&mut self, line: usize, voice: &Voice) {

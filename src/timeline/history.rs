@@ -6,6 +6,7 @@ use foldhash::HashMap;
 
 use super::limits::Limits;
 use super::{Call, Compaction, Timeline};
+use crate::model::Tokens;
 use crate::model::statistics::median;
 
 pub(crate) struct Session {
@@ -16,7 +17,7 @@ pub(crate) struct Session {
     /// For each call, whether no older session holds it.
     pub(crate) is_own: Vec<bool>,
     /// What a compaction cannot remove.
-    pub(crate) startup: u64,
+    pub(crate) startup: Tokens,
 }
 
 impl Session {
@@ -49,7 +50,7 @@ impl History {
             (timeline.started(), Reverse(timeline.calls.len()), timeline.path.clone())
         });
         let mut elders: Vec<usize> = (0..found.len()).collect();
-        let mut owners: HashMap<(&str, u64), usize> = HashMap::default();
+        let mut owners: HashMap<(&str, Tokens), usize> = HashMap::default();
         let mut ownership = Vec::new();
         for (index, (timeline, _)) in found.iter().enumerate() {
             let is_own = timeline.calls.iter().map(|call| {
@@ -65,12 +66,12 @@ impl History {
         let sessions = found.into_iter().zip(ownership).enumerate().map(|(index, ((timeline, limits), is_own))| {
             let next = families.len();
             let family = *families.entry(eldest(&mut elders, index)).or_insert(next);
-            Session { timeline, limits, family, is_own, startup: 0 }
+            Session { timeline, limits, family, is_own, startup: Tokens::ZERO }
         });
         let mut sessions: Vec<Session> = sessions.collect();
         let originals = || sessions.iter().filter(|session| session.is_original());
         let usual = median(originals().map(|session| session.timeline.calls[0].context()));
-        let parents: HashMap<usize, u64> =
+        let parents: HashMap<usize, Tokens> =
             originals().rev().map(|session| (session.family, session.timeline.calls[0].context())).collect();
         for session in &mut sessions {
             let parents = parents.get(&session.family).copied().filter(|_| session.timeline.is_continuation);
@@ -81,14 +82,20 @@ impl History {
 }
 
 /// The first context, unless that plainly holds earlier history. Then it is its parent's, or else the usual one.
-fn startup(timeline: &Timeline, usual: Option<u64>) -> u64 {
-    let first = timeline.calls.first().map_or(0, Call::context);
+fn startup(timeline: &Timeline, usual: Option<Tokens>) -> Tokens {
+    let first = timeline.calls.first().map_or(Tokens::ZERO, Call::context);
     let leading = timeline.compactions.first().filter(|compaction| compaction.calls_before == 0);
     match usual {
-        Some(usual) if timeline.is_continuation || leading.is_some() || first > 2 * usual => usual.min(first),
+        Some(usual) if timeline.is_continuation || leading.is_some() || first > usual * 2 => usual.min(first),
         Some(_) => first,
         // With no fresh session to go by, the boundary says how much of the context is not startup load.
-        None => first - leading.and_then(|past| past.boundary.post_tokens).filter(|&rest| rest < first).unwrap_or(0),
+        None => {
+            first
+                - leading
+                    .and_then(|past| past.boundary.post_tokens)
+                    .filter(|&rest| rest < first)
+                    .unwrap_or(Tokens::ZERO)
+        }
     }
 }
 

@@ -2,6 +2,7 @@
 
 use super::labels::opening_words;
 use super::meter::Meter;
+use crate::model::Tokens;
 use crate::model::text::Words;
 use crate::read::event::{Action, Body, Event, Outcome, TaskReport, ToolResult, Voice};
 
@@ -12,9 +13,9 @@ pub(crate) struct Launch {
     tool_id: String,
     pub(crate) agent_id: Option<String>,
     /// Its last context, as the client reported it.
-    pub(crate) reported_tokens: Option<u64>,
+    pub(crate) reported_tokens: Option<Tokens>,
     /// What its brief and its report added to the main window.
-    pub(crate) returned_tokens: u64,
+    pub(crate) returned_tokens: Tokens,
 }
 
 pub(super) fn observe(launches: &mut Vec<Launch>, event: &Event, meter: &mut Meter) {
@@ -26,7 +27,7 @@ pub(super) fn observe(launches: &mut Vec<Launch>, event: &Event, meter: &mut Met
         && let Some(launch) = launches.iter_mut().rfind(|launch| launch.gave(report))
     {
         launch.reported_tokens = report.tokens.or(launch.reported_tokens);
-        launch.returned_tokens += event.texts().into_iter().map(|text| meter.text(text)).sum::<u64>();
+        launch.returned_tokens += event.texts().into_iter().map(|text| meter.text(text)).sum::<Tokens>();
     }
 }
 

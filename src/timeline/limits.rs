@@ -9,11 +9,11 @@ use crate::facts::Facts;
 use crate::facts::compaction::CompactionFacts;
 use crate::facts::models::ModelSpec;
 use crate::model::size::{SMALLEST_WINDOW, short};
-use crate::model::{Message, Notice, Version};
+use crate::model::{Message, Notice, Tokens, Version};
 use crate::read::settings::Settings;
 
 /// The client's own estimate of what was added is a little off, so a trigger shows only this exactly.
-const SLACK: u64 = 2000;
+const SLACK: Tokens = Tokens(2000);
 
 /// What decided the window.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -41,16 +41,16 @@ pub(crate) struct Conditions<'a> {
     pub(crate) settings: &'a Settings,
     /// `--model` and `--window`.
     pub(crate) model: Option<&'a str>,
-    pub(crate) window: Option<u64>,
+    pub(crate) window: Option<Tokens>,
 }
 
 /// What holds for a session's next call.
 #[derive(Clone, Debug)]
 pub(crate) struct Limits {
     pub(crate) model: ModelSpec,
-    pub(crate) limit: u64,
-    pub(crate) window: u64,
-    pub(crate) trigger: Option<u64>,
+    pub(crate) limit: Tokens,
+    pub(crate) window: Tokens,
+    pub(crate) trigger: Option<Tokens>,
     pub(crate) source: Source,
     pub(crate) reason: Message,
     /// Set when the settings say one thing and the session shows another.
@@ -60,7 +60,7 @@ pub(crate) struct Limits {
 #[derive(Clone, Debug)]
 pub(crate) struct Conflict {
     /// The window that the session shows, and so ran under before.
-    pub(crate) earlier_window: u64,
+    pub(crate) earlier_window: Tokens,
     pub(crate) notice: Notice,
 }
 
@@ -89,7 +89,7 @@ impl Limits {
     }
 
     /// The window that the recorded calls were made under.
-    pub(crate) fn recorded_window(&self) -> u64 {
+    pub(crate) fn recorded_window(&self) -> Tokens {
         self.conflict.as_ref().map_or(self.window, |conflict| conflict.earlier_window)
     }
 }
@@ -134,7 +134,7 @@ impl<'a> Inference<'a> {
         Self { seen, model, is_widened, client, settings }
     }
 
-    fn under(&self, window: Option<u64>) -> Threshold {
+    fn under(&self, window: Option<Tokens>) -> Threshold {
         Threshold::new(&self.model, self.client, self.settings, window)
     }
 
@@ -183,21 +183,21 @@ impl Sightings {
 
 impl Crossing {
     /// A large last result is underestimated in `reached`, hence the wider margin above.
-    fn fits(self, trigger: Option<u64>) -> bool {
-        trigger.is_some_and(|trigger| trigger + SLACK >= self.below && trigger <= self.reached + 3 * SLACK)
+    fn fits(self, trigger: Option<Tokens>) -> bool {
+        trigger.is_some_and(|trigger| trigger + SLACK >= self.below && trigger <= self.reached + SLACK * 3)
     }
 
     /// The roundest window whose trigger fits.
-    fn threshold(self, limit: u64, under: impl Fn(Option<u64>) -> Threshold) -> Threshold {
+    fn threshold(self, limit: Tokens, under: impl Fn(Option<Tokens>) -> Threshold) -> Threshold {
         let widest = under(Some(limit));
         if widest.trigger.is_some_and(|trigger| self.reached >= trigger) {
             return Threshold { trigger: widest.trigger.filter(|&trigger| self.below <= trigger + SLACK), ..widest };
         }
         let windows = [100_000, 50_000, 10_000]
             .into_iter()
-            .flat_map(|step| (SMALLEST_WINDOW / step..=limit / step).rev().map(move |count| count * step));
+            .flat_map(|step| (SMALLEST_WINDOW.0 / step..=limit.0 / step).rev().map(move |count| Tokens(count * step)));
         let is_close =
-            |threshold: &Threshold| threshold.trigger.is_some_and(|trigger| trigger + 15 * SLACK >= self.reached);
+            |threshold: &Threshold| threshold.trigger.is_some_and(|trigger| trigger + SLACK * 15 >= self.reached);
         let roundest = windows
             .map(|window| under(Some(window)))
             .find(|threshold| self.fits(threshold.trigger) && is_close(threshold));

@@ -5,7 +5,7 @@ use serde_json::Value;
 use crate::facts::models::{Framing, ModelSpec};
 use crate::facts::prices::is_earlier;
 use crate::facts::sizes::{self, PATCH_PIXELS, USUAL_IMAGE};
-use crate::model::{Basis, Tokenizer, TokenizerChoice};
+use crate::model::{Basis, Tokenizer, TokenizerChoice, Tokens};
 use crate::read::event::{Addition, Image, Sent, ToolCall, ToolResult};
 use crate::tokens::Counter;
 
@@ -35,16 +35,16 @@ impl Meter {
         &self.model.framing
     }
 
-    pub(crate) fn text(&mut self, text: &str) -> u64 {
+    pub(crate) fn text(&mut self, text: &str) -> Tokens {
         let tokens = self.counter.count(text);
         if let Some((other, drift)) = &mut self.other {
-            *drift += other.count(text) as i64 - tokens as i64;
+            *drift += other.count(text).signed() - tokens.signed();
         }
         tokens
     }
 
     /// `None` for one that is not sent.
-    pub(super) fn addition(&mut self, addition: &Addition) -> Option<(u64, Basis)> {
+    pub(super) fn addition(&mut self, addition: &Addition) -> Option<(Tokens, Basis)> {
         Some(match addition.sent.as_ref()? {
             Sent::Recorded { text, is_system } => (self.reminder(text, *is_system), Basis::Counted),
             Sent::Bare(text) => (self.text(text), Basis::Counted),
@@ -56,13 +56,13 @@ impl Meter {
         })
     }
 
-    fn reminder(&mut self, text: &str, is_system: bool) -> u64 {
+    fn reminder(&mut self, text: &str, is_system: bool) -> Tokens {
         let inside =
             text.strip_prefix("<system-reminder>\n").and_then(|rest| rest.strip_suffix("\n</system-reminder>"));
-        self.text(inside.filter(|_| is_system && self.model.unwraps_reminders).unwrap_or(text)) + 1
+        self.text(inside.filter(|_| is_system && self.model.unwraps_reminders).unwrap_or(text)) + Tokens(1)
     }
 
-    pub(super) fn tool_input(&mut self, call: &ToolCall) -> u64 {
+    pub(super) fn tool_input(&mut self, call: &ToolCall) -> Tokens {
         let mut tokens = self.framing().tool_use + self.text(&call.name);
         for (key, value) in call.parameters.sent() {
             tokens += self.framing().parameter + self.text(key);
@@ -75,23 +75,23 @@ impl Meter {
     }
 
     /// The result at this place among those of one response, counted from 1.
-    pub(super) fn result(&mut self, result: &ToolResult, place: u64) -> u64 {
+    pub(super) fn result(&mut self, result: &ToolResult, place: u64) -> Tokens {
         let framing = self.framing();
         let frame = match place {
             1 => framing.lone_result,
-            2 => (framing.parallel_results + 2 * framing.parallel_result).saturating_sub(framing.lone_result),
+            2 => (framing.parallel_results + framing.parallel_result * 2) - framing.lone_result,
             _ => framing.parallel_result,
         };
-        let error = if result.is_error { framing.error } else { 0 };
+        let error = if result.is_error { framing.error } else { Tokens::ZERO };
         frame + error + self.images(&result.images) + self.text(&result.text)
     }
 
-    pub(super) fn images(&self, images: &[Image]) -> u64 {
+    pub(super) fn images(&self, images: &[Image]) -> Tokens {
         let tokens = |image: &Image| {
             let (width, height) = image.size.unwrap_or(USUAL_IMAGE);
             let scale = (self.framing().image_pixels as f64 / width.max(height).max(1) as f64).min(1.0);
             let patches = |pixels: usize| (pixels as f64 * scale / PATCH_PIXELS).ceil() as u64;
-            (patches(width) * patches(height)).min(self.framing().image_tokens)
+            Tokens(patches(width) * patches(height)).min(self.framing().image_tokens)
         };
         images.iter().map(tokens).sum()
     }

@@ -27,7 +27,7 @@ use crate::facts::compaction::CompactionFacts;
 use crate::facts::models::ModelSpec;
 use crate::facts::prices::Prices;
 use crate::model::text::Words;
-use crate::model::{Basis, Split, Usage, Version};
+use crate::model::{Basis, Split, Tokens, Usage, Version};
 use crate::read::event::{Boundary, CacheMiss, Rule};
 pub(crate) use builder::Depth;
 use catalogue::Catalogue;
@@ -99,7 +99,7 @@ pub(crate) struct Call {
     /// Whether it is the first of a resumed process.
     pub(crate) follows_restart: bool,
     /// The estimated tokens of its growth that a real compaction made the model read again.
-    pub(crate) reread: u64,
+    pub(crate) reread: Tokens,
 }
 
 #[derive(Debug)]
@@ -127,7 +127,7 @@ impl Compaction {
 }
 
 impl Call {
-    pub(crate) fn context(&self) -> u64 {
+    pub(crate) fn context(&self) -> Tokens {
         self.usage.context()
     }
 
@@ -159,7 +159,7 @@ impl Timeline {
     }
 
     /// The first call of two in a row with at least this context, which no client with such a trigger would make.
-    pub(crate) fn passing(&self, trigger: u64) -> Option<&Call> {
+    pub(crate) fn passing(&self, trigger: Tokens) -> Option<&Call> {
         self.calls.windows(2).find(|pair| pair.iter().all(|call| call.context() >= trigger)).map(|pair| &pair[0])
     }
 

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use crate::model::hook_name::hook_name;
 use crate::model::text::{FilePath, Name};
-use crate::model::{Message, Source, Tokenizer, Version};
+use crate::model::{Message, Source, Tokenizer, Tokens, Version};
 use crate::read::claude::server_of;
 use crate::read::event::{Added, Addition, Body, Event, Hook, HookStage, Place, PlanStage};
 use crate::read::workspace::services::{in_tool_names, tool_prefix};
@@ -18,7 +18,7 @@ pub(crate) struct Opening {
     pub(crate) model: String,
     pub(crate) version: Option<Version>,
     /// The context of the first call; 0 until there is one.
-    pub(crate) context: u64,
+    pub(crate) context: Tokens,
     /// The first message, with all that it brought and that another session would not have.
     prompt: Vec<String>,
     /// Whether the prompt has a part that cannot be counted.
@@ -76,7 +76,7 @@ impl Opening {
         Self { path: FilePath::of(path), ..Self::default() }
     }
 
-    pub(crate) fn prompt_tokens(&self, tokenizer: Tokenizer) -> u64 {
+    pub(crate) fn prompt_tokens(&self, tokenizer: Tokenizer) -> Tokens {
         Counter::new(tokenizer).count(&self.prompt.join("\n"))
     }
 

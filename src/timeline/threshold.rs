@@ -4,15 +4,15 @@ use serde_json::Value;
 
 use crate::facts::compaction::CompactionFacts;
 use crate::facts::models::{ModelSpec, canonical_id};
-use crate::model::Message;
 use crate::model::size::{self, SMALLEST_WINDOW};
+use crate::model::{Message, Tokens};
 use crate::read::settings::{Layer, Scope, Settings, is_window, whole};
 
 const WINDOW_VARIABLE: &str = "CLAUDE_CODE_AUTO_COMPACT_WINDOW";
 const LIMIT_VARIABLE: &str = "CLAUDE_CODE_MAX_CONTEXT_TOKENS";
 const UNENFORCED_VARIABLE: &str = "CLAUDE_CODE_DISABLE_UNKNOWN_MODEL_WINDOW_ENFORCEMENT";
 /// The limit of every model that is not run with its wide context.
-pub(super) const NARROW_LIMIT: u64 = 200_000;
+pub(super) const NARROW_LIMIT: Tokens = Tokens(200_000);
 
 /// What decided the window.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -32,10 +32,10 @@ pub(crate) enum Source {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Threshold {
     /// The model's limit under these settings.
-    pub(crate) limit: u64,
-    pub(crate) window: u64,
+    pub(crate) limit: Tokens,
+    pub(crate) window: Tokens,
     /// The context at which the client compacts; `None` without a threshold, or when switched off.
-    pub(crate) trigger: Option<u64>,
+    pub(crate) trigger: Option<Tokens>,
     pub(crate) source: Source,
     pub(crate) is_switched_off: bool,
     /// Whether `CLAUDE_AUTOCOMPACT_PCT_OVERRIDE` applies.
@@ -43,7 +43,7 @@ pub(crate) struct Threshold {
 }
 
 impl Threshold {
-    pub(crate) fn new(model: &ModelSpec, facts: &CompactionFacts, settings: &Settings, flag: Option<u64>) -> Self {
+    pub(crate) fn new(model: &ModelSpec, facts: &CompactionFacts, settings: &Settings, flag: Option<Tokens>) -> Self {
         let declared = declared_limit(model, settings);
         let is_narrow = settings.is_on("CLAUDE_CODE_DISABLE_1M_CONTEXT");
         let limit = declared.unwrap_or(if is_narrow { model.limit.min(NARROW_LIMIT) } else { model.limit });
@@ -95,9 +95,9 @@ impl Threshold {
 }
 
 /// The client takes the user's word for the limit of a model that it does not know, or when it never compacts.
-fn declared_limit(model: &ModelSpec, settings: &Settings) -> Option<u64> {
+fn declared_limit(model: &ModelSpec, settings: &Settings) -> Option<Tokens> {
     let limit = settings.variable(LIMIT_VARIABLE)?.parse::<u32>().ok().filter(|&tokens| tokens > 0)?;
-    (!model.is_claude() || settings.is_on("DISABLE_COMPACT")).then_some(limit.into())
+    (!model.is_claude() || settings.is_on("DISABLE_COMPACT")).then_some(Tokens(limit.into()))
 }
 
 fn is_switched_off(settings: &Settings) -> bool {
@@ -106,14 +106,14 @@ fn is_switched_off(settings: &Settings) -> bool {
         || settings.switch("autoCompactEnabled") == Some(false)
 }
 
-fn configured(model: &ModelSpec, settings: &Settings) -> Option<(u64, Source)> {
+fn configured(model: &ModelSpec, settings: &Settings) -> Option<(Tokens, Source)> {
     let variable =
         settings.variable(WINDOW_VARIABLE).and_then(|text| size::parse_window(text).or(size::parse(text)).ok());
-    if let Some(window) = variable.filter(|&window| window > 0) {
+    if let Some(window) = variable.filter(|&window| window.is_positive()) {
         return Some((window.max(SMALLEST_WINDOW), Source::Variable));
     }
     let (scope, value) = settings.layers.iter().find_map(|layer| Some((layer.scope, window_in(layer, model)?)))?;
-    Some((whole(value)?, Source::Settings(scope)))
+    Some((Tokens(whole(value)?), Source::Settings(scope)))
 }
 
 /// A size, or `"auto"`, which asks for the default over any weaker setting.
@@ -121,13 +121,15 @@ fn window_in<'a>(layer: &'a Layer, model: &ModelSpec) -> Option<&'a Value> {
     layer.windows(|id| canonical_id(id) == model.id).find(|value| is_window(value))
 }
 
-fn trigger(window: u64, percent: Option<f64>, facts: &CompactionFacts, settings: &Settings) -> u64 {
+fn trigger(window: Tokens, percent: Option<f64>, facts: &CompactionFacts, settings: &Settings) -> Tokens {
     let output = settings.variable("CLAUDE_CODE_MAX_OUTPUT_TOKENS").and_then(|text| text.parse::<u64>().ok());
-    let reserve =
-        output.filter(|&tokens| tokens > 0).map_or(facts.output_reserve, |most| most.min(facts.output_reserve));
-    let usable = window.saturating_sub(reserve);
-    let usual = usable.saturating_sub(facts.trigger_margin.saturating_sub(facts.output_reserve));
-    percent.map_or(usual, |percent| usual.min((usable as f64 * percent / 100.0) as u64))
+    let reserve = output
+        .filter(|&tokens| tokens > 0)
+        .map(Tokens)
+        .map_or(facts.output_reserve, |most| most.min(facts.output_reserve));
+    let usable = window - reserve;
+    let usual = usable - (facts.trigger_margin - facts.output_reserve);
+    percent.map_or(usual, |percent| usual.min(Tokens::from_float(usable.float() * percent / 100.0)))
 }
 
 #[cfg(test)]
@@ -144,7 +146,7 @@ mod tests {
         let layer =
             |values: &Value| Layer { scope: Scope::User, path: None, values: values.as_object().cloned().unwrap() };
         let settings = Settings::new(layers.iter().map(layer).collect(), Default::default());
-        Threshold::new(&facts.model(model), facts.compaction(None), &settings, None).trigger
+        Threshold::new(&facts.model(model), facts.compaction(None), &settings, None).trigger.map(u64::from)
     }
 
     #[test]

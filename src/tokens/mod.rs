@@ -13,7 +13,7 @@ mod plain;
 mod tests;
 mod vocabulary;
 
-use crate::model::Tokenizer;
+use crate::model::{Tokenizer, Tokens};
 
 /// Counts with one vocabulary. It costs nothing to make: the counters of a thread share one bounded memo.
 #[derive(Clone, Debug)]
@@ -27,15 +27,15 @@ impl Counter {
     }
 
     /// The tokens of the text alone, without message framing.
-    pub(crate) fn count(&mut self, text: &str) -> u64 {
+    pub(crate) fn count(&mut self, text: &str) -> Tokens {
         if text.is_empty() {
-            return 0;
+            return Tokens::ZERO;
         }
-        match self.tokenizer {
+        Tokens(match self.tokenizer {
             Tokenizer::ClaudeV3 => memo::count(&vocabulary::V3, text),
             Tokenizer::ClaudeV47 => memo::count(&vocabulary::V4_7, text),
             Tokenizer::O200k => openai::count(tiktoken_rs::o200k_base_singleton(), text),
             Tokenizer::Cl100k => openai::count(tiktoken_rs::cl100k_base_singleton(), text),
-        }
+        })
     }
 }

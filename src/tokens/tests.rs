@@ -4,7 +4,7 @@ use proptest::test_runner::RngSeed;
 use super::marking::Edges;
 use super::vocabulary::{V3, V4_7, Vocabulary};
 use super::{Counter, memo, plain};
-use crate::model::Tokenizer;
+use crate::model::{Tokenizer, Tokens};
 
 /// Fragments that meet at every kind of edge that the marking and the cuts tell apart.
 #[rustfmt::skip]
@@ -61,8 +61,8 @@ fn counts_equal_ctok() {
         ("x\n    12→const MAX_RETRIES = 3;", 15, 19),
     ];
     for (text, v3, v4_7) in cases {
-        assert_eq!(Counter::new(Tokenizer::ClaudeV3).count(text), v3, "v3: {text}");
-        assert_eq!(Counter::new(Tokenizer::ClaudeV47).count(text), v4_7, "v4.7: {text}");
+        assert_eq!(Counter::new(Tokenizer::ClaudeV3).count(text).0, v3, "v3: {text}");
+        assert_eq!(Counter::new(Tokenizer::ClaudeV47).count(text).0, v4_7, "v4.7: {text}");
     }
 }
 
@@ -75,14 +75,14 @@ fn every_group_of_three_digits_is_one_token() {
 
 #[test]
 fn a_long_run_costs_its_longest_pieces() {
-    assert_eq!(Counter::new(Tokenizer::ClaudeV3).count(&"\n".repeat(128 * 100)), 100);
-    assert_eq!(Counter::new(Tokenizer::ClaudeV47).count(&" ".repeat(16 * 1000)), 1000);
+    assert_eq!(Counter::new(Tokenizer::ClaudeV3).count(&"\n".repeat(128 * 100)), Tokens(100));
+    assert_eq!(Counter::new(Tokenizer::ClaudeV47).count(&" ".repeat(16 * 1000)), Tokens(1000));
 }
 
 #[test]
 fn openai_vocabularies_survive_a_million_spaces() {
     let mut counter = Counter::new(Tokenizer::O200k);
-    assert_eq!(counter.count("hello world"), 2);
+    assert_eq!(counter.count("hello world"), Tokens(2));
     // Its longest piece is 128 spaces.
-    assert_eq!(counter.count(&" ".repeat(1 << 20)), (1 << 20) / 128);
+    assert_eq!(counter.count(&" ".repeat(1 << 20)).0, (1 << 20) / 128);
 }

@@ -2,10 +2,10 @@
 
 use super::Inputs;
 use super::economics::{HAND_OFF_TOKENS, Payback, Situation};
-use crate::model::Message;
 use crate::model::figure::plural;
 use crate::model::size::short;
 use crate::model::time::seconds_between;
+use crate::model::{Message, Tokens};
 use crate::report::plan::{Action, After, BeforeBreak, Choice, NextStep};
 use crate::report::profile::Shape;
 use crate::timeline::work::{Verdict, Work};
@@ -13,9 +13,9 @@ use crate::timeline::work::{Verdict, Work};
 /// Long sessions run a median 59 more calls; with lost detail to pay for too, payback must come well within that.
 const WORTHWHILE_CALLS: u64 = 20;
 /// With less than this left, the client compacts within a turn or two.
-const NEARLY_FULL: u64 = 30_000;
+const NEARLY_FULL: Tokens = Tokens(30_000);
 /// A compaction that frees less than this is never worth its wait.
-const WORTHWHILE_TOKENS: u64 = 20_000;
+const WORTHWHILE_TOKENS: Tokens = Tokens(20_000);
 
 pub(super) fn next_step(inputs: &Inputs, after: &After, shape: Shape) -> NextStep {
     let (analysis, about) = (inputs.analysis, &inputs.about);
@@ -69,7 +69,7 @@ fn choose(
     shape: Shape,
     (compact, clear): (Payback, Payback),
     frees_enough: bool,
-    last_tokens: Option<u64>,
+    last_tokens: Option<Tokens>,
 ) -> (Action, Message) {
     let recovered = |payback: Payback| {
         payback.break_even_calls.map(|calls| message!(" (the cost is recovered in {})", plural(calls as usize, "call")))

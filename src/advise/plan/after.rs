@@ -4,7 +4,7 @@ use foldhash::HashMap;
 
 use crate::facts::models::ModelSpec;
 use crate::facts::sizes::{RULE_WRAPPER, SKILL_WRAPPER, SKILLS_PREFACE, SUMMARY_WRAPPER};
-use crate::model::{Category, Fate, paths};
+use crate::model::{Category, Fate, Tokens, paths};
 use crate::profile::Analysis;
 use crate::read::project::FileState;
 use crate::read::workspace::{Load, Workspace};
@@ -13,14 +13,14 @@ use crate::report::profile::{Survival, SurvivalKind};
 use crate::timeline::contents::Before;
 
 /// The startup load that is sent again, corrected for instruction files that changed on disk since they loaded.
-pub(super) fn startup(analysis: &Analysis, resent: u64, workspace: Option<&Workspace>) -> u64 {
+pub(super) fn startup(analysis: &Analysis, resent: Tokens, workspace: Option<&Workspace>) -> Tokens {
     let is_comparable = analysis.timeline.client.rereads_startup_files
         && analysis.timeline.contents.records_rendering
         && !analysis.timeline.is_past
         && !analysis.timeline.contents.awaits_startup();
     let Some(workspace) = workspace.filter(|_| is_comparable) else { return resent };
     let live = analysis.timeline.contents.live().filter(|item| item.category == Category::Startup);
-    let mut loaded: HashMap<&str, u64> = live.filter_map(|item| Some((item.file()?, item.tokens))).collect();
+    let mut loaded: HashMap<&str, Tokens> = live.filter_map(|item| Some((item.file()?, item.tokens))).collect();
     let mut meter = analysis.meter.clone();
     let files = workspace
         .instructions
@@ -38,29 +38,29 @@ pub(super) fn startup(analysis: &Analysis, resent: u64, workspace: Option<&Works
         let path = analysis.disk.as_recorded(path);
         // Outside a moved project, this machine's files are not the session's.
         if !analysis.disk.is_moved() || paths::below(&path, &analysis.disk.recorded).is_some() {
-            change += meter.text(text) as i64
-                - loaded.remove(path.as_str()).map_or(-(RULE_WRAPPER as i64), |tokens| tokens as i64);
+            change += meter.text(text).signed()
+                - loaded.remove(path.as_str()).map_or(-RULE_WRAPPER.signed(), |tokens| tokens.signed());
         }
     }
     let gone = loaded
         .iter()
         .filter(|(path, _)| !analysis.disk.is_moved() && !matches!(analysis.disk.state(path), FileState::Unknown));
-    resent.saturating_add_signed(change - gone.map(|(_, tokens)| *tokens as i64).sum::<i64>())
+    resent.changed_by(change - gone.map(|(_, tokens)| (*tokens).signed()).sum::<i64>())
 }
 
 pub(super) fn window(analysis: &Analysis, model: &ModelSpec, before: &Before, survival: &[Survival]) -> After {
-    let returning = |kind: SurvivalKind, wrapper: u64| -> u64 {
+    let returning = |kind: SurvivalKind, wrapper: Tokens| -> Tokens {
         // A rule that is kept lies in the tail, which is counted whole.
         let is_attached = |row: &&Survival| {
-            row.kind == kind && row.tokens_after > 0 && (kind, row.fate) != (SurvivalKind::Rule, Fate::Kept)
+            row.kind == kind && row.tokens_after.is_positive() && (kind, row.fate) != (SurvivalKind::Rule, Fate::Kept)
         };
         survival.iter().filter(is_attached).map(|row| row.tokens_after + wrapper).sum()
     };
     let skills = returning(SurvivalKind::Skill, SKILL_WRAPPER);
-    let skills = skills + if skills > 0 { SKILLS_PREFACE } else { 0 };
+    let skills = skills + if skills.is_positive() { SKILLS_PREFACE } else { Tokens::ZERO };
     let rules = returning(SurvivalKind::Rule, RULE_WRAPPER);
-    let files = returning(SurvivalKind::File, 0) + returning(SurvivalKind::Plan, 0);
-    let tail = before.tail.total() as u64;
+    let files = returning(SurvivalKind::File, Tokens::ZERO) + returning(SurvivalKind::Plan, Tokens::ZERO);
+    let tail = before.tail.size();
     let summary = summary(analysis, model, survival);
     let mut categories = before.tail;
     for (category, tokens) in [
@@ -70,7 +70,7 @@ pub(super) fn window(analysis: &Analysis, model: &ModelSpec, before: &Before, su
         (Category::FileReads, files),
         (Category::Summary, summary),
     ] {
-        categories[category] += tokens as i64;
+        categories[category] += tokens.signed();
     }
     let reattached = skills + rules + files + tail;
     After {
@@ -87,7 +87,7 @@ pub(super) fn window(analysis: &Analysis, model: &ModelSpec, before: &Before, su
 }
 
 /// The session's own summaries are the best guide, then the typical one; none is longer than what it sums up.
-fn summary(analysis: &Analysis, model: &ModelSpec, survival: &[Survival]) -> u64 {
+fn summary(analysis: &Analysis, model: &ModelSpec, survival: &[Survival]) -> Tokens {
     let own = analysis
         .timeline
         .contents
@@ -96,7 +96,7 @@ fn summary(analysis: &Analysis, model: &ModelSpec, survival: &[Survival]) -> u64
         .rfind(|item| item.category == Category::Summary)
         .map(|item| item.tokens);
     let summed_up = survival.iter().filter(|row| matches!(row.kind, SurvivalKind::History | SurvivalKind::ToolOutput));
-    let most = summed_up.map(|row| row.tokens_before).sum::<u64>()
+    let most = summed_up.map(|row| row.tokens_before).sum::<Tokens>()
         + analysis.timeline.contents.unseen_history
         + SUMMARY_WRAPPER;
     own.unwrap_or(analysis.facts.prices.priors(model).summary.middle + SUMMARY_WRAPPER).min(most)

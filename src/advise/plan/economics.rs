@@ -4,19 +4,20 @@
 
 use crate::facts::cache::Lifetime;
 use crate::facts::prices::{Priors, Rates, Tariff};
+use crate::model::Tokens;
 
 /// The size of the note that hands work over to a fresh session.
-pub(crate) const HAND_OFF_TOKENS: u64 = 2000;
+pub(crate) const HAND_OFF_TOKENS: Tokens = Tokens(2000);
 
 /// A session at the moment of choosing, at today's prices.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Situation<'a> {
     pub(crate) tariff: &'a Tariff,
     pub(crate) priors: &'a Priors,
-    pub(crate) context: u64,
-    pub(crate) startup: u64,
+    pub(crate) context: Tokens,
+    pub(crate) startup: Tokens,
     /// The context expected right after a compaction.
-    pub(crate) after_compaction: u64,
+    pub(crate) after_compaction: Tokens,
     pub(crate) cache_lifetime: Lifetime,
     /// Whether the cache has already lapsed.
     pub(crate) is_cold: bool,
@@ -26,9 +27,9 @@ pub(crate) struct Situation<'a> {
 /// Compacting or clearing, against carrying on. It holds until the next automatic compaction.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Payback {
-    pub(crate) context_after: u64,
+    pub(crate) context_after: Tokens,
     /// The files that are typically read again, which the costs include.
-    pub(crate) reread: u64,
+    pub(crate) reread: Tokens,
     /// The call by which it has paid back; `None` when it never does.
     pub(crate) break_even_calls: Option<u64>,
     /// The extra dollars up front; negative when it is cheaper at once.
@@ -50,17 +51,17 @@ pub(crate) struct BeforeBreak {
 impl Situation<'_> {
     /// The summarising call reads or writes the context just as the next call would, so a cold cache changes nothing.
     pub(crate) fn compact(&self) -> Payback {
-        self.restart(self.after_compaction, self.priors.summary.middle as f64 * self.rates(self.context).output)
+        self.restart(self.after_compaction, self.priors.summary.middle.float() * self.rates(self.context).output)
     }
 
     /// Clearing after a hand-off note of this many tokens. Without a note, the old context is never sent again.
-    pub(crate) fn clear(&self, note: u64) -> Payback {
-        let parting = if note == 0 { -self.resend() } else { note as f64 * self.rates(self.context).output };
+    pub(crate) fn clear(&self, note: Tokens) -> Payback {
+        let parting = if note.is_zero() { -self.resend() } else { note.float() * self.rates(self.context).output };
         self.restart(self.startup + note, parting)
     }
 
     pub(crate) fn before_break(&self) -> BeforeBreak {
-        let summary = self.priors.summary.middle as f64 * self.rates(self.context).output;
+        let summary = self.priors.summary.middle.float() * self.rates(self.context).output;
         let compact_first = self.resend() + summary + self.write(self.after_compaction + self.priors.reread.middle);
         let carry_on = self.write(self.context);
         BeforeBreak {
@@ -71,13 +72,13 @@ impl Situation<'_> {
     }
 
     /// Going on from `context_after` tokens, when leaving the old context costs `parting` more than the next call would.
-    fn restart(&self, context_after: u64, parting: f64) -> Payback {
+    fn restart(&self, context_after: Tokens, parting: f64) -> Payback {
         let reread = self.priors.reread.middle;
         let after = context_after + reread;
         let rates = self.rates(after);
         let cached = self.priors.cached_prefix(self.startup).min(after);
         let cost =
-            parting + cached as f64 * rates.cache_read + (after - cached) as f64 * rates.write(self.cache_lifetime);
+            parting + cached.float() * rates.cache_read + (after - cached).float() * rates.write(self.cache_lifetime);
         let saving = self.read(self.context) - self.read(after);
         let pays = self.context > after && (saving > 0.0 || cost <= 0.0);
         Payback {
@@ -94,15 +95,15 @@ impl Situation<'_> {
         if self.is_cold { self.write(self.context) } else { self.read(self.context) }
     }
 
-    fn read(&self, context: u64) -> f64 {
-        context as f64 * self.rates(context).cache_read
+    fn read(&self, context: Tokens) -> f64 {
+        context.float() * self.rates(context).cache_read
     }
 
-    fn write(&self, context: u64) -> f64 {
-        context as f64 * self.rates(context).write(self.cache_lifetime)
+    fn write(&self, context: Tokens) -> f64 {
+        context.float() * self.rates(context).write(self.cache_lifetime)
     }
 
-    fn rates(&self, context: u64) -> Rates {
+    fn rates(&self, context: Tokens) -> Rates {
         self.tariff.rates(context, self.is_fast, None)
     }
 }
@@ -112,14 +113,14 @@ mod tests {
     use super::*;
     use crate::facts::Facts;
 
-    fn situation<'a>(facts: &'a Facts, model: &str, context: u64) -> Situation<'a> {
+    fn situation<'a>(facts: &'a Facts, model: &str, context: Tokens) -> Situation<'a> {
         let model = facts.model(model);
         Situation {
             tariff: facts.prices.tariff(&model),
             priors: facts.prices.priors(&model),
             context,
-            startup: 40_000,
-            after_compaction: 59_000,
+            startup: Tokens(40_000),
+            after_compaction: Tokens(59_000),
             cache_lifetime: Lifetime::Hour,
             is_cold: false,
             is_fast: false,
@@ -129,7 +130,7 @@ mod tests {
     #[test]
     fn the_worked_example_holds() {
         let facts = Facts::default();
-        let full = situation(&facts, "claude-opus-5", 300_000);
+        let full = situation(&facts, "claude-opus-5", Tokens(300_000));
         assert_eq!((full.compact().cost, full.compact().break_even_calls), (Some(0.634), Some(7)));
         assert_eq!(full.clear(HAND_OFF_TOKENS).break_even_calls, Some(4));
         assert_eq!((full.before_break().compact_first, full.before_break().carry_on), (Some(1.05), Some(3.0)));
@@ -138,22 +139,22 @@ mod tests {
     #[test]
     fn clearing_a_cold_session_without_a_note_pays_at_once() {
         let facts = Facts::default();
-        let warm = situation(&facts, "claude-opus-5", 300_000);
+        let warm = situation(&facts, "claude-opus-5", Tokens(300_000));
         let cold = Situation { is_cold: true, ..warm };
-        assert_eq!([warm, cold].map(|session| session.clear(0).break_even_calls), [Some(2), Some(1)]);
+        assert_eq!([warm, cold].map(|session| session.clear(Tokens::ZERO).break_even_calls), [Some(2), Some(1)]);
         assert_eq!(cold.compact(), warm.compact());
     }
 
     #[test]
     fn a_small_context_never_pays_back() {
         let facts = Facts::default();
-        assert_eq!(situation(&facts, "claude-opus-5", 70_000).compact().break_even_calls, None);
+        assert_eq!(situation(&facts, "claude-opus-5", Tokens(70_000)).compact().break_even_calls, None);
     }
 
     #[test]
     fn without_a_price_the_calls_are_still_known() {
         let facts = Facts::default();
-        let payback = situation(&facts, "claude-opus-5-6", 300_000).compact();
+        let payback = situation(&facts, "claude-opus-5-6", Tokens(300_000)).compact();
         assert_eq!((payback.cost, payback.break_even_calls), (None, Some(7)));
     }
 }

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use crate::model::message::named_path;
 use crate::model::size::short;
-use crate::model::{Message, paths};
+use crate::model::{Message, Tokens, paths};
 use crate::report::budget::{Budget, Cut, CutKind, Item};
 use crate::report::overview::{Overview, SessionState, StartupLoad};
 use crate::report::plan::{Action, Plan};
@@ -14,7 +14,7 @@ const LARGEST_ITEMS: usize = 3;
 /// A session that has rested this long is more likely left than resumed.
 const LEFT_AFTER_SECONDS: u64 = 24 * 3600;
 /// A smaller saving at startup is not worth the first place.
-const WORTHWHILE_CUT: u64 = 1000;
+const WORTHWHILE_CUT: Tokens = Tokens(1000);
 
 /// The project's latest session, planned.
 pub(crate) struct Latest {
@@ -25,7 +25,8 @@ pub(crate) struct Latest {
 
 pub(crate) fn overview(budget: Budget, latest: Option<Latest>) -> Overview {
     let next_step = next_step(&budget, latest.as_ref());
-    let mut items: Vec<Item> = budget.items.into_iter().filter(|item| item.is_editable() && item.tokens > 0).collect();
+    let mut items: Vec<Item> =
+        budget.items.into_iter().filter(|item| item.is_editable() && item.tokens.is_positive()).collect();
     items.sort_by_key(|item| Reverse(item.tokens));
     items.truncate(LARGEST_ITEMS);
     Overview {

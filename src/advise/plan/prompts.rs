@@ -3,8 +3,8 @@
 use std::cmp::Reverse;
 
 use crate::carry::texts::Texts;
-use crate::model::Category;
 use crate::model::text::Words;
+use crate::model::{Category, Tokens};
 use crate::profile;
 use crate::report::plan::{Prompt, PromptKind};
 use crate::report::profile::Shape;
@@ -27,7 +27,7 @@ pub(super) fn called_for(timeline: &Timeline, shape: Shape, texts: &Texts) -> Ve
     let mut results: Vec<_> =
         timeline.contents.live().filter(|item| item.is_result && item.category != Category::Skills).collect();
     results.sort_by_key(|item| Reverse(item.tokens));
-    let largest: Vec<(String, u64)> =
+    let largest: Vec<(String, Tokens)> =
         results.iter().take(NAMED_ITEMS).map(|item| (item.label.to_string(), item.tokens)).collect();
     let keeps_filling = timeline.compactions.len() > 1;
     let prompts = [

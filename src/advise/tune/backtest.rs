@@ -7,9 +7,9 @@ use super::Setup;
 use super::experience::Experience;
 use crate::facts::models::ModelSpec;
 use crate::facts::prices::{Priors, rounded};
-use crate::model::Usage;
 use crate::model::statistics::quantile;
 use crate::model::text::FilePath;
+use crate::model::{Tokens, Usage};
 use crate::read::settings::Settings;
 use crate::report::tune::{BacktestRow, BacktestSummary};
 use crate::simulate::{Request, Scenario, Script, Sight};
@@ -30,7 +30,7 @@ fn row(session: &Session, experience: &Experience, setup: &Setup) -> Option<Back
     let is_priced = timeline.models().all(|model| prices.tariff(model).is_priced);
     let input_cost = |call: &Call, usage: &Usage| {
         let tariff = if is_priced { prices.tariff(timeline.model_of(call)) } else { &prices.unpriced };
-        tariff.weigh(&Usage { output: 0, ..*usage }, call.time)
+        tariff.weigh(&Usage { output: Tokens::ZERO, ..*usage }, call.time)
     };
     let recorded: f64 = timeline.calls.iter().map(|call| input_cost(call, &call.billed)).sum();
     let mut simulated = 0.0;
@@ -66,7 +66,7 @@ fn reproduced_calls(session: &Session, priors: &Priors) -> usize {
 }
 
 /// The lowest of the configured, default and widest triggers that the session did not run straight past.
-fn own_trigger(session: &Session, peak: &Call, setup: &Setup) -> u64 {
+fn own_trigger(session: &Session, peak: &Call, setup: &Setup) -> Tokens {
     let timeline: &Timeline = &session.timeline;
     let (model, client) = (timeline.model_of(peak), setup.facts.compaction(peak.version));
     let wide = ModelSpec { limit: model.wide_limit, ..model.clone() };
@@ -84,7 +84,7 @@ fn own_trigger(session: &Session, peak: &Call, setup: &Setup) -> u64 {
     let triggers =
         [under(usual, setup.settings, None), under(usual, &unset, None), under(&wide, &unset, Some(wide.limit))];
     let possible = triggers.into_iter().filter(|&trigger| timeline.passing(trigger).is_none());
-    possible.min().unwrap_or(wide.limit.max(peak.context() + 1))
+    possible.min().unwrap_or(wide.limit.max(peak.context() + Tokens(1)))
 }
 
 pub(super) fn summary(rows: &[BacktestRow]) -> BacktestSummary {

@@ -4,14 +4,15 @@ use rayon::prelude::*;
 
 use crate::facts::compaction::CompactionFacts;
 use crate::facts::prices::{Priors, Tariff};
+use crate::model::Tokens;
 use crate::read::project::ProjectFiles;
 use crate::simulate::{Case, Instructions, Losses, Outcome, Request, Scenario, Script, Sight};
 use crate::timeline::history::{History, Session};
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Window {
-    pub(super) size: u64,
-    pub(super) trigger: u64,
+    pub(super) size: Tokens,
+    pub(super) trigger: Tokens,
 }
 
 /// What some sessions come to under one window. Costs are in the tariff's unit.
@@ -92,7 +93,7 @@ impl Sweep<'_> {
     }
 
     /// The cost leaves out the calls that an older session holds.
-    fn run(&self, session: &Session, script: &Script, trigger: u64, case: Case) -> (f64, Outcome) {
+    fn run(&self, session: &Session, script: &Script, trigger: Tokens, case: Case) -> (f64, Outcome) {
         let (scenario, mut cost) = (Scenario { trigger: Some(trigger), priors: self.priors, case }, 0.0);
         let outcome = script.run(&scenario, |(Request::Call(call) | Request::Summary(call)), usage| {
             if session.is_own[call] {

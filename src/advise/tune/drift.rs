@@ -5,6 +5,7 @@ use std::cmp::Reverse;
 use jiff::Timestamp;
 
 use super::Setup;
+use crate::model::Tokens;
 use crate::model::size::short;
 use crate::read::settings::Settings;
 use crate::report::tune::Observed;
@@ -14,11 +15,11 @@ use crate::timeline::limits::{Conditions, Limits, Source};
 use crate::timeline::threshold::Threshold;
 
 /// The client compacts on an estimate, so triggers this close are the same one.
-const SAME_WITHIN: u64 = 5000;
+const SAME_WITHIN: Tokens = Tokens(5000);
 
 /// What one session shows of its trigger.
 struct Sighting {
-    tokens: u64,
+    tokens: Tokens,
     is_lower_bound: bool,
     time: Option<Timestamp>,
 }
@@ -55,7 +56,7 @@ pub(super) fn observed(history: &History, configured: &Threshold, setup: &Setup)
     Some(Observed { trigger_tokens: latest.tokens, is_lower_bound: latest.is_lower_bound, since, message })
 }
 
-fn sighting(timeline: &Timeline, configured: u64, setup: &Setup) -> Option<Sighting> {
+fn sighting(timeline: &Timeline, configured: Tokens, setup: &Setup) -> Option<Sighting> {
     let model = timeline.model_of(timeline.calls.last()?);
     if model.id != setup.model.id {
         return None;
@@ -66,6 +67,7 @@ fn sighting(timeline: &Timeline, configured: u64, setup: &Setup) -> Option<Sight
         let latest = timeline.compactions.iter().rfind(|compaction| compaction.is_by_window());
         return Some(Sighting { tokens, is_lower_bound: false, time: latest.and_then(|compaction| compaction.time) });
     }
-    let past = timeline.passing(configured + SAME_WITHIN + 1).filter(|call| timeline.model_of(call).id == model.id)?;
+    let past =
+        timeline.passing(configured + SAME_WITHIN + Tokens(1)).filter(|call| timeline.model_of(call).id == model.id)?;
     Some(Sighting { tokens: timeline.peak()?.context(), is_lower_bound: true, time: past.time })
 }

@@ -2,6 +2,7 @@
 
 use crate::facts::models::ModelSpec;
 use crate::facts::prices::{Prices, Priors, Spread, is_earlier};
+use crate::model::Tokens;
 use crate::model::statistics::median;
 use crate::timeline::Compaction;
 use crate::timeline::history::{History, Session};
@@ -13,9 +14,9 @@ const ENOUGH: usize = 20;
 struct Sample {
     family: usize,
     is_earlier_model: bool,
-    restored: u64,
-    reread: Option<u64>,
-    summary: Option<u64>,
+    restored: Tokens,
+    reread: Option<Tokens>,
+    summary: Option<Tokens>,
     seconds: Option<u64>,
 }
 
@@ -38,17 +39,13 @@ impl<'a> Experience<'a> {
         let applies =
             |sample: &&Sample| sample.is_earlier_model == is_earlier(model) && Some(sample.family) != unseen_family;
         let samples: Vec<&Sample> = self.samples.iter().filter(applies).collect();
-        let own = |figure: fn(&Sample) -> Option<u64>| {
-            Some(samples.iter().filter_map(|sample| figure(sample)).collect::<Vec<_>>())
-                .filter(|all| all.len() >= ENOUGH)
-        };
         // Re-reads are skewed, and it is their sum that costs.
-        let mean = |all: Vec<u64>| all.iter().sum::<u64>() / all.len() as u64;
+        let mean = |all: Vec<Tokens>| all.iter().copied().sum::<Tokens>() / all.len() as u64;
         let priors = Priors {
-            restored: centred(typical.restored, own(|sample| Some(sample.restored)).and_then(median)),
-            reread: centred(typical.reread, own(|sample| sample.reread).map(mean)),
-            summary: centred(typical.summary, own(|sample| sample.summary).and_then(median)),
-            seconds: centred(typical.seconds, own(|sample| sample.seconds).and_then(median)),
+            restored: centred(typical.restored, own(&samples, |sample| Some(sample.restored)).and_then(median)),
+            reread: centred(typical.reread, own(&samples, |sample| sample.reread).map(mean)),
+            summary: centred(typical.summary, own(&samples, |sample| sample.summary).and_then(median)),
+            seconds: centred(typical.seconds, own(&samples, |sample| sample.seconds).and_then(median)),
             ..typical
         };
         (priors, if samples.len() >= ENOUGH { samples.len() } else { 0 })
@@ -63,14 +60,20 @@ fn sample(session: &Session, compaction: &Compaction, prices: &Prices) -> Option
     Some(Sample {
         family: session.family,
         is_earlier_model: is_earlier(model),
-        restored: after[0].context().saturating_sub(session.startup),
+        restored: after[0].context() - session.startup,
         reread: is_watched.then(|| after.iter().take(REREAD_CALLS + 1).map(|call| call.reread).sum()),
-        summary: compaction.summary_characters.map(|characters| (characters as f64 / rate) as u64),
+        summary: compaction.summary_characters.map(|characters| Tokens::from_float(characters as f64 / rate)),
         seconds: compaction.boundary.duration_ms.map(|milliseconds| milliseconds / 1000),
     })
 }
 
-fn centred(typical: Spread, middle: Option<u64>) -> Spread {
+/// One figure of each sample that has it, if enough do.
+fn own<T>(samples: &[&Sample], figure: fn(&Sample) -> Option<T>) -> Option<Vec<T>> {
+    let all: Vec<T> = samples.iter().filter_map(|sample| figure(sample)).collect();
+    (all.len() >= ENOUGH).then_some(all)
+}
+
+fn centred<T: Copy + Ord>(typical: Spread<T>, middle: Option<T>) -> Spread<T> {
     let middle = middle.unwrap_or(typical.middle);
     Spread { low: typical.low.min(middle), middle, high: typical.high.max(middle) }
 }

@@ -16,7 +16,7 @@ use crate::facts::models::ModelSpec;
 use crate::facts::prices::{Priors, is_earlier};
 use crate::model::size::{SMALLEST_WINDOW, percent};
 use crate::model::text::{FilePath, Name, shell_word};
-use crate::model::{Basis, Message, Notice, Notices};
+use crate::model::{Basis, Message, Notice, Notices, Tokens};
 use crate::read::settings::{Scope, Settings};
 use crate::report::tune::{Assumptions, Current, Loss, LossKind, OtherModel, Point, Tuning};
 use crate::timeline::history::History;
@@ -25,7 +25,7 @@ use crate::timeline::threshold::{Source, Threshold};
 use curve::{Sweep, Total, Window};
 use experience::Experience;
 
-const WINDOW_STEP: u64 = 10_000;
+const WINDOW_STEP: Tokens = Tokens(10_000);
 /// A mistyped limit in `ctxplan.toml` must not ask for millions of windows.
 const MOST_WINDOWS: u64 = 1000;
 /// A window is unsafe when more than this share of families thrash.
@@ -37,7 +37,7 @@ pub(crate) struct Setup<'a> {
     pub(crate) settings: &'a Settings,
     pub(crate) model: ModelSpec,
     /// `--window`.
-    pub(crate) window: Option<u64>,
+    pub(crate) window: Option<Tokens>,
     /// The limits of the one session that the tuning is for, which then stand for the current ones.
     pub(crate) session: Option<&'a Limits>,
     pub(crate) with_backtest: bool,
@@ -45,7 +45,7 @@ pub(crate) struct Setup<'a> {
 }
 
 impl Setup<'_> {
-    fn threshold(&self, window: Option<u64>) -> Threshold {
+    fn threshold(&self, window: Option<Tokens>) -> Threshold {
         Threshold::new(&self.model, self.facts.compaction(None), self.settings, window)
     }
 
@@ -58,8 +58,8 @@ impl Setup<'_> {
     /// Every step from the smallest window to the limit, and the current window, with its place among them.
     fn windows(&self, current: &Threshold) -> (Vec<Window>, usize) {
         let step = WINDOW_STEP.max(current.limit / MOST_WINDOWS);
-        let steps = (SMALLEST_WINDOW..current.limit).step_by(step as usize);
-        let mut sizes: Vec<u64> = steps.chain([current.limit, current.window]).collect();
+        let steps = (SMALLEST_WINDOW.0..current.limit.0).step_by(step.0 as usize).map(Tokens);
+        let mut sizes: Vec<Tokens> = steps.chain([current.limit, current.window]).collect();
         sizes.sort_unstable();
         sizes.dedup();
         let place = sizes.partition_point(|&size| size < current.window);
@@ -127,7 +127,7 @@ fn add_up(families: &[Vec<Total>], windows: usize) -> Vec<Total> {
     (0..windows).map(total).collect()
 }
 
-fn points(sweep: &Sweep, totals: &[Total], current: usize, usual_window: u64) -> Vec<Point> {
+fn points(sweep: &Sweep, totals: &[Total], current: usize, usual_window: Tokens) -> Vec<Point> {
     let point = |(window, total): (&Window, &Total)| {
         let lost = |kind| total.losses.iter().filter(|((lost, ..), _)| *lost == kind).map(|(_, times)| times).sum();
         Point {
@@ -138,7 +138,7 @@ fn points(sweep: &Sweep, totals: &[Total], current: usize, usual_window: u64) ->
             compactions: total.compactions,
             sessions_affected: total.sessions_affected,
             wait_seconds: total.compactions * sweep.priors.seconds.middle,
-            reread_tokens: total.compactions * sweep.priors.reread.middle,
+            reread_tokens: sweep.priors.reread.middle * total.compactions,
             rules_lost: lost(LossKind::Rule),
             skills_lost: lost(LossKind::Skill),
             thrashes: total.thrashes,
@@ -149,15 +149,18 @@ fn points(sweep: &Sweep, totals: &[Total], current: usize, usual_window: u64) ->
 }
 
 /// The window that the middle one of all context tokens was sent under.
-fn usual_window(history: &History) -> u64 {
-    let mut sent: BTreeMap<u64, u64> = BTreeMap::new();
+fn usual_window(history: &History) -> Tokens {
+    let mut sent: BTreeMap<Tokens, Tokens> = BTreeMap::new();
     for session in &history.sessions {
         *sent.entry(session.limits.recorded_window()).or_default() +=
-            session.own_calls().map(|call| call.context()).sum::<u64>();
+            session.own_calls().map(|call| call.context()).sum::<Tokens>();
     }
-    let mut left = sent.values().sum::<u64>() / 2;
-    let middle = sent.into_iter().find(|(_, tokens)| left.checked_sub(*tokens).map(|rest| left = rest).is_none());
-    middle.map_or(0, |(window, _)| window)
+    let (half, mut so_far) = (sent.values().copied().sum::<Tokens>() / 2, Tokens::ZERO);
+    let middle = sent.into_iter().find(|(_, tokens)| {
+        so_far += *tokens;
+        so_far > half
+    });
+    middle.map_or(Tokens::ZERO, |(window, _)| window)
 }
 
 /// What would keep `/autocompact`, which writes to the user's settings, from taking effect.

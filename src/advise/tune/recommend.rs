@@ -2,9 +2,9 @@
 
 use super::curve::Total;
 use crate::facts::prices::rounded;
-use crate::model::Message;
 use crate::model::size::short;
 use crate::model::statistics::{Draws, quantile};
+use crate::model::{Message, Tokens};
 use crate::report::tune::{Point, Recommendation};
 
 /// What a larger window may cost over the cheapest. It pays for less waiting and fewer lost instructions.
@@ -48,11 +48,11 @@ pub(super) fn recommend(curve: &[Point], current: usize, families: &[Vec<Total>]
 }
 
 /// The exact window, which `short` would round above a million.
-fn command(window: u64) -> Message {
-    let is_millions = window.is_multiple_of(1_000_000);
+fn command(window: Tokens) -> Message {
+    let is_millions = window.0.is_multiple_of(1_000_000);
     message!(
         "/autocompact {}",
-        if is_millions { Message::of(short(window)) } else { message!("{}k", window as f64 / 1000.0) }
+        if is_millions { Message::of(short(window)) } else { message!("{}k", window.float() / 1000.0) }
     )
 }
 

@@ -4,6 +4,7 @@ use crate::audit::draft::{Draft, Place};
 use crate::audit::likeness::{Fingerprint, Seen};
 use crate::audit::outline::{Form, Passage};
 use crate::audit::subject::Subject;
+use crate::model::Tokens;
 use crate::model::message::named_path;
 use crate::report::audit::{Fix, Rule, Severity};
 
@@ -80,7 +81,8 @@ fn report(subject: &Subject, document: &Document, run: &[Repeat]) -> Option<Draf
         count => message!("{} passages from here on nearly repeat {}", count, there),
     };
     let draft = Place::at(document, passage.range.clone()).report(message, Fix::Merge, "say it in one place");
-    let draft = draft.stake(run.iter().map(|repeat| subject.tokens(document.text(&repeat.passage.range))).sum::<u64>());
+    let draft =
+        draft.stake(run.iter().map(|repeat| subject.tokens(document.text(&repeat.passage.range))).sum::<Tokens>());
     // A file of the user's own also serves other projects.
     let is_minor = words < FEWEST_WORDS_TO_WARN || original.is_project != document.is_project || is_procedure;
     Some(if is_minor { draft.severity(Severity::Note) } else { draft })

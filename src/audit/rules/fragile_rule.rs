@@ -5,7 +5,7 @@ use crate::audit::document::Document;
 use crate::audit::draft::{Draft, Place};
 use crate::audit::likeness::{Fingerprint, Seen};
 use crate::audit::subject::Subject;
-use crate::model::Message;
+use crate::model::{Message, Tokens};
 use crate::report::audit::{Fix, Rule, Severity};
 
 pub(super) const CHECK: Check = Check {
@@ -37,7 +37,7 @@ fn find(subject: &Subject) -> Vec<Draft> {
         Some(
             place
                 .report(message, Fix::Move, help)
-                .stake(fragile.iter().map(|range| subject.tokens(document.text(range))).sum::<u64>()),
+                .stake(fragile.iter().map(|range| subject.tokens(document.text(range))).sum::<Tokens>()),
         )
     };
     subject

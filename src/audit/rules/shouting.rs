@@ -4,6 +4,7 @@ use crate::audit::draft::{Draft, Place};
 use crate::audit::outline::{Form, Passage};
 use crate::audit::subject::Subject;
 use crate::audit::wording::Wording;
+use crate::model::Tokens;
 use crate::model::text::is_among;
 use crate::report::audit::{Fix, Rule, Severity};
 
@@ -57,7 +58,7 @@ fn find(subject: &Subject) -> Vec<Draft> {
         let loud = || counted.iter().filter(|(_, shouts)| *shouts > 0).map(|(passage, _)| &passage.range);
         let message = message!("this file shouts {} times, so nothing in it stands out", total);
         let help = "stress the one or two rules that matter most, and give the others a reason";
-        let tokens: u64 = loud().map(|range| subject.tokens(document.text(range))).sum();
+        let tokens: Tokens = loud().map(|range| subject.tokens(document.text(range))).sum();
         Some(Place::at(document, loud().next()?.clone()).report(message, Fix::Update, help).stake(tokens))
     };
     subject.instructions().filter(|document| document.is_markdown()).filter_map(check).collect()

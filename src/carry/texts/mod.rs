@@ -8,7 +8,7 @@ use super::losses::Losses;
 use crate::carry::{CLOSING_MARK, Knowledge, NOTES_END, NOTES_START, OPENING_MARK};
 use crate::model::message::{named, named_path};
 use crate::model::text::{Words, shell_word, utf16_len};
-use crate::model::{Language, Message, paths, size};
+use crate::model::{Language, Message, Tokens, paths, size};
 use draft::{Draft, Need, Room};
 use wording as say;
 
@@ -99,8 +99,8 @@ impl Texts<'_> {
     }
 
     /// Asks which of these items, by label and tokens, are no longer needed. `None` without any.
-    pub(crate) fn prune_prompt(&self, largest: &[(String, u64)]) -> Option<String> {
-        let item = |(label, tokens): &(String, u64)| {
+    pub(crate) fn prune_prompt(&self, largest: &[(String, Tokens)]) -> Option<String> {
+        let item = |(label, tokens): &(String, Tokens)| {
             format!("{} ({})", named(Words::excerpt(&self.path(label), 80)), size::short(*tokens))
         };
         self.prompt(say::PRUNE, largest.iter().map(item))

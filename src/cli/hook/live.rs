@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use crate::cli::context::Context;
 use crate::cli::write;
-use crate::model::Notices;
+use crate::model::{Notices, Tokens};
 use crate::read::claude::locate;
 use crate::read::files;
 use crate::timeline::evidence::Evidence;
@@ -44,7 +44,7 @@ pub(crate) fn limits(context: &Context, evidence: &Evidence) -> Limits {
 }
 
 /// The context by the transcript's text, for a gateway that reports no usage.
-pub(crate) fn estimated_context(context: &Context, transcript: &Path) -> Option<u64> {
+pub(crate) fn estimated_context(context: &Context, transcript: &Path) -> Option<Tokens> {
     let timeline = context.loader().load(transcript, Depth::Groups, &mut Notices::default()).ok()?;
-    Some(timeline.next_context().total().max(0) as u64)
+    Some(timeline.next_context().size())
 }

@@ -18,7 +18,7 @@ use crate::carry::losses::Losses;
 use crate::carry::texts::{Texts, checkpoint_request};
 use crate::carry::{self, Knowledge};
 use crate::model::text::Words;
-use crate::model::{Explain, Language, Notices, Result, paths};
+use crate::model::{Explain, Language, Notices, Result, Tokens, paths};
 use crate::read::claude::locate;
 use crate::read::pins::Pins;
 use crate::read::project::ProjectFiles;
@@ -59,7 +59,7 @@ pub(super) struct Choices {
     startup_warning: bool,
     pub(super) checkpoint: bool,
     /// How many tokens before the trigger the checkpoint is asked for.
-    checkpoint_margin: u64,
+    checkpoint_margin: Tokens,
     lang: Option<Language>,
 }
 
@@ -70,7 +70,7 @@ impl Default for Choices {
             restore: true,
             startup_warning: true,
             checkpoint: false,
-            checkpoint_margin: 30_000,
+            checkpoint_margin: Tokens(30_000),
             lang: None,
         }
     }
@@ -145,9 +145,12 @@ fn is_near(context: &Context, choices: &Choices, transcript: &Path) -> bool {
     let (Some(call), Some(trigger)) = (evidence.last_call, live::limits(context, &evidence).trigger) else {
         return false;
     };
-    let next =
-        if call.context > 0 { Some(call.context + call.output) } else { live::estimated_context(context, transcript) };
-    next.is_some_and(|next| next.saturating_add(choices.checkpoint_margin) >= trigger)
+    let next = if call.context.is_positive() {
+        Some(call.context + call.output)
+    } else {
+        live::estimated_context(context, transcript)
+    };
+    next.is_some_and(|next| next + choices.checkpoint_margin >= trigger)
 }
 
 /// Whether this is the first event near the trigger. A mark says so until the context has shrunk again.

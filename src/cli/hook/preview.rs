@@ -11,7 +11,7 @@ use crate::cli::context::Context;
 use crate::cli::options::Options;
 use crate::model::size::grouped;
 use crate::model::text::{FilePath, Name, Words, utf16_len};
-use crate::model::{Notices, Result};
+use crate::model::{Notices, Result, Tokens};
 use crate::read::claude::locate;
 use crate::render::terminal::Draw;
 use crate::render::terminal::screen::{DIM, PLAIN, Screen};
@@ -21,8 +21,8 @@ struct Preview {
     path: FilePath,
     /// What the request for a checkpoint goes by.
     model: Name,
-    window: u64,
-    trigger_tokens: Option<u64>,
+    window: Tokens,
+    trigger_tokens: Option<Tokens>,
     /// Each is null when `[hook]` switches it off.
     pre_compact: Option<Words>,
     session_start: Option<Words>,

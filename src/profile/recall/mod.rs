@@ -8,7 +8,7 @@ use std::path::Path;
 use foldhash::HashSet;
 
 use crate::model::text::{FilePath, Name, Words, one_line};
-use crate::model::{Explain, Figure, Notice, Notices, Result, shell};
+use crate::model::{Explain, Figure, Notice, Notices, Result, Tokens, shell};
 use crate::read::claude::{self, locate};
 use crate::read::event::{Block, Body, Cause, Event, Observer, Reach, ToolCall, Voice, Wants};
 use crate::report::recall::{Excerpt, Recall, Speaker};
@@ -21,14 +21,14 @@ const BYTES_AFTER: usize = 240;
 /// The weaker half is dropped whenever there are this many, to bound memory.
 const MOST_CANDIDATES: usize = 8000;
 /// What an excerpt's heading costs when it is printed.
-const HEADING_TOKENS: u64 = 30;
+const HEADING_TOKENS: Tokens = Tokens(30);
 /// An excerpt that scores less than this share of the best is noise.
 const LEAST_RELEVANCE: f64 = 0.35;
 
 pub(crate) struct Request<'a> {
     pub(crate) query: &'a str,
     pub(crate) most_excerpts: usize,
-    pub(crate) most_tokens: u64,
+    pub(crate) most_tokens: Tokens,
     /// Also search what is still in the window.
     pub(crate) is_whole: bool,
 }
@@ -75,7 +75,7 @@ pub(crate) fn recall(path: &Path, request: &Request, mut counter: Counter, notic
     search.rank(&mut found);
     let least = found.first().map_or(0.0, |best| search.score(best) * LEAST_RELEVANCE);
     found.retain(|candidate| search.score(candidate) >= least);
-    let (matches, mut tokens, mut excerpts, mut seen) = (found.len(), 0, Vec::new(), HashSet::default());
+    let (matches, mut tokens, mut excerpts, mut seen) = (found.len(), Tokens::ZERO, Vec::new(), HashSet::default());
     for Candidate { excerpt, .. } in found {
         let size =
             counter.count(&excerpt.text) + counter.count(excerpt.label.as_deref().unwrap_or("")) + HEADING_TOKENS;

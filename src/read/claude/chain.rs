@@ -10,6 +10,7 @@ use foldhash::quality::FixedState;
 use foldhash::{HashMap, HashSet};
 
 use super::raw::{self, as_str};
+use crate::model::Tokens;
 use crate::read::event::{Boundary, Cause, Place};
 
 /// How many of the latest calls may still be writing.
@@ -20,7 +21,7 @@ pub(super) struct Chain {
     /// The line of each uuid. Ids are kept as hashes, since a long session has millions.
     lines: HashMap<u64, usize>,
     /// The id and context of every call.
-    calls: HashSet<(u64, u64)>,
+    calls: HashSet<(u64, Tokens)>,
     /// The latest part of each of the latest calls, newest first.
     open_calls: [Option<Part>; OPEN_CALLS],
     /// Where the latest call or typed message starts.
@@ -43,8 +44,8 @@ pub(super) struct Part {
     pub(super) uuid: u64,
     pub(super) parent: u64,
     /// 0 where a gateway reports no usage, or none yet.
-    pub(super) context: u64,
-    pub(super) output: u64,
+    pub(super) context: Tokens,
+    pub(super) output: Tokens,
     pub(super) is_final: bool,
     pub(super) had_passes: bool,
 }
@@ -57,8 +58,8 @@ impl Part {
     /// Some gateways give every call the same id, so more than that must agree.
     fn is_continued_by(&self, next: &Self) -> bool {
         let shows_other_call = match (self.context, next.context) {
-            (_, 0) => self.is_final,
-            (0, _) => false,
+            (_, Tokens::ZERO) => self.is_final,
+            (Tokens::ZERO, _) => false,
             (own, other) => own != other,
         };
         let follows_directly = next.parent == self.uuid && next.uuid != self.uuid;
@@ -88,16 +89,16 @@ impl Chain {
         }
         let mut open = self.open_calls.iter_mut().flatten().enumerate();
         // Without usage, nothing tells an earlier call of the same id from a new one.
-        let may_be_it = |later_calls: usize| later_calls == 0 || part.context > 0;
+        let may_be_it = |later_calls: usize| later_calls == 0 || part.context.is_positive();
         let found = open.find(|(later_calls, known)| may_be_it(*later_calls) && known.is_continued_by(&part));
         if let Some((later_calls, known)) = found {
             // Only more output tells a late line from history written again.
             let has_grown = part.output > known.output;
-            let context = if part.context > 0 { part.context } else { known.context };
+            let context = if part.context.is_positive() { part.context } else { known.context };
             *known = Part { context, output: part.output.max(known.output), ..part };
             return if later_calls == 0 { Some(Place::Further) } else { has_grown.then_some(Place::Late) };
         }
-        if part.context > 0 && !self.calls.insert((part.call, part.context)) {
+        if part.context.is_positive() && !self.calls.insert((part.call, part.context)) {
             return None;
         }
         self.open_calls.rotate_right(1);
@@ -123,8 +124,8 @@ impl Chain {
                 (false, _, true) => Cause::Advisor,
                 (false, _, false) => Cause::Threshold,
             },
-            pre_tokens: metadata.pre_tokens.known(),
-            post_tokens: metadata.post_tokens.known(),
+            pre_tokens: metadata.pre_tokens.tokens(),
+            post_tokens: metadata.post_tokens.tokens(),
             duration_ms: metadata.duration_ms.known(),
             kept: if keeps_head { first..last + 1 } else { first..line },
         }
@@ -141,7 +142,7 @@ impl Chain {
 
     /// Going back to the first prompt leaves no branch. The new one has its number again, or else no parent.
     fn restart(&mut self, line: usize, record: &raw::Line) -> Option<usize> {
-        let is_turn_one = record.turn_position.as_ref().is_some_and(|position| position.turn_index.get() == 1);
+        let is_turn_one = record.turn_position.as_ref().is_some_and(|position| position.turn_index.known() == Some(1));
         let is_root = self.has_links && record.parent_uuid.is_none();
         let Some(first_prompt) = self.first_prompt else {
             (self.first_prompt, self.numbers_turns) = (Some(line), is_turn_one);

@@ -249,7 +249,7 @@ fn reply<'a, 'line>(raw: &'a mut raw::Line<'line>, line: usize) -> Option<(Reply
         usage: recorded.last_pass(),
         billed: recorded.billed(),
         is_output_final: message.stop_reason.is_some(),
-        thinking_tokens: recorded.output_tokens_details.and_then(|details| details.thinking_tokens.known()),
+        thinking_tokens: recorded.output_tokens_details.and_then(|details| details.thinking_tokens.tokens()),
         cache_miss: message.diagnostics.as_deref().and_then(cache_miss),
         blocks: Vec::new(),
     };

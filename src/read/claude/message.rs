@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use serde_json::Value;
 
 use super::raw;
+use crate::model::Tokens;
 use crate::read::event::{TaskReport, Voice};
 
 /// How the client opens the lines that it writes in the user's role.
@@ -119,7 +120,7 @@ fn task_report(text: &str) -> TaskReport {
     TaskReport {
         task_id: element(text, "task-id").map(str::to_owned),
         tool_id: element(text, "tool-use-id").map(str::to_owned),
-        tokens: tokens.and_then(|tokens| tokens.parse::<u32>().ok()).map(u64::from),
+        tokens: tokens.and_then(|tokens| tokens.parse::<u32>().ok()).map(|tokens| Tokens(tokens.into())),
         has_result: text.contains("<result>"),
     }
 }

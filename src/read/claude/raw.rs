@@ -10,7 +10,7 @@ use serde_json::Value;
 use serde_json::value::RawValue;
 
 use super::payload::Payload;
-use crate::model;
+use crate::model::{self, Tokens};
 
 /// No real figure comes near this; the cap keeps every later sum from overflowing.
 const LARGEST_COUNT: f64 = 1e9;
@@ -45,8 +45,12 @@ impl Count {
         self.0.map(|count| count.clamp(0.0, LARGEST_COUNT) as u64)
     }
 
-    pub(super) fn get(self) -> u64 {
-        self.known().unwrap_or(0)
+    pub(super) fn tokens(self) -> Option<Tokens> {
+        self.known().map(Tokens)
+    }
+
+    pub(super) fn get(self) -> Tokens {
+        self.tokens().unwrap_or_default()
     }
 }
 
@@ -154,7 +158,8 @@ impl Usage<'_> {
     /// What was charged.
     pub(super) fn billed(&self) -> model::Usage {
         let cache_write = self.cache_creation_input_tokens.get();
-        let for_an_hour = self.cache_creation.as_ref().map_or(0, |split| split.ephemeral_1h_input_tokens.get());
+        let for_an_hour =
+            self.cache_creation.as_ref().map_or(Tokens::ZERO, |split| split.ephemeral_1h_input_tokens.get());
         model::Usage {
             input: self.input_tokens.get(),
             cache_write,
@@ -170,7 +175,8 @@ impl Usage<'_> {
         let billed = self.billed();
         let passes = self.iterations.as_deref().filter(|passes| passes.len() > 1).unwrap_or_default();
         let own = passes.iter().rfind(|pass| !as_str(&pass.r#type).starts_with("advisor")).map(Self::billed);
-        own.filter(|pass| pass.context() > 0).map_or(billed, |pass| model::Usage { is_fast: billed.is_fast, ..pass })
+        own.filter(|pass| pass.context().is_positive())
+            .map_or(billed, |pass| model::Usage { is_fast: billed.is_fast, ..pass })
     }
 }
 

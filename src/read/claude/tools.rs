@@ -10,7 +10,7 @@ use serde_json::value::RawValue;
 
 use super::raw::{self, as_str, or_empty};
 use super::{answers, images, shell_reads};
-use crate::model::{Category, paths};
+use crate::model::{Category, Tokens, paths};
 use crate::read::event::{Action, Outcome, Parameters, TaskState, ToolCall, ToolResult};
 use crate::read::workspace::services::tool_prefix;
 
@@ -200,7 +200,7 @@ fn delegated(details: Details) -> Outcome {
         total_tokens: Option<u32>,
     }
     let agent: Agent = details.parse().unwrap_or_default();
-    Outcome::Delegated { agent_id: agent.agent_id, tokens: agent.total_tokens.map(u64::from) }
+    Outcome::Delegated { agent_id: agent.agent_id, tokens: agent.total_tokens.map(|tokens| Tokens(tokens.into())) }
 }
 
 fn file_bytes(call: &ToolCall, details: Details) -> Option<u64> {

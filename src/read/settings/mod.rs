@@ -14,7 +14,7 @@ use super::workspace::repository::Repository;
 use super::workspace::tree::{Disk, Tree};
 use crate::model::error::describe;
 use crate::model::size::SMALLEST_WINDOW;
-use crate::model::{Environment, Explain, Message, Notice, Notices, Result};
+use crate::model::{Environment, Explain, Message, Notice, Notices, Result, Tokens};
 
 const SHARED_FILE: &str = ".claude/settings.json";
 const LOCAL_FILE: &str = ".claude/settings.local.json";
@@ -31,7 +31,7 @@ pub(crate) fn whole(value: &Value) -> Option<u64> {
 
 /// Whether the client takes this for a window: a size, or `"auto"`.
 pub(crate) fn is_window(value: &Value) -> bool {
-    *value == "auto" || whole(value).is_some_and(|size| size >= SMALLEST_WINDOW)
+    *value == "auto" || whole(value).is_some_and(|size| Tokens(size) >= SMALLEST_WINDOW)
 }
 
 /// Whose settings these are, weakest first.

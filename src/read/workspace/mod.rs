@@ -25,8 +25,7 @@ pub(crate) use load::{Cause, Load, Origin, Trigger};
 
 use super::settings::{Selection, Settings};
 use crate::facts::startup::StartupFacts;
-use crate::model::Message;
-use crate::model::{Environment, Notices, paths};
+use crate::model::{Environment, Message, Notices, paths};
 use agents::Agent;
 use instructions::{FailedImport, Instruction};
 use memory::Memory;

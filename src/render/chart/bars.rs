@@ -3,6 +3,7 @@
 use std::fmt::Display;
 
 use super::canvas::{BODY, Canvas, GRID, LEFT, RIGHT, Rgb, SMALL};
+use crate::model::Tokens;
 use crate::model::text::{cut_end, cut_start, one_line};
 
 const ROW: f64 = 25.0;
@@ -15,20 +16,20 @@ pub(super) struct Bar {
     pub(super) tag: Option<(Rgb, &'static str)>,
     pub(super) label: String,
     /// Laid end to end.
-    pub(super) parts: Vec<(Rgb, u64)>,
+    pub(super) parts: Vec<(Rgb, Tokens)>,
     /// The figure after the bar.
     pub(super) value: String,
     pub(super) note: String,
 }
 
 impl Bar {
-    pub(super) fn new(label: impl Display, colour: Rgb, tokens: u64, note: impl Display) -> Self {
+    pub(super) fn new(label: impl Display, colour: Rgb, tokens: Tokens, note: impl Display) -> Self {
         let value = crate::model::size::short(tokens).into();
         Self { tag: None, label: label.to_string(), parts: vec![(colour, tokens)], value, note: note.to_string() }
     }
 
-    fn length(&self) -> u64 {
-        self.parts.iter().map(|(_, tokens)| tokens).sum()
+    fn length(&self) -> Tokens {
+        self.parts.iter().map(|(_, tokens)| *tokens).sum()
     }
 }
 
@@ -39,7 +40,7 @@ impl Canvas {
         let label_width = widest(&|bar| BODY.width(&fitted(&bar.label)));
         let start = labels_at + label_width + 12.0;
         let after = widest(&|bar| BODY.bold().width(&bar.value) + SMALL.width(&bar.note) + 16.0);
-        let scale = (RIGHT - after - start).max(100.0) / widest(&|bar| bar.length() as f64).max(1.0);
+        let scale = (RIGHT - after - start).max(100.0) / widest(&|bar| bar.length().float()).max(1.0);
         for bar in bars {
             let middle = self.y + ROW / 2.0;
             if let Some((colour, tag)) = bar.tag {
@@ -60,11 +61,11 @@ impl Canvas {
         (start, middle): (f64, f64),
         thickness: f64,
         scale: f64,
-        parts: &[(Rgb, u64)],
+        parts: &[(Rgb, Tokens)],
     ) -> f64 {
         let mut x = start;
-        for &(colour, tokens) in parts.iter().filter(|(_, tokens)| *tokens > 0) {
-            let end = x + tokens as f64 * scale;
+        for &(colour, tokens) in parts.iter().filter(|(_, tokens)| tokens.is_positive()) {
+            let end = x + tokens.float() * scale;
             self.rectangle((x, middle - thickness / 2.0), (end.max(x + 1.0), middle + thickness / 2.0), colour);
             x = end;
         }

@@ -9,7 +9,7 @@ use super::{Canvas, Chart, path_label};
 use crate::model::figure::{plural, plural_of};
 use crate::model::size::{grouped, percent, short};
 use crate::model::text::excerpt;
-use crate::model::{Basis, Category};
+use crate::model::{Basis, Category, Tokens};
 use crate::report::budget::{Budget, Comparison, HistoryPoint, Item, ItemKind, ItemLoad, Owner, short_commit, signed};
 
 const ROWS: usize = 16;
@@ -68,13 +68,13 @@ struct Row {
     kind: ItemKind,
     is_built_in: bool,
     label: String,
-    tokens: u64,
+    tokens: Tokens,
     basis: Basis,
 }
 
 /// What loads at startup, largest first.
 fn rows(budget: &Budget) -> Vec<Row> {
-    let loaded = budget.items.iter().filter(|item| item.load == ItemLoad::Startup && item.tokens > 0);
+    let loaded = budget.items.iter().filter(|item| item.load == ItemLoad::Startup && item.tokens.is_positive());
     let label = |item| label(item, |path| path_label(path, &budget.project));
     let mut rows: Vec<Row> = loaded
         .map(|item| Row {
@@ -143,7 +143,7 @@ fn difference(budget: &Budget, comparison: &Comparison) -> Canvas {
             (_, None) => "no longer at startup".to_owned(),
         };
         let colour = if change.change > 0 { Category::Summary } else { Category::Skills }.rgb();
-        let bar = Bar::new(change.label(&budget.project), colour, change.change.unsigned_abs(), note);
+        let bar = Bar::new(change.label(&budget.project), colour, Tokens(change.change.unsigned_abs()), note);
         Bar { value: signed(change.change), ..bar }
     });
     canvas.bars(&bars.collect::<Vec<_>>());
@@ -178,7 +178,8 @@ fn history(points: &[HistoryPoint], first: &HistoryPoint, last: &HistoryPoint) -
         canvas.heading("The commits that added most");
         let bars = rises.iter().map(|(_, point)| {
             let label = format!("{} {}", short_commit(&point.commit), excerpt(&point.subject, 60));
-            let bar = Bar::new(label, Category::FileReads.rgb(), point.change as u64, point.date().to_owned());
+            let bar =
+                Bar::new(label, Category::FileReads.rgb(), Tokens::from_signed(point.change), point.date().to_owned());
             Bar { value: format!("+{}", bar.value), ..bar }
         });
         canvas.bars(&bars.collect::<Vec<_>>());
@@ -189,9 +190,9 @@ fn history(points: &[HistoryPoint], first: &HistoryPoint, last: &HistoryPoint) -
 /// A step of equal width for each commit, since commits come in bursts.
 fn steps(points: &[HistoryPoint]) -> Plot {
     let count = points.len() as f64;
-    let top = points.iter().map(|point| point.editable).fold(1, u64::max) as f64 * 1.1;
+    let top = points.iter().map(|point| point.editable).fold(Tokens(1), Tokens::max).float() * 1.1;
     let step = |(index, point): (usize, &HistoryPoint)| {
-        [index, index + 1].map(|edge| (edge as f64 / count, point.editable as f64 / top))
+        [index, index + 1].map(|edge| (edge as f64 / count, point.editable.float() / top))
     };
     let line: Vec<_> = points.iter().enumerate().flat_map(step).collect();
     let dated = points.iter().enumerate().step_by(points.len().div_ceil(DATES));
@@ -201,7 +202,7 @@ fn steps(points: &[HistoryPoint]) -> Plot {
         x_ticks: dated
             .map(|(index, point)| Mark { at: (index as f64 + 0.5) / count, label: point.date().into() })
             .collect(),
-        y_ticks: round_ticks(top, 1.0, |tokens| short(tokens as u64)),
+        y_ticks: round_ticks(top, 1.0, |tokens| short(Tokens::from_float(tokens))),
         x_title: "Commits that changed it",
         ..Plot::default()
     }

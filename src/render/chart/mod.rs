@@ -9,7 +9,7 @@ pub(crate) mod png;
 pub(super) mod profile;
 pub(super) mod tune;
 
-use crate::model::{Category, Split, paths};
+use crate::model::{Category, Split, Tokens, paths};
 pub(crate) use canvas::Canvas;
 
 /// A report that can be drawn.
@@ -38,19 +38,22 @@ pub(super) const STACK: [Category; Category::ALL.len()] = [
 ];
 
 /// The categories that hold tokens, in the order of the stack.
-pub(super) fn stacked(split: &Split) -> impl Iterator<Item = (Category, u64)> {
-    STACK.into_iter().filter(|&category| split[category] > 0).map(|category| (category, split[category] as u64))
+pub(super) fn stacked(split: &Split) -> impl Iterator<Item = (Category, Tokens)> {
+    STACK
+        .into_iter()
+        .filter(|&category| split[category] > 0)
+        .map(|category| (category, Tokens::from_signed(split[category])))
 }
 
 /// The categories that can be seen in at least one of these stacks, on a scale that reaches `top`.
-pub(super) fn legend<'a>(splits: impl Iterator<Item = &'a Split> + Clone, top: u64) -> Vec<Category> {
+pub(super) fn legend<'a>(splits: impl Iterator<Item = &'a Split> + Clone, top: Tokens) -> Vec<Category> {
     const THINNEST: f64 = 0.003;
-    let is_seen = |&category: &Category| splits.clone().any(|split| split[category] as f64 > top as f64 * THINNEST);
+    let is_seen = |&category: &Category| splits.clone().any(|split| split[category] as f64 > top.float() * THINNEST);
     STACK.into_iter().filter(is_seen).collect()
 }
 
 /// The top of a stack, which is above the split's total when `unattributed` is negative.
-pub(super) fn height(split: &Split) -> u64 {
+pub(super) fn height(split: &Split) -> Tokens {
     stacked(split).map(|(_, tokens)| tokens).sum()
 }
 

@@ -8,7 +8,7 @@ use super::{Canvas, Chart, height, legend, path_label, stacked};
 use crate::model::figure::plural;
 use crate::model::size::short;
 use crate::model::text::excerpt;
-use crate::model::{Basis, Category, Fate, Split};
+use crate::model::{Basis, Category, Fate, Split, Tokens};
 use crate::report::plan::Plan;
 use crate::report::profile::{Survival, SurvivalKind};
 
@@ -58,11 +58,11 @@ fn before_and_after(plan: &Plan, canvas: &mut Canvas) {
         ("Now", &plan.categories, short(plan.about.context_tokens).into()),
         ("After", &plan.after.categories, format!("about {}", short(plan.after.total))),
     ];
-    let longest = height(&plan.categories).max(height(&plan.after.categories)).max(1);
+    let longest = height(&plan.categories).max(height(&plan.after.categories)).max(Tokens(1));
     let trigger = plan.about.trigger_tokens.filter(|&trigger| trigger <= longest * 2);
-    let scale = (BARS_END - BARS_START) / longest.max(trigger.unwrap_or(0)) as f64;
+    let scale = (BARS_END - BARS_START) / longest.max(trigger.unwrap_or(Tokens::ZERO)).float();
     if let Some(trigger) = trigger {
-        let (x, y) = (BARS_START + trigger as f64 * scale, canvas.y + 8.0);
+        let (x, y) = (BARS_START + trigger.float() * scale, canvas.y + 8.0);
         canvas.text((x - 6.0, y), SMALL.coloured(ALARM).right(), &format!("auto-compaction at {}", short(trigger)));
         canvas.add(Shape::Dashes(vec![(x, y - 6.0), (x, y + 106.0)], ALARM, 1.25));
         canvas.y += 18.0;
@@ -82,7 +82,7 @@ fn before_and_after(plan: &Plan, canvas: &mut Canvas) {
 fn name_parts(canvas: &mut Canvas, split: &Split, middle: f64, scale: f64) {
     let mut start = BARS_START;
     for (category, tokens) in stacked(split) {
-        let (width, (red, green, blue)) = (tokens as f64 * scale, category.rgb());
+        let (width, (red, green, blue)) = (tokens.float() * scale, category.rgb());
         let is_dark = 0.3 * f64::from(red) + 0.59 * f64::from(green) + 0.11 * f64::from(blue) < 125.0;
         let style = SMALL.coloured(if is_dark { PAPER } else { INK }).centred();
         let labels = [format!("{} {}", category.label(), short(tokens)), short(tokens).into()];
@@ -134,10 +134,7 @@ fn loss(entry: &Survival, project: &str) -> Bar {
     Bar {
         tag: Some((tag_colour, entry.fate.label())),
         label,
-        parts: vec![
-            (category.rgb(), entry.tokens_after),
-            (GONE, entry.tokens_before.saturating_sub(entry.tokens_after)),
-        ],
+        parts: vec![(category.rgb(), entry.tokens_after), (GONE, entry.tokens_before - entry.tokens_after)],
         value: format!("{} → {}", short(entry.tokens_before), short(entry.tokens_after)),
         note,
     }

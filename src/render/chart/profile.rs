@@ -7,10 +7,10 @@ use super::bars::Bar;
 use super::canvas::Point;
 use super::plot::{Mark, Plot, round_ticks};
 use super::{Canvas, Chart, STACK, height, legend, stacked};
-use crate::model::Category;
 use crate::model::figure::plural;
 use crate::model::size::{grouped, percent, short};
 use crate::model::text::excerpt;
+use crate::model::{Category, Tokens};
 use crate::report::profile::{AllProfiles, Call, Compaction, Profile};
 
 /// Each keeps its fullest and its emptiest call, which makes about one point a pixel.
@@ -43,10 +43,10 @@ pub(crate) fn finding(profile: &Profile) -> String {
     let mut parts: Vec<_> = stacked(&peak.categories).collect();
     parts.sort_by_key(|&(_, tokens)| Reverse(tokens));
     parts.truncate(PARTS_IN_TITLE);
-    if parts.is_empty() || parts.iter().map(|(_, tokens)| tokens).sum::<u64>() > peak.context_tokens {
+    if parts.is_empty() || parts.iter().map(|(_, tokens)| *tokens).sum::<Tokens>() > peak.context_tokens {
         return peaked;
     }
-    let share = |&(category, tokens): &(Category, u64)| {
+    let share = |&(category, tokens): &(Category, Tokens)| {
         format!("{} {}", percent(tokens, peak.context_tokens), category.label())
     };
     format!("{peaked}: {}", parts.iter().map(share).collect::<Vec<_>>().join(", "))
@@ -72,7 +72,7 @@ pub(crate) fn caption(profile: &Profile, plot: &Plot) -> String {
     caption
 }
 
-fn limit(profile: &Profile) -> (u64, String) {
+fn limit(profile: &Profile) -> (Tokens, String) {
     match profile.about.trigger_tokens {
         Some(tokens) => (tokens, format!("auto-compaction at {}", short(tokens))),
         None => (profile.about.model_limit, format!("model limit {}", short(profile.about.model_limit))),
@@ -82,17 +82,21 @@ fn limit(profile: &Profile) -> (u64, String) {
 /// Call `n` of `count` takes the width from `n / count` to `(n + 1) / count`.
 pub(crate) fn timeline(profile: &Profile) -> Plot {
     let count = profile.calls.len().max(1) as f64;
-    let tallest = profile.calls.iter().map(|call| height(&call.categories)).max().unwrap_or(0).max(1) as f64;
+    let tallest =
+        profile.calls.iter().map(|call| height(&call.categories)).max().unwrap_or(Tokens::ZERO).max(Tokens(1)).float();
     let (limit, label) = limit(profile);
-    let limit = Some(limit as f64).filter(|&limit| limit <= tallest * FARTHEST_LIMIT);
+    let limit = Some(limit.float()).filter(|&limit| limit <= tallest * FARTHEST_LIMIT);
     let top = tallest.max(limit.unwrap_or(0.0)) * 1.08;
     let samples = samples(profile);
-    let edge = |tokens: &dyn Fn(&Call) -> u64| -> Vec<Point> {
-        samples.iter().map(|&(x, call)| (x / count, tokens(call) as f64 / top)).collect()
+    let edge = |tokens: &dyn Fn(&Call) -> Tokens| -> Vec<Point> {
+        samples.iter().map(|&(x, call)| (x / count, tokens(call).float() / top)).collect()
     };
     let is_visible = |category| samples.iter().any(|(_, call)| call.categories[category] > 0);
     let bands = (0..STACK.len()).rev().filter(|&level| is_visible(STACK[level])).map(|level| {
-        (STACK[level], edge(&|call| STACK[..=level].iter().map(|&below| call.categories[below].max(0) as u64).sum()))
+        (
+            STACK[level],
+            edge(&|call| STACK[..=level].iter().map(|&below| Tokens::from_signed(call.categories[below])).sum()),
+        )
     });
     let events = profile
         .compactions
@@ -103,10 +107,10 @@ pub(crate) fn timeline(profile: &Profile) -> Plot {
     x_ticks.iter_mut().for_each(|tick| tick.at -= 0.5 / count);
     Plot {
         bands: bands.collect(),
-        legend: legend(samples.iter().map(|(_, call)| &call.categories), top as u64),
+        legend: legend(samples.iter().map(|(_, call)| &call.categories), Tokens::from_float(top)),
         line: edge(&|call| call.context_tokens),
         x_ticks,
-        y_ticks: round_ticks(top, 1.0, |tokens| short(tokens as u64)),
+        y_ticks: round_ticks(top, 1.0, |tokens| short(Tokens::from_float(tokens))),
         x_title: "API call",
         limit: limit.map(|tokens| Mark { at: tokens / top, label }),
         events: events.collect(),
@@ -138,7 +142,7 @@ fn samples(profile: &Profile) -> Vec<(f64, &Call)> {
 }
 
 /// The lowest and the highest of every `stride` indices, in order.
-fn thin(indices: Range<usize>, stride: usize, value: impl Fn(usize) -> u64) -> Vec<usize> {
+fn thin(indices: Range<usize>, stride: usize, value: impl Fn(usize) -> Tokens) -> Vec<usize> {
     let columns = indices.clone().step_by(stride).map(|first| first..indices.end.min(first + stride));
     let extremes =
         |column: Range<usize>| [column.clone().min_by_key(|&at| value(at)), column.max_by_key(|&at| value(at))];
@@ -182,9 +186,9 @@ mod tests {
     #[test]
     fn thinning_keeps_a_spike_and_a_dip() {
         let kept = thin(0..10_000, 100, |index| match index {
-            4321 => 900,
-            4350 => 1,
-            _ => 50,
+            4321 => Tokens(900),
+            4350 => Tokens(1),
+            _ => Tokens(50),
         });
         assert!(kept.contains(&4321) && kept.contains(&4350));
         assert!(kept.len() <= 200);

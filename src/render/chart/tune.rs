@@ -2,9 +2,9 @@
 
 use super::plot::{Dot, Mark, Plot, below_top, round_ticks};
 use super::{Canvas, Chart};
-use crate::model::Figure;
 use crate::model::figure::{duration, plural};
 use crate::model::size::{grouped, short};
+use crate::model::{Figure, Tokens};
 use crate::report::tune::{Point, Tuning};
 
 const WINDOW_TICKS: [u64; 8] = [100_000, 150_000, 200_000, 300_000, 400_000, 500_000, 700_000, 1_000_000];
@@ -86,8 +86,8 @@ pub(crate) fn dollars(cost: f64) -> String {
 
 pub(crate) fn cost_curve(tuning: &Tuning) -> Plot {
     let is_priced = tuning.current.cost.is_some();
-    let label = |cost: f64| if is_priced { dollars(cost) } else { short(cost as u64).into() };
-    let cost = |point: &Point| point.cost.unwrap_or(point.weighted_tokens as f64);
+    let label = |cost: f64| if is_priced { dollars(cost) } else { short(Tokens::from_float(cost)).into() };
+    let cost = |point: &Point| point.cost.unwrap_or(point.weighted_tokens.float());
     let mut plot = curve(tuning, cost, if is_priced { 0.01 } else { 1.0 }, label);
     for (dot, point) in plot.dots.iter_mut().zip(chosen(tuning)) {
         let name = if dot.is_best { "recommended" } else { "current" };
@@ -119,15 +119,15 @@ fn chosen(tuning: &Tuning) -> impl Iterator<Item = &Point> {
 fn curve(tuning: &Tuning, value: impl Fn(&Point) -> f64, least_step: f64, label: impl Fn(f64) -> String) -> Plot {
     let points = &tuning.curve;
     let (Some(first), Some(last)) = (points.first(), points.last()) else { return Plot::default() };
-    let span = (last.window as f64 / first.window as f64).ln().max(f64::EPSILON);
-    let x = |window: u64| (window as f64 / first.window as f64).ln() / span;
+    let span = (last.window.float() / first.window.float()).ln().max(f64::EPSILON);
+    let x = |window: Tokens| (window.float() / first.window.float()).ln() / span;
     // Thrashing costs many times more, and would flatten the part that one can choose from.
     let in_view = points.iter().filter(|point| !point.thrashes).chain(chosen(tuning));
     let top = in_view.map(&value).fold(3.0 * least_step, f64::max) * 1.3;
     let place = |point: &Point| (x(point.window), value(point) / top);
     let evidence = points.iter().position(|point| point.is_extrapolation).unwrap_or(points.len());
     let safe = points.iter().rposition(|point| point.thrashes).map(|index| points.get(index + 1).unwrap_or(last));
-    let ticks = WINDOW_TICKS.into_iter().filter(|window| (first.window..=last.window).contains(window));
+    let ticks = WINDOW_TICKS.into_iter().map(Tokens).filter(|window| (first.window..=last.window).contains(window));
     let dot = |point: &Point| Dot {
         at: place(point),
         label: String::new(),

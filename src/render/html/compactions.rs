@@ -89,7 +89,7 @@ fn story(compaction: &Compaction) -> String {
     let basis = if compaction.is_recorded { "recorded" } else { "simulated" };
     let mut story = format!("Line {} of the transcript; what it kept is {basis}.", compaction.line);
     story.extend(remark_on(compaction.cause).map(|remark| format!(" It came when it did because {remark}.")));
-    if compaction.reread_tokens > 0 {
+    if compaction.reread_tokens.is_positive() {
         let cost = compaction.reread_cost.map(|cost| format!(", about {} at list prices", dollars(cost)));
         let (tokens, cost) = (short(compaction.reread_tokens), cost.unwrap_or_default());
         story += &format!(" Afterwards the model read {tokens} tokens of the same files again{cost}.");

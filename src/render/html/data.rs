@@ -7,7 +7,7 @@ use unicode_width::UnicodeWidthStr;
 
 use super::widgets::class_of;
 use crate::model::text::excerpt;
-use crate::model::{Category, Result};
+use crate::model::{Category, Result, Tokens};
 use crate::report::profile::Profile;
 
 /// The room for items, and for prompts. The largest items are kept, and prompts are cut shorter.
@@ -23,12 +23,12 @@ struct Data<'a> {
     /// Label and CSS class.
     categories: Vec<(&'static str, String)>,
     /// Line, time in seconds, context and tokens by category.
-    calls: Vec<(usize, Option<i64>, u64, Vec<i64>)>,
+    calls: Vec<(usize, Option<i64>, Tokens, Vec<i64>)>,
     /// Category, index in `labels`, tokens, first call and calls carried; largest first.
-    items: Vec<(usize, usize, u64, usize, usize)>,
+    items: Vec<(usize, usize, Tokens, usize, usize)>,
     labels: Vec<String>,
     /// Items of this size or less may be left out.
-    omitted: Option<u64>,
+    omitted: Option<Tokens>,
     /// Line and prompt.
     turns: Vec<(usize, String)>,
     /// The calls that follow a compaction.

@@ -74,7 +74,7 @@ fn loading(budget: &Budget, load: ItemLoad) -> Vec<&Item> {
 fn shares(budget: &Budget) -> Vec<Share> {
     let mut split = Split::default();
     let items = loading(budget, ItemLoad::Startup);
-    items.iter().for_each(|item| split[group(item.kind).0] += item.tokens as i64);
+    items.iter().for_each(|item| split[group(item.kind).0] += item.tokens.signed());
     let mut shares = Share::stack(&split, budget.total);
     for (category, name) in items.iter().map(|item| group(item.kind)) {
         shares.iter_mut().filter(|share| share.label == category.label()).for_each(|share| share.label = name);
@@ -100,7 +100,7 @@ fn at_startup(budget: &Budget, place: Place) -> Table {
         Column::number("Of the window").minor(),
     ];
     Table::new("Loads at startup", columns).rows(loading(budget, ItemLoad::Startup), |item| {
-        let share = Cell::figure(&percent(item.tokens, budget.window), item.tokens as f64);
+        let share = Cell::figure(&percent(item.tokens, budget.window), item.tokens.float());
         let (basis, share) =
             if item.not_measured { Default::default() } else { (Cell::text(item.basis.label()), share) };
         [described(item, place), size(item), basis, share]

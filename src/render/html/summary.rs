@@ -7,7 +7,7 @@ use super::widgets::{Paste, Prose, Share, Stat, length};
 use crate::model::figure::plural;
 use crate::model::size::{grouped, percent, short};
 use crate::model::text::one_line;
-use crate::model::{Basis, paths};
+use crate::model::{Basis, Tokens, paths};
 use crate::render::chart::{height, plan::finding};
 use crate::report::page::Page;
 use crate::report::plan::{Action, Plan};
@@ -57,7 +57,7 @@ impl Summary {
             stats: stats(profile),
             meter: Share::stack(&plan.categories, height(&plan.categories)),
             largest: Share::largest_first(&plan.categories).into_iter().take(NAMED_PARTS).collect(),
-            filled: length(about.context_tokens as f64 / limit.max(1) as f64),
+            filled: length(about.context_tokens.float() / limit.max(Tokens(1)).float()),
             limit: format!("{} of the {} before {}", percent(about.context_tokens, limit), short(limit), stop(about)),
             window: Prose::sentence(&format!(
                 "The window is {}: {}.",
@@ -103,8 +103,8 @@ fn facts(profile: &Profile) -> String {
 
 fn stats(profile: &Profile) -> Vec<Stat> {
     let about = &profile.about;
-    let reread: u64 = profile.compactions.iter().map(|compaction| compaction.reread_tokens).sum();
-    let aftermath = if reread == 0 { "so far".to_owned() } else { format!("{} re-read", short(reread)) };
+    let reread: Tokens = profile.compactions.iter().map(|compaction| compaction.reread_tokens).sum();
+    let aftermath = if reread.is_zero() { "so far".to_owned() } else { format!("{} re-read", short(reread)) };
     vec![
         Stat::new("In context", short(about.context_tokens), about.context_basis.label()),
         Stat::new(

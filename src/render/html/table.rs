@@ -6,7 +6,7 @@ use askama::filters::HtmlSafe;
 use super::widgets::{Prose, class_of, length};
 use crate::model::size::grouped;
 use crate::model::text::excerpt;
-use crate::model::{Category, Fate};
+use crate::model::{Category, Fate, Tokens};
 use crate::render::chart::tune::dollars;
 
 /// Keeps the page small, however long the session.
@@ -155,7 +155,8 @@ impl Cell {
         Self { order: Some(order), ..Self::text(text) }
     }
 
-    pub(super) fn number(number: u64) -> Self {
+    pub(super) fn number(number: impl Into<u64>) -> Self {
+        let number = number.into();
         Self::figure(&grouped(number), number as f64)
     }
 
@@ -172,7 +173,7 @@ impl Cell {
         Self::known(cost, |cost| Self::figure(&dollars(cost), cost))
     }
 
-    pub(super) fn bar(tokens: u64, category: Option<Category>) -> Self {
+    pub(super) fn bar(Tokens(tokens): Tokens, category: Option<Category>) -> Self {
         Self { form: Form::Bar(category.map_or_else(|| "c-any".to_owned(), class_of)), ..Self::number(tokens) }
     }
 

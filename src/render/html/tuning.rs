@@ -86,7 +86,7 @@ fn window(tuning: &Tuning, point: &Point) -> Cell {
         (point.thrashes, " · thrashes"),
     ];
     let remarks: String = remarks.iter().filter(|(applies, _)| *applies).map(|(_, remark)| *remark).collect();
-    Cell::figure(&format!("{}{remarks}", short(point.window)), point.window as f64)
+    Cell::figure(&format!("{}{remarks}", short(point.window)), point.window.float())
 }
 
 fn losses(tuning: &Tuning, place: Place) -> Table {

@@ -7,7 +7,7 @@ use askama::filters::HtmlSafe;
 
 use crate::model::size::{percent, short};
 use crate::model::text::one_line;
-use crate::model::{Category, Split};
+use crate::model::{Category, Split, Tokens};
 use crate::render::chart::plot::{Mark, Plot};
 use crate::render::chart::stacked;
 
@@ -104,7 +104,7 @@ pub(super) struct Share {
 
 impl Share {
     /// In the order of the stack, as parts of a bar that stands for `whole` tokens.
-    pub(super) fn stack(split: &Split, whole: u64) -> Vec<Self> {
+    pub(super) fn stack(split: &Split, whole: Tokens) -> Vec<Self> {
         stacked(split).map(|part| Self::new(part, split, whole)).collect()
     }
 
@@ -114,13 +114,13 @@ impl Share {
         parts.iter().map(|&part| Self::new(part, split, parts[0].1)).collect()
     }
 
-    fn new((category, tokens): (Category, u64), split: &Split, whole: u64) -> Self {
+    fn new((category, tokens): (Category, Tokens), split: &Split, whole: Tokens) -> Self {
         Self {
             class: class_of(category),
             label: category.label(),
             tokens: short(tokens).into(),
-            percent: percent(tokens, split.total().max(0) as u64).into(),
-            width: length(tokens as f64 / whole.max(1) as f64),
+            percent: percent(tokens, split.size()).into(),
+            width: length(tokens.float() / whole.max(Tokens(1)).float()),
         }
     }
 }

@@ -3,7 +3,7 @@
 use super::Draw;
 use super::screen::{BOLD, Cell, Screen};
 use crate::model::figure::plural;
-use crate::model::{Tokenizer, size};
+use crate::model::{Tokenizer, Tokens, size};
 use crate::report::count::{Count, CountedFile};
 
 impl Draw for Count {
@@ -13,7 +13,8 @@ impl Draw for Count {
             Tokenizer::O200k => "OpenAI's o200k",
             Tokenizer::Cl100k => "OpenAI's cl100k",
         };
-        let total = format!("{} {}", size::grouped(self.total), if self.total == 1 { "token" } else { "tokens" });
+        let total =
+            format!("{} {}", size::grouped(self.total), if self.total == Tokens(1) { "token" } else { "tokens" });
         if self.files.len() == 1 {
             return screen.paragraph(0, BOLD, &format!("{total}, counted for {vocabulary}"));
         }

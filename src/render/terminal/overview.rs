@@ -7,7 +7,7 @@ use super::screen::{BOLD, COMMAND, Cell, DIM, PLAIN, Screen, WARNING, bar};
 use super::session::{self, listed, name_of, tagged};
 use crate::model::figure::{duration, plural};
 use crate::model::size::{percent, short};
-use crate::model::{Category, paths};
+use crate::model::{Category, Tokens, paths};
 use crate::report::overview::{Overview, SessionState};
 
 const GAUGE_COLUMNS: usize = 40;
@@ -69,7 +69,7 @@ fn session_rows(latest: &SessionState, screen: &Screen) -> Vec<Vec<Cell>> {
     let largest = parts
         .iter()
         .take(NAMED_CATEGORIES)
-        .map(|(category, tokens)| format!("{} {}", category.label(), short(*tokens as u64)));
+        .map(|(category, tokens)| format!("{} {}", category.label(), short(Tokens::from_signed(*tokens))));
 
     let mut rows = vec![
         tagged("Session", BOLD, facts.join(" · ")),

@@ -41,7 +41,7 @@ impl Plan {
         ];
         let parts: Vec<String> = parts
             .iter()
-            .filter(|(_, tokens)| *tokens > 0)
+            .filter(|(_, tokens)| tokens.is_positive())
             .map(|(name, tokens)| format!("{name} {}", short(*tokens)))
             .collect();
         screen.heading(&format!("After a compaction: about {} (estimated)", short(after.total)));

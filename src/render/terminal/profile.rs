@@ -8,7 +8,7 @@ use super::session::{self, dollars, listed, name_of, size_of, style_of, tagged};
 use crate::model::figure::{duration, plural};
 use crate::model::message::quoted;
 use crate::model::size::{percent, short, short_signed};
-use crate::model::{Basis, Category, Fate, Split};
+use crate::model::{Basis, Category, Fate, Split, Tokens};
 use crate::report::profile::{AllProfiles, Compaction, Profile, RebuildCause, Survival, SurvivalKind};
 
 const CATEGORY_ROWS: usize = 6;
@@ -47,7 +47,8 @@ fn categories(screen: &mut Screen, split: &Split, usual: usize) {
     let mut parts: Vec<(Category, i64)> =
         split.iter().filter(|&(category, tokens)| tokens > 0 && category != Category::Unattributed).collect();
     parts.sort_by_key(|&(_, tokens)| Reverse(tokens));
-    let (total, largest) = (split.total().unsigned_abs(), parts.first().map_or(0, |part| part.1 as u64));
+    let (total, largest) =
+        (split.total().unsigned_abs(), parts.first().map_or(Tokens::ZERO, |part| Tokens::from_signed(part.1)));
     let others =
         parts.split_off(if parts.len() > usual + 1 { screen.rows(usual).min(parts.len()) } else { parts.len() });
     let row = |label: &str, tokens: i64, style| {
@@ -57,7 +58,7 @@ fn categories(screen: &mut Screen, split: &Split, usual: usize) {
             Cell::left(label),
             Cell::right(short_signed(tokens)),
             Cell::right(share).styled(DIM),
-            Cell::text(bar(tokens.max(0) as u64, largest, BAR_COLUMNS)).styled(style),
+            Cell::text(bar(Tokens::from_signed(tokens), largest, BAR_COLUMNS)).styled(style),
         ]
     };
     let mut rows: Vec<_> =
@@ -71,7 +72,7 @@ fn categories(screen: &mut Screen, split: &Split, usual: usize) {
 
 impl Profile {
     fn draw_history(&self, screen: &mut Screen) {
-        let contexts: Vec<u64> = self.calls.iter().map(|call| call.context_tokens).collect();
+        let contexts: Vec<Tokens> = self.calls.iter().map(|call| call.context_tokens).collect();
         let caption = format!("{}, peak {}", plural(contexts.len(), "call"), short(self.peak_tokens));
         let line = sparkline(&contexts, self.peak_tokens, screen.width.saturating_sub(caption.len() + 4).min(56));
         screen.table(2, &[vec![Cell::left(line), Cell::text(caption).styled(DIM)]]);
@@ -250,11 +251,11 @@ impl Profile {
         if !self.subagents.is_empty() {
             let (count, returned) =
                 (self.subagents.len(), self.subagents.iter().map(|agent| agent.returned_tokens).sum());
-            let known: Vec<u64> = self.subagents.iter().filter_map(|agent| agent.kept_out_tokens).collect();
+            let known: Vec<Tokens> = self.subagents.iter().filter_map(|agent| agent.kept_out_tokens).collect();
             let kept_out = match known.len() {
                 0 => "an unknown amount".to_owned(),
-                some if some < count => format!("at least {}", short(known.iter().sum())),
-                _ => short(known.iter().sum()).into(),
+                some if some < count => format!("at least {}", short(known.iter().copied().sum())),
+                _ => short(known.iter().copied().sum()).into(),
             };
             rows.push(tagged(
                 "Subagents",

@@ -4,7 +4,7 @@ use anstyle::{AnsiColor, Color, RgbColor, Style};
 use unicode_width::UnicodeWidthStr;
 
 use crate::model::text::{Name, cut_end, cut_start, on_one_line};
-use crate::model::{Category, paths};
+use crate::model::{Category, Tokens, paths};
 
 pub(crate) const PLAIN: Style = Style::new();
 pub(crate) const BOLD: Style = Style::new().bold();
@@ -194,7 +194,7 @@ fn column_widths(rows: &[Vec<Cell>], room: usize) -> Vec<usize> {
 }
 
 /// A bar of up to `columns`, in eighths of a column; anything above zero shows.
-pub(crate) fn bar(part: u64, whole: u64, columns: usize) -> String {
+pub(crate) fn bar(Tokens(part): Tokens, Tokens(whole): Tokens, columns: usize) -> String {
     const EIGHTHS: [&str; 8] = ["", "▏", "▎", "▍", "▌", "▋", "▊", "▉"];
     let share = part.min(whole) as f64 / whole.max(1) as f64;
     let eighths = ((share * columns as f64 * 8.0).round() as usize).max(usize::from(part > 0));
@@ -202,14 +202,14 @@ pub(crate) fn bar(part: u64, whole: u64, columns: usize) -> String {
 }
 
 /// The values on a scale from zero to `top`, thinned to `columns` by keeping each column's peak.
-pub(crate) fn sparkline(values: &[u64], top: u64, columns: usize) -> String {
+pub(crate) fn sparkline(values: &[Tokens], Tokens(top): Tokens, columns: usize) -> String {
     const LEVELS: [char; 8] = ['▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'];
     let columns = columns.min(values.len());
     let peaks = (0..columns).map(|column| {
         let span = &values[column * values.len() / columns..(column + 1) * values.len() / columns];
-        span.iter().copied().max().unwrap_or(0)
+        span.iter().copied().max().unwrap_or(Tokens::ZERO)
     });
-    peaks.map(|peak| LEVELS[((peak as f64 / top.max(1) as f64 * 8.0) as usize).min(7)]).collect()
+    peaks.map(|peak| LEVELS[((peak.float() / top.max(1) as f64 * 8.0) as usize).min(7)]).collect()
 }
 
 #[cfg(test)]

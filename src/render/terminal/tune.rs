@@ -7,8 +7,8 @@ use anstyle::Style;
 use super::Draw;
 use super::screen::{BAD, BOLD, COMMAND, Cell, DIM, GOOD, PLAIN, Screen, WARNING};
 use crate::model::figure::{duration, plural};
-use crate::model::paths;
 use crate::model::size::{grouped, short};
+use crate::model::{Tokens, paths};
 use crate::report::tune::{BacktestRow, BacktestSummary, Loss, Point, Tuning};
 
 /// Round windows that give the table its shape, beside those that the advice names.
@@ -80,7 +80,10 @@ fn picture(screen: &mut Screen, tuning: &Tuning) {
     let spread = (room / columns.len()).min(WIDEST_COLUMN);
     let eighths = |points: &[Point]| {
         let point = points.iter().find(|point| !point.thrashes)?;
-        Some((point.weighted_tokens as f64 / dearest.weighted_tokens.max(1) as f64 * (8 * CHART_ROWS) as f64) as usize)
+        Some(
+            (point.weighted_tokens.float() / dearest.weighted_tokens.max(Tokens(1)).float() * (8 * CHART_ROWS) as f64)
+                as usize,
+        )
     };
     screen.blank();
     for row in (0..CHART_ROWS).rev() {
@@ -91,7 +94,7 @@ fn picture(screen: &mut Screen, tuning: &Tuning) {
         screen.verbatim(0, PLAIN, format!("{label:>width$} {line}", width = AXIS_COLUMNS - 1).trim_end());
     }
     let mut axis = String::new();
-    let marked = |point: &&Point| is_named(point, tuning) || LANDMARKS.contains(&point.window);
+    let marked = |point: &&Point| is_named(point, tuning) || LANDMARKS.contains(&point.window.0);
     for (place, points) in columns.iter().enumerate() {
         let gap = (place * spread).checked_sub(axis.chars().count());
         if let Some((point, gap)) = points.iter().find(marked).zip(gap) {
@@ -111,7 +114,7 @@ fn cost(point: &Point) -> String {
 }
 
 fn curve(screen: &mut Screen, tuning: &Tuning) {
-    let is_shown = |point: &&Point| screen.is_verbose || LANDMARKS.contains(&point.window) || is_named(point, tuning);
+    let is_shown = |point: &&Point| screen.is_verbose || LANDMARKS.contains(&point.window.0) || is_named(point, tuning);
     let (unit, meaning) = match tuning.current.cost {
         Some(_) => ("Cost", "at API list prices, not subscription quota"),
         None => ("Tokens", "in tokens weighted like uncached input"),

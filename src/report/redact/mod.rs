@@ -49,7 +49,15 @@ macro_rules! holds_no_users_text {
 }
 
 holds_no_users_text!(bool, u32, u64, usize, i64, f64, &'static str, Figure, Timestamp, Date);
-holds_no_users_text!(model::Basis, model::Category, model::Fate, model::Language, model::Split, model::Tokenizer);
+holds_no_users_text!(
+    model::Basis,
+    model::Category,
+    model::Fate,
+    model::Language,
+    model::Split,
+    model::Tokenizer,
+    model::Tokens
+);
 holds_no_users_text!(crate::read::event::Cause, crate::read::event::Trigger, crate::timeline::limits::Source);
 
 impl<R: HasRole> Redact for UserText<R> {

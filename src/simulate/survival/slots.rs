@@ -7,7 +7,7 @@ use jiff::{SignedDuration, Timestamp};
 
 use crate::facts::compaction::CompactionFacts;
 use crate::facts::sizes::BYTES_PER_TOKEN;
-use crate::model::{Fate, paths};
+use crate::model::{Fate, Tokens, paths};
 use crate::read::project::{FileState, ProjectFiles};
 use crate::timeline::effects::{Access, FileUse};
 
@@ -67,7 +67,7 @@ pub(crate) struct FileFate {
     pub(crate) fate: Fate,
     pub(crate) loss: Option<FileLoss>,
     /// The estimated size of the whole file.
-    pub(crate) tokens: Option<u64>,
+    pub(crate) tokens: Option<Tokens>,
     pub(crate) has_time: bool,
     /// Whether an unknown time or a tie could turn the fate.
     pub(crate) is_uncertain: bool,
@@ -250,7 +250,7 @@ impl Entry {
 
 impl Look {
     fn fate(&self, path: &str, entry: &Entry, loss: Option<FileLoss>, facts: &CompactionFacts) -> FileFate {
-        let tokens = self.bytes.map(|bytes| (bytes as f64 / BYTES_PER_TOKEN) as u64);
+        let tokens = self.bytes.map(|bytes| Tokens::from_float(bytes as f64 / BYTES_PER_TOKEN));
         let loss = loss.or((facts.restores_file_content && self.is_deleted).then_some(FileLoss::Deleted));
         let fate = match loss {
             Some(_) => Fate::Dropped,

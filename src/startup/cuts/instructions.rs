@@ -8,15 +8,15 @@ use serde_json::{Value, json};
 use super::{SMALLEST_SAVING, Startup};
 use crate::model::message::{named_path, quoted};
 use crate::model::text::{FilePath, one_line};
-use crate::model::{Message, paths};
+use crate::model::{Message, Tokens, paths};
 use crate::read::workspace::Origin;
 use crate::read::workspace::instructions::{Importer, Instruction, Kind};
 use crate::read::workspace::patterns::PathPatterns;
 use crate::report::budget::{Budget, Cut, CutKind, Item, Section};
 
 /// From these sizes on, an import, a foreign file or a section is worth a look for its size alone.
-const LARGE_FILE: u64 = 500;
-const LARGE_SECTION: u64 = 300;
+const LARGE_FILE: Tokens = Tokens(500);
+const LARGE_SECTION: Tokens = Tokens(300);
 /// A text is about a folder if it names it at least twice, and once in this many bytes.
 const BYTES_PER_MENTION: usize = 600;
 /// A section under such a title is meant for every session.
@@ -92,7 +92,7 @@ impl<'a> Cutter<'a> {
     }
 
     /// A cut that takes the whole file out of the startup load.
-    fn whole(&self, file: &Instruction, own: u64, with_imports: u64) -> Option<Cut> {
+    fn whole(&self, file: &Instruction, own: Tokens, with_imports: Tokens) -> Option<Cut> {
         let is_from_above = file.origin != Origin::User && file.base != self.startup.workspace.cwd;
         match &file.importer {
             // A CLAUDE.md that only points to AGENTS.md has its real text there.
@@ -104,7 +104,7 @@ impl<'a> Cutter<'a> {
         }
     }
 
-    fn drop_import(&self, file: &Instruction, importer: &Importer, tokens: u64) -> Cut {
+    fn drop_import(&self, file: &Instruction, importer: &Importer, tokens: Tokens) -> Cut {
         let message = message!(
             "Stop importing {}: replace its @ mention on line {} of {} with a pointer, and it is read when needed:",
             self.name(&file.document.path),
@@ -113,11 +113,11 @@ impl<'a> Cutter<'a> {
         );
         let topic = file.document.sections().first().map(|section| one_line(&section.title));
         let pointer = format!("{}: read {}", topic.as_deref().unwrap_or("Details"), self.name(&file.document.path));
-        let tokens = tokens.saturating_sub(self.startup.count(&pointer));
+        let tokens = tokens - self.startup.count(&pointer);
         Cut::new(CutKind::DropImport, tokens, message).with(pointer).at(&file.document.path, None)
     }
 
-    fn exclude(&self, file: &Instruction, tokens: u64) -> Cut {
+    fn exclude(&self, file: &Instruction, tokens: Tokens) -> Cut {
         let advice =
             message!("{} comes from a folder above. If it does not apply here", self.name(&file.document.path));
         let root = self.startup.workspace.repository.as_ref().map(|repository| &repository.root);
@@ -131,7 +131,7 @@ impl<'a> Cutter<'a> {
     }
 
     /// Gives a rule the paths that its author meant, or those of the folder that it talks about.
-    fn scope(&self, file: &Instruction, tokens: u64) -> Option<Cut> {
+    fn scope(&self, file: &Instruction, tokens: Tokens) -> Option<Cut> {
         let front_matter = &file.document.front_matter;
         let other_keys = ["globs", "Paths", "path", "applyTo"].iter().flat_map(|key| front_matter.strings(key));
         let broken = file.document.raw[front_matter.range.clone()].lines().filter(|_| front_matter.error.is_some());
@@ -163,8 +163,7 @@ impl<'a> Cutter<'a> {
             ),
             None if section.tokens >= LARGE_SECTION || own.iter().filter(is_step).count() >= 3 => {
                 let description = format!("{}. Use when the task concerns it.", one_line(&section.name));
-                let tokens =
-                    section.tokens.saturating_sub(self.startup.count(&format!("- {}: {description}", slug(section))));
+                let tokens = section.tokens - (self.startup.count(&format!("- {}: {description}", slug(section))));
                 let snippet = format!("---\ndescription: {}\n---", Value::from(description));
                 (CutKind::MoveToSkill, format!("{folder}/skills/{}/SKILL.md", slug(section)), snippet, tokens)
             }

@@ -5,6 +5,7 @@ use std::collections::{HashMap, HashSet};
 use serde_json::{Map, json};
 
 use super::Startup;
+use crate::model::Tokens;
 use crate::model::figure::plural;
 use crate::model::message::named;
 use crate::report::budget::{Budget, Cut, CutKind, Item, ItemKind, Listing, Owner};
@@ -14,7 +15,7 @@ use crate::startup::client_load::{client_load, total};
 /// More names than this make a line too long to review.
 const MOST_OVERRIDES: usize = 5;
 /// A description below this size is a fair price for a skill that the model can find.
-const LONG_DESCRIPTION: u64 = 60;
+const LONG_DESCRIPTION: Tokens = Tokens(60);
 
 pub(super) fn cuts(startup: &Startup, budget: &Budget) -> Vec<Cut> {
     let used = startup.workspace.skills.iter().filter(|skill| skill.usage.is_some());
@@ -39,7 +40,7 @@ fn descriptions(startup: &Startup, items: &[&Item], used: &HashSet<&str>) -> Opt
     long.retain(|item| item.owner != Owner::Plugin && !used.contains(name(item)));
     long.sort_by_key(|item| std::cmp::Reverse(item.tokens));
     long.truncate(MOST_OVERRIDES);
-    let saving = |item: &&Item| item.tokens.saturating_sub(startup.count(&format!("- {}", name(item))));
+    let saving = |item: &&Item| item.tokens - (startup.count(&format!("- {}", name(item))));
     let overrides: Map<_, _> = long.iter().map(|item| (name(item).to_owned(), "name-only".into())).collect();
     let advice =
         message!("To list {} with a long description and no recorded use by name only", plural(long.len(), "skill"));
@@ -48,7 +49,7 @@ fn descriptions(startup: &Startup, items: &[&Item], used: &HashSet<&str>) -> Opt
 }
 
 fn plugins(startup: &Startup, items: &[&Item], used: &HashSet<&str>) -> Vec<Cut> {
-    let mut costs: HashMap<&str, u64> = HashMap::new();
+    let mut costs: HashMap<&str, Tokens> = HashMap::new();
     for item in items.iter().filter(|item| item.owner == Owner::Plugin) {
         *costs.entry(name(item).split(':').next().unwrap_or_default()).or_default() += item.tokens;
     }
@@ -77,7 +78,7 @@ fn tools(startup: &Startup) -> Cut {
     let (variable, today) = ("ENABLE_TOOL_SEARCH", &startup.workspace.settings);
     let load = |settings| total(&client_load(startup.client(), startup.model, settings, situation(startup)));
     let searching = today.with_variable(variable, "true");
-    let saving = load(today).saturating_sub(load(&searching));
+    let saving = load(today) - load(&searching);
     let advice = "Every tool is sent in full. To defer them, if your provider supports tool search";
     Cut::by_setting(startup, CutKind::DeferTools, saving, advice, &json!({"env": {variable: "true"}}))
 }

@@ -3,9 +3,9 @@
 use std::collections::BTreeSet;
 
 use super::{SMALLEST_SAVING, Startup};
-use crate::model::Message;
 use crate::model::figure::plural;
 use crate::model::message::joined;
+use crate::model::{Message, Tokens};
 use crate::read::workspace::document::Document;
 use crate::read::workspace::memory::Index;
 use crate::report::budget::{Cut, CutKind};
@@ -26,7 +26,7 @@ const FINISHED: [&str; 12] = [
     "已修复",
 ];
 /// An index from this size on is worth thinning even when no entry says that it is finished.
-const LARGE_INDEX: u64 = 1500;
+const LARGE_INDEX: Tokens = Tokens(1500);
 const RANGES_SHOWN: usize = 8;
 
 pub(super) fn cut(startup: &Startup) -> Option<Cut> {
@@ -36,7 +36,7 @@ pub(super) fn cut(startup: &Startup) -> Option<Cut> {
     let kept = index.document.raw.lines().zip(1..).filter(|(_, number)| !chosen.contains(number));
     let rest: String = kept.map(|(line, _)| format!("{line}\n")).collect();
     let after = Index::new(Document::new(index.document.path.clone(), rest.as_bytes()), startup.client());
-    let saving = tokens.saturating_sub(startup.count(&after.sent));
+    let saving = tokens - startup.count(&after.sent);
     let regains = !index.lost.is_empty() && after.lost.is_empty();
     let message = message!(
         "Move {} of `MEMORY.md` to an archive note beside it ({}: {}){}, and leave:",
@@ -51,7 +51,7 @@ pub(super) fn cut(startup: &Startup) -> Option<Cut> {
 }
 
 /// The finished entries; in a large index also the first ones, until it is at half of what loads now.
-fn choose(index: &Index, tokens: u64) -> (BTreeSet<usize>, &'static str) {
+fn choose(index: &Index, tokens: Tokens) -> (BTreeSet<usize>, &'static str) {
     let document = &index.document;
     let first = document.raw[..document.front_matter.body_start].lines().count() + 1;
     let entries =

@@ -9,13 +9,13 @@ use std::path::Path;
 use serde_json::Value;
 
 use super::Startup;
-use crate::model::Message;
 use crate::model::message::Part;
 use crate::model::text::{FilePath, Words};
+use crate::model::{Message, Tokens};
 use crate::report::budget::{Budget, Cut, CutKind};
 
 /// A smaller saving is not worth an edit.
-const SMALLEST_SAVING: u64 = 100;
+const SMALLEST_SAVING: Tokens = Tokens(100);
 const MOST_CUTS: usize = 20;
 
 pub(super) fn find(startup: &Startup, budget: &Budget) -> Vec<Cut> {
@@ -29,12 +29,12 @@ pub(super) fn find(startup: &Startup, budget: &Budget) -> Vec<Cut> {
 }
 
 impl Cut {
-    fn new(kind: CutKind, tokens: u64, message: Message) -> Self {
+    fn new(kind: CutKind, tokens: Tokens, message: Message) -> Self {
         Self { kind, tokens, message, snippet: None, path: None, line: None }
     }
 
     /// One that is made by adding to the project's settings.
-    fn by_setting(startup: &Startup, kind: CutKind, tokens: u64, advice: impl Part, setting: &Value) -> Self {
+    fn by_setting(startup: &Startup, kind: CutKind, tokens: Tokens, advice: impl Part, setting: &Value) -> Self {
         let file = if startup.project_only { ".claude/settings.json" } else { ".claude/settings.local.json" };
         Self::new(kind, tokens, message!("{}, add this to `{}`:", advice, file)).with(setting.to_string())
     }

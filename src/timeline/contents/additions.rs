@@ -3,7 +3,7 @@
 use super::{Item, Subject};
 use crate::facts::compaction::CompactionFacts;
 use crate::model::text::{FilePath, Name};
-use crate::model::{Category, Message, paths};
+use crate::model::{Category, Message, Tokens, paths};
 use crate::read::event::{Added, Addition, PlanStage, Start, Voice};
 use crate::timeline::labels::{self, file_label};
 use crate::timeline::meter::Meter;
@@ -21,7 +21,7 @@ pub(super) fn items(addition: &Addition, place: &Place, meter: &mut Meter) -> Ve
     let Some((tokens, basis)) = meter.addition(addition) else { return Vec::new() };
     let mut whole = Item { basis, drift: meter.take_drift(), ..place.classify(addition) };
     let mut items = place.parts(&addition.content, &whole, meter);
-    whole.tokens = tokens.saturating_sub(items.iter().map(|part| part.tokens).sum());
+    whole.tokens = tokens - items.iter().map(|part| part.tokens).sum();
     whole.drift -= items.iter().map(|part| part.drift).sum::<i32>();
     items.push(whole);
     items
@@ -53,7 +53,7 @@ pub(super) fn spoken(voice: &Voice, line: usize) -> Item {
         Voice::CommandOutput => (Category::Reminders, "output of a slash command".into()),
         Voice::Interruption | Voice::Client => (Category::Reminders, "note from the client".into()),
     };
-    Item::new(category, label, 0, line)
+    Item::new(category, label, Tokens::ZERO, line)
 }
 
 fn skill_label(name: &str) -> Message {
@@ -77,7 +77,7 @@ impl Place<'_> {
                 let label = message!("hook {}", Name::new(hook.name));
                 let item = match hook.start {
                     Some(start) => self.startup(label, start == Start::Compacted),
-                    None => Item::new(Category::Reminders, label, 0, self.line),
+                    None => Item::new(Category::Reminders, label, Tokens::ZERO, self.line),
                 };
                 item.about(Subject::Hook)
             }
@@ -85,11 +85,13 @@ impl Place<'_> {
             Added::File { path, .. } => self.file(Category::FileReads, "attached", path),
             Added::FileChanged(path) => self.file(Category::Reminders, "changes to", path),
             Added::Plan { path, stage: PlanStage::Attached } => self.file(Category::FileReads, "plan", path),
-            Added::Skills(_) => Item::new(Category::Skills, "notes on invoked skills", 0, self.line),
-            Added::Local(Voice::Command { .. }) => Item::new(Category::Prompts, "slash command", 0, self.line),
+            Added::Skills(_) => Item::new(Category::Skills, "notes on invoked skills", Tokens::ZERO, self.line),
+            Added::Local(Voice::Command { .. }) => {
+                Item::new(Category::Prompts, "slash command", Tokens::ZERO, self.line)
+            }
             Added::Delivery(voice, _) | Added::Local(voice) => spoken(voice, self.line),
             Added::FileReference { .. } | Added::Selection | Added::Plan { .. } | Added::Reminder => {
-                Item::new(Category::Reminders, name(), 0, self.line)
+                Item::new(Category::Reminders, name(), Tokens::ZERO, self.line)
             }
         }
     }
@@ -97,11 +99,12 @@ impl Place<'_> {
     /// A part of the startup load, which counts as a reminder when it comes later.
     fn startup(&self, label: impl Into<Message>, is_resent: bool) -> Item {
         let category = if self.is_opening { Category::Startup } else { Category::Reminders };
-        Item { is_resent, ..Item::new(category, label, 0, self.line) }
+        Item { is_resent, ..Item::new(category, label, Tokens::ZERO, self.line) }
     }
 
     fn file(&self, category: Category, action: &'static str, path: &str) -> Item {
-        Item::new(category, file_label(action, path, self.project), 0, self.line).about(Subject::File(path.to_owned()))
+        Item::new(category, file_label(action, path, self.project), Tokens::ZERO, self.line)
+            .about(Subject::File(path.to_owned()))
     }
 
     /// The files or skills inside an addition that holds several.

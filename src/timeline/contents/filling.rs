@@ -10,7 +10,7 @@ use super::{Contents, Inheritance, Item, Repeat, Subject, Turn};
 use crate::facts::compaction::CompactionFacts;
 use crate::facts::prices::is_earlier;
 use crate::facts::sizes::{CLIENT_LOAD, EARLIER_CLIENT_LOAD, LARGEST_DOCUMENT, LARGEST_SCHEMA};
-use crate::model::{Basis, Category, Message, shell};
+use crate::model::{Basis, Category, Message, Tokens, shell};
 use crate::read::event::{self, Addition, Block, Body, Boundary, Cause, Event, Image, Input, Reply, ToolResult, Voice};
 use crate::timeline::meter::Meter;
 use crate::timeline::{Loader, labels};
@@ -33,14 +33,14 @@ pub(in crate::timeline) struct Counting {
 struct Response {
     line: usize,
     /// The tokens of its text and tool calls, and the last such item.
-    visible: u64,
+    visible: Tokens,
     last_item: Option<usize>,
     has_text: bool,
     has_tools: bool,
     /// The thinking text; `None` without a thinking block.
-    thinking: Option<u64>,
-    recorded_thinking: Option<u64>,
-    output: Option<u64>,
+    thinking: Option<Tokens>,
+    recorded_thinking: Option<Tokens>,
+    output: Option<Tokens>,
     results: u64,
     /// Whether its first part came without usage.
     is_unmeasured: bool,
@@ -54,9 +54,9 @@ pub(in crate::timeline) struct Filling<'a> {
     response: Response,
     counting: Counting,
     /// The latest item that holds more than its text, as a loaded tool or a PDF does, and the most that it can hide.
-    opaque: Option<(usize, u64)>,
+    opaque: Option<(usize, Tokens)>,
     /// The client's own figure for what the latest compaction left.
-    post_tokens: Option<u64>,
+    post_tokens: Option<Tokens>,
     /// The latest item with each instruction file's text, by its hash.
     instructions: HashMap<u64, usize>,
     /// The label and subject of each tool call that has no result yet.
@@ -147,17 +147,18 @@ impl<'a> Filling<'a> {
     fn reply(&mut self, line: usize, reply: &Reply, project: &str) {
         match reply.place {
             event::Place::First => self.start_call(line, reply),
-            event::Place::Further if reply.usage.context() > 0 => self.measure_call(reply.usage.context()),
+            event::Place::Further if reply.usage.context().is_positive() => self.measure_call(reply.usage.context()),
             _ => {}
         }
         let response = &mut self.response;
-        let has_output = reply.is_output_final && reply.billed.output > 0;
+        let has_output = reply.is_output_final && reply.billed.output.is_positive();
         response.output = has_output.then_some(reply.billed.output).or(response.output);
-        response.recorded_thinking = reply.thinking_tokens.filter(|&tokens| tokens > 0).or(response.recorded_thinking);
+        response.recorded_thinking =
+            reply.thinking_tokens.filter(|&tokens| tokens.is_positive()).or(response.recorded_thinking);
         for block in &reply.blocks {
             let item = match block {
                 Block::Thinking(text) => {
-                    *response.thinking.get_or_insert(0) += self.meter.text(text);
+                    *response.thinking.get_or_insert(Tokens::ZERO) += self.meter.text(text);
                     // The API keeps thinking as tokens, and does not count it again.
                     self.meter.take_drift();
                     continue;
@@ -186,7 +187,7 @@ impl<'a> Filling<'a> {
         let is_rebuilt = self.contents.awaited_startup.take().is_some();
         let opaque = self.opaque.take().filter(|(item, _)| self.contents.items[*item].is_live());
         let (context, fitted) = match (reply.usage.context(), self.contents.base) {
-            (0, _) => (self.estimate_call(line, is_rebuilt), 0),
+            (Tokens::ZERO, _) => (self.estimate_call(line, is_rebuilt), 0),
             (context, None) => {
                 let expected = |known| self.contents.expected_base(known, context, self.post_tokens);
                 self.contents.add_base(line, context, self.counting.inheritance.as_ref().map(expected));
@@ -199,7 +200,7 @@ impl<'a> Filling<'a> {
             (context, Some(base)) => (context, self.explain(line, context, has_switched.then_some(base), opaque)),
         };
         self.contents.call(context, fitted);
-        (self.response.line, self.response.is_unmeasured) = (line, reply.usage.context() == 0);
+        (self.response.line, self.response.is_unmeasured) = (line, reply.usage.context().is_zero());
     }
 
     /// Counts for this model from now on. Gives whether it has the other vocabulary.
@@ -220,40 +221,40 @@ impl<'a> Filling<'a> {
     fn explain(
         &mut self,
         line: usize,
-        context: u64,
+        context: Tokens,
         recounted_base: Option<usize>,
-        opaque: Option<(usize, u64)>,
+        opaque: Option<(usize, Tokens)>,
     ) -> i64 {
         let contents = &mut self.contents;
         // A change of vocabulary moves the context too far to show whether thinking left.
         let step = if recounted_base.is_some() { 0 } else { contents.unexplained_step(context) };
         let mut fitted = self.earlier_thinking.call(contents, line, self.meter.model.keeps_thinking, step);
         if let Some(base) = recounted_base {
-            let size = contents.items[base].tokens as i64;
+            let size = contents.items[base].tokens.signed();
             let bounds = if is_earlier(&self.meter.model) { (-size * 2 / 5, 0) } else { (0, size * 2 / 3) };
             fitted += contents.fit(base, context, bounds);
         }
-        fitted + opaque.map_or(0, |(item, most)| contents.fit(item, context, (0, most as i64)))
+        fitted + opaque.map_or(0, |(item, most)| contents.fit(item, context, (0, most.signed())))
     }
 
     /// The context of a call that came back without usage.
-    fn estimate_call(&mut self, line: usize, is_rebuilt: bool) -> u64 {
+    fn estimate_call(&mut self, line: usize, is_rebuilt: bool) -> Tokens {
         let contents = &mut self.contents;
         if contents.base.is_none() {
             let own_load = if is_earlier(&self.meter.model) { EARLIER_CLIENT_LOAD } else { CLIENT_LOAD };
-            contents.add_base(line, contents.split.total() as u64 + own_load, None);
+            contents.add_base(line, contents.split.size() + own_load, None);
             contents.items.last_mut().into_iter().for_each(|base| base.basis = Basis::Estimated);
         }
         let carried_over = if is_rebuilt { 0 } else { contents.unattributed() };
-        (contents.split.total() + carried_over).max(0) as u64
+        Tokens::from_signed(contents.split.total() + carried_over)
     }
 
     /// A further part has the call's final usage, which some gateways give only there.
-    fn measure_call(&mut self, context: u64) {
+    fn measure_call(&mut self, context: Tokens) {
         let contents = &mut self.contents;
         let was_estimated = std::mem::take(&mut self.response.is_unmeasured);
         if let (true, Some(base), [first]) = (was_estimated, contents.base, &mut contents.splits[..]) {
-            let change = (context as i64 - first.total()).max(-(contents.items[base].tokens as i64));
+            let change = (context.signed() - first.total()).max(-contents.items[base].tokens.signed());
             first[Category::Startup] += change;
             contents.grow(base, change);
             contents.items[base].basis = Basis::Measured;
@@ -266,17 +267,19 @@ impl<'a> Filling<'a> {
         let response = std::mem::take(&mut self.response);
         let framing = self.meter.framing();
         let frame =
-            if response.has_tools { framing.tool_reply + u64::from(response.has_text) } else { framing.text_reply };
+            if response.has_tools { framing.tool_reply + Tokens(response.has_text.into()) } else { framing.text_reply };
         if let Some(item) = response.last_item {
-            self.contents.grow(item, frame as i64);
+            self.contents.grow(item, frame.signed());
         }
-        let hidden = response.output.map(|output| output.saturating_sub(response.visible + frame));
+        let hidden = response.output.map(|output| output - (response.visible + frame));
         let thinking = match (response.thinking, hidden.or(response.recorded_thinking)) {
-            (Some(counted), Some(measured)) if measured > 0 || counted == 0 => Some((measured, Basis::Measured)),
+            (Some(counted), Some(measured)) if measured.is_positive() || counted.is_zero() => {
+                Some((measured, Basis::Measured))
+            }
             (Some(counted), _) => Some((counted, Basis::Counted)),
             (None, _) => response.recorded_thinking.map(|measured| (measured, Basis::Measured)),
         };
-        if let Some((tokens, basis)) = thinking.filter(|(tokens, _)| *tokens > 0) {
+        if let Some((tokens, basis)) = thinking.filter(|(tokens, _)| tokens.is_positive()) {
             self.contents.add(Item::new(Category::Thinking, "thinking", tokens, response.line).with_basis(basis));
         }
     }
@@ -284,7 +287,7 @@ impl<'a> Filling<'a> {
     fn message(&mut self, event: &Event, input: &Input) {
         let mut item = additions::spoken(&input.voice, event.line);
         item.tokens = self.meter.framing().prompt + self.meter.images(&input.images);
-        item.tokens += input.texts.iter().map(|text| self.meter.text(text)).sum::<u64>();
+        item.tokens += input.texts.iter().map(|text| self.meter.text(text)).sum::<Tokens>();
         item.drift = self.meter.take_drift();
         if input.is_supplement && input.images.iter().any(|image| image.is_document) {
             (item.category, item.label) = (Category::FileReads, "PDF".into());
@@ -334,10 +337,10 @@ impl<'a> Filling<'a> {
 
     fn note_opaque(&mut self, item: usize, images: &[Image], tools_loaded: usize) {
         let documents = images.iter().filter(|image| image.is_document).count();
-        let most = documents as u64 * LARGEST_DOCUMENT + tools_loaded as u64 * LARGEST_SCHEMA;
-        if most > 0 {
+        let most = LARGEST_DOCUMENT * documents as u64 + LARGEST_SCHEMA * tools_loaded as u64;
+        if most.is_positive() {
             self.contents.items[item].basis = Basis::Estimated;
-            self.opaque = Some((item, most + self.opaque.map_or(0, |(_, earlier)| earlier)));
+            self.opaque = Some((item, most + self.opaque.map_or(Tokens::ZERO, |(_, earlier)| earlier)));
         }
     }
 

@@ -13,12 +13,12 @@ use foldhash::HashMap;
 use jiff::Timestamp;
 
 use crate::facts::sizes::USUAL_STARTUP;
-use crate::model::{Basis, Category, Message, Split};
+use crate::model::{Basis, Category, Message, Split, Tokens};
 
 /// A startup load that proves this much too large held something else, such as history from another file.
 const OVERSTATED_STARTUP: i64 = 10_000;
 /// A first call that is no larger than expected by more than this holds no history.
-const LEAST_HISTORY: u64 = 2000;
+const LEAST_HISTORY: Tokens = Tokens(2000);
 const BASE_LABEL: &str = "system prompt, tools and all else that is not recorded";
 
 /// What an item is about, for grouping.
@@ -40,7 +40,7 @@ pub(crate) struct Item {
     pub(crate) category: Category,
     pub(crate) label: Message,
     pub(crate) subject: Subject,
-    pub(crate) tokens: u64,
+    pub(crate) tokens: Tokens,
     pub(crate) basis: Basis,
     /// What the other Claude vocabulary adds to `tokens`, in a session that uses both.
     drift: i32,
@@ -61,7 +61,7 @@ struct Departure {
 }
 
 impl Item {
-    fn new(category: Category, label: impl Into<Message>, tokens: u64, line: usize) -> Self {
+    fn new(category: Category, label: impl Into<Message>, tokens: Tokens, line: usize) -> Self {
         Self {
             category,
             label: label.into(),
@@ -113,17 +113,17 @@ pub(crate) struct Turn {
 /// The window as a compaction finds it.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Before {
-    pub(crate) startup: u64,
+    pub(crate) startup: Tokens,
     /// The part of the startup load, and of later additions to it, that is sent again.
-    pub(crate) resent: u64,
-    pub(crate) hook_output: u64,
+    pub(crate) resent: Tokens,
+    pub(crate) hook_output: Tokens,
     /// The listing of skills, where the client does not send it again.
-    pub(crate) lost_listing: u64,
+    pub(crate) lost_listing: Tokens,
     /// What stays word for word.
     pub(crate) tail: Split,
     /// All the rest.
     pub(crate) earlier: Split,
-    pub(crate) by_file: HashMap<String, u64>,
+    pub(crate) by_file: HashMap<String, Tokens>,
 }
 
 /// What is known of the window before a file that starts in mid-conversation.
@@ -131,7 +131,7 @@ pub(crate) struct Before {
 pub(super) struct Inheritance {
     /// The id of the session that it continues.
     pub(super) parent: Option<String>,
-    pub(super) startup: Option<u64>,
+    pub(super) startup: Option<Tokens>,
     pub(super) items: Vec<Item>,
 }
 
@@ -153,7 +153,7 @@ pub(crate) struct Contents {
     pub(crate) fits: Vec<i64>,
     pub(crate) repeats: Vec<Repeat>,
     /// What the first call holds beyond the startup load and the file's own lines.
-    pub(crate) unseen_history: u64,
+    pub(crate) unseen_history: Tokens,
     /// Whether this client records each attachment as it was sent.
     pub(crate) records_rendering: bool,
     /// The indices of the items that are in the window now, and their sum.
@@ -163,12 +163,12 @@ pub(crate) struct Contents {
     base: Option<usize>,
     is_base_guessed: bool,
     /// The startup load that the latest compaction was to send again, until a call shows it.
-    awaited_startup: Option<u64>,
+    awaited_startup: Option<Tokens>,
 }
 
 impl Contents {
     fn add(&mut self, item: Item) -> usize {
-        self.split[item.category] += item.tokens as i64;
+        self.split[item.category] += item.tokens.signed();
         self.live.push(self.items.len());
         self.items.push(Item { first_call: self.splits.len(), ..item });
         self.items.len() - 1
@@ -177,8 +177,8 @@ impl Contents {
     /// Changes the size of an item that is in the window.
     fn grow(&mut self, index: usize, tokens: i64) {
         let item = &mut self.items[index];
-        let tokens = tokens.max(-(item.tokens as i64));
-        item.tokens = item.tokens.saturating_add_signed(tokens);
+        let tokens = tokens.max(-item.tokens.signed());
+        item.tokens = item.tokens.changed_by(tokens);
         if item.is_live() {
             self.split[item.category] += tokens;
         }
@@ -194,13 +194,13 @@ impl Contents {
     }
 
     /// The part of the startup load that only the first call's usage shows.
-    pub(crate) fn unrecorded_startup(&self) -> u64 {
-        self.base.map_or(0, |base| self.items[base].tokens)
+    pub(crate) fn unrecorded_startup(&self) -> Tokens {
+        self.base.map_or(Tokens::ZERO, |base| self.items[base].tokens)
     }
 
     /// The recorded context less the items, if a call had this context now.
-    fn gap(&self, context: u64) -> i64 {
-        context as i64 - self.split.total()
+    fn gap(&self, context: Tokens) -> i64 {
+        context.signed() - self.split.total()
     }
 
     /// Takes items out of the window, on account of this line. Only those from index `from` on are looked at.
@@ -211,7 +211,7 @@ impl Contents {
             let item = &mut self.items[index];
             if Some(index) != self.base && leaves(index, item) {
                 item.left = Some(departure);
-                self.split[item.category] -= item.tokens as i64;
+                self.split[item.category] -= item.tokens.signed();
             }
             item.is_live()
         });
@@ -232,7 +232,7 @@ impl Contents {
         for (index, item) in self.items.iter_mut().enumerate() {
             if item.line <= to && item.category != Category::Startup && item.left.is_some_and(|left| left.line > to) {
                 item.left = None;
-                self.split[item.category] += item.tokens as i64;
+                self.split[item.category] += item.tokens.signed();
                 self.live.push(index);
             }
         }
@@ -240,23 +240,23 @@ impl Contents {
     }
 
     /// Adds what the first call holds beyond the items, which is the startup load unless less of that is `expected`.
-    fn add_base(&mut self, line: usize, context: u64, expected: Option<u64>) {
-        let unexplained = self.gap(context).max(0) as u64;
-        let history = expected.map_or(0, |expected| unexplained.saturating_sub(expected));
-        self.unseen_history = if history > LEAST_HISTORY { history } else { 0 };
-        self.is_base_guessed = self.unseen_history > 0;
+    fn add_base(&mut self, line: usize, context: Tokens, expected: Option<Tokens>) {
+        let unexplained = Tokens::from_signed(self.gap(context));
+        let history = expected.map_or(Tokens::ZERO, |expected| unexplained - expected);
+        self.unseen_history = if history > LEAST_HISTORY { history } else { Tokens::ZERO };
+        self.is_base_guessed = self.unseen_history.is_positive();
         let basis = if self.is_base_guessed { Basis::Estimated } else { Basis::Measured };
         let base = Item::new(Category::Startup, BASE_LABEL, unexplained - self.unseen_history, line);
         self.base = Some(self.add(Item { is_resent: true, basis, ..base }));
     }
 
     /// The part of the startup load that no line shows, for a file that starts in mid-conversation.
-    fn expected_base(&self, inheritance: &Inheritance, context: u64, post_tokens: Option<u64>) -> u64 {
+    fn expected_base(&self, inheritance: &Inheritance, context: Tokens, post_tokens: Option<Tokens>) -> Tokens {
         let recorded = self.split.sum_of(&[Category::Startup]);
         match (inheritance.startup, post_tokens) {
-            (Some(startup), _) if inheritance.parent.is_some() => startup.saturating_sub(recorded),
-            (_, Some(rest)) => context.saturating_sub(rest),
-            (startup, None) => startup.unwrap_or(USUAL_STARTUP).saturating_sub(recorded),
+            (Some(startup), _) if inheritance.parent.is_some() => startup - recorded,
+            (_, Some(rest)) => context - rest,
+            (startup, None) => startup.unwrap_or(USUAL_STARTUP) - recorded,
         }
     }
 
@@ -280,7 +280,7 @@ impl Contents {
     }
 
     /// Charges an item with what a call of this context leaves unexplained, within bounds. Gives the change.
-    fn fit(&mut self, index: usize, context: u64, bounds: (i64, i64)) -> i64 {
+    fn fit(&mut self, index: usize, context: Tokens, bounds: (i64, i64)) -> i64 {
         let change = self.unexplained_step(context).clamp(bounds.0, bounds.1);
         self.grow(index, change);
         self.items[index].basis = Basis::Estimated;
@@ -288,29 +288,29 @@ impl Contents {
     }
 
     /// Records a call, which carried all that is in the window.
-    fn call(&mut self, context: u64, fitted: i64) {
+    fn call(&mut self, context: Tokens, fitted: i64) {
         self.splits.push(self.split);
         self.fits.push(fitted);
         self.settle_call(context);
     }
 
     /// Makes the latest call sum to this context.
-    fn settle_call(&mut self, context: u64) {
+    fn settle_call(&mut self, context: Tokens) {
         if let Some(split) = self.splits.last_mut() {
-            split[Category::Unattributed] += context as i64 - split.total();
+            split[Category::Unattributed] += context.signed() - split.total();
         }
     }
 
     /// The first call after a compaction holds little but the startup load, so it corrects a guess at that,
     /// or a first call that held history too.
-    fn correct_startup(&mut self, context: u64) {
+    fn correct_startup(&mut self, context: Tokens) {
         let Some(base) = self.base else { return };
-        let most = self.unseen_history as i64;
-        let change = self.gap(context).clamp(-(self.items[base].tokens as i64), most);
+        let most = self.unseen_history.signed();
+        let change = self.gap(context).clamp(-self.items[base].tokens.signed(), most);
         let is_guess = std::mem::take(&mut self.is_base_guessed);
         if is_guess || -change > OVERSTATED_STARTUP {
             self.grow(base, change);
-            self.unseen_history = (most - change) as u64;
+            self.unseen_history = Tokens::from_signed(most - change);
             for split in &mut self.splits {
                 split[Category::Startup] += change;
                 split[Category::Unattributed] -= change;
@@ -324,9 +324,9 @@ impl Contents {
     }
 
     /// The part of the window that the client builds again after a compaction.
-    pub(crate) fn resent_startup(&self) -> u64 {
+    pub(crate) fn resent_startup(&self) -> Tokens {
         let resent = self.live().filter(|item| item.is_resent).map(|item| item.tokens).sum();
-        self.awaited_startup.unwrap_or(0).max(resent)
+        self.awaited_startup.unwrap_or(Tokens::ZERO).max(resent)
     }
 
     fn unattributed(&self) -> i64 {
@@ -334,18 +334,18 @@ impl Contents {
     }
 
     /// How much `unattributed` would change, if a call had this context now.
-    fn unexplained_step(&self, context: u64) -> i64 {
+    fn unexplained_step(&self, context: Tokens) -> i64 {
         self.gap(context) - self.unattributed()
     }
 
     /// What the next call would carry. After a compaction the client's own `post_tokens` is a floor for the rest.
-    pub(super) fn next_split(&self, post_tokens: Option<u64>) -> Split {
+    pub(super) fn next_split(&self, post_tokens: Option<Tokens>) -> Split {
         let mut split = self.split;
         split[Category::Unattributed] = self.unattributed();
         if self.awaits_startup() {
             let rest = self.split.total() - split[Category::Startup];
-            split[Category::Startup] = split[Category::Startup].max(self.resent_startup() as i64);
-            split[Category::Unattributed] = (post_tokens.unwrap_or(0) as i64 - rest).max(0);
+            split[Category::Startup] = split[Category::Startup].max(self.resent_startup().signed());
+            split[Category::Unattributed] = (post_tokens.unwrap_or(Tokens::ZERO).signed() - rest).max(0);
         }
         split
     }
@@ -359,8 +359,8 @@ impl Contents {
                 Category::Startup if is_lost(Subject::Hook) => before.hook_output += item.tokens,
                 Category::Startup if is_lost(Subject::SkillListing) => before.lost_listing += item.tokens,
                 Category::Startup => before.startup += item.tokens,
-                category if kept.contains(&item.line) => before.tail[category] += item.tokens as i64,
-                category => before.earlier[category] += item.tokens as i64,
+                category if kept.contains(&item.line) => before.tail[category] += item.tokens.signed(),
+                category => before.earlier[category] += item.tokens.signed(),
             }
             if let Some(path) = item.file().filter(|_| item.category != Category::Startup) {
                 *before.by_file.entry(path.to_owned()).or_default() += item.tokens;

@@ -4,7 +4,7 @@
 //! Haiku, and back with the main model.
 
 use super::{Contents, Item};
-use crate::model::{Basis, Category};
+use crate::model::{Basis, Category, Tokens};
 
 /// A smaller fall in the context has too many other causes.
 const LEAST_TO_INFER: i64 = 1000;
@@ -15,7 +15,7 @@ pub(super) struct EarlierThinking {
     /// None is left before this item.
     from: usize,
     /// The tokens that the current model does not read.
-    unread: u64,
+    unread: Tokens,
     opens_turn: bool,
 }
 
@@ -24,7 +24,8 @@ impl EarlierThinking {
     pub(super) fn prompt(&mut self, contents: &mut Contents, line: usize, is_kept: bool) {
         self.opens_turn = true;
         if !is_kept {
-            self.unread += self.remove(contents, line);
+            let removed = self.remove(contents, line);
+            self.unread += removed;
         }
     }
 
@@ -32,7 +33,7 @@ impl EarlierThinking {
     /// was made because it fits.
     pub(super) fn call(&mut self, contents: &mut Contents, line: usize, is_kept: bool, step: i64) -> i64 {
         let opens_turn = std::mem::take(&mut self.opens_turn);
-        if is_kept && self.unread > 0 {
+        if is_kept && self.unread.is_positive() {
             contents.add(Item::new(Category::Thinking, RETURNED, std::mem::take(&mut self.unread), line));
             return 0;
         }
@@ -47,20 +48,20 @@ impl EarlierThinking {
         let leaving = contents.items[self.from..].iter_mut().filter(|item| item.is_live());
         leaving.filter(|item| item.category == Category::Thinking).for_each(|item| item.basis = Basis::Estimated);
         let removed = self.remove(contents, line);
-        self.unread += if is_kept { 0 } else { removed };
-        -(removed as i64)
+        self.unread += if is_kept { Tokens::ZERO } else { removed };
+        -removed.signed()
     }
 
     /// The earlier turns are summarised or abandoned.
     pub(super) fn forget(&mut self) {
-        self.unread = 0;
+        self.unread = Tokens::ZERO;
     }
 
-    fn remove(&mut self, contents: &mut Contents, line: usize) -> u64 {
+    fn remove(&mut self, contents: &mut Contents, line: usize) -> Tokens {
         let before = contents.split()[Category::Thinking];
         contents.remove(self.from, line, |_, item| item.category == Category::Thinking);
         self.from = contents.items.len();
-        (before - contents.split()[Category::Thinking]) as u64
+        Tokens::from_signed(before - contents.split()[Category::Thinking])
     }
 }
 

@@ -1,7 +1,7 @@
 //! The items of a budget as tables, with the many small ones folded.
 
 use crate::model::figure::{plural, plural_of};
-use crate::model::{Basis, Category, size};
+use crate::model::{Basis, Category, Tokens, size};
 use crate::render::terminal::screen::{Cell, DIM, Screen, WARNING, bar, colour_of};
 use crate::report::budget::{Budget, Item, ItemKind, ItemLoad, Listing, Owner, relative};
 
@@ -76,7 +76,7 @@ pub(super) fn at_startup(budget: &Budget, screen: &mut Screen) {
             entries.push((plural_of(rest.len(), &format!("{other}{}", noun(first))), rest));
         }
     }
-    let top = entries.iter().map(|(_, items)| tokens(items)).max().unwrap_or(0);
+    let top = entries.iter().map(|(_, items)| tokens(items)).max().unwrap_or(Tokens::ZERO);
     let rows: Vec<_> = entries.iter().map(|(name, items)| startup_row(budget, name, items, top)).collect();
     screen.heading("At startup, in load order");
     screen.table(2, &rows);
@@ -96,16 +96,16 @@ fn branch(items: &[&Item]) -> String {
     (1..=depth(items[0])).map(mark).collect()
 }
 
-fn tokens(items: &[&Item]) -> u64 {
+fn tokens(items: &[&Item]) -> Tokens {
     items.iter().map(|item| item.tokens).sum()
 }
 
 /// What an item adds when it loads, which for a skill that is not listed is its body.
-fn later_tokens(item: &Item) -> u64 {
+fn later_tokens(item: &Item) -> Tokens {
     item.body_tokens.filter(|_| !item.is_startup()).unwrap_or(item.tokens)
 }
 
-fn startup_row(budget: &Budget, name: &str, items: &[&Item], top: u64) -> Vec<Cell> {
+fn startup_row(budget: &Budget, name: &str, items: &[&Item], top: Tokens) -> Vec<Cell> {
     let first = items[0];
     let name = if first.kind.is_file() { Cell::path(name) } else { Cell::text(name) };
     if items.iter().all(|item| item.not_measured) {
@@ -168,14 +168,14 @@ pub(super) fn on_demand(budget: &Budget, screen: &mut Screen) {
         _ => size::short(items.iter().map(|item| later_tokens(item)).sum()).into(),
     };
     let mut rows = later_rows(budget, &others, screen, cost);
-    let mut summed = |count: usize, noun: &'static str, tokens: u64, when: &str| {
+    let mut summed = |count: usize, noun: &'static str, tokens: Tokens, when: &str| {
         let row =
             vec![Cell::left(plural(count, noun)), Cell::right(size::short(tokens)), Cell::wrapped(when).styled(DIM)];
         rows.extend((count > 0).then_some(row));
     };
-    let bodies: Vec<u64> =
+    let bodies: Vec<Tokens> =
         budget.items.iter().filter(|item| item.is_startup()).filter_map(|item| item.body_tokens).collect();
-    summed(bodies.len(), "skill text", bodies.iter().sum(), "each when it is invoked");
+    summed(bodies.len(), "skill text", bodies.iter().copied().sum(), "each when it is invoked");
     summed(notes.len(), "memory note", tokens(&notes), "each when the model reads it");
     table("On demand", &rows, screen);
 }

@@ -7,7 +7,7 @@ use super::Draw;
 use super::screen::{BAD, BOLD, COMMAND, Cell, DIM, GOOD, PLAIN, Screen};
 use crate::model::figure::plural;
 use crate::model::text::cut_end;
-use crate::model::{Basis, paths, size};
+use crate::model::{Basis, Tokens, paths, size};
 use crate::report::budget::{Budget, ClientPart, Item};
 
 const FILES_BY_HEADING: usize = 2;
@@ -81,7 +81,7 @@ fn by_heading(budget: &Budget, screen: &mut Screen) {
         let mut sections: Vec<_> = file.sections.iter().collect();
         sections.sort_by_key(|section| std::cmp::Reverse(section.tokens));
         let rest = sections.split_off(screen.rows(HEADINGS).min(sections.len()));
-        let row = |name: &str, tokens: u64, place: String| {
+        let row = |name: &str, tokens: Tokens, place: String| {
             let share = Cell::right(size::percent(tokens.min(file.tokens), file.tokens)).styled(DIM);
             vec![Cell::text(name), Cell::right(size::short(tokens)), share, Cell::left(place).styled(DIM)]
         };
@@ -102,7 +102,7 @@ fn cuts(budget: &Budget, screen: &mut Screen) {
     screen.heading("What to cut (estimated savings in every session)");
     let shown = screen.rows(CUTS).min(budget.cuts.len());
     for cut in &budget.cuts[..shown] {
-        let saving = Cell::right(format!("{:>5}", size::short_signed(-(cut.tokens as i64)))).styled(GOOD);
+        let saving = Cell::right(format!("{:>5}", size::short_signed(-cut.tokens.signed()))).styled(GOOD);
         screen.table(2, &[vec![saving, Cell::wrapped(&cut.message)]]);
         screen.verbatim(CUT_INDENT + 2, COMMAND, cut.snippet.as_deref().unwrap_or_default());
     }

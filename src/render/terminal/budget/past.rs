@@ -1,7 +1,7 @@
 //! `budget --against` and `budget --history` on a terminal.
 
 use crate::model::figure::plural;
-use crate::model::size;
+use crate::model::{Tokens, size};
 use crate::render::terminal::screen::{BOLD, Cell, DIM, GOOD, PLAIN, Screen, WARNING, sparkline};
 use crate::report::budget::{Budget, Comparison, HistoryPoint, short_commit, signed};
 
@@ -14,7 +14,7 @@ pub(super) fn against(budget: &Budget, against: &Comparison, screen: &mut Screen
     if against.changes.is_empty() {
         return;
     }
-    let side = |tokens: Option<u64>| Cell::right(tokens.map(size::grouped).as_deref().unwrap_or("-"));
+    let side = |tokens: Option<Tokens>| Cell::right(tokens.map(size::grouped).as_deref().unwrap_or("-"));
     let shown = screen.rows(CHANGES).min(against.changes.len());
     let header = vec![Cell::left(""), Cell::right("before"), Cell::right("now"), Cell::right("change")];
     let rows = against.changes[..shown].iter().map(|item| {
@@ -39,8 +39,8 @@ pub(super) fn history(budget: &Budget, points: &[HistoryPoint], screen: &mut Scr
     screen.heading(&format!("The repository's startup load went from {from} to {to} tokens since {}", first.date()));
     let changed = points.iter().filter(|point| !point.changes.is_empty()).count();
     screen.paragraph(0, DIM, &format!("{} changed it. Counted for {}.", plural(changed, "commit"), budget.model_name));
-    let values: Vec<u64> = points.iter().map(|point| point.editable).collect();
-    let peak = values.iter().copied().max().unwrap_or(0);
+    let values: Vec<Tokens> = points.iter().map(|point| point.editable).collect();
+    let peak = values.iter().copied().max().unwrap_or(Tokens::ZERO);
     screen.blank();
     let line = sparkline(&values, peak, screen.width.saturating_sub(16));
     screen.verbatim(2, PLAIN, &format!("{line}  peak {}", size::short(peak)));
