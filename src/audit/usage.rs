@@ -14,7 +14,6 @@ use crate::timeline::catalogue::Catalogue;
 use crate::timeline::messages::Speech;
 use crate::timeline::{Depth, Loader};
 
-const RECENT_SESSIONS: usize = 20;
 const JOINS: [&str; 8] = [", and ", ", but ", "; ", " - ", ", et ", ", mais ", "，另外", "，并且"];
 const HABITS: &str = "always|never|do not|don t|use|prefer|remember|make sure|avoid|before|after|instead|only|every|\
     in english|in french|in chinese|toujours|jamais|utilise*|evite*|avant|apres|plutot|chaque|en francais|en anglais|\
@@ -37,8 +36,7 @@ pub(super) struct Session {
 
 impl Usage {
     pub(super) fn read(env: &Environment, loader: Loader, project: &Path, notices: &mut Notices) -> Self {
-        let mut files = locate::project_sessions(env, project);
-        files.truncate(RECENT_SESSIONS);
+        let files = locate::project_sessions(env, project);
         let subagents = Subagents::of(&files);
         let read: Vec<_> = files.par_iter().map(|path| session(loader, path, &subagents.files(path))).collect();
         let mut sessions = Vec::new();

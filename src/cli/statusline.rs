@@ -42,7 +42,9 @@ pub(super) fn run(_args: Args, options: Options) -> Result<ExitCode> {
     let limit = input["context_window"]["context_window_size"].as_u64().map(Tokens);
     let is_wide = |id: &str| limit >= Some(WIDE_LIMIT) && !id.ends_with("[1m]");
     if let Some(id) = text("/model/id").map(str::to_owned).or(evidence.model.clone()) {
-        evidence.choose(&if is_wide(&id) { format!("{id}[1m]") } else { id });
+        let id = if is_wide(&id) { format!("{id}[1m]") } else { id };
+        evidence.choose(&id);
+        evidence.model = limit.map(|_| id).or(evidence.model);
     }
     let limits = evidence.model.is_some().then(|| live::limits(&context, &evidence));
     let name = text("/model/display_name").map(Name::new).or(limits.as_ref().map(|limits| limits.model.name()));

@@ -164,7 +164,7 @@ impl<'a> Builder<'a> {
         match reply.place {
             Place::First => self.start_call(event, reply),
             Place::Further | Place::Late => _ = go_on(&mut self.timeline.calls, event, reply),
-            Place::Kept => {}
+            Place::Loose => {}
         }
     }
 

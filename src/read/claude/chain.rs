@@ -30,6 +30,8 @@ pub(super) struct Chain {
     first_prompt: Option<usize>,
     numbers_turns: bool,
     has_links: bool,
+    /// The model of the latest call, if that came with its usage from the start.
+    measured_model: Option<u64>,
     /// The lines from a kept tail to its boundary, which the next message may name as its parent.
     tail: Range<usize>,
     /// What the latest compaction kept and the file has yet to show, as a fork writes it after the summary.
@@ -41,6 +43,7 @@ pub(super) struct Chain {
 pub(super) struct Part {
     pub(super) call: u64,
     pub(super) request: u64,
+    pub(super) model: u64,
     pub(super) uuid: u64,
     pub(super) parent: u64,
     /// 0 where a gateway reports no usage, or none yet.
@@ -85,7 +88,7 @@ impl Chain {
     /// Notes a line of a call. `None` for one that adds nothing.
     pub(super) fn place(&mut self, part: Part, line: usize) -> Option<Place> {
         if self.awaited.contains(&part.uuid) {
-            return Some(Place::Kept);
+            return Some(Place::Loose);
         }
         let mut open = self.open_calls.iter_mut().flatten().enumerate();
         // Without usage, nothing tells an earlier call of the same id from a new one.
@@ -101,33 +104,40 @@ impl Chain {
         if part.context.is_positive() && !self.calls.insert((part.call, part.context)) {
             return None;
         }
+        if part.context.is_zero() && self.measured_model == Some(part.model) {
+            return Some(Place::Loose);
+        }
+        self.measured_model = part.context.is_positive().then_some(part.model);
         self.open_calls.rotate_right(1);
         (self.open_calls[0], self.latest_step, self.tail) = (Some(part), line, 0..0);
         Some(Place::First)
     }
 
-    pub(super) fn boundary(&mut self, line: usize, metadata: raw::CompactMetadata) -> Boundary {
-        let ends = metadata.preserved_segment.into_iter().flat_map(|segment| [segment.head_uuid, segment.tail_uuid]);
-        let listed = metadata.preserved_messages.into_iter().flat_map(|kept| kept.uuids);
-        let uuids: Vec<String> = listed.chain(ends.flatten()).collect();
+    pub(super) fn boundary(&mut self, line: usize, uuid: &str, metadata: raw::CompactMetadata) -> Boundary {
+        let (segment, messages) =
+            (metadata.preserved_segment.unwrap_or_default(), metadata.preserved_messages.unwrap_or_default());
+        let uuids: Vec<String> = messages.uuids.into_iter().chain(segment.head_uuid).chain(segment.tail_uuid).collect();
         let lines = || uuids.iter().filter_map(|uuid| self.line_of(uuid));
         let (first, last) = (lines().min().unwrap_or(line), lines().max().unwrap_or(line));
-        let is_manual = as_str(&metadata.trigger) == "manual";
-        let keeps_head = is_manual && last < self.latest_step && self.first_prompt >= Some(first);
+        let ends_early = last < self.latest_step;
+        // What is kept hangs on the summary, unless it comes before it.
+        let hangs_on_boundary =
+            [segment.anchor_uuid, messages.anchor_uuid].iter().flatten().any(|anchor| anchor == uuid);
+        let keeps_head = ends_early && (hangs_on_boundary || self.first_prompt >= Some(first));
         let had_passes = self.open_calls[0].is_some_and(|call| call.had_passes);
         self.awaited = uuids.iter().filter(|uuid| self.line_of(uuid).is_none()).map(|uuid| fingerprint(uuid)).collect();
         self.tail = if keeps_head { last..line } else { first..line };
         Boundary {
-            cause: match (is_manual, keeps_head, had_passes) {
-                (true, true, _) => Cause::SummarizeFrom,
-                (true, false, _) => Cause::Command,
-                (false, _, true) => Cause::Advisor,
-                (false, _, false) => Cause::Threshold,
+            cause: match as_str(&metadata.trigger) {
+                "manual" if keeps_head => Cause::SummarizeFrom,
+                "manual" => Cause::Command,
+                _ if had_passes => Cause::Advisor,
+                _ => Cause::Threshold,
             },
             pre_tokens: metadata.pre_tokens.tokens(),
             post_tokens: metadata.post_tokens.tokens(),
             duration_ms: metadata.duration_ms.known(),
-            kept: if keeps_head { first..last + 1 } else { first..line },
+            kept: if ends_early && first < last { first..last + 1 } else { first..line },
         }
     }
 

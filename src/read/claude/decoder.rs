@@ -102,9 +102,17 @@ impl Decoder {
         let (uuid, parent) = (fingerprint(as_str(&raw.uuid)), fingerprint(as_str(&raw.parent_uuid)));
         let request = fingerprint(as_str(&raw.request_ref));
         let (mut reply, blocks) = reply(raw, outlet.line)?;
-        let (context, output, is_final) = (reply.usage.context(), reply.billed.output, reply.is_output_final);
-        let had_passes = reply.billed.context() > context;
-        let part = Part { call: fingerprint(&reply.id), request, uuid, parent, context, output, is_final, had_passes };
+        let part = Part {
+            call: fingerprint(&reply.id),
+            request,
+            model: fingerprint(&reply.model),
+            uuid,
+            parent,
+            context: reply.usage.context(),
+            output: reply.billed.output,
+            is_final: reply.is_output_final,
+            had_passes: reply.billed.context() > reply.usage.context(),
+        };
         reply.place = self.chain.place(part, outlet.line)?;
         if reply.place == Place::First {
             self.start_call();
@@ -164,7 +172,8 @@ impl Decoder {
             _ => {}
         }
         let is_step = !follows_result && !matches!(voice, Voice::Summary) && raw.source_tool_use_id.is_none();
-        let target = is_step.then(|| self.chain.step(outlet.line, raw, is_typed)).flatten();
+        let is_request = is_typed || (matches!(voice, Voice::Command { .. }) && raw.turn_position.is_some());
+        let target = is_step.then(|| self.chain.step(outlet.line, raw, is_request)).flatten();
         if let Some(target) = target.filter(|_| !self.has_gaps) {
             outlet.send(Body::Rewind(target));
         }
@@ -218,7 +227,7 @@ impl Decoder {
         outlet.send(match as_str(&raw.subtype) {
             "compact_boundary" => {
                 let metadata = raw.compact_metadata.take().unwrap_or_default();
-                Body::Boundary(self.chain.boundary(outlet.line, *metadata))
+                Body::Boundary(self.chain.boundary(outlet.line, as_str(&raw.uuid), *metadata))
             }
             "microcompact_boundary" => Body::Cleared(raw.microcompact_metadata.take()?.compacted_tool_ids),
             "informational" if as_str(&raw.tag) == "compacted_while_away" => Body::Cause(Cause::Idle),

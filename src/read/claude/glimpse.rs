@@ -50,7 +50,7 @@ impl Observer for Glimpse {
         }
         match &event.body {
             Body::Continuation(link) => self.link = Some(link.to_string()),
-            Body::Reply(reply) if reply.place != Place::Kept => {
+            Body::Reply(reply) if reply.place != Place::Loose => {
                 self.model = Some(reply.model.to_string());
                 self.last_call = self.last_call.max(event.time);
             }

@@ -16,6 +16,8 @@ use crate::read::workspace::repository::{project_folder_name, project_root};
 
 /// Copying files resets their times, so this many of the newest are asked when they really ended.
 const RECENT_FILES: usize = 12;
+/// A project's older sessions say little about it.
+const PROJECT_SESSIONS: usize = 20;
 /// Sessions that end this close together may both be open.
 const SAME_MINUTES_SECONDS: i64 = 300;
 
@@ -100,7 +102,7 @@ pub(crate) fn id_of(transcript: &Path) -> String {
     transcript.file_stem().unwrap_or_default().to_string_lossy().into_owned()
 }
 
-/// The sessions started in this folder, or else in the nearest one above it within its repository. Newest first.
+/// The latest sessions started in this folder, or else in the nearest one above it within its repository. Newest first.
 pub(crate) fn project_sessions(env: &Environment, project: &Path) -> Vec<PathBuf> {
     let root = project_root(project);
     let folders = project.ancestors().take_while(|folder| *folder == project || folder.starts_with(&root));
@@ -121,8 +123,8 @@ fn started_in(env: &Environment, folder: &Path) -> Vec<PathBuf> {
     });
     let strays = others.iter().filter(|other| **other != own).flat_map(|other| sessions_in(other));
     let mut found: Vec<PathBuf> = strays.filter(|path| start_folder(path).as_ref() == Some(&project)).collect();
-    found.extend(sessions_in(&own).into_iter().filter(|path| !is_of_namesake(path, &project)));
-    newest_first(found)
+    found.extend(sessions_in(&own));
+    newest_first(found).into_iter().filter(|path| !is_of_namesake(path, &project)).take(PROJECT_SESSIONS).collect()
 }
 
 /// Whether the session is of another project that has the same store, as `café` and `cafè` have.

@@ -208,6 +208,7 @@ pub(super) struct CompactMetadata<'a> {
 pub(super) struct PreservedSegment {
     pub(super) head_uuid: Option<String>,
     pub(super) tail_uuid: Option<String>,
+    pub(super) anchor_uuid: Option<String>,
 }
 
 #[derive(Deserialize, Default)]
@@ -217,8 +218,9 @@ pub(super) struct TurnPosition {
 }
 
 #[derive(Deserialize, Default)]
-#[serde(default)]
+#[serde(default, rename_all = "camelCase")]
 pub(super) struct PreservedMessages {
+    pub(super) anchor_uuid: Option<String>,
     pub(super) uuids: Vec<String>,
 }
 

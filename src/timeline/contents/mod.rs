@@ -4,7 +4,9 @@
 //! `unattributed`, and is never spread over the items.
 
 mod additions;
+mod base;
 pub(super) mod filling;
+mod item;
 mod thinking;
 
 use std::ops::Range;
@@ -12,92 +14,10 @@ use std::ops::Range;
 use foldhash::HashMap;
 use jiff::Timestamp;
 
-use crate::facts::sizes::USUAL_STARTUP;
-use crate::model::{Basis, Category, Message, Split, Tokens};
-
-/// A startup load that proves this much too large held something else, such as history from another file.
-const OVERSTATED_STARTUP: i64 = 10_000;
-/// A first call that is no larger than expected by more than this holds no history.
-const LEAST_HISTORY: Tokens = Tokens(2000);
-const BASE_LABEL: &str = "system prompt, tools and all else that is not recorded";
-
-/// What an item is about, for grouping.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub(crate) enum Subject {
-    #[default]
-    None,
-    /// An absolute path.
-    File(String),
-    /// A program with its subcommand, or a tool.
-    Command(Message),
-    Hook,
-    SkillListing,
-}
-
-/// One thing in the window.
-#[derive(Clone, Debug)]
-pub(crate) struct Item {
-    pub(crate) category: Category,
-    pub(crate) label: Message,
-    pub(crate) subject: Subject,
-    pub(crate) tokens: Tokens,
-    pub(crate) basis: Basis,
-    /// What the other Claude vocabulary adds to `tokens`, in a session that uses both.
-    drift: i32,
-    pub(crate) line: usize,
-    /// Whether a tool returned it.
-    pub(crate) is_result: bool,
-    /// Whether the client sends it again after a compaction.
-    pub(crate) is_resent: bool,
-    /// The calls that carried it are `first_call..` up to where it left.
-    pub(crate) first_call: usize,
-    left: Option<Departure>,
-}
-
-#[derive(Clone, Copy, Debug)]
-struct Departure {
-    call: usize,
-    line: usize,
-}
-
-impl Item {
-    fn new(category: Category, label: impl Into<Message>, tokens: Tokens, line: usize) -> Self {
-        Self {
-            category,
-            label: label.into(),
-            subject: Subject::None,
-            tokens,
-            basis: Basis::Counted,
-            drift: 0,
-            line,
-            is_result: false,
-            is_resent: false,
-            first_call: 0,
-            left: None,
-        }
-    }
-
-    fn about(self, subject: Subject) -> Self {
-        Self { subject, ..self }
-    }
-
-    fn with_basis(self, basis: Basis) -> Self {
-        Self { basis, ..self }
-    }
-
-    pub(crate) fn is_live(&self) -> bool {
-        self.left.is_none()
-    }
-
-    /// The indices of the calls that carried it, out of `calls` so far.
-    pub(crate) fn span(&self, calls: usize) -> Range<usize> {
-        self.first_call..self.left.map_or(calls, |left| left.call)
-    }
-
-    pub(crate) fn file(&self) -> Option<&str> {
-        if let Subject::File(path) = &self.subject { Some(path) } else { None }
-    }
-}
+use crate::model::{Basis, Category, Split, Tokens};
+pub(super) use base::Inheritance;
+use item::Departure;
+pub(crate) use item::{Item, Subject};
 
 /// A message that the user typed.
 #[derive(Clone, Debug)]
@@ -124,15 +44,6 @@ pub(crate) struct Before {
     /// All the rest.
     pub(crate) earlier: Split,
     pub(crate) by_file: HashMap<String, Tokens>,
-}
-
-/// What is known of the window before a file that starts in mid-conversation.
-#[derive(Clone, Debug, Default)]
-pub(super) struct Inheritance {
-    /// The id of the session that it continues.
-    pub(super) parent: Option<String>,
-    pub(super) startup: Option<Tokens>,
-    pub(super) items: Vec<Item>,
 }
 
 /// An instruction file whose text the window held already, under another path.
@@ -193,11 +104,6 @@ impl Contents {
         self.split
     }
 
-    /// The part of the startup load that only the first call's usage shows.
-    pub(crate) fn unrecorded_startup(&self) -> Tokens {
-        self.base.map_or(Tokens::ZERO, |base| self.items[base].tokens)
-    }
-
     /// The recorded context less the items, if a call had this context now.
     fn gap(&self, context: Tokens) -> i64 {
         context.signed() - self.split.total()
@@ -239,37 +145,6 @@ impl Contents {
         self.live.sort_unstable();
     }
 
-    /// Adds what the first call holds beyond the items, which is the startup load unless less of that is `expected`.
-    fn add_base(&mut self, line: usize, context: Tokens, expected: Option<Tokens>) {
-        let unexplained = Tokens::from_signed(self.gap(context));
-        let history = expected.map_or(Tokens::ZERO, |expected| unexplained - expected);
-        self.unseen_history = if history > LEAST_HISTORY { history } else { Tokens::ZERO };
-        self.is_base_guessed = self.unseen_history.is_positive();
-        let basis = if self.is_base_guessed { Basis::Estimated } else { Basis::Measured };
-        let base = Item::new(Category::Startup, BASE_LABEL, unexplained - self.unseen_history, line);
-        self.base = Some(self.add(Item { is_resent: true, basis, ..base }));
-    }
-
-    /// The part of the startup load that no line shows, for a file that starts in mid-conversation.
-    fn expected_base(&self, inheritance: &Inheritance, context: Tokens, post_tokens: Option<Tokens>) -> Tokens {
-        let recorded = self.split.sum_of(&[Category::Startup]);
-        match (inheritance.startup, post_tokens) {
-            (Some(startup), _) if inheritance.parent.is_some() => startup - recorded,
-            (_, Some(rest)) => context - rest,
-            (startup, None) => startup.unwrap_or(USUAL_STARTUP) - recorded,
-        }
-    }
-
-    /// What a session that goes on from here starts with.
-    pub(super) fn bequest(&self, parent: String) -> Inheritance {
-        let history = self.live().filter(|item| item.category != Category::Startup);
-        Inheritance {
-            parent: Some(parent),
-            startup: Some(self.split.sum_of(&[Category::Startup]).max(self.resent_startup())),
-            items: history.map(|item| Item { line: 1, is_result: false, ..item.clone() }).collect(),
-        }
-    }
-
     /// Gives every item its size in the other vocabulary.
     fn recount(&mut self) {
         for index in self.live.clone() {
@@ -298,23 +173,6 @@ impl Contents {
     fn settle_call(&mut self, context: Tokens) {
         if let Some(split) = self.splits.last_mut() {
             split[Category::Unattributed] += context.signed() - split.total();
-        }
-    }
-
-    /// The first call after a compaction holds little but the startup load, so it corrects a guess at that,
-    /// or a first call that held history too.
-    fn correct_startup(&mut self, context: Tokens) {
-        let Some(base) = self.base else { return };
-        let most = self.unseen_history.signed();
-        let change = self.gap(context).clamp(-self.items[base].tokens.signed(), most);
-        let is_guess = std::mem::take(&mut self.is_base_guessed);
-        if is_guess || -change > OVERSTATED_STARTUP {
-            self.grow(base, change);
-            self.unseen_history = Tokens::from_signed(most - change);
-            for split in &mut self.splits {
-                split[Category::Startup] += change;
-                split[Category::Unattributed] -= change;
-            }
         }
     }
 

@@ -70,3 +70,14 @@ fn usage_that_comes_only_with_the_last_part_is_measured() {
     assert_eq!((&profile["context_tokens"], &profile["context_basis"]), (&json!(20_000), &json!("measured")));
     assert_eq!((at_each_call(&profile, "unattributed"), notice_codes(&profile)), (vec![0], vec![]));
 }
+
+#[test]
+fn one_reply_without_usage_among_measured_ones_is_no_call() {
+    let home = Home::new();
+    let mut session = Session::new(&home);
+    session.prompt("Go.").reply("On it.").edit("a.rs").records[2]["message"]["usage"] = json!({"input_tokens": 0});
+    session.reply("Done.").save(&home);
+    let row = &home.json(&["sessions"])["sessions"][0];
+    assert!(row["calls"] == 2 && row["cost"].is_number(), "{row}");
+    assert!(home.json(&["plan"])["compact_instruction"].as_str().unwrap().contains("a.rs"));
+}

@@ -1,7 +1,9 @@
 //! What happens in a session, whichever client wrote it down.
 
+mod addition;
+mod tool;
+
 use std::borrow::Cow;
-use std::cell::OnceCell;
 use std::ops::Range;
 use std::rc::Rc;
 use std::sync::Arc;
@@ -9,10 +11,10 @@ use std::sync::Arc;
 use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value};
 
-use super::json;
-use crate::model::{Category, Tokens, Usage, Version};
+use crate::model::{Tokens, Usage, Version};
+pub(crate) use addition::{Added, Addition, Hook, HookStage, PlanStage, Rule, Sent, Start};
+pub(crate) use tool::{Action, Outcome, Parameters, TaskState, ToolCall, ToolResult};
 
 /// What takes in a session's events. Nothing is kept of an event once its observer has seen it.
 pub(crate) trait Observer {
@@ -170,8 +172,8 @@ pub(crate) enum Place {
     Further,
     /// After the next call has begun, as when two ran at once.
     Late,
-    /// A copy of a part that a compaction kept, from a call of the session that this one was forked from.
-    Kept,
+    /// In the window, but of no call that can be counted: a fork's copy of the kept tail, or a response that broke off.
+    Loose,
 }
 
 /// What had changed since the call before.
@@ -190,219 +192,12 @@ pub(crate) enum Block<'a> {
     ToolUse(Rc<ToolCall>),
 }
 
-/// One use of a tool by the model.
-#[derive(Debug)]
-pub(crate) struct ToolCall {
-    pub(crate) id: String,
-    pub(crate) name: String,
-    pub(crate) line: usize,
-    /// The working directory at the time of the call.
-    pub(crate) cwd: String,
-    pub(crate) action: Action,
-    /// That of its result.
-    pub(crate) category: Category,
-    pub(crate) parameters: Parameters,
-}
-
-/// What a tool is used for. Paths are absolute.
-#[derive(Debug)]
-pub(crate) enum Action {
-    Read(String),
-    Edit(String),
-    Run {
-        command: String,
-        is_in_background: bool,
-    },
-    /// A search of the text at this path.
-    Search(String),
-    Delegate {
-        task: String,
-        brief: String,
-        only_reads: bool,
-    },
-    Skill(String),
-    /// The name of an MCP server's tool; for a resource, the prefix of such names.
-    Server(String),
-    /// The whole task list, written anew.
-    ListTasks(Vec<(String, TaskState)>),
-    AddTask(String),
-    ChangeTask {
-        id: String,
-        title: Option<String>,
-        state: Option<TaskState>,
-    },
-    Other,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum TaskState {
-    Pending,
-    Started,
-    Done,
-    Cancelled,
-}
-
-/// A tool's input as the model wrote it, parsed on first use.
-#[derive(Debug)]
-pub(crate) struct Parameters {
-    pub(super) json: String,
-    pub(super) parsed: OnceCell<Map<String, Value>>,
-}
-
-pub(crate) struct ToolResult<'a> {
-    /// `None` when the call is not in the file.
-    pub(crate) call: Option<Rc<ToolCall>>,
-    pub(crate) text: Cow<'a, str>,
-    pub(crate) is_error: bool,
-    pub(crate) images: Vec<Image>,
-    /// How many deferred tools this result loaded; their schemas are not in the file.
-    pub(crate) tools_loaded: usize,
-    pub(crate) outcome: Outcome,
-}
-
-/// What a result shows besides its text.
-pub(crate) enum Outcome {
-    Plain,
-    /// The size of the whole file behind a read or an edit.
-    FileBytes(u64),
-    /// The files that the client counts as read by a shell command.
-    Viewed(Vec<String>),
-    /// The user stopped the call, so that it never ran, and typed this.
-    Refused(String),
-    /// The model's questions, each with the user's answer.
-    Answered(Vec<(String, String)>),
-    /// A subagent or a workflow of them, with its last context.
-    Delegated {
-        agent_id: Option<String>,
-        tokens: Option<Tokens>,
-    },
-    /// The id of a new task.
-    TaskAdded(String),
-}
-
 /// An image or a PDF.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Image {
     /// Width and height, where the data tells.
     pub(crate) size: Option<(usize, usize)>,
     pub(crate) is_document: bool,
-}
-
-/// What the client adds to a conversation on its own.
-pub(crate) struct Addition<'a> {
-    /// The client's name for this kind.
-    pub(crate) name: &'a str,
-    pub(crate) content: Added<'a>,
-    /// `None` when it is only recorded, and not sent.
-    pub(crate) sent: Option<Sent<'a>>,
-}
-
-pub(crate) enum Sent<'a> {
-    /// An attachment as it was sent, in a `system` message or else in the user's.
-    Recorded { text: Cow<'a, str>, is_system: bool },
-    /// A text that was sent as it stands.
-    Bare(Cow<'a, str>),
-    /// Older clients record only the text that they put into a template, in so many entries.
-    Rebuilt { text: Cow<'a, str>, template: &'a str, entries: usize },
-}
-
-/// Paths are absolute.
-pub(crate) enum Added<'a> {
-    /// The paths and texts of the instruction files that load at startup.
-    Instructions(Vec<(&'a str, &'a str)>),
-    /// The name and the line of each entry.
-    SkillListing(Vec<(&'a str, &'a str)>),
-    AgentListing(Vec<(&'a str, &'a str)>),
-    DeferredTools(Vec<&'a str>),
-    /// MCP servers by name, each with its instructions.
-    ServerInstructions(Vec<(&'a str, &'a str)>),
-    /// The id of the model, as it was asked for.
-    Model(Option<&'a str>),
-    /// Any other part of the startup load, such as the date.
-    Preamble,
-    Hook(Hook<'a>),
-    Rule(Arc<Rule>),
-    /// A file that the user mentioned, or that a compaction brought back.
-    File {
-        path: String,
-        bytes: Option<u64>,
-    },
-    /// A file of which a compaction brought back the path, because of its size or else by policy.
-    FileReference {
-        path: String,
-        is_by_policy: bool,
-    },
-    /// The client saw that a file was changed by other means.
-    FileChanged(String),
-    /// A folder or some lines that came with a message.
-    Selection,
-    Plan {
-        path: String,
-        stage: PlanStage,
-    },
-    /// The names and texts of the skills that a compaction brought back.
-    Skills(Vec<(&'a str, &'a str)>),
-    /// A message that was delivered in mid-turn.
-    Delivery(Voice, Cow<'a, str>),
-    /// A slash command that the client ran itself, or its output.
-    Local(Voice),
-    Reminder,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum PlanStage {
-    /// Plan mode is on.
-    Open,
-    /// It was named, but there is no plan yet.
-    Named,
-    Written,
-    /// Its text is attached.
-    Attached,
-}
-
-pub(crate) struct Hook<'a> {
-    pub(crate) name: &'a str,
-    /// `None` for a hook of any other event.
-    pub(crate) start: Option<Start>,
-    pub(crate) command: &'a str,
-    pub(crate) stage: HookStage,
-    pub(crate) texts: Vec<&'a str>,
-    /// Nested AGENTS.md files and their imports, which arrive as a built-in hook's context.
-    pub(crate) rules: Vec<Arc<Rule>>,
-}
-
-/// Why the hooks for the start of a session ran.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Start {
-    Fresh,
-    Resumed,
-    Compacted,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum HookStage {
-    Printed,
-    /// Its JSON asked to add context, which is recorded apart.
-    Promised,
-    Context,
-}
-
-/// A path rule, a nested instruction file or an import of one, as it was loaded.
-#[derive(Clone, Debug)]
-pub(crate) struct Rule {
-    pub(crate) path: String,
-    pub(crate) text: String,
-    /// The size of its file, front matter included.
-    pub(crate) bytes: u64,
-    /// Its `paths:` patterns; empty for a file that governs its whole folder.
-    pub(crate) globs: Vec<String>,
-    /// Whether it comes from the user's own folder, so that its patterns start at the start folder.
-    pub(crate) is_users: bool,
-    pub(crate) importer: Option<String>,
-    /// A nested AGENTS.md or an import of one, which competes for no slot and loads only on a read.
-    pub(crate) is_agents_file: bool,
-    pub(crate) line: usize,
-    pub(crate) time: Option<Timestamp>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -477,42 +272,5 @@ impl Event<'_> {
 impl Reply<'_> {
     pub(crate) fn tool_calls(&self) -> impl Iterator<Item = &Rc<ToolCall>> {
         self.blocks.iter().filter_map(|block| if let Block::ToolUse(call) = block { Some(call) } else { None })
-    }
-}
-
-impl ToolCall {
-    /// The file that a read or an edit names.
-    pub(crate) fn file(&self) -> Option<&str> {
-        if let Action::Read(path) | Action::Edit(path) = &self.action { Some(path) } else { None }
-    }
-
-    pub(crate) fn command(&self) -> Option<&str> {
-        if let Action::Run { command, .. } = &self.action { Some(command) } else { None }
-    }
-}
-
-impl Parameters {
-    pub(super) fn all(&self) -> &Map<String, Value> {
-        self.parsed.get_or_init(|| json::parse(&self.json).unwrap_or_default())
-    }
-}
-
-impl ToolResult<'_> {
-    /// The call, if it was carried out.
-    pub(crate) fn successful_call(&self) -> Option<&ToolCall> {
-        self.call.as_deref().filter(|_| !self.is_error)
-    }
-}
-
-impl Addition<'_> {
-    pub(crate) fn is_recorded_as_sent(&self) -> bool {
-        matches!(self.sent, Some(Sent::Recorded { .. }))
-    }
-}
-
-impl Sent<'_> {
-    pub(crate) fn text(&self) -> &str {
-        let (Self::Recorded { text, .. } | Self::Bare(text) | Self::Rebuilt { text, .. }) = self;
-        text
     }
 }

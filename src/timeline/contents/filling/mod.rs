@@ -1,5 +1,8 @@
 //! Turns events into the items of a window.
 
+mod calls;
+mod response;
+
 use std::hash::BuildHasher;
 
 use foldhash::HashMap;
@@ -8,12 +11,12 @@ use super::additions::{self, Place};
 use super::thinking::{self, EarlierThinking};
 use super::{Contents, Inheritance, Item, Repeat, Subject, Turn};
 use crate::facts::compaction::CompactionFacts;
-use crate::facts::prices::is_earlier;
-use crate::facts::sizes::{CLIENT_LOAD, EARLIER_CLIENT_LOAD, LARGEST_DOCUMENT, LARGEST_SCHEMA};
+use crate::facts::sizes::{LARGEST_DOCUMENT, LARGEST_SCHEMA};
 use crate::model::{Basis, Category, Message, Tokens, shell};
-use crate::read::event::{self, Addition, Block, Body, Boundary, Cause, Event, Image, Input, Reply, ToolResult, Voice};
+use crate::read::event::{self, Addition, Body, Boundary, Cause, Event, Image, Input, ToolResult, Voice};
+use crate::timeline::Loader;
 use crate::timeline::meter::Meter;
-use crate::timeline::{Loader, labels};
+use response::Response;
 
 /// How a session's items are counted.
 #[derive(Clone)]
@@ -26,24 +29,6 @@ pub(in crate::timeline) struct Counting {
     pub(in crate::timeline) labels_groups: bool,
     /// Whether the session changes between the two Claude vocabularies.
     pub(in crate::timeline) counts_both: bool,
-}
-
-/// The latest call's response, which is complete only when the next call starts.
-#[derive(Debug, Default)]
-struct Response {
-    line: usize,
-    /// The tokens of its text and tool calls, and the last such item.
-    visible: Tokens,
-    last_item: Option<usize>,
-    has_text: bool,
-    has_tools: bool,
-    /// The thinking text; `None` without a thinking block.
-    thinking: Option<Tokens>,
-    recorded_thinking: Option<Tokens>,
-    output: Option<Tokens>,
-    results: u64,
-    /// Whether its first part came without usage.
-    is_unmeasured: bool,
 }
 
 pub(in crate::timeline) struct Filling<'a> {
@@ -120,7 +105,7 @@ impl<'a> Filling<'a> {
     pub(in crate::timeline) fn observe(&mut self, event: &Event, project: &str, client: &CompactionFacts) {
         self.meter.take_drift();
         match &event.body {
-            Body::Reply(reply) if matches!(reply.place, event::Place::Late | event::Place::Kept) => {
+            Body::Reply(reply) if matches!(reply.place, event::Place::Late | event::Place::Loose) => {
                 // Its blocks are in the window, but say nothing about the response that is open.
                 let open = std::mem::take(&mut self.response);
                 self.reply(event.line, reply, project);
@@ -141,146 +126,6 @@ impl<'a> Filling<'a> {
                 self.earlier_thinking.forget();
             }
             _ => {}
-        }
-    }
-
-    fn reply(&mut self, line: usize, reply: &Reply, project: &str) {
-        match reply.place {
-            event::Place::First => self.start_call(line, reply),
-            event::Place::Further if reply.usage.context().is_positive() => self.measure_call(reply.usage.context()),
-            _ => {}
-        }
-        let response = &mut self.response;
-        let has_output = reply.is_output_final && reply.billed.output.is_positive();
-        response.output = has_output.then_some(reply.billed.output).or(response.output);
-        response.recorded_thinking =
-            reply.thinking_tokens.filter(|&tokens| tokens.is_positive()).or(response.recorded_thinking);
-        for block in &reply.blocks {
-            let item = match block {
-                Block::Thinking(text) => {
-                    *response.thinking.get_or_insert(Tokens::ZERO) += self.meter.text(text);
-                    // The API keeps thinking as tokens, and does not count it again.
-                    self.meter.take_drift();
-                    continue;
-                }
-                Block::Text(text) => {
-                    response.has_text = true;
-                    Item::new(Category::Replies, "reply", self.meter.text(text), line)
-                }
-                Block::ToolUse(call) => {
-                    response.has_tools = true;
-                    let describe = if self.counting.labels_groups { labels::describe_group } else { labels::describe };
-                    let (label, subject) = describe(call, project);
-                    self.described.insert(call.id.clone(), (label.clone(), subject.clone()));
-                    Item::new(Category::ToolInputs, label, self.meter.tool_input(call), line).about(subject)
-                }
-            };
-            response.visible += item.tokens;
-            response.last_item = Some(self.contents.add(Item { drift: self.meter.take_drift(), ..item }));
-        }
-    }
-
-    fn start_call(&mut self, line: usize, reply: &Reply) {
-        self.close_response();
-        self.described.clear();
-        let has_switched = self.follow_model(&reply.model);
-        let is_rebuilt = self.contents.awaited_startup.take().is_some();
-        let opaque = self.opaque.take().filter(|(item, _)| self.contents.items[*item].is_live());
-        let (context, fitted) = match (reply.usage.context(), self.contents.base) {
-            (Tokens::ZERO, _) => (self.estimate_call(line, is_rebuilt), 0),
-            (context, None) => {
-                let expected = |known| self.contents.expected_base(known, context, self.post_tokens);
-                self.contents.add_base(line, context, self.counting.inheritance.as_ref().map(expected));
-                (context, 0)
-            }
-            (context, Some(_)) if is_rebuilt && !has_switched => {
-                self.contents.correct_startup(context);
-                (context, 0)
-            }
-            (context, Some(base)) => (context, self.explain(line, context, has_switched.then_some(base), opaque)),
-        };
-        self.contents.call(context, fitted);
-        (self.response.line, self.response.is_unmeasured) = (line, reply.usage.context().is_zero());
-    }
-
-    /// Counts for this model from now on. Gives whether it has the other vocabulary.
-    fn follow_model(&mut self, model: &str) -> bool {
-        if model == self.model_id {
-            return false;
-        }
-        let earlier = std::mem::replace(&mut self.meter, self.counting.meter(self.loader, model));
-        self.model_id = model.to_owned();
-        let has_switched = self.counting.counts_both && is_earlier(&earlier.model) != is_earlier(&self.meter.model);
-        if has_switched {
-            self.contents.recount();
-        }
-        has_switched
-    }
-
-    /// Charges what no text shows to the causes that the step has, and gives how much that was.
-    fn explain(
-        &mut self,
-        line: usize,
-        context: Tokens,
-        recounted_base: Option<usize>,
-        opaque: Option<(usize, Tokens)>,
-    ) -> i64 {
-        let contents = &mut self.contents;
-        // A change of vocabulary moves the context too far to show whether thinking left.
-        let step = if recounted_base.is_some() { 0 } else { contents.unexplained_step(context) };
-        let mut fitted = self.earlier_thinking.call(contents, line, self.meter.model.keeps_thinking, step);
-        if let Some(base) = recounted_base {
-            let size = contents.items[base].tokens.signed();
-            let bounds = if is_earlier(&self.meter.model) { (-size * 2 / 5, 0) } else { (0, size * 2 / 3) };
-            fitted += contents.fit(base, context, bounds);
-        }
-        fitted + opaque.map_or(0, |(item, most)| contents.fit(item, context, (0, most.signed())))
-    }
-
-    /// The context of a call that came back without usage.
-    fn estimate_call(&mut self, line: usize, is_rebuilt: bool) -> Tokens {
-        let contents = &mut self.contents;
-        if contents.base.is_none() {
-            let own_load = if is_earlier(&self.meter.model) { EARLIER_CLIENT_LOAD } else { CLIENT_LOAD };
-            contents.add_base(line, contents.split.size() + own_load, None);
-            contents.items.last_mut().into_iter().for_each(|base| base.basis = Basis::Estimated);
-        }
-        let carried_over = if is_rebuilt { 0 } else { contents.unattributed() };
-        Tokens::from_signed(contents.split.total() + carried_over)
-    }
-
-    /// A further part has the call's final usage, which some gateways give only there.
-    fn measure_call(&mut self, context: Tokens) {
-        let contents = &mut self.contents;
-        let was_estimated = std::mem::take(&mut self.response.is_unmeasured);
-        if let (true, Some(base), [first]) = (was_estimated, contents.base, &mut contents.splits[..]) {
-            let change = (context.signed() - first.total()).max(-contents.items[base].tokens.signed());
-            first[Category::Startup] += change;
-            contents.grow(base, change);
-            contents.items[base].basis = Basis::Measured;
-        }
-        contents.settle_call(context);
-    }
-
-    /// Adds what is known only once a response is whole: its framing and its thinking.
-    fn close_response(&mut self) {
-        let response = std::mem::take(&mut self.response);
-        let framing = self.meter.framing();
-        let frame =
-            if response.has_tools { framing.tool_reply + Tokens(response.has_text.into()) } else { framing.text_reply };
-        if let Some(item) = response.last_item {
-            self.contents.grow(item, frame.signed());
-        }
-        let hidden = response.output.map(|output| output - (response.visible + frame));
-        let thinking = match (response.thinking, hidden.or(response.recorded_thinking)) {
-            (Some(counted), Some(measured)) if measured.is_positive() || counted.is_zero() => {
-                Some((measured, Basis::Measured))
-            }
-            (Some(counted), _) => Some((counted, Basis::Counted)),
-            (None, _) => response.recorded_thinking.map(|measured| (measured, Basis::Measured)),
-        };
-        if let Some((tokens, basis)) = thinking.filter(|(tokens, _)| tokens.is_positive()) {
-            self.contents.add(Item::new(Category::Thinking, "thinking", tokens, response.line).with_basis(basis));
         }
     }
 

@@ -1,0 +1,85 @@
+//! The items of the model's responses.
+
+use super::Filling;
+use crate::model::{Basis, Category, Tokens};
+use crate::read::event::{Block, Place, Reply};
+use crate::timeline::contents::Item;
+use crate::timeline::labels;
+
+/// The latest call's response, which is complete only when the next call starts.
+#[derive(Debug, Default)]
+pub(super) struct Response {
+    pub(super) line: usize,
+    /// The tokens of its text and tool calls, and the last such item.
+    visible: Tokens,
+    last_item: Option<usize>,
+    has_text: bool,
+    has_tools: bool,
+    /// The thinking text; `None` without a thinking block.
+    thinking: Option<Tokens>,
+    recorded_thinking: Option<Tokens>,
+    output: Option<Tokens>,
+    pub(super) results: u64,
+    /// Whether its first part came without usage.
+    pub(super) is_unmeasured: bool,
+}
+
+impl Filling<'_> {
+    pub(super) fn reply(&mut self, line: usize, reply: &Reply, project: &str) {
+        match reply.place {
+            Place::First => self.start_call(line, reply),
+            Place::Further if reply.usage.context().is_positive() => self.measure_call(reply.usage.context()),
+            _ => {}
+        }
+        let response = &mut self.response;
+        let has_output = reply.is_output_final && reply.billed.output.is_positive();
+        response.output = has_output.then_some(reply.billed.output).or(response.output);
+        response.recorded_thinking =
+            reply.thinking_tokens.filter(|&tokens| tokens.is_positive()).or(response.recorded_thinking);
+        for block in &reply.blocks {
+            let item = match block {
+                Block::Thinking(text) => {
+                    *response.thinking.get_or_insert(Tokens::ZERO) += self.meter.text(text);
+                    // The API keeps thinking as tokens, and does not count it again.
+                    self.meter.take_drift();
+                    continue;
+                }
+                Block::Text(text) => {
+                    response.has_text = true;
+                    Item::new(Category::Replies, "reply", self.meter.text(text), line)
+                }
+                Block::ToolUse(call) => {
+                    response.has_tools = true;
+                    let describe = if self.counting.labels_groups { labels::describe_group } else { labels::describe };
+                    let (label, subject) = describe(call, project);
+                    self.described.insert(call.id.clone(), (label.clone(), subject.clone()));
+                    Item::new(Category::ToolInputs, label, self.meter.tool_input(call), line).about(subject)
+                }
+            };
+            response.visible += item.tokens;
+            response.last_item = Some(self.contents.add(Item { drift: self.meter.take_drift(), ..item }));
+        }
+    }
+
+    /// Adds what is known only once a response is whole: its framing and its thinking.
+    pub(super) fn close_response(&mut self) {
+        let response = std::mem::take(&mut self.response);
+        let framing = self.meter.framing();
+        let frame =
+            if response.has_tools { framing.tool_reply + Tokens(response.has_text.into()) } else { framing.text_reply };
+        if let Some(item) = response.last_item {
+            self.contents.grow(item, frame.signed());
+        }
+        let hidden = response.output.map(|output| output - (response.visible + frame));
+        let thinking = match (response.thinking, hidden.or(response.recorded_thinking)) {
+            (Some(counted), Some(measured)) if measured.is_positive() || counted.is_zero() => {
+                Some((measured, Basis::Measured))
+            }
+            (Some(counted), _) => Some((counted, Basis::Counted)),
+            (None, _) => response.recorded_thinking.map(|measured| (measured, Basis::Measured)),
+        };
+        if let Some((tokens, basis)) = thinking.filter(|(tokens, _)| tokens.is_positive()) {
+            self.contents.add(Item::new(Category::Thinking, "thinking", tokens, response.line).with_basis(basis));
+        }
+    }
+}
