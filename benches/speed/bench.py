@@ -68,9 +68,11 @@ class Bench:
         event = {"hook_event_name": "PreCompact", "trigger": "auto", "custom_instructions": None}
         return self.ours("hook", stdin=json.dumps(self.client_input(session) | event))
 
-    def statusline(self, session: Path) -> Command:
+    def statusline(self, session: Path, is_first: bool = False) -> Command:
+        """Unless it is the first refresh, it finds the progress that the run before saved."""
+        saved: list[str | Path] = [] if is_first else ["--claude-dir", session.parents[2]]
         model = {"model": {"id": "claude-opus-5", "display_name": "Opus 5"}}
-        return self.ours("statusline", stdin=json.dumps(self.client_input(session) | model))
+        return self.ours("statusline", *saved, stdin=json.dumps(self.client_input(session) | model))
 
     def client_input(self, session: Path) -> dict[str, object]:
         return {"session_id": session.stem, "transcript_path": str(session), "cwd": str(self.project())}

@@ -109,6 +109,12 @@ def scaling(bench: Bench) -> Iterator[str]:
     yield on_session("ctxplan", lambda session: bench.ours("--claude-dir", session.parents[2]))
     yield on_session("hook", bench.hook)
     yield on_session("statusline", bench.statusline)
+    yield growth(
+        bench,
+        "statusline",
+        "a 4 MB session, the first time",
+        lambda scale: bench.statusline(bench.session(4 * scale), True),
+    )
     yield on_project("budget")
     yield on_project("audit", "--fail-on", "never")
     tenth = min(MARKDOWN_BYTES, bench.markdown().stat().st_size) // 10

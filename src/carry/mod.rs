@@ -36,17 +36,14 @@ pub(crate) fn knowledge(timeline: &Timeline) -> Knowledge {
 }
 
 /// The line of each summary, with the constraints that it does not mention.
-pub(crate) fn left_out(timeline: &Timeline) -> Vec<(usize, Vec<Quote>)> {
-    let (mut listener, mut found) = (Listener::default(), Vec::new());
+pub(crate) fn left_out(timeline: &Timeline) -> impl Iterator<Item = (usize, Vec<Quote>)> {
+    let mut listener = Listener::default();
     let last_summary = timeline.messages.iter().rposition(|message| matches!(message.speech, Speech::Summary(_)));
-    for message in &timeline.messages[..last_summary.map_or(0, |index| index + 1)] {
-        if let Speech::Summary(summary) = &message.speech {
-            let knowledge = listener.knowledge();
-            found.push((message.line, knowledge.constraints_missing_from(summary).into_iter().cloned().collect()));
-        }
+    timeline.messages[..last_summary.map_or(0, |index| index + 1)].iter().filter_map(move |message| {
         listener.hear(message);
-    }
-    found
+        let Speech::Summary(summary) = &message.speech else { return None };
+        Some((message.line, listener.knowledge().constraints_missing_from(summary).into_iter().cloned().collect()))
+    })
 }
 
 #[derive(Default)]

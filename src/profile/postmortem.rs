@@ -23,7 +23,7 @@ const REFILL_ITEMS: usize = 5;
 pub(super) fn compactions(analysis: &Analysis) -> Vec<Compaction> {
     let timeline = &analysis.timeline;
     let (items, calls) = (&timeline.contents.items, &timeline.calls);
-    let (rules, left_out) = (RuleHistory::of(timeline), carry::left_out(timeline));
+    let (rules, mut left_out) = (RuleHistory::of(timeline), carry::left_out(timeline).peekable());
     let mut read_before: HashSet<&str> = HashSet::default();
     let mut reports = Vec::new();
     for (index, (past, predicted)) in timeline.compactions.iter().zip(&analysis.survival.past).enumerate() {
@@ -32,7 +32,7 @@ pub(super) fn compactions(analysis: &Analysis) -> Vec<Compaction> {
         let earlier_calls = &calls[previous.map_or(0, |previous| previous.calls_before)..past.calls_before];
         let cycle = &items[past.items_before..next.map_or(items.len(), |next| next.items_before)];
         let cycle_calls = &calls[past.calls_before..next.map_or(calls.len(), |next| next.calls_before)];
-        let cycle_lines = past.line..next.map_or(usize::MAX, |next| next.line);
+        let cycle_end = next.map_or(usize::MAX, |next| next.line);
         read_before.extend(earlier_items.iter().filter_map(file_read));
 
         let facts = analysis.facts.compaction(past.version);
@@ -44,7 +44,7 @@ pub(super) fn compactions(analysis: &Analysis) -> Vec<Compaction> {
         let mut describer =
             Describer { before: &past.before, is_partial, facts, disk: &analysis.disk, meter: analysis.meter.clone() };
         let rereads = rereads(cycle, &read_before);
-        let unmentioned = left_out.iter().rfind(|(line, _)| cycle_lines.contains(line));
+        let unmentioned = std::iter::from_fn(|| left_out.next_if(|(line, _)| *line < cycle_end)).last();
         let is_thrashing = next.is_some_and(|next| next.is_by_window()) && cycle_calls.len() <= THRASHING_CALLS;
         reports.push(Compaction {
             line: past.line,

@@ -319,7 +319,9 @@ impl Observer for Builder<'_> {
         let reach = match self.depth {
             Depth::Calls => Reach::Calls,
             Depth::Requests => Reach::Requests,
-            _ => Reach::Everything,
+            Depth::Effects => Reach::Tools,
+            Depth::Groups => Reach::Events,
+            Depth::Opening | Depth::Words | Depth::Whole => Reach::Everything,
         };
         Wants {
             reach,

@@ -14,7 +14,7 @@ pub(crate) enum Effect {
     },
     /// A message or a tool's result waits for the next call.
     Input,
-    File(FileUse),
+    File(Box<FileUse>),
     /// The client saw that a file was changed by other means.
     FileChanged {
         path: String,
@@ -157,5 +157,5 @@ fn files_used(event: &Event, result: &ToolResult) -> Vec<Effect> {
 }
 
 fn file_use(event: &Event, path: &str, access: Access, bytes: Option<u64>) -> Effect {
-    Effect::File(FileUse { path: path.to_owned(), access, line: event.line, time: event.time, bytes })
+    Effect::File(Box::new(FileUse { path: path.to_owned(), access, line: event.line, time: event.time, bytes }))
 }

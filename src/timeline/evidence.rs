@@ -85,7 +85,8 @@ impl Evidence {
         // The client sizes its window by the model that it asked for, whichever answers.
         let asked = if reply.requested_model.is_empty() { &reply.model } else { reply.requested_model };
         let mut last = self.last_call;
-        if !asked.is_empty() && self.model.as_deref() != Some(asked) {
+        let suffix = self.model.as_ref().and_then(|known| known.strip_prefix(asked));
+        if !asked.is_empty() && !matches!(suffix, Some("" | "[1m]")) {
             last = last.filter(|_| canonical_id(asked) == self.sighted_model);
             self.choose(asked);
         }

@@ -9,6 +9,8 @@ use crate::read::event::{Block, Body, Event, Input, Outcome, Voice};
 const CLIENT_COMMANDS: &str =
     "compact autocompact clear model effort rename resume export add-dir plugin mcp config btw ctxplan";
 
+const RECENT_MESSAGES: usize = 2000;
+
 #[derive(Debug)]
 pub(crate) struct Message {
     pub(crate) line: usize,
@@ -47,6 +49,7 @@ pub(super) fn observe(messages: &mut Vec<Message>, event: &Event) {
     }
     match &event.body {
         Body::Message(Input { voice: Voice::Summary, texts, .. }) => {
+            forget_narration(messages);
             messages.push(message(Speech::Summary(texts.join("\n"))));
         }
         Body::Queued(text) => messages.push(message(Speech::Queued(for_the_work(text).to_owned()))),
@@ -74,6 +77,12 @@ pub(super) fn observe(messages: &mut Vec<Message>, event: &Event) {
         }
         _ => {}
     }
+}
+
+/// What the model says between two tool calls is most of a conversation, and matters only while it is recent.
+fn forget_narration(messages: &mut Vec<Message>) {
+    let old = ..messages.len().saturating_sub(RECENT_MESSAGES);
+    messages.extract_if(old, |message| matches!(message.speech, Speech::Reply { goes_on: true, .. })).for_each(drop);
 }
 
 fn go_on(messages: &mut [Message]) {

@@ -204,7 +204,7 @@ impl Timeline {
     }
 
     pub(crate) fn file_uses(&self) -> impl Iterator<Item = &FileUse> {
-        self.effects.iter().filter_map(|effect| if let Effect::File(used) = effect { Some(used) } else { None })
+        self.effects.iter().filter_map(|effect| if let Effect::File(used) = effect { Some(&**used) } else { None })
     }
 
     /// The line and the file of every change, by a tool or by a shell command, in order.

@@ -69,10 +69,13 @@ impl Sweep<'_> {
         let disk = ProjectFiles::unseen(&session.timeline.project);
         let instructions = Instructions::new(&session.timeline, &disk, self.client);
         let mut totals: Vec<Total> = Vec::with_capacity(self.windows.len());
+        let mut earlier_cuts = Vec::new();
         for window in self.windows {
             let [(low, _), (middle, outcome), (high, worst)] =
                 [Case::Low, Case::Middle, Case::High].map(|case| self.run(session, &script, window.trigger, case));
             let own: Vec<usize> = outcome.triggered.iter().copied().filter(|&call| session.is_own[call]).collect();
+            // Neighbouring windows often compact before the same calls.
+            let same = totals.last().filter(|_| outcome.triggered == earlier_cuts);
             let total = Total {
                 low,
                 middle,
@@ -80,7 +83,7 @@ impl Sweep<'_> {
                 compactions: own.len() as u64,
                 sessions_affected: usize::from(!own.is_empty()),
                 thrashes: outcome.thrashes || worst.thrashes,
-                losses: instructions.losses(&outcome, &own),
+                losses: same.map_or_else(|| instructions.losses(&outcome, &own), |total| total.losses.clone()),
             };
             if outcome.triggered.is_empty() {
                 // The session never reaches this window, so every larger one is the same.
@@ -88,6 +91,7 @@ impl Sweep<'_> {
                 break;
             }
             totals.push(total);
+            earlier_cuts = outcome.triggered;
         }
         totals
     }

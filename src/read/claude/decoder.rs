@@ -36,7 +36,7 @@ pub(super) struct Decoder {
     records_rendering: bool,
     /// The first line that repeats an earlier message, and how many do.
     pub(super) repeats: Option<(usize, usize)>,
-    chain: Chain,
+    pub(super) chain: Chain,
     pending: HashMap<String, Rc<ToolCall>>,
     skills: AwaitedSkills,
 }
@@ -64,7 +64,7 @@ impl Decoder {
         Self { is_subagent, ..Self::default() }
     }
 
-    pub(super) fn decode(&mut self, line: usize, mut raw: raw::Line, observer: &mut impl Observer) {
+    pub(super) fn decode(&mut self, line: usize, raw: &mut raw::Line, observer: &mut impl Observer) {
         let kind = or_empty(raw.r#type.take());
         let is_message = matches!(&*kind, "user" | "assistant") && raw.message.is_some();
         let is_bookkeeping = matches!(&*kind, "summary" | "file-history-snapshot" | "api-request-route");
@@ -88,13 +88,13 @@ impl Decoder {
             outlet.send(Body::Continuation(&link.0));
         }
         match &*kind {
-            "assistant" if is_aside => reply(&mut raw, line).map(|(reply, _)| outlet.send(Body::Aside(reply))),
+            "assistant" if is_aside => reply(raw, line).map(|(reply, _)| outlet.send(Body::Aside(reply))),
             _ if is_aside => None,
-            "assistant" => self.reply(&mut raw, &mut outlet),
-            "user" => self.user(&mut raw, &mut outlet),
-            "attachment" => self.attachment(&mut raw, &mut outlet),
-            "system" => self.system(&mut raw, &mut outlet),
-            _ => bookkeeping(&kind, &mut raw, &mut outlet),
+            "assistant" => self.reply(raw, &mut outlet),
+            "user" => self.user(raw, &mut outlet),
+            "attachment" => self.attachment(raw, &mut outlet),
+            "system" => self.system(raw, &mut outlet),
+            _ => bookkeeping(&kind, raw, &mut outlet),
         };
     }
 

@@ -27,7 +27,7 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use super::event::Observer;
+use super::event::{Observer, Reach};
 use super::files;
 use crate::model::figure::plural;
 use crate::model::{Error, Explain, Notice, Notices, Result};
@@ -159,17 +159,20 @@ impl<'a, O: Observer> Reading<'a, O> {
             return;
         }
         self.has_text = true;
-        if self.can_skip(bytes) {
-            self.decoder.has_gaps = true;
+        if self.skip(number, bytes) {
             return;
         }
-        let mut deliver = |raw: raw::Line<'_>| self.decoder.decode(number, raw, self.observer);
+        let reach = self.observer.wants().reach;
+        let mut deliver = |raw: &mut raw::Line<'_>| self.decoder.decode(number, raw, self.observer);
         // Checking the line's UTF-8 once is much faster than serde_json's check of each string.
         if let Ok(text) = simdutf8::basic::from_utf8(bytes) {
-            if let Some(raw) = skim::tool_result(text, &mut self.skimmed) {
+            if let Some(raw) = &mut skim::tool_result(text, &mut self.skimmed) {
                 return deliver(raw);
             }
-            if let Ok(raw) = serde_json::from_str(text) {
+            if let Some(raw) = &mut skim::bare_reply(text, reach, &mut self.skimmed) {
+                return deliver(raw);
+            }
+            if let Ok(raw) = &mut serde_json::from_str(text) {
                 return deliver(raw);
             }
         }
@@ -178,11 +181,20 @@ impl<'a, O: Observer> Reading<'a, O> {
         }
     }
 
-    /// A line that looks damaged is parsed anyway, and so is every line until one shows that this is a transcript.
-    fn can_skip(&self, line: &[u8]) -> bool {
-        let looks_whole = line.starts_with(b"{") && line.ends_with(b"}");
-        let is_needless = || skim::is_needless(line, self.observer.wants().reach, self.decoder.has_opened);
-        self.decoder.is_transcript && looks_whole && is_needless()
+    /// Passes over a line that need not be parsed. One that looks damaged is parsed anyway, and so is every line until
+    /// one shows that this is a transcript.
+    fn skip(&mut self, number: usize, line: &[u8]) -> bool {
+        if !self.decoder.is_transcript || !line.starts_with(b"{") || !line.ends_with(b"}") {
+            return false;
+        }
+        let reach = self.observer.wants().reach;
+        if let Some(uuid) = (reach != Reach::Everything).then(|| skim::mere_link(line)).flatten() {
+            self.decoder.chain.admit(uuid, "", number);
+            return true;
+        }
+        let is_needless = skim::is_needless(line, reach, self.decoder.has_opened);
+        self.decoder.has_gaps |= is_needless;
+        is_needless
     }
 
     fn report(&mut self, number: usize, damage: &'static str) {

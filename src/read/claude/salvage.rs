@@ -13,12 +13,12 @@ const MISSHAPEN: &str = "the record has a shape that ctxplan does not know and w
 const PASSES: usize = 32;
 
 /// Delivers what can be read, and describes the damage if anything was lost.
-pub(super) fn recover(bytes: &[u8], mut deliver: impl FnMut(raw::Line<'_>)) -> Option<&'static str> {
+pub(super) fn recover(bytes: &[u8], mut deliver: impl FnMut(&mut raw::Line<'_>)) -> Option<&'static str> {
     let lossy = String::from_utf8_lossy(bytes);
     let text = without_lone_surrogates(&lossy);
     match serde_json::from_str(&text) {
-        Ok(record) => {
-            deliver(record);
+        Ok(mut record) => {
+            deliver(&mut record);
             return None;
         }
         Err(_) if serde_json::from_str::<IgnoredAny>(&text).is_ok() => {
@@ -31,7 +31,10 @@ pub(super) fn recover(bytes: &[u8], mut deliver: impl FnMut(raw::Line<'_>)) -> O
         let is_cut = serde_json::from_str::<IgnoredAny>(&text).is_err_and(|error| error.is_eof());
         return Some(if is_cut { CUT } else { SKIPPED });
     }
-    records.into_iter().filter_map(|record| serde_json::from_str(record).ok()).for_each(deliver);
+    records
+        .into_iter()
+        .filter_map(|record| serde_json::from_str(record).ok())
+        .for_each(|mut record| deliver(&mut record));
     Some(PARTLY_READ)
 }
 

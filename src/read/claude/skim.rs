@@ -2,12 +2,13 @@
 
 use std::sync::LazyLock;
 
-use memchr::memmem::{self, Finder};
+use memchr::memmem::{self, Finder, FinderRev};
 use regex::bytes::Regex;
 
 use super::raw;
 use crate::read::event::Reach;
 
+const BLOCKS_KEY: &str = r#""content":["#;
 const DETAILS_KEY: &str = r#","toolUseResult":"#;
 /// On a shorter line the search costs what it saves.
 const LONG_LINE_BYTES: usize = 1500;
@@ -16,28 +17,50 @@ const HEAD_BYTES: usize = 600;
 
 static DETAILS: LazyLock<Finder> = LazyLock::new(|| Finder::new(DETAILS_KEY));
 static AFTER_DETAILS: LazyLock<Finder> = LazyLock::new(|| Finder::new(r#","sourceToolAssistantUUID":"#));
+static BLOCKS: LazyLock<Finder> = LazyLock::new(|| Finder::new(BLOCKS_KEY));
+static REPLY: LazyLock<Finder> = LazyLock::new(|| Finder::new(r#""role":"assistant""#));
+static AFTER_BLOCKS: LazyLock<FinderRev> = LazyLock::new(|| FinderRev::new(r#"],"stop_reason":"#));
+static TOOL_INPUT: LazyLock<Finder> = LazyLock::new(|| Finder::new(r#""input":"#));
 static USER_RECORD: LazyLock<Finder> = LazyLock::new(|| Finder::new(r#""type":"user""#));
 static PROGRESS: LazyLock<Finder> = LazyLock::new(|| Finder::new(r#""type":"progress","data":"#));
 
-/// What marks a line that a list of calls needs, besides a call. The last is a second record on a damaged line.
-const MARKS: &str = r#"compact_boundary|compacted_while_away|summarizeMetadata|-title"|"summary"|"modelId"|autocompact<|\{"parentUuid""#;
-static LISTED: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(&format!(r#""usage"|{MARKS}"#)).ok());
-static LISTED_AFTER_PROGRESS: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(MARKS).ok());
+/// What marks a line that a list of calls needs. The last is a second record on a damaged line.
+const MARKS: &str =
+    r#""usage"|compact_boundary|compacted_while_away|-title"|"summary"|"modelId"|autocompact<|\{"parentUuid""#;
+static LISTED: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(MARKS).ok());
+/// What starts a second record on a damaged line.
+static SECOND_RECORD: LazyLock<Option<Regex>> =
+    LazyLock::new(|| Regex::new(r#"\{"parentUuid"|\{"type":"(summary|ai-title|custom-title|queue-|pr-link)"#).ok());
+/// How the large records start that hold nothing of the conversation.
+const COPIES: [&[u8]; 2] = [br#"{"type":"file-history-snapshot""#, br#"{"type":"api-request"#];
 /// What marks a message of the user's, a listing, or the use of a skill or a server.
 const REQUESTS: [&str; 7] =
     ["\"user\"", "\"Skill\"", "\"SlashCommand\"", "SKILL.md", "skill_listing", "mcp_", "McpResource"];
+
+/// The uuid of a record that holds nothing of the conversation, though a later one may name it as its parent.
+/// It is empty for one without any.
+pub(super) fn mere_link(line: &[u8]) -> Option<&str> {
+    let is_copy = COPIES.iter().any(|start| line.starts_with(start));
+    if !(is_copy || is_progress(line)) || has_second_record(line) {
+        return None;
+    }
+    const KEY: &[u8] = br#""uuid":""#;
+    let Some(key) = (!is_copy).then(|| memmem::rfind(line, KEY)).flatten() else { return Some("") };
+    str::from_utf8(line[key + KEY.len()..].split(|byte| *byte == b'"').next()?).ok()
+}
 
 /// Whether a cheap look at its bytes shows that the line holds nothing within this reach.
 pub(super) fn is_needless(line: &[u8], reach: Reach, has_opened: bool) -> bool {
     let has = |needle: &str| memmem::find(line, needle.as_bytes()).is_some();
     match reach {
-        Reach::Calls if has_opened => {
-            let marks = if is_progress(line) { &*LISTED_AFTER_PROGRESS } else { &*LISTED };
-            marks.as_ref().is_some_and(|marks| !marks.is_match_at(line, 1))
-        }
+        Reach::Calls if has_opened => LISTED.as_ref().is_some_and(|marks| !marks.is_match_at(line, 1)),
         Reach::Requests => has("\"tool_result\"") || !REQUESTS.into_iter().any(has),
-        Reach::Calls | Reach::Everything => false,
+        Reach::Calls | Reach::Tools | Reach::Events | Reach::Everything => false,
     }
+}
+
+fn has_second_record(line: &[u8]) -> bool {
+    SECOND_RECORD.as_ref().is_none_or(|start| start.is_match_at(line, 1))
 }
 
 /// Whether the line starts with a report of progress, which repeats a subagent's messages and their usage.
@@ -65,6 +88,27 @@ pub(super) fn tool_result<'a>(line: &'a str, rest: &'a mut String) -> Option<raw
     Some(record)
 }
 
+/// Parses a reply without its blocks, which are most of it, where this reach does not need them.
+///
+/// `None` unless the line is laid out as the client writes it.
+pub(super) fn bare_reply<'a>(line: &str, reach: Reach, rest: &'a mut String) -> Option<raw::Line<'a>> {
+    let bytes = Some(line.as_bytes())
+        .filter(|bytes| bytes.len() >= LONG_LINE_BYTES && matches!(reach, Reach::Calls | Reach::Tools))?;
+    let role = REPLY.find(&bytes[..HEAD_BYTES])?;
+    let start = role + BLOCKS.find(&bytes[role..HEAD_BYTES])? + BLOCKS_KEY.len();
+    if reach == Reach::Tools && TOOL_INPUT.find(&bytes[start..]).is_some() {
+        return None;
+    }
+    let end = start + AFTER_BLOCKS.rfind(&bytes[start..])?;
+    if has_second_record(bytes) {
+        return None;
+    }
+    rest.clear();
+    rest.extend([&line[..start], &line[end..]]);
+    let record: raw::Line = serde_json::from_str(rest).ok()?;
+    record.message.as_ref()?.usage.is_some().then_some(record)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -80,6 +124,16 @@ mod tests {
         let (line, mut rest) = (line(&details), String::new());
         let record = tool_result(&line, &mut rest).unwrap();
         assert_eq!((record.tool_use_result.unwrap().0, raw::as_str(&record.version)), (&*details, "2.1.9"));
+    }
+
+    #[test]
+    fn a_bare_reply_keeps_what_follows_its_blocks() {
+        let blocks = serde_json::json!([{"input": {"list": [], "stop_reason": "x".repeat(2000)}}]);
+        let message =
+            format!(r#"{{"role":"assistant","content":{blocks},"stop_reason":null,"usage":{{"input_tokens":7}}}}"#);
+        let (line, mut rest) = (format!(r#"{{"message":{message},"uuid":"a"}}"#), String::new());
+        let message = bare_reply(&line, Reach::Calls, &mut rest).unwrap().message.unwrap();
+        assert_eq!((message.content.0.len(), message.usage.unwrap().input_tokens.known()), (0, Some(7)));
     }
 
     #[test]

@@ -48,6 +48,11 @@ pub(crate) enum Reach {
     Calls,
     /// The user's messages, the listings, and the use of skills and servers.
     Requests,
+    /// Every event, though a reply that uses no tool may come without its blocks.
+    Tools,
+    /// Every event.
+    Events,
+    /// Also the lines that hold none, to find any damage.
     Everything,
 }
 
