@@ -111,7 +111,7 @@ fn choose(
 
 /// Whether the work is at a point where detail can go, and that in words.
 fn state_of_work(work: &Work) -> (bool, Message) {
-    let fresh_verdict = work.test.as_ref().filter(|test| test.files_changed_since == 0).map(|test| test.verdict);
+    let fresh_verdict = work.test.as_ref().filter(|test| test.is_fresh()).map(|test| test.verdict);
     let has_failed_since_commit = work.test.as_ref().is_some_and(|test| {
         test.verdict == Verdict::Failed && work.commits.last().is_none_or(|commit| commit.line < test.line)
     });

@@ -11,7 +11,7 @@ use crate::model::message::named;
 use crate::model::paths;
 use crate::model::text::{Words, cut_end, one_line, utf16_len, utf16_prefix};
 use crate::read::event::TaskState;
-use crate::timeline::work::{ChangedFile, Verdict};
+use crate::timeline::work::{ChangedFile, Disturbance, Verdict};
 
 /// From this many messages on, an open task is shown with its age.
 const OLD_TASK: usize = 3;
@@ -156,11 +156,14 @@ impl Texts<'_> {
             Verdict::Unknown => say::UNKNOWN,
         };
         let names = if test.failed.is_empty() { String::new() } else { format!(" ({})", test.failed.join(", ")) };
-        let since = match test.files_changed_since {
-            0 if test.was_delegated_since => self.say(say::DELEGATED).to_owned(),
-            0 => self.say(say::FRESH).to_owned(),
-            1 => self.say(say::STALE_ONE).to_owned(),
-            count => say::STALE.with(self.language, &[&count.to_string()]),
+        let since = match (test.files_changed_since, &test.disturbance) {
+            (0, None) => self.say(say::FRESH).to_owned(),
+            (0, Some(Disturbance::Subagent)) => self.say(say::DELEGATED).to_owned(),
+            (0, Some(Disturbance::Rewind)) => self.say(say::REWOUND).to_owned(),
+            (0, Some(Disturbance::Ran(command))) => say::RAN.with(self.language, &[&named(command).to_string()]),
+            (0, Some(Disturbance::Outside(path))) => say::CHANGED_OUTSIDE.with(self.language, &[&self.path(path)]),
+            (1, _) => self.say(say::STALE_ONE).to_owned(),
+            (count, _) => say::STALE.with(self.language, &[&count.to_string()]),
         };
         let text = verdict.with(self.language, &[&format!("`{}`", test.command)]) + &names + &since;
         draft.list(self.say(say::TESTS), Shape::Run, [text], |_| Need::Vital);

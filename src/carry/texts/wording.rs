@@ -81,6 +81,14 @@ pub(super) const UNKNOWN: Phrase =
 pub(super) const FRESH: Phrase = Phrase([", no edits since", ", aucune modification depuis", "，之后没有改动"]);
 pub(super) const DELEGATED: Phrase =
     Phrase([", but a subagent worked since", ", mais un sous-agent a travaillé depuis", "，但之后有子代理工作过"]);
+pub(super) const RAN: Phrase = Phrase([", but {} ran since", ", mais {} a été lancé depuis", "，但之后运行过 {}"]);
+pub(super) const CHANGED_OUTSIDE: Phrase =
+    Phrase([", but {} changed since", ", mais {} a changé depuis", "，但之后 {} 有改动"]);
+pub(super) const REWOUND: Phrase = Phrase([
+    ", but the session was rewound since",
+    ", mais la session est revenue en arrière depuis",
+    "，但之后会话回退过",
+]);
 pub(super) const STALE_ONE: Phrase =
     Phrase([", but 1 file changed since", ", mais 1 fichier a changé depuis", "，但之后改动了 1 个文件"]);
 pub(super) const STALE: Phrase =

@@ -3,21 +3,28 @@
 use serde_json::Value;
 
 use super::tools::Details;
+use crate::model::Category;
 use crate::read::event::ToolCall;
 
 const REFUSALS: [&str; 2] = ["The user doesn't want to", "Permission for this tool use was denied"];
+/// What the client writes before the words that the user typed.
+const REASONS: [&str; 2] =
+    ["To tell you how to proceed, the user said:", "The user provided the following reason for the rejection:"];
 
 /// The client's words when the user chooses to discuss a question.
 const CLARIFICATION: &str = "The user wants to clarify";
 
 /// What the user typed when refusing a tool call, which may be nothing. `None` for any other error.
-pub(super) fn refusal(error: &str) -> Option<String> {
+///
+/// A server writes its own errors, so it can imitate a refusal. There, only the client's mark proves one.
+pub(super) fn refusal(error: &str, call: Option<&ToolCall>, is_marked: bool) -> Option<String> {
     let is_refusal = REFUSALS.iter().any(|opening| error.starts_with(opening));
-    is_refusal.then(|| reason(error).unwrap_or_default().to_owned())
+    let is_trusted = is_marked || call.is_some_and(|call| call.category != Category::Mcp);
+    is_refusal.then(|| reason(error).filter(|_| is_trusted).unwrap_or_default().to_owned())
 }
 
 fn reason(refusal: &str) -> Option<&str> {
-    let (opening, said) = refusal.split_once("the user said:")?;
+    let (opening, said) = REASONS.iter().find_map(|lead| refusal.split_once(lead))?;
     let said =
         ["\n\nNote: ", "<system-reminder>"].iter().fold(said, |said, end| said.split(end).next().unwrap_or(said));
     Some(said.trim()).filter(|said| !opening.trim().contains('\n') && !said.starts_with(CLARIFICATION))

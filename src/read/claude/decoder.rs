@@ -150,7 +150,8 @@ impl Decoder {
         for block in raw.message.take()?.content.0 {
             if as_str(&block.r#type) == "tool_result" {
                 let call = self.pending.remove(as_str(&block.tool_use_id));
-                let result = tools::result(call, block, details, outlet.wants.file_sizes);
+                let result =
+                    tools::result(call, block, details, raw.tool_denial_kind.is_some(), outlet.wants.file_sizes);
                 self.await_skill(&result, details);
                 outlet.send(Body::Result(result));
                 follows_result = true;

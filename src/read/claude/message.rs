@@ -6,7 +6,8 @@ use serde_json::Value;
 
 use super::raw;
 use crate::model::Tokens;
-use crate::read::event::{TaskReport, Voice};
+use crate::model::text::is_among;
+use crate::read::event::{PASTE_NOTE, TaskReport, Voice};
 
 /// How the client opens the lines that it writes in the user's role.
 const CLIENT_OPENINGS: [&str; 6] = [
@@ -21,8 +22,10 @@ const INTERRUPTION: &str = "[Request interrupted";
 const TEAMMATE: &str = "Another Claude session sent a message";
 /// The whole text that the client puts after the result of a search for tools.
 const TOOL_LOADED: &str = "Tool loaded.";
+/// No typed word follows these. What seems to is the client's advice, or output that held the closing tag.
+const WHOLE_TEXT_TAGS: &str =
+    "task-notification teammate-message bash-input bash-stdout bash-stderr local-command-stdout local-command-stderr";
 const PASTE_TAG: &str = "pasted_content";
-const PASTE_NOTE: &str = "[pasted text]";
 /// What the client may write between an invocation and the skill's body.
 const SKILL_NOTES: [&str; 4] = ["(Re-invocation of /", "<local-command-", "<system-reminder>", "Caveat: "];
 
@@ -72,8 +75,7 @@ fn own_words(text: &str) -> &str {
     let mut rest = text.trim();
     while let Some(tag) = client_tag(rest) {
         rest = rest.split_once(&format!("</{tag}>")).map_or("", |(_, after)| after.trim_start());
-        // A notification's closing advice is the client's too.
-        if tag == "task-notification" {
+        if is_among(tag, WHOLE_TEXT_TAGS) {
             return "";
         }
     }
@@ -107,7 +109,8 @@ fn note(text: &str) -> Voice {
     match client_tag(text.trim_start()).unwrap_or("") {
         "task-notification" => Voice::Task(task_report(text)),
         "teammate-message" => Voice::Teammate,
-        "bash-input" | "bash-stdout" | "bash-stderr" => Voice::OwnShell,
+        "bash-input" => Voice::OwnShell(element(text, "bash-input").map(str::to_owned)),
+        "bash-stdout" | "bash-stderr" => Voice::OwnShell(None),
         "local-command-stdout" | "local-command-stderr" => Voice::CommandOutput,
         _ if text.starts_with(TEAMMATE) => Voice::Teammate,
         _ if text.starts_with(INTERRUPTION) => Voice::Interruption,

@@ -112,6 +112,7 @@ pub(super) struct Line<'a> {
     pub(super) summarize_metadata: Option<Box<Value>>,
     pub(super) origin: Option<Box<Value>>,
     pub(super) tool_use_result: Option<Json<'a>>,
+    pub(super) tool_denial_kind: Option<Text<'a>>,
 
     pub(super) attachment: Option<Box<Payload>>,
     pub(super) rendered: Option<Vec<Block<'a>>>,

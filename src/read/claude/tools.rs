@@ -149,6 +149,7 @@ pub(super) fn result<'a>(
     call: Option<Rc<ToolCall>>,
     block: raw::Block<'a>,
     details: Details,
+    is_denied: bool,
     with_file_sizes: bool,
 ) -> ToolResult<'a> {
     let parts = &block.content.0;
@@ -160,14 +161,16 @@ pub(super) fn result<'a>(
         text: block.content.into_text(),
         outcome: Outcome::Plain,
     };
-    result.outcome = outcome(&result, details, with_file_sizes).unwrap_or(Outcome::Plain);
+    let outcome = if result.is_error {
+        answers::refusal(&result.text, result.call.as_deref(), is_denied).map(Outcome::Refused)
+    } else {
+        outcome(&result, details, with_file_sizes)
+    };
+    result.outcome = outcome.unwrap_or(Outcome::Plain);
     result
 }
 
 fn outcome(result: &ToolResult, details: Details, with_file_sizes: bool) -> Option<Outcome> {
-    if result.is_error {
-        return answers::refusal(&result.text).map(Outcome::Refused);
-    }
     let call = result.call.as_deref()?;
     match &call.action {
         Action::Read(_) | Action::Edit(_) if with_file_sizes => file_bytes(call, details).map(Outcome::FileBytes),

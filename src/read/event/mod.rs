@@ -16,6 +16,9 @@ use crate::model::{Tokens, Usage, Version};
 pub(crate) use addition::{Added, Addition, Hook, HookStage, PlanStage, Rule, Sent, Start};
 pub(crate) use tool::{Action, Outcome, Parameters, TaskState, ToolCall, ToolResult};
 
+/// What stands for a marked paste among the user's own words.
+pub(crate) const PASTE_NOTE: &str = "[pasted text]";
+
 /// What takes in a session's events. Nothing is kept of an event once its observer has seen it.
 pub(crate) trait Observer {
     fn observe(&mut self, event: &Event);
@@ -135,8 +138,8 @@ pub(crate) enum Voice {
     /// The end of a task that ran in the background.
     Task(TaskReport),
     Teammate,
-    /// A shell command that the user ran, or its output.
-    OwnShell,
+    /// A shell command that the user ran, or else its output.
+    OwnShell(Option<String>),
     CommandOutput,
     Interruption,
     /// Any other note from the client.

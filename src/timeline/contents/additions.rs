@@ -49,7 +49,7 @@ pub(super) fn spoken(voice: &Voice, line: usize) -> Item {
         Voice::Task(report) if report.has_result => (Category::Subagents, "report of a background agent".into()),
         Voice::Task(_) => (Category::Reminders, "background task notice".into()),
         Voice::Teammate => (Category::Subagents, "teammate message".into()),
-        Voice::OwnShell => (Category::Shell, "your own shell command".into()),
+        Voice::OwnShell(_) => (Category::Shell, "your own shell command".into()),
         Voice::CommandOutput => (Category::Reminders, "output of a slash command".into()),
         Voice::Interruption | Voice::Client => (Category::Reminders, "note from the client".into()),
     };

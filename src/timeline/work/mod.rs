@@ -1,7 +1,9 @@
 //! What the model's tool calls did to the project.
 
 mod commands;
+mod commits;
 mod files;
+mod harmless;
 mod tasks;
 mod tracker;
 mod usage;
@@ -54,8 +56,27 @@ pub(crate) struct TestRun {
     pub(crate) failed: Vec<String>,
     pub(crate) line: usize,
     pub(crate) files_changed_since: usize,
-    /// A subagent's edits are not in this transcript.
-    pub(crate) was_delegated_since: bool,
+    /// The first thing since that may have changed files without naming them.
+    pub(crate) disturbance: Option<Disturbance>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Disturbance {
+    /// A command or a server's tool.
+    Ran(String),
+    /// Its edits are not in this transcript.
+    Subagent,
+    /// The client saw this file change, as by the user's editor.
+    Outside(String),
+    /// Going back can restore files.
+    Rewind,
+}
+
+impl TestRun {
+    /// Whether its verdict is of the files as they are.
+    pub(crate) fn is_fresh(&self) -> bool {
+        self.files_changed_since == 0 && self.disturbance.is_none()
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -70,6 +91,7 @@ pub(crate) struct Commit {
     /// The short hash, where git printed it, and the subject.
     pub(crate) title: String,
     pub(crate) line: usize,
+    branch: String,
     pub(crate) is_pushed: bool,
 }
 

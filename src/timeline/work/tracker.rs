@@ -3,9 +3,11 @@
 use std::rc::Rc;
 
 use super::commands::Commands;
+use super::commits::{Commits, Ran};
 use super::files::{Files, is_file_name};
+use super::harmless::{is_harmless, is_reading_tool};
 use super::tasks::Tasks;
-use super::{Commit, TestRun, Verdict, Work, verdict};
+use super::{Disturbance, TestRun, Verdict, Work, verdict};
 use crate::model::lists::keep_latest;
 use crate::model::paths;
 use crate::model::shell::{self, Step};
@@ -16,7 +18,6 @@ use crate::read::event::{
 use crate::timeline::messages;
 
 const MOST_AWAITED: usize = 64;
-const MOST_COMMITS: usize = 5;
 const MOST_PULL_REQUESTS: usize = 3;
 const LONGEST_TEST_COMMAND: usize = 400;
 
@@ -30,8 +31,7 @@ pub(in crate::timeline) struct Tracker {
     commands: Commands,
     tasks: Tasks,
     test: Option<TestRun>,
-    commits: Vec<Commit>,
-    last_push: usize,
+    commits: Commits,
     pull_requests: Vec<String>,
     is_mid_turn: bool,
 }
@@ -52,13 +52,21 @@ impl Tracker {
             Body::Reply(reply) => self.reply(reply),
             Body::Result(result) => self.result(result, event.line),
             Body::Message(Input { voice: Voice::Interruption, .. }) => self.is_mid_turn = false,
-            Body::Addition(addition) => {
-                if let Added::Plan { path, stage: PlanStage::Written | PlanStage::Attached } = &addition.content {
+            Body::Message(Input { voice: Voice::OwnShell(Some(command)), .. }) => self.run_own(command, event),
+            Body::Addition(addition) => match &addition.content {
+                Added::Plan { path, stage: PlanStage::Written | PlanStage::Attached } => {
                     self.plan_file = Some(path.clone());
                 }
-            }
+                Added::FileChanged(path) if !self.files.is_scratch(path) => {
+                    self.disturb(Disturbance::Outside(path.clone()));
+                }
+                _ => {}
+            },
             // Going back does not always restore the files, so what was done to them is kept.
-            Body::Rewind(line) => self.tasks.rewind(*line),
+            Body::Rewind(line) => {
+                self.tasks.rewind(*line);
+                self.disturb(Disturbance::Rewind);
+            }
             Body::PullRequest(url) => self.link(url),
             Body::Boundary(_) => self.files.compacted(event.line),
             _ => {}
@@ -66,14 +74,13 @@ impl Tracker {
     }
 
     pub(in crate::timeline) fn finish(self, project: &str) -> Work {
-        let pushed = |commit: Commit| Commit { is_pushed: commit.line <= self.last_push, ..commit };
         let mut work = Work {
             is_mid_turn: self.is_mid_turn,
             project: project.to_owned(),
             branch: Some(one_line(&self.branch)).filter(|branch| !branch.is_empty() && branch != "HEAD"),
             plan_file: self.plan_file,
             pull_requests: self.pull_requests,
-            commits: self.commits.into_iter().map(pushed).collect(),
+            commits: self.commits.0,
             ..Work::default()
         };
         self.files.tell(&mut work, self.awaited.iter().filter_map(|edit| Some((edit.file()?.to_owned(), edit.line))));
@@ -107,7 +114,9 @@ impl Tracker {
         match &call.action {
             Action::Run { command, .. } => self.run(command, call, result, line),
             Action::Delegate { brief, only_reads, .. } => {
-                self.test.iter_mut().for_each(|test| test.was_delegated_since |= !only_reads);
+                if !only_reads {
+                    self.disturb(Disturbance::Subagent);
+                }
                 self.files.mention(brief, &call.cwd);
             }
             _ if result.is_error => {}
@@ -116,6 +125,9 @@ impl Tracker {
                     self.plan_file = Some(path.clone());
                 }
                 self.files.change(path.clone(), line);
+            }
+            Action::Server(_) if !is_reading_tool(&call.name) && call.name.starts_with("mcp__") => {
+                self.disturb(Disturbance::Ran(CommandLine::excerpt(&call.name, 60).to_string()));
             }
             Action::Read(path) => self.files.read(path),
             Action::Search(path) if is_file_name(path) => self.files.read(path),
@@ -131,7 +143,7 @@ impl Tracker {
     fn run(&mut self, command: &str, call: &ToolCall, result: &ToolResult, line: usize) {
         let steps = shell::steps(command);
         let mut folder = call.cwd.clone();
-        let mut tests = Vec::new();
+        let (mut tests, mut afterwards) = (Vec::new(), Vec::new());
         for (at, step) in steps.iter().enumerate() {
             if step.program() == "cd" {
                 let target = step.operands().next().map(|target| shell::expand(target, command));
@@ -144,9 +156,16 @@ impl Tracker {
             if !shell::defines(command, step.program()) {
                 self.commands.run(step);
             }
-            self.run_git(step, result, line);
+            if step.program() == "git" {
+                let ran = Ran { output: &result.text, is_error: result.is_error, line, branch: &self.branch };
+                self.commits.follow(step, ran);
+            }
+            opened_pull_request(step, &result.text).into_iter().for_each(|url| self.link(url));
             if verdict::is_test(step) {
                 tests.push((at, folder.clone()));
+                afterwards.clear();
+            } else {
+                afterwards.push((step, folder.clone()));
             }
             if !result.is_error && !folder.contains(['$', '~']) {
                 self.files.run(step, &folder, line);
@@ -163,9 +182,10 @@ impl Tracker {
                 failed: failed.iter().map(|name| Words::new(name).to_string()).collect(),
                 line,
                 files_changed_since: 0,
-                was_delegated_since: false,
+                disturbance: None,
             });
         }
+        afterwards.iter().for_each(|(step, folder)| self.note_writing(step, folder));
     }
 
     /// The command as it would be run from the project's folder.
@@ -178,51 +198,35 @@ impl Tracker {
         format!("cd {} && {command}", shell_word(&paths::short(folder, project, "")))
     }
 
-    fn run_git(&mut self, step: &Step, result: &ToolResult, line: usize) {
-        let has = |word: &str| step.words.iter().take(6).any(|own| *own == word);
-        let has_failed = || {
-            result.is_error
-                || ["nothing to commit", "no changes added", "fatal:", "rejected]"]
-                    .iter()
-                    .any(|sign| result.text.contains(sign))
-        };
-        match step.program() {
-            "git" if has("commit") && !has("--dry-run") => {
-                let reported = result.text.lines().filter_map(reported_commit).next_back();
-                if let Some(title) = reported.or_else(|| (!has_failed()).then(|| subject(step))) {
-                    if step.words.contains(&"--amend") {
-                        self.commits.pop();
-                    }
-                    self.commits.retain(|known| known.line != line);
-                    keep_latest(
-                        &mut self.commits,
-                        Commit { title: Words::excerpt(&title, 90).to_string(), line, is_pushed: false },
-                        MOST_COMMITS,
-                    );
-                }
+    /// A command that the user ran with `!`. Its output comes apart from it.
+    fn run_own(&mut self, command: &str, event: &Event) {
+        for step in shell::steps(command) {
+            self.note_writing(&step, event.cwd);
+            if matches!(step.words[..], ["git", "reset" | "revert", ..]) {
+                self.commits.follow(&step, Ran { output: "", is_error: false, line: event.line, branch: &self.branch });
             }
-            "git" if has("push") && !has("stash") && !has_failed() => self.last_push = line,
-            "gh" | "glab" if has("create") && (has("pr") || has("mr")) => {
-                let is_link = |word: &&str| {
-                    word.starts_with("https://") && (word.contains("/pull/") || word.contains("/merge_requests/"))
-                };
-                result.text.split_whitespace().rfind(is_link).into_iter().for_each(|url| self.link(url));
-            }
-            _ => {}
+        }
+    }
+
+    fn note_writing(&mut self, step: &Step, folder: &str) {
+        let writes_output = step.output.is_some_and(|path| !self.files.is_scratch(&paths::resolve(path, folder)));
+        if self.test.as_ref().is_some_and(|test| test.disturbance.is_none()) && (writes_output || !is_harmless(step)) {
+            self.disturb(Disturbance::Ran(CommandLine::excerpt(step.text, 40).to_string()));
+        }
+    }
+
+    fn disturb(&mut self, disturbance: Disturbance) {
+        if let Some(test) = &mut self.test {
+            test.disturbance.get_or_insert(disturbance);
         }
     }
 }
 
-/// `1a2b3c4 Subject`, from git's `[main 1a2b3c4] Subject`.
-fn reported_commit(line: &str) -> Option<String> {
-    let (place, subject) = line.strip_prefix('[')?.split_once("] ")?;
-    let (_, hash) = place.rsplit_once(' ')?;
-    (hash.len() >= 7 && hash.bytes().all(|byte| byte.is_ascii_hexdigit())).then(|| format!("{hash} {subject}"))
-}
-
-/// The first line of the message that a quiet commit was given.
-fn subject(step: &Step) -> String {
-    let mut after_flag = step.words.iter().skip_while(|word| !(word.starts_with('-') && word.ends_with('m'))).skip(1);
-    let message = after_flag.next().copied().unwrap_or_default();
-    message.lines().find(|line| !line.contains("$(") && !matches!(*line, "@'" | "@\"")).unwrap_or_default().to_owned()
+/// The address of the pull request that this step opened.
+fn opened_pull_request<'a>(step: &Step, output: &'a str) -> Option<&'a str> {
+    let opens = matches!(step.program(), "gh" | "glab")
+        && step.words.windows(2).any(|pair| matches!(pair, ["pr" | "mr", "create"]));
+    let is_link =
+        |word: &&str| word.starts_with("https://") && (word.contains("/pull/") || word.contains("/merge_requests/"));
+    opens.then(|| output.split_whitespace().rfind(is_link)).flatten()
 }
