@@ -54,7 +54,7 @@ impl Usage {
 fn session(loader: Loader, path: &Path, subagents: &[PathBuf]) -> Result<Option<Session>> {
     let load = |path: &Path| loader.load(path, Depth::Requests, &mut Notices::default());
     let timeline = load(path)?;
-    let knowledge = carry::knowledge(&timeline);
+    let knowledge = carry::knowledge(&[], &timeline);
     let mut catalogue = timeline.catalogue;
     catalogue.used.extend(subagents.iter().filter_map(|file| load(file).ok()).flat_map(|own| own.catalogue.used));
     let timed = |quote: Quote| {
@@ -67,7 +67,8 @@ fn session(loader: Loader, path: &Path, subagents: &[PathBuf]) -> Result<Option<
         .into_iter()
         .flat_map(|quote| Some(orders(&quote)).filter(|orders| !orders.is_empty()).unwrap_or(vec![quote]));
     let instructions = constraints.chain(remarks.flat_map(|quote| orders(&quote))).map(timed).collect();
-    let has_request = timeline.messages.iter().any(|message| matches!(message.speech, Speech::Typed { .. }));
+    let has_request =
+        timeline.messages.iter().any(|message| matches!(message.speech, Speech::Typed { .. } | Speech::Plan { .. }));
     Ok((has_request || !catalogue.used.is_empty()).then(|| Session { path: path.to_owned(), catalogue, instructions }))
 }
 

@@ -22,10 +22,8 @@ pub(super) enum Role {
     Polite,
     Withdraws,
     Permits,
-    Tolerates,
     Replaces,
     Decides,
-    Cancels,
     Points,
     Speaks,
     Pastes,
@@ -37,7 +35,7 @@ pub(super) enum Role {
     Defers,
 }
 
-const ROLES: [(&str, Role); 20] = [
+const ROLES: [(&str, Role); 18] = [
     ("rule", Role::Rule),
     ("backs", Role::Backs),
     ("doubt", Role::Doubt),
@@ -45,10 +43,8 @@ const ROLES: [(&str, Role); 20] = [
     ("polite", Role::Polite),
     ("withdraws", Role::Withdraws),
     ("permits", Role::Permits),
-    ("tolerates", Role::Tolerates),
     ("replaces", Role::Replaces),
     ("decides", Role::Decides),
-    ("cancels", Role::Cancels),
     ("points", Role::Points),
     ("speaks", Role::Speaks),
     ("pastes", Role::Pastes),

@@ -1,7 +1,5 @@
 //! Telling the lines that a program wrote from those that a person typed.
 
-use super::words::is_han;
-
 const MACHINE_OPENINGS: [&str; 26] = [
     "{",
     "}",
@@ -49,10 +47,16 @@ pub(super) fn is_machine_line(line: &str) -> bool {
     let outside_code: String = text.split('`').step_by(2).collect();
     let is_word = |token: &&str| {
         let core = token.trim_matches(|character: char| !character.is_alphanumeric());
-        core.contains(is_han) || core.chars().all(|character| character.is_alphabetic() || "'’-".contains(character))
+        core.contains(is_of_other_script)
+            || core.chars().all(|character| character.is_alphabetic() || "'’-".contains(character))
     };
     let (plain, other): (Vec<&str>, Vec<&str>) = outside_code.split_whitespace().partition(is_word);
-    other.len() > plain.len() + 1 && !outside_code.contains(is_han)
+    other.len() > plain.len() + 1 && !outside_code.contains(is_of_other_script)
+}
+
+/// Such words have marks within them, or no spaces between them, and programs seldom print them.
+fn is_of_other_script(letter: char) -> bool {
+    letter.is_alphabetic() && letter > '\u{24f}'
 }
 
 pub(super) fn is_log_line(text: &str) -> bool {

@@ -6,6 +6,7 @@ use super::cues::{Reading, Role};
 use super::machine::{is_log_line, is_machine_line, is_review_label, log_prefix, without_marker};
 use super::sentences::split;
 use super::words::{Word, is_negation, words};
+use crate::read::event::PASTE_NOTE;
 
 /// Of a longer message only the two ends are read; the middle is a paste.
 const LONGEST_MESSAGE: usize = 48 << 10;
@@ -99,7 +100,7 @@ pub(super) fn ends(message: &str) -> std::borrow::Cow<'_, str> {
     let fence = if middle.matches("```").count() % 2 == 1 { "```\n" } else { "" };
     let (head, tail) =
         (head.rsplit_once('\n').map_or(head, |cut| cut.0), tail.split_once('\n').map_or(tail, |cut| cut.1));
-    format!("{head}\n{fence}{tail}").into()
+    format!("{head}\n{PASTE_NOTE}\n{fence}{tail}").into()
 }
 
 /// The lines of each paragraph. A code block is an empty paragraph.
@@ -244,7 +245,7 @@ impl Reader {
 }
 
 /// What the user typed straight after a paste, on its last line.
-fn afterword(line: &str) -> Option<&str> {
+pub(super) fn afterword(line: &str) -> Option<&str> {
     let end = ["} ", "); ", "│ ", "┘ ", " . "].iter().filter_map(|mark| Some(line.rfind(mark)? + mark.len())).max()?;
     let rest = line[end..].trim();
     let reading = Reading::of(&words(rest));

@@ -2,6 +2,9 @@
 
 use super::cues::{Reading, Role};
 use super::knowledge::{Knowledge, Quote};
+use super::machine::without_marker;
+use super::pastes::{self, Part};
+use super::sentences::QUESTION_MARKS;
 use super::words::words;
 use super::{NOTES_END, NOTES_START, sentences};
 use crate::model::lists::keep_latest;
@@ -58,6 +61,12 @@ impl Replies {
         self.awaits_answer = false;
     }
 
+    /// Another file goes on from here, with lines of its own.
+    pub(super) fn leave(&mut self) {
+        self.decisions.iter_mut().chain(&mut self.notes).for_each(|quote| quote.line = 0);
+        self.last = None;
+    }
+
     pub(super) fn rewind(&mut self, line: usize) {
         self.decisions.retain(|decision| decision.line <= line);
         self.notes.take_if(|notes| notes.line > line);
@@ -67,12 +76,16 @@ impl Replies {
     /// What a message answers: the option that it picks, or else the question that ended the last reply.
     pub(super) fn question_for(&self, message: &str) -> Option<String> {
         let (reply, _) = self.last.as_ref().filter(|_| self.awaits_answer)?;
-        let option =
-            chosen_option(message).and_then(|label| reply.lines().map(plain).rfind(|line| is_option(line, &label)));
+        let option = chosen_option(message).and_then(|label| {
+            reply.lines().map(plain).rfind(|line| is_option(line, &label) || is_option(line, &label.to_uppercase()))
+        });
         let question = || {
-            let mut last_lines = reply.lines().rev().filter(|line| !line.trim().is_empty()).take(2).map(plain);
+            // Its options may follow a question.
+            let is_offered =
+                |line: &&str| line.trim().is_empty() || (without_marker(line).1 && !line.contains(QUESTION_MARKS));
+            let mut last_lines = reply.lines().rev().filter(|line| !is_offered(line)).take(2).map(plain);
             last_lines.find_map(|line| {
-                sentences::split(&line).into_iter().rfind(|part| part.ends_with(['?', '？'])).map(str::to_owned)
+                sentences::split(&line).into_iter().rfind(|part| part.ends_with(QUESTION_MARKS)).map(str::to_owned)
             })
         };
         option.or_else(question).map(|text| Words::excerpt(&text, 160).to_string())
@@ -81,18 +94,18 @@ impl Replies {
     pub(super) fn tell(&self, knowledge: &mut Knowledge) {
         knowledge.decisions.clone_from(&self.decisions);
         knowledge.notes.clone_from(&self.notes);
-        let is_current =
-            |last: &&(String, usize)| knowledge.last_request.as_ref().is_none_or(|request| request.line < last.1);
+        let request = knowledge.record.iter().find(|entry| entry.is_last_request && entry.session.is_none());
+        let is_current = |last: &&(String, usize)| request.is_none_or(|request| request.line < last.1);
         knowledge.last_reply = self.last.as_ref().filter(is_current).and_then(|(text, line)| {
             let text = Words::new(text);
-            let outside_code = text.split("```").step_by(2).flat_map(str::lines);
-            let lines: Vec<String> = outside_code.filter(|line| !line.starts_with(['|', '#'])).map(plain).collect();
+            let lines: Vec<String> = own_lines(&text).filter(|line| !line.starts_with(['|', '#'])).map(plain).collect();
             let mut full_lines = lines.iter().filter(|line| line.len() > 12);
             let first = full_lines.next()?;
             // A line that ends in a colon says nothing without the next.
-            let sequel = full_lines.next().filter(|next| first.ends_with([':', '：']) && !next.ends_with(['?', '？']));
+            let sequel =
+                full_lines.next().filter(|next| first.ends_with([':', '：']) && !next.ends_with(QUESTION_MARKS));
             let gist = sequel.map_or_else(|| first.clone(), |next| format!("{first} {next}"));
-            let question = lines.last().filter(|last| last.ends_with(['?', '？']) && *last != first);
+            let question = lines.last().filter(|last| last.ends_with(QUESTION_MARKS) && *last != first);
             let ending = question.map(|question| format!(" … {}", excerpt(question, 140))).unwrap_or_default();
             Some(Quote::new(&(excerpt(&gist, 240) + &ending), *line))
         });
@@ -100,17 +113,28 @@ impl Replies {
 
     fn find_decisions(&mut self, text: &str, line: usize) {
         let has_hint = |text: &&str| REASON_HINTS.iter().any(|hint| text.contains(hint));
-        for paragraph in Some(text).filter(has_hint).into_iter().flat_map(str::lines).filter(has_hint) {
+        for paragraph in Some(text).filter(has_hint).into_iter().flat_map(own_lines).filter(has_hint) {
             let paragraph = plain(&Words::new(paragraph));
             for sentence in sentences::split(&paragraph).into_iter().filter(has_hint) {
                 let reading = Reading::of(&words(sentence));
                 let is_new = self.decisions.iter().all(|known| known.text != sentence);
-                if reading.has(Role::Decides) && is_new && !sentence.ends_with(['?', '？']) {
-                    keep_latest(&mut self.decisions, Quote::new(sentence.trim_end_matches(':'), line), MOST_DECISIONS);
+                if reading.has(Role::Decides)
+                    && is_new
+                    && !sentence.ends_with(QUESTION_MARKS)
+                    && !sentence.ends_with(':')
+                {
+                    keep_latest(&mut self.decisions, Quote::new(sentence, line), MOST_DECISIONS);
                 }
             }
         }
     }
+}
+
+/// The lines that are no example and no quotation.
+fn own_lines(text: &str) -> impl Iterator<Item = &str> {
+    let lines =
+        pastes::parts(text).into_iter().filter_map(|part| if let Part::Line(line) = part { Some(line) } else { None });
+    lines.filter(|line| !line.trim_start().starts_with('>'))
 }
 
 /// A line of Markdown without its marks.
@@ -128,6 +152,11 @@ pub(super) fn chosen_option(message: &str) -> Option<String> {
     let is_label = |token: &str| matches!(token.as_bytes(), [b'1'..=b'9' | b'A'..=b'E']);
     let is_opening = is_label(tokens[0])
         && (tokens.len() == 1 || !message.get(1..).is_some_and(|rest| rest.starts_with(' ')) || tokens[1] == "is");
+    // As a word, "a" is mostly the article.
+    let stands_alone = tokens.len() == 1 || message.get(1..).is_some_and(|rest| rest.starts_with(['.', ')']));
+    if stands_alone && matches!(tokens[0].as_bytes(), [b'a'..=b'e']) {
+        return Some(tokens[0].to_owned());
+    }
     let is_cue =
         |token: &str| ["option", "with", "do", "approach", "方案"].iter().any(|cue| token.eq_ignore_ascii_case(cue));
     let after_cue = || tokens.windows(2).find(|pair| is_cue(pair[0]) && is_label(pair[1])).map(|pair| pair[1]);

@@ -1,40 +1,84 @@
-//! One sentence of the user's: how much it sounds like a standing constraint, and what it takes back.
+//! One sentence of the user's, and how much it sounds like a standing constraint.
 
 use super::cues::{Reading, Role};
-use super::knowledge::Quote;
-use super::words::{Topic, Word, is_han, is_negation, words};
+use super::prose::Sentence;
+use super::replies::chosen_option;
+use super::words::{Topic, Word, is_han, is_negation, stems, words};
+use crate::model::text::one_line;
 
-/// The score from which a sentence is listed as a constraint.
-pub(super) const CONSTRAINT_SCORE: i32 = 4;
-const CLAUSE_MARKS: [&str; 7] = ["; ", ", ", " and ", " but ", " et ", "，", "；"];
+/// The score from which a sentence is listed as a likely constraint.
+const CONSTRAINT_SCORE: i32 = 4;
+/// A sentence of more words than this says something besides "thanks" or "you decide".
+const SMALL_TALK: usize = 9;
+const NOD: usize = 3;
+const SHORT_DEFERRAL: usize = 5;
 
 #[derive(Clone, Debug)]
 pub(super) struct Saying {
-    pub(super) quote: Quote,
+    pub(super) text: String,
     pub(super) score: i32,
-    pub(super) reading: Reading,
     pub(super) topic: Topic,
     pub(super) is_question: bool,
     /// A choice among options, with or without a question.
-    pub(super) is_answer: bool,
-    /// Typed while the model worked, and not yet delivered.
-    pub(super) is_queued: bool,
-    pub(super) withdrawn_at: Option<usize>,
-    /// The clauses, when several are constraints of their own: one may be withdrawn while the others stand.
-    pub(super) rules: Vec<Self>,
+    pub(super) is_choice: bool,
+    /// Whether it needs the question before it to make sense.
+    pub(super) leans: bool,
+    /// It names nothing, as "make it so" or "you decide".
+    pub(super) is_small_talk: bool,
+    /// It does not even ask for anything new, as "thanks" or "ok, continue".
+    pub(super) is_nod: bool,
+    reading: Reading,
     is_negative: bool,
-    is_emphatic: bool,
+    /// In a script that has no cues, so that its score says nothing.
+    is_unread: bool,
 }
 
 impl Saying {
-    pub(super) fn new(text: &str, line: usize) -> Self {
-        Self::from_words(text, line, &words(text))
+    pub(super) fn new(text: &str) -> Self {
+        Self::from_words(text, &words(text))
     }
 
-    pub(super) fn from_words(text: &str, line: usize, words: &[Word]) -> Self {
+    /// A sentence in its place: in a list of rules or a document, or after a question.
+    pub(super) fn in_message(sentence: &Sentence, words: &[Word], follows_question: bool) -> Self {
+        let text = one_line(&sentence.text);
+        let mut saying = Self::from_words(&text, words);
+        let is_shouted = words.len() > 2
+            && text.contains(char::is_uppercase)
+            && !text.contains(|letter: char| letter.is_lowercase() || is_han(letter));
+        let is_stressed = text.split(' ').any(|word| matches!(word, "ALWAYS" | "NEVER" | "TOUJOURS" | "JAMAIS"));
+        saying.score += 2 * i32::from(is_shouted || is_stressed) - sentence.doubt;
+        // A label or a line of a table has none of the small words that speech has.
+        let is_label = saying.reading.force() == 0 && stems(words).len() == words.len();
+        saying.score -= (1 + 2 * i32::from(is_shouted)) * i32::from(is_label);
+        let points = || text.split([',', ';', '，']).take(2).any(|clause| Self::new(clause).points());
+        let is_pointer = follows_question && points();
+        saying.leans = is_pointer || (follows_question && chosen_option(&text).is_some());
+        let is_bare = saying.topic.len() == 0;
+        let decides =
+            saying.reading.has(Role::Decides) && !saying.is_question && words.len() > 1 && !text.ends_with(':');
+        saying.is_choice = (decides && !is_bare) || (saying.leans && (decides || !is_pointer));
+        if sentence.is_listed_rule {
+            saying.make_rule();
+        } else if (is_bare || words.len() == 1) && !saying.leans {
+            saying.score = if words.len() < 4 { saying.score.min(0) } else { saying.score - 2 };
+        }
+        saying
+    }
+
+    /// The answer to one of the model's multiple-choice questions.
+    pub(super) fn chosen(answer: &str) -> Self {
+        let mut saying = Self::new(answer);
+        if super::sentences::split(answer).len() > 2 {
+            saying.score = saying.score.min(CONSTRAINT_SCORE - 1);
+        }
+        let defers = saying.reading.has(Role::Defers) && saying.score <= 0 && words(answer).len() <= SHORT_DEFERRAL;
+        Self { is_choice: true, leans: true, is_small_talk: defers, ..saying }
+    }
+
+    fn from_words(text: &str, words: &[Word]) -> Self {
         let reading = Reading::of(words);
         let before_aside = text.strip_suffix(')').and_then(|text| text.rsplit_once(" (")).map_or(text, |parts| parts.0);
-        let has_mark = before_aside.trim_end_matches([')', '"', '.', '!']).ends_with(['?', '？']);
+        let has_mark = before_aside.trim_end_matches([')', '"', '.', '!']).ends_with(super::sentences::QUESTION_MARKS);
         let asks = reading.has(Role::Asks) && (has_mark || !text.ends_with(['.', '。', '!']));
         let doubt = match (asks, has_mark, reading.has(Role::Polite)) {
             (_, _, true) => 1,
@@ -45,114 +89,66 @@ impl Saying {
         };
         let is_reason = |word: &Word| matches!(&*word.text, "because" | "since" | "parce" | "car" | "因");
         let gist = &words[..words.iter().skip(1).position(is_reason).map_or(words.len(), |at| at + 1)];
-        let score = reading.score() - doubt - rambling(words, reading);
+        let (score, topic) = (reading.score() - doubt - rambling(words, reading), Topic::of(gist));
+        let is_one_clause = words.iter().filter(|word| word.follows_break).count() <= 1;
+        let chats = is_one_clause && words.len() <= SMALL_TALK && reading.has(Role::Chats);
+        let is_hollow = score <= 0 && stems(words).is_empty();
         Self {
-            quote: Quote::new(text, line),
+            text: text.to_owned(),
             // "So from now on it logs every commit?" has the words of a rule, and only asks.
             score: if has_mark && doubt > 1 { score.min(CONSTRAINT_SCORE - 1) } else { score },
-            reading,
-            topic: Topic::of(gist),
             is_question: doubt > 1,
-            is_answer: false,
-            is_queued: false,
-            withdrawn_at: None,
-            rules: Vec::new(),
+            is_choice: false,
+            leans: false,
+            is_small_talk: chats || is_hollow,
+            is_nod: chats || (is_hollow && words.len() <= NOD),
             is_negative: gist.iter().any(is_negation),
-            is_emphatic: words.iter().any(|word| matches!(&*word.text, "never" | "always" | "jamais" | "toujours")),
+            is_unread: text.contains(|letter: char| letter.is_alphabetic() && !letter.is_ascii() && !is_han(letter)),
+            topic,
+            reading,
         }
+    }
+
+    pub(super) fn make_rule(&mut self) {
+        (self.score, self.is_small_talk) = (self.score.max(CONSTRAINT_SCORE + 1), false);
     }
 
     pub(super) fn is_constraint(&self) -> bool {
         self.score >= CONSTRAINT_SCORE
     }
 
-    /// Whether this says again what was said before, and nothing more.
+    /// Its score, as far as that tells how much it is worth keeping.
+    pub(super) fn worth(&self) -> i32 {
+        match self {
+            Self { is_small_talk: true, .. } => self.score - 1,
+            Self { is_choice: true, .. } | Self { leans: true, .. } => self.score.max(1),
+            Self { is_unread: true, is_question: false, .. } => self.score.max(1),
+            _ => self.score,
+        }
+    }
+
+    /// Whether nothing is left of it once the model has answered.
+    pub(super) fn is_passing(&self) -> bool {
+        self.reading.is_errand() || (self.is_question && self.score < -2)
+    }
+
+    /// Whether it may take back or replace one of these. That only ranks it: both stay in the record.
+    pub(super) fn may_revise<'a>(&self, mut rules: impl Iterator<Item = &'a Self>) -> bool {
+        let changes = self.reading.has(Role::Permits) || self.reading.has(Role::Replaces);
+        let withdraws = self.reading.has(Role::Withdraws);
+        let concerns = |rule: &Self| (withdraws && self.topic.len() < 2) || rule.topic.shared_with(&self.topic) > 0;
+        !self.is_question && (withdraws || changes) && rules.any(concerns)
+    }
+
+    /// Whether this likely constraint says again what an earlier one said, and nothing more.
     pub(super) fn repeats(&self, earlier: &Self) -> bool {
-        // The same words have the same topic.
-        if !self.topic.is_within(&earlier.topic) {
-            return false;
-        }
-        let is_same_rule = self.is_constraint() && earlier.is_constraint() && self.is_negative == earlier.is_negative;
-        self.quote.is_like(&earlier.quote)
-            || (is_same_rule && self.topic.len() > 1 && earlier.topic.len() <= self.topic.len() + 1)
+        let is_as_wide = self.topic.len() > 1 && earlier.topic.len() <= self.topic.len() + 1;
+        let is_same = || super::knowledge::are_same_words(&self.text, &earlier.text);
+        self.topic.is_within(&earlier.topic) && ((is_as_wide && self.is_negative == earlier.is_negative) || is_same())
     }
 
-    /// Whether this sentence may change what was said before.
-    pub(super) fn may_revise(&self) -> bool {
-        let revises = [Role::Withdraws, Role::Permits, Role::Replaces].into_iter().any(|role| self.reading.has(role));
-        !self.is_question && (revises || self.is_constraint())
-    }
-
-    pub(super) fn with_rules(mut self) -> Self {
-        if self.is_constraint() {
-            self.rules = self.cut(|before, after| before.is_constraint() && after.is_constraint());
-        }
-        if self.rules.len() == 1 {
-            self.rules.clear();
-        }
-        self
-    }
-
-    pub(super) fn clauses(&self) -> Vec<Self> {
-        self.cut(|_, _| true)
-    }
-
-    fn cut(&self, is_joint: impl Fn(&Self, &Self) -> bool) -> Vec<Self> {
-        let (text, line) = (&self.quote.text, self.quote.line);
-        let mut marks: Vec<(usize, &str)> = CLAUSE_MARKS.iter().flat_map(|mark| text.match_indices(mark)).collect();
-        marks.sort_unstable();
-        let (mut parts, mut start) = (Vec::new(), 0);
-        for (index, &(at, mark)) in marks.iter().enumerate() {
-            let after = at + mark.len();
-            let end = marks[index..].iter().map(|next| next.0).find(|&next| next > after).unwrap_or(text.len());
-            let before = Self::new(text[start.min(at)..at].trim_end_matches(','), line);
-            if start >= at || is_joint(&before, &Self::new(&text[after..end], line)) {
-                parts.extend(Some(before).filter(|_| start < at));
-                start = after;
-            }
-        }
-        parts.push(Self::new(&text[start..], line));
-        parts
-    }
-
-    /// Whether this clause, which takes something back, names that earlier rule.
-    pub(super) fn names(&self, earlier: &Self) -> bool {
-        let shared = self.topic.shared_with(&earlier.topic);
-        shared > 0 && 2 * shared >= self.topic.len().min(earlier.topic.len())
-    }
-
-    /// Whether this sentence allows, replaces or contradicts an earlier constraint.
-    pub(super) fn overrules(&self, earlier: &Self) -> bool {
-        let shared = self.topic.shared_with(&earlier.topic);
-        if shared == 0 || !earlier.is_constraint() {
-            return false;
-        }
-        let covers = |topic: &Topic| 3 * shared >= 2 * topic.len();
-        let is_opposite = self.is_negative != earlier.is_negative;
-        if self.reading.has(Role::Permits) && !self.is_negative {
-            let relents = self.reading.has(Role::Replaces) && self.reading.has(Role::Tolerates);
-            let is_light = !earlier.is_emphatic && earlier.topic.len() < 3;
-            let is_pointed = covers(&self.topic) && (shared > 1 || relents || is_light);
-            return covers(&earlier.topic) || is_pointed;
-        }
-        if self.reading.has(Role::Replaces) && !earlier.is_negative {
-            let rejected = self.rejected();
-            let is_named = rejected.len() > 0 && rejected.shared_with(&earlier.topic) == rejected.len();
-            let is_rival = self.is_constraint() && 2 * shared >= self.topic.len().max(earlier.topic.len());
-            return is_named || (is_rival && rejected.len() == 0);
-        }
-        let is_meant = self.is_constraint() || self.reading.has(Role::Replaces);
-        is_meant && is_opposite && covers(&self.topic) && covers(&earlier.topic)
-    }
-
-    /// What follows "instead of".
-    fn rejected(&self) -> Topic {
-        let text = self.quote.text.to_lowercase();
-        let marks = ["instead of ", "rather than ", ", not ", "au lieu d", "plutôt que ", "而不是", "不要用", "不用"];
-        let rest = marks.iter().find_map(|mark| text.split_once(mark)).map_or("", |(_, rest)| rest);
-        let words = words(rest.strip_prefix("e ").unwrap_or(rest));
-        let ends = |word: &Word| word.follows_break || matches!(&*word.text, "for" | "in" | "from" | "pour" | "dans");
-        Topic::of(&words[..words.iter().skip(1).position(ends).map_or(words.len(), |at| at + 1)])
+    fn points(&self) -> bool {
+        self.topic.len() <= 3 && self.score > 1 && self.reading.has(Role::Points)
     }
 }
 

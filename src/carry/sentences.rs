@@ -2,6 +2,7 @@
 
 /// Longer sentences are split at their clauses.
 const LONGEST_SENTENCE: usize = 300;
+pub(super) const QUESTION_MARKS: [char; 3] = ['?', '？', '؟'];
 const ABBREVIATIONS: [&str; 7] = ["e.g", "i.e", "vs", "etc", "cf", "ex", "approx"];
 
 /// One line as sentences.
@@ -15,7 +16,7 @@ pub(super) fn split(line: &str) -> Vec<&str> {
                 in_code = has_paired_ticks && !in_code;
                 false
             }
-            '。' | '！' | '？' => true,
+            '。' | '！' | '？' | '؟' | '।' => true,
             // "On a branch. Not on main" is one thought.
             '!' | '.' if [" not ", " Not "].iter().any(|not| line[end..].starts_with(not)) => false,
             // "Don't amend.. just push" trails off, and does not end.

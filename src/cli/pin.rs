@@ -11,18 +11,18 @@ use super::context::Context;
 use super::options::Options;
 use super::write;
 use crate::carry::{self, Knowledge, Quote};
+use crate::model::figure::address;
 use crate::model::message::quoted;
 use crate::model::text::{FilePath, MASK, Name, Words, one_line};
 use crate::model::{Explain, Message, Notice, Notices, Result};
-use crate::read::claude::locate;
-use crate::read::pins::{Entry, Pins};
+use crate::read::claude::{lineage, locate};
+use crate::read::pins::{self, Entry, Pins};
 use crate::render::terminal::Draw;
 use crate::render::terminal::screen::{BOLD, Cell, DIM, GOOD, Screen};
 use crate::timeline::Depth;
 
 /// A pin must fit into the `/compact` line beside the rest.
 const LONGEST_PIN: usize = 1000;
-const ID_LENGTH: usize = 36;
 
 #[derive(clap::Args, Debug)]
 #[command(after_help = "\
@@ -58,9 +58,7 @@ pub(super) fn run(args: Args, options: Options) -> Result<ExitCode> {
     let message = message!("Pinned {}", quoted(&text, 200));
     let line = board.last_line;
     board.change(|pins, _| {
-        if pins.pins.iter().all(|pin| pin.text != text) {
-            pins.pins.push(Entry { text, line });
-        }
+        pins.pin(Entry { text, line });
         Ok(message)
     })
 }
@@ -90,6 +88,9 @@ pub(super) struct Row {
     pub(super) text: Words,
     question: Option<Words>,
     line: usize,
+    /// The earlier session that the line is in, if not in this one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    session: Option<Name>,
 }
 
 #[derive(Serialize, Redact!)]
@@ -99,7 +100,7 @@ struct Listing {
     /// What was changed.
     message: Option<Message>,
     constraints: Vec<Row>,
-    /// The user's choices and other sentences, which the texts carry where there is room.
+    /// The user's choices and other sentences.
     others: Vec<Row>,
 }
 
@@ -107,27 +108,44 @@ impl Board {
     pub(super) fn open(options: Options, name: Option<&Path>) -> Result<Self> {
         let mut notices = Notices::default();
         let context = Context::open(options, &mut notices)?;
-        let transcript = locate::session(&context.env, name, &mut notices)?;
+        let transcript = locate::live_session(&context.env, name, &mut notices)?;
         let timeline = context.loader().load(&transcript, Depth::Words, &mut notices)?;
-        Ok(Self { context, transcript, found: carry::knowledge(&timeline), last_line: timeline.last_line, notices })
+        let found = carry::knowledge(&context.loader().forebears(&transcript), &timeline);
+        Ok(Self { context, transcript, found, last_line: timeline.last_line, notices })
     }
 
     /// Edits the pins, given the rows as they are numbered now, then saves and lists them.
-    pub(super) fn change(self, edit: impl FnOnce(&mut Pins, Vec<Row>) -> Result<Message>) -> Result<ExitCode> {
-        let path = self.pins_path();
-        let folder = path.parent().unwrap_or(&path);
-        fs::create_dir_all(folder).with_context(|| message!("cannot create {}", folder))?;
+    pub(super) fn change(mut self, edit: impl FnOnce(&mut Pins, Vec<Row>) -> Result<Message>) -> Result<ExitCode> {
+        let folder = pins::folder(&self.context.env.claude_dir);
+        fs::create_dir_all(&folder).with_context(|| message!("cannot create {}", folder))?;
         // The model may run several of these at once. Where a folder cannot be locked, the last one wins.
-        let _lock = fs::File::open(folder).and_then(|folder| folder.lock().map(|()| folder));
-        let mut pins = Pins::open(&path)?;
+        let _lock = fs::File::open(&folder).and_then(|folder| folder.lock().map(|()| folder));
+        let mut pins = self.pins()?;
         let rows = self.rows(&pins);
         let message = edit(&mut pins, rows)?;
-        write::private(&path, (serde_json::to_string_pretty(&pins)? + "\n").as_bytes())?;
+        self.settle_branches()?;
+        self.save(&self.transcript, &pins)?;
         self.show(Some(message))
     }
 
-    pub(super) fn show(self, message: Option<Message>) -> Result<ExitCode> {
-        let rows = self.rows(&Pins::open(&self.pins_path())?);
+    /// A session that has branched off keeps the pins that it has now, whatever becomes of this one's.
+    fn settle_branches(&self) -> Result<()> {
+        let claude_dir = &self.context.env.claude_dir;
+        let mut unsettled = lineage::branches(&self.transcript);
+        unsettled.retain(|branch| !Pins::path(claude_dir, branch).exists());
+        unsettled
+            .iter()
+            .try_for_each(|branch| self.save(branch, &Pins::load(claude_dir, branch, &mut Notices::default())))
+    }
+
+    fn save(&self, transcript: &Path, pins: &Pins) -> Result<()> {
+        let text = serde_json::to_string_pretty(pins)? + "\n";
+        write::private(&Pins::path(&self.context.env.claude_dir, transcript), text.as_bytes())
+    }
+
+    pub(super) fn show(mut self, message: Option<Message>) -> Result<ExitCode> {
+        let pins = self.pins()?;
+        let rows = self.rows(&pins);
         let (constraints, others) = rows.into_iter().partition(|row| matches!(row.kind, Kind::Pin | Kind::Constraint));
         let (session, path) = (Name::new(locate::id_of(&self.transcript)), FilePath::of(&self.transcript));
         let listing = Listing { session, path, message, constraints, others };
@@ -135,23 +153,24 @@ impl Board {
         Ok(ExitCode::SUCCESS)
     }
 
-    fn pins_path(&self) -> PathBuf {
-        Pins::path(&self.context.env.claude_dir, &self.transcript)
+    fn pins(&mut self) -> Result<Pins> {
+        Pins::open(&self.context.env.claude_dir, &self.transcript, &mut self.notices)
     }
 
     fn rows(&self, pins: &Pins) -> Vec<Row> {
         let mut known = self.found.clone();
         known.apply(pins);
-        let kind = |quote: &Quote| if quote.is_pinned() { Kind::Pin } else { Kind::Constraint };
+        let kind = |quote: &Quote| if quote.is_pinned { Kind::Pin } else { Kind::Constraint };
         let constraints = known.constraints.into_iter().map(|quote| (kind(&quote), quote));
         let answers = known.answers.into_iter().map(|quote| (Kind::Answer, quote));
         let remarks = known.remarks.into_iter().map(|remark| (Kind::Remark, remark.quote));
-        let row = |(number, (kind, Quote { text, question, line, .. }))| Row {
+        let row = |(number, (kind, Quote { text, question, line, session, .. }))| Row {
             number,
             kind,
             text: Words::new(text),
             question: question.map(Words::new),
             line,
+            session: session.map(Name::new),
         };
         (1..).zip(constraints.chain(answers).chain(remarks)).map(row).collect()
     }
@@ -162,32 +181,43 @@ impl Draw for Listing {
         if let Some(message) = &self.message {
             screen.paragraph(0, GOOD, message);
         }
-        // The start of a generated id is enough to name it.
-        let session = self.session.get(..8).filter(|_| self.session.len() == ID_LENGTH).unwrap_or(&self.session);
+        let session = locate::short_id(&self.session);
         screen.blank();
-        if self.constraints.is_empty() {
-            screen.paragraph(0, BOLD, &format!("Session {session} has no constraints to carry"));
-        } else {
-            screen.paragraph(0, BOLD, &format!("Carried through every compaction of session {session}"));
-            screen.table(2, &self.constraints.iter().map(Row::cells).collect::<Vec<_>>());
-        }
-        let shown: Vec<_> =
-            self.others.iter().filter(|row| screen.is_verbose || row.kind == Kind::Answer).map(Row::cells).collect();
-        if !shown.is_empty() {
-            screen.heading("Carried where there is room");
-            screen.table(2, &shown);
+        screen.paragraph(0, BOLD, &format!("What you type is carried through every compaction of session {session}"));
+        let rows = || self.constraints.iter().chain(&self.others);
+        let is_verbose = screen.is_verbose;
+        let groups = [
+            (Kind::Pin, "Pinned: these stand, and outrank the rest"),
+            (Kind::Constraint, "Likely constraints: the last to go when room is short"),
+            (Kind::Answer, "Your choices"),
+            (Kind::Remark, "Your other sentences"),
+        ];
+        for (kind, heading) in groups.into_iter().filter(|(kind, _)| is_verbose || *kind != Kind::Remark) {
+            let cells: Vec<_> = rows().filter(|row| row.kind == kind).map(Row::cells).collect();
+            if !cells.is_empty() {
+                screen.heading(heading);
+                screen.table(2, &cells);
+            }
         }
         screen.blank();
-        screen.paragraph(0, DIM, "`ctxplan pin TEXT` adds one, and `ctxplan unpin N` drops one.");
-        if shown.len() < self.others.len() {
-            screen.paragraph(0, DIM, "--verbose also lists your other sentences, which fill spare room.");
+        screen.paragraph(
+            0,
+            DIM,
+            "`ctxplan pin TEXT` adds a standing constraint, and `ctxplan unpin N` leaves one out.",
+        );
+        if !is_verbose && rows().any(|row| row.kind == Kind::Remark) {
+            screen.paragraph(0, DIM, "--verbose also lists your other sentences.");
         }
     }
 }
 
 impl Row {
     fn cells(&self) -> Vec<Cell> {
-        let origin = if self.kind == Kind::Pin { "pinned".to_owned() } else { format!("line {}", self.line) };
+        let origin = if self.kind == Kind::Pin {
+            "pinned".to_owned()
+        } else {
+            format!("line {}", address(self.session.as_deref(), self.line))
+        };
         let question = self.question.as_ref().map(|question| format!("{question} → ")).unwrap_or_default();
         vec![Cell::right(self.number.to_string()), Cell::left(origin).styled(DIM), Cell::wrapped(question + &self.text)]
     }

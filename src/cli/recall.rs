@@ -16,9 +16,10 @@ use crate::tokens::Counter;
 Examples:
   ctxplan recall 'ticket number'       In this project's newest session
   ctxplan recall ECONNRESET 3b64       In a session, by the start of its id
-  ctxplan recall migration --limit 10  More excerpts")]
+  ctxplan recall migration --limit 10  More excerpts
+  ctxplan recall line:57               All of that line, such as a paste")]
 pub(super) struct Args {
-    /// Words to look for; quote several
+    /// Words to look for; quote several. `line:N` gives that line of the transcript
     query: String,
 
     /// A transcript, a session id or the start of one [default: this project's newest]

@@ -40,9 +40,7 @@ pub(super) fn run(args: Args, options: Options) -> Result<ExitCode> {
             if number <= pinned.len() {
                 pins.pins.retain(|pin| *pin != pinned[number - 1]);
             }
-            // A pin may repeat a sentence of the transcript, which would otherwise take its place.
-            pins.dropped.retain(|entry| entry.text != row.text.as_str());
-            pins.dropped.push(Entry { text: row.text.to_string(), line });
+            pins.drop_text(Entry { text: row.text.to_string(), line });
             dropped.push(quoted(&row.text, 100));
         }
         Ok(message!("Dropped {}", joined(dropped, ", ")))

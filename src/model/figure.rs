@@ -54,3 +54,8 @@ impl From<Figure> for String {
         figure.0
     }
 }
+
+/// `57`, or `3f2a9c1e:57` for a line of an earlier session.
+pub(crate) fn address(session: Option<&str>, line: usize) -> String {
+    session.map_or_else(|| line.to_string(), |session| format!("{session}:{line}"))
+}

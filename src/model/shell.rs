@@ -236,6 +236,12 @@ pub(crate) fn defines(command: &str, program: &str) -> bool {
         })
 }
 
+/// Whether this is the `a` or `b` in `case $x in a|b) …`, and so no program.
+pub(crate) fn is_case_pattern(command: &str, step: &Step) -> bool {
+    let is_followed_by = |end: &str| command.contains(&format!("{}{end}", step.text));
+    step.words.len() == 1 && command.contains("esac") && [")", "|"].into_iter().any(is_followed_by)
+}
+
 /// A path without the backslashes that protect `[id]` and the like from the shell. A Windows path keeps its own.
 pub(crate) fn unescape(path: &str) -> String {
     if path.contains('/') && path.split('\\').skip(1).all(|rest| rest.starts_with(['[', ']', '(', ')', ' ', '&'])) {

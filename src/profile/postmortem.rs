@@ -7,7 +7,7 @@ use super::fates::Describer;
 use super::{Analysis, rollup};
 use crate::carry::{self, Quote};
 use crate::facts::cache::Lifetime;
-use crate::model::text::{FilePath, Words};
+use crate::model::text::{FilePath, Name, Words};
 use crate::model::{Category, Fate, Figure, Tokens, Usage};
 use crate::read::event::{Cause, Rule};
 use crate::report::profile::{Compaction, Constraint, EditWithoutRule, Reread, Survival};
@@ -74,7 +74,7 @@ pub(super) fn compactions(analysis: &Analysis) -> Vec<Compaction> {
 }
 
 pub(crate) fn constraint(quote: &Quote) -> Constraint {
-    Constraint { text: Words::new(&quote.text), line: quote.line }
+    Constraint { text: Words::new(&quote.text), line: quote.line, session: quote.session.as_ref().map(Name::new) }
 }
 
 /// The first read of each file that was read before.

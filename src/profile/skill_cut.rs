@@ -47,7 +47,7 @@ pub(super) fn cut(skill: &SkillFate, disk: &ProjectFiles) -> Cut {
     let headings = below.iter().filter(|(line, _)| line.starts_with('#') && !is_order(line));
     let lost = orders.chain(headings).take(LISTED_LINES).map(|(text, line)| {
         let words = text.trim_start_matches(['#', '-', '*', '>', ' ']).replace("**", "");
-        Constraint { text: Words::excerpt(&words, 160), line: *line }
+        Constraint { text: Words::excerpt(&words, 160), line: *line, session: None }
     });
     Cut { line: front_matter + whole_lines + 1, lines_lost: below.len(), lost: lost.collect() }
 }

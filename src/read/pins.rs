@@ -5,10 +5,11 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
+use super::claude::lineage::{self, Overlap};
 use super::claude::locate;
 use super::files;
 use crate::model::text::Name;
-use crate::model::{Explain, Notice, Notices, Result};
+use crate::model::{Error, Explain, Notice, Notices, Result};
 
 /// The code of the notice for a file that cannot be used.
 pub(crate) const UNUSABLE: &str = "unusable-pins";
@@ -41,27 +42,67 @@ impl Default for Pins {
 impl Pins {
     /// Where the pins of this transcript's session are kept.
     pub(crate) fn path(claude_dir: &Path, transcript: &Path) -> PathBuf {
-        claude_dir.join("ctxplan").join("pins").join(format!("{}.json", locate::id_of(transcript)))
+        folder(claude_dir).join(format!("{}.json", locate::id_of(transcript)))
     }
 
     /// For those who only read: a file that cannot be used gives a notice and no pins.
     pub(crate) fn load(claude_dir: &Path, transcript: &Path, notices: &mut Notices) -> Self {
         let path = Self::path(claude_dir, transcript);
-        Self::open(&path).unwrap_or_else(|error| {
-            notices.push(
-                Notice::new(UNUSABLE, message!("the pins are left out: {}; mend or delete the file", error.cause()))
-                    .in_file(path),
-            );
-            Self::default()
-        })
+        let own = Self::stored(&path).inspect_err(|error| notices.push(unusable(&path, error)));
+        own.map(|own| own.unwrap_or_else(|| Self::inherited(claude_dir, transcript, notices))).unwrap_or_default()
     }
 
-    pub(crate) fn open(path: &Path) -> Result<Self> {
+    /// For those who write: the session's own file must be usable.
+    pub(crate) fn open(claude_dir: &Path, transcript: &Path, notices: &mut Notices) -> Result<Self> {
+        let own = Self::stored(&Self::path(claude_dir, transcript))?;
+        Ok(own.unwrap_or_else(|| Self::inherited(claude_dir, transcript, notices)))
+    }
+
+    /// What a session without a file of its own has from its relatives: all that they held before they parted.
+    fn inherited(claude_dir: &Path, transcript: &Path, notices: &mut Notices) -> Self {
+        let files = locate::entries(&folder(claude_dir));
+        let beside = files.map(|file| transcript.with_file_name(locate::id_of(&file) + ".jsonl"));
+        let mut overlaps = lineage::overlaps(transcript, beside.filter(|other| other.is_file()).collect());
+        // The nearest relative has the last word.
+        overlaps.sort_by_key(|overlap| (overlap.lines.len(), overlap.other.clone()));
+        let mut pins = Self::default();
+        for overlap in overlaps {
+            let path = Self::path(claude_dir, &overlap.other);
+            let theirs = Self::stored(&path).inspect_err(|error| notices.push(unusable(&path, error)));
+            pins.take_over(theirs.ok().flatten().unwrap_or_default(), &overlap);
+        }
+        pins
+    }
+
+    fn take_over(&mut self, theirs: Self, overlap: &Overlap) {
+        let shared = |entry: Entry| Some(Entry { line: overlap.own_line(entry.line)?, ..entry });
+        for entry in theirs.dropped.into_iter().filter_map(shared) {
+            self.drop_text(entry);
+        }
+        for entry in theirs.pins.into_iter().filter_map(shared) {
+            self.pin(entry);
+        }
+    }
+
+    pub(crate) fn pin(&mut self, entry: Entry) {
+        if self.pins.iter().all(|pin| pin.text != entry.text) {
+            self.pins.push(entry);
+        }
+    }
+
+    /// A pin may repeat a sentence of the transcript, which would otherwise take its place.
+    pub(crate) fn drop_text(&mut self, entry: Entry) {
+        self.pins.retain(|pin| pin.text != entry.text);
+        self.dropped.retain(|earlier| earlier.text != entry.text);
+        self.dropped.push(entry);
+    }
+
+    fn stored(path: &Path) -> Result<Option<Self>> {
         let parsed = match files::read_text(path) {
-            Err(error) if error.kind() == ErrorKind::NotFound => return Ok(Self::default()),
+            Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
             text => text.map_err(Into::into).and_then(|text| Self::parse(&text)),
         };
-        parsed.with_context(|| message!("cannot use {} (mend or delete it)", path))
+        parsed.map(Some).with_context(|| message!("cannot use {} (mend or delete it)", path))
     }
 
     fn parse(text: &str) -> Result<Self> {
@@ -75,4 +116,12 @@ impl Pins {
         );
         Ok(serde_json::from_value(value)?)
     }
+}
+
+pub(crate) fn folder(claude_dir: &Path) -> PathBuf {
+    claude_dir.join("ctxplan").join("pins")
+}
+
+fn unusable(path: &Path, error: &Error) -> Notice {
+    Notice::new(UNUSABLE, message!("the pins are left out: {}; mend or delete the file", error.cause())).in_file(path)
 }

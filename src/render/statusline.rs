@@ -1,6 +1,7 @@
 //! The status line.
 
 use anstyle::Style;
+use jiff::ZonedDateTime;
 
 use super::terminal::screen::{BAD, DIM, GOOD, PLAIN, WARNING};
 use crate::model::Tokens;
@@ -8,6 +9,7 @@ use crate::model::size::short;
 use crate::model::text::{Name, excerpt};
 
 const BAR_CELLS: u64 = 8;
+const NEARLY_USED: f64 = 80.0;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Fill {
@@ -28,6 +30,17 @@ pub(crate) struct Status {
     pub(crate) trigger: Option<Tokens>,
     pub(crate) limit: Option<Tokens>,
     pub(crate) is_cold: bool,
+    /// Given only when a cold start would be dear.
+    pub(crate) cached_until: Option<ZonedDateTime>,
+    pub(crate) quotas: Vec<Quota>,
+}
+
+/// One of a subscription's limits.
+#[derive(Clone, Debug)]
+pub(crate) struct Quota {
+    pub(crate) period: &'static str,
+    pub(crate) used_percent: f64,
+    pub(crate) resets: Option<ZonedDateTime>,
 }
 
 /// `Opus 5 · ███████░ 341k/367k · 26k left before compaction · cache cold`.
@@ -51,9 +64,21 @@ pub(crate) fn render(status: &Status, has_colour: bool) -> String {
     }
     if status.is_cold && status.fill != Fill::Compacted {
         parts.push((WARNING, "cache cold".to_owned()));
+    } else if let Some(until) = &status.cached_until {
+        parts.push((PLAIN, format!("cache until {}, cheaper to /compact before a break", until.strftime("%H:%M"))));
     }
+    parts.extend(status.quotas.iter().map(quota));
     let paint = |(style, text): (Style, String)| if has_colour { format!("{style}{text}{style:#}") } else { text };
     parts.into_iter().map(paint).collect::<Vec<_>>().join(" · ")
+}
+
+fn quota(Quota { period, used_percent, resets }: &Quota) -> (Style, String) {
+    let used = format!("{period} {used_percent:.0}%");
+    match resets {
+        _ if *used_percent < NEARLY_USED => (DIM, used),
+        Some(resets) => (WARNING, format!("{used} until {}", resets.strftime("%a %H:%M"))),
+        None => (WARNING, used),
+    }
 }
 
 fn gauge(tokens: Tokens, end: Tokens, is_trigger: bool) -> [(Style, String); 2] {

@@ -247,6 +247,9 @@ pub(crate) struct Cut {
 pub(crate) struct Constraint {
     pub(crate) text: Words,
     pub(crate) line: usize,
+    /// The start of the id of the earlier session that the line is in, as after a fork.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) session: Option<Name>,
 }
 
 #[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]

@@ -27,6 +27,9 @@ pub(crate) struct Recall {
 
 #[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]
 pub(crate) struct Excerpt {
+    /// The start of the id of the earlier session that it is from, as after a fork.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) session: Option<Name>,
     pub(crate) line: usize,
     /// RFC 3339, in UTC.
     pub(crate) time: Option<Figure>,

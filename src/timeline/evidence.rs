@@ -16,6 +16,8 @@ pub(crate) struct Evidence {
     /// `None` when a compaction came after it.
     pub(crate) last_call: Option<LastCall>,
     pub(crate) has_compacted: bool,
+    /// The smallest context of any call, which is about the startup load.
+    pub(crate) least_context: Option<Tokens>,
     /// By the latest call that wrote to the cache.
     pub(crate) cache_lifetime: Lifetime,
     /// The model that the sightings are of.
@@ -96,6 +98,7 @@ impl Evidence {
             self.seen.passed = self.seen.passed.max(last.context);
         }
         self.seen.peak = self.seen.peak.max(context);
+        self.least_context = self.least_context.into_iter().chain([context]).filter(|size| size.is_positive()).min();
         self.cache_lifetime = Lifetime::of(&usage).unwrap_or(self.cache_lifetime);
         let uses_cache = (usage.cache_read + usage.cache_write).is_positive();
         self.last_call = Some(LastCall { context, output: usage.output, time, uses_cache });

@@ -12,10 +12,8 @@ use crate::facts::prices::is_earlier;
 use crate::model::figure::plural;
 use crate::model::{Category, Notice, Notices, Result, TokenizerChoice};
 use crate::read::claude::glimpse::Glimpse;
+use crate::read::claude::lineage::{self, Forebear, MOST_FOREBEARS};
 use crate::read::claude::{self, family, locate};
-
-/// Ends a loop of damaged files that continue each other.
-const MOST_ANCESTORS: usize = 8;
 
 /// The facts and vocabularies through which transcripts are read.
 #[derive(Clone, Copy)]
@@ -34,7 +32,7 @@ impl<'a> Loader<'a> {
     }
 
     pub(crate) fn load(self, path: &Path, depth: Depth, notices: &mut Notices) -> Result<Timeline> {
-        let timeline = self.load_descendant(path, depth, MOST_ANCESTORS, notices)?;
+        let timeline = self.load_descendant(path, depth, MOST_FOREBEARS, notices)?;
         let unmeasured = timeline.calls.iter().filter(|call| !call.is_measured).count();
         if unmeasured > 0 && depth.has_sizes() {
             let calls = plural(unmeasured, "call");
@@ -95,6 +93,14 @@ impl<'a> Loader<'a> {
             startup: elder.contents.splits.first().map(|split| split.sum_of(&[Category::Startup])),
             ..Inheritance::default()
         })
+    }
+
+    /// The words of the sessions that this one goes on from, oldest first, each up to where it was left.
+    pub(crate) fn forebears(self, path: &Path) -> Vec<Timeline> {
+        let load = |Forebear { path, last_line }| {
+            Self { last_line: Some(last_line), ..self }.load(&path, Depth::Words, &mut Notices::default()).ok()
+        };
+        lineage::forebears(path).into_iter().filter_map(load).collect()
     }
 
     /// For one file among several: one that cannot be read becomes a notice.

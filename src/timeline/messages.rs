@@ -3,13 +3,16 @@
 use jiff::Timestamp;
 
 use crate::model::text::is_among;
-use crate::read::event::{Block, Body, Event, Input, Outcome, Voice};
+use crate::read::claude::plan::AcceptedPlan;
+use crate::read::event::{Added, Addition, Block, Body, Event, Input, Outcome, Voice};
 
 /// Commands whose arguments are for the client or for ctxplan, not for the work.
 const CLIENT_COMMANDS: &str =
     "compact autocompact clear model effort rename resume export add-dir plugin mcp config btw ctxplan";
 
 const RECENT_MESSAGES: usize = 2000;
+/// Enough for a text of ctxplan's own.
+const KEPT_PASTE_BYTES: usize = 20_000;
 
 #[derive(Debug)]
 pub(crate) struct Message {
@@ -24,6 +27,13 @@ pub(crate) enum Speech {
     Typed {
         text: String,
         command: Option<String>,
+        /// Those of its marked pastes that are short.
+        pastes: Vec<String>,
+    },
+    /// A plan that the user accepted into a fresh context, by its title, and what they added.
+    Plan {
+        title: String,
+        remark: String,
     },
     /// What the user typed while the model was working. It may be delivered again later.
     Queued(String),
@@ -37,6 +47,8 @@ pub(crate) enum Speech {
         text: String,
         goes_on: bool,
     },
+    /// The user stopped the model.
+    Interruption,
     Summary(String),
     /// The messages after this line are abandoned.
     Rewind(usize),
@@ -44,10 +56,20 @@ pub(crate) enum Speech {
 
 pub(super) fn observe(messages: &mut Vec<Message>, event: &Event) {
     let message = |speech| Message { line: event.line, time: event.time, speech };
-    if let Some((text, command)) = request(event) {
-        return messages.push(message(Speech::Typed { text: text.to_owned(), command: command.map(str::to_owned) }));
+    if let Some(speech) = typed(event) {
+        return messages.push(message(speech));
     }
     match &event.body {
+        // Early clients go on in the same file.
+        Body::Message(Input { voice: Voice::Command { name, .. }, .. }) if name == "clear" => {
+            messages.push(message(Speech::Rewind(0)));
+        }
+        Body::Message(Input { voice: Voice::Interruption, .. }) => messages.push(message(Speech::Interruption)),
+        Body::Message(Input { voice: Voice::CommandOutput, .. })
+        | Body::Addition(Addition { content: Added::Local(Voice::CommandOutput), .. }) => {
+            // The client ran that command itself, so it was no request.
+            messages.pop_if(|last| matches!(&last.speech, Speech::Typed { text, .. } if text.is_empty()));
+        }
         Body::Message(Input { voice: Voice::Summary, texts, .. }) => {
             forget_narration(messages);
             messages.push(message(Speech::Summary(texts.join("\n"))));
@@ -77,6 +99,22 @@ pub(super) fn observe(messages: &mut Vec<Message>, event: &Event) {
         }
         _ => {}
     }
+}
+
+fn typed(event: &Event) -> Option<Speech> {
+    let bare_command = || match &event.body {
+        Body::Message(Input { voice: Voice::Command { name, .. }, is_supplement: false, .. }) => {
+            (!is_for_the_client(name)).then_some(("", Some(name.as_str())))
+        }
+        _ => None,
+    };
+    let (text, command) = request(event).or_else(bare_command)?;
+    if let Some(plan) = AcceptedPlan::of(text) {
+        return Some(Speech::Plan { title: plan.title.to_owned(), remark: plan.remark });
+    }
+    let pastes = if let Some(Voice::Typed { pastes, .. }) = event.voice() { pastes.as_slice() } else { &[] };
+    let pastes = pastes.iter().filter(|paste| paste.len() <= KEPT_PASTE_BYTES).cloned().collect();
+    Some(Speech::Typed { text: text.to_owned(), command: command.map(str::to_owned), pastes })
 }
 
 /// What the model says between two tool calls is most of a conversation, and matters only while it is recent.

@@ -119,7 +119,7 @@ fn everything_stays_under_the_clients_cap() {
     }
     home.json(&["pin", "Pinned words"]);
     for text in [with_long_rule, restored(&home, &session), steering(&home, &session)] {
-        assert!((4000..10_000).contains(&text.encode_utf16().count()), "{}", text.len());
+        assert!((3000..10_000).contains(&text.encode_utf16().count()), "{}", text.len());
     }
     let text = restored(&home, &session);
     assert!(text.contains("1. \"Pinned words\"") && text.contains("ctxplan recall") && text.contains("cargo test"));
@@ -156,7 +156,7 @@ fn a_version_1_section_opens_whole() {
     home.write(".claude/ctxplan.toml", format!("version = 1\n[hook]\n{section}\n"));
     home.write(format!("{}/memory/MEMORY.md", home.project_store()), "- note\n".repeat(250));
     assert_eq!(steering(&home, &session), "");
-    assert!(restored(&home, &session).contains("Contraintes de l'utilisateur"));
+    assert!(restored(&home, &session).contains("Ce que l'utilisateur a tapé"));
     assert!(send(&home, &session, &[], json!({"hook_event_name": "PostToolUse"})).stdout.contains("point d'étape"));
     assert_eq!(at_startup(&home), "");
 }

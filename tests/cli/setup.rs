@@ -14,7 +14,11 @@ fn settings(home: &Home) -> Value {
 
 fn commands(settings: &Value, event: &str) -> Vec<String> {
     let handlers = list(&settings["hooks"][event]).iter().flat_map(|group| list(&group["hooks"]));
-    handlers.map(|handler| handler["command"].as_str().unwrap().to_owned()).collect()
+    let line = |handler: &Value| {
+        let words = [&handler["command"]].into_iter().chain(handler["args"].as_array().into_iter().flatten());
+        words.map(|word| word.as_str().unwrap()).collect::<Vec<_>>().join(" ")
+    };
+    handlers.map(line).collect()
 }
 
 fn own_settings() -> Value {
@@ -138,14 +142,13 @@ fn settings_of_the_first_release_are_repaired_and_removed() {
 
 #[cfg(unix)]
 #[test]
-fn the_settings_that_version_0_1_wrote_are_still_ours() {
+fn the_settings_that_version_0_1_wrote_are_brought_up_to_date() {
     let (home, text) = (Home::new(), include_str!("../hooks/fixtures/settings-0.1.json"));
     home.write(SETTINGS, text);
     home.json(&["setup", "--write", "--checkpoint"]);
     let fresh = home.run(&["setup", "--checkpoint"]).json();
-    let program = commands(&fresh, "PreCompact")[0].strip_suffix(" hook").unwrap().to_owned();
-    let moved: Value = serde_json::from_str(&text.replace("/opt/shop/bin/ctxplan", &program)).unwrap();
-    assert_eq!(settings(&home), moved);
+    assert_eq!(settings(&home), fresh);
+    assert_eq!(fresh["hooks"]["PreCompact"][0]["hooks"][0]["args"], json!(["hook"]));
     home.write(SETTINGS, text);
     home.json(&["setup", "--remove"]);
     assert_eq!(settings(&home), json!({}));

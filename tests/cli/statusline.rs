@@ -110,3 +110,23 @@ fn half_an_emoji_in_the_input_or_the_settings_changes_nothing() {
     let line = home.run_with_input(&["statusline"], input.to_string().replace("HALF", r"\ud83d")).stdout;
     assert!(line.contains("341k/467k"), "{line}");
 }
+
+#[test]
+fn a_dear_cold_start_is_announced_with_its_time() {
+    let (home, mut session, mut input) = at_341k();
+    let expiry = jiff::Timestamp::now() + jiff::SignedDuration::from_mins(4);
+    input["prompt_cache"]["expires_at"] = json!(expiry.as_second());
+    let advice = format!("cache until {}, cheaper to /compact before a break", &expiry.to_string()[11..16]);
+    assert!(line(&home, &input).ends_with(&advice), "{}", line(&home, &input));
+    session.context = 60_000;
+    session.reply("Smaller.").save(&home);
+    assert!(!line(&home, &input).contains("cache"));
+}
+
+#[test]
+fn the_plans_limits_show_when_the_client_gives_them() {
+    let (home, _, mut input) = at_341k();
+    let limit = |used: f64| json!({"used_percentage": used, "resets_at": 1_798_794_000});
+    input["rate_limits"] = json!({"five_hour": limit(23.4), "seven_day": limit(81.0)});
+    assert!(line(&home, &input).ends_with(" · 5h 23% · 7d 81% until Fri 09:00"), "{}", line(&home, &input));
+}

@@ -28,6 +28,7 @@ class Recorder(StandIn):
 
     def __init__(self, product: Product) -> None:
         self.run = Run()
+        self.is_forked = False
         super().__init__("The work so far.", product.count)
 
     def choose(self, request: Json) -> tuple[str, Json]:
@@ -36,6 +37,8 @@ class Recorder(StandIn):
             # The instructions are the last text; the conversation before them holds the constraint anyway.
             last = [message for message in request["messages"] if message["role"] == "user"][-1]
             self.run.summaries.append(list(texts(last))[-1])
+        elif kind == "main" and self.is_forked:
+            self.run.forked.append(request_text(request))
         elif kind == "main":
             (self.run.after if self.run.summaries else self.run.before).append(request_text(request))
         return kind, reply
@@ -54,6 +57,7 @@ def faults(case: Case, client: Path, binary: Path, scratch: Path) -> list[str]:
     env["ANTHROPIC_BASE_URL"] = f"http://127.0.0.1:{api.server_port}"
     for folder in ("plugin", ".claude-plugin"):
         shutil.copytree(ROOT / folder, scratch / "marketplace" / folder)
+    shutil.copy(ROOT / "tests/hooks/fixtures/settings-0.1.json", scratch / "marketplace")
     client, binary = isolate(scratch, [client, binary])
 
     script = scenario(case)
@@ -64,6 +68,10 @@ def faults(case: Case, client: Path, binary: Path, scratch: Path) -> list[str]:
     converse(client, script, api, cwd, env)
     transcript = next(HOME.glob(".claude/projects/*/*.jsonl"))
     api.run.session, api.run.transcript = transcript.stem, transcript.read_text()
+    if case.fork_turns:
+        api.is_forked = True
+        fork = {"args": ["--resume", transcript.stem, "--fork-session"], "turns": case.fork_turns}
+        converse(client, script | fork, api, cwd, env)
     return [claim for claim, holds in case.claims(api.run) if not holds]
 
 

@@ -52,7 +52,7 @@ pub(crate) fn plan(inputs: Inputs, notices: &mut Notices) -> Plan {
     let after = after::window(analysis, inputs.model, &before, &survival);
     let shape = profile::diagnose(timeline, inputs.about.trigger_tokens.unwrap_or(inputs.about.model_limit)).profile;
     let losses = Losses::of(timeline, forecast, &analysis.disk);
-    let texts = Texts { knowledge, losses: &losses, language, home };
+    let texts = Texts { session: &timeline.id, knowledge, losses: &losses, language, home };
     Plan {
         categories: timeline.context().0,
         advice: advice::next_step(&inputs, &after, shape),

@@ -6,6 +6,8 @@ use crate::model::text::utf16_len;
 /// What goes in first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Need {
+    /// The record, which was made to fit.
+    Always,
     Vital,
     High,
     Medium,
@@ -33,7 +35,15 @@ pub(super) enum Shape {
 pub(super) struct Room {
     pub(super) usual: usize,
     pub(super) most: usize,
+    /// What the record may take before any other section but the pins.
+    pub(super) record: usize,
     pub(super) is_one_line: bool,
+}
+
+impl Room {
+    pub(super) fn at_most(self, units: usize) -> Self {
+        Self { usual: self.usual.min(units), most: self.most.min(units), record: self.record.min(units), ..self }
+    }
 }
 
 pub(super) struct Item {
@@ -103,19 +113,8 @@ impl Draft {
         }
     }
 
-    /// Whether these words stand in a short item already, such as the last request.
-    pub(super) fn mentions(&self, words: &str) -> bool {
-        let short = self.sections.iter().filter(|section| section.shape == Shape::Run);
-        short.flat_map(|section| &section.items).any(|item| item.text.contains(words))
-    }
-
-    /// Whether `finish` found room for every item.
-    pub(super) fn is_complete(&self) -> bool {
-        self.sections.iter().all(|section| section.chosen.len() == section.items.len())
-    }
-
-    /// The sections between an opening and a closing, which are always there.
-    pub(super) fn finish(&mut self, opening: &str, closing: &str) -> String {
+    /// The sections between an opening and a closing, which are always there. Items less needed than `up_to` stay out.
+    pub(super) fn finish(mut self, opening: &str, closing: &str, up_to: Need) -> String {
         let gap = if self.room.is_one_line { " " } else { "\n\n" };
         let end = if self.room.is_one_line { self.stop } else { gap };
         let mut length = utf16_len(opening) + utf16_len(closing) + gap.len();
@@ -123,10 +122,11 @@ impl Draft {
         for (at, section) in self.sections.iter().enumerate() {
             order.extend(section.items.iter().enumerate().map(|(index, item)| (item.need, at, index)));
         }
+        order.retain(|(need, ..)| *need <= up_to);
         order.sort_unstable();
         for peers in order.chunk_by(|one, other| (one.0, one.1) == (other.0, other.1)) {
             let (need, section) = (peers[0].0, &mut self.sections[peers[0].1]);
-            let limit = if need >= Need::Spare && length <= self.room.usual { self.room.usual } else { self.room.most };
+            let limit = if need >= Need::Spare { self.room.usual } else { self.room.most };
             let mut add = |indices: &[usize]| {
                 let others = length - utf16_len(&section.text);
                 let is_added = section.add(indices, limit.saturating_sub(others), self.room.is_one_line, end);
@@ -239,12 +239,12 @@ mod tests {
     use super::*;
 
     fn line(usual: usize, most: usize) -> String {
-        let mut draft = Draft::new(Room { usual, most, is_one_line: true });
+        let mut draft = Draft::new(Room { usual, most, record: 0, is_one_line: true });
         draft.list("Spare: ", Shape::Run, ["x".to_owned()], |_| Need::Spare);
         let files = ["src/a.rs", "src/b.rs", "a/much/longer/path/c.rs"].map(str::to_owned);
         draft.list("Files: ", Shape::Paths, files, |_| Need::High);
         draft.count_the_rest();
-        draft.finish("Go", "End.")
+        draft.finish("Go", "End.", Need::Filler)
     }
 
     #[test]

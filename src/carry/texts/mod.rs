@@ -1,6 +1,7 @@
 //! The texts that carry a session across a compaction, written from its own facts.
 
 mod draft;
+mod quoting;
 mod sections;
 mod wording;
 
@@ -9,23 +10,24 @@ use crate::carry::{CLOSING_MARK, Knowledge, NOTES_END, NOTES_START, OPENING_MARK
 use crate::model::message::{named, named_path};
 use crate::model::text::{Words, shell_word, utf16_len};
 use crate::model::{Language, Message, Tokens, paths, size};
-use draft::{Draft, Need, Room};
+use crate::read::claude::locate;
+use draft::{Draft, Need, Room, Shape};
+use quoting::Quoting;
 use wording as say;
 
-const COMPACT_LINE: Room = Room { usual: 1490, most: 2000, is_one_line: true };
-const PROMPT: Room = Room { usual: 2980, most: 6000, is_one_line: false };
+const COMPACT_LINE: Room = Room { usual: 1780, most: 2000, record: 1000, is_one_line: true };
+const PROMPT: Room = Room { usual: 3400, most: 6000, record: 2600, is_one_line: false };
 /// After a manual compaction the client leaves this in the context too, so it is kept short.
-const STEERING: Room = Room { usual: 2400, most: 5000, is_one_line: false };
+const STEERING: Room = Room { usual: 2400, most: 5000, record: 3000, is_one_line: false };
+/// The share of a hook's text that the record has before lost rules have theirs.
+const RESTORED_RECORD: f64 = 0.6;
 /// Leaves room for the client's wrapper.
 const HOOK_MARGIN: usize = 200;
 const NAMED_IN_A_PROMPT: usize = 5;
-/// A weight that no remark has.
-const NONE: i32 = i32::MAX;
-/// Below this weight a remark is a question or a report of what happened.
-const PLAIN_SPEECH: i32 = -2;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Texts<'a> {
+    pub(crate) session: &'a str,
     pub(crate) knowledge: &'a Knowledge,
     pub(crate) losses: &'a Losses,
     /// `--lang`, or else that of the knowledge.
@@ -34,59 +36,62 @@ pub(crate) struct Texts<'a> {
     pub(crate) home: &'a str,
 }
 
+/// What stands around the pins, the record and a text's other sections.
+struct Frame<'a> {
+    room: Room,
+    opening: &'a str,
+    heading: say::Phrase,
+    closing: &'a str,
+}
+
 impl Texts<'_> {
     /// One line that starts with `/compact `.
     pub(crate) fn compact_line(&self) -> Message {
-        let line = self.shortest_line();
+        let closing = self.say(say::SUMMARY_CLOSING);
+        let frame = Frame { room: COMPACT_LINE, opening: "/compact", heading: say::RECORD_TO_KEEP, closing };
+        let (whole, end) = (|path: &str| self.path_apart(path), |path: &str| self.path_end(path));
+        let fits = |units, sections: &dyn Fn(&mut Draft)| {
+            utf16_len(&self.around(&frame, &self.record(&frame, units), &sections, Need::Low)) <= COMPACT_LINE.usual
+        };
+        // Whole paths are better, unless something has to go for their sake. Those of changed files are cut last.
+        let line = if fits(usize::MAX, &|draft| self.line(draft, whole, whole)) {
+            self.compose(&frame, |draft| self.line(draft, whole, whole))
+        } else if fits(COMPACT_LINE.record, &|draft| self.line(draft, whole, end)) {
+            self.compose(&frame, |draft| self.line(draft, whole, end))
+        } else {
+            self.compose(&frame, |draft| self.line(draft, end, end))
+        };
         message!("/compact {}", Words::new(line.trim_start_matches("/compact ")))
     }
 
-    fn shortest_line(&self) -> String {
-        let closing = self.say(say::SUMMARY_CLOSING);
-        let mut whole = self.line(|path| self.path_apart(path));
-        let text = whole.finish("/compact", closing);
-        // Whole paths are better, unless something has to go for their sake.
-        if whole.is_complete() && utf16_len(&text) <= COMPACT_LINE.usual {
-            return text;
-        }
-        self.line(|path| self.path_end(path)).finish("/compact", closing)
-    }
-
-    fn line(&self, spell: impl Fn(&str) -> String) -> Draft {
-        let mut draft = Draft::new(COMPACT_LINE).with_stop(self.say(say::STOP));
-        self.constraints(&mut draft, say::KEEP_CONSTRAINTS);
-        self.files(&mut draft, 14, spell);
-        self.tests(&mut draft);
-        self.commands(&mut draft, 10);
-        self.place(&mut draft, false);
-        self.answers(&mut draft, 2);
-        self.quoted(&mut draft, say::LAST_REQUEST, self.knowledge.last_request.as_ref(), 200, Need::Low);
-        self.remarks(&mut draft, 1, PLAIN_SPEECH);
-        self.progress(&mut draft, 0);
-        self.skills(&mut draft, Need::Low);
-        self.decisions(&mut draft, 0);
-        draft
+    fn line(&self, draft: &mut Draft, changed: impl Fn(&str) -> String, other: impl Fn(&str) -> String) {
+        self.changed_files(draft, changed);
+        self.other_files(draft, 14, other);
+        self.tests(draft);
+        self.commands(draft, 10);
+        self.place(draft, false);
+        self.progress(draft, 0);
+        self.skills(draft, Need::Low);
+        self.decisions(draft, 0);
     }
 
     /// The prompt to send before compacting: the known state, then the request for what only the model knows.
     pub(crate) fn checkpoint(&self) -> Words {
-        let mut draft = Draft::new(PROMPT);
-        self.state(&mut draft);
-        self.remarks(&mut draft, 0, PLAIN_SPEECH);
-        let closing = format!("{}{}\n{CLOSING_MARK}", self.say(say::CHECKPOINT_CLOSING), notes_request(self.language));
-        Words::new(draft.finish(&format!("{OPENING_MARK} {}", self.say(say::CHECKPOINT_OPENING)), &closing))
+        let opening = &format!("{OPENING_MARK} {}", self.say(say::CHECKPOINT_OPENING));
+        let closing = &format!("{}{}\n{CLOSING_MARK}", self.say(say::CHECKPOINT_CLOSING), notes_request(self.language));
+        let frame = Frame { room: PROMPT, opening, heading: say::RECORD, closing };
+        Words::new(self.compose(&frame, |draft| self.state(draft)))
     }
 
     /// The first message of a fresh session.
     pub(crate) fn opener(&self) -> Words {
-        let mut draft = Draft::new(PROMPT);
-        self.quoted(&mut draft, say::FIRST_REQUEST, self.knowledge.first_request.as_ref(), 500, Need::Medium);
-        self.state(&mut draft);
-        self.quoted(&mut draft, say::LAST_REPLY, self.knowledge.last_reply.as_ref(), 400, Need::Medium);
-        self.notes(&mut draft);
-        self.remarks(&mut draft, 2, 1);
-        let closing = format!("{}\n{CLOSING_MARK}", self.say(say::OPENER_CLOSING));
-        Words::new(draft.finish(&format!("{OPENING_MARK} {}", self.say(say::OPENER_OPENING)), &closing))
+        let opening = &format!("{OPENING_MARK} {}", self.say(say::OPENER_OPENING));
+        let closing = &format!("{}\n{}\n{CLOSING_MARK}", self.recall(), self.say(say::OPENER_CLOSING));
+        Words::new(self.compose(&Frame { room: PROMPT, opening, heading: say::RECORD, closing }, |draft| {
+            self.state(draft);
+            self.last_reply(draft);
+            self.notes(draft);
+        }))
     }
 
     /// A section to keep in CLAUDE.md. It is weaker than the line or the hook: the client leaves it in the
@@ -131,55 +136,104 @@ impl Texts<'_> {
 
     /// What the hook adds to the summary request, within the client's `cap`.
     pub(crate) fn steering(&self, cap: usize) -> Words {
-        let most = STEERING.most.min(cap.saturating_sub(HOOK_MARGIN));
-        let mut draft = Draft::new(Room { usual: STEERING.usual.min(most), most, ..STEERING });
-        self.constraints(&mut draft, say::KEEP_CONSTRAINTS);
-        self.work(&mut draft);
-        self.remarks(&mut draft, 1, 0);
-        Words::new(draft.finish(self.say(say::STEERING_OPENING), self.say(say::SUMMARY_CLOSING)))
+        let (opening, closing) = (self.say(say::STEERING_OPENING), self.say(say::SUMMARY_CLOSING));
+        let room = STEERING.at_most(cap.saturating_sub(HOOK_MARGIN));
+        Words::new(
+            self.compose(&Frame { room, opening, heading: say::RECORD_TO_KEEP, closing }, |draft| self.work(draft)),
+        )
     }
 
     /// What the hook puts back after a compaction, most important first and within the client's `cap`.
-    pub(crate) fn restore(&self, session: &str, cap: usize) -> Words {
-        let most = cap.saturating_sub(HOOK_MARGIN);
-        let closing = say::RECALL.with(self.language, &[&shell_word(session)]);
-        let compose = |rule_units: Option<usize>| {
-            let mut draft = Draft::new(Room { usual: 1500.min(most), most, is_one_line: false });
-            self.constraints(&mut draft, say::CONSTRAINTS);
-            self.answers(&mut draft, 8);
-            self.tests(&mut draft);
-            self.notes(&mut draft);
-            rule_units.into_iter().for_each(|units| self.rules(&mut draft, units));
-            self.skills(&mut draft, Need::High);
-            self.remarks(&mut draft, NONE, 2);
-            draft.finish(self.say(say::RESTORE_OPENING), &closing)
+    pub(crate) fn restore(&self, cap: usize) -> Words {
+        let (room, closing) = (hook_room(cap), &self.recall());
+        let frame = Frame { room, opening: self.say(say::RESTORE_OPENING), heading: say::RECORD, closing };
+        let sections = |draft: &mut Draft, rule_units: Option<usize>| {
+            self.tests(draft);
+            self.notes(draft);
+            rule_units.into_iter().for_each(|units| self.rules(draft, units));
+            self.skills(draft, Need::High);
         };
         // The rules share what the rest leaves, less their headings.
-        Words::new(compose(Some(most.saturating_sub(utf16_len(&compose(None)) + HOOK_MARGIN * 2))))
+        let taken = self.needed_length(&frame, |draft| sections(draft, None)) + HOOK_MARGIN * 2;
+        Words::new(self.compose(&frame, |draft| sections(draft, Some(room.most.saturating_sub(taken)))))
+    }
+
+    /// What the hook gives the fresh context in which a plan is carried out.
+    pub(crate) fn for_plan(&self, cap: usize) -> Words {
+        let (opening, closing) = (self.say(say::PLAN_OPENING), &self.recall());
+        Words::new(self.compose(&Frame { room: hook_room(cap), opening, heading: say::RECORD, closing }, |_| {}))
+    }
+
+    /// What the hook gives a subagent.
+    pub(crate) fn pins_alone(&self, cap: usize) -> Words {
+        let mut draft = Draft::new(hook_room(cap));
+        self.pins(&mut draft);
+        Words::new(draft.finish("", "", Need::Filler))
+    }
+
+    fn recall(&self) -> String {
+        say::RECALL.with(self.language, &[&shell_word(self.session)])
+    }
+
+    /// The record has its share of the room, and then whatever the needed sections leave of the usual length.
+    fn compose(&self, frame: &Frame, sections: impl Fn(&mut Draft)) -> String {
+        let least = self.record(frame, frame.room.record);
+        let needed = utf16_len(&self.around(frame, &least, &sections, Need::Low));
+        let units = utf16_len(&least) + frame.room.usual.saturating_sub(needed);
+        let record = if units > frame.room.record { self.record(frame, units) } else { least };
+        self.around(frame, &record, &sections, Need::Filler)
+    }
+
+    fn needed_length(&self, frame: &Frame, sections: impl Fn(&mut Draft)) -> usize {
+        utf16_len(&self.around(frame, &self.record(frame, frame.room.record), &sections, Need::Low))
+    }
+
+    /// Pins outrank the record, so it leaves them their room.
+    fn record(&self, frame: &Frame, units: usize) -> String {
+        let mut pins = Draft::new(frame.room);
+        self.pins(&mut pins);
+        let taken =
+            utf16_len(&pins.finish(frame.opening, frame.closing, Need::Vital)) + utf16_len(self.say(frame.heading));
+        let (language, is_one_line) = (self.language, frame.room.is_one_line);
+        let session = &shell_word(locate::short_id(self.session));
+        let quoting = Quoting { record: &self.knowledge.record, language, is_one_line, session };
+        quoting.within(units.min(frame.room.most.saturating_sub(taken + HOOK_MARGIN)))
+    }
+
+    fn around(&self, frame: &Frame, record: &str, sections: &impl Fn(&mut Draft), up_to: Need) -> String {
+        let mut draft = Draft::new(frame.room).with_stop(self.say(say::STOP));
+        self.pins(&mut draft);
+        let record = (!record.is_empty()).then(|| record.to_owned());
+        draft.list(self.say(frame.heading), Shape::Block, record, |_| Need::Always);
+        sections(&mut draft);
+        draft.finish(frame.opening, frame.closing, up_to)
     }
 
     fn state(&self, draft: &mut Draft) {
-        self.constraints(draft, say::CONSTRAINTS);
         self.work(draft);
         self.rule_names(draft, &self.losses.rules);
         self.skills(draft, Need::Low);
     }
 
     fn work(&self, draft: &mut Draft) {
-        self.answers(draft, 12);
         self.decisions(draft, 2);
         self.place(draft, true);
-        self.files(draft, 48, |path| self.path_apart(path));
+        self.changed_files(draft, |path| self.path_apart(path));
+        self.other_files(draft, 48, |path| self.path_apart(path));
         self.tests(draft);
         self.commands(draft, 16);
         self.progress(draft, 3);
-        self.quoted(draft, say::LAST_REQUEST, self.knowledge.last_request.as_ref(), 500, Need::High);
     }
 
     fn prompt(&self, phrase: say::Phrase, items: impl Iterator<Item = String>) -> Option<String> {
         let list = items.take(NAMED_IN_A_PROMPT).collect::<Vec<_>>().join(", ");
         (!list.is_empty()).then(|| phrase.with(self.language, &[&list]))
     }
+}
+
+fn hook_room(cap: usize) -> Room {
+    let most = cap.saturating_sub(HOOK_MARGIN);
+    Room { usual: most, most, record: (most as f64 * RESTORED_RECORD) as usize, is_one_line: false }
 }
 
 /// What the hook asks of the model shortly before an automatic compaction.

@@ -5,11 +5,11 @@ use std::cmp::Reverse;
 use super::Texts;
 use super::draft::{Draft, Item, Need, Shape, is_outside};
 use super::wording::{self as say, Phrase};
+use crate::carry::Quote;
 use crate::carry::losses::LostRule;
-use crate::carry::{Quote, Remark};
 use crate::model::message::named;
 use crate::model::paths;
-use crate::model::text::{Words, cut_end, one_line, utf16_len, utf16_prefix};
+use crate::model::text::{Words, one_line, utf16_len, utf16_prefix};
 use crate::read::event::TaskState;
 use crate::timeline::work::{ChangedFile, Disturbance, Verdict};
 
@@ -19,13 +19,9 @@ const OLD_TASK: usize = 3;
 const MOST_SPELLED: usize = 200;
 /// A relative path must be this much shorter than the whole one, which is easier to read.
 const LEAST_SAVED: usize = 12;
-/// How much of a text's room its first constraints may take before anything else.
-const VITAL_CONSTRAINT_UNITS: usize = 600;
 
-/// `"words"`, or `"question" → "words"`.
 fn quote(quote: &Quote) -> String {
-    let question = quote.question.as_ref().map(|question| format!("\"{question}\" → ")).unwrap_or_default();
-    format!("{question}\"{}\"", quote.text)
+    format!("\"{}\"", quote.text)
 }
 
 /// How many components two paths have in common at their end.
@@ -61,15 +57,14 @@ impl Texts<'_> {
         relative.filter(|relative| relative.len() + LEAST_SAVED <= whole.len()).map_or(whole, |text| one_line(&text))
     }
 
-    /// A file by the end of its path that tells it from the others, for a reader who has the conversation.
+    /// `…/pay/a.rs`: the end of a path that tells it from the others, for a reader who has the conversation.
     pub(super) fn path_end(&self, path: &str) -> String {
         let (whole, name) = (self.path_apart(path), paths::file_name(path));
         let is_outside = is_outside(&whole);
         let is_plain_name = name.split('.').next().is_none_or(|stem| !stem.contains(['-', '_']) && stem.len() < 8);
         let folders = self.shared_components(path).max(usize::from(is_plain_name || is_outside));
         match whole.rmatch_indices(['/', '\\']).nth(folders) {
-            Some((at, _)) if is_outside && at > 2 => format!("…{}", &whole[at..]),
-            Some((at, _)) if !is_outside => whole[at + 1..].to_owned(),
+            Some((at, _)) if at > 2 => format!("…{}", &whole[at..]),
             _ => whole,
         }
     }
@@ -81,52 +76,10 @@ impl Texts<'_> {
         namesakes.filter(|other| *other != path).map(|other| shared_end(path, other)).max().unwrap_or(0)
     }
 
-    pub(super) fn constraints(&self, draft: &mut Draft, heading: Phrase) {
-        let mut ranked: Vec<(usize, &Quote)> = self.knowledge.constraints.iter().enumerate().collect();
-        ranked.sort_by_key(|(place, constraint)| Reverse((constraint.weight, *place)));
-        let mut used = 0;
-        let items = ranked.into_iter().map(|(place, constraint)| {
-            used += utf16_len(&constraint.text);
-            let is_vital = constraint.is_pinned() || used <= VITAL_CONSTRAINT_UNITS;
-            Item { text: quote(constraint), need: if is_vital { Need::Vital } else { Need::Medium }, place }
-        });
-        draft.ranked(self.say(heading), Shape::Numbered, items);
+    pub(super) fn pins(&self, draft: &mut Draft) {
+        let pins = self.knowledge.constraints.iter().filter(|constraint| constraint.is_pinned);
+        draft.list(self.say(say::PINS), Shape::Numbered, pins.map(quote), |_| Need::Vital);
         draft.count_the_rest();
-    }
-
-    /// The user's choices; the `needed` most binding or latest come before spare items.
-    pub(super) fn answers(&self, draft: &mut Draft, needed: usize) {
-        let mut ranked: Vec<_> = self.knowledge.answers.iter().enumerate().collect();
-        ranked.sort_by_key(|(place, answer)| Reverse((answer.weight > 1, !answer.is_undecided(), *place)));
-        let items = ranked.into_iter().enumerate().map(|(rank, (place, answer))| Item {
-            text: quote(answer),
-            need: if answer.is_undecided() { Need::Filler } else { first(needed, Need::Low)(rank) },
-            place,
-        });
-        draft.ranked(self.say(say::ANSWERS), Shape::Bullets, items);
-    }
-
-    /// Sentences that may be constraints although they do not sound like it. Those from the weight `needed` up may
-    /// make the text longer than usual, and those below `least` are left out.
-    pub(super) fn remarks(&self, draft: &mut Draft, needed: i32, least: i32) {
-        let worth = |remark: &Remark| if remark.is_errand { remark.quote.weight.min(-1) } else { remark.quote.weight };
-        let remarks = self.knowledge.remarks.iter().enumerate();
-        let mut ranked: Vec<_> = remarks
-            .filter(|(_, remark)| worth(remark) >= least && !remark.cancels && !draft.mentions(&remark.quote.text))
-            .collect();
-        // A short sentence is worth more for the room that it takes.
-        let value = |remark: &Remark| 60 * i64::from(worth(remark)) - remark.quote.text.len().max(40) as i64;
-        ranked.sort_by_key(|(place, remark)| Reverse((value(remark), *place)));
-        let items = ranked.into_iter().map(|(place, remark)| Item {
-            text: quote(&remark.quote),
-            need: match worth(remark) {
-                weight if weight >= needed => Need::Low,
-                0.. => Need::Spare,
-                _ => Need::Filler,
-            },
-            place,
-        });
-        draft.ranked(self.say(say::REMARKS), Shape::Bullets, items);
     }
 
     pub(super) fn decisions(&self, draft: &mut Draft, needed: usize) {
@@ -160,7 +113,7 @@ impl Texts<'_> {
             (0, None) => self.say(say::FRESH).to_owned(),
             (0, Some(Disturbance::Subagent)) => self.say(say::DELEGATED).to_owned(),
             (0, Some(Disturbance::Rewind)) => self.say(say::REWOUND).to_owned(),
-            (0, Some(Disturbance::Ran(command))) => say::RAN.with(self.language, &[&named(command).to_string()]),
+            (0, Some(Disturbance::Ran(command))) => say::RAN.with(self.language, &[&named(command)]),
             (0, Some(Disturbance::Outside(path))) => say::CHANGED_OUTSIDE.with(self.language, &[&self.path(path)]),
             (1, _) => self.say(say::STALE_ONE).to_owned(),
             (count, _) => say::STALE.with(self.language, &[&count.to_string()]),
@@ -169,8 +122,8 @@ impl Texts<'_> {
         draft.list(self.say(say::TESTS), Shape::Run, [text], |_| Need::Vital);
     }
 
-    /// The changed files, then up to `in_use` others.
-    pub(super) fn files(&self, draft: &mut Draft, in_use: usize, spell: impl Fn(&str) -> String) {
+    /// Those since the last compaction.
+    pub(super) fn changed_files(&self, draft: &mut Draft, spell: impl Fn(&str) -> String) {
         let changed = &self.knowledge.work.changed_files;
         let recent = changed.iter().filter(|file| file.is_recent && !file.is_deleted).enumerate();
         let need = |index, file: &ChangedFile| if index < 40 && !file.is_scratch { Need::Vital } else { Need::High };
@@ -187,7 +140,11 @@ impl Texts<'_> {
             deleted.take(MOST_SPELLED).map(|file| spell(&file.path)),
             first(16, Need::High),
         );
+    }
 
+    /// Those changed before it, and up to `in_use` that the work goes back to.
+    pub(super) fn other_files(&self, draft: &mut Draft, in_use: usize, spell: impl Fn(&str) -> String) {
+        let changed = &self.knowledge.work.changed_files;
         let change_of = |path: &str| changed.iter().find(|file| file.path == path);
         let others =
             self.knowledge.work.files_in_use.iter().filter(|path| change_of(path).is_none_or(|file| !file.is_recent));
@@ -247,14 +204,9 @@ impl Texts<'_> {
         let tasks = |state| {
             known.work.tasks.iter().filter(move |task| task.state == state).map(|task| (task.line, task.title.clone()))
         };
-        let called_off = known
-            .remarks
-            .iter()
-            .filter(|remark| remark.cancels)
-            .map(|remark| (remark.quote.line, quote(&remark.quote)));
         let lists = [
             (say::DONE, commits.chain(tasks(TaskState::Done)).collect()),
-            (say::CANCELLED, called_off.chain(tasks(TaskState::Cancelled)).collect::<Vec<_>>()),
+            (say::CANCELLED, tasks(TaskState::Cancelled).collect::<Vec<_>>()),
         ];
         for (heading, mut entries) in lists {
             entries.sort_by_key(|entry| Reverse(entry.0));
@@ -274,9 +226,9 @@ impl Texts<'_> {
         draft.count_the_rest();
     }
 
-    pub(super) fn quoted(&self, draft: &mut Draft, heading: Phrase, words: Option<&Quote>, columns: usize, need: Need) {
-        let cut = words.map(|words| quote(&Quote { text: cut_end(&words.text, columns), ..words.clone() }));
-        draft.list(self.say(heading), Shape::Run, cut, |_| need);
+    pub(super) fn last_reply(&self, draft: &mut Draft) {
+        draft
+            .list(self.say(say::LAST_REPLY), Shape::Run, self.knowledge.last_reply.iter().map(quote), |_| Need::Medium);
     }
 
     /// The text of the rules that govern changed files, each cut to its share of `units`, and the names of the others.

@@ -1,12 +1,14 @@
 //! `ctxplan hook`: one command for every event. It prints a whole answer or nothing.
 
 mod answer;
+mod checkpoint;
+mod clearing;
 pub(super) mod client;
 pub(super) mod live;
 mod preview;
+mod session;
 mod startup;
 
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
@@ -14,17 +16,14 @@ use serde::Deserialize;
 
 use super::context::{Context, unusable_config};
 use super::options::Options;
-use crate::carry::losses::Losses;
-use crate::carry::texts::{Texts, checkpoint_request};
-use crate::carry::{self, Knowledge};
+use super::setup;
+use crate::carry::texts::checkpoint_request;
 use crate::model::text::Words;
-use crate::model::{Explain, Language, Notices, Result, Tokens, paths};
+use crate::model::{Explain, Language, Notices, Result, Tokens};
 use crate::read::claude::locate;
 use crate::read::pins::Pins;
-use crate::read::project::ProjectFiles;
-use crate::simulate::survival::Survival;
-use crate::timeline::{Depth, Timeline};
 use answer::{Answer, SESSION_START};
+use session::Session;
 
 #[derive(clap::Args, Debug)]
 #[command(after_help = "\
@@ -83,6 +82,9 @@ struct Input {
     transcript_path: Option<PathBuf>,
     cwd: Option<PathBuf>,
     source: Option<String>,
+    reason: Option<String>,
+    trigger: Option<String>,
+    agent_type: Option<String>,
     model: Option<serde_json::Value>,
     /// Set inside a subagent, whose context is not the session's.
     agent_id: Option<String>,
@@ -98,6 +100,9 @@ pub(super) fn run(args: Args, mut options: Options) -> Result<ExitCode> {
     options.model = options.model.or(input.model.as_ref().and_then(|model| model.as_str()).map(str::to_owned));
     let mut notices = Notices::default();
     let context = client::context(options, project.as_deref(), &mut notices)?;
+    if is_second_run(&input, &context) {
+        return Ok(ExitCode::SUCCESS);
+    }
     let chosen = context.config.section("hook").inspect_err(|error| notices.push(unusable_config(error)));
     let mut choices: Choices = chosen.unwrap_or_default();
     choices.checkpoint |= args.checkpoint;
@@ -112,96 +117,68 @@ pub(super) fn run(args: Args, mut options: Options) -> Result<ExitCode> {
 }
 
 impl Input {
+    /// What a hook's matcher is compared with.
+    fn cause(&self) -> &str {
+        [&self.source, &self.reason, &self.trigger, &self.agent_type]
+            .into_iter()
+            .flatten()
+            .next()
+            .map_or("", |cause| cause)
+    }
+
     fn is_of_subagent(&self) -> bool {
         self.agent_id.as_deref().is_some_and(|id| !id.is_empty())
     }
 }
 
 fn answer(input: &Input, context: &Context, choices: &Choices, notices: &mut Notices) -> Result<Answer> {
-    let transcript = locate::meant(&context.env, input.transcript_path.as_deref(), input.session_id.as_deref());
+    let env = &context.env;
+    let transcript = locate::meant(env, input.transcript_path.as_deref(), input.session_id.as_deref());
     let path = || transcript.as_deref().context("the input has no transcript_path");
-    let mut session = || Session::read(context, choices, path()?, notices);
-    Ok(match (input.hook_event_name.as_str(), input.source.as_deref()) {
+    let mut session = |path: &Path| Session::read(context, choices, path, notices);
+    Ok(match (input.hook_event_name.as_str(), input.cause()) {
+        ("SubagentStart", _) if choices.restore => pins(context, choices, path()?, notices)?,
+        (SESSION_START, "compact") if choices.restore && input.is_of_subagent() => {
+            pins(context, choices, path()?, notices)?
+        }
         _ if input.is_of_subagent() => Answer::default(),
-        ("PreCompact", _) if choices.steer => Answer::for_model(session()?.steering()),
-        (SESSION_START, Some("compact")) if choices.restore => Answer::for_model(session()?.restore()),
-        (SESSION_START, Some("compact")) if choices.steer => {
+        ("PreCompact", _) if choices.steer => Answer::for_model(session(path()?)?.steering()),
+        (SESSION_START, "compact") if choices.restore => Answer::for_model(session(path()?)?.restore()),
+        (SESSION_START, "compact") if choices.steer => {
             // The steering text could not say that it lacked the pins.
-            Pins::load(&context.env.claude_dir, path()?, notices);
+            Pins::load(&env.claude_dir, path()?, notices);
             Answer::default()
         }
-        (SESSION_START, Some("startup")) if choices.startup_warning => {
+        ("SessionEnd", "clear") if choices.restore => clearing::note_end(env, path()?).map(|()| Answer::default())?,
+        (SESSION_START, "clear") if choices.restore => {
+            let planning = clearing::planning_session(env).map(|path| session(&path)).transpose()?;
+            Answer { for_model: planning.map(|old| old.texts().for_plan(old.cap)), for_user: Vec::new() }
+        }
+        (SESSION_START, "startup") if choices.startup_warning => {
             Answer { for_model: None, for_user: Vec::from_iter(startup::warning(context, notices)) }
         }
-        ("PostToolUse" | "UserPromptSubmit", _) if choices.checkpoint && is_due(context, choices, path()?)? => {
-            Answer::for_model(Words::new(checkpoint_request(session()?.language)))
+        ("PostToolUse" | "UserPromptSubmit", _)
+            if choices.checkpoint && checkpoint::is_due(context, choices, path()?)? =>
+        {
+            Answer::for_model(Words::new(checkpoint_request(session(path()?)?.language)))
         }
         _ => Answer::default(),
     })
 }
 
-fn is_near(context: &Context, choices: &Choices, transcript: &Path) -> bool {
-    let evidence = live::evidence(context, transcript);
-    let (Some(call), Some(trigger)) = (evidence.last_call, live::limits(context, &evidence).trigger) else {
-        return false;
-    };
-    let next = if call.context.is_positive() {
-        Some(call.context + call.output)
-    } else {
-        live::estimated_context(context, transcript)
-    };
-    next.is_some_and(|next| next + choices.checkpoint_margin >= trigger)
+/// Most sessions have none, and are then not read.
+fn pins(context: &Context, choices: &Choices, transcript: &Path, notices: &mut Notices) -> Result<Answer> {
+    if Pins::load(&context.env.claude_dir, transcript, notices).pins.is_empty() {
+        return Ok(Answer::default());
+    }
+    let session = Session::read(context, choices, transcript, &mut Notices::default())?;
+    Ok(Answer::for_model(session.texts().pins_alone(session.cap)))
 }
 
-/// Whether this is the first event near the trigger. A mark says so until the context has shrunk again.
-fn is_due(context: &Context, choices: &Choices, transcript: &Path) -> Result<bool> {
-    let folder = context.env.claude_dir.join("ctxplan").join("asked");
-    let mark = folder.join(locate::id_of(transcript));
-    if !is_near(context, choices, transcript) {
-        let _ = fs::remove_file(mark);
-        return Ok(false);
-    }
-    fs::create_dir_all(&folder).with_context(|| message!("cannot create {}", folder))?;
-    // The hooks of parallel tool calls race, and one of them creates it.
-    Ok(fs::File::create_new(mark).is_ok())
-}
-
-/// A session as the hooks see it.
-struct Session {
-    timeline: Timeline,
-    knowledge: Knowledge,
-    losses: Losses,
-    language: Language,
-    home: String,
-    /// The most characters that the client takes from a hook.
-    cap: usize,
-}
-
-impl Session {
-    fn read(context: &Context, choices: &Choices, path: &Path, notices: &mut Notices) -> Result<Self> {
-        let timeline = context.loader().load(path, Depth::Words, notices)?;
-        let disk = ProjectFiles::new(&timeline.project, None, &context.env.claude_dir);
-        let mut knowledge = carry::knowledge(&timeline);
-        knowledge.apply(&Pins::load(&context.env.claude_dir, path, notices));
-        Ok(Self {
-            losses: Losses::of(&timeline, &Survival::of(&timeline, &disk).next, &disk),
-            language: context.options.lang.or(choices.lang).unwrap_or(knowledge.language),
-            home: paths::text(&context.env.home),
-            cap: timeline.client.hook_output_max_characters,
-            knowledge,
-            timeline,
-        })
-    }
-
-    fn texts(&self) -> Texts<'_> {
-        Texts { knowledge: &self.knowledge, losses: &self.losses, language: self.language, home: &self.home }
-    }
-
-    fn steering(&self) -> Words {
-        self.texts().steering(self.cap)
-    }
-
-    fn restore(&self) -> Words {
-        self.texts().restore(&self.timeline.id, self.cap)
-    }
+/// Whether the plugin started this run, although the user's settings start another for the same event.
+fn is_second_run(input: &Input, context: &Context) -> bool {
+    let settings = || context.settings(Some(&context.env.cwd), &mut Notices::default());
+    // The request for a checkpoint has its own mark.
+    let may_double = context.env.variable("CLAUDE_PLUGIN_ROOT").is_some() && input.hook_event_name != "PostToolUse";
+    may_double && setup::runs_hook(&settings(), &input.hook_event_name, input.cause())
 }

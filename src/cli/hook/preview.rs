@@ -33,7 +33,7 @@ pub(super) fn run(name: Option<&Path>, options: Options) -> Result<ExitCode> {
     let mut notices = Notices::default();
     let context = Context::open(options, &mut notices)?;
     let choices: Choices = context.config.section("hook")?;
-    let path = locate::session(&context.env, name, &mut notices)?;
+    let path = locate::live_session(&context.env, name, &mut notices)?;
     let session = Session::read(&context, &choices, &path, &mut notices)?;
     let limits = context.limits(&session.timeline.evidence, &session.timeline.project, &mut notices);
     let preview = Preview {
@@ -63,6 +63,10 @@ impl Draw for Preview {
             screen.verbatim(2, PLAIN, text);
         }
         screen.blank();
-        screen.paragraph(0, DIM, "`ctxplan pin TEXT` adds a constraint, and `ctxplan unpin N` drops one.");
+        screen.paragraph(
+            0,
+            DIM,
+            "`ctxplan pin TEXT` adds a standing constraint, and `ctxplan unpin` leaves a sentence out.",
+        );
     }
 }

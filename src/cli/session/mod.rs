@@ -21,7 +21,7 @@ use crate::report::profile::About;
 use crate::simulate::survival::Survival;
 use crate::timeline::evidence::Evidence;
 use crate::timeline::limits::{Conditions, Limits};
-use crate::timeline::{Depth, Loader};
+use crate::timeline::{Depth, Loader, Timeline};
 pub(super) use selection::{Selection, read_each};
 
 /// The arguments that name one session, at one moment.
@@ -115,9 +115,7 @@ impl Located {
 impl Session<'_> {
     /// What the session knows, with its pins.
     pub(super) fn knowledge(&self, notices: &mut Notices) -> Knowledge {
-        let mut knowledge = carry::knowledge(&self.analysis.timeline);
-        knowledge.apply(&Pins::load(&self.context.env.claude_dir, &self.analysis.timeline.path, notices));
-        knowledge
+        self.context.knowledge(&self.analysis.timeline, notices)
     }
 
     /// The project's instruction files as they are now. What is wrong with them is for `budget` and `audit` to say.
@@ -143,6 +141,13 @@ impl Context {
     pub(super) fn limits(&self, evidence: &Evidence, project: &str, notices: &mut Notices) -> Limits {
         let folder = ProjectFiles::new(project, None, &self.env.claude_dir).folder;
         Limits::of(evidence, self.conditions(&self.settings(folder.as_deref(), notices)))
+    }
+
+    /// What a session knows from its whole life, with its pins.
+    pub(super) fn knowledge(&self, timeline: &Timeline, notices: &mut Notices) -> Knowledge {
+        let mut knowledge = carry::knowledge(&self.loader().forebears(&timeline.path), timeline);
+        knowledge.apply(&Pins::load(&self.env.claude_dir, &timeline.path, notices));
+        knowledge
     }
 
     pub(super) fn loader(&self) -> Loader<'_> {

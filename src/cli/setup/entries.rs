@@ -4,42 +4,84 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
+use crate::model::text::shell_word;
 use crate::model::{Explain, Result, paths};
-use crate::read::settings::Object;
+use crate::read::settings::{Object, Settings};
+use crate::read::workspace::services::matches;
 
 const STATUS_LINE: &str = "statusLine";
 const TIMEOUT_SECONDS: u64 = 30;
+/// Each event with its matcher.
+const EVENTS: [(&str, &str); 4] =
+    [("PreCompact", ""), ("SessionStart", "startup|compact|clear"), ("SessionEnd", "clear"), ("SubagentStart", "")];
+/// The matcher for SessionStart that version 0.1 wrote.
+const RELEASED_MATCHER: &str = "startup|compact";
 
 #[derive(Clone)]
 pub(super) struct Entries {
-    /// This program, as a word of a shell command.
+    /// The path of this program.
     pub(super) program: String,
     pub(super) has_checkpoint: bool,
 }
 
 impl Entries {
-    /// Adds what is missing. An entry of ours that the user has adapted stays, unless its program is gone.
+    /// Adds what is missing, and brings our earlier entries up to date. The flags that the user gave them stay.
     pub(super) fn add(&self, settings: &mut Object) -> Result<()> {
-        let usual = [("PreCompact", "", "hook"), ("SessionStart", "startup|compact", "hook")];
-        let checkpoint = self.has_checkpoint.then_some(("PostToolUse", "", "hook --checkpoint"));
+        let checkpoint = ("PostToolUse", "");
         let hooks = filled(settings, "hooks", json!({})).as_object_mut().context("its `hooks` is not an object")?;
-        for (event, matcher, arguments) in usual.into_iter().chain(checkpoint) {
+        for (event, matcher) in EVENTS.into_iter().chain([checkpoint]) {
+            let is_checkpoint = event == checkpoint.0;
+            let is_wanted = self.has_checkpoint || !is_checkpoint;
+            if !is_wanted && !hooks.get(event).is_some_and(Value::is_array) {
+                continue;
+            }
             let groups = filled(hooks, event, json!([]))
                 .as_array_mut()
                 .with_context(|| message!("its `hooks.{}` is not a list", event))?;
-            let handlers = groups.iter_mut().filter_map(|group| group.get_mut("hooks")?.as_array_mut()).flatten();
-            if handlers.filter(|handler| self.is_ours(handler, "hook")).map(|handler| self.repair(handler)).count() == 0
-            {
-                let command = format!("{} {arguments}", self.program);
-                groups.push(json!({"matcher": matcher, "hooks": [{"type": "command", "command": command, "timeout": TIMEOUT_SECONDS}]}));
+            let updated: usize = groups.iter_mut().map(|group| self.update(group, matcher)).sum();
+            if updated == 0 && is_wanted {
+                let arguments = if is_checkpoint { json!(["hook", "--checkpoint"]) } else { json!(["hook"]) };
+                let handler =
+                    json!({"type": "command", "command": self.program, "timeout": TIMEOUT_SECONDS, "args": arguments});
+                groups.push(json!({"matcher": matcher, "hooks": [handler]}));
             }
         }
-        let ours = json!({"type": "command", "command": format!("{} statusline", self.program)});
-        let status_line = filled(settings, STATUS_LINE, ours);
-        if self.is_ours(status_line, "statusline") {
-            self.repair(status_line);
+        let status_line =
+            filled(settings, STATUS_LINE, json!({"type": "command", "command": self.line(&["statusline"])}));
+        if let [program, arguments @ ..] = words(status_line).as_slice()
+            && self.is_ours(status_line, "statusline")
+            && is_gone(program)
+        {
+            status_line["command"] = self.line(arguments).into();
         }
         Ok(())
+    }
+
+    /// The status line has no form that needs no shell.
+    fn line(&self, arguments: &[impl AsRef<str>]) -> String {
+        let words = std::iter::once(self.program.as_str()).chain(arguments.iter().map(AsRef::as_ref));
+        words.map(shell_word).collect::<Vec<_>>().join(" ")
+    }
+
+    /// Puts our handlers in this group into the form that needs no shell, and counts them.
+    fn update(&self, group: &mut Value, matcher: &str) -> usize {
+        let Some(handlers) = group.get_mut("hooks").and_then(Value::as_array_mut) else { return 0 };
+        let (all, mut ours) = (handlers.len(), 0);
+        for handler in handlers.iter_mut().filter(|handler| self.is_ours(handler, "hook")) {
+            ours += 1;
+            let needs_shell = handler["args"].is_null() && handler["command"].as_str().is_some_and(has_expansion);
+            if let [program, arguments @ ..] = words(handler).as_slice()
+                && !needs_shell
+            {
+                handler["command"] = json!(if is_gone(program) { &self.program } else { program });
+                handler["args"] = json!(arguments);
+            }
+        }
+        // Another program's handler in the same group must not run more often for our sake.
+        if ours > 0 && ours == all && group["matcher"] == RELEASED_MATCHER {
+            group["matcher"] = json!(matcher);
+        }
+        ours
     }
 
     /// Takes out our entries, and the containers that held nothing else.
@@ -71,31 +113,51 @@ impl Entries {
 
     /// Whether the entry runs this subcommand of ctxplan, and nothing else.
     fn is_ours(&self, entry: &Value, subcommand: &str) -> bool {
-        let is_ctxplan = |word: &String| {
-            paths::file_name(word).trim_end_matches(".exe") == "ctxplan"
-                || shlex::split(&self.program).is_some_and(|own| own.contains(word))
-        };
         match words(entry).as_slice() {
             [program, first, rest @ ..] => {
-                is_ctxplan(program) && first == subcommand && !rest.iter().any(|word| word.contains([';', '|', '&']))
+                let is_alone = !rest.iter().any(|word| word.contains([';', '|', '&']));
+                (is_ctxplan(program) || *program == self.program) && first == subcommand && is_alone
             }
             _ => false,
         }
     }
-
-    fn repair(&self, entry: &mut Value) {
-        if let [program, arguments @ ..] = words(entry).as_slice()
-            && Path::new(program).is_absolute()
-            && !Path::new(program).exists()
-            && let Ok(arguments) = shlex::try_join(arguments.iter().map(String::as_str))
-        {
-            entry["command"] = format!("{} {arguments}", self.program).into();
-        }
-    }
 }
 
+/// Whether these settings run `ctxplan hook` for this event and cause.
+pub(crate) fn runs_hook(settings: &Settings, event: &str, cause: &str) -> bool {
+    let is_this_program = |program: &str| std::env::current_exe().is_ok_and(|own| own == Path::new(program));
+    let runs = |handler: &Value| match words(handler).as_slice() {
+        [program, first, ..] => {
+            (is_ctxplan(program) || is_this_program(program)) && !is_gone(program) && first == "hook"
+        }
+        _ => false,
+    };
+    let groups = settings.all(&["hooks"]).filter_map(|(_, events)| events[event].as_array()).flatten();
+    let matching = groups.filter(|group| matches(group["matcher"].as_str().unwrap_or_default(), cause));
+    matching.filter_map(|group| group["hooks"].as_array()).flatten().any(runs)
+}
+
+fn is_ctxplan(program: &str) -> bool {
+    paths::file_name(program).trim_end_matches(".exe") == "ctxplan"
+}
+
+fn is_gone(program: &str) -> bool {
+    Path::new(program).is_absolute() && !Path::new(program).exists()
+}
+
+fn has_expansion(command: &str) -> bool {
+    command.contains(['$', '`', '<', '>']) || command.split(' ').any(|word| word.starts_with('~'))
+}
+
+/// The program and its arguments, in either form.
 fn words(entry: &Value) -> Vec<String> {
-    entry["command"].as_str().and_then(shlex::split).unwrap_or_default()
+    let command = entry["command"].as_str().unwrap_or_default();
+    match entry["args"].as_array() {
+        Some(arguments) => {
+            std::iter::once(command).chain(arguments.iter().filter_map(Value::as_str)).map(str::to_owned).collect()
+        }
+        None => shlex::split(command).unwrap_or_default(),
+    }
 }
 
 /// The value under a key, which gets the default when it is missing or null.

@@ -12,13 +12,14 @@ use serde::{Serialize, Serializer};
 use super::context::Context;
 use super::hook::Choices;
 use super::options::Options;
-use crate::model::text::{FilePath, shell_word};
+use crate::model::text::FilePath;
 use crate::model::{Environment, Explain, Notice, Notices, Result};
 use crate::read::settings::Object;
 use crate::render::terminal::Draw;
 use crate::render::terminal::screen::{DIM, GOOD, PLAIN, Screen};
 use crate::report::redact::{Pseudonyms, Redact};
 use entries::Entries;
+pub(super) use entries::runs_hook;
 use file::SettingsFile;
 
 #[derive(clap::Args, Debug)]
@@ -121,18 +122,11 @@ impl Setup {
 }
 
 fn conflicts(entries: &Entries, settings: &Object) -> impl Iterator<Item = Notice> {
-    let plugins = settings.get("enabledPlugins").and_then(|plugins| plugins.as_object());
-    let has_plugin = plugins.into_iter().flatten().any(|(name, is_on)| name.starts_with("ctxplan@") && *is_on == true);
     let found = [
         (
             entries.has_other_status_line(settings),
             "status-line-kept",
             "your own status line was kept; its script can pass its input to `ctxplan statusline`",
-        ),
-        (
-            has_plugin,
-            "plugin-enabled",
-            "the ctxplan plugin runs the same hooks; disable it, or each text arrives twice",
         ),
         (
             settings.get("disableAllHooks").is_some_and(|value| *value == true),
@@ -152,8 +146,8 @@ fn program(env: &Environment) -> Result<String> {
     let path = links.find(|link| dunce::canonicalize(link).is_ok_and(|target| target == own)).unwrap_or(own);
     let text =
         path.to_str().context("ctxplan's own path is not UTF-8, so settings cannot name it; move the program")?;
-    // On Windows the client runs hooks through Git Bash.
-    Ok(shell_word(&if cfg!(windows) { text.replace('\\', "/") } else { text.to_owned() }))
+    // Forward slashes mean the same to Git Bash and PowerShell, either of which may run the status line.
+    Ok(if cfg!(windows) { text.replace('\\', "/") } else { text.to_owned() })
 }
 
 impl Draw for Setup {

@@ -1,5 +1,6 @@
 //! Searching what a session said before it was compacted away.
 
+mod line;
 mod query;
 
 use std::ops::Range;
@@ -9,7 +10,7 @@ use foldhash::HashSet;
 
 use crate::model::text::{FilePath, Name, Words, one_line};
 use crate::model::{Explain, Figure, Notice, Notices, Result, Tokens, shell};
-use crate::read::claude::{self, locate};
+use crate::read::claude::{self, lineage, locate};
 use crate::read::event::{Block, Body, Cause, Event, Observer, Reach, ToolCall, Voice, Wants};
 use crate::report::recall::{Excerpt, Recall, Speaker};
 use crate::timeline::labels;
@@ -49,9 +50,14 @@ struct Search {
     /// How many texts there are, and how many hold each term.
     texts: usize,
     holders: Vec<usize>,
+    /// The earlier session that is being read, if not the one that was asked for.
+    session: Option<Name>,
 }
 
 pub(crate) fn recall(path: &Path, request: &Request, mut counter: Counter, notices: &mut Notices) -> Result<Recall> {
+    if let Some(address) = line::Address::parse(request.query) {
+        return line::recall(path, &address, request, counter, notices);
+    }
     let query = Query::parse(request.query).context("the query has no word to search for")?;
     let holders = vec![0; query.terms.len()];
     let mut search = Search {
@@ -63,7 +69,15 @@ pub(crate) fn recall(path: &Path, request: &Request, mut counter: Counter, notic
         last_line: 0,
         texts: 0,
         holders,
+        session: None,
     };
+    for forebear in lineage::forebears(path) {
+        search.session = Some(Name::new(locate::short_id(&locate::id_of(&forebear.path))));
+        claude::read(&forebear.path, Some(forebear.last_line), &mut search, &mut Notices::default())?;
+        search.compacted.append(&mut search.recent);
+    }
+    let has_forebears = search.session.take().is_some();
+    search.last_boundary = usize::from(has_forebears);
     claude::read(path, None, &mut search, notices)?;
     if search.is_whole {
         search.compacted.append(&mut search.recent);
@@ -106,14 +120,8 @@ impl Search {
         for (term, holders) in self.holders.iter_mut().enumerate() {
             *holders += (passage.terms >> term & 1) as usize;
         }
-        let label = call.map(|call| labels::describe(call, event.cwd).0);
-        let excerpt = Excerpt {
-            line: event.line,
-            time: event.time.map(Figure::of),
-            source,
-            label,
-            text: around(text, &passage.range),
-        };
+        let excerpt =
+            Excerpt { session: self.session.clone(), ..excerpt(event, source, call, around(text, &passage.range)) };
         self.recent.push(Candidate { excerpt, passage });
         if self.recent.len() >= MOST_CANDIDATES {
             let crowd = std::mem::take(&mut self.recent);
@@ -139,7 +147,8 @@ impl Search {
 
     /// Best first; of equals the later, which may correct the earlier.
     fn rank(&self, candidates: &mut [Candidate]) {
-        candidates.sort_by(|a, b| self.score(b).total_cmp(&self.score(a)).then(b.excerpt.line.cmp(&a.excerpt.line)));
+        let place = |candidate: &Candidate| (candidate.excerpt.session.is_none(), candidate.excerpt.line);
+        candidates.sort_by(|a, b| self.score(b).total_cmp(&self.score(a)).then(place(b).cmp(&place(a))));
     }
 
     /// Rare terms count most, and what people said counts more than what tools printed.
@@ -157,40 +166,16 @@ impl Search {
         };
         self.holders.iter().enumerate().map(weight).sum::<f64>() * voice * if passage.has_phrase { 1.5 } else { 1.0 }
     }
-
-    fn message(&mut self, event: &Event, voice: &Voice) {
-        let source = match voice {
-            Voice::Typed { words, pastes } => {
-                return pastes.iter().chain([words]).for_each(|text| self.look(event, Speaker::User, None, text));
-            }
-            Voice::Command { arguments, .. } => return self.look(event, Speaker::User, None, arguments),
-            _ if matches!(&event.body, Body::Message(input) if input.is_supplement) => return,
-            Voice::Summary => Speaker::Summary,
-            _ => Speaker::ToolResult,
-        };
-        event.texts().into_iter().for_each(|text| self.look(event, source, None, text));
-    }
 }
 
 impl Observer for Search {
     fn observe(&mut self, event: &Event) {
         self.last_line = event.line;
-        event.voice().into_iter().for_each(|voice| self.message(event, voice));
+        // A queued message may yet be taken back, and is found where it is delivered.
+        if !matches!(event.body, Body::Queued(_)) {
+            for_each_text(event, |source, call, text| self.look(event, source, call, text));
+        }
         match &event.body {
-            Body::Result(result) if !result.call.as_deref().is_some_and(is_recall) => {
-                self.look(event, Speaker::ToolResult, result.call.as_deref(), &result.text);
-            }
-            Body::Reply(reply) => {
-                for block in &reply.blocks {
-                    match block {
-                        Block::Text(text) | Block::Thinking(text) => self.look(event, Speaker::Assistant, None, text),
-                        Block::ToolUse(call) if is_recall(call) => {}
-                        Block::ToolUse(call) => {
-                            self.look(event, Speaker::ToolInput, Some(call), &call.parameters.texts().join("\n"));
-                        }
-                    }
-                }
-            }
             Body::Boundary(boundary) if boundary.cause == Cause::SummarizeFrom => self.leave(boundary.kept.end, event),
             Body::Boundary(_) => self.leave(0, event),
             _ => {}
@@ -199,6 +184,40 @@ impl Observer for Search {
 
     fn wants(&self) -> Wants {
         Wants { reach: Reach::Everything, rebuilt_texts: false, file_sizes: false }
+    }
+}
+
+fn excerpt(event: &Event, source: Speaker, call: Option<&ToolCall>, text: Words) -> Excerpt {
+    let label = call.map(|call| labels::describe(call, event.cwd).0);
+    Excerpt { session: None, line: event.line, time: event.time.map(Figure::of), source, label, text }
+}
+
+/// Each text that an event holds, with who wrote it and for which tool call.
+fn for_each_text(event: &Event, mut take: impl FnMut(Speaker, Option<&ToolCall>, &str)) {
+    match (&event.body, event.voice()) {
+        (_, Some(Voice::Typed { words, pastes })) => {
+            [words].into_iter().chain(pastes).for_each(|text| take(Speaker::User, None, text));
+        }
+        (_, Some(Voice::Command { arguments, .. })) => take(Speaker::User, None, arguments),
+        (Body::Message(input), _) if input.is_supplement => {}
+        (_, Some(voice)) => {
+            let source = if matches!(voice, Voice::Summary) { Speaker::Summary } else { Speaker::ToolResult };
+            event.texts().into_iter().for_each(|text| take(source, None, text));
+        }
+        (Body::Queued(text), _) => take(Speaker::User, None, text),
+        (Body::Result(result), _) if !result.call.as_deref().is_some_and(is_recall) => {
+            take(Speaker::ToolResult, result.call.as_deref(), &result.text);
+        }
+        (Body::Reply(reply), _) => {
+            for block in &reply.blocks {
+                match block {
+                    Block::Text(text) | Block::Thinking(text) => take(Speaker::Assistant, None, text),
+                    Block::ToolUse(call) if is_recall(call) => {}
+                    Block::ToolUse(call) => take(Speaker::ToolInput, Some(call), &call.parameters.texts().join("\n")),
+                }
+            }
+        }
+        _ => {}
     }
 }
 

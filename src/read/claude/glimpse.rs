@@ -4,8 +4,9 @@ use std::path::Path;
 
 use jiff::Timestamp;
 
+use super::plan::AcceptedPlan;
 use crate::model::{Notices, Result};
-use crate::read::event::{Body, Event, Observer, Place, Wants};
+use crate::read::event::{Body, Event, Input, Observer, Place, Voice, Wants};
 
 const FIRST_LOOK_BYTES: u64 = 32 << 10;
 
@@ -16,7 +17,11 @@ pub(crate) struct Glimpse {
     pub(crate) started: Option<Timestamp>,
     /// The record that the file goes on from, when it starts in mid-conversation.
     pub(crate) link: Option<String>,
+    /// The file name of the transcript whose plan it opens with.
+    pub(super) plan_origin: Option<String>,
     pub(crate) model: Option<String>,
+    /// When the user first typed a prompt or `/clear`.
+    begun: Option<Timestamp>,
     last_call: Option<Timestamp>,
     end: End,
 }
@@ -50,6 +55,14 @@ impl Observer for Glimpse {
         }
         match &event.body {
             Body::Continuation(link) => self.link = Some(link.to_string()),
+            Body::Message(Input { voice: Voice::Typed { words, .. }, .. }) => {
+                let origin = AcceptedPlan::of(words).and_then(|plan| plan.origin);
+                self.plan_origin = self.plan_origin.take().or(origin.map(str::to_owned));
+                self.begun = self.begun.or(event.time);
+            }
+            Body::Message(Input { voice: Voice::Command { name, .. }, .. }) if name == "clear" => {
+                self.begun = self.begun.or(event.time);
+            }
             Body::Reply(reply) if reply.place != Place::Loose => {
                 self.model = Some(reply.model.to_string());
                 self.last_call = self.last_call.max(event.time);
@@ -86,4 +99,9 @@ pub(crate) fn last_call_time(path: &Path) -> Option<Timestamp> {
         }
         bytes *= 8;
     }
+}
+
+/// The same, or when the user began a session that has yet to make one.
+pub(super) fn last_use(path: &Path) -> Option<Timestamp> {
+    last_call_time(path).or_else(|| Glimpse::of_start(path).ok()?.begun)
 }

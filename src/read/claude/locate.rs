@@ -4,9 +4,10 @@ use std::cmp::Reverse;
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use jiff::Timestamp;
 use walkdir::WalkDir;
 
-use super::glimpse::{last_call_time, start_folder};
+use super::glimpse::{last_call_time, last_use, start_folder};
 use crate::model::error::describe;
 use crate::model::message::named;
 use crate::model::text::Name;
@@ -49,6 +50,12 @@ pub(crate) fn session(env: &Environment, name: Option<&Path>, notices: &mut Noti
         Some(id) => by_id(env, id),
         None => bail!("{} does not exist; `ctxplan sessions` lists your transcripts", name),
     }
+}
+
+/// As `session`, but one that has just begun, as after `/clear`, counts before it has made a call.
+pub(crate) fn live_session(env: &Environment, name: Option<&Path>, notices: &mut Notices) -> Result<PathBuf> {
+    let mut latest = || running(env).or_else(|| newest_by(last_use, project_sessions(env, &env.cwd), notices));
+    name.is_none().then(&mut latest).flatten().map_or_else(|| session(env, name, notices), Ok)
 }
 
 /// The session whose shell started this process.
@@ -102,6 +109,12 @@ pub(crate) fn id_of(transcript: &Path) -> String {
     transcript.file_stem().unwrap_or_default().to_string_lossy().into_owned()
 }
 
+/// The start of a generated id, which is enough to name its session.
+pub(crate) fn short_id(id: &str) -> &str {
+    const GENERATED_LENGTH: usize = 36;
+    id.get(..8).filter(|_| id.len() == GENERATED_LENGTH).unwrap_or(id)
+}
+
 /// The latest sessions started in this folder, or else in the nearest one above it within its repository. Newest first.
 pub(crate) fn project_sessions(env: &Environment, project: &Path) -> Vec<PathBuf> {
     let root = project_root(project);
@@ -153,8 +166,11 @@ fn newest_first(mut files: Vec<PathBuf>) -> Vec<PathBuf> {
 
 /// The session that last made a call, among files sorted newest first.
 pub(crate) fn newest(sessions: Vec<PathBuf>, notices: &mut Notices) -> Option<PathBuf> {
-    let mut recent: Vec<_> =
-        sessions.into_iter().take(RECENT_FILES).map(|path| (last_call_time(&path), path)).collect();
+    newest_by(last_call_time, sessions, notices)
+}
+
+fn newest_by(time: fn(&Path) -> Option<Timestamp>, sessions: Vec<PathBuf>, notices: &mut Notices) -> Option<PathBuf> {
+    let mut recent: Vec<_> = sessions.into_iter().take(RECENT_FILES).map(|path| (time(&path), path)).collect();
     recent.sort_by_key(|(time, _)| Reverse(*time));
     if let [(Some(latest), chosen), (Some(next), other), ..] = recent.as_slice()
         && latest.duration_since(*next).as_secs() < SAME_MINUTES_SECONDS

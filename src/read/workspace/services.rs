@@ -25,12 +25,16 @@ pub(crate) struct Hook {
 impl Hook {
     /// Whether it is meant to run when a new session starts.
     pub(crate) fn is_for_startup(&self) -> bool {
-        let matcher = self.matcher.as_str();
-        let is_pattern = matcher.contains(['.', '^', '(', '[', '\\']);
-        let by_pattern = || regex::Regex::new(matcher).is_ok_and(|pattern| pattern.is_match("startup"));
-        let by_name = matches!(matcher, "" | "*") || matcher.split(['|', ',']).any(|name| name.trim() == "startup");
-        self.event == "SessionStart" && (by_name || (is_pattern && by_pattern()))
+        self.event == "SessionStart" && matches(&self.matcher, "startup")
     }
+}
+
+/// Whether a hook with this matcher runs for an event with this cause.
+pub(crate) fn matches(matcher: &str, cause: &str) -> bool {
+    let is_pattern = matcher.contains(['.', '^', '(', '[', '\\']);
+    let by_pattern = || regex::Regex::new(matcher).is_ok_and(|pattern| pattern.is_match(cause));
+    let by_name = matches!(matcher, "" | "*") || matcher.split(['|', ',']).any(|name| name.trim() == cause);
+    by_name || (is_pattern && by_pattern())
 }
 
 #[derive(Clone, Debug)]
@@ -70,7 +74,9 @@ pub(super) fn hooks(scan: &Scan, plugins: &[Plugin]) -> Vec<Hook> {
         for (event, group) in groups {
             let matcher = group["matcher"].as_str().unwrap_or_default();
             let command = |hook: &Value| {
-                ["command", "url", "prompt"].iter().find_map(|key| hook[key].as_str().map(str::to_owned))
+                let program = ["command", "url", "prompt"].iter().find_map(|key| hook[key].as_str())?;
+                let arguments = one_or_many(&hook["args"]).iter().filter_map(Value::as_str);
+                Some(std::iter::once(program).chain(arguments).collect::<Vec<_>>().join(" "))
             };
             for command in one_or_many(&group["hooks"]).iter().filter_map(command) {
                 // The same command runs once, unless two plugins each bring their own.

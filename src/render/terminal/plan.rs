@@ -4,10 +4,11 @@ use super::Draw;
 use super::screen::{BOLD, COMMAND, Cell, DIM, GOOD, PLAIN, Screen, WARNING};
 use super::session::{self, dollars, listed, name_of, size_of, style_of, tagged};
 use crate::model::Fate;
-use crate::model::figure::{duration, plural};
+use crate::model::figure::{address, duration, plural};
 use crate::model::message::quoted;
 use crate::model::size::short;
 use crate::report::plan::{Action, Plan, PromptKind};
+use crate::report::profile::Constraint;
 use crate::report::profile::{Survival, SurvivalKind};
 
 const LISTED_LOSSES: usize = 4;
@@ -96,18 +97,19 @@ impl Plan {
             .filter(|group| !group.2.is_empty())
             .map(|(tag, style, names)| tagged(tag, style, listed(names, screen.rows(7))))
             .collect();
+        let line_of = |said: &Constraint| address(said.session.as_deref(), said.line);
         if let Some(first) = self.constraints.first() {
             let (things, exist) =
                 (plural(self.constraints.len(), "thing"), if self.constraints.len() == 1 { "exists" } else { "exist" });
             let example = if screen.is_verbose {
                 ":".to_owned()
             } else {
-                format!(", such as {} (line {})", quoted(&first.text, 60), first.line)
+                format!(", such as {} (line {})", quoted(&first.text, 60), line_of(first))
             };
             rows.push(tagged("AT RISK", WARNING, format!("{things} you said {exist} only in the chat{example}")));
             let all = self.constraints.iter().zip(1..).filter(|_| screen.is_verbose);
             rows.extend(all.map(|(said, number)| {
-                tagged("", PLAIN, format!("{number}. {} (line {})", quoted(&said.text, 300), said.line))
+                tagged("", PLAIN, format!("{number}. {} (line {})", quoted(&said.text, 300), line_of(said)))
             }));
         }
         rows

@@ -2,7 +2,7 @@
 
 use super::Draw;
 use super::screen::{BOLD, DIM, PLAIN, Screen};
-use crate::model::figure::plural;
+use crate::model::figure::{address, plural};
 use crate::model::message::quoted;
 use crate::model::text::cut_end;
 use crate::report::recall::{Excerpt, Recall, Speaker};
@@ -16,6 +16,9 @@ impl Draw for Recall {
             (_, matches, 0) => {
                 format!("{} about {query}, but none fits; raise --max-tokens.", plural(matches, "passage"))
             }
+            (_, matches, shown) if self.excerpts.iter().any(|excerpt| excerpt.session.is_some()) => {
+                format!("{shown} of {} about {query}, earlier sessions included", plural(matches, "passage"))
+            }
             (lines, matches, shown) => {
                 format!("{shown} of {} about {query}, up to line {lines}", plural(matches, "passage"))
             }
@@ -24,7 +27,7 @@ impl Draw for Recall {
         for excerpt in &self.excerpts {
             screen.blank();
             screen.paragraph(0, DIM, &cut_end(&heading(excerpt), screen.width));
-            screen.paragraph(2, PLAIN, &excerpt.text);
+            excerpt.text.lines().for_each(|line| screen.paragraph(2, PLAIN, line));
         }
     }
 }
@@ -42,5 +45,5 @@ fn heading(excerpt: &Excerpt) -> String {
         (Speaker::ToolInput, tool) => format!("input of {tool}"),
         (Speaker::ToolResult, tool) => format!("output of {tool}"),
     };
-    format!("{minute}line {}, {source}", excerpt.line)
+    format!("{minute}line {}, {source}", address(excerpt.session.as_deref(), excerpt.line))
 }

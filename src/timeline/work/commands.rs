@@ -61,7 +61,9 @@ fn name(step: &Step) -> Option<String> {
     // PowerShell prints a string that stands alone.
     let is_string = step.text.starts_with(['"', '\'']);
     let is_inline_script = matches!(step.words[..], ["bun" | "tsx" | "deno", "-e" | "--eval" | "eval", ..]);
+    let is_assignment = matches!(step.words[..], [_, "=" | "+=", ..]);
     if only_looks
+        || is_assignment
         || is_inline_script
         || is_string
         || is_utility(step)
@@ -117,7 +119,8 @@ mod tests {
 
     #[test]
     fn powershells_words_and_strings_are_no_commands() {
-        let line = "foreach ($f in 'a.md') { \"HEAD:\" }; git commit -m @'\nIt's done\nFix links\n'@; npm ci";
+        let line =
+            "foreach ($f in 'a.md') { \"HEAD:\"; docId = $f }; git commit -m @'\nIt's done\nFix links\n'@; npm ci";
         assert_eq!(steps(line).iter().filter_map(name).collect::<Vec<_>>(), ["npm ci"]);
     }
 }

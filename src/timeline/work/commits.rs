@@ -40,6 +40,9 @@ impl Commits {
             ("push", _) if !has_failed() && !has("--delete") => {
                 self.0.iter_mut().for_each(|commit| commit.is_pushed |= commit.branch == ran.branch);
             }
+            ("log", None) if step.words.iter().all(|word| !word.starts_with("--") || *word == "--oneline") => {
+                self.compare(ran)
+            }
             ("reset", Some(target)) if !has("--") => self.reset(target, step),
             ("revert", Some(target)) => _ = self.position(target).map(|index| self.0.remove(index)),
             _ => {}
@@ -48,8 +51,18 @@ impl Commits {
 
     fn add(&mut self, title: &str, Ran { line, branch, .. }: Ran) {
         let title = Words::excerpt(title, 90).to_string();
-        self.0.retain(|known| known.line != line);
+        // The same subject again shows that the first was undone, perhaps outside the session.
+        let is_replaced = |known: &Commit| known.branch == branch && without_hash(&known.title) == without_hash(&title);
+        self.0.retain(|known| known.line != line && !is_replaced(known));
         keep_latest(&mut self.0, Commit { title, line, branch: branch.to_owned(), is_pushed: false }, MOST_COMMITS);
+    }
+
+    /// A log that starts at an earlier commit shows that the later ones are gone from the branch.
+    fn compare(&mut self, ran: Ran) {
+        let head = ran.output.split_whitespace().take(2).find(|word| is_hash(word));
+        if let Some(line) = head.and_then(|head| self.position(head)).map(|index| self.0[index].line) {
+            self.0.retain(|commit| commit.line <= line || commit.line == ran.line || commit.branch != ran.branch);
+        }
     }
 
     fn reset(&mut self, target: &str, step: &Step) {
@@ -71,6 +84,10 @@ impl Commits {
         let back = steps.strip_prefix('~').and_then(|count| count.parse().ok()).unwrap_or(steps.len());
         named?.checked_sub(back)
     }
+}
+
+fn without_hash(title: &str) -> &str {
+    title.split_once(' ').filter(|(first, _)| is_hash(first)).map_or(title, |(_, subject)| subject)
 }
 
 fn is_hash(word: &str) -> bool {

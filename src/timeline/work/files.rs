@@ -48,10 +48,11 @@ impl Files {
 
     /// Follows what one step of a successful command reads, writes and removes.
     pub(super) fn run(&mut self, step: &Step, folder: &str, line: usize) {
-        let resolved = |word: &str| is_file_name(word).then(|| paths::resolve(&unescape(word), folder));
+        let named = |word: &&str| is_file_name(word);
         let edits_in_place = step.program() == "sed" && step.words.iter().any(|word| word.starts_with("-i"));
         let edited = step.operands().last().filter(|_| edits_in_place);
-        for path in step.output.into_iter().chain(edited).filter_map(resolved) {
+        for word in step.output.into_iter().chain(edited).filter(named) {
+            let path = self.meant(word, folder);
             let is_written_by_hand = edits_in_place || matches!(step.program(), "cat" | "echo" | "printf");
             if is_written_by_hand && paths::below(&path, &self.project).is_some() && !self.is_noise(&path) {
                 self.shell_edits.push((line, path.clone()));
@@ -62,7 +63,8 @@ impl Files {
         let names_paths = matches!(step.words[..], ["git", "add" | "diff" | "blame" | "show" | "log", ..]);
         let views = names_paths || is_among(step.program(), VIEWERS);
         let patterns = usize::from(matches!(step.program(), "grep" | "rg" | "sed" | "awk"));
-        for path in step.operands().skip(patterns).filter_map(resolved) {
+        for word in step.operands().skip(patterns).filter(named) {
+            let path = self.meant(word, folder);
             if removes && !step.words.contains(&"--cached") {
                 self.in_use.forget(&path);
                 self.changed.entry(path).and_modify(|file| (file.is_deleted, file.line) = (true, line));
@@ -70,6 +72,24 @@ impl Files {
                 self.read(&path);
             }
         }
+    }
+
+    /// The recorded folder can lag behind the shell's. So a path that leads to no known folder from there means the one
+    /// known folder that it leads to from just above or below.
+    fn meant(&self, word: &str, folder: &str) -> String {
+        let relative = unescape(word);
+        let (path, inner) = (paths::resolve(&relative, folder), paths::parent(&relative));
+        if self.in_use.knows(&path) || paths::is_absolute(&relative) || inner.is_empty() || inner.starts_with('.') {
+            return path;
+        }
+        let namesakes = self.in_use.keys().map(paths::parent).filter(|known| known.ends_with(paths::file_name(inner)));
+        let start_of = |known| {
+            let start = inner.split('/').fold(known, |path, _| paths::parent(path));
+            let is_near = start == folder || paths::parent(start) == folder || start == paths::parent(folder);
+            (is_near && paths::resolve(inner, start) == known).then_some(start)
+        };
+        let starts: BTreeSet<&str> = namesakes.filter_map(start_of).collect();
+        starts.first().filter(|_| starts.len() == 1).map_or(path, |start| paths::resolve(&relative, start))
     }
 
     /// Counts the files in use that a subagent's brief names.

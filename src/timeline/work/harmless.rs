@@ -9,6 +9,7 @@ const PROGRAMS: &str = "cd ls cat head tail grep rg egrep awk fd echo printf wc 
     readlink export unset set exit read for while until done fi elif case esac } pushd popd mktemp mkdir nl seq od xxd hexdump \
     strings md5 md5sum shasum sha256sum base64 less more bat column paste rev tac wait whoami uname printenv netstat ss \
     ctxplan mypy pyright shellcheck";
+const CMDLET_VERBS: &str = "Get Select Where Sort Measure Format Test Write";
 const GIT: &str = "status diff log show add commit push fetch branch tag remote rev-parse rev-list ls-files ls-remote ls-tree \
     blame grep config describe shortlog reflog cat-file merge-base show-ref check-ignore";
 /// Subcommands that only check or compile.
@@ -36,6 +37,13 @@ pub(super) fn is_harmless(step: &Step) -> bool {
         "curl" => !has("-o -O --output"),
         "tee" => step.operands().all(|path| path.starts_with("/tmp/")),
         program if is_among(program, PROGRAMS) => true,
+        program
+            if program
+                .split_once('-')
+                .is_some_and(|(verb, noun)| is_among(verb, CMDLET_VERBS) || noun == "Location") =>
+        {
+            true
+        }
         _ if has(WRITING) => false,
         program => {
             let only_checks = CHECKS.iter().any(|(own, checks)| *own == program && is_among(first, checks));

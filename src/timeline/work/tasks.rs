@@ -25,6 +25,8 @@ impl Tasks {
             }
             (Action::ChangeTask { id, title, state }, _) => {
                 let Some((_, known)) = self.list.iter_mut().find(|(known, _)| known == id) else { return };
+                // Deleting a finished task only tidies the list.
+                let state = state.filter(|new| (known.state, *new) != (TaskState::Done, TaskState::Cancelled));
                 *known = task(title.as_ref().unwrap_or(&known.title), state.unwrap_or(known.state), line);
             }
             _ => return,

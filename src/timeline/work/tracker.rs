@@ -18,6 +18,9 @@ use crate::read::event::{
 use crate::timeline::messages;
 
 const MOST_AWAITED: usize = 64;
+/// A pipe hides the exit status, but not these words near the start of the output.
+const MISSING_FILE: [&str; 2] = ["No such file or directory", "unknown revision or path"];
+const ERROR_BYTES: usize = 300;
 const MOST_PULL_REQUESTS: usize = 3;
 const LONGEST_TEST_COMMAND: usize = 400;
 
@@ -130,7 +133,8 @@ impl Tracker {
                 self.disturb(Disturbance::Ran(CommandLine::excerpt(&call.name, 60).to_string()));
             }
             Action::Read(path) => self.files.read(path),
-            Action::Search(path) if is_file_name(path) => self.files.read(path),
+            // A search that finds nothing does not show that the file exists.
+            Action::Search(path) if is_file_name(path) && !result.text.starts_with("No ") => self.files.read(path),
             action => self.tasks.take(action, &result.outcome, line),
         }
     }
@@ -142,10 +146,12 @@ impl Tracker {
 
     fn run(&mut self, command: &str, call: &ToolCall, result: &ToolResult, line: usize) {
         let steps = shell::steps(command);
+        let opening = &result.text[..result.text.floor_char_boundary(ERROR_BYTES)];
+        let has_found_its_files = !result.is_error && !MISSING_FILE.iter().any(|sign| opening.contains(sign));
         let mut folder = call.cwd.clone();
         let (mut tests, mut afterwards) = (Vec::new(), Vec::new());
         for (at, step) in steps.iter().enumerate() {
-            if step.program() == "cd" {
+            if matches!(step.program(), "cd" | "pushd" | "Set-Location") {
                 let target = step.operands().next().map(|target| shell::expand(target, command));
                 folder = target.map_or(folder.clone(), |target| paths::resolve(&target, &folder));
             }
@@ -153,7 +159,7 @@ impl Tracker {
             if self.files.is_scratch(&folder) {
                 continue;
             }
-            if !shell::defines(command, step.program()) {
+            if !shell::defines(command, step.program()) && !shell::is_case_pattern(command, step) {
                 self.commands.run(step);
             }
             if step.program() == "git" {
@@ -167,7 +173,7 @@ impl Tracker {
             } else {
                 afterwards.push((step, folder.clone()));
             }
-            if !result.is_error && !folder.contains(['$', '~']) {
+            if has_found_its_files && !folder.contains(['$', '~']) {
                 self.files.run(step, &folder, line);
             }
         }

@@ -44,6 +44,10 @@ impl<T> Usage<T> {
         self.entries.contains_key(key)
     }
 
+    pub(super) fn keys(&self) -> impl Iterator<Item = &str> {
+        self.entries.keys().map(String::as_str)
+    }
+
     pub(super) fn forget(&mut self, key: &str) {
         self.entries.remove(key);
     }

@@ -1,0 +1,38 @@
+//! Telling plan mode's "clear context" from a plain `/clear`.
+//!
+//! The client sends the same two events for both, and the second does not name the old session. So the first leaves a
+//! note for it.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use crate::cli::write;
+use crate::model::{Environment, Result, paths};
+use crate::read::claude::plan;
+use crate::read::files;
+use crate::read::workspace::repository::project_folder_name;
+
+/// The second event follows the first at once, so an older note was never collected.
+const VALID_FOR: Duration = Duration::from_mins(1);
+
+pub(super) fn note_end(env: &Environment, transcript: &Path) -> Result<()> {
+    let _ = fs::remove_file(note(env));
+    if plan::awaits_approval(transcript) {
+        write::private(&note(env), paths::text(transcript).as_bytes())?;
+    }
+    Ok(())
+}
+
+/// The session that just ended, if it did so for a plan.
+pub(super) fn planning_session(env: &Environment) -> Option<PathBuf> {
+    let note = note(env);
+    let age = note.metadata().ok()?.modified().ok()?.elapsed().unwrap_or_default();
+    let transcript = files::read_text(&note).ok().filter(|_| age < VALID_FOR);
+    let _ = fs::remove_file(note);
+    transcript.map(PathBuf::from)
+}
+
+fn note(env: &Environment) -> PathBuf {
+    env.claude_dir.join("ctxplan").join("cleared").join(project_folder_name(&paths::text(&env.cwd)))
+}

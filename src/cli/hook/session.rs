@@ -1,0 +1,58 @@
+//! A session as the hooks see it, and the texts that they deliver for it.
+
+use std::ops::Range;
+use std::path::Path;
+
+use super::Choices;
+use crate::carry::Knowledge;
+use crate::carry::losses::Losses;
+use crate::carry::texts::Texts;
+use crate::cli::context::Context;
+use crate::model::text::Words;
+use crate::model::{Language, Notices, Result, paths};
+use crate::read::project::ProjectFiles;
+use crate::simulate::survival::Survival;
+use crate::timeline::{Depth, Timeline};
+
+pub(super) struct Session {
+    pub(super) timeline: Timeline,
+    pub(super) language: Language,
+    /// The most characters that the client takes from a hook.
+    pub(super) cap: usize,
+    knowledge: Knowledge,
+    losses: Losses,
+    /// The lines that a compaction leaves in the window.
+    kept: Range<usize>,
+    home: String,
+}
+
+impl Session {
+    pub(super) fn read(context: &Context, choices: &Choices, path: &Path, notices: &mut Notices) -> Result<Self> {
+        let timeline = context.loader().load(path, Depth::Words, notices)?;
+        let disk = ProjectFiles::new(&timeline.project, None, &context.env.claude_dir);
+        let knowledge = context.knowledge(&timeline, notices);
+        let forecast = Survival::of(&timeline, &disk).next;
+        Ok(Self {
+            losses: Losses::of(&timeline, &forecast, &disk),
+            kept: forecast.kept,
+            language: context.options.lang.or(choices.lang).unwrap_or(knowledge.language),
+            home: paths::text(&context.env.home),
+            cap: timeline.client.hook_output_max_characters,
+            knowledge,
+            timeline,
+        })
+    }
+
+    pub(super) fn texts(&self) -> Texts<'_> {
+        let Self { knowledge, losses, home, .. } = self;
+        Texts { session: &self.timeline.id, knowledge, losses, language: self.language, home }
+    }
+
+    pub(super) fn steering(&self) -> Words {
+        self.texts().steering(self.cap)
+    }
+
+    pub(super) fn restore(&self) -> Words {
+        Texts { knowledge: &self.knowledge.without(&self.kept), ..self.texts() }.restore(self.cap)
+    }
+}
