@@ -14,6 +14,7 @@ use super::options::Options;
 use crate::advise::plan::economics::Situation;
 use crate::facts::cache::Lifetime;
 use crate::facts::models::ModelSpec;
+use crate::facts::sizes::{LARGEST_STARTUP, USUAL_STARTUP};
 use crate::model::text::Name;
 use crate::model::time::seconds_between;
 use crate::model::{Notices, Result, Tokens};
@@ -23,9 +24,6 @@ use crate::render::statusline::{Fill, Quota, Status, render};
 use crate::timeline::evidence::Evidence;
 
 const WIDE_LIMIT: Tokens = Tokens(1_000_000);
-/// A first call above this holds earlier history, and the usual startup load stands in for it.
-const LARGEST_STARTUP: Tokens = Tokens(100_000);
-const USUAL_STARTUP: Tokens = Tokens(40_000);
 /// The sizes after a compaction are typical ones, so a smaller saving may be none.
 const CLEAR_SAVING: f64 = 0.2;
 

@@ -11,6 +11,8 @@ pub(crate) const SUMMARY_WRAPPER: Tokens = Tokens(200);
 
 /// The middle startup load of public sessions, for a file that shows none.
 pub(crate) const USUAL_STARTUP: Tokens = Tokens(34_000);
+/// A first call above this more likely holds earlier history.
+pub(crate) const LARGEST_STARTUP: Tokens = Tokens(100_000);
 /// The system prompt and the tools, which no line records: for Opus 5, and for Sonnet 4.6 in its own vocabulary.
 pub(crate) const CLIENT_LOAD: Tokens = Tokens(14_500);
 pub(crate) const EARLIER_CLIENT_LOAD: Tokens = Tokens(19_300);

@@ -2,6 +2,7 @@
 
 use super::postmortem::{self, THRASHING_CALLS};
 use super::{Analysis, cache, diagnose, rollup, subagents, unloaded};
+use crate::facts::sizes::LARGEST_STARTUP;
 use crate::model::figure::plural;
 use crate::model::size::{percent, short};
 use crate::model::text::{FilePath, Name};
@@ -16,7 +17,6 @@ use crate::timeline::{self, Loader, Timeline};
 const LISTED_ITEMS: usize = 20_000;
 /// Above this share of the peak, the split deserves a warning.
 const NOTABLE_GAP: f64 = 0.15;
-const IMPLAUSIBLE_STARTUP: Tokens = Tokens(100_000);
 
 pub(crate) fn about(analysis: &Analysis, limits: &Limits) -> About {
     let timeline = &analysis.timeline;
@@ -142,7 +142,7 @@ pub(crate) fn opening_notice(timeline: &Timeline) -> Option<Notice> {
             short(unseen)
         )
     };
-    (unseen > IMPLAUSIBLE_STARTUP).then(|| Notice::new("history-missing", message()))
+    (unseen > LARGEST_STARTUP).then(|| Notice::new("history-missing", message()))
 }
 
 /// One for each pair of files, however often they loaded.

@@ -47,9 +47,10 @@ impl Pins {
 
     /// For those who only read: a file that cannot be used gives a notice and no pins.
     pub(crate) fn load(claude_dir: &Path, transcript: &Path, notices: &mut Notices) -> Self {
-        let path = Self::path(claude_dir, transcript);
-        let own = Self::stored(&path).inspect_err(|error| notices.push(unusable(&path, error)));
-        own.map(|own| own.unwrap_or_else(|| Self::inherited(claude_dir, transcript, notices))).unwrap_or_default()
+        let opened = Self::open(claude_dir, transcript, notices);
+        opened
+            .inspect_err(|error| notices.push(unusable(&Self::path(claude_dir, transcript), error)))
+            .unwrap_or_default()
     }
 
     /// For those who write: the session's own file must be usable.

@@ -36,6 +36,9 @@ pub(crate) struct Texts<'a> {
     pub(crate) home: &'a str,
 }
 
+/// How a path is written.
+type Spelling<'a> = &'a dyn Fn(&str) -> String;
+
 /// What stands around the pins, the record and a text's other sections.
 struct Frame<'a> {
     room: Room,
@@ -50,21 +53,23 @@ impl Texts<'_> {
         let closing = self.say(say::SUMMARY_CLOSING);
         let frame = Frame { room: COMPACT_LINE, opening: "/compact", heading: say::RECORD_TO_KEEP, closing };
         let (whole, end) = (|path: &str| self.path_apart(path), |path: &str| self.path_end(path));
-        let fits = |units, sections: &dyn Fn(&mut Draft)| {
-            utf16_len(&self.around(&frame, &self.record(&frame, units), &sections, Need::Low)) <= COMPACT_LINE.usual
+        let fits = |units, changed: Spelling, other: Spelling| {
+            let record = self.record(&frame, units);
+            self.needed_length(&frame, &record, |draft| self.line(draft, changed, other)) <= COMPACT_LINE.usual
         };
         // Whole paths are better, unless something has to go for their sake. Those of changed files are cut last.
-        let line = if fits(usize::MAX, &|draft| self.line(draft, whole, whole)) {
-            self.compose(&frame, |draft| self.line(draft, whole, whole))
-        } else if fits(COMPACT_LINE.record, &|draft| self.line(draft, whole, end)) {
-            self.compose(&frame, |draft| self.line(draft, whole, end))
+        let (changed, other): (Spelling, Spelling) = if fits(usize::MAX, &whole, &whole) {
+            (&whole, &whole)
+        } else if fits(COMPACT_LINE.record, &whole, &end) {
+            (&whole, &end)
         } else {
-            self.compose(&frame, |draft| self.line(draft, end, end))
+            (&end, &end)
         };
+        let line = self.compose(&frame, |draft| self.line(draft, changed, other));
         message!("/compact {}", Words::new(line.trim_start_matches("/compact ")))
     }
 
-    fn line(&self, draft: &mut Draft, changed: impl Fn(&str) -> String, other: impl Fn(&str) -> String) {
+    fn line(&self, draft: &mut Draft, changed: Spelling, other: Spelling) {
         self.changed_files(draft, changed);
         self.other_files(draft, 14, other);
         self.tests(draft);
@@ -154,7 +159,8 @@ impl Texts<'_> {
             self.skills(draft, Need::High);
         };
         // The rules share what the rest leaves, less their headings.
-        let taken = self.needed_length(&frame, |draft| sections(draft, None)) + HOOK_MARGIN * 2;
+        let record = self.record(&frame, room.record);
+        let taken = self.needed_length(&frame, &record, |draft| sections(draft, None)) + HOOK_MARGIN * 2;
         Words::new(self.compose(&frame, |draft| sections(draft, Some(room.most.saturating_sub(taken)))))
     }
 
@@ -178,14 +184,14 @@ impl Texts<'_> {
     /// The record has its share of the room, and then whatever the needed sections leave of the usual length.
     fn compose(&self, frame: &Frame, sections: impl Fn(&mut Draft)) -> String {
         let least = self.record(frame, frame.room.record);
-        let needed = utf16_len(&self.around(frame, &least, &sections, Need::Low));
+        let needed = self.needed_length(frame, &least, &sections);
         let units = utf16_len(&least) + frame.room.usual.saturating_sub(needed);
         let record = if units > frame.room.record { self.record(frame, units) } else { least };
         self.around(frame, &record, &sections, Need::Filler)
     }
 
-    fn needed_length(&self, frame: &Frame, sections: impl Fn(&mut Draft)) -> usize {
-        utf16_len(&self.around(frame, &self.record(frame, frame.room.record), &sections, Need::Low))
+    fn needed_length(&self, frame: &Frame, record: &str, sections: impl Fn(&mut Draft)) -> usize {
+        utf16_len(&self.around(frame, record, &sections, Need::Low))
     }
 
     /// Pins outrank the record, so it leaves them their room.

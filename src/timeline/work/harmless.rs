@@ -36,20 +36,17 @@ pub(super) fn is_harmless(step: &Step) -> bool {
         "find" => !has("-delete -exec -execdir"),
         "curl" => !has("-o -O --output"),
         "tee" => step.operands().all(|path| path.starts_with("/tmp/")),
-        program if is_among(program, PROGRAMS) => true,
-        program
-            if program
-                .split_once('-')
-                .is_some_and(|(verb, noun)| is_among(verb, CMDLET_VERBS) || noun == "Location") =>
-        {
-            true
-        }
+        program if is_among(program, PROGRAMS) || is_reading_cmdlet(program) => true,
         _ if has(WRITING) => false,
         program => {
             let only_checks = CHECKS.iter().any(|(own, checks)| *own == program && is_among(first, checks));
             only_checks || has(ONLY_LOOKING) || verdict::is_test(step)
         }
     }
+}
+
+fn is_reading_cmdlet(program: &str) -> bool {
+    program.split_once('-').is_some_and(|(verb, noun)| is_among(verb, CMDLET_VERBS) || noun == "Location")
 }
 
 pub(super) fn is_reading_tool(name: &str) -> bool {
