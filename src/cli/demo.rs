@@ -136,6 +136,7 @@ fn suggest_next(screen: &mut Screen, kept: Option<&Path>) {
     let row = |command: &str, answer: &str| vec![Cell::left(command).styled(COMMAND), Cell::wrapped(answer)];
     let rows = [
         row("ctxplan", "its startup load, its latest session and the next step"),
+        row("ctxplan review", "the few changes that would have saved most"),
         row("ctxplan budget", "what loads before your first message"),
         row("ctxplan plan", "what the next compaction will take"),
     ];

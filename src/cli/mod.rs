@@ -19,6 +19,7 @@ mod plan;
 mod profile;
 mod recall;
 mod report;
+mod review;
 mod schema;
 mod session;
 mod sessions;
@@ -26,6 +27,7 @@ mod setup;
 mod statusline;
 mod tune;
 mod unpin;
+mod whatif;
 mod write;
 
 use std::ffi::OsString;
@@ -51,6 +53,7 @@ Examples:
   ctxplan                       This project at a glance
   ctxplan profile               What filled the latest session
   ctxplan plan --print compact  The /compact line to paste
+  ctxplan review                What would have made the month cheaper
   ctxplan demo                  Try it on a built-in sample"
 )]
 struct Cli {
@@ -68,6 +71,10 @@ enum Command {
     Profile(profile::Args),
     /// Show what survives a compaction now, and what to type
     Plan(plan::Args),
+    /// Show where your usage went, and the few changes that would have saved most
+    Review(review::Args),
+    /// Replay a session, or all of them, with a change
+    Whatif(whatif::Args),
     /// Find the /autocompact value that suits your sessions
     Tune(tune::Args),
     /// Check instructions, skills and memory for what is broken, stale or wasted
@@ -136,6 +143,8 @@ fn dispatch(Cli { command, options }: Cli) -> Result<ExitCode> {
         Some(Command::Budget(args)) => budget::run(args, options),
         Some(Command::Profile(args)) => profile::run(args, options),
         Some(Command::Plan(args)) => plan::run(args, options),
+        Some(Command::Review(args)) => review::run(args, options),
+        Some(Command::Whatif(args)) => whatif::run(args, options),
         Some(Command::Tune(args)) => tune::run(args, options),
         Some(Command::Audit(args)) => audit::run(args, options),
         Some(Command::Sessions(args)) => sessions::run(args, options),

@@ -6,6 +6,7 @@ use std::process::ExitCode;
 use super::context::Context;
 use super::options::Options;
 use super::session::{Selection, Session, Target, read_each};
+use crate::advise::session::advise;
 use crate::model::{Notices, Result};
 use crate::profile::{self, all};
 use crate::report::profile::Profile;
@@ -44,10 +45,7 @@ pub(super) fn run(args: Args, options: Options) -> Result<ExitCode> {
         context.deliver(all::add_up(&sessions), notices, args.chart.as_deref())?;
         return Ok(ExitCode::SUCCESS);
     }
-    ensure!(
-        args.selection.in_project.is_none() && args.selection.since.is_none(),
-        "--in-project and --since choose among sessions; add --all"
-    );
+    ensure!(!args.selection.is_narrowed(), "--in-project, --since and --until choose among sessions; add --all");
     let located = args.target.locate(options, &mut notices)?;
     let profile = report(&located.analyse(&mut notices)?, &mut notices);
     located.context.deliver(profile, notices, args.chart.as_deref())?;
@@ -55,5 +53,9 @@ pub(super) fn run(args: Args, options: Options) -> Result<ExitCode> {
 }
 
 pub(super) fn report(session: &Session, notices: &mut Notices) -> Profile {
-    profile::profile(&session.analysis, session.about.clone(), session.workspace(false).as_ref(), notices)
+    let mut profile =
+        profile::profile(&session.analysis, session.about.clone(), session.workspace(false).as_ref(), notices);
+    let advice = advise(session.subject(&[], notices), profile.diagnosis.profile, &session.context.facts);
+    profile.diagnosis.advice.extend(advice);
+    profile
 }

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use super::options::{Format, Options};
-use super::session::{Located, Target};
+use super::session::{Located, Period, Selection, Target};
 use super::{audit, budget, plan, profile, tune, write};
 use crate::model::message::named_path;
 use crate::model::text::FilePath;
@@ -25,6 +25,9 @@ pub(super) struct Args {
     #[command(flatten)]
     target: Target,
 
+    #[command(flatten)]
+    period: Period,
+
     /// The page to write [default: ctxplan-report.html; none with --json]
     #[arg(long, short, value_name = "FILE.html")]
     output: Option<PathBuf>,
@@ -42,7 +45,7 @@ pub(super) fn run(args: Args, options: Options) -> Result<ExitCode> {
 
     let mut notices = Notices::default();
     let located = args.target.locate(options, &mut notices)?;
-    let page = gather(&located, &mut notices)?;
+    let page = gather(&located, &Selection { period: args.period, in_project: None }, &mut notices)?;
     let context = &located.context;
     let document = context.seal(page, notices);
     let Some(file) = file else { return context.show(&document).map(|()| ExitCode::SUCCESS) };
@@ -71,8 +74,9 @@ fn check_name(file: &Path) -> Result<()> {
 }
 
 /// Only the session is needed. Another part that fails is left out, with the reason.
-fn gather(located: &Located, notices: &mut Notices) -> Result<Page> {
+fn gather(located: &Located, selection: &Selection, notices: &mut Notices) -> Result<Page> {
     let context = &located.context;
+    selection.period.bounds(&context.env)?;
     let session = located.analyse(notices)?;
     let (profile, plan) = (profile::report(&session, notices), plan::report(&session, notices));
     let folder =
@@ -81,7 +85,7 @@ fn gather(located: &Located, notices: &mut Notices) -> Result<Page> {
 
     let budget = folder().map(|folder| budget::of_session(context, folder, &session.limits, notices));
     let audit = folder().and_then(|folder| audit::report(context, folder, notices));
-    let tune = tune::report(context, &stores.collect::<Vec<_>>(), &session.limits, notices);
+    let tune = tune::report(context, &stores.collect::<Vec<_>>(), selection, &session.limits, notices);
     let errors =
         [(Part::Budget, budget.as_ref().err()), (Part::Audit, audit.as_ref().err()), (Part::Tune, tune.as_ref().err())];
     let missing = errors.into_iter().filter_map(|(part, error)| Some(Missing { part, reason: error?.message() }));

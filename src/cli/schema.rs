@@ -9,7 +9,7 @@ use schemars::{JsonSchema, Schema};
 use super::options::Options;
 use super::output;
 use crate::model::Result;
-use crate::report::{Document, audit, budget, count, overview, plan, profile, recall, sessions, tune};
+use crate::report::{Document, audit, budget, count, overview, plan, profile, recall, review, sessions, tune, whatif};
 
 #[derive(clap::Args, Debug)]
 #[command(after_help = "\
@@ -29,6 +29,8 @@ enum Described {
     Profile,
     ProfileAll,
     Plan,
+    Review,
+    Whatif,
     Tune,
     Audit,
     Sessions,
@@ -44,6 +46,8 @@ pub(super) fn run(args: Args, _options: Options) -> Result<ExitCode> {
         Described::Profile => describe::<profile::Profile>("ctxplan profile"),
         Described::ProfileAll => describe::<profile::AllProfiles>("ctxplan profile --all"),
         Described::Plan => describe::<plan::Plan>("ctxplan plan"),
+        Described::Review => describe::<review::Review>("ctxplan review"),
+        Described::Whatif => describe::<whatif::WhatIf>("ctxplan whatif"),
         Described::Tune => describe::<tune::Tuning>("ctxplan tune"),
         Described::Audit => describe::<audit::Audit>("ctxplan audit"),
         Described::Sessions => describe::<sessions::Sessions>("ctxplan sessions"),

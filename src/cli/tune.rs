@@ -8,20 +8,18 @@ use super::context::Context;
 use super::options::{Format, Options};
 use super::session::{Selection, read_each};
 use crate::advise::tune::{self, Setup};
-use crate::facts::models::ModelSpec;
-use crate::model::{Notice, Notices, Result, Tokens};
-use crate::read::project::ProjectFiles;
+use crate::model::{Notice, Notices, Result};
 use crate::read::settings::Settings;
 use crate::render::csv;
 use crate::report::tune::Tuning;
+use crate::timeline::Depth;
 use crate::timeline::history::History;
-use crate::timeline::limits::{Conditions, Limits};
-use crate::timeline::{Depth, Timeline};
+use crate::timeline::limits::Limits;
 
 #[derive(clap::Args, Debug, Default)]
 #[command(after_help = "\
 Examples:
-  ctxplan tune                           Every session, priced with the model you run now
+  ctxplan tune                           Every session, priced with the model you use most
   ctxplan tune --since 1mo --chart t.png The last month, with the curve as a picture
   ctxplan tune --model sonnet            The window for another model
   ctxplan tune --backtest                How well the replay reproduces your sessions")]
@@ -64,8 +62,19 @@ pub(super) fn run(args: Args, options: Options) -> Result<ExitCode> {
 }
 
 /// The tuning of the sessions at or below `paths`, for the model and the window of one of them.
-pub(super) fn report(context: &Context, paths: &[PathBuf], session: &Limits, notices: &mut Notices) -> Result<Tuning> {
-    analyse(context, &Args { paths: paths.to_vec(), ..Args::default() }, Some(session), notices)
+pub(super) fn report(
+    context: &Context,
+    paths: &[PathBuf],
+    selection: &Selection,
+    session: &Limits,
+    notices: &mut Notices,
+) -> Result<Tuning> {
+    analyse(
+        context,
+        &Args { paths: paths.to_vec(), selection: selection.clone(), ..Args::default() },
+        Some(session),
+        notices,
+    )
 }
 
 fn analyse(context: &Context, args: &Args, session: Option<&Limits>, notices: &mut Notices) -> Result<Tuning> {
@@ -73,40 +82,38 @@ fn analyse(context: &Context, args: &Args, session: Option<&Limits>, notices: &m
     let files = args.selection.find(env, &args.paths, notices)?;
     let mut found = read_each(&files, notices, |path, notices| {
         let timeline = context.loader().load(path, Depth::Effects, notices)?;
-        let project = ProjectFiles::new(&timeline.project, None, &env.claude_dir).folder;
-        // The flags say what to tune for, and not what these sessions ran under.
-        let conditions =
-            Conditions { facts, settings: &context.settings(project.as_deref(), notices), model: None, window: None };
-        let limits = Limits::of(&timeline.evidence, conditions);
+        let limits = context.recorded_limits(&timeline, &context.settings_of(&timeline, notices));
         Ok((timeline, limits))
     })?;
     found.retain(|(timeline, _)| !timeline.calls.is_empty());
     ensure!(!found.is_empty(), "no session has made an API call yet, so there is nothing to replay");
+    let history = History::new(found);
     let project = args.selection.in_project.as_ref().and_then(|folder| dunce::canonicalize(folder).ok());
     let settings = Settings::load(env, project.as_deref().unwrap_or(&env.cwd), notices);
-    let is_one_transcript = matches!(&args.paths[..], [path] if path.is_file());
-    let asked = options.model.as_deref().map(|name| settings.resolve_alias(name));
-    let model = match (session, asked.or_else(|| settings.model().filter(|_| !is_one_transcript))) {
+    let model = match (session, &options.model) {
         (Some(limits), _) => limits.model.clone(),
-        (None, Some(id)) => facts.model(&id),
-        (None, None) => latest_model(context, &found),
+        (None, Some(name)) => facts.model(&settings.resolve_alias(name)),
+        (None, None) => {
+            let leading = tune::leading_model(&history, facts);
+            // The settings can ask for its wide context.
+            settings
+                .model()
+                .map(|id| facts.model(&id))
+                .filter(|set| set.id == leading.id && set.is_wide)
+                .unwrap_or(leading)
+        }
     };
+    let setting_files = settings.layers.iter().filter(|layer| layer.windows(|_| true).next().is_some());
+    let written = setting_files.filter_map(|layer| layer.path.as_ref()?.metadata().ok()?.modified().ok());
     let setup = Setup {
         facts,
         settings: &settings,
         model,
         window: options.window,
         session,
+        window_set: written.max().and_then(|time| time.try_into().ok()),
         with_backtest: args.backtest,
         time_zone: env.time_zone(),
     };
-    Ok(tune::tune(&History::new(found), &setup, notices))
-}
-
-/// The model of the newest session, with its wide context if that session had it.
-fn latest_model(context: &Context, found: &[(Timeline, Limits)]) -> ModelSpec {
-    let newest = found.iter().max_by_key(|(timeline, _)| timeline.ended());
-    let (id, limit) = newest.map_or(("default", Tokens::ZERO), |(_, limits)| (&limits.model.id, limits.limit));
-    let usual = context.facts.model(id);
-    if limit > usual.limit { context.facts.model(&format!("{id}[1m]")) } else { usual }
+    Ok(tune::tune(&history, &setup, notices))
 }

@@ -14,6 +14,8 @@ use crate::model::text::Name;
 use crate::model::{Explain, Notice, Result, Tokenizer, Tokens, Usage};
 
 const MILLION: f64 = 1e6;
+/// The dollars at which an input token of a model without a price is set beside those of models with one.
+const NOMINAL_RATE: f64 = 5.0 / MILLION;
 
 /// To a millionth, which drops the noise of floating-point sums from reports.
 pub(crate) fn rounded(figure: f64) -> f64 {
@@ -116,6 +118,16 @@ impl Tariff {
     /// One call in this tariff's unit, at a past time or else today.
     pub(crate) fn weigh(&self, usage: &Usage, time: Option<Timestamp>) -> f64 {
         self.rates(usage.context(), usage.is_fast, time).cost(usage)
+    }
+
+    /// One call in a unit that all tariffs share. It is dollars only if this one has a price.
+    pub(crate) fn share(&self, usage: &Usage, time: Option<Timestamp>) -> f64 {
+        self.shared_rates(usage, time).cost(usage)
+    }
+
+    pub(crate) fn shared_rates(&self, usage: &Usage, time: Option<Timestamp>) -> Rates {
+        let rates = self.rates(usage.context(), usage.is_fast, time);
+        if self.is_priced { rates } else { rates.scaled(NOMINAL_RATE, NOMINAL_RATE) }
     }
 
     /// An amount in this tariff's unit as dollars; `None` without a price.
@@ -242,12 +254,6 @@ impl Prices {
         self.tariffs.get(&model.id).unwrap_or(&self.unpriced)
     }
 
-    /// The dollars that one call cost at that time, or would today; `None` without a price.
-    pub(crate) fn cost(&self, model: &ModelSpec, usage: &Usage, time: Option<Timestamp>) -> Option<f64> {
-        let tariff = self.tariff(model);
-        tariff.dollars(tariff.weigh(usage, time))
-    }
-
     /// A notice when the model has no price.
     pub(crate) fn notice(&self, model: &ModelSpec) -> Option<Notice> {
         (!self.tariff(model).is_priced).then(|| {
@@ -299,7 +305,8 @@ mod tests {
     }
 
     fn cost(facts: &Facts, model: &str, usage: Usage, day: &str) -> Option<f64> {
-        facts.prices.cost(&facts.model(model), &usage, format!("{day}T12:00:00Z").parse().ok())
+        let tariff = facts.prices.tariff(&facts.model(model));
+        tariff.dollars(tariff.weigh(&usage, format!("{day}T12:00:00Z").parse().ok()))
     }
 
     #[test]

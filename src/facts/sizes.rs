@@ -27,6 +27,16 @@ pub(crate) const PATCH_PIXELS: f64 = 28.0;
 /// The pixels of a screenshot, for an image whose size cannot be read.
 pub(crate) const USUAL_IMAGE: (usize, usize) = (1280, 800);
 
+/// The rule by which the client records the size of text that no call has measured yet.
+pub(crate) const CLIENT_CHARACTERS_PER_TOKEN: u32 = 4;
+/// What stands for shell output that is too long: a path, and the first 2 KB.
+pub(crate) const PREVIEW_CHARACTERS: u32 = 2190;
+/// What stands for a server's result that is too long, and for a range of a file that is.
+pub(crate) const SAVED_RESULT_NOTE: Tokens = Tokens(490);
+pub(crate) const REFUSED_READ_NOTE: Tokens = Tokens(130);
+/// The size of the note that hands work over to a fresh session.
+pub(crate) const HAND_OFF: Tokens = Tokens(2000);
+
 /// The client's own words around an attachment's text, where it does not record them; `None` for a kind that is not
 /// sent.
 pub(crate) fn template(name: &str, entries: usize, framing: &super::models::Framing) -> Option<Tokens> {

@@ -6,7 +6,7 @@ use std::path::Path;
 use serde::Deserialize;
 
 use super::models::ModelSpec;
-use crate::model::{Tokenizer, Tokens};
+use crate::model::{Tokenizer, Tokens, Version};
 
 pub(super) const DATA: &str = concat!(include_str!("startup.toml"), include_str!("client_text.toml"));
 
@@ -40,6 +40,7 @@ pub(crate) struct StartupFacts {
     pub(crate) bundled_skills: Vec<BundledSkill>,
     /// Parted by spaces.
     builtin_commands: String,
+    builtin_agents: String,
     pub(crate) builtin_output_styles: BTreeMap<String, Pair>,
 
     pub(crate) wrapper_tokens: Wrappers,
@@ -135,9 +136,15 @@ pub(crate) struct Passage {
     pub(crate) is_removed: bool,
     #[serde(rename = "deferrable")]
     pub(crate) is_deferrable: bool,
+    /// The oldest client that was seen to send this tool in full, if older ones were seen not to.
+    pub(crate) since: Option<Version>,
 }
 
 impl StartupFacts {
+    pub(crate) fn is_builtin_agent(&self, name: &str) -> bool {
+        self.builtin_agents.split(' ').any(|agent| agent == name)
+    }
+
     /// Whether a file's extension, or its lack of one, allows an import.
     pub(crate) fn is_importable(&self, path: &Path) -> bool {
         let is_listed =

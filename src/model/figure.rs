@@ -41,6 +41,26 @@ pub(crate) fn duration(seconds: u64) -> Figure {
     })
 }
 
+/// `$1.25` or `$1,204`; a cent is the least that shows.
+pub(crate) fn dollars(cost: f64) -> Figure {
+    let (sign, amount) = (if cost <= -0.005 { "-" } else { "" }, cost.abs());
+    Figure(match amount {
+        _ if cost > 0.0 && cost < 0.005 => "<$0.01".to_owned(),
+        ..99.995 => format!("{sign}${amount:.2}"),
+        _ => format!("{sign}${}", size::grouped(amount.round() as u64)),
+    })
+}
+
+/// `17%`, or `2.4%` below ten.
+pub(crate) fn fraction(part: f64) -> Figure {
+    let percent = part * 100.0;
+    Figure(match percent.abs() {
+        ..0.05 => "0%".to_owned(),
+        ..9.95 => format!("{percent:.1}%"),
+        _ => format!("{percent:.0}%"),
+    })
+}
+
 reads_as_text!(Figure);
 
 impl Borrow<str> for Figure {

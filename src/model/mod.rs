@@ -9,6 +9,7 @@ pub(crate) mod message;
 pub(crate) mod error;
 
 mod category;
+mod effort;
 mod environment;
 pub(crate) mod figure;
 pub(crate) mod hook_name;
@@ -27,6 +28,7 @@ mod usage;
 mod version;
 
 pub(crate) use category::{Category, Split};
+pub(crate) use effort::Effort;
 pub(crate) use environment::Environment;
 pub(crate) use error::{Error, Explain, Result};
 pub(crate) use figure::Figure;

@@ -1,4 +1,4 @@
-//! Quantiles and repeatable draws.
+//! Quantiles, intervals and repeatable draws.
 
 /// The value below which this share of the values lies, by nearest rank.
 pub(crate) fn quantile<T: Copy + PartialOrd>(mut values: Vec<T>, share: f64) -> Option<T> {
@@ -8,6 +8,67 @@ pub(crate) fn quantile<T: Copy + PartialOrd>(mut values: Vec<T>, share: f64) -> 
 
 pub(crate) fn median<T: Copy + PartialOrd>(values: impl IntoIterator<Item = T>) -> Option<T> {
     quantile(values.into_iter().collect(), 0.5)
+}
+
+/// One sum over another, from independent groups.
+pub(crate) struct Ratio {
+    pub(crate) value: f64,
+    /// By the jackknife; `None` with fewer than two groups.
+    variance: Option<f64>,
+    /// Fewer than the groups suggest, where some of them outweigh the rest.
+    freedom: f64,
+}
+
+impl Ratio {
+    /// From each group's numerator and denominator.
+    pub(crate) fn of(mut groups: Vec<(f64, f64)>) -> Self {
+        groups.retain(|(_, weight)| *weight > 0.0);
+        let (total, weight) = groups.iter().fold((0.0, 0.0), |sum, group| (sum.0 + group.0, sum.1 + group.1));
+        let (value, count) = (if weight > 0.0 { total / weight } else { 0.0 }, groups.len() as f64);
+        let squares: f64 = groups.iter().map(|group| ((total - group.0) / (weight - group.1) - value).powi(2)).sum();
+        let effective = weight.powi(2) / groups.iter().map(|group| group.1.powi(2)).sum::<f64>();
+        Self {
+            value,
+            variance: (count > 1.0).then(|| squares * (count - 1.0) / count),
+            freedom: (effective - 1.0).max(1.0),
+        }
+    }
+}
+
+/// A later ratio less an earlier one.
+pub(crate) struct Difference {
+    pub(crate) value: f64,
+    /// Half of Welch's 98% interval.
+    pub(crate) margin: Option<f64>,
+}
+
+impl Difference {
+    pub(crate) fn between(before: &Ratio, after: &Ratio) -> Self {
+        /// The 99th percentile of Student's t, from so many degrees of freedom.
+        const T: [(f64, f64); 10] = [
+            (1.0, 31.82),
+            (2.0, 6.96),
+            (3.0, 4.54),
+            (4.0, 3.75),
+            (5.0, 3.36),
+            (7.0, 3.0),
+            (10.0, 2.76),
+            (15.0, 2.6),
+            (30.0, 2.46),
+            (120.0, 2.36),
+        ];
+        let margin = before.variance.zip(after.variance).map(|(one, other)| {
+            let freedom = (one + other).powi(2) / (one.powi(2) / before.freedom + other.powi(2) / after.freedom);
+            let (_, factor) = T.into_iter().rfind(|(least, _)| freedom >= *least).unwrap_or(T[0]);
+            factor * (one + other).sqrt()
+        });
+        Self { value: after.value - before.value, margin }
+    }
+
+    /// Whether the interval leaves out zero, by more than rounding.
+    pub(crate) fn is_clear(&self) -> bool {
+        self.margin.is_some_and(|margin| self.value.abs() > margin + 1e-9)
+    }
 }
 
 /// A linear congruential generator, so that the same sessions give the same ranges on every machine and version.

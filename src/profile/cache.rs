@@ -1,19 +1,27 @@
 //! The calls that found the prompt cache gone, and why.
 
 use crate::facts::cache::Lifetime;
-use crate::facts::prices::Prices;
+use crate::facts::prices::{Prices, rounded};
 use crate::model::time::seconds_between;
 use crate::model::{Tokens, Usage};
 use crate::read::event::CacheMiss;
 use crate::report::profile::{CacheRebuild, RebuildCause};
-use crate::timeline::{Call, Timeline};
+use crate::timeline::Timeline;
 
-pub(super) fn rebuilds(timeline: &Timeline, prices: &Prices) -> Vec<CacheRebuild> {
-    let (mut rebuilds, mut lifetime) = (Vec::new(), Lifetime::default());
-    for (index, [last, call]) in (1..).zip(timeline.calls.array_windows()) {
+pub(crate) struct Rebuild {
+    pub(crate) call: usize,
+    pub(crate) cause: RebuildCause,
+    idle_seconds: Option<u64>,
+    /// What its write cost, in the unit that all tariffs share.
+    pub(crate) amount: f64,
+}
+
+pub(crate) fn rebuilt_calls<'a>(timeline: &'a Timeline, prices: &'a Prices) -> impl Iterator<Item = Rebuild> + 'a {
+    let mut lifetime = Lifetime::default();
+    (1..).zip(timeline.calls.array_windows()).filter_map(move |(index, [last, call])| {
         lifetime = Lifetime::of(&last.usage).unwrap_or(lifetime);
         if call.usage.cache_write.is_zero() || !call.usage.is_cold_after(last.context()) {
-            continue;
+            return None;
         }
         let idle_seconds = seconds_between(last.end, call.time);
         let cause = match call.cache_miss {
@@ -27,15 +35,18 @@ pub(super) fn rebuilds(timeline: &Timeline, prices: &Prices) -> Vec<CacheRebuild
             None if call.follows_restart => RebuildCause::Restart,
             None => RebuildCause::Unknown,
         };
-        let cost = write_cost(timeline, call, prices);
-        rebuilds.push(CacheRebuild { line: call.line, tokens: call.usage.cache_write, idle_seconds, cause, cost });
-    }
-    rebuilds
+        // At the rates of the whole call, whose size may bring a surcharge.
+        let rates = prices.tariff(timeline.model_of(call)).shared_rates(&call.usage, call.time);
+        let write = Usage { input: Tokens::ZERO, cache_read: Tokens::ZERO, output: Tokens::ZERO, ..call.usage };
+        Some(Rebuild { call: index, cause, idle_seconds, amount: rates.cost(&write) })
+    })
 }
 
-/// Priced within the whole call, whose size may bring a surcharge.
-fn write_cost(timeline: &Timeline, call: &Call, prices: &Prices) -> Option<f64> {
-    let cost = |usage: Usage| prices.cost(timeline.model_of(call), &usage, call.time);
-    let with_write = Usage { input: Tokens::ZERO, output: Tokens::ZERO, ..call.usage };
-    Some(cost(with_write)? - cost(Usage { cache_write: Tokens::ZERO, cache_write_1h: Tokens::ZERO, ..with_write })?)
+pub(super) fn rebuilds(timeline: &Timeline, prices: &Prices) -> Vec<CacheRebuild> {
+    let describe = |Rebuild { call, cause, idle_seconds, amount }| {
+        let call = &timeline.calls[call];
+        let cost = prices.tariff(timeline.model_of(call)).is_priced.then(|| rounded(amount));
+        CacheRebuild { line: call.line, tokens: call.usage.cache_write, idle_seconds, cause, cost }
+    };
+    rebuilt_calls(timeline, prices).map(describe).collect()
 }

@@ -1,7 +1,8 @@
 //! What filled a window: one session call by call, every session added up, and the list of them.
 
 pub(crate) mod all;
-mod cache;
+pub(crate) mod bill;
+pub(crate) mod cache;
 mod diagnosis;
 pub(crate) mod fates;
 mod postmortem;
@@ -11,6 +12,7 @@ pub(crate) mod sessions;
 mod skill_cut;
 mod subagents;
 mod summary;
+pub(crate) mod tasks;
 mod unloaded;
 
 use crate::facts::Facts;

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::path::PathBuf;
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
 use jiff::tz::TimeZone;
 
 use crate::facts::prices::{Prices, rounded};
@@ -11,7 +11,7 @@ use crate::model::text::{FilePath, Name};
 use crate::model::{Notices, Tokens, Usage};
 use crate::read::event::Trigger;
 use crate::report::sessions::{CallRow, RecordedTokens, SessionRow, Sessions, Totals};
-use crate::timeline::history::{History, Session};
+use crate::timeline::history::{AgentCalls, History, Session};
 use crate::timeline::{Call, Timeline};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
@@ -154,16 +154,12 @@ pub(crate) struct Tally {
 }
 
 impl Tally {
-    /// An agent that was forked from the session repeats its calls, and those count there.
     pub(crate) fn of_subagents(session: &Timeline, agents: impl Iterator<Item = Timeline>, prices: &Prices) -> Self {
-        let key = |call: &Call| (call.id.clone(), call.context());
-        let (mut tally, mut known) = (Self::default(), HashSet::default());
+        let (mut tally, mut known) = (Self::default(), AgentCalls::new(session));
         tally.add(session, session.asides.iter(), prices);
         for agent in agents {
-            if known.is_empty() {
-                known.extend(session.calls.iter().map(key));
-            }
-            tally.add(&agent, agent.calls.iter().filter(|call| known.insert(key(call))), prices);
+            let calls = agent.calls.iter().zip(known.claim(&agent));
+            tally.add(&agent, calls.filter_map(|(call, is_new)| is_new.then_some(call)), prices);
         }
         tally
     }

@@ -48,9 +48,7 @@ pub(crate) fn profile(
     let (timeline, contents) = (&analysis.timeline, &analysis.timeline.contents);
     let compactions = postmortem::compactions(analysis);
     let mut diagnosis = diagnose(timeline, about.trigger_tokens.unwrap_or(about.model_limit));
-    if let Some(advice) = thrashing(analysis, &compactions) {
-        diagnosis.advice.insert(0, advice);
-    }
+    diagnosis.advice.extend(thrashing(analysis, &compactions));
     notices.extend(gap_notice(timeline));
     notices.extend(repeat_notices(contents));
     let workspace = workspace.filter(|_| analysis.timeline.client.records_attachments);
@@ -117,7 +115,7 @@ fn thrashing(analysis: &Analysis, compactions: &[Compaction]) -> Option<Advice> 
         THRASHING_CALLS,
         cause
     );
-    Some(Advice { message, command: Some(command.into()), tokens: Some(largest.tokens) })
+    Some(Advice { message, command: Some(command.into()), tokens: Some(largest.tokens), ..Advice::default() })
 }
 
 /// A first call far larger than any startup load continues a conversation that the file does not hold.

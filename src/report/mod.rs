@@ -11,8 +11,10 @@ pub(crate) mod page;
 pub(crate) mod plan;
 pub(crate) mod profile;
 pub(crate) mod recall;
+pub(crate) mod review;
 pub(crate) mod sessions;
 pub(crate) mod tune;
+pub(crate) mod whatif;
 
 use schemars::JsonSchema;
 use serde::Serialize;

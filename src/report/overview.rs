@@ -6,6 +6,7 @@ use serde::Serialize;
 
 use super::budget::Item;
 use super::profile::{About, Advice, Survival};
+use super::review::Proposal;
 use crate::model::text::{FilePath, Name};
 use crate::model::{Split, Tokens};
 
@@ -18,6 +19,8 @@ pub(crate) struct Overview {
     pub(crate) latest_session: Option<SessionState>,
     /// The one thing to do now.
     pub(crate) next_step: Advice,
+    /// The change that would have saved most in the project's latest sessions; null when none would.
+    pub(crate) best_change: Option<Proposal>,
 }
 
 /// The sums of `budget`.

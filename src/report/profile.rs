@@ -4,6 +4,7 @@ use macro_rules_attribute::derive;
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use super::whatif::Saving;
 use crate::model::text::{FilePath, Name, Words};
 use crate::model::{Basis, Category, Fate, Figure, Message, Split, Tokens};
 pub(crate) use crate::read::event::{Cause, Trigger};
@@ -330,10 +331,11 @@ pub(crate) enum Shape {
 pub(crate) struct Diagnosis {
     pub(crate) profile: Shape,
     pub(crate) verdict: Message,
+    /// By saving, largest first, after any fault.
     pub(crate) advice: Vec<Advice>,
 }
 
-#[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]
+#[derive(Clone, Debug, Default, Serialize, JsonSchema, Redact!)]
 pub(crate) struct Advice {
     pub(crate) message: Message,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -341,6 +343,19 @@ pub(crate) struct Advice {
     /// The tokens at stake.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) tokens: Option<Tokens>,
+    /// The line of the request that it is about.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) line: Option<usize>,
+    /// The arguments with which `ctxplan whatif` gives the same saving.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) whatif: Vec<Message>,
+    #[serde(flatten)]
+    pub(crate) saving: Option<Saving>,
+    /// The saving in US dollars at API list prices.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) cost_saved: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) drawback: Option<Message>,
 }
 
 /// `profile --all`: what filled every session, with a call that several files hold counted once.

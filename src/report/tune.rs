@@ -176,6 +176,9 @@ pub(crate) struct OtherModel {
     pub(crate) calls: usize,
     /// The shell command that tunes it.
     pub(crate) command: Message,
+    /// What that command advises, for a model that made a tenth of the recent calls.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) recommendation: Option<Recommendation>,
 }
 
 /// One session as recorded, and as replayed at its own window. Costs are input-side, at the prices of its own models.

@@ -1,59 +1,286 @@
 //! One session under one scenario.
 
-use super::Scenario;
-use super::script::{Cache, Script, Step};
+use super::edits::{Delegation, Edit, Move};
+use super::script::{Cache, Cut, Script, Step};
+use super::{Scenario, Trigger};
+use crate::facts::cache::Lifetime;
 use crate::model::{Tokens, Usage};
+use crate::read::event::Cause;
 
 /// The client gives up after this many compactions in a row that each come within `QUICK_CALLS` of the last.
 const QUICK_COMPACTIONS: usize = 3;
 const QUICK_CALLS: usize = 3;
+/// What the model writes to call a tool once more.
+const EXTRA_OUTPUT: f64 = 100.0;
 
-/// A request to the API, by the index of the recorded call that it is or precedes.
+/// A request to the API, by the index of the recorded call that it is or stands beside.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Request {
     Call(usize),
     Summary(usize),
+    /// The price of a change: a subagent's call, a hand-off note, a further use of a tool.
+    Aside(usize),
 }
 
-#[derive(Clone, Debug, Default)]
+impl Request {
+    pub(crate) fn call(self) -> usize {
+        let (Self::Call(call) | Self::Summary(call) | Self::Aside(call)) = self;
+        call
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Outcome {
-    /// The calls before which it compacts, in order.
+    /// The calls before which it compacts or clears, in order.
     pub(super) cuts: Vec<usize>,
-    /// Those of them that the scenario's trigger caused.
+    /// Each compaction's call, and the seconds that the user waits for it.
+    pub(crate) compactions: Vec<(usize, u64)>,
+    /// The calls of those that the trigger caused, and that are not the record's.
     pub(crate) triggered: Vec<usize>,
     pub(crate) thrashes: bool,
 }
 
 impl Script {
     /// Hands each request that the session would make to `send`.
-    pub(crate) fn run(&self, scenario: &Scenario, mut send: impl FnMut(Request, &Usage)) -> Outcome {
-        let priors = scenario.priors;
-        let compacted = self.startup + scenario.size(priors.restored) + scenario.size(priors.reread);
-        let prefix = priors.cached_prefix(self.startup);
-        let moves_cuts = scenario.trigger.is_some();
-        let (mut outcome, mut context) = (Outcome::default(), Tokens::ZERO);
-        for (index, step) in self.steps.iter().enumerate() {
-            let grown = if moves_cuts {
-                let floor = self.startup.min(context);
-                context.changed_by(step.growth - step.reread).max(floor)
-            } else {
-                context.changed_by(step.growth)
-            };
-            let mut request = step.request(grown, step.read(context, grown));
-            let fixed = step.cut.filter(|cut| !(moves_cuts && cut.is_by_threshold));
-            let is_due = index > 0 && fixed.is_none() && scenario.trigger.is_some_and(|trigger| grown >= trigger);
-            if is_due {
-                outcome.trigger(index);
-            }
-            if let Some(after) = fixed.map(|cut| cut.after).or(is_due.then_some(compacted)) {
-                outcome.cuts.push(index);
-                send(Request::Summary(index), &Usage { output: scenario.size(priors.summary), ..request });
-                request = step.request(after, prefix);
-            }
-            send(Request::Call(index), &request);
-            context = request.context();
+    pub(crate) fn run(&self, scenario: &Scenario, send: impl FnMut(Request, &Usage)) -> Outcome {
+        let startup = self.startup.changed_by(scenario.edits.startup);
+        let mut run = Run {
+            scenario,
+            send,
+            outcome: Outcome::default(),
+            startup,
+            startup_scale: startup.float() / self.startup.max(Tokens(1)).float(),
+            context: Tokens::ZERO,
+            put_off: None,
+            has_left_record: matches!(scenario.trigger, Trigger::Set(_)),
+            agent: None,
+        };
+        self.steps.iter().enumerate().for_each(|(index, step)| run.step(index, step));
+        run.outcome
+    }
+}
+
+struct Run<'a, Send> {
+    scenario: &'a Scenario<'a>,
+    send: Send,
+    outcome: Outcome,
+    startup: Tokens,
+    /// How the startup load compares with the recorded one.
+    startup_scale: f64,
+    context: Tokens,
+    /// The trigger of a recorded compaction that this run had not yet reached.
+    put_off: Option<Tokens>,
+    /// Whether the latest recorded compaction was left out, and with it the reading that it caused.
+    has_left_record: bool,
+    /// A subagent at work, with its context.
+    agent: Option<(Delegation, Tokens)>,
+}
+
+/// A call as it would be made, if nothing came before it.
+#[derive(Clone, Copy)]
+struct Next {
+    index: usize,
+    step: Step,
+    growth: i64,
+    grown: Tokens,
+}
+
+impl<Send: FnMut(Request, &Usage)> Run<'_, Send> {
+    fn step(&mut self, index: usize, recorded: &Step) {
+        let edit = self.scenario.edits.of(index);
+        let mut step = self.under_lifetime(recorded);
+        step.output = step.output.changed_by(edit.output);
+        let mut growth = step.growth + edit.growth - if self.has_left_record { step.reread } else { 0 };
+        if index == 0 {
+            growth += self.scenario.edits.startup;
         }
-        outcome
+        if let Some((delegation, _)) = self.agent {
+            self.work_as_agent(index, &step, growth);
+            if index < delegation.last_call {
+                return;
+            }
+            self.agent = None;
+            (growth, step.cut) = ((delegation.brief + delegation.report).signed(), None);
+            step.cache = if delegation.outlasts_cache { Cache::Cold { read: Tokens::ZERO } } else { Cache::default() };
+        }
+        let floor = self.startup.min(self.context).min(step.context.changed_by(self.scenario.edits.startup));
+        let next = Next { index, step, growth, grown: self.context.changed_by(growth).max(floor) };
+        let mut request = self.restart(&next, edit).unwrap_or_else(|| self.onward(&next));
+        if let Some(delegation) = edit.delegation {
+            self.launch(index, &step, delegation);
+            request.output = delegation.brief;
+        }
+        (self.send)(Request::Call(index), &request);
+        self.context = request.context();
+        if edit.extra_calls > 0.0 {
+            let cache_read = Tokens::from_float(self.context.float() * edit.extra_calls);
+            let output = Tokens::from_float(EXTRA_OUTPUT * edit.extra_calls);
+            (self.send)(Request::Aside(index), &Usage { cache_read, output, ..Usage::default() });
+        }
+    }
+
+    fn under_lifetime(&self, recorded: &Step) -> Step {
+        let Some(lifetime) = self.scenario.edits.lifetime else { return *recorded };
+        let cache = match recorded.cache {
+            Cache::Cold { .. } if recorded.has_only_lapsed && recorded.pause <= lifetime.seconds() => Cache::default(),
+            Cache::Warm { .. } if recorded.pause > lifetime.seconds() && lifetime != recorded.lifetime => {
+                Cache::Cold { read: Tokens::ZERO }
+            }
+            cache => cache,
+        };
+        Step { cache, lifetime, hour_share: f64::from(lifetime == Lifetime::Hour), ..*recorded }
+    }
+
+    fn onward(&self, next: &Next) -> Usage {
+        next.step.request(next.grown, self.read(&next.step, self.context, next.grown))
+    }
+
+    fn read(&self, step: &Step, last_context: Tokens, context: Tokens) -> Tokens {
+        match step.cache {
+            Cache::Cold { read } => Tokens::from_float(read.float() * self.startup_scale.min(1.0)),
+            Cache::Warm { shortfall } => last_context.min(context - step.input).changed_by(-shortfall),
+        }
+    }
+
+    /// The call, if a compaction or a `/clear` comes before it.
+    fn restart(&mut self, next: &Next, edit: &Edit) -> Option<Usage> {
+        if next.index == 0 {
+            return None;
+        }
+        let seconds = self.scenario.priors.seconds.middle;
+        let recorded = next.step.cut.filter(|cut| edit.before.is_none() && self.repeats(next, cut));
+        self.has_left_record |= next.step.cut.is_some_and(|cut| cut.cause.is_window()) && recorded.is_none();
+        Some(match (edit.before, recorded) {
+            (Some(Move::Clear { note, reread }), _) => self.clear(next, note, reread),
+            (Some(Move::Compact), _) => self.compact(next, self.compacted(next), seconds),
+            (None, Some(cut)) => {
+                self.has_left_record = matches!(self.scenario.trigger, Trigger::Set(_));
+                let tail = if cut.keeps_tail { edit.growth } else { 0 };
+                let after = cut.after.changed_by(self.scenario.edits.startup + tail);
+                match cut.cause {
+                    Cause::Idle => self.compact_while_away(next, after),
+                    _ => self.compact(next, after, cut.wait_seconds.unwrap_or(seconds)),
+                }
+            }
+            _ if self.is_worth_a_pause(next) => self.compact_while_away(next, self.compacted(next)),
+            _ if self.is_due(next) => {
+                self.outcome.trigger(next.index);
+                self.compact(next, self.compacted(next), seconds)
+            }
+            _ => return None,
+        })
+    }
+
+    /// Whether a recorded compaction takes place here too.
+    fn repeats(&mut self, next: &Next, cut: &Cut) -> bool {
+        match self.scenario.trigger {
+            _ if cut.cause == Cause::Idle => !self.scenario.edits.drops_idle_compactions,
+            _ if !cut.cause.is_window() => true,
+            Trigger::Set(_) => false,
+            Trigger::Recorded(own) => {
+                let trigger = own.map_or(cut.reached, |own| own.clamp(cut.passed.min(cut.reached), cut.reached));
+                self.put_off = Some(trigger);
+                next.as_the_client_sees() >= trigger
+            }
+        }
+    }
+
+    fn is_due(&self, next: &Next) -> bool {
+        let size = next.as_the_client_sees();
+        match self.scenario.trigger {
+            Trigger::Set(trigger) => size >= trigger,
+            Trigger::Recorded(own) => {
+                let recorded = next.step.context.changed_by(-next.step.unseen);
+                self.put_off.or(own).is_some_and(|trigger| size >= trigger && recorded < trigger)
+            }
+        }
+    }
+
+    fn is_worth_a_pause(&self, Next { step, .. }: &Next) -> bool {
+        let mut rules = self.scenario.edits.pause_rules.iter();
+        step.opens_request
+            && rules.any(|rule| {
+                let has_lapsed = step.pause > step.lifetime.seconds() && matches!(step.cache, Cache::Cold { .. });
+                self.context >= rule.least_context && rule.seconds.map_or(has_lapsed, |least| step.pause >= least)
+            })
+    }
+
+    /// The context after a compaction that is not the record's.
+    fn compacted(&self, next: &Next) -> Tokens {
+        let Scenario { priors, case, keeps_tail, .. } = *self.scenario;
+        let tail = if keeps_tail { Tokens::from_signed(next.growth) } else { Tokens::ZERO };
+        self.startup + case.of(priors.restored) + case.of(priors.reread) + tail
+    }
+
+    fn compact(&mut self, next: &Next, after: Tokens, wait_seconds: u64) -> Usage {
+        self.summarise(next.index, self.onward(next), wait_seconds);
+        next.step.request(after, self.scenario.priors.cached_prefix(self.startup))
+    }
+
+    /// The summary finds the cache warm, and the call after the pause finds it as it would have.
+    fn compact_while_away(&mut self, next: &Next, after: Tokens) -> Usage {
+        self.summarise(next.index, next.step.request(self.context, self.context), 0);
+        let prefix = self.scenario.priors.cached_prefix(self.startup);
+        next.step.request(after, self.read(&next.step, prefix, after))
+    }
+
+    fn summarise(&mut self, index: usize, request: Usage, wait_seconds: u64) {
+        let output = self.scenario.case.of(self.scenario.priors.summary);
+        (self.send)(Request::Summary(index), &Usage { output, ..request });
+        self.outcome.compactions.push((index, wait_seconds));
+        self.outcome.cuts.push(index);
+        self.put_off = None;
+    }
+
+    /// The note is written when the earlier work ends, and so from a warm cache.
+    fn clear(&mut self, next: &Next, note: Tokens, reread: Tokens) -> Usage {
+        (self.send)(
+            Request::Aside(next.index),
+            &Usage { output: note, ..next.step.request(self.context, self.context) },
+        );
+        self.outcome.cuts.push(next.index);
+        let fresh = self.startup + note + reread + Tokens::from_signed(next.growth);
+        let prefix = self.scenario.priors.cached_prefix(self.startup);
+        next.step.request(fresh, self.read(&next.step, prefix, fresh))
+    }
+
+    fn launch(&mut self, index: usize, step: &Step, delegation: Delegation) {
+        let context = self.startup + delegation.brief + delegation.reread;
+        (self.send)(Request::Aside(index), &Step { hour_share: 0.0, ..*step }.request(context, Tokens::ZERO));
+        self.agent = Some((delegation, context));
+    }
+
+    fn work_as_agent(&mut self, index: usize, step: &Step, growth: i64) {
+        let Some((delegation, context)) = self.agent else { return };
+        self.has_left_record |= step.cut.is_some();
+        let output = if index == delegation.last_call { delegation.report } else { step.output };
+        let step = Step { hour_share: 0.0, output, ..*step };
+        let next = Next { index, step, growth, grown: context.changed_by(growth).max(self.startup) };
+        let mut request = step.request(next.grown, self.read(&step, context, next.grown));
+        let (Trigger::Set(trigger) | Trigger::Recorded(Some(trigger))) = self.scenario.trigger else {
+            return self.answer_as_agent(index, delegation, &request);
+        };
+        if next.grown >= trigger {
+            let output = self.scenario.case.of(self.scenario.priors.summary);
+            (self.send)(Request::Aside(index), &Usage { output, ..request });
+            request = step.request(self.compacted(&next), Tokens::ZERO);
+        }
+        self.answer_as_agent(index, delegation, &request);
+    }
+
+    fn answer_as_agent(&mut self, index: usize, delegation: Delegation, request: &Usage) {
+        (self.send)(Request::Aside(index), request);
+        self.agent = Some((delegation, request.context()));
+    }
+}
+
+impl Next {
+    /// The client has only estimated what came since the last call.
+    fn as_the_client_sees(&self) -> Tokens {
+        let kept = (self.growth as f64 / self.step.growth.max(1) as f64).clamp(0.0, 1.0);
+        let unseen =
+            if self.growth == self.step.growth { self.step.unseen } else { (self.step.unseen as f64 * kept) as i64 };
+        self.grown.changed_by(-unseen)
     }
 }
 
@@ -66,13 +293,6 @@ impl Outcome {
 }
 
 impl Step {
-    fn read(&self, last_context: Tokens, context: Tokens) -> Tokens {
-        match self.cache {
-            Cache::Cold { read } => read,
-            Cache::Warm { shortfall } => last_context.min(context - self.input).changed_by(-shortfall),
-        }
-    }
-
     fn request(&self, context: Tokens, read: Tokens) -> Usage {
         let input = self.input.min(context);
         let cache_read = read.min(context - input);

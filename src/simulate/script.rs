@@ -1,9 +1,12 @@
 //! The work that a session did, apart from where it happened to compact.
 
 use crate::facts::cache::Lifetime;
+use crate::facts::sizes::CLIENT_CHARACTERS_PER_TOKEN;
 use crate::model::statistics::median;
 use crate::model::time::seconds_between;
 use crate::model::{Tokens, Usage};
+use crate::read::event::Cause;
+use crate::timeline::digest::Digest;
 use crate::timeline::{Call, Compaction, Timeline};
 
 pub(crate) struct Script {
@@ -15,10 +18,22 @@ pub(crate) struct Script {
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Step {
+    /// As recorded.
+    pub(super) context: Tokens,
     /// The change in context since the last call.
     pub(super) growth: i64,
     /// The part of it that a real compaction made the model read again.
     pub(super) reread: i64,
+    /// The part of it that the client's own estimate misses.
+    pub(super) unseen: i64,
+    /// Whether it is the first to answer a message of the user's.
+    pub(super) opens_request: bool,
+    /// The seconds since the last call ended.
+    pub(super) pause: u64,
+    /// That of the cache which it could have read.
+    pub(super) lifetime: Lifetime,
+    /// Whether the pause is the only known reason for it to find the cache gone.
+    pub(super) has_only_lapsed: bool,
     pub(super) cache: Cache,
     /// The real compaction that comes before this call.
     pub(super) cut: Option<Cut>,
@@ -33,8 +48,12 @@ pub(super) struct Step {
 pub(super) struct Cut {
     /// The recorded context after it.
     pub(super) after: Tokens,
-    /// Whether the threshold caused it, so that it moves with the window.
-    pub(super) is_by_threshold: bool,
+    pub(super) cause: Cause,
+    /// The client went on at the first of these sizes, and compacted at the second.
+    pub(super) passed: Tokens,
+    pub(super) reached: Tokens,
+    pub(super) keeps_tail: bool,
+    pub(super) wait_seconds: Option<u64>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -67,15 +86,18 @@ impl Script {
         let mut last_write = Usage::default();
         let mut steps = Vec::with_capacity(calls.len());
         for (index, call) in calls.iter().enumerate() {
+            let lifetime = Lifetime::of(&last_write).unwrap_or_default();
             let step = match (calls[..index].last(), timeline.compaction_before(index)) {
                 (None, _) => {
                     Step { growth: call.context().signed(), cache: cold(call, call.context()), ..Step::default() }
                 }
-                (Some(last), None) => writer.onward(last, call),
-                (Some(last), Some(compaction)) => writer.across(last, compaction, call, &last_write),
+                (Some(last), None) => writer.onward(last, call, lifetime),
+                (Some(last), Some(compaction)) => writer.across(last, compaction, call, lifetime),
             };
             last_write = if call.usage.cache_write.is_positive() { call.usage } else { last_write };
             steps.push(Step {
+                context: call.context(),
+                lifetime,
                 input: call.usage.input,
                 output: call.billed.output,
                 hour_share: last_write.cache_write_1h.float() / last_write.cache_write.max(Tokens(1)).float(),
@@ -84,6 +106,33 @@ impl Script {
             });
         }
         Self { startup, steps }
+    }
+
+    /// Adds what only the items show: where requests start, and by how much the client misjudged each result.
+    pub(crate) fn refined(mut self, digest: &Digest) -> Self {
+        for request in digest.requests.iter().filter(|request| !request.calls.is_empty()) {
+            self.steps[request.calls.start].opens_request = true;
+        }
+        for result in digest.pieces.iter().filter(|piece| piece.is_result && piece.traits.characters > 0) {
+            let Some(step) = self.steps.get_mut(result.first_call()) else { continue };
+            let missed = result.tokens().signed() - i64::from(result.traits.characters / CLIENT_CHARACTERS_PER_TOKEN);
+            // In runs of the client, the estimate that it compacts by lies about halfway to the real size.
+            step.unseen += missed / 2;
+            // Across a compaction, the growth was known only from the rougher figure that the client records.
+            if let Some(cut) = &mut step.cut {
+                step.growth += missed;
+                cut.reached = cut.reached.changed_by(missed - missed / 2);
+            }
+        }
+        self
+    }
+
+    /// What the compaction before this call left above the startup load, without the tail.
+    pub(crate) fn restored_before(&self, call: usize) -> Option<Tokens> {
+        let step = self.steps.get(call)?;
+        let cut = step.cut.filter(|cut| !matches!(cut.cause, Cause::SummarizeFrom | Cause::SummarizeUpTo))?;
+        let tail = if cut.keeps_tail { Tokens::from_signed(step.growth) } else { Tokens::ZERO };
+        Some(cut.after - self.startup - tail)
     }
 }
 
@@ -95,7 +144,7 @@ struct Writer<'a> {
 }
 
 impl Writer<'_> {
-    fn onward(&self, last: &Call, call: &Call) -> Step {
+    fn onward(&self, last: &Call, call: &Call, lifetime: Lifetime) -> Step {
         let growth = growth(last, call);
         let readable = last.context().min(call.context() - call.usage.input);
         let cache = if call.usage.is_cold_after(last.context()) {
@@ -103,23 +152,40 @@ impl Writer<'_> {
         } else {
             Cache::Warm { shortfall: readable.signed() - call.usage.cache_read.signed() }
         };
-        Step { growth, reread: growth.clamp(0, call.reread.signed()), cache, ..Step::default() }
+        let pause = seconds_between(last.end, call.time).unwrap_or(0);
+        let has_changed = self.has_switched(last, call) || call.cache_miss.is_some() || call.follows_restart;
+        let has_only_lapsed = pause > lifetime.seconds() && !has_changed;
+        Step { growth, reread: growth.clamp(0, call.reread.signed()), pause, has_only_lapsed, cache, ..Step::default() }
     }
 
     /// The recorded call found a new, small context, so its cache read says nothing about a session that went on.
-    fn across(&self, last: &Call, compaction: &Compaction, call: &Call, last_write: &Usage) -> Step {
-        let reached = compaction.boundary.pre_tokens.filter(|_| self.sight == Sight::Full && !last.had_passes());
+    fn across(&self, last: &Call, compaction: &Compaction, call: &Call, lifetime: Lifetime) -> Step {
+        let boundary = &compaction.boundary;
+        let reached = boundary.pre_tokens.filter(|_| self.sight == Sight::Full && !last.had_passes());
         let growth = reached.map_or(self.usual_growth, |tokens| (tokens - last.context()).signed());
         let gap = seconds_between(last.time, call.time).unwrap_or(0);
-        let idle = gap.saturating_sub(compaction.boundary.duration_ms.unwrap_or(0) / 1000);
-        let has_lapsed = idle > Lifetime::of(last_write).unwrap_or_default().seconds();
-        let has_switched = self.timeline.model_of(last).id != self.timeline.model_of(call).id;
+        let pause = gap.saturating_sub(boundary.duration_ms.unwrap_or(0) / 1000);
+        let (has_lapsed, has_switched) = (pause > lifetime.seconds(), self.has_switched(last, call));
+        let cut = Cut {
+            after: call.context(),
+            cause: boundary.cause,
+            passed: last.context(),
+            reached: last.context().changed_by(growth),
+            keeps_tail: !boundary.kept.is_empty(),
+            wait_seconds: compaction.wait_seconds,
+        };
         Step {
             growth,
+            pause,
+            has_only_lapsed: has_lapsed && !has_switched,
             cache: if has_lapsed || has_switched { cold(call, self.startup) } else { Cache::default() },
-            cut: Some(Cut { after: call.context(), is_by_threshold: compaction.is_by_window() }),
+            cut: Some(cut),
             ..Step::default()
         }
+    }
+
+    fn has_switched(&self, last: &Call, call: &Call) -> bool {
+        self.timeline.model_of(last).id != self.timeline.model_of(call).id
     }
 }
 

@@ -49,6 +49,7 @@ pub(super) fn situation(startup: &Startup) -> Situation {
         is_worktree: !startup.project_only && workspace.repository.as_ref().is_some_and(Repository::is_worktree),
         has_own_skills: workspace.skills.iter().any(|skill| skill.load.is_startup()),
         replaces_coding: style.is_some_and(|style| !style.document.front_matter.is_true("keep-coding-instructions")),
+        version: None,
     }
 }
 

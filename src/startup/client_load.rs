@@ -3,7 +3,7 @@
 use super::conditions::Conditions;
 use crate::facts::models::ModelSpec;
 use crate::facts::startup::{Overhead, Passage, StartupFacts};
-use crate::model::{Tokenizer, Tokens};
+use crate::model::{Tokenizer, Tokens, Version};
 use crate::read::settings::Settings;
 use crate::report::budget::{ClientPart, Listing};
 
@@ -19,6 +19,8 @@ pub(crate) struct Situation {
     pub(crate) has_own_skills: bool,
     /// Whether an output style takes the place of the instructions on coding.
     pub(crate) replaces_coding: bool,
+    /// `None` for the newest client.
+    pub(crate) version: Option<Version>,
 }
 
 /// The system prompt, the reminders, or one tool.
@@ -40,7 +42,7 @@ pub(crate) fn client_load<'a>(
     let conditions = Conditions::new(facts, settings, &[family, model.id.as_str()]);
     let mut client = Client { facts, model, overhead, conditions };
     client.observe(settings, situation);
-    client.offer_tools(settings);
+    client.offer_tools(settings, situation.version);
     let mut parts = vec![
         Part { kind: ClientPart::SystemPrompt, name: SYSTEM_PROMPT, tokens: Tokens::ZERO },
         Part { kind: ClientPart::Reminders, name: REMINDERS, tokens: client.surroundings(situation) },
@@ -54,6 +56,12 @@ pub(crate) fn client_load<'a>(
 
 pub(crate) fn total(parts: &[Part]) -> Tokens {
     parts.iter().map(|part| part.tokens).sum()
+}
+
+/// How each of the client's own skills is listed under these settings.
+pub(crate) fn bundled_skills<'a>(facts: &'a StartupFacts, settings: &'a Settings) -> Vec<Listing> {
+    let conditions = Conditions::new(facts, settings, &[]);
+    facts.bundled_skills.iter().map(|skill| conditions.offer(skill)).collect()
 }
 
 struct Client<'a> {
@@ -76,8 +84,8 @@ impl<'a> Client<'a> {
         self.conditions.set("own_style", situation.replaces_coding);
     }
 
-    fn offer_tools(&mut self, settings: &Settings) {
-        for tool in &self.facts.client_tools {
+    fn offer_tools(&mut self, settings: &Settings, version: Option<Version>) {
+        for tool in self.facts.client_tools.iter().filter(|tool| version.is_none() || version >= tool.since) {
             let exists = self.conditions.hold(&tool.when) && (tool.bare.is_some() || !self.conditions.hold("bare"));
             self.conditions.set(&tool.name, exists && !settings.denies(&tool.name));
         }

@@ -3,8 +3,10 @@
 use std::path::Path;
 
 use super::contents::filling::{Counting, Filling};
+use super::digest::Digest;
 use super::effects::{Effect, Effects, Restored};
 use super::labels::{self, opening_words};
+use super::meter::Meter;
 use super::opening::Opening;
 use super::rereads::Rereads;
 use super::work::Tracker;
@@ -32,12 +34,14 @@ pub(crate) enum Depth {
     Words,
     /// Calls and items, each item labelled by its group.
     Groups,
+    /// Calls, effects, the catalogue and the digest, for the bill and for `whatif`.
+    Costs,
     Whole,
 }
 
 impl Depth {
     fn has_effects(self) -> bool {
-        matches!(self, Self::Effects | Self::Words | Self::Whole)
+        matches!(self, Self::Effects | Self::Words | Self::Costs | Self::Whole)
     }
 
     fn has_work(self) -> bool {
@@ -46,11 +50,15 @@ impl Depth {
 
     /// Whether the sizes of its calls are used.
     pub(super) fn has_sizes(self) -> bool {
-        matches!(self, Self::Calls | Self::Effects | Self::Groups | Self::Whole)
+        matches!(self, Self::Calls | Self::Effects | Self::Groups | Self::Costs | Self::Whole)
     }
 
     pub(super) fn has_items(self) -> bool {
-        matches!(self, Self::Groups | Self::Whole)
+        matches!(self, Self::Groups | Self::Costs | Self::Whole)
+    }
+
+    fn has_digest(self) -> bool {
+        matches!(self, Self::Costs | Self::Whole)
     }
 }
 
@@ -86,6 +94,7 @@ impl<'a> Builder<'a> {
             compactions: Vec::new(),
             effects: Vec::new(),
             contents: Default::default(),
+            digest: Default::default(),
             launches: Vec::new(),
             messages: Vec::new(),
             work: Default::default(),
@@ -122,8 +131,18 @@ impl<'a> Builder<'a> {
                 call.usage.input = split.size();
             }
         }
-        // Thousands of sessions are held at this depth, and only for the sake of their rules and skills.
-        if self.depth == Depth::Effects && !timeline.effects.iter().any(Effect::is_instruction) {
+        if self.depth.has_digest() {
+            let first = timeline.calls.first().map(|call| timeline.model_of(call).clone());
+            let model = first.unwrap_or_else(|| self.loader.facts.model(self.loader.model));
+            timeline.digest = Digest::of(&timeline, &mut Meter::new(model, self.loader.tokenizer));
+        }
+        match self.depth {
+            Depth::Groups => timeline.contents.generalise(),
+            Depth::Costs => (timeline.contents, timeline.opening) = Default::default(),
+            _ => {}
+        }
+        // Thousands of sessions are held at these depths, with effects only for the sake of their rules and skills.
+        if matches!(self.depth, Depth::Effects | Depth::Costs) && !timeline.effects.iter().any(Effect::is_instruction) {
             timeline.effects = Vec::new();
         }
         timeline
@@ -195,6 +214,7 @@ impl<'a> Builder<'a> {
             usage: reply.usage,
             billed: reply.billed,
             is_measured: reply.usage.context().is_positive(),
+            effort: reply.effort,
             cache_miss: reply.cache_miss,
             follows_restart: false,
             reread: Tokens::ZERO,
@@ -287,7 +307,7 @@ fn go_on(calls: &mut [Call], event: &Event, reply: &Reply) -> bool {
 impl Observer for Builder<'_> {
     fn observe(&mut self, event: &Event) {
         self.note_surroundings(event);
-        if matches!(self.depth, Depth::Opening | Depth::Whole) && self.timeline.calls.is_empty() {
+        if (self.depth == Depth::Opening || self.depth.has_digest()) && self.timeline.calls.is_empty() {
             self.timeline.opening.observe(event);
         }
         if self.depth.has_effects() {
@@ -307,7 +327,7 @@ impl Observer for Builder<'_> {
         if self.depth.has_work() || self.depth == Depth::Requests {
             messages::observe(&mut timeline.messages, event);
         }
-        if self.depth == Depth::Requests {
+        if self.depth == Depth::Requests || self.depth.has_digest() {
             timeline.catalogue.observe(event);
         }
         timeline.last_line = event.line;
@@ -320,7 +340,7 @@ impl Observer for Builder<'_> {
             Depth::Calls => Reach::Calls,
             Depth::Requests => Reach::Requests,
             Depth::Effects => Reach::Tools,
-            Depth::Groups => Reach::Events,
+            Depth::Groups | Depth::Costs => Reach::Events,
             Depth::Opening | Depth::Words | Depth::Whole => Reach::Everything,
         };
         Wants {

@@ -56,7 +56,7 @@ pub(super) fn opening_words(text: &str) -> Words {
 }
 
 /// The first program of a command line that does real work, with its subcommand.
-fn program(command: &str) -> Message {
+pub(crate) fn program(command: &str) -> Message {
     let Some(step) = shell::each_step(command).find(does_work) else { return "shell".into() };
     let program = step.program();
     let mut subcommands = step.subcommands().filter(|word| is_among(program, WITH_SUBCOMMANDS) && is_word(word));

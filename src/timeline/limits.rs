@@ -61,6 +61,7 @@ pub(crate) struct Limits {
 pub(crate) struct Conflict {
     /// The window that the session shows, and so ran under before.
     pub(crate) earlier_window: Tokens,
+    pub(crate) earlier_trigger: Option<Tokens>,
     pub(crate) notice: Notice,
 }
 
@@ -83,7 +84,8 @@ impl Limits {
         let conflict = inference.contradiction(&configured).map(|seen| {
             let message = message!("the window is taken from {}, but {}", configured.describe(), seen);
             let earlier = Self::of(evidence, Conditions { settings: &Settings::default(), ..conditions });
-            Conflict { earlier_window: earlier.window, notice: Notice::new("window-differs", message) }
+            let notice = Notice::new("window-differs", message);
+            Conflict { earlier_window: earlier.window, earlier_trigger: earlier.trigger, notice }
         });
         Self { conflict, ..inference.found(configured, Source::Settings, message!("from {}", configured.describe())) }
     }
@@ -91,6 +93,10 @@ impl Limits {
     /// The window that the recorded calls were made under.
     pub(crate) fn recorded_window(&self) -> Tokens {
         self.conflict.as_ref().map_or(self.window, |conflict| conflict.earlier_window)
+    }
+
+    pub(crate) fn recorded_trigger(&self) -> Option<Tokens> {
+        self.conflict.as_ref().map_or(self.trigger, |conflict| conflict.earlier_trigger)
     }
 }
 

@@ -73,7 +73,7 @@ impl<'a> Loader<'a> {
         Ok(Counting {
             inheritance: start.link.as_ref().map(|link| inherit(link).unwrap_or_default()),
             first_model: start.model.unwrap_or_else(|| self.model.to_owned()),
-            labels_groups: depth == Depth::Groups,
+            labels_groups: depth != Depth::Whole,
             counts_both: false,
         })
     }

@@ -3,6 +3,7 @@
 mod builder;
 pub(crate) mod catalogue;
 pub(crate) mod contents;
+pub(crate) mod digest;
 pub(crate) mod effects;
 pub(crate) mod evidence;
 pub(crate) mod history;
@@ -27,11 +28,12 @@ use crate::facts::compaction::CompactionFacts;
 use crate::facts::models::ModelSpec;
 use crate::facts::prices::Prices;
 use crate::model::text::Words;
-use crate::model::{Basis, Split, Tokens, Usage, Version};
+use crate::model::{Basis, Effort, Split, Tokens, Usage, Version};
 use crate::read::event::{Boundary, CacheMiss, Rule};
 pub(crate) use builder::Depth;
 use catalogue::Catalogue;
 use contents::{Before, Contents};
+use digest::Digest;
 use effects::{Access, Effect, FileUse, Restored};
 use evidence::Evidence;
 pub(crate) use launches::Launch;
@@ -66,6 +68,7 @@ pub(crate) struct Timeline {
     pub(crate) compactions: Vec<Compaction>,
     pub(crate) effects: Vec<Effect>,
     pub(crate) contents: Contents,
+    pub(crate) digest: Digest,
     pub(crate) launches: Vec<Launch>,
     pub(crate) messages: Vec<Message>,
     pub(crate) work: Work,
@@ -95,6 +98,7 @@ pub(crate) struct Call {
     pub(crate) billed: Usage,
     /// `false` where a gateway reported no usage, so that it is estimated from the text and nothing was billed.
     pub(crate) is_measured: bool,
+    pub(crate) effort: Option<Effort>,
     pub(crate) cache_miss: Option<CacheMiss>,
     /// Whether it is the first of a resumed process.
     pub(crate) follows_restart: bool,
@@ -129,6 +133,11 @@ impl Compaction {
 impl Call {
     pub(crate) fn context(&self) -> Tokens {
         self.usage.context()
+    }
+
+    /// What was billed, or else what the text suggests.
+    pub(crate) fn charged(&self) -> &Usage {
+        if self.is_measured { &self.billed } else { &self.usage }
     }
 
     /// With an advisor the client takes the sum of the passes for the context, and compacts early.
@@ -171,6 +180,11 @@ impl Timeline {
     pub(crate) fn cost(&self, call: &Call, prices: &Prices) -> Option<f64> {
         let tariff = prices.tariff(self.model_of(call));
         (tariff.is_priced && call.is_measured).then(|| tariff.weigh(&call.billed, call.time))
+    }
+
+    /// Whether it starts at the start, so that its first call shows a startup load.
+    pub(crate) fn is_fresh(&self) -> bool {
+        !self.is_continuation && self.compaction_before(0).is_none()
     }
 
     /// The compaction that comes right before this call.

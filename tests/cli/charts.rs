@@ -33,7 +33,9 @@ fn each_chart_states_its_finding() {
     let home = Home::new();
     home.write("shop/CLAUDE.md", "Round each line, then add them.\n".repeat(100));
     compacted_session(&home, "Fix the rounding");
-    let expected: [(&[&str], &[&str]); 5] = [
+    let expected: [(&[&str], &[&str]); 7] = [
+        (&["review"], &["Where it went", "startup"]),
+        (&["whatif", "--set", "autoCompactWindow=1M"], &["recorded", "Compactions 1 → 0"]),
         (&["profile"], &["Context peaked at 360k", "360k → 30k", "auto-compaction at 3", "file reads", "measured"]),
         (&["profile", "--all"], &["1 session", "Largest items"]),
         (&["plan"], &["loses 1 rule", ".claude/rules/pay.md", "estimated"]),

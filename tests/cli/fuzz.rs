@@ -82,10 +82,13 @@ fn check(run: &Run) -> Result<(), TestCaseError> {
 }
 
 fn check_session_commands(home: &Home, path: &str) -> Result<(), TestCaseError> {
-    let commands: [&[&str]; 6] = [
+    let commands: [&[&str]; 9] = [
         &["plan", "-v"],
         &["profile", "-v"],
         &["tune", "--backtest"],
+        &["review", "--split", "2026-12-01"],
+        &["whatif", "--set", "autoCompactWindow=100k", "--cap", "Bash=1", "--compact-before-breaks"],
+        &["whatif", "--delegate", "1", "--set", "promptCacheTtl=1h", "--drop", "tool:Skill"],
         &["sessions", "--format", "csv"],
         &["recall", "--whole", "never 语 İ"],
         &["report", "--redact", "-o", "page.html"],

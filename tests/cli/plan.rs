@@ -130,6 +130,20 @@ fn a_skill_invoked_again_after_a_compaction_keeps_its_text() {
 }
 
 #[test]
+fn clearing_is_never_advised_inside_an_unanswered_request() {
+    let home = Home::new();
+    let mut session = Session::new(&home);
+    session.prompt(&"Here is the log, and what I make of it. ".repeat(20_000)).context = 300_000;
+    session.edit("a.rs").shell("cargo test", "test result: ok. 3 passed; 0 failed");
+    session.shell("git commit -m Round", "[main 1a2b3c4] Round");
+    let action =
+        |session: &Session| home.json(&["plan", &session.save(&home), "--at", "99"])["advice"]["action"].clone();
+    assert_eq!(action(&session), "compact");
+    assert_eq!(action(session.reply("Done.")), "clear");
+    assert_eq!(action(session.prompt("Now the tax.")), "compact");
+}
+
+#[test]
 fn advice_weighs_the_state_of_the_work() {
     let home = Home::new();
     let advice = |context: u64, finish: &dyn Fn(&mut Session)| {

@@ -67,7 +67,7 @@ fn the_worked_example_holds_to_the_cent() {
     let advice = &report["recommendation"];
     assert_eq!([&advice["cheapest_window"], &advice["window"]], [180_000, 250_000]);
     assert_eq!(advice["command"], "/autocompact 250k");
-    assert_eq!(report["current"]["cost"], point(&report, 400)["cost"]);
+    assert_eq!(report["current"]["cost"], point(&report, 1000)["cost"]);
     assert_eq!(list(&report["curve"]).len(), 91);
 }
 
@@ -169,14 +169,35 @@ fn the_current_window_comes_from_the_strongest_setting() {
 }
 
 #[test]
-fn the_model_run_now_prices_the_replay_and_the_others_are_named() {
+fn the_model_that_did_most_of_the_work_leads_and_another_that_matters_has_its_line() {
     let home = Home::new();
-    let path = steady(&home).save(&home);
-    home.write(".claude/settings.json", r#"{"model": "claude-fable-5"}"#);
+    steady(&home).save(&home);
+    home.write(".claude/settings.json", r#"{"model": "claude-haiku-4-5"}"#);
+    for (day, model, end) in [(1, "claude-fable-5", 500_000), (2, "claude-haiku-4-5", 60_000)] {
+        let mut session = Session::new(&home);
+        (session.id, session.model) = (format!("day-{day}"), model.to_owned());
+        grow(session.wait(day * 86_400), end).save(&home);
+    }
     let report = home.json(&["tune"]);
-    assert_eq!(costs(&report)[3], 2.0 * 101.2125);
-    assert_eq!(report["other_models"][0]["command"], "ctxplan tune --model claude-opus-5");
-    assert_eq!(home.json(&["tune", &path])["model"], "claude-opus-5");
+    let others = &report["other_models"];
+    assert_eq!([&report["model"], &others[0]["command"]], ["claude-opus-5", "ctxplan tune --model claude-fable-5"]);
+    assert_eq!(others[0]["recommendation"], home.json(&["tune", "--model", "claude-fable-5"])["recommendation"]);
+    assert!(others[1]["recommendation"].is_null());
+}
+
+#[test]
+fn now_is_the_window_that_the_sessions_ran_under_unless_a_setting_is_newer() {
+    let home = Home::new();
+    compact(grow(&mut started(&home), 167_000), 70_000).save(&home);
+    let now = || home.json(&["tune"])["current"]["window"].clone();
+    assert_eq!(now(), 200_000);
+    let settings =
+        std::fs::File::open(home.write(".claude/settings.json", r#"{"autoCompactWindow": 300000}"#)).unwrap();
+    // After the session, and before it.
+    for (written, window) in [(1_796_300_000, 300_000), (1_790_000_000, 200_000)] {
+        settings.set_modified(std::time::UNIX_EPOCH + std::time::Duration::from_secs(written)).unwrap();
+        assert_eq!(now(), window);
+    }
 }
 
 #[test]

@@ -1,7 +1,8 @@
 //! Compact, clear or carry on. Money is not all: a compaction in mid-task costs detail that is still needed.
 
 use super::Inputs;
-use super::economics::{HAND_OFF_TOKENS, Payback, Situation};
+use super::economics::{Payback, Situation};
+use crate::facts::sizes::HAND_OFF;
 use crate::model::figure::plural;
 use crate::model::size::short;
 use crate::model::time::seconds_between;
@@ -33,7 +34,7 @@ pub(super) fn next_step(inputs: &Inputs, after: &After, shape: Shape) -> NextSte
         is_fast: last_call.is_some_and(|call| call.usage.is_fast),
     };
     let lapsed = Situation { is_cold: idle > Some(lifetime.seconds()), ..situation };
-    let (compact, clear) = (lapsed.compact(), lapsed.clear(HAND_OFF_TOKENS));
+    let (compact, clear) = (lapsed.compact(), lapsed.clear(HAND_OFF));
     let frees_enough = about.context_tokens >= after.total + WORTHWHILE_TOKENS;
     let is_nearly_full = about.tokens_left < NEARLY_FULL && frees_enough;
     let (action, reason) =
@@ -76,7 +77,8 @@ fn choose(
     };
     let pays = frees_enough && compact.break_even_calls.is_some_and(|calls| calls <= WORTHWHILE_CALLS);
     let (is_at_rest, state) = state_of_work(work);
-    let is_finished = is_at_rest && work.is_committed() && !work.tasks.iter().any(|task| task.is_open());
+    let has_more_to_do = work.is_mid_turn || work.tasks.iter().any(|task| task.is_open());
+    let is_finished = is_at_rest && work.is_committed() && !has_more_to_do;
     match last_tokens {
         _ if (pays || last_tokens.is_some()) && is_finished && shape == Shape::History => {
             (Action::Clear, message!("{}, and the window is mostly history: start afresh{}.", state, recovered(clear)))

@@ -6,9 +6,6 @@ use crate::facts::cache::Lifetime;
 use crate::facts::prices::{Priors, Rates, Tariff};
 use crate::model::Tokens;
 
-/// The size of the note that hands work over to a fresh session.
-pub(crate) const HAND_OFF_TOKENS: Tokens = Tokens(2000);
-
 /// A session at the moment of choosing, at today's prices.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Situation<'a> {
@@ -132,7 +129,7 @@ mod tests {
         let facts = Facts::default();
         let full = situation(&facts, "claude-opus-5", Tokens(300_000));
         assert_eq!((full.compact().cost, full.compact().break_even_calls), (Some(0.634), Some(7)));
-        assert_eq!(full.clear(HAND_OFF_TOKENS).break_even_calls, Some(4));
+        assert_eq!(full.clear(crate::facts::sizes::HAND_OFF).break_even_calls, Some(4));
         assert_eq!((full.before_break().compact_first, full.before_break().carry_on), (Some(1.05), Some(3.0)));
     }
 

@@ -9,6 +9,7 @@ use crate::report::budget::{Budget, Cut, CutKind, Item};
 use crate::report::overview::{Overview, SessionState, StartupLoad};
 use crate::report::plan::{Action, Plan};
 use crate::report::profile::Advice;
+use crate::report::review::Proposal;
 
 const LARGEST_ITEMS: usize = 3;
 /// A session that has rested this long is more likely left than resumed.
@@ -23,7 +24,7 @@ pub(crate) struct Latest {
     pub(crate) compactions: usize,
 }
 
-pub(crate) fn overview(budget: Budget, latest: Option<Latest>) -> Overview {
+pub(crate) fn overview(budget: Budget, latest: Option<Latest>, best_change: Option<Proposal>) -> Overview {
     let next_step = next_step(&budget, latest.as_ref());
     let mut items: Vec<Item> =
         budget.items.into_iter().filter(|item| item.is_editable() && item.tokens.is_positive()).collect();
@@ -48,13 +49,18 @@ pub(crate) fn overview(budget: Budget, latest: Option<Latest>) -> Overview {
             constraints: plan.constraints.len(),
         }),
         next_step,
+        best_change,
     }
 }
 
 /// A session in use that needs room comes first, then what every session pays for.
 fn next_step(budget: &Budget, latest: Option<&Latest>) -> Advice {
-    let step =
-        |message: Message, command: &'static str, tokens| Advice { message, command: Some(command.into()), tokens };
+    let step = |message: Message, command: &'static str, tokens| Advice {
+        message,
+        command: Some(command.into()),
+        tokens,
+        ..Advice::default()
+    };
     let needs_room = latest.filter(|latest| latest.plan.advice.action != Action::CarryOn);
     let is_in_use = |latest: &&Latest| latest.idle_seconds.is_none_or(|idle| idle < LEFT_AFTER_SECONDS);
     let plan_step = |latest: &Latest| step(latest.plan.advice.reason.clone(), "ctxplan plan", None);

@@ -12,7 +12,7 @@ use crate::model::text::FilePath;
 use crate::model::{Tokens, Usage};
 use crate::read::settings::Settings;
 use crate::report::tune::{BacktestRow, BacktestSummary};
-use crate::simulate::{Request, Scenario, Script, Sight};
+use crate::simulate::{Request, Scenario, Script, Sight, Trigger};
 use crate::timeline::history::{History, Session};
 use crate::timeline::limits::Source;
 use crate::timeline::threshold::Threshold;
@@ -35,7 +35,7 @@ fn row(session: &Session, experience: &Experience, setup: &Setup) -> Option<Back
     let recorded: f64 = timeline.calls.iter().map(|call| input_cost(call, &call.billed)).sum();
     let mut simulated = 0.0;
     // The summarising call is in no transcript, so it has nothing to be compared with.
-    let scenario = Scenario { trigger: Some(trigger), ..Scenario::unchanged(&priors) };
+    let scenario = Scenario { trigger: Trigger::Set(trigger), ..Scenario::unchanged(&priors) };
     let outcome = Script::new(timeline, session.startup, Sight::Blind).run(&scenario, |request, usage| {
         if let Request::Call(index) = request {
             simulated += input_cost(&timeline.calls[index], usage);

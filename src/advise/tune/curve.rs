@@ -6,7 +6,7 @@ use crate::facts::compaction::CompactionFacts;
 use crate::facts::prices::{Priors, Tariff};
 use crate::model::Tokens;
 use crate::read::project::ProjectFiles;
-use crate::simulate::{Case, Instructions, Losses, Outcome, Request, Scenario, Script, Sight};
+use crate::simulate::{Case, Instructions, Losses, Outcome, Scenario, Script, Sight, Trigger};
 use crate::timeline::history::{History, Session};
 
 #[derive(Clone, Copy, Debug)]
@@ -72,7 +72,7 @@ impl Sweep<'_> {
         let mut earlier_cuts = Vec::new();
         for window in self.windows {
             let [(low, _), (middle, outcome), (high, worst)] =
-                [Case::Low, Case::Middle, Case::High].map(|case| self.run(session, &script, window.trigger, case));
+                Case::ALL.map(|case| self.run(session, &script, window.trigger, case));
             let own: Vec<usize> = outcome.triggered.iter().copied().filter(|&call| session.is_own[call]).collect();
             // Neighbouring windows often compact before the same calls.
             let same = totals.last().filter(|_| outcome.triggered == earlier_cuts);
@@ -98,9 +98,10 @@ impl Sweep<'_> {
 
     /// The cost leaves out the calls that an older session holds.
     fn run(&self, session: &Session, script: &Script, trigger: Tokens, case: Case) -> (f64, Outcome) {
-        let (scenario, mut cost) = (Scenario { trigger: Some(trigger), priors: self.priors, case }, 0.0);
-        let outcome = script.run(&scenario, |(Request::Call(call) | Request::Summary(call)), usage| {
-            if session.is_own[call] {
+        let scenario = Scenario { trigger: Trigger::Set(trigger), case, ..Scenario::unchanged(self.priors) };
+        let mut cost = 0.0;
+        let outcome = script.run(&scenario, |request, usage| {
+            if session.is_own[request.call()] {
                 cost += self.tariff.weigh(usage, None);
             }
         });

@@ -12,7 +12,7 @@ use crate::report::tune::Observed;
 use crate::timeline::Timeline;
 use crate::timeline::history::History;
 use crate::timeline::limits::{Conditions, Limits, Source};
-use crate::timeline::threshold::Threshold;
+use crate::timeline::threshold::{self, Threshold};
 
 /// The client compacts on an estimate, so triggers this close are the same one.
 const SAME_WITHIN: Tokens = Tokens(5000);
@@ -22,6 +22,33 @@ struct Sighting {
     tokens: Tokens,
     is_lower_bound: bool,
     time: Option<Timestamp>,
+}
+
+/// The limits that the model's latest sessions show, where they are not the configured ones and no newer setting is.
+pub(super) fn ran_under(history: &History, configured: &Threshold, setup: &Setup) -> Option<Limits> {
+    let own = history.sessions.iter().filter(|session| session.limits.model.id == setup.model.id);
+    let mut timelines: Vec<&Timeline> = own.map(|session| &session.timeline).collect();
+    timelines.sort_by_key(|timeline| Reverse(timeline.ended()));
+    // What a client with other defaults did says nothing of today.
+    let defaults = timelines.first()?.client.model_default_windows;
+    let alike = timelines.iter().take_while(|timeline| timeline.client.model_default_windows == defaults);
+    let shows_its_window = |(_, limits): &(_, Limits)| limits.source != Source::Default;
+    let (timeline, limits) = alike.map(|timeline| (timeline, by_itself(timeline, setup))).find(shows_its_window)?;
+    let is_set_since = match configured.source {
+        threshold::Source::Settings(_) => setup.window_set > timeline.ended(),
+        _ => configured.is_explicit(),
+    };
+    let fits = match limits.source {
+        Source::Peak => configured.trigger.is_none_or(|trigger| timeline.passing(trigger + SAME_WITHIN).is_none()),
+        _ => limits.window.abs_diff(configured.window) <= SAME_WITHIN * 2,
+    };
+    (!is_set_since && !fits).then_some(limits)
+}
+
+/// The limits that a session shows, whatever today's settings say.
+fn by_itself(timeline: &Timeline, setup: &Setup) -> Limits {
+    let unset = Conditions { facts: setup.facts, settings: &Settings::default(), model: None, window: None };
+    Limits::of(&timeline.evidence, unset)
 }
 
 /// How the model's latest sessions disagree with the configured trigger, if they do.
@@ -45,8 +72,7 @@ pub(super) fn observed(history: &History, configured: &Threshold, setup: &Setup)
         Sighting { tokens, .. } => message!("have compacted at about {}", short(*tokens)),
     };
     let message = message!(
-        "The trigger should be {} (from {}), but {}your {} sessions {}. \
-         Give --window if another window is in force.",
+        "The trigger would be {} (from {}), but {}your {} sessions {}. --window can name the window in force.",
         short(trigger),
         configured.describe(),
         when,
@@ -61,8 +87,7 @@ fn sighting(timeline: &Timeline, configured: Tokens, setup: &Setup) -> Option<Si
     if model.id != setup.model.id {
         return None;
     }
-    let unset = Conditions { facts: setup.facts, settings: &Settings::default(), model: None, window: None };
-    let window = Limits::of(&timeline.evidence, unset);
+    let window = by_itself(timeline, setup);
     if let Some(tokens) = window.trigger.filter(|_| window.source == Source::Compaction) {
         let latest = timeline.compactions.iter().rfind(|compaction| compaction.is_by_window());
         return Some(Sighting { tokens, is_lower_bound: false, time: latest.and_then(|compaction| compaction.time) });

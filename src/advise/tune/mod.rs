@@ -9,6 +9,7 @@ mod recommend;
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
+use jiff::Timestamp;
 use jiff::tz::TimeZone;
 
 use crate::facts::Facts;
@@ -19,19 +20,24 @@ use crate::model::text::{FilePath, Name, shell_word};
 use crate::model::{Basis, Message, Notice, Notices, Tokens};
 use crate::read::settings::{Scope, Settings};
 use crate::report::tune::{Assumptions, Current, Loss, LossKind, OtherModel, Point, Tuning};
-use crate::timeline::history::History;
+use crate::timeline::Call;
+use crate::timeline::history::{History, Session};
 use crate::timeline::limits::Limits;
 use crate::timeline::threshold::{Source, Threshold};
 use curve::{Sweep, Total, Window};
 use experience::Experience;
+pub(super) use recommend::{WORTHWHILE, autocompact_line, choose};
 
 const WINDOW_STEP: Tokens = Tokens(10_000);
 /// A mistyped limit in `ctxplan.toml` must not ask for millions of windows.
 const MOST_WINDOWS: u64 = 1000;
 /// A window is unsafe when more than this share of families thrash.
 const THRASHING_SHARE: f64 = 0.02;
+/// A model that made this share of the recent calls is worth a window of its own.
+const MATTERING_SHARE: f64 = 0.1;
 
 /// What the user runs today.
+#[derive(Clone)]
 pub(crate) struct Setup<'a> {
     pub(crate) facts: &'a Facts,
     pub(crate) settings: &'a Settings,
@@ -40,6 +46,8 @@ pub(crate) struct Setup<'a> {
     pub(crate) window: Option<Tokens>,
     /// The limits of the one session that the tuning is for, which then stand for the current ones.
     pub(crate) session: Option<&'a Limits>,
+    /// When the file that sets the window was last written.
+    pub(crate) window_set: Option<Timestamp>,
     pub(crate) with_backtest: bool,
     pub(crate) time_zone: TimeZone,
 }
@@ -49,10 +57,25 @@ impl Setup<'_> {
         Threshold::new(&self.model, self.facts.compaction(None), self.settings, window)
     }
 
-    fn current(&self) -> Threshold {
+    /// With where it comes from.
+    fn current(&self, history: &History) -> (Threshold, Message) {
         let configured = self.threshold(self.window);
-        let Some(&Limits { limit, window, trigger, .. }) = self.session else { return configured };
-        Threshold { limit, window, trigger, ..configured }
+        let in_force = |limits: &Limits| Threshold {
+            limit: limits.limit,
+            window: limits.window,
+            trigger: limits.trigger,
+            ..configured
+        };
+        if let Some(limits) = self.session {
+            return (in_force(limits), limits.reason.clone());
+        }
+        match drift::ran_under(history, &configured, self) {
+            Some(limits) => (
+                Threshold { limit: limits.limit.max(configured.limit), ..in_force(&limits) },
+                "your latest sessions".into(),
+            ),
+            None => (configured, configured.describe()),
+        }
     }
 
     /// Every step from the smallest window to the limit, and the current window, with its place among them.
@@ -70,13 +93,43 @@ impl Setup<'_> {
     }
 }
 
-/// Replays the sessions, each of which must have a call, under every window.
+/// The model that did most of the recent work.
+pub(crate) fn leading_model(history: &History, facts: &Facts) -> ModelSpec {
+    history
+        .recent_models()
+        .first()
+        .map_or_else(|| facts.model("default"), |(model, _)| as_last_run(&model.id, history, facts))
+}
+
+/// With its wide context, if its newest session had that.
+fn as_last_run(id: &str, history: &History, facts: &Facts) -> ModelSpec {
+    let own = history.sessions.iter().filter(|session| session.limits.model.id == id);
+    let usual = facts.model(id);
+    let is_wide =
+        own.max_by_key(|session| session.timeline.ended()).is_some_and(|newest| newest.limits.limit > usual.limit);
+    if is_wide { facts.model(&format!("{id}[1m]")) } else { usual }
+}
+
+/// Replays the sessions, each of which must have a call, under every window. Each other model that matters gets its advice.
 pub(crate) fn tune(history: &History, setup: &Setup, notices: &mut Notices) -> Tuning {
+    let mut tuning = for_one_model(history, setup, notices);
+    let recent = history.recent_models();
+    let matters =
+        |other: &OtherModel| recent.iter().any(|(model, share)| model.id == *other.model && *share >= MATTERING_SHARE);
+    for other in tuning.other_models.iter_mut().filter(|other| setup.session.is_none() && matters(other)) {
+        let model = as_last_run(&other.model, history, setup.facts);
+        let own = Setup { model, window: None, with_backtest: false, ..setup.clone() };
+        other.recommendation = Some(for_one_model(history, &own, &mut Notices::default()).recommendation);
+    }
+    tuning
+}
+
+fn for_one_model(history: &History, setup: &Setup, notices: &mut Notices) -> Tuning {
     let (model, prices) = (&setup.model, &setup.facts.prices);
     notices.extend([model.notice(), prices.notice(model), vocabulary_notice(history, model)].into_iter().flatten());
     let experience = Experience::new(history, prices);
     let (priors, own_compactions) = experience.priors(model, None);
-    let threshold = setup.current();
+    let (threshold, reason) = setup.current(history);
     let (windows, current) = setup.windows(&threshold);
     let sweep = Sweep {
         windows: &windows,
@@ -86,7 +139,8 @@ pub(crate) fn tune(history: &History, setup: &Setup, notices: &mut Notices) -> T
     };
     let families = sweep.families(history);
     let totals = add_up(&families, windows.len());
-    let curve = points(&sweep, &totals, current, usual_window(history));
+    let sent = |session: &Session| (session.limits.recorded_window(), session.own_calls().map(Call::context).sum());
+    let curve = points(&sweep, &totals, current, usual_window(history.sessions.iter().map(sent)));
     let mut recommendation = recommend::recommend(&curve, current, &families);
     recommendation.fix = recommendation.window.and_then(|_| obstacle(&setup.threshold(None)));
     let recommended = windows.iter().position(|window| Some(window.size) == recommendation.window);
@@ -104,7 +158,7 @@ pub(crate) fn tune(history: &History, setup: &Setup, notices: &mut Notices) -> T
             window: threshold.window,
             cost: curve[current].cost,
             trigger_tokens: threshold.trigger,
-            reason: setup.session.map_or_else(|| threshold.describe(), |limits| limits.reason.clone()),
+            reason,
             observed: drift::observed(history, &setup.threshold(setup.window), setup),
         },
         curve,
@@ -117,12 +171,16 @@ pub(crate) fn tune(history: &History, setup: &Setup, notices: &mut Notices) -> T
     }
 }
 
+pub(super) fn is_unsafe(thrashing: usize, all: usize) -> bool {
+    thrashing as f64 > THRASHING_SHARE * all as f64
+}
+
 fn add_up(families: &[Vec<Total>], windows: usize) -> Vec<Total> {
     let total = |window: usize| {
         let mut sum = Total::default();
         families.iter().for_each(|family| sum.add(&family[window]));
         let thrashing = families.iter().filter(|family| family[window].thrashes).count();
-        Total { thrashes: thrashing as f64 > THRASHING_SHARE * families.len() as f64, ..sum }
+        Total { thrashes: is_unsafe(thrashing, families.len()), ..sum }
     };
     (0..windows).map(total).collect()
 }
@@ -149,12 +207,9 @@ fn points(sweep: &Sweep, totals: &[Total], current: usize, usual_window: Tokens)
 }
 
 /// The window that the middle one of all context tokens was sent under.
-fn usual_window(history: &History) -> Tokens {
+pub(super) fn usual_window(sent_under: impl Iterator<Item = (Tokens, Tokens)>) -> Tokens {
     let mut sent: BTreeMap<Tokens, Tokens> = BTreeMap::new();
-    for session in &history.sessions {
-        *sent.entry(session.limits.recorded_window()).or_default() +=
-            session.own_calls().map(|call| call.context()).sum::<Tokens>();
-    }
+    sent_under.for_each(|(window, tokens)| *sent.entry(window).or_default() += tokens);
     let (half, mut so_far) = (sent.values().copied().sum::<Tokens>() / 2, Tokens::ZERO);
     let middle = sent.into_iter().find(|(_, tokens)| {
         so_far += *tokens;
@@ -224,6 +279,7 @@ fn other_models(history: &History, tuned: &ModelSpec) -> Vec<OtherModel> {
         model_name: model.name(),
         calls,
         command: message!("ctxplan tune --model {}", Name::new(shell_word(&Name::new(&model.id)))),
+        recommendation: None,
     };
     others.into_iter().map(other).collect()
 }

@@ -10,7 +10,7 @@ use crate::report::tune::{Point, Recommendation};
 /// What a larger window may cost over the cheapest. It pays for less waiting and fewer lost instructions.
 const MARGIN: f64 = 0.10;
 /// A smaller saving is within the replay's own error.
-const WORTHWHILE: f64 = 0.10;
+pub(crate) const WORTHWHILE: f64 = 0.10;
 const RESAMPLES: usize = 1000;
 const ENOUGH_FAMILIES: usize = 10;
 
@@ -31,7 +31,7 @@ pub(super) fn recommend(curve: &[Point], current: usize, families: &[Vec<Total>]
     let saving = candidate.map_or(0.0, |point| point.saving);
     Recommendation {
         window,
-        command: window.map(command),
+        command: window.map(autocompact_line),
         saving,
         saving_low: range.saving_low.min(saving),
         saving_high: range.saving_high.max(saving),
@@ -48,7 +48,7 @@ pub(super) fn recommend(curve: &[Point], current: usize, families: &[Vec<Total>]
 }
 
 /// The exact window, which `short` would round above a million.
-fn command(window: Tokens) -> Message {
+pub(crate) fn autocompact_line(window: Tokens) -> Message {
     let is_millions = window.0.is_multiple_of(1_000_000);
     message!(
         "/autocompact {}",
@@ -57,12 +57,12 @@ fn command(window: Tokens) -> Message {
 }
 
 #[derive(Clone, Copy)]
-struct Choice {
+pub(crate) struct Choice {
     cheapest: usize,
-    pick: usize,
+    pub(crate) pick: usize,
 }
 
-fn choose(costs: &[f64], safe: &[usize]) -> Option<Choice> {
+pub(crate) fn choose(costs: &[f64], safe: &[usize]) -> Option<Choice> {
     let cheapest = *safe.iter().rev().min_by(|&&a, &&b| costs[a].total_cmp(&costs[b]))?;
     let pick = *safe.iter().rfind(|&&index| costs[index] <= costs[cheapest] * (1.0 + MARGIN))?;
     Some(Choice { cheapest, pick })

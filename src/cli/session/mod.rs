@@ -1,16 +1,21 @@
 //! Finding and analysing the sessions that a command names.
 
+mod period;
 mod selection;
+mod study;
 
 use std::path::{Path, PathBuf};
 
 use super::context::Context;
 use super::options::Options;
+use crate::advise::whatif::Subject;
 use crate::carry::{self, Knowledge};
 use crate::model::message::named_path;
-use crate::model::text::{Name, shell_word};
-use crate::model::{Explain, Notice, Notices, Result};
+use crate::model::text::{FilePath, Name, shell_word};
+use crate::model::{Explain, Notice, Notices, Result, Source};
+use crate::profile::bill::Bill;
 use crate::profile::{self, Analysis};
+use crate::read::claude::family::Subagents;
 use crate::read::claude::glimpse::Glimpse;
 use crate::read::claude::locate;
 use crate::read::pins::Pins;
@@ -19,10 +24,13 @@ use crate::read::settings::Settings;
 use crate::read::workspace::{Request, Workspace, tree};
 use crate::report::profile::About;
 use crate::simulate::survival::Survival;
+use crate::timeline::digest::{self, Part};
 use crate::timeline::evidence::Evidence;
 use crate::timeline::limits::{Conditions, Limits};
-use crate::timeline::{Depth, Loader, Timeline};
+use crate::timeline::{Depth, Loader, Timeline, history, opening};
+pub(super) use period::{Period, moment};
 pub(super) use selection::{Selection, read_each};
+pub(super) use study::Study;
 
 /// The arguments that name one session, at one moment.
 #[derive(clap::Args, Clone, Debug, Default)]
@@ -45,7 +53,7 @@ pub(super) struct Located {
     pub(super) path: PathBuf,
     /// Where the project is now; `None` when it is gone.
     pub(super) folder: Option<PathBuf>,
-    disk: ProjectFiles,
+    pub(super) disk: ProjectFiles,
     last_line: Option<usize>,
 }
 
@@ -54,6 +62,7 @@ pub(super) struct Session<'a> {
     pub(super) context: &'a Context,
     pub(super) analysis: Analysis<'a>,
     pub(super) limits: Limits,
+    pub(super) settings: Settings,
     pub(super) about: About,
 }
 
@@ -108,7 +117,7 @@ impl Located {
         notices.extend(profile::opening_notice(&timeline));
         let (survival, meter) = (Survival::of(&timeline, &self.disk), loader.meter(&timeline));
         let analysis = Analysis { timeline, facts: &context.facts, disk: self.disk.clone(), survival, meter };
-        Ok(Session { about: profile::about(&analysis, &limits), context, analysis, limits })
+        Ok(Session { about: profile::about(&analysis, &limits), context, analysis, limits, settings })
     }
 }
 
@@ -116,6 +125,23 @@ impl Session<'_> {
     /// What the session knows, with its pins.
     pub(super) fn knowledge(&self, notices: &mut Notices) -> Knowledge {
         self.context.knowledge(&self.analysis.timeline, notices)
+    }
+
+    /// For `whatif`, with the project's files standing in where the transcript records none.
+    pub(super) fn subject<'a>(&'a self, files_today: &'a [Part], notices: &mut Notices) -> Subject<'a> {
+        let timeline = &self.analysis.timeline;
+        let files = Subagents::of(std::slice::from_ref(&timeline.path)).files(&timeline.path);
+        let agents: Vec<Timeline> =
+            files.iter().filter_map(|file| self.context.loader().load_or_skip(file, Depth::Calls, notices)).collect();
+        Subject {
+            timeline,
+            limits: &self.limits,
+            settings: &self.settings,
+            startup: history::startup(timeline, None),
+            is_own: None,
+            subagents: Bill::of_subagents(timeline, &agents, &self.context.facts.prices).spend,
+            files_today,
+        }
     }
 
     /// The project's instruction files as they are now. What is wrong with them is for `budget` and `audit` to say.
@@ -131,6 +157,36 @@ impl Context {
     /// The settings of a session's project. Where that is gone, the user's own still apply.
     pub(super) fn settings(&self, project: Option<&Path>, notices: &mut Notices) -> Settings {
         Settings::load(&self.env, project.unwrap_or(&self.env.claude_dir), notices)
+    }
+
+    /// Those of the folder that a session started in.
+    pub(super) fn settings_of(&self, timeline: &Timeline, notices: &mut Notices) -> Settings {
+        self.settings(ProjectFiles::new(&timeline.project, None, &self.env.claude_dir).folder.as_deref(), notices)
+    }
+
+    /// What a session ran under. The flags say what to ask for, and have no part in that.
+    pub(super) fn recorded_limits(&self, timeline: &Timeline, settings: &Settings) -> Limits {
+        Limits::of(&timeline.evidence, Conditions { facts: &self.facts, settings, model: None, window: None })
+    }
+
+    /// The instruction files that a session in this project would start with today.
+    pub(super) fn files_today(&self, timeline: &Timeline, disk: &ProjectFiles) -> Vec<Part> {
+        let Some(folder) = disk.folder.as_ref().filter(|_| !timeline.digest.records_files) else { return Vec::new() };
+        let request = Request { startup_only: true, ..Request::default() };
+        let workspace = Workspace::load(
+            &tree::Disk,
+            &self.env,
+            folder,
+            self.facts.startup(None),
+            &request,
+            &mut Notices::default(),
+        );
+        let files = workspace.instructions.iter().filter(|file| file.load.is_startup());
+        let sent = files.map(|file| opening::Part {
+            source: Source::File(FilePath::new(disk.as_recorded(&file.document.path))),
+            text: file.sent.clone(),
+        });
+        digest::parts(sent, &mut self.loader().meter(timeline))
     }
 
     pub(super) fn conditions<'a>(&'a self, settings: &'a Settings) -> Conditions<'a> {

@@ -4,10 +4,9 @@ use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-use jiff::{Span, Timestamp, civil};
 use rayon::prelude::*;
 
-use crate::model::message::named;
+use super::Period;
 use crate::model::{Environment, Notices, Result, paths};
 use crate::read::claude::{glimpse, locate};
 use crate::read::workspace::repository::project_folder_name;
@@ -18,18 +17,21 @@ const FILES_WORTH_A_BAR: usize = 20;
 #[derive(clap::Args, Clone, Debug, Default)]
 pub(crate) struct Selection {
     /// Only sessions started in this folder or below it
-    #[arg(long, value_name = "DIR")]
+    #[arg(long, value_name = "DIR", overrides_with = "in_project")]
     pub(crate) in_project: Option<PathBuf>,
 
-    /// Only sessions active since then: 2026-11-30, 12h, 7d, 2w or 3mo
-    #[arg(long, value_name = "WHEN")]
-    pub(crate) since: Option<String>,
+    #[command(flatten)]
+    pub(crate) period: Period,
 }
 
 impl Selection {
+    pub(crate) fn is_narrowed(&self) -> bool {
+        self.in_project.is_some() || self.period.since.is_some() || self.period.until.is_some()
+    }
+
     /// The chosen sessions at or below `roots`, sorted by path; without roots, those of every project.
     pub(crate) fn find(&self, env: &Environment, roots: &[PathBuf], notices: &mut Notices) -> Result<Vec<PathBuf>> {
-        let since = self.since.as_deref().map(|when| moment(when, env)).transpose()?;
+        let (since, until) = self.period.bounds(env)?;
         let everywhere = [env.projects_dir()];
         if roots.is_empty() && !everywhere[0].exists() {
             bail!("{} does not exist, so there are no sessions; try --claude-dir DIR or `ctxplan demo`", everywhere[0]);
@@ -44,10 +46,11 @@ impl Selection {
             .par_iter()
             .filter(|path| project.as_deref().is_none_or(|project| belongs_to(path, project)))
             .filter(|path| since.is_none() || glimpse::last_call_time(path) >= since)
+            .filter(|path| until.is_none_or(|until| glimpse::start_time(path).is_some_and(|start| start < until)))
             .cloned()
             .collect();
         if chosen.is_empty() {
-            bail!("none of the {} sessions matches; widen --since or --in-project", all.len());
+            bail!("none of the {} sessions matches; widen --since, --until or --in-project", all.len());
         }
         Ok(chosen)
     }
@@ -106,21 +109,4 @@ fn belongs_to(transcript: &Path, project: &str) -> bool {
     let is_filed_under = || transcript.parent().is_some_and(|store| store.ends_with(project_folder_name(project)));
     (is_filed_under() && !locate::is_of_namesake(transcript, project))
         || glimpse::start_folder(transcript).is_some_and(is_within)
-}
-
-fn moment(when: &str, env: &Environment) -> Result<Timestamp> {
-    let now = env.now.to_zoned_datetime(env.time_zone());
-    let ago = |span: Span| now.checked_sub(span.abs()).ok();
-    let local = match when {
-        "today" => now.start_of_day().ok(),
-        "yesterday" => now.yesterday().and_then(|day| day.start_of_day()).ok(),
-        _ => match when.parse::<civil::DateTime>() {
-            Ok(time) => time.to_zoned_datetime(env.time_zone()).ok(),
-            Err(_) => when.parse().ok().and_then(ago),
-        },
-    };
-    match when.parse::<Timestamp>().ok().or(local.map(|time| time.timestamp())) {
-        Some(time) => Ok(time),
-        None => bail!("--since cannot read {}; write a date such as 2026-11-30, or 12h, 7d, 2w or 3mo", named(when)),
-    }
 }

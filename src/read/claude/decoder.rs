@@ -14,6 +14,7 @@ use super::images;
 use super::message::{self, AwaitedSkills};
 use super::raw::{self, as_str, or_empty};
 use super::tools::{self, Details};
+use crate::model::Effort;
 use crate::read::event::{
     Action, Added, Addition, Block, Body, CacheMiss, Cause, Event, Input, Observer, Place, Reach, Reply, Sent,
     TitleSource, ToolCall, ToolResult, Voice, Wants,
@@ -260,6 +261,7 @@ fn reply<'a, 'line>(raw: &'a mut raw::Line<'line>, line: usize) -> Option<(Reply
         billed: recorded.billed(),
         is_output_final: message.stop_reason.is_some(),
         thinking_tokens: recorded.output_tokens_details.and_then(|details| details.thinking_tokens.tokens()),
+        effort: raw.effort.as_ref().and_then(|level| Effort::named(level.0.trim_matches('"'))),
         cache_miss: message.diagnostics.as_deref().and_then(cache_miss),
         blocks: Vec::new(),
     };

@@ -88,6 +88,10 @@ pub(crate) fn start_folder(path: &Path) -> Option<String> {
     Glimpse::up_to(End::Folder, path).ok()?.folder
 }
 
+pub(crate) fn start_time(path: &Path) -> Option<Timestamp> {
+    Glimpse::up_to(End::Folder, path).ok()?.started
+}
+
 /// When the session last made a call, from the end of its file alone.
 pub(crate) fn last_call_time(path: &Path) -> Option<Timestamp> {
     let (mut glimpse, mut bytes) = (Glimpse::default(), FIRST_LOOK_BYTES);

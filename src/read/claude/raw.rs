@@ -104,6 +104,7 @@ pub(super) struct Line<'a> {
     /// The request that a reply answers.
     pub(super) request_ref: Option<Text<'a>>,
     pub(super) requested_model: Option<Text<'a>>,
+    pub(super) effort: Option<Json<'a>>,
     pub(super) is_meta: Option<bool>,
     pub(super) is_compact_summary: Option<bool>,
     #[serde(rename = "sourceToolUseID")]

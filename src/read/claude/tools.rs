@@ -39,6 +39,11 @@ impl Parameters {
         self.all().values().filter_map(Value::as_str).collect()
     }
 
+    /// Whether a read asks for some lines only.
+    pub(crate) fn has_range(&self) -> bool {
+        ["offset", "limit"].iter().any(|key| self.all().get(*key).is_some_and(|value| !value.is_null()))
+    }
+
     /// What the tool was used on.
     pub(crate) fn topic(&self) -> Option<&str> {
         TELLING_KEYS.iter().find_map(|key| self.text(key))
@@ -61,6 +66,14 @@ impl Parameters {
         let after_key = self.json.strip_prefix(r#"{"file_path":"#);
         let leading = after_key.and_then(|rest| Details(Some(rest)).parse());
         leading.or_else(|| self.owned("file_path")).or_else(|| self.owned("notebook_path"))
+    }
+}
+
+impl ToolResult<'_> {
+    /// The length of an output that the client put in a file, leaving a preview.
+    pub(crate) fn uncut_characters(&self) -> Option<u32> {
+        let (size, _) = self.text.strip_prefix("<persisted-output>\nOutput too large (")?.split_once("KB)")?;
+        Some((size.parse::<f64>().ok()? * 1024.0) as u32)
     }
 }
 
@@ -92,6 +105,7 @@ fn action(tool: &str, parameters: &Parameters, cwd: &str) -> Option<Action> {
         "Agent" | "Task" | "Workflow" => Action::Delegate {
             task: parameters.text("description").or(parameters.text("prompt")).unwrap_or(tool).to_owned(),
             brief: parameters.owned("prompt").unwrap_or_default(),
+            agent: parameters.owned("subagent_type"),
             only_reads: matches!(parameters.text("subagent_type"), Some("Explore" | "Plan")),
         },
         "Skill" | "SlashCommand" => {

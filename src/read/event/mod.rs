@@ -12,7 +12,7 @@ use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::model::{Tokens, Usage, Version};
+use crate::model::{Effort, Tokens, Usage, Version};
 pub(crate) use addition::{Added, Addition, Hook, HookStage, PlanStage, Rule, Sent, Start};
 pub(crate) use tool::{Action, Outcome, Parameters, TaskState, ToolCall, ToolResult};
 
@@ -168,6 +168,7 @@ pub(crate) struct Reply<'a> {
     /// Without a stop reason, `usage.output` may be a placeholder.
     pub(crate) is_output_final: bool,
     pub(crate) thinking_tokens: Option<Tokens>,
+    pub(crate) effort: Option<Effort>,
     /// The API's own word on why the cache missed.
     pub(crate) cache_miss: Option<CacheMiss>,
     pub(crate) blocks: Vec<Block<'a>>,

@@ -38,6 +38,8 @@ pub(crate) enum Action {
     Delegate {
         task: String,
         brief: String,
+        /// The type of agent, where the model chose one.
+        agent: Option<String>,
         only_reads: bool,
     },
     Skill(String),

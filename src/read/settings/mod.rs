@@ -178,6 +178,14 @@ impl Settings {
         settings
     }
 
+    /// The same settings, with these values over them all.
+    pub(crate) fn under(&self, values: Object) -> Self {
+        let (mut settings, top) = (self.clone(), Layer { scope: Scope::Flag, path: None, values });
+        settings.variables.extend(top.variables());
+        settings.layers.insert(0, top);
+        settings
+    }
+
     /// Every layer's value under these nested keys, strongest first.
     pub(crate) fn all<'a>(&'a self, keys: &[&str]) -> impl Iterator<Item = (&'a Layer, &'a Value)> {
         self.layers.iter().filter_map(|layer| Some((layer, layer.get(keys)?)))

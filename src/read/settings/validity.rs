@@ -4,6 +4,7 @@ use serde_json::Value;
 
 use super::{Layer, whole};
 use crate::model::Message;
+use crate::model::text::is_among;
 
 /// Keys parted by spaces, with dots between nested ones; what their value must be; and the test for it.
 type Expectation = (&'static str, &'static str, fn(&Value) -> bool);
@@ -64,5 +65,5 @@ pub(super) fn fault(layer: &Layer) -> Option<Message> {
 }
 
 fn is_one_of(value: &Value, words: &str) -> bool {
-    words.split(' ').any(|word| value == word)
+    value.as_str().is_some_and(|word| is_among(word, words))
 }

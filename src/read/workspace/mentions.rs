@@ -27,6 +27,11 @@ impl Mention {
     }
 }
 
+/// What follows each `@` that the client would try to import.
+pub(crate) fn imported_paths(text: &str) -> impl Iterator<Item = String> {
+    find(text).into_iter().filter(Mention::has_valid_start).map(|mention| mention.path)
+}
+
 /// Each path once, in the order in which the client loads them.
 pub(super) fn find(text: &str) -> Vec<Mention> {
     if !text.contains('@') {

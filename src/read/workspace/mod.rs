@@ -7,7 +7,7 @@ pub(crate) mod instructions;
 mod load;
 pub(crate) mod markdown;
 pub(crate) mod memory;
-mod mentions;
+pub(crate) mod mentions;
 pub(crate) mod patterns;
 pub(crate) mod plugins;
 pub(crate) mod repository;

@@ -18,6 +18,8 @@ pub(super) const GRID: Rgb = (0xe6, 0xe9, 0xed);
 pub(super) const PAPER: Rgb = (0xff, 0xff, 0xff);
 pub(super) const ALARM: Rgb = (0xb4, 0x23, 0x18);
 pub(super) const GOOD: Rgb = (0x00, 0x77, 0x56);
+/// What a change is compared with.
+pub(super) const BEFORE: Rgb = (0xa3, 0xab, 0xb5);
 pub(super) const ACCENT: Rgb = (0x00, 0x72, 0xb2);
 
 const WIDTH: f64 = 960.0;

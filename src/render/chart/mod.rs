@@ -7,7 +7,9 @@ pub(super) mod plan;
 pub(super) mod plot;
 pub(crate) mod png;
 pub(super) mod profile;
+pub(super) mod review;
 pub(super) mod tune;
+pub(super) mod whatif;
 
 use crate::model::{Category, Split, Tokens, paths};
 pub(crate) use canvas::Canvas;

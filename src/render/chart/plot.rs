@@ -1,6 +1,6 @@
 //! A plot in a unit square, which a chart and the HTML page both draw. The origin is at the bottom left.
 
-use super::canvas::{ACCENT, ALARM, Canvas, GOOD, GRID, INK, LEFT, MUTED, PAPER, Point, RIGHT, SMALL, Shape};
+use super::canvas::{ACCENT, ALARM, BEFORE, Canvas, GOOD, GRID, INK, LEFT, MUTED, PAPER, Point, RIGHT, SMALL, Shape};
 use crate::model::Category;
 
 const AXIS_WIDTH: f64 = 44.0;
@@ -16,6 +16,8 @@ pub(crate) struct Plot {
     /// The bands that are thick enough to see, from the bottom up.
     pub(crate) legend: Vec<Category>,
     pub(crate) line: Vec<Point>,
+    /// What the line is compared with.
+    pub(crate) earlier_line: Vec<Point>,
     /// Where the line goes on beyond the evidence.
     pub(crate) dashed_line: Vec<Point>,
     pub(crate) x_ticks: Vec<Mark>,
@@ -120,6 +122,9 @@ impl Canvas {
         self.axes(plot, frame);
         for (category, edge) in &plot.bands {
             self.add(Shape::Area(frame.path(&[edge, &[(1.0, 0.0), (0.0, 0.0)][..]].concat()), category.rgb()));
+        }
+        if !plot.earlier_line.is_empty() {
+            self.add(Shape::Line(frame.path(&plot.earlier_line), BEFORE, 3.5));
         }
         let (colour, width) = if plot.bands.is_empty() { (ACCENT, 2.25) } else { (INK, 1.25) };
         self.add(Shape::Line(frame.path(&plot.line), colour, width));

@@ -9,6 +9,7 @@ use crate::model::size::{grouped, percent, short};
 use crate::model::text::one_line;
 use crate::model::{Basis, Tokens, paths};
 use crate::render::chart::{height, plan::finding};
+use crate::render::terminal::session::price_of;
 use crate::report::page::Page;
 use crate::report::plan::{Action, Plan};
 use crate::report::profile::{About, Advice, Profile};
@@ -48,12 +49,13 @@ impl Summary {
         let limit = about.trigger_tokens.unwrap_or(about.model_limit);
         // Advice about /clear looks back, so a button for it would contradict the next step.
         let paste = |advice: &Advice| advice.command.as_deref().filter(|&line| line != "/clear").map(Paste::line);
+        let priced = |advice: &Advice| format!("{} {}", advice.message, price_of(advice).unwrap_or_default());
         let advice = profile.diagnosis.advice.iter();
         Self {
             facts: facts(profile),
             verdict: Prose::sentence(&profile.diagnosis.verdict),
             step: Step::new(plan, page.is_redacted),
-            advice: advice.map(|it| (Prose::sentence(&it.message), paste(it))).collect(),
+            advice: advice.map(|it| (Prose::sentence(&priced(it)), paste(it))).collect(),
             stats: stats(profile),
             meter: Share::stack(&plan.categories, height(&plan.categories)),
             largest: Share::largest_first(&plan.categories).into_iter().take(NAMED_PARTS).collect(),

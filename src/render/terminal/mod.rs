@@ -7,10 +7,12 @@ mod overview;
 mod plan;
 mod profile;
 mod recall;
+mod review;
 pub(crate) mod screen;
 pub(crate) mod session;
 mod sessions;
 mod tune;
+mod whatif;
 
 use unicode_width::UnicodeWidthStr;
 

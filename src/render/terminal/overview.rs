@@ -8,6 +8,7 @@ use super::session::{self, listed, name_of, tagged};
 use crate::model::figure::{duration, plural};
 use crate::model::size::{percent, short};
 use crate::model::{Category, Tokens, paths};
+use crate::render::chart::whatif::about;
 use crate::report::overview::{Overview, SessionState};
 
 const GAUGE_COLUMNS: usize = 40;
@@ -26,6 +27,12 @@ impl Draw for Overview {
         rows.push(vec![Cell::left("")]);
         rows.push(tagged("Next", BOLD, &self.next_step.message));
         rows.extend(self.next_step.command.iter().map(|line| vec![Cell::left(""), Cell::left(line).styled(COMMAND)]));
+        if let Some(change) = &self.best_change {
+            let saving =
+                format!("{} In your latest sessions here that saves {}.", change.message, about(&change.saving));
+            rows.extend([vec![Cell::left("")], tagged("Saving", BOLD, saving)]);
+            rows.push(vec![Cell::left(""), Cell::left("ctxplan review --in-project .").styled(COMMAND)]);
+        }
         screen.table(0, &rows);
     }
 }

@@ -2,8 +2,9 @@
 
 use super::Draw;
 use super::screen::{BOLD, COMMAND, Cell, DIM, GOOD, PLAIN, Screen, WARNING};
-use super::session::{self, dollars, listed, name_of, size_of, style_of, tagged};
+use super::session::{self, listed, name_of, size_of, style_of, tagged};
 use crate::model::Fate;
+use crate::model::figure::dollars;
 use crate::model::figure::{address, duration, plural};
 use crate::model::message::quoted;
 use crate::model::size::short;

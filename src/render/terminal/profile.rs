@@ -4,7 +4,8 @@ use std::cmp::Reverse;
 
 use super::Draw;
 use super::screen::{BAD, BOLD, Cell, DIM, GOOD, PLAIN, Screen, WARNING, bar, colour_of, sparkline};
-use super::session::{self, dollars, listed, name_of, size_of, style_of, tagged};
+use super::session::{self, listed, name_of, size_of, style_of, tagged};
+use crate::model::figure::dollars;
 use crate::model::figure::{duration, plural};
 use crate::model::message::quoted;
 use crate::model::size::{percent, short, short_signed};

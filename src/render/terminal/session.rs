@@ -4,9 +4,11 @@ use anstyle::Style;
 use unicode_width::UnicodeWidthStr;
 
 use super::screen::{BAD, BOLD, COMMAND, Cell, DIM, GOOD, PLAIN, Screen, WARNING};
+use crate::model::figure::dollars;
 use crate::model::size::short;
 use crate::model::text::cut_end;
 use crate::model::{Basis, Fate};
+use crate::render::chart::whatif::about;
 use crate::report::profile::{About, Advice, Cause, Survival, SurvivalKind};
 
 /// The title and model, then how full the window is.
@@ -44,8 +46,26 @@ pub(super) fn window(screen: &mut Screen, about: &About) {
 
 pub(super) fn advice(screen: &mut Screen, advice: &[Advice]) {
     for entry in advice {
-        screen.table(0, &[vec![Cell::left("•"), Cell::wrapped(&entry.message)]]);
-        screen.verbatim(3, COMMAND, &screen.on_this_session(entry.command.as_deref().unwrap_or_default()));
+        let price = price_of(entry).map(|price| format!(" {price}")).unwrap_or_default();
+        screen.table(0, &[vec![Cell::left("•"), Cell::wrapped(format!("{}{price}", entry.message))]]);
+        if let Some(drawback) = entry.drawback.as_ref().filter(|_| screen.is_verbose) {
+            screen.paragraph(3, DIM, drawback);
+        }
+        to_type(screen, 3, &screen.on_this_session(entry.command.as_deref().unwrap_or_default()));
+    }
+}
+
+/// `Saves about 17% (12% to 21%), $23.`
+pub(crate) fn price_of(advice: &Advice) -> Option<String> {
+    let cost = advice.cost_saved.map(|cost| format!(", {}", dollars(cost))).unwrap_or_default();
+    Some(format!("Saves {}{cost}.", about(&advice.saving?)))
+}
+
+/// A command, or else some settings.
+pub(super) fn to_type(screen: &mut Screen, indent: usize, line: &str) {
+    let place = if line.starts_with('{') { format!("{DIM}In settings.json:{DIM:#} ") } else { String::new() };
+    if !line.is_empty() {
+        screen.verbatim(indent, PLAIN, &format!("{place}{COMMAND}{line}{COMMAND:#}"));
     }
 }
 
@@ -103,9 +123,4 @@ pub(super) fn listed(names: impl IntoIterator<Item = String>, most: usize) -> St
     let names: Vec<String> = names.into_iter().collect();
     let more = if names.len() > most { format!(" and {} more", names.len() - most) } else { String::new() };
     names[..names.len().min(most)].join(", ") + &more
-}
-
-/// `$1.25`; a cent is the least that shows.
-pub(super) fn dollars(cost: f64) -> String {
-    if cost > 0.0 && cost < 0.005 { "<$0.01".to_owned() } else { format!("${cost:.2}") }
 }

@@ -2,7 +2,7 @@
 
 use super::Draw;
 use super::screen::{BOLD, Cell, DIM, PLAIN, Screen, WARNING};
-use super::tune::dollars;
+use crate::model::figure::dollars;
 use crate::model::figure::plural;
 use crate::model::paths;
 use crate::model::size::{grouped, short};
@@ -63,7 +63,7 @@ fn lines(session: &SessionRow) -> [Vec<Cell>; 2] {
         Cell::right(format!("{mark}{}", grouped(session.calls as u64))),
         Cell::right(format!("{}/{}", short(session.peak_tokens), short(session.window))),
         Cell::right(session.compactions.to_string()).styled(if has_compacted { WARNING } else { PLAIN }),
-        Cell::right(session.whole_cost().map_or_else(|| "unknown".to_owned(), dollars)),
+        Cell::right(session.whole_cost().map_or_else(|| "unknown".to_owned(), |cost| dollars(cost).into())),
     ];
     let project = session.project.as_deref().map(paths::file_name);
     let earlier = session.earlier_window.map(|window| format!("ran under {}", short(window)));

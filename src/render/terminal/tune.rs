@@ -6,10 +6,10 @@ use anstyle::Style;
 
 use super::Draw;
 use super::screen::{BAD, BOLD, COMMAND, Cell, DIM, GOOD, PLAIN, Screen, WARNING};
-use crate::model::figure::{duration, plural};
+use crate::model::figure::{dollars, duration, plural};
 use crate::model::size::{grouped, short};
 use crate::model::{Tokens, paths};
-use crate::report::tune::{BacktestRow, BacktestSummary, Loss, Point, Tuning};
+use crate::report::tune::{BacktestRow, BacktestSummary, Loss, OtherModel, Point, Recommendation, Tuning};
 
 /// Round windows that give the table its shape, beside those that the advice names.
 const LANDMARKS: [u64; 5] = [100_000, 200_000, 300_000, 500_000, 1_000_000];
@@ -35,10 +35,6 @@ impl Draw for Tuning {
         losses(screen, self);
         next_step(screen, self);
     }
-}
-
-pub(super) fn dollars(cost: f64) -> String {
-    if cost < 99.995 { format!("${cost:.2}") } else { format!("${}", grouped(cost.round() as u64)) }
 }
 
 fn percent(fraction: f64) -> String {
@@ -110,7 +106,7 @@ fn is_named(point: &Point, tuning: &Tuning) -> bool {
 }
 
 fn cost(point: &Point) -> String {
-    point.cost.map_or_else(|| short(point.weighted_tokens).into(), dollars)
+    point.cost.map_or_else(|| short(point.weighted_tokens), dollars).into()
 }
 
 fn curve(screen: &mut Screen, tuning: &Tuning) {
@@ -185,13 +181,19 @@ fn next_step(screen: &mut Screen, tuning: &Tuning) {
         screen.verbatim(2, COMMAND, command);
         screen.blank();
     }
-    if let Some(first) = tuning.other_models.first() {
-        let names: Vec<&str> = tuning.other_models.iter().map(|other| other.model_name.as_str()).collect();
-        screen.paragraph(
-            0,
-            PLAIN,
-            &format!("Each model has its own window. You also use {}; tune one with:", names.join(", ")),
-        );
+    let advised = tuning.other_models.iter().filter_map(|other| Some((other, other.recommendation.as_ref()?)));
+    let row = |(other, advice): (&OtherModel, &Recommendation)| {
+        let saving = advice.command.as_ref().map(|_| format!("about {} cheaper", percent(advice.saving)));
+        let command =
+            advice.command.as_ref().map_or(Cell::left("change nothing"), |line| Cell::left(line).styled(COMMAND));
+        vec![Cell::left(&other.model_name), command, Cell::left(saving.unwrap_or_default())]
+    };
+    let rows: Vec<_> = advised.map(row).collect();
+    if !rows.is_empty() {
+        screen.paragraph(0, PLAIN, "Each model has its own window. With the others that you use much:");
+        screen.table(2, &rows);
+    } else if let Some(first) = tuning.other_models.first() {
+        screen.paragraph(0, PLAIN, &format!("Each model has its own window. To tune {}:", first.model_name));
         screen.verbatim(2, COMMAND, &first.command);
     }
     if screen.is_verbose {
@@ -261,7 +263,7 @@ fn backtest(screen: &mut Screen, rows: &[BacktestRow], summary: &BacktestSummary
 }
 
 fn backtest_row(row: &BacktestRow) -> Vec<Cell> {
-    let cost = |cost: Option<f64>| Cell::right(cost.map_or_else(|| "unknown".to_owned(), dollars));
+    let cost = |cost: Option<f64>| Cell::right(cost.map_or_else(|| "unknown".to_owned(), |cost| dollars(cost).into()));
     let style = if row.compactions == row.simulated_compactions { PLAIN } else { BAD };
     vec![
         Cell::text(paths::file_name(&row.path).trim_end_matches(".jsonl")),

@@ -17,6 +17,20 @@ pub(crate) enum Subject {
     SkillListing,
 }
 
+/// What a cap or a habit would go by, in a tool's input or result.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Traits {
+    /// The length of a result's text, as the client measures it.
+    pub(crate) characters: u32,
+    /// Its length before the client put a preview in its place; 0 if it did not.
+    pub(crate) uncut_characters: u32,
+    pub(crate) is_error: bool,
+    /// A read of some lines only.
+    pub(crate) is_range: bool,
+    /// A long command, most of whose lines were written out before.
+    pub(crate) is_retyped: bool,
+}
+
 #[derive(Clone, Debug)]
 pub(crate) struct Item {
     pub(crate) category: Category,
@@ -29,6 +43,7 @@ pub(crate) struct Item {
     pub(crate) line: usize,
     /// Whether a tool returned it.
     pub(crate) is_result: bool,
+    pub(crate) traits: Traits,
     /// Whether the client sends it again after a compaction.
     pub(crate) is_resent: bool,
     /// The calls that carried it are `first_call..` up to where it left.
@@ -53,6 +68,7 @@ impl Item {
             drift: 0,
             line,
             is_result: false,
+            traits: Traits::default(),
             is_resent: false,
             first_call: 0,
             left: None,

@@ -17,7 +17,10 @@ use jiff::Timestamp;
 use crate::model::{Basis, Category, Split, Tokens};
 pub(super) use base::Inheritance;
 use item::Departure;
-pub(crate) use item::{Item, Subject};
+pub(crate) use item::{Item, Subject, Traits};
+
+/// The label of the user's messages, where they are added up.
+pub(super) const ALL_PROMPTS: &str = "your messages";
 
 /// A message that the user typed.
 #[derive(Clone, Debug)]
@@ -173,6 +176,16 @@ impl Contents {
     fn settle_call(&mut self, context: Tokens) {
         if let Some(split) = self.splits.last_mut() {
             split[Category::Unattributed] += context.signed() - split.total();
+        }
+    }
+
+    /// Leaves of each item what adding it up with those of other sessions needs.
+    pub(super) fn generalise(&mut self) {
+        for item in &mut self.items {
+            item.subject = Subject::None;
+            if item.category == Category::Prompts {
+                item.label = ALL_PROMPTS.into();
+            }
         }
     }
 

@@ -127,6 +127,11 @@ fn samples(flag: Option<&str>, value_name: &str, set_up: &SetUp) -> Vec<String> 
         (Some("--chart"), _) => &[&written("chart.svg")],
         (Some("--output"), _) => &[&written("page.html")],
         (Some("--keep"), _) => &[&written(set_up.marker)],
+        (Some("--drop"), _) => &["file:CLAUDE.md", &format!("skill:{}", set_up.planted)],
+        (Some("--set"), _) => {
+            &[&format!("skillOverrides.{}=off", set_up.planted), &format!("permissions.deny={}", set_up.planted)]
+        }
+        (Some("--cap"), _) => &[&format!("{}=1", set_up.planted), "Bash=1"],
         (_, "SESSION" | "PATH") => &[&set_up.sessions[0], &set_up.sessions[1]],
         (_, "DIR") => &["."],
         (_, "FILE") => &["CLAUDE.md"],

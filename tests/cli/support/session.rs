@@ -41,6 +41,12 @@ impl Session {
         self
     }
 
+    /// Waits, and loses the cache if that takes over five minutes.
+    pub(crate) fn pause(&mut self, seconds: i64) -> &mut Self {
+        self.last_context = if seconds > 300 { 0 } else { self.last_context };
+        self.wait(seconds)
+    }
+
     /// Appends a record, with the chain's fields where it does not set them.
     pub(crate) fn push(&mut self, record: Value) -> &mut Self {
         self.wait(1);

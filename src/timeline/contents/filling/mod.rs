@@ -5,13 +5,14 @@ mod response;
 
 use std::hash::BuildHasher;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::additions::{self, Place};
 use super::thinking::{self, EarlierThinking};
-use super::{Contents, Inheritance, Item, Repeat, Subject, Turn};
+use super::{Contents, Inheritance, Item, Repeat, Subject, Traits, Turn};
 use crate::facts::compaction::CompactionFacts;
 use crate::facts::sizes::{LARGEST_DOCUMENT, LARGEST_SCHEMA};
+use crate::model::text::utf16_len;
 use crate::model::{Basis, Category, Message, Tokens, shell};
 use crate::read::event::{self, Addition, Body, Boundary, Cause, Event, Image, Input, ToolResult, Voice};
 use crate::timeline::Loader;
@@ -44,6 +45,8 @@ pub(in crate::timeline) struct Filling<'a> {
     post_tokens: Option<Tokens>,
     /// The latest item with each instruction file's text, by its hash.
     instructions: HashMap<u64, usize>,
+    /// The hash of each line of the long commands so far.
+    script_lines: HashSet<u64>,
     /// The label and subject of each tool call that has no result yet.
     described: HashMap<String, (Message, Subject)>,
     /// The item of each tool's result that the client may still clear.
@@ -78,6 +81,7 @@ impl<'a> Filling<'a> {
             opaque: None,
             post_tokens: None,
             instructions: HashMap::default(),
+            script_lines: HashSet::default(),
             described: HashMap::default(),
             results: HashMap::default(),
             command: None,
@@ -93,12 +97,6 @@ impl<'a> Filling<'a> {
 
     pub(in crate::timeline) fn finish(mut self) -> Contents {
         self.close_response();
-        for item in self.contents.items.iter_mut().filter(|_| self.counting.labels_groups) {
-            item.subject = Subject::None;
-            if item.category == Category::Prompts {
-                item.label = "your messages".into();
-            }
-        }
         self.contents
     }
 
@@ -170,7 +168,15 @@ impl<'a> Filling<'a> {
         let (label, subject) = described.unwrap_or_else(|| ("tool result".into(), Subject::None));
         let category = call.map_or(Category::OtherTools, |call| call.category);
         let basis = if result.images.is_empty() { Basis::Counted } else { Basis::Estimated };
-        let item = Item { is_result: call.is_some(), basis, subject, ..Item::new(category, label, tokens, line) };
+        let traits = Traits {
+            characters: utf16_len(&result.text) as u32,
+            uncut_characters: result.uncut_characters().unwrap_or(0),
+            is_error: result.is_error,
+            is_range: call.is_some_and(|call| category == Category::FileReads && call.parameters.has_range()),
+            is_retyped: false,
+        };
+        let item =
+            Item { is_result: call.is_some(), basis, subject, traits, ..Item::new(category, label, tokens, line) };
         let index = self.contents.add(Item { drift: self.meter.take_drift(), ..item });
         self.results.extend(call.map(|call| (call.id.clone(), index)));
         self.note_opaque(index, &result.images, result.tools_loaded);

@@ -1,10 +1,17 @@
 //! The items of the model's responses.
 
+use std::hash::BuildHasher;
+
+use foldhash::HashSet;
+
 use super::Filling;
 use crate::model::{Basis, Category, Tokens};
 use crate::read::event::{Block, Place, Reply};
-use crate::timeline::contents::Item;
+use crate::timeline::contents::{Item, Traits};
 use crate::timeline::labels;
+
+/// A shorter command takes about as much as calling a saved script would.
+const SCRIPT_BYTES: usize = 400;
 
 /// The latest call's response, which is complete only when the next call starts.
 #[derive(Debug, Default)]
@@ -53,7 +60,9 @@ impl Filling<'_> {
                     let describe = if self.counting.labels_groups { labels::describe_group } else { labels::describe };
                     let (label, subject) = describe(call, project);
                     self.described.insert(call.id.clone(), (label.clone(), subject.clone()));
-                    Item::new(Category::ToolInputs, label, self.meter.tool_input(call), line).about(subject)
+                    let is_retyped = call.command().is_some_and(|command| retypes(command, &mut self.script_lines));
+                    let item = Item::new(Category::ToolInputs, label, self.meter.tool_input(call), line);
+                    Item { traits: Traits { is_retyped, ..Traits::default() }, ..item.about(subject) }
                 }
             };
             response.visible += item.tokens;
@@ -82,4 +91,15 @@ impl Filling<'_> {
             self.contents.add(Item::new(Category::Thinking, "thinking", tokens, response.line).with_basis(basis));
         }
     }
+}
+
+/// Whether a long command is mostly made of lines that were seen before. Its own count as seen from now on.
+fn retypes(command: &str, seen: &mut HashSet<u64>) -> bool {
+    if command.len() < SCRIPT_BYTES {
+        return false;
+    }
+    let lines: Vec<(u64, usize)> = command.lines().map(|line| (seen.hasher().hash_one(line), line.len())).collect();
+    let known: usize = lines.iter().filter(|(hash, _)| seen.contains(hash)).map(|(_, bytes)| bytes).sum();
+    seen.extend(lines.iter().map(|(hash, _)| hash));
+    known * 4 >= command.len() * 3
 }

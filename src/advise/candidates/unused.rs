@@ -1,0 +1,103 @@
+//! What every call paid for and no session called.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::{Candidate, set};
+use crate::advise::whatif::{Bench, Change, Dropped};
+use crate::model::figure::plural;
+use crate::model::message::joined;
+use crate::model::size::short;
+use crate::model::text::Name;
+use crate::model::{Message, Source, Tokens};
+use crate::read::workspace::skills::overridden;
+use crate::timeline::catalogue::Catalogue;
+
+/// Fewer sessions say too little about what is never needed.
+const ENOUGH_SESSIONS: usize = 3;
+/// The large tools that a session can do without, and what each is for.
+const OPTIONAL_TOOLS: [(&str, &str); 4] = [
+    ("Workflow", "workflows"),
+    ("ScheduleWakeup", "a /loop that paces itself"),
+    ("ReportFindings", "the findings of /code-review"),
+    ("ListAgents", "finding other sessions"),
+];
+
+/// `used` is what the sessions and their subagents called.
+pub(crate) fn unused(bench: &Bench, used: &Catalogue) -> Vec<Candidate> {
+    if bench.subjects().count() < ENOUGH_SESSIONS {
+        return Vec::new();
+    }
+    [added(bench, used), built_in(bench, used)].into_iter().flatten().collect()
+}
+
+/// Only what the latest session of some project still loaded.
+fn added(bench: &Bench, used: &Catalogue) -> Option<Candidate> {
+    let facts = bench.facts.startup(None);
+    let with_parts = bench.subjects().filter(|subject| !subject.timeline.digest.parts.is_empty());
+    let latest: BTreeMap<&str, _> = with_parts.map(|subject| (subject.timeline.project.as_str(), subject)).collect();
+    let parts =
+        || latest.values().flat_map(|subject| subject.timeline.digest.parts.iter().map(move |part| (subject, part)));
+    let needed: BTreeSet<&str> =
+        parts().filter(|(_, part)| used.has_used(&part.source)).filter_map(|(_, part)| part.plugin()).collect();
+    let (mut idle, mut by_project) = (BTreeSet::new(), BTreeMap::<&str, Tokens>::new());
+    for (subject, part) in parts().filter(|(_, part)| !used.has_used(&part.source)) {
+        let (kind, name) = match &part.source {
+            Source::Skill(name) if overridden(subject.settings, name).is_none() => (Dropped::Skill, name),
+            Source::Agent(name) if !facts.is_builtin_agent(name) => (Dropped::Agent, name),
+            Source::Server(name) => (Dropped::Mcp, name),
+            _ => continue,
+        };
+        let key = match part.plugin() {
+            Some(plugin) if needed.contains(plugin) => continue,
+            Some(plugin) => (Dropped::Plugin, plugin),
+            // Hiding it would move its text into the Workflow tool.
+            None if name.as_str() == "workflow-authoring" => continue,
+            None => (kind, name.as_str()),
+        };
+        idle.insert(key);
+        *by_project.entry(&subject.timeline.project).or_default() += part.tokens;
+    }
+    let tokens = by_project.into_values().max()?;
+    let counts = [Dropped::Plugin, Dropped::Mcp, Dropped::Skill, Dropped::Agent].map(|kind| {
+        let count = idle.iter().filter(|(own, _)| *own == kind).count();
+        (count > 0).then(|| plural(count, kind.noun()))
+    });
+    tokens.is_positive().then(|| Candidate {
+        id: "unused".into(),
+        message: message!(
+            "Turn off what you never called: {}, up to {} in every call.",
+            joined(counts.iter().flatten(), ", "),
+            short(tokens)
+        ),
+        drawback: "The model can no longer turn to them, and a plugin's hooks go with it.".into(),
+        command: Some("ctxplan audit".into()),
+        changes: idle.iter().map(|(kind, name)| Change::drop(*kind, name)).collect(),
+        tokens: Some(tokens),
+    })
+}
+
+fn built_in(bench: &Bench, used: &Catalogue) -> Option<Candidate> {
+    let (latest, facts) = (bench.subjects().next_back()?, bench.facts.startup(None));
+    let version = latest.timeline.evidence.version;
+    let is_sent = |name: &str| facts.client_tools.iter().any(|tool| tool.name == name && version >= tool.since);
+    let mut idle = OPTIONAL_TOOLS.to_vec();
+    idle.retain(|(tool, _)| is_sent(tool) && !used.tools.contains(*tool) && !latest.settings.denies(tool));
+    idle.retain(|(tool, _)| *tool != "Workflow" || latest.settings.switch("enableWorkflows") != Some(false));
+    let (workflows, tools): (Vec<&str>, Vec<&str>) =
+        idle.iter().map(|(tool, _)| *tool).partition(|tool| *tool == "Workflow");
+    let mut changes: Vec<Change> = workflows.iter().flat_map(|_| set("enableWorkflows=false")).collect();
+    changes.extend(tools.iter().map(|tool| Change::Drop(Dropped::Tool, Name::new(tool).into())));
+    let denied = joined(tools.iter().map(|tool| message!("\"{}\"", *tool)), ", ");
+    let entries = [
+        workflows.first().map(|_| Message::from(r#""enableWorkflows": false"#)),
+        tools.first().map(|_| message!("{}{}{}", r#""permissions": {"deny": ["#, denied, "]}")),
+    ];
+    (!idle.is_empty()).then(|| Candidate {
+        id: "built-in".into(),
+        message: message!("Turn off {} that you never called.", plural(idle.len(), "built-in tool")),
+        drawback: message!("You do without {}.", joined(idle.iter().map(|(_, purpose)| *purpose), ", ")),
+        command: Some(message!("{}{}{}", "{", joined(entries.iter().flatten(), ", "), "}")),
+        changes,
+        tokens: None,
+    })
+}

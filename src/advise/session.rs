@@ -1,0 +1,159 @@
+//! What would have made one session cheaper, in the order of the savings.
+
+use super::candidates::{self, Candidate};
+use super::whatif::{Bench, Change, Dropped, Subject};
+use crate::facts::Facts;
+use crate::model::figure::plural;
+use crate::model::message::quoted;
+use crate::model::size::short;
+use crate::model::{Category, Effort, Message, Source, Tokens, paths};
+use crate::profile::tasks;
+use crate::report::profile::{Advice, Shape};
+use crate::simulate::Case;
+use crate::timeline::Timeline;
+use crate::timeline::digest::{Part, Piece, Request};
+
+const MOST_ADVICE: usize = 4;
+/// Anything smaller is not worth trimming.
+const LARGE_PART: Tokens = Tokens(2000);
+/// An exploration that reads less is not worth a subagent's startup load.
+const LARGE_EXPLORATION: Tokens = Tokens(20_000);
+const READS: [Category; 5] = [Category::FileReads, Category::Shell, Category::Mcp, Category::Web, Category::OtherTools];
+
+pub(crate) fn advise(subject: Subject, shape: Shape, facts: &Facts) -> Vec<Advice> {
+    let timeline = subject.timeline;
+    if timeline.calls.is_empty() {
+        return Vec::new();
+    }
+    let bench = Bench::new(vec![subject], facts);
+    let mut all = candidates::general(&bench);
+    if shape == Shape::Healthy {
+        // Its window needs no attention, though its cache may.
+        all.retain(|candidate| candidate.tokens.is_none());
+    } else {
+        all.extend(
+            [clear(timeline, &bench), delegate(timeline, &bench), effort(timeline), trim(timeline)]
+                .into_iter()
+                .flatten(),
+        );
+    }
+    let mut tried = candidates::worthwhile(all, &bench);
+    let mut rank = 0..;
+    // A change of task is worth knowing of, whatever its rank.
+    tried.retain(|(candidate, _)| {
+        rank.next() < Some(MOST_ADVICE) || matches!(candidate.changes[..], [Change::Clear(_)])
+    });
+    let advice = tried.into_iter().map(|(candidate, saving)| Advice {
+        line: candidate.changes.iter().find_map(Change::line),
+        whatif: candidate.arguments(),
+        cost_saved: bench.bill.dollars(bench.bill.amount * saving.saving),
+        saving: Some(saving),
+        drawback: Some(candidate.whole_drawback(&bench)),
+        message: candidate.message,
+        command: candidate.command,
+        tokens: candidate.tokens,
+    });
+    advice.collect()
+}
+
+fn best(candidates: impl Iterator<Item = Candidate>, bench: &Bench) -> Option<Candidate> {
+    let tried =
+        candidates.filter_map(|candidate| Some((bench.saving_in(&candidate.changes, Case::Middle)?, candidate)));
+    tried.max_by(|(one, _), (other, _)| one.total_cmp(other)).map(|(_, candidate)| candidate)
+}
+
+fn name(timeline: &Timeline, line: usize) -> Message {
+    let turn = timeline.contents.turns.iter().find(|turn| turn.line == line);
+    let words = turn.map(|turn| quoted(&timeline.contents.items[turn.item].label, 50));
+    message!("{} (line {})", words, line)
+}
+
+fn clear(timeline: &Timeline, bench: &Bench) -> Option<Candidate> {
+    let candidate = |change: tasks::TaskChange| Candidate {
+        message: message!(
+            "A /clear belonged before {}: {} carried {} of earlier work that they did not draw on.",
+            name(timeline, change.line),
+            plural(change.calls.len(), "call"),
+            short(change.stale)
+        ),
+        drawback: "What you said earlier goes too, unless the opener carries it.".into(),
+        command: Some("/clear".into()),
+        changes: vec![Change::Clear(change.line)],
+        tokens: Some(change.stale),
+        ..Candidate::default()
+    };
+    best(tasks::changes(timeline).into_iter().map(candidate), bench)
+}
+
+/// Only a request that changed no file.
+fn delegate(timeline: &Timeline, bench: &Bench) -> Option<Candidate> {
+    let (digest, edits) = (&timeline.digest, timeline.edits());
+    let candidate = |(request, next): (&Request, &Request)| {
+        let start = digest.pieces.partition_point(|piece| piece.first_call() <= request.calls.start);
+        let own = digest.pieces[start..].iter().take_while(|piece| piece.first_call() < request.calls.end);
+        let tokens: Tokens = own.filter(|piece| READS.contains(&piece.category)).map(Piece::tokens).sum();
+        let has_edits = edits.iter().any(|(line, _)| (request.line..next.line).contains(line));
+        (tokens >= LARGE_EXPLORATION && request.calls.len() > 2 && !has_edits).then(|| Candidate {
+            message: message!(
+                "Delegate explorations: {} read {} into the main window.",
+                name(timeline, request.line),
+                short(tokens)
+            ),
+            drawback: "The session learns only what the subagent reports.".into(),
+            command: Some("Use a subagent to explore, and have it report only what the next step needs.".into()),
+            changes: vec![Change::Delegate(request.line)],
+            tokens: Some(tokens),
+            ..Candidate::default()
+        })
+    };
+    let mut all: Vec<Candidate> =
+        digest.requests.iter().zip(digest.requests.iter().skip(1)).filter_map(candidate).collect();
+    all.sort_by_key(|candidate| std::cmp::Reverse(candidate.tokens));
+    best(all.into_iter().take(MOST_ADVICE), bench)
+}
+
+/// One level below the recorded one, and never below the middle.
+fn effort(timeline: &Timeline) -> Option<Candidate> {
+    let recorded = timeline.calls.iter().rev().find_map(|call| call.effort)?;
+    let lower = recorded.lower().filter(|&lower| lower >= Effort::MEDIUM)?;
+    let thinking = timeline.digest.pieces.iter().filter(|piece| piece.category == Category::Thinking);
+    let tokens = thinking.map(Piece::tokens).sum();
+    Some(Candidate {
+        message: message!(
+            "Lower the effort for routine steps: at {}, the model thought {}.",
+            recorded.name(),
+            short(tokens)
+        ),
+        drawback: "Hard steps may go worse, which no replay shows.".into(),
+        command: Some(message!("/effort {}", lower.name())),
+        changes: candidates::lower_effort(lower.name()),
+        tokens: Some(tokens),
+        ..Candidate::default()
+    })
+}
+
+/// The largest file, hook or plugin of the user's.
+fn trim(timeline: &Timeline) -> Option<Candidate> {
+    let parts = &timeline.digest.parts;
+    let whole = |part: &Part| match (&part.source, part.plugin()) {
+        (_, Some(plugin)) => {
+            let own = parts.iter().filter(|other| other.plugin() == Some(plugin));
+            Some((Change::drop(Dropped::Plugin, plugin), own.map(|part| part.tokens).sum()))
+        }
+        (Source::File(path), _) => {
+            Some((Change::drop(Dropped::File, &paths::short(path, &timeline.project, "")), part.tokens))
+        }
+        (Source::Hook(name), _) => Some((Change::Drop(Dropped::Hook, name.clone()), part.tokens)),
+        _ => None,
+    };
+    let (change, tokens) = parts.iter().filter_map(whole).max_by_key(|(_, tokens)| *tokens)?;
+    let Change::Drop(kind, name) = &change else { return None };
+    (tokens >= LARGE_PART).then(|| Candidate {
+        message: message!("Trim the {} `{}`: every call carries its {}.", kind.noun(), name, short(tokens)),
+        drawback: "The saving is for all of it, so it is the most that trimming can give.".into(),
+        command: Some("ctxplan budget".into()),
+        changes: vec![change.clone()],
+        tokens: Some(tokens),
+        ..Candidate::default()
+    })
+}

@@ -1,0 +1,87 @@
+//! A change that names nothing is a mistake, and not a saving of zero.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::Bench;
+use super::change::{Change, Dropped};
+use crate::model::figure::plural;
+use crate::model::message::joined;
+use crate::model::text::Name;
+use crate::model::{Message, Result, Tokens};
+use crate::timeline::Timeline;
+use crate::timeline::digest::Kind;
+
+const SUGGESTIONS: usize = 8;
+/// A subagent takes over the calls between the first and the last of a request.
+const CALLS_TO_DELEGATE: usize = 3;
+
+/// `found` has the places of the changes that some session had something for.
+pub(super) fn all(changes: &[Change], found: &BTreeSet<usize>, bench: &Bench) -> Result<()> {
+    for (place, change) in changes.iter().enumerate() {
+        match change {
+            Change::Drop(kind, name) if !found.contains(&place) => {
+                bail!("no {} `{}` is recorded as loaded{}", kind.noun(), name, largest(loaded(*kind, bench)))
+            }
+            Change::Cap(command, _) if !found.contains(&place) => {
+                bail!("`{}` was never run{}", command, largest(outputs(bench)))
+            }
+            _ => bench.subjects().try_for_each(|subject| line(change, subject.timeline))?,
+        }
+    }
+    Ok(())
+}
+
+fn line(change: &Change, timeline: &Timeline) -> Result<()> {
+    let Some(line) = change.line() else { return Ok(()) };
+    ensure!(line <= timeline.last_line, "the session ends on line {}, before line {}", timeline.last_line, line);
+    let Some(request) = timeline.digest.request_on(line) else {
+        bail!("line {} comes before the first request; `ctxplan profile --verbose` lists the requests", line)
+    };
+    let calls = &request.calls;
+    match change {
+        Change::Delegate(_) if calls.len() < CALLS_TO_DELEGATE => {
+            bail!(
+                "the request on line {} took {}, so there is nothing to delegate",
+                request.line,
+                plural(calls.len(), "call")
+            )
+        }
+        Change::Clear(_) | Change::Compact(_) if calls.start == 0 || calls.start == timeline.calls.len() => {
+            bail!("the request on line {} has no call on one side of it, so nothing would change", request.line)
+        }
+        _ => Ok(()),
+    }
+}
+
+fn loaded(kind: Dropped, bench: &Bench) -> Vec<(Message, Tokens)> {
+    if kind == Dropped::Tool {
+        let tools = bench.facts.startup(None).client_tools.iter();
+        return tools.map(|tool| (Name::new(&tool.name).into(), Tokens(u64::from(!tool.is_deferrable)))).collect();
+    }
+    let mut all = Vec::new();
+    for subject in bench.subjects() {
+        for part in subject.timeline.digest.parts.iter().chain(subject.files_today) {
+            let id = part.source.id(&subject.timeline.project);
+            let plugin = part.plugin().filter(|_| kind == Dropped::Plugin).map(|plugin| Name::new(plugin).into());
+            all.extend(plugin.or(id.starts_with(kind.key()).then_some(id)).map(|name| (name, part.tokens)));
+        }
+    }
+    all
+}
+
+fn outputs(bench: &Bench) -> Vec<(Message, Tokens)> {
+    let digests = bench.subjects().map(|subject| &subject.timeline.digest);
+    let results = digests.flat_map(|digest| digest.pieces.iter().map(move |piece| (digest, piece)));
+    let of_commands = results.filter(|(_, piece)| piece.is_result && piece.kind == Kind::Command);
+    of_commands.map(|(digest, piece)| (digest.label(piece).clone(), piece.tokens())).collect()
+}
+
+fn largest(sizes: Vec<(Message, Tokens)>) -> Option<Message> {
+    let mut sums: BTreeMap<Message, Tokens> = BTreeMap::new();
+    sizes.into_iter().for_each(|(name, tokens)| *sums.entry(name).or_default() += tokens);
+    let mut sums: Vec<_> = sums.into_iter().collect();
+    sums.sort_by_key(|(_, tokens)| Reverse(*tokens));
+    let names = joined(sums.iter().take(SUGGESTIONS).map(|(name, _)| name), ", ");
+    (!sums.is_empty()).then(|| message!("; there are {}", names))
+}

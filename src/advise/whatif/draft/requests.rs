@@ -1,0 +1,69 @@
+//! What the user could have typed before a request, or handed to a subagent.
+
+use std::ops::Range;
+
+use foldhash::{HashMap, HashSet};
+
+use super::Draft;
+use crate::advise::whatif::assumption::{Assumption, BRIEF, REPORT};
+use crate::advise::whatif::change::Change;
+use crate::facts::sizes::HAND_OFF;
+use crate::model::Tokens;
+use crate::model::time::seconds_between;
+use crate::simulate::{Delegation, Move};
+use crate::timeline::digest::Piece;
+
+impl Draft<'_> {
+    pub(super) fn change_requests(&mut self) {
+        let digest = &self.replay.subject.timeline.digest;
+        for change in self.changes {
+            let request = change.line().and_then(|line| digest.request_on(line));
+            let Some(calls) = request.map(|request| request.calls.clone()) else { continue };
+            match change {
+                Change::Compact(_) => self.edits.at(calls.start).before = Some(Move::Compact),
+                Change::Clear(_) => self.clear(calls.start),
+                Change::Delegate(_) if calls.len() > 1 => self.delegate(calls),
+                _ => {}
+            }
+        }
+    }
+
+    fn clear(&mut self, call: usize) {
+        let needed = self.needed_again(call, |read| read.first_call() < call);
+        let reread = needed.max(self.reaction.case.of(self.replay.typical.reread));
+        self.edits.at(call).before = Some(Move::Clear { note: HAND_OFF, reread });
+        self.assumptions.insert(Assumption::Clearing);
+    }
+
+    fn delegate(&mut self, calls: Range<usize>) {
+        let (timeline, case) = (self.replay.subject.timeline, self.reaction.case);
+        let last_call = calls.end - 1;
+        let wait = seconds_between(timeline.calls[calls.start].end, timeline.calls[last_call].time).unwrap_or(0);
+        let lifetime = self.edits.lifetime.unwrap_or(timeline.evidence.cache_lifetime);
+        self.edits.at(calls.start).delegation = Some(Delegation {
+            last_call,
+            brief: BRIEF,
+            // The first request has no conversation for an agent to lack.
+            reread: if calls.start == 0 { Tokens::ZERO } else { case.of(self.replay.typical.reread) },
+            report: case.of(REPORT),
+            outlasts_cache: wait > lifetime.seconds(),
+        });
+        let needed = self.needed_again(calls.end, |read| calls.contains(&read.first_call()));
+        self.edits.at(calls.end).growth += needed.signed();
+        self.assumptions.insert(Assumption::Delegation);
+    }
+
+    /// The files that the work from this call on edits on the strength of a read that is now gone.
+    fn needed_again(&self, call: usize, is_gone: impl Fn(&Piece) -> bool) -> Tokens {
+        let pieces = &self.replay.subject.timeline.digest.pieces;
+        let mut gone: HashMap<u32, &Piece> = HashMap::default();
+        for read in pieces.iter().filter(|piece| piece.is_read() && is_gone(piece) && piece.span().contains(&call)) {
+            let largest = gone.entry(read.label).or_insert(read);
+            *largest = if read.tokens() > largest.tokens() { read } else { largest };
+        }
+        let mut seen = HashSet::default();
+        let later = pieces.iter().filter(|piece| piece.first_call() > call && (piece.is_read() || piece.is_edit()));
+        let first_uses = later.filter(|piece| seen.insert(piece.label)).filter(|piece| piece.is_edit());
+        first_uses.filter_map(|edit| gone.get(&edit.label)).map(|read| read.tokens()).sum()
+    }
+}

@@ -1,0 +1,170 @@
+//! What changes do to tool output, to repeated work and to thinking.
+
+use foldhash::HashMap;
+
+use super::Draft;
+use crate::advise::whatif::assumption::{Assumption, FETCHED, OBEYED, THINKING_LEFT};
+use crate::advise::whatif::change::Change;
+use crate::advise::whatif::setting::{Setting, Topic};
+use crate::facts::models::canonical_id;
+use crate::facts::sizes::{CLIENT_CHARACTERS_PER_TOKEN, PREVIEW_CHARACTERS, REFUSED_READ_NOTE, SAVED_RESULT_NOTE};
+use crate::model::{Category, Effort, Tokens};
+use crate::timeline::digest::{Digest, Kind, Piece};
+use crate::timeline::labels;
+
+/// What a call of a saved script takes.
+const SCRIPT_CALL: Tokens = Tokens(60);
+
+/// The client's own limits on results.
+struct Limits {
+    shell_characters: Option<Tokens>,
+    read: Option<Tokens>,
+    server: Option<Tokens>,
+}
+
+/// A `--cap`, with its place among the changes.
+struct Cap<'a> {
+    place: usize,
+    as_typed: &'a str,
+    group: String,
+    size: Tokens,
+}
+
+impl<'a> Draft<'a> {
+    pub(super) fn change_results(&mut self) {
+        let digest = &self.replay.subject.timeline.digest;
+        self.cap(digest);
+        if self.changes.contains(&Change::SkipRereads) {
+            rereads(digest).into_iter().for_each(|piece| self.unlearn(piece, Tokens::ZERO));
+        }
+        if self.changes.contains(&Change::SaveScripts) {
+            digest
+                .pieces
+                .iter()
+                .filter(|piece| piece.traits.is_retyped)
+                .for_each(|piece| self.unlearn(piece, SCRIPT_CALL));
+        }
+        if let Some(setting) = self.setting(Topic::Effort) {
+            digest
+                .pieces
+                .iter()
+                .filter(|piece| piece.category == Category::Thinking)
+                .for_each(|piece| self.think(piece, setting));
+        }
+    }
+
+    fn cap(&mut self, digest: &'a Digest) {
+        let limit = |topic| self.setting(topic).and_then(Setting::tokens);
+        let limits = Limits {
+            shell_characters: limit(Topic::ShellCharacters),
+            read: limit(Topic::ReadTokens),
+            server: limit(Topic::ServerTokens),
+        };
+        let caps: Vec<Cap> = self.changes.iter().enumerate().filter_map(Cap::of).collect();
+        if caps.is_empty() && limits.shell_characters.or(limits.read).or(limits.server).is_none() {
+            return;
+        }
+        for piece in digest.pieces.iter().filter(|piece| piece.is_result) {
+            let mut size = limits.size_of(piece).unwrap_or(piece.tokens());
+            for cap in caps.iter().filter(|cap| cap.covers(piece, digest.label(piece))) {
+                self.found.insert(cap.place);
+                size = size.min(cap.size);
+            }
+            let cut = piece.tokens().signed() - size.signed();
+            let is_fetched = cut > 0 && self.reaction.fetches_cut_output;
+            let fetched = if is_fetched { self.reaction.case.of(FETCHED) } else { 0.0 };
+            if cut != 0 {
+                self.resize(piece, -(cut as f64 * (1.0 - fetched)) as i64);
+                self.edits.at(piece.first_call()).extra_calls += fetched;
+                self.assumptions.extend((cut > 0).then_some(Assumption::Fetching));
+            }
+        }
+    }
+
+    /// A piece that an instruction could bring down to this size.
+    fn unlearn(&mut self, piece: &Piece, size: Tokens) {
+        let saved = (piece.tokens() - size).float() * self.reaction.case.of(OBEYED);
+        self.rewrite(piece, -saved as i64);
+        self.assumptions.insert(Assumption::Obedience);
+    }
+
+    fn think(&mut self, piece: &Piece, setting: &Setting) {
+        let timeline = self.replay.subject.timeline;
+        let Some(call) = piece.first_call().checked_sub(1).map(|index| &timeline.calls[index]) else { return };
+        let is_its_model = setting.name.is_empty() || canonical_id(&setting.name) == timeline.model_of(call).id;
+        let Some((recorded, asked)) = call.effort.zip(Effort::named(setting.word())).filter(|_| is_its_model) else {
+            return;
+        };
+        let left = self.reaction.case.of(THINKING_LEFT).powi(recorded.levels_above(asked));
+        self.rewrite(piece, (piece.tokens().float() * (left - 1.0)) as i64);
+        self.assumptions.insert(Assumption::Thinking);
+    }
+
+    /// Resizes a piece, and the output of the call that wrote it, if one did.
+    fn rewrite(&mut self, piece: &Piece, change: i64) {
+        self.resize(piece, change);
+        if let Some(writer) = piece.first_call().checked_sub(1).filter(|_| !piece.is_result) {
+            self.edits.at(writer).output += change;
+        }
+    }
+}
+
+impl Limits {
+    /// `None` for a result that they leave as it is.
+    fn size_of(&self, piece: &Piece) -> Option<Tokens> {
+        let traits = piece.traits;
+        let of_characters = |characters: u64| piece.tokens() * characters / u64::from(traits.characters.max(1));
+        match piece.category {
+            Category::Shell => {
+                let (most, whole) =
+                    (self.shell_characters?.0, u64::from(traits.characters.max(traits.uncut_characters)));
+                match (whole > most, traits.uncut_characters > 0) {
+                    (false, true) => Some(of_characters(whole)),
+                    // A failing command gets no preview, and loses its end.
+                    (true, false) if traits.is_error => Some(of_characters(most)),
+                    (true, false) => Some(of_characters(PREVIEW_CHARACTERS.into()).min(piece.tokens())),
+                    _ => None,
+                }
+            }
+            Category::FileReads => {
+                let most = self.read.filter(|&most| piece.tokens() > most && traits.characters > 0)?;
+                Some(if traits.is_range { REFUSED_READ_NOTE } else { most })
+            }
+            Category::Mcp => {
+                let estimate = Tokens((traits.characters / CLIENT_CHARACTERS_PER_TOKEN).into());
+                (estimate > self.server?).then_some(SAVED_RESULT_NOTE)
+            }
+            _ => None,
+        }
+    }
+}
+
+impl<'a> Cap<'a> {
+    fn of((place, change): (usize, &'a Change)) -> Option<Self> {
+        let Change::Cap(command, size) = change else { return None };
+        Some(Self { place, as_typed: command, group: labels::program(command).as_str().to_owned(), size: *size })
+    }
+
+    /// `cargo` covers `cargo test`.
+    fn covers(&self, piece: &Piece, label: &str) -> bool {
+        let is_within =
+            |group: &str| label.strip_prefix(group).is_some_and(|rest| rest.is_empty() || rest.starts_with(' '));
+        match (self.as_typed, piece.category) {
+            ("Bash", Category::Shell) | ("Read", Category::FileReads) => true,
+            _ => piece.kind == Kind::Command && (is_within(self.as_typed) || is_within(&self.group)),
+        }
+    }
+}
+
+/// The reads of a file that the window held whole already.
+pub(crate) fn rereads(digest: &Digest) -> Vec<&Piece> {
+    let (mut whole_until, mut again) = (HashMap::default(), Vec::new());
+    for read in digest.pieces.iter().filter(|piece| piece.is_read() && piece.traits.characters > 0) {
+        if whole_until.get(&read.label).is_some_and(|&end| read.first_call() < end) {
+            again.push(read);
+        } else if !read.traits.is_range {
+            whole_until.insert(read.label, read.span().end);
+        }
+    }
+    again
+}

@@ -1,0 +1,224 @@
+//! What changes take from the startup load, or add to it.
+
+use super::Draft;
+use crate::advise::whatif::assumption::{Assumption, OLDER_TEXT};
+use crate::advise::whatif::change::{Change, Dropped};
+use crate::advise::whatif::setting::Topic;
+use crate::facts::NEWEST_CLIENT;
+use crate::model::statistics::median;
+use crate::model::{Category, Source, Tokens, paths};
+use crate::read::settings::Settings;
+use crate::read::workspace::services::in_tool_names;
+use crate::read::workspace::skills::overridden;
+use crate::report::budget::Listing;
+use crate::simulate::Case;
+use crate::startup::client_load::{self, Situation, bundled_skills, client_load};
+use crate::timeline::digest::{Kind, Part};
+
+/// What a skill's name takes in the listing.
+const NAME_ALONE: Tokens = Tokens(5);
+
+impl<'a> Draft<'a> {
+    pub(super) fn change_startup(&mut self) {
+        let subject = &self.replay.subject;
+        let mut left: Vec<Tokens> = subject.timeline.digest.parts.iter().map(|part| part.tokens).collect();
+        let drops_a_tool = self.changes.iter().any(|change| matches!(change, Change::Drop(Dropped::Tool, _)));
+        if drops_a_tool
+            || [Topic::Feature, Topic::Denials, Topic::Skill].iter().any(|&topic| self.setting(topic).is_some())
+        {
+            self.change_features(&self.changed_settings(), &mut left);
+        }
+        for (place, change) in self.changes.iter().enumerate() {
+            if let Change::Drop(kind, name) = change
+                && self.drop(*kind, name, &mut left)
+            {
+                self.found.insert(place);
+            }
+        }
+        self.take_parts(&left);
+    }
+
+    fn parts(&self) -> &'a [Part] {
+        &self.replay.subject.timeline.digest.parts
+    }
+
+    /// Gives whether the session had it.
+    fn drop(&mut self, kind: Dropped, name: &str, left: &mut [Tokens]) -> bool {
+        let timeline = self.replay.subject.timeline;
+        if kind == Dropped::Tool {
+            self.assumptions.extend(timeline.catalogue.tools.contains(name).then_some(Assumption::UsedAnyway));
+            return self.replay.facts.startup(None).client_tools.iter().any(|tool| tool.name == name);
+        }
+        let parts = if kind == Dropped::File && !timeline.digest.records_files {
+            self.replay.subject.files_today
+        } else {
+            self.parts()
+        };
+        let gone = with_imports(parts, |part| is_named(part, kind, name, &timeline.project));
+        if kind == Dropped::File && !timeline.digest.records_files {
+            self.edits.startup -= gone.iter().map(|&place| parts[place].tokens.signed()).sum::<i64>();
+            self.assumptions.extend(gone.first().map(|_| Assumption::TodaysFiles));
+        } else {
+            gone.iter().for_each(|&place| left[place] = Tokens::ZERO);
+        }
+        let was_used = gone.iter().any(|&place| timeline.catalogue.has_used(&parts[place].source));
+        self.assumptions.extend(was_used.then_some(Assumption::UsedAnyway));
+        self.drop_later_loads(kind, name) || !gone.is_empty()
+    }
+
+    /// A path rule, or the hooks of an event other than the start.
+    fn drop_later_loads(&mut self, kind: Dropped, name: &str) -> bool {
+        let timeline = self.replay.subject.timeline;
+        let (digest, mut is_found) = (&timeline.digest, false);
+        let short = paths::short(&paths::resolve(name, &timeline.project), &timeline.project, "");
+        for piece in
+            digest.pieces.iter().filter(|piece| matches!(piece.category, Category::Rules | Category::Reminders))
+        {
+            let label = digest.label(piece).as_str();
+            let is_named = match kind {
+                Dropped::File => piece.category == Category::Rules && label == short,
+                Dropped::Hook => {
+                    piece.kind == Kind::Hook && label.strip_prefix("hook ").is_some_and(|event| event.starts_with(name))
+                }
+                _ => return false,
+            };
+            if is_named {
+                self.resize(piece, -piece.tokens().signed());
+                is_found = true;
+            }
+        }
+        is_found
+    }
+
+    fn change_features(&mut self, after: &Settings, left: &mut [Tokens]) {
+        let (subject, facts) = (&self.replay.subject, self.replay.facts.startup(None));
+        let (timeline, before) = (subject.timeline, subject.settings);
+        let first = &timeline.calls[0];
+        let model = timeline.model_of(first);
+        let is_bundled = |name: &str| facts.bundled_skills.iter().position(|skill| skill.name == name);
+        let has_own_skills =
+            self.parts().iter().any(|part| matches!(&part.source, Source::Skill(name) if is_bundled(name).is_none()));
+        let situation =
+            Situation { is_repository: true, has_own_skills, version: first.version, ..Situation::default() };
+        let own_text = |settings| client_load::total(&client_load(facts, model, settings, situation)).signed();
+        let mut change = own_text(after) - own_text(before);
+        let (offered, offers) = (bundled_skills(facts, before), bundled_skills(facts, after));
+        for ((skill, was), is) in facts.bundled_skills.iter().zip(&offered).zip(&offers) {
+            let returns = *was == Listing::Hidden && *is == Listing::Described;
+            change += if returns { skill.tokens.of(model.tokenizer).signed() } else { 0 };
+        }
+        if change != 0 && first.version.is_some_and(|version| version < NEWEST_CLIENT) {
+            change = (change as f64 * self.reaction.case.of(OLDER_TEXT)) as i64;
+            self.assumptions.insert(Assumption::OlderClient);
+        }
+        self.edits.startup += change;
+
+        let is_new = |is_off: &dyn Fn(&Settings) -> bool| is_off(after) && !is_off(before);
+        for (part, left) in self.parts().iter().zip(left) {
+            let listing = match &part.source {
+                Source::Skill(_) if is_new(&|settings| settings.listing_off_by().is_some()) => Listing::Hidden,
+                Source::Skill(name) => match is_bundled(name) {
+                    Some(place) if offers[place] != offered[place] => offers[place],
+                    None if part.plugin().is_none() && overridden(after, name) != overridden(before, name) => {
+                        if overridden(after, name) == Some("name-only") {
+                            Listing::NameOnly
+                        } else {
+                            Listing::Hidden
+                        }
+                    }
+                    _ => Listing::Described,
+                },
+                // The client's own agents are part of its text.
+                Source::Agent(name)
+                    if !facts.is_builtin_agent(name) && is_new(&|settings| settings.denies_agent(name)) =>
+                {
+                    Listing::Hidden
+                }
+                Source::File(path)
+                    if paths::file_name(path) == "MEMORY.md"
+                        && is_new(&|settings| settings.memory_off_by().is_some()) =>
+                {
+                    Listing::Hidden
+                }
+                Source::Server(_)
+                    if is_new(&|settings| {
+                        settings.denies("ToolSearch") || settings.variable_switch("ENABLE_TOOL_SEARCH") == Some(false)
+                    }) =>
+                {
+                    self.assumptions.insert(Assumption::UnseenSchemas);
+                    Listing::Described
+                }
+                _ => Listing::Described,
+            };
+            *left = match listing {
+                Listing::Described => *left,
+                Listing::NameOnly => NAME_ALONE.min(*left),
+                Listing::Hidden => Tokens::ZERO,
+            };
+        }
+    }
+
+    /// Takes out what the parts have lost, for as long as the client sends each.
+    fn take_parts(&mut self, left: &[Tokens]) {
+        let lost = |holder| {
+            let own = self.parts().iter().zip(left).filter(|(part, _)| part.holder() == holder);
+            own.map(|(part, &left)| part.tokens - left).sum::<Tokens>()
+        };
+        let (hooks, skills, others) = (lost(Kind::Hook), lost(Kind::SkillListing), lost(Kind::Other));
+        let skills = if skills.is_positive() { skills - self.refill(left) } else { skills };
+        let timeline = self.replay.subject.timeline;
+        let mut later =
+            timeline.digest.pieces.iter().filter(|piece| piece.category == Category::Startup && piece.first_call() > 0);
+        let resends_hooks = later.any(|piece| piece.kind == Kind::Hook);
+        for (tokens, is_resent) in
+            [(hooks, resends_hooks), (skills, timeline.client.resends_skill_listing), (others, true)]
+        {
+            if is_resent {
+                self.edits.startup -= tokens.signed();
+            } else if tokens.is_positive() {
+                self.edits.at(0).growth -= tokens.signed();
+            }
+        }
+    }
+
+    /// The descriptions that a listing over its budget would take back in.
+    fn refill(&mut self, left: &[Tokens]) -> Tokens {
+        let settings = self.replay.subject.settings;
+        let is_squeezed = |(part, left): &(&Part, &Tokens)| match &part.source {
+            Source::Skill(name) => part.is_name_only() && left.is_positive() && overridden(settings, name).is_none(),
+            _ => false,
+        };
+        let squeezed = self.parts().iter().zip(left).filter(is_squeezed).count() as u64;
+        let described = self.parts().iter().filter(|part| part.holder() == Kind::SkillListing && !part.is_name_only());
+        let usual = median(described.map(|part| part.tokens)).unwrap_or_default();
+        self.assumptions.extend((squeezed > 0).then_some(Assumption::FullListing));
+        if self.reaction.case == Case::Low { Tokens::ZERO } else { usual * squeezed }
+    }
+}
+
+fn is_named(part: &Part, kind: Dropped, name: &str, project: &str) -> bool {
+    match (kind, &part.source) {
+        (Dropped::File, Source::File(path)) => {
+            let from_home = name.strip_prefix('~').is_some_and(|rest| path.replace('\\', "/").ends_with(rest));
+            from_home || paths::resolve(path, "") == paths::resolve(name, project)
+        }
+        (Dropped::Skill, Source::Skill(own)) | (Dropped::Agent, Source::Agent(own)) => own.as_str() == name,
+        (Dropped::Mcp, Source::Server(own)) => own.as_str() == in_tool_names(name),
+        (Dropped::Hook, Source::Hook(own)) => {
+            name == "SessionStart" || own.as_str().contains(name.trim_end_matches('…'))
+        }
+        (Dropped::Plugin, _) => part.plugin() == name.split('@').next(),
+        _ => false,
+    }
+}
+
+/// The places of the chosen parts, and of the files that load through them.
+fn with_imports(parts: &[Part], is_chosen: impl Fn(&Part) -> bool) -> Vec<usize> {
+    let mut gone = Vec::new();
+    for (place, part) in parts.iter().enumerate() {
+        if is_chosen(part) || part.importer.is_some_and(|importer| gone.contains(&importer)) {
+            gone.push(place);
+        }
+    }
+    gone
+}

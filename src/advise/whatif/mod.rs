@@ -1,0 +1,165 @@
+//! Sessions as they would have been with some changes.
+
+mod assumption;
+mod change;
+mod check;
+mod draft;
+mod replay;
+mod setting;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use rayon::prelude::*;
+
+use super::tune::is_unsafe;
+use crate::facts::Facts;
+use crate::facts::prices::{Priors, rounded};
+use crate::model::text::Name;
+use crate::model::{Basis, Result, Tokens};
+use crate::profile::bill::Spend;
+use crate::report::whatif::{CallPair, Run, Saving, SessionPair, WhatIf};
+use crate::simulate::{Case, Request};
+use crate::timeline::Call;
+use assumption::Assumption;
+pub(crate) use change::{Change, Dropped};
+use draft::Reaction;
+pub(crate) use draft::rereads;
+use replay::Replay;
+pub(crate) use replay::Subject;
+pub(crate) use setting::Setting;
+
+/// Sessions on which changes can be tried.
+pub(crate) struct Bench<'a> {
+    replays: Vec<Replay<'a>>,
+    pub(crate) facts: &'a Facts,
+    pub(crate) bill: Spend,
+}
+
+/// The figures of one session's replay, for the same work.
+#[derive(Default)]
+struct Measured {
+    run: Run,
+    /// `None` for a call that a subagent makes instead.
+    contexts: Vec<Option<Tokens>>,
+    compacted_before: Vec<usize>,
+    assumptions: BTreeSet<Assumption>,
+    found: BTreeSet<usize>,
+}
+
+impl<'a> Bench<'a> {
+    pub(crate) fn new(subjects: Vec<Subject<'a>>, facts: &'a Facts) -> Self {
+        let replays: Vec<Replay> = subjects.into_par_iter().map(|subject| Replay::new(subject, facts)).collect();
+        Self { bill: replays.iter().map(|replay| replay.bill).sum(), replays, facts }
+    }
+
+    pub(crate) fn subjects(&self) -> impl DoubleEndedIterator<Item = &Subject<'a>> {
+        self.replays.iter().map(|replay| &replay.subject)
+    }
+
+    /// The share of the bill that the changes save in one case; `None` if sessions then compact over and over.
+    pub(crate) fn saving_in(&self, changes: &[Change], case: Case) -> Option<f64> {
+        let (saving, thrashes) = self.try_in(changes, case);
+        (!thrashes).then_some(saving)
+    }
+
+    pub(crate) fn saving(&self, changes: &[Change]) -> Saving {
+        let [low, saving, high] = Case::ALL.map(|case| self.try_in(changes, case).0);
+        Saving { saving, saving_low: saving.min(low).min(high), saving_high: saving.max(low).max(high) }
+    }
+
+    fn try_in(&self, changes: &[Change], case: Case) -> (f64, bool) {
+        // Added up in order, so that every run gives the same digits.
+        let all: Vec<(f64, bool)> = self.replays.par_iter().map(|replay| replay.cost(changes, case)).collect();
+        let thrashing = all.iter().filter(|(_, thrashes)| *thrashes).count();
+        (share_saved(all.iter().map(|(cost, _)| cost).sum(), self.bill.amount), is_unsafe(thrashing, all.len()))
+    }
+
+    /// The totals with these changes. The cost is left unknown.
+    pub(crate) fn totals(&self, changes: &[Change]) -> Run {
+        self.measure(changes).iter().map(|session| session.run).sum()
+    }
+
+    /// Fails when a change names nothing that the sessions have.
+    pub(crate) fn what_if(&self, changes: &[Change]) -> Result<WhatIf> {
+        let (before, after) = (self.measure(&[]), self.measure(changes));
+        check::all(changes, &after.iter().flat_map(|session| session.found.iter().copied()).collect(), self)?;
+        let costs: Vec<f64> = self.replays.par_iter().map(|replay| replay.cost(changes, Case::Middle).0).collect();
+        let total = |sessions: &[Measured], cost: f64| Run {
+            cost: self.bill.dollars(cost),
+            ..sessions.iter().map(|session| session.run).sum()
+        };
+        let session = |(replay, cost): (&Replay, &f64)| SessionPair {
+            id: Name::new(&replay.subject.timeline.id),
+            title: replay.subject.timeline.title.clone(),
+            started: replay.subject.timeline.started(),
+            share: self.bill.share(replay.bill.amount),
+            changed_share: self.bill.share(*cost),
+        };
+        Ok(WhatIf {
+            changes: changes.iter().map(Change::describe).collect(),
+            basis: Basis::Estimated,
+            baseline: total(&before, self.bill.amount),
+            changed: total(&after, costs.iter().sum()),
+            saving: self.saving(changes),
+            thrashes: self.saving_in(changes, Case::High).is_none(),
+            assumptions: self
+                .assumptions(&before, &after)
+                .iter()
+                .map(|(assumed, priors)| assumed.describe(priors))
+                .collect(),
+            calls: if let [replay] = &self.replays[..] { calls(replay, &after[0]) } else { Vec::new() },
+            sessions: self.replays.iter().zip(&costs).map(session).collect(),
+        })
+    }
+
+    fn measure(&self, changes: &[Change]) -> Vec<Measured> {
+        let keeps_calls = self.replays.len() == 1;
+        let measure = |replay: &Replay| {
+            let (mut context_tokens, mut contexts) = (Tokens::ZERO, Vec::new());
+            let reaction = Reaction { case: Case::Middle, fetches_cut_output: false };
+            let trial = replay.trial(changes, reaction, |request, usage| {
+                let Request::Call(index) = request else { return };
+                context_tokens += usage.context();
+                if keeps_calls {
+                    contexts.resize(index, None);
+                    contexts.push(Some(usage.context()));
+                }
+            });
+            let (waits, (rules_lost, skills_lost)) = (replay.waits(&trial.outcome), replay.losses(&trial.outcome));
+            let (compactions, wait_seconds) = (waits.len() as u64, waits.iter().sum());
+            Measured {
+                run: Run { context_tokens, cost: None, compactions, wait_seconds, rules_lost, skills_lost },
+                contexts,
+                compacted_before: trial.outcome.compactions.iter().map(|(call, _)| *call).collect(),
+                assumptions: trial.draft.assumptions,
+                found: trial.draft.found,
+            }
+        };
+        self.replays.par_iter().map(measure).collect()
+    }
+
+    /// Each with the priors of the latest session that needed it.
+    fn assumptions(&self, before: &[Measured], after: &[Measured]) -> BTreeMap<Assumption, &Priors> {
+        let mut all = BTreeMap::new();
+        for ((replay, before), after) in self.replays.iter().zip(before).zip(after) {
+            all.extend(after.assumptions.iter().map(|&assumed| (assumed, replay.typical)));
+            if after.compacted_before.iter().any(|call| !before.compacted_before.contains(call)) {
+                all.insert(replay.compaction_assumption(), &replay.priors);
+            }
+        }
+        all
+    }
+}
+
+fn share_saved(cost: f64, bill: f64) -> f64 {
+    if bill > 0.0 { rounded(1.0 - cost / bill) } else { 0.0 }
+}
+
+fn calls(replay: &Replay, changed: &Measured) -> Vec<CallPair> {
+    let pair = |(call, changed): (&Call, &Option<Tokens>)| CallPair {
+        line: call.line,
+        baseline_tokens: call.context(),
+        changed_tokens: *changed,
+    };
+    replay.subject.timeline.calls.iter().zip(&changed.contexts).map(pair).collect()
+}

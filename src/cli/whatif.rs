@@ -1,0 +1,120 @@
+//! `ctxplan whatif`.
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use super::context::Context;
+use super::options::Options;
+use super::session::{Selection, Study, Target};
+use crate::advise::whatif::{Bench, Change, Dropped, Setting};
+use crate::model::{Explain, Notices, Result};
+
+#[derive(clap::Args, Debug)]
+#[command(after_help = "\
+Examples:
+  ctxplan whatif --set autoCompactWindow=250k          This project's newest session
+  ctxplan whatif 3b64 --clear 783 --chart w.png        A /clear before line 783, with both runs drawn
+  ctxplan whatif --all --since 1mo --drop plugin:docs  A month without that plugin
+  ctxplan whatif --all --cap 'cargo test=2k' --compact-before-breaks")]
+pub(super) struct Args {
+    /// A transcript, a session id or the start of one; with --all, transcripts or folders [default: this project's newest]
+    #[arg(value_name = "SESSION")]
+    sessions: Vec<PathBuf>,
+
+    /// Replay every session of every project
+    #[arg(long, conflicts_with_all = ["delegate", "clear", "compact"])]
+    all: bool,
+
+    #[command(flatten)]
+    selection: Selection,
+
+    /// Where the project is now, if not where the session ran
+    #[arg(long, value_name = "DIR")]
+    project: Option<PathBuf>,
+
+    /// Without this file, skill, agent, mcp, plugin, hook or built-in tool, such as file:docs/guide.md
+    #[arg(long, value_name = "KIND:NAME")]
+    drop: Vec<String>,
+
+    /// With this setting of Claude Code in force, such as promptCacheTtl=1h or env.NAME=VALUE
+    #[arg(long, value_name = "KEY=VALUE")]
+    set: Vec<String>,
+
+    /// With the output of this command or tool held to so many tokens
+    #[arg(long, value_name = "COMMAND=SIZE")]
+    cap: Vec<String>,
+
+    /// With the request on this line given to a subagent
+    #[arg(long, value_name = "LINE")]
+    delegate: Vec<usize>,
+
+    /// With a /clear before the request on this line
+    #[arg(long, value_name = "LINE")]
+    clear: Vec<usize>,
+
+    /// With a /compact before the request on this line
+    #[arg(long, value_name = "LINE")]
+    compact: Vec<usize>,
+
+    /// With a compaction before each pause that outlasted the cache, where it pays
+    #[arg(long, overrides_with = "compact_before_breaks")]
+    compact_before_breaks: bool,
+
+    /// With the model asked not to read what the window holds already
+    #[arg(long, overrides_with = "skip_rereads")]
+    skip_rereads: bool,
+
+    /// With the model asked to save the scripts that it repeats
+    #[arg(long, overrides_with = "save_scripts")]
+    save_scripts: bool,
+
+    /// Write the chart, as SVG or PNG by its extension
+    #[arg(long, value_name = "FILE")]
+    chart: Option<PathBuf>,
+}
+
+impl Args {
+    fn changes(&self) -> Result<Vec<Change>> {
+        let drops = self.drop.iter().map(|text| Change::parse_drop(text));
+        let settings = self.set.iter().map(|text| Setting::parse(text).map(Change::Set));
+        let caps = self.cap.iter().map(|text| Change::parse_cap(text));
+        let mut changes = drops.chain(settings).chain(caps).collect::<Result<Vec<_>>>()?;
+        changes.extend(self.delegate.iter().copied().map(Change::Delegate));
+        changes.extend(self.clear.iter().copied().map(Change::Clear));
+        changes.extend(self.compact.iter().copied().map(Change::Compact));
+        changes.extend(self.compact_before_breaks.then_some(Change::CompactBeforeBreaks));
+        changes.extend(self.skip_rereads.then_some(Change::SkipRereads));
+        changes.extend(self.save_scripts.then_some(Change::SaveScripts));
+        let is_last = |(place, change): &(usize, &Change)| !changes[place + 1..].contains(change);
+        Ok(changes.iter().enumerate().filter(is_last).map(|(_, change)| change.clone()).collect())
+    }
+}
+
+pub(super) fn run(args: Args, options: Options) -> Result<ExitCode> {
+    let (changes, mut notices) = (args.changes()?, Notices::default());
+    let drops_a_file = changes.iter().any(|change| matches!(change, Change::Drop(Dropped::File, _)));
+    if args.all {
+        let context = Context::open(options, &mut notices)?;
+        let files = args.selection.find(&context.env, &args.sessions, &mut notices)?;
+        let mut study = Study::of(&context, &files, &mut notices)?;
+        if drops_a_file {
+            let real =
+                |folder| dunce::canonicalize(folder).with_context(|| message!("cannot open the project {}", folder));
+            study.look_at_files(args.project.as_ref().map(real).transpose()?.as_ref());
+        }
+        context.deliver(study.bench().what_if(&changes)?, notices, args.chart.as_deref())?;
+        return Ok(ExitCode::SUCCESS);
+    }
+    ensure!(!args.selection.is_narrowed(), "--in-project, --since and --until choose among sessions; add --all");
+    ensure!(args.sessions.len() < 2, "name one session, or add --all");
+    let target = Target { session: args.sessions.first().cloned(), project: args.project, at: None };
+    let located = target.locate(options, &mut notices)?;
+    let (context, session) = (&located.context, located.analyse(&mut notices)?);
+    let timeline = &session.analysis.timeline;
+    ensure!(!timeline.calls.is_empty(), "the session has made no API call yet, so there is nothing to replay");
+    notices.extend(timeline.models().filter_map(|model| context.facts.prices.notice(model)));
+    let files_today = if drops_a_file { context.files_today(timeline, &located.disk) } else { Vec::new() };
+    let bench = Bench::new(vec![session.subject(&files_today, &mut notices)], &context.facts);
+    context.deliver(bench.what_if(&changes)?, notices, args.chart.as_deref())?;
+    Ok(ExitCode::SUCCESS)
+}

@@ -1,0 +1,76 @@
+//! Where some weeks of usage went, and what would have saved most.
+
+use jiff::civil::Date;
+
+use super::bars::Bar;
+use super::canvas::GOOD;
+use super::whatif::about;
+use super::{Canvas, Chart};
+use crate::model::Tokens;
+use crate::model::figure::{dollars, fraction, plural};
+use crate::report::review::{Proposal, Review, Source};
+
+/// A smaller share has no bar to speak of.
+const VISIBLE: f64 = 0.005;
+
+impl Chart for Review {
+    fn chart(&self) -> Canvas {
+        let mut canvas = Canvas::new(&finding(self), &subject(self));
+        canvas.y -= 12.0;
+        let bar = |label: &str, colour, share: f64, note: String| Bar {
+            value: fraction(share).into(),
+            ..Bar::new(label, colour, Tokens::from_float(share * 1e6), note)
+        };
+        let change = |change: &Proposal| {
+            let range = format!("{} to {}", fraction(change.saving.saving_low), fraction(change.saving.saving_high));
+            bar(change.message.split([':', '.']).next().unwrap_or_default(), GOOD, change.saving.saving, range)
+        };
+        if !self.changes.is_empty() {
+            canvas.heading("What each change would have saved alone (estimated by replay)");
+            canvas.bars(&self.changes.iter().map(change).collect::<Vec<_>>());
+        }
+        let part = |row: &Source| {
+            bar(&row.label, row.category.rgb(), row.share, row.cost.map(dollars).unwrap_or_default().into())
+        };
+        canvas.heading("Where it went");
+        canvas.bars(&self.categories.iter().filter(|row| row.share >= VISIBLE).map(part).collect::<Vec<_>>());
+        canvas.footnote(
+            "Each part is charged for every call that carried it. The bill is measured, and its parts are counted.",
+        );
+        canvas
+    }
+}
+
+/// `17 July`.
+pub(crate) fn day(date: Date) -> String {
+    date.strftime("%-d %B").to_string()
+}
+
+pub(crate) fn subject(review: &Review) -> String {
+    let period = &review.period;
+    let days = match period.first_day.zip(period.last_day) {
+        _ if period.is_last_30_days => "Last 30 days".to_owned(),
+        Some((first, last)) if first == last => format!("{} {}", day(last), last.year()),
+        Some((first, last)) if first.year() == last.year() => {
+            format!("{} to {} {}", day(first), day(last), last.year())
+        }
+        Some((first, last)) => format!("{} {} to {} {}", day(first), first.year(), day(last), last.year()),
+        None => "Undated".to_owned(),
+    };
+    let cost = match review.cost {
+        Some(cost) => format!("{} at list prices", dollars(cost)),
+        None if review.priced_cost > 0.0 => {
+            format!("{} at list prices, and calls of unknown cost", dollars(review.priced_cost))
+        }
+        None => "cost unknown".to_owned(),
+    };
+    format!("{days} · {} · {cost}", plural(review.sessions, "session"))
+}
+
+pub(crate) fn finding(review: &Review) -> String {
+    match review.changes.len() {
+        0 => "There is nothing to change: no change that was tried saves 1% and is sure to save".to_owned(),
+        1 => format!("One change would have saved {}", about(&review.together)),
+        count => format!("{count} changes together would have saved {}", about(&review.together)),
+    }
+}

@@ -1,0 +1,121 @@
+//! A record and its replay, one over the other.
+
+use super::canvas::{ACCENT, BEFORE, Point};
+use super::plot::{Plot, round_ticks};
+use super::tune::dollars;
+use super::{Canvas, Chart};
+use crate::model::Tokens;
+use crate::model::figure::{self, duration, fraction, plural};
+use crate::model::size::{grouped, short};
+use crate::model::text::excerpt;
+use crate::report::whatif::{CallPair, Saving, SessionPair, WhatIf};
+
+impl Chart for WhatIf {
+    fn chart(&self) -> Canvas {
+        let changes: Vec<&str> = self.changes.iter().map(|change| change.as_str()).collect();
+        let subtitle = format!("{} · {}", subject(self), changes.join(", "));
+        let mut canvas = Canvas::new(&finding(self), subtitle.trim_end_matches(" · "));
+        canvas.legend([(BEFORE, "recorded"), (ACCENT, "changed (estimated by replay)")]);
+        canvas.plot(&if self.calls.is_empty() { costs(self) } else { contexts(&self.calls) }, 300.0);
+        canvas.footnote(&trade(self));
+        canvas
+    }
+}
+
+pub(crate) fn subject(report: &WhatIf) -> String {
+    match &report.sessions[..] {
+        [session] => {
+            let title = excerpt(session.title.as_deref().unwrap_or(&session.id), 60);
+            format!("{title} · {}", plural(report.calls.len(), "call"))
+        }
+        sessions => plural(sessions.len(), "session").into(),
+    }
+}
+
+/// `about 17% (12% to 21%)`.
+pub(crate) fn about(saving: &Saving) -> String {
+    let (low, high) = (fraction(saving.saving_low), fraction(saving.saving_high));
+    let range = if low == high { String::new() } else { format!(" ({low} to {high})") };
+    format!("about {}{range}", fraction(saving.saving))
+}
+
+pub(crate) fn finding(report: &WhatIf) -> String {
+    let Saving { saving, saving_low, saving_high } = report.saving;
+    let extra = Saving { saving: -saving, saving_low: -saving_high, saving_high: -saving_low };
+    match (saving_low > 0.0, saving_high < 0.0) {
+        _ if report.changes.is_empty() => "No change was given, so this is the record".to_owned(),
+        (true, _) => format!("This would have saved {}", about(&report.saving)),
+        (_, true) => format!("This would have added {} to the cost", about(&extra)),
+        _ if saving_low == saving_high => "This would have changed nothing".to_owned(),
+        _ => format!("This might have saved nothing: {}", about(&report.saving)),
+    }
+}
+
+fn trade(report: &WhatIf) -> String {
+    let (before, after) = (&report.baseline, &report.changed);
+    let cost = before.cost.zip(after.cost);
+    let cost =
+        cost.map(|(was, is)| format!("Cost at API list prices {} → {}. ", figure::dollars(was), figure::dollars(is)));
+    format!(
+        "{}Compactions {} → {}, waiting {} → {}, rules lost {} → {}.",
+        cost.unwrap_or_default(),
+        before.compactions,
+        after.compactions,
+        duration(before.wait_seconds),
+        duration(after.wait_seconds),
+        before.rules_lost,
+        after.rules_lost
+    )
+}
+
+/// While a subagent works, the session's own context stays as it is.
+pub(crate) fn contexts(calls: &[CallPair]) -> Plot {
+    let baseline: Vec<f64> = calls.iter().map(|call| call.baseline_tokens.float()).collect();
+    let held = |last: &mut Tokens, call: &CallPair| {
+        *last = call.changed_tokens.unwrap_or(*last);
+        Some(last.float())
+    };
+    let changed: Vec<f64> = calls.iter().scan(Tokens::ZERO, held).collect();
+    both(
+        &baseline,
+        &changed,
+        1.0,
+        |tokens| short(Tokens::from_float(tokens)).into(),
+        "Call (the lines are its context, in tokens)",
+    )
+}
+
+fn costs(report: &WhatIf) -> Plot {
+    let whole = report.baseline.cost.unwrap_or(100.0);
+    let so_far = |share: fn(&SessionPair) -> f64| -> Vec<f64> {
+        let add = |sum: &mut f64, session| {
+            *sum += share(session) * whole;
+            Some(*sum)
+        };
+        [0.0].into_iter().chain(report.sessions.iter().scan(0.0, add)).collect()
+    };
+    let label = |amount: f64| if report.baseline.cost.is_some() { dollars(amount) } else { format!("{amount:.0}%") };
+    let (baseline, changed) = (so_far(|session| session.share), so_far(|session| session.changed_share));
+    both(&baseline, &changed, 0.01, label, "Sessions, oldest first (the lines are the cost so far)")
+}
+
+fn both(
+    baseline: &[f64],
+    changed: &[f64],
+    least_step: f64,
+    label: impl Fn(f64) -> String,
+    x_title: &'static str,
+) -> Plot {
+    let top = baseline.iter().chain(changed).copied().fold(least_step, f64::max) * 1.08;
+    let last = baseline.len().saturating_sub(1).max(1) as f64;
+    let line =
+        |values: &[f64]| -> Vec<Point> { (0..).zip(values).map(|(x, y)| (f64::from(x) / last, y / top)).collect() };
+    Plot {
+        earlier_line: line(baseline),
+        line: line(changed),
+        x_ticks: round_ticks(last, 1.0, |number| grouped(number as u64)),
+        y_ticks: round_ticks(top, least_step, label),
+        x_title,
+        ..Plot::default()
+    }
+}

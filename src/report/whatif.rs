@@ -1,0 +1,92 @@
+//! The result of `ctxplan whatif`.
+
+use std::iter::Sum;
+
+use jiff::Timestamp;
+use macro_rules_attribute::derive;
+use schemars::JsonSchema;
+use serde::Serialize;
+
+use crate::model::text::{Name, Words};
+use crate::model::{Basis, Message, Tokens};
+
+/// Sessions as they were, and as they would have been.
+#[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]
+pub(crate) struct WhatIf {
+    /// Each change in words.
+    pub(crate) changes: Vec<Message>,
+    /// Always `estimated`, as is all of `changed`.
+    pub(crate) basis: Basis,
+    /// Its tokens, cost and compactions are the record's.
+    pub(crate) baseline: Run,
+    pub(crate) changed: Run,
+    #[serde(flatten)]
+    pub(crate) saving: Saving,
+    /// Whether a session could then compact over and over, until the client gives up.
+    pub(crate) thrashes: bool,
+    /// What the replay takes on trust.
+    pub(crate) assumptions: Vec<Message>,
+    /// Each call, when there is one session.
+    pub(crate) calls: Vec<CallPair>,
+    /// Oldest first.
+    pub(crate) sessions: Vec<SessionPair>,
+}
+
+#[derive(Clone, Copy, Debug, Default, Serialize, JsonSchema, Redact!)]
+pub(crate) struct Run {
+    /// Summed over the main thread's calls.
+    pub(crate) context_tokens: Tokens,
+    /// US dollars at API list prices, with subagents; null when a call has no price or no usage.
+    pub(crate) cost: Option<f64>,
+    pub(crate) compactions: u64,
+    /// For compactions.
+    pub(crate) wait_seconds: u64,
+    /// Path rules and nested instruction files lost, summed over the compactions.
+    pub(crate) rules_lost: u64,
+    /// Invoked skills cut or dropped, summed over the compactions.
+    pub(crate) skills_lost: u64,
+}
+
+/// The sum has no cost.
+impl Sum for Run {
+    fn sum<I: Iterator<Item = Self>>(all: I) -> Self {
+        all.fold(Self::default(), |sum, run| Self {
+            context_tokens: sum.context_tokens + run.context_tokens,
+            cost: None,
+            compactions: sum.compactions + run.compactions,
+            wait_seconds: sum.wait_seconds + run.wait_seconds,
+            rules_lost: sum.rules_lost + run.rules_lost,
+            skills_lost: sum.skills_lost + run.skills_lost,
+        })
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, JsonSchema, Redact!)]
+pub(crate) struct Saving {
+    /// A fraction of the recorded cost; negative for a change that costs more.
+    pub(crate) saving: f64,
+    /// The least over the ends of the assumptions.
+    pub(crate) saving_low: f64,
+    /// The most.
+    pub(crate) saving_high: f64,
+}
+
+#[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]
+pub(crate) struct CallPair {
+    pub(crate) line: usize,
+    pub(crate) baseline_tokens: Tokens,
+    /// Null for a call that a subagent makes instead.
+    pub(crate) changed_tokens: Option<Tokens>,
+}
+
+#[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]
+pub(crate) struct SessionPair {
+    pub(crate) id: Name,
+    pub(crate) title: Option<Words>,
+    #[schemars(with = "Option<String>")]
+    pub(crate) started: Option<Timestamp>,
+    /// Its cost, as a fraction of the recorded cost of all.
+    pub(crate) share: f64,
+    /// Its cost with the changes, as a fraction of the same.
+    pub(crate) changed_share: f64,
+}

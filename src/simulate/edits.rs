@@ -1,0 +1,71 @@
+//! How the work of a replay differs from the record.
+
+use crate::facts::cache::Lifetime;
+use crate::model::Tokens;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Edits {
+    /// The change in what every cycle between two compactions starts with.
+    pub(crate) startup: i64,
+    /// By call. It ends at the last one that differs.
+    steps: Vec<Edit>,
+    /// That of the cache, in the place of the recorded one.
+    pub(crate) lifetime: Option<Lifetime>,
+    /// When to compact ahead of a pause, while the cache is still warm.
+    pub(crate) pause_rules: Vec<PauseRule>,
+    pub(crate) drops_idle_compactions: bool,
+}
+
+/// What differs at one call.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Edit {
+    pub(crate) growth: i64,
+    pub(crate) output: i64,
+    /// The expected number of further calls right after it.
+    pub(crate) extra_calls: f64,
+    pub(crate) before: Option<Move>,
+    pub(crate) delegation: Option<Delegation>,
+}
+
+/// What the user types before a request.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Move {
+    Compact,
+    Clear { note: Tokens, reread: Tokens },
+}
+
+/// A subagent does the work from this call on. The session makes only the first and the last of those calls.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Delegation {
+    pub(crate) last_call: usize,
+    pub(crate) brief: Tokens,
+    /// What the agent reads because it lacks the conversation.
+    pub(crate) reread: Tokens,
+    pub(crate) report: Tokens,
+    /// Whether the session's cache lapses while it waits.
+    pub(crate) outlasts_cache: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct PauseRule {
+    /// `None` for a pause that outlasts the cache.
+    pub(crate) seconds: Option<u64>,
+    pub(crate) least_context: Tokens,
+}
+
+impl Edits {
+    pub(crate) const NONE: Self =
+        Self { startup: 0, steps: Vec::new(), lifetime: None, pause_rules: Vec::new(), drops_idle_compactions: false };
+
+    pub(crate) fn at(&mut self, call: usize) -> &mut Edit {
+        if self.steps.len() <= call {
+            self.steps.resize(call + 1, Edit::default());
+        }
+        &mut self.steps[call]
+    }
+
+    pub(super) fn of(&self, call: usize) -> &Edit {
+        static NONE: Edit = Edit { growth: 0, output: 0, extra_calls: 0.0, before: None, delegation: None };
+        self.steps.get(call).unwrap_or(&NONE)
+    }
+}
