@@ -16,7 +16,7 @@ import subprocess
 import sys
 import tempfile
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -98,20 +98,23 @@ def check_totals(corpus: Path, binary: Path, ccusage: Path) -> Iterator[tuple[bo
         )
 
 
-def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+def check(corpus: Path, binary: Path, ccusage: Path) -> list[tuple[bool, str]]:
+    return [*check_backtest(corpus, binary), *check_totals(corpus, binary, ccusage)]
+
+
+def main(checks: Callable[[Path, Path, Path], list[tuple[bool, str]]], description: str | None) -> int:
+    parser = argparse.ArgumentParser(description=description, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("binary", type=Path)
     parser.add_argument("ccusage", type=Path)
     options = parser.parse_args()
     corpus = Path(os.environ.get("CTXPLAN_CORPUS", "")).absolute()
     if not (corpus / "projects").is_dir():
         parser.error("set CTXPLAN_CORPUS to a folder that holds projects/")
-    binary, ccusage = options.binary.absolute(), options.ccusage.absolute()
-    results = [*check_backtest(corpus, binary), *check_totals(corpus, binary, ccusage)]
+    results = checks(corpus, options.binary.absolute(), options.ccusage.absolute())
     for is_met, finding in results:
         print("ok  " if is_met else "FAIL", finding)
     return 0 if all(is_met for is_met, _ in results) else 1
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(main(check, __doc__))

@@ -47,7 +47,7 @@ def passes(scenario: Path, args: argparse.Namespace) -> bool:
         done = subprocess.run(command, env=env | {"PYTHONUTF8": "1"}, capture_output=True, text=True, check=False)
         if args.keep:
             shutil.copytree(scratch, args.keep / scenario.parent.name / scenario.stem, symlinks=True)
-        if args.record and not done.returncode:
+        if args.record and not done.returncode and scenario.parent.name != "pairs":
             recordings = FOLDER / "recordings" / scenario.parent.name
             recordings.mkdir(parents=True, exist_ok=True)
             shutil.copy(Path(scratch, "recording.json"), recordings / scenario.name)
@@ -61,7 +61,7 @@ def main() -> None:
         return Path(text).resolve()
 
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("scenarios", type=absolute, nargs="*", help="scenario files (default: all)")
+    parser.add_argument("scenarios", type=absolute, nargs="*", help="scenarios or pairs (default: all)")
     parser.add_argument(
         "--client-version", default=PINNED_CLIENT, help="a version or tag on npm (default: %(default)s)"
     )
@@ -76,7 +76,7 @@ def main() -> None:
         parser.error(f"{args.keep} exists already")
     args.client = args.client or install_client(args.client_version)
     args.product = args.product or build_product()
-    scenarios = args.scenarios or sorted(FOLDER.glob("scenarios/*/*.json"))
+    scenarios = args.scenarios or [*sorted(FOLDER.glob("pairs/*.json")), *sorted(FOLDER.glob("scenarios/*/*.json"))]
     with ThreadPoolExecutor(min(os.cpu_count() or 1, 4)) as pool:
         passed = sum(pool.map(lambda scenario: passes(scenario, args), scenarios))
     print(f"{passed} passed, {len(scenarios) - passed} failed")

@@ -12,9 +12,13 @@ DEFAULT_MODEL = "claude-opus-5"
 FOLDER = Path(__file__).resolve().parent
 
 
-def load(path: Path) -> Json:
+def with_defaults(spec: Json) -> Json:
     defaults: Json = {"cwd": "shop", "model": DEFAULT_MODEL, "args": [], "env": {}, "turns": [{"prompt": "Hello."}]}
-    return defaults | dict(json.loads(path.read_text()))
+    return defaults | spec
+
+
+def load(path: Path) -> Json:
+    return with_defaults(json.loads(path.read_text()))
 
 
 def is_startup(scenario: Json) -> bool:

@@ -46,9 +46,9 @@ def stream(message: Json) -> Iterator[Json]:
 
 
 class StandIn(ThreadingHTTPServer):
-    def __init__(self, summary: str, count: Callable[[str, str], int]) -> None:
+    def __init__(self, count: Callable[[str, str], int]) -> None:
         super().__init__(("127.0.0.1", 0), Handler)
-        self.summary = summary
+        self.summary = "The work so far."
         self.count = count
         self.replies: list[Json] = []
         self.main_requests: list[Json] = []
@@ -80,6 +80,8 @@ class StandIn(ThreadingHTTPServer):
             cached = self.cached if kind == "main" and self.cached < context else 0
             if kind != "side":
                 self.cached = context - 1 if kind == "main" else 0
+            written = context - 1 - cached
+            is_for_an_hour = '"ttl": "1h"' in json.dumps(request.get("system"))
             return {
                 "id": f"msg_{self.answered}",
                 "type": "message",
@@ -90,7 +92,8 @@ class StandIn(ThreadingHTTPServer):
                 "usage": {
                     "input_tokens": 1,
                     "cache_read_input_tokens": cached,
-                    "cache_creation_input_tokens": context - 1 - cached,
+                    "cache_creation_input_tokens": written,
+                    "cache_creation": {f"ephemeral_{'1h' if is_for_an_hour else '5m'}_input_tokens": written},
                     "output_tokens": reply.get("output") or self.count("\n".join(texts(blocks)), request["model"]),
                 },
             }

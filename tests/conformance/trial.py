@@ -1,4 +1,4 @@
-"""One scenario, from an empty home to the verdict. run.py starts it in private network and mount namespaces."""
+"""One scenario or pair, from an empty home to the verdict. run.py starts it in private network and mount namespaces."""
 
 import argparse
 import json
@@ -10,9 +10,10 @@ import threading
 from pathlib import Path
 
 import judge
+import pair
 import recording
 from product import Product
-from scenario import HOME, Json, is_startup, lay_out, load, split_at_last_boundary
+from scenario import HOME, Json, is_startup, lay_out, load, split_at_last_boundary, with_defaults
 from stand_in import StandIn
 
 TOOLS = "Read,Edit,Write,Bash,Skill,Glob,Grep,Agent,ToolSearch"
@@ -51,44 +52,51 @@ def converse(client: Path, scenario: Json, api: StandIn, cwd: Path, env: dict[st
         child.communicate()
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    for name in ("scenario", "client", "product", "scratch"):
-        parser.add_argument(name, type=Path)
-    args = parser.parse_args()
-    scenario, scratch = load(args.scenario), args.scratch
-    cwd = HOME / scenario["cwd"]
-    env = {
-        "HOME": str(HOME),
-        "PATH": "/usr/local/bin:/usr/bin:/bin",
-        "CLAUDE_CODE_TMPDIR": str(HOME.parent),
-        "ANTHROPIC_API_KEY": "made-up-key",
-        "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
-        "ENABLE_TOOL_SEARCH": "true",
-        # Otherwise a slow MCP server misses the first request.
-        "MCP_CONNECTION_NONBLOCKING": "false",
-        **scenario["env"],
-    }
-    product = Product(scratch / args.product.name, cwd, env)
-    # Started first, since Python itself may lie under /home.
-    api = StandIn(scenario.get("summary", "The work so far."), product.count)
-    env["ANTHROPIC_BASE_URL"] = f"http://127.0.0.1:{api.server_port}"
-    client, _ = isolate(scratch, [args.client, args.product])
+class Stage:
+    """The client, ctxplan and the stand-in, around an empty home."""
 
-    lay_out(scenario)
-    for line in scenario.get("setup", []):
-        subprocess.run(line, shell=True, check=True, cwd=HOME, env=env)
-    cwd.mkdir(parents=True, exist_ok=True)
-    installs = {path: path.read_bytes() for path in HOME.glob("*/plugins/installed_plugins.json")}
-    converse(client, scenario, api, cwd, env)
-    # The client records installs for its next start, and ctxplan must predict this one.
-    for path, content in installs.items():
-        path.write_bytes(content)
+    def __init__(self, client: Path, product: Path, scratch: Path) -> None:
+        self.product = Product(scratch / product.name, HOME, {})
+        # Started first, since Python itself may lie under /home.
+        self.api = StandIn(self.product.count)
+        self.client, _ = isolate(scratch, [client, product])
 
-    transcript = next(HOME.glob("*/projects/*/*.jsonl"))
-    rows = [json.loads(line) for line in transcript.read_bytes().splitlines()]
+    def play(self, scenario: Json) -> tuple[Path, list[Json]]:
+        """Runs the client in a fresh home, and gives the transcript and its records."""
+        shutil.rmtree(HOME)
+        cwd = self.product.cwd = HOME / scenario["cwd"]
+        env = self.product.env = {
+            "HOME": str(HOME),
+            "PATH": "/usr/local/bin:/usr/bin:/bin",
+            "CLAUDE_CODE_TMPDIR": str(HOME.parent),
+            "ANTHROPIC_API_KEY": "made-up-key",
+            "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
+            "ENABLE_TOOL_SEARCH": "true",
+            # Otherwise a slow MCP server misses the first request.
+            "MCP_CONNECTION_NONBLOCKING": "false",
+            **scenario["env"],
+            "ANTHROPIC_BASE_URL": f"http://127.0.0.1:{self.api.server_port}",
+        }
+        self.api.summary, self.api.cached = scenario.get("summary", self.api.summary), 0
+        HOME.mkdir()
+        lay_out(scenario)
+        for line in scenario.get("setup", []):
+            subprocess.run(line, shell=True, check=True, cwd=HOME, env=env)
+        cwd.mkdir(parents=True, exist_ok=True)
+        installs = {path: path.read_bytes() for path in HOME.glob("*/plugins/installed_plugins.json")}
+        converse(self.client, scenario, self.api, cwd, env)
+        # The client records installs for its next start, and ctxplan must predict this one.
+        for path, content in installs.items():
+            path.write_bytes(content)
+        transcript = next(HOME.glob("*/projects/*/*.jsonl"))
+        return transcript, [json.loads(line) for line in transcript.read_bytes().splitlines()]
+
+
+def try_scenario(stage: Stage, scenario: Json, scratch: Path) -> list[str]:
+    transcript, rows = stage.play(scenario)
+    product, requests = stage.product, stage.api.main_requests
     shutil.copy(transcript, scratch / "transcript.jsonl")
-    (scratch / "requests.json").write_text(json.dumps(api.main_requests, indent=1))
+    (scratch / "requests.json").write_text(json.dumps(requests, indent=1))
     if is_startup(scenario):
         kept = recording.of_startup(judge.startup_figures(product, scenario, rows))
     else:
@@ -96,8 +104,28 @@ def main() -> None:
     (scratch / "recording.json").write_text(kept)
 
     predict = judge.budget_faults if is_startup(scenario) else judge.plan_faults
-    faults = [f"client: {fault}" for fault in judge.client_faults(scenario["expect"], rows, api.main_requests[-1])]
-    faults += [f"ctxplan: {fault}" for fault in predict(product, scenario, rows, transcript)]
+    faults = [f"client: {fault}" for fault in judge.client_faults(scenario["expect"], rows, requests[-1])]
+    return faults + [f"ctxplan: {fault}" for fault in predict(product, scenario, rows, transcript)]
+
+
+def try_pair(stage: Stage, spec: Json) -> list[str]:
+    totals = []
+    for is_changed in (True, False):
+        transcript, rows = stage.play(with_defaults(pair.scenario(spec, is_changed)))
+        cost = stage.product.ask("sessions", transcript)["totals"]["cost"]
+        totals.append(pair.totals(rows) | {"cost": cost})
+    after, before = totals
+    return list(pair.faults(spec, before, after, stage.product.ask("whatif", transcript, *spec["flags"])))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    for name in ("scenario", "client", "product", "scratch"):
+        parser.add_argument(name, type=Path)
+    args = parser.parse_args()
+    spec = load(args.scenario)
+    stage = Stage(args.client, args.product, args.scratch)
+    faults = try_pair(stage, spec) if pair.is_pair(spec) else try_scenario(stage, spec, args.scratch)
     sys.exit("\n".join(faults) or 0)
 
 

@@ -29,7 +29,7 @@ class Recorder(StandIn):
     def __init__(self, product: Product) -> None:
         self.run = Run()
         self.is_forked = False
-        super().__init__("The work so far.", product.count)
+        super().__init__(product.count)
 
     def choose(self, request: Json) -> tuple[str, Json]:
         kind, reply = super().choose(request)
