@@ -28,7 +28,7 @@ pub(crate) struct Review {
     pub(crate) rebuilds: Rebuilds,
     /// Best first. None has a range that reaches zero.
     pub(crate) changes: Vec<Proposal>,
-    /// All of `changes` at once, which saves less than their sum.
+    /// All of `changes` at once, in one replay.
     pub(crate) together: Saving,
     /// The lasting changes in a project's startup load, latest first.
     pub(crate) shifts: Vec<Shift>,

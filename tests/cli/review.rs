@@ -74,7 +74,7 @@ fn the_sources_sum_to_the_bill_with_its_subagents() {
 }
 
 #[test]
-fn each_change_is_repeated_by_whatif_and_together_they_save_less_than_their_sum() {
+fn each_change_is_repeated_by_whatif_and_so_is_their_joint_saving() {
     let home = Home::new();
     wasteful(&home);
     let review = home.json(&["review", "--since", "2026-12-02"]);
@@ -93,7 +93,7 @@ fn each_change_is_repeated_by_whatif_and_together_they_save_less_than_their_sum(
     home.write(".claude/settings.json", r#"{"bashOutputMaxChars": 8000}"#);
     assert_eq!(home.json(&["review"])["changes"][0]["id"], "cap:cargo test");
     assert_eq!(home.json(&all)["saving"], review["together"]["saving"]);
-    assert!(review["together"]["saving"].as_f64() < Some(sum + 0.001));
+    assert!((review["together"]["saving"].as_f64().unwrap() - sum).abs() > 0.001);
 }
 
 #[test]
