@@ -5,9 +5,9 @@ use std::process::ExitCode;
 
 use super::context::Context;
 use super::options::Options;
-use super::session::{Selection, Study, Target};
+use super::session::{Selection, Study, Target, real_project};
 use crate::advise::whatif::{Bench, Change, Dropped, Setting};
-use crate::model::{Explain, Notices, Result};
+use crate::model::{Notices, Result};
 
 #[derive(clap::Args, Debug)]
 #[command(after_help = "\
@@ -98,9 +98,7 @@ pub(super) fn run(args: Args, options: Options) -> Result<ExitCode> {
         let files = args.selection.find(&context.env, &args.sessions, &mut notices)?;
         let mut study = Study::of(&context, &files, &mut notices)?;
         if drops_a_file {
-            let real =
-                |folder| dunce::canonicalize(folder).with_context(|| message!("cannot open the project {}", folder));
-            study.look_at_files(args.project.as_ref().map(real).transpose()?.as_ref());
+            study.look_at_files(args.project.as_deref().map(real_project).transpose()?.as_ref());
         }
         context.deliver(study.bench().what_if(&changes)?, notices, args.chart.as_deref())?;
         return Ok(ExitCode::SUCCESS);

@@ -196,6 +196,10 @@ pub(crate) struct Priors {
 }
 
 impl Priors {
+    pub(crate) fn summary_tokens(&self, characters: usize) -> Tokens {
+        Tokens::from_float(characters as f64 / self.summary_characters_per_token)
+    }
+
     /// The tokens of this startup load that the first call after a compaction reads from the cache.
     pub(crate) fn cached_prefix(&self, startup: Tokens) -> Tokens {
         Tokens::from_float((startup.float() * self.cached_share).round())

@@ -6,6 +6,7 @@ use std::path::Path;
 use serde::Deserialize;
 
 use super::models::ModelSpec;
+use crate::model::text::is_among;
 use crate::model::{Tokenizer, Tokens, Version};
 
 pub(super) const DATA: &str = concat!(include_str!("startup.toml"), include_str!("client_text.toml"));
@@ -142,7 +143,7 @@ pub(crate) struct Passage {
 
 impl StartupFacts {
     pub(crate) fn is_builtin_agent(&self, name: &str) -> bool {
-        self.builtin_agents.split(' ').any(|agent| agent == name)
+        is_among(name, &self.builtin_agents)
     }
 
     /// Whether a file's extension, or its lack of one, allows an import.

@@ -221,11 +221,7 @@ struct Rates {
 }
 
 /// The charge of each piece, and what is left of the bill.
-pub(crate) fn charge_pieces(
-    timeline: &Timeline,
-    counts: &impl Fn(usize) -> bool,
-    prices: &Prices,
-) -> (Vec<Charge>, Charge) {
+fn charge_pieces(timeline: &Timeline, counts: &impl Fn(usize) -> bool, prices: &Prices) -> (Vec<Charge>, Charge) {
     let (digest, calls) = (&timeline.digest, timeline.calls.len());
     let (arrived, written) = arrivals(digest, calls);
     let mut rest = Charge::default();

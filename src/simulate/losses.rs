@@ -14,6 +14,10 @@ use crate::timeline::effects::Effect;
 /// How often each rule, by path, and each skill, by name, met a fate.
 pub(crate) type Losses = BTreeMap<(LossKind, String, Fate), u64>;
 
+pub(crate) fn times_lost(losses: &Losses, kind: LossKind) -> u64 {
+    losses.iter().filter(|((lost, ..), _)| *lost == kind).map(|(_, times)| times).sum()
+}
+
 /// A session's rules and skills.
 pub(crate) struct Instructions<'a> {
     /// `None` for a session that loads none.

@@ -11,7 +11,7 @@ pub(crate) mod survival;
 use crate::facts::prices::{Priors, Spread};
 use crate::model::Tokens;
 pub(crate) use edits::{Delegation, Edits, Move, PauseRule};
-pub(crate) use losses::{Instructions, Losses};
+pub(crate) use losses::{Instructions, Losses, times_lost};
 pub(crate) use run::{Outcome, Request};
 pub(crate) use script::{Script, Sight};
 

@@ -220,8 +220,12 @@ impl<Send: FnMut(Request, &Usage)> Run<'_, Send> {
     /// The summary finds the cache warm, and the call after the pause finds it as it would have.
     fn compact_while_away(&mut self, next: &Next, after: Tokens) -> Usage {
         self.summarise(next.index, next.step.request(self.context, self.context), 0);
-        let prefix = self.scenario.priors.cached_prefix(self.startup);
-        next.step.request(after, self.read(&next.step, prefix, after))
+        self.afresh(&next.step, after)
+    }
+
+    /// The first call of a new context, which finds at most the startup load's prefix in the cache.
+    fn afresh(&self, step: &Step, context: Tokens) -> Usage {
+        step.request(context, self.read(step, self.scenario.priors.cached_prefix(self.startup), context))
     }
 
     fn summarise(&mut self, index: usize, request: Usage, wait_seconds: u64) {
@@ -239,9 +243,7 @@ impl<Send: FnMut(Request, &Usage)> Run<'_, Send> {
             &Usage { output: note, ..next.step.request(self.context, self.context) },
         );
         self.outcome.cuts.push(next.index);
-        let fresh = self.startup + note + reread + Tokens::from_signed(next.growth);
-        let prefix = self.scenario.priors.cached_prefix(self.startup);
-        next.step.request(fresh, self.read(&next.step, prefix, fresh))
+        self.afresh(&next.step, self.startup + note + reread + Tokens::from_signed(next.growth))
     }
 
     fn launch(&mut self, index: usize, step: &Step, delegation: Delegation) {
@@ -257,19 +259,16 @@ impl<Send: FnMut(Request, &Usage)> Run<'_, Send> {
         let step = Step { hour_share: 0.0, output, ..*step };
         let next = Next { index, step, growth, grown: context.changed_by(growth).max(self.startup) };
         let mut request = step.request(next.grown, self.read(&step, context, next.grown));
-        let (Trigger::Set(trigger) | Trigger::Recorded(Some(trigger))) = self.scenario.trigger else {
-            return self.answer_as_agent(index, delegation, &request);
+        let trigger = match self.scenario.trigger {
+            Trigger::Set(trigger) => Some(trigger),
+            Trigger::Recorded(own) => own,
         };
-        if next.grown >= trigger {
+        if trigger.is_some_and(|trigger| next.grown >= trigger) {
             let output = self.scenario.case.of(self.scenario.priors.summary);
             (self.send)(Request::Aside(index), &Usage { output, ..request });
             request = step.request(self.compacted(&next), Tokens::ZERO);
         }
-        self.answer_as_agent(index, delegation, &request);
-    }
-
-    fn answer_as_agent(&mut self, index: usize, delegation: Delegation, request: &Usage) {
-        (self.send)(Request::Aside(index), request);
+        (self.send)(Request::Aside(index), &request);
         self.agent = Some((delegation, request.context()));
     }
 }

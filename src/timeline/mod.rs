@@ -193,6 +193,11 @@ impl Timeline {
         self.compactions[..earlier].last().filter(|compaction| compaction.calls_before == call)
     }
 
+    /// What this compaction made the model read again.
+    pub(crate) fn reread_after(&self, compaction: &Compaction) -> Tokens {
+        self.calls[compaction.calls_before..].iter().take(rereads::REREAD_CALLS + 1).map(|call| call.reread).sum()
+    }
+
     /// The window at the last line: the last call's, unless something has come since.
     pub(crate) fn context(&self) -> (Split, Basis) {
         let is_current = !self.has_input && !self.contents.awaits_startup();

@@ -9,7 +9,6 @@ use crate::model::figure::{dollars, fraction, plural};
 use crate::model::size::short;
 use crate::model::text::is_among;
 use crate::model::{Category, Message, Tokens};
-use crate::profile::cache::rebuilt_calls;
 use crate::report::profile::RebuildCause;
 use crate::timeline::digest::{Digest, Kind, Piece};
 
@@ -50,13 +49,8 @@ pub(super) fn total(sums: &[(&Message, Sum)]) -> Tokens {
 }
 
 pub(super) fn breaks(bench: &Bench) -> Option<Candidate> {
-    let (mut restarts, mut amount) = (0, 0.0);
-    for subject in bench.subjects() {
-        let rebuilds = rebuilt_calls(subject.timeline, &bench.facts.prices);
-        for rebuild in rebuilds.filter(|rebuild| rebuild.cause == RebuildCause::Idle && subject.owns(rebuild.call)) {
-            (restarts, amount) = (restarts + 1, amount + rebuild.amount);
-        }
-    }
+    let after_pauses = || bench.rebuilds().filter(|rebuild| rebuild.cause == RebuildCause::Idle);
+    let (restarts, amount) = (after_pauses().count(), after_pauses().map(|rebuild| rebuild.amount).sum());
     let cost = bench.bill.dollars(amount).map_or_else(|| fraction(bench.bill.share(amount)), dollars);
     (restarts > 0).then(|| Candidate {
         id: "breaks".into(),

@@ -55,7 +55,7 @@ impl Candidate {
 
     /// With what the replay shows of compactions, waiting and lost rules.
     pub(super) fn whole_drawback(&self, bench: &Bench) -> Message {
-        let (before, after) = (bench.totals(&[]), bench.totals(&self.changes));
+        let (before, after) = (bench.recorded_totals(), bench.totals(&self.changes));
         let more = |after: u64, before: u64| after.checked_sub(before).filter(|more| *more > 0);
         let counted = [
             more(after.compactions, before.compactions)

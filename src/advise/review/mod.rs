@@ -13,7 +13,6 @@ use super::whatif::{Bench, Change};
 use crate::facts::prices::rounded;
 use crate::model::Message;
 use crate::profile::bill::Bill;
-use crate::profile::cache::rebuilt_calls;
 use crate::report::review::{Period, Proposal, Rebuilds, Review};
 use crate::report::whatif::Saving;
 use crate::simulate::Case;
@@ -85,9 +84,7 @@ fn propose(candidate: Candidate, saving: Saving, inputs: &Inputs) -> Proposal {
 }
 
 fn rebuilds(bench: &Bench) -> Rebuilds {
-    let all = bench.subjects().flat_map(|subject| {
-        rebuilt_calls(subject.timeline, &bench.facts.prices).filter(|rebuild| subject.owns(rebuild.call))
-    });
-    let (calls, amount) = all.fold((0, 0.0), |(calls, amount), rebuild| (calls + 1, amount + rebuild.amount));
+    let (calls, amount) =
+        bench.rebuilds().fold((0, 0.0), |(calls, amount), rebuild| (calls + 1, amount + rebuild.amount));
     Rebuilds { calls, cost: bench.bill.dollars(amount), share: bench.bill.share(amount) }
 }

@@ -6,7 +6,7 @@ use jiff::Timestamp;
 
 use super::Inputs;
 use super::causes::{self, commonest, usual_startup};
-use crate::facts::models::ModelSpec;
+use crate::advise::tune::leading_model;
 use crate::facts::prices::{Tariff, is_earlier, rounded};
 use crate::model::statistics::{Difference, Ratio};
 use crate::model::{Message, Usage};
@@ -54,8 +54,7 @@ impl<'a> Period<'a> {
 
 pub(super) fn compare(inputs: &Inputs, moment: Timestamp) -> Split {
     let (history, facts) = (inputs.history, inputs.bench.facts);
-    let model: ModelSpec =
-        history.recent_models().first().map_or_else(|| facts.model("default"), |(model, _)| (*model).clone());
+    let model = leading_model(history, facts);
     let tariff = facts.prices.tariff(&model);
     let (earlier, later): (Vec<_>, Vec<_>) =
         history.sessions.iter().partition(|session| session.began() < Some(moment));

@@ -56,13 +56,12 @@ fn sample(session: &Session, compaction: &Compaction, prices: &Prices) -> Option
     let after = &session.timeline.calls[compaction.calls_before..];
     let model = session.timeline.model_of(after.first()?);
     let is_watched = compaction.is_by_window() && compaction.calls_before > 0 && after.len() >= REREAD_CALLS;
-    let rate = prices.priors(model).summary_characters_per_token;
     Some(Sample {
         family: session.family,
         is_earlier_model: is_earlier(model),
         restored: after[0].context() - session.startup,
-        reread: is_watched.then(|| after.iter().take(REREAD_CALLS + 1).map(|call| call.reread).sum()),
-        summary: compaction.summary_characters.map(|characters| Tokens::from_float(characters as f64 / rate)),
+        reread: is_watched.then(|| session.timeline.reread_after(compaction)),
+        summary: compaction.summary_characters.map(|characters| prices.priors(model).summary_tokens(characters)),
         seconds: compaction.boundary.duration_ms.map(|milliseconds| milliseconds / 1000),
     })
 }

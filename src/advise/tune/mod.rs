@@ -20,13 +20,14 @@ use crate::model::text::{FilePath, Name, shell_word};
 use crate::model::{Basis, Message, Notice, Notices, Tokens};
 use crate::read::settings::{Scope, Settings};
 use crate::report::tune::{Assumptions, Current, Loss, LossKind, OtherModel, Point, Tuning};
+use crate::simulate::times_lost;
 use crate::timeline::Call;
 use crate::timeline::history::{History, Session};
 use crate::timeline::limits::Limits;
 use crate::timeline::threshold::{Source, Threshold};
 use curve::{Sweep, Total, Window};
 use experience::Experience;
-pub(super) use recommend::{WORTHWHILE, autocompact_line, choose};
+pub(super) use recommend::{WORTHWHILE, autocompact_line, choose, saving};
 
 const WINDOW_STEP: Tokens = Tokens(10_000);
 /// A mistyped limit in `ctxplan.toml` must not ask for millions of windows.
@@ -186,22 +187,19 @@ fn add_up(families: &[Vec<Total>], windows: usize) -> Vec<Total> {
 }
 
 fn points(sweep: &Sweep, totals: &[Total], current: usize, usual_window: Tokens) -> Vec<Point> {
-    let point = |(window, total): (&Window, &Total)| {
-        let lost = |kind| total.losses.iter().filter(|((lost, ..), _)| *lost == kind).map(|(_, times)| times).sum();
-        Point {
-            window: window.size,
-            cost: sweep.tariff.dollars(total.middle),
-            weighted_tokens: sweep.tariff.input_tokens(total.middle),
-            saving: recommend::saving(total.middle, totals[current].middle),
-            compactions: total.compactions,
-            sessions_affected: total.sessions_affected,
-            wait_seconds: total.compactions * sweep.priors.seconds.middle,
-            reread_tokens: sweep.priors.reread.middle * total.compactions,
-            rules_lost: lost(LossKind::Rule),
-            skills_lost: lost(LossKind::Skill),
-            thrashes: total.thrashes,
-            is_extrapolation: window.size > usual_window,
-        }
+    let point = |(window, total): (&Window, &Total)| Point {
+        window: window.size,
+        cost: sweep.tariff.dollars(total.middle),
+        weighted_tokens: sweep.tariff.input_tokens(total.middle),
+        saving: saving(total.middle, totals[current].middle),
+        compactions: total.compactions,
+        sessions_affected: total.sessions_affected,
+        wait_seconds: total.compactions * sweep.priors.seconds.middle,
+        reread_tokens: sweep.priors.reread.middle * total.compactions,
+        rules_lost: times_lost(&total.losses, LossKind::Rule),
+        skills_lost: times_lost(&total.losses, LossKind::Skill),
+        thrashes: total.thrashes,
+        is_extrapolation: window.size > usual_window,
     };
     sweep.windows.iter().zip(totals).map(point).collect()
 }

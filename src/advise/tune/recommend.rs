@@ -14,7 +14,7 @@ pub(crate) const WORTHWHILE: f64 = 0.10;
 const RESAMPLES: usize = 1000;
 const ENOUGH_FAMILIES: usize = 10;
 
-pub(super) fn saving(cost: f64, current: f64) -> f64 {
+pub(crate) fn saving(cost: f64, current: f64) -> f64 {
     if current > 0.0 { rounded(1.0 - cost / current) } else { 0.0 }
 }
 

@@ -8,15 +8,17 @@ mod replay;
 mod setting;
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::OnceLock;
 
 use rayon::prelude::*;
 
-use super::tune::is_unsafe;
+use super::tune;
 use crate::facts::Facts;
-use crate::facts::prices::{Priors, rounded};
+use crate::facts::prices::Priors;
 use crate::model::text::Name;
 use crate::model::{Basis, Result, Tokens};
 use crate::profile::bill::Spend;
+use crate::profile::cache::{Rebuild, rebuilt_calls};
 use crate::report::whatif::{CallPair, Run, Saving, SessionPair, WhatIf};
 use crate::simulate::{Case, Request};
 use crate::timeline::Call;
@@ -33,6 +35,7 @@ pub(crate) struct Bench<'a> {
     replays: Vec<Replay<'a>>,
     pub(crate) facts: &'a Facts,
     pub(crate) bill: Spend,
+    recorded: OnceLock<Run>,
 }
 
 /// The figures of one session's replay, for the same work.
@@ -49,7 +52,7 @@ struct Measured {
 impl<'a> Bench<'a> {
     pub(crate) fn new(subjects: Vec<Subject<'a>>, facts: &'a Facts) -> Self {
         let replays: Vec<Replay> = subjects.into_par_iter().map(|subject| Replay::new(subject, facts)).collect();
-        Self { bill: replays.iter().map(|replay| replay.bill).sum(), replays, facts }
+        Self { bill: replays.iter().map(|replay| replay.bill).sum(), replays, facts, recorded: OnceLock::new() }
     }
 
     pub(crate) fn subjects(&self) -> impl DoubleEndedIterator<Item = &Subject<'a>> {
@@ -71,7 +74,18 @@ impl<'a> Bench<'a> {
         // Added up in order, so that every run gives the same digits.
         let all: Vec<(f64, bool)> = self.replays.par_iter().map(|replay| replay.cost(changes, case)).collect();
         let thrashing = all.iter().filter(|(_, thrashes)| *thrashes).count();
-        (share_saved(all.iter().map(|(cost, _)| cost).sum(), self.bill.amount), is_unsafe(thrashing, all.len()))
+        (tune::saving(all.iter().map(|(cost, _)| cost).sum(), self.bill.amount), tune::is_unsafe(thrashing, all.len()))
+    }
+
+    /// The calls that wrote their context to the cache again, each once.
+    pub(crate) fn rebuilds(&self) -> impl Iterator<Item = Rebuild> {
+        self.subjects().flat_map(|subject| {
+            rebuilt_calls(subject.timeline, &self.facts.prices).filter(|rebuild| subject.owns(rebuild.call))
+        })
+    }
+
+    pub(crate) fn recorded_totals(&self) -> Run {
+        *self.recorded.get_or_init(|| self.totals(&[]))
     }
 
     /// The totals with these changes. The cost is left unknown.
@@ -149,10 +163,6 @@ impl<'a> Bench<'a> {
         }
         all
     }
-}
-
-fn share_saved(cost: f64, bill: f64) -> f64 {
-    if bill > 0.0 { rounded(1.0 - cost / bill) } else { 0.0 }
 }
 
 fn calls(replay: &Replay, changed: &Measured) -> Vec<CallPair> {

@@ -13,10 +13,9 @@ use crate::profile::bill::Spend;
 use crate::read::project::ProjectFiles;
 use crate::read::settings::Settings;
 use crate::report::tune::LossKind;
-use crate::simulate::{Case, Instructions, Outcome, Request, Scenario, Script, Sight};
+use crate::simulate::{Case, Instructions, Outcome, Request, Scenario, Script, Sight, times_lost};
 use crate::timeline::digest::Part;
 use crate::timeline::limits::Limits;
-use crate::timeline::rereads::REREAD_CALLS;
 use crate::timeline::{Compaction, Timeline};
 
 /// How finely the size is sought from which a compaction before a break pays.
@@ -154,8 +153,7 @@ impl<'a> Replay<'a> {
         let counted: Vec<usize> =
             outcome.compactions.iter().map(|(call, _)| *call).filter(|&call| self.subject.owns(call)).collect();
         let losses = Instructions::new(timeline, &disk, &timeline.client).losses(outcome, &counted);
-        let lost = |kind| losses.iter().filter(|((lost, ..), _)| *lost == kind).map(|(_, times)| times).sum();
-        (lost(LossKind::Rule), lost(LossKind::Skill))
+        (times_lost(&losses, LossKind::Rule), times_lost(&losses, LossKind::Skill))
     }
 
     pub(super) fn compaction_assumption(&self) -> Assumption {
@@ -190,18 +188,15 @@ fn own_priors(timeline: &Timeline, script: &Script, typical: &Priors) -> Option<
     };
     let all = || timeline.compactions.iter();
     let restored = spread(all().filter_map(|past| script.restored_before(past.calls_before)).collect())?;
-    let reread_after = |past: &Compaction| {
-        timeline.calls[past.calls_before..].iter().take(REREAD_CALLS + 1).map(|call| call.reread).sum()
-    };
     let rereads: Vec<Tokens> = all()
         .filter(|past| past.is_by_window() && past.calls_before < timeline.calls.len())
-        .map(reread_after)
+        .map(|past| timeline.reread_after(past))
         .collect();
     let mean = rereads.iter().copied().sum::<Tokens>() / rereads.len().max(1) as u64;
     // Re-reads are skewed, so that a few small ones do not rule out a usual one.
     let reread = spread(rereads).map(|own| Spread { middle: mean, high: own.high.max(typical.reread.middle), ..own });
-    let tokens = |characters: usize| Tokens::from_float(characters as f64 / typical.summary_characters_per_token);
-    let summary = spread(all().filter_map(|past| past.summary_characters.map(tokens)).collect());
+    let summary =
+        spread(all().filter_map(|past| past.summary_characters).map(|length| typical.summary_tokens(length)).collect());
     let seconds = median(all().filter_map(|past| past.wait_seconds)).map(|seconds| [seconds; 3].into());
     Some(Priors {
         restored,

@@ -66,11 +66,14 @@ pub(super) struct Session<'a> {
     pub(super) about: About,
 }
 
+/// The value of `--project`.
+pub(super) fn real_project(folder: &Path) -> Result<PathBuf> {
+    dunce::canonicalize(folder).with_context(|| message!("cannot open the project {}", folder))
+}
+
 impl Target {
     pub(super) fn locate(&self, options: Options, notices: &mut Notices) -> Result<Located> {
-        let real =
-            |folder: &Path| dunce::canonicalize(folder).with_context(|| message!("cannot open the project {}", folder));
-        let moved_to = self.project.as_deref().map(real).transpose()?;
+        let moved_to = self.project.as_deref().map(real_project).transpose()?;
         let env = super::context::environment(&options, moved_to.as_deref())?;
         let path = locate::session(&env, self.session.as_deref(), notices)?;
         let start = Glimpse::of_start(&path)?;

@@ -49,13 +49,10 @@ impl<'a> Draft<'a> {
             self.assumptions.extend(timeline.catalogue.tools.contains(name).then_some(Assumption::UsedAnyway));
             return self.replay.facts.startup(None).client_tools.iter().any(|tool| tool.name == name);
         }
-        let parts = if kind == Dropped::File && !timeline.digest.records_files {
-            self.replay.subject.files_today
-        } else {
-            self.parts()
-        };
+        let is_unrecorded = kind == Dropped::File && !timeline.digest.records_files;
+        let parts = if is_unrecorded { self.replay.subject.files_today } else { self.parts() };
         let gone = with_imports(parts, |part| is_named(part, kind, name, &timeline.project));
-        if kind == Dropped::File && !timeline.digest.records_files {
+        if is_unrecorded {
             self.edits.startup -= gone.iter().map(|&place| parts[place].tokens.signed()).sum::<i64>();
             self.assumptions.extend(gone.first().map(|_| Assumption::TodaysFiles));
         } else {
