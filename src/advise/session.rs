@@ -14,7 +14,7 @@ use crate::timeline::Timeline;
 use crate::timeline::digest::{Part, Piece, Request};
 
 const MOST_ADVICE: usize = 4;
-/// Anything smaller is not worth trimming.
+/// Anything smaller, or under a tenth of the startup load, is not worth trimming.
 const LARGE_PART: Tokens = Tokens(2000);
 /// An exploration that reads less is not worth a subagent's startup load.
 const LARGE_EXPLORATION: Tokens = Tokens(20_000);
@@ -148,10 +148,10 @@ fn trim(timeline: &Timeline) -> Option<Candidate> {
     };
     let (change, tokens) = parts.iter().filter_map(whole).max_by_key(|(_, tokens)| *tokens)?;
     let Change::Drop(kind, name) = &change else { return None };
-    (tokens >= LARGE_PART).then(|| Candidate {
+    (tokens >= LARGE_PART.max(timeline.digest.startup / 10)).then(|| Candidate {
         message: message!("Trim the {} `{}`: every call carries its {}.", kind.noun(), name, short(tokens)),
         drawback: "The saving is for all of it, so it is the most that trimming can give.".into(),
-        command: Some("ctxplan budget".into()),
+        command: Some("ctxplan trim".into()),
         changes: vec![change.clone()],
         tokens: Some(tokens),
         ..Candidate::default()

@@ -1,7 +1,6 @@
 //! Whether an audit saw the whole project. One that did not must not pass for clean.
 
 use super::subject::Subject;
-use super::suppress::Suppressions;
 use crate::model::message::joined;
 use crate::model::size::grouped;
 use crate::model::{Message, Notice, Notices};
@@ -14,13 +13,13 @@ const NEED_EVERY_FILE: [Rule; 3] = [Rule::StalePath, Rule::StaleCommand, Rule::R
 const LIMITS: [&str; 2] = ["folder-limit", "import-limit"];
 
 /// What was not checked, once the rules have run.
-pub(super) fn gap(subject: &Subject, suppressions: &Suppressions, notices: &mut Notices) -> Option<Message> {
-    skipped_rules(subject, suppressions, notices).or_else(|| unsearched(subject)).or_else(|| reached_limit(notices))
+pub(super) fn gap(subject: &Subject, is_on: &dyn Fn(Rule) -> bool, notices: &mut Notices) -> Option<Message> {
+    skipped_rules(subject, is_on, notices).or_else(|| unsearched(subject)).or_else(|| reached_limit(notices))
 }
 
-fn skipped_rules(subject: &Subject, suppressions: &Suppressions, notices: &mut Notices) -> Option<Message> {
-    let skipped: Vec<Rule> = NEED_EVERY_FILE.into_iter().filter(|&rule| !suppressions.is_off(rule)).collect();
-    if !subject.is_too_large() || skipped.is_empty() {
+fn skipped_rules(subject: &Subject, is_on: &dyn Fn(Rule) -> bool, notices: &mut Notices) -> Option<Message> {
+    let skipped: Vec<Rule> = NEED_EVERY_FILE.into_iter().filter(|&rule| is_on(rule)).collect();
+    if !subject.project.is_too_large() || skipped.is_empty() {
         return None;
     }
     let remedy = "have git ignore what is generated; or else audit a subfolder, and list the skipped rules under \
@@ -33,10 +32,10 @@ fn skipped_rules(subject: &Subject, suppressions: &Suppressions, notices: &mut N
 /// The search for nested files also enters what git ignores, so it can stop early and yet have missed nothing.
 fn unsearched(subject: &Subject) -> Option<Message> {
     let workspace = subject.workspace;
-    if !workspace.files.is_cut {
+    if !workspace.nested_files.is_cut {
         return None;
     }
-    let listing = subject.listing();
+    let listing = subject.project.listing();
     if !listing.is_complete {
         return Some("the folder is too large to search for nested instruction files; audit a subfolder".into());
     }

@@ -3,9 +3,11 @@
 use std::ops::Range;
 use std::path::Path;
 
-use super::document::Document;
+use super::Found;
 use crate::model::text::{FilePath, Words, on_one_line};
 use crate::model::{Message, Tokens, paths};
+use crate::patch::Edit;
+use crate::prose::document::Document;
 use crate::report::audit::{Finding, Fix, Rule, Severity, Snippet};
 
 /// How much of a long line is kept on each side of the marked part, and of that part itself.
@@ -49,7 +51,16 @@ impl Place {
     }
 
     pub(super) fn report(self, message: impl Into<Message>, fix: Fix, help: impl Into<Message>) -> Draft {
-        Draft { place: self, message: message.into(), fix, help: help.into(), stake: Stake::Line, severity: None }
+        Draft {
+            place: self,
+            message: message.into(),
+            fix,
+            help: help.into(),
+            stake: Stake::Line,
+            severity: None,
+            related: Vec::new(),
+            edits: Vec::new(),
+        }
     }
 }
 
@@ -60,6 +71,8 @@ pub(super) struct Draft {
     help: Message,
     stake: Stake,
     severity: Option<Severity>,
+    related: Vec<FilePath>,
+    edits: Vec<Edit>,
 }
 
 enum Stake {
@@ -79,17 +92,26 @@ impl Draft {
         Self { severity: Some(severity), ..self }
     }
 
+    /// The edits that mend it, where that takes no judgement.
+    pub(super) fn mend(self, edits: impl IntoIterator<Item = Edit>) -> Self {
+        Self { edits: edits.into_iter().collect(), ..self }
+    }
+
+    pub(super) fn related<'a>(self, others: impl IntoIterator<Item = &'a Document>) -> Self {
+        Self { related: others.into_iter().map(|other| FilePath::of(&other.path)).collect(), ..self }
+    }
+
     pub(super) fn path(&self) -> &str {
         &self.place.path
     }
 
-    pub(super) fn finish(self, rule: Rule, usual: Severity, count: impl Fn(&str) -> Tokens) -> Finding {
-        let Self { place: Place { path, line, snippet }, message, fix, help, stake, severity } = self;
+    pub(super) fn finish(self, rule: Rule, usual: Severity, count: impl Fn(&str) -> Tokens) -> Found {
+        let Self { place: Place { path, line, snippet }, message, fix, help, stake, severity, related, edits } = self;
         let tokens = match stake {
             Stake::Line => snippet.as_ref().map(|snippet| count(&snippet.text)),
             Stake::Tokens(tokens) => tokens,
         };
-        Finding {
+        let finding = Finding {
             rule,
             severity: severity.unwrap_or(usual),
             path: FilePath::new(path),
@@ -99,6 +121,9 @@ impl Draft {
             fix,
             tokens,
             snippet,
-        }
+            fixable: false,
+            related,
+        };
+        Found { finding, edits }
     }
 }

@@ -5,24 +5,24 @@ use std::path::Path;
 
 use serde_json::Value;
 
-use super::document::{Document, flatten};
 use super::subject::Subject;
-use super::wording::{Wording, is_han, loosely};
 use crate::model::text::{FilePath, Name, Words, excerpt, one_line};
-use crate::model::{Message, paths};
+use crate::model::{Language, Message, paths};
+use crate::prose::document::{Document, flatten};
+use crate::prose::wording::{Wording, language_of, loosely};
 use crate::report::audit::{Memory, NoteType, Quiz, QuizItem};
 
-pub(super) const STATUS: [&str; 3] = ["status", "statut", "状态"];
-pub(super) const WEIGHT: [&str; 3] = ["weight", "poids", "权重"];
-pub(super) const TEST: [&str; 3] = ["test", "tests", "测试"];
+pub(crate) const STATUS: [&str; 3] = ["status", "statut", "状态"];
+pub(crate) const WEIGHT: [&str; 3] = ["weight", "poids", "权重"];
+pub(crate) const TEST: [&str; 3] = ["test", "tests", "测试"];
 const RETIRED: &str = "archiv*|obsolete|retired|superseded|deprecated|abandon*|perime*|归档|废弃";
 const ANSWER_COLUMNS: usize = 240;
 
 /// The notes by each name that a `[[wiki]]` link may use: the file's, and the front matter's.
-pub(super) struct Names<'a>(HashMap<String, &'a Document>);
+pub(crate) struct Names<'a>(HashMap<String, &'a Document>);
 
 impl<'a> Names<'a> {
-    pub(super) fn of(subject: &'a Subject) -> Self {
+    pub(crate) fn of(subject: &'a Subject) -> Self {
         let mut names = HashMap::new();
         for note in subject.index().into_iter().chain(subject.notes()) {
             let aliases = note.front_matter.strings("aliases").map(str::to_owned);
@@ -33,7 +33,7 @@ impl<'a> Names<'a> {
         Self(names)
     }
 
-    pub(super) fn find(&self, name: &str) -> Option<&'a Document> {
+    pub(crate) fn find(&self, name: &str) -> Option<&'a Document> {
         // A link often leaves out the type that the file's name starts with.
         let name = key(name);
         ["", "feedback-", "project-", "reference-", "user-"]
@@ -49,20 +49,20 @@ fn key(name: &str) -> String {
 }
 
 /// Whether the user has put the note aside, by its status or in a folder.
-pub(super) fn is_retired(subject: &Subject, note: &Document) -> bool {
+pub(crate) fn is_retired(subject: &Subject, note: &Document) -> bool {
     let folder = note.path.parent().and_then(|folder| folder.strip_prefix(&subject.workspace.memory.folder).ok());
     let marks = format!("{} {}", paths::text(folder.unwrap_or(Path::new(""))), note.field(&STATUS).unwrap_or_default());
     Wording::of(&marks).has(RETIRED)
 }
 
 /// How often the mistake that a note records was made: `▰▰▱` or a number.
-pub(super) fn weight(note: &Document) -> Option<usize> {
+pub(crate) fn weight(note: &Document) -> Option<usize> {
     let text = note.field(&WEIGHT)?;
     let number = text.split(|character: char| !character.is_ascii_digit() && character != '.').next()?;
     if text.contains(['▰', '▱']) { Some(text.matches('▰').count()) } else { number.parse().ok() }
 }
 
-pub(super) fn summary(subject: &Subject) -> Option<Memory> {
+pub(crate) fn summary(subject: &Subject) -> Option<Memory> {
     let memory = &subject.workspace.memory;
     let mut counts: BTreeMap<Message, usize> = BTreeMap::new();
     for note in subject.notes() {
@@ -84,7 +84,7 @@ fn type_name(written: String) -> Message {
     Name::new(Name::excerpt(&written, 40).to_lowercase()).into()
 }
 
-pub(super) fn quiz(subject: &Subject) -> Quiz {
+pub(crate) fn quiz(subject: &Subject) -> Quiz {
     let notes = || subject.notes().filter(|note| !is_retired(subject, note));
     let situations = notes().flat_map(|note| {
         let tests = note
@@ -138,24 +138,16 @@ fn question(subject: &Subject) -> Option<QuizItem> {
     };
     let (note, range) = openings.filter(|(note, range)| novelty(note.text(range)) > 0).max_by_key(rank)?;
     let answer = note.text(range);
-    let stem = note.path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
     let opening_words = || Words::excerpt(answer, answer.chars().count() / 3 + 2).to_string();
     let topic = if note.is_note() {
-        Name::new(note.field(&["name"]).unwrap_or(stem)).replace(['_', '-'], " ")
+        Name::new(note.field(&["name"]).unwrap_or_else(|| note.stem())).replace(['_', '-'], " ")
     } else {
         opening_words()
     };
-    let prompt = if answer.contains(is_han) {
-        format!("不要查看代码：关于“{topic}”，你记得这个项目的什么？")
-    } else if Wording::of(answer)
-        .words()
-        .filter(|word| ["le", "la", "les", "des", "est", "une", "pas", "du", "et"].contains(word))
-        .count()
-        > 1
-    {
-        format!("Sans regarder le code : que sais-tu de « {topic} » dans ce projet ?")
-    } else {
-        format!("Without looking at the code: what do you remember about “{topic}” in this project?")
+    let prompt = match language_of(answer) {
+        Language::Zh => format!("不要查看代码：关于“{topic}”，你记得这个项目的什么？"),
+        Language::Fr => format!("Sans regarder le code : que sais-tu de « {topic} » dans ce projet ?"),
+        Language::En => format!("Without looking at the code: what do you remember about “{topic}” in this project?"),
     };
     Some(item(note, note.line_of(range.start), &prompt, answer))
 }

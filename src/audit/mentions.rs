@@ -2,11 +2,11 @@
 
 use std::ops::Range;
 
-use super::document::Document;
-use super::outline::{Form, Passage, range_of};
-use super::wording::{Wording, is_han};
 use crate::model::text::is_among;
 use crate::model::{paths, shell};
+use crate::prose::document::Document;
+use crate::prose::outline::{Form, Passage, range_of};
+use crate::prose::wording::{Wording, is_han};
 
 const EXTENSIONS: &str = "md mdx txt rst adoc json jsonc yaml yml toml xml ini cfg conf csv html css scss js jsx mjs cjs \
     ts tsx mts vue svelte astro py rb go rs java kt scala c h cc cpp hpp cs swift dart php lua ex exs sh bash ps1 sql \
@@ -37,7 +37,7 @@ const OUTPUT_BEFORE: &str =
 /// Around a command, these say that it is not to be had. What the command does, such as "create", says nothing.
 const NO_TASK: &str = "removed|retired|renamed|replaced|formerly|previously|used to|no longer|not exist|t exist|no such|\
     there is no|there s no|has no|deprecated|if present|if any|if available|if it exists|or equivalent|future|planned|\
-    todo|tbd|not yet|upstream|sibling|n existe|anciennement|prevu*|已删|废弃|不存在|不再|计划";
+    todo|tbd|not yet|upstream|sibling|sister|other project*|another project|n existe|anciennement|prevu*|已删|废弃|不存在|不再|计划";
 /// The last word before a mention that says: it is there, go and look.
 const POINTERS: &str = "see read follow check run voir lire lis lisez consulte consultez lance lancez 见 見 考 读 看";
 /// The last words before a mention that say where something is.
@@ -45,6 +45,7 @@ const LOCATORS: &str = "is in|are in|live in|lives in|defined in|found in|kept i
     lives under|est dans|sont dans|trouve dans|trouvent dans|位于";
 /// The last word before a mention that denies it.
 const DENIALS: &str = "no not without sans aucun 无";
+const PLACES: &str = "in into under inside dans sous";
 const NEW_THINGS: &str = "add new adding ajoute ajouter nouveau";
 const EXAMPLE_HEADINGS: &str = "example*|exemple*|template*|naming|planned|roadmap|示例|范例|模板|命名";
 
@@ -121,7 +122,7 @@ pub(super) fn prose_words<'a>(document: &'a Document, range: &Range<usize>) -> i
 }
 
 /// Whether a path ends as a file of source or text does.
-pub(super) fn has_extension(path: &str) -> bool {
+pub(crate) fn has_extension(path: &str) -> bool {
     paths::file_name(path)
         .rsplit_once('.')
         .is_some_and(|(stem, ending)| !stem.is_empty() && is_among(ending, EXTENSIONS))
@@ -141,11 +142,13 @@ pub(super) fn script<'a>(command: &Command<'a>) -> Option<&'a str> {
 pub(super) fn is_said_absent(document: &Document, mention: &Range<usize>) -> bool {
     let (before, after) = surroundings(document, mention);
     let is_date = |word: &str| word.len() == 10 && word.parse::<jiff::civil::Date>().is_ok();
+    // What is created in a folder is not that folder.
+    let is_made = before.has(ABSENCE_BEFORE) && !before.words().last().is_some_and(|word| is_among(word, PLACES));
     let passage = document.prose(&document.near(mention.start));
     let is_dated = passage.split(|character: char| !character.is_ascii_digit() && character != '-').any(is_date);
     before.has(ABSENCE)
         || after.has(ABSENCE)
-        || ((before.has(ABSENCE_BEFORE) || is_dated) && !points(&before))
+        || ((is_made || is_dated) && !points(&before))
         || is_denied(document, mention, &before)
 }
 
@@ -162,6 +165,7 @@ pub(super) fn is_hypothetical(document: &Document, mention: &Range<usize>) -> bo
         || after.has(SUPPOSITION)
         || before.has(EXAMPLE_BEFORE)
         || before.has(OUTPUT_BEFORE)
+        || before.has(ABSENCE_BEFORE)
         || before.words().last().is_some_and(|word| is_among(word, NEW_THINGS))
         || (document.text(mention).ends_with('/') && before.has("new|nouve*"));
     is_said_absent(document, mention) || (is_supposed && !points(&before)) || is_among_examples(document, mention)
@@ -177,7 +181,7 @@ pub(super) fn is_hypothetical_command(document: &Document, command: &Range<usize
         || is_among_examples(document, command)
 }
 
-fn is_among_examples(document: &Document, mention: &Range<usize>) -> bool {
+pub(super) fn is_among_examples(document: &Document, mention: &Range<usize>) -> bool {
     let heading = document.outline.passage_at(mention.start).map_or("", |passage| document.text(&passage.heading));
     Wording::of(heading).has(EXAMPLE_HEADINGS)
 }

@@ -3,69 +3,87 @@
 //! A false alarm costs more than a miss, so every rule prefers silence to a guess.
 
 mod coverage;
-mod document;
 mod draft;
-mod likeness;
-mod memory;
-mod mentions;
-mod outline;
+pub(crate) mod imports;
+pub(crate) mod memory;
+pub(crate) mod mentions;
+mod project;
 pub(crate) mod rules;
+pub(crate) mod scope;
 mod subject;
 mod suppress;
 mod usage;
-mod wording;
+mod yaml;
 
 use std::cmp::Reverse;
 
 use crate::model::text::FilePath;
-use crate::model::{Notices, Result, paths};
-use crate::report::audit::{Audit, Finding, Severity, Summary};
-pub(crate) use subject::Request;
-use subject::Subject;
+use crate::model::{Message, Notices, Result, paths};
+use crate::patch::Edit;
+use crate::report::audit::{Audit, Finding, Rule, Severity, Summary};
+pub(crate) use project::Project;
+pub(crate) use subject::{Request, Subject};
+pub(crate) use suppress::Config;
 use suppress::Suppressions;
-use usage::Usage;
+
+#[derive(Clone)]
+pub(crate) struct Found {
+    pub(crate) finding: Finding,
+    /// Empty when mending it takes judgement. They have not been tried yet.
+    pub(crate) edits: Vec<Edit>,
+}
+
+pub(crate) struct Checked {
+    /// The most severe first, then by file and line.
+    pub(crate) found: Vec<Found>,
+    ignored: usize,
+    incomplete: Option<Message>,
+}
 
 /// Fails only on a pattern in the configuration that cannot be used.
-pub(crate) fn run(request: Request, notices: &mut Notices) -> Result<Audit> {
-    let usage = if request.is_project_only {
-        Usage::default()
-    } else {
-        Usage::read(request.env, crate::timeline::Loader::new(request.facts), &request.workspace.cwd, notices)
-    };
-    let subject = Subject::new(request, usage);
+pub(crate) fn check(subject: &Subject, is_wanted: &dyn Fn(Rule) -> bool, notices: &mut Notices) -> Result<Checked> {
     let suppressions = Suppressions::new(subject.config, &subject.documents, notices)?;
-    let mut found: Vec<(Finding, bool)> = Vec::new();
-    for check in &rules::ALL {
-        for draft in (check.find)(&subject) {
+    let mut all: Vec<(Found, bool)> = Vec::new();
+    for check in rules::ALL.iter().filter(|check| is_wanted(check.rule)) {
+        for draft in (check.find)(subject) {
             let path = draft.path().to_owned();
-            let finding = draft.finish(check.rule, check.severity, |text| subject.tokens(text));
-            let is_off = suppressions.cover(finding.rule, &path, finding.line, &spellings(&subject, &path));
-            found.push((finding, is_off));
+            let found = draft.finish(check.rule, check.severity, |text| subject.tokens(text));
+            let is_off = suppressions.cover(check.rule, &path, found.finding.line, &spellings(subject, &path));
+            all.push((found, is_off));
         }
     }
-    found.sort_by(|(a, _), (b, _)| {
-        (Reverse(a.severity), &a.path, a.line, a.rule).cmp(&(Reverse(b.severity), &b.path, b.line, b.rule))
-    });
-    found.dedup_by(|(a, _), (b, _)| (a.rule, &a.path, a.line, &a.message) == (b.rule, &b.path, b.line, &b.message));
-    let ignored = found.extract_if(.., |(_, is_off)| *is_off).count();
-    let findings: Vec<Finding> = found.into_iter().map(|(finding, _)| finding).collect();
+    let place = |Finding { severity, path, line, rule, .. }: &Finding| (Reverse(*severity), path.clone(), *line, *rule);
+    all.sort_by_cached_key(|(found, _)| place(&found.finding));
+    all.dedup_by_key(|(found, _)| (place(&found.finding), found.finding.message.clone()));
+    let ignored = all.extract_if(.., |(_, is_off)| *is_off).count();
+    let is_on = |rule| is_wanted(rule) && !suppressions.is_off(rule);
+    let incomplete = coverage::gap(subject, &is_on, notices);
+    Ok(Checked { found: all.into_iter().map(|(found, _)| found).collect(), ignored, incomplete })
+}
+
+pub(crate) fn report(subject: &Subject, checked: Checked, wants_quiz: bool, notices: &mut Notices) -> Audit {
+    let mut findings: Vec<Finding> = checked.found.into_iter().map(|found| found.finding).collect();
+    rules::fold_ages(&mut findings);
+    notices.extend(subject.usage().notices.iter().cloned());
     let count = |severity| findings.iter().filter(|finding| finding.severity == severity).count();
     let summary = Summary {
         files: subject.documents.len(),
-        sessions: subject.usage.sessions.len(),
+        sessions: subject.usage().sessions.len(),
         errors: count(Severity::Error),
         warnings: count(Severity::Warning),
         notes: count(Severity::Note),
-        ignored,
-        incomplete: coverage::gap(&subject, &suppressions, notices),
+        ignored: checked.ignored,
+        incomplete: checked.incomplete,
     };
-    Ok(Audit {
+    Audit {
         project: FilePath::of(&subject.workspace.cwd),
         findings,
         summary,
-        memory: memory::summary(&subject),
-        quiz: subject.wants_quiz.then(|| memory::quiz(&subject)),
-    })
+        memory: memory::summary(subject),
+        quiz: wants_quiz.then(|| memory::quiz(subject)),
+        fixed: None,
+        diff: None,
+    }
 }
 
 /// The names by which a pattern may know a file: from the project, from the memory folder's parent, or from `~`.

@@ -6,11 +6,11 @@ use std::path::Path;
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use serde::Deserialize;
 
-use super::document::Document;
 use super::rules;
 use crate::model::message::named;
 use crate::model::text::Name;
 use crate::model::{Explain, Notice, Notices, Result, paths};
+use crate::prose::document::Document;
 use crate::report::audit::Rule;
 
 /// Stands for every rule.

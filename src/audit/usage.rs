@@ -5,12 +5,12 @@ use std::path::{Path, PathBuf};
 use jiff::Timestamp;
 use rayon::prelude::*;
 
-use super::wording::Wording;
 use crate::carry::{self, Quote};
-use crate::model::{Environment, Notices, Result};
+use crate::model::{Environment, Notice, Notices, Result, Source};
+use crate::prose::wording::Wording;
 use crate::read::claude::family::Subagents;
 use crate::read::claude::locate;
-use crate::timeline::catalogue::Catalogue;
+use crate::timeline::catalogue::{Catalogue, ENOUGH_SESSIONS};
 use crate::timeline::messages::Speech;
 use crate::timeline::{Depth, Loader};
 
@@ -21,32 +21,41 @@ const HABITS: &str = "always|never|do not|don t|use|prefer|remember|make sure|av
 const FEWEST_WORDS: usize = 3;
 
 #[derive(Default)]
-pub(super) struct Usage {
+pub(crate) struct Usage {
     /// Newest first.
-    pub(super) sessions: Vec<Session>,
+    pub(crate) sessions: Vec<Session>,
+    /// For those that could not be read.
+    pub(crate) notices: Vec<Notice>,
 }
 
-pub(super) struct Session {
-    pub(super) path: PathBuf,
+pub(crate) struct Session {
+    pub(crate) path: PathBuf,
     /// What its subagents used counts too.
-    pub(super) catalogue: Catalogue,
+    pub(crate) catalogue: Catalogue,
     /// The user's standing instructions, each with the time at which it was typed.
-    pub(super) instructions: Vec<(Quote, Option<Timestamp>)>,
+    pub(crate) instructions: Vec<(Quote, Option<Timestamp>)>,
 }
 
 impl Usage {
-    pub(super) fn read(env: &Environment, loader: Loader, project: &Path, notices: &mut Notices) -> Self {
+    pub(crate) fn read(env: &Environment, loader: Loader, project: &Path) -> Self {
         let files = locate::project_sessions(env, project);
         let subagents = Subagents::of(&files);
         let read: Vec<_> = files.par_iter().map(|path| session(loader, path, &subagents.files(path))).collect();
-        let mut sessions = Vec::new();
+        let (mut sessions, mut notices) = (Vec::new(), Vec::new());
         for (path, result) in files.iter().zip(read) {
             match result {
                 Ok(session) => sessions.extend(session),
                 Err(error) => notices.push(locate::unreadable(path, &error)),
             }
         }
-        Self { sessions }
+        Self { sessions, notices }
+    }
+
+    /// Whether enough sessions were offered it to say that it is not needed, and none used it. Gives their number.
+    pub(crate) fn idle_for(&self, source: &Source) -> Option<usize> {
+        let offered = self.sessions.iter().filter(|session| session.catalogue.may_have_offered(source)).count();
+        let is_used = self.sessions.iter().any(|session| session.catalogue.has_used(source));
+        (offered >= ENOUGH_SESSIONS && !is_used).then_some(offered)
     }
 }
 
@@ -56,7 +65,7 @@ fn session(loader: Loader, path: &Path, subagents: &[PathBuf]) -> Result<Option<
     let timeline = load(path)?;
     let knowledge = carry::knowledge(&[], &timeline);
     let mut catalogue = timeline.catalogue;
-    catalogue.used.extend(subagents.iter().filter_map(|file| load(file).ok()).flat_map(|own| own.catalogue.used));
+    subagents.iter().filter_map(|file| load(file).ok()).for_each(|own| catalogue.include_uses(&own.catalogue));
     let timed = |quote: Quote| {
         let message = timeline.messages.iter().find(|message| message.line == quote.line);
         (quote, message.and_then(|message| message.time))

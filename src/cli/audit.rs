@@ -1,51 +1,55 @@
 //! `ctxplan audit`.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::ExitCode;
 
 use clap::ValueEnum;
 
-use super::context::{self, Context};
+use super::context::Context;
+use super::journal::Journal;
 use super::options::{Format, Options};
 use super::output::print_for_program;
-use crate::audit;
+use super::survey::{Start, Survey};
+use super::trim::{recover, shown_diff};
+use crate::audit::{self, Project, rules};
+use crate::model::message::named;
 use crate::model::text::FilePath;
 use crate::model::{Explain, Notices, Result};
-use crate::read::config::Config;
-use crate::read::settings::{Layer, Selection};
-use crate::read::workspace::tree::Disk;
-use crate::read::workspace::{Request, Workspace};
+use crate::patch::Patch;
+use crate::read::journal::Command;
+use crate::read::workspace::Request;
 use crate::render::github;
-use crate::report::audit::{Audit, Severity};
-use crate::timeline::threshold::Threshold;
+use crate::report::audit::{Audit, Finding, Rule, Severity};
+use crate::trim::{Trial, fixes};
 
 #[derive(clap::Args, Debug)]
 #[command(after_help = "\
 Examples:
   ctxplan audit                                  This project, your own files and its memory
+  ctxplan audit --fix                            Mend what needs no judgement
   ctxplan audit --project-only --format github   In CI, as annotations
   ctxplan audit --quiz                           Situations to try on the assistant
   ctxplan explain stale-path                     What a rule means, and how to turn it off")]
+#[command(mut_arg("add_dir", |flag| flag.num_args(1).help("A further folder, as Claude Code's own flag")))]
 pub(super) struct Args {
-    /// The folder that Claude Code would start in [default: this one]
-    #[arg(value_name = "DIR")]
-    folder: Option<PathBuf>,
+    #[command(flatten)]
+    start: Start,
 
     /// The lowest level of finding that gives exit code 1
     #[arg(long, value_enum, value_name = "LEVEL", default_value = "warning")]
     fail_on: FailOn,
 
-    /// A further folder, as Claude Code's own flag
-    #[arg(long, value_name = "DIR")]
-    add_dir: Vec<PathBuf>,
+    /// Mend what needs no judgement; `ctxplan undo` takes it back
+    #[arg(long, conflicts_with = "quiz")]
+    fix: bool,
 
-    /// Further settings, as Claude Code's own flag
-    #[arg(long, value_name = "FILE|JSON")]
-    settings: Option<String>,
+    /// Print the fixes as a patch, and change nothing
+    #[arg(long, conflicts_with = "quiz")]
+    diff: bool,
 
-    /// Leave out your home, memory and sessions, so that every machine finds the same
-    #[arg(long)]
-    project_only: bool,
+    /// Check only this rule; it can be repeated
+    #[arg(long, value_name = "RULE", value_delimiter = ',')]
+    rule: Vec<String>,
 
     /// Print the memory notes' test situations, and a question that only memory can answer
     #[arg(long, conflicts_with = "project_only")]
@@ -79,63 +83,80 @@ impl FailOn {
 
 pub(super) fn run(args: Args, options: Options) -> Result<ExitCode> {
     let mut notices = Notices::default();
-    let env = context::environment(&options, args.folder.as_deref())?;
-    let config = Config::load((!args.project_only).then_some(&env.claude_dir), &env.cwd, &mut notices)?;
-    let context = Context::assemble(options, env, config)?;
-    let real =
-        |folder: &PathBuf| dunce::canonicalize(folder).with_context(|| message!("cannot open --add-dir {}", folder));
-    let request = Request {
-        selection: Selection {
-            flag: args.settings.as_deref().map(Layer::from_flag).transpose()?,
-            project_only: args.project_only,
-        },
-        added: args.add_dir.iter().map(real).collect::<Result<_>>()?,
-        startup_only: false,
-    };
-    let audit = build(&context, &context.env.cwd, &request, args.quiz, &mut notices)?;
+    let wanted = args.rule.iter().map(|name| rule_named(name)).collect::<Result<Vec<Rule>>>()?;
+    let is_wanted = |rule| wanted.is_empty() || wanted.contains(&rule);
+    let (context, request) = args.start.open(options, &mut notices)?;
+    let format = context.options.format();
+    ensure!(
+        !matches!(format, Format::Csv | Format::Markdown),
+        "audit has no such output; use --format text, json or github"
+    );
+    let fixed = (args.fix && !args.diff).then(|| fix(&context, &request, &is_wanted, &mut notices)).transpose()?;
+    let survey = survey(&context, &context.env.cwd, request, &mut notices)?;
+    let mut audit = Audit { fixed, ..build(&survey, &is_wanted, args.quiz, &mut notices)? };
+    if args.diff {
+        let (patch, fixed) = fixes::all(&survey.subject(), &survey.request, &is_wanted)?;
+        (audit.fixed, audit.diff) = (Some(fixed), Some(shown_diff(&context, &patch, &mut notices)));
+    }
     let has_failed = !args.quiz && args.fail_on.fails(&audit);
     let document = context.seal(audit, notices);
-    match context.options.format() {
-        Format::Github => {
+    match (format, &document.report.diff) {
+        (Format::Github, _) => {
             print_for_program(&github::annotations(&document.report, &checkout(&context, &document.report)))?;
             context.print_notices(&document.notices)?;
         }
-        Format::Text | Format::Json => context.show(&document)?,
-        Format::Csv | Format::Markdown => bail!("audit has no such output; use --format text, json or github"),
+        (Format::Text, Some(diff)) => context.print_with_notices(diff, &document)?,
+        _ => context.show(&document)?,
     }
     Ok(ExitCode::from(u8::from(has_failed)))
 }
 
 /// The audit of a folder, a real path, as the command gives it without flags.
 pub(super) fn report(context: &Context, folder: &Path, notices: &mut Notices) -> Result<Audit> {
-    build(context, folder, &Request::default(), false, notices)
+    build(&survey(context, folder, Request::default(), notices)?, &|_| true, false, notices)
 }
 
-fn build(
-    context: &Context,
-    folder: &Path,
-    request: &Request,
-    wants_quiz: bool,
-    notices: &mut Notices,
-) -> Result<Audit> {
-    let Context { env, facts, .. } = context;
-    let workspace = Workspace::load(&Disk, env, folder, facts.startup(None), request, notices);
-    let settings = &workspace.settings;
-    let asked = context.options.model.as_deref().map(|name| settings.resolve_alias(name)).or_else(|| settings.model());
-    let model = facts.model(asked.as_deref().unwrap_or("default"));
-    notices.extend(model.notice());
-    let request = audit::Request {
-        env,
-        facts,
-        workspace: &workspace,
-        config: &context.config.section("audit")?,
-        model: &model,
-        model_limit: Threshold::new(&model, facts.compaction(None), settings, None).limit,
-        tokenizer: context.tokenizer(&model),
-        is_project_only: request.selection.project_only,
-        wants_quiz,
+fn rule_named(name: &str) -> Result<Rule> {
+    let hint = || {
+        rules::nearest(name).map_or("`ctxplan explain` lists them".into(), |rule| message!("did you mean {}?", rule))
     };
-    audit::run(request, notices)
+    rules::named(name)
+        .map(|check| check.rule)
+        .with_context(|| message!("no audit rule is named {}; {}", named(name), hint()))
+}
+
+fn survey<'a>(context: &'a Context, folder: &Path, request: Request, notices: &mut Notices) -> Result<Survey<'a>> {
+    context.config.section::<audit::Config>("audit")?;
+    let mut survey = Survey::of(context, folder, request, notices);
+    survey.project = Project::of(&survey.workspace).with_history();
+    notices.extend(survey.model.notice());
+    Ok(survey)
+}
+
+fn build(survey: &Survey, is_wanted: &dyn Fn(Rule) -> bool, wants_quiz: bool, notices: &mut Notices) -> Result<Audit> {
+    let subject = survey.subject();
+    let mut checked = audit::check(&subject, is_wanted, notices)?;
+    fixes::try_out(&subject, &survey.request, &Patch::default(), &mut checked);
+    Ok(audit::report(&subject, checked, wants_quiz, notices))
+}
+
+/// Writes the fixes, and gives the findings that they mend.
+fn fix(
+    context: &Context,
+    request: &Request,
+    is_wanted: &dyn Fn(Rule) -> bool,
+    notices: &mut Notices,
+) -> Result<Vec<Finding>> {
+    recover(context, notices)?;
+    let survey = survey(context, &context.env.cwd, request.clone(), &mut Notices::default())?;
+    let subject = survey.subject();
+    let (patch, fixed) = fixes::all(&subject, request, is_wanted)?;
+    if !patch.is_empty() {
+        let trial = Trial::new(&subject, request, Patch::default());
+        let loads = [&Patch::default(), &patch].map(|patch| trial.load(survey.startup(), patch));
+        Journal::open(&context.env)?.write(Command::Fix, &patch, loads)?;
+    }
+    Ok(fixed)
 }
 
 /// The folder from which GitHub counts paths.

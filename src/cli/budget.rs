@@ -3,25 +3,20 @@
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use super::context::{Context, environment};
+use super::context::Context;
 use super::options::{Format, Options};
-use crate::facts::models::ModelSpec;
-use crate::facts::version_notice;
+use super::survey::{Start, Survey};
 use crate::model::message::named;
 use crate::model::{Explain, Notice, Notices, Result, Tokens, size};
-use crate::read::claude::locate;
-use crate::read::config::Config;
-use crate::read::settings::{Layer, Selection};
 use crate::read::workspace::revision::{Git, Revision};
-use crate::read::workspace::tree::{Disk, Tree};
 use crate::read::workspace::{Request, Workspace};
 use crate::render::markdown;
-use crate::report::budget::{Budget, Comparison, HistoryPoint};
+use crate::report::budget::{Budget, HistoryPoint};
 use crate::startup::Startup;
 use crate::startup::compare::{self, History};
 use crate::startup::limits::{Limits, Size};
-use crate::timeline::opening::Opening;
-use crate::timeline::{Depth, limits};
+use crate::timeline::limits;
+use crate::trim::{self, Site, losses};
 
 #[derive(clap::Args, Debug)]
 #[command(after_help = "\
@@ -31,26 +26,14 @@ Examples:
   ctxplan budget --against main --format markdown The difference, for a pull request
   ctxplan budget --history --chart growth.svg     The load along the git history")]
 pub(super) struct Args {
-    /// The folder that Claude Code would be started in [default: the current one]
-    dir: Option<PathBuf>,
-
-    /// Further folders, as Claude Code's own flag
-    #[arg(long, value_name = "DIR", num_args = 1..)]
-    add_dir: Vec<PathBuf>,
-
-    /// Further settings, as Claude Code's own flag
-    #[arg(long, value_name = "FILE|JSON")]
-    settings: Option<String>,
+    #[command(flatten)]
+    start: Start,
 
     /// Exit with 1 when your own part of the load is larger
     #[arg(long, value_name = "SIZE", value_parser = size::parse)]
     max_tokens: Option<Tokens>,
 
-    /// Count only what the repository shares, for the same figure on every machine
-    #[arg(long)]
-    project_only: bool,
-
-    /// Show the difference from a git revision (implies --project-only)
+    /// Show the difference from a git revision, and what was lost since (implies --project-only)
     #[arg(long, value_name = "REV")]
     against: Option<String>,
 
@@ -67,21 +50,18 @@ pub(super) struct Args {
     chart: Option<PathBuf>,
 }
 
-pub(super) fn run(args: Args, options: Options) -> Result<ExitCode> {
+pub(super) fn run(mut args: Args, options: Options) -> Result<ExitCode> {
     let mut notices = Notices::default();
-    let request = args.request()?;
-    let env = environment(&options, args.dir.as_deref())?;
-    let user_dir = (!request.selection.project_only).then_some(env.claude_dir.as_path());
-    let config = Config::load(user_dir, &env.cwd, &mut notices)?;
-    let mut limits: Limits = config.section("budget")?;
+    args.start.project_only |= args.history || args.against.is_some();
+    let (context, request) = args.start.open(options, &mut notices)?;
+    let mut limits: Limits = context.config.section("budget")?;
     limits.max_tokens = args.max_tokens.map(Size).or(limits.max_tokens);
-    let context = Context::assemble(options, env, config)?;
 
-    let (mut budget, model) = survey(&context, &context.env.cwd, &request, &mut notices);
+    let survey = Survey::of(&context, &context.env.cwd, request, &mut notices).with_session(None, &mut notices);
+    let mut budget = with_cuts(&survey, &mut notices);
     if args.against.is_some() || args.history {
-        let request = Request { startup_only: true, ..request };
-        let past = Past { context: &context, git: Git::open(&context.env.cwd)?, request, model };
-        budget.against = args.against.map(|revision| past.against(&revision, &budget, &mut notices)).transpose()?;
+        let past = Past { survey: &survey, git: Git::open(&context.env.cwd)? };
+        args.against.iter().try_for_each(|revision| past.compare(revision, &mut budget, &mut notices))?;
         budget.history = args.history.then(|| past.history(args.commits as usize, &mut notices)).transpose()?;
     }
     budget.limits = limits.check(&budget);
@@ -95,92 +75,52 @@ pub(super) fn run(args: Args, options: Options) -> Result<ExitCode> {
     Ok(ExitCode::from(u8::from(document.report.limits.iter().any(|limit| limit.exceeded))))
 }
 
-impl Args {
-    fn request(&self) -> Result<Request> {
-        let real = |folder: &PathBuf| {
-            let real = dunce::canonicalize(folder).ok().filter(|real| real.is_dir());
-            real.with_context(|| message!("--add-dir {} is not a folder", folder))
-        };
-        let selection = Selection {
-            flag: self.settings.as_deref().map(Layer::from_flag).transpose()?,
-            project_only: self.project_only || self.history || self.against.is_some(),
-        };
-        Ok(Request { selection, added: self.add_dir.iter().map(real).collect::<Result<_>>()?, startup_only: false })
-    }
-}
-
 /// The whole report for a folder, given as a real path.
 pub(super) fn report(context: &Context, folder: &Path, notices: &mut Notices) -> Budget {
-    survey(context, folder, &Request::default(), notices).0
+    with_cuts(&Survey::of(context, folder, Request::default(), notices).with_session(None, notices), notices)
 }
 
 /// The same for the model and the window of one session.
 pub(super) fn of_session(context: &Context, folder: &Path, session: &limits::Limits, notices: &mut Notices) -> Budget {
-    let (request, facts) = (Request::default(), context.facts.startup(None));
-    let workspace = Workspace::load(&Disk, &context.env, folder, facts, &request, notices);
-    let opening = latest_opening(context, folder, notices);
-    let usual = startup(context, &workspace, &request, &session.model);
-    Startup { opening: opening.as_ref(), window: Some(session.window), ..usual }.budget(notices)
+    let survey = Survey::of(context, folder, Request::default(), notices);
+    with_cuts(&survey.with_session(Some((&session.model, session.window)), notices), notices)
 }
 
-/// The same sums sooner: no walk for nested files, and so no cut that moves text to a path rule.
+/// The same sums sooner: without cuts, and without what only loads later.
 pub(super) fn startup_report(context: &Context, folder: &Path, notices: &mut Notices) -> Budget {
-    survey(context, folder, &Request { startup_only: true, ..Request::default() }, notices).0
+    let request = Request { startup_only: true, ..Request::default() };
+    Survey::of(context, folder, request, notices).with_session(None, notices).startup().measure(notices)
 }
 
-fn survey(context: &Context, folder: &Path, request: &Request, notices: &mut Notices) -> (Budget, ModelSpec) {
-    let workspace = Workspace::load(&Disk, &context.env, folder, context.facts.startup(None), request, notices);
-    let opening = if request.selection.project_only { None } else { latest_opening(context, folder, notices) };
-    // A new session takes the model of the settings, whatever the last one ran.
-    let last_used = opening.as_ref().filter(|_| workspace.settings.model().is_none());
-    let model = context.conditions(&workspace.settings).model(last_used.map(|opening| &*opening.model));
-    notices.extend(model.notice());
-    let budget = Startup { opening: opening.as_ref(), ..startup(context, &workspace, request, &model) }.budget(notices);
-    (budget, model)
-}
-
-fn startup<'a>(context: &'a Context, workspace: &'a Workspace, request: &Request, model: &'a ModelSpec) -> Startup<'a> {
-    Startup {
-        workspace,
-        facts: &context.facts,
-        model,
-        tokenizer: context.tokenizer(model),
-        window: context.options.window,
-        now: context.env.now,
-        project_only: request.selection.project_only,
-        opening: None,
-    }
-}
-
-fn latest_opening(context: &Context, folder: &Path, notices: &mut Notices) -> Option<Opening> {
-    let path = locate::newest(locate::project_sessions(&context.env, folder), &mut Notices::default())?;
-    let opening = context.loader().load_or_skip(&path, Depth::Opening, notices)?.opening;
-    notices.extend(opening.version.and_then(version_notice));
-    (opening.context.is_positive()).then_some(opening)
+fn with_cuts(survey: &Survey, notices: &mut Notices) -> Budget {
+    let startup = survey.startup();
+    let cuts = trim::cuts(Site { startup, subject: &survey.subject(), request: &survey.request });
+    Budget { cuts, ..startup.budget(notices) }
 }
 
 /// The project at other commits, under today's model.
 struct Past<'a> {
-    context: &'a Context,
+    survey: &'a Survey<'a>,
     git: Git,
-    request: Request,
-    model: ModelSpec,
 }
 
 impl Past<'_> {
     /// Of what was wrong back then, only what could not be read matters to the figure.
-    fn measure(&self, tree: &dyn Tree, notices: &mut Notices) -> Budget {
-        let (Context { env, facts, .. }, mut own) = (self.context, Notices::default());
-        let workspace = Workspace::load(tree, env, &env.cwd, facts.startup(None), &self.request, &mut own);
-        let budget = startup(self.context, &workspace, &self.request, &self.model).measure(&mut own);
+    fn measure(&self, revision: &Revision, startup_only: bool, notices: &mut Notices) -> (Workspace, Budget) {
+        let mut own = Notices::default();
+        let workspace = self.survey.workspace_in(revision, startup_only, &mut own);
+        let budget = Startup { workspace: &workspace, ..self.survey.startup() }.measure(&mut own);
         notices.extend(own.into_iter().filter(|notice| notice.code == "unreadable-file"));
-        budget
+        (workspace, budget)
     }
 
-    fn against(&self, revision: &str, now: &Budget, notices: &mut Notices) -> Result<Comparison> {
-        let commit =
-            self.git.commits(revision, 1)?.pop().with_context(|| message!("{} names no commit", named(revision)))?;
-        Ok(compare::against(revision, &commit, &self.measure(&Revision::new(&self.git, &commit), notices), now))
+    fn compare(&self, name: &str, now: &mut Budget, notices: &mut Notices) -> Result<()> {
+        let commit = self.git.commits(name, 1)?.pop().with_context(|| message!("{} names no commit", named(name)))?;
+        let revision = Revision::new(&self.git, &commit);
+        let (workspace, then) = self.measure(&revision, false, notices);
+        now.against = Some(compare::against(name, &commit, &then, now));
+        now.losses = Some(losses::between(&self.survey.subject_in(&revision, &workspace), &self.survey.subject()));
+        Ok(())
     }
 
     fn history(&self, most: usize, notices: &mut Notices) -> Result<Vec<HistoryPoint>> {
@@ -197,7 +137,7 @@ impl Past<'_> {
                 continue;
             }
             let revision = Revision::new(&self.git, commit);
-            let budget = self.measure(&revision, notices);
+            let (_, budget) = self.measure(&revision, true, notices);
             if is_cut && last.is_none() {
                 history.start_at(commit, budget)
             } else {

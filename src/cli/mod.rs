@@ -10,6 +10,7 @@ mod demo;
 mod explain;
 mod failure;
 mod hook;
+mod journal;
 mod man;
 mod options;
 mod output;
@@ -25,7 +26,10 @@ mod session;
 mod sessions;
 mod setup;
 mod statusline;
+mod survey;
+mod trim;
 mod tune;
+mod undo;
 mod unpin;
 mod whatif;
 mod write;
@@ -67,6 +71,8 @@ struct Cli {
 enum Command {
     /// Show what loads before your first message, and what to cut
     Budget(budget::Args),
+    /// Make the startup load smaller, recounted and with nothing lost
+    Trim(trim::Args),
     /// Show what filled a session's window, and what each compaction took
     Profile(profile::Args),
     /// Show what survives a compaction now, and what to type
@@ -79,6 +85,8 @@ enum Command {
     Tune(tune::Args),
     /// Check instructions, skills and memory for what is broken, stale or wasted
     Audit(audit::Args),
+    /// Take back the last trim or audit --fix
+    Undo(undo::Args),
     /// List your sessions, and how full each got
     Sessions(sessions::Args),
     /// Write budget, profile, plan, audit and tuning as one offline page
@@ -141,6 +149,8 @@ fn dispatch(Cli { command, options }: Cli) -> Result<ExitCode> {
     match command {
         None => overview::run(options),
         Some(Command::Budget(args)) => budget::run(args, options),
+        Some(Command::Trim(args)) => trim::run(args, options),
+        Some(Command::Undo(args)) => undo::run(args, options),
         Some(Command::Profile(args)) => profile::run(args, options),
         Some(Command::Plan(args)) => plan::run(args, options),
         Some(Command::Review(args)) => review::run(args, options),

@@ -12,6 +12,7 @@ use crate::advise::review;
 use crate::model::text::{FilePath, Name};
 use crate::model::{Figure, Message, Notices, Result};
 use crate::read::claude::glimpse::last_call_time;
+use crate::read::journal;
 use crate::read::settings::whole;
 use crate::report::review::{Period, Proposal};
 
@@ -67,7 +68,9 @@ pub(super) fn run(args: Args, options: Options) -> Result<ExitCode> {
     let study = Study::of(&context, &files, &mut notices)?;
     let bench = study.bench();
     let period = Period { is_last_30_days, ..days_of(&study, &context, &mut notices) };
-    context.deliver(review::review(&study.inputs(&bench, selection), period, split), notices, args.chart.as_deref())?;
+    let journal = journal::entries(&env.claude_dir, &mut notices);
+    let review = review::review(&study.inputs(&bench, selection), period, split, &journal);
+    context.deliver(review, notices, args.chart.as_deref())?;
     Ok(ExitCode::SUCCESS)
 }
 

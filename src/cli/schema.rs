@@ -9,7 +9,9 @@ use schemars::{JsonSchema, Schema};
 use super::options::Options;
 use super::output;
 use crate::model::Result;
-use crate::report::{Document, audit, budget, count, overview, plan, profile, recall, review, sessions, tune, whatif};
+use crate::report::{
+    Document, audit, budget, count, overview, plan, profile, recall, review, sessions, trim, tune, undo, whatif,
+};
 
 #[derive(clap::Args, Debug)]
 #[command(after_help = "\
@@ -26,6 +28,8 @@ pub(super) struct Args {
 enum Described {
     Overview,
     Budget,
+    Trim,
+    Undo,
     Profile,
     ProfileAll,
     Plan,
@@ -43,6 +47,8 @@ pub(super) fn run(args: Args, _options: Options) -> Result<ExitCode> {
     let schema = match args.command {
         Described::Overview => describe::<overview::Overview>("ctxplan"),
         Described::Budget => describe::<budget::Budget>("ctxplan budget"),
+        Described::Trim => describe::<trim::Trim>("ctxplan trim"),
+        Described::Undo => describe::<undo::Undo>("ctxplan undo"),
         Described::Profile => describe::<profile::Profile>("ctxplan profile"),
         Described::ProfileAll => describe::<profile::AllProfiles>("ctxplan profile --all"),
         Described::Plan => describe::<plan::Plan>("ctxplan plan"),

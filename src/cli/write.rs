@@ -12,24 +12,58 @@ use crate::read::files;
 /// As many links as Linux follows.
 const MOST_LINKS: usize = 40;
 
-/// Who may read a file that did not exist before.
-#[derive(Clone, Copy)]
-enum Readers {
-    Usual,
-    Owner,
-}
+/// The permissions of a file that only its owner may read.
+pub(super) const PRIVATE: u32 = 0o600;
 
 /// Writes a page or a chart. It never takes the place of a file that this command has read.
 pub(super) fn output(path: &Path, bytes: &[u8]) -> Result<()> {
     ensure!(!files::was_read(path), "{} is one of the files that this command reads; choose another name", path);
-    replace(&target(path), bytes, Readers::Usual).with_context(|| message!("cannot write {}", path))
+    replace(&target(path), bytes, None).with_context(|| message!("cannot write {}", path))
 }
 
 /// Writes settings, pins or a backup, with its folders. A new one is private, since these can hold keys.
 pub(super) fn private(path: &Path, bytes: &[u8]) -> Result<()> {
+    users_file(path, bytes, Some(PRIVATE))
+}
+
+/// Writes a file with its folders. `mode` gives the permissions of a new one.
+pub(super) fn users_file(path: &Path, bytes: &[u8], mode: Option<u32>) -> Result<()> {
     let target = target(path);
     let folders = target.parent().map_or(Ok(()), fs::create_dir_all);
-    folders.and_then(|()| replace(&target, bytes, Readers::Owner)).with_context(|| message!("cannot write {}", path))
+    folders.and_then(|()| replace(&target, bytes, mode)).with_context(|| message!("cannot write {}", path))
+}
+
+pub(super) fn remove(path: &Path) -> Result<()> {
+    fs::remove_file(path).with_context(|| message!("cannot remove {}", path))
+}
+
+pub(super) fn remove_if_empty(folder: &Path) {
+    let _ = fs::remove_dir(folder);
+}
+
+pub(super) fn rename(from: &Path, to: &Path) -> Result<()> {
+    fs::rename(from, to).with_context(|| message!("cannot rename {}", from))
+}
+
+/// Waits until no other process holds this file, which is made if need be. Dropping the result lets go of it.
+#[expect(clippy::disallowed_methods, reason = "a lock must not be replaced, and holds nothing")]
+pub(super) fn lock(path: &Path) -> Result<File> {
+    let mut options = File::options();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, PRIVATE);
+    let folders = path.parent().map_or(Ok(()), fs::create_dir_all);
+    let file = folders.and_then(|()| options.create(true).write(true).truncate(false).open(path));
+    file.and_then(|file| file.lock().map(|()| file)).with_context(|| message!("cannot write {}", path))
+}
+
+#[cfg(unix)]
+pub(super) fn mode_of(path: &Path) -> Option<u32> {
+    Some(std::os::unix::fs::MetadataExt::mode(&path.metadata().ok()?) & 0o777)
+}
+
+#[cfg(not(unix))]
+pub(super) fn mode_of(_path: &Path) -> Option<u32> {
+    None
 }
 
 /// In lower case, and of the file that would really be written: a link could lead to a transcript.
@@ -43,9 +77,9 @@ fn target(path: &Path) -> PathBuf {
     std::iter::successors(Some(path.to_owned()), follow).take(MOST_LINKS).last().unwrap_or_default()
 }
 
-fn replace(target: &Path, bytes: &[u8], readers: Readers) -> io::Result<()> {
+fn replace(target: &Path, bytes: &[u8], mode: Option<u32>) -> io::Result<()> {
     let earlier = replaceable(target)?;
-    let mut draft = draft(target, readers)?;
+    let mut draft = draft(target, mode)?;
     draft.write_all(bytes)?;
     match earlier {
         Some(earlier) if !can_stand_for(&draft.metadata()?, &earlier) => {
@@ -73,14 +107,14 @@ fn replaceable(target: &Path) -> io::Result<Option<Metadata>> {
 }
 
 /// A new file beside the target, with the target's owner and mode where the system allows that.
-fn draft(target: &Path, readers: Readers) -> io::Result<AtomicWriteFile> {
+fn draft(target: &Path, mode: Option<u32>) -> io::Result<AtomicWriteFile> {
     let mut options = AtomicWriteFile::options();
     #[cfg(unix)]
-    if let Readers::Owner = readers {
-        std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    if let Some(mode) = mode {
+        std::os::unix::fs::OpenOptionsExt::mode(&mut options, mode);
     }
     #[cfg(not(unix))]
-    let _ = readers;
+    let _ = mode;
     options.open(target)
 }
 

@@ -62,6 +62,14 @@ pub(crate) fn below(path: &str, base: &str) -> Option<String> {
     rest.strip_prefix('/').filter(|_| head.eq_ignore_ascii_case(base)).map(str::to_owned)
 }
 
+/// The way from a folder to a path, with `../` for each step up.
+pub(crate) fn relative(path: &str, folder: &str) -> String {
+    let folders = std::iter::successors(Some(folder), |folder| Some(parent(folder)));
+    let mut folders = folders.take_while(|folder| !folder.is_empty()).enumerate();
+    let found = folders.find_map(|(steps, folder)| Some("../".repeat(steps) + &below(path, folder)?));
+    found.unwrap_or_else(|| path.to_owned())
+}
+
 pub(crate) fn file_name(path: &str) -> &str {
     last_separator(path).map_or(path, |separator| &path[separator + 1..])
 }

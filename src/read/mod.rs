@@ -4,6 +4,7 @@ pub(crate) mod claude;
 pub(crate) mod config;
 pub(crate) mod event;
 pub(crate) mod files;
+pub(crate) mod journal;
 pub(crate) mod json;
 pub(crate) mod pins;
 pub(crate) mod project;

@@ -1,9 +1,10 @@
 //! A budget as Markdown, for a pull request or a job summary.
 
 use crate::model::text::one_line;
-use crate::model::{Basis, Tokens, size};
-use crate::report::budget::{Budget, ClientPart, Comparison, HistoryPoint, Item, label, short_commit, signed};
+use crate::model::{Basis, Tokens, paths, size};
+use crate::report::budget::{Budget, ClientPart, Comparison, HistoryPoint, Item, Loss, label, short_commit, signed};
 
+const LOSSES: usize = 30;
 const COMMITS: usize = 10;
 
 pub(crate) fn budget(budget: &Budget) -> String {
@@ -61,7 +62,25 @@ fn difference(budget: &Budget, against: &Comparison) -> Vec<String> {
         signed(against.change),
     ];
     let table = (!against.changes.is_empty()).then(|| table(["Item", "Before", "Now", "Change"], rows.chain([sum])));
-    [format!("### {}", against.verdict(budget, &code(&against.name)))].into_iter().chain(table).collect()
+    [format!("### {}", against.verdict(budget, &code(&against.name)))]
+        .into_iter()
+        .chain(table)
+        .chain(losses(budget))
+        .collect()
+}
+
+fn losses(budget: &Budget) -> Vec<String> {
+    let all = budget.losses.as_deref().unwrap_or_default();
+    let item = |loss: &Loss| {
+        format!(
+            "- {}: {}",
+            code(&format!("{}:{}", paths::relative(&loss.path, &budget.project), loss.line)),
+            code(&loss.message)
+        )
+    };
+    let more = (all.len() > LOSSES).then(|| format!("- and {} more", all.len() - LOSSES));
+    let list: Vec<String> = all.iter().take(LOSSES).map(item).chain(more).collect();
+    [budget.verdict_on_losses()].into_iter().chain((!list.is_empty()).then(|| list.join("\n"))).collect()
 }
 
 fn history(budget: &Budget, points: &[HistoryPoint]) -> Vec<String> {

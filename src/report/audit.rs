@@ -22,6 +22,12 @@ pub(crate) struct Audit {
     /// Only with `--quiz`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) quiz: Option<Quiz>,
+    /// With `--fix`, what was mended; `findings` are those that remain. With `--diff`, what would be.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) fixed: Option<Vec<Finding>>,
+    /// With `--diff`: the fixes as a patch.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) diff: Option<Words>,
 }
 
 #[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]
@@ -42,6 +48,11 @@ pub(crate) struct Finding {
     /// Absent when the file has no line to show.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) snippet: Option<Snippet>,
+    /// Whether `audit --fix` mends it. The fix has been tried.
+    pub(crate) fixable: bool,
+    /// The other files that it is about: the rest of a group of notes, or the original of a repeat.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) related: Vec<FilePath>,
 }
 
 /// The line of a finding, or the part of a long line around it.
@@ -154,7 +165,7 @@ impl Fix {
 }
 
 /// A check; `ctxplan explain` describes each.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema, Redact!)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, JsonSchema, Redact!)]
 #[serde(rename_all = "kebab-case")]
 #[expect(clippy::enum_variant_names, reason = "some checks are about Claude Code's own rules")]
 pub(crate) enum Rule {
@@ -188,6 +199,11 @@ pub(crate) enum Rule {
     PromoteToHook,
     RuleWithoutTest,
     CatalogueGrowth,
+    MissingSkill,
+    HomePath,
+    PassedDate,
+    ExposedSecret,
+    RelatedNotes,
 }
 
 impl std::fmt::Display for Rule {

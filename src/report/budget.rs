@@ -4,7 +4,7 @@ use macro_rules_attribute::derive;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use crate::model::text::{FilePath, Name, Words};
+use crate::model::text::{FilePath, Name, Words, shell_word};
 use crate::model::{Basis, Figure, Message, Tokenizer, Tokens, paths, size};
 
 /// The startup load of a project.
@@ -28,7 +28,7 @@ pub(crate) struct Budget {
     /// In the client's load order.
     pub(crate) items: Vec<Item>,
     pub(crate) skill_listing: ListingBudget,
-    /// The changes that would save most, largest first.
+    /// The changes that `trim` offers, largest first.
     pub(crate) cuts: Vec<Cut>,
     /// The project's latest session, where there is one.
     pub(crate) latest_session: Option<LatestSession>,
@@ -37,6 +37,9 @@ pub(crate) struct Budget {
     /// With `--against`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) against: Option<Comparison>,
+    /// With `--against`: what the changes since then lost, broke or made fragile.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) losses: Option<Vec<Loss>>,
     /// With `--history`: the commits that changed the load, oldest first.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) history: Option<Vec<HistoryPoint>>,
@@ -238,26 +241,76 @@ pub(crate) struct ListingBudget {
 #[serde(rename_all = "snake_case")]
 pub(crate) enum CutKind {
     MoveToRule,
-    MoveToSkill,
+    MoveToDocument,
     ScopeRule,
+    LoadWithFolder,
     DropImport,
-    Exclude,
+    DropRepeat,
     ArchiveMemory,
     HideSkills,
+    HideAgents,
     DisablePlugin,
     DisableServer,
+    DisableBuiltIn,
     DeferTools,
 }
 
-/// A change that makes every session start smaller.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema, Redact!)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Safety {
+    /// It does what the author meant, or removes a repeat.
+    Safe,
+    /// It has been tried, but only the user knows whether the text can wait.
+    Review,
+}
+
+impl Safety {
+    pub(crate) fn label(self) -> &'static str {
+        match self {
+            Self::Safe => "safe",
+            Self::Review => "review",
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema, Redact!)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum LossKind {
+    /// Text that neither loads nor is pointed to.
+    LostLine,
+    /// A prohibition or standing order that the model now gets only if it follows a pointer or invokes a skill.
+    UnloadedOrder,
+    /// One that now loads with certain files, so that a compaction can take it.
+    FragileOrder,
+    /// A link or an import.
+    BrokenLink,
+    ShadowedName,
+    LostDescription,
+}
+
+/// What a restructuring lost, broke or made fragile.
+#[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]
+#[schemars(rename = "RestructuringLoss")]
+pub(crate) struct Loss {
+    pub(crate) kind: LossKind,
+    /// For `lost_line`, where the text stood in the revision; for the others, where it stands now.
+    pub(crate) path: FilePath,
+    pub(crate) line: usize,
+    pub(crate) message: Message,
+}
+
+/// A change that makes every session start smaller. It has been tried.
 #[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]
 pub(crate) struct Cut {
+    /// For `ctxplan trim --only`.
+    pub(crate) id: Message,
     pub(crate) kind: CutKind,
-    /// The estimated saving in each session.
+    pub(crate) safety: Safety,
+    /// The saving in each session, as in `trim`.
     pub(crate) tokens: Tokens,
-    /// What to do.
+    /// What it does.
     pub(crate) message: Message,
-    /// The text that does it, to paste.
+    /// The setting, `paths` or pointer that it writes. `trim --diff` shows all its edits.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) snippet: Option<Words>,
     /// The file that shrinks or goes.
@@ -344,6 +397,23 @@ pub(crate) struct HistoryPoint {
     pub(crate) changes: Vec<Change>,
 }
 
+impl Cut {
+    /// What to type to see its patch.
+    pub(crate) fn command(&self) -> String {
+        format!("ctxplan trim --only {} --diff", shell_word(&self.id))
+    }
+}
+
+impl Budget {
+    pub(crate) fn verdict_on_losses(&self) -> String {
+        match self.losses.as_ref().map_or(0, Vec::len) {
+            0 => "No line was lost, no order made fragile and no link broken.".to_owned(),
+            1 => "One thing was lost, broken or made fragile:".to_owned(),
+            count => format!("{count} things were lost, broken or made fragile:"),
+        }
+    }
+}
+
 impl Comparison {
     /// The answer in one sentence, with the revision written as `revision`.
     pub(crate) fn verdict(&self, now: &Budget, revision: &str) -> String {
@@ -369,16 +439,9 @@ impl HistoryPoint {
     }
 }
 
-pub(crate) fn label(kind: ItemKind, name: Option<&str>, path: Option<&str>, project: &str) -> String {
-    name.map_or_else(|| relative(path.unwrap_or_default(), project), |name| format!("{} {name}", kind.label()))
-}
-
 /// A file above the project goes by `../`, so that the label says nothing of the machine.
-pub(crate) fn relative(path: &str, project: &str) -> String {
-    let folders = std::iter::successors(Some(project), |folder| Some(paths::parent(folder)));
-    let mut folders = folders.take_while(|folder| !folder.is_empty()).enumerate();
-    let found = folders.find_map(|(steps, folder)| Some("../".repeat(steps) + &paths::below(path, folder)?));
-    found.unwrap_or_else(|| path.to_owned())
+pub(crate) fn label(kind: ItemKind, name: Option<&str>, path: Option<&str>, project: &str) -> String {
+    name.map_or_else(|| paths::relative(path.unwrap_or_default(), project), |name| format!("{} {name}", kind.label()))
 }
 
 pub(crate) fn short_commit(id: &str) -> &str {

@@ -13,7 +13,9 @@ pub(crate) mod profile;
 pub(crate) mod recall;
 pub(crate) mod review;
 pub(crate) mod sessions;
+pub(crate) mod trim;
 pub(crate) mod tune;
+pub(crate) mod undo;
 pub(crate) mod whatif;
 
 use schemars::JsonSchema;

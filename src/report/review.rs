@@ -32,6 +32,8 @@ pub(crate) struct Review {
     pub(crate) together: Saving,
     /// The lasting changes in a project's startup load, latest first.
     pub(crate) shifts: Vec<Shift>,
+    /// What each `trim` or `audit --fix` in these projects promised, latest first.
+    pub(crate) promises: Vec<Promise>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) split: Option<Split>,
 }
@@ -103,6 +105,22 @@ pub(crate) struct Shift {
     pub(crate) after_tokens: Tokens,
     /// Largest first.
     pub(crate) causes: Vec<Cause>,
+}
+
+/// An entry of the undo journal, beside the sessions around it.
+#[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]
+pub(crate) struct Promise {
+    pub(crate) project: FilePath,
+    /// `trim` or `audit --fix`.
+    pub(crate) command: &'static str,
+    #[schemars(with = "String")]
+    pub(crate) day: Date,
+    /// The change in every call, negative for a fall.
+    pub(crate) promised_tokens: i64,
+    /// That of the median startup load; null without a session of one model on each side.
+    pub(crate) measured_tokens: Option<i64>,
+    /// Those that began after it and before the project's next entry.
+    pub(crate) sessions: usize,
 }
 
 /// What changed a startup load.

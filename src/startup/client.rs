@@ -5,21 +5,42 @@ use std::collections::HashSet;
 use super::client_load::{self, Situation, client_load};
 use super::conditions::Conditions;
 use super::{Startup, source, sum};
+use crate::facts::models::ModelSpec;
 use crate::model::text::Name;
-use crate::model::{Basis, Notice, Notices, Result, Source, Tokens, paths};
+use crate::model::{Basis, Result, Source, Tokens, paths};
 use crate::read::workspace::Origin;
 use crate::read::workspace::repository::Repository;
 use crate::report::budget::{ClientPart, Item, ItemKind, Owner};
 use crate::timeline::opening::{Opening, Part};
 
+/// The client's own part as a session showed it.
+pub(crate) struct Overhead {
+    item: Item,
+    /// What the facts give under that session's settings.
+    usual: Tokens,
+}
+
+impl Overhead {
+    fn under_settings_of(&self, startup: &Startup) -> Item {
+        let usual = usual(startup, startup.model);
+        if usual == self.usual {
+            return self.item.clone();
+        }
+        let reason = message!("{}, adjusted for the settings that a trim has changed since", self.item.reason);
+        Item {
+            reason: Some(reason),
+            ..item(ClientPart::Overhead, self.item.tokens + usual - self.usual, Basis::Estimated)
+        }
+    }
+}
+
+fn usual(startup: &Startup, model: &ModelSpec) -> Tokens {
+    client_load::total(&client_load(startup.client(), model, &startup.workspace.settings, situation(startup)))
+}
+
 /// `supplied` is every other item.
-pub(super) fn items(startup: &Startup, supplied: &[Item], notices: &mut Notices) -> Vec<Item> {
-    let recorded = startup.opening.and_then(|opening| {
-        let unusable = |why: &'static str| {
-            Notice::new("estimated-overhead", message!("the client's overhead is a typical one: {}", why))
-        };
-        from_session(startup, opening, supplied).map_err(|why| notices.push(unusable(why))).ok()
-    });
+pub(super) fn items(startup: &Startup, supplied: &[Item]) -> Vec<Item> {
+    let recorded = startup.overhead.map(|overhead| overhead.under_settings_of(startup));
     let planning = if recorded.is_some() { plan_reminder(startup) } else { Tokens::ZERO };
     let mut items = recorded.map_or_else(|| typical(startup), |item| vec![item]);
     let wrappers = file_wrappers(startup) + other_wrappers(startup, supplied) + planning;
@@ -40,7 +61,7 @@ fn typical(startup: &Startup) -> Vec<Item> {
     kinds.map(|kind| item(kind, tokens(kind), Basis::Estimated)).to_vec()
 }
 
-pub(super) fn situation(startup: &Startup) -> Situation {
+fn situation(startup: &Startup) -> Situation {
     let workspace = startup.workspace;
     let style = workspace.output_styles.iter().find(|style| style.load.is_startup());
     Situation {
@@ -54,7 +75,7 @@ pub(super) fn situation(startup: &Startup) -> Situation {
 }
 
 /// The session's first request, less all that is counted elsewhere.
-fn from_session(startup: &Startup, opening: &Opening, supplied: &[Item]) -> Result<Item, &'static str> {
+pub(super) fn from_session(startup: &Startup, opening: &Opening, supplied: &[Item]) -> Result<Overhead, &'static str> {
     let model = startup.facts.model(&opening.model);
     if model.tokenizer != startup.tokenizer {
         return Err("the latest session counts in another vocabulary");
@@ -65,8 +86,7 @@ fn from_session(startup: &Startup, opening: &Opening, supplied: &[Item]) -> Resu
     if has_lost_bundled_skills(startup, opening, supplied) {
         return Err("the latest session lists a bundled skill that today's settings remove");
     }
-    let settings = &startup.workspace.settings;
-    let usual = |model| client_load::total(&client_load(startup.client(), model, settings, situation(startup)));
+    let usual = |model| usual(startup, model);
     let rest = opening.context - explained(startup, opening, supplied);
     if rest < usual(&model) / 4 {
         return Err("the latest session's first request is too small for today's files");
@@ -78,7 +98,8 @@ fn from_session(startup: &Startup, opening: &Opening, supplied: &[Item]) -> Resu
     };
     let tokens = (rest + usual(startup.model)) - usual(&model);
     let reason = message!("the rest of the latest session's first request{}", remark);
-    Ok(Item { reason: Some(reason), ..item(ClientPart::Overhead, tokens, basis) })
+    let item = Item { reason: Some(reason), ..item(ClientPart::Overhead, tokens, basis) };
+    Ok(Overhead { item, usual: usual(startup.model) })
 }
 
 /// A session's own counts as part of its prompt, but with plan mode as the default every session gets one.

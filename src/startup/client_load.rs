@@ -1,5 +1,7 @@
 //! What the client sends of its own, for a model and settings. The sizes and rules are in `facts/client_text.toml`.
 
+use std::collections::BTreeSet;
+
 use super::conditions::Conditions;
 use crate::facts::models::ModelSpec;
 use crate::facts::startup::{Overhead, Passage, StartupFacts};
@@ -56,6 +58,25 @@ pub(crate) fn client_load<'a>(
 
 pub(crate) fn total(parts: &[Part]) -> Tokens {
     parts.iter().map(|part| part.tokens).sum()
+}
+
+/// The large tools that a session can do without and that none called, each with what it is for.
+pub(crate) fn idle_tools(
+    facts: &StartupFacts,
+    settings: &Settings,
+    version: Option<Version>,
+    called: &BTreeSet<String>,
+) -> Vec<(&'static str, &'static str)> {
+    let is_sent = |name: &str| facts.client_tools.iter().any(|tool| tool.name == name && version >= tool.since);
+    let mut idle = vec![
+        ("Workflow", "workflows"),
+        ("ScheduleWakeup", "a /loop that paces itself"),
+        ("ReportFindings", "the findings of /code-review"),
+        ("ListAgents", "finding other sessions"),
+    ];
+    idle.retain(|(tool, _)| is_sent(tool) && !called.contains(*tool) && !settings.denies(tool));
+    idle.retain(|(tool, _)| *tool != "Workflow" || settings.switch("enableWorkflows") != Some(false));
+    idle
 }
 
 /// How each of the client's own skills is listed under these settings.

@@ -4,7 +4,6 @@ mod client;
 pub(crate) mod client_load;
 pub(crate) mod compare;
 mod conditions;
-mod cuts;
 mod files;
 pub(crate) mod limits;
 pub(crate) mod listing;
@@ -18,15 +17,17 @@ use crate::facts::Facts;
 use crate::facts::models::ModelSpec;
 use crate::facts::startup::StartupFacts;
 use crate::model::text::{FilePath, Name};
-use crate::model::{Basis, Notices, Source, Tokenizer, Tokens, paths};
+use crate::model::{Basis, Notice, Notices, Source, Tokenizer, Tokens, paths};
 use crate::read::workspace::{Load, Origin, Workspace};
 use crate::report::budget::{Budget, Item, ItemKind, ItemLoad, LatestSession, ListingBudget, Owner};
 use crate::timeline::opening::{Opening, server_name};
 use crate::timeline::threshold::Threshold;
 use crate::tokens::Counter;
+pub(crate) use client::Overhead;
 use listing::SkillListing;
 
 /// A client about to start in a workspace.
+#[derive(Clone, Copy)]
 pub(crate) struct Startup<'a> {
     pub(crate) workspace: &'a Workspace,
     pub(crate) facts: &'a Facts,
@@ -38,26 +39,15 @@ pub(crate) struct Startup<'a> {
     pub(crate) project_only: bool,
     /// The start of the project's latest session.
     pub(crate) opening: Option<&'a Opening>,
+    pub(crate) overhead: Option<&'a Overhead>,
 }
 
 impl Startup<'_> {
     /// The items and their sums, without cuts or sections.
     pub(crate) fn measure(&self, notices: &mut Notices) -> Budget {
-        let threshold = Threshold::new(self.model, self.facts.compaction(None), &self.workspace.settings, self.window);
-        let listing = SkillListing::new(self.workspace, self.client(), threshold.limit, self.model.tokenizer, self.now);
-        let groups = [
-            files::output_styles(self),
-            files::instructions(self),
-            files::memory(self),
-            services::hooks(self, notices),
-            files::agents(self),
-            services::mcp_servers(self, notices),
-            files::skills(self, &listing),
-        ];
-        let project = paths::text(&self.workspace.cwd);
-        let identified = |item: Item| Item { source: source(&item).map(|source| source.id(&project)), ..item };
-        let supplied: Vec<Item> = groups.into_iter().flatten().map(identified).collect();
-        let mut items = client::items(self, &supplied, notices);
+        let (threshold, listing) = (self.threshold(), self.listing());
+        let supplied = self.supplied(&listing, notices);
+        let mut items = client::items(self, &supplied);
         items.extend(supplied);
         Budget {
             project: FilePath::of(&self.workspace.cwd),
@@ -75,16 +65,50 @@ impl Startup<'_> {
             latest_session: self.opening.map(|opening| self.latest_session(opening)),
             limits: Vec::new(),
             against: None,
+            losses: None,
             history: None,
         }
     }
 
-    /// The items, with large files broken down and the cuts that would save most.
+    /// The items, with large files broken down.
     pub(crate) fn budget(&self, notices: &mut Notices) -> Budget {
         let mut budget = self.measure(notices);
         files::add_details(self, &mut budget.items);
-        budget.cuts = cuts::find(self, &budget);
         budget
+    }
+
+    /// What the latest session shows of the client's own part, if it started in this workspace.
+    pub(crate) fn measure_overhead(&self, notices: &mut Notices) -> Option<Overhead> {
+        let opening = self.opening?;
+        let supplied = self.supplied(&self.listing(), &mut Notices::default());
+        let unusable = |why: &'static str| {
+            Notice::new("estimated-overhead", message!("the client's overhead is a typical one: {}", why))
+        };
+        client::from_session(self, opening, &supplied).map_err(|why| notices.push(unusable(why))).ok()
+    }
+
+    fn threshold(&self) -> Threshold {
+        Threshold::new(self.model, self.facts.compaction(None), &self.workspace.settings, self.window)
+    }
+
+    fn listing(&self) -> SkillListing<'_> {
+        SkillListing::new(self.workspace, self.client(), self.threshold().limit, self.model.tokenizer, self.now)
+    }
+
+    /// Every item but the client's own text.
+    fn supplied(&self, listing: &SkillListing, notices: &mut Notices) -> Vec<Item> {
+        let groups = [
+            files::output_styles(self),
+            files::instructions(self),
+            files::memory(self),
+            services::hooks(self, notices),
+            files::agents(self),
+            services::mcp_servers(self, notices),
+            files::skills(self, listing),
+        ];
+        let project = paths::text(&self.workspace.cwd);
+        let identified = |item: Item| Item { source: source(&item).map(|source| source.id(&project)), ..item };
+        groups.into_iter().flatten().map(identified).collect()
     }
 
     fn latest_session(&self, opening: &Opening) -> LatestSession {

@@ -5,7 +5,7 @@ use crate::model::figure::plural;
 use crate::model::hook_name::hook_name;
 use crate::model::text::Name;
 use crate::model::{Basis, Message, Notice, Notices};
-use crate::read::workspace::services::Hook;
+use crate::read::workspace::services::{Hook, in_tool_names};
 use crate::read::workspace::{Load, Origin};
 use crate::report::budget::{Item, ItemKind, ItemLoad};
 use crate::timeline::opening::{HookRun, Server};
@@ -65,6 +65,10 @@ pub(super) fn mcp_servers(startup: &Startup, notices: &mut Notices) -> Vec<Item>
             Some(seen) => Item { tokens: startup.count(&seen.text()), reason: Some(describe(&seen)), ..item },
             None => unmeasured(item),
         });
+    }
+    for plugin in startup.workspace.plugins.iter().filter(|plugin| !plugin.load.is_startup()) {
+        let own = format!("mcp__{}", in_tool_names(&format!("plugin:{}:", plugin.name)));
+        recorded.retain(|prefix, _| !prefix.starts_with(&own));
     }
     // An account's connectors and an editor's servers are declared in no file.
     items.extend(recorded.values().map(|seen| Item {

@@ -6,6 +6,9 @@ use crate::model::{Source, paths};
 use crate::read::claude::server_of;
 use crate::read::event::{Action, Added, Body, Event, Input, ToolCall, Voice};
 
+/// Fewer sessions say too little about what is never needed.
+pub(crate) const ENOUGH_SESSIONS: usize = 3;
+
 #[derive(Debug, Default)]
 pub(crate) struct Catalogue {
     /// The skills and commands that were invoked or read, and the MCP tools that were called.
@@ -15,6 +18,7 @@ pub(crate) struct Catalogue {
     pub(crate) agents: BTreeSet<String>,
     /// The names in the skill listing, where the transcript records it.
     pub(crate) listed_skills: Option<BTreeSet<String>>,
+    pub(crate) listed_agents: BTreeSet<String>,
     /// The names of the deferred tools, where the transcript records them.
     pub(crate) listed_tools: Option<BTreeSet<String>>,
 }
@@ -41,12 +45,28 @@ impl Catalogue {
         }
     }
 
+    /// True also where the transcript records no listing of skills or of tools.
+    pub(crate) fn may_have_offered(&self, source: &Source) -> bool {
+        match source {
+            Source::Skill(name) => self.listed_skills.as_ref().is_none_or(|names| names.contains(name.as_str())),
+            Source::Agent(name) => self.listed_agents.contains(name.as_str()),
+            Source::Server(name) => {
+                self.listed_tools.as_ref().is_none_or(|tools| tools.iter().any(|tool| server_of(tool) == Some(name)))
+            }
+            Source::File(_) | Source::Hook(_) => false,
+        }
+    }
+
     /// Takes in what another session used, and the tools that it was offered.
     pub(crate) fn include(&mut self, other: &Self) {
+        self.include_uses(other);
+        self.listed_tools.get_or_insert_default().extend(other.listed_tools.iter().flatten().cloned());
+    }
+
+    pub(crate) fn include_uses(&mut self, other: &Self) {
         self.used.extend(other.used.iter().cloned());
         self.tools.extend(other.tools.iter().cloned());
         self.agents.extend(other.agents.iter().cloned());
-        self.listed_tools.get_or_insert_default().extend(other.listed_tools.iter().flatten().cloned());
     }
 
     fn call(&mut self, call: &ToolCall) {
@@ -64,6 +84,7 @@ impl Catalogue {
             Added::SkillListing(entries) => {
                 self.listed_skills.get_or_insert_default().extend(entries.iter().map(|(name, _)| name.to_string()));
             }
+            Added::AgentListing(entries) => self.listed_agents.extend(entries.iter().map(|(name, _)| name.to_string())),
             Added::DeferredTools(names) => {
                 self.listed_tools.get_or_insert_default().extend(names.iter().map(ToString::to_string));
             }

@@ -30,6 +30,7 @@ mod statusline;
 mod support;
 mod texts;
 mod timeline;
+mod trim;
 mod tune;
 mod whatif;
 mod writing;

@@ -44,8 +44,8 @@ fn a_large_cut_outranks_a_session_that_was_left() {
     home.write("shop/CLAUDE.md", format!("# Shop\n\n## Style\n\nBe brief.\n\n## How to release\n\n{steps}"));
     full_session(&home).save(&home);
     let step = &home.json(&[])["next_step"];
-    assert_eq!(step["command"], "ctxplan budget");
-    assert!(step["message"].as_str().unwrap().ends_with("move a section of `CLAUDE.md` to a skill."), "{step}");
+    assert_eq!(step["command"], "ctxplan trim");
+    assert!(step["message"].as_str().unwrap().contains("How to release"), "{step}");
 }
 
 #[test]

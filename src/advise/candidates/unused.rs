@@ -10,17 +10,8 @@ use crate::model::size::short;
 use crate::model::text::Name;
 use crate::model::{Message, Source, Tokens};
 use crate::read::workspace::skills::overridden;
-use crate::timeline::catalogue::Catalogue;
-
-/// Fewer sessions say too little about what is never needed.
-const ENOUGH_SESSIONS: usize = 3;
-/// The large tools that a session can do without, and what each is for.
-const OPTIONAL_TOOLS: [(&str, &str); 4] = [
-    ("Workflow", "workflows"),
-    ("ScheduleWakeup", "a /loop that paces itself"),
-    ("ReportFindings", "the findings of /code-review"),
-    ("ListAgents", "finding other sessions"),
-];
+use crate::startup::client_load::idle_tools;
+use crate::timeline::catalogue::{Catalogue, ENOUGH_SESSIONS};
 
 /// `used` is what the sessions and their subagents called.
 pub(crate) fn unused(bench: &Bench, used: &Catalogue) -> Vec<Candidate> {
@@ -70,7 +61,7 @@ fn added(bench: &Bench, used: &Catalogue) -> Option<Candidate> {
             short(tokens)
         ),
         drawback: "The model can no longer turn to them, and a plugin's hooks go with it.".into(),
-        command: Some("ctxplan audit".into()),
+        command: Some("ctxplan trim --only unused --write".into()),
         changes: idle.iter().map(|(kind, name)| Change::drop(*kind, name)).collect(),
         tokens: Some(tokens),
     })
@@ -78,11 +69,7 @@ fn added(bench: &Bench, used: &Catalogue) -> Option<Candidate> {
 
 fn built_in(bench: &Bench, used: &Catalogue) -> Option<Candidate> {
     let (latest, facts) = (bench.subjects().next_back()?, bench.facts.startup(None));
-    let version = latest.timeline.evidence.version;
-    let is_sent = |name: &str| facts.client_tools.iter().any(|tool| tool.name == name && version >= tool.since);
-    let mut idle = OPTIONAL_TOOLS.to_vec();
-    idle.retain(|(tool, _)| is_sent(tool) && !used.tools.contains(*tool) && !latest.settings.denies(tool));
-    idle.retain(|(tool, _)| *tool != "Workflow" || latest.settings.switch("enableWorkflows") != Some(false));
+    let idle = idle_tools(facts, latest.settings, latest.timeline.evidence.version, &used.tools);
     let (workflows, tools): (Vec<&str>, Vec<&str>) =
         idle.iter().map(|(tool, _)| *tool).partition(|tool| *tool == "Workflow");
     let mut changes: Vec<Change> = workflows.iter().flat_map(|_| set("enableWorkflows=false")).collect();

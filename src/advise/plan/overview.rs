@@ -2,10 +2,10 @@
 
 use std::cmp::Reverse;
 
-use crate::model::message::named_path;
+use crate::model::figure::plural;
 use crate::model::size::short;
-use crate::model::{Message, Tokens, paths};
-use crate::report::budget::{Budget, Cut, CutKind, Item};
+use crate::model::{Message, Tokens};
+use crate::report::budget::{Budget, Item};
 use crate::report::overview::{Overview, SessionState, StartupLoad};
 use crate::report::plan::{Action, Plan};
 use crate::report::profile::Advice;
@@ -70,29 +70,18 @@ fn next_step(budget: &Budget, latest: Option<&Latest>) -> Advice {
     } else if let Some(limit) = budget.limits.iter().find(|limit| limit.exceeded) {
         step(message!("{}.", limit.message), "ctxplan budget", None)
     } else if let Some(cut) = cut {
-        let message = message!("Save about {} in every session: {}.", short(cut.tokens), gist(cut));
-        step(message, "ctxplan budget", Some(cut.tokens))
+        let tokens = budget.cuts.iter().map(|cut| cut.tokens).sum();
+        let message = message!(
+            "{} would save up to {} in every session. The largest: {}",
+            plural(budget.cuts.len(), "change"),
+            short(tokens),
+            cut.message
+        );
+        step(message, "ctxplan trim", Some(tokens))
     } else if let Some(latest) = needs_room.or(latest.filter(is_in_use)) {
         plan_step(latest)
     } else {
         let message = "Nothing is pressing. Check your instructions for what is stale or never loads.";
         step(message.into(), "ctxplan audit", None)
-    }
-}
-
-/// A cut's own message leads up to its snippet, for which there is no room here.
-fn gist(cut: &Cut) -> Message {
-    let file = named_path(cut.path.as_deref().map_or("", paths::file_name));
-    match cut.kind {
-        CutKind::MoveToRule => message!("move a section of {} to a path rule", file),
-        CutKind::MoveToSkill => message!("move a section of {} to a skill", file),
-        CutKind::ScopeRule => message!("give the rule {} its paths", file),
-        CutKind::DropImport => message!("stop importing {}", file),
-        CutKind::Exclude => message!("exclude the {} of a folder above", file),
-        CutKind::ArchiveMemory => message!("archive entries of {}", file),
-        CutKind::HideSkills => "list unused skills by name only".into(),
-        CutKind::DisablePlugin => "turn off an unused plugin".into(),
-        CutKind::DisableServer => "turn off an MCP server that this project does not need".into(),
-        CutKind::DeferTools => "let MCP tools load when they are needed".into(),
     }
 }

@@ -45,7 +45,7 @@ pub(super) fn between(before: &[&Timeline], after: &[&Timeline], catalogue: &Cat
     causes
 }
 
-fn model(session: &Timeline) -> Name {
+pub(super) fn model(session: &Timeline) -> Name {
     session.model_of(&session.calls[0]).name()
 }
 

@@ -1,6 +1,7 @@
 //! Some weeks of sessions: where the usage went, what would have saved most, and what changed.
 
 mod causes;
+mod promises;
 mod shifts;
 mod sources;
 mod split;
@@ -13,6 +14,7 @@ use super::whatif::{Bench, Change};
 use crate::facts::prices::rounded;
 use crate::model::Message;
 use crate::profile::bill::Bill;
+use crate::read::journal::Entry;
 use crate::report::review::{Period, Proposal, Rebuilds, Review};
 use crate::report::whatif::Saving;
 use crate::simulate::Case;
@@ -35,7 +37,7 @@ pub(crate) struct Inputs<'a> {
     pub(crate) time_zone: TimeZone,
 }
 
-pub(crate) fn review(inputs: &Inputs, period: Period, split: Option<Timestamp>) -> Review {
+pub(crate) fn review(inputs: &Inputs, period: Period, split: Option<Timestamp>, journal: &[Entry]) -> Review {
     let (history, bench) = (inputs.history, inputs.bench);
     let (categories, sources) = sources::of(inputs);
     let (changes, together) = changes(inputs, MOST_CHANGES);
@@ -51,6 +53,7 @@ pub(crate) fn review(inputs: &Inputs, period: Period, split: Option<Timestamp>) 
         changes,
         together,
         shifts: shifts::find(inputs),
+        promises: promises::compare(inputs, journal),
         split: split.map(|moment| split::compare(inputs, moment)),
     }
 }

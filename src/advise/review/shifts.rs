@@ -16,7 +16,7 @@ const LASTING: usize = 2;
 const LEAST_STEP: Tokens = Tokens(2000);
 const LEAST_SHARE: f64 = 0.08;
 /// So many sessions on either side of a shift stand for its levels.
-const NEIGHBOURS: usize = 5;
+pub(super) const NEIGHBOURS: usize = 5;
 
 /// Latest first.
 pub(super) fn find(inputs: &Inputs) -> Vec<Shift> {

@@ -1,7 +1,7 @@
 use super::Check;
-use crate::audit::document::Document;
 use crate::audit::draft::{Draft, Place};
 use crate::audit::subject::Subject;
+use crate::prose::document::Document;
 use crate::read::workspace::Cause;
 use crate::read::workspace::document::Encoding;
 use crate::report::audit::{Fix, Rule, Severity};

@@ -1,9 +1,11 @@
 use super::Check;
-use crate::audit::document::{Document, Kind};
 use crate::audit::draft::{Draft, Place};
 use crate::audit::subject::Subject;
+use crate::audit::yaml;
 use crate::model::Message;
 use crate::model::text::Words;
+use crate::prose::document::{Document, Kind};
+use crate::prose::outline::range_of;
 use crate::read::workspace::{Cause, Load};
 use crate::report::audit::{Fix, Rule, Severity};
 
@@ -52,9 +54,8 @@ fn misread(subject: &Subject, document: &Document) -> Option<Draft> {
         let Some((line, yaml)) = unrecognised(document).filter(|_| has_keys) else { return unlisted_agent(document) };
         let cause = if line == 1 { "it is never closed" } else { "it does not start on the first line" };
         let help = "make --- the very first line, and close the front matter with another";
-        return Some(
-            report(line, message!("this front matter is read as text: {}", cause), help).stake(subject.tokens(yaml)),
-        );
+        let draft = report(line, message!("this front matter is read as text: {}", cause), help);
+        return Some(draft.stake(subject.tokens(yaml)).mend(yaml::lifted(document, line)));
     }
     let draft = if !yaml.is_empty() && !yaml.ends_with('\n') {
         let message = "the front matter ends at this ---, in the middle of a line".into();
@@ -77,6 +78,7 @@ fn misread(subject: &Subject, document: &Document) -> Option<Draft> {
             message!("this is not valid YAML (`{}`), so {}", Words::new(&error.message), loss),
             help,
         )
+        .mend(yaml::quoted_values(document))
     } else {
         return cut_description(document).or_else(|| unlisted_agent(document));
     };
@@ -114,13 +116,14 @@ fn cut_description(document: &Document) -> Option<Draft> {
     let line = document.line_range(document.line_of_field(&["description"]));
     let value = document.text(&line).split_once(':')?.1.trim();
     let lost = value.strip_prefix(&read)?.trim_start().strip_prefix('#').filter(|rest| !rest.starts_with(' '))?;
-    let place = Place::at(document, crate::audit::outline::range_of(lost, &document.source));
+    let place = Place::at(document, range_of(lost, &document.source));
     let draft = place.report(
         "the description ends at the #, which starts a YAML comment",
         Fix::Update,
         "put the value in double quotes",
     );
-    Some(draft.severity(Severity::Warning))
+    let quoting = document.replace(range_of(value, &document.source), yaml::quoted(value));
+    Some(draft.severity(Severity::Warning).mend([quoting]))
 }
 
 fn unlisted_agent(document: &Document) -> Option<Draft> {

@@ -1,12 +1,12 @@
 use jiff::civil::Date;
 
 use super::Check;
-use crate::audit::document::{Document, Kind};
 use crate::audit::draft::{Draft, Place};
-use crate::audit::outline::{Form, Passage};
 use crate::audit::subject::Subject;
 use crate::model::Message;
-use crate::read::project_facts::history::{self, Change};
+use crate::prose::document::{Document, Kind};
+use crate::prose::outline::{Form, Passage};
+use crate::read::project_facts::history::Change;
 use crate::report::audit::{Fix, Rule, Severity};
 
 pub(super) const CHECK: Check = Check {
@@ -38,7 +38,7 @@ fn find(subject: &Subject) -> Vec<Draft> {
         subject.within_project(&subject.root, &document.real_path.to_string_lossy()).filter(|_| is_long)
     };
     let files: Vec<String> = documents().filter_map(in_git).collect();
-    let changes = history::changes(&subject.root, &files.iter().map(String::as_str).collect::<Vec<_>>());
+    let changes = subject.project.changes(&files.iter().map(String::as_str).collect::<Vec<_>>());
     let check = |document: &Document| {
         let (place, message) = dated_entries(document)
             .or_else(|| unlinked_facts(document))

@@ -2,12 +2,12 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 use super::Check;
-use crate::audit::document::Document;
 use crate::audit::draft::{Draft, Place};
 use crate::audit::subject::Subject;
-use crate::audit::wording::{Wording, is_han};
 use crate::model::message::{named_path, quoted};
 use crate::model::text::is_among;
+use crate::prose::document::Document;
+use crate::prose::wording::{Wording, is_han};
 use crate::report::audit::{Fix, Rule, Severity};
 
 pub(super) const CHECK: Check = Check {

@@ -2,15 +2,15 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use super::Check;
-use crate::audit::document::Document;
 use crate::audit::draft::{Draft, Place};
 use crate::audit::memory::{self, Names};
-use crate::audit::outline::Link;
 use crate::audit::subject::Subject;
-use crate::audit::wording::{Wording, nearest};
 use crate::model::message::named;
 use crate::model::paths;
 use crate::model::text::is_among;
+use crate::prose::document::Document;
+use crate::prose::outline::Link;
+use crate::prose::wording::{Wording, slip_of};
 use crate::report::audit::{Fix, Rule, Severity};
 
 pub(super) const CHECK: Check = Check {
@@ -46,7 +46,7 @@ fn find(subject: &Subject) -> Vec<Draft> {
             }
             let meant = names.find(&target).map(|note| paths::file_name(&paths::text(&note.path)).to_owned());
             let file = format!("{}.md", paths::file_name(&target).trim_end_matches(".md"));
-            let help = match meant.as_deref().or_else(|| nearest(&file, files.iter().map(String::as_str))) {
+            let help = match meant.as_deref().or_else(|| slip_of(&file, files.iter().map(String::as_str))) {
                 Some(other) => {
                     message!(
                         "did you mean {}?",
@@ -75,11 +75,11 @@ fn is_dead(subject: &Subject, names: &Names, document: &Document, link: &Link, t
         return is_name
             && !is_file
             && names.find(target).is_none()
-            && !subject.has_path_ending(&format!("{target}.md"));
+            && !subject.project.has_path_ending(&format!("{target}.md"));
     }
     // The project's files are often linked from wherever the note's writer stood.
     let in_project = || {
-        subject.has_path_ending(target.trim_start_matches(['.', '/']))
+        subject.project.has_path_ending(target.trim_start_matches(['.', '/']))
             || subject.exists(&subject.root.join(target.trim_start_matches("../")))
     };
     // A link that leaves the memory folder for one that is not there was written on another machine.

@@ -2,12 +2,13 @@ use std::cell::LazyCell;
 use std::collections::BTreeSet;
 
 use super::Check;
-use crate::audit::document::Document;
 use crate::audit::draft::{Draft, Place};
-use crate::audit::outline::{Form, Passage};
 use crate::audit::subject::Subject;
-use crate::audit::wording::Wording;
 use crate::model::Message;
+use crate::prose::document::Document;
+use crate::prose::outline::{Form, Passage};
+use crate::prose::tree::{self, Entry, is_path};
+use crate::prose::wording::Wording;
 use crate::read::project_facts::tasks::manifest_words;
 use crate::report::audit::{Fix, Rule, Severity};
 
@@ -27,13 +28,10 @@ pub(super) const CHECK: Check = Check {
 
 const FEWEST_ENTRIES: usize = 5;
 const LISTS_FOLDERS: &str = "the model lists folders when it needs them";
-const BRANCHES: [&str; 6] = ["├", "└", "|--", "`--", "+--", "\\--"];
-const PATTERN_WORDS: &str =
-    "each|every|place|put|new|should|must|pattern|convention*|example|e g|chaque|exemple|每个|新建|新增|示例|例如";
 const DEPENDENCY_HEADINGS: &str = "dependencies|dependances|libraries|bibliotheques|依赖|依賴";
 
 fn find(subject: &Subject) -> Vec<Draft> {
-    let manifests = LazyCell::new(|| manifest_words(subject.listing()));
+    let manifests = LazyCell::new(|| manifest_words(subject.project.listing()));
     let mut drafts = Vec::new();
     for document in subject.instructions().filter(|document| document.is_always_loaded() && document.is_markdown()) {
         let blocks = document.outline.passages.iter().filter(|passage| !matches!(passage.form, Form::Entry { .. }));
@@ -76,25 +74,15 @@ fn find(subject: &Subject) -> Vec<Draft> {
 
 fn tree(subject: &Subject, document: &Document, block: &Passage) -> Option<Draft> {
     let text = document.text(&block.range);
-    let is_drawn = text.lines().filter(|line| BRANCHES.iter().any(|branch| line.contains(branch))).count() >= 3;
-    let entries: Vec<(&str, bool)> = text.lines().filter_map(tree_entry).collect();
-    let paths = entries.iter().filter(|(name, _)| is_path(name)).count();
-    let is_indented = matches!(block.form, Form::Code { .. })
-        && paths * 10 >= entries.len() * 8
-        && text.lines().filter(|line| line.starts_with("  ")).count() >= 3
-        && entries.iter().filter(|(name, _)| name.ends_with('/')).count() >= 2;
-    if entries.len() < FEWEST_ENTRIES || !(is_drawn || is_indented) {
-        return None;
-    }
+    let entries = tree::entries(document, block).filter(|entries| entries.len() >= FEWEST_ENTRIES)?;
+    let paths = entries.iter().filter(|entry| is_path(entry.name)).count();
     // A pattern for new folders, or a diagram, cannot be read off the disk.
-    let introduction = document.lead_in(block.range.start).map_or("", |range| document.text(&range));
-    if entries.iter().any(|(name, _)| name.contains(['<', '{']))
-        || Wording::of(introduction).has(PATTERN_WORDS)
+    if entries.iter().any(|entry| entry.name.contains(['<', '{']))
         || (paths * 2 < entries.len() && !is_on_disk(subject, &entries))
     {
         return None;
     }
-    let explained = entries.iter().filter(|(_, is_explained)| *is_explained).count();
+    let explained = entries.iter().filter(|entry| !entry.remark.is_empty()).count();
     let message = tree_message(entries.len());
     let place = Place::at(document, block.range.clone());
     let draft = if explained * 3 < entries.len() {
@@ -128,24 +116,9 @@ fn tree_message(entries: usize) -> Message {
     message!("this folder tree of {} entries can be read off the disk", entries)
 }
 
-fn is_path(name: &str) -> bool {
-    name.ends_with('/') || name.rsplit_once('.').is_some_and(|(_, ending)| is_extension(ending))
-}
-
-fn is_extension(ending: &str) -> bool {
-    (1..=8).contains(&ending.len()) && ending.bytes().all(|byte| byte.is_ascii_lowercase())
-}
-
-fn is_on_disk(subject: &Subject, entries: &[(&str, bool)]) -> bool {
-    entries.iter().filter(|(name, _)| subject.has_path_ending(name.trim_end_matches('/'))).count() * 2 >= entries.len()
-}
-
-/// The name on a line of a tree, and whether words follow it.
-fn tree_entry(line: &str) -> Option<(&str, bool)> {
-    let mut words = line
-        .trim_start_matches(|character: char| character.is_whitespace() || "│├└─|`+-\\".contains(character))
-        .split_whitespace();
-    Some((words.next()?, words.next().is_some()))
+fn is_on_disk(subject: &Subject, entries: &[Entry]) -> bool {
+    let is_there = |entry: &&Entry| subject.project.has_path_ending(entry.name.trim_end_matches('/'));
+    entries.iter().filter(is_there).count() * 2 >= entries.len()
 }
 
 /// A manifest's own syntax, pasted into a code block.

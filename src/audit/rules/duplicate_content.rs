@@ -1,11 +1,14 @@
 use super::Check;
-use crate::audit::document::{Document, Kind};
 use crate::audit::draft::{Draft, Place};
-use crate::audit::likeness::{Fingerprint, Seen};
-use crate::audit::outline::{Form, Passage};
 use crate::audit::subject::Subject;
 use crate::model::Tokens;
 use crate::model::message::named_path;
+use crate::patch::Edit;
+use crate::prose::document::{Document, Kind};
+use crate::prose::likeness::{Fingerprint, Seen};
+use crate::prose::orders;
+use crate::prose::outline::{Form, Passage};
+use crate::read::workspace::Origin;
 use crate::report::audit::{Fix, Rule, Severity};
 
 pub(super) const CHECK: Check = Check {
@@ -83,9 +86,43 @@ fn report(subject: &Subject, document: &Document, run: &[Repeat]) -> Option<Draf
     let draft = Place::at(document, passage.range.clone()).report(message, Fix::Merge, "say it in one place");
     let draft =
         draft.stake(run.iter().map(|repeat| subject.tokens(document.text(&repeat.passage.range))).sum::<Tokens>());
+    let draft = draft.mend(deletions(document, run).unwrap_or_default()).related([*original]);
     // A file of the user's own also serves other projects.
     let is_minor = words < FEWEST_WORDS_TO_WARN || original.is_project != document.is_project || is_procedure;
     Some(if is_minor { draft.severity(Severity::Note) } else { draft })
+}
+
+/// Only of exact repeats whose original serves all who read them, and which mean the same where the original stands.
+fn deletions(document: &Document, run: &[Repeat]) -> Option<Vec<Edit>> {
+    let original = run.first()?.original;
+    let is_lasting = !super::rule_always_loads::explains(original) && original.entry(&["paths"]).is_none();
+    let is_served = original.origin == document.origin || (original.is_project && document.origin == Origin::Local);
+    let is_own_file = matches!(document.kind, Kind::Instructions | Kind::Index) || document.is_in_rules();
+    let reaches_others = !document.is_agents_md() || original.path == document.path;
+    let is_long = run.iter().map(|repeat| repeat.words).sum::<usize>() >= FEWEST_WORDS_TO_WARN;
+    let deletion = |Repeat { passage, earlier, .. }: &Repeat| {
+        let (lines, heading) = (document.whole_lines(&passage.range), original.text(&earlier.heading));
+        let text = document.text(&lines);
+        let is_exact = text.trim() == original.text(&original.whole_lines(&earlier.range)).trim();
+        let is_general = heading.is_empty() || original.title() == Some(heading);
+        let is_same_place =
+            is_general || heading == document.text(&passage.heading) || (is_long && !orders::is_order(text));
+        let after = &document.source[lines.end..];
+        let stands_alone = passage.is_prose()
+            && !text.starts_with([' ', '\t', '|', '>'])
+            && !text.starts_with(|first: char| first.is_ascii_digit())
+            && !text.trim_end().ends_with([':', '：'])
+            && !after.trim_start_matches(['\r', '\n']).starts_with([' ', '\t'])
+            && [(document, passage), (original, earlier)].iter().all(|(own, it)| own.lead_in(it.range.start).is_none())
+            && (document.folder() == original.folder() || !text.contains("](") && !text.contains('@'));
+        let blank = if passage.form == Form::Paragraph {
+            after.len() - after.trim_start_matches(['\r', '\n']).len()
+        } else {
+            0
+        };
+        (is_exact && is_same_place && stands_alone).then(|| document.replace(lines.start..lines.end + blank, ""))
+    };
+    run.iter().map(deletion).collect::<Option<_>>().filter(|_| is_lasting && is_served && is_own_file && reaches_others)
 }
 
 fn repeated_notes(subject: &Subject) -> Vec<Draft> {

@@ -1,11 +1,11 @@
 use std::ops::Range;
 
 use super::Check;
-use crate::audit::document::Document;
 use crate::audit::draft::{Draft, Place};
-use crate::audit::likeness::{Fingerprint, Seen};
 use crate::audit::subject::Subject;
 use crate::model::{Message, Tokens};
+use crate::prose::document::Document;
+use crate::prose::likeness::{Fingerprint, Seen};
 use crate::report::audit::{Fix, Rule, Severity};
 
 pub(super) const CHECK: Check = Check {

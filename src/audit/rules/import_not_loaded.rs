@@ -1,15 +1,17 @@
+use std::ops::Range;
 use std::path::PathBuf;
 
 use super::Check;
-use crate::audit::document::Document;
 use crate::audit::draft::{Draft, Place};
 use crate::audit::mentions::{has_extension, prose_words};
-use crate::audit::outline::range_of;
 use crate::audit::subject::Subject;
 use crate::model::message::named;
 use crate::model::{Message, paths};
+use crate::patch::Edit;
+use crate::prose::document::Document;
+use crate::prose::outline::range_of;
 use crate::read::workspace::instructions::FailedImport;
-use crate::read::workspace::tree::{Disk, Node, Tree};
+use crate::read::workspace::tree::Node;
 use crate::read::workspace::{Cause, Load};
 use crate::report::audit::{Fix, Rule, Severity};
 
@@ -33,12 +35,16 @@ fn find(subject: &Subject) -> Vec<Draft> {
         let (help, severity) = advice(subject, import).filter(|_| !import.is_in_code)?;
         let reason = subject.workspace.reason(&Load::Never(import.cause.clone()))?;
         let message = message!("{} is not loaded: {}", named(format!("@{}", import.written)), reason);
-        let is_readable = matches!(Disk.node(&import.target), Some(Node::File { bytes }) if bytes < 1 << 20);
+        let is_readable = matches!(subject.tree.node(&import.target), Some(Node::File { bytes }) if bytes < 1 << 20);
         // A file outside the project is not opened merely because the project names it.
-        let bytes =
-            (is_readable && import.target.starts_with(&subject.root)).then(|| Disk.read(&import.target).ok()).flatten();
+        let bytes = (is_readable && import.target.starts_with(&subject.root))
+            .then(|| subject.tree.read(&import.target).ok())
+            .flatten();
         let tokens = bytes.map(|bytes| subject.tokens(&String::from_utf8_lossy(&bytes)));
-        let draft = place(document, import).report(message, Fix::Update, help).severity(severity);
+        let mention = mention(document, import);
+        let place = Place::at(document, mention.clone().unwrap_or(document.line_range(import.importer.line)));
+        let repair = mention.and_then(|mention| repair(document, mention, &import.cause));
+        let draft = place.report(message, Fix::Update, help).severity(severity).mend(repair);
         Some(if import.cause == Cause::Missing { draft } else { draft.stake(tokens) })
     };
     let glued = subject.instructions().flat_map(|document| glued(subject, document));
@@ -53,21 +59,31 @@ fn glued(subject: &Subject, document: &Document) -> Vec<Draft> {
         let target = document.real_path.parent()?.join(word.strip_prefix('@').filter(|name| name.ends_with(".md"))?);
         let is_glued = before == '(' || (!before.is_ascii() && !before.is_whitespace());
         let is_left_out = |path: PathBuf| subject.document(&path).is_none();
-        (is_glued && Disk.real_path(&target).is_some_and(is_left_out)).then(|| {
+        (is_glued && subject.tree.real_path(&target).is_some_and(is_left_out)).then(|| {
             let message = message!("{} is not loaded: an import needs a space before it", named(word));
             let help = "put a space before the @, or drop the @ if you only point to the file";
-            Place::at(document, range).report(message, Fix::Update, help).severity(Severity::Warning)
+            let spacing = document.replace(range.start..range.start, " ");
+            Place::at(document, range).report(message, Fix::Update, help).severity(Severity::Warning).mend([spacing])
         })
     };
     let passages = document.outline.passages.iter().filter(|passage| passage.is_prose());
     passages.flat_map(|passage| prose_words(document, &passage.range)).filter_map(check).collect()
 }
 
-fn place(document: &Document, import: &FailedImport) -> Place {
+fn mention(document: &Document, import: &FailedImport) -> Option<Range<usize>> {
     let line = document.line_range(import.importer.line);
     let mention = format!("@{}", import.written);
-    let found = document.text(&line).find(&mention).map(|at| line.start + at..line.start + at + mention.len());
-    Place::at(document, found.unwrap_or(line))
+    document.text(&line).find(&mention).map(|at| line.start + at..line.start + at + mention.len())
+}
+
+/// A line number after the name may mean that only a pointer was wanted.
+fn repair(document: &Document, mention: Range<usize>, cause: &Cause) -> Option<Edit> {
+    let (at, text) = match cause {
+        Cause::Punctuation(marks) if !marks.starts_with(':') || marks == ":" => (mention.end - marks.len(), " "),
+        Cause::FirstCharacter => (mention.start + 1, "./"),
+        _ => return None,
+    };
+    Some(document.replace(at..at, text))
 }
 
 /// `None` when the mention was probably not meant as an import, or its failure is as intended.
@@ -109,29 +125,30 @@ fn for_missing(subject: &Subject, import: &FailedImport) -> Option<Message> {
         return Some("an import takes no pattern: name each file, or move them to .claude/rules".into());
     }
     // `@chart.js` is a library.
-    let is_library = written.ends_with(".js") && !written.contains('/') && subject.paths_named(written).is_empty();
+    let is_library =
+        written.ends_with(".js") && !written.contains('/') && subject.project.paths_named(written).is_empty();
     let is_path = has_extension(written) || written.starts_with("./") || written.starts_with("../");
     let is_pattern = written.contains(['*', '<', '{', '$', '[']) || written.contains("path/to");
     // `@/lib/api.ts` is a bundler's alias.
     let is_alias = written.starts_with('/') && !written.ends_with(".md");
-    let relative = subject.listing().relative(&import.target);
+    let relative = subject.project.listing().relative(&import.target);
     let is_optional = written.contains(".local.")
-        || relative
-            .as_ref()
-            .is_some_and(|path| subject.listing().ignores(path) || subject.listing().is_in_empty_folder(path));
+        || relative.as_ref().is_some_and(|path| {
+            subject.project.listing().ignores(path) || subject.project.listing().is_in_empty_folder(path)
+        });
     if !is_path || is_pattern || is_alias || is_library || is_optional {
         return None;
     }
     let folder = import.importer.path.parent()?;
     let from_root = written.trim_start_matches("./").trim_start_matches('/');
-    let respelt = relative.as_ref().and_then(|path| subject.respelt(path));
-    let meant = match subject.paths_named(paths::file_name(written)) {
+    let respelt = relative.as_ref().and_then(|path| subject.project.respelt(path));
+    let meant = match subject.project.paths_named(paths::file_name(written)) {
         _ if respelt.is_some() => respelt,
         _ if subject.exists(&subject.root.join(from_root)) => Some(from_root),
-        [only] => Some(only.as_str()),
+        [only] if paths::file_name(only) == paths::file_name(written) => Some(only.as_str()),
         _ => None,
     };
-    let depth = subject.listing().relative(folder).map_or(0, |folder| folder.split('/').count());
+    let depth = subject.project.listing().relative(folder).map_or(0, |folder| folder.split('/').count());
     Some(match meant.filter(|_| folder.starts_with(&subject.root)) {
         Some(path) => {
             let below = paths::below(&paths::text(&subject.root.join(path)), &paths::text(folder));

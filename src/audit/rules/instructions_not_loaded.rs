@@ -1,7 +1,7 @@
 use super::Check;
-use crate::audit::document::{Document, Kind};
 use crate::audit::draft::{Draft, Place};
 use crate::audit::subject::Subject;
+use crate::prose::document::{Document, Kind};
 use crate::read::workspace::Cause;
 use crate::report::audit::{Fix, Rule, Severity};
 

@@ -2,13 +2,13 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 use super::Check;
-use crate::audit::document::{Document, Kind};
 use crate::audit::draft::{Draft, Place};
-use crate::audit::outline::{Form, range_of};
 use crate::audit::subject::Subject;
-use crate::audit::wording::{Wording, nearest};
 use crate::model::Message;
 use crate::model::message::{joined, named};
+use crate::prose::document::{Document, Kind};
+use crate::prose::outline::{Form, range_of};
+use crate::prose::wording::{Wording, slip_of};
 use crate::read::workspace::{Load, Trigger};
 use crate::report::audit::{Fix, Rule, Severity};
 
@@ -158,7 +158,7 @@ fn gone(
                 .has("plugin*|built in|builtin|global|user level|内置|插件")
     };
     let report = |name: &&str| {
-        let help = match nearest(name, own.iter().map(String::as_str)) {
+        let help = match slip_of(name, own.iter().map(String::as_str)) {
             Some(other) => message!("did you mean {}?", named(other)),
             None => {
                 message!("drop the entry, or the whole list: the model is sent every {}'s description anyway", noun)

@@ -1,11 +1,11 @@
 use std::collections::BTreeMap;
 
 use super::Check;
-use crate::audit::document::Document;
 use crate::audit::draft::{Draft, Place};
 use crate::audit::subject::Subject;
 use crate::model::figure::plural;
 use crate::model::message::quoted;
+use crate::prose::document::Document;
 use crate::report::audit::{Fix, Rule, Severity};
 
 pub(super) const CHECK: Check = Check {

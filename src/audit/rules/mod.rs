@@ -7,18 +7,23 @@ mod conflicting_rules;
 mod dead_link;
 mod derivable_content;
 mod duplicate_content;
+mod exposed_secret;
 mod fragile_rule;
+mod home_path;
 mod import_not_loaded;
 mod instructions_not_loaded;
 mod inventory_drift;
 mod long_instructions;
 mod memory_index_overflow;
 mod memory_not_loaded;
+mod missing_skill;
 mod note_upkeep;
 mod orphan_note;
+mod passed_date;
+mod related_notes;
 mod repeated_instruction;
 mod repeated_mistake;
-mod rule_always_loads;
+pub(crate) mod rule_always_loads;
 mod rule_matches_nothing;
 mod shouting;
 mod skill_description_dropped;
@@ -26,12 +31,15 @@ mod skill_not_discovered;
 mod skill_truncated;
 mod stale_command;
 mod stale_path;
-mod unused;
+mod stale_tree;
+pub(crate) mod unused;
 
 use super::draft::Draft;
 use super::subject::Subject;
-use super::wording;
+use crate::prose::wording;
 use crate::report::audit::{Explanation, Rule, Severity};
+
+pub(super) use note_upkeep::fold_ages;
 
 pub(crate) struct Check {
     pub(crate) rule: Rule,
@@ -45,13 +53,16 @@ pub(crate) struct Check {
     pub(super) find: fn(&Subject) -> Vec<Draft>,
 }
 
-pub(crate) static ALL: [Check; 30] = [
+pub(crate) static ALL: [Check; 35] = [
     long_instructions::CHECK,
     derivable_content::CHECK,
     duplicate_content::CHECK,
     stale_path::CHECK,
     stale_command::CHECK,
     inventory_drift::CHECK,
+    home_path::CHECK,
+    passed_date::CHECK,
+    exposed_secret::CHECK,
     conflicting_rules::CHECK,
     shouting::CHECK,
     import_not_loaded::CHECK,
@@ -64,6 +75,7 @@ pub(crate) static ALL: [Check; 30] = [
     skill_truncated::CHECK,
     skill_description_dropped::CHECK,
     skill_not_discovered::CHECK,
+    missing_skill::CHECK,
     unused::SKILL,
     unused::MCP_SERVER,
     repeated_instruction::CHECK,
@@ -71,6 +83,7 @@ pub(crate) static ALL: [Check; 30] = [
     memory_not_loaded::CHECK,
     orphan_note::CHECK,
     dead_link::CHECK,
+    related_notes::CHECK,
     note_upkeep::OVERSIZE,
     note_upkeep::DUE_FOR_REVIEW,
     repeated_mistake::PROMOTE_TO_HOOK,
@@ -100,6 +113,6 @@ pub(crate) fn named(name: &str) -> Option<&'static Check> {
 pub(crate) fn nearest(name: &str) -> Option<Rule> {
     let names: Vec<String> = ALL.iter().map(|check| check.rule.to_string()).collect();
     let longer = || names.iter().map(String::as_str).find(|known| known.contains(name));
-    let meant = wording::nearest(name, names.iter().map(String::as_str)).or_else(longer)?;
+    let meant = wording::slip_of(name, names.iter().map(String::as_str)).or_else(longer)?;
     named(meant).map(|check| check.rule)
 }

@@ -2,14 +2,14 @@ use jiff::civil::Date;
 use jiff::tz::TimeZone;
 
 use super::Check;
-use crate::audit::document::Document;
 use crate::audit::draft::{Draft, Place};
 use crate::audit::memory;
 use crate::audit::subject::Subject;
 use crate::model::size::grouped;
 use crate::model::text::utf16_len;
+use crate::prose::document::Document;
 use crate::read::project_facts;
-use crate::report::audit::{Fix, Rule, Severity};
+use crate::report::audit::{Finding, Fix, Rule, Severity};
 
 pub(super) const OVERSIZE: Check = Check {
     rule: Rule::OversizeNote,
@@ -28,7 +28,8 @@ pub(super) const DUE_FOR_REVIEW: Check = Check {
     severity: Severity::Note,
     summary: "A memory note that nobody has looked at for long",
     what: "A note last dated more than 90 days ago (`review_after_days` in the configuration). The date is the latest \
-        of `reviewed`, `updated`, `modified`, `date` and the like in its front matter, or else the file's own.",
+        of `reviewed`, `updated`, `modified`, `date` and the like in its front matter, or else the file's own. \
+        All such notes are one finding.",
     why: "The model takes an old note for the present truth. Age asks for a review and never for deletion: the oldest \
         notes are often the ones that matter most.",
     example: "---\nupdated: 2024-03-02\n---",
@@ -77,4 +78,16 @@ fn due_for_review(subject: &Subject) -> Vec<Draft> {
         })
     };
     subject.notes().filter(|note| !memory::is_retired(subject, note)).filter_map(check).collect()
+}
+
+/// Old notes are many and none is at fault, so the first stands for all. It comes after findings are turned off.
+pub(crate) fn fold_ages(findings: &mut Vec<Finding>) {
+    let Some(first) = findings.iter().position(|finding| finding.rule == Rule::NoteDueForReview) else { return };
+    let others: Vec<Finding> = findings.extract_if(first + 1.., |other| other.rule == Rule::NoteDueForReview).collect();
+    let finding = &mut findings[first];
+    if !others.is_empty() {
+        finding.message = message!("{} notes are due for review; {}", others.len() + 1, finding.message);
+        finding.tokens = others.iter().map(|other| other.tokens).chain([finding.tokens]).sum();
+        finding.related = others.into_iter().map(|other| other.path).collect();
+    }
 }

@@ -1,13 +1,15 @@
 use std::collections::{HashMap, HashSet};
 
 use super::Check;
-use crate::audit::document::Document;
 use crate::audit::draft::{Draft, Place};
 use crate::audit::memory::{self, Names};
 use crate::audit::subject::Subject;
-use crate::audit::wording::is_han;
 use crate::model::message::named_path;
 use crate::model::paths;
+use crate::model::text::{Name, Words, utf16_len};
+use crate::patch::{Action, Edit};
+use crate::prose::document::Document;
+use crate::prose::wording::is_han;
 use crate::report::audit::{Fix, Rule, Severity};
 
 pub(super) const CHECK: Check = Check {
@@ -21,6 +23,8 @@ pub(super) const CHECK: Check = Check {
     instead: "- [Deploy freeze](deploy_freeze.md): no releases in December",
     find,
 };
+
+const DESCRIPTION_COLUMNS: usize = 150;
 
 fn find(subject: &Subject) -> Vec<Draft> {
     if subject.index().is_some_and(|index| !index.is_markdown()) {
@@ -48,6 +52,8 @@ fn find(subject: &Subject) -> Vec<Draft> {
         let by_name = links().map(|(_, path)| path).chain(spelt).filter_map(last_part).flatten().copied();
         waiting.extend(by_wiki.chain(by_name).filter(|note| reached.insert(&note.path)));
     }
+    let (facts, index) = (subject.facts.startup(None), subject.workspace.memory.index.as_ref());
+    let (mut lines, mut characters) = index.map_or((0, 0), |index| (index.lines, index.characters));
     let report = |note: &Document| {
         let message = if subject.index().is_some() {
             "nothing in the index leads to this note"
@@ -59,10 +65,23 @@ fn find(subject: &Subject) -> Vec<Draft> {
             named_path(relative(note))
         );
         let line = note.entry(&["description", "name"]).map_or(1, |_| note.line_of_field(&["description", "name"]));
-        Place::line(note, line).report(message, Fix::Update, help).stake(subject.tokens(&note.source))
+        let entry = entry(note, &relative(note));
+        (lines, characters) = (lines + 1, characters + utf16_len(&entry));
+        let has_room = lines <= facts.memory_index_max_lines && characters <= facts.memory_index_max_characters;
+        let listing =
+            has_room.then(|| Edit::new(subject.workspace.memory.folder.join("MEMORY.md"), Action::Append(entry)));
+        Place::line(note, line).report(message, Fix::Update, help).stake(subject.tokens(&note.source)).mend(listing)
     };
     let is_orphan = |note: &&Document| {
         !reached.contains(&note.path) && !memory::is_retired(subject, note) && !note.path.ends_with("README.md")
     };
     subject.notes().filter(is_orphan).map(report).collect()
+}
+
+/// From the note's own name and description.
+fn entry(note: &Document, link: &str) -> String {
+    let name = note.field(&["name"]).or(note.title().map(str::to_owned)).unwrap_or_else(|| note.stem());
+    let about = note.field(&["description"]).map(|text| format!(" — {}", Words::excerpt(&text, DESCRIPTION_COLUMNS)));
+    let link = link.replace('%', "%25").replace(' ', "%20").replace('(', "%28").replace(')', "%29");
+    format!("- [{}]({link}){}\n", Name::new(name.replace(['[', ']'], "")), about.unwrap_or_default())
 }

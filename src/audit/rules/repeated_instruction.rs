@@ -4,12 +4,12 @@ use std::path::Path;
 
 use super::Check;
 use crate::audit::draft::{Draft, Place};
-use crate::audit::likeness::{Fingerprint, Seen};
 use crate::audit::subject::Subject;
-use crate::audit::wording::Wording;
 use crate::carry::Quote;
 use crate::model::message::quoted;
 use crate::model::text::is_among;
+use crate::prose::likeness::{Fingerprint, Seen};
+use crate::prose::wording::Wording;
 use crate::report::audit::{Fix, Rule, Severity};
 
 pub(super) const CHECK: Check = Check {
@@ -35,7 +35,7 @@ struct Habit<'a> {
 fn find(subject: &Subject) -> Vec<Draft> {
     let mut habits: Seen<Habit> = Seen::default();
     let mut typings = HashSet::new();
-    for (number, session) in subject.usage.sessions.iter().enumerate() {
+    for (number, session) in subject.usage().sessions.iter().enumerate() {
         // A forked session repeats its parent's messages, to the millisecond.
         let mut is_copy = |quote: &Quote, time: Option<jiff::Timestamp>| {
             time.is_some_and(|time| time.subsec_nanosecond() != 0 && !typings.insert((time, quote.text.clone())))

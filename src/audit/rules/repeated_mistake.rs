@@ -1,9 +1,9 @@
 use super::Check;
-use crate::audit::document::Document;
 use crate::audit::draft::{Draft, Place};
 use crate::audit::memory::{self, STATUS, TEST, WEIGHT};
 use crate::audit::subject::Subject;
-use crate::audit::wording::Wording;
+use crate::prose::document::Document;
+use crate::prose::wording::Wording;
 use crate::report::audit::{Fix, Rule, Severity};
 
 pub(super) const PROMOTE_TO_HOOK: Check = Check {

@@ -1,10 +1,16 @@
+use std::cell::LazyCell;
+
 use super::Check;
-use crate::audit::document::{Document, Kind};
 use crate::audit::draft::{Draft, Place};
+use crate::audit::imports::Imports;
 use crate::audit::subject::Subject;
+use crate::audit::{scope, yaml};
 use crate::model::Message;
-use crate::model::message::{named, named_path};
+use crate::model::message::{joined, named, named_path};
+use crate::patch::{Action, Edit};
+use crate::prose::document::Document;
 use crate::read::workspace::Load;
+use crate::read::workspace::front_matter::FrontMatter;
 use crate::read::workspace::patterns::PathPatterns;
 use crate::report::audit::{Fix, Rule, Severity};
 
@@ -14,7 +20,8 @@ pub(super) const CHECK: Check = Check {
     summary: "A rule meant for some files that loads in every session",
     what: "A rule that tries to name its files and fails: `globs:` or another key in place of `paths:`, YAML that \
         cannot be read (such as an unquoted `- **/*.ts`), front matter that is not on the first line, or a `paths` \
-        with no pattern. Also a path rule that CLAUDE.md imports, and a plain import of a path rule.",
+        with no pattern. Also a rule that names its files only in words, a path rule that CLAUDE.md imports, and a \
+        plain import of a path rule.",
     why: "Claude Code takes a rule without readable `paths` for a general one. It is paid for in every request, and \
         applied to files that it was not written for.",
     example: "---\npaths:\n  - **/*.ts\n---",
@@ -25,71 +32,122 @@ pub(super) const CHECK: Check = Check {
 const OTHER_KEYS: [&str; 9] =
     ["globs", "glob", "path", "paths", "applyTo", "applies_to", "appliesTo", "files", "patterns"];
 
+/// Why a rule has no `paths` that the client can read.
+struct Failure {
+    line: usize,
+    cause: Message,
+    help: &'static str,
+    repair: Vec<Edit>,
+}
+
+/// The patterns that a rule's front matter was meant to have, if they match a file, and the edits that give it them.
+pub(crate) fn meant(subject: &Subject, rule: &Document) -> Option<(Vec<String>, Vec<Edit>)> {
+    let repair = failed_scope(rule).map(|failure| failure.repair).unwrap_or_default();
+    let mut repaired = rule.source.clone();
+    for edit in repair.iter().rev() {
+        if let Action::Replace(range, text) = &edit.action {
+            repaired.replace_range(range.clone(), text);
+        }
+    }
+    let patterns = PathPatterns::new(FrontMatter::parse(&repaired).strings("paths")).written;
+    is_alive(subject, rule, &patterns).then_some((patterns, repair))
+}
+
+/// A user's own rule is for any project.
+fn is_alive(subject: &Subject, rule: &Document, patterns: &[String]) -> bool {
+    let base = subject.prefix_of(&rule.base);
+    patterns.iter().any(|pattern| !rule.is_project || subject.project.has_match(&base, pattern))
+}
+
 fn find(subject: &Subject) -> Vec<Draft> {
-    let report = |document: &Document, (line, cause, help): (usize, Message, &'static str)| {
+    let imports = LazyCell::new(|| Imports::of(subject));
+    let check = |rule: &Document| {
+        let Failure { line, cause, help, mut repair } = failed_scope(rule).or_else(|| only_in_words(subject, rule))?;
+        let other_keys = PathPatterns::new(OTHER_KEYS.iter().flat_map(|key| rule.front_matter.strings(key)));
+        if other_keys.is_scoped() && !is_alive(subject, rule, &other_keys.written) {
+            repair.clear();
+        }
+        if !repair.is_empty() {
+            repair.extend(imports.dropped(subject, rule));
+        }
         let message = message!("this rule loads in every session: {}", cause);
-        Place::line(document, line).report(message, Fix::Update, help).stake(subject.tokens(&document.sent))
+        Some(Place::line(rule, line).report(message, Fix::Update, help).stake(subject.tokens(&rule.sent)).mend(repair))
     };
-    let rules = subject.instructions().filter(|document| document.kind == Kind::Rule && document.load.is_startup());
-    let mut drafts: Vec<Draft> = rules.filter_map(|rule| Some(report(rule, failed_scope(rule)?))).collect();
+    let rules = subject.instructions().filter(|document| document.is_in_rules() && document.load.is_startup());
+    let mut drafts: Vec<Draft> = rules.filter_map(check).collect();
     for file in subject.workspace.instructions.iter().filter(|file| file.load.is_startup()) {
         let Some(importer) = &file.importer else { continue };
         let Some(parent) = subject.document(&importer.path) else { continue };
         let name = named_path(subject.short(&file.document.path));
-        let (message, fix, help) = if parent.is_path_rule() {
-            (
-                message!("{} loads in every session, although this rule does not", name),
-                Fix::Update,
-                "give the imported file the same paths, or drop the @",
-            )
+        let place = Place::line(parent, importer.line);
+        let draft = if parent.is_path_rule() {
+            let message = message!("{} loads in every session, although this rule does not", name);
+            place.report(message, Fix::Update, "give the imported file the same paths, or drop the @")
         } else if PathPatterns::new(file.document.front_matter.strings("paths")).is_scoped() {
-            (
-                message!("this import makes the path rule {} load in every session", name),
-                Fix::Update,
-                "drop the @: a file in a rules folder needs no import",
-            )
+            let message = message!("this import makes the path rule {} load in every session", name);
+            let rule = subject.document(&file.document.path).filter(|rule| rule.is_in_rules());
+            let edits = rule.map(|rule| imports.dropped(subject, rule)).unwrap_or_default();
+            place.report(message, Fix::Update, "drop the @: a file in a rules folder needs no import").mend(edits)
         } else {
             continue;
         };
-        drafts.push(Place::line(parent, importer.line).report(message, fix, help).stake(subject.tokens(&file.sent)));
+        drafts.push(draft.stake(subject.tokens(&file.sent)));
     }
     drafts
 }
 
-/// Whether this rule has a finding here that explains its front matter.
-pub(super) fn explains(document: &Document) -> bool {
-    document.kind == Kind::Rule && document.load == Load::Startup && failed_scope(document).is_some()
+fn only_in_words(subject: &Subject, rule: &Document) -> Option<Failure> {
+    let is_decided = rule.front_matter.is_true("alwaysApply") || rule.entry(&OTHER_KEYS).is_some();
+    let stated = scope::stated(subject, rule).filter(|_| !is_decided)?;
+    let cause = message!("only its text says that it is for {}", joined(stated.patterns.iter().map(named), ", "));
+    let help = "give it these as paths; `ctxplan trim` does that";
+    Some(Failure { line: rule.line_of(stated.range.start), cause, help, repair: Vec::new() })
 }
 
-/// The line, the cause and the remedy.
-fn failed_scope(rule: &Document) -> Option<(usize, Message, &'static str)> {
+/// Whether this rule has a finding here that explains its front matter.
+pub(super) fn explains(document: &Document) -> bool {
+    document.is_in_rules() && document.load == Load::Startup && failed_scope(document).is_some()
+}
+
+fn failed_scope(rule: &Document) -> Option<Failure> {
     let front_matter = &rule.front_matter;
     let has_key = |line: &str| {
         line.split_once(':')
             .is_some_and(|(key, _)| OTHER_KEYS.iter().any(|known| key.trim().eq_ignore_ascii_case(known)))
     };
     if let Some(error) = &front_matter.error {
-        let help = "put each pattern, and each value with a special character, in double quotes";
-        return rule
-            .text(&front_matter.range)
-            .lines()
-            .any(has_key)
-            .then(|| (error.line, "its front matter is not valid YAML".into(), help));
+        return rule.text(&front_matter.range).lines().any(has_key).then(|| Failure {
+            line: error.line,
+            cause: "its front matter is not valid YAML".into(),
+            help: "put each pattern, and each value with a special character, in double quotes",
+            repair: yaml::quoted_values(rule),
+        });
     }
-    if let Some((line, yaml)) = super::bad_front_matter::unrecognised(rule) {
-        let help = "make --- the very first line, and close the front matter with another";
-        return yaml.lines().any(has_key).then(|| (line, "its front matter is not recognised".into(), help));
+    if let Some((line, text)) = super::bad_front_matter::unrecognised(rule) {
+        return text.lines().any(has_key).then(|| Failure {
+            line,
+            cause: "its front matter is not recognised".into(),
+            help: "make --- the very first line, and close the front matter with another",
+            repair: yaml::lifted(rule, line),
+        });
     }
     let key = front_matter.values.keys().find(|key| has_key(&format!("{key}:")))?;
     let line = front_matter.line_of(key, &rule.source).unwrap_or(1);
-    let patterns = PathPatterns::new(front_matter.strings(key));
     let means_all = front_matter.is_true("alwaysApply")
         || front_matter.strings(key).any(|pattern| ["**", "**/*", "*"].contains(&pattern.trim()));
-    match key.as_str() {
-        _ if means_all => None,
-        "paths" => Some((line, "its paths holds no pattern".into(), "list the patterns as quoted strings")),
-        _ => patterns
-            .is_scoped()
-            .then(|| (line, message!("Claude Code ignores {}", named(format!("{key}:"))), "rename the key to paths")),
-    }
+    let is_scoped = PathPatterns::new(front_matter.strings(key)).is_scoped();
+    let is_read = PathPatterns::new(front_matter.strings("paths")).is_scoped();
+    let (cause, help, repair) = match key.as_str() {
+        _ if means_all || is_read => return None,
+        "paths" => ("its paths holds no pattern".into(), "list the patterns as quoted strings", Vec::new()),
+        _ if is_scoped => {
+            let start = rule.line_range(line).start;
+            let renaming =
+                rule.source[start..].starts_with(key).then(|| rule.replace(start..start + key.len(), "paths"));
+            let cause = message!("Claude Code ignores {}", named(format!("{key}:")));
+            (cause, "rename the key to paths", Vec::from_iter(renaming))
+        }
+        _ => return None,
+    };
+    Some(Failure { line, cause, help, repair })
 }

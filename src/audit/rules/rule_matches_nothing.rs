@@ -1,9 +1,9 @@
 use super::Check;
-use crate::audit::document::{Document, Kind};
 use crate::audit::draft::{Draft, Place};
 use crate::audit::subject::Subject;
 use crate::model::message::named;
 use crate::model::{Message, paths};
+use crate::prose::document::{Document, Kind};
 use crate::read::workspace::patterns::PathPatterns;
 use crate::read::workspace::{Cause, Load, Trigger};
 use crate::report::audit::{Fix, Rule, Severity};
@@ -83,19 +83,14 @@ fn fixed_start(pattern: &str) -> &str {
 }
 
 fn could_match(subject: &Subject, document: &Document, pattern: &str) -> bool {
-    let listing = subject.listing();
-    let base = listing.relative(&document.base).map_or_else(String::new, |base| format!("{base}/"));
-    let patterns = PathPatterns::new([pattern]);
+    let listing = subject.project.listing();
+    let base = subject.prefix_of(&document.base);
     // The listing leaves out what git ignores and does not follow links.
     let sample = format!("{base}{}", pattern.trim_start_matches('/').replace("**/", "").replace('*', "x"));
     let start = document.base.join(fixed_start(pattern));
-    // A pattern without a slash in it matches at any depth.
-    let is_anchored = pattern.trim_end_matches("/**").trim_end_matches('/').contains('/');
-    let folder = listing.relative(&start).filter(|_| is_anchored);
-    let candidates = folder.map_or(&listing.files[..], |it| listing.files_below(subject.respelt(&it).unwrap_or(&it)));
-    !patterns.is_scoped()
+    !PathPatterns::new([pattern]).is_scoped()
         || !listing.is_complete
-        || candidates.iter().filter_map(|file| file.strip_prefix(&base)).any(|file| patterns.matches(file))
+        || subject.project.has_match(&base, pattern)
         || subject
             .within_project(&subject.root, &sample)
             .is_none_or(|sample| listing.ignores(&sample) || listing.is_in_empty_folder(&sample))

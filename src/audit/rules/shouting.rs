@@ -1,11 +1,11 @@
 use super::Check;
-use crate::audit::document::Document;
 use crate::audit::draft::{Draft, Place};
-use crate::audit::outline::{Form, Passage};
 use crate::audit::subject::Subject;
-use crate::audit::wording::Wording;
 use crate::model::Tokens;
 use crate::model::text::is_among;
+use crate::prose::document::Document;
+use crate::prose::outline::{Form, Passage};
+use crate::prose::wording::Wording;
 use crate::report::audit::{Fix, Rule, Severity};
 
 pub(super) const CHECK: Check = Check {

@@ -1,25 +1,26 @@
 use std::cell::LazyCell;
 use std::collections::HashSet;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::Check;
-use crate::audit::document::{Document, Kind};
 use crate::audit::draft::{Draft, Place};
 use crate::audit::subject::Subject;
-use crate::audit::wording::Wording;
 use crate::model::message::{named, named_path};
 use crate::model::{Message, paths};
-use crate::read::files;
-use crate::read::workspace::Cause;
+use crate::patch::{Action, Edit};
+use crate::prose::document::{Document, Kind};
+use crate::prose::links;
+use crate::prose::wording::Wording;
 use crate::read::workspace::front_matter::FrontMatter;
-use crate::read::workspace::tree::{Disk, Tree};
+use crate::read::workspace::{Cause, document};
 use crate::report::audit::{Fix, Rule, Severity};
 
 pub(super) const CHECK: Check = Check {
     rule: Rule::SkillNotDiscovered,
     severity: Severity::Error,
     summary: "A skill in a layout that Claude Code does not read",
-    what: "A flat file in `.claude/skills`, a `SKILL.md` one folder too deep, or under another name, such as `skill.md`. A file \
+    what: "A flat file in `.claude/skills`, a `SKILL.md` one folder too deep, or under another name, such as `skill.md`, and a \
+        link in its place that leads to nothing. A file \
         without front matter that another file points to is taken for a plain document. A skill or command that \
         loses its name to another is a note.",
     why: "Claude Code lists exactly `skills/NAME/SKILL.md`. Anything else is passed over without a word.",
@@ -43,7 +44,7 @@ fn find(subject: &Subject) -> Vec<Draft> {
         match document.load.cause()? {
             Cause::Misplaced(_) if !is_plain_document(document, &named_files) => {
                 let skills = document.path.ancestors().find(|folder| folder.ends_with("skills"))?;
-                Some(report(move_it(subject, skills, &document.name)))
+                Some(report(move_it(subject, skills, &document.name)).mend(moving(subject, document, skills)))
             }
             Cause::Shadowed(_) => {
                 Some(report("rename one of the two, or delete this one".into()).severity(Severity::Note))
@@ -57,21 +58,61 @@ fn find(subject: &Subject) -> Vec<Draft> {
         .filter(|document| matches!(document.kind, Kind::Skill | Kind::Command))
         .filter_map(check)
         .chain(misnamed(subject))
+        .chain(dangling(subject))
         .collect()
+}
+
+/// Only a file that stands alone can move: a folder too deep has files of its own around it.
+fn moving(subject: &Subject, skill: &Document, skills: &Path) -> Vec<Edit> {
+    let folder = skills.join(&skill.name);
+    let is_alone = skill.path.parent().is_some_and(|own| own == skills || own == folder);
+    if !is_alone || skill.path.is_symlink() {
+        return Vec::new();
+    }
+    let [old, new] =
+        [&skill.path, &folder.join("SKILL.md")].map(|path| paths::relative(&paths::text(path), &paths::text(skills)));
+    let (old, new) = (format!("skills/{old}"), format!("skills/{new}"));
+    let others =
+        subject.documents.iter().filter(|other| other.path != skill.path && other.is_project == skill.is_project);
+    let mentions = others.flat_map(|other| {
+        other.source.match_indices(&old).map(|(at, _)| other.replace(at..at + old.len(), &new)).collect::<Vec<_>>()
+    });
+    let links = links::retargeted(skill, subject.tree, &folder).into_iter();
+    let own_links = links.filter(|(range, _)| !range.is_empty()).map(|(range, target)| skill.replace(range, target));
+    own_links.chain(mentions).chain([Edit::new(&skill.path, Action::Move(folder.join("SKILL.md")))]).collect()
+}
+
+/// A link into a submodule, or to what git ignores, leads somewhere once the project is set up.
+fn dangling(subject: &Subject) -> Vec<Draft> {
+    let user = (!subject.is_project_only).then(|| subject.env.claude_dir.clone());
+    let homes = user.into_iter().chain([subject.workspace.cwd.join(".claude")]);
+    let folders = homes.flat_map(|home| ["skills", "commands", "agents"].map(|name| home.join(name)));
+    let inside = folders.flat_map(|folder| subject.tree.children(&folder).into_iter().chain([folder]));
+    let check = |link: PathBuf| {
+        let written = link.read_link().ok().filter(|_| subject.tree.is_broken_link(&link))?;
+        let listing = subject.project.listing();
+        let target = subject.within_project(link.parent()?, &paths::text(&written));
+        let is_pending = target.is_some_and(|target| listing.ignores(&target) || listing.is_in_empty_folder(&target));
+        let message =
+            message!("this is not listed: it is a link to {}, which does not exist", named_path(paths::text(&written)));
+        let draft = Place::file(&link).report(message, Fix::Update, "point the link at its files, or delete it");
+        Some(if is_pending { draft.severity(Severity::Note) } else { draft })
+    };
+    inside.flat_map(|path| [path.join("SKILL.md"), path]).filter_map(check).collect()
 }
 
 /// Skills with another name than SKILL.md, or beside the folder `skills`.
 fn misnamed(subject: &Subject) -> Vec<Draft> {
     let dot_folder = subject.workspace.cwd.join(".claude");
-    let mut folders = Disk.children(&dot_folder.join("skills"));
+    let mut folders = subject.tree.children(&dot_folder.join("skills"));
     folders.retain(|folder| !subject.exists(&folder.join("SKILL.md")));
-    folders.extend(Disk.children(&dot_folder.join("skill")));
+    folders.extend(subject.tree.children(&dot_folder.join("skill")));
     let check = |folder: &Path| {
         let name = folder.file_name()?.to_string_lossy();
         let meant = ["SKILL.md", "SKILLS.md", "skills.md", "index.md", "README.md", &format!("{name}.md")];
-        let is_unread = |path: &std::path::PathBuf| subject.document(path).is_none() && !is_set_aside(path);
+        let is_unread = |path: &PathBuf| subject.document(path).is_none() && !is_set_aside(path);
         let (path, text) = meant.iter().map(|file| folder.join(file)).filter(is_unread).find_map(|path| {
-            let text = files::read_text(&path).ok()?;
+            let text = document::Document::new(path.clone(), &subject.tree.read(&path).ok()?).raw;
             FrontMatter::parse(&text).text("description").map(|_| (path, text))
         })?;
         let message = message!("{} is not listed: the client only reads skills/NAME/SKILL.md", named(&name));

@@ -1,12 +1,12 @@
 use super::Check;
-use crate::audit::document::{Document, Kind};
 use crate::audit::draft::{Draft, Place};
 use crate::audit::subject::Subject;
-use crate::audit::wording::Wording;
 use crate::model::figure::plural;
 use crate::model::message::quoted;
 use crate::model::size::grouped;
 use crate::model::text::{utf16_len, utf16_prefix};
+use crate::prose::document::{Document, Kind};
+use crate::prose::orders;
 use crate::report::audit::{Fix, Rule, Severity};
 
 pub(super) const CHECK: Check = Check {
@@ -21,8 +21,6 @@ pub(super) const CHECK: Check = Check {
     instead: "line 8     Never tag from a dirty tree.\nline 40    For the changelog's format, read changelog.md.",
     find,
 };
-
-const ORDERS: &str = "always|must|do not|don t|important|toujours|obligatoire|ne pas|必须|必須|务必|不要|始终";
 
 fn find(subject: &Subject) -> Vec<Draft> {
     let is_resent = |document: &&Document| {
@@ -43,12 +41,11 @@ fn check(subject: &Subject, skill: &Document) -> Option<Draft> {
     let length = utf16_len(skill.body());
     let kept = subject.facts.compaction(None).skill_cut(opening + length)?;
     let cut = skill.front_matter.body_start + utf16_prefix(skill.body(), kept.saturating_sub(opening)).len();
-    let prohibitions: Vec<_> = skill.prohibitions().filter(|range| range.end > cut).collect();
-    let others = skill.sentences().filter(|range| range.end > cut && Wording::of(&skill.prose(range)).has(ORDERS));
-    let others: Vec<_> =
-        others.filter(|range| prohibitions.binary_search_by_key(&range.start, |other| other.start).is_err()).collect();
-    let below = prohibitions.first().or(others.first()).map(|first| {
-        let count = plural(prohibitions.len() + others.len(), "order");
+    let lost: Vec<_> =
+        skill.sentences().filter(|range| range.end > cut && orders::is_order(&skill.prose(range))).collect();
+    let prohibition = lost.iter().find(|range| orders::forbids(&skill.prose(range)));
+    let below = prohibition.or(lost.first()).map(|first| {
+        let count = plural(lost.len(), "order");
         message!(
             "; that loses {}, such as {} on line {}",
             count,

@@ -2,14 +2,14 @@ use std::cell::OnceCell;
 use std::collections::HashSet;
 
 use super::Check;
-use crate::audit::document::Document;
 use crate::audit::draft::{Draft, Place};
 use crate::audit::mentions::{self, Command};
-use crate::audit::outline::range_of;
 use crate::audit::subject::Subject;
-use crate::audit::wording::nearest;
 use crate::model::message::named;
 use crate::model::text::is_among;
+use crate::prose::document::Document;
+use crate::prose::outline::range_of;
+use crate::prose::wording::slip_of;
 use crate::read::project_facts::tasks::{Runner, Tasks};
 use crate::report::audit::{Fix, Rule, Severity};
 
@@ -32,6 +32,8 @@ const BUILT_IN: &str = "add approve-builds audit bin cache check config constrai
     exec explain fetch global help i import info init install licenses link list login logout ls node npm outdated \
     pack patch patch-commit pkg plugin prune publish rebuild recursive remove rm root run self-update set setup start \
     store tsc un uninstall unlink unplug up update upgrade upgrade-interactive version view why workspace workspaces";
+const USUAL_SCRIPTS: &str = "build check clean coverage dev e2e fix fmt format generate lint migrate preview release seed \
+    test type-check typecheck validate verify watch";
 /// After "make" or "just", these show a sentence.
 const ENGLISH: &str = "sure it a an the this your to and or first from in with on for before after again changes use";
 
@@ -43,7 +45,7 @@ fn find(subject: &Subject) -> Vec<Draft> {
         for command in mentions::commands(document) {
             let Some(call) = Call::of(&command) else { continue };
             let index = RUNNERS.iter().position(|runner| *runner == call.runner).unwrap_or_default();
-            let tasks = known[index].get_or_init(|| Tasks::read(call.runner, subject.listing()));
+            let tasks = known[index].get_or_init(|| Tasks::read(call.runner, subject.project.listing()));
             let range = range_of(command.words[0], &document.source).start..range_of(call.task, &document.source).end;
             if call.is_missing(subject, tasks)
                 && !mentions::is_hypothetical_command(document, &range)
@@ -103,7 +105,7 @@ impl<'a> Call<'a> {
             return tasks.names.iter().any(|name| name.eq_ignore_ascii_case(self.task));
         }
         if !tasks.has_file {
-            return subject.removed().iter().any(|path| self.runner.owns(path));
+            return subject.project.removed().keys().any(|path| self.runner.owns(path));
         }
         // A package may name its program as it likes, and likes it short: `vp`, `ng`.
         let is_program = || {
@@ -114,7 +116,7 @@ impl<'a> Call<'a> {
                     .any(|package| package.split(['@', '/', '-']).any(|part| self.task.split('-').next() == Some(part)))
         };
         // Make also builds a file from its source without a rule.
-        let is_file = || self.runner == Runner::Make && subject.has_path_ending(self.task);
+        let is_file = || self.runner == Runner::Make && subject.project.has_path_ending(self.task);
         !(self.may_be_program && !self.task.contains(':') && is_program() || is_file())
     }
 }
@@ -126,16 +128,8 @@ fn report(document: &Document, call: &Call, tasks: &Tasks) -> Draft {
         Runner::Just => "justfile has a recipe",
         Runner::Mise => "mise file has a task",
     };
-    // `test` for `test:unit`, and the other way round.
-    let related = || {
-        let stem = tasks.names.get(call.task.split([':', '-']).next()?);
-        let longer = |mark| {
-            let start = format!("{}{mark}", call.task);
-            tasks.names.range(start.clone()..).next().filter(|name| name.starts_with(&start))
-        };
-        stem.or_else(|| longer(':')).or_else(|| longer('-')).map(String::as_str)
-    };
-    let help = match nearest(call.task, tasks.names.iter().map(String::as_str)).or_else(related) {
+    let meant = slip_of(call.task, tasks.names.iter().map(String::as_str));
+    let help = match meant {
         Some(name) => message!("did you mean {}?", named(name)),
         None => "name the task that took its place, or delete the line".into(),
     };
@@ -144,5 +138,8 @@ fn report(document: &Document, call: &Call, tasks: &Tasks) -> Draft {
         Fix::Update,
         help,
     );
-    if document.is_instructions() { draft } else { draft.severity(Severity::Note) }
+    // Any package, even one that another brings, may install a program of that name.
+    let is_script =
+        !call.may_be_program || call.task.contains(':') || is_among(call.task, USUAL_SCRIPTS) || meant.is_some();
+    if document.is_instructions() && is_script { draft } else { draft.severity(Severity::Note) }
 }

@@ -3,26 +3,28 @@ use std::ops::Range;
 use std::path::Path;
 
 use super::Check;
-use crate::audit::document::Document;
 use crate::audit::draft::{Draft, Place};
 use crate::audit::mentions::{self, has_extension};
-use crate::audit::outline::{Form, range_of};
 use crate::audit::subject::Subject;
-use crate::audit::wording::nearest;
 use crate::model::message::named_path;
 use crate::model::paths;
 use crate::model::text::is_among;
+use crate::patch::Edit;
+use crate::prose::document::Document;
+use crate::prose::outline::{Form, range_of};
+use crate::prose::wording::slip_of;
 use crate::report::audit::{Fix, Rule, Severity};
 
 pub(super) const CHECK: Check = Check {
     rule: Rule::StalePath,
     severity: Severity::Warning,
     summary: "A file or folder that no longer exists",
-    what: "A path in a link, a code span, a sentence or a shell block that is not in the project. The hint names a \
-        near match: another case, `’` for `'`, or the same name in another folder. Paths that git ignores, patterns, \
-        examples and files that the text says to create are left alone. A bare name is reported only if it is \
-        misspelt, git saw it removed, or the text says to read it. Skills, commands, agents and memory may speak of other projects or of the \
-        past, so there it takes more evidence. A path that a long history never saw may be a plan, and is a note.",
+    what: "A path in a link, a code span, a sentence, a shell block or a folder tree that is not in the project. A \
+        hint needs evidence: git saw the file renamed, or the name is a slip of one letter, of case or of `’` for \
+        `'`. Paths that git ignores, patterns, examples and files that the text says to create are left alone. A bare \
+        name is reported only if it is misspelt, git saw it removed, or the text says to read it. Skills, commands, \
+        agents and memory may speak of other projects or of the past, so there it takes more evidence. A path that a \
+        long history never saw may be a plan, and is a note.",
     why: "The model trusts the path, fails to open it and searches, or creates the file again in its old place.",
     example: "Rounding lives in `src/money.ts`.",
     instead: "Rounding lives in `src/pay/money.ts`.",
@@ -57,17 +59,28 @@ struct Mention {
 fn find(subject: &Subject) -> Vec<Draft> {
     let mut drafts = Vec::new();
     for document in subject.about_project() {
-        let mut reported = HashSet::new();
-        for mention in mentioned(subject, document) {
+        let (mut reported, mentions) = (HashSet::new(), mentioned(subject, document));
+        for mention in &mentions {
             if !reported.contains(&mention.path)
-                && let Some(draft) = judge(subject, document, &mention)
+                && let Some((draft, new_path)) = judge(subject, document, mention)
             {
-                drafts.push(draft);
-                reported.insert(mention.path);
+                let others = mentions.iter().filter(|other| new_path.is_some() && other.path == mention.path);
+                let stale = others.filter(|other| judge(subject, document, other).is_some());
+                drafts.push(draft.mend(stale.flat_map(|other| renaming(document, other, new_path.as_deref()))));
+                reported.insert(&mention.path);
             }
         }
+        drafts.extend(super::stale_tree::find(subject, document));
     }
     drafts
+}
+
+/// A link may spell the path twice, as its label and as its target.
+fn renaming(document: &Document, mention: &Mention, new_path: Option<&str>) -> Vec<Edit> {
+    let old = mention.path.trim_end_matches('/');
+    let new = new_path.filter(|new| mention.kind == Kind::Code || !new.contains(' '));
+    let places = document.text(&mention.range).match_indices(old).map(|(at, _)| mention.range.start + at);
+    places.filter_map(|start| Some(document.replace(start..start + old.len(), new?))).collect()
 }
 
 fn mentioned(subject: &Subject, document: &Document) -> Vec<Mention> {
@@ -100,25 +113,42 @@ fn as_path(text: &str, subject: &Subject) -> Option<String> {
     let path = text.split([':', '#']).next()?.trim_start_matches("./");
     let is_plain = |character: char| {
         character.is_alphanumeric()
-            || "/._-'’ ".contains(character)
+            || "/._-'’ []()".contains(character)
             || (!character.is_ascii() && !"…→".contains(character))
     };
     let is_one_path = path
         .split_once(' ')
         .is_none_or(|(first, rest)| !has_extension(first) && !rest.contains(['/', '-']) && has_extension(rest));
-    let is_path = (path.contains('/') || has_extension(path)) && !path.starts_with(['/', '-']) && !path.contains("...");
+    let is_path =
+        (path.contains('/') || has_extension(path)) && !path.starts_with(['/', '-']) && has_only_routes(path, subject);
     (is_path && is_one_path && path.len() < 256 && path.chars().all(is_plain)).then(|| path.to_owned())
 }
 
-fn judge(subject: &Subject, document: &Document, mention: &Mention) -> Option<Draft> {
+/// Web frameworks name folders `[id]` and `(shop)`. Anywhere else, brackets mark a placeholder or a call.
+fn has_only_routes(path: &str, subject: &Subject) -> bool {
+    let is_route = |(position, part): (usize, &str)| {
+        let is_enclosed = [('[', ']'), ('(', ')')].iter().any(|&(open, close)| {
+            part.starts_with(open) && (part.ends_with(close) || part.contains(&format!("{close}.")))
+        });
+        let is_in_routes = path.split('/').take(position).any(|folder| is_among(folder, "app pages routes"));
+        let is_usual = ["[id]", "[slug]", "[...", "[[", "("].iter().any(|start| part.starts_with(start));
+        is_enclosed && is_in_routes && (is_usual || !subject.project.paths_named(part).is_empty())
+    };
+    let mut odd =
+        path.split('/').enumerate().filter(|(_, part)| part.contains(['[', ']', '(', ')']) || part.contains("..."));
+    odd.all(is_route)
+}
+
+/// The finding, and what to write instead if git saw the path renamed.
+fn judge(subject: &Subject, document: &Document, mention: &Mention) -> Option<(Draft, Option<String>)> {
     let path = mention.path.trim_end_matches('/');
     let own_folder = document.real_path.parent()?;
     let bases = [own_folder, document.path.parent()?, &document.base, &subject.root];
-    if bases.iter().any(|base| subject.exists(&base.join(path))) || !subject.listing().is_complete {
+    if bases.iter().any(|base| subject.exists(&base.join(path))) || !subject.project.listing().is_complete {
         return None;
     }
     let readings: Vec<String> = bases.iter().filter_map(|base| subject.within_project(base, path)).collect();
-    let listing = subject.listing();
+    let listing = subject.project.listing();
     let is_unknowable = |reading: &String| listing.ignores(reading) || listing.is_in_empty_folder(reading);
     if readings.is_empty() || readings.iter().any(is_unknowable) || is_there_in_other_words(subject, path) {
         return None;
@@ -128,18 +158,22 @@ fn judge(subject: &Subject, document: &Document, mention: &Mention) -> Option<Dr
     if mentions::is_said_absent(document, &mention.range) {
         return None;
     }
-    let respelt = readings.iter().find_map(|reading| subject.respelt(reading));
+    // A bare name is its neighbour's, where the reader would look.
+    let own_reading =
+        subject.within_project(own_folder, path).filter(|_| document.is_instructions() || mention.kind == Kind::Link);
+    let spellings = if path.contains('/') { &readings[..] } else { own_reading.as_slice() };
+    let respelt = spellings.iter().find_map(|reading| subject.project.respelt(reading));
     let is_named =
         || path.contains('/') || (has_extension(path) && !mentions::is_hypothetical(document, &mention.range));
     if let Some(real) = respelt.filter(|_| is_named()) {
-        return Some(place().report(missing, Fix::Update, message!("it is spelt {}", named_path(real))));
+        return Some((place().report(missing, Fix::Update, message!("it is spelt {}", named_path(real))), None));
     }
     // A bare name may be any project's, or no file at all: `docs/` is also a prefix for branches.
     let is_specific = path.contains('/')
         || (document.is_instructions()
             && (has_extension(path) || !mentions::is_hypothetical(document, &mention.range)));
-    let was_removed =
-        (is_specific || mention.kind == Kind::Link) && readings.iter().any(|reading| subject.was_removed(reading));
+    let was_removed = (is_specific || mention.kind == Kind::Link)
+        && readings.iter().any(|reading| subject.project.was_removed(reading));
     let is_claimed = || {
         !is_placeholder(path)
             && is_claim(subject, document, mention, &readings)
@@ -149,29 +183,36 @@ fn judge(subject: &Subject, document: &Document, mention: &Mention) -> Option<Dr
         return None;
     }
     let message = if was_removed { message!("{} no longer exists", named_path(&mention.path)) } else { missing };
-    let successor = successor(subject, &readings);
-    let help = match successor {
-        Some(other) => message!("did you mean {}?", named_path(other)),
-        None => "name the path that took its place, or delete the line".into(),
+    let renamed = bases.iter().find_map(|base| {
+        let new = subject.project.renamed(&subject.within_project(base, path)?)?;
+        Some(paths::relative(&paths::text(&subject.root.join(new)), &paths::text(base)))
+    });
+    let successor = successor(subject, spellings).filter(|_| !was_removed);
+    let help = match (&renamed, successor) {
+        (Some(new), _) => message!("git saw it renamed to {}", named_path(new)),
+        (_, Some(other)) => message!("did you mean {}?", named_path(other)),
+        _ => "name the path that took its place, or delete the line".into(),
     };
     let draft = place().report(message, Fix::Update, help);
+    let has_namesake = || subject.project.paths_named(paths::file_name(path)).len() == 1;
     // What a long history never saw, and nothing resembles, may be a plan or one person's own file.
-    let is_likely = || document.is_instructions() && (successor.is_some() || !subject.has_long_history());
+    let is_likely =
+        || document.is_instructions() && (successor.is_some() || has_namesake() || !subject.project.has_long_history());
     let is_sure = !document.is_memory() && (was_removed || mention.kind == Kind::Link || is_likely());
-    Some(if is_sure { draft } else { draft.severity(Severity::Note) })
+    Some((if is_sure { draft } else { draft.severity(Severity::Note) }, renamed))
 }
 
 /// People write a path from the package that they have in mind, or as code imports it.
-fn is_there_in_other_words(subject: &Subject, path: &str) -> bool {
+pub(super) fn is_there_in_other_words(subject: &Subject, path: &str) -> bool {
     let tail = path.trim_start_matches("../");
     let stem = tail.strip_suffix(".js").unwrap_or(tail);
     let endings = ["", ".example", ".sample", ".template", ".dist"].iter().map(|ending| format!("{tail}{ending}"));
     let sources =
         ["ts", "tsx", "js", "jsx", "py", "go", "rs", "md", "vue"].iter().map(|ending| format!("{stem}.{ending}"));
-    endings.chain(sources).any(|spelling| subject.has_path_ending(&spelling))
+    endings.chain(sources).any(|spelling| subject.project.has_path_ending(&spelling))
 }
 
-fn is_placeholder(path: &str) -> bool {
+pub(super) fn is_placeholder(path: &str) -> bool {
     let is_generic = |part: &str| {
         let stem = part.split('.').next().unwrap_or_default();
         let is_made_up = |word: &str| {
@@ -199,7 +240,7 @@ fn is_claim(subject: &Subject, document: &Document, mention: &Mention, readings:
     }
     let is_sent_there = || document.is_instructions() && mentions::is_pointed_to(document, &mention.range);
     let Some((top, rest)) = path.split_once('/') else {
-        return path.ends_with(".md") && subject.paths_named(path).is_empty() && is_sent_there();
+        return path.ends_with(".md") && subject.project.paths_named(path).is_empty() && is_sent_there();
     };
     if !has_extension(path) && !path.ends_with('/') {
         return subject.exists(&document.base.join(paths::parent(path))) && top != ".." && is_sent_there();
@@ -217,17 +258,23 @@ fn is_claim(subject: &Subject, document: &Document, mention: &Mention, readings:
         && (is_anchored || (document.is_instructions() && is_among(top, USUAL_FOLDERS)) || is_plain_folder())
 }
 
-/// The one file of the same name elsewhere, or else a like name in the same folder.
+/// The one file with this name whose path holds all the same folders and more, or else a slip in the same folder.
 fn successor<'a>(subject: &'a Subject, readings: &[String]) -> Option<&'a str> {
     let name = paths::file_name(readings.first()?);
-    if let [only] = subject.paths_named(name) {
+    let holds = |path: &str, reading: &String| {
+        let mut parts = path.split('/');
+        reading.contains('/') && reading.split('/').all(|part| parts.any(|own| own == part))
+    };
+    if let [only] = subject.project.paths_named(name)
+        && readings.iter().any(|reading| holds(only, reading))
+    {
         return Some(only);
     }
     readings.iter().find_map(|reading| {
         let folder = paths::parent(reading);
-        let below = subject.listing().files_below(folder).iter().take(MOST_NEIGHBOURS);
+        let below = subject.project.listing().files_below(folder).iter().take(MOST_NEIGHBOURS);
         let siblings: Vec<&String> = below.filter(|file| paths::parent(file) == folder).collect();
-        let like = nearest(name, siblings.iter().map(|file| paths::file_name(file)))?;
+        let like = slip_of(name, siblings.iter().map(|file| paths::file_name(file)))?;
         siblings.into_iter().find(|file| paths::file_name(file) == like).map(String::as_str)
     })
 }

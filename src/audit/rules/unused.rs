@@ -1,11 +1,12 @@
 use super::Check;
 use crate::audit::draft::{Draft, Place};
 use crate::audit::subject::Subject;
-use crate::audit::usage::Session;
+use crate::model::Source;
 use crate::model::message::named;
+use crate::model::text::Name;
 use crate::read::files;
 use crate::read::workspace::Origin;
-use crate::read::workspace::services::McpServer;
+use crate::read::workspace::services::{McpServer, in_tool_names};
 use crate::read::workspace::skills::Skill;
 use crate::report::audit::{Fix, Rule, Severity};
 
@@ -34,29 +35,25 @@ pub(super) const MCP_SERVER: Check = Check {
     find: servers,
 };
 
-const FEWEST_SESSIONS: usize = 3;
 const RECENT_USE: jiff::SignedDuration = jiff::SignedDuration::from_hours(30 * 24);
 
+/// The number of sessions that listed the skill, if it is unused.
+pub(crate) fn idle_skill(subject: &Subject, skill: &Skill) -> Option<usize> {
+    let (usage, source) = (subject.usage(), |name: &str| Source::Skill(Name::new(name)));
+    let is_used_as = |alias: &String| usage.sessions.iter().any(|session| session.catalogue.has_used(&source(alias)));
+    let is_used_elsewhere = skill.usage.is_some_and(|usage| subject.env.now.duration_since(usage.last) < RECENT_USE);
+    usage.idle_for(&source(&skill.name)).filter(|_| !is_used_elsewhere && !skill.alias.iter().any(is_used_as))
+}
+
+pub(crate) fn idle_server(subject: &Subject, server: &McpServer) -> Option<usize> {
+    subject.usage().idle_for(&Source::Server(Name::new(in_tool_names(&server.name))))
+}
+
 fn skills(subject: &Subject) -> Vec<Draft> {
-    let sessions = &subject.usage.sessions;
     let check = |skill: &Skill| {
         let document =
             subject.document(&skill.document.path).filter(|_| skill.load.is_startup() && !skill.is_name_only)?;
-        let had_it = |session: &&Session| {
-            session.catalogue.listed_skills.as_ref().is_none_or(|names| names.contains(&skill.name))
-        };
-        let offered = sessions.iter().filter(had_it).count();
-        let used = |session: &Session| {
-            [Some(&skill.name), skill.alias.as_ref()]
-                .into_iter()
-                .flatten()
-                .any(|name| session.catalogue.used.contains(name))
-        };
-        let is_used_elsewhere =
-            skill.usage.is_some_and(|usage| subject.env.now.duration_since(usage.last) < RECENT_USE);
-        if offered < FEWEST_SESSIONS || sessions.iter().any(used) || is_used_elsewhere {
-            return None;
-        }
+        let offered = idle_skill(subject, skill)?;
         let message = message!("{} was used in none of the last {} sessions", named(&skill.name), offered);
         let help = "set disable-model-invocation: true, which keeps it for when you type it, or delete it";
         let place = Place::line(document, document.line_of_field(&["description"]));
@@ -66,28 +63,15 @@ fn skills(subject: &Subject) -> Vec<Draft> {
 }
 
 fn servers(subject: &Subject) -> Vec<Draft> {
-    let sessions = &subject.usage.sessions;
     let check = |server: &McpServer| {
-        let prefix = server.tool_prefix();
-        let is_own = |tool: &&String| tool.starts_with(&prefix);
-        let tools = |session: &Session| {
-            session.catalogue.listed_tools.as_ref().map(|all| all.iter().filter(is_own).cloned().collect::<Vec<_>>())
-        };
-        let offered = sessions.iter().filter(|session| tools(session).is_none_or(|tools| !tools.is_empty())).count();
-        if offered < FEWEST_SESSIONS
-            || sessions.iter().flat_map(|session| &session.catalogue.used).any(|tool| is_own(&tool))
-        {
-            return None;
-        }
+        let (offered, prefix) = (idle_server(subject, server)?, server.tool_prefix());
         let message =
             message!("no tool of the server {} was called in the last {} sessions", named(&server.name), offered);
-        let names = sessions.iter().filter_map(tools).find(|tools| !tools.is_empty());
-        let draft = declaration(server).report(
-            message,
-            Fix::Delete,
-            "remove the server, or switch it off for this project with /mcp",
-        );
-        Some(draft.stake(names.map(|names| subject.tokens(&names.join("\n")))))
+        let listings = subject.usage().sessions.iter().filter_map(|session| session.catalogue.listed_tools.as_ref());
+        let mut own = listings.map(|all| Vec::from_iter(all.iter().filter(|tool| tool.starts_with(&prefix)).cloned()));
+        let tokens = own.find(|names| !names.is_empty()).map(|names| subject.tokens(&names.join("\n")));
+        let help = "remove the server, or switch it off for this project with /mcp";
+        Some(declaration(server).report(message, Fix::Delete, help).stake(tokens))
     };
     let own = subject
         .workspace

@@ -45,6 +45,7 @@ impl<'a> Study<'a> {
             agents.iter().chain([&timeline]).for_each(|own| used.include(&own.catalogue));
             // These are long, and much the same in every session.
             (timeline.catalogue.listed_skills, timeline.catalogue.listed_tools) = (None, None);
+            timeline.catalogue.listed_agents.clear();
             Ok((timeline, bill))
         })?;
         found.retain(|(timeline, _)| !timeline.calls.is_empty());

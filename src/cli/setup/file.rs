@@ -43,7 +43,7 @@ impl SettingsFile {
 
     /// Writes these values as UTF-8 in the file's own style, and gives the path of the backup.
     pub(super) fn save(&self, values: &Object) -> Result<Option<PathBuf>> {
-        let is_read_only = self.path.metadata().is_ok_and(|file| file.permissions().readonly());
+        let is_read_only = files::is_read_only(&self.path);
         ensure!(!is_read_only, "{} is read-only; add what `ctxplan setup` prints to its source", self.path);
         let text = self.styled(values)?;
         let backup = self.bytes.as_deref().map(|bytes| self.back_up(bytes)).transpose()?;

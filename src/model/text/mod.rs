@@ -5,7 +5,7 @@ mod user;
 
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
-pub(crate) use secrets::MASK;
+pub(crate) use secrets::{MASK, credentials};
 pub(crate) use user::{CommandLine, FilePath, HasRole, Name, Role, UserText, Words, could_be_same};
 
 /// Whether the word is in a list that has a space between its words.

@@ -88,6 +88,14 @@ impl<R> UserText<R> {
 
 reads_as_text!(UserText<R>);
 
+impl Words {
+    /// With its byte-order marks and CRLF, which a patch needs to apply. `None` when anything else would have to go.
+    pub(crate) fn exact(text: &str) -> Option<Self> {
+        let plain = text.replace("\r\n", "\n").replace('\u{feff}', "");
+        (Self::new(&plain).0 == plain).then(|| Self(text.to_owned(), PhantomData))
+    }
+}
+
 impl FilePath {
     /// A path of this machine.
     pub(crate) fn of(path: &Path) -> Self {

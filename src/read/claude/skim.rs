@@ -33,9 +33,8 @@ static SECOND_RECORD: LazyLock<Option<Regex>> =
     LazyLock::new(|| Regex::new(r#"\{"parentUuid"|\{"type":"(summary|ai-title|custom-title|queue-|pr-link)"#).ok());
 /// How the large records start that hold nothing of the conversation.
 const COPIES: [&[u8]; 2] = [br#"{"type":"file-history-snapshot""#, br#"{"type":"api-request"#];
-/// What marks a message of the user's, a listing, or the use of a skill or a server.
-const REQUESTS: [&str; 7] =
-    ["\"user\"", "\"Skill\"", "\"SlashCommand\"", "SKILL.md", "skill_listing", "mcp_", "McpResource"];
+/// What marks a message of the user's, a listing, or the call of a tool.
+const REQUESTS: [&str; 5] = ["\"user\"", "\"tool_use\"", "skill_listing", "agent_listing", "mcp_"];
 
 /// The uuid of a record that holds nothing of the conversation, though a later one may name it as its parent.
 /// It is empty for one without any.

@@ -106,7 +106,7 @@ pub(crate) enum HookStage {
 }
 
 /// A path rule, a nested instruction file or an import of one, as it was loaded.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Rule {
     pub(crate) path: String,
     pub(crate) text: String,

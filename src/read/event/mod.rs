@@ -49,7 +49,7 @@ impl Wants {
 pub(crate) enum Reach {
     /// Calls without their blocks, compactions, titles and the first request.
     Calls,
-    /// The user's messages, the listings, and the use of skills and servers.
+    /// The user's messages, the listings, and the calls of tools.
     Requests,
     /// Every event, though a reply that uses no tool may come without its blocks.
     Tools,

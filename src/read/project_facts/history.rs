@@ -1,6 +1,6 @@
 //! What git remembers of a project's files. Without git or a repository it remembers nothing.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 use std::process::{Command, Stdio};
 
@@ -14,14 +14,44 @@ pub(crate) struct Change {
     pub(crate) removed: usize,
 }
 
-/// The paths, relative to `root`, that a commit or the work tree removed.
-pub(crate) fn removed_paths(root: &Path) -> Vec<String> {
-    let log = git(root, &["log", MOST_COMMITS, "--no-renames", "--name-status", "--format=", "-z"]);
-    let fields: Vec<&str> = log.split('\0').map(str::trim).collect();
-    let committed = fields.windows(2).filter(|pair| pair[0] == "D").map(|pair| pair[1]);
+/// What removed a file.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Removal {
+    Commit(String),
+    /// It is staged for the next commit.
+    Staged,
+    Unstaged,
+}
+
+/// The latest removal of each path, relative to `root`.
+pub(crate) fn removals(root: &Path) -> BTreeMap<String, Removal> {
     let tracked = git(root, &["ls-files", "-z"]);
-    let uncommitted = tracked.split('\0').filter(|path| root.join(path).symlink_metadata().is_err());
-    committed.chain(uncommitted).map(str::to_owned).collect()
+    let unstaged = tracked.split('\0').filter(|path| root.join(path).symlink_metadata().is_err());
+    let mut found: BTreeMap<_, _> = unstaged.map(|path| (path.to_owned(), Removal::Unstaged)).collect();
+    let staged = git(root, &["diff-index", "--cached", "--no-renames", "--diff-filter=D", "--name-only", "-z", "HEAD"]);
+    found.extend(staged.split_terminator('\0').map(|path| (path.to_owned(), Removal::Staged)));
+    let log = git(root, &["log", MOST_COMMITS, "--no-renames", "--name-status", "--format=%H", "-z"]);
+    let (mut fields, mut commit) = (log.split('\0').map(str::trim), "");
+    while let Some(field) = fields.next() {
+        if field.len() > 1 {
+            commit = field;
+        } else if let Some(path) = fields.next().filter(|_| field == "D") {
+            found.entry(path.to_owned()).or_insert_with(|| Removal::Commit(commit.to_owned()));
+        }
+    }
+    found
+}
+
+/// The new name of each file that git sees as renamed in that removal.
+pub(crate) fn renames(root: &Path, removal: &Removal) -> BTreeMap<String, String> {
+    let (command, revision) = match removal {
+        Removal::Commit(id) => (["diff-tree", "-r", "--no-commit-id"], id.as_str()),
+        Removal::Staged => (["diff-index", "-r", "--cached"], "HEAD"),
+        Removal::Unstaged => return BTreeMap::new(),
+    };
+    let listed = git(root, &[&command[..], &["-M", "--diff-filter=R", "--name-status", "-z", revision]].concat());
+    let fields: Vec<&str> = listed.split('\0').collect();
+    fields.chunks_exact(3).map(|rename| (rename[1].to_owned(), rename[2].to_owned())).collect()
 }
 
 /// Whether the history is long enough to have seen the files that the project once had.

@@ -77,6 +77,21 @@ impl Listing {
         })
     }
 
+    /// Whether git would ignore a file here, with exceptions such as `!.claude/rules/` taken into account.
+    pub(crate) fn ignores_file(&self, relative: &str) -> bool {
+        let file = self.root.join(relative);
+        let mut cache = self.ignores.borrow_mut();
+        let below_root = |path: &&Path| path.starts_with(&self.root);
+        file.ancestors().take_while(below_root).any(|path| {
+            let verdict = path.ancestors().skip(1).take_while(below_root).find_map(|folder| {
+                let rules = cache.entry(folder.to_owned()).or_insert_with(|| gitignore_of(folder));
+                let matched = rules.matched(path, path != file);
+                (!matched.is_none()).then(|| matched.is_ignore())
+            });
+            verdict == Some(true)
+        })
+    }
+
     /// Whether the path lies in a submodule or another checkout, whose files may not be here.
     pub(crate) fn is_in_empty_folder(&self, relative: &str) -> bool {
         let path = self.root.join(relative);

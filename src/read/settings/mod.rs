@@ -16,8 +16,8 @@ use crate::model::error::describe;
 use crate::model::size::SMALLEST_WINDOW;
 use crate::model::{Environment, Explain, Message, Notice, Notices, Result, Tokens};
 
-const SHARED_FILE: &str = ".claude/settings.json";
-const LOCAL_FILE: &str = ".claude/settings.local.json";
+pub(crate) const SHARED_FILE: &str = ".claude/settings.json";
+pub(crate) const LOCAL_FILE: &str = ".claude/settings.local.json";
 /// After a model's name, it asks for the larger window.
 const WIDE: &str = "[1m]";
 pub(crate) const WINDOW_KEY: &str = "autoCompactWindow";
@@ -169,13 +169,6 @@ impl Settings {
     pub(crate) fn new(layers: Vec<Layer>, mut variables: BTreeMap<String, String>) -> Self {
         variables.extend(layers.iter().rev().flat_map(Layer::variables));
         Self { layers, variables }
-    }
-
-    /// The same settings, with this variable over them all.
-    pub(crate) fn with_variable(&self, name: &str, value: &str) -> Self {
-        let mut settings = self.clone();
-        settings.variables.insert(name.to_owned(), value.to_owned());
-        settings
     }
 
     /// The same settings, with these values over them all.

@@ -94,7 +94,7 @@ fn locate(text: &str) -> Option<std::ops::Range<usize>> {
     (first.trim_end() == FENCE).then(|| Some(start..start + rest.find(FENCE)?))?
 }
 
-fn parse_yaml(yaml: &str) -> Result<Map<String, Value>, YamlError> {
+pub(crate) fn parse_yaml(yaml: &str) -> Result<Map<String, Value>, YamlError> {
     let options = serde_saphyr::options! {
         duplicate_keys: DuplicateKeyPolicy::LastWins,
         merge_keys: MergeKeyPolicy::AsOrdinary,

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::collections::HashSet;
 use std::ops::Range;
+use std::path::{Component, Path, PathBuf};
 
 use pulldown_cmark::{Event, Parser, Tag, TagEnd};
 
@@ -11,17 +12,17 @@ use super::markdown;
 const PUNCTUATION: [char; 9] = ['.', ',', ';', ':', '!', '?', ')', ']', '}'];
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(super) struct Mention {
+pub(crate) struct Mention {
     /// Where its `@` stands.
-    pub(super) offset: usize,
+    pub(crate) offset: usize,
     /// The path that the client tries.
-    pub(super) path: String,
+    pub(crate) path: String,
     /// Found only because a list item is searched as plain text, code spans and comments included.
-    pub(super) is_in_code: bool,
+    pub(crate) is_in_code: bool,
 }
 
 impl Mention {
-    pub(super) fn has_valid_start(&self) -> bool {
+    pub(crate) fn has_valid_start(&self) -> bool {
         let is_plain = |first: char| first.is_ascii_alphanumeric() || "._-/".contains(first);
         self.path.starts_with(is_plain) || self.path.starts_with("~/")
     }
@@ -32,8 +33,21 @@ pub(crate) fn imported_paths(text: &str) -> impl Iterator<Item = String> {
     find(text).into_iter().filter(Mention::has_valid_start).map(|mention| mention.path)
 }
 
+/// The file that a mention names, in a file that really lies in `folder`.
+pub(crate) fn target(written: &str, folder: &Path, home: &Path) -> PathBuf {
+    let joined = written.strip_prefix("~/").map_or_else(|| folder.join(written), |rest| home.join(rest));
+    let mut resolved = PathBuf::new();
+    for part in joined.components() {
+        match part {
+            Component::ParentDir => drop(resolved.pop()),
+            part => resolved.push(part),
+        }
+    }
+    resolved
+}
+
 /// Each path once, in the order in which the client loads them.
-pub(super) fn find(text: &str) -> Vec<Mention> {
+pub(crate) fn find(text: &str) -> Vec<Mention> {
     if !text.contains('@') {
         return Vec::new();
     }

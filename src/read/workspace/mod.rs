@@ -46,6 +46,8 @@ pub(crate) struct Request {
     pub(crate) added: Vec<PathBuf>,
     /// Skips what only loads later: the walk for nested files, and the memory notes.
     pub(crate) startup_only: bool,
+    /// The files that may hold nested instructions, where they are known without a walk.
+    pub(crate) known_files: Option<Vec<PathBuf>>,
 }
 
 #[derive(Debug)]
@@ -68,9 +70,9 @@ pub(crate) struct Workspace {
     pub(crate) output_styles: Vec<OutputStyle>,
     pub(crate) hooks: Vec<Hook>,
     pub(crate) mcp_servers: Vec<McpServer>,
-    /// The files below `cwd`, without dependency and build folders; none with `startup_only`.
-    pub(crate) files: tree::Walk,
-    /// The folders among them that hold instruction files or a `.claude`.
+    /// The nested instruction files below `cwd`, and all that is in a nested `.claude`; none with `startup_only`.
+    pub(crate) nested_files: tree::Walk,
+    /// The folders that hold them.
     nested: BTreeSet<PathBuf>,
 }
 
@@ -102,7 +104,7 @@ impl Workspace {
             plugins,
             repository: scan.repository,
             settings: scan.settings,
-            files: scan.walk,
+            nested_files: scan.walk,
             nested: scan.nested,
         };
         notices.extend(scan.notices.into_inner());

@@ -50,7 +50,12 @@ impl<'a> Scan<'a> {
         let settings = Settings::load_from(tree, env, cwd, &request.selection, notices);
         let state_file = (!request.selection.project_only).then(|| settings::state_file(env));
         let state = state_file.and_then(|path| settings::read_object(tree, &path, notices)).unwrap_or_default().into();
-        let walk = if request.startup_only { Walk::default() } else { tree.walk(cwd) };
+        let mut walk = match &request.known_files {
+            _ if request.startup_only => Walk::default(),
+            Some(paths) => Walk { paths: paths.clone(), is_cut: false },
+            None => tree.walk(cwd),
+        };
+        walk.paths.retain(|path| nested_folder(path, cwd).is_some());
         if walk.is_cut {
             let limit = size::grouped(MOST_WALKED as u64);
             let message =

@@ -10,6 +10,11 @@ use super::scan::{Scan, members, one_or_many};
 use super::{Cause, Load, Origin};
 use crate::read::settings::{self, Scope};
 
+/// The lists that turn a server off: that of `/mcp`, one for any server, and one for those of `.mcp.json`.
+const DISABLED: &str = "disabledMcpServers";
+pub(crate) const DENIED: &str = "deniedMcpServers";
+pub(crate) const UNAPPROVED: &str = "disabledMcpjsonServers";
+
 #[derive(Clone, Debug)]
 pub(crate) struct Hook {
     pub(crate) origin: Origin,
@@ -138,13 +143,13 @@ pub(super) fn mcp_servers(scan: &Scan, plugins: &[Plugin]) -> Vec<McpServer> {
 }
 
 fn server_off(scan: &Scan, origin: Origin, name: &str) -> Option<&'static str> {
-    let is_listed = |key: &&str| {
-        let lists =
-            scan.settings.all(&[*key]).map(|(_, list)| list).chain([&scan.project_state()[*key]]).collect::<Vec<_>>();
-        lists.into_iter().flat_map(one_or_many).any(|listed| listed == name)
-    };
-    ["disabledMcpServers"]
-        .into_iter()
-        .chain((origin == Origin::Project).then_some("disabledMcpjsonServers"))
-        .find(is_listed)
+    let has_it = |list: &Value| one_or_many(list).iter().any(|entry| entry == name || entry["serverName"] == name);
+    let in_state = |key: &str| has_it(&scan.project_state()[key]);
+    let in_settings = |key: &str| scan.settings.all(&[key]).any(|(_, list)| has_it(list));
+    let keys = [
+        (DISABLED, in_state(DISABLED)),
+        (DENIED, in_settings(DENIED)),
+        (UNAPPROVED, origin == Origin::Project && (in_state(UNAPPROVED) || in_settings(UNAPPROVED))),
+    ];
+    keys.into_iter().find_map(|(key, is_off)| is_off.then_some(key))
 }

@@ -46,7 +46,7 @@ impl Startup {
                     (
                         short(cut.tokens).into(),
                         Prose::sentence(&cut.message),
-                        cut.snippet.as_deref().filter(|_| !is_redacted).map(Paste::line),
+                        (!is_redacted).then(|| Paste::line(&cut.command())),
                     )
                 })
                 .collect(),

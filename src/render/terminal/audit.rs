@@ -23,6 +23,7 @@ impl Draw for Audit {
         if let Some(quiz) = &self.quiz {
             return draw_quiz(quiz, &self.project, screen);
         }
+        self.fixed.iter().for_each(|fixed| draw_fixed(fixed, &self.project, screen));
         self.draw_verdict(screen);
         let mut groups: Vec<Vec<&Finding>> = Vec::new();
         for finding in &self.findings {
@@ -70,10 +71,42 @@ impl Audit {
             [] => screen.paragraph(0, GOOD.bold(), &format!("No findings in {scope}")),
             _ => screen.paragraph(0, BOLD, &format!("{} in {scope}", found.join(", "))),
         }
+        let fixable = self.findings.iter().filter(|finding| finding.fixable).count();
+        if fixable > 0 {
+            screen.paragraph(
+                0,
+                PLAIN,
+                &format!("`ctxplan audit --fix` mends {fixable} of them, and --diff shows how."),
+            );
+        }
         if let Some(memory) = &self.memory {
             screen.paragraph(0, PLAIN, &memory_line(memory));
         }
     }
+}
+
+fn draw_fixed(fixed: &[Finding], project: &str, screen: &mut Screen) {
+    if fixed.is_empty() {
+        return screen.paragraph(0, PLAIN, "Nothing could be fixed without judgement.");
+    }
+    screen.paragraph(
+        0,
+        GOOD.bold(),
+        &format!("Fixed {}. Take that back with `ctxplan undo`.", plural(fixed.len(), "finding")),
+    );
+    let shown = screen.rows(FEWEST_FOR_A_TABLE * 2).min(fixed.len());
+    let row = |finding: &Finding| {
+        vec![
+            Cell::left(finding.rule.to_string()),
+            Cell::path(format!("{}:{}", screen.short_path(&finding.path, project), finding.line)),
+        ]
+    };
+    let rows: Vec<_> = fixed[..shown].iter().map(row).collect();
+    screen.table(2, &rows);
+    if shown < fixed.len() {
+        screen.paragraph(2, DIM, &format!("and {} more", fixed.len() - shown));
+    }
+    screen.blank();
 }
 
 fn memory_line(memory: &Memory) -> String {
@@ -148,7 +181,10 @@ fn draw_finding(finding: &Finding, project: &str, screen: &mut Screen) {
     }
     screen.table(
         gutter + 1,
-        &[vec![Cell::left(format!("{}:", finding.fix.label())).styled(BOLD), Cell::wrapped(&finding.help)]],
+        &[vec![
+            Cell::left(format!("{}:", finding.fix.label())).styled(BOLD),
+            Cell::wrapped(format!("{}{}", finding.help, if finding.fixable { " (--fix does this)" } else { "" })),
+        ]],
     );
 }
 

@@ -11,7 +11,9 @@ mod review;
 pub(crate) mod screen;
 pub(crate) mod session;
 mod sessions;
+pub(crate) mod trim;
 mod tune;
+mod undo;
 mod whatif;
 
 use unicode_width::UnicodeWidthStr;

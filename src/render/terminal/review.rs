@@ -8,7 +8,7 @@ use crate::model::size::{short, short_signed};
 use crate::model::text::shell_word;
 use crate::model::{Category, paths};
 use crate::render::chart::review::{day, finding, subject};
-use crate::report::review::{Cause, Proposal, Review, Shift, Side, Source, Split, Verdict};
+use crate::report::review::{Cause, Promise, Proposal, Review, Shift, Side, Source, Split, Verdict};
 
 const USUAL_CATEGORIES: usize = 6;
 const USUAL_SOURCES: usize = 5;
@@ -26,6 +26,7 @@ impl Draw for Review {
         self.draw_sources(screen);
         screen.blank();
         self.shifts.iter().take(screen.rows(USUAL_SHIFTS)).for_each(|shift| draw_shift(screen, shift));
+        self.promises.iter().take(screen.rows(USUAL_SHIFTS)).for_each(|promise| draw_promise(screen, promise));
         let period = &self.period;
         let end = period.history_ends.map(|end| format!("The history ends at {}: ", day(end)));
         let is_older = period.first_day < period.history_ends;
@@ -112,6 +113,22 @@ fn draw_shift(screen: &mut Screen, shift: &Shift) {
         (paths::file_name(&shift.project), short(shift.before_tokens), short(shift.after_tokens));
     let causes = causes(screen, &shift.causes);
     screen.paragraph(0, PLAIN, &format!("Startup in {project} {verb} from {before} to {after} {when}: {causes}."));
+}
+
+fn draw_promise(screen: &mut Screen, promise: &Promise) {
+    let outcome = match (promise.measured_tokens, promise.sessions) {
+        (Some(tokens), 1) => format!("and the session since shows {}", short_signed(tokens)),
+        (Some(tokens), sessions) => format!("and the {sessions} sessions since show {}", short_signed(tokens)),
+        (None, 0) => "and no session has begun since".to_owned(),
+        (None, _) => "but no earlier session of the same model is here to compare with".to_owned(),
+    };
+    let (project, day, tokens) =
+        (paths::file_name(&promise.project), day(promise.day), short_signed(promise.promised_tokens));
+    screen.paragraph(
+        0,
+        PLAIN,
+        &format!("Your {} of {project} on {day} promised {tokens} a call, {outcome}.", promise.command),
+    );
 }
 
 fn draw_split(screen: &mut Screen, split: &Split) {

@@ -7,6 +7,7 @@ mod forecast;
 mod ledger;
 mod skills;
 mod slots;
+mod trial;
 
 use std::sync::Arc;
 
@@ -23,6 +24,7 @@ use ledger::Ledger;
 pub(crate) use skills::{SkillFate, SkillLoss};
 use slots::Moment;
 pub(crate) use slots::{FileFate, FileLoss};
+pub(crate) use trial::exposure;
 
 /// The compactions of a session as it was recorded.
 pub(crate) struct Survival {

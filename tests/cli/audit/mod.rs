@@ -1,5 +1,6 @@
 //! `audit` and `explain`. Every rule has examples that it reports and near misses that it leaves alone.
 
+mod fix;
 mod instructions;
 mod loading;
 mod memory;
@@ -7,14 +8,13 @@ mod odd_input;
 mod output;
 mod references;
 mod sessions;
+mod spoilage;
 mod suppression;
 mod too_large;
 
-use std::process::Command;
-
 use serde_json::Value;
 
-use crate::support::{Home, list};
+use crate::support::{Home, commit, list};
 
 type Files<'a> = &'a [(&'a str, &'a str)];
 
@@ -70,17 +70,6 @@ fn lines(count: usize, line: impl Fn(usize) -> String) -> String {
 
 fn skill(description: &str, body: &str) -> String {
     format!("---\ndescription: {description}\n---\n{body}\n")
-}
-
-/// Commits all that is in the project.
-fn commit(home: &Home) {
-    for arguments in [&["init", "-q"][..], &["add", "-A"], &["commit", "-q", "-m", "Change"]] {
-        let mut git = Command::new("git");
-        git.current_dir(home.path("shop")).env_clear().env("PATH", std::env::var_os("PATH").unwrap());
-        git.env("HOME", home.path("")).env("GIT_CONFIG_NOSYSTEM", "1");
-        git.args(["-c", "user.name=Test", "-c", "user.email=test@example.com"]).args(arguments);
-        assert!(git.status().unwrap().success(), "git {arguments:?}");
-    }
 }
 
 #[test]

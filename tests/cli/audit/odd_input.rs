@@ -1,5 +1,7 @@
 //! Files that could hang or crash an audit.
 
+use std::process::Command;
+
 use super::*;
 
 #[test]

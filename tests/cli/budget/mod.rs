@@ -2,8 +2,8 @@
 
 mod bad_input;
 mod budgets;
-mod cuts;
 mod items;
+mod losses;
 mod past;
 mod session;
 mod settings;

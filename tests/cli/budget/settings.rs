@@ -111,14 +111,17 @@ fn a_skill_that_is_not_listed_names_the_setting() {
 
 #[test]
 fn deferring_tools_is_advised_only_where_it_saves_and_by_what_it_saves() {
+    let home = Home::new();
     let mut in_full = json!({"env": {"ENABLE_TOOL_SEARCH": "auto", "CLAUDE_CODE_DISABLE_CRON": "1"}});
-    let before = budget("opus", &in_full);
+    home.write(".claude/settings.json", in_full.to_string());
+    let before = home.json(&["budget", "--model", "opus"]);
     let after = budget("opus", &variable("CLAUDE_CODE_DISABLE_CRON", "1"));
     assert_eq!(before["cuts"][0]["kind"], "defer_tools");
     assert_eq!(tokens(&before["cuts"][0]["tokens"]), tokens(&before["total"]) - tokens(&after["total"]));
 
     in_full["permissions"] = json!({"deny": ["ToolSearch"]});
-    assert!(list(&budget("opus", &in_full)["cuts"]).is_empty());
+    home.write(".claude/settings.json", in_full.to_string());
+    assert!(list(&home.json(&["budget", "--model", "opus"])["cuts"]).is_empty());
 }
 
 #[test]

@@ -132,6 +132,8 @@ fn samples(flag: Option<&str>, value_name: &str, set_up: &SetUp) -> Vec<String> 
             &[&format!("skillOverrides.{}=off", set_up.planted), &format!("permissions.deny={}", set_up.planted)]
         }
         (Some("--cap"), _) => &[&format!("{}=1", set_up.planted), "Bash=1"],
+        (Some("--only"), _) => &["reference", "advice"],
+        (Some("--target"), _) => &["0"],
         (_, "SESSION" | "PATH") => &[&set_up.sessions[0], &set_up.sessions[1]],
         (_, "DIR") => &["."],
         (_, "FILE") => &["CLAUDE.md"],

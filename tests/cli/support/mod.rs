@@ -2,6 +2,7 @@
 
 pub(crate) mod session;
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -38,6 +39,10 @@ impl Home {
         path
     }
 
+    pub(crate) fn read(&self, relative: impl AsRef<Path>) -> String {
+        fs::read_to_string(self.path(relative)).unwrap()
+    }
+
     /// The folder that holds the transcripts and memory of `shop`, relative to the home.
     pub(crate) fn project_store(&self) -> String {
         let slug =
@@ -69,6 +74,31 @@ impl Home {
         assert_eq!(run.code, 0, "{args:?}: {}", run.stderr);
         run.json()
     }
+}
+
+/// Commits all that is in the project.
+pub(crate) fn commit(home: &Home) {
+    for arguments in [&["init", "-q"][..], &["add", "-A"], &["commit", "-q", "-m", "Change"]] {
+        let mut git = Command::new("git");
+        git.current_dir(home.path("shop")).env_clear().env("PATH", std::env::var_os("PATH").unwrap());
+        git.env("HOME", home.path("")).env("GIT_CONFIG_NOSYSTEM", "1");
+        git.args(["-c", "user.name=Test", "-c", "user.email=test@example.com"]).args(arguments);
+        assert!(git.status().unwrap().success(), "git {arguments:?}");
+    }
+}
+
+/// A folder, the target of a link, or a file's bytes.
+pub(crate) type Snapshot = BTreeMap<PathBuf, (Option<PathBuf>, Option<Vec<u8>>)>;
+
+/// All that is in the home, but for git's and ctxplan's own files.
+pub(crate) fn snapshot(home: &Home) -> Snapshot {
+    let is_users = |entry: &walkdir::DirEntry| entry.file_name() != ".git" && entry.file_name() != "ctxplan";
+    let entries =
+        walkdir::WalkDir::new(&home.root).into_iter().filter_entry(is_users).map(|entry| entry.unwrap().into_path());
+    entries
+        .filter(|path| *path != home.path(".claude"))
+        .map(|path| (path.clone(), (path.read_link().ok(), fs::read(path).ok())))
+        .collect()
 }
 
 pub(crate) fn run_with_input(command: &mut Command, input: impl AsRef<[u8]>) -> Run {

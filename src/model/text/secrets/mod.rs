@@ -22,6 +22,8 @@ use names::SecretName;
 /// What stands in for a secret.
 pub(crate) const MASK: &str = "[secret]";
 
+const SHORTEST_PRIVATE_KEY: usize = 100;
+
 type Span = Range<usize>;
 
 /// What to make of a long random string that nothing around it explains.
@@ -58,6 +60,25 @@ pub(super) fn find(text: &str, unexplained: Unexplained) -> Vec<Span> {
     odd_tokens.retain(|token| !is_within(token, &exact));
     let near = odd_tokens.into_iter().filter_map(|token| nearby::secret(text, token, &names, unexplained));
     merged(near.chain(exact).collect())
+}
+
+/// The secrets that look issued by a service, and those that look like a password. The mask takes more, to be safe.
+pub(crate) fn credentials(text: &str) -> (Vec<Span>, Vec<Span>) {
+    const MADE_UP: &str = "example xxxx your 12345 abcd abc123 test 0000 password secret ... …";
+    // A plain `key` is as often an id.
+    const GUARDED: &str = "secret token pass pwd api access private auth :// 密";
+    let has = |text: &str, marks: &str| marks.split(' ').any(|mark| text.to_lowercase().contains(mark));
+    let is_real = |span: &Span| !has(&text[span.clone()], MADE_UP) && !text[span.end..].starts_with("...");
+    let is_issued = |span: &Span| {
+        let value = &text[span.clone()];
+        let is_drawn = randomness::has_digit(value) && values::look(value) >= values::Look::Opaque;
+        let is_private_key = value.starts_with("-----BEGIN") && value.len() > SHORTEST_PRIVATE_KEY;
+        is_private_key || (is_drawn && (shapes::is_known_key(value) || has(behind(text, span.start, 40), GUARDED)))
+    };
+    let (issued, mut others): (Vec<Span>, _) =
+        find(text, Unexplained::Id).into_iter().filter(is_real).partition(is_issued);
+    others.retain(|span| values::look(&text[span.clone()]) >= values::Look::Mixed);
+    (issued, others)
 }
 
 fn is_within(token: &Span, ordered: &[Span]) -> bool {

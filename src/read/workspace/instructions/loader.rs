@@ -1,7 +1,7 @@
 //! Loading one instruction file with its imports: depth first, each file once.
 
 use std::collections::HashSet;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
@@ -253,15 +253,6 @@ impl<'a> Loader<'a> {
     }
 
     fn resolve(&self, written: &str, folder: &Path) -> PathBuf {
-        let joined =
-            written.strip_prefix("~/").map_or_else(|| folder.join(written), |rest| self.scan.env.home.join(rest));
-        let mut resolved = PathBuf::new();
-        for part in joined.components() {
-            match part {
-                Component::ParentDir => drop(resolved.pop()),
-                part => resolved.push(part),
-            }
-        }
-        resolved
+        mentions::target(written, folder, &self.scan.env.home)
     }
 }

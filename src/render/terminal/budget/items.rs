@@ -1,9 +1,9 @@
 //! The items of a budget as tables, with the many small ones folded.
 
 use crate::model::figure::{plural, plural_of};
-use crate::model::{Basis, Category, Tokens, size};
+use crate::model::{Basis, Category, Tokens, paths, size};
 use crate::render::terminal::screen::{Cell, DIM, Screen, WARNING, bar, colour_of};
-use crate::report::budget::{Budget, Item, ItemKind, ItemLoad, Listing, Owner, relative};
+use crate::report::budget::{Budget, Item, ItemKind, ItemLoad, Listing, Owner};
 
 /// More files than this, or more of another kind than `OTHERS`, and the smallest share a row.
 const FILES: usize = 12;
@@ -24,7 +24,7 @@ pub(super) fn label(budget: &Budget, item: &Item, screen: &Screen) -> String {
 
 /// A file outside the project goes by `../` where that is shorter, unless it is among the user's dot files.
 fn place(budget: &Budget, path: &str, screen: &Screen) -> String {
-    let (usual, near) = (screen.short_path(path, &budget.project), relative(path, &budget.project));
+    let (usual, near) = (screen.short_path(path, &budget.project), paths::relative(path, &budget.project));
     if near.len() < usual.len() && !usual.starts_with("~/.") { near } else { usual }
 }
 

@@ -21,6 +21,7 @@ impl Draw for Budget {
     fn draw(&self, screen: &mut Screen) {
         if let Some(against) = &self.against {
             past::against(self, against, screen);
+            past::losses(self, screen);
         }
         if let Some(history) = &self.history {
             past::history(self, history, screen);
@@ -99,12 +100,12 @@ fn cuts(budget: &Budget, screen: &mut Screen) {
         screen.blank();
         return screen.paragraph(0, GOOD, "Nothing here is large enough to be worth cutting.");
     }
-    screen.heading("What to cut (estimated savings in every session)");
+    screen.heading("What to cut (each was tried and recounted)");
     let shown = screen.rows(CUTS).min(budget.cuts.len());
     for cut in &budget.cuts[..shown] {
         let saving = Cell::right(format!("{:>5}", size::short_signed(-cut.tokens.signed()))).styled(GOOD);
         screen.table(2, &[vec![saving, Cell::wrapped(&cut.message)]]);
-        screen.verbatim(CUT_INDENT + 2, COMMAND, cut.snippet.as_deref().unwrap_or_default());
+        screen.verbatim(CUT_INDENT, COMMAND, &cut.command());
     }
     if shown < budget.cuts.len() {
         let saving = size::short(budget.cuts[shown..].iter().map(|cut| cut.tokens).sum());

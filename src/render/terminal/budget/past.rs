@@ -3,9 +3,10 @@
 use crate::model::figure::plural;
 use crate::model::{Tokens, size};
 use crate::render::terminal::screen::{BOLD, Cell, DIM, GOOD, PLAIN, Screen, WARNING, sparkline};
-use crate::report::budget::{Budget, Comparison, HistoryPoint, short_commit, signed};
+use crate::report::budget::{Budget, Comparison, HistoryPoint, Loss, short_commit, signed};
 
 const CHANGES: usize = 15;
+const LOSSES: usize = 5;
 const COMMITS: usize = 5;
 
 pub(super) fn against(budget: &Budget, against: &Comparison, screen: &mut Screen) {
@@ -56,5 +57,27 @@ pub(super) fn history(budget: &Budget, points: &[HistoryPoint], screen: &mut Scr
     if !rises.is_empty() {
         screen.heading("The commits that added most");
         screen.table(2, &rises.iter().take(screen.rows(COMMITS)).map(row).collect::<Vec<_>>());
+    }
+}
+
+pub(super) fn losses(budget: &Budget, screen: &mut Screen) {
+    let losses = budget.losses.as_deref().unwrap_or_default();
+    screen.blank();
+    screen.paragraph(0, if losses.is_empty() { GOOD } else { WARNING.bold() }, &budget.verdict_on_losses());
+    let is_folded = !screen.is_verbose;
+    let groups: Vec<&[Loss]> =
+        losses.chunk_by(|one, next| is_folded && (one.kind, &one.path) == (next.kind, &next.path)).collect();
+    let shown = screen.rows(LOSSES).min(groups.len());
+    for group in &groups[..shown] {
+        let more = if group.len() > 1 { format!(", and {} more like it", group.len() - 1) } else { String::new() };
+        screen.verbatim(
+            2,
+            PLAIN,
+            &format!("{}:{}{more}", screen.short_path(&group[0].path, &budget.project), group[0].line),
+        );
+        screen.paragraph(4, PLAIN, &group[0].message);
+    }
+    if shown < losses.len() {
+        screen.paragraph(2, DIM, &format!("--verbose lists all {}.", losses.len()));
     }
 }

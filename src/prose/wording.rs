@@ -5,16 +5,17 @@ use std::ops::Range;
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
-/// Words that forbid something outright.
-pub(super) const PROHIBITION: &str = "never|must not|mustn t|under no circumstances|forbidden|prohibited|do not ever|\
-    don t ever|jamais|interdit|interdite|interdiction|en aucun cas|ne doit pas|禁止|严禁|嚴禁|切勿|绝不|絕不|绝对不|\
-    絕對不|永远不|永遠不|千万不|不得|不准|不许";
+use crate::model::Language;
+use crate::model::text::is_among;
+
+const LANGUAGE_SAMPLE_BYTES: usize = 4000;
 
 /// A text in lower case and without accents, with one space for each run of punctuation.
-pub(super) struct Wording(String);
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(crate) struct Wording(String);
 
 impl Wording {
-    pub(super) fn of(text: &str) -> Self {
+    pub(crate) fn of(text: &str) -> Self {
         let mut plain = String::with_capacity(text.len());
         for character in text.nfd().filter(|&character| !is_combining_mark(character)) {
             if character.is_alphanumeric() {
@@ -28,12 +29,26 @@ impl Wording {
 
     /// Whether one of these cues is there. They are written as this type holds text, with `|` between them;
     /// a final `*` stands for any ending.
-    pub(super) fn has(&self, cues: &str) -> bool {
+    pub(crate) fn has(&self, cues: &str) -> bool {
         self.find(cues).is_some()
     }
 
+    pub(crate) fn as_str(&self) -> &str {
+        &self.0
+    }
+
+    pub(crate) fn ends_with(&self, cues: &str) -> bool {
+        let is_last = |cue: &str| {
+            self.0
+                .trim_end()
+                .strip_suffix(cue)
+                .is_some_and(|rest| !rest.ends_with(|last: char| last.is_ascii_alphanumeric()) || !cue.is_ascii())
+        };
+        cues.split('|').any(is_last)
+    }
+
     /// The text before and after the first of these cues.
-    pub(super) fn split_at(&self, cues: &str) -> Option<(Self, Self)> {
+    pub(crate) fn split_at(&self, cues: &str) -> Option<(Self, Self)> {
         let found = self.find(cues)?;
         Some((Self(self.0[..found.start].to_owned()), Self(self.0[found.end..].to_owned())))
     }
@@ -53,7 +68,7 @@ impl Wording {
     }
 
     /// Each Chinese character counts as a word.
-    pub(super) fn words(&self) -> impl Iterator<Item = &str> {
+    pub(crate) fn words(&self) -> impl Iterator<Item = &str> {
         self.0
             .split(' ')
             .flat_map(|run| run.split_inclusive(is_han))
@@ -67,12 +82,12 @@ fn split_off_han(piece: &str) -> [&str; 2] {
     [latin, han]
 }
 
-pub(super) fn is_han(character: char) -> bool {
+pub(crate) fn is_han(character: char) -> bool {
     matches!(character, '\u{3400}'..='\u{9fff}')
 }
 
 /// A name as people retype it: in any case, with either apostrophe or dash, and with or without accents.
-pub(super) fn loosely(name: &str) -> String {
+pub(crate) fn loosely(name: &str) -> String {
     let plain = |character| match character {
         '’' | '‘' | 'ʼ' | '`' | '´' => '\'',
         '–' | '—' | '‑' => '-',
@@ -82,42 +97,31 @@ pub(super) fn loosely(name: &str) -> String {
     name.nfd().filter(|&character| !is_combining_mark(character)).map(plain).flat_map(char::to_lowercase).collect()
 }
 
-/// The candidate that is most like the name, if one is close enough to be a slip or a renaming.
-pub(super) fn nearest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+pub(crate) fn language_of(text: &str) -> Language {
+    let wording = Wording::of(&text[..text.floor_char_boundary(LANGUAGE_SAMPLE_BYTES)]);
+    let count = |is_own: fn(&str) -> bool| wording.words().filter(|word| is_own(word)).count();
+    let english = count(|word| is_among(word, "the and of to is in for with"));
+    if count(|word| word.starts_with(is_han)) > english * 4 {
+        Language::Zh
+    } else if count(|word| is_among(word, "le la les des est une pas du et")) > english.max(1) {
+        Language::Fr
+    } else {
+        Language::En
+    }
+}
+
+/// The one candidate of which the name is a slip: another case or separator, or one wrong letter.
+pub(crate) fn slip_of<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     /// Comparing with more would take longer than the hint is worth.
     const MOST_CANDIDATES: usize = 300;
-    let name = in_words(name);
-    let scored = candidates.into_iter().take(MOST_CANDIDATES).filter_map(|candidate| {
-        let other = in_words(candidate);
-        let score = likeness(&name, &other)?;
-        // `go-reviewer` is no slip for `code-reviewer`, however many letters they share.
-        let (own, others) = (own_words(&name, &other), own_words(&other, &name));
-        let is_retyped = others.contains(&own) || own.contains(&others) || likeness(&own, &others).is_some();
-        (is_retyped || name.split('.').next() == other.split('.').next()).then_some((score, candidate))
-    });
-    scored.max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, found)| found)
-}
-
-/// A loose name, with a dash between the words of `camelCase`.
-fn in_words(name: &str) -> String {
-    let mut parted = String::new();
-    for character in name.chars() {
-        parted.extend((character.is_uppercase() && parted.ends_with(char::is_lowercase)).then_some('-'));
-        parted.push(character);
-    }
-    loosely(&parted)
-}
-
-fn likeness(a: &str, b: &str) -> Option<f64> {
-    const LEAST: f64 = 0.67;
-    let (shorter, longer) = (a.len().min(b.len()), a.len().max(b.len()));
-    (shorter * 2 > longer).then(|| strsim::normalized_damerau_levenshtein(a, b)).filter(|score| *score >= LEAST)
-}
-
-/// The words of a name that the other one lacks, run together.
-fn own_words(name: &str, other: &str) -> String {
-    let is_break = |character: char| !character.is_alphanumeric();
-    name.split(is_break).filter(|word| !other.split(is_break).any(|shared| shared == *word)).collect()
+    /// Shorter names differ by a letter on purpose.
+    const FEWEST_LETTERS: usize = 5;
+    let bare = |name: &str| loosely(name).replace(|character: char| !character.is_alphanumeric(), "");
+    let digits = |name: &str| name.replace(|character: char| !character.is_ascii_digit(), "");
+    let (own, slips) = (bare(name), usize::from(name.split('.').next()?.len() >= FEWEST_LETTERS));
+    let is_meant = |other: &&str| digits(name) == digits(other) && strsim::osa_distance(&own, &bare(other)) <= slips;
+    let mut meant = candidates.into_iter().take(MOST_CANDIDATES).filter(is_meant);
+    meant.next().filter(|_| meant.next().is_none())
 }
 
 #[cfg(test)]
@@ -126,18 +130,19 @@ mod tests {
 
     #[test]
     fn cues_match_whole_words_and_any_chinese() {
-        assert!(Wording::of("Ne supprimez JAMAIS ça").has(PROHIBITION));
-        assert!(Wording::of("API禁止修改").has(PROHIBITION));
-        assert!(!Wording::of("Nevertheless, whenever").has(PROHIBITION));
+        assert!(Wording::of("Ne supprimez JAMAIS ça").has("never|jamais"));
+        assert!(Wording::of("API禁止修改").has("禁止"));
+        assert!(!Wording::of("Nevertheless, whenever").has("never"));
         assert!(Wording::of("Il est généré").has("gener*"));
     }
 
     #[test]
     fn a_near_match_is_a_slip_and_not_a_sibling() {
-        assert_eq!(nearest("money.js", ["cart.js", "money.ts"]), Some("money.ts"));
-        assert_eq!(nearest("go-reviewer", ["code-reviewer"]), None);
-        assert_eq!(nearest("AdminOrdersPage.tsx", ["AdminInvitesPage.tsx"]), None);
-        assert_eq!(nearest("boe.py", ["bis.py"]), None);
+        assert_eq!(slip_of("monye.ts", ["cart.ts", "money.ts"]), Some("money.ts"));
+        assert_eq!(slip_of("phase1.md", ["phase2.md"]), None);
+        assert_eq!(slip_of("go-reviewer", ["code-reviewer"]), None);
+        assert_eq!(slip_of("AdminOrdersPage.tsx", ["AdminInvitesPage.tsx"]), None);
+        assert_eq!(slip_of("boe.py", ["bis.py"]), None);
     }
 
     #[test]

@@ -1,23 +1,25 @@
-//! A file under audit: what it is, when it loads, and its text in passages and sentences.
+//! A file of instructions or memory: what it is, when it loads, and its text in passages and sentences.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
+use super::orders;
 use super::outline::{Form, Outline, Passage, range_of};
-use super::wording::{PROHIBITION, Wording, is_han};
+use super::wording::is_han;
+use crate::patch::{Action, Edit};
 use crate::read::workspace::document::{self, Encoding};
 use crate::read::workspace::front_matter::FrontMatter;
 use crate::read::workspace::markdown::Lines;
-use crate::read::workspace::{Load, Trigger};
+use crate::read::workspace::{Load, Origin, Trigger};
 
 /// A sentence or a line is looked at this far on each side of a place in it.
 const REACH_BYTES: usize = 600;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Kind {
+pub(crate) enum Kind {
     /// CLAUDE.md, CLAUDE.local.md or AGENTS.md.
     Instructions,
     Import,
@@ -29,35 +31,37 @@ pub(super) enum Kind {
     Note,
 }
 
-pub(super) struct Document {
-    pub(super) path: PathBuf,
-    pub(super) real_path: PathBuf,
-    pub(super) kind: Kind,
-    pub(super) load: Load,
+pub(crate) struct Document {
+    pub(crate) path: PathBuf,
+    pub(crate) real_path: PathBuf,
+    pub(crate) kind: Kind,
+    pub(crate) load: Load,
     /// Whether it belongs to this project alone.
-    pub(super) is_project: bool,
+    pub(crate) is_project: bool,
+    pub(crate) origin: Origin,
     /// The folder whose files it speaks of.
-    pub(super) base: PathBuf,
+    pub(crate) base: PathBuf,
     /// Of a skill, a command or an agent.
-    pub(super) name: String,
-    pub(super) source: String,
+    pub(crate) name: String,
+    pub(crate) source: String,
     /// Of an instruction file, as the client sends it.
-    pub(super) sent: String,
-    pub(super) encoding: Encoding,
-    pub(super) front_matter: FrontMatter,
+    pub(crate) sent: String,
+    pub(crate) encoding: Encoding,
+    pub(crate) front_matter: FrontMatter,
     /// Empty for a file that is not Markdown.
-    pub(super) outline: Outline,
+    pub(crate) outline: Outline,
     lines: Lines,
 }
 
 impl Document {
-    pub(super) fn new(file: &document::Document, kind: Kind, load: &Load) -> Self {
+    pub(crate) fn new(file: &document::Document, kind: Kind, load: &Load) -> Self {
         let mut document = Self {
             path: file.path.clone(),
             real_path: file.path.clone(),
             kind,
             load: load.clone(),
             is_project: true,
+            origin: Origin::Project,
             base: PathBuf::new(),
             name: String::new(),
             source: file.raw.clone(),
@@ -73,45 +77,52 @@ impl Document {
         document
     }
 
-    pub(super) fn is_markdown(&self) -> bool {
+    pub(crate) fn is_markdown(&self) -> bool {
         let is_text = |ending: &std::ffi::OsStr| ending.eq_ignore_ascii_case("md") || ending == "txt";
         self.encoding != Encoding::Utf16 && self.path.extension().is_some_and(is_text)
     }
 
-    pub(super) fn is_instructions(&self) -> bool {
+    pub(crate) fn is_instructions(&self) -> bool {
         matches!(self.kind, Kind::Instructions | Kind::Import | Kind::Rule)
     }
 
-    pub(super) fn is_memory(&self) -> bool {
+    pub(crate) fn is_memory(&self) -> bool {
         matches!(self.kind, Kind::Index | Kind::Note)
     }
 
-    pub(super) fn is_note(&self) -> bool {
+    pub(crate) fn is_note(&self) -> bool {
         self.kind == Kind::Note
     }
 
-    pub(super) fn is_always_loaded(&self) -> bool {
+    pub(crate) fn is_always_loaded(&self) -> bool {
         self.load.is_startup() && (self.is_instructions() || self.kind == Kind::Index)
     }
 
-    pub(super) fn is_path_rule(&self) -> bool {
+    /// Whether it loads as a rule, or would without the import that brings it first.
+    pub(crate) fn is_in_rules(&self) -> bool {
+        let is_below = self.path.starts_with(self.base.join(".claude/rules"))
+            || (self.origin == Origin::User && self.path.ancestors().any(|folder| folder.ends_with(".claude/rules")));
+        self.kind == Kind::Rule || (self.kind == Kind::Import && is_below)
+    }
+
+    pub(crate) fn is_path_rule(&self) -> bool {
         matches!(self.load, Load::OnDemand(Trigger::Paths(_)))
     }
 
-    pub(super) fn body(&self) -> &str {
+    pub(crate) fn body(&self) -> &str {
         &self.source[self.front_matter.body_start..]
     }
 
-    pub(super) fn text(&self, range: &Range<usize>) -> &str {
+    pub(crate) fn text(&self, range: &Range<usize>) -> &str {
         &self.source[range.clone()]
     }
 
-    pub(super) fn line_of(&self, offset: usize) -> usize {
+    pub(crate) fn line_of(&self, offset: usize) -> usize {
         self.lines.at(offset)
     }
 
     /// Without its line break; empty past the end.
-    pub(super) fn line_range(&self, line: usize) -> Range<usize> {
+    pub(crate) fn line_range(&self, line: usize) -> Range<usize> {
         let first_of = |line: usize| {
             let (mut low, mut high) = (0, self.source.len());
             while low < high {
@@ -124,7 +135,7 @@ impl Document {
     }
 
     /// The line of the file that is this line of the sent text, which has lost front matter and comments.
-    pub(super) fn line_of_sent(&self, line: usize) -> usize {
+    pub(crate) fn line_of_sent(&self, line: usize) -> usize {
         let mut own = self.source.lines().enumerate().skip(self.line_of(self.front_matter.body_start) - 1);
         let found =
             self.sent.lines().take(line).map_while(|sent| own.find(|(_, text)| text.trim_end().ends_with(sent.trim())));
@@ -132,7 +143,7 @@ impl Document {
     }
 
     /// The first of these keys that the front matter has, at the top or under `metadata`, in any case.
-    pub(super) fn entry(&self, keys: &[&str]) -> Option<(&str, &Value)> {
+    pub(crate) fn entry(&self, keys: &[&str]) -> Option<(&str, &Value)> {
         let values = &self.front_matter.values;
         let nested = values.get("metadata").and_then(Value::as_object).into_iter().flatten();
         let mut entries = values.iter().chain(nested).filter(|(_, value)| !value.is_null());
@@ -142,17 +153,17 @@ impl Document {
     }
 
     /// The same as text, unless it is empty.
-    pub(super) fn field(&self, keys: &[&str]) -> Option<String> {
+    pub(crate) fn field(&self, keys: &[&str]) -> Option<String> {
         Some(flatten(self.entry(keys)?.1)).filter(|text| !text.is_empty())
     }
 
     /// The line of the first of these keys; else the first line.
-    pub(super) fn line_of_field(&self, keys: &[&str]) -> usize {
+    pub(crate) fn line_of_field(&self, keys: &[&str]) -> usize {
         self.entry(keys).and_then(|(key, _)| self.front_matter.line_of(key, &self.source)).unwrap_or(1)
     }
 
     /// The text without its code spans.
-    pub(super) fn prose(&self, range: &Range<usize>) -> String {
+    pub(crate) fn prose(&self, range: &Range<usize>) -> String {
         let (mut prose, mut from) = (String::new(), range.start);
         for span in self.outline.spans_in(range) {
             prose += &self.source[from..span.start.max(from)];
@@ -162,7 +173,7 @@ impl Document {
     }
 
     /// The entries of each list and table.
-    pub(super) fn lists(&self) -> Vec<Vec<&Passage>> {
+    pub(crate) fn lists(&self) -> Vec<Vec<&Passage>> {
         let mut lists: BTreeMap<usize, Vec<&Passage>> = BTreeMap::new();
         for passage in &self.outline.passages {
             if let Form::Entry { list, .. } = passage.form {
@@ -173,7 +184,7 @@ impl Document {
     }
 
     /// The sentence that introduces the list, table or code block at this place, such as "Never do this:".
-    pub(super) fn lead_in(&self, offset: usize) -> Option<Range<usize>> {
+    pub(crate) fn lead_in(&self, offset: usize) -> Option<Range<usize>> {
         let start = match self.outline.passage_at(offset)? {
             Passage { form: Form::Entry { list, .. }, .. } => *list,
             Passage { form: Form::Code { .. }, range, .. } => range.start,
@@ -185,26 +196,26 @@ impl Document {
             .then(|| self.sentence_at(self.source.floor_char_boundary(before.range.end - 1)))
     }
 
-    pub(super) fn sentences(&self) -> impl Iterator<Item = Range<usize>> {
+    pub(crate) fn sentences(&self) -> impl Iterator<Item = Range<usize>> {
         let prose = self.outline.passages.iter().filter(|passage| passage.is_prose());
         prose.flat_map(|passage| self.sentences_in(passage.range.clone()))
     }
 
     /// The passage around a place, or as much of a long one as is within reach.
-    pub(super) fn near(&self, offset: usize) -> Range<usize> {
+    pub(crate) fn near(&self, offset: usize) -> Range<usize> {
         let Some(passage) = self.outline.passage_at(offset) else { return offset..offset };
         let start = self.source.ceil_char_boundary(offset.saturating_sub(REACH_BYTES)).max(passage.range.start);
         start..self.source.floor_char_boundary(offset + REACH_BYTES).min(passage.range.end)
     }
 
-    pub(super) fn sentence_at(&self, offset: usize) -> Range<usize> {
+    pub(crate) fn sentence_at(&self, offset: usize) -> Range<usize> {
         self.sentences_in(self.near(offset))
             .into_iter()
             .find(|sentence| sentence.end > offset)
             .unwrap_or(offset..offset)
     }
 
-    fn sentences_in(&self, range: Range<usize>) -> Vec<Range<usize>> {
+    pub(crate) fn sentences_in(&self, range: Range<usize>) -> Vec<Range<usize>> {
         let text = self.text(&range);
         let is_end = |&(at, mark): &(usize, &str)| {
             let rest = &text[at + mark.len()..];
@@ -233,24 +244,43 @@ impl Document {
     }
 
     /// The sentences that forbid something outright.
-    pub(super) fn prohibitions(&self) -> impl Iterator<Item = Range<usize>> {
-        self.sentences().filter(|range| {
-            let prose = self.prose(range);
-            // "It never blocks" describes; "never block" forbids.
-            let describes = |(before, after): (Wording, Wording)| {
-                let verb = after.words().next().unwrap_or_default();
-                let is_inflected = verb.ends_with("ed") || (verb.ends_with('s') && !verb.ends_with("ss"));
-                is_inflected && before.words().next().is_some()
-            };
-            let wording = Wording::of(&prose);
-            (wording.has(PROHIBITION) && !wording.split_at("never").is_some_and(describes))
-                || ["DO NOT", "DON'T", "NE PAS"].iter().any(|cue| prose.contains(cue))
-        })
+    pub(crate) fn prohibitions(&self) -> impl Iterator<Item = Range<usize>> {
+        self.sentences().filter(|range| orders::forbids(&self.prose(range)))
+    }
+
+    /// The folder that its links and imports start from.
+    pub(crate) fn folder(&self) -> &Path {
+        self.real_path.parent().unwrap_or(&self.real_path)
+    }
+
+    /// Whether other tools read it too.
+    pub(crate) fn is_agents_md(&self) -> bool {
+        self.path.ends_with("AGENTS.md") || self.real_path.ends_with("AGENTS.md")
+    }
+
+    /// The whole lines that a range touches, with their line break.
+    pub(crate) fn whole_lines(&self, range: &Range<usize>) -> Range<usize> {
+        let last = self.line_of(range.end.saturating_sub(1).max(range.start));
+        self.line_range(self.line_of(range.start)).start..self.line_range(last + 1).start
+    }
+
+    /// Its first heading, if that is of the first level.
+    pub(crate) fn title(&self) -> Option<&str> {
+        let heading = self.outline.passages.iter().find(|passage| passage.form == Form::Heading)?;
+        self.text(&self.whole_lines(&heading.range)).starts_with("# ").then(|| self.text(&heading.range))
+    }
+
+    pub(crate) fn stem(&self) -> String {
+        self.path.file_stem().unwrap_or_default().to_string_lossy().into_owned()
+    }
+
+    pub(crate) fn replace(&self, range: Range<usize>, text: impl Into<String>) -> Edit {
+        Edit::new(&self.path, Action::Replace(range, text.into()))
     }
 }
 
 /// A value of front matter on one line.
-pub(super) fn flatten(value: &Value) -> String {
+pub(crate) fn flatten(value: &Value) -> String {
     let joined = |values: Vec<&Value>| values.into_iter().map(flatten).collect::<Vec<_>>().join(" → ");
     match value {
         Value::Null => String::new(),

@@ -15,9 +15,9 @@ const MOST_COMPARISONS: usize = 4;
 const MOST_WORDS_OF_ONE_FACT: usize = 60;
 const NEGATIONS: &str = "not|never|no|t|avoid|pas|jamais|不|别|禁止";
 
-pub(super) struct Fingerprint {
+pub(crate) struct Fingerprint {
     /// Two Chinese characters count as one.
-    pub(super) words: usize,
+    pub(crate) words: usize,
     singles: BTreeSet<u64>,
     pairs: BTreeSet<u64>,
     /// What must be the same: the numbers, code and links, and whether the text denies.
@@ -25,7 +25,7 @@ pub(super) struct Fingerprint {
 }
 
 impl Fingerprint {
-    pub(super) fn of(text: &str) -> Self {
+    pub(crate) fn of(text: &str) -> Self {
         let wording = Wording::of(text);
         let list: Vec<&str> = wording.words().collect();
         let words = list.len() - list.iter().filter(|word| word.starts_with(is_han)).count() / 2;
@@ -57,7 +57,7 @@ fn hash(value: impl Hash) -> u64 {
 }
 
 /// Texts, each with what the caller knows of it.
-pub(super) struct Seen<T> {
+pub(crate) struct Seen<T> {
     texts: Vec<(Fingerprint, T)>,
     holders: HashMap<u64, Vec<usize>>,
 }
@@ -69,7 +69,7 @@ impl<T> Default for Seen<T> {
 }
 
 impl<T> Seen<T> {
-    pub(super) fn add(&mut self, print: Fingerprint, value: T) {
+    pub(crate) fn add(&mut self, print: Fingerprint, value: T) {
         for &pair in &print.pairs {
             let holders = self.holders.entry(pair).or_default();
             if holders.len() < MOST_HOLDERS {
@@ -79,15 +79,15 @@ impl<T> Seen<T> {
         self.texts.push((print, value));
     }
 
-    pub(super) fn like(&self, print: &Fingerprint) -> Option<&T> {
+    pub(crate) fn like(&self, print: &Fingerprint) -> Option<&T> {
         self.position(print).map(|index| &self.texts[index].1)
     }
 
-    pub(super) fn like_mut(&mut self, print: &Fingerprint) -> Option<&mut T> {
+    pub(crate) fn like_mut(&mut self, print: &Fingerprint) -> Option<&mut T> {
         self.position(print).map(|index| &mut self.texts[index].1)
     }
 
-    pub(super) fn into_values(self) -> impl Iterator<Item = T> {
+    pub(crate) fn into_values(self) -> impl Iterator<Item = T> {
         self.texts.into_iter().map(|(_, value)| value)
     }
 

@@ -5,7 +5,7 @@ use std::ops::Range;
 use pulldown_cmark::{CodeBlockKind, Event, LinkType, Options, Parser, Tag, TagEnd};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(super) enum Form {
+pub(crate) enum Form {
     Heading,
     Paragraph,
     /// A list item's own text or a table's row. The entries of one list or table share a number.
@@ -20,29 +20,29 @@ pub(super) enum Form {
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct Passage {
-    pub(super) range: Range<usize>,
-    pub(super) form: Form,
+pub(crate) struct Passage {
+    pub(crate) range: Range<usize>,
+    pub(crate) form: Form,
     /// The text of the heading above; empty without one.
-    pub(super) heading: Range<usize>,
+    pub(crate) heading: Range<usize>,
 }
 
 impl Passage {
-    pub(super) fn is_prose(&self) -> bool {
+    pub(crate) fn is_prose(&self) -> bool {
         matches!(self.form, Form::Paragraph | Form::Entry { .. })
     }
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct Link {
-    pub(super) range: Range<usize>,
-    pub(super) target: String,
-    pub(super) is_wiki: bool,
+pub(crate) struct Link {
+    pub(crate) range: Range<usize>,
+    pub(crate) target: String,
+    pub(crate) is_wiki: bool,
 }
 
 impl Link {
     /// The file that it names, unless it leads to the web or within the page.
-    pub(super) fn file(&self) -> Option<String> {
+    pub(crate) fn file(&self) -> Option<String> {
         let target = self.target.split(['#', '?']).next().unwrap_or_default().trim_end_matches('\\').trim();
         let is_local = !target.is_empty() && !target.contains(':') && !target.starts_with("www.");
         is_local.then(|| without_escapes(target))
@@ -64,17 +64,17 @@ fn without_escapes(target: &str) -> String {
 
 /// Every list is in the order of the text.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Outline {
-    pub(super) passages: Vec<Passage>,
+pub(crate) struct Outline {
+    pub(crate) passages: Vec<Passage>,
     /// Without their backticks.
-    pub(super) spans: Vec<Range<usize>>,
-    pub(super) links: Vec<Link>,
-    pub(super) comments: Vec<Range<usize>>,
+    pub(crate) spans: Vec<Range<usize>>,
+    pub(crate) links: Vec<Link>,
+    pub(crate) comments: Vec<Range<usize>>,
 }
 
 impl Outline {
     /// Of the text from `start` on; the ranges count from the beginning.
-    pub(super) fn of(source: &str, start: usize) -> Self {
+    pub(crate) fn of(source: &str, start: usize) -> Self {
         let mut builder = Builder {
             source,
             outline: Self::default(),
@@ -90,28 +90,28 @@ impl Outline {
         builder.outline
     }
 
-    pub(super) fn passage_at(&self, offset: usize) -> Option<&Passage> {
+    pub(crate) fn passage_at(&self, offset: usize) -> Option<&Passage> {
         let index = self.passages.partition_point(|passage| passage.range.end <= offset);
         self.passages.get(index).filter(|passage| passage.range.start <= offset)
     }
 
     /// The last passage that starts before this place.
-    pub(super) fn before(&self, offset: usize) -> Option<&Passage> {
+    pub(crate) fn before(&self, offset: usize) -> Option<&Passage> {
         self.passages[..self.passages.partition_point(|passage| passage.range.start < offset)].last()
     }
 
     /// The code spans that overlap the range.
-    pub(super) fn spans_in(&self, range: &Range<usize>) -> &[Range<usize>] {
+    pub(crate) fn spans_in(&self, range: &Range<usize>) -> &[Range<usize>] {
         let first = self.spans.partition_point(|span| span.end <= range.start);
         &self.spans[first..self.spans.partition_point(|span| span.start < range.end).max(first)]
     }
 
-    pub(super) fn is_in_link(&self, offset: usize) -> bool {
+    pub(crate) fn is_in_link(&self, offset: usize) -> bool {
         let after = self.links.partition_point(|link| link.range.start <= offset);
         self.links[..after].last().is_some_and(|link| link.range.contains(&offset))
     }
 
-    pub(super) fn is_in_comment(&self, offset: usize) -> bool {
+    pub(crate) fn is_in_comment(&self, offset: usize) -> bool {
         let index = self.comments.partition_point(|comment| comment.end <= offset);
         self.comments.get(index).is_some_and(|comment| comment.contains(&offset))
     }
@@ -207,7 +207,7 @@ impl Builder<'_> {
 }
 
 /// Where a slice lies in the text that it was cut from.
-pub(super) fn range_of(part: &str, whole: &str) -> Range<usize> {
+pub(crate) fn range_of(part: &str, whole: &str) -> Range<usize> {
     let start = part.as_ptr().addr() - whole.as_ptr().addr();
     start..start + part.len()
 }

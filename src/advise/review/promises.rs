@@ -1,0 +1,49 @@
+//! What each trim promised, beside what the sessions after it measured.
+
+use jiff::Timestamp;
+
+use super::Inputs;
+use super::causes::{commonest, model, usual_startup};
+use super::shifts::NEIGHBOURS;
+use crate::model::paths;
+use crate::model::text::FilePath;
+use crate::read::journal::Entry;
+use crate::report::review::Promise;
+use crate::timeline::Timeline;
+
+/// `journal` is latest first.
+pub(super) fn compare(inputs: &Inputs, journal: &[Entry]) -> Vec<Promise> {
+    let compare_one = |entry: &Entry| {
+        let times = || journal.iter().filter(|other| other.project == entry.project).map(|other| other.time);
+        let (last, next) =
+            (times().filter(|time| *time < entry.time).max(), times().filter(|time| *time > entry.time).min());
+        let project = paths::text(&entry.project);
+        let sessions = inputs.history.sessions.iter().filter(|session| session.shows_startup());
+        let own: Vec<&Timeline> =
+            sessions.map(|session| &session.timeline).filter(|own| own.project == project).collect();
+        let between = |start: Option<Timestamp>, end: Option<Timestamp>| {
+            let is_within = |own: &&Timeline| own.started() > start && (end.is_none() || own.started() < end);
+            own.iter().copied().filter(is_within).collect::<Vec<_>>()
+        };
+        let (before, after) = (between(last, Some(entry.time)), between(Some(entry.time), next));
+        let promised_tokens = entry.after.total.signed() - entry.before.total.signed();
+        (promised_tokens != 0 && !own.is_empty()).then(|| Promise {
+            project: FilePath::new(&project),
+            command: entry.command.label(),
+            day: inputs.time_zone.to_datetime(entry.time).date(),
+            promised_tokens,
+            sessions: after.len(),
+            measured_tokens: measured(before, after),
+        })
+    };
+    journal.iter().filter_map(compare_one).collect()
+}
+
+/// Only sessions of one model can be compared.
+fn measured<'a>(mut before: Vec<&'a Timeline>, mut after: Vec<&'a Timeline>) -> Option<i64> {
+    after.retain(|later| before.iter().any(|earlier| model(earlier) == model(later)));
+    let shared = commonest(&after, model)?;
+    [&mut before, &mut after].into_iter().for_each(|side| side.retain(|session| model(session) == shared));
+    let nearest = &before[before.len().saturating_sub(NEIGHBOURS)..];
+    Some(usual_startup(&after).signed() - usual_startup(nearest).signed())
+}

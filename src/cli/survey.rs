@@ -1,0 +1,171 @@
+//! A workspace with all that `budget`, `audit` and `trim` need to know of it.
+
+use std::path::{Path, PathBuf};
+
+use jiff::Timestamp;
+
+use super::context::{Context, environment};
+use super::options::Options;
+use crate::audit::{self, Project, Subject};
+use crate::facts::models::ModelSpec;
+use crate::facts::version_notice;
+use crate::model::{Explain, Notices, Result, Tokens};
+use crate::patch::{Contents, Patch};
+use crate::read::claude::locate;
+use crate::read::config::Config;
+use crate::read::journal;
+use crate::read::settings::{Layer, Selection};
+use crate::read::workspace::tree::{Disk, Tree};
+use crate::read::workspace::{Request, Workspace};
+use crate::startup::{Overhead, Startup};
+use crate::timeline::Depth;
+use crate::timeline::opening::Opening;
+use crate::timeline::threshold::Threshold;
+
+/// The arguments that say where and how the client would start.
+#[derive(clap::Args, Debug)]
+pub(super) struct Start {
+    /// The folder that Claude Code would be started in [default: the current one]
+    dir: Option<PathBuf>,
+
+    /// Further folders, as Claude Code's own flag
+    #[arg(long, value_name = "DIR", num_args = 1..)]
+    add_dir: Vec<PathBuf>,
+
+    /// Further settings, as Claude Code's own flag
+    #[arg(long, value_name = "FILE|JSON")]
+    settings: Option<String>,
+
+    /// Take only what the repository shares, for the same result on every machine
+    #[arg(long)]
+    pub(super) project_only: bool,
+}
+
+impl Start {
+    pub(super) fn open(&self, options: Options, notices: &mut Notices) -> Result<(Context, Request)> {
+        let real = |folder: &PathBuf| {
+            let real = dunce::canonicalize(folder).ok().filter(|real| real.is_dir());
+            real.with_context(|| message!("--add-dir {} is not a folder", folder))
+        };
+        let selection = Selection {
+            flag: self.settings.as_deref().map(Layer::from_flag).transpose()?,
+            project_only: self.project_only,
+        };
+        let request =
+            Request { selection, added: self.add_dir.iter().map(real).collect::<Result<_>>()?, ..Request::default() };
+        let env = environment(&options, self.dir.as_deref())?;
+        let config = Config::load((!self.project_only).then_some(&env.claude_dir), &env.cwd, notices)?;
+        Ok((Context::assemble(options, env, config)?, request))
+    }
+}
+
+pub(super) struct Survey<'a> {
+    context: &'a Context,
+    pub(super) request: Request,
+    pub(super) workspace: Workspace,
+    pub(super) project: Project,
+    pub(super) model: ModelSpec,
+    window: Option<Tokens>,
+    opening: Option<Opening>,
+    overhead: Option<Overhead>,
+    /// A mistake in it is the audit's to report.
+    config: audit::Config,
+}
+
+impl<'a> Survey<'a> {
+    /// Of a folder, given as a real path, under the model of the flag or the settings.
+    pub(super) fn of(context: &'a Context, folder: &Path, request: Request, notices: &mut Notices) -> Self {
+        let workspace = Workspace::load(&Disk, &context.env, folder, context.facts.startup(None), &request, notices);
+        Self {
+            context,
+            request,
+            project: Project::of(&workspace),
+            model: context.conditions(&workspace.settings).model(None),
+            workspace,
+            window: context.options.window,
+            opening: None,
+            overhead: None,
+            config: context.config.section("audit").unwrap_or_default(),
+        }
+    }
+
+    /// With what the latest session shows. `fixed` is a model and a window that go before all others.
+    pub(super) fn with_session(mut self, fixed: Option<(&ModelSpec, Tokens)>, notices: &mut Notices) -> Self {
+        let latest = if self.request.selection.project_only { None } else { self.latest_opening(notices) };
+        let (opening, began) = latest.unzip();
+        // A new session takes the model of the settings, whatever the last one ran.
+        if let Some(opening) = opening.as_ref().filter(|_| self.workspace.settings.model().is_none()) {
+            self.model = self.context.conditions(&self.workspace.settings).model(Some(&opening.model));
+        }
+        match fixed {
+            Some((model, window)) => (self.model, self.window) = (model.clone(), Some(window)),
+            None => notices.extend(self.model.notice()),
+        }
+        self.opening = opening;
+        let then = began.flatten().and_then(|time| self.before_trims_since(time, notices));
+        self.overhead =
+            Startup { workspace: then.as_ref().unwrap_or(&self.workspace), ..self.startup() }.measure_overhead(notices);
+        self
+    }
+
+    pub(super) fn startup(&self) -> Startup<'_> {
+        Startup {
+            workspace: &self.workspace,
+            facts: &self.context.facts,
+            model: &self.model,
+            tokenizer: self.context.tokenizer(&self.model),
+            window: self.window,
+            now: self.context.env.now,
+            project_only: self.request.selection.project_only,
+            opening: self.opening.as_ref(),
+            overhead: self.overhead.as_ref(),
+        }
+    }
+
+    pub(super) fn subject(&self) -> Subject<'_> {
+        self.subject_in(&Disk, &self.workspace)
+    }
+
+    pub(super) fn subject_in<'b>(&'b self, tree: &'b dyn Tree, workspace: &'b Workspace) -> Subject<'b> {
+        let Context { env, facts, .. } = self.context;
+        Subject::new(audit::Request {
+            env,
+            facts,
+            tree,
+            workspace,
+            project: &self.project,
+            config: &self.config,
+            model: &self.model,
+            model_limit: Threshold::new(&self.model, facts.compaction(None), &workspace.settings, None).limit,
+            tokenizer: self.context.tokenizer(&self.model),
+            is_project_only: self.request.selection.project_only,
+        })
+    }
+
+    /// The same folder in another tree.
+    pub(super) fn workspace_in(&self, tree: &dyn Tree, startup_only: bool, notices: &mut Notices) -> Workspace {
+        let (Context { env, facts, .. }, request) = (self.context, Request { startup_only, ..self.request.clone() });
+        Workspace::load(tree, env, &self.workspace.cwd, facts.startup(None), &request, notices)
+    }
+
+    /// With the time of its first call.
+    fn latest_opening(&self, notices: &mut Notices) -> Option<(Opening, Option<Timestamp>)> {
+        let sessions = locate::project_sessions(&self.context.env, &self.workspace.cwd);
+        let path = locate::newest(sessions, &mut Notices::default())?;
+        let timeline = self.context.loader().load_or_skip(&path, Depth::Opening, notices)?;
+        notices.extend(timeline.opening.version.and_then(version_notice));
+        let began = timeline.started().or(timeline.last_time);
+        timeline.opening.context.is_positive().then_some((timeline.opening, began))
+    }
+
+    /// A session does not record its settings, but the journal knows what was changed after it began.
+    fn before_trims_since(&self, time: Timestamp, notices: &mut Notices) -> Option<Workspace> {
+        let entries = journal::entries(&self.context.env.claude_dir, notices);
+        let later = entries.into_iter().filter(|entry| entry.time > time && entry.project == self.workspace.cwd);
+        let earlier = |file: journal::File| {
+            (file.path, Contents { before: None, after: file.before.map(|bytes| bytes.0), moved_from: None })
+        };
+        let patch = Patch::new(later.flat_map(|entry| entry.files).map(earlier).collect());
+        (!patch.is_empty()).then(|| self.workspace_in(&patch, true, &mut Notices::default()))
+    }
+}

@@ -1,0 +1,143 @@
+//! Edits to a user's files, and what the files would be with them. Nothing is written here.
+
+mod json;
+mod overlay;
+mod text;
+
+use std::collections::{BTreeMap, HashSet};
+use std::ffi::OsString;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+
+use crate::model::{Explain, Result, paths};
+use crate::read::files;
+use crate::read::workspace::tree::Tree;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Edit {
+    pub(crate) path: PathBuf,
+    pub(crate) action: Action,
+}
+
+/// Text is given with `\n`, and takes the line ends of its file.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Action {
+    /// The range counts from after any byte-order mark, in the file as it was before any of the edits.
+    Replace(Range<usize>, String),
+    /// Adds whole lines, and makes the file if need be.
+    Append(String),
+    /// Merges an object into a JSON file: lists grow, and other values are replaced.
+    Merge(Value),
+    /// Takes place after the file's other edits.
+    Move(PathBuf),
+}
+
+impl Edit {
+    pub(crate) fn new(path: impl Into<PathBuf>, action: Action) -> Self {
+        Self { path: path.into(), action }
+    }
+}
+
+/// `None` where there is no file.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Contents {
+    pub(crate) before: Option<Vec<u8>>,
+    pub(crate) after: Option<Vec<u8>>,
+    /// The file whose permissions a new one takes.
+    pub(crate) moved_from: Option<PathBuf>,
+}
+
+/// By their real path.
+pub(crate) type Files = BTreeMap<PathBuf, Contents>;
+
+/// Changed files. As a [`Tree`], it is the disk with these changes.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Patch {
+    files: Files,
+    /// Every part of their paths.
+    names: HashSet<OsString>,
+}
+
+impl Patch {
+    pub(crate) fn new(files: Files) -> Self {
+        Self { names: files.keys().flat_map(|path| path.iter()).map(ToOwned::to_owned).collect(), files }
+    }
+
+    pub(crate) fn files(&self) -> &Files {
+        &self.files
+    }
+
+    /// This patch and then these changes to it.
+    pub(crate) fn with(&self, changes: Files) -> Self {
+        let mut files = self.files.clone();
+        for (path, change) in changes {
+            let earlier = files.remove(&path).unwrap_or_else(|| change.clone());
+            files.insert(path, Contents { after: change.after, ..earlier });
+        }
+        files.retain(|_, contents| contents.before != contents.after);
+        Self::new(files)
+    }
+
+    /// What the edits make of this tree's files. It fails where they overlap, or where something would be lost.
+    pub(crate) fn changes<'a>(&self, edits: impl IntoIterator<Item = &'a Edit>) -> Result<Files> {
+        let mut by_name: BTreeMap<&Path, Vec<&Action>> = BTreeMap::new();
+        edits.into_iter().for_each(|edit| by_name.entry(&edit.path).or_default().push(&edit.action));
+        let mut by_file: BTreeMap<PathBuf, Vec<&Action>> = BTreeMap::new();
+        for (path, actions) in by_name {
+            by_file.entry(self.place_of(path)?).or_default().extend(actions);
+        }
+        let mut changes = Files::new();
+        for (path, actions) in by_file {
+            ensure!(!files::is_read_only(&path), "{} is read-only", path);
+            let before = self.bytes(&path)?;
+            let mut after =
+                Some(text::edited(before.clone(), &actions).with_context(|| message!("cannot edit {}", path))?);
+            if let Some(Action::Move(to)) = actions.iter().find(|action| matches!(action, Action::Move(_))) {
+                let moved = Contents { before: None, after: after.take(), moved_from: Some(path.clone()) };
+                ensure!(
+                    self.node(to).is_none() && changes.insert(self.place_of(to)?, moved).is_none(),
+                    "{} is taken",
+                    to
+                );
+            }
+            changes.insert(path, Contents { before, after, moved_from: None });
+        }
+        Ok(changes)
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.files.is_empty()
+    }
+
+    /// In the unified format, with paths from `folder`.
+    pub(crate) fn diff(&self, folder: &Path) -> String {
+        let of_file = |(path, contents): (&PathBuf, &Contents)| {
+            let name = paths::relative(&paths::text(path), &paths::text(folder));
+            let [(old_name, old), (new_name, new)] =
+                [("a", &contents.before), ("b", &contents.after)].map(|(side, bytes)| match bytes {
+                    Some(bytes) => (format!("{side}/{name}"), String::from_utf8_lossy(bytes)),
+                    None => ("/dev/null".to_owned(), "".into()),
+                });
+            similar::TextDiff::from_lines(&old, &new).unified_diff().header(&old_name, &new_name).to_string()
+        };
+        self.files.iter().map(of_file).collect()
+    }
+
+    /// The real path of a file that may not exist yet.
+    pub(crate) fn place_of(&self, path: &Path) -> Result<PathBuf> {
+        if let Some(real) = self.real_path(path) {
+            return Ok(real);
+        }
+        ensure!(!self.is_broken_link(path), "{} is a link that leads to nothing", path);
+        let (folder, name) = path.parent().zip(path.file_name()).context("a path has no folder")?;
+        ensure!(self.node(folder).is_none() || self.is_folder(folder), "{} is not a folder", folder);
+        Ok(self.place_of(folder)?.join(name))
+    }
+
+    fn bytes(&self, path: &Path) -> Result<Option<Vec<u8>>> {
+        let bytes = self.node(path).map(|_| self.read(path)).transpose();
+        bytes.with_context(|| message!("cannot read {}", path))
+    }
+}

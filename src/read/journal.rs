@@ -1,0 +1,129 @@
+//! The undo journal: a private JSON file in Claude Code's folder for each `trim --write` and `audit --fix`.
+
+use std::path::{Path, PathBuf};
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use super::claude::locate;
+use super::files;
+use crate::model::text::Name;
+use crate::model::{Explain, Notice, Notices, Result};
+use crate::report::trim::Load;
+
+pub(crate) const FORMAT_VERSION: u64 = 1;
+/// The extension of an entry whose files are all written, and of one whose files may be in between.
+pub(crate) const DONE: &str = "json";
+pub(crate) const PENDING: &str = "pending";
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Entry {
+    pub(crate) version: u64,
+    /// The stem of its file.
+    #[serde(skip)]
+    pub(crate) id: String,
+    pub(crate) command: Command,
+    pub(crate) time: Timestamp,
+    pub(crate) project: PathBuf,
+    /// Where the command was typed.
+    pub(crate) typed_in: PathBuf,
+    pub(crate) before: Load,
+    pub(crate) after: Load,
+    /// In the order of writing.
+    pub(crate) files: Vec<File>,
+    /// Those that it made, outermost first.
+    pub(crate) folders: Vec<PathBuf>,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Command {
+    Trim,
+    Fix,
+}
+
+/// `None` where there is no file.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct File {
+    pub(crate) path: PathBuf,
+    pub(crate) before: Option<Bytes>,
+    pub(crate) after: Option<Bytes>,
+    /// The Unix permissions that it gets when it has to be made; `None` for the usual ones.
+    pub(crate) mode: Option<u32>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(into = "String", try_from = "String")]
+pub(crate) struct Bytes(pub(crate) Vec<u8>);
+
+impl From<Bytes> for String {
+    fn from(bytes: Bytes) -> Self {
+        BASE64_STANDARD.encode(bytes.0)
+    }
+}
+
+impl TryFrom<String> for Bytes {
+    type Error = base64::DecodeError;
+
+    fn try_from(text: String) -> Result<Self, Self::Error> {
+        BASE64_STANDARD.decode(text).map(Self)
+    }
+}
+
+impl Command {
+    pub(crate) fn label(self) -> &'static str {
+        match self {
+            Self::Trim => "trim",
+            Self::Fix => "audit --fix",
+        }
+    }
+}
+
+impl Entry {
+    pub(crate) fn open(path: &Path) -> Result<Self> {
+        let parse = || {
+            let value: serde_json::Value = serde_json::from_str(&files::read_text(path)?)?;
+            let version = Name::new(value["version"].to_string());
+            ensure!(
+                value["version"] == FORMAT_VERSION,
+                "it has version {}, and this ctxplan reads version {}",
+                version,
+                FORMAT_VERSION
+            );
+            Result::<Self>::Ok(serde_json::from_value(value)?)
+        };
+        let entry = parse().with_context(|| message!("cannot use the journal entry {}", path))?;
+        Ok(Self { id: locate::id_of(path), ..entry })
+    }
+}
+
+pub(crate) fn folder(claude_dir: &Path) -> PathBuf {
+    claude_dir.join("ctxplan").join("journal")
+}
+
+/// The files with this extension, latest first.
+pub(crate) fn paths(claude_dir: &Path, extension: &str) -> Vec<PathBuf> {
+    let mut found: Vec<PathBuf> = locate::entries(&folder(claude_dir)).collect();
+    found.retain(|path| path.extension().is_some_and(|own| own == extension));
+    found.sort_by_cached_key(|path| std::cmp::Reverse(number(path)));
+    found
+}
+
+pub(crate) fn number(path: &Path) -> u64 {
+    locate::id_of(path).parse().unwrap_or(0)
+}
+
+/// The finished entries, latest first. One that cannot be used gives a notice.
+pub(crate) fn entries(claude_dir: &Path, notices: &mut Notices) -> Vec<Entry> {
+    if !paths(claude_dir, PENDING).is_empty() {
+        notices.push(Notice::new(
+            "interrupted-write",
+            "a trim or a fix was cut short; `ctxplan undo` puts its files back",
+        ));
+    }
+    let open = |path: PathBuf| {
+        Entry::open(&path).map_err(|error| notices.push(Notice::new("unusable-journal", error.message()))).ok()
+    };
+    paths(claude_dir, DONE).into_iter().filter_map(open).collect()
+}

@@ -1,0 +1,51 @@
+//! `ctxplan undo` on a terminal.
+
+use super::Draw;
+use super::screen::{BOLD, COMMAND, Cell, DIM, GOOD, PLAIN, Screen};
+use crate::model::figure::plural;
+use crate::model::size::short_signed;
+use crate::report::undo::{Entry, Undo};
+
+const USUAL_PATHS: usize = 8;
+
+impl Draw for Undo {
+    fn draw(&self, screen: &mut Screen) {
+        if self.undone {
+            return self.entries.iter().for_each(|entry| draw_undone(entry, screen));
+        }
+        let Some(latest) = self.entries.first() else {
+            return screen.paragraph(0, BOLD, "There is nothing to take back.");
+        };
+        screen.paragraph(0, BOLD, &format!("{} can be taken back, latest first:", plural(self.entries.len(), "write")));
+        let row = |entry: &Entry| {
+            vec![
+                Cell::right(&entry.id),
+                Cell::left(entry.time.strftime("%Y-%m-%d %H:%M UTC").to_string()).styled(DIM),
+                Cell::left(entry.command),
+                Cell::right(plural(entry.paths.len(), "file")),
+                Cell::right(short_signed(entry.after.total.signed() - entry.before.total.signed())),
+                Cell::path(screen.short_path(&entry.project, "")),
+            ]
+        };
+        let rows: Vec<_> = self.entries.iter().map(row).collect();
+        screen.table(2, &rows);
+        screen.blank();
+        screen.verbatim(0, COMMAND, &format!("ctxplan undo {}", latest.id));
+    }
+}
+
+fn draw_undone(entry: &Entry, screen: &mut Screen) {
+    let (project, files) = (screen.short_path(&entry.project, ""), plural(entry.paths.len(), "file"));
+    screen.paragraph(
+        0,
+        GOOD.bold(),
+        &format!("Took back the {} in {project}: {files} as before, byte for byte.", entry.command),
+    );
+    let shown = screen.rows(USUAL_PATHS).min(entry.paths.len());
+    for path in &entry.paths[..shown] {
+        screen.verbatim(2, PLAIN, &screen.short_path(path, &entry.project));
+    }
+    if shown < entry.paths.len() {
+        screen.paragraph(2, DIM, &format!("and {} more", entry.paths.len() - shown));
+    }
+}

@@ -1,0 +1,50 @@
+//! How a rule that a session never had would have fared in it.
+
+use std::sync::Arc;
+
+use super::Walker;
+use super::ledger::Ledger;
+use crate::model::Fate;
+use crate::read::event::Rule;
+use crate::read::project::ProjectFiles;
+use crate::report::trim::Exposure;
+use crate::timeline::Timeline;
+use crate::timeline::effects::{Effect, Restored};
+use crate::timeline::scope::Scope;
+
+pub(crate) fn exposure(sessions: &[Timeline], rule: &Rule, scope: &Scope) -> Exposure {
+    let mut exposure = Exposure { sessions: sessions.len(), ..Exposure::default() };
+    sessions.iter().for_each(|timeline| add_session(timeline, rule, scope, &mut exposure));
+    exposure
+}
+
+fn add_session(timeline: &Timeline, rule: &Rule, scope: &Scope, exposure: &mut Exposure) {
+    if !timeline.file_uses().any(|used| scope.covers(&used.path)) {
+        return;
+    }
+    exposure.loaded += 1;
+    let (disk, mut ledger) = (ProjectFiles::unseen(&timeline.project), Ledger::default());
+    let (walker, mut compactions, mut is_held) = (Walker::new(timeline, &disk), timeline.compactions.iter(), false);
+    for effect in &timeline.effects {
+        ledger.apply(effect, &timeline.client);
+        match effect {
+            Effect::File(used) if !is_held && scope.covers(&used.path) => {
+                let loaded = Rule { line: used.line, time: used.time, ..rule.clone() };
+                ledger.apply(&Effect::Rule(Arc::new(loaded)), &timeline.client);
+                is_held = true;
+            }
+            Effect::Compaction => {
+                let Some(past) = compactions.next() else { return };
+                let forecast = walker.compact_as_recorded(&mut ledger, past);
+                let own = forecast.rules.iter().find(|own| own.rule.path == rule.path);
+                is_held = own.is_some_and(|own| own.fate != Fate::Lost);
+                exposure.compactions += usize::from(own.is_some());
+                exposure.lost += usize::from(own.is_some() && !is_held);
+                if let Some(back) = own.filter(|own| own.fate == Fate::Reloaded) {
+                    ledger.apply(&Effect::Restored(Restored::Rule(Arc::clone(&back.rule))), &past.client);
+                }
+            }
+            _ => {}
+        }
+    }
+}

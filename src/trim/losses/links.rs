@@ -1,0 +1,82 @@
+//! The links and imports that a restructuring broke.
+
+use std::collections::HashSet;
+use std::path::Path;
+
+use super::loss;
+use crate::audit::Subject;
+use crate::audit::mentions::has_extension;
+use crate::model::message::named;
+use crate::model::paths;
+use crate::prose::document::Document;
+use crate::prose::links::anchor;
+use crate::prose::outline::{Form, Link};
+use crate::read::workspace::instructions::FailedImport;
+use crate::read::workspace::{Cause, Load};
+use crate::report::budget::{Loss, LossKind};
+
+/// `pointed` are the files that hold moved text and do not load.
+pub(super) fn broken(before: &Subject, after: &Subject, pointed: &[Document]) -> Vec<Loss> {
+    let broken_now = after.documents.iter().chain(pointed).flat_map(|document| dead_links(after, document));
+    let mut broken_now = broken_now.peekable();
+    let mut known = HashSet::new();
+    if broken_now.peek().is_some() {
+        known.extend(
+            before.documents.iter().flat_map(|document| dead_links(before, document)).map(|(_, link)| name(link)),
+        );
+    }
+    // A file that was there, but out of sight, brings its old links with it.
+    let was_unseen = |document: &Document| before.document(&document.path).is_none() && before.exists(&document.path);
+    let is_new = |(document, link): &(&Document, &Link)| !known.contains(name(link)) && !was_unseen(document);
+    let report = |(document, link): (&Document, &Link)| {
+        let message = message!("the link to {} is broken", named(&link.target));
+        loss(LossKind::BrokenLink, document, document.line_of(link.range.start), message)
+    };
+    broken_now.filter(is_new).map(report).chain(failed_imports(before, after)).collect()
+}
+
+/// A link keeps this when it is rewritten for another folder.
+fn name(link: &Link) -> &str {
+    link.target.trim_end_matches('/').rsplit(['/', '#']).next().unwrap_or_default()
+}
+
+fn dead_links<'a>(subject: &'a Subject, document: &'a Document) -> impl Iterator<Item = (&'a Document, &'a Link)> {
+    let is_dead = move |link: &&Link| {
+        let target = match link.file() {
+            Some(file) => {
+                let bases: [&Path; 2] = [document.folder(), &subject.root];
+                let found = bases.iter().take(if document.is_in_rules() || file.starts_with('/') { 2 } else { 1 });
+                let Some(real) =
+                    found.into_iter().find_map(|base| subject.tree.real_path(&base.join(file.trim_start_matches('/'))))
+                else {
+                    return has_extension(&file) || file.contains('/');
+                };
+                subject.document(&real)
+            }
+            None => link.target.starts_with('#').then_some(document),
+        };
+        target.zip(link.target.split_once('#')).is_some_and(|(target, (_, wanted))| !has_anchor(target, wanted))
+    };
+    document.outline.links.iter().filter(|link| !link.is_wiki).filter(is_dead).map(move |link| (document, link))
+}
+
+fn has_anchor(document: &Document, wanted: &str) -> bool {
+    let mut headings = document.outline.passages.iter().filter(|passage| passage.form == Form::Heading);
+    headings.any(|heading| anchor(document.text(&heading.range)) == wanted.to_lowercase())
+}
+
+fn failed_imports(before: &Subject, after: &Subject) -> Vec<Loss> {
+    let name = |import: &FailedImport| paths::file_name(&import.written).to_owned();
+    let known: HashSet<String> = before.workspace.failed_imports.iter().map(name).collect();
+    let report = |import: &FailedImport| {
+        let is_meant = !import.is_in_code && has_extension(&import.written) && import.cause != Cause::Empty;
+        let was_unseen = before.document(&import.importer.path).is_none() && before.exists(&import.importer.path);
+        let importer = after
+            .document(&import.importer.path)
+            .filter(|_| is_meant && !was_unseen && !known.contains(&name(import)))?;
+        let reason = after.workspace.reason(&Load::Never(import.cause.clone()))?;
+        let message = message!("the import {} is broken: {}", named(format!("@{}", import.written)), reason);
+        Some(loss(LossKind::BrokenLink, importer, import.importer.line, message))
+    };
+    after.workspace.failed_imports.iter().filter_map(report).collect()
+}

@@ -1,0 +1,179 @@
+//! Generated projects, trimmed as far as they go. Every line bears a number, by which it is followed.
+//!
+//! `PROPTEST_CASES=500 FUZZ_SEED=2 cargo test --test cli trim::generated` tries more of them.
+
+use std::path::Path;
+use std::process::Stdio;
+
+use proptest::prelude::*;
+
+use super::*;
+use crate::support::{Snapshot, seeded, snapshot};
+
+/// `@` is the line's number, and `^` the way to the project's root. A line with `order` in it must go on loading.
+const BLOCKS: [&str; 16] = [
+    "- Crate n@ is weighed at dawn, and the clerk logs it in the long green book.\n",
+    "Vat n@ holds the juice of one pressing,\nand is rinsed at dusk with water from the well n@.\n\n",
+    "- Never drop order n@.\n",
+    "- Never push order n@ to the main branch.\n",
+    "| Thing | Rule |\n|---|---|\n| n@ | is oak |\n| order n@ | must stay dry |\n| n@ | is elm |\n\n",
+    "> Ne modifiez jamais order n@.\n\n",
+    "禁止修改 order n@。\n\n",
+    "1. Tap n@ opens first.\n2. Do not close order n@.\n3. Tap n@ opens last.\n\n",
+    "- Ladders n@:\n  - Rung n@ is ash.\n  - Always tie order n@.\n\n",
+    "```sh\nmake n@\n# a remark n@\n```\n\n",
+    "The [guide n@](^docs/guide.md) has the times.\n\n",
+    "- Use scale n@ for plums.\n",
+    "<!-- gen:start -->\n- Generated n@ is made by a script at night.\n<!-- gen:end -->\n\n",
+    "### Part n@\n\n",
+    "---\n\n",
+    "\n",
+];
+const HEADINGS: [&str; 7] = ["Pressing", "TypeScript", "Backend", "Testing", "Notes", "Critical rules", "发布"];
+/// Each with the way from it to the root, and how it starts.
+const FILES: [(&str, &str, &str); 7] = [
+    ("CLAUDE.md", "", "# Shop\n\n@docs/design.md\n\nSee @backend/README.md and @.claude/rules/pay.md\n\n"),
+    ("docs/design.md", "../", "# Design\n\n"),
+    ("backend/README.md", "../", "# Backend\n\n"),
+    (".claude/rules/pay.md", "../../", "---\nglobs: backend/**\n---\n# Pay\n\n"),
+    (".claude/rules/security.md", "../../", "# Security\n\n"),
+    (".claude/rules/loose.md", "../../", ""),
+    ("CLAUDE.local.md", "", "# Mine\n\n"),
+];
+
+/// For each file: its sections, as a heading and blocks; whether it has CRLF; and whether it has a byte-order mark.
+type Plan = Vec<(Vec<(usize, Vec<usize>)>, bool, bool)>;
+
+fn plans() -> impl Strategy<Value = Plan> {
+    let block = prop_oneof![3 => 0..2usize, 2 => 0..BLOCKS.len()];
+    let sections = prop::collection::vec((0..HEADINGS.len(), prop::collection::vec(block, 0..16)), 0..4);
+    prop::collection::vec((sections, any::<bool>(), prop::bool::weighted(0.2)), FILES.len())
+}
+
+/// With each order's line and the heading above it.
+fn lay_out(plan: &Plan) -> (Home, Vec<(String, String)>) {
+    let home = project(&[("backend/main.ts", ""), ("backend/main.test.ts", ""), ("docs/guide.md", "")]);
+    home.write("shop/.claude/skills/pressing/SKILL.md", "---\ndescription: Presses.\n---\nPress.\n");
+    home.write("shop/.claude/commands/testing.md", "Test it.\n");
+    let (mut numbers, mut orders) = (1000.., Vec::new());
+    for ((path, root, opening), (sections, is_crlf, is_marked)) in FILES.iter().zip(plan) {
+        let mut text = opening.to_string();
+        for (heading, blocks) in sections {
+            let mut heading = format!("## {}", HEADINGS[*heading]);
+            text += &format!("\n{heading}\n\n");
+            for block in blocks.iter().map(|&block| BLOCKS[block].replace('^', root)) {
+                let mut parts = block.split('@').map(str::to_owned);
+                let numbered = parts
+                    .next()
+                    .into_iter()
+                    .chain(parts.map(|part| format!("{}{part}", numbers.next().unwrap())))
+                    .collect::<String>();
+                heading = if numbered.starts_with('#') { numbered.trim().to_owned() } else { heading };
+                orders.extend(
+                    numbered
+                        .lines()
+                        .filter(|line| line.contains("order"))
+                        .map(|line| (line.to_owned(), heading.clone())),
+                );
+                text += if text.ends_with("\n\n") || numbered.starts_with("- ") { "" } else { "\n" };
+                text += &numbered;
+            }
+        }
+        let text = if *is_crlf { text.replace('\n', "\r\n") } else { text };
+        home.write(format!("shop/{path}"), format!("{}{text}", if *is_marked { "\u{feff}" } else { "" }));
+    }
+    (home, orders)
+}
+
+fn texts(files: &Snapshot) -> impl Iterator<Item = (&Path, &str)> {
+    files.iter().filter_map(|(path, (_, bytes))| Some((path.as_path(), std::str::from_utf8(bytes.as_ref()?).unwrap())))
+}
+
+fn without_target(line: &str) -> &str {
+    line.split("](").next().unwrap().trim_start_matches('\u{feff}')
+}
+
+fn warnings(home: &Home) -> Vec<String> {
+    let audit = home.json(&["audit", "--fail-on", "never"]);
+    list(&audit["findings"]).iter().filter(|it| it["severity"] != "note").map(|it| it["rule"].to_string()).collect()
+}
+
+fn assert_nothing_is_lost(home: &Home, before: &Snapshot, orders: &[(String, String)]) {
+    let (after, startup) = (snapshot(home), loading(home, "startup"));
+    let by_itself = startup.clone() + &loading(home, "on_demand");
+    let is_reachable = |(path, text): &(&Path, &str)| {
+        by_itself.contains(text) || by_itself.contains(path.file_name().unwrap().to_str().unwrap())
+    };
+    let reachable: Vec<&str> =
+        texts(&after).filter(is_reachable).flat_map(|(_, text)| text.lines().map(without_target)).collect();
+    for (path, old) in texts(before).filter(|(path, _)| FILES.iter().any(|(own, ..)| path.ends_with(own))) {
+        let new = home.read(path);
+        for line in old.lines().filter(|line| !line.contains('@') && !line.starts_with("globs")) {
+            assert!(reachable.contains(&without_target(line)), "{line} of {path:?} is lost");
+            assert!(!line.contains("Generated") || new.contains(line), "{line} has moved");
+        }
+        assert_eq!(new.starts_with('\u{feff}'), old.starts_with('\u{feff}'));
+        assert!(!old.contains('\r') || new.matches('\n').count() == new.matches("\r\n").count(), "{new:?}");
+    }
+    for (order, heading) in orders {
+        let loaded = if order.contains("push") { &startup } else { &by_itself };
+        let mut above =
+            loaded.match_indices(order).map(|(at, _)| loaded[..at].lines().rfind(|line| line.starts_with("##")));
+        assert!(above.any(|found| found == Some(heading)), "{order} no longer loads under {heading}:\n{loaded}");
+    }
+    for (path, text) in texts(&after) {
+        let mut targets = text.split("](").skip(1).map(|rest| rest.split(')').next().unwrap());
+        assert!(targets.all(|target| path.parent().unwrap().join(target).exists()), "a link in {path:?} is broken");
+    }
+    let budget = home.json(&["budget"]);
+    assert_eq!(
+        list(&budget["items"])
+            .iter()
+            .filter(|item| item["owner"] == "project" && item["listing"] == "described")
+            .count(),
+        2
+    );
+}
+
+/// Kills the command once so many of the files differ from how they were.
+fn kill_midway(home: &Home, args: &[&str], watched: &[&Path], count: usize) {
+    let contents = || watched.iter().map(|path| std::fs::read(path).ok()).collect::<Vec<_>>();
+    let start = contents();
+    let mut child = home.command(args).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
+    while child.try_wait().unwrap().is_none()
+        && contents().iter().zip(&start).filter(|(now, then)| now != then).count() < count
+    {}
+    child.kill().unwrap();
+    child.wait().unwrap();
+}
+
+proptest! {
+    #![proptest_config(seeded(24))]
+
+    #[test]
+    fn nothing_is_lost_and_all_can_be_taken_back(plan in plans(), moment in 0..100usize) {
+        let (home, orders) = lay_out(&plan);
+        let (before, mut known, target) = (snapshot(&home), warnings(&home), least(&home));
+        prop_assume!(target.parse().ok() != home.json(&["budget"])["editable"].as_u64());
+        write(&home, &["--target", &target]);
+        assert_nothing_is_lost(&home, &before, &orders);
+        for rule in warnings(&home) {
+            let position = known.iter().position(|own| *own == rule);
+            known.remove(position.unwrap_or_else(|| panic!("{rule} is new")));
+        }
+
+        let after = snapshot(&home);
+        let changed: Vec<&Path> = texts(&after).map(|(path, _)| path).filter(|path| before.get(*path) != after.get(*path)).collect();
+        let count = 1 + moment % changed.len();
+        kill_midway(&home, &["undo"], &changed, count);
+        home.run(&["undo"]);
+        prop_assert_eq!(&snapshot(&home), &before);
+
+        let arguments = ["trim", "--target", &target, "--write"];
+        kill_midway(&home, &arguments, &changed, count);
+        home.json(&arguments);
+        prop_assert_eq!(&snapshot(&home), &after);
+        home.json(&["undo"]);
+        prop_assert_eq!(&snapshot(&home), &before);
+    }
+}
