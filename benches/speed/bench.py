@@ -45,13 +45,14 @@ class Bench:
             inputs.write_session(path, self.project(), Prose(self.markdown(), seed=1), megabytes * MB, long_line * MB)
         return path
 
-    def generated(self, count: int) -> Path:
-        """A folder that holds `projects`, with this many sessions of 1.5 MB."""
+    def generated(self, count: int, size: int = 3 * MB // 2) -> Path:
+        """A folder that holds `projects`, with this many sessions of that size."""
         path = self.folder / f"sessions-{count}"
         if not path.exists():
+            prose = Prose(self.markdown(), seed=count)
             for index in range(count):
                 target = path / f"projects/project{index % 9}/session{index}.jsonl"
-                inputs.write_session(target, self.project(), Prose(self.markdown(), seed=index), 3 * MB // 2)
+                inputs.write_session(target, self.project(), prose, size)
         return path
 
     def transcripts(self) -> Path:

@@ -9,7 +9,7 @@ from bench import MARKDOWN_BYTES, Bench, cores
 from inputs import MB
 from measure import Command, once, side_by_side
 
-FOLDER_COMMANDS = ("sessions", "tune", "profile --all")
+FOLDER_COMMANDS = ("sessions", "tune", "profile --all", "review")
 # Ten times the input may take this many times as long.
 MOST_GROWTH = 12
 # Runs of a millisecond or two differ by this much, so "no slower" allows for it.
@@ -49,17 +49,21 @@ def versus_peers(bench: Bench) -> Iterator[str]:
     yield from compare(
         f"ccusage {peers.CCUSAGE}",
         Command([str(word) for word in sums], variables={"CLAUDE_CONFIG_DIR": str(folder)}),
-        {"`sessions`": (bench.on_folder("sessions", folder), 3), "`tune`": (bench.on_folder("tune", folder), 1.5)},
+        {
+            "`sessions`": (bench.on_folder("sessions", folder), 4),
+            "`tune`": (bench.on_folder("tune", folder), 2),
+            "`review`": (bench.on_folder("review", folder), 1),
+        },
     )
     yield from compare(
         f"claude-context-cost {peers.CONTEXT_COST}",
         Command([peers.context_cost(bench.peers), folder / "projects", "--json"]),
-        {"`profile --all`": (bench.on_folder("profile --all", folder), 2)},
+        {"`profile --all`": (bench.on_folder("profile --all", folder), 3.5)},
     )
     yield from compare(
         "`count --tokenizer o200k`",
         bench.ours("count", "--tokenizer", "o200k", markdown),
-        {f"`count`, {markdown.stat().st_size / MB:.1f} MB of Markdown": (bench.ours("count", markdown), 6)},
+        {f"`count`, {markdown.stat().st_size / MB:.1f} MB of Markdown": (bench.ours("count", markdown), 12)},
     )
     yield from compare(
         "the same, on one word",
@@ -104,6 +108,7 @@ def scaling(bench: Bench) -> Iterator[str]:
     yield growth_header()
     yield from map(on_folder, FOLDER_COMMANDS)
     yield from map(on_named_session, ("sessions", "tune", "profile", "plan"))
+    yield on_named_session("whatif", "--set", "autoCompactWindow=200000")
     yield on_named_session("recall", "public names")
     yield on_named_session("report", "-o", bench.folder / "report.html")
     yield on_session("ctxplan", lambda session: bench.ours("--claude-dir", session.parents[2]))
@@ -117,9 +122,21 @@ def scaling(bench: Bench) -> Iterator[str]:
     )
     yield on_project("budget")
     yield on_project("audit", "--fail-on", "never")
+    yield on_project("trim")
     tenth = min(MARKDOWN_BYTES, bench.markdown().stat().st_size) // 10
     given = f"{tenth / MB:.1f} MB of Markdown"
     yield growth(bench, "count", given, lambda scale: bench.ours("count", bench.markdown(tenth * scale)))
+
+
+def trimming(bench: Bench) -> Iterator[str]:
+    yield header("Project", "`budget` and `audit`", "`trim`", "Times as long", "Within 10")
+    for scale, given in ((1, "The usual one"), (10, "Ten times that")):
+        lines = ("budget",), ("audit", "--fail-on", "never"), ("trim", "--only", "reference", "--only", "advice")
+        budget, audit, trim = side_by_side([bench.ours(*words, scale=scale) for words in lines], bench.runs)
+        ratio = trim.cpu / (budget.cpu + audit.cpu)
+        yield row(
+            given, milliseconds(budget.cpu + audit.cpu), milliseconds(trim.cpu), f"{ratio:.1f}", verdict(ratio < 10)
+        )
 
 
 def counting(bench: Bench) -> Iterator[str]:
@@ -153,11 +170,15 @@ def memory(bench: Bench) -> Iterator[str]:
         timing = once(bench.ours("profile", bench.session(size, long_line)))
         peaks = f"{timing.peak_mib:.0f} MiB", f"{most} MiB"
         yield row("`profile`", given, milliseconds(timing.cpu), *peaks, verdict(timing.peak_mib <= most))
+    timing = once(bench.on_folder("review", bench.generated(5000, MB // 4)))
+    peaks = f"{timing.peak_mib:.0f} MiB", "256 MiB"
+    yield row("`review`", "5,000 of 250 kB", milliseconds(timing.cpu), *peaks, verdict(timing.peak_mib <= 256))
 
 
 TABLES: dict[str, tuple[str, Callable[[Bench], Iterator[str]]]] = {
     "peers": ("Beside other tools", versus_peers),
     "scaling": ("Ten times the input", scaling),
+    "trim": ("Trimming", trimming),
     "counting": ("Counting the worst text", counting),
     "cores": ("Wall time by cores", wall_time),
     "memory": ("Peak memory", memory),

@@ -8,7 +8,6 @@ use super::Subject;
 use crate::model::{Language, paths};
 use crate::patch::Edit;
 use crate::prose::document::Document;
-use crate::prose::wording::language_of;
 use crate::read::workspace::mentions;
 
 /// An `@path` in a document.
@@ -64,7 +63,7 @@ impl Import<'_> {
 
 /// The sentence for a file with a trigger, in a document's language.
 pub(crate) fn loads_by_itself(document: &Document, path: &str) -> String {
-    match language_of(document.body()) {
+    match document.language() {
         Language::En => format!("{path} loads with the files that it is for."),
         Language::Fr => format!("{path} se charge avec les fichiers concernés."),
         Language::Zh => format!("{path} 会随相关文件自动加载。"),

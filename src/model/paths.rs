@@ -18,6 +18,9 @@ pub(crate) fn is_absolute(path: &str) -> bool {
 
 /// One spelling for each file: absolute, without `.` or `..`, with its system's separator.
 pub(crate) fn resolve(path: &str, base: &str) -> String {
+    if is_resolved(path) && !is_windows(base) {
+        return path.to_owned();
+    }
     let joined = match path.as_bytes() {
         // Git Bash writes `D:\app` as `/d/app`.
         [b'/', drive, b'/', ..] if is_windows(base) && drive.is_ascii_alphabetic() => {
@@ -46,6 +49,12 @@ pub(crate) fn resolve(path: &str, base: &str) -> String {
         drive.make_ascii_uppercase();
     }
     resolved
+}
+
+/// True of most paths in a transcript.
+fn is_resolved(path: &str) -> bool {
+    let is_name = |part: &[u8]| !matches!(part, b"" | b"." | b"..");
+    path.strip_prefix('/').is_some_and(|rest| rest.as_bytes().split(|byte| *byte == b'/').all(is_name))
 }
 
 /// The path below `base`, with forward slashes; `None` outside it.

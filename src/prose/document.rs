@@ -3,12 +3,14 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 use serde_json::Value;
 
 use super::orders;
 use super::outline::{Form, Outline, Passage, range_of};
-use super::wording::is_han;
+use super::wording::{is_han, language_of};
+use crate::model::Language;
 use crate::patch::{Action, Edit};
 use crate::read::workspace::document::{self, Encoding};
 use crate::read::workspace::front_matter::FrontMatter;
@@ -51,6 +53,7 @@ pub(crate) struct Document {
     /// Empty for a file that is not Markdown.
     pub(crate) outline: Outline,
     lines: Lines,
+    language: OnceLock<Language>,
 }
 
 impl Document {
@@ -70,6 +73,7 @@ impl Document {
             front_matter: file.front_matter.clone(),
             outline: Outline::default(),
             lines: Lines::new(&file.raw),
+            language: OnceLock::new(),
         };
         if document.is_markdown() {
             document.outline = Outline::of(&file.raw, file.front_matter.body_start);
@@ -107,6 +111,10 @@ impl Document {
 
     pub(crate) fn is_path_rule(&self) -> bool {
         matches!(self.load, Load::OnDemand(Trigger::Paths(_)))
+    }
+
+    pub(crate) fn language(&self) -> Language {
+        *self.language.get_or_init(|| language_of(self.body()))
     }
 
     pub(crate) fn body(&self) -> &str {

@@ -17,12 +17,19 @@ pub(crate) struct Wording(String);
 impl Wording {
     pub(crate) fn of(text: &str) -> Self {
         let mut plain = String::with_capacity(text.len());
-        for character in text.nfd().filter(|&character| !is_combining_mark(character)) {
-            if character.is_alphanumeric() {
+        let mut add = |character: char| {
+            if character.is_ascii_alphanumeric() {
+                plain.push(character.to_ascii_lowercase());
+            } else if character.is_alphanumeric() {
                 plain.extend(character.to_lowercase());
             } else if !plain.is_empty() && !plain.ends_with(' ') {
                 plain.push(' ');
             }
+        };
+        if text.is_ascii() {
+            text.chars().for_each(add);
+        } else {
+            text.nfd().filter(|&character| !is_combining_mark(character)).for_each(&mut add);
         }
         Self(plain)
     }
@@ -64,7 +71,9 @@ impl Wording {
                     && !joins(cue.chars().next_back(), self.0[at.end..].chars().next())
             })
         };
-        cues.split('|').filter_map(place).min_by_key(|at| (at.start, std::cmp::Reverse(at.end)))
+        // Setting up a search takes longer than a look for the cue.
+        let is_there = |cue: &&str| self.0.contains(cue.trim_end_matches('*'));
+        cues.split('|').filter(is_there).filter_map(place).min_by_key(|at| (at.start, std::cmp::Reverse(at.end)))
     }
 
     /// Each Chinese character counts as a word.

@@ -141,9 +141,9 @@ impl<'a> Builder<'a> {
             Depth::Costs => (timeline.contents, timeline.opening) = Default::default(),
             _ => {}
         }
-        // Thousands of sessions are held at these depths, with effects only for the sake of their rules and skills.
-        if matches!(self.depth, Depth::Effects | Depth::Costs) && !timeline.effects.iter().any(Effect::is_instruction) {
-            timeline.effects = Vec::new();
+        if matches!(self.depth, Depth::Effects | Depth::Costs) {
+            keep_for_instructions(&mut timeline.effects);
+            timeline.calls.shrink_to_fit();
         }
         timeline
     }
@@ -294,6 +294,17 @@ impl<'a> Builder<'a> {
     }
 }
 
+/// Thousands of sessions are held at some depths, with effects only for the sake of their rules and skills.
+fn keep_for_instructions(effects: &mut Vec<Effect>) {
+    if !effects.iter().any(Effect::is_instruction) {
+        effects.clear();
+    } else if !effects.iter().any(|effect| matches!(effect, Effect::Rule(_) | Effect::Restored(Restored::Rule(_)))) {
+        // Files compete with rules, and not with skills.
+        effects.retain(|effect| !matches!(effect, Effect::File(_) | Effect::FileChanged { .. } | Effect::Input));
+    }
+    effects.shrink_to_fit();
+}
+
 /// Adds a further part to its call. `false` when there is no such call.
 fn go_on(calls: &mut [Call], event: &Event, reply: &Reply) -> bool {
     let Some(call) = calls.iter_mut().rfind(|call| *call.id == *reply.id) else { return false };
@@ -347,6 +358,7 @@ impl Observer for Builder<'_> {
             reach,
             rebuilt_texts: self.depth.has_items() || self.depth == Depth::Opening,
             file_sizes: self.depth.has_work() && self.timeline.client.restores_file_content,
+            ignores_result_text: self.depth == Depth::Effects && !self.rereads.is_counting(),
         }
     }
 

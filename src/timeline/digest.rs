@@ -98,6 +98,12 @@ impl Part {
         }
     }
 
+    pub(crate) fn is_of_plugin(&self, plugin: &str) -> bool {
+        // A look at the start spares most parts the search.
+        let is_other = matches!(&self.source, Source::Skill(name) | Source::Agent(name) if !name.starts_with(plugin));
+        !is_other && self.plugin() == Some(plugin)
+    }
+
     /// Whether it is a skill's line without a description.
     pub(crate) fn is_name_only(&self) -> bool {
         matches!(&self.source, Source::Skill(name) if self.characters <= utf16_len(name) + "- \n".len())
@@ -131,6 +137,7 @@ impl Digest {
         let starts = || contents.turns.iter().map(|turn| contents.items[turn.item].first_call);
         let spans = starts().zip(starts().skip(1).chain([calls]));
         let requests = contents.turns.iter().zip(spans);
+        labels.all.shrink_to_fit();
         Self {
             pieces,
             labels: labels.all,

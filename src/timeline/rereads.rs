@@ -28,11 +28,15 @@ impl Rereads {
         self.calls_since = None;
     }
 
+    pub(super) fn is_counting(&self) -> bool {
+        self.calls_since.is_some_and(|calls| calls <= REREAD_CALLS)
+    }
+
     pub(super) fn result(&mut self, result: &ToolResult) {
         let Some(Action::Read(path)) = result.successful_call().map(|call| &call.action) else { return };
         let last_read = self.last_read.insert(path.clone(), self.compactions);
         let is_repeat = last_read.is_some_and(|last| last < self.compactions);
-        if is_repeat && self.calls_since.is_some_and(|calls| calls <= REREAD_CALLS) {
+        if is_repeat && self.is_counting() {
             self.characters += result.text.chars().count();
         }
     }

@@ -183,7 +183,7 @@ impl Observer for Search {
     }
 
     fn wants(&self) -> Wants {
-        Wants { reach: Reach::Everything, rebuilt_texts: false, file_sizes: false }
+        Wants { reach: Reach::Everything, ..Wants::CALLS }
     }
 }
 

@@ -39,10 +39,13 @@ pub(crate) struct Wants {
     pub(crate) rebuilt_texts: bool,
     /// The size of each file that a tool reads or edits.
     pub(crate) file_sizes: bool,
+    /// Whether a tool's result may come without its text.
+    pub(crate) ignores_result_text: bool,
 }
 
 impl Wants {
-    pub(crate) const CALLS: Self = Self { reach: Reach::Calls, rebuilt_texts: false, file_sizes: false };
+    pub(crate) const CALLS: Self =
+        Self { reach: Reach::Calls, rebuilt_texts: false, file_sizes: false, ignores_result_text: false };
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

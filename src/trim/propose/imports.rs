@@ -16,7 +16,6 @@ use crate::patch::{Action, Edit};
 use crate::prose::document::{Document, Kind};
 use crate::prose::generated;
 use crate::prose::orders::{self, Force};
-use crate::prose::wording::language_of;
 use crate::read::workspace::Origin;
 use crate::report::budget::CutKind;
 
@@ -165,7 +164,7 @@ fn copy_of_orders(bench: &Bench, pieces: &Pieces, importer: &Document, companion
     let split = Split::copy(pieces, orders());
     let (text, _) = split.extract(bench.subject.tree, companion.parent().unwrap_or(companion));
     let source = code_path(bench.subject, importer, &pieces.document.path);
-    let origin = match language_of(pieces.document.body()) {
+    let origin = match pieces.document.language() {
         Language::En => format!("These are the orders of {source}. Change them in both files."),
         Language::Fr => format!("Voici les consignes de {source}. Modifie-les dans les deux fichiers."),
         Language::Zh => format!("以下规则摘自 {source}，修改时两处同步。"),

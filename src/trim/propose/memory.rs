@@ -11,7 +11,7 @@ use crate::model::{Language, paths};
 use crate::patch::{Action, Edit};
 use crate::prose::document::Document;
 use crate::prose::orders::Force;
-use crate::prose::wording::{Wording, language_of};
+use crate::prose::wording::Wording;
 use crate::report::budget::CutKind;
 
 const FINISHED: &str = "done|fixed|resolved|shipped|merged|completed|complete|closed|finished|obsolete|superseded|\
@@ -59,7 +59,7 @@ pub(super) fn finished(bench: &Bench, index: &Document, reserved: &[Range<usize>
     let folder = index.path.parent()?;
     let archive = bench.places.free(index, folder, "finished-work");
     let name = paths::file_name(&paths::text(&archive)).to_owned();
-    let pointer = match language_of(index.body()) {
+    let pointer = match index.language() {
         Language::En => format!("- [Finished work]({name}) — read it when a task goes back to earlier work"),
         Language::Fr => format!("- [Travaux terminés]({name}) — à lire quand une tâche revient sur un travail passé"),
         Language::Zh => format!("- [已完成的工作]({name}) — 任务涉及以往工作时阅读"),

@@ -3,7 +3,7 @@
 use crate::model::Language;
 use crate::model::text::{Name, cut_end, is_among};
 use crate::prose::document::Document;
-use crate::prose::wording::{Wording, language_of};
+use crate::prose::wording::Wording;
 
 const OPENINGS: [&str; 3] = ["When a task involves ", "Quand une tâche touche à ", "任务涉及"];
 const MOST_DETAILS: usize = 8;
@@ -45,7 +45,7 @@ impl Topic {
         names: impl IntoIterator<Item = &'a str>,
         parts: impl IntoIterator<Item = &'a str>,
     ) -> Option<Self> {
-        let language = language_of(document.body());
+        let language = document.language();
         let said =
             |heading: &str| occasion(heading).map_or_else(|| plain(heading), |work| work[language as usize].to_owned());
         let mut subjects = Vec::from_iter(names.into_iter().find(|name| is_telling(name)).map(said));

@@ -1,5 +1,7 @@
 //! What changes take from the startup load, or add to it.
 
+use std::borrow::Cow;
+
 use super::Draft;
 use crate::advise::whatif::assumption::{Assumption, OLDER_TEXT};
 use crate::advise::whatif::change::{Change, Dropped};
@@ -51,7 +53,8 @@ impl<'a> Draft<'a> {
         }
         let is_unrecorded = kind == Dropped::File && !timeline.digest.records_files;
         let parts = if is_unrecorded { self.replay.subject.files_today } else { self.parts() };
-        let gone = with_imports(parts, |part| is_named(part, kind, name, &timeline.project));
+        let spelled = as_recorded(kind, name);
+        let gone = with_imports(parts, |part| is_named(part, kind, &spelled, &timeline.project));
         if is_unrecorded {
             self.edits.startup -= gone.iter().map(|&place| parts[place].tokens.signed()).sum::<i64>();
             self.assumptions.extend(gone.first().map(|_| Assumption::TodaysFiles));
@@ -65,6 +68,9 @@ impl<'a> Draft<'a> {
 
     /// A path rule, or the hooks of an event other than the start.
     fn drop_later_loads(&mut self, kind: Dropped, name: &str) -> bool {
+        if !matches!(kind, Dropped::File | Dropped::Hook) {
+            return false;
+        }
         let timeline = self.replay.subject.timeline;
         let (digest, mut is_found) = (&timeline.digest, false);
         let short = paths::short(&paths::resolve(name, &timeline.project), &timeline.project, "");
@@ -72,12 +78,10 @@ impl<'a> Draft<'a> {
             digest.pieces.iter().filter(|piece| matches!(piece.category, Category::Rules | Category::Reminders))
         {
             let label = digest.label(piece).as_str();
-            let is_named = match kind {
-                Dropped::File => piece.category == Category::Rules && label == short,
-                Dropped::Hook => {
-                    piece.kind == Kind::Hook && label.strip_prefix("hook ").is_some_and(|event| event.starts_with(name))
-                }
-                _ => return false,
+            let is_named = if kind == Dropped::File {
+                piece.category == Category::Rules && label == short
+            } else {
+                piece.kind == Kind::Hook && label.strip_prefix("hook ").is_some_and(|event| event.starts_with(name))
             };
             if is_named {
                 self.resize(piece, -piece.tokens().signed());
@@ -193,6 +197,14 @@ impl<'a> Draft<'a> {
     }
 }
 
+fn as_recorded(kind: Dropped, name: &str) -> Cow<'_, str> {
+    match kind {
+        Dropped::Mcp => in_tool_names(name).into(),
+        Dropped::Plugin => name.split('@').next().unwrap_or(name).into(),
+        _ => name.into(),
+    }
+}
+
 fn is_named(part: &Part, kind: Dropped, name: &str, project: &str) -> bool {
     match (kind, &part.source) {
         (Dropped::File, Source::File(path)) => {
@@ -200,11 +212,11 @@ fn is_named(part: &Part, kind: Dropped, name: &str, project: &str) -> bool {
             from_home || paths::resolve(path, "") == paths::resolve(name, project)
         }
         (Dropped::Skill, Source::Skill(own)) | (Dropped::Agent, Source::Agent(own)) => own.as_str() == name,
-        (Dropped::Mcp, Source::Server(own)) => own.as_str() == in_tool_names(name),
+        (Dropped::Mcp, Source::Server(own)) => own.as_str() == name,
         (Dropped::Hook, Source::Hook(own)) => {
             name == "SessionStart" || own.as_str().contains(name.trim_end_matches('…'))
         }
-        (Dropped::Plugin, _) => part.plugin() == name.split('@').next(),
+        (Dropped::Plugin, _) => part.is_of_plugin(name),
         _ => false,
     }
 }
