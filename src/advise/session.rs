@@ -1,8 +1,7 @@
 //! What would have made one session cheaper, in the order of the savings.
 
 use super::candidates::{self, Candidate};
-use super::whatif::{Bench, Change, Dropped, Subject};
-use crate::facts::Facts;
+use super::whatif::{Bench, Change, Dropped};
 use crate::model::figure::plural;
 use crate::model::message::quoted;
 use crate::model::size::short;
@@ -20,38 +19,40 @@ const LARGE_PART: Tokens = Tokens(2000);
 const LARGE_EXPLORATION: Tokens = Tokens(20_000);
 const READS: [Category; 5] = [Category::FileReads, Category::Shell, Category::Mcp, Category::Web, Category::OtherTools];
 
-pub(crate) fn advise(subject: Subject, shape: Shape, facts: &Facts) -> Vec<Advice> {
-    let timeline = subject.timeline;
+/// The bench holds this one session.
+pub(crate) fn advise(timeline: &Timeline, bench: &Bench, shape: Shape) -> Vec<(Advice, Vec<Change>)> {
     if timeline.calls.is_empty() {
         return Vec::new();
     }
-    let bench = Bench::new(vec![subject], facts);
-    let mut all = candidates::general(&bench);
+    let mut all = candidates::general(bench);
     if shape == Shape::Healthy {
         // Its window needs no attention, though its cache may.
         all.retain(|candidate| candidate.tokens.is_none());
     } else {
         all.extend(
-            [clear(timeline, &bench), delegate(timeline, &bench), effort(timeline), trim(timeline)]
-                .into_iter()
-                .flatten(),
+            [clear(timeline, bench), delegate(timeline, bench), effort(timeline), trim(timeline)].into_iter().flatten(),
         );
     }
-    let mut tried = candidates::worthwhile(all, &bench);
+    let mut tried = candidates::worthwhile(all, bench);
     let mut rank = 0..;
     // A change of task is worth knowing of, whatever its rank.
     tried.retain(|(candidate, _)| {
         rank.next() < Some(MOST_ADVICE) || matches!(candidate.changes[..], [Change::Clear(_)])
     });
-    let advice = tried.into_iter().map(|(candidate, saving)| Advice {
-        line: candidate.changes.iter().find_map(Change::line),
-        whatif: candidate.arguments(),
-        cost_saved: bench.bill.dollars(bench.bill.amount * saving.saving),
-        saving: Some(saving),
-        drawback: Some(candidate.whole_drawback(&bench)),
-        message: candidate.message,
-        command: candidate.command,
-        tokens: candidate.tokens,
+    let advice = tried.into_iter().map(|(candidate, saving)| {
+        (
+            Advice {
+                line: candidate.changes.iter().find_map(Change::line),
+                whatif: candidate.arguments(),
+                cost_saved: bench.bill.dollars(bench.bill.amount * saving.saving),
+                saving: Some(saving),
+                drawback: Some(candidate.whole_drawback(bench)),
+                message: candidate.message,
+                command: candidate.command,
+                tokens: candidate.tokens,
+            },
+            candidate.changes,
+        )
     });
     advice.collect()
 }

@@ -9,12 +9,14 @@ mod count;
 mod demo;
 mod explain;
 mod failure;
+mod help;
 mod hook;
 mod journal;
 mod man;
 mod options;
 mod output;
 mod overview;
+mod page;
 mod pin;
 mod plan;
 mod profile;
@@ -37,14 +39,14 @@ mod write;
 use std::ffi::OsString;
 use std::process::ExitCode;
 
+use clap::error::ErrorKind;
 use clap::{Parser, Subcommand};
 
 use crate::model::Result;
 use options::Options;
 
 /// See what fills Claude Code's context window, what a compaction will take, and what to type.
-///
-/// Without a command, shows this project's startup load, its latest session and the next step.
+/// Without a command, it shows this project's startup load, its latest session and the next step.
 /// ctxplan works offline and calls no model.
 #[derive(Parser, Debug)]
 #[command(
@@ -52,6 +54,7 @@ use options::Options;
     bin_name = "ctxplan",
     version,
     max_term_width = 100,
+    verbatim_doc_comment,
     after_help = "\
 Examples:
   ctxplan                       This project at a glance
@@ -89,7 +92,7 @@ enum Command {
     Undo(undo::Args),
     /// List your sessions, and how full each got
     Sessions(sessions::Args),
-    /// Write budget, profile, plan, audit and tuning as one offline page
+    /// Write all that is known of a session as one offline page
     Report(report::Args),
     /// Count the Claude tokens in text
     Count(count::Args),
@@ -140,6 +143,10 @@ fn parse_and_run(args: Vec<OsString>) -> ExitCode {
         Ok(cli) => {
             let is_redacted = cli.options.redact;
             dispatch(cli).unwrap_or_else(|error| failure::of_command(&error, is_redacted))
+        }
+        Err(error) if error.kind() == ErrorKind::DisplayHelp => {
+            let narrowed = help::described().try_get_matches_from(&args).err();
+            failure::of_usage(&narrowed.filter(|help| help.kind() == error.kind()).unwrap_or(error), false)
         }
         Err(error) => failure::of_usage(&error, args.iter().any(|word| word == "--redact")),
     }

@@ -9,11 +9,11 @@ use crate::model::{Language, TokenizerChoice, Tokens, size};
 #[derive(Args, Clone, Debug, Default)]
 #[command(next_help_heading = "Common options")]
 pub(crate) struct Options {
-    /// Print one JSON object (short for --format json)
+    /// Print one JSON object
     #[arg(long, global = true)]
     pub(crate) json: bool,
 
-    /// The form of the output, where it makes sense
+    /// The form of the output
     #[arg(long, global = true, value_enum)]
     pub(crate) format: Option<Format>,
 

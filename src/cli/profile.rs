@@ -7,9 +7,10 @@ use super::context::Context;
 use super::options::Options;
 use super::session::{Selection, Session, Target, read_each};
 use crate::advise::session::advise;
+use crate::advise::whatif::{Bench, Change};
 use crate::model::{Notices, Result};
 use crate::profile::{self, all};
-use crate::report::profile::Profile;
+use crate::report::profile::{Advice, Profile};
 use crate::timeline::Depth;
 
 #[derive(clap::Args, Debug)]
@@ -47,15 +48,18 @@ pub(super) fn run(args: Args, options: Options) -> Result<ExitCode> {
     }
     ensure!(!args.selection.is_narrowed(), "--in-project, --since and --until choose among sessions; add --all");
     let located = args.target.locate(options, &mut notices)?;
-    let profile = report(&located.analyse(&mut notices)?, &mut notices);
+    let session = located.analyse(&mut notices)?;
+    let bench = Bench::new(vec![session.subject(&[], &mut notices)], &session.context.facts);
+    let (profile, _) = report(&session, &bench, &mut notices);
     located.context.deliver(profile, notices, args.chart.as_deref())?;
     Ok(ExitCode::SUCCESS)
 }
 
-pub(super) fn report(session: &Session, notices: &mut Notices) -> Profile {
+/// With its priced advice again, each beside the changes that were tried for it.
+pub(super) fn report(session: &Session, bench: &Bench, notices: &mut Notices) -> (Profile, Vec<(Advice, Vec<Change>)>) {
     let mut profile =
         profile::profile(&session.analysis, session.about.clone(), session.workspace(false).as_ref(), notices);
-    let advice = advise(session.subject(&[], notices), profile.diagnosis.profile, &session.context.facts);
-    profile.diagnosis.advice.extend(advice);
-    profile
+    let priced = advise(&session.analysis.timeline, bench, profile.diagnosis.profile);
+    profile.diagnosis.advice.extend(priced.iter().map(|(advice, _)| advice.clone()));
+    (profile, priced)
 }

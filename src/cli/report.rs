@@ -1,17 +1,18 @@
 //! `ctxplan report`.
 
-use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use super::options::{Format, Options};
 use super::session::{Located, Period, Selection, Target};
-use super::{audit, budget, plan, profile, tune, write};
+use super::{audit, budget, page, plan, profile, tune, write};
+use crate::advise::whatif::{Bench, Change};
 use crate::model::message::named_path;
-use crate::model::text::FilePath;
-use crate::model::{Error, Explain, Message, Notices, Result, paths};
+use crate::model::{Error, Message, Notices, Result, paths};
+use crate::profile::spending;
 use crate::render::html;
 use crate::render::terminal::Draw;
-use crate::report::page::{Missing, Page, Part};
+use crate::report::page::{Missing, Page, Part, ReplayedChange};
+use crate::report::profile::Advice;
 
 const DEFAULT_NAME: &str = "ctxplan-report.html";
 
@@ -21,6 +22,7 @@ Examples:
   ctxplan report --open                This project's newest session
   ctxplan report 3b64 -o session.html  A session by the start of its id
   ctxplan report --redact -o bug.html  Safe to attach to a bug report")]
+#[command(mut_arg("output", |flag| flag.help("The page to write [default: ctxplan-report.html; none with --json]")))]
 pub(super) struct Args {
     #[command(flatten)]
     target: Target,
@@ -28,20 +30,14 @@ pub(super) struct Args {
     #[command(flatten)]
     period: Period,
 
-    /// The page to write [default: ctxplan-report.html; none with --json]
-    #[arg(long, short, value_name = "FILE.html")]
-    output: Option<PathBuf>,
-
-    /// Open the page in your browser
-    #[arg(long)]
-    open: bool,
+    #[command(flatten)]
+    destination: page::Destination,
 }
 
 pub(super) fn run(args: Args, options: Options) -> Result<ExitCode> {
     let format = options.format();
     ensure!(matches!(format, Format::Text | Format::Json), "use --format text or json with `report`");
-    let file = args.output.or_else(|| (format == Format::Text || args.open).then(|| DEFAULT_NAME.into()));
-    file.iter().try_for_each(|file| check_name(file))?;
+    let file = args.destination.file(DEFAULT_NAME, format == Format::Text)?;
 
     let mut notices = Notices::default();
     let located = args.target.locate(options, &mut notices)?;
@@ -56,21 +52,10 @@ pub(super) fn run(args: Args, options: Options) -> Result<ExitCode> {
     } else {
         let mut screen = context.screen();
         document.report.draw(&mut screen);
-        let name = Some(&file).filter(|_| !context.options.redact).map(|file| FilePath::of(file));
-        let receipt = format!("{}Wrote {}\n", screen.finish(), name.as_deref().unwrap_or("the redacted page"));
-        context.print_with_notices(&receipt, &document)?;
+        context.print_with_notices(&(screen.finish() + &page::receipt(context, &file)), &document)?;
     }
-    if args.open {
-        open::that_detached(std::path::absolute(&file)?)
-            .context("the page is written, but no browser would open it")?;
-    }
+    args.destination.open(&file)?;
     Ok(ExitCode::SUCCESS)
-}
-
-fn check_name(file: &Path) -> Result<()> {
-    let is_html = write::extension(file).is_some_and(|extension| matches!(&*extension, "html" | "htm"));
-    ensure!(is_html, "the page's name must end in .html, and {} does not", file);
-    Ok(())
 }
 
 /// Only the session is needed. Another part that fails is left out, with the reason.
@@ -78,7 +63,16 @@ fn gather(located: &Located, selection: &Selection, notices: &mut Notices) -> Re
     let context = &located.context;
     selection.period.bounds(&context.env)?;
     let session = located.analyse(notices)?;
-    let (profile, plan) = (profile::report(&session, notices), plan::report(&session, notices));
+    let subject = session.subject(&[], notices);
+    let spending = spending::of_session(subject.timeline, subject.subagents, &context.facts.prices);
+    let bench = Bench::new(vec![subject], &context.facts);
+    let ((profile, priced), plan) = (profile::report(&session, &bench, notices), plan::report(&session, notices));
+    let replayed = |(advice, changes): (Advice, Vec<Change>)| ReplayedChange {
+        message: advice.message,
+        drawback: advice.drawback.unwrap_or_default(),
+        command: advice.command,
+        replay: bench.replay(&changes),
+    };
     let folder =
         || located.folder.as_ref().map(|_| &context.env.cwd).ok_or_else(|| Error::from(gone(&profile.about.project)));
     let stores = [context.env.projects_dir(), located.path.clone()].into_iter().filter(|path| path.exists());
@@ -96,6 +90,8 @@ fn gather(located: &Located, selection: &Selection, notices: &mut Notices) -> Re
         tune: tune.ok(),
         profile,
         plan,
+        spending,
+        changes: priced.into_iter().map(replayed).collect(),
         is_redacted: context.options.redact,
     })
 }

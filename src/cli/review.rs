@@ -6,16 +6,22 @@ use std::process::ExitCode;
 use jiff::{Timestamp, ToSpan};
 
 use super::context::Context;
-use super::options::Options;
+use super::options::{Format, Options};
 use super::session::{Selection, Study, moment};
+use super::{chart, output, page, write};
 use crate::advise::review;
+use crate::advise::whatif::{Bench, Change};
 use crate::model::text::{FilePath, Name};
-use crate::model::{Figure, Message, Notices, Result};
+use crate::model::{Figure, Message, Notices, Result, paths};
+use crate::profile::spending;
 use crate::read::claude::glimpse::last_call_time;
 use crate::read::journal;
 use crate::read::settings::whole;
-use crate::report::review::{Period, Proposal};
+use crate::render::html;
+use crate::report::page::{ReplayedChange, ReviewPage};
+use crate::report::review::{Period, Proposal, Review};
 
+const DEFAULT_PAGE: &str = "ctxplan-review.html";
 const USUAL_DAYS: i64 = 30;
 /// The client's default for `cleanupPeriodDays`.
 const CLEANUP_DAYS: u64 = 30;
@@ -27,6 +33,7 @@ const LATEST_SESSIONS: usize = 20;
 Examples:
   ctxplan review                            Every project, over the last 30 days
   ctxplan review --in-project . --since 1w  This project's week
+  ctxplan review --open                     The same as a page, with a flame graph
   ctxplan review --split 2026-12-01         Whether calls have been cheaper since then")]
 pub(super) struct Args {
     /// Transcripts, or folders to search [default: every project]
@@ -43,12 +50,15 @@ pub(super) struct Args {
     /// Write the chart, as SVG or PNG by its extension
     #[arg(long, value_name = "FILE")]
     chart: Option<PathBuf>,
+
+    #[command(flatten)]
+    destination: page::Destination,
 }
 
 pub(super) fn run(args: Args, options: Options) -> Result<ExitCode> {
     let mut notices = Notices::default();
     let context = Context::open(options, &mut notices)?;
-    let env = &context.env;
+    let (env, page_file) = (&context.env, args.destination.file(DEFAULT_PAGE, false)?);
     let split = args.split.as_deref().map(|when| moment("--split", when, env)).transpose()?;
     let mut files = args.selection.find(env, &args.paths, &mut notices)?;
     let mut selection = arguments(&args, &context)?;
@@ -69,9 +79,31 @@ pub(super) fn run(args: Args, options: Options) -> Result<ExitCode> {
     let bench = study.bench();
     let period = Period { is_last_30_days, ..days_of(&study, &context, &mut notices) };
     let journal = journal::entries(&env.claude_dir, &mut notices);
-    let review = review::review(&study.inputs(&bench, selection), period, split, &journal);
-    context.deliver(review, notices, args.chart.as_deref())?;
+    let (review, tried) = review::review(&study.inputs(&bench, selection), period, split, &journal);
+    let Some(file) = page_file else {
+        context.deliver(review, notices, args.chart.as_deref())?;
+        return Ok(ExitCode::SUCCESS);
+    };
+    let document = context.seal(with_detail(review, &tried, &bench, context.options.redact), notices);
+    write::output(&file, html::review_page(&document, &paths::text(&env.home))?.as_bytes())?;
+    args.chart.iter().try_for_each(|path| chart::write(path, &document.report.review))?;
+    context.show(&document.map(|page| page.review))?;
+    if context.options.format() == Format::Text {
+        output::print(&page::receipt(&context, &file))?;
+    }
+    args.destination.open(&file)?;
     Ok(ExitCode::SUCCESS)
+}
+
+fn with_detail(review: Review, tried: &[Vec<Change>], bench: &Bench, is_redacted: bool) -> ReviewPage {
+    let replayed = |(proposal, changes): (&Proposal, &Vec<Change>)| ReplayedChange {
+        message: proposal.message.clone(),
+        drawback: proposal.drawback.clone(),
+        command: proposal.command.clone(),
+        replay: bench.replay(changes),
+    };
+    let changes = review.changes.iter().zip(tried).map(replayed).collect();
+    ReviewPage { spending: spending::of_sources(&review.sources, bench.bill), changes, review, is_redacted }
 }
 
 /// Those with which `whatif --all` chooses the same sessions, from any folder and on any day.
@@ -109,5 +141,5 @@ pub(super) fn best_change(context: &Context, mut files: Vec<PathBuf>) -> Option<
     files.truncate(LATEST_SESSIONS);
     let study = Study::of(context, &files, &mut Notices::default()).ok()?;
     let (bench, selection) = (study.bench(), files.iter().map(|path| FilePath::of(path).into()).collect());
-    review::changes(&study.inputs(&bench, selection), 1).0.pop()
+    review::changes(&study.inputs(&bench, selection), 1).pop().map(|(proposal, _)| proposal)
 }

@@ -108,6 +108,7 @@ fn replaceable(target: &Path) -> io::Result<Option<Metadata>> {
 
 /// A new file beside the target, with the target's owner and mode where the system allows that.
 fn draft(target: &Path, mode: Option<u32>) -> io::Result<AtomicWriteFile> {
+    #[cfg_attr(not(unix), expect(unused_mut))]
     let mut options = AtomicWriteFile::options();
     #[cfg(unix)]
     if let Some(mode) = mode {

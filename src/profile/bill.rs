@@ -194,6 +194,15 @@ impl Bill {
     }
 }
 
+impl Payer {
+    pub(crate) fn label(self) -> Message {
+        match self {
+            Self::Labelled(label) => label,
+            Self::Server(name) => message!("the server {}", named(&name)),
+        }
+    }
+}
+
 fn holder(piece: &Piece) -> Kind {
     if matches!(piece.kind, Kind::Hook | Kind::SkillListing) { piece.kind } else { Kind::Other }
 }
@@ -221,7 +230,11 @@ struct Rates {
 }
 
 /// The charge of each piece, and what is left of the bill.
-fn charge_pieces(timeline: &Timeline, counts: &impl Fn(usize) -> bool, prices: &Prices) -> (Vec<Charge>, Charge) {
+pub(super) fn charge_pieces(
+    timeline: &Timeline,
+    counts: &impl Fn(usize) -> bool,
+    prices: &Prices,
+) -> (Vec<Charge>, Charge) {
     let (digest, calls) = (&timeline.digest, timeline.calls.len());
     let (arrived, written) = arrivals(digest, calls);
     let mut rest = Charge::default();

@@ -57,9 +57,9 @@ impl Describer<'_> {
             None if fate.fate == Fate::Kept => "it loaded after the last reply, which is kept".into(),
             None => message!("its file is among the {} newest", self.facts.file_slots),
             Some(RuleLoss::NoSlot) if fate.is_uncertain => {
-                message!("{} files that are probably newer take the slots", self.facts.file_slots)
+                message!("only the {} newest files return, and its own is probably older", self.facts.file_slots)
             }
-            Some(RuleLoss::NoSlot) => message!("{} newer files take the slots", self.facts.file_slots),
+            Some(RuleLoss::NoSlot) => message!("only the {} newest files return", self.facts.file_slots),
             Some(RuleLoss::TooLarge) => "it is too large to return as more than a path".into(),
             Some(RuleLoss::Touched) => "it was opened or changed after it loaded, so only its path returns".into(),
             Some(RuleLoss::AgentsFile) => "a nested AGENTS.md and its imports never return by themselves".into(),
@@ -162,15 +162,17 @@ impl Describer<'_> {
         let (after, reason) = match (file.loss, file.fate) {
             (None, Fate::Restored) => (
                 note + file.tokens.unwrap_or(before.min(self.facts.restored_file_max_tokens)),
-                "it wins a slot, and its content returns",
+                "it is among the newest files, so its content returns",
             ),
-            (None, _) => (note, "it wins a slot, which holds its path alone"),
+            (None, _) => (note, "it is among the newest files, so its path is mentioned"),
             (Some(FileLoss::Outranked), _) if !file.has_time && file.is_uncertain => {
                 (Tokens::ZERO, "its age is unknown, so it is ranked last")
             }
-            (Some(FileLoss::Outranked), _) => (Tokens::ZERO, "newer files take the slots"),
-            (Some(FileLoss::Startup), _) => (Tokens::ZERO, "it takes no slot, since the client sends it again anyway"),
-            (Some(FileLoss::InTail), _) => (Tokens::ZERO, "it takes no slot, since it was read in the kept tail"),
+            (Some(FileLoss::Outranked), _) => (Tokens::ZERO, "only newer files return"),
+            (Some(FileLoss::Startup), _) => {
+                (Tokens::ZERO, "the client sends it again anyway, as part of the startup load")
+            }
+            (Some(FileLoss::InTail), _) => (Tokens::ZERO, "it was read in the last messages, which are kept"),
             (Some(FileLoss::Deleted), _) => (Tokens::ZERO, "it was deleted"),
         };
         Survival {

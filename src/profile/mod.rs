@@ -10,6 +10,7 @@ pub(crate) mod recall;
 mod rollup;
 pub(crate) mod sessions;
 mod skill_cut;
+pub(crate) mod spending;
 mod subagents;
 mod summary;
 pub(crate) mod tasks;

@@ -40,4 +40,8 @@ impl<R> Document<R> {
     pub(crate) fn new(report: R, notices: Notices) -> Self {
         Self { schema: SCHEMA_VERSION, report, notices: notices.into_vec() }
     }
+
+    pub(crate) fn map<Part>(self, part: impl FnOnce(R) -> Part) -> Document<Part> {
+        Document { schema: self.schema, report: part(self.report), notices: self.notices }
+    }
 }

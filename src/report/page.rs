@@ -1,4 +1,4 @@
-//! The result of `report`: the other commands' results for one session and its project.
+//! What the pages show: the other commands' results, with the detail that only a page has room for.
 
 use macro_rules_attribute::derive;
 use schemars::JsonSchema;
@@ -8,20 +8,60 @@ use super::audit::Audit;
 use super::budget::Budget;
 use super::plan::Plan;
 use super::profile::Profile;
+use super::review::Review;
 use super::tune::Tuning;
-use crate::model::Message;
+use super::whatif::WhatIf;
+use crate::model::{Category, Message};
 
 /// Everything on the page. A part that could not be had is null, and `missing` says why.
 #[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]
 pub(crate) struct Page {
     pub(crate) profile: Profile,
     pub(crate) plan: Plan,
+    /// The session's bill, by request, then by tool, then by file or command.
+    pub(crate) spending: Frame,
+    pub(crate) changes: Vec<ReplayedChange>,
     pub(crate) budget: Option<Budget>,
     pub(crate) tune: Option<Tuning>,
     pub(crate) audit: Option<Audit>,
     pub(crate) missing: Vec<Missing>,
     /// Whether prompts are left out, and paths and names replaced.
     pub(crate) is_redacted: bool,
+}
+
+#[derive(Clone, Debug, Redact!)]
+pub(crate) struct ReviewPage {
+    pub(crate) review: Review,
+    /// The bill, by category and then by source.
+    pub(crate) spending: Frame,
+    pub(crate) changes: Vec<ReplayedChange>,
+    pub(crate) is_redacted: bool,
+}
+
+/// A part of a bill, charged for every call that carried it.
+#[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]
+pub(crate) struct Frame {
+    pub(crate) label: Message,
+    /// That of most of its cost; null for a request.
+    pub(crate) category: Option<Category>,
+    /// Summed over the calls that carried it.
+    pub(crate) tokens: i64,
+    pub(crate) cost: Option<f64>,
+    /// Its fraction of the whole bill.
+    pub(crate) share: f64,
+    /// The index of a request's first call.
+    pub(crate) call: Option<usize>,
+    /// Dearest first, with the smallest together at the end.
+    pub(crate) parts: Vec<Frame>,
+}
+
+/// An advised change, with the run that it would have given.
+#[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]
+pub(crate) struct ReplayedChange {
+    pub(crate) message: Message,
+    pub(crate) drawback: Message,
+    pub(crate) command: Option<Message>,
+    pub(crate) replay: WhatIf,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema, Redact!)]

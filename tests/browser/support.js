@@ -5,6 +5,7 @@ import { execFileSync } from "node:child_process";
 import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
+import { after } from "node:test";
 import { fileURLToPath, pathToFileURL } from "node:url";
 
 import { chromium } from "playwright-core";
@@ -13,7 +14,7 @@ const REPOSITORY = fileURLToPath(new URL("../..", import.meta.url));
 const BINARY = path.resolve(process.env.CTXPLAN ?? path.join(REPOSITORY, "target/debug/ctxplan"));
 const SAMPLES = path.join(REPOSITORY, "sample-sessions");
 
-export const scratch = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), "ctxplan-")));
+const scratch = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), "ctxplan-")));
 
 export function launch() {
   const folders = process.env.PATH.split(path.delimiter);
@@ -23,19 +24,45 @@ export function launch() {
   return chromium.launch({ executablePath, args: ["--disable-gpu", "--disable-quic"] });
 }
 
-/** Runs `ctxplan report` in a home of its own, and returns the page's file and the same report as JSON. */
-export function report(name, home, args) {
+/** Runs a command in a home of its own, and returns its page's file and the same report as JSON. */
+function report(name, home, args, command = "report") {
   const file = path.join(scratch, `${name}.html`);
   const options = { cwd: home, env: { HOME: home, USERPROFILE: home, PATH: process.env.PATH }, maxBuffer: 1e9, stdio: "pipe" };
-  execFileSync(BINARY, ["report", ...args, "-o", file], options);
-  return { file, json: JSON.parse(execFileSync(BINARY, ["report", ...args, "--json"], options)) };
+  execFileSync(BINARY, [command, ...args, "-o", file], options);
+  return { file, json: JSON.parse(execFileSync(BINARY, [command, ...args, "--json"], options)) };
 }
 
-export function sampleReport(name) {
+function sampleHome() {
   const home = fs.mkdtempSync(path.join(scratch, "home-"));
   fs.cpSync(path.join(SAMPLES, "home"), home, { recursive: true });
   fs.cpSync(path.join(SAMPLES, "shop"), path.join(home, "shop"), { recursive: true });
-  return report(name, home, [path.join(SAMPLES, `${name}.jsonl`), "--project", "shop"]);
+  return home;
+}
+
+export const sampleReport = (name) => report(name, sampleHome(), [path.join(SAMPLES, `${name}.jsonl`), "--project", "shop"]);
+
+export const sampleReview = () => report("review", sampleHome(), [SAMPLES, "--since", "2020-01-01"], "review");
+
+/** A session on Opus, from a home whose settings and other sessions have Haiku. */
+export function mixedModelsReport() {
+  const onHaiku = (name) => fs.readFileSync(path.join(SAMPLES, `${name}.jsonl`), "utf8").replaceAll("claude-opus-5", "claude-haiku-4-5");
+  const others = ["history", "reads", "output"].map((name) => [`../.claude/projects/other/${name}.jsonl`, onHaiku(name)]);
+  const files = { "../.claude/settings.json": '{"model": "haiku"}', ...Object.fromEntries(others) };
+  return madeUpReport("mixed", 20, (call) => ({ prompt: "Go on.", file: `src/part_${call}.rs` }), files);
+}
+
+export const shownCall = async (page) => Number((await page.textContent("#call-name")).split(" ")[1].replace(",", "")) - 1;
+
+export const overflow = (page) => page.evaluate(() => document.documentElement.scrollWidth - innerWidth);
+
+/** One browser for the tests of a file. */
+export async function sharedBrowser() {
+  const browser = await launch();
+  after(async () => {
+    await browser.close();
+    fs.rmSync(scratch, { recursive: true });
+  });
+  return browser;
 }
 
 /** A made-up session in which `step(n)` gives the prompt and the file read of call `n`, with `files` in its project. */

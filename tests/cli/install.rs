@@ -10,16 +10,6 @@ use walkdir::WalkDir;
 
 use crate::support::{Home, list};
 
-/// The commands that `--help` lists.
-fn commands(home: &Home) -> Vec<String> {
-    let help = home.run(&["--help"]).stdout;
-    let rows = help.lines().skip_while(|line| *line != "Commands:").skip(1).take_while(|line| !line.is_empty());
-    let names = rows.filter(|row| !row.starts_with("   ")).filter_map(|row| row.split_whitespace().next());
-    let commands: Vec<String> = names.filter(|name| *name != "help").map(String::from).collect();
-    assert!(commands.iter().any(|name| name == "plan"), "{help}");
-    commands
-}
-
 fn files_below(folder: &Path) -> BTreeSet<String> {
     let files = WalkDir::new(folder).into_iter().map(Result::unwrap).filter(|entry| entry.file_type().is_file());
     files.map(|entry| entry.path().strip_prefix(folder).unwrap().display().to_string()).collect()
@@ -59,15 +49,41 @@ fn the_demo_can_keep_the_whole_sample_but_overwrites_nothing() {
 fn every_command_has_help_with_examples() {
     let home = Home::new();
     let mut all = home.run(&["--help"]).stdout;
-    for command in commands(&home) {
+    for command in home.commands() {
         let help = home.run(&[&command, "--help"]).stdout;
-        let (own, examples) = help.split_once("Examples:\n").unwrap_or_else(|| panic!("{command} has no examples"));
+        let (_, examples) = help.split_once("Examples:\n").unwrap_or_else(|| panic!("{command} has no examples"));
         assert!(examples.contains("ctxplan "), "{command}");
-        // The common options are in the program's own help, above.
-        let own = own.split("Common options:").next().unwrap();
-        all += &format!("\n$ ctxplan {command} --help\n{own}Examples:\n{examples}");
+        all += &format!("\n$ ctxplan {command} --help\n{help}");
     }
     insta::assert_snapshot!("help", all.lines().map(str::trim_end).collect::<Vec<_>>().join("\n"));
+}
+
+#[test]
+fn a_flag_that_help_leaves_out_is_accepted_and_changes_nothing() {
+    let home = Home::new();
+    home.run(&["demo", "--keep", "sample"]);
+    let session = "sample/about-to-compact.jsonl";
+    let lines: [&[&str]; 11] = [
+        &["budget", "sample/shop"],
+        &["trim", "sample/shop"],
+        &["audit", "sample/shop", "--fail-on", "never"],
+        &["profile", session],
+        &["sessions", session],
+        &["count", "sample/shop/CLAUDE.md"],
+        &["recall", "rounding", session],
+        &["review", session],
+        &["whatif", session, "--skip-rereads"],
+        &["tune", session],
+        &["explain", "stale-path"],
+    ];
+    for line in lines {
+        let (help, plain) = (home.run(&[line[0], "--help"]).stdout, home.json(line));
+        let flags = [["--model", "haiku"], ["--window", "120k"], ["--tokenizer", "o200k"], ["--lang", "zh"]];
+        let hidden: Vec<&str> =
+            flags.into_iter().filter(|[flag, _]| !help.contains(&format!("{flag} <"))).flatten().collect();
+        assert!(hidden.contains(&"--lang"), "{help}");
+        assert!(home.json(&[line, &hidden].concat()) == plain, "{line:?} is changed by {hidden:?}");
+    }
 }
 
 #[test]
@@ -76,7 +92,7 @@ fn completions_and_the_manual_cover_every_command() {
     let manual = home.run(&["man"]).stdout;
     assert!(manual.contains(".TH ctxplan 1") && manual.contains(r"\-\-claude\-dir") && manual.contains(r"\-\-keep"));
     let scripts = ["bash", "zsh", "fish", "powershell"].map(|shell| home.run(&["completions", shell]).stdout);
-    for command in commands(&home) {
+    for command in home.commands() {
         assert!(manual.contains(&format!("CTXPLAN {}", command.to_uppercase())), "{command}");
         assert!(scripts.iter().all(|script| script.contains(&command)), "{command}");
     }

@@ -115,3 +115,31 @@ fn open_hands_the_page_to_the_desktop() {
     };
     assert!((0..200).any(has_opened));
 }
+
+#[test]
+fn the_bill_goes_from_request_to_tool_to_file_and_adds_up() {
+    fn check_sums(frame: &serde_json::Value) {
+        let parts = list(&frame["parts"]);
+        let sum: f64 = parts.iter().map(|part| part["share"].as_f64().unwrap()).sum();
+        assert!(parts.is_empty() || (sum - frame["share"].as_f64().unwrap()).abs() < 0.005, "{}", frame["label"]);
+        parts.iter().for_each(check_sums);
+    }
+    let (home, sample) = (Home::new(), concat!(env!("CARGO_MANIFEST_DIR"), "/sample-sessions/reads.jsonl"));
+    let (bill, review) = (&home.json(&["report", sample])["spending"], home.json(&["review", sample]));
+    check_sums(bill);
+    assert_eq!(bill["cost"], review["cost"]);
+    let (request, tool) = (&bill["parts"][0], &bill["parts"][0]["parts"][0]);
+    assert!(request["label"].as_str().unwrap().starts_with("Which markets") && request["call"] == 0, "{request}");
+    assert!(tool["label"] == "Read" && tool["parts"][0]["label"].as_str().unwrap().ends_with(".csv"), "{tool}");
+}
+
+#[test]
+fn a_review_writes_a_page_only_when_asked_and_says_the_same() {
+    let home = Home::new();
+    session(&home).save(&home);
+    let plain = home.json(&["review"]);
+    assert!(!home.path("shop/ctxplan-review.html").exists());
+    assert_eq!(home.json(&["review", "-o", "week.html"]), plain);
+    assert!(home.read("shop/week.html").contains("Every source"));
+    assert_eq!(home.run(&["review", "-o", "week.txt"]).code, 2);
+}

@@ -62,7 +62,7 @@ impl Candidate {
                 .map(|more| Message::of(plural(more as usize, "more compaction"))),
             more(after.wait_seconds, before.wait_seconds).map(|more| message!("{} of waiting", duration(more))),
             more(after.rules_lost, before.rules_lost)
-                .map(|more| message!("{} lost", plural(more as usize, "more rule"))),
+                .map(|more| message!("a rule lost {}", plural(more as usize, "more time"))),
         ];
         let counted = joined(counted.iter().flatten(), ", ");
         let counted = (!counted.is_empty()).then(|| message!("{}.", counted));

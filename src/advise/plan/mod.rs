@@ -75,7 +75,7 @@ fn doubts(timeline: &Timeline, forecast: &Forecast) -> Vec<Notice> {
         let files = plural(forecast.unknown_times, "file");
         doubts.push(Notice::new(
             "unknown-file-times",
-            message!("{} ranked last for the slots, since the disk no longer shows their age at the time", files),
+            message!("{} taken for the oldest, since the disk no longer shows their age at the time", files),
         ));
     }
     if !timeline.client.records_attachments {

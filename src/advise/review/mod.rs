@@ -37,11 +37,17 @@ pub(crate) struct Inputs<'a> {
     pub(crate) time_zone: TimeZone,
 }
 
-pub(crate) fn review(inputs: &Inputs, period: Period, split: Option<Timestamp>, journal: &[Entry]) -> Review {
+/// With the changes behind each of its proposals.
+pub(crate) fn review(
+    inputs: &Inputs,
+    period: Period,
+    split: Option<Timestamp>,
+    journal: &[Entry],
+) -> (Review, Vec<Vec<Change>>) {
     let (history, bench) = (inputs.history, inputs.bench);
     let (categories, sources) = sources::of(inputs);
-    let (changes, together) = changes(inputs, MOST_CHANGES);
-    Review {
+    let (changes, tried): (_, Vec<_>) = changes(inputs, MOST_CHANGES).into_iter().unzip();
+    let review = Review {
         period,
         sessions: history.sessions.len(),
         calls: history.sessions.iter().map(|session| session.own_calls().count()).sum(),
@@ -51,15 +57,16 @@ pub(crate) fn review(inputs: &Inputs, period: Period, split: Option<Timestamp>, 
         sources,
         rebuilds: rebuilds(bench),
         changes,
-        together,
+        together: bench.saving(&tried.concat()),
         shifts: shifts::find(inputs),
         promises: promises::compare(inputs, journal),
         split: split.map(|moment| split::compare(inputs, moment)),
-    }
+    };
+    (review, tried)
 }
 
-/// The best changes, and their joint saving. One that the others make needless is left out.
-pub(crate) fn changes(inputs: &Inputs, most: usize) -> (Vec<Proposal>, Saving) {
+/// The best changes. One that the others make needless is left out.
+pub(crate) fn changes(inputs: &Inputs, most: usize) -> Vec<(Proposal, Vec<Change>)> {
     let bench = inputs.bench;
     let mut all = candidates::general(bench);
     all.extend(candidates::unused(bench, inputs.used));
@@ -72,18 +79,19 @@ pub(crate) fn changes(inputs: &Inputs, most: usize) -> (Vec<Proposal>, Saving) {
             chosen.push(propose(candidate, saving, inputs));
         }
     }
-    (chosen, bench.saving(&joint))
+    chosen
 }
 
-fn propose(candidate: Candidate, saving: Saving, inputs: &Inputs) -> Proposal {
-    Proposal {
+fn propose(candidate: Candidate, saving: Saving, inputs: &Inputs) -> (Proposal, Vec<Change>) {
+    let proposal = Proposal {
         drawback: candidate.whole_drawback(inputs.bench),
         whatif: [candidate.arguments(), inputs.selection.clone()].concat(),
         id: candidate.id,
         message: candidate.message,
         saving,
         command: candidate.command,
-    }
+    };
+    (proposal, candidate.changes)
 }
 
 fn rebuilds(bench: &Bench) -> Rebuilds {

@@ -5,10 +5,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use rayon::prelude::*;
 
 use super::Inputs;
-use crate::model::message::{joined, named};
+use crate::model::message::joined;
 use crate::model::text::Name;
 use crate::model::{Category, Message};
 use crate::profile::bill::{Bill, Charge, Payer};
+use crate::profile::spending::THE_REST;
 use crate::read::claude::server_of;
 use crate::report::review::Source;
 use crate::timeline::catalogue::Catalogue;
@@ -45,10 +46,11 @@ pub(super) fn of(inputs: &Inputs) -> (Vec<Source>, Vec<Source>) {
             *unlisted.entry(category).or_default() += charge;
         }
     }
-    sources.extend(unlisted.into_iter().map(|(category, charge)| Source {
-        is_rest: true,
-        ..row(category, "the smaller ones together".into(), charge)
-    }));
+    sources.extend(
+        unlisted
+            .into_iter()
+            .map(|(category, charge)| Source { is_rest: true, ..row(category, THE_REST.into(), charge) }),
+    );
     let categories = all.into_iter().map(|(category, charge)| row(category, category.label().into(), charge)).collect();
     [categories, sources].map(dearest_first).into()
 }
@@ -67,7 +69,7 @@ pub(super) fn name(payer: Payer, catalogue: &Catalogue) -> Message {
     let own = known.filter(|tool| is_an_id(&server) && server_of(tool) == Some(&server));
     let tools: BTreeSet<Name> = own.filter_map(|tool| tool.rsplit("__").next()).map(Name::new).collect();
     match tools.len() {
-        0 => message!("the server {}", named(&server)),
+        0 => Payer::Server(server).label(),
         count => {
             let more = if count > TELLING_TOOLS { ", …" } else { "" };
             message!("the server with {}{}", joined(tools.iter().take(TELLING_TOOLS), ", "), more)

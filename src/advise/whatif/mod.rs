@@ -95,8 +95,18 @@ impl<'a> Bench<'a> {
 
     /// Fails when a change names nothing that the sessions have.
     pub(crate) fn what_if(&self, changes: &[Change]) -> Result<WhatIf> {
-        let (before, after) = (self.measure(&[]), self.measure(changes));
+        let after = self.measure(changes);
         check::all(changes, &after.iter().flat_map(|session| session.found.iter().copied()).collect(), self)?;
+        Ok(self.compare(changes, &after))
+    }
+
+    /// The same for changes that were made from the sessions themselves.
+    pub(crate) fn replay(&self, changes: &[Change]) -> WhatIf {
+        self.compare(changes, &self.measure(changes))
+    }
+
+    fn compare(&self, changes: &[Change], after: &[Measured]) -> WhatIf {
+        let before = self.measure(&[]);
         let costs: Vec<f64> = self.replays.par_iter().map(|replay| replay.cost(changes, Case::Middle).0).collect();
         let total = |sessions: &[Measured], cost: f64| Run {
             cost: self.bill.dollars(cost),
@@ -109,21 +119,21 @@ impl<'a> Bench<'a> {
             share: self.bill.share(replay.bill.amount),
             changed_share: self.bill.share(*cost),
         };
-        Ok(WhatIf {
+        WhatIf {
             changes: changes.iter().map(Change::describe).collect(),
             basis: Basis::Estimated,
             baseline: total(&before, self.bill.amount),
-            changed: total(&after, costs.iter().sum()),
+            changed: total(after, costs.iter().sum()),
             saving: self.saving(changes),
             thrashes: self.saving_in(changes, Case::High).is_none(),
             assumptions: self
-                .assumptions(&before, &after)
+                .assumptions(&before, after)
                 .iter()
                 .map(|(assumed, priors)| assumed.describe(priors))
                 .collect(),
             calls: if let [replay] = &self.replays[..] { calls(replay, &after[0]) } else { Vec::new() },
             sessions: self.replays.iter().zip(&costs).map(session).collect(),
-        })
+        }
     }
 
     fn measure(&self, changes: &[Change]) -> Vec<Measured> {

@@ -51,6 +51,28 @@ pub(crate) fn cut_start(text: &str, columns: usize) -> String {
     std::iter::once('…').chain(kept.into_iter().rev()).collect()
 }
 
+/// `Read src/pay/round.go` as `Read `, `src/pay/` and `round.go`. `None` for a label that does not end in a path.
+pub(crate) fn path_parts(label: &str) -> Option<[&str; 3]> {
+    const SEPARATORS: [char; 2] = ['/', '\\'];
+    let (first, last) = (label.find(SEPARATORS)?, label.rfind(SEPARATORS)?);
+    let (start, name) = (&label[..first], &label[last + 1..]);
+    let has_ending = name.rsplit_once('.').is_some_and(|(_, ending)| ending.chars().all(char::is_alphanumeric));
+    let is_name = !name.is_empty() && (has_ending || !name.contains(' '));
+    let lead = start.rfind(' ').map_or(0, |space| space + 1);
+    (is_name && start.matches(' ').count() <= 2).then(|| [&label[..lead], &label[lead..=last], name])
+}
+
+/// At most `columns` wide. A label that ends in a path loses its outer folders, and any other its end.
+pub(crate) fn cut_label(label: &str, columns: usize) -> String {
+    match path_parts(label) {
+        Some([lead, _, name]) if lead.width() + "…/".width() + name.width() <= columns => {
+            format!("{lead}{}", cut_start(&label[lead.len()..], columns - lead.width()))
+        }
+        Some(_) => cut_start(label, columns),
+        None => cut_end(label, columns),
+    }
+}
+
 fn fitting(characters: impl Iterator<Item = char>, mut columns: usize) -> impl Iterator<Item = char> {
     characters.map_while(move |character| {
         columns = columns.checked_sub(character.width().unwrap_or(0))?;
@@ -60,8 +82,9 @@ fn fitting(characters: impl Iterator<Item = char>, mut columns: usize) -> impl I
 
 /// The length as the client measures it, in UTF-16 units.
 pub(crate) fn utf16_len(text: &str) -> usize {
-    // A character of four bytes takes two units.
-    text.chars().count() + text.bytes().filter(|&byte| byte >= 0xF0).count()
+    // A character of four bytes takes two units. Sums that fit a byte are added many at a time.
+    let units = |&byte: &u8| u8::from(!(0x80..0xC0).contains(&byte)) + u8::from(byte >= 0xF0);
+    text.as_bytes().chunks(96).map(|chunk| usize::from(chunk.iter().map(units).fold(0, u8::wrapping_add))).sum()
 }
 
 /// The longest start of the text within `units` UTF-16 units.
@@ -87,6 +110,14 @@ pub(crate) fn shell_word(word: &str) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_label_keeps_the_name_of_its_file() {
+        assert_eq!(cut_label("Read cmd/cli/strategy/manual_commit.go", 28), "Read …ategy/manual_commit.go");
+        assert_eq!(cut_label("Read my notes/old/plan b.md", 20), "Read my …d/plan b.md");
+        assert_eq!(cut_label("Read src/manual_commit.go", 18), "…/manual_commit.go");
+        assert_eq!(cut_label("Bash ./run.sh --all now", 16), "Bash ./run.sh -…");
+    }
 
     #[test]
     fn cuts_count_wide_characters_twice() {

@@ -4,7 +4,7 @@ use std::fmt::Display;
 
 use super::canvas::{BODY, Canvas, GRID, LEFT, RIGHT, Rgb, SMALL};
 use crate::model::Tokens;
-use crate::model::text::{cut_end, cut_start, one_line};
+use crate::model::text::{cut_label, one_line};
 
 const ROW: f64 = 25.0;
 const THICKNESS: f64 = 15.0;
@@ -73,12 +73,6 @@ impl Canvas {
     }
 }
 
-/// A path is known by its end, and anything else by its start.
 fn fitted(label: &str) -> String {
-    let (label, columns) = (one_line(label), BODY.columns(WIDEST_LABEL));
-    if label.contains(['/', '\\']) && !label.contains(' ') {
-        cut_start(&label, columns)
-    } else {
-        cut_end(&label, columns)
-    }
+    cut_label(&one_line(label), BODY.columns(WIDEST_LABEL))
 }

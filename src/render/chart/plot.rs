@@ -1,8 +1,12 @@
 //! A plot in a unit square, which a chart and the HTML page both draw. The origin is at the bottom left.
 
+use std::ops::Range;
+
 use super::canvas::{ACCENT, ALARM, BEFORE, Canvas, GOOD, GRID, INK, LEFT, MUTED, PAPER, Point, RIGHT, SMALL, Shape};
 use crate::model::Category;
 
+/// Each keeps its highest and its lowest value, which makes about one point a pixel.
+pub(super) const COLUMNS: usize = 430;
 const AXIS_WIDTH: f64 = 44.0;
 /// Half the width of a dot's label, and the farthest that it moves from its dot.
 const LABEL_REACH: f64 = 0.1;
@@ -65,6 +69,17 @@ pub(super) fn below_top(mut line: Vec<Point>) -> Vec<Point> {
     });
     line.splice(..=last_above, entry);
     line
+}
+
+/// The lowest and the highest of every `stride` indices, in order.
+pub(super) fn thin<V: Ord>(indices: Range<usize>, stride: usize, value: impl Fn(usize) -> V) -> Vec<usize> {
+    let columns = indices.clone().step_by(stride).map(|first| first..indices.end.min(first + stride));
+    let extremes =
+        |column: Range<usize>| [column.clone().min_by_key(|&at| value(at)), column.max_by_key(|&at| value(at))];
+    let mut kept: Vec<usize> = columns.flat_map(extremes).flatten().collect();
+    kept.sort_unstable();
+    kept.dedup();
+    kept
 }
 
 impl Plot {
@@ -193,6 +208,17 @@ mod tests {
     #[test]
     fn a_line_enters_at_the_top() {
         assert_eq!(below_top(vec![(0.0, 9.0), (0.25, 1.5), (0.75, 0.5)]), [(0.5, 1.0), (0.75, 0.5)]);
+    }
+
+    #[test]
+    fn thinning_keeps_a_spike_and_a_dip() {
+        let kept = thin(0..10_000, 100, |index| match index {
+            4321 => 900,
+            4350 => 1,
+            _ => 50,
+        });
+        assert!(kept.contains(&4321) && kept.contains(&4350));
+        assert!(kept.len() <= 200);
     }
 
     #[test]

@@ -1,11 +1,10 @@
 //! Context over time, and what filled every session.
 
 use std::cmp::Reverse;
-use std::ops::Range;
 
 use super::bars::Bar;
 use super::canvas::Point;
-use super::plot::{Mark, Plot, round_ticks};
+use super::plot::{COLUMNS, Dot, Mark, Plot, round_ticks, thin};
 use super::{Canvas, Chart, STACK, height, legend, stacked};
 use crate::model::figure::plural;
 use crate::model::size::{grouped, percent, short};
@@ -13,8 +12,6 @@ use crate::model::text::excerpt;
 use crate::model::{Category, Tokens};
 use crate::report::profile::{AllProfiles, Call, Compaction, Profile};
 
-/// Each keeps its fullest and its emptiest call, which makes about one point a pixel.
-const COLUMNS: usize = 430;
 /// A limit further above the peak than this would flatten the picture.
 const FARTHEST_LIMIT: f64 = 2.5;
 const PARTS_IN_TITLE: usize = 3;
@@ -102,6 +99,12 @@ pub(crate) fn timeline(profile: &Profile) -> Plot {
         .compactions
         .iter()
         .map(|compaction| Mark { at: compaction.calls_before as f64 / count, label: sizes(compaction) });
+    let jump = |(index, tokens): (usize, Tokens)| Dot {
+        at: ((index as f64 + 0.5) / count, profile.calls[index].context_tokens.float() / top),
+        label: format!("largest jump, +{}", short(tokens)),
+        is_best: false,
+        is_below: false,
+    };
     let mut x_ticks = round_ticks(count, 1.0, |number| grouped(number as u64));
     x_ticks.remove(0);
     x_ticks.iter_mut().for_each(|tick| tick.at -= 0.5 / count);
@@ -114,8 +117,15 @@ pub(crate) fn timeline(profile: &Profile) -> Plot {
         x_title: "API call",
         limit: limit.map(|tokens| Mark { at: tokens / top, label }),
         events: events.collect(),
+        dots: largest_jump(profile).map(jump).into_iter().collect(),
         ..Plot::default()
     }
+}
+
+/// The call that added most to the window, and how much.
+pub(crate) fn largest_jump(profile: &Profile) -> Option<(usize, Tokens)> {
+    let steps = profile.calls.windows(2).map(|pair| pair[1].context_tokens - pair[0].context_tokens);
+    (1..).zip(steps).filter(|(_, tokens)| tokens.is_positive()).min_by_key(|&(_, tokens)| Reverse(tokens))
 }
 
 /// `367k → 46k`.
@@ -139,17 +149,6 @@ fn samples(profile: &Profile) -> Vec<(f64, &Call)> {
         }
     }
     samples
-}
-
-/// The lowest and the highest of every `stride` indices, in order.
-fn thin(indices: Range<usize>, stride: usize, value: impl Fn(usize) -> Tokens) -> Vec<usize> {
-    let columns = indices.clone().step_by(stride).map(|first| first..indices.end.min(first + stride));
-    let extremes =
-        |column: Range<usize>| [column.clone().min_by_key(|&at| value(at)), column.max_by_key(|&at| value(at))];
-    let mut kept: Vec<usize> = columns.flat_map(extremes).flatten().collect();
-    kept.sort_unstable();
-    kept.dedup();
-    kept
 }
 
 impl Chart for AllProfiles {
@@ -176,21 +175,5 @@ impl Chart for AllProfiles {
             canvas.bars(&items.collect::<Vec<_>>());
         }
         canvas
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn thinning_keeps_a_spike_and_a_dip() {
-        let kept = thin(0..10_000, 100, |index| match index {
-            4321 => Tokens(900),
-            4350 => Tokens(1),
-            _ => Tokens(50),
-        });
-        assert!(kept.contains(&4321) && kept.contains(&4350));
-        assert!(kept.len() <= 200);
     }
 }

@@ -6,9 +6,10 @@ use super::bars::Bar;
 use super::canvas::GOOD;
 use super::whatif::about;
 use super::{Canvas, Chart};
-use crate::model::Tokens;
 use crate::model::figure::{dollars, fraction, plural};
-use crate::report::review::{Proposal, Review, Source};
+use crate::model::size::{short, short_signed};
+use crate::model::{Tokens, paths};
+use crate::report::review::{Cause, Promise, Proposal, Review, Shift, Source, Split, Verdict};
 
 /// A smaller share has no bar to speak of.
 const VISIBLE: f64 = 0.005;
@@ -73,4 +74,43 @@ pub(crate) fn finding(review: &Review) -> String {
         1 => format!("One change would have saved {}", about(&review.together)),
         count => format!("{count} changes together would have saved {}", about(&review.together)),
     }
+}
+
+pub(crate) fn causes(causes: &[Cause], most: usize) -> String {
+    let cause = |cause: &Cause| {
+        format!("{} ({}{})", cause.label, if cause.tokens > 0 { "+" } else { "" }, short_signed(cause.tokens))
+    };
+    causes.iter().take(most).map(cause).collect::<Vec<_>>().join("; ")
+}
+
+pub(crate) fn shift(shift: &Shift, most_causes: usize) -> String {
+    let verb = if shift.after_tokens > shift.before_tokens { "rose" } else { "fell" };
+    let when = match shift.last_before == shift.first_after {
+        true => format!("on {}", day(shift.first_after)),
+        false => format!("between {} and {}", day(shift.last_before), day(shift.first_after)),
+    };
+    let (project, before, after) =
+        (paths::file_name(&shift.project), short(shift.before_tokens), short(shift.after_tokens));
+    format!("Startup in {project} {verb} from {before} to {after} {when}: {}.", causes(&shift.causes, most_causes))
+}
+
+pub(crate) fn promise(promise: &Promise) -> String {
+    let outcome = match (promise.measured_tokens, promise.sessions) {
+        (Some(tokens), 1) => format!("and the session since shows {}", short_signed(tokens)),
+        (Some(tokens), sessions) => format!("and the {sessions} sessions since show {}", short_signed(tokens)),
+        (None, 0) => "and no session has begun since".to_owned(),
+        (None, _) => "but no earlier session of the same model is here to compare with".to_owned(),
+    };
+    let (project, day, tokens) =
+        (paths::file_name(&promise.project), day(promise.day), short_signed(promise.promised_tokens));
+    format!("Your {} of {project} on {day} promised {tokens} a call, {outcome}.", promise.command)
+}
+
+pub(crate) fn verdict(split: &Split) -> String {
+    let verdict = match split.verdict {
+        Verdict::Better => "Better",
+        Verdict::Worse => "Worse",
+        Verdict::Unclear => "Unclear",
+    };
+    format!("{verdict}. {}", split.reason)
 }

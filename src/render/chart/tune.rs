@@ -50,7 +50,7 @@ pub(crate) fn trade(tuning: &Tuning) -> String {
         change("compactions", &|point| grouped(point.compactions)),
         change("waiting", &|point| duration(point.wait_seconds)),
         change("tokens read again", &|point| short(point.reread_tokens)),
-        change("rules lost", &|point| grouped(point.rules_lost)),
+        change("losses of a rule", &|point| grouped(point.rules_lost)),
         change("skills cut", &|point| grouped(point.skills_lost)),
     ];
     let changes: Vec<String> = changes.into_iter().flatten().collect();

@@ -1,7 +1,7 @@
 //! A record and its replay, one over the other.
 
 use super::canvas::{ACCENT, BEFORE, Point};
-use super::plot::{Plot, round_ticks};
+use super::plot::{COLUMNS, Plot, round_ticks, thin};
 use super::tune::dollars;
 use super::{Canvas, Chart};
 use crate::model::Tokens;
@@ -16,7 +16,7 @@ impl Chart for WhatIf {
         let subtitle = format!("{} · {}", subject(self), changes.join(", "));
         let mut canvas = Canvas::new(&finding(self), subtitle.trim_end_matches(" · "));
         canvas.legend([(BEFORE, "recorded"), (ACCENT, "changed (estimated by replay)")]);
-        canvas.plot(&if self.calls.is_empty() { costs(self) } else { contexts(&self.calls) }, 300.0);
+        canvas.plot(&runs(self), 300.0);
         canvas.footnote(&trade(self));
         canvas
     }
@@ -51,13 +51,13 @@ pub(crate) fn finding(report: &WhatIf) -> String {
     }
 }
 
-fn trade(report: &WhatIf) -> String {
+pub(crate) fn trade(report: &WhatIf) -> String {
     let (before, after) = (&report.baseline, &report.changed);
     let cost = before.cost.zip(after.cost);
     let cost =
         cost.map(|(was, is)| format!("Cost at API list prices {} → {}. ", figure::dollars(was), figure::dollars(is)));
     format!(
-        "{}Compactions {} → {}, waiting {} → {}, rules lost {} → {}.",
+        "{}Compactions {} → {}, waiting {} → {}, losses of a rule {} → {}.",
         cost.unwrap_or_default(),
         before.compactions,
         after.compactions,
@@ -68,8 +68,13 @@ fn trade(report: &WhatIf) -> String {
     )
 }
 
+/// The changed run over the recorded one.
+pub(crate) fn runs(report: &WhatIf) -> Plot {
+    if report.calls.is_empty() { costs(report) } else { contexts(&report.calls) }
+}
+
 /// While a subagent works, the session's own context stays as it is.
-pub(crate) fn contexts(calls: &[CallPair]) -> Plot {
+fn contexts(calls: &[CallPair]) -> Plot {
     let baseline: Vec<f64> = calls.iter().map(|call| call.baseline_tokens.float()).collect();
     let held = |last: &mut Tokens, call: &CallPair| {
         *last = call.changed_tokens.unwrap_or(*last);
@@ -108,8 +113,11 @@ fn both(
 ) -> Plot {
     let top = baseline.iter().chain(changed).copied().fold(least_step, f64::max) * 1.08;
     let last = baseline.len().saturating_sub(1).max(1) as f64;
-    let line =
-        |values: &[f64]| -> Vec<Point> { (0..).zip(values).map(|(x, y)| (f64::from(x) / last, y / top)).collect() };
+    let line = |values: &[f64]| -> Vec<Point> {
+        // None is negative, so their bits are in their order.
+        let kept = thin(0..values.len(), values.len().div_ceil(COLUMNS).max(1), |index| values[index].to_bits());
+        kept.into_iter().map(|index| (index as f64 / last, values[index] / top)).collect()
+    };
     Plot {
         earlier_line: line(baseline),
         line: line(changed),

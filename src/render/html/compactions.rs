@@ -1,5 +1,7 @@
 //! Each past compaction, with what it took.
 
+use std::collections::HashSet;
+
 use askama::Template;
 use askama::filters::HtmlSafe;
 
@@ -57,18 +59,20 @@ impl Compactions {
     }
 }
 
-fn rules_lost(compaction: &Compaction) -> usize {
-    compaction.survival.iter().filter(|entry| entry.kind == SurvivalKind::Rule && entry.fate == Fate::Lost).count()
+fn rules_lost(compaction: &Compaction) -> impl Iterator<Item = &Survival> {
+    compaction.survival.iter().filter(|entry| entry.kind == SurvivalKind::Rule && entry.fate == Fate::Lost)
 }
 
 fn finding(all: &[Compaction]) -> String {
     if all.is_empty() {
         return "This session has not been compacted".to_owned();
     }
-    let rules = all.iter().map(rules_lost).sum();
-    let constraints = all.iter().map(|compaction| compaction.lost_constraints.len()).sum();
+    // What several compactions lost counts once.
+    let rules: HashSet<_> = all.iter().flat_map(rules_lost).map(|rule| rule.path.as_deref()).collect();
+    let constraints = all.iter().flat_map(|compaction| &compaction.lost_constraints);
+    let constraints: HashSet<_> = constraints.map(|said| (said.line, said.text.as_str())).collect();
     let count = plural(all.len(), "compaction");
-    match counted(&[(rules, "rule"), (constraints, "constraint")]) {
+    match counted(&[(rules.len(), "rule"), (constraints.len(), "constraint")]) {
         Some(losses) => format!("{count} lost {losses}"),
         None => format!("{count}, with no lost rule or constraint on record"),
     }
@@ -81,7 +85,7 @@ fn facts(compaction: &Compaction) -> String {
         calls => format!("after call {}", grouped(calls as u64)),
     };
     let wait = compaction.wait_seconds.map(|seconds| format!("took {}", duration(seconds)));
-    let lost = counted(&[(rules_lost(compaction), "rule")]).map(|rules| format!("lost {rules}"));
+    let lost = counted(&[(rules_lost(compaction).count(), "rule")]).map(|rules| format!("lost {rules}"));
     [Some(trigger), Some(moment), wait, lost].into_iter().flatten().collect::<Vec<_>>().join(" · ")
 }
 

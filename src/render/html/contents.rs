@@ -38,7 +38,7 @@ fn items(profile: &Profile) -> Table {
         Column::number("Tokens"),
         Column::text("Basis").minor(),
         Column::number("From call").minor(),
-        Column::number("Calls carried").minor(),
+        Column::number("Calls that sent it").minor(),
     ];
     Table::new("Largest items", columns).rows(&profile.items, |item| {
         [
@@ -68,7 +68,12 @@ fn requests(profile: &Profile) -> Table {
 }
 
 fn group_columns(subject: &'static str) -> [Column; 4] {
-    [Column::text(subject), Column::number("Tokens"), Column::number("Uses"), Column::number("Calls carried").minor()]
+    [
+        Column::text(subject),
+        Column::number("Tokens"),
+        Column::number("Uses"),
+        Column::number("Calls that sent it").minor(),
+    ]
 }
 
 fn group(name: &str, totals: Totals, category: Option<Category>) -> [Cell; 4] {

@@ -1,4 +1,4 @@
-//! What the page's inspector needs, as compact JSON. `page.js` names the same fields.
+//! What the page's inspector needs, as compact JSON. `timeline.js` names the same fields.
 
 use std::collections::HashMap;
 
@@ -6,8 +6,9 @@ use serde::Serialize;
 use unicode_width::UnicodeWidthStr;
 
 use super::widgets::class_of;
-use crate::model::text::excerpt;
+use crate::model::text::{cut_label, excerpt, one_line, path_parts};
 use crate::model::{Category, Result, Tokens};
+use crate::render::chart::profile::largest_jump;
 use crate::report::profile::Profile;
 
 /// The room for items, and for prompts. The largest items are kept, and prompts are cut shorter.
@@ -26,7 +27,8 @@ struct Data<'a> {
     calls: Vec<(usize, Option<i64>, Tokens, Vec<i64>)>,
     /// Category, index in `labels`, tokens, first call and calls carried; largest first.
     items: Vec<(usize, usize, Tokens, usize, usize)>,
-    labels: Vec<String>,
+    /// What comes before a path, its folders, and its name.
+    labels: Vec<[String; 3]>,
     /// Items of this size or less may be left out.
     omitted: Option<Tokens>,
     /// Line and prompt.
@@ -34,6 +36,8 @@ struct Data<'a> {
     /// The calls that follow a compaction.
     compactions: Vec<usize>,
     fullest: usize,
+    /// The call that added most.
+    jump: Option<usize>,
     #[serde(skip)]
     indices: HashMap<&'a str, usize>,
 }
@@ -59,6 +63,7 @@ pub(super) fn json(profile: &Profile) -> Result<String> {
         turns: profile.turns.iter().map(|turn| (turn.line, fitted(&turn.prompt, prompt_bytes))).collect(),
         compactions: profile.compactions.iter().map(|compaction| compaction.calls_before).collect(),
         fullest: fullest_call(profile),
+        jump: largest_jump(profile).map(|(call, _)| call),
         indices: HashMap::new(),
     };
     data.add_items(profile);
@@ -87,9 +92,9 @@ impl<'a> Data<'a> {
                 return;
             }
             let label = *self.indices.entry(&item.label).or_insert_with(|| {
-                let label = excerpt(&item.label, LABEL_COLUMNS);
+                let label = cut_label(&one_line(&item.label), LABEL_COLUMNS);
                 bytes += escaped(&label).len();
-                self.labels.push(label);
+                self.labels.push(path_parts(&label).unwrap_or([&label, "", ""]).map(str::to_owned));
                 self.labels.len() - 1
             });
             bytes += ROW_BYTES;

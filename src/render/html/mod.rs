@@ -1,14 +1,17 @@
-//! The report as one page that loads nothing.
+//! A session's report as one page that loads nothing, and the parts that the page of `review` shares.
 //!
 //! Templates escape all that they print, and only templates are marked safe. The page is complete as HTML;
 //! its script adds the inspector, sorting, filtering and copying.
 
 mod audit;
+mod changes;
 mod compactions;
 mod contents;
 mod data;
+mod flame;
 mod plan;
 mod receipt;
+mod review;
 mod startup;
 mod summary;
 mod table;
@@ -28,11 +31,20 @@ use crate::model::{Category, Notice, Result, paths};
 use crate::report::Document;
 use crate::report::page::{Page, Part};
 use crate::report::profile::Call;
+pub(crate) use review::review_page;
 use table::{Cell, Column, Table};
 use widgets::{Figure, Prose, Share, class_of};
 
 const STYLE: &str = include_str!("page.css");
-const SCRIPT: &str = include_str!("page.js");
+/// One module, in the order in which its parts need each other.
+const SCRIPT: &str = concat!(
+    include_str!("script/elements.js"),
+    include_str!("script/timeline.js"),
+    include_str!("script/cost.js"),
+    include_str!("script/tables.js"),
+    include_str!("script/page.js"),
+);
+const LEVELS: &str = "Below the whole come your requests, then the tools, and then the files and commands.";
 
 /// Where the session ran, so that paths show as their owner would write them.
 #[derive(Clone, Copy)]
@@ -56,6 +68,8 @@ struct Html<'a> {
     title: String,
     summary: summary::Summary,
     timeline: Timeline,
+    changes: changes::Changes,
+    flame: flame::Flame,
     contents: Vec<Table>,
     compactions: compactions::Compactions,
     startup: Section<startup::Startup>,
@@ -85,12 +99,12 @@ pub(crate) fn page(document: &Document<Page>, home: &str) -> Result<String> {
     let place = Place { project: &profile.about.project, home };
     let missing = |part| Prose::sentence(page.why_missing(part));
     let data = data::json(profile)?;
-    let mut hasher = DefaultHasher::new();
-    (&data, &profile.about.title).hash(&mut hasher);
     let html = Html {
         title: title(page),
         summary: summary::Summary::new(page),
         timeline: Timeline::new(page),
+        changes: changes::Changes::new(&page.changes),
+        flame: flame::Flame::new(&page.spending, LEVELS, place),
         contents: contents::tables(profile, place),
         compactions: compactions::Compactions::new(profile, place),
         startup: page
@@ -104,10 +118,17 @@ pub(crate) fn page(document: &Document<Page>, home: &str) -> Result<String> {
         audit: page.audit.as_ref().map(|it| audit::Findings::new(it, home)).ok_or_else(|| missing(Part::Audit)),
         notices: notices(&document.notices, place),
         is_redacted: page.is_redacted,
+        nonce: nonce((&data, &profile.about.title)),
         data,
-        nonce: hasher.finish(),
     };
     Ok(html.render()?)
+}
+
+/// It depends on the users' text, so that none of that text can hold it, and the same input gives the same page.
+fn nonce(text: impl Hash) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    text.hash(&mut hasher);
+    hasher.finish()
 }
 
 fn title(page: &Page) -> String {

@@ -8,11 +8,10 @@ use crate::model::figure::plural;
 use crate::model::size::{grouped, percent, short};
 use crate::model::text::one_line;
 use crate::model::{Basis, Tokens, paths};
-use crate::render::chart::{height, plan::finding};
-use crate::render::terminal::session::price_of;
+use crate::render::chart::{height, plan::finding, whatif};
 use crate::report::page::Page;
 use crate::report::plan::{Action, Plan};
-use crate::report::profile::{About, Advice, Profile};
+use crate::report::profile::{About, Profile};
 
 const NAMED_PARTS: usize = 3;
 
@@ -22,6 +21,7 @@ pub(super) struct Summary {
     pub(super) facts: String,
     verdict: Prose,
     step: Step,
+    best_saving: Option<String>,
     advice: Vec<(Prose, Option<Paste>)>,
     stats: Vec<Stat>,
     /// The window now, as parts of the room before the limit.
@@ -47,15 +47,14 @@ impl Summary {
         let (profile, plan) = (&page.profile, &page.plan);
         let about = &profile.about;
         let limit = about.trigger_tokens.unwrap_or(about.model_limit);
-        // Advice about /clear looks back, so a button for it would contradict the next step.
-        let paste = |advice: &Advice| advice.command.as_deref().filter(|&line| line != "/clear").map(Paste::line);
-        let priced = |advice: &Advice| format!("{} {}", advice.message, price_of(advice).unwrap_or_default());
-        let advice = profile.diagnosis.advice.iter();
+        // The priced advice has a section of its own.
+        let advice = profile.diagnosis.advice.iter().filter(|advice| advice.saving.is_none());
         Self {
             facts: facts(profile),
             verdict: Prose::sentence(&profile.diagnosis.verdict),
             step: Step::new(plan, page.is_redacted),
-            advice: advice.map(|it| (Prose::sentence(&priced(it)), paste(it))).collect(),
+            best_saving: page.changes.first().map(|change| whatif::about(&change.replay.saving)),
+            advice: advice.map(|it| (Prose::sentence(&it.message), it.command.as_deref().map(Paste::line))).collect(),
             stats: stats(profile),
             meter: Share::stack(&plan.categories, height(&plan.categories)),
             largest: Share::largest_first(&plan.categories).into_iter().take(NAMED_PARTS).collect(),

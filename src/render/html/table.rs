@@ -2,15 +2,18 @@
 
 use askama::Template;
 use askama::filters::HtmlSafe;
+use base64::prelude::{BASE64_STANDARD, Engine};
+use miniz_oxide::deflate::compress_to_vec_zlib;
 
 use super::widgets::{Prose, class_of, length};
 use crate::model::size::grouped;
-use crate::model::text::excerpt;
+use crate::model::text::{cut_label, excerpt, one_line};
 use crate::model::{Category, Fate, Tokens};
 use crate::render::chart::tune::dollars;
 
-/// Keeps the page small, however long the session.
+/// Further rows are packed, which keeps the page small however long the session.
 const MOST_ROWS: usize = 300;
+const COMPRESSION_LEVEL: u8 = 4;
 const LONGEST_TEXT: usize = 240;
 
 #[derive(Template)]
@@ -19,8 +22,6 @@ pub(super) struct Table {
     title: &'static str,
     columns: Vec<Column>,
     rows: Vec<Vec<Cell>>,
-    /// With the rows that are left out.
-    total: usize,
     most_rows: usize,
     is_open: bool,
 }
@@ -29,7 +30,7 @@ impl HtmlSafe for Table {}
 
 impl Table {
     pub(super) fn new(title: &'static str, columns: impl Into<Vec<Column>>) -> Self {
-        Self { title, columns: columns.into(), rows: Vec::new(), total: 0, most_rows: MOST_ROWS, is_open: true }
+        Self { title, columns: columns.into(), rows: Vec::new(), most_rows: MOST_ROWS, is_open: true }
     }
 
     /// Folded until the reader opens it.
@@ -48,23 +49,40 @@ impl Table {
         cells: impl Fn(T) -> [Cell; COLUMNS],
     ) -> Self {
         debug_assert_eq!(COLUMNS, self.columns.len());
-        for entry in entries {
-            self.total += 1;
-            if self.rows.len() < self.most_rows {
-                self.rows.push(cells(entry).into());
-            }
+        self.rows = entries.into_iter().map(|entry| cells(entry).into()).collect();
+        for (index, column) in self.columns.iter_mut().enumerate() {
+            column.largest = self.rows.iter().filter_map(|row| row[index].order).fold(1.0, f64::max);
         }
         self
     }
 
     fn count(&self) -> String {
-        grouped(self.total as u64).into()
+        grouped(self.rows.len() as u64).into()
     }
 
-    fn bar_width(&self, column: usize, cell: &Cell) -> String {
-        let largest = self.rows.iter().filter_map(|row| row[column].order).fold(1.0, f64::max);
-        length(cell.order.unwrap_or(0.0) / largest)
+    fn first_rows(&self) -> Rows<'_> {
+        Rows { columns: &self.columns, rows: &self.rows[..self.most_rows.min(self.rows.len())] }
     }
+
+    /// Their HTML, deflated and in Base64. The script unpacks them.
+    fn further_rows(&self) -> Option<String> {
+        let rows = self.rows.get(self.most_rows..).filter(|rows| !rows.is_empty())?;
+        let html = Rows { columns: &self.columns, rows }.to_string();
+        Some(BASE64_STANDARD.encode(compress_to_vec_zlib(html.as_bytes(), COMPRESSION_LEVEL)))
+    }
+}
+
+#[derive(Template)]
+#[template(path = "rows.html")]
+struct Rows<'a> {
+    columns: &'a [Column],
+    rows: &'a [Vec<Cell>],
+}
+
+impl HtmlSafe for Rows<'_> {}
+
+fn is_marked(row: &[Cell]) -> bool {
+    row.iter().any(|cell| cell.is_marked)
 }
 
 #[derive(Clone, Copy)]
@@ -73,11 +91,13 @@ pub(super) struct Column {
     is_numeric: bool,
     /// A phone leaves it out.
     is_minor: bool,
+    /// What a full bar stands for.
+    largest: f64,
 }
 
 impl Column {
     pub(super) fn text(title: &'static str) -> Self {
-        Self { title, is_numeric: false, is_minor: false }
+        Self { title, is_numeric: false, is_minor: false, largest: 1.0 }
     }
 
     pub(super) fn number(title: &'static str) -> Self {
@@ -86,6 +106,10 @@ impl Column {
 
     pub(super) fn minor(self) -> Self {
         Self { is_minor: true, ..self }
+    }
+
+    fn bar_width(self, cell: &Cell) -> String {
+        length(cell.order.unwrap_or(0.0) / self.largest)
     }
 
     fn class(self) -> &'static str {
@@ -139,12 +163,14 @@ pub(super) struct Cell {
     order: Option<f64>,
     /// Smaller lines below the text.
     notes: Vec<Prose>,
+    /// Its row stands out, and is never folded away.
+    is_marked: bool,
 }
 
 impl Cell {
     /// Users' text, or a label.
     pub(super) fn text(text: &str) -> Self {
-        Self { text: Prose::plain(&excerpt(text, LONGEST_TEXT)), ..Self::default() }
+        Self { text: Prose::plain(&cut_label(&one_line(text), LONGEST_TEXT)), ..Self::default() }
     }
 
     pub(super) fn sentence(text: &str) -> Self {
@@ -197,6 +223,10 @@ impl Cell {
             Fate::Restored | Fate::Reloaded | Fate::Kept => Tone::Good,
         };
         Self::tag(fate.label(), tone)
+    }
+
+    pub(super) fn marked_if(self, is_marked: bool) -> Self {
+        Self { is_marked, ..self }
     }
 
     /// Adds one of ctxplan's sentences.

@@ -11,6 +11,8 @@ use crate::model::size::short;
 use crate::render::chart::tune::{caption, cost_curve, cost_title, finding, trade};
 use crate::report::tune::{Point, Tuning};
 
+const THRASHES: &str = " · compacts over and over";
+
 #[derive(Template)]
 #[template(path = "tuning.html")]
 pub(super) struct Advice {
@@ -20,7 +22,7 @@ pub(super) struct Advice {
     figure_title: &'static str,
     figure: Figure,
     caption: String,
-    tables: [Table; 3],
+    tables: [Table; 2],
 }
 
 impl HtmlSafe for Advice {}
@@ -40,7 +42,7 @@ impl Advice {
             figure_title: cost_title(tuning),
             figure: Figure::new(cost_curve(tuning), "Cost under each auto-compact window"),
             caption: format!("{} {}", trade(tuning), caption(tuning)),
-            tables: [windows(tuning), losses(tuning, place), other_models(tuning)],
+            tables: [windows(tuning), losses(tuning, place)],
         }
     }
 }
@@ -62,10 +64,10 @@ fn windows(tuning: &Tuning) -> Table {
         Column::number("Compactions"),
         Column::number("Waiting").minor(),
         Column::number("Read again").minor(),
-        Column::number("Rules lost").minor(),
-        Column::number("Skills cut").minor(),
+        Column::number("Losses of a rule").minor(),
+        Column::number("Cuts of a skill").minor(),
     ];
-    Table::new("Every window", columns).closed().rows(&tuning.curve, |point| {
+    Table::new("Every window", columns).rows(&tuning.curve, |point| {
         [
             window(tuning, point),
             if point.cost.is_some() { Cell::cost(point.cost) } else { Cell::number(point.weighted_tokens) },
@@ -83,10 +85,11 @@ fn window(tuning: &Tuning, point: &Point) -> Cell {
     let remarks = [
         (point.window == tuning.current.window, " · current"),
         (Some(point.window) == tuning.recommendation.window, " · recommended"),
-        (point.thrashes, " · thrashes"),
+        (point.thrashes, THRASHES),
     ];
     let remarks: String = remarks.iter().filter(|(applies, _)| *applies).map(|(_, remark)| *remark).collect();
     Cell::figure(&format!("{}{remarks}", short(point.window)), point.window.float())
+        .marked_if(!remarks.is_empty() && remarks != THRASHES)
 }
 
 fn losses(tuning: &Tuning, place: Place) -> Table {
@@ -105,12 +108,5 @@ fn losses(tuning: &Tuning, place: Place) -> Table {
             .unwrap_or_default();
         let recommended = Cell::number(loss.recommended.unwrap_or(loss.current));
         [Cell::fate(loss.fate), Cell::text(&name), Cell::number(loss.current), recommended]
-    })
-}
-
-fn other_models(tuning: &Tuning) -> Table {
-    let columns = [Column::text("Model"), Column::number("Calls")];
-    Table::new("Your other models, each with its own window", columns).closed().rows(&tuning.other_models, |other| {
-        [Cell::text(&other.model_name).plain_note(&other.command), Cell::count(other.calls)]
     })
 }

@@ -6,7 +6,7 @@ use askama::Template;
 use askama::filters::HtmlSafe;
 
 use crate::model::size::{percent, short};
-use crate::model::text::one_line;
+use crate::model::text::{one_line, path_parts};
 use crate::model::{Category, Split, Tokens};
 use crate::render::chart::plot::{Mark, Plot};
 use crate::render::chart::stacked;
@@ -52,6 +52,31 @@ impl Prose {
 
     pub(super) fn plain(text: &str) -> Self {
         Self { runs: vec![(false, one_line(text))] }
+    }
+}
+
+/// A label in which the folders of a path give way before its name does. `timeline.js` builds the same.
+#[derive(Template)]
+#[template(
+    ext = "html",
+    source = r#"<span class="label"><span>{{ lead }}</span>{% if !name.is_empty() %}<span class="folders"><bdi dir="ltr">{{ folders }}</bdi></span><span class="name">{{ name }}</span>{% endif %}</span>"#
+)]
+pub(super) struct Label {
+    lead: String,
+    folders: String,
+    name: String,
+}
+
+impl HtmlSafe for Label {}
+
+impl Label {
+    pub(super) fn new(text: &str) -> Self {
+        let [lead, folders, name] = path_parts(text).unwrap_or([text, "", ""]).map(str::to_owned);
+        Self { lead, folders, name }
+    }
+
+    pub(super) fn plain(text: &str) -> Self {
+        Self { lead: text.to_owned(), folders: String::new(), name: String::new() }
     }
 }
 

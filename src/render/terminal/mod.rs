@@ -15,10 +15,9 @@ pub(crate) mod trim;
 mod tune;
 mod undo;
 mod whatif;
+mod wrap;
 
-use unicode_width::UnicodeWidthStr;
-
-use crate::model::{Notice, paths};
+use crate::model::Notice;
 use screen::{DIM, Screen};
 
 /// Notices of one kind beyond this many are only counted.
@@ -41,7 +40,7 @@ impl Draw for [Notice] {
             let alike: Vec<&Notice> = self.iter().filter(|notice| notice.code == code).collect();
             let shown = screen.rows(NOTICES_OF_A_KIND).min(alike.len());
             for notice in &alike[..shown] {
-                let path = notice.path.as_deref().map(|path| unbroken_path(screen, path));
+                let path = notice.path.as_deref().map(|path| screen.short_path(path, ""));
                 let place = match (path, notice.line) {
                     (Some(path), Some(line)) => format!("{path}, line {line}: "),
                     (Some(path), None) => format!("{path}: "),
@@ -59,11 +58,4 @@ impl Draw for [Notice] {
             }
         }
     }
-}
-
-/// A path that would wrap is given by its last part, unless the user asked for everything.
-fn unbroken_path(screen: &Screen, path: &str) -> String {
-    let short = screen.short_path(path, "");
-    let fits = short.width() + "note: ,".len() <= screen.width;
-    if fits || screen.is_verbose { short } else { format!("…/{}", paths::file_name(path)) }
 }

@@ -117,7 +117,7 @@ impl Profile {
         ];
         let mut rows = Vec::new();
         for (title, group) in groups.into_iter().filter(|(_, group)| !group.is_empty()) {
-            let columns = if rows.is_empty() { ["added", "", "carried by"] } else { [""; 3] };
+            let columns = if rows.is_empty() { ["added", "", "sent in"] } else { [""; 3] };
             rows.push(
                 [Cell::left(title).styled(BOLD)]
                     .into_iter()

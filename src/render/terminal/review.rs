@@ -3,12 +3,12 @@
 use super::Draw;
 use super::screen::{BAD, BOLD, COMMAND, Cell, DIM, GOOD, PLAIN, Screen};
 use super::session::to_type;
+use crate::model::Category;
 use crate::model::figure::{dollars, fraction, plural};
-use crate::model::size::{short, short_signed};
+use crate::model::size::short;
 use crate::model::text::shell_word;
-use crate::model::{Category, paths};
-use crate::render::chart::review::{day, finding, subject};
-use crate::report::review::{Cause, Promise, Proposal, Review, Shift, Side, Source, Split, Verdict};
+use crate::render::chart::review::{causes, day, finding, promise, shift, subject, verdict};
+use crate::report::review::{Proposal, Review, Side, Source, Split, Verdict};
 
 const USUAL_CATEGORIES: usize = 6;
 const USUAL_SOURCES: usize = 5;
@@ -25,8 +25,11 @@ impl Draw for Review {
         (1..).zip(&self.changes).for_each(|(number, change)| draw_change(screen, number, change));
         self.draw_sources(screen);
         screen.blank();
-        self.shifts.iter().take(screen.rows(USUAL_SHIFTS)).for_each(|shift| draw_shift(screen, shift));
-        self.promises.iter().take(screen.rows(USUAL_SHIFTS)).for_each(|promise| draw_promise(screen, promise));
+        let (most, most_causes) = (screen.rows(USUAL_SHIFTS), screen.rows(USUAL_CAUSES));
+        let shifts = self.shifts.iter().take(most).map(|own| shift(own, most_causes));
+        for sentence in shifts.chain(self.promises.iter().take(most).map(promise)) {
+            screen.paragraph(0, PLAIN, &sentence);
+        }
         let period = &self.period;
         let end = period.history_ends.map(|end| format!("The history ends at {}: ", day(end)));
         let is_older = period.first_day < period.history_ends;
@@ -71,12 +74,11 @@ impl Review {
         screen.heading("Where it went");
         screen.paragraph(2, PLAIN, &shares.join(", "));
         let row = |source: &Source| {
-            let is_path = source.label.contains(['/', '\\']) && !source.label.contains(' ');
             vec![
                 Cell::right(fraction(source.share)),
                 Cell::right(source.cost.map(dollars).unwrap_or_default()),
                 Cell::left(source.category.label()).styled(DIM),
-                if is_path { Cell::path(screen.short_path(&source.label, "")) } else { Cell::text(&source.label) },
+                Cell::text(screen.short_path(&source.label, "")),
             ]
         };
         // A row that only repeats its category adds nothing to the line above.
@@ -96,49 +98,14 @@ impl Review {
     }
 }
 
-fn causes(screen: &Screen, causes: &[Cause]) -> String {
-    let cause = |cause: &Cause| {
-        format!("{} ({}{})", cause.label, if cause.tokens > 0 { "+" } else { "" }, short_signed(cause.tokens))
-    };
-    causes.iter().take(screen.rows(USUAL_CAUSES)).map(cause).collect::<Vec<_>>().join("; ")
-}
-
-fn draw_shift(screen: &mut Screen, shift: &Shift) {
-    let verb = if shift.after_tokens > shift.before_tokens { "rose" } else { "fell" };
-    let when = match shift.last_before == shift.first_after {
-        true => format!("on {}", day(shift.first_after)),
-        false => format!("between {} and {}", day(shift.last_before), day(shift.first_after)),
-    };
-    let (project, before, after) =
-        (paths::file_name(&shift.project), short(shift.before_tokens), short(shift.after_tokens));
-    let causes = causes(screen, &shift.causes);
-    screen.paragraph(0, PLAIN, &format!("Startup in {project} {verb} from {before} to {after} {when}: {causes}."));
-}
-
-fn draw_promise(screen: &mut Screen, promise: &Promise) {
-    let outcome = match (promise.measured_tokens, promise.sessions) {
-        (Some(tokens), 1) => format!("and the session since shows {}", short_signed(tokens)),
-        (Some(tokens), sessions) => format!("and the {sessions} sessions since show {}", short_signed(tokens)),
-        (None, 0) => "and no session has begun since".to_owned(),
-        (None, _) => "but no earlier session of the same model is here to compare with".to_owned(),
-    };
-    let (project, day, tokens) =
-        (paths::file_name(&promise.project), day(promise.day), short_signed(promise.promised_tokens));
-    screen.paragraph(
-        0,
-        PLAIN,
-        &format!("Your {} of {project} on {day} promised {tokens} a call, {outcome}.", promise.command),
-    );
-}
-
 fn draw_split(screen: &mut Screen, split: &Split) {
-    let (verdict, style) = match split.verdict {
-        Verdict::Better => ("Better", GOOD.bold()),
-        Verdict::Worse => ("Worse", BAD.bold()),
-        Verdict::Unclear => ("Unclear", BOLD),
+    let style = match split.verdict {
+        Verdict::Better => GOOD.bold(),
+        Verdict::Worse => BAD.bold(),
+        Verdict::Unclear => BOLD,
     };
     screen.blank();
-    screen.paragraph(0, style, &format!("{verdict}. {}", split.reason));
+    screen.paragraph(0, style, &verdict(split));
     let row = |name: &str, side: &Side| {
         let cost = side.cost_per_call.map_or("unknown".to_owned(), |cost| format!("${cost:.3}"));
         let startup =
@@ -157,6 +124,6 @@ fn draw_split(screen: &mut Screen, split: &Split) {
         );
     }
     if !split.causes.is_empty() {
-        screen.paragraph(2, PLAIN, &format!("Startup: {}.", causes(screen, &split.causes)));
+        screen.paragraph(2, PLAIN, &format!("Startup: {}.", causes(&split.causes, screen.rows(USUAL_CAUSES))));
     }
 }

@@ -3,7 +3,8 @@
 use anstyle::{AnsiColor, Color, RgbColor, Style};
 use unicode_width::UnicodeWidthStr;
 
-use crate::model::text::{Name, cut_end, cut_start, on_one_line};
+use super::wrap::wrap;
+use crate::model::text::{Name, cut_label, cut_start, on_one_line};
 use crate::model::{Category, Tokens, paths};
 
 pub(crate) const PLAIN: Style = Style::new();
@@ -50,7 +51,7 @@ impl Cell {
         Self::new(text.as_ref(), Fit::Right)
     }
 
-    /// Loses its end when the table is too wide.
+    /// Loses its end when the table is too wide, or its folders if it ends in a path.
     pub(crate) fn text(text: impl AsRef<str>) -> Self {
         Self::new(text.as_ref(), Fit::CutEnd)
     }
@@ -77,7 +78,7 @@ impl Cell {
         match self.fit {
             Fit::Wrap => wrap(&self.text, width),
             Fit::CutStart => vec![cut_start(&self.text, width)],
-            _ => vec![cut_end(&self.text, width)],
+            _ => vec![cut_label(&self.text, width)],
         }
     }
 }
@@ -161,15 +162,6 @@ impl Screen {
             }
         }
     }
-}
-
-fn wrap(text: &str, width: usize) -> Vec<String> {
-    // Breaking only at spaces keeps paths and flags whole; CJK still breaks when a run is too long.
-    let options = textwrap::Options::new(width.max(NARROWEST_COLUMN))
-        .word_separator(textwrap::WordSeparator::AsciiSpace)
-        .word_splitter(textwrap::WordSplitter::NoHyphenation)
-        .wrap_algorithm(textwrap::WrapAlgorithm::FirstFit);
-    textwrap::wrap(text, options).into_iter().map(Into::into).collect()
 }
 
 fn column_widths(rows: &[Vec<Cell>], room: usize) -> Vec<usize> {

@@ -56,7 +56,7 @@ pub(super) fn advice(screen: &mut Screen, advice: &[Advice]) {
 }
 
 /// `Saves about 17% (12% to 21%), $23.`
-pub(crate) fn price_of(advice: &Advice) -> Option<String> {
+fn price_of(advice: &Advice) -> Option<String> {
     let cost = advice.cost_saved.map(|cost| format!(", {}", dollars(cost))).unwrap_or_default();
     Some(format!("Saves {}{cost}.", about(&advice.saving?)))
 }

@@ -63,7 +63,7 @@ fn rows(baseline: &Run, changed: &Run) -> Vec<Vec<Cell>> {
         row("Tokens sent", &|run| run.context_tokens.float(), &|run| short(run.context_tokens).into()),
         count("Compactions", |run| run.compactions),
         row("Waiting", &|run| run.wait_seconds as f64, &|run| duration(run.wait_seconds).into()),
-        count("Rules lost", |run| run.rules_lost),
+        count("Losses of a rule", |run| run.rules_lost),
     ];
     rows.extend((baseline.skills_lost + changed.skills_lost > 0).then(|| count("Skills cut", |run| run.skills_lost)));
     rows

@@ -1,7 +1,5 @@
 //! Files that could hang or crash an audit.
 
-use std::process::Command;
-
 use super::*;
 
 #[test]
@@ -27,7 +25,8 @@ fn pipes_loops_and_odd_names_are_passed_over() {
         "memory/MEMORY.md",
     ];
     for pipe in pipes {
-        assert!(Command::new("mkfifo").arg(home.path(place(&home, pipe))).status().unwrap().success());
+        let made = std::process::Command::new("mkfifo").arg(home.path(place(&home, pipe))).status();
+        assert!(made.unwrap().success());
     }
     let links = [
         ("loop.md", "loop.md"),

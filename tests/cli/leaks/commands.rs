@@ -31,12 +31,7 @@ impl Parameter {
 }
 
 pub(super) fn all(set_up: &SetUp) -> Vec<Command> {
-    let help = set_up.home.run(&["--help"]).stdout;
-    // The descriptions of the commands start further right than their names.
-    let listed = section(&help, "Commands:").lines().filter_map(|line| line.strip_prefix("  ")?.split(' ').next());
-    let names: Vec<&str> = listed.filter(|name| !matches!(*name, "" | "help")).collect();
-    assert!(names.contains(&"plan"), "{help}");
-    names.into_iter().chain([""]).map(|name| command(name, set_up)).collect()
+    set_up.home.commands().iter().map(String::as_str).chain([""]).map(|name| command(name, set_up)).collect()
 }
 
 fn command(name: &str, set_up: &SetUp) -> Command {

@@ -68,6 +68,15 @@ impl Home {
         run_with_input(&mut self.command(args), input)
     }
 
+    /// Those that `--help` lists, under every job.
+    pub(crate) fn commands(&self) -> Vec<String> {
+        let help = self.run(&["--help"]).stdout;
+        let rows = help.lines().take_while(|line| *line != "Options:").filter_map(|line| line.strip_prefix("  "));
+        let names: Vec<String> = rows.filter_map(|row| row.split(' ').next()).map(String::from).collect();
+        assert!(names.iter().any(|name| name == "plan"), "{help}");
+        names
+    }
+
     /// The JSON of a command that must succeed.
     pub(crate) fn json(&self, args: &[&str]) -> Value {
         let run = self.run(&[args, &["--json"]].concat());

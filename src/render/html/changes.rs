@@ -1,0 +1,55 @@
+//! The priced changes, each drawn over the real run.
+
+use askama::Template;
+use askama::filters::HtmlSafe;
+
+use super::widgets::{Figure, Paste, Prose};
+use crate::model::figure::fraction;
+use crate::render::chart::whatif::{finding, runs, trade};
+use crate::report::page::ReplayedChange;
+
+#[derive(Template)]
+#[template(path = "changes.html")]
+pub(super) struct Changes {
+    all: Vec<Change>,
+}
+
+impl HtmlSafe for Changes {}
+
+struct Change {
+    saving: String,
+    message: Prose,
+    drawback: Prose,
+    command: Option<Paste>,
+    finding: String,
+    name: Prose,
+    figure: Figure,
+    caption: String,
+}
+
+impl Changes {
+    pub(super) fn new(changes: &[ReplayedChange]) -> Self {
+        Self { all: changes.iter().map(Change::new).collect() }
+    }
+}
+
+impl Change {
+    fn new(change: &ReplayedChange) -> Self {
+        let (replay, plot) = (&change.replay, runs(&change.replay));
+        let remark = if plot.line == plot.earlier_line { " The context stays the same, at another price." } else { "" };
+        let name = replay.changes.first().filter(|_| replay.changes.len() == 1).map_or("changed", |name| name.as_str());
+        let is_setting = change.command.as_deref().is_some_and(|line| line.starts_with('{'));
+        let place = if is_setting { " Add this to `settings.json`:" } else { "" };
+        Self {
+            saving: fraction(replay.saving.saving).into(),
+            message: Prose::sentence(&change.message),
+            drawback: Prose::sentence(&format!("{}{place}", change.drawback)),
+            // Advice about /clear looks back, so a button for it would contradict the next step.
+            command: change.command.as_deref().filter(|&line| line != "/clear").map(Paste::line),
+            finding: finding(replay),
+            name: Prose::sentence(name),
+            figure: Figure::new(plot, "The changed run, drawn over the recorded one"),
+            caption: trade(replay) + remark,
+        }
+    }
+}
