@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# Installs ctxplan as users do, outside the checkout, and runs the main job with each installed binary:
-# once from the output of `cargo package`, and once from the last commit by its git URL.
+# Installs ctxplan as users do, outside the checkout, and runs the main job with each installed binary: from the output
+# of `cargo package`, from the last commit by its git URL, from a wheel and from npm packages. It needs maturin and npm.
 #
 #   scripts/check_install.sh [--debug]
 #
@@ -34,6 +34,9 @@ run_main_job() (
     "$ctxplan" plan about-to-compact.jsonl --project shop --chart "$1.png" >plan.txt
     grep -q 'payments.md' plan.txt || fail "the plan from the $1 misses the lost rule"
     test -s "$1.png" || fail "the binary from the $1 drew no chart"
+    code=0
+    "$ctxplan" budget shop --max-tokens 1 >/dev/null || code=$?
+    [ "$code" = 1 ] || fail "the $1 passes on exit code $code for a budget that is exceeded"
     echo "installed from the $1, $("$ctxplan" --version) runs the main job"
 )
 
@@ -50,3 +53,12 @@ run_main_job package
 
 cargo install --locked --quiet --profile "$profile" --root repository --git "file://${checkout// /%20}" ctxplan
 run_main_job repository
+
+(cd "$checkout" && maturin build --quiet --profile "$profile" --out "$scratch/dist")
+python3 -m venv wheel
+wheel/bin/pip install --quiet --disable-pip-version-check --no-index dist/*.whl
+run_main_job wheel
+
+python3 "$checkout/packaging/pack_npm.py" wheel/bin/ctxplan "$(node -p 'process.platform + "-" + process.arch')" dist
+npm install --silent --offline --global --prefix npm ./dist/*.tgz
+run_main_job npm
