@@ -1,6 +1,7 @@
 //! Takes a session's events one by one, and hands each to the parts that its depth asks for.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use super::contents::filling::{Counting, Filling};
 use super::digest::Digest;
@@ -294,13 +295,18 @@ impl<'a> Builder<'a> {
     }
 }
 
-/// Thousands of sessions are held at some depths, with effects only for the sake of their rules and skills.
+/// Thousands of sessions are held at some depths, with effects only for the fates of their rules and skills.
 fn keep_for_instructions(effects: &mut Vec<Effect>) {
     if !effects.iter().any(Effect::is_instruction) {
         effects.clear();
     } else if !effects.iter().any(|effect| matches!(effect, Effect::Rule(_) | Effect::Restored(Restored::Rule(_)))) {
         // Files compete with rules, and not with skills.
         effects.retain(|effect| !matches!(effect, Effect::File(_) | Effect::FileChanged { .. } | Effect::Input));
+    }
+    for effect in effects.iter_mut() {
+        if let Effect::Rule(rule) = effect {
+            Arc::make_mut(rule).text = String::new();
+        }
     }
     effects.shrink_to_fit();
 }

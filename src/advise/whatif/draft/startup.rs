@@ -1,6 +1,9 @@
 //! What changes take from the startup load, or add to it.
 
 use std::borrow::Cow;
+use std::cell::LazyCell;
+
+use foldhash::HashSet;
 
 use super::Draft;
 use crate::advise::whatif::assumption::{Assumption, OLDER_TEXT};
@@ -30,8 +33,12 @@ impl<'a> Draft<'a> {
         {
             self.change_features(&self.changed_settings(), &mut left);
         }
+        // A review drops hundreds of names at once, of which a session has few.
+        let names =
+            LazyCell::new(|| subject.timeline.digest.parts.iter().filter_map(skill_or_agent).collect::<HashSet<_>>());
         for (place, change) in self.changes.iter().enumerate() {
             if let Change::Drop(kind, name) = change
+                && (!matches!(kind, Dropped::Skill | Dropped::Agent) || names.contains(name.as_str()))
                 && self.drop(*kind, name, &mut left)
             {
                 self.found.insert(place);
@@ -195,6 +202,10 @@ impl<'a> Draft<'a> {
         self.assumptions.extend((squeezed > 0).then_some(Assumption::FullListing));
         if self.reaction.case == Case::Low { Tokens::ZERO } else { usual * squeezed }
     }
+}
+
+fn skill_or_agent(part: &Part) -> Option<&str> {
+    if let Source::Skill(name) | Source::Agent(name) = &part.source { Some(name) } else { None }
 }
 
 fn as_recorded(kind: Dropped, name: &str) -> Cow<'_, str> {
