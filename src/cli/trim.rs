@@ -139,6 +139,9 @@ pub(super) fn recover(context: &Context, notices: &mut Notices) -> Result<()> {
 }
 
 pub(super) fn shown_diff(context: &Context, patch: &Patch, notices: &mut Notices) -> Words {
+    if patch.is_empty() {
+        notices.push(Notice::new("empty-patch", "the patch is empty; without --diff, ctxplan says what else it found"));
+    }
     let diff = patch.diff(&context.env.cwd);
     Words::exact(&diff).unwrap_or_else(|| {
         notices.push(Notice::new(

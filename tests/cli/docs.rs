@@ -41,6 +41,7 @@ fn run(home: &Home, line: &str) -> Run {
     command.current_dir(clone).output().unwrap().into()
 }
 
+#[cfg(unix)]
 fn fits(expected: &[&str], printed: &[&str]) -> bool {
     match expected.split_first() {
         None => printed.is_empty(),

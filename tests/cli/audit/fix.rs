@@ -136,3 +136,9 @@ fn a_rule_can_be_checked_and_fixed_alone() {
     assert_eq!(list(&audit(&home, &[])["findings"]).len(), 1);
     assert!(home.run(&["audit", "--rule", "stale-paht"]).stderr.contains("did you mean stale-path?"));
 }
+
+#[test]
+fn an_empty_patch_is_not_met_with_silence() {
+    let run = Home::new().run(&["audit", "--diff"]);
+    assert!(run.stdout.is_empty() && run.stderr.contains("the patch is empty"), "{run:?}");
+}
