@@ -66,7 +66,9 @@ fn commands(sentence: &str, cues: &str) -> bool {
     let is_command = |clause: Wording| match clause.split_at(ADVERBS) {
         Some((before, after)) => {
             let verb = after.words().next().unwrap_or_default();
-            let is_inflected = verb.ends_with('s') && !verb.ends_with("ss") && verb != "alias";
+            // After an imperative it is a plural: "use cents, never floats".
+            let is_inflected =
+                verb.ends_with('s') && !verb.ends_with("ss") && verb != "alias" && !opens(sentence, COMMANDING_OPENERS);
             before.words().last().is_none_or(|word| is_among(word, ADDRESSES)) && !is_inflected
                 || before.has(cues)
                 || after.has(cues)
