@@ -197,7 +197,11 @@ impl Canvas {
         let half = style.width(&dot.label) / 2.0;
         self.add(Shape::Dot((x, y), PAPER, 7.5));
         self.add(Shape::Dot((x, y), colour, 5.5));
-        self.text((x.clamp(Frame::LEFT + half, RIGHT - half), label_y), style, &dot.label);
+        let middle = x.clamp(Frame::LEFT + half, RIGHT - half);
+        if !plot.bands.is_empty() {
+            self.rectangle((middle - half - 3.0, label_y - 8.0), (middle + half + 3.0, label_y + 8.0), PAPER);
+        }
+        self.text((middle, label_y), style, &dot.label);
     }
 }
 
