@@ -40,19 +40,17 @@ pub(crate) fn advise(timeline: &Timeline, bench: &Bench, shape: Shape) -> Vec<(A
         rank.next() < Some(MOST_ADVICE) || matches!(candidate.changes[..], [Change::Clear(_)])
     });
     let advice = tried.into_iter().map(|(candidate, saving)| {
-        (
-            Advice {
-                line: candidate.changes.iter().find_map(Change::line),
-                whatif: candidate.arguments(),
-                cost_saved: bench.bill.dollars(bench.bill.amount * saving.saving),
-                saving: Some(saving),
-                drawback: Some(candidate.whole_drawback(bench)),
-                message: candidate.message,
-                command: candidate.command,
-                tokens: candidate.tokens,
-            },
-            candidate.changes,
-        )
+        let advice = Advice {
+            line: candidate.changes.iter().find_map(Change::line),
+            whatif: candidate.arguments(),
+            cost_saved: bench.bill.dollars(bench.bill.amount * saving.saving),
+            saving: Some(saving),
+            drawback: Some(candidate.whole_drawback(bench)),
+            message: candidate.message,
+            command: candidate.command,
+            tokens: candidate.tokens,
+        };
+        (advice, candidate.changes)
     });
     advice.collect()
 }

@@ -222,8 +222,9 @@ fn is_named(part: &Part, kind: Dropped, name: &str, project: &str) -> bool {
             let from_home = name.strip_prefix('~').is_some_and(|rest| path.replace('\\', "/").ends_with(rest));
             from_home || paths::resolve(path, "") == paths::resolve(name, project)
         }
-        (Dropped::Skill, Source::Skill(own)) | (Dropped::Agent, Source::Agent(own)) => own.as_str() == name,
-        (Dropped::Mcp, Source::Server(own)) => own.as_str() == name,
+        (Dropped::Skill, Source::Skill(own))
+        | (Dropped::Agent, Source::Agent(own))
+        | (Dropped::Mcp, Source::Server(own)) => own.as_str() == name,
         (Dropped::Hook, Source::Hook(own)) => {
             name == "SessionStart" || own.as_str().contains(name.trim_end_matches('…'))
         }
