@@ -20,6 +20,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
+NOW = "2026-12-28T12:00:00Z"
 LEAST_EXACT = 20 / 21
 MOST_MEDIAN_ERROR = 0.04
 # Each kind of token: its key in a transcript, in ctxplan's totals and in ccusage's.
@@ -34,7 +35,7 @@ WRITE = "cache_creation_input_tokens"
 
 def run(corpus: Path, program: Path, *words: str) -> bytes:
     with tempfile.TemporaryDirectory() as home:
-        variables = {"PATH": os.environ["PATH"], "HOME": home, "CLAUDE_CONFIG_DIR": str(corpus)}
+        variables = {"PATH": os.environ["PATH"], "HOME": home, "CLAUDE_CONFIG_DIR": str(corpus), "CTXPLAN_NOW": NOW}
         return subprocess.run([program, *words], env=variables, cwd=home, check=True, stdout=subprocess.PIPE).stdout
 
 

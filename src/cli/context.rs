@@ -1,6 +1,9 @@
 //! What a command works with: its flags, the surroundings, the configuration and the facts.
 
+use std::ops::Range;
 use std::path::{Path, PathBuf};
+
+use jiff::Timestamp;
 
 use super::options::Options;
 use crate::facts::Facts;
@@ -10,6 +13,8 @@ use crate::model::{Environment, Error, Explain, Notice, Notices, Result, Tokeniz
 use crate::read::config::Config;
 
 pub(crate) const UNUSABLE_CONFIG: &str = "unusable-config";
+/// The years 1970 to 2999, which leave room to count days back and forth.
+const CLOCK_SECONDS: Range<i64> = 0..32_503_680_000;
 
 pub(crate) struct Context {
     pub(crate) options: Options,
@@ -72,6 +77,17 @@ pub(crate) fn environment(options: &Options, folder: Option<&Path>) -> Result<En
         home,
         cwd,
         variables: variables.collect(),
-        now: jiff::Timestamp::now(),
+        now: now()?,
     })
+}
+
+/// The time that `CTXPLAN_NOW` gives, or else the system's.
+#[expect(clippy::disallowed_methods, reason = "this is the one clock")]
+fn now() -> Result<Timestamp> {
+    let Some(fixed) = std::env::var_os("CTXPLAN_NOW").filter(|value| !value.is_empty()) else {
+        return Ok(Timestamp::now());
+    };
+    let time = fixed.to_string_lossy().parse::<Timestamp>().ok();
+    let time = time.filter(|time| CLOCK_SECONDS.contains(&time.as_second()));
+    time.context("CTXPLAN_NOW must be a time from 1970 to 2999 with its zone, such as 2026-12-28T12:00:00Z")
 }

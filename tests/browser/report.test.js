@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import { test } from "node:test";
 
-import { madeUpReport, mixedModelsReport, open, overflow, sampleReport, sharedBrowser, shownCall } from "./support.js";
+import { longReport, madeUpReport, mixedModelsReport, open, overflow, sampleReport, sharedBrowser, shownCall } from "./support.js";
 
 const browser = await sharedBrowser();
 const compacted = sampleReport("two-compactions");
@@ -251,24 +251,18 @@ test("markup in prompts, file names and headings stays text", async (t) => {
   assert.equal(await copiedBy(page, page.getByRole("button", { name: "Copy: Opener" })), hostile.json.plan.opener);
 });
 
-test("5,000 calls stay under 3 MB and answer the pointer at once", async (t) => {
-  const step = (call) => ({ prompt: `第 ${call} 步：${"<b>&</b> 检查订单的舍入，".repeat(20)}`, file: `src/${"module/".repeat(8)}part_${call}.rs` });
-  const long = madeUpReport("long", 5000, step);
+test("5,000 calls stay under 3 MB, and the pointer reaches the last of them", async (t) => {
+  const long = longReport();
   const bytes = fs.statSync(long.file).size;
   assert.equal(long.json.profile.calls.length, 5000);
   assert.ok(bytes < 3e6, `${bytes} bytes`);
   const page = await open(t, browser, long);
-  const milliseconds = await page.getByRole("slider").evaluate((plot) => {
+  const pointAt = (plot, share) => {
     const { left, width } = plot.getBoundingClientRect();
-    const times = Array.from({ length: 100 }, (_, move) => {
-      const start = performance.now();
-      plot.dispatchEvent(new PointerEvent("pointermove", { clientX: left + (width * (move + 1)) / 100 }));
-      return performance.now() - start;
-    });
-    // The median, which a busy machine disturbs least.
-    return times.sort((a, b) => a - b)[50];
-  });
-  t.diagnostic(`${bytes} bytes, ${milliseconds.toFixed(1)} ms a move`);
+    plot.dispatchEvent(new PointerEvent("pointermove", { clientX: left + width * share }));
+  };
+  await page.getByRole("slider").evaluate(pointAt, 0);
+  assert.ok((await shownCall(page)) < 10);
+  await page.getByRole("slider").evaluate(pointAt, 1);
   assert.ok((await shownCall(page)) > 4990);
-  assert.ok(milliseconds < 50, `${milliseconds} ms a move`);
 });

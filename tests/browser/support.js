@@ -13,6 +13,7 @@ import { chromium } from "playwright-core";
 const REPOSITORY = fileURLToPath(new URL("../..", import.meta.url));
 const BINARY = path.resolve(process.env.CTXPLAN ?? path.join(REPOSITORY, "target/debug/ctxplan"));
 const SAMPLES = path.join(REPOSITORY, "sample-sessions");
+const NOW = "2026-12-28T12:00:00Z";
 
 const scratch = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), "ctxplan-")));
 
@@ -27,7 +28,7 @@ export function launch() {
 /** Runs a command in a home of its own, and returns its page's file and the same report as JSON. */
 function report(name, home, args, command = "report") {
   const file = path.join(scratch, `${name}.html`);
-  const options = { cwd: home, env: { HOME: home, USERPROFILE: home, PATH: process.env.PATH }, maxBuffer: 1e9, stdio: "pipe" };
+  const options = { cwd: home, env: { HOME: home, USERPROFILE: home, PATH: process.env.PATH, CTXPLAN_NOW: NOW }, maxBuffer: 1e9, stdio: "pipe" };
   execFileSync(BINARY, [command, ...args, "-o", file], options);
   return { file, json: JSON.parse(execFileSync(BINARY, [command, ...args, "--json"], options)) };
 }
@@ -42,6 +43,12 @@ function sampleHome() {
 export const sampleReport = (name) => report(name, sampleHome(), [path.join(SAMPLES, `${name}.jsonl`), "--project", "shop"]);
 
 export const sampleReview = () => report("review", sampleHome(), [SAMPLES, "--since", "2020-01-01"], "review");
+
+/** A session of 5,000 calls with long prompts and paths. */
+export function longReport() {
+  const step = (call) => ({ prompt: `第 ${call} 步：${"<b>&</b> 检查订单的舍入，".repeat(20)}`, file: `src/${"module/".repeat(8)}part_${call}.rs` });
+  return madeUpReport("long", 5000, step);
+}
 
 /** A session on Opus, from a home whose settings and other sessions have Haiku. */
 export function mixedModelsReport() {

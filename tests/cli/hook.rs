@@ -32,7 +32,7 @@ fn at_startup(home: &Home) -> String {
 fn load_rule(home: &Home, session: &mut Session, name: &str, glob: &str, text: &str) {
     let path = format!(".claude/rules/{name}.md");
     let file = home.write(format!("shop/{path}"), format!("---\npaths: {glob}\n---\n{text}\n"));
-    std::fs::File::options().write(true).open(file).unwrap().set_modified(std::time::UNIX_EPOCH).unwrap();
+    crate::support::set_modified(file, jiff::Timestamp::UNIX_EPOCH);
     session.rule(&path, &[glob], text);
 }
 

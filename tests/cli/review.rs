@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::support::session::Session;
-use crate::support::{Home, list};
+use crate::support::{Home, list, run_with_input};
 
 const DAY: i64 = 24 * 3600;
 const SERVER: &str = "3f2a9c1e-7b4d-4e8a-9c55-0d1e2f3a4b5c";
@@ -233,4 +233,17 @@ fn the_overview_points_to_the_best_change() {
     wasteful(&home);
     assert_eq!(home.json(&[])["best_change"]["id"], home.json(&["review"])["changes"][0]["id"]);
     assert!(home.run(&[]).stdout.contains("ctxplan review --in-project ."));
+}
+
+#[test]
+fn the_last_30_days_end_at_the_clock_that_is_set() {
+    let home = Home::new();
+    chat(&mut session_on(&home, 0, 20_000), 2).save(&home);
+    let at = |time: &str| run_with_input(home.command(&["review", "--json"]).env("CTXPLAN_NOW", time), "");
+    assert_eq!(at("2026-12-20T00:00:00Z").json()["period"]["is_last_30_days"], true);
+    assert_eq!(at("2027-02-01T00:00:00+01:00").json()["period"]["is_last_30_days"], false);
+    for bad in ["yesterday", "2026-12-20", "-009999-01-03T00:00:00Z"] {
+        let run = at(bad);
+        assert!(run.code == 2 && run.stderr.contains("CTXPLAN_NOW must be a time"), "{run:?}");
+    }
 }

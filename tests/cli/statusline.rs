@@ -2,8 +2,8 @@
 
 use serde_json::{Value, json};
 
-use crate::support::Home;
 use crate::support::session::Session;
+use crate::support::{Home, now};
 
 /// The fields that the client documents, with a warm cache.
 fn input(session: &Session, path: &str) -> Value {
@@ -74,7 +74,7 @@ fn a_cold_cache_is_told_by_the_client_or_by_the_clock() {
     input.as_object_mut().unwrap().remove("prompt_cache");
     let mut after = |minutes: i64, for_an_hour: u64| {
         let call = session.records.last_mut().unwrap();
-        call["timestamp"] = json!(jiff::Timestamp::now() - jiff::SignedDuration::from_mins(minutes));
+        call["timestamp"] = json!(now() - jiff::SignedDuration::from_mins(minutes));
         call["message"]["usage"]["cache_creation"] = json!({"ephemeral_1h_input_tokens": for_an_hour});
         session.save(&home);
         line(&home, &input).contains("cold")
@@ -114,7 +114,7 @@ fn half_an_emoji_in_the_input_or_the_settings_changes_nothing() {
 #[test]
 fn a_dear_cold_start_is_announced_with_its_time() {
     let (home, mut session, mut input) = at_341k();
-    let expiry = jiff::Timestamp::now() + jiff::SignedDuration::from_mins(4);
+    let expiry = now() + jiff::SignedDuration::from_mins(4);
     input["prompt_cache"]["expires_at"] = json!(expiry.as_second());
     let advice = format!("cache until {}, cheaper to /compact before a break", &expiry.to_string()[11..16]);
     assert!(line(&home, &input).ends_with(&advice), "{}", line(&home, &input));

@@ -5,7 +5,8 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
+
+use jiff::{SignedDuration, Timestamp};
 
 use crate::cli::write;
 use crate::model::{Environment, Result, paths};
@@ -14,12 +15,13 @@ use crate::read::files;
 use crate::read::workspace::repository::project_folder_name;
 
 /// The second event follows the first at once, so an older note was never collected.
-const VALID_FOR: Duration = Duration::from_mins(1);
+const VALID_FOR: SignedDuration = SignedDuration::from_mins(1);
 
 pub(super) fn note_end(env: &Environment, transcript: &Path) -> Result<()> {
     let _ = fs::remove_file(note(env));
     if plan::awaits_approval(transcript) {
-        write::private(&note(env), paths::text(transcript).as_bytes())?;
+        let text = format!("{}\n{}", env.now, paths::text(transcript));
+        write::private(&note(env), text.as_bytes())?;
     }
     Ok(())
 }
@@ -27,10 +29,11 @@ pub(super) fn note_end(env: &Environment, transcript: &Path) -> Result<()> {
 /// The session that just ended, if it did so for a plan.
 pub(super) fn planning_session(env: &Environment) -> Option<PathBuf> {
     let note = note(env);
-    let age = note.metadata().ok()?.modified().ok()?.elapsed().unwrap_or_default();
-    let transcript = files::read_text(&note).ok().filter(|_| age < VALID_FOR);
+    let text = files::read_text(&note).ok()?;
     let _ = fs::remove_file(note);
-    transcript.map(PathBuf::from)
+    let (written, transcript) = text.split_once('\n')?;
+    let age = env.now.duration_since(written.parse::<Timestamp>().ok()?);
+    (age < VALID_FOR).then(|| transcript.into())
 }
 
 fn note(env: &Environment) -> PathBuf {

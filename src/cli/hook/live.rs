@@ -2,13 +2,14 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
+
+use jiff::{SignedDuration, Timestamp};
 
 use crate::cli::context::Context;
 use crate::cli::write;
 use crate::model::{Notices, Tokens};
 use crate::read::claude::locate;
-use crate::read::files;
+use crate::read::{files, project_facts};
 use crate::timeline::evidence::Evidence;
 use crate::timeline::limits::Limits;
 use crate::timeline::{Depth, Progress};
@@ -16,7 +17,7 @@ use crate::timeline::{Depth, Progress};
 /// Reading this much takes no longer than saving the progress would.
 const WORTH_SAVING_BYTES: u64 = 1 << 20;
 /// The client deletes a transcript after this long, by default.
-const KEPT_FOR: Duration = Duration::from_hours(30 * 24);
+const KEPT_FOR: SignedDuration = SignedDuration::from_hours(30 * 24);
 
 /// What the whole transcript shows. The progress through a large one is saved, and losing that costs only time.
 pub(crate) fn evidence(context: &Context, transcript: &Path) -> Evidence {
@@ -27,14 +28,14 @@ pub(crate) fn evidence(context: &Context, transcript: &Path) -> Evidence {
     let saved_offset = saved.as_ref().and_then(offset);
     let progress = Progress::of(transcript, saved);
     if offset(&progress).is_some_and(|offset| offset.abs_diff(saved_offset.unwrap_or(0)) > WORTH_SAVING_BYTES) {
-        outdated(&folder).for_each(|file| drop(fs::remove_file(file)));
+        outdated(&folder, context.env.now).for_each(|file| drop(fs::remove_file(file)));
         let _ = serde_json::to_vec(&progress).map(|bytes| write::private(&file, &bytes));
     }
     progress.evidence
 }
 
-fn outdated(folder: &Path) -> impl Iterator<Item = PathBuf> {
-    let age = |file: &PathBuf| file.metadata().ok()?.modified().ok()?.elapsed().ok();
+fn outdated(folder: &Path, now: Timestamp) -> impl Iterator<Item = PathBuf> {
+    let age = move |file: &PathBuf| Some(now.duration_since(project_facts::modified(file)?));
     locate::entries(folder).filter(move |file| age(file) > Some(KEPT_FOR))
 }
 

@@ -1,11 +1,11 @@
 //! The rules on the memory folder, its summary and the quiz.
 
-use std::time::{Duration, SystemTime};
-
+use jiff::SignedDuration;
 use serde_json::json;
 
 use super::*;
 use crate::support::session::Session;
+use crate::support::{now, set_modified};
 
 const INDEX: &str = "memory/MEMORY.md";
 const NOTE: &str = "memory/a.md";
@@ -94,13 +94,12 @@ fn note_due_for_review() {
     let old = fires("note-due-for-review", &[(NOTE, &note("updated: 2020-03-02"))], "a.md:2", "2020-03-02");
     assert_eq!(old["fix"], "keep");
     assert!(!old["help"].as_str().unwrap().contains("delete"));
-    let today = jiff::Timestamp::now().to_string();
+    let today = now().to_string();
     silent("note-due-for-review", &[(NOTE, &note(&format!("updated: 2020-03-02\nreviewed: {}", &today[..10])))]);
 
     let home = project(&[(NOTE, "Undated.")]);
     assert!(findings(&home, "note-due-for-review").is_empty());
-    let file = std::fs::File::options().write(true).open(home.path(place(&home, NOTE))).unwrap();
-    file.set_modified(SystemTime::now() - Duration::from_hours(200 * 24)).unwrap();
+    set_modified(home.path(place(&home, NOTE)), now() - SignedDuration::from_hours(200 * 24));
     finds(&home, "note-due-for-review", "a.md:1", "200 days ago");
 }
 

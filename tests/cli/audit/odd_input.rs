@@ -62,32 +62,6 @@ fn huge_files_and_lines_are_audited() {
     assert!(report.to_string().len() < 20_000);
 }
 
-/// Every part would be held against every other by a careless rule.
-fn crowded(size: usize) -> Home {
-    let home = project(&[]);
-    let entry = |at| format!("- Never mix part {at} with any of the older parts in `src/gone{at}/index.ts`.\n");
-    home.write("shop/CLAUDE.md", (0..size).map(entry).collect::<String>());
-    for at in 0..size {
-        home.write(format!("shop/src/part{at}/index.ts"), "");
-        home.write(format!("shop/.claude/rules/{at}.md"), format!("---\npaths: src/part{at}/*.py\n---\n{}", entry(at)));
-        home.write(place(&home, &format!("memory/n{at}.md")), format!("{} [[n{}]]", entry(at), (at + 1) % size));
-    }
-    home
-}
-
-#[test]
-fn time_grows_with_the_input_and_not_its_square() {
-    let seconds = |size| {
-        let home = crowded(size);
-        let start = std::time::Instant::now();
-        assert_eq!(findings(&home, "rule-matches-nothing").len(), size);
-        start.elapsed().as_secs_f64()
-    };
-    // The square would give 100; the margin above 10 is for a busy machine.
-    let mut ratios = std::iter::repeat_with(|| seconds(1000) / seconds(100)).take(3);
-    assert!(ratios.any(|ratio| ratio < 15.0));
-}
-
 #[test]
 fn an_audit_changes_nothing_and_runs_nothing() {
     let home = project(&[

@@ -3,21 +3,12 @@
 use std::collections::BTreeMap;
 use std::fs;
 use std::path::PathBuf;
-use std::process::Command;
 use std::time::SystemTime;
 
 use serde_json::json;
 
 use super::{count, prose, skill, tokens};
-use crate::support::{Home, list, notice_codes};
-
-fn git(home: &Home, args: &[&str]) {
-    let mut command = Command::new("git");
-    command.env_clear().env("PATH", std::env::var_os("PATH").unwrap()).env("HOME", home.path(""));
-    command.current_dir(home.path("shop")).args(["-c", "user.name=dev", "-c", "user.email=dev@example.com"]);
-    let output = command.args(args).output().unwrap();
-    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-}
+use crate::support::{Home, git, list, notice_codes};
 
 fn commit(home: &Home, subject: &str, file: &str, content: &str) {
     home.write(format!("shop/{file}"), content);

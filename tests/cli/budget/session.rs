@@ -70,9 +70,7 @@ fn a_session_abandoned_before_its_first_call_is_passed_over() {
     save_session(&home);
     let mut abandoned = Session::new(&home);
     abandoned.id = "22222222-2222-4333-8444-555555555555".to_owned();
-    let path = abandoned.wait(3600).prompt("Never mind.").save(&home);
-    let later = std::time::SystemTime::now() + std::time::Duration::from_secs(60);
-    std::fs::File::options().append(true).open(path).unwrap().set_modified(later).unwrap();
+    abandoned.wait(3600).prompt("Never mind.").save(&home);
     assert_eq!(home.json(&["budget"])["latest_session"]["first_request_tokens"], 31_000);
 }
 

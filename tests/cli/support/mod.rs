@@ -7,14 +7,30 @@ use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
+use std::sync::atomic::{AtomicI64, Ordering};
+use std::time::{Duration, UNIX_EPOCH};
 
+use jiff::{SignedDuration, Timestamp};
 use proptest::prelude::ProptestConfig;
 use proptest::test_runner::RngSeed;
 use serde_json::Value;
 
+/// The time of every run: four weeks after the made-up sessions begin.
+const NOW: &str = "2026-12-28T12:00:00Z";
+
+pub(crate) fn now() -> Timestamp {
+    NOW.parse().unwrap()
+}
+
+pub(crate) fn set_modified(path: impl AsRef<Path>, time: Timestamp) {
+    let time = UNIX_EPOCH + Duration::from_millis(time.as_millisecond().try_into().unwrap());
+    fs::File::options().write(true).open(path).unwrap().set_modified(time).unwrap();
+}
+
 pub(crate) struct Home {
     _folder: tempfile::TempDir,
     root: PathBuf,
+    writes: AtomicI64,
 }
 
 impl Home {
@@ -22,7 +38,7 @@ impl Home {
     pub(crate) fn new() -> Self {
         let folder = tempfile::tempdir().unwrap();
         let root = dunce::canonicalize(folder.path()).unwrap();
-        let home = Self { _folder: folder, root };
+        let home = Self { _folder: folder, root, writes: AtomicI64::new(0) };
         home.write("shop/.git/HEAD", "ref: refs/heads/main\n");
         home
     }
@@ -32,10 +48,14 @@ impl Home {
     }
 
     /// Writes a file under the home, with its folders.
+    ///
+    /// The first is dated an hour before [`now`], and each further one a second later, so that git sees a change.
     pub(crate) fn write(&self, relative: impl AsRef<Path>, content: impl AsRef<[u8]>) -> PathBuf {
         let path = self.path(relative);
         fs::create_dir_all(path.parent().unwrap()).unwrap();
         fs::write(&path, content).unwrap();
+        let earlier_writes = self.writes.fetch_add(1, Ordering::Relaxed);
+        set_modified(&path, now() - SignedDuration::from_hours(1) + SignedDuration::from_secs(earlier_writes));
         path
     }
 
@@ -50,13 +70,13 @@ impl Home {
         format!(".claude/projects/{slug}")
     }
 
-    /// The binary, with nothing of the real environment but `PATH`.
+    /// The binary, with a fixed clock and nothing of the real environment but `PATH`.
     pub(crate) fn command(&self, args: &[&str]) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_ctxplan"));
         command.args(args).current_dir(self.path("shop")).env_clear();
         command.envs(["PATH", "SYSTEMROOT"].into_iter().filter_map(|name| Some((name, std::env::var_os(name)?))));
         command.env("HOME", &self.root).env("USERPROFILE", &self.root).env("TZ", "UTC");
-        command.env("CTXPLAN_MANAGED_DIR", self.path("managed"));
+        command.env("CTXPLAN_MANAGED_DIR", self.path("managed")).env("CTXPLAN_NOW", NOW);
         command
     }
 
@@ -85,14 +105,22 @@ impl Home {
     }
 }
 
+/// Runs git in the project, at the fixed time, and gives what it prints.
+pub(crate) fn git(home: &Home, arguments: &[&str]) -> String {
+    let mut git = Command::new("git");
+    git.current_dir(home.path("shop")).env_clear().env("PATH", std::env::var_os("PATH").unwrap());
+    git.env("HOME", home.path("")).env("GIT_CONFIG_NOSYSTEM", "1");
+    git.env("GIT_AUTHOR_DATE", NOW).env("GIT_COMMITTER_DATE", NOW);
+    git.args(["-c", "user.name=Test", "-c", "user.email=test@example.com"]).args(arguments);
+    let run = Run::from(git.output().unwrap());
+    assert_eq!(run.code, 0, "git {arguments:?}: {}", run.stderr);
+    run.stdout
+}
+
 /// Commits all that is in the project.
 pub(crate) fn commit(home: &Home) {
     for arguments in [&["init", "-q"][..], &["add", "-A"], &["commit", "-q", "-m", "Change"]] {
-        let mut git = Command::new("git");
-        git.current_dir(home.path("shop")).env_clear().env("PATH", std::env::var_os("PATH").unwrap());
-        git.env("HOME", home.path("")).env("GIT_CONFIG_NOSYSTEM", "1");
-        git.args(["-c", "user.name=Test", "-c", "user.email=test@example.com"]).args(arguments);
-        assert!(git.status().unwrap().success(), "git {arguments:?}");
+        git(home, arguments);
     }
 }
 

@@ -119,7 +119,7 @@ fn the_sessions_say_how_often_a_compaction_would_take_a_rule() {
 #[test]
 fn review_sets_the_promise_beside_the_later_sessions() {
     let home = project(&[("CLAUDE.md", &format!("# Shop\n\n## Crates\n\n{}\n## Git\n", facts("crate", 100)))]);
-    let hours_until_now = jiff::Timestamp::now().duration_since("2026-12-01T09:00:00Z".parse().unwrap()).as_hours();
+    let hours_until_now = crate::support::now().duration_since("2026-12-01T09:00:00Z".parse().unwrap()).as_hours();
     record(&home, hours_until_now - 4..hours_until_now - 2, |session, _| _ = session.prompt("Go."));
     let trim = write(&home, &["--only", "reference"]);
     let promised = tokens(&trim["after"]["total"]) as i64 - tokens(&trim["before"]["total"]) as i64;

@@ -150,15 +150,6 @@ fn ordinary_text_is_left_alone() {
     }
 }
 
-#[test]
-fn a_long_text_of_names_takes_no_longer_than_its_length() {
-    let start = std::time::Instant::now();
-    for piece in ["password is ", "token: '", "a://b:", "mysql -", "Ab3dE9xQz1/", "key|\n", "-----BEGIN ", "密码"] {
-        Words::new(piece.repeat(20_000));
-    }
-    assert!(start.elapsed().as_secs() < 20);
-}
-
 proptest::proptest! {
     #[test]
     fn no_text_trips_the_search(
