@@ -45,7 +45,9 @@ pub(super) fn values(text: &str, name: &SecretName) -> Vec<Span> {
     let value = Value::at(text, span_of(rest, text).start);
     let (link, after) = (&text[name.span.end..value.span.start], &text[value.span.end..]);
     let assignment = Assignment { name: written, class: name.class, tie, link, value, after };
-    Vec::from_iter(assignment.is_secret().then_some(assignment.value.span))
+    let starts_line = text[..name.span.start].ends_with('\n');
+    let is_prose = starts_line && assignment.reads_as_removed_line();
+    Vec::from_iter((assignment.is_secret() && !is_prose).then_some(assignment.value.span))
 }
 
 /// What ties the name to the text after it, and where the value starts.
@@ -150,6 +152,17 @@ impl Assignment<'_> {
             (Class::Token, Look::Word) => self.is_variable() && self.tie == Tie::Setting,
             (Class::Key, Look::Word) | (_, Look::Number) => false,
         }
+    }
+
+    /// A patch puts a dash before each line that it removes, which makes the line's first word look like a flag.
+    ///
+    /// A real flag has one space before its value, and no further plain word after it.
+    fn reads_as_removed_line(&self) -> bool {
+        let has_one_dash = self.name.starts_with('-') && !self.name.starts_with("--");
+        let has_plain_word = self.value.look == Look::Word && self.link.trim_matches(BLANKS).is_empty();
+        let is_column = self.link.len() > 1;
+        let goes_on = self.after.trim_start_matches([' ', '\t', ',', '.', ':', ';']).starts_with(char::is_alphabetic);
+        has_one_dash && has_plain_word && (is_column || goes_on)
     }
 
     /// As a `.env` line or a container's environment sets one, to something other than a further variable.

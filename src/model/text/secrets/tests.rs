@@ -150,6 +150,26 @@ fn ordinary_text_is_left_alone() {
     }
 }
 
+#[test]
+fn the_dash_of_a_removed_line_makes_no_flag() {
+    for line in ["-Secret      Drawer      Holds the till's float.", "-Token    Voucher", "-password resets go by mail"]
+    {
+        let patch = format!("@@ -1 +0,0 @@\n{line}\n");
+        assert!(super::find(&patch, super::Unexplained::Secret).is_empty(), "{line}");
+    }
+    let flags = [
+        "till -password marzipan now",
+        "till \\\n-password marzipan \\\n-user ann",
+        "till\n-password marzipan -user ann",
+        "till\n--password   marzipan now",
+        "@@\n-token   marzipan42 is ours",
+        "@@\n-PASSWORD=marzipan till",
+    ];
+    for text in flags {
+        assert!(!Words::new(text).as_str().contains("marzipan"), "{text}");
+    }
+}
+
 proptest::proptest! {
     #[test]
     fn no_text_trips_the_search(
