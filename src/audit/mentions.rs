@@ -14,6 +14,7 @@ const EXTENSIONS: &str = "md mdx txt rst adoc json jsonc yaml yml toml xml ini c
 const SHELLS: [&str; 9] = ["", "sh", "bash", "zsh", "shell", "console", "fish", "powershell", "pwsh"];
 const INTERPRETERS: [&str; 9] = ["bash", "sh", "python", "python3", "node", "tsx", "ruby", "source", "pwsh"];
 const PROSE_RUNNERS: [&str; 5] = ["npm", "pnpm", "yarn", "bun", "mise"];
+const LONGEST_BARE_INTRODUCTION: usize = 2;
 
 /// Anywhere in its sentence, these say that a thing is not there, or need not be.
 const ABSENCE: &str = "removed|deleted|dropped|retired|renamed|moved|replaced|replaces|formerly|former|previously|\
@@ -179,6 +180,12 @@ pub(super) fn is_hypothetical_command(document: &Document, command: &Range<usize
         || ((before.has(EXAMPLE_BEFORE) || before.has("instead of|rather than|au lieu")) && !points(&before))
         || is_denied(document, command, &before)
         || is_among_examples(document, command)
+}
+
+/// Whether so few words introduce a command, as in "Deploy with", that they leave no room to give it to someone else.
+pub(super) fn is_bare_command(document: &Document, command: &Range<usize>) -> bool {
+    let (before, _) = surroundings(document, command);
+    before.words().count() <= LONGEST_BARE_INTRODUCTION
 }
 
 pub(super) fn is_among_examples(document: &Document, mention: &Range<usize>) -> bool {

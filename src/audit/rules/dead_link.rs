@@ -19,7 +19,8 @@ pub(super) const CHECK: Check = Check {
     summary: "A link in memory that leads to nothing",
     what: "A Markdown or `[[wiki]]` link, in the index or a note, to a file that does not exist. A wiki link may use a \
         note's file name or its `name`. A link is left alone when its line or heading marks it as still to write: \
-        \"TODO\", \"to write\", \"à écrire\", \"待写\" and the like.",
+        \"TODO\", \"to write\", \"à écrire\", \"待写\" and the like. A wiki link in a note has the severity `note`, since Claude Code \
+        lets the model link to a memory that it has yet to write.",
     why: "The model follows the link and finds nothing, or takes the entry's few words for the whole of what was known.",
     example: "See [[deploy-freeze]].",
     instead: "See [[deploy-freeze]] (to write).",
@@ -56,7 +57,9 @@ fn find(subject: &Subject) -> Vec<Draft> {
                 None => "write the note, mark the link with (to write), or delete it".into(),
             };
             let message = message!("the link to {} leads to nothing", named(&target));
-            drafts.push(Place::at(document, link.range.clone()).report(message, Fix::Update, help));
+            let draft = Place::at(document, link.range.clone()).report(message, Fix::Update, help);
+            let may_be_unwritten = link.is_wiki && document.is_note();
+            drafts.push(if may_be_unwritten { draft.severity(Severity::Note) } else { draft });
         }
     }
     drafts

@@ -8,7 +8,7 @@ use crate::audit::subject::Subject;
 use crate::model::message::named;
 use crate::model::text::is_among;
 use crate::prose::document::Document;
-use crate::prose::outline::range_of;
+use crate::prose::outline::{Form, range_of};
 use crate::prose::wording::slip_of;
 use crate::read::project_facts::tasks::{Runner, Tasks};
 use crate::report::audit::{Fix, Rule, Severity};
@@ -19,7 +19,9 @@ pub(super) const CHECK: Check = Check {
     summary: "An npm, make, just or mise task that does not exist",
     what: "A task run through npm, pnpm, yarn, bun, make, just or mise that no task file of the project defines. It \
         says nothing when the tasks cannot be known without running something, or when the text gives the command as \
-        an example. In skills, commands, agents and memory, which may speak of other projects, it is a note.",
+        an example. A text may speak of other projects, so it is a warning only in instructions, and only when something \
+        ties the command to this project: it is a slip of one of its tasks, it shares a paragraph, list or block with one \
+        that exists, the task file was deleted, or at most two words introduce it. Otherwise it is a note.",
     why: "The model runs the command, reads the error and searches for the real one, in every session.",
     example: "Run `npm run test:units` before you commit.",
     instead: "Run `npm run test:unit` before you commit.",
@@ -39,27 +41,54 @@ const ENGLISH: &str = "sure it a an the this your to and or first from in with o
 
 fn find(subject: &Subject) -> Vec<Draft> {
     let known: [OnceCell<Tasks>; 4] = Default::default();
+    let tasks_of = |call: &Call| {
+        let index = RUNNERS.iter().position(|runner| *runner == call.runner).unwrap_or_default();
+        known[index].get_or_init(|| Tasks::read(call.runner, subject.project.listing()))
+    };
     let mut drafts = Vec::new();
     for document in subject.about_project() {
-        let mut reported = HashSet::new();
-        for command in mentions::commands(document) {
-            let Some(call) = Call::of(&command) else { continue };
-            let index = RUNNERS.iter().position(|runner| *runner == call.runner).unwrap_or_default();
-            let tasks = known[index].get_or_init(|| Tasks::read(call.runner, subject.project.listing()));
-            let range = range_of(command.words[0], &document.source).start..range_of(call.task, &document.source).end;
-            if call.is_missing(subject, tasks)
-                && !mentions::is_hypothetical_command(document, &range)
-                && reported.insert(call.task)
-            {
-                drafts.push(report(document, &call, tasks));
+        let calls: Vec<Call> = mentions::commands(document).iter().filter_map(Call::of).collect();
+        let existing = calls.iter().filter(|call| tasks_of(call).has(call.task));
+        let own_blocks: HashSet<Block> = existing.filter_map(|call| Block::of(document, call)).collect();
+        let mut missing = Vec::new();
+        for call in &calls {
+            let range = range_of(call.program, &document.source).start..range_of(call.task, &document.source).end;
+            if call.is_missing(subject, tasks_of(call)) && !mentions::is_hypothetical_command(document, &range) {
+                let is_among_own = Block::of(document, call).is_some_and(|block| own_blocks.contains(&block));
+                missing.push((call, is_among_own || mentions::is_bare_command(document, &range)));
             }
+        }
+        // A task is reported once, and by preference where the text gives it as this project's.
+        missing.sort_by_key(|(_, is_given_as_own)| !is_given_as_own);
+        let mut reported = HashSet::new();
+        missing.retain(|(call, _)| reported.insert(call.task));
+        for (call, is_given_as_own) in missing {
+            drafts.push(report(document, call, tasks_of(call), is_given_as_own));
         }
     }
     drafts
 }
 
+/// A part of a document whose commands are taken to be of one project.
+#[derive(PartialEq, Eq, Hash)]
+enum Block {
+    List(usize),
+    Passage { start: usize },
+}
+
+impl Block {
+    fn of(document: &Document, call: &Call) -> Option<Self> {
+        let passage = document.outline.passage_at(range_of(call.task, &document.source).start)?;
+        Some(match passage.form {
+            Form::Entry { list, .. } => Self::List(list),
+            _ => Self::Passage { start: passage.range.start },
+        })
+    }
+}
+
 struct Call<'a> {
     runner: Runner,
+    program: &'a str,
     task: &'a str,
     /// The runner would also take the name of a program.
     may_be_program: bool,
@@ -93,7 +122,7 @@ impl<'a> Call<'a> {
                 matches!(*word, "--if-present" | "-f")
                     || ["-C", "--dir", "--file"].iter().any(|flag| word.starts_with(flag))
             });
-        (is_name && !is_elsewhere).then_some(Self { runner, task, may_be_program })
+        (is_name && !is_elsewhere).then_some(Self { runner, program: command.words[0], task, may_be_program })
     }
 
     fn is_missing(&self, subject: &Subject, tasks: &Tasks) -> bool {
@@ -121,7 +150,7 @@ impl<'a> Call<'a> {
     }
 }
 
-fn report(document: &Document, call: &Call, tasks: &Tasks) -> Draft {
+fn report(document: &Document, call: &Call, tasks: &Tasks, is_given_as_own: bool) -> Draft {
     let kind = match call.runner {
         Runner::Npm => "package.json has a script",
         Runner::Make => "Makefile has a target",
@@ -141,5 +170,7 @@ fn report(document: &Document, call: &Call, tasks: &Tasks) -> Draft {
     // Any package, even one that another brings, may install a program of that name.
     let is_script =
         !call.may_be_program || call.task.contains(':') || is_among(call.task, USUAL_SCRIPTS) || meant.is_some();
-    if document.is_instructions() && is_script { draft } else { draft.severity(Severity::Note) }
+    // Without a task file, a task is only missing where the history shows that one was deleted.
+    let is_own = is_given_as_own || meant.is_some() || !tasks.has_file;
+    if document.is_instructions() && is_script && is_own { draft } else { draft.severity(Severity::Note) }
 }

@@ -84,6 +84,14 @@ fn dead_link() {
 }
 
 #[test]
+fn a_note_may_link_to_a_memory_that_is_not_written_yet() {
+    let cases = [(NOTE, "[[tax]]", "note"), (NOTE, "[Tax](tax.md)", "warning"), (INDEX, "[[tax]]", "warning")];
+    for (file, link, severity) in cases {
+        assert_eq!(fires("dead-link", &[(file, link)], ":1", "tax")["severity"], severity, "{link} in {file}");
+    }
+}
+
+#[test]
 fn oversize_note() {
     fires("oversize-note", &[(NOTE, &"word ".repeat(2001))], "a.md:1", "10,005 characters");
     silent("oversize-note", &[(NOTE, &"word ".repeat(1999))]);

@@ -108,6 +108,24 @@ fn stale_command_leaves_what_runs_or_cannot_be_known() {
     silent("stale-command", &[("CLAUDE.md", "Run `make ship`."), ("Makefile", "include $(SDK)/rules.mk\n")]);
 }
 
+#[test]
+fn stale_command_is_a_warning_only_where_something_ties_it_to_this_project() {
+    let cases = [
+        ("Two mills have code of their own:\n\n- the windmill ships with `just grind <sack>`", "note"),
+        ("Die Mühle nebenan liefert mit `just grind` aus.", "note"),
+        ("In the windmill's checkout:\n\n```sh\njust grind\n```", "note"),
+        ("Ship with `just grind`.", "warning"),
+        ("## Shipping\n\n```sh\njust grind\n```", "warning"),
+        ("Each morning, in this order:\n\n- `just build`\n- and then at last `just grind`", "warning"),
+        ("Before each and every commit, run `just biuld`.", "warning"),
+        ("The windmill ships with `just grind`.\n\nRun `just grind`.", "warning"),
+    ];
+    for (text, severity) in cases {
+        let finding = fires("stale-command", &[("justfile", "build:\n"), ("CLAUDE.md", text)], "", "no justfile");
+        assert_eq!(finding["severity"], severity, "{text}");
+    }
+}
+
 fn with_skills(text: &str) -> Home {
     let body = skill("Does it.", "Do it.");
     project(&[
