@@ -3,17 +3,22 @@
 //! An entry is written before any file, and is pending until the last is done. Whoever next opens the journal finds a
 //! pending entry only after a crash, and puts its files back. An undo makes its entry pending again.
 
-use std::collections::BTreeSet;
-use std::io::ErrorKind;
+use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
-use super::write;
+use jiff::SignedDuration;
+
+use super::{access, own_folder, write};
 use crate::model::message::joined;
-use crate::model::{Environment, Explain, Result};
+use crate::model::{Environment, Explain, Notices, Result};
 use crate::patch::{Contents, Patch};
-use crate::read::files;
-use crate::read::journal::{self, Bytes, Command, DONE, Entry, FORMAT_VERSION, File, PENDING};
+use crate::read::journal::{self, Access, Bytes, Command, DONE, Entry, FORMAT_VERSION, File, PENDING};
+use crate::read::{files, project_facts};
 use crate::report::trim::Load;
+
+/// This is well beyond the 30 days in which `review` usually looks for promises.
+const KEPT_FOR: SignedDuration = SignedDuration::from_hours(90 * 24);
+const MOST_OF_A_PROJECT: usize = 50;
 
 /// Sets a file's bytes, or removes it.
 type Put<'a> = &'a mut dyn FnMut(&File, Option<&Bytes>) -> Result<()>;
@@ -26,46 +31,90 @@ pub(super) struct Journal<'a> {
 
 impl<'a> Journal<'a> {
     pub(super) fn open(env: &'a Environment) -> Result<Self> {
+        own_folder::prepare(env)?;
         Ok(Self { env, _lock: write::lock(&journal::folder(&env.claude_dir).join("lock"))? })
     }
 
     /// Puts back the files of each write that was cut short, and gives their entries.
+    ///
+    /// One that cannot be put back is an error in its own project, and stays pending in any other.
     pub(super) fn recover(env: &'a Environment) -> Result<Vec<Entry>> {
         if journal::paths(&env.claude_dir, PENDING).is_empty() {
             return Ok(Vec::new());
         }
         let journal = Self::open(env)?;
-        let recover = |path: PathBuf| {
-            let entry = Entry::open(&path)?;
-            let done = check(&entry, true).and_then(|()| journal.roll_back(&entry, &mut put));
-            done.with_context(|| message!("cannot put back the write that {} records, which was cut short", path))?;
-            Ok(entry)
-        };
-        journal::paths(&env.claude_dir, PENDING).into_iter().map(recover).collect()
+        let mut recovered = Vec::new();
+        for path in journal::paths(&env.claude_dir, PENDING) {
+            match journal.undo(&path) {
+                Ok(entry) => recovered.push(entry),
+                Err(error) if journal::is_of_project(&path, &env.cwd) == Some(true) => return Err(error),
+                Err(_) => {}
+            }
+        }
+        Ok(recovered)
     }
 
     pub(super) fn write(&self, command: Command, patch: &Patch, loads: [Load; 2]) -> Result<()> {
-        self.apply(&self.entry(command, patch, loads)?, &mut put)
+        self.apply(&self.entry(command, patch, loads)?, &mut put)?;
+        self.prune();
+        Ok(())
     }
 
-    pub(super) fn undo(&self, entry: &Entry) -> Result<()> {
-        check(entry, false).context("nothing was taken back")?;
-        write::rename(&self.path(entry, DONE), &self.path(entry, PENDING))?;
-        self.roll_back(entry, &mut put).context("the undo stopped halfway; mend the cause, and run it again")
+    /// Takes back the entry in this file, whether it is finished or pending.
+    pub(super) fn undo(&self, path: &Path) -> Result<Entry> {
+        if path.extension().is_some_and(|extension| extension == PENDING) {
+            return self.undo_pending(path).with_context(|| {
+                message!(
+                    "a write was cut short and cannot be put back; to leave its files as they are, delete {}",
+                    path
+                )
+            });
+        }
+        let entry = Entry::open(path)?;
+        check(&entry, false).context("nothing was taken back")?;
+        write::rename(path, &self.path(&entry, PENDING))?;
+        self.roll_back(&entry, &mut put).context("the undo stopped halfway; mend the cause, and run it again")?;
+        Ok(entry)
+    }
+
+    fn undo_pending(&self, path: &Path) -> Result<Entry> {
+        let entry = Entry::open(path)?;
+        check(&entry, true)?;
+        entry.files.iter().try_for_each(|file| remove_drafts(file, path))?;
+        self.roll_back(&entry, &mut put)?;
+        Ok(entry)
+    }
+
+    /// Removes old finished entries, but never the last of a project, or one that this release cannot read.
+    fn prune(&self) {
+        let mut counts: HashMap<PathBuf, usize> = HashMap::new();
+        for entry in journal::entries(&self.env.claude_dir, &mut Notices::default()) {
+            let rank = counts.entry(entry.project.clone()).or_default();
+            *rank += 1;
+            let is_old = self.env.now.duration_since(entry.time) > KEPT_FOR;
+            if *rank > MOST_OF_A_PROJECT || (*rank > 1 && is_old) {
+                // The write has succeeded, and the next one tries this again.
+                let _ = write::remove(&self.path(&entry, DONE));
+            }
+        }
+    }
+
+    fn access(&self, path: &Path, contents: &Contents) -> Access {
+        if let Some(source) = &contents.moved_from {
+            return access::of(source, path).unwrap_or(write::PRIVATE);
+        }
+        // A patch has real paths, and Claude Code's folder may be a link.
+        let is_claudes = dunce::canonicalize(&self.env.claude_dir).is_ok_and(|folder| path.starts_with(folder));
+        let is_private = is_claudes || path.ends_with("settings.local.json");
+        access::of(path, path).or(is_private.then_some(write::PRIVATE)).unwrap_or_default()
     }
 
     fn entry(&self, command: Command, patch: &Patch, [before, after]: [Load; 2]) -> Result<Entry> {
-        let file = |(path, contents): (&PathBuf, &Contents)| {
-            let is_private = contents.before.is_none()
-                && (path.starts_with(&self.env.claude_dir) || path.ends_with("settings.local.json"));
-            let mode =
-                write::mode_of(contents.moved_from.as_ref().unwrap_or(path)).or(is_private.then_some(write::PRIVATE));
-            File {
-                path: path.clone(),
-                before: contents.before.clone().map(Bytes),
-                after: contents.after.clone().map(Bytes),
-                mode,
-            }
+        let file = |(path, contents): (&PathBuf, &Contents)| File {
+            path: path.clone(),
+            before: contents.before.clone().map(Bytes),
+            after: contents.after.clone().map(Bytes),
+            access: self.access(path, contents),
         };
         let mut files: Vec<File> = patch.files().iter().map(file).collect();
         // Text reaches its new place before it leaves the old one, so that at no moment is it nowhere.
@@ -76,11 +125,11 @@ impl<'a> Journal<'a> {
             .iter()
             .flat_map(|kind| journal::paths(&self.env.claude_dir, kind))
             .map(|path| journal::number(&path));
-        let id = (numbers.max().unwrap_or(0) + 1).to_string();
+        let number = numbers.max().unwrap_or(0).checked_add(1).context("the journal has no number left")?;
         let (project, typed_in) = (self.env.cwd.clone(), dunce::canonicalize(".")?);
         Ok(Entry {
             version: FORMAT_VERSION,
-            id,
+            id: number.to_string(),
             command,
             time: self.env.now,
             project,
@@ -94,7 +143,7 @@ impl<'a> Journal<'a> {
 
     fn apply(&self, entry: &Entry, put: Put) -> Result<()> {
         for file in &entry.files {
-            ensure!(current(file)? == file.before, "nothing was written: {} has just changed", file.path);
+            write::ensure_unchanged(&file.path, file.before.as_deref())?;
         }
         write::private(&self.path(entry, PENDING), &serde_json::to_vec(entry)?)?;
         let written = entry.files.iter().try_for_each(|file| put(file, file.after.as_ref()));
@@ -126,20 +175,34 @@ impl<'a> Journal<'a> {
 
 fn put(file: &File, bytes: Option<&Bytes>) -> Result<()> {
     match bytes {
-        Some(bytes) => write::users_file(&file.path, &bytes.0, file.mode),
+        Some(bytes) => write::users_file(&file.path, bytes, Some(&file.access)),
         None => write::remove(&file.path),
     }
 }
 
 fn current(file: &File) -> Result<Option<Bytes>> {
-    match files::read_bytes(&file.path) {
-        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => Ok(None),
-        bytes => Ok(Some(Bytes(bytes.with_context(|| message!("cannot read {}", file.path))?))),
+    Ok(write::current(&file.path)?.map(Bytes))
+}
+
+/// A file of the user's can be named like a draft, so only one with the entry's text that is no older is taken for one.
+fn remove_drafts(file: &File, entry_path: &Path) -> Result<()> {
+    for draft in write::drafts_of(&file.path) {
+        let Ok(bytes) = files::read_bytes(&draft) else { continue };
+        let has_known_text = file.before.iter().chain(&file.after).any(|version| version.starts_with(&bytes));
+        if has_known_text && project_facts::modified(&draft) >= project_facts::modified(entry_path) {
+            write::remove(&draft)?;
+        }
     }
+    Ok(())
 }
 
 /// Fails if putting the files back would lose what someone has written since.
 fn check(entry: &Entry, was_cut_short: bool) -> Result<()> {
+    ensure!(
+        !entry.has_lost_its_project(),
+        "the folder {} is no longer there; if the project was moved or renamed, put it back first",
+        entry.project
+    );
     let mut changed = Vec::new();
     for file in &entry.files {
         let now = current(file)?;
@@ -180,6 +243,7 @@ mod tests {
             variables,
             now: jiff::Timestamp::UNIX_EPOCH,
         };
+        std::fs::create_dir(&env.cwd).unwrap();
         let mut files = crate::patch::Files::new();
         for (number, (before, after)) in versions.iter().cloned().enumerate().filter(|(_, (one, other))| one != other) {
             let path = env.cwd.join(format!("folder{}/file{number}", number % 3));
@@ -214,10 +278,62 @@ mod tests {
         }
     }
 
+    /// Writes a new file with the text of `shop/notes/own.md`, after `restrict` has had that file, and gives both paths.
+    #[cfg(unix)]
+    fn moved(root: &Path, restrict: impl Fn(&Path)) -> [PathBuf; 2] {
+        let (env, _) = set_up(root, &[]);
+        let [source, target] = ["notes/own.md", "docs/moved.md"].map(|name| env.cwd.join(name));
+        write::users_file(&source, b"Mine.", None).unwrap();
+        restrict(&source);
+        let contents = Contents { before: None, after: Some(b"Mine.".into()), moved_from: Some(source.clone()) };
+        let patch = Patch::new([(target.clone(), contents)].into());
+        let load = Load { total: Tokens::ZERO, editable: Tokens::ZERO };
+        Journal::open(&env).unwrap().write(Command::Trim, &patch, [load; 2]).unwrap();
+        [source, target]
+    }
+
+    #[cfg(unix)]
+    #[test]
+    fn moved_text_has_the_mode_and_group_of_its_source_unless_a_folder_hid_that() {
+        use std::os::unix::fs::{MetadataExt, PermissionsExt, chown};
+        for (folder_mode, mode, expected) in [(0o755, 0o660, 0o660), (0o755, 0o600, 0o600), (0o700, 0o644, 0o600)] {
+            let root = tempfile::tempdir().unwrap();
+            let paths = moved(root.path(), |source| {
+                // Only root can choose any group; for anyone else it stays their own.
+                let _ = chown(source, None, Some(1234));
+                std::fs::set_permissions(source, PermissionsExt::from_mode(mode)).unwrap();
+                std::fs::set_permissions(source.parent().unwrap(), PermissionsExt::from_mode(folder_mode)).unwrap();
+            });
+            let [source, target] = paths.map(|path| path.metadata().unwrap());
+            assert_eq!((target.mode() & 0o777, target.gid()), (expected, source.gid()));
+        }
+    }
+
+    #[cfg(target_os = "linux")]
+    #[test]
+    fn moved_text_has_the_access_list_of_its_source_and_not_that_of_its_new_folder() {
+        // The owner, the user 1234, the group, the mask and the others, each with its tag, rights and id.
+        let rows: [(u16, u16, u32); 5] = [(1, 6, !0), (2, 4, 1234), (4, 0, !0), (16, 4, !0), (32, 0, !0)];
+        let mut list = 2u32.to_le_bytes().to_vec();
+        for (tag, rights, id) in rows {
+            list.extend([&tag.to_le_bytes()[..], &rights.to_le_bytes(), &id.to_le_bytes()].concat());
+        }
+        for (holder, name) in [("notes/own.md", "system.posix_acl_access"), ("docs", "system.posix_acl_default")] {
+            let root = tempfile::tempdir().unwrap();
+            let paths = moved(root.path(), |_| {
+                std::fs::create_dir(root.path().join("shop/docs")).unwrap();
+                xattr::set(root.path().join("shop").join(holder), name, &list).unwrap();
+            });
+            let [source, target] = paths.map(|path| xattr::get(path, "system.posix_acl_access").unwrap());
+            assert_eq!(target, source, "{name}");
+        }
+    }
+
     #[test]
     fn a_file_that_was_half_written_in_place_is_recognised() {
         let bytes = |text: &str| Some(Bytes(text.into()));
-        let file = File { path: PathBuf::new(), before: bytes("a long text"), after: bytes("new"), mode: None };
+        let file =
+            File { path: PathBuf::new(), before: bytes("a long text"), after: bytes("new"), access: Access::default() };
         assert!(is_torn(&file, bytes("newong text").as_ref()) && !is_torn(&file, bytes("new words").as_ref()));
     }
 }

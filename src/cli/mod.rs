@@ -1,5 +1,8 @@
 //! The command line. Only this stage touches the environment, the clock and the terminal, or writes files.
 
+#[cfg_attr(unix, path = "access/unix.rs")]
+#[cfg_attr(not(unix), path = "access/other.rs")]
+mod access;
 mod audit;
 mod budget;
 mod chart;
@@ -16,6 +19,7 @@ mod man;
 mod options;
 mod output;
 mod overview;
+mod own_folder;
 mod page;
 mod pin;
 mod plan;

@@ -9,7 +9,7 @@ use serde::Serialize;
 
 use super::context::Context;
 use super::options::Options;
-use super::write;
+use super::own_folder;
 use crate::carry::{self, Knowledge, Quote};
 use crate::model::figure::address;
 use crate::model::message::quoted;
@@ -140,7 +140,8 @@ impl Board {
 
     fn save(&self, transcript: &Path, pins: &Pins) -> Result<()> {
         let text = serde_json::to_string_pretty(pins)? + "\n";
-        write::private(&Pins::path(&self.context.env.claude_dir, transcript), text.as_bytes())
+        let env = &self.context.env;
+        own_folder::write(env, &Pins::path(&env.claude_dir, transcript), text.as_bytes())
     }
 
     pub(super) fn show(mut self, message: Option<Message>) -> Result<ExitCode> {

@@ -1,14 +1,16 @@
 //! `ctxplan undo`.
 
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use super::context::Context;
 use super::journal::Journal;
 use super::options::{Format, Options};
+use super::write;
 use crate::model::message::named;
 use crate::model::text::{FilePath, Name};
-use crate::model::{Explain, Notices, Result};
-use crate::read::journal::{self, DONE, Entry};
+use crate::model::{Environment, Explain, Message, Notices, Result};
+use crate::read::journal::{self, DONE, Entry, PENDING};
 use crate::report::undo::{self, Undo};
 
 #[derive(clap::Args, Debug)]
@@ -38,39 +40,59 @@ pub(super) fn run(args: Args, options: Options) -> Result<ExitCode> {
     let entries = if args.list {
         journal::entries(&context.env.claude_dir, &mut notices)
     } else {
-        take_back(&context, args.id.as_deref())?
+        vec![take_back(&context.env, args.id.as_deref(), &mut notices)?]
     };
     let report = Undo { undone: !args.list, entries: entries.iter().map(described).collect() };
     context.show(&context.seal(report, notices))?;
     Ok(ExitCode::SUCCESS)
 }
 
-/// A write that was cut short is the last one, so putting it back is all that was asked.
-fn take_back(context: &Context, id: Option<&str>) -> Result<Vec<Entry>> {
-    let mut undone = Journal::recover(&context.env)?;
-    if id.is_none() && undone.iter().any(|entry| is_meant(context, entry, None)) {
-        return Ok(undone);
-    }
-    let mut entries = journal::paths(&context.env.claude_dir, DONE).into_iter();
-    let wanted = |path: &std::path::PathBuf| id.is_none_or(|id| id.parse() == Ok(journal::number(path)));
-    // An entry that cannot be read may be the one that is meant, so none before it is taken in its place.
-    let found = entries
-        .by_ref()
-        .filter(wanted)
-        .map(|path| Entry::open(&path))
-        .find(|entry| entry.as_ref().ok().is_none_or(|it| is_meant(context, it, id)));
-    let entry = found.with_context(|| match id {
+fn take_back(env: &Environment, id: Option<&str>, notices: &mut Notices) -> Result<Entry> {
+    // The lock comes before the search, so that a write in progress is not taken for one that crashed.
+    let has_journal = journal::folder(&env.claude_dir).exists();
+    let journal = has_journal.then(|| Journal::open(env)).transpose()?;
+    // A write that was cut short is the last one of its project.
+    let mut paths = [PENDING, DONE].into_iter().flat_map(|state| journal::paths(&env.claude_dir, state));
+    let found = match id {
+        Some(id) => paths.find(|path| id.parse() == Ok(journal::number(path))),
+        None => paths.find(|path| is_of_this_project(env, path, notices)),
+    };
+    let (journal, path) = journal.zip(found).with_context(|| match id {
         Some(id) => message!("there is no entry {}; `ctxplan undo --list` shows them", named(id)),
-        None => "there is nothing to take back in this project; `ctxplan undo --list` shows every project".into(),
-    })??;
-    Journal::open(&context.env)?.undo(&entry)?;
-    undone.push(entry);
-    Ok(undone)
+        None => nothing_here(env),
+    })?;
+    journal.undo(&path)
 }
 
-fn is_meant(context: &Context, entry: &Entry, id: Option<&str>) -> bool {
-    let here = &context.env.cwd;
-    id.is_some() || here.starts_with(&entry.project) || *here == entry.typed_in
+/// An entry that names no project is passed over, with the reason as a notice.
+fn is_of_this_project(env: &Environment, path: &Path, notices: &mut Notices) -> bool {
+    let is_own = journal::is_of_project(path, &env.cwd);
+    if is_own.is_none() {
+        Entry::open_or_skip(path, notices);
+    }
+    is_own == Some(true)
+}
+
+fn nothing_here(env: &Environment) -> Message {
+    let entries = journal::entries(&env.claude_dir, &mut Notices::default());
+    match entries.iter().find(|entry| has_moved_to(entry, &env.cwd)) {
+        Some(entry) => message!(
+            "this project seems to have been moved from {}; put it back there to take back its {}",
+            entry.project,
+            entry.command.label()
+        ),
+        None => "there is nothing to take back in this project; `ctxplan undo --list` shows every project".into(),
+    }
+}
+
+/// Whether the entry's project is gone, and a file that it wrote is in this folder or one above.
+fn has_moved_to(entry: &Entry, here: &Path) -> bool {
+    let is_here = |file: &journal::File| {
+        let (Ok(name), Some(written)) = (file.path.strip_prefix(&entry.project), &file.after) else { return false };
+        let holds_it = |path: PathBuf| write::ensure_unchanged(&path, Some(written)).is_ok();
+        here.ancestors().map(|folder| folder.join(name)).any(holds_it)
+    };
+    entry.has_lost_its_project() && entry.files.iter().any(is_here)
 }
 
 fn described(entry: &Entry) -> undo::Entry {

@@ -1,19 +1,25 @@
-//! The one way that ctxplan writes a file: whole or not at all, with its links, owner and mode kept.
+//! The one way that ctxplan writes a file: whole or not at all, with its links, owner, mode and attributes kept.
 
-use std::fs::{self, File, Metadata};
+use std::fs::{self, File};
 use std::io::{self, Read, Seek, Write};
 use std::path::{Path, PathBuf};
 
 use atomic_write_file::AtomicWriteFile;
 
+use super::access;
 use crate::model::{Explain, Result};
+use crate::read::claude::locate;
 use crate::read::files;
+use crate::read::journal::Access;
 
 /// As many links as Linux follows.
 const MOST_LINKS: usize = 40;
+/// How many random characters end the name of a draft.
+const DRAFT_MARK_LENGTH: usize = 6;
 
 /// The permissions of a file that only its owner may read.
-pub(super) const PRIVATE: u32 = 0o600;
+const OWNER_ONLY: u32 = 0o600;
+pub(super) const PRIVATE: Access = Access { mode: Some(OWNER_ONLY), group: None, acl: None };
 
 /// Writes a page or a chart. It never takes the place of a file that this command has read.
 pub(super) fn output(path: &Path, bytes: &[u8]) -> Result<()> {
@@ -23,18 +29,29 @@ pub(super) fn output(path: &Path, bytes: &[u8]) -> Result<()> {
 
 /// Writes settings, pins or a backup, with its folders. A new one is private, since these can hold keys.
 pub(super) fn private(path: &Path, bytes: &[u8]) -> Result<()> {
-    users_file(path, bytes, Some(PRIVATE))
+    users_file(path, bytes, Some(&PRIVATE))
 }
 
-/// Writes a file with its folders. `mode` gives the permissions of a new one.
-pub(super) fn users_file(path: &Path, bytes: &[u8], mode: Option<u32>) -> Result<()> {
+/// Writes a file with its folders. `access` says who may read a new one.
+pub(super) fn users_file(path: &Path, bytes: &[u8], access: Option<&Access>) -> Result<()> {
     let target = target(path);
     let folders = target.parent().map_or(Ok(()), fs::create_dir_all);
-    folders.and_then(|()| replace(&target, bytes, mode)).with_context(|| message!("cannot write {}", path))
+    folders.and_then(|()| replace(&target, bytes, access)).with_context(|| message!("cannot write {}", path))
 }
 
 pub(super) fn remove(path: &Path) -> Result<()> {
     fs::remove_file(path).with_context(|| message!("cannot remove {}", path))
+}
+
+/// The files beside this one that are named as its drafts are. A kill just before the rename leaves one.
+pub(super) fn drafts_of(path: &Path) -> Vec<PathBuf> {
+    let Some((folder, name)) = path.parent().zip(path.file_name()) else { return Vec::new() };
+    let prefix = format!(".{}.", name.display());
+    let is_draft = |other: &PathBuf| {
+        let name = other.file_name().unwrap_or_default().to_string_lossy();
+        name.strip_prefix(&prefix).is_some_and(|mark| mark.len() == DRAFT_MARK_LENGTH)
+    };
+    locate::entries(folder).filter(is_draft).collect()
 }
 
 pub(super) fn remove_if_empty(folder: &Path) {
@@ -50,20 +67,24 @@ pub(super) fn rename(from: &Path, to: &Path) -> Result<()> {
 pub(super) fn lock(path: &Path) -> Result<File> {
     let mut options = File::options();
     #[cfg(unix)]
-    std::os::unix::fs::OpenOptionsExt::mode(&mut options, PRIVATE);
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, OWNER_ONLY);
     let folders = path.parent().map_or(Ok(()), fs::create_dir_all);
     let file = folders.and_then(|()| options.create(true).write(true).truncate(false).open(path));
     file.and_then(|file| file.lock().map(|()| file)).with_context(|| message!("cannot write {}", path))
 }
 
-#[cfg(unix)]
-pub(super) fn mode_of(path: &Path) -> Option<u32> {
-    Some(std::os::unix::fs::MetadataExt::mode(&path.metadata().ok()?) & 0o777)
+/// The file's bytes, or `None` where there is no file.
+pub(super) fn current(path: &Path) -> Result<Option<Vec<u8>>> {
+    match files::read_bytes(path) {
+        Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => Ok(None),
+        bytes => bytes.map(Some).with_context(|| message!("cannot read {}", path)),
+    }
 }
 
-#[cfg(not(unix))]
-pub(super) fn mode_of(_path: &Path) -> Option<u32> {
-    None
+/// Fails if writing would lose what someone has saved since these bytes were read.
+pub(super) fn ensure_unchanged(path: &Path, read: Option<&[u8]>) -> Result<()> {
+    ensure!(current(path)?.as_deref() == read, "nothing was written: {} has just changed", path);
+    Ok(())
 }
 
 /// In lower case, and of the file that would really be written: a link could lead to a transcript.
@@ -77,24 +98,23 @@ fn target(path: &Path) -> PathBuf {
     std::iter::successors(Some(path.to_owned()), follow).take(MOST_LINKS).last().unwrap_or_default()
 }
 
-fn replace(target: &Path, bytes: &[u8], mode: Option<u32>) -> io::Result<()> {
-    let earlier = replaceable(target)?;
-    let mut draft = draft(target, mode)?;
+fn replace(target: &Path, bytes: &[u8], access: Option<&Access>) -> io::Result<()> {
+    let is_new = !has_replaceable_file(target)?;
+    let mut draft = draft(target, access.filter(|_| is_new))?;
+    let can_rename = is_new || access::imitate(&draft, target)?;
     draft.write_all(bytes)?;
-    match earlier {
-        Some(earlier) if !can_stand_for(&draft.metadata()?, &earlier) => {
-            // The draft has shown that there is room, and now gives it back.
-            draft.discard()?;
-            overwrite(target, bytes)
-        }
-        _ => draft.commit(),
+    if can_rename {
+        return draft.commit();
     }
+    // The draft has shown that there is room, and now gives it back.
+    draft.discard()?;
+    overwrite(target, bytes)
 }
 
-/// The file that is there now, if any. A rename would not ask whether it may be replaced.
-fn replaceable(target: &Path) -> io::Result<Option<Metadata>> {
+/// Fails for a file that must stay, since a rename would not ask.
+fn has_replaceable_file(target: &Path) -> io::Result<bool> {
     let earlier = match target.metadata() {
-        Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
+        Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(false),
         earlier => earlier?,
     };
     if !earlier.is_file() {
@@ -103,32 +123,19 @@ fn replaceable(target: &Path) -> io::Result<Option<Metadata>> {
     if earlier.permissions().readonly() {
         return Err(io::Error::other(message!("it is read-only")));
     }
-    Ok(Some(earlier))
+    Ok(true)
 }
 
-/// A new file beside the target, with the target's owner and mode where the system allows that.
-fn draft(target: &Path, mode: Option<u32>) -> io::Result<AtomicWriteFile> {
+/// A new file beside the target, with this access, or else with the target's owner and mode where the system allows that.
+fn draft(target: &Path, access: Option<&Access>) -> io::Result<AtomicWriteFile> {
+    let Some(access) = access.filter(|access| access.mode.is_some()) else { return AtomicWriteFile::open(target) };
     #[cfg_attr(not(unix), expect(unused_mut))]
     let mut options = AtomicWriteFile::options();
     #[cfg(unix)]
-    if let Some(mode) = mode {
-        std::os::unix::fs::OpenOptionsExt::mode(&mut options, mode);
-    }
-    #[cfg(not(unix))]
-    let _ = mode;
-    options.open(target)
-}
-
-/// Whether renaming the draft would neither cut a hard link nor change the owner.
-#[cfg(unix)]
-fn can_stand_for(draft: &Metadata, earlier: &Metadata) -> bool {
-    use std::os::unix::fs::MetadataExt;
-    earlier.nlink() == 1 && (draft.uid(), draft.gid()) == (earlier.uid(), earlier.gid())
-}
-
-#[cfg(not(unix))]
-fn can_stand_for(_draft: &Metadata, _earlier: &Metadata) -> bool {
-    true
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, OWNER_ONLY);
+    let draft = options.open(target)?;
+    access::grant(&draft, access);
+    Ok(draft)
 }
 
 /// Changes the file itself, and puts its bytes back if that fails.

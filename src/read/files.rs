@@ -50,3 +50,8 @@ pub(crate) fn is_read_only(path: &Path) -> bool {
 pub(crate) fn read_text(path: &Path) -> io::Result<String> {
     Ok(encoding_rs::UTF_8.decode(&read_bytes(path)?).0.into_owned())
 }
+
+/// Where ctxplan keeps its journal, pins and other files.
+pub(crate) fn own_folder(claude_dir: &Path) -> PathBuf {
+    claude_dir.join("ctxplan")
+}

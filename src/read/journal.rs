@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::claude::locate;
 use super::files;
+use super::workspace::repository::Repository;
 use crate::model::text::Name;
 use crate::model::{Explain, Notice, Notices, Result};
 use crate::report::trim::Load;
@@ -49,8 +50,18 @@ pub(crate) struct File {
     pub(crate) path: PathBuf,
     pub(crate) before: Option<Bytes>,
     pub(crate) after: Option<Bytes>,
-    /// The Unix permissions that it gets when it has to be made; `None` for the usual ones.
+    #[serde(flatten)]
+    pub(crate) access: Access,
+}
+
+/// Who may read a file that has to be made, on Unix.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Access {
+    /// `None` for the usual permissions.
     pub(crate) mode: Option<u32>,
+    pub(crate) group: Option<u32>,
+    /// Linux's access control list.
+    pub(crate) acl: Option<Bytes>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -60,6 +71,14 @@ pub(crate) struct Bytes(pub(crate) Vec<u8>);
 impl From<Bytes> for String {
     fn from(bytes: Bytes) -> Self {
         BASE64_STANDARD.encode(bytes.0)
+    }
+}
+
+impl std::ops::Deref for Bytes {
+    type Target = [u8];
+
+    fn deref(&self) -> &[u8] {
+        &self.0
     }
 }
 
@@ -96,10 +115,35 @@ impl Entry {
         let entry = parse().with_context(|| message!("cannot use the journal entry {}", path))?;
         Ok(Self { id: locate::id_of(path), ..entry })
     }
+
+    pub(crate) fn open_or_skip(path: &Path, notices: &mut Notices) -> Option<Self> {
+        Self::open(path).map_err(|error| notices.push(Notice::new("unusable-journal", error.message()))).ok()
+    }
+
+    /// Whether it changed files in a project whose folder is no longer there.
+    pub(crate) fn has_lost_its_project(&self) -> bool {
+        !self.project.exists() && self.files.iter().any(|file| file.path.starts_with(&self.project))
+    }
+}
+
+/// Whether the entry in this file is of the project at `here`, or `None` if the file does not say.
+///
+/// Only the two keys that tell are read, so an entry that is damaged or of a later version mostly still says it.
+pub(crate) fn is_of_project(path: &Path, here: &Path) -> Option<bool> {
+    let text = files::read_text(path).ok()?;
+    let folder = |key: &str| {
+        let (_, after_key) = text.split_once(&format!("\"{key}\""))?;
+        let value = after_key.trim_start().strip_prefix(':')?;
+        PathBuf::deserialize(&mut serde_json::Deserializer::from_str(value)).ok()
+    };
+    let project = folder("project")?;
+    // A worktree or a repository inside the project is a project of its own.
+    let is_inside = here.starts_with(&project) && Repository::find(here) == Repository::find(&project);
+    Some(is_inside || folder("typed_in").is_some_and(|typed_in| typed_in == here))
 }
 
 pub(crate) fn folder(claude_dir: &Path) -> PathBuf {
-    claude_dir.join("ctxplan").join("journal")
+    files::own_folder(claude_dir).join("journal")
 }
 
 /// The files with this extension, latest first.
@@ -116,14 +160,10 @@ pub(crate) fn number(path: &Path) -> u64 {
 
 /// The finished entries, latest first. One that cannot be used gives a notice.
 pub(crate) fn entries(claude_dir: &Path, notices: &mut Notices) -> Vec<Entry> {
-    if !paths(claude_dir, PENDING).is_empty() {
-        notices.push(Notice::new(
-            "interrupted-write",
-            "a trim or a fix was cut short; `ctxplan undo` puts its files back",
-        ));
+    for pending in paths(claude_dir, PENDING) {
+        let id = Name::new(locate::id_of(&pending));
+        let message = message!("a trim or a fix was cut short; `ctxplan undo {}` puts its files back", id);
+        notices.push(Notice::new("interrupted-write", message));
     }
-    let open = |path: PathBuf| {
-        Entry::open(&path).map_err(|error| notices.push(Notice::new("unusable-journal", error.message()))).ok()
-    };
-    paths(claude_dir, DONE).into_iter().filter_map(open).collect()
+    paths(claude_dir, DONE).iter().filter_map(|path| Entry::open_or_skip(path, notices)).collect()
 }

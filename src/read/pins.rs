@@ -120,7 +120,7 @@ impl Pins {
 }
 
 pub(crate) fn folder(claude_dir: &Path) -> PathBuf {
-    claude_dir.join("ctxplan").join("pins")
+    files::own_folder(claude_dir).join("pins")
 }
 
 fn unusable(path: &Path, error: &Error) -> Notice {

@@ -84,6 +84,18 @@ fn links_owner_and_mode_are_kept() {
 }
 
 #[test]
+fn extended_attributes_are_kept() {
+    for (home, args, path, word) in writers() {
+        xattr::set(&path, "user.shelf", b"top").expect("the temporary folder must take extended attributes");
+        let earlier = path.metadata().unwrap().ino();
+        assert_eq!(home.run(&args).code, 0, "{args:?}");
+        assert!(fs::read_to_string(&path).unwrap().contains(word), "{args:?}");
+        assert_eq!(xattr::get(&path, "user.shelf").unwrap().unwrap(), b"top", "{args:?}");
+        assert_ne!(path.metadata().unwrap().ino(), earlier, "{args:?} wrote in place, which a kill can tear");
+    }
+}
+
+#[test]
 fn a_read_only_file_is_left_alone() {
     for (home, args, path, word) in writers() {
         fs::set_permissions(&path, fs::Permissions::from_mode(0o444)).unwrap();

@@ -5,8 +5,10 @@ use std::path::Path;
 
 use super::{Choices, live};
 use crate::cli::context::Context;
+use crate::cli::own_folder;
 use crate::model::{Explain, Result};
 use crate::read::claude::locate;
+use crate::read::files;
 
 fn is_near(context: &Context, choices: &Choices, transcript: &Path) -> bool {
     let evidence = live::evidence(context, transcript);
@@ -23,12 +25,13 @@ fn is_near(context: &Context, choices: &Choices, transcript: &Path) -> bool {
 
 /// Whether this is the first event near the trigger. A mark says so until the context has shrunk again.
 pub(super) fn is_due(context: &Context, choices: &Choices, transcript: &Path) -> Result<bool> {
-    let folder = context.env.claude_dir.join("ctxplan").join("asked");
+    let folder = files::own_folder(&context.env.claude_dir).join("asked");
     let mark = folder.join(locate::id_of(transcript));
     if !is_near(context, choices, transcript) {
         let _ = fs::remove_file(mark);
         return Ok(false);
     }
+    own_folder::prepare(&context.env)?;
     fs::create_dir_all(&folder).with_context(|| message!("cannot create {}", folder))?;
     // The hooks of parallel tool calls race, and one of them creates it.
     Ok(fs::File::create_new(mark).is_ok())

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use jiff::{SignedDuration, Timestamp};
 
-use crate::cli::write;
+use crate::cli::own_folder;
 use crate::model::{Environment, Result, paths};
 use crate::read::claude::plan;
 use crate::read::files;
@@ -21,7 +21,7 @@ pub(super) fn note_end(env: &Environment, transcript: &Path) -> Result<()> {
     let _ = fs::remove_file(note(env));
     if plan::awaits_approval(transcript) {
         let text = format!("{}\n{}", env.now, paths::text(transcript));
-        write::private(&note(env), text.as_bytes())?;
+        own_folder::write(env, &note(env), text.as_bytes())?;
     }
     Ok(())
 }
@@ -37,5 +37,5 @@ pub(super) fn planning_session(env: &Environment) -> Option<PathBuf> {
 }
 
 fn note(env: &Environment) -> PathBuf {
-    env.claude_dir.join("ctxplan").join("cleared").join(project_folder_name(&paths::text(&env.cwd)))
+    files::own_folder(&env.claude_dir).join("cleared").join(project_folder_name(&paths::text(&env.cwd)))
 }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use jiff::{SignedDuration, Timestamp};
 
 use crate::cli::context::Context;
-use crate::cli::write;
+use crate::cli::own_folder;
 use crate::model::{Notices, Tokens};
 use crate::read::claude::locate;
 use crate::read::{files, project_facts};
@@ -21,7 +21,7 @@ const KEPT_FOR: SignedDuration = SignedDuration::from_hours(30 * 24);
 
 /// What the whole transcript shows. The progress through a large one is saved, and losing that costs only time.
 pub(crate) fn evidence(context: &Context, transcript: &Path) -> Evidence {
-    let folder = context.env.claude_dir.join("ctxplan").join("progress");
+    let folder = files::own_folder(&context.env.claude_dir).join("progress");
     let file = folder.join(format!("{}-{}.json", locate::id_of(transcript), env!("CARGO_PKG_VERSION")));
     let saved: Option<Progress> = files::read_bytes(&file).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok());
     let offset = |progress: &Progress| progress.bookmark.map(|bookmark| bookmark.offset);
@@ -29,7 +29,7 @@ pub(crate) fn evidence(context: &Context, transcript: &Path) -> Evidence {
     let progress = Progress::of(transcript, saved);
     if offset(&progress).is_some_and(|offset| offset.abs_diff(saved_offset.unwrap_or(0)) > WORTH_SAVING_BYTES) {
         outdated(&folder, context.env.now).for_each(|file| drop(fs::remove_file(file)));
-        let _ = serde_json::to_vec(&progress).map(|bytes| write::private(&file, &bytes));
+        let _ = serde_json::to_vec(&progress).map(|bytes| own_folder::write(&context.env, &file, &bytes));
     }
     progress.evidence
 }
