@@ -30,6 +30,8 @@ pub(crate) enum Action {
     Append(String),
     /// Merges an object into a JSON file: lists grow, and other values are replaced.
     Merge(Value),
+    /// Makes a JSON file hold this value, and changes only the parts that differ.
+    Assign(Value),
     /// Takes place after the file's other edits.
     Move(PathBuf),
 }

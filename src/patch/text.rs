@@ -17,6 +17,7 @@ pub(super) fn edited(bytes: Option<Vec<u8>>, actions: &[&Action]) -> Result<Vec<
                 text += &with_line_ends_of(model, &format!("{break_first}{lines}"));
             }
             Action::Merge(values) => text = json::merged(&text, values)?,
+            Action::Assign(value) => text = json::assigned(&text, value)?,
             Action::Replace(..) | Action::Move(_) => {}
         }
     }

@@ -73,8 +73,9 @@ fn a_first_file_is_created_and_none_is_made_to_remove_from() {
     assert!(!home.path(".claude").exists());
     assert_eq!(home.json(&["setup", "--write"])["backup_path"], Value::Null);
     assert_eq!(settings(&home), home.run(&["setup"]).json());
+    assert!(home.read(SETTINGS).starts_with("{\n  \"hooks\": {\n") && home.read(SETTINGS).ends_with("\n}\n"));
     home.json(&["setup", "--remove"]);
-    assert_eq!(settings(&home), json!({}));
+    assert!(!home.path(SETTINGS).exists());
 }
 
 #[test]
@@ -100,14 +101,43 @@ fn a_file_that_cannot_be_merged_is_refused_untouched() {
 }
 
 #[test]
-fn the_files_own_style_is_kept() {
+fn writing_and_removing_give_back_the_same_bytes() {
+    let layouts = [
+        "",
+        " \n",
+        "{ }",
+        r#"{"model":"opus","env":{"A":"caf\u00e9 \/ \ud83d\ude00"},"n":[1.50,1e3,-0,12345678901234567890123]}"#,
+        "\u{feff}{\r\n\t\"z\": 1,\r\n\t\"a\": 2\r\n}\r\n",
+        "{\n    \"hooks\": {}\n}",
+        r#"{"hooks": null, "statusLine": null}"#,
+        "{\"hooks\" : { \"PreCompact\" : [ ], \"SessionEnd\": [{\"hooks\": []}] }\n, \"a\": 1 }\n\n",
+        r#"{"hooks": {"Stop": []}, "hooks": {"PostToolUse": []}}"#,
+    ];
+    for original in layouts {
+        let home = Home::new();
+        home.write(SETTINGS, original);
+        home.json(&["setup", "--write"]);
+        home.json(&["setup", "--write", "--checkpoint"]);
+        assert_eq!(commands(&settings(&home), "PostToolUse").len(), 1, "{original}");
+        assert_eq!(home.json(&["setup", "--remove"])["changed"], true);
+        assert_eq!(home.read(SETTINGS), original);
+        assert_eq!(fs::read_dir(home.path(".claude")).unwrap().count(), 2, "only ctxplan's folder is new");
+    }
+}
+
+#[test]
+fn an_edit_between_writing_and_removing_is_kept_with_the_files_style() {
     let home = Home::new();
-    let original = "\u{feff}{\r\n\t\"z\": 1,\r\n\t\"a\": 2\r\n}\r\n";
+    let original = "\u{feff}{\r\n\t\"model\": \"opus\",\r\n\t\"a\": [1.50,\"\\u00e9\"]\r\n}";
     home.write(SETTINGS, original);
     home.json(&["setup", "--write"]);
-    assert_eq!(commands(&settings(&home), "SessionStart").len(), 1);
+    let written = home.read(SETTINGS);
+    assert!(written.starts_with(original.trim_end_matches("\r\n}")), "{written}");
+    assert!(written.contains("\r\n\t\t\"PreCompact\""), "{written}");
+    home.write(SETTINGS, written.replace("opus", "haiku"));
+    home.json(&["setup", "--write", "--checkpoint"]);
     home.json(&["setup", "--remove"]);
-    assert_eq!(fs::read_to_string(home.path(SETTINGS)).unwrap(), original);
+    assert_eq!(home.read(SETTINGS), original.replace("opus", "haiku"));
 }
 
 #[test]
@@ -117,7 +147,7 @@ fn a_typo_in_the_configuration_does_not_block_removal() {
         home.json(&["setup", "--write"]);
         home.write(".claude/ctxplan.toml", typo);
         assert_eq!(home.json(&["setup", "--remove"])["changed"], true, "{typo}");
-        assert_eq!(settings(&home), json!({}));
+        assert!(!home.path(SETTINGS).exists());
     }
 }
 

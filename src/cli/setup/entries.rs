@@ -84,8 +84,9 @@ impl Entries {
         ours
     }
 
-    /// Takes out our entries, and the containers that held nothing else.
-    pub(super) fn remove(&self, settings: &mut Object) {
+    /// The settings without our entries, and without the containers that held nothing else.
+    pub(super) fn removed_from(&self, settings: &Object) -> Object {
+        let mut settings = settings.clone();
         let empties = |list: Option<&mut Value>, keeps: &dyn Fn(&mut Value) -> bool| {
             list.and_then(Value::as_array_mut).is_some_and(|list| {
                 let was_empty = list.is_empty();
@@ -105,6 +106,7 @@ impl Entries {
         if settings.get(STATUS_LINE).is_some_and(|entry| self.is_ours(entry, "statusline")) {
             settings.shift_remove(STATUS_LINE);
         }
+        settings
     }
 
     pub(super) fn has_other_status_line(&self, settings: &Object) -> bool {

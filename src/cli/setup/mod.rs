@@ -1,7 +1,8 @@
 //! `ctxplan setup`.
 
+mod backup;
+mod edit;
 mod entries;
-mod file;
 
 use std::path::Path;
 use std::process::ExitCode;
@@ -18,9 +19,9 @@ use crate::read::settings::Object;
 use crate::render::terminal::Draw;
 use crate::render::terminal::screen::{DIM, GOOD, PLAIN, Screen};
 use crate::report::redact::{Pseudonyms, Redact};
+use edit::Editor;
 use entries::Entries;
 pub(super) use entries::runs_hook;
-use file::SettingsFile;
 
 #[derive(clap::Args, Debug)]
 #[command(after_help = "\
@@ -97,26 +98,32 @@ pub(super) fn run(args: Args, options: Options) -> Result<ExitCode> {
         let message = message!("nothing was changed; `ctxplan setup --write` merges this into `{}`", setup.path);
         notices.push(Notice::new("not-written", message));
     } else {
-        setup.edit(&path, &entries, &mut notices)?;
+        setup.edit(&context.env, &path, &entries, &mut notices)?;
     }
     context.show(&context.seal(setup, notices))?;
     Ok(ExitCode::SUCCESS)
 }
 
 impl Setup {
-    fn edit(&mut self, path: &Path, entries: &Entries, notices: &mut Notices) -> Result<()> {
-        let file = SettingsFile::open(path)?;
-        let mut values = file.values.clone();
+    fn edit(&mut self, env: &Environment, path: &Path, entries: &Entries, notices: &mut Notices) -> Result<()> {
+        let editor = Editor::open(env, path)?;
+        let mut values = editor.values.clone();
         if self.action == Action::Write {
             entries.add(&mut values).with_context(|| message!("{} was left as it is", path))?;
             notices.extend(conflicts(entries, &values));
         } else {
-            entries.remove(&mut values);
+            values = entries.removed_from(&values);
         }
-        self.changed = values != file.values;
-        if self.changed {
-            self.backup_path = file.save(&values)?.as_deref().map(FilePath::of);
+        self.changed = values != editor.values;
+        if !self.changed {
+            return Ok(());
         }
+        editor.ensure_writable()?;
+        let backup = match self.action {
+            Action::Write => editor.install(values, entries, notices)?,
+            _ => editor.uninstall(values)?,
+        };
+        self.backup_path = backup.as_deref().map(FilePath::of);
         Ok(())
     }
 }
