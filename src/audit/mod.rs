@@ -4,6 +4,7 @@
 
 mod coverage;
 mod draft;
+pub(crate) mod idle;
 pub(crate) mod imports;
 pub(crate) mod memory;
 pub(crate) mod mentions;

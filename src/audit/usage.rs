@@ -6,13 +6,13 @@ use jiff::Timestamp;
 use rayon::prelude::*;
 
 use crate::carry::{self, Quote};
-use crate::model::{Environment, Notice, Notices, Result, Source};
+use crate::model::{Environment, Notice, Notices, Result, Source, Version};
 use crate::prose::wording::Wording;
-use crate::read::claude::family::Subagents;
-use crate::read::claude::locate;
+use crate::read::claude::family::{Subagents, agent_type};
+use crate::read::claude::glimpse::may_be_conversation;
+use crate::read::claude::locate::{self, PROJECT_SESSIONS};
 use crate::timeline::catalogue::{Catalogue, ENOUGH_SESSIONS};
-use crate::timeline::messages::Speech;
-use crate::timeline::{Depth, Loader};
+use crate::timeline::{Depth, Loader, Timeline};
 
 const JOINS: [&str; 8] = [", and ", ", but ", "; ", " - ", ", et ", ", mais ", "，另外", "，并且"];
 const HABITS: &str = "always|never|do not|don t|use|prefer|remember|make sure|avoid|before|after|instead|only|every|\
@@ -22,15 +22,17 @@ const FEWEST_WORDS: usize = 3;
 
 #[derive(Default)]
 pub(crate) struct Usage {
-    /// Newest first.
+    /// Those that a person typed in, newest first.
     pub(crate) sessions: Vec<Session>,
+    /// What they used, with their subagents and the project's other sessions of that time.
+    pub(crate) used: Catalogue,
     /// For those that could not be read.
     pub(crate) notices: Vec<Notice>,
 }
 
 pub(crate) struct Session {
     pub(crate) path: PathBuf,
-    /// What its subagents used counts too.
+    pub(crate) version: Option<Version>,
     pub(crate) catalogue: Catalogue,
     /// The user's standing instructions, each with the time at which it was typed.
     pub(crate) instructions: Vec<(Quote, Option<Timestamp>)>,
@@ -38,34 +40,49 @@ pub(crate) struct Session {
 
 impl Usage {
     pub(crate) fn read(env: &Environment, loader: Loader, project: &Path) -> Self {
-        let files = locate::project_sessions(env, project);
-        let subagents = Subagents::of(&files);
-        let read: Vec<_> = files.par_iter().map(|path| session(loader, path, &subagents.files(path))).collect();
-        let (mut sessions, mut notices) = (Vec::new(), Vec::new());
+        let files = locate::project_sessions_that(env, project, &may_be_conversation);
+        let read: Vec<_> = files.par_iter().map(|path| session(loader, path)).collect();
+        let mut usage = Self::default();
         for (path, result) in files.iter().zip(read) {
             match result {
-                Ok(session) => sessions.extend(session),
-                Err(error) => notices.push(locate::unreadable(path, &error)),
+                Ok(session) => usage.sessions.push(session),
+                Err(error) => usage.notices.push(locate::unreadable(path, &error)),
             }
         }
-        Self { sessions, notices }
+        usage.sessions.iter().for_each(|session| usage.used.include_uses(&session.catalogue));
+        usage.sessions.retain(|session| session.catalogue.is_typed);
+        if usage.sessions.len() >= ENOUGH_SESSIONS {
+            usage.include_others(loader, &files, locate::sessions_within(env, project));
+        }
+        usage
     }
 
-    /// Whether enough sessions were offered it to say that it is not needed, and none used it. Gives their number.
-    pub(crate) fn idle_for(&self, source: &Source) -> Option<usize> {
-        let offered = self.sessions.iter().filter(|session| session.catalogue.may_have_offered(source)).count();
-        let is_used = self.sessions.iter().any(|session| session.catalogue.has_used(source));
-        (offered >= ENOUGH_SESSIONS && !is_used).then_some(offered)
+    /// The number of typed sessions that were offered it.
+    pub(crate) fn offers_of(&self, source: &Source) -> usize {
+        self.sessions.iter().filter(|session| session.catalogue.may_have_offered(source)).count()
+    }
+
+    /// A headless run, a teammate or a subagent is no sign that something can go, but whatever it used has to stay.
+    fn include_others(&mut self, loader: Loader, read: &[PathBuf], mut others: Vec<PathBuf>) {
+        let since = read.get(PROJECT_SESSIONS - 1).and_then(|oldest| locate::modified(oldest));
+        others.retain(|path| !read.contains(path) && locate::modified(path) >= since);
+        let sessions = [read, &others].concat();
+        let subagents = Subagents::of(&sessions);
+        let agents: Vec<PathBuf> = sessions.iter().flat_map(|session| subagents.files(session)).collect();
+        self.used.agents.extend(agents.iter().filter_map(|file| agent_type(file)));
+        let timelines = others.par_iter().chain(&agents).filter_map(|path| load(loader, path).ok());
+        let catalogues: Vec<Catalogue> = timelines.map(|timeline| timeline.catalogue).collect();
+        catalogues.iter().for_each(|catalogue| self.used.include_uses(catalogue));
     }
 }
 
-/// `None` for a session in which nothing was asked.
-fn session(loader: Loader, path: &Path, subagents: &[PathBuf]) -> Result<Option<Session>> {
-    let load = |path: &Path| loader.load(path, Depth::Requests, &mut Notices::default());
-    let timeline = load(path)?;
+fn load(loader: Loader, path: &Path) -> Result<Timeline> {
+    loader.load(path, Depth::Requests, &mut Notices::default())
+}
+
+fn session(loader: Loader, path: &Path) -> Result<Session> {
+    let timeline = load(loader, path)?;
     let knowledge = carry::knowledge(&[], &timeline);
-    let mut catalogue = timeline.catalogue;
-    subagents.iter().filter_map(|file| load(file).ok()).for_each(|own| catalogue.include_uses(&own.catalogue));
     let timed = |quote: Quote| {
         let message = timeline.messages.iter().find(|message| message.line == quote.line);
         (quote, message.and_then(|message| message.time))
@@ -76,9 +93,12 @@ fn session(loader: Loader, path: &Path, subagents: &[PathBuf]) -> Result<Option<
         .into_iter()
         .flat_map(|quote| Some(orders(&quote)).filter(|orders| !orders.is_empty()).unwrap_or(vec![quote]));
     let instructions = constraints.chain(remarks.flat_map(|quote| orders(&quote))).map(timed).collect();
-    let has_request =
-        timeline.messages.iter().any(|message| matches!(message.speech, Speech::Typed { .. } | Speech::Plan { .. }));
-    Ok((has_request || !catalogue.used.is_empty()).then(|| Session { path: path.to_owned(), catalogue, instructions }))
+    Ok(Session {
+        path: path.to_owned(),
+        version: timeline.evidence.version,
+        catalogue: timeline.catalogue,
+        instructions,
+    })
 }
 
 /// The clauses of a sentence that sound like a habit, without the day's task around them.

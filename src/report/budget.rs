@@ -252,7 +252,6 @@ pub(crate) enum CutKind {
     DisablePlugin,
     DisableServer,
     DisableBuiltIn,
-    DeferTools,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema, Redact!)]

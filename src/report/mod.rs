@@ -16,6 +16,7 @@ pub(crate) mod sessions;
 pub(crate) mod trim;
 pub(crate) mod tune;
 pub(crate) mod undo;
+pub(crate) mod unused;
 pub(crate) mod whatif;
 
 use schemars::JsonSchema;

@@ -23,6 +23,7 @@ pub(crate) struct Trim {
     pub(crate) changes: Vec<Change>,
     /// The other changes that were tried and found sound.
     pub(crate) further: Vec<Change>,
+    pub(crate) left_on: Vec<super::unused::Spared>,
     /// With `--diff`: `changes` as a patch.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) diff: Option<Words>,

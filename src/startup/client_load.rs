@@ -1,13 +1,12 @@
 //! What the client sends of its own, for a model and settings. The sizes and rules are in `facts/client_text.toml`.
 
-use std::collections::BTreeSet;
-
 use super::conditions::Conditions;
 use crate::facts::models::ModelSpec;
 use crate::facts::startup::{Overhead, Passage, StartupFacts};
 use crate::model::{Tokenizer, Tokens, Version};
 use crate::read::settings::Settings;
 use crate::report::budget::{ClientPart, Listing};
+use crate::timeline::catalogue::Catalogue;
 
 const SYSTEM_PROMPT: &str = "system_prompt";
 const REMINDERS: &str = "reminders";
@@ -60,23 +59,42 @@ pub(crate) fn total(parts: &[Part]) -> Tokens {
     parts.iter().map(|part| part.tokens).sum()
 }
 
-/// The large tools that a session can do without and that none called, each with what it is for.
+/// A large tool that a session can do without.
+#[derive(Clone, Copy)]
+pub(crate) struct OptionalTool {
+    pub(crate) name: &'static str,
+    pub(crate) purpose: &'static str,
+    /// The skills, commands and tools that work worse without it.
+    serves: &'static [&'static str],
+}
+
+pub(crate) const WORKFLOW: &str = "Workflow";
+const OPTIONAL_TOOLS: [OptionalTool; 4] = [
+    OptionalTool {
+        name: WORKFLOW,
+        purpose: "workflows",
+        serves: &["workflows", "workflow-authoring", "deep-research"],
+    },
+    OptionalTool { name: "ScheduleWakeup", purpose: "a /loop that paces itself", serves: &["loop"] },
+    OptionalTool { name: "ReportFindings", purpose: "the findings of /code-review", serves: &["code-review"] },
+    OptionalTool { name: "ListAgents", purpose: "finding other sessions", serves: &["SendMessage"] },
+];
+
+/// The optional tools that a client of this version sends, and that no session had a use for.
 pub(crate) fn idle_tools(
     facts: &StartupFacts,
     settings: &Settings,
     version: Option<Version>,
-    called: &BTreeSet<String>,
-) -> Vec<(&'static str, &'static str)> {
-    let is_sent = |name: &str| facts.client_tools.iter().any(|tool| tool.name == name && version >= tool.since);
-    let mut idle = vec![
-        ("Workflow", "workflows"),
-        ("ScheduleWakeup", "a /loop that paces itself"),
-        ("ReportFindings", "the findings of /code-review"),
-        ("ListAgents", "finding other sessions"),
-    ];
-    idle.retain(|(tool, _)| is_sent(tool) && !called.contains(*tool) && !settings.denies(tool));
-    idle.retain(|(tool, _)| *tool != "Workflow" || settings.switch("enableWorkflows") != Some(false));
-    idle
+    used: &Catalogue,
+) -> Vec<OptionalTool> {
+    let conditions = Conditions::new(facts, settings, &[]);
+    let is_sent = |name: &str| {
+        let mut tools = facts.client_tools.iter().filter(|tool| tool.name == name && version >= tool.since);
+        tools.any(|tool| conditions.hold(&tool.when)) && !settings.denies(name)
+    };
+    let is_used = |name: &&str| used.tools.contains(*name) || used.used.contains(*name);
+    let is_idle = |tool: &OptionalTool| !is_used(&tool.name) && !tool.serves.iter().any(is_used);
+    OPTIONAL_TOOLS.into_iter().filter(|tool| is_sent(tool.name) && is_idle(tool)).collect()
 }
 
 /// How each of the client's own skills is listed under these settings.

@@ -5,8 +5,8 @@ use crate::model::figure::plural;
 use crate::model::hook_name::hook_name;
 use crate::model::text::Name;
 use crate::model::{Basis, Message, Notice, Notices};
-use crate::read::workspace::services::{Hook, in_tool_names};
-use crate::read::workspace::{Load, Origin};
+use crate::read::workspace::services::{Hook, in_tool_names, undeclared_off_by};
+use crate::read::workspace::{Cause, Load, Origin};
 use crate::report::budget::{Item, ItemKind, ItemLoad};
 use crate::timeline::opening::{HookRun, Server};
 
@@ -60,24 +60,31 @@ pub(super) fn mcp_servers(startup: &Startup, notices: &mut Notices) -> Vec<Item>
     for server in &startup.workspace.mcp_servers {
         let item = startup.item(ItemKind::Mcp, server.origin, &server.load, Some(&server.path), "");
         let item = Item { name: Some(Name::new(&server.name).into()), ..item };
-        items.push(match recorded.remove(&server.tool_prefix()) {
+        items.push(match recorded.get(&server.tool_prefix()) {
             _ if !server.load.is_startup() => item,
-            Some(seen) => Item { tokens: startup.count(&seen.text()), reason: Some(describe(&seen)), ..item },
+            Some(seen) => Item { tokens: startup.count(&seen.text()), reason: Some(describe(seen)), ..item },
             None => unmeasured(item),
         });
+    }
+    for server in &startup.workspace.mcp_servers {
+        recorded.remove(&server.tool_prefix());
     }
     for plugin in startup.workspace.plugins.iter().filter(|plugin| !plugin.load.is_startup()) {
         let own = format!("mcp__{}", in_tool_names(&format!("plugin:{}:", plugin.name)));
         recorded.retain(|prefix, _| !prefix.starts_with(&own));
     }
-    // An account's connectors and an editor's servers are declared in no file.
-    items.extend(recorded.values().map(|seen| Item {
-        name: Some(seen.name.clone().into()),
-        reason: Some(message!("{}; no file here declares it", describe(seen))),
-        ..startup.item(ItemKind::Mcp, Origin::User, &Load::Startup, None, &seen.text())
-    }));
+    items.extend(recorded.values().map(|seen| undeclared(startup, seen)));
     notices.extend(unmeasured_notice(&items, "MCP server"));
     items
+}
+
+/// An account's connectors and an editor's servers are declared in no file.
+fn undeclared(startup: &Startup, seen: &Server) -> Item {
+    let off = undeclared_off_by(&startup.workspace.settings, &seen.name);
+    let load = off.map(Cause::SwitchedOff).map_or(Load::Startup, Load::Never);
+    let item = startup.item(ItemKind::Mcp, Origin::User, &load, None, &seen.text());
+    let reason = item.reason.clone().unwrap_or_else(|| message!("{}; no file here declares it", describe(seen)));
+    Item { name: Some(seen.name.clone().into()), reason: Some(reason), ..item }
 }
 
 fn describe(server: &Server) -> Message {

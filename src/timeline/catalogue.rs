@@ -3,32 +3,42 @@
 use std::collections::BTreeSet;
 
 use crate::model::{Source, paths};
-use crate::read::claude::server_of;
-use crate::read::event::{Action, Added, Body, Event, Input, ToolCall, Voice};
+use crate::read::claude::{channel_of, server_of};
+use crate::read::event::{Action, Added, Body, Event, ToolCall, Voice};
+use crate::read::workspace::services::in_tool_names;
 
 /// Fewer sessions say too little about what is never needed.
 pub(crate) const ENOUGH_SESSIONS: usize = 3;
 
 #[derive(Debug, Default)]
 pub(crate) struct Catalogue {
+    /// Whether a person typed in the session. Only then does it show what can be done without.
+    pub(crate) is_typed: bool,
     /// The skills and commands that were invoked or read, and the MCP tools that were called.
     pub(crate) used: BTreeSet<String>,
     /// Every tool that was called, and the types of agent.
     pub(crate) tools: BTreeSet<String>,
     pub(crate) agents: BTreeSet<String>,
+    /// The MCP servers that served a hook, a mention or a channel, as the names of tools spell them.
+    servers: BTreeSet<String>,
     /// The names in the skill listing, where the transcript records it.
     pub(crate) listed_skills: Option<BTreeSet<String>>,
     pub(crate) listed_agents: BTreeSet<String>,
     /// The names of the deferred tools, where the transcript records them.
     pub(crate) listed_tools: Option<BTreeSet<String>>,
+    /// The MCP servers that sent instructions, by their own names.
+    pub(crate) instructing_servers: BTreeSet<String>,
 }
 
 impl Catalogue {
     pub(super) fn observe(&mut self, event: &Event) {
+        if let Some(voice) = event.voice() {
+            self.hear(voice, event);
+        }
         match &event.body {
-            Body::Message(Input { voice: Voice::Command { name, .. }, .. }) => _ = self.used.insert(name.clone()),
+            Body::MainAgent(name) => _ = self.agents.insert(name.to_string()),
             Body::Reply(reply) => reply.tool_calls().for_each(|call| self.call(call)),
-            Body::Addition(addition) => self.offer(&addition.content),
+            Body::Addition(addition) => self.add(&addition.content),
             _ => {}
         }
     }
@@ -40,7 +50,9 @@ impl Catalogue {
                 [name.as_str(), name.rsplit(':').next().unwrap_or(name)].iter().any(|name| self.used.contains(*name))
             }
             Source::Agent(name) => self.agents.contains(name.as_str()),
-            Source::Server(name) => self.used.iter().any(|tool| server_of(tool) == Some(name)),
+            Source::Server(name) => {
+                self.servers.contains(name.as_str()) || self.used.iter().any(|tool| server_of(tool) == Some(name))
+            }
             Source::File(_) | Source::Hook(_) => false,
         }
     }
@@ -51,7 +63,9 @@ impl Catalogue {
             Source::Skill(name) => self.listed_skills.as_ref().is_none_or(|names| names.contains(name.as_str())),
             Source::Agent(name) => self.listed_agents.contains(name.as_str()),
             Source::Server(name) => {
-                self.listed_tools.as_ref().is_none_or(|tools| tools.iter().any(|tool| server_of(tool) == Some(name)))
+                let has_tool = |tools: &BTreeSet<String>| tools.iter().any(|tool| server_of(tool) == Some(name));
+                let has_instructed = self.instructing_servers.iter().any(|own| in_tool_names(own) == name.as_str());
+                has_instructed || self.listed_tools.as_ref().is_none_or(has_tool)
             }
             Source::File(_) | Source::Hook(_) => false,
         }
@@ -67,6 +81,15 @@ impl Catalogue {
         self.used.extend(other.used.iter().cloned());
         self.tools.extend(other.tools.iter().cloned());
         self.agents.extend(other.agents.iter().cloned());
+        self.servers.extend(other.servers.iter().cloned());
+    }
+
+    fn hear(&mut self, voice: &Voice, event: &Event) {
+        self.is_typed |= event.is_attended && matches!(voice, Voice::Typed { .. } | Voice::Command { .. });
+        self.servers.extend(event.texts().into_iter().filter_map(channel_of).map(in_tool_names));
+        if let Voice::Command { name, .. } = voice {
+            self.used.insert(name.clone());
+        }
     }
 
     fn call(&mut self, call: &ToolCall) {
@@ -79,8 +102,14 @@ impl Catalogue {
         }
     }
 
-    fn offer(&mut self, content: &Added) {
+    fn add(&mut self, content: &Added) {
         match content {
+            Added::Resource(server) => _ = self.servers.insert(in_tool_names(server)),
+            Added::Hook(hook) => self.servers.extend(hook.server().map(in_tool_names)),
+            Added::Agent(name) => _ = self.agents.insert(name.to_string()),
+            Added::ServerInstructions(servers) => {
+                self.instructing_servers.extend(servers.iter().map(|(name, _)| name.to_string()));
+            }
             Added::SkillListing(entries) => {
                 self.listed_skills.get_or_insert_default().extend(entries.iter().map(|(name, _)| name.to_string()));
             }
@@ -99,6 +128,13 @@ fn used_by(call: &ToolCall) -> Option<String> {
         Action::Read(file) if paths::file_name(file) == "SKILL.md" => {
             Some(paths::file_name(paths::parent(file)).to_owned())
         }
+        Action::Read(text) | Action::Run { command: text, .. } => skill_folder(text).map(str::to_owned),
         _ => None,
     }
+}
+
+/// The listing can lead the model straight to a skill's scripts and notes, without an invocation.
+fn skill_folder(path_or_command: &str) -> Option<&str> {
+    let (_, below) = path_or_command.split_once("/skills/")?;
+    Some(below.split_once('/')?.0)
 }

@@ -134,6 +134,7 @@ impl Opening {
             Added::Hook(hook) => self.prompt.push(hook.texts.join("\n")),
             Added::File { .. }
             | Added::Selection
+            | Added::Resource(_)
             | Added::Rule(_)
             | Added::Skills(_)
             | Added::Plan { stage: PlanStage::Open, .. }

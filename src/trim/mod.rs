@@ -10,6 +10,7 @@ pub(crate) mod losses;
 mod propose;
 mod recount;
 mod trial;
+mod unused;
 
 use std::cmp::Reverse;
 
@@ -90,6 +91,7 @@ pub(crate) fn plan(site: Site, wish: Wish) -> Result<(Trim, Patch)> {
         written: false,
         changes: chosen.steps.iter().map(change).collect(),
         further: offers.steps.iter().filter(|step| !is_chosen(step)).map(change).collect(),
+        left_on: unused::find(site.subject).1,
         diff: None,
     };
     Ok((report, chosen.patch))

@@ -106,6 +106,9 @@ impl<'a> Trial<'a> {
     pub(super) fn is_harmless(&self, patch: &Patch) -> bool {
         let is_compared = |rule| !UNAFFECTED.contains(&rule) && !EXPECTED.contains(&rule);
         let before = self.findings.get_or_init(|| findings(self.subject, &is_compared));
+        if patch.files().keys().all(|path| path.ends_with("settings.local.json")) {
+            return true;
+        }
         // Only changes that were made for the purpose give an order a path, or take a skill out of the listing.
         let is_meant = |kind| matches!(kind, LossKind::FragileOrder | LossKind::LostDescription);
         self.with(patch, |after| {

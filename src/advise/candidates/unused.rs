@@ -10,12 +10,12 @@ use crate::model::size::short;
 use crate::model::text::Name;
 use crate::model::{Message, Source, Tokens};
 use crate::read::workspace::skills::overridden;
-use crate::startup::client_load::idle_tools;
+use crate::startup::client_load::{WORKFLOW, idle_tools};
 use crate::timeline::catalogue::{Catalogue, ENOUGH_SESSIONS};
 
 /// `used` is what the sessions and their subagents called.
 pub(crate) fn unused(bench: &Bench, used: &Catalogue) -> Vec<Candidate> {
-    if bench.subjects().count() < ENOUGH_SESSIONS {
+    if bench.subjects().filter(|subject| subject.timeline.catalogue.is_typed).count() < ENOUGH_SESSIONS {
         return Vec::new();
     }
     [added(bench, used), built_in(bench, used)].into_iter().flatten().collect()
@@ -60,7 +60,7 @@ fn added(bench: &Bench, used: &Catalogue) -> Option<Candidate> {
             joined(counts.iter().flatten(), ", "),
             short(tokens)
         ),
-        drawback: "The model can no longer turn to them, and a plugin's hooks go with it.".into(),
+        drawback: "The model can no longer turn to them. trim leaves on what a hook, a plugin or an instruction needs, and then saves less.".into(),
         command: Some("ctxplan trim --only unused --write".into()),
         changes: idle.iter().map(|(kind, name)| Change::drop(*kind, name)).collect(),
         tokens: Some(tokens),
@@ -69,9 +69,9 @@ fn added(bench: &Bench, used: &Catalogue) -> Option<Candidate> {
 
 fn built_in(bench: &Bench, used: &Catalogue) -> Option<Candidate> {
     let (latest, facts) = (bench.subjects().next_back()?, bench.facts.startup(None));
-    let idle = idle_tools(facts, latest.settings, latest.timeline.evidence.version, &used.tools);
+    let idle = idle_tools(facts, latest.settings, latest.timeline.evidence.version, used);
     let (workflows, tools): (Vec<&str>, Vec<&str>) =
-        idle.iter().map(|(tool, _)| *tool).partition(|tool| *tool == "Workflow");
+        idle.iter().map(|tool| tool.name).partition(|tool| *tool == WORKFLOW);
     let mut changes: Vec<Change> = workflows.iter().flat_map(|_| set("enableWorkflows=false")).collect();
     changes.extend(tools.iter().map(|tool| Change::Drop(Dropped::Tool, Name::new(tool).into())));
     let denied = joined(tools.iter().map(|tool| message!("\"{}\"", *tool)), ", ");
@@ -82,7 +82,7 @@ fn built_in(bench: &Bench, used: &Catalogue) -> Option<Candidate> {
     (!idle.is_empty()).then(|| Candidate {
         id: "built-in".into(),
         message: message!("Turn off {} that you never called.", plural(idle.len(), "built-in tool")),
-        drawback: message!("You do without {}.", joined(idle.iter().map(|(_, purpose)| *purpose), ", ")),
+        drawback: message!("You do without {}.", joined(idle.iter().map(|tool| tool.purpose), ", ")),
         command: Some(message!("{}{}{}", "{", joined(entries.iter().flatten(), ", "), "}")),
         changes,
         tokens: None,

@@ -1,12 +1,10 @@
 use super::Check;
 use crate::audit::draft::{Draft, Place};
+use crate::audit::idle::{Judge, Server, Verdict};
 use crate::audit::subject::Subject;
-use crate::model::Source;
 use crate::model::message::named;
-use crate::model::text::Name;
 use crate::read::files;
-use crate::read::workspace::Origin;
-use crate::read::workspace::services::{McpServer, in_tool_names};
+use crate::read::workspace::services::{McpServer, tool_prefix};
 use crate::read::workspace::skills::Skill;
 use crate::report::audit::{Fix, Rule, Severity};
 
@@ -14,8 +12,9 @@ pub(super) const SKILL: Check = Check {
     rule: Rule::UnusedSkill,
     severity: Severity::Note,
     summary: "A skill that every session pays for and no recent one used",
-    what: "A skill or command that was neither invoked nor read in the project's last 20 sessions, subagents included, \
-        although at least three of them listed it. One that another project used in the last 30 days is left alone.",
+    what: "A skill or command that at least three of the project's last 20 typed sessions listed, and that no session of \
+        that time invoked or read, headless runs and subagents included. One is left alone if a setting, an instruction, \
+        an agent or another skill names it, or if any project used it in the last 30 days.",
     why: "Its description is in every request, and takes room in the listing from the skills that you do use.",
     example: "---\ndescription: Migrates the old billing tables.\n---",
     instead: "---\ndescription: Migrates the old billing tables.\ndisable-model-invocation: true\n---",
@@ -26,59 +25,45 @@ pub(super) const MCP_SERVER: Check = Check {
     rule: Rule::UnusedMcpServer,
     severity: Severity::Note,
     summary: "An MCP server that every session pays for and no recent one used",
-    what: "A configured server whose tools were not called in the project's last 20 sessions, subagents included, of \
-        which there are at least three. The tokens are those of its tools' names, where a transcript records them.",
+    what: "A server or claude.ai connector that at least three of the project's last 20 typed sessions had, and that no \
+        session of that time used for a tool, a resource, a prompt or a hook. One is left alone if a hook, a setting, an \
+        instruction, a skill or an agent names it, or if its plugin has to stay on. The tokens are those of its tools' \
+        names, where a transcript records them.",
     why: "Its instructions and the names of its tools are in every request, and so are the tools' whole definitions \
         when they are not deferred.",
     example: "{ \"mcpServers\": { \"tickets\": { \"command\": \"tickets-mcp\" } } }",
-    instead: "{ \"disabledMcpjsonServers\": [\"tickets\"] }    in .claude/settings.local.json",
+    instead: "{ \"deniedMcpServers\": [{ \"serverName\": \"tickets\" }] }    in .claude/settings.local.json",
     find: servers,
 };
 
-const RECENT_USE: jiff::SignedDuration = jiff::SignedDuration::from_hours(30 * 24);
-
-/// The number of sessions that listed the skill, if it is unused.
-pub(crate) fn idle_skill(subject: &Subject, skill: &Skill) -> Option<usize> {
-    let (usage, source) = (subject.usage(), |name: &str| Source::Skill(Name::new(name)));
-    let is_used_as = |alias: &String| usage.sessions.iter().any(|session| session.catalogue.has_used(&source(alias)));
-    let is_used_elsewhere = skill.usage.is_some_and(|usage| subject.env.now.duration_since(usage.last) < RECENT_USE);
-    usage.idle_for(&source(&skill.name)).filter(|_| !is_used_elsewhere && !skill.alias.iter().any(is_used_as))
-}
-
-pub(crate) fn idle_server(subject: &Subject, server: &McpServer) -> Option<usize> {
-    subject.usage().idle_for(&Source::Server(Name::new(in_tool_names(&server.name))))
-}
-
 fn skills(subject: &Subject) -> Vec<Draft> {
-    let check = |skill: &Skill| {
-        let document =
-            subject.document(&skill.document.path).filter(|_| skill.load.is_startup() && !skill.is_name_only)?;
-        let offered = idle_skill(subject, skill)?;
-        let message = message!("{} was used in none of the last {} sessions", named(&skill.name), offered);
-        let help = "set disable-model-invocation: true, which keeps it for when you type it, or delete it";
+    let check = |verdict: Verdict<&Skill>| {
+        let (skill, sessions) = (verdict.thing, verdict.idle_sessions.ok()?);
+        let document = subject.document(&skill.document.path)?;
+        let message = message!("{} was used in none of the last {} sessions", named(&skill.name), sessions);
+        let help = "`ctxplan trim --only unused` keeps it for when you type it; disable-model-invocation: true does so \
+            for everyone";
         let place = Place::line(document, document.line_of_field(&["description"]));
         Some(place.report(message, Fix::Update, help).stake(subject.tokens(&skill.line(true))))
     };
-    subject.workspace.skills.iter().filter_map(check).collect()
+    Judge::new(subject).skills().into_iter().filter_map(check).collect()
 }
 
 fn servers(subject: &Subject) -> Vec<Draft> {
-    let check = |server: &McpServer| {
-        let (offered, prefix) = (idle_server(subject, server)?, server.tool_prefix());
+    let (judge, sessions) = (Judge::new(subject), &subject.usage().sessions);
+    let check = |verdict: Verdict<Server>| {
+        let (server, offered) = (verdict.thing, verdict.idle_sessions.ok()?);
         let message =
             message!("no tool of the server {} was called in the last {} sessions", named(&server.name), offered);
-        let listings = subject.usage().sessions.iter().filter_map(|session| session.catalogue.listed_tools.as_ref());
+        let prefix = tool_prefix(&server.name);
+        let listings = sessions.iter().filter_map(|session| session.catalogue.listed_tools.as_ref());
         let mut own = listings.map(|all| Vec::from_iter(all.iter().filter(|tool| tool.starts_with(&prefix)).cloned()));
         let tokens = own.find(|names| !names.is_empty()).map(|names| subject.tokens(&names.join("\n")));
-        let help = "remove the server, or switch it off for this project with /mcp";
-        Some(declaration(server).report(message, Fix::Delete, help).stake(tokens))
+        let place = server.declaration.map_or(Place::file(&sessions.first()?.path), declaration);
+        let help = "turn it off for this project with `ctxplan trim --only unused` or /mcp, or remove it";
+        Some(place.report(message, Fix::Delete, help).stake(tokens))
     };
-    let own = subject
-        .workspace
-        .mcp_servers
-        .iter()
-        .filter(|server| server.load.is_startup() && server.origin != Origin::Managed);
-    own.filter_map(check).collect()
+    judge.servers().into_iter().chain(judge.servers_of_idle_plugins()).filter_map(check).collect()
 }
 
 /// Only the server's name is shown, since its settings may hold a key.

@@ -47,6 +47,8 @@ impl<'a> Attachment<'a> {
             }
             "edited_text_file" => Added::FileChanged(self.path("filename")),
             "directory" | "selected_lines_in_ide" => Added::Selection,
+            "mcp_resource" => Added::Resource(payload.text("server")),
+            "agent_mention" => Added::Agent(payload.text("agentType")),
             "invoked_skills" => Added::Skills(self.named_texts("skills", "name")),
             "queued_command" => {
                 let text = payload.joined("prompt");

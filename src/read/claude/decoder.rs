@@ -51,12 +51,13 @@ struct Outlet<'a, O> {
     version: Option<crate::model::Version>,
     cwd: &'a str,
     git_branch: &'a str,
+    is_attended: bool,
 }
 
 impl<O: Observer> Outlet<'_, O> {
     fn send(&mut self, body: Body) {
-        let Self { line, time, version, cwd, git_branch, .. } = *self;
-        self.observer.observe(&Event { line, time, version, cwd, git_branch, body });
+        let Self { line, time, version, cwd, git_branch, is_attended, .. } = *self;
+        self.observer.observe(&Event { line, time, version, cwd, git_branch, is_attended, body });
     }
 }
 
@@ -82,8 +83,9 @@ impl Decoder {
         }
         let (cwd, git_branch) = (or_empty(raw.cwd.take()), or_empty(raw.git_branch.take()));
         let (time, version) = (as_str(&raw.timestamp).parse().ok(), as_str(&raw.version).parse().ok());
-        let wants = observer.wants();
-        let mut outlet = Outlet { observer, wants, line, time, version, cwd: &cwd, git_branch: &git_branch };
+        let (wants, is_attended) = (observer.wants(), raw.is_attended());
+        let mut outlet =
+            Outlet { observer, wants, line, time, version, cwd: &cwd, git_branch: &git_branch, is_attended };
         let link = raw.parent_uuid.as_ref().or(raw.logical_parent_uuid.as_ref());
         if let Some(link) = link.filter(|_| is_first && !is_sidechain) {
             outlet.send(Body::Continuation(&link.0));
@@ -280,6 +282,7 @@ fn bookkeeping(kind: &str, raw: &mut raw::Line, outlet: &mut Outlet<impl Observe
         "ai-title" => Body::Title(TitleSource::Model, as_str(&raw.ai_title)),
         "summary" => Body::Title(TitleSource::Summary, as_str(&raw.summary)),
         "pr-link" => Body::PullRequest(&raw.pr_url.as_ref()?.0),
+        "agent-setting" => Body::MainAgent(as_str(&raw.agent_setting)),
         "cost-state" => Body::Exit,
         _ => return None,
     });

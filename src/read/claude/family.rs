@@ -4,12 +4,13 @@ use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
 
 use foldhash::{HashMap, HashSet};
+use serde_json::Value;
 use walkdir::WalkDir;
 
 use super::glimpse::Glimpse;
 use super::locate::{entries, id_of, is_subagent, sessions_in};
 use super::raw::{self, as_str};
-use crate::read::files;
+use crate::read::{files, json};
 
 /// The subagents of some sessions.
 pub(crate) struct Subagents {
@@ -43,6 +44,12 @@ fn session_id(subagent: &Path) -> Option<String> {
     let first_line = BufReader::new(files::open(subagent).ok()?).lines().next()?.ok()?;
     let record: raw::Line = serde_json::from_str(first_line.trim_start_matches('\u{feff}')).ok()?;
     Some(as_str(&record.session_id).to_owned())
+}
+
+/// The type of a subagent, which its caller's transcript lacks when a workflow or a skill started it.
+pub(crate) fn agent_type(subagent: &Path) -> Option<String> {
+    let details: Value = json::parse(&files::read_text(&subagent.with_extension("meta.json")).ok()?).ok()?;
+    details["agentType"].as_str().map(str::to_owned)
 }
 
 /// Whether this is the transcript of the agent with this id, or of an agent in the workflow with it.

@@ -20,6 +20,8 @@ pub(crate) struct Glimpse {
     /// The file name of the transcript whose plan it opens with.
     pub(super) plan_origin: Option<String>,
     pub(crate) model: Option<String>,
+    /// Whether a program or another session began it, and no person.
+    is_unattended: bool,
     /// When the user first typed a prompt or `/clear`.
     begun: Option<Timestamp>,
     last_call: Option<Timestamp>,
@@ -53,7 +55,9 @@ impl Observer for Glimpse {
         if self.folder.is_none() && !event.cwd.is_empty() {
             (self.folder, self.started) = (Some(event.cwd.to_owned()), event.time);
         }
+        self.is_unattended |= !event.is_attended;
         match &event.body {
+            Body::Message(Input { voice: Voice::Teammate, .. }) if self.begun.is_none() => self.is_unattended = true,
             Body::Continuation(link) => self.link = Some(link.to_string()),
             Body::Message(Input { voice: Voice::Typed { words, .. }, .. }) => {
                 let origin = AcceptedPlan::of(words).and_then(|plan| plan.origin);
@@ -86,6 +90,11 @@ impl Observer for Glimpse {
 
 pub(crate) fn start_folder(path: &Path) -> Option<String> {
     Glimpse::up_to(End::Folder, path).ok()?.folder
+}
+
+/// Whether a person began the session, and the model answered. A file that cannot be read may be such a session.
+pub(crate) fn may_be_conversation(path: &Path) -> bool {
+    Glimpse::of_start(path).map_or(true, |start| !start.is_unattended && start.model.is_some())
 }
 
 pub(crate) fn start_time(path: &Path) -> Option<Timestamp> {

@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 use jiff::Timestamp;
 use walkdir::WalkDir;
@@ -18,7 +19,7 @@ use crate::read::workspace::repository::{project_folder_name, project_root};
 /// Copying files resets their times, so this many of the newest are asked when they really ended.
 const RECENT_FILES: usize = 12;
 /// A project's older sessions say little about it.
-const PROJECT_SESSIONS: usize = 20;
+pub(crate) const PROJECT_SESSIONS: usize = 20;
 /// Sessions that end this close together may both be open.
 const SAME_MINUTES_SECONDS: i64 = 300;
 
@@ -117,12 +118,36 @@ pub(crate) fn short_id(id: &str) -> &str {
 
 /// The latest sessions started in this folder, or else in the nearest one above it within its repository. Newest first.
 pub(crate) fn project_sessions(env: &Environment, project: &Path) -> Vec<PathBuf> {
-    let root = project_root(project);
-    let folders = project.ancestors().take_while(|folder| *folder == project || folder.starts_with(&root));
-    folders.map(|folder| started_in(env, folder)).find(|sessions| !sessions.is_empty()).unwrap_or_default()
+    project_sessions_that(env, project, &|_| true)
 }
 
-fn started_in(env: &Environment, folder: &Path) -> Vec<PathBuf> {
+/// As `project_sessions`, counting only those that are wanted.
+pub(crate) fn project_sessions_that(
+    env: &Environment,
+    project: &Path,
+    is_wanted: &dyn Fn(&Path) -> bool,
+) -> Vec<PathBuf> {
+    let root = project_root(project);
+    let folders = project.ancestors().take_while(|folder| *folder == project || folder.starts_with(&root));
+    folders.map(|folder| started_in(env, folder, is_wanted)).find(|sessions| !sessions.is_empty()).unwrap_or_default()
+}
+
+/// Every session that this folder's local settings can reach: those started in it, below it or in one of its worktrees.
+pub(crate) fn sessions_within(env: &Environment, project: &Path) -> Vec<PathBuf> {
+    let folders: Vec<String> =
+        worktrees(project).iter().map(PathBuf::as_path).chain([project]).map(paths::text).collect();
+    let names: Vec<String> = folders.iter().map(|folder| project_folder_name(folder)).collect();
+    let is_renamed = |store: &str| env.variable("CLAUDE_CODE_PROJECT_DIR_NAME") == Some(store);
+    let may_hold_some = |store: &PathBuf| {
+        let store = store.file_name().unwrap_or_default().to_string_lossy();
+        is_renamed(&store) || names.iter().any(|name| store.starts_with(name))
+    };
+    let is_within = |start: String| folders.iter().any(|folder| Path::new(&start).starts_with(folder));
+    let sessions = entries(&env.projects_dir()).filter(may_hold_some).flat_map(|store| sessions_in(&store));
+    sessions.filter(|session| start_folder(session).is_some_and(is_within)).collect()
+}
+
+fn started_in(env: &Environment, folder: &Path, is_wanted: &dyn Fn(&Path) -> bool) -> Vec<PathBuf> {
     let project = paths::text(folder);
     let store = |path: &Path| env.projects_dir().join(project_folder_name(&paths::text(path)));
     let own = store(folder);
@@ -137,7 +162,8 @@ fn started_in(env: &Environment, folder: &Path) -> Vec<PathBuf> {
     let strays = others.iter().filter(|other| **other != own).flat_map(|other| sessions_in(other));
     let mut found: Vec<PathBuf> = strays.filter(|path| start_folder(path).as_ref() == Some(&project)).collect();
     found.extend(sessions_in(&own));
-    newest_first(found).into_iter().filter(|path| !is_of_namesake(path, &project)).take(PROJECT_SESSIONS).collect()
+    let own = newest_first(found).into_iter().filter(|path| !is_of_namesake(path, &project));
+    own.filter(|path| is_wanted(path)).take(PROJECT_SESSIONS).collect()
 }
 
 /// Whether the session is of another project that has the same store, as `café` and `cafè` have.
@@ -160,8 +186,12 @@ pub(crate) fn sessions_in(folder: &Path) -> Vec<PathBuf> {
 }
 
 fn newest_first(mut files: Vec<PathBuf>) -> Vec<PathBuf> {
-    files.sort_by_cached_key(|path| (Reverse(path.metadata().and_then(|file| file.modified()).ok()), path.clone()));
+    files.sort_by_cached_key(|path| (Reverse(modified(path)), path.clone()));
     files
+}
+
+pub(crate) fn modified(session: &Path) -> Option<SystemTime> {
+    session.metadata().and_then(|file| file.modified()).ok()
 }
 
 /// The session that last made a call, among files sorted newest first.

@@ -92,6 +92,11 @@ fn client_tag(text: &str) -> Option<&str> {
     (is_client && after.starts_with(['>', ' '])).then_some(tag)
 }
 
+/// The MCP server that pushed this message into the session.
+pub(crate) fn channel_of(text: &str) -> Option<&str> {
+    Some(text.strip_prefix("<channel source=\"")?.split_once('"')?.0)
+}
+
 fn element<'a>(text: &'a str, tag: &str) -> Option<&'a str> {
     let (_, rest) = text.split_once(&format!("<{tag}>"))?;
     Some(rest.split_once(&format!("</{tag}>"))?.0.trim())

@@ -35,6 +35,7 @@ use crate::model::figure::plural;
 use crate::model::{Error, Explain, Notice, Notices, Result};
 use decoder::Decoder;
 use lines::Line;
+pub(crate) use message::channel_of;
 pub(crate) use tools::server_of;
 
 /// Damaged lines beyond this many in one file are only counted.

@@ -98,6 +98,9 @@ pub(super) struct Line<'a> {
     pub(super) git_branch: Option<Text<'a>>,
     pub(super) is_sidechain: Option<bool>,
     pub(super) agent_id: Option<Text<'a>>,
+    entrypoint: Option<Text<'a>>,
+    team_name: Option<IgnoredAny>,
+    agent_name: Option<Text<'a>>,
 
     pub(super) message: Option<Message<'a>>,
     pub(super) request_id: Option<Text<'a>>,
@@ -129,6 +132,16 @@ pub(super) struct Line<'a> {
     pub(super) ai_title: Option<Text<'a>>,
     pub(super) summary: Option<Text<'a>>,
     pub(super) pr_url: Option<Text<'a>>,
+    pub(super) agent_setting: Option<Text<'a>>,
+}
+
+impl Line<'_> {
+    /// Whether a person sat at the client that wrote it. Clients that record no entry point are taken to have had one.
+    pub(super) fn is_attended(&self) -> bool {
+        let is_interactive = matches!(as_str(&self.entrypoint), "" | "cli" | "claude-desktop" | "claude-vscode");
+        let is_teammate = self.team_name.is_some() && !matches!(as_str(&self.agent_name), "" | "team-lead");
+        is_interactive && !is_teammate
+    }
 }
 
 #[derive(Deserialize, Default)]

@@ -37,8 +37,9 @@ static LISTED: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(MARKS).ok()
 const OTHER_RECORDS: [&str; 5] = ["summary", "ai-title", "custom-title", "queue-", "pr-link"];
 /// How the large records start that hold nothing of the conversation.
 const COPIES: [&[u8]; 2] = [br#"{"type":"file-history-snapshot""#, br#"{"type":"api-request"#];
-/// What marks a message of the user's, a listing, or the call of a tool.
-const REQUESTS: [&str; 5] = ["\"user\"", "\"tool_use\"", "skill_listing", "agent_listing", "mcp_"];
+/// What marks a message or a mention of the user's, a listing, or the call of a tool or a hook.
+const REQUEST_MARKS: &str = r#""user"|"tool_use"|skill_listing|agent_listing|deferred_tools_delta|mcp_|hook_success|agent_mention|agent-setting"#;
+static REQUESTED: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(REQUEST_MARKS).ok());
 
 /// The uuid of a record that holds nothing of the conversation, though a later one may name it as its parent.
 /// It is empty for one without any.
@@ -59,7 +60,7 @@ pub(super) fn is_needless(line: &[u8], reach: Reach, has_opened: bool) -> bool {
         // Only a second record on the line could matter.
         Reach::Calls if has_opened && is_result(line) => !has_second_record(line),
         Reach::Calls if has_opened => LISTED.as_ref().is_some_and(|marks| !marks.is_match_at(line, 1)),
-        Reach::Requests => has("\"tool_result\"") || !REQUESTS.into_iter().any(has),
+        Reach::Requests => has("\"tool_result\"") || REQUESTED.as_ref().is_some_and(|marks| !marks.is_match(line)),
         Reach::Calls | Reach::Tools | Reach::Events | Reach::Everything => false,
     }
 }

@@ -54,6 +54,10 @@ pub(crate) enum Added<'a> {
     FileChanged(String),
     /// A folder or some lines that came with a message.
     Selection,
+    /// A resource that the user mentioned, by the name of its MCP server.
+    Resource(&'a str),
+    /// An agent that the user mentioned.
+    Agent(&'a str),
     Plan {
         path: String,
         stage: PlanStage,
@@ -121,6 +125,14 @@ pub(crate) struct Rule {
     pub(crate) is_agents_file: bool,
     pub(crate) line: usize,
     pub(crate) time: Option<Timestamp>,
+}
+
+impl Hook<'_> {
+    /// A hook that calls an MCP tool is recorded as `server/tool`.
+    pub(crate) fn server(&self) -> Option<&str> {
+        let (server, tool) = self.command.split_once('/')?;
+        (!tool.contains(['/', ' '])).then_some(server)
+    }
 }
 
 impl Addition<'_> {

@@ -52,7 +52,7 @@ impl Wants {
 pub(crate) enum Reach {
     /// Calls without their blocks, compactions, titles and the first request.
     Calls,
-    /// The user's messages, the listings, and the calls of tools.
+    /// The user's messages and mentions, the listings, and the calls of tools and hooks.
     Requests,
     /// Every event, though a reply that uses no tool may come without its blocks.
     Tools,
@@ -69,6 +69,8 @@ pub(crate) struct Event<'a> {
     /// These two are empty where the line does not give them.
     pub(crate) cwd: &'a str,
     pub(crate) git_branch: &'a str,
+    /// False in a headless run and in a teammate's session.
+    pub(crate) is_attended: bool,
     pub(crate) body: Body<'a>,
 }
 
@@ -94,6 +96,8 @@ pub(crate) enum Body<'a> {
     Unqueued(&'a str),
     Title(TitleSource, &'a str),
     PullRequest(&'a str),
+    /// The session runs as the agent of this name.
+    MainAgent(&'a str),
     /// The client's process ended. Whatever follows was resumed.
     Exit,
 }

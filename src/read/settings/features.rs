@@ -1,10 +1,12 @@
 //! What the settings take away from the client: tools, agents, skills and memory.
 
-use super::Settings;
+use super::{DENIED_SERVERS, Settings};
 
 const BARE: &str = "CLAUDE_CODE_SIMPLE";
 const NO_ATTACHMENTS: &str = "CLAUDE_CODE_DISABLE_ATTACHMENTS";
 const NO_MEMORY: &str = "CLAUDE_CODE_DISABLE_AUTO_MEMORY";
+const NO_CONNECTORS: &str = "disableClaudeAiConnectors";
+const CONNECTORS: &str = "ENABLE_CLAUDEAI_MCP_SERVERS";
 /// The variables that the client does not take from a project's shared or local settings.
 pub(super) const NOT_FOR_PROJECTS: [&str; 3] = [BARE, NO_ATTACHMENTS, "CLAUDE_CODE_DISABLE_CLAUDE_API_SKILL"];
 
@@ -20,6 +22,19 @@ impl Settings {
 
     pub(crate) fn denies_agent(&self, name: &str) -> bool {
         self.denies("Agent") || self.denials().any(|denial| denial == ("Agent", Some(name)))
+    }
+
+    /// The names in `deniedMcpServers`.
+    pub(crate) fn denied_servers(&self) -> impl Iterator<Item = &str> {
+        let entries = self.all(&[DENIED_SERVERS]).filter_map(|(_, list)| list.as_array()).flatten();
+        entries.filter_map(|entry| entry["serverName"].as_str())
+    }
+
+    /// What turns off every connector of the claude.ai account.
+    pub(crate) fn connectors_off_by(&self) -> Option<&'static str> {
+        let by_setting = self.all(&[NO_CONNECTORS]).any(|(_, value)| *value == true);
+        let by_variable = self.variable_switch(CONNECTORS) == Some(false);
+        by_setting.then_some(NO_CONNECTORS).or(by_variable.then_some(CONNECTORS))
     }
 
     /// Each rule's tool, and what it has in brackets.

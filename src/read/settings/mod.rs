@@ -21,6 +21,7 @@ pub(crate) const LOCAL_FILE: &str = ".claude/settings.local.json";
 /// After a model's name, it asks for the larger window.
 const WIDE: &str = "[1m]";
 pub(crate) const WINDOW_KEY: &str = "autoCompactWindow";
+pub(crate) const DENIED_SERVERS: &str = "deniedMcpServers";
 
 pub(crate) type Object = Map<String, Value>;
 

@@ -19,7 +19,9 @@ pub(crate) struct Plugin {
     pub(crate) load: Load,
     /// `None` unless it loads.
     pub(crate) folder: Option<PathBuf>,
+    /// Its entry in the marketplace, if it has no manifest of its own.
     pub(super) manifest: Value,
+    entry: Value,
     pub(super) skills: Vec<PathBuf>,
     pub(super) commands: Vec<PathBuf>,
     pub(super) agents: Vec<PathBuf>,
@@ -102,6 +104,10 @@ fn is_off(scan: &Scan, id: &str) -> bool {
     scan.settings.get(&["enabledPlugins", id]) == Some(&Value::Bool(false))
 }
 
+fn without_market(id: &str) -> &str {
+    id.split_once('@').map_or(id, |(name, _)| name)
+}
+
 fn manifest_path(folder: &Path) -> PathBuf {
     folder.join(".claude-plugin").join("plugin.json")
 }
@@ -109,10 +115,11 @@ fn manifest_path(folder: &Path) -> PathBuf {
 fn refused(id: &str, cause: Cause) -> Plugin {
     Plugin {
         id: id.to_owned(),
-        name: id.split('@').next().unwrap_or(id).to_owned(),
+        name: without_market(id).to_owned(),
         load: Load::Never(cause),
         folder: None,
         manifest: Value::Null,
+        entry: Value::Null,
         skills: Vec::new(),
         commands: Vec::new(),
         agents: Vec::new(),
@@ -139,17 +146,35 @@ fn open(scan: &Scan, id: &str, folder: PathBuf, entry: &Value) -> Plugin {
     }
     Plugin {
         id: id.to_owned(),
-        name: own["name"].as_str().or(id.split('@').next()).unwrap_or(id).to_owned(),
+        name: own["name"].as_str().unwrap_or(without_market(id)).to_owned(),
         load: Load::Startup,
         skills,
         commands: or_usual("commands"),
         agents: or_usual("agents"),
         manifest: if own.is_null() { entry.clone() } else { own },
+        entry: entry.clone(),
         folder: Some(folder),
     }
 }
 
 impl Plugin {
+    /// The keys of its manifest and of its entry in the marketplace, with their values.
+    pub(crate) fn keys(&self) -> impl Iterator<Item = (&str, &Value)> {
+        members(&self.manifest).chain(members(&self.entry)).map(|(key, value)| (key.as_str(), value))
+    }
+
+    /// Whether it lists a plugin of that name among its dependencies, from whichever marketplace.
+    pub(crate) fn depends_on(&self, other: &Self) -> bool {
+        let lists = self.keys().filter(|(key, _)| *key == "dependencies").flat_map(|(_, list)| one_or_many(list));
+        let mut names = lists.filter_map(|entry| entry.as_str().or(entry["name"].as_str()));
+        names.any(|name| without_market(name) == other.name || without_market(name) == without_market(&other.id))
+    }
+
+    /// Whether skills, commands or agents are read from this very file or folder.
+    pub(crate) fn lists_from(&self, path: &Path) -> bool {
+        [&self.skills, &self.commands, &self.agents].into_iter().flatten().any(|own| own == path)
+    }
+
     /// A file that is linked to from elsewhere is not read.
     pub(super) fn holds(&self, scan: &Scan, path: &Path) -> bool {
         let folder = self.folder.as_ref().and_then(|folder| scan.tree.real_path(folder));

@@ -8,12 +8,13 @@ use serde_json::Value;
 use super::plugins::Plugin;
 use super::scan::{Scan, members, one_or_many};
 use super::{Cause, Load, Origin};
-use crate::read::settings::{self, Scope};
+use crate::read::settings::{self, DENIED_SERVERS, Scope, Settings};
 
-/// The lists that turn a server off: that of `/mcp`, one for any server, and one for those of `.mcp.json`.
+/// Two more lists turn a server off: that of `/mcp`, and one for the servers of `.mcp.json`.
 const DISABLED: &str = "disabledMcpServers";
-pub(crate) const DENIED: &str = "deniedMcpServers";
-pub(crate) const UNAPPROVED: &str = "disabledMcpjsonServers";
+const UNAPPROVED: &str = "disabledMcpjsonServers";
+/// The name of an account's connector starts with this.
+pub(crate) const CONNECTOR: &str = "claude.ai ";
 
 #[derive(Clone, Debug)]
 pub(crate) struct Hook {
@@ -22,7 +23,7 @@ pub(crate) struct Hook {
     pub(crate) path: Option<PathBuf>,
     pub(crate) event: String,
     pub(crate) matcher: String,
-    /// Its command, URL or prompt.
+    /// Its command, URL or prompt, or `server/tool` for one that calls an MCP tool.
     pub(crate) command: String,
     pub(crate) off: Option<Cause>,
 }
@@ -68,6 +69,13 @@ pub(crate) fn in_tool_names(server: &str) -> String {
     server.replace(|character: char| !character.is_ascii_alphanumeric() && character != '-', "_")
 }
 
+/// What turns off a server that no file declares, and that is known only as the names of its tools spell it.
+pub(crate) fn undeclared_off_by(settings: &Settings, spelling: &str) -> Option<&'static str> {
+    let is_denied = settings.denied_servers().any(|name| in_tool_names(name) == spelling);
+    let as_connector = settings.connectors_off_by().filter(|_| spelling.starts_with(&in_tool_names(CONNECTOR)));
+    is_denied.then_some(DENIED_SERVERS).or(as_connector)
+}
+
 pub(super) fn hooks(scan: &Scan, plugins: &[Plugin]) -> Vec<Hook> {
     let own =
         scan.settings.all(&["hooks"]).map(|(layer, events)| (layer.scope.into(), layer.path.clone(), events.clone()));
@@ -79,6 +87,9 @@ pub(super) fn hooks(scan: &Scan, plugins: &[Plugin]) -> Vec<Hook> {
         for (event, group) in groups {
             let matcher = group["matcher"].as_str().unwrap_or_default();
             let command = |hook: &Value| {
+                if let Some((server, tool)) = hook["server"].as_str().zip(hook["tool"].as_str()) {
+                    return Some(format!("{server}/{tool}"));
+                }
                 let program = ["command", "url", "prompt"].iter().find_map(|key| hook[key].as_str())?;
                 let arguments = one_or_many(&hook["args"]).iter().filter_map(Value::as_str);
                 Some(std::iter::once(program).chain(arguments).collect::<Vec<_>>().join(" "))
@@ -111,7 +122,7 @@ fn hook_off(scan: &Scan, origin: Origin) -> Option<Cause> {
         .then_some(Cause::SwitchedOff("allowManagedHooksOnly"))
 }
 
-/// Strongest first; the first of a name wins.
+/// Strongest first. The first of a name wins, unless it is a project's that was refused.
 pub(super) fn mcp_servers(scan: &Scan, plugins: &[Plugin]) -> Vec<McpServer> {
     let from_file = |origin, path: PathBuf| (origin, scan.json(&path)["mcpServers"].clone(), path);
     let from_state = |origin, state: &Value| (origin, state["mcpServers"].clone(), settings::state_file(scan.env));
@@ -132,23 +143,27 @@ pub(super) fn mcp_servers(scan: &Scan, plugins: &[Plugin]) -> Vec<McpServer> {
             declared.extend(names.map(|name| (Origin::Plugin, path.clone(), name)));
         }
     }
-    let mut seen = HashSet::new();
-    declared.retain(|(_, _, name)| seen.insert(name.clone()));
     let server = |(origin, path, name): (Origin, PathBuf, String)| {
         let displaced = (is_managed_only && origin != Origin::Managed).then_some("managed-mcp.json");
         let off = scan.settings.bare_by().or(displaced).or_else(|| server_off(scan, origin, &name));
         McpServer { origin, path, name, load: Load::unless(off.map(Cause::SwitchedOff)) }
     };
-    declared.into_iter().map(server).collect()
+    let mut servers: Vec<McpServer> = declared.into_iter().map(server).collect();
+    let mut seen = HashSet::new();
+    servers.retain(|server| {
+        let is_refused = server.load == Load::Never(Cause::SwitchedOff(UNAPPROVED));
+        seen.insert((server.name.clone(), is_refused))
+    });
+    servers
 }
 
 fn server_off(scan: &Scan, origin: Origin, name: &str) -> Option<&'static str> {
-    let has_it = |list: &Value| one_or_many(list).iter().any(|entry| entry == name || entry["serverName"] == name);
+    let has_it = |list: &Value| one_or_many(list).iter().any(|entry| entry == name);
     let in_state = |key: &str| has_it(&scan.project_state()[key]);
     let in_settings = |key: &str| scan.settings.all(&[key]).any(|(_, list)| has_it(list));
     let keys = [
         (DISABLED, in_state(DISABLED)),
-        (DENIED, in_settings(DENIED)),
+        (DENIED_SERVERS, scan.settings.denied_servers().any(|denied| denied == name)),
         (UNAPPROVED, origin == Origin::Project && (in_state(UNAPPROVED) || in_settings(UNAPPROVED))),
     ];
     keys.into_iter().find_map(|(key, is_off)| is_off.then_some(key))

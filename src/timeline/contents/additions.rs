@@ -90,9 +90,12 @@ impl Place<'_> {
                 Item::new(Category::Prompts, "slash command", Tokens::ZERO, self.line)
             }
             Added::Delivery(voice, _) | Added::Local(voice) => spoken(voice, self.line),
-            Added::FileReference { .. } | Added::Selection | Added::Plan { .. } | Added::Reminder => {
-                Item::new(Category::Reminders, name(), Tokens::ZERO, self.line)
-            }
+            Added::FileReference { .. }
+            | Added::Selection
+            | Added::Resource(_)
+            | Added::Agent(_)
+            | Added::Plan { .. }
+            | Added::Reminder => Item::new(Category::Reminders, name(), Tokens::ZERO, self.line),
         }
     }
 

@@ -1,0 +1,201 @@
+//! The settings, hooks, instructions, skills and agents, searched for a name. What they name is needed, however seldom.
+
+use std::path::{Path, PathBuf};
+
+use foldhash::HashMap;
+use serde_json::Value;
+
+use crate::audit::subject::Subject;
+use crate::model::Message;
+use crate::model::message::{named, named_path};
+use crate::read::settings::Layer;
+use crate::read::workspace::Origin;
+use crate::read::workspace::document::Document;
+use crate::read::workspace::services::in_tool_names;
+
+/// These settings install, approve or turn off what they name, which shows no need of it.
+const SWITCHES: [&str; 8] = [
+    "$schema",
+    "permissions",
+    "skillOverrides",
+    "extraKnownMarketplaces",
+    "enabledMcpjsonServers",
+    "disabledMcpjsonServers",
+    "allowedMcpServers",
+    "deniedMcpServers",
+];
+/// The rules whose brackets hold a name. Those of other tools hold paths and commands.
+const NAMING_RULES: [&str; 3] = ["Skill(", "Agent(", "Task("];
+
+/// Where a text comes from.
+#[derive(Clone, Copy)]
+pub(super) struct Author<'a> {
+    file: &'a Path,
+    /// The plugin that brings it.
+    pub(super) plugin: Option<&'a str>,
+    is_setting: bool,
+}
+
+impl Author<'_> {
+    pub(super) fn is_setting(self) -> bool {
+        self.is_setting
+    }
+
+    pub(super) fn is_users(self) -> bool {
+        self.plugin.is_none()
+    }
+
+    /// A plugin cannot know the user's own skills and agents, so its words are never about them.
+    pub(super) fn is_users_apart_from(self, file: &Path) -> bool {
+        self.is_users() && self.file != file
+    }
+}
+
+struct Text<'a> {
+    author: Author<'a>,
+    /// What a sentence calls it.
+    label: Message,
+    lowercase: String,
+}
+
+pub(super) struct Namings<'a> {
+    subject: &'a Subject<'a>,
+    texts: Vec<Text<'a>>,
+    /// The positions of the texts that have a word, so that a name is not looked for in all of them.
+    by_word: HashMap<String, Vec<usize>>,
+    workflows: Vec<PathBuf>,
+}
+
+impl<'a> Namings<'a> {
+    pub(super) fn read(subject: &'a Subject<'a>) -> Self {
+        let mut namings = Self { subject, texts: Vec::new(), by_word: HashMap::default(), workflows: Vec::new() };
+        namings.add_hooks();
+        subject.workspace.settings.layers.iter().for_each(|layer| namings.add_settings(layer));
+        namings.add_documents();
+        namings.add_workflows();
+        namings
+    }
+
+    /// Which text of a wanted author has this name as a whole word, in any case, or within the name of a tool.
+    pub(super) fn of(&self, name: &str, is_wanted: impl Fn(Author<'a>) -> bool) -> Option<Message> {
+        let written = name.to_lowercase();
+        let in_tool = format!("_{}__", in_tool_names(&written));
+        let positions = match words(&written).next() {
+            Some(word) => self.by_word.get(word)?.clone(),
+            None => (0..self.texts.len()).collect(),
+        };
+        let mut texts = positions.into_iter().map(|position| &self.texts[position]).filter(|own| is_wanted(own.author));
+        let text = texts.find(|text| has_whole(&text.lowercase, &written) || text.lowercase.contains(&in_tool))?;
+        Some(message!("{} names {}", text.label, named(name.trim_start_matches(NAMING_RULES[0]))))
+    }
+
+    pub(super) fn saved_workflow(&self) -> Option<Message> {
+        self.workflows.first().map(|path| message!("{} is a saved workflow", self.label(path)))
+    }
+
+    fn add_hooks(&mut self) {
+        let workspace = self.subject.workspace;
+        for hook in &workspace.hooks {
+            let file = hook.path.as_deref().unwrap_or(Path::new("--settings"));
+            let plugins = workspace.plugins.iter().filter(|_| hook.origin == Origin::Plugin);
+            let mut owners = plugins.filter(|plugin| plugin.folder.as_ref().is_some_and(|own| file.starts_with(own)));
+            let author = Author { file, plugin: owners.next().map(|plugin| plugin.name.as_str()), is_setting: true };
+            self.add(
+                author,
+                message!("a hook in {}", self.label(file)),
+                &format!("{}\n{}", hook.matcher, hook.command),
+            );
+        }
+        for plugin in &workspace.plugins {
+            let author = Author { file: Path::new(""), plugin: Some(&plugin.name), is_setting: true };
+            for (_, hooks) in plugin.keys().filter(|(key, _)| *key == "hooks") {
+                self.add(author, message!("a hook of the plugin {}", named(&plugin.id)), &strings(hooks).join("\n"));
+            }
+        }
+    }
+
+    fn add_settings(&mut self, layer: &'a Layer) {
+        let others = layer.values.iter().filter(|(key, _)| !SWITCHES.contains(&key.as_str()) && *key != "hooks");
+        let rules = ["allow", "ask"].into_iter().filter_map(|list| layer.get(&["permissions", list])).flat_map(strings);
+        let is_naming = |rule: &&str| !rule.contains('(') || NAMING_RULES.iter().any(|start| rule.starts_with(start));
+        let values: Vec<&str> = others.flat_map(|(_, value)| strings(value)).chain(rules.filter(is_naming)).collect();
+        let file = layer.path.as_deref().unwrap_or(Path::new("--settings"));
+        self.add(Author { file, plugin: None, is_setting: true }, self.label(file), &values.join("\n"));
+    }
+
+    fn add_documents(&mut self) {
+        let workspace = self.subject.workspace;
+        let instructions = workspace.instructions.iter().map(|own| (&own.document, &own.load, own.origin, ""));
+        let index = workspace.memory.index.iter().map(|own| (&own.document, &own.load, Origin::Local, ""));
+        let skills = workspace.skills.iter().map(|own| (&own.document, &own.load, own.origin, &*own.name));
+        let agents = workspace.agents.iter().map(|own| (&own.document, &own.load, own.origin, &*own.name));
+        let styles = workspace.output_styles.iter().map(|own| (&own.document, &own.load, own.origin, &*own.name));
+        for (document, load, origin, name) in instructions.chain(index).chain(skills).chain(agents).chain(styles) {
+            if load.cause().is_none() {
+                self.add_document(document, name.split(':').next().filter(|_| origin == Origin::Plugin));
+            }
+        }
+    }
+
+    /// The tools that the front matter asks for are settings, and not prose.
+    fn add_document(&mut self, document: &'a Document, plugin: Option<&'a str>) {
+        let (file, front_matter) = (document.path.as_path(), &document.front_matter);
+        self.add(Author { file, plugin, is_setting: false }, self.label(file), &document.raw);
+        let tools: Vec<&str> = ["tools", "allowed-tools"].iter().flat_map(|key| front_matter.strings(key)).collect();
+        self.add(Author { file, plugin, is_setting: true }, self.label(file), &tools.join("\n"));
+    }
+
+    fn add_workflows(&mut self) {
+        let (workspace, tree) = (self.subject.workspace, self.subject.tree);
+        let own =
+            [workspace.cwd.join(".claude"), self.subject.root.join(".claude"), self.subject.env.claude_dir.clone()];
+        let folders = own.iter().chain(workspace.plugins.iter().flat_map(|plugin| &plugin.folder));
+        for path in folders.flat_map(|folder| tree.children(&folder.join("workflows"))) {
+            let script = tree.read(&path).unwrap_or_default();
+            let author = Author { file: Path::new(""), plugin: None, is_setting: false };
+            self.add(author, self.label(&path), &String::from_utf8_lossy(&script));
+            self.workflows.push(path);
+        }
+    }
+
+    fn add(&mut self, author: Author<'a>, label: Message, text: &str) {
+        let (position, lowercase) = (self.texts.len(), text.to_lowercase());
+        for word in words(&lowercase) {
+            match self.by_word.get_mut(word) {
+                Some(positions) if positions.last() == Some(&position) => {}
+                Some(positions) => positions.push(position),
+                None => _ = self.by_word.insert(word.to_owned(), vec![position]),
+            }
+        }
+        self.texts.push(Text { author, label, lowercase });
+    }
+
+    fn label(&self, file: &Path) -> Message {
+        named_path(self.subject.short(file))
+    }
+}
+
+/// Every string in a JSON value, at any depth.
+fn strings(value: &Value) -> Vec<&str> {
+    match value {
+        Value::String(text) => vec![text],
+        Value::Array(values) => values.iter().flat_map(strings).collect(),
+        Value::Object(members) => members.values().flat_map(strings).collect(),
+        _ => Vec::new(),
+    }
+}
+
+/// Only ASCII counts, since other scripts put no space around a name.
+fn is_in_word(character: char) -> bool {
+    character.is_ascii_alphanumeric() || character == '-'
+}
+
+fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|character| !is_in_word(character)).filter(|word| !word.is_empty())
+}
+
+fn has_whole(text: &str, name: &str) -> bool {
+    let is_whole =
+        |start: usize| !text[..start].ends_with(is_in_word) && !text[start + name.len()..].starts_with(is_in_word);
+    text.match_indices(name).any(|(start, _)| is_whole(start))
+}

@@ -1,0 +1,78 @@
+//! MCP servers: those that a file declares, and those that only the sessions show.
+
+use std::collections::BTreeSet;
+
+use super::{Judge, Verdict};
+use crate::model::{Message, Source};
+use crate::read::claude::server_of;
+use crate::read::workspace::Origin;
+use crate::read::workspace::services::{CONNECTOR, McpServer, in_tool_names, undeclared_off_by};
+use crate::timeline::opening::server_name;
+
+#[derive(Clone)]
+pub(crate) struct Server<'a> {
+    /// As `deniedMcpServers` takes it.
+    pub(crate) name: String,
+    pub(crate) declaration: Option<&'a McpServer>,
+    /// The names of tools spell a space and a dot alike, so a connector's name cannot always be told from them.
+    pub(crate) is_name_inferred: bool,
+}
+
+impl<'a> Server<'a> {
+    pub(super) fn declared(declaration: &'a McpServer) -> Self {
+        Self { name: declaration.name.clone(), declaration: Some(declaration), is_name_inferred: false }
+    }
+}
+
+impl<'a> Judge<'a> {
+    /// All but those of plugins, which go off with their plugin or not at all.
+    pub(crate) fn servers(&self) -> Vec<Verdict<Server<'a>>> {
+        let running = self.subject.workspace.mcp_servers.iter().filter(|server| server.load.is_startup());
+        let declared = running.filter(|server| server.origin != Origin::Plugin).map(Server::declared);
+        let all = declared.chain(self.undeclared());
+        let uncalled = all.filter(|server| !self.usage.used.has_used(&server_source(&server.name)));
+        let verdict = |server: Server<'a>| {
+            let offers = self.usage.offers_of(&server_source(&server.name));
+            Verdict::new(server.clone(), offers, || self.objection_to_stopping(&server))
+        };
+        uncalled.map(verdict).collect()
+    }
+
+    fn objection_to_stopping(&self, server: &Server) -> Option<Message> {
+        let connector = server.name.strip_prefix(CONNECTOR);
+        match server.declaration {
+            Some(declared) if declared.origin == Origin::Managed => Some("your organisation provides it".into()),
+            None if connector.is_none() => Some("no file here declares it, so what else it does is unknown".into()),
+            _ => self.namings().of(connector.unwrap_or(&server.name), |_| true),
+        }
+    }
+
+    /// The servers of the latest typed session that no file declares and no setting turns off.
+    fn undeclared(&self) -> Vec<Server<'a>> {
+        let Some(latest) = self.usage.sessions.first().map(|session| &session.catalogue) else { return Vec::new() };
+        let workspace = self.subject.workspace;
+        let with_tools = latest.listed_tools.iter().flatten().filter_map(|tool| server_of(tool));
+        let names = with_tools.chain(latest.instructing_servers.iter().map(String::as_str));
+        let mut spellings: BTreeSet<String> = names.map(in_tool_names).collect();
+        for declared in &workspace.mcp_servers {
+            spellings.remove(&in_tool_names(&declared.name));
+        }
+        spellings.retain(|own| !own.starts_with("plugin_") && undeclared_off_by(&workspace.settings, own).is_none());
+        spellings.iter().map(|spelling| self.spelt(spelling)).collect()
+    }
+
+    fn spelt(&self, spelling: &str) -> Server<'a> {
+        let mut recorded = self.usage.sessions.iter().flat_map(|session| &session.catalogue.instructing_servers);
+        let recorded = recorded.find(|name| in_tool_names(name) == spelling);
+        let (name, is_name_inferred) = match (recorded, spelling.strip_prefix(&in_tool_names(CONNECTOR))) {
+            (Some(name), _) => (name.clone(), false),
+            (None, Some(service)) => (format!("{CONNECTOR}{}", service.replace('_', " ")), service.contains('_')),
+            (None, None) => (spelling.to_owned(), false),
+        };
+        Server { name, declaration: None, is_name_inferred }
+    }
+}
+
+pub(super) fn server_source(name: &str) -> Source {
+    Source::Server(server_name(name))
+}

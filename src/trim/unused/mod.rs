@@ -1,0 +1,173 @@
+//! The settings that turn off, in this project, what `audit::idle` finds to have no effect but its listing.
+
+use serde_json::{Map, Value, json};
+
+use crate::audit::Subject;
+use crate::audit::idle::{Judge, Parts, Server, Verdict};
+use crate::model::Message;
+use crate::model::figure::plural;
+use crate::model::message::{joined, named};
+use crate::model::text::Name;
+use crate::patch::{Action, Edit};
+use crate::read::settings::{DENIED_SERVERS, LOCAL_FILE};
+use crate::report::budget::{CutKind, ItemKind};
+use crate::report::unused::Spared;
+use crate::startup::client_load::WORKFLOW;
+use crate::timeline::catalogue::ENOUGH_SESSIONS;
+
+const MOST_NAMED: usize = 4;
+
+pub(super) struct Switch {
+    /// Its id, after `unused:`.
+    pub(super) place: Message,
+    pub(super) kind: CutKind,
+    pub(super) message: Message,
+    pub(super) edit: Edit,
+}
+
+/// What can be turned off, and what stays on although no session called it.
+pub(super) fn find(subject: &Subject) -> (Vec<Switch>, Vec<Spared>) {
+    let mut found = Found { subject, switches: Vec::new(), spared: Vec::new() };
+    if lack_of_evidence(subject).is_none() {
+        let judge = Judge::new(subject);
+        found.plugins(&judge);
+        found.servers(&judge);
+        found.skills(&judge);
+        found.agents(&judge);
+        found.built_in(&judge);
+    }
+    (found.switches, found.spared)
+}
+
+/// Why nothing can be called unused, if that is so.
+pub(super) fn lack_of_evidence(subject: &Subject) -> Option<Message> {
+    if subject.is_project_only {
+        return Some("--project-only reads no sessions, so nothing is known to be unused".into());
+    }
+    let typed = subject.usage().sessions.len();
+    (typed < ENOUGH_SESSIONS).then(|| {
+        let sessions = plural(typed, "session");
+        message!(
+            "this project has {} that a person typed in, and it takes {} to call anything unused",
+            sessions,
+            ENOUGH_SESSIONS
+        )
+    })
+}
+
+struct Found<'a> {
+    subject: &'a Subject<'a>,
+    switches: Vec<Switch>,
+    spared: Vec<Spared>,
+}
+
+impl Found<'_> {
+    /// Notes what stays on, and gives the rest, each with the number of sessions that did without it.
+    fn sift<T>(&mut self, kind: ItemKind, verdicts: Vec<Verdict<T>>, name: impl Fn(&T) -> &str) -> Vec<(T, usize)> {
+        let mut idle = Vec::new();
+        for Verdict { thing, idle_sessions } in verdicts {
+            match idle_sessions {
+                Ok(sessions) => idle.push((thing, sessions)),
+                Err(reason) => self.spared.push(Spared { kind, name: Name::new(name(&thing)), reason }),
+            }
+        }
+        idle
+    }
+
+    fn offer(&mut self, place: Message, kind: CutKind, message: Message, values: Value) {
+        let edit = Edit::new(self.subject.workspace.cwd.join(LOCAL_FILE), Action::Merge(values));
+        self.switches.push(Switch { place, kind, message, edit });
+    }
+
+    fn plugins(&mut self, judge: &Judge) {
+        for (Parts { plugin, skills, .. }, sessions) in self.sift(ItemKind::Plugin, judge.plugins(), |it| &it.plugin.id)
+        {
+            let commands: Vec<String> = skills.iter().map(|skill| format!("/{}", skill.name)).collect();
+            let loss = (!commands.is_empty()).then(|| message!(" You can no longer type {}.", listed(&commands)));
+            let id = named(&plugin.id);
+            let message =
+                message!("Turn off the plugin {} here: none of the last {} sessions used it.{}", id, sessions, loss);
+            let values = json!({"enabledPlugins": {&plugin.id: false}});
+            self.offer(message!("plugin:{}", Name::new(&plugin.name)), CutKind::DisablePlugin, message, values);
+        }
+    }
+
+    /// A server is denied by its name, since any other switch lets a namesake start in its place.
+    fn servers(&mut self, judge: &Judge) {
+        for (Server { name, is_name_inferred, .. }, sessions) in
+            self.sift(ItemKind::Mcp, judge.servers(), |it| &it.name)
+        {
+            let doubt = is_name_inferred.then_some(" Its name is inferred from its tools, so compare it with /mcp.");
+            let message = message!(
+                "Turn off the MCP server {} here: none of the last {} sessions used it.{}",
+                named(&name),
+                sessions,
+                doubt
+            );
+            let values = json!({DENIED_SERVERS: [{"serverName": name}]});
+            self.offer(message!("mcp:{}", Name::new(&name)), CutKind::DisableServer, message, values);
+        }
+    }
+
+    fn skills(&mut self, judge: &Judge) {
+        let idle = self.sift(ItemKind::Skill, judge.skills(), |skill| &skill.name);
+        let names: Vec<&str> = idle.iter().map(|(skill, _)| &*skill.name).collect();
+        if !names.is_empty() {
+            let (count, shown) = (plural(names.len(), "skill"), listed(&names));
+            let message =
+                message!("Stop listing {} that no recent session used ({}). You can still type them.", count, shown);
+            let values = json!({"skillOverrides": overrides(&names, "user-invocable-only")});
+            self.offer("skills".into(), CutKind::HideSkills, message, values);
+        }
+    }
+
+    fn agents(&mut self, judge: &Judge) {
+        let idle = self.sift(ItemKind::Agent, judge.agents(), |agent| &agent.name);
+        let names: Vec<&str> = idle.iter().map(|(agent, _)| &*agent.name).collect();
+        if !names.is_empty() {
+            let message = message!(
+                "Turn off {} that no recent session called ({}).",
+                plural(names.len(), "agent"),
+                listed(&names)
+            );
+            let denials: Vec<String> = names.iter().map(|name| format!("Agent({name})")).collect();
+            self.offer("agents".into(), CutKind::HideAgents, message, json!({"permissions": {"deny": denials}}));
+        }
+    }
+
+    fn built_in(&mut self, judge: &Judge) {
+        let tools = self.sift(ItemKind::Client, judge.tools(), |tool| tool.name);
+        let skills = self.sift(ItemKind::Skill, judge.bundled_skills(), |name| name);
+        let skills: Vec<&str> = skills.into_iter().map(|(name, _)| name).collect();
+        let (workflows, denied): (Vec<&str>, Vec<&str>) =
+            tools.iter().map(|(tool, _)| tool.name).partition(|name| *name == WORKFLOW);
+        let (mut values, mut actions) = (Map::new(), Vec::new());
+        if !workflows.is_empty() {
+            values.insert("enableWorkflows".into(), false.into());
+        }
+        if !denied.is_empty() {
+            values.insert("permissions".into(), json!({"deny": denied}));
+        }
+        if !tools.is_empty() {
+            actions.push(message!("do without {}", joined(tools.iter().map(|(tool, _)| tool.purpose), ", ")));
+        }
+        if !skills.is_empty() {
+            values.insert("skillOverrides".into(), overrides(&skills, "name-only"));
+            actions.push(message!("list {} by name only", plural(skills.len(), "bundled skill")));
+        }
+        if !actions.is_empty() {
+            let message =
+                message!("Turn off what no recent session used of Claude Code's own: {}.", joined(actions, "; "));
+            self.offer("built-in".into(), CutKind::DisableBuiltIn, message, values.into());
+        }
+    }
+}
+
+fn overrides(skills: &[&str], listing: &str) -> Value {
+    skills.iter().map(|name| (*name, listing)).collect()
+}
+
+fn listed(names: &[impl AsRef<str>]) -> Message {
+    let more = (names.len() > MOST_NAMED).then_some(", …");
+    message!("{}{}", joined(names.iter().take(MOST_NAMED).map(named), ", "), more)
+}
