@@ -8,7 +8,7 @@ use crate::model::text::{FilePath, Words, on_one_line};
 use crate::model::{Message, Tokens, paths};
 use crate::patch::Edit;
 use crate::prose::document::Document;
-use crate::report::audit::{Finding, Fix, Rule, Severity, Snippet};
+use crate::report::audit::{Finding, Fix, FixSafety, Rule, Severity, Snippet};
 
 /// How much of a long line is kept on each side of the marked part, and of that part itself.
 const CONTEXT_BYTES: usize = 160;
@@ -60,6 +60,7 @@ impl Place {
             severity: None,
             related: Vec::new(),
             edits: Vec::new(),
+            safety: FixSafety::Unsafe,
         }
     }
 }
@@ -73,6 +74,7 @@ pub(super) struct Draft {
     severity: Option<Severity>,
     related: Vec<FilePath>,
     edits: Vec<Edit>,
+    safety: FixSafety,
 }
 
 enum Stake {
@@ -92,9 +94,14 @@ impl Draft {
         Self { severity: Some(severity), ..self }
     }
 
-    /// The edits that mend it, where that takes no judgement.
+    /// Gives the edits that mend it. They may change what a text means or when it loads.
     pub(super) fn mend(self, edits: impl IntoIterator<Item = Edit>) -> Self {
         Self { edits: edits.into_iter().collect(), ..self }
+    }
+
+    /// Says whether, after the edits, every text loads at the same moments for everyone who had it.
+    pub(super) fn safe_if(self, is_safe: bool) -> Self {
+        Self { safety: if is_safe { FixSafety::Safe } else { FixSafety::Unsafe }, ..self }
     }
 
     pub(super) fn related<'a>(self, others: impl IntoIterator<Item = &'a Document>) -> Self {
@@ -106,7 +113,8 @@ impl Draft {
     }
 
     pub(super) fn finish(self, rule: Rule, usual: Severity, count: impl Fn(&str) -> Tokens) -> Found {
-        let Self { place: Place { path, line, snippet }, message, fix, help, stake, severity, related, edits } = self;
+        let Self { place: Place { path, line, snippet }, message, fix, help, stake, severity, related, edits, safety } =
+            self;
         let tokens = match stake {
             Stake::Line => snippet.as_ref().map(|snippet| count(&snippet.text)),
             Stake::Tokens(tokens) => tokens,
@@ -118,12 +126,13 @@ impl Draft {
             line,
             message,
             help,
-            fix,
+            remedy: fix,
+            fix: None,
             tokens,
             snippet,
             fixable: false,
             related,
         };
-        Found { finding, edits }
+        Found { finding, edits, safety }
     }
 }

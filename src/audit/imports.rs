@@ -1,36 +1,32 @@
-//! Turning the imports of a file into plain mentions of it.
+//! The imports of each file, and the plain mentions that can take their place.
 
 use std::collections::HashMap;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use super::Subject;
-use crate::model::{Language, paths};
+use crate::model::paths;
 use crate::patch::Edit;
 use crate::prose::document::Document;
 use crate::read::workspace::mentions;
 
-/// An `@path` in a document.
+/// An `@path` that names something that exists.
 pub(crate) struct Import<'a> {
     pub(crate) importer: &'a Document,
     pub(crate) range: Range<usize>,
+    /// The path that it names, and the real path of that.
+    pub(crate) named: PathBuf,
+    target: PathBuf,
 }
 
-/// The imports in the instruction files, by the real path of the file that they bring.
+/// The imports in the instruction files, by their target.
 pub(crate) struct Imports<'a>(HashMap<PathBuf, Vec<Import<'a>>>);
 
 impl<'a> Imports<'a> {
     pub(crate) fn of(subject: &'a Subject) -> Self {
         let mut all: HashMap<PathBuf, Vec<Import>> = HashMap::new();
-        for importer in subject.instructions() {
-            for mention in mentions::find(importer.body()) {
-                let target = mentions::target(&mention.path, importer.folder(), &subject.env.home);
-                let start = importer.front_matter.body_start + mention.offset;
-                let end = start + "@".len() + mention.path.len() + mention.path.matches(' ').count();
-                if let Some(real) = subject.tree.real_path(&target) {
-                    all.entry(real).or_default().push(Import { importer, range: start..end });
-                }
-            }
+        for import in subject.instructions().flat_map(|importer| written_in(subject, importer)) {
+            all.entry(import.target.clone()).or_default().push(import);
         }
         Self(all)
     }
@@ -39,41 +35,40 @@ impl<'a> Imports<'a> {
         self.0.get(&file.real_path).map_or(&[], Vec::as_slice)
     }
 
-    /// For a rule, which loads without them.
-    pub(crate) fn dropped(&self, subject: &Subject, rule: &Document) -> Vec<Edit> {
+    /// The edits that turn each import of a file into its path in backticks.
+    pub(crate) fn dropped(&self, subject: &Subject, file: &Document) -> Vec<Edit> {
         let drop_one = |import: &Import| {
-            let name = code_path(subject, import.importer, &rule.path);
-            import.replaced(&loads_by_itself(import.importer, &name), &name)
+            let path = path_for_reader(subject, import.importer, &file.path);
+            import.importer.replace(import.range.clone(), if import.is_in_code() { path } else { format!("`{path}`") })
         };
-        self.of_file(rule).iter().map(drop_one).collect()
+        self.of_file(file).iter().map(drop_one).collect()
     }
 }
 
 impl Import<'_> {
-    /// With a sentence where it stands alone on its line, and else with a phrase.
-    pub(crate) fn replaced(&self, sentence: &str, phrase: &str) -> Edit {
-        let document = self.importer;
-        let line = document.text(&document.whole_lines(&self.range));
-        let is_alone = line.trim().trim_start_matches(['-', '*', ' ']) == document.text(&self.range);
-        let text = if is_alone { sentence } else { phrase };
-        let is_in_code = !document.outline.spans_in(&self.range).is_empty();
-        document.replace(self.range.clone(), if is_in_code { text.replace('`', "") } else { text.to_owned() })
+    pub(crate) fn is_in_code(&self) -> bool {
+        !self.importer.outline.spans_in(&self.range).is_empty()
     }
 }
 
-/// The sentence for a file with a trigger, in a document's language.
-pub(crate) fn loads_by_itself(document: &Document, path: &str) -> String {
-    match document.language() {
-        Language::En => format!("{path} loads with the files that it is for."),
-        Language::Fr => format!("{path} se charge avec les fichiers concernés."),
-        Language::Zh => format!("{path} 会随相关文件自动加载。"),
-    }
+/// The imports that a document holds, in the order of its text.
+pub(crate) fn written_in<'a>(subject: &Subject, importer: &'a Document) -> Vec<Import<'a>> {
+    let import = |mention: mentions::Mention| {
+        let named = mentions::target(&mention.path, importer.folder(), &subject.env.home);
+        let target = subject.tree.real_path(&named)?;
+        let start = importer.front_matter.body_start + mention.offset;
+        let end = start + "@".len() + mention.path.len() + mention.path.matches(' ').count();
+        Some(Import { importer, range: start..end, named, target })
+    };
+    let mut found = mentions::every(importer.body());
+    found.sort_by_key(|mention| mention.offset);
+    found.dedup_by_key(|mention| mention.offset);
+    found.into_iter().filter_map(import).collect()
 }
 
-/// A path in backticks, as the model finds it when it reads of it in this document.
-pub(crate) fn code_path(subject: &Subject, document: &Document, path: &Path) -> String {
+/// A path as the model finds it when it reads of it in this document.
+pub(crate) fn path_for_reader(subject: &Subject, document: &Document, path: &Path) -> String {
     let is_shared = document.is_project && path.starts_with(&subject.root);
     let (path, base) = (paths::text(path), paths::text(&document.base));
-    let home = paths::text(&subject.env.home);
-    format!("`{}`", if is_shared { paths::relative(&path, &base) } else { paths::short(&path, "", &home) })
+    if is_shared { paths::relative(&path, &base) } else { paths::short(&path, "", &paths::text(&subject.env.home)) }
 }

@@ -15,6 +15,9 @@ use crate::report::audit::{Memory, NoteType, Quiz, QuizItem};
 pub(crate) const STATUS: [&str; 3] = ["status", "statut", "状态"];
 pub(crate) const WEIGHT: [&str; 3] = ["weight", "poids", "权重"];
 pub(crate) const TEST: [&str; 3] = ["test", "tests", "测试"];
+const TYPE: [&str; 2] = ["type", "类型"];
+/// The type of a note that holds entries for which MEMORY.md has no room.
+pub(super) const INDEX_TYPE: &str = "index";
 const RETIRED: &str = "archiv*|obsolete|retired|superseded|deprecated|abandon*|perime*|归档|废弃";
 const ANSWER_COLUMNS: usize = 240;
 
@@ -48,6 +51,12 @@ fn key(name: &str) -> String {
     loosely(paths::file_name(name).trim_end_matches(".md")).replace(['_', ' '], "-")
 }
 
+/// The type that a note's front matter gives, or else the first word of its file name, as in `feedback_tests.md`.
+pub(super) fn type_of(note: &Document) -> Option<String> {
+    let from_name = || note.stem().split(['_', '-']).next().map(str::to_owned);
+    note.field(&TYPE).or_else(from_name).map(|name| name.to_lowercase())
+}
+
 /// Whether the user has put the note aside, by its status or in a folder.
 pub(crate) fn is_retired(subject: &Subject, note: &Document) -> bool {
     let folder = note.path.parent().and_then(|folder| folder.strip_prefix(&subject.workspace.memory.folder).ok());
@@ -66,7 +75,7 @@ pub(crate) fn summary(subject: &Subject) -> Option<Memory> {
     let memory = &subject.workspace.memory;
     let mut counts: BTreeMap<Message, usize> = BTreeMap::new();
     for note in subject.notes() {
-        *counts.entry(note.field(&["type", "类型"]).map_or("untyped".into(), type_name)).or_default() += 1;
+        *counts.entry(note.field(&TYPE).map_or("untyped".into(), type_name)).or_default() += 1;
     }
     let mut types: Vec<NoteType> = counts.into_iter().map(|(name, notes)| NoteType { name, notes }).collect();
     types.sort_by_key(|kind| std::cmp::Reverse(kind.notes));

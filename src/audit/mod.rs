@@ -4,6 +4,7 @@
 
 mod coverage;
 mod draft;
+mod further_indexes;
 pub(crate) mod idle;
 pub(crate) mod imports;
 pub(crate) mod memory;
@@ -21,7 +22,7 @@ use std::cmp::Reverse;
 use crate::model::text::FilePath;
 use crate::model::{Message, Notices, Result, paths};
 use crate::patch::Edit;
-use crate::report::audit::{Audit, Finding, Rule, Severity, Summary};
+use crate::report::audit::{Audit, Finding, FixSafety, Rule, Severity, Summary};
 pub(crate) use project::Project;
 pub(crate) use subject::{Request, Subject};
 pub(crate) use suppress::Config;
@@ -32,6 +33,7 @@ pub(crate) struct Found {
     pub(crate) finding: Finding,
     /// Empty when mending it takes judgement. They have not been tried yet.
     pub(crate) edits: Vec<Edit>,
+    pub(crate) safety: FixSafety,
 }
 
 pub(crate) struct Checked {

@@ -7,6 +7,7 @@ use std::path::PathBuf;
 use super::usage::Usage;
 use crate::model::paths;
 use crate::prose::wording::loosely;
+use crate::read::audience::Audiences;
 use crate::read::project_facts::history::{self, Change, Removal};
 use crate::read::project_facts::listing::Listing;
 use crate::read::workspace::Workspace;
@@ -22,6 +23,7 @@ pub(crate) struct Project {
     /// Whether git may be run.
     has_history: bool,
     pub(super) usage: OnceCell<Usage>,
+    pub(super) audiences: Audiences,
     listing: OnceCell<Listing>,
     /// The listing's paths, by the loose spelling of their last part.
     by_name: OnceCell<HashMap<String, Vec<String>>>,

@@ -22,13 +22,13 @@ const FIRST_PASSAGES: usize = 6;
 /// More words after the last pattern go on to say something else.
 const MOST_WORDS_AFTER: usize = 3;
 
-pub(crate) struct Stated {
+pub(super) struct Stated {
     pub(crate) range: Range<usize>,
     pub(crate) patterns: Vec<String>,
 }
 
 /// "Applies to: `src/api/**`", where each pattern matches a file.
-pub(crate) fn stated(subject: &Subject, rule: &Document) -> Option<Stated> {
+pub(super) fn stated(subject: &Subject, rule: &Document) -> Option<Stated> {
     let passages = rule.outline.passages.iter().take(FIRST_PASSAGES).filter(|passage| passage.is_prose());
     let mut statements = passages.filter(|_| rule.is_project).filter_map(|passage| statement(rule, passage));
     let range = statements.next()?;
@@ -61,7 +61,7 @@ fn statement(rule: &Document, passage: &Passage) -> Option<Range<usize>> {
 }
 
 /// A glob, a folder or a file as a pattern of `paths`, if it matches a file.
-pub(crate) fn pattern(subject: &Subject, document: &Document, written: &str) -> Option<String> {
+fn pattern(subject: &Subject, document: &Document, written: &str) -> Option<String> {
     let path = written.trim_start_matches("./").trim_matches('/');
     let is_plain = !path.is_empty() && !path.contains([' ', '[', '!', '<']) && !path.contains("..");
     let is_folder = !path.contains('*') && subject.tree.is_folder(&document.base.join(path));
@@ -69,7 +69,19 @@ pub(crate) fn pattern(subject: &Subject, document: &Document, written: &str) -> 
     (is_plain && subject.project.has_match(&subject.prefix_of(&document.base), &pattern)).then_some(pattern)
 }
 
-pub(crate) fn paths_key(patterns: &[String]) -> String {
+/// The pattern with its brackets escaped, if only that matches a file. `app/[slug]/**` does not match that folder.
+pub(crate) fn with_literal_brackets(subject: &Subject, document: &Document, pattern: &str) -> Option<String> {
+    let escaped = pattern.replace('[', "\\[").replace(']', "\\]");
+    let has_match = |pattern| subject.project.has_match(&subject.prefix_of(&document.base), pattern);
+    (escaped != pattern && !has_match(pattern) && has_match(&escaped)).then(|| escaped.clone())
+}
+
+/// The opening of a rule with these patterns.
+pub(crate) fn front_matter(patterns: &[String]) -> String {
+    format!("---\n{}---\n\n", paths_key(patterns))
+}
+
+fn paths_key(patterns: &[String]) -> String {
     patterns.iter().fold("paths:\n".to_owned(), |key, pattern| format!("{key}  - {}\n", Value::from(pattern.as_str())))
 }
 
@@ -79,6 +91,6 @@ pub(crate) fn scoping(rule: &Document, patterns: &[String]) -> Edit {
     if rule.front_matter.is_present() {
         rule.replace(end..end, paths_key(patterns))
     } else {
-        rule.replace(0..0, format!("---\n{}---\n\n", paths_key(patterns)))
+        rule.replace(0..0, front_matter(patterns))
     }
 }

@@ -11,13 +11,17 @@ use crate::facts::models::ModelSpec;
 use crate::model::text::is_among;
 use crate::model::{Environment, Tokenizer, Tokens, paths};
 use crate::prose::document::{Document, Kind};
-use crate::read::workspace::tree::Tree;
+use crate::read::audience::{self, Audience};
+use crate::read::workspace::tree::{Node, Tree};
 use crate::read::workspace::{Cause, Load, Origin, Trigger, Workspace, document, instructions, skills};
 use crate::timeline::Loader;
 use crate::tokens::Counter;
 
 /// The instructions in such a folder are of a made-up project, or of one still to be made.
 const SPECIMEN_FOLDERS: &str = "fixtures __fixtures__ testdata template templates examples samples";
+const OTHER_TOOLS_FILES: [&str; 4] = ["AGENTS.md", "GEMINI.md", ".cursorrules", ".github/copilot-instructions.md"];
+/// In bytes. Git checks out a link as a file that holds only the name, where links are not allowed.
+const LONGEST_REFERRAL: u64 = 600;
 
 /// What the command line settles for an audit.
 #[derive(Clone, Copy)]
@@ -81,6 +85,17 @@ impl<'a> Subject<'a> {
         self.positions.get(path).map(|&position| &self.documents[position])
     }
 
+    /// Reads a text file that is none of the documents, if its text passes a test.
+    pub(crate) fn open(&self, path: PathBuf, is_wanted: impl Fn(&[u8]) -> bool) -> Option<Document> {
+        let limit = self.facts.startup(None).instruction_file_max_bytes;
+        let is_readable = matches!(self.tree.node(&path), Some(Node::File { bytes }) if bytes <= limit);
+        let bytes = is_readable.then(|| self.tree.read(&path).ok())?.filter(|bytes| is_wanted(bytes))?;
+        let file = document::Document::new(path, &bytes);
+        let mut opened = Document::new(&file, Kind::Note, &Load::OnDemand(Trigger::Typed));
+        opened.base.clone_from(&self.workspace.cwd);
+        Some(opened)
+    }
+
     /// The instruction files, imports and rules that load at some time.
     pub(crate) fn instructions(&self) -> impl Iterator<Item = &Document> {
         self.documents.iter().filter(|document| document.is_instructions() && document.load.cause().is_none())
@@ -108,6 +123,46 @@ impl<'a> Subject<'a> {
 
     pub(crate) fn exists(&self, path: &Path) -> bool {
         self.tree.node(path).is_some()
+    }
+
+    /// The first of `name.md`, `name-2.md` and so on that is neither there nor taken.
+    pub(crate) fn free_path(&self, folder: &Path, name: &str, is_taken: impl Fn(&Path) -> bool) -> PathBuf {
+        let names = [format!("{name}.md")].into_iter().chain((2..).map(|number| format!("{name}-{number}.md")));
+        let is_free = |path: &PathBuf| !is_taken(path) && !self.exists(path) && !self.tree.is_broken_link(path);
+        names.map(|name| folder.join(name)).find(is_free).unwrap_or_default()
+    }
+
+    /// A CLAUDE.local.md that git does not ignore yet is still private, unless it has been added.
+    pub(crate) fn audience(&self, document: &Document) -> Audience {
+        match self.audience_of(&document.real_path) {
+            Audience::Shared(_) if document.origin == Origin::Local && !document.is_memory() => {
+                let is_added = audience::is_tracked(&document.real_path) == Some(true);
+                if is_added { self.audience_of(&document.real_path) } else { Audience::Private }
+            }
+            audience => audience,
+        }
+    }
+
+    /// The audience of a real path, which need not exist. A project without git may get it later.
+    pub(crate) fn audience_of(&self, real: &Path) -> Audience {
+        self.project.audiences.of(real).unwrap_or_else(|| {
+            let is_in_project = real.starts_with(&self.root) && !real.starts_with(&self.env.claude_dir);
+            let relative = is_in_project.then(|| self.project.listing().relative(real)).flatten();
+            let is_shared = relative.is_some_and(|relative| !self.project.listing().ignores_file(&relative));
+            if is_shared { Audience::Shared(self.root.clone()) } else { Audience::Private }
+        })
+    }
+
+    /// Whether other tools read a file: as AGENTS.md, or because a file of theirs is a link to it or only names it.
+    pub(crate) fn is_read_by_other_tools(&self, document: &Document) -> bool {
+        let name = paths::file_name(&paths::text(&document.path)).to_owned();
+        let leads_to_it = |own_file: &&str| {
+            let Some(real) = self.tree.real_path(&document.base.join(own_file)) else { return false };
+            let is_short = matches!(self.tree.node(&real), Some(Node::File { bytes }) if bytes <= LONGEST_REFERRAL);
+            let names_it = || self.tree.read(&real).is_ok_and(|text| String::from_utf8_lossy(&text).contains(&name));
+            real == document.real_path || (is_short && names_it())
+        };
+        name == "AGENTS.md" || document.real_path.ends_with("AGENTS.md") || OTHER_TOOLS_FILES.iter().any(leads_to_it)
     }
 
     /// The folder from the root as the start of a path: empty, or with a slash at its end.

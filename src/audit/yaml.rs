@@ -21,7 +21,7 @@ pub(super) fn quoted_values(document: &Document) -> Vec<Edit> {
 }
 
 /// The dialogue in an agent's examples looks like keys.
-fn starts_entry(line: &str) -> bool {
+pub(super) fn starts_entry(line: &str) -> bool {
     let is_name = |key: &str| key.bytes().all(|byte| byte.is_ascii_alphabetic() || b"_-".contains(&byte));
     let is_key = |key: &str| is_name(key) && !matches!(key, "user" | "assistant" | "http" | "https");
     line.starts_with(char::is_lowercase) && line.split_once(':').is_some_and(|(key, _)| is_key(key))

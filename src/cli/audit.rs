@@ -6,11 +6,12 @@ use std::process::ExitCode;
 use clap::ValueEnum;
 
 use super::context::Context;
+use super::diff;
 use super::journal::Journal;
 use super::options::{Format, Options};
 use super::output::print_for_program;
 use super::survey::{Start, Survey};
-use super::trim::{recover, shown_diff};
+use super::trim::recover;
 use crate::audit::{self, Project, rules};
 use crate::model::message::named;
 use crate::model::text::FilePath;
@@ -19,8 +20,8 @@ use crate::patch::Patch;
 use crate::read::journal::Command;
 use crate::read::workspace::Request;
 use crate::render::github;
-use crate::report::audit::{Audit, Finding, Rule, Severity};
-use crate::trim::{Trial, fixes};
+use crate::report::audit::{Audit, Finding, FixSafety, Rule, Severity};
+use crate::trim::fixes;
 
 #[derive(clap::Args, Debug)]
 #[command(after_help = "\
@@ -31,6 +32,7 @@ Examples:
   ctxplan audit --quiz                           Situations to try on the assistant
   ctxplan explain stale-path                     What a rule means, and how to turn it off")]
 #[command(mut_arg("add_dir", |flag| flag.num_args(1).help("A further folder, as Claude Code's own flag")))]
+#[command(group(clap::ArgGroup::new("fixing").multiple(true)))]
 pub(super) struct Args {
     #[command(flatten)]
     start: Start,
@@ -40,12 +42,16 @@ pub(super) struct Args {
     fail_on: FailOn,
 
     /// Mend what needs no judgement; `ctxplan undo` takes it back
-    #[arg(long, conflicts_with = "quiz")]
+    #[arg(long, conflicts_with = "quiz", group = "fixing")]
     fix: bool,
 
     /// Print the fixes as a patch, and change nothing
-    #[arg(long, conflicts_with = "quiz")]
+    #[arg(long, conflicts_with = "quiz", group = "fixing")]
     diff: bool,
+
+    /// With --fix or --diff: also the fixes that can change what a text means or when it loads
+    #[arg(long, requires = "fixing")]
+    unsafe_fixes: bool,
 
     /// Check only this rule; it can be repeated
     #[arg(long, value_name = "RULE", value_delimiter = ',')]
@@ -91,12 +97,14 @@ pub(super) fn run(args: Args, options: Options) -> Result<ExitCode> {
         !matches!(format, Format::Csv | Format::Markdown),
         "audit has no such output; use --format text, json or github"
     );
-    let fixed = (args.fix && !args.diff).then(|| fix(&context, &request, &is_wanted, &mut notices)).transpose()?;
+    let level = if args.unsafe_fixes { FixSafety::Unsafe } else { FixSafety::Safe };
+    let fixed =
+        (args.fix && !args.diff).then(|| fix(&context, &request, &is_wanted, level, &mut notices)).transpose()?;
     let survey = survey(&context, &context.env.cwd, request, &mut notices)?;
     let mut audit = Audit { fixed, ..build(&survey, &is_wanted, args.quiz, &mut notices)? };
     if args.diff {
-        let (patch, fixed) = fixes::all(&survey.subject(), &survey.request, &is_wanted)?;
-        (audit.fixed, audit.diff) = (Some(fixed), Some(shown_diff(&context, &patch, &mut notices)));
+        let (patch, fixed) = fixes::all(survey.trial(&survey.subject()), &is_wanted, level)?;
+        (audit.fixed, audit.diff) = (Some(fixed), Some(diff::shown(&context, &patch, &mut notices)));
     }
     let has_failed = !args.quiz && args.fail_on.fails(&audit);
     let document = context.seal(audit, notices);
@@ -136,7 +144,7 @@ fn survey<'a>(context: &'a Context, folder: &Path, request: Request, notices: &m
 fn build(survey: &Survey, is_wanted: &dyn Fn(Rule) -> bool, wants_quiz: bool, notices: &mut Notices) -> Result<Audit> {
     let subject = survey.subject();
     let mut checked = audit::check(&subject, is_wanted, notices)?;
-    fixes::try_out(&subject, &survey.request, &Patch::default(), &mut checked);
+    fixes::try_out(survey.trial(&subject), &Patch::default(), &mut checked);
     Ok(audit::report(&subject, checked, wants_quiz, notices))
 }
 
@@ -145,15 +153,16 @@ fn fix(
     context: &Context,
     request: &Request,
     is_wanted: &dyn Fn(Rule) -> bool,
+    level: FixSafety,
     notices: &mut Notices,
 ) -> Result<Vec<Finding>> {
     recover(context, notices)?;
     let survey = survey(context, &context.env.cwd, request.clone(), &mut Notices::default())?;
     let subject = survey.subject();
-    let (patch, fixed) = fixes::all(&subject, request, is_wanted)?;
+    let trial = survey.trial(&subject);
+    let (patch, fixed) = fixes::all(trial, is_wanted, level)?;
     if !patch.is_empty() {
-        let trial = Trial::new(&subject, request, Patch::default());
-        let loads = [&Patch::default(), &patch].map(|patch| trial.load(survey.startup(), patch));
+        let loads = [&survey.workspace, &trial.startup_workspace(&patch)].map(|workspace| trial.load(workspace));
         Journal::open(&context.env)?.write(Command::Fix, &patch, loads)?;
     }
     Ok(fixed)

@@ -16,7 +16,7 @@ use crate::startup::Startup;
 use crate::startup::compare::{self, History};
 use crate::startup::limits::{Limits, Size};
 use crate::timeline::limits;
-use crate::trim::{self, Site, losses};
+use crate::trim::{self, losses};
 
 #[derive(clap::Args, Debug)]
 #[command(after_help = "\
@@ -93,9 +93,8 @@ pub(super) fn startup_report(context: &Context, folder: &Path, notices: &mut Not
 }
 
 fn with_cuts(survey: &Survey, notices: &mut Notices) -> Budget {
-    let startup = survey.startup();
-    let cuts = trim::cuts(Site { startup, subject: &survey.subject(), request: &survey.request });
-    Budget { cuts, ..startup.budget(notices) }
+    let budget = survey.startup().budget(notices);
+    Budget { cuts: trim::cuts(&survey.workspace, &survey.project.root, &budget), ..budget }
 }
 
 /// The project at other commits, under today's model.
@@ -119,7 +118,8 @@ impl Past<'_> {
         let revision = Revision::new(&self.git, &commit);
         let (workspace, then) = self.measure(&revision, false, notices);
         now.against = Some(compare::against(name, &commit, &then, now));
-        now.losses = Some(losses::between(&self.survey.subject_in(&revision, &workspace), &self.survey.subject()));
+        let restructuring = losses::between(&self.survey.subject_in(&revision, &workspace), &self.survey.subject());
+        (now.losses, now.unloaded) = (Some(restructuring.losses), Some(restructuring.unloaded));
         Ok(())
     }
 

@@ -3,8 +3,8 @@
 use std::process::ExitCode;
 
 use super::output::print_aside;
-use crate::model::Error;
 use crate::model::text::{Words, one_line};
+use crate::model::{Error, Message};
 use crate::render::terminal::screen::BAD;
 use crate::report::redact::redacted;
 
@@ -15,8 +15,10 @@ pub(super) fn of_command(error: &Error, is_redacted: bool) -> ExitCode {
     if error.is_broken_pipe {
         return ExitCode::SUCCESS;
     }
-    let message = if is_redacted { redacted(error.message()) } else { error.message() };
-    fail(&format!("{BAD}error:{BAD:#} {}\n", one_line(&message)))
+    let messages: Vec<Message> = [error.message()].into_iter().chain(error.details.iter().cloned()).collect();
+    let messages = if is_redacted { redacted(messages) } else { messages };
+    let lines: Vec<String> = messages.iter().map(|message| one_line(message)).collect();
+    fail(&format!("{BAD}error:{BAD:#} {}\n", lines.join("\n  ")))
 }
 
 /// The parser repeats the argument that it did not understand, so its whole text counts as the user's.

@@ -10,6 +10,7 @@ mod completions;
 mod context;
 mod count;
 mod demo;
+mod diff;
 mod explain;
 mod failure;
 mod help;
@@ -78,7 +79,7 @@ struct Cli {
 enum Command {
     /// Show what loads before your first message, and what to cut
     Budget(budget::Args),
-    /// Make the startup load smaller, recounted and with nothing lost
+    /// Make the startup load smaller, by whole sections that you or your model choose
     Trim(trim::Args),
     /// Show what filled a session's window, and what each compaction took
     Profile(profile::Args),

@@ -21,6 +21,7 @@ use crate::startup::{Overhead, Startup};
 use crate::timeline::Depth;
 use crate::timeline::opening::Opening;
 use crate::timeline::threshold::Threshold;
+use crate::trim::Trial;
 
 /// The arguments that say where and how the client would start.
 #[derive(clap::Args, Debug)]
@@ -124,6 +125,10 @@ impl<'a> Survey<'a> {
 
     pub(super) fn subject(&self) -> Subject<'_> {
         self.subject_in(&Disk, &self.workspace)
+    }
+
+    pub(super) fn trial<'b>(&'b self, subject: &'b Subject<'b>) -> Trial<'b> {
+        Trial { startup: self.startup(), subject, request: &self.request }
     }
 
     pub(super) fn subject_in<'b>(&'b self, tree: &'b dyn Tree, workspace: &'b Workspace) -> Subject<'b> {

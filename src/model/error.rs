@@ -31,10 +31,16 @@ pub(crate) struct Error {
     cause: Message,
     /// What was being done, innermost first.
     attempts: Vec<Message>,
+    /// The single faults, where there are several.
+    pub(crate) details: Vec<Message>,
     pub(crate) is_broken_pipe: bool,
 }
 
 impl Error {
+    pub(crate) fn listing(cause: Message, details: Vec<Message>) -> Self {
+        Self { details, ..cause.into() }
+    }
+
     /// What went wrong, without what was being done.
     pub(crate) fn cause(&self) -> &Message {
         &self.cause
@@ -49,7 +55,8 @@ impl<E: std::error::Error + 'static> From<E> for Error {
     fn from(error: E) -> Self {
         let error: &(dyn std::error::Error + 'static) = &error;
         let kind = error.downcast_ref::<io::Error>().map(io::Error::kind);
-        Self { cause: describe(error), attempts: Vec::new(), is_broken_pipe: kind == Some(io::ErrorKind::BrokenPipe) }
+        let is_broken_pipe = kind == Some(io::ErrorKind::BrokenPipe);
+        Self { cause: describe(error), attempts: Vec::new(), details: Vec::new(), is_broken_pipe }
     }
 }
 

@@ -6,9 +6,11 @@ mod text;
 
 use std::collections::{BTreeMap, HashSet};
 use std::ffi::OsString;
+use std::hash::BuildHasher;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
+use foldhash::quality::FixedState;
 use serde_json::Value;
 
 use crate::model::{Explain, Result, paths};
@@ -19,6 +21,17 @@ use crate::read::workspace::tree::Tree;
 pub(crate) struct Edit {
     pub(crate) path: PathBuf,
     pub(crate) action: Action,
+    /// The text for which it was worked out. It is refused if the file no longer holds that.
+    pub(crate) basis: Option<Checksum>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Checksum(u64);
+
+impl Checksum {
+    pub(crate) fn of(text: &[u8]) -> Self {
+        Self(FixedState::default().hash_one(text))
+    }
 }
 
 /// Text is given with `\n`, and takes the line ends of its file.
@@ -32,13 +45,15 @@ pub(crate) enum Action {
     Merge(Value),
     /// Makes a JSON file hold this value, and changes only the parts that differ.
     Assign(Value),
+    /// Makes a file of exactly this text, which no more people can read than can read its source.
+    Create { text: String, source: PathBuf },
     /// Takes place after the file's other edits.
     Move(PathBuf),
 }
 
 impl Edit {
     pub(crate) fn new(path: impl Into<PathBuf>, action: Action) -> Self {
-        Self { path: path.into(), action }
+        Self { path: path.into(), action, basis: None }
     }
 }
 
@@ -71,29 +86,41 @@ impl Patch {
         &self.files
     }
 
-    /// This patch and then these changes to it.
-    pub(crate) fn with(&self, changes: Files) -> Self {
+    /// This patch and then these edits. It fails where they overlap, or where something would be lost.
+    pub(crate) fn with_edits<'a>(&self, edits: impl IntoIterator<Item = &'a Edit>) -> Result<Self> {
         let mut files = self.files.clone();
-        for (path, change) in changes {
+        for (path, change) in self.changes(edits)? {
             let earlier = files.remove(&path).unwrap_or_else(|| change.clone());
             files.insert(path, Contents { after: change.after, ..earlier });
         }
         files.retain(|_, contents| contents.before != contents.after);
-        Self::new(files)
+        Ok(Self::new(files))
     }
 
-    /// What the edits make of this tree's files. It fails where they overlap, or where something would be lost.
+    /// What the edits make of this tree's files, even where that is what they were.
     pub(crate) fn changes<'a>(&self, edits: impl IntoIterator<Item = &'a Edit>) -> Result<Files> {
-        let mut by_name: BTreeMap<&Path, Vec<&Action>> = BTreeMap::new();
-        edits.into_iter().for_each(|edit| by_name.entry(&edit.path).or_default().push(&edit.action));
-        let mut by_file: BTreeMap<PathBuf, Vec<&Action>> = BTreeMap::new();
-        for (path, actions) in by_name {
-            by_file.entry(self.place_of(path)?).or_default().extend(actions);
+        let mut by_name: BTreeMap<&Path, Vec<&Edit>> = BTreeMap::new();
+        edits.into_iter().for_each(|edit| by_name.entry(&edit.path).or_default().push(edit));
+        let mut by_file: BTreeMap<PathBuf, Vec<&Edit>> = BTreeMap::new();
+        for (path, edits) in by_name {
+            by_file.entry(self.place_of(path)?).or_default().extend(edits);
         }
         let mut changes = Files::new();
-        for (path, actions) in by_file {
+        for (path, edits) in by_file {
             ensure!(!files::is_read_only(&path), "{} is read-only", path);
             let before = self.bytes(&path)?;
+            let mut actions: Vec<&Action> = edits.iter().map(|edit| &edit.action).collect();
+            // Several changes can each need the same file or setting.
+            actions.dedup();
+            if let Some(Action::Create { text, source }) = actions.first() {
+                ensure!(before.is_none() && actions.len() == 1, "{} is taken", path);
+                changes.insert(
+                    path,
+                    Contents { before, after: Some(text.clone().into()), moved_from: Some(source.clone()) },
+                );
+                continue;
+            }
+            ensure!(are_current(&edits, before.as_deref()), "{} has changed since it was read", path);
             let mut after =
                 Some(text::edited(before.clone(), &actions).with_context(|| message!("cannot edit {}", path))?);
             if let Some(Action::Move(to)) = actions.iter().find(|action| matches!(action, Action::Move(_))) {
@@ -142,4 +169,13 @@ impl Patch {
         let bytes = self.node(path).map(|_| self.read(path)).transpose();
         bytes.with_context(|| message!("cannot read {}", path))
     }
+}
+
+/// The bytes are decoded as a document's are, so that for other encodings the edit itself names the cause.
+fn are_current(edits: &[&Edit], bytes: Option<&[u8]>) -> bool {
+    let checksum = bytes.map(|bytes| {
+        let text = String::from_utf8_lossy(bytes);
+        Checksum::of(text.strip_prefix('\u{feff}').unwrap_or(&text).as_bytes())
+    });
+    edits.iter().all(|edit| edit.basis.is_none() || edit.basis == checksum)
 }

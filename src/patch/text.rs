@@ -18,7 +18,7 @@ pub(super) fn edited(bytes: Option<Vec<u8>>, actions: &[&Action]) -> Result<Vec<
             }
             Action::Merge(values) => text = json::merged(&text, values)?,
             Action::Assign(value) => text = json::assigned(&text, value)?,
-            Action::Replace(..) | Action::Move(_) => {}
+            Action::Replace(..) | Action::Create { .. } | Action::Move(_) => {}
         }
     }
     Ok(format!("{mark}{text}").into_bytes())

@@ -8,13 +8,12 @@ use std::sync::OnceLock;
 use serde_json::Value;
 
 use super::orders;
-use super::outline::{Form, Outline, Passage, range_of};
-use super::wording::{is_han, language_of};
-use crate::model::Language;
-use crate::patch::{Action, Edit};
+use super::outline::{Form, Link, Outline, Passage, range_of};
+use super::wording::is_han;
+use crate::patch::{Action, Checksum, Edit};
 use crate::read::workspace::document::{self, Encoding};
 use crate::read::workspace::front_matter::FrontMatter;
-use crate::read::workspace::markdown::Lines;
+use crate::read::workspace::markdown::{Lines, Section, Sections};
 use crate::read::workspace::{Load, Origin, Trigger};
 
 /// A sentence or a line is looked at this far on each side of a place in it.
@@ -53,7 +52,9 @@ pub(crate) struct Document {
     /// Empty for a file that is not Markdown.
     pub(crate) outline: Outline,
     lines: Lines,
-    language: OnceLock<Language>,
+    sections: Sections,
+    is_markdown: bool,
+    checksum: OnceLock<Checksum>,
 }
 
 impl Document {
@@ -69,11 +70,13 @@ impl Document {
             name: String::new(),
             source: file.raw.clone(),
             sent: String::new(),
-            encoding: if file.raw.bytes().take(8).any(|byte| byte == 0) { Encoding::Utf16 } else { file.encoding },
+            encoding: file.apparent_encoding(),
             front_matter: file.front_matter.clone(),
             outline: Outline::default(),
             lines: Lines::new(&file.raw),
-            language: OnceLock::new(),
+            sections: file.sections.clone(),
+            is_markdown: file.is_markdown(),
+            checksum: OnceLock::new(),
         };
         if document.is_markdown() {
             document.outline = Outline::of(&file.raw, file.front_matter.body_start);
@@ -82,8 +85,7 @@ impl Document {
     }
 
     pub(crate) fn is_markdown(&self) -> bool {
-        let is_text = |ending: &std::ffi::OsStr| ending.eq_ignore_ascii_case("md") || ending == "txt";
-        self.encoding != Encoding::Utf16 && self.path.extension().is_some_and(is_text)
+        self.is_markdown
     }
 
     pub(crate) fn is_instructions(&self) -> bool {
@@ -113,8 +115,23 @@ impl Document {
         matches!(self.load, Load::OnDemand(Trigger::Paths(_)))
     }
 
-    pub(crate) fn language(&self) -> Language {
-        *self.language.get_or_init(|| language_of(self.body()))
+    pub(crate) fn sections(&self) -> &[Section] {
+        self.sections.of(&self.source, self.front_matter.body_start)
+    }
+
+    /// The title of the nearest heading at or before a place.
+    pub(crate) fn heading_above(&self, offset: usize) -> Option<&str> {
+        let sections = self.sections();
+        sections[..sections.partition_point(|section| section.range.start <= offset)].last().map(|it| &*it.title)
+    }
+
+    pub(crate) fn line_end(&self) -> &'static str {
+        if self.source.split('\n').next().is_some_and(|first| first.ends_with('\r')) { "\r\n" } else { "\n" }
+    }
+
+    /// Whether a link takes its target from a definition elsewhere in the text.
+    pub(crate) fn is_by_reference(&self, link: &Link) -> bool {
+        !link.is_wiki && self.text(&link.range).ends_with(']')
     }
 
     pub(crate) fn body(&self) -> &str {
@@ -261,11 +278,6 @@ impl Document {
         self.real_path.parent().unwrap_or(&self.real_path)
     }
 
-    /// Whether other tools read it too.
-    pub(crate) fn is_agents_md(&self) -> bool {
-        self.path.ends_with("AGENTS.md") || self.real_path.ends_with("AGENTS.md")
-    }
-
     /// The whole lines that a range touches, with their line break.
     pub(crate) fn whole_lines(&self, range: &Range<usize>) -> Range<usize> {
         let last = self.line_of(range.end.saturating_sub(1).max(range.start));
@@ -283,7 +295,8 @@ impl Document {
     }
 
     pub(crate) fn replace(&self, range: Range<usize>, text: impl Into<String>) -> Edit {
-        Edit::new(&self.path, Action::Replace(range, text.into()))
+        let basis = Some(*self.checksum.get_or_init(|| Checksum::of(self.source.as_bytes())));
+        Edit { basis, ..Edit::new(&self.path, Action::Replace(range, text.into())) }
     }
 }
 

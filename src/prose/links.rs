@@ -1,34 +1,62 @@
-//! Links in a text that moves.
+//! Links in a text that moves, and links to it.
 
+use std::collections::HashMap;
 use std::ops::Range;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::document::Document;
 use super::outline::Link;
 use crate::model::paths;
 use crate::read::workspace::tree::Tree;
 
-/// What each link's target must become for the text to stand in another folder.
-pub(crate) fn retargeted(document: &Document, tree: &dyn Tree, folder: &Path) -> Vec<(Range<usize>, String)> {
-    let from_there = |path: &str| paths::relative(path, &paths::text(folder)).replace(' ', "%20");
-    let retarget = |link: &Link| {
-        let start = link.range.start + document.text(&link.range).rfind(&link.target).filter(|_| !link.is_wiki)?;
-        let written = link.target.split(['#', '?']).next()?;
-        let target = if link.target.starts_with('#') {
-            from_there(&paths::text(&document.real_path))
-        } else {
-            // One that is written from the project's root works as well as it did.
-            tree.node(&document.folder().join(link.file().filter(|file| !file.starts_with('/'))?))?;
+/// For each anchor that changes, given as a real path and a name, its new file and name.
+pub(crate) type MovedAnchors = HashMap<(PathBuf, String), (PathBuf, String)>;
+
+/// Where a link's target is written, and what it must be once the link stands in `file`. `None` if it can stay.
+pub(crate) fn retargeted(
+    document: &Document,
+    link: &Link,
+    tree: &dyn Tree,
+    file: &Path,
+    anchors: &MovedAnchors,
+) -> Option<(Range<usize>, String)> {
+    let is_inline = !link.is_wiki && !document.is_by_reference(link);
+    let start = link.range.start + document.text(&link.range).rfind(&link.target).filter(|_| is_inline)?;
+    let (written, suffix) = link.target.split_at(link.target.find(['#', '?']).unwrap_or(link.target.len()));
+    let named = if written.is_empty() { document.real_path.clone() } else { document.folder().join(link.file()?) };
+    let real = tree.real_path(&named);
+    let moved = real.clone().zip(link.anchor()).and_then(|old| anchors.get(&old));
+    let from_there = |path: &str| paths::relative(path, paths::parent(&paths::text(file)));
+    let way_to = |path: &Path| if path == file { String::new() } else { escaped(&from_there(&paths::text(path))) };
+    // A link that starts from the project's root works as well as it did.
+    let is_from_root =
+        written.starts_with('/') || (real.is_none() && tree.node(&document.base.join(written)).is_some());
+    let target = match moved {
+        Some((path, anchor)) => format!("{}#{anchor}", way_to(path)),
+        None if is_from_root || file == document.real_path => return None,
+        None if written.is_empty() => way_to(&named) + suffix,
+        None => {
             let resolved = paths::resolve(written, &paths::text(document.folder()));
-            from_there(&resolved) + if written.ends_with('/') { "/" } else { "" }
-        };
-        (target != written).then(|| (start..start + written.len(), target))
+            let slash = if written.ends_with('/') { "/" } else { "" };
+            from_there(&resolved).replace(' ', "%20") + slash + suffix
+        }
     };
-    document.outline.links.iter().filter_map(retarget).collect()
+    (target != link.target).then(|| (start..start + link.target.len(), target))
 }
 
-/// The name by which a link reaches a heading, as GitHub makes it.
-pub(crate) fn anchor(title: &str) -> String {
+/// A path as the target of a link.
+pub(crate) fn escaped(path: &str) -> String {
+    path.replace('%', "%25").replace(' ', "%20").replace('(', "%28").replace(')', "%29").replace('#', "%23")
+}
+
+/// The names by which links reach the headings of one file, as GitHub makes them.
+pub(crate) fn anchors<'a>(titles: impl IntoIterator<Item = &'a str>) -> Vec<String> {
     let is_kept = |character: &char| character.is_alphanumeric() || " -_".contains(*character);
-    title.trim().to_lowercase().chars().filter(is_kept).collect::<String>().replace(' ', "-")
+    let mut uses: HashMap<String, usize> = HashMap::new();
+    let anchor = |title: &str| {
+        let name = title.trim().to_lowercase().chars().filter(is_kept).collect::<String>().replace(' ', "-");
+        let earlier = *uses.entry(name.clone()).and_modify(|count| *count += 1).or_default();
+        if earlier == 0 { name } else { format!("{name}-{earlier}") }
+    };
+    titles.into_iter().map(anchor).collect()
 }

@@ -47,6 +47,11 @@ impl Link {
         let is_local = !target.is_empty() && !target.contains(':') && !target.starts_with("www.");
         is_local.then(|| without_escapes(target))
     }
+
+    /// The name of the heading that it leads to.
+    pub(crate) fn anchor(&self) -> Option<String> {
+        self.target.split_once('#').map(|(_, name)| without_escapes(name).to_lowercase())
+    }
 }
 
 /// Turns `%20` and the like into their characters.
@@ -69,6 +74,8 @@ pub(crate) struct Outline {
     /// Without their backticks.
     pub(crate) spans: Vec<Range<usize>>,
     pub(crate) links: Vec<Link>,
+    /// The lines such as `[guide]: docs/guide.md`.
+    pub(crate) definitions: Vec<Link>,
     pub(crate) comments: Vec<Range<usize>>,
 }
 
@@ -84,6 +91,11 @@ impl Outline {
             heading: 0..0,
         };
         let parser = Parser::new_ext(&source[start..], Options::ENABLE_TABLES | Options::ENABLE_WIKILINKS);
+        for (_, definition) in parser.reference_definitions().iter() {
+            let range = definition.span.start + start..definition.span.end + start;
+            builder.outline.definitions.push(Link { range, target: definition.dest.to_string(), is_wiki: false });
+        }
+        builder.outline.definitions.sort_by_key(|definition| definition.range.start);
         for (event, range) in parser.into_offset_iter() {
             builder.take(event, range.start + start..range.end + start);
         }
@@ -104,6 +116,18 @@ impl Outline {
     pub(crate) fn spans_in(&self, range: &Range<usize>) -> &[Range<usize>] {
         let first = self.spans.partition_point(|span| span.end <= range.start);
         &self.spans[first..self.spans.partition_point(|span| span.start < range.end).max(first)]
+    }
+
+    /// The passages that start in the range.
+    pub(crate) fn passages_in(&self, range: &Range<usize>) -> &[Passage] {
+        let before = |offset: usize| self.passages.partition_point(|passage| passage.range.start < offset);
+        &self.passages[before(range.start)..before(range.end)]
+    }
+
+    /// The links that start in the range.
+    pub(crate) fn links_in(&self, range: &Range<usize>) -> &[Link] {
+        let before = |offset: usize| self.links.partition_point(|link| link.range.start < offset);
+        &self.links[before(range.start)..before(range.end)]
     }
 
     pub(crate) fn is_in_link(&self, offset: usize) -> bool {

@@ -40,10 +40,6 @@ impl Wording {
         self.find(cues).is_some()
     }
 
-    pub(crate) fn as_str(&self) -> &str {
-        &self.0
-    }
-
     pub(crate) fn ends_with(&self, cues: &str) -> bool {
         let is_last = |cue: &str| {
             self.0

@@ -17,7 +17,7 @@ fn annotation(finding: &Finding, checkout: &str) -> String {
     };
     let file = paths::below(&finding.path, checkout).unwrap_or_else(|| finding.path.to_string());
     let stake = finding.tokens.map(|tokens| format!(" ({tokens} tokens at stake)")).unwrap_or_default();
-    let text = format!("{}{stake}\n{}: {}", finding.message, finding.fix.label(), finding.help);
+    let text = format!("{}{stake}\n{}: {}", finding.message, finding.remedy.label(), finding.help);
     format!("::{level} file={},line={},title={}::{}\n", property(&file), finding.line, finding.rule, data(&text))
 }
 

@@ -3,6 +3,7 @@
 use crate::model::text::one_line;
 use crate::model::{Basis, Tokens, paths, size};
 use crate::report::budget::{Budget, ClientPart, Comparison, HistoryPoint, Item, Loss, label, short_commit, signed};
+use crate::report::trim::Unloaded;
 
 const LOSSES: usize = 30;
 const COMMITS: usize = 10;
@@ -66,6 +67,7 @@ fn difference(budget: &Budget, against: &Comparison) -> Vec<String> {
         .into_iter()
         .chain(table)
         .chain(losses(budget))
+        .chain(unloaded(budget))
         .collect()
 }
 
@@ -81,6 +83,22 @@ fn losses(budget: &Budget) -> Vec<String> {
     let more = (all.len() > LOSSES).then(|| format!("- and {} more", all.len() - LOSSES));
     let list: Vec<String> = all.iter().take(LOSSES).map(item).chain(more).collect();
     [budget.verdict_on_losses()].into_iter().chain((!list.is_empty()).then(|| list.join("\n"))).collect()
+}
+
+fn unloaded(budget: &Budget) -> Vec<String> {
+    let all = budget.unloaded.as_deref().unwrap_or_default();
+    let row = |text: &Unloaded| {
+        let place = code(&format!("{}:{}", paths::relative(&text.path, &budget.project), text.line));
+        let heading = text.heading.as_ref().map(|heading| format!(" {}", code(heading))).unwrap_or_default();
+        format!("- {place}{heading}: {} tokens, {}", size::grouped(text.tokens), text.returns.label())
+    };
+    let more = (all.len() > LOSSES).then(|| format!("- and {} more", all.len() - LOSSES));
+    let list: Vec<String> = all.iter().take(LOSSES).map(row).chain(more).collect();
+    if list.is_empty() {
+        list
+    } else {
+        vec!["No longer at startup, with any orders that it holds:".to_owned(), list.join("\n")]
+    }
 }
 
 fn history(budget: &Budget, points: &[HistoryPoint]) -> Vec<String> {

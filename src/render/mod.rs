@@ -6,5 +6,6 @@ pub(crate) mod github;
 pub(crate) mod html;
 pub(crate) mod log;
 pub(crate) mod markdown;
+pub(crate) mod prompt;
 pub(crate) mod statusline;
 pub(crate) mod terminal;

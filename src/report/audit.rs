@@ -41,14 +41,16 @@ pub(crate) struct Finding {
     /// What to do about it.
     pub(crate) help: Message,
     /// The kind of change that `help` describes.
-    pub(crate) fix: Fix,
+    pub(crate) remedy: Fix,
+    /// Whether `audit --fix` mends it, or only `--fix --unsafe-fixes`; null when neither does. The fix has been tried.
+    pub(crate) fix: Option<FixSafety>,
     /// The counted size of the text at stake: what is wasted, or what never arrives.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) tokens: Option<Tokens>,
     /// Absent when the file has no line to show.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) snippet: Option<Snippet>,
-    /// Whether `audit --fix` mends it. The fix has been tried.
+    /// Whether `fix` is `safe`.
     pub(crate) fixable: bool,
     /// The other files that it is about: the rest of a group of notes, or the original of a repeat.
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -139,6 +141,15 @@ impl Severity {
             Self::Error => "error",
         }
     }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema, Redact!)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum FixSafety {
+    /// Every text still loads at the same moments for everyone who had it, and nothing private starts to load.
+    Safe,
+    /// It can change what a text means or when it loads.
+    Unsafe,
 }
 
 /// What to do with the text.

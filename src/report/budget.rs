@@ -4,6 +4,7 @@ use macro_rules_attribute::derive;
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use super::trim::Unloaded;
 use crate::model::text::{FilePath, Name, Words, shell_word};
 use crate::model::{Basis, Figure, Message, Tokenizer, Tokens, paths, size};
 
@@ -28,7 +29,7 @@ pub(crate) struct Budget {
     /// In the client's load order.
     pub(crate) items: Vec<Item>,
     pub(crate) skill_listing: ListingBudget,
-    /// The changes that `trim` offers, largest first.
+    /// The largest sections and files that `trim` could move, largest first.
     pub(crate) cuts: Vec<Cut>,
     /// The project's latest session, where there is one.
     pub(crate) latest_session: Option<LatestSession>,
@@ -40,6 +41,9 @@ pub(crate) struct Budget {
     /// With `--against`: what the changes since then lost, broke or made fragile.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) losses: Option<Vec<Loss>>,
+    /// With `--against`: all text that loaded at startup then, and now loads later or by choice.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) unloaded: Option<Vec<Unloaded>>,
     /// With `--history`: the commits that changed the load, oldest first.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) history: Option<Vec<HistoryPoint>>,
@@ -171,6 +175,9 @@ pub(crate) struct Item {
     pub(crate) not_measured: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) imported_by: Option<ImportedBy>,
+    /// Of a memory index that is past its cap: the lines that the model never sees.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) lost_lines: Option<usize>,
     /// What invoking a skill or command adds.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) body_tokens: Option<Tokens>,
@@ -196,6 +203,7 @@ impl Item {
             reason: None,
             not_measured: false,
             imported_by: None,
+            lost_lines: None,
             body_tokens: None,
             sections: Vec::new(),
         }
@@ -243,7 +251,6 @@ pub(crate) enum CutKind {
     MoveToRule,
     MoveToDocument,
     ScopeRule,
-    LoadWithFolder,
     DropImport,
     DropRepeat,
     ArchiveMemory,
@@ -257,9 +264,9 @@ pub(crate) enum CutKind {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema, Redact!)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Safety {
-    /// It does what the author meant, or removes a repeat.
+    /// Every text still loads at the same moments for everyone who had it, and nothing private starts to load.
     Safe,
-    /// It has been tried, but only the user knows whether the text can wait.
+    /// Only the user knows whether the text can wait, or the thing is needed.
     Review,
 }
 
@@ -277,7 +284,7 @@ impl Safety {
 pub(crate) enum LossKind {
     /// Text that neither loads nor is pointed to.
     LostLine,
-    /// A prohibition or standing order that the model now gets only if it follows a pointer or invokes a skill.
+    /// What is worded as a prohibition or an order, and that the model now gets only if it follows a pointer or invokes a skill.
     UnloadedOrder,
     /// One that now loads with certain files, so that a compaction can take it.
     FragileOrder,
@@ -298,20 +305,17 @@ pub(crate) struct Loss {
     pub(crate) message: Message,
 }
 
-/// A change that makes every session start smaller. It has been tried.
+/// A change that would make every session start smaller. It comes from sizes alone, and `trim` tries it.
 #[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]
 pub(crate) struct Cut {
     /// For `ctxplan trim --only`.
     pub(crate) id: Message,
     pub(crate) kind: CutKind,
     pub(crate) safety: Safety,
-    /// The saving in each session, as in `trim`.
+    /// The saving in each session: the counted size, less an estimate of what stays behind.
     pub(crate) tokens: Tokens,
     /// What it does.
     pub(crate) message: Message,
-    /// The setting, `paths` or pointer that it writes. `trim --diff` shows all its edits.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub(crate) snippet: Option<Words>,
     /// The file that shrinks or goes.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) path: Option<FilePath>,
@@ -406,7 +410,7 @@ impl Cut {
 impl Budget {
     pub(crate) fn verdict_on_losses(&self) -> String {
         match self.losses.as_ref().map_or(0, Vec::len) {
-            0 => "No line was lost, no order made fragile and no link broken.".to_owned(),
+            0 => "No line was lost and no link broken.".to_owned(),
             1 => "One thing was lost, broken or made fragile:".to_owned(),
             count => format!("{count} things were lost, broken or made fragile:"),
         }

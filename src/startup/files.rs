@@ -70,7 +70,8 @@ pub(super) fn memory(startup: &Startup) -> Vec<Item> {
                 characters
             )
         });
-        Item { reason: item.reason.clone().or(cut), ..item }
+        let lost_lines = cut.as_ref().filter(|_| item.is_startup()).map(|_| index.lost.lines().count());
+        Item { reason: item.reason.clone().or(cut), lost_lines, ..item }
     });
     let notes = memory.notes.iter().filter(|_| memory.off.is_none()).map(|note| Item {
         load: ItemLoad::OnDemand,
@@ -152,9 +153,9 @@ pub(super) fn add_details(startup: &Startup, items: &mut [Item]) {
         if item.listing.is_some() {
             item.body_tokens = Some(startup.count(document.body().trim()));
         } else if item.is_startup() && item.tokens >= LARGE_FILE {
-            let section = |part: markdown::Section| Section {
-                tokens: startup.count(without_comments(&document.raw[part.range]).trim()),
-                name: Name::new(part.title),
+            let section = |part: &markdown::Section| Section {
+                tokens: startup.count(without_comments(&document.raw[part.range.clone()]).trim()),
+                name: Name::new(&part.title),
                 line: part.line,
                 last_line: part.last_line,
             };
@@ -164,14 +165,14 @@ pub(super) fn add_details(startup: &Startup, items: &mut [Item]) {
 }
 
 /// The sections that part a file, passing through a title that spans most of it.
-fn main_sections(document: &Document) -> Vec<markdown::Section> {
+fn main_sections(document: &Document) -> Vec<&markdown::Section> {
     let all = document.sections();
-    let mut chosen: Vec<markdown::Section> = Vec::new();
+    let mut chosen: Vec<&markdown::Section> = Vec::new();
     for (index, section) in all.iter().enumerate() {
         let has_parts = all.get(index + 1).is_some_and(|next| next.level > section.level);
         let is_title = has_parts && section.range.len() * 5 > document.body().len() * 3;
         if !is_title && chosen.last().is_none_or(|last| last.range.end <= section.range.start) {
-            chosen.push(section.clone());
+            chosen.push(section);
         }
     }
     if chosen.len() == all.len() && all.len() == 1 { Vec::new() } else { chosen }

@@ -66,6 +66,7 @@ impl Startup<'_> {
             limits: Vec::new(),
             against: None,
             losses: None,
+            unloaded: None,
             history: None,
         }
     }

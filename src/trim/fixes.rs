@@ -1,55 +1,89 @@
-//! `audit --fix`: the audit's own edits, each tried before it is called fixable.
+//! `audit --fix`: the audit's own edits, each tried before it is called a fix.
 
 use std::collections::{HashMap, HashSet};
 
-use super::losses;
-use super::trial::{self, Trial};
+use super::guard::Guard;
+use super::{Trial, losses, outcome};
 use crate::audit::{self, Checked, Found, Subject};
 use crate::model::{Notices, Result};
 use crate::patch::Patch;
-use crate::read::workspace::Request;
-use crate::report::audit::{Finding, Rule, Severity};
+use crate::report::audit::{Finding, FixSafety, Rule, Severity};
 use crate::report::budget::LossKind;
 
 /// A fix can bring a file to light that needs another.
 const MOST_ROUNDS: usize = 8;
-/// A fix may reveal other findings, but with a new one of these something stops loading.
-const WORSE: [Rule; 2] = [Rule::RuleMatchesNothing, Rule::MemoryIndexOverflow];
+/// Each runs the audit, so the search for what is sound ends here, and what is left is not offered.
+const MOST_TRIALS: usize = 48;
 
-/// Marks the findings whose edits are sound, and gives `base` with those edits.
-pub(crate) fn try_out(subject: &Subject, request: &Request, base: &Patch, checked: &mut Checked) -> Patch {
-    let trial = Trial::new(subject, request, base.clone());
-    let found = &checked.found;
-    let is_possible = |&position: &usize| !found[position].edits.is_empty() && trial.allows(&found[position].edits);
-    let possible: Vec<usize> = (0..found.len()).filter(is_possible).collect();
-    if possible.is_empty() {
-        return base.clone();
+/// Marks the findings whose edits are sound. `base` has the changes that the trial already sees.
+pub(crate) fn try_out(trial: Trial, base: &Patch, checked: &mut Checked) {
+    let (subject, found) = (trial.subject, &checked.found);
+    let guard = Guard::new(subject, base.clone());
+    let is_possible =
+        |&position: &usize| !found[position].edits.is_empty() && guard.edits(&found[position].edits).is_ok();
+    let (safe, others): (Vec<usize>, Vec<usize>) =
+        (0..found.len()).filter(is_possible).partition(|&position| found[position].safety == FixSafety::Safe);
+    if safe.is_empty() && others.is_empty() {
+        return;
     }
-    let patch_of = |chosen: &[usize]| trial.patch(chosen.iter().flat_map(|&position| &found[position].edits));
-    let worse_before = worse(subject);
+    let faults_before = faults(subject);
     let are_sound = |chosen: &[usize]| {
-        let Some(patch) = patch_of(chosen) else { return false };
-        // A fix rewrites words and gives rules the paths that they were meant to have.
-        let is_meant = |kind| matches!(kind, LossKind::LostLine | LossKind::FragileOrder);
-        trial.with(&patch, |after| {
+        let Ok(patch) = base.with_edits(chosen.iter().flat_map(|&position| &found[position].edits)) else {
+            return false;
+        };
+        let are_safe = chosen.iter().all(|&position| found[position].safety == FixSafety::Safe);
+        // A fix rewrites words, and an unsafe one is meant to change when they load.
+        let is_meant = |kind| matches!(kind, LossKind::LostLine | LossKind::FragileOrder | LossKind::UnloadedOrder);
+        trial.with(&patch, |Trial { subject: after, .. }| {
             are_gone(found, chosen, after)
-                && !trial::has_new(&worse_before, &worse(after), &patch)
-                && losses::between(subject, after).iter().all(|loss| is_meant(loss.kind))
+                && faults(after).is_subset(&faults_before)
+                && !(are_safe && outcome::starting(subject.workspace, after.workspace).next().is_some())
+                && losses::between(subject, after).losses.iter().all(|loss| is_meant(loss.kind))
         })
     };
-    let sound = trial::sift(&possible, &are_sound);
-    let patch = patch_of(&sound).unwrap_or_else(|| base.clone());
-    sound.into_iter().for_each(|position| checked.found[position].finding.fixable = true);
-    patch
+    let sound = sift(sift(Vec::new(), &safe, &are_sound), &others, &are_sound);
+    for position in sound {
+        let Found { finding, safety, .. } = &mut checked.found[position];
+        (finding.fix, finding.fixable) = (Some(*safety), *safety == FixSafety::Safe);
+    }
 }
 
-/// An index that only nears its cap still loads whole.
-fn worse(subject: &Subject) -> Vec<Finding> {
-    let mut all = trial::findings(subject, &|rule| WORSE.contains(&rule));
-    all.retain(|it| {
-        it.severity > if it.rule == Rule::MemoryIndexOverflow { Severity::Warning } else { Severity::Note }
-    });
-    all
+/// All that can be fixed up to a level of safety, round after round, so that a second run finds nothing to do.
+pub(crate) fn all(trial: Trial, is_wanted: &dyn Fn(Rule) -> bool, level: FixSafety) -> Result<(Patch, Vec<Finding>)> {
+    let (mut patch, mut fixed) = (Patch::default(), Vec::new());
+    for _ in 0..MOST_ROUNDS {
+        let found = trial.with(&patch, |now| {
+            let mut checked = audit::check(now.subject, is_wanted, &mut Notices::default())?;
+            checked.found.retain(|found| found.safety <= level);
+            try_out(now, &patch, &mut checked);
+            checked.found.retain(|found| found.finding.fix.is_some());
+            Result::<_>::Ok(checked.found)
+        })?;
+        if found.is_empty() {
+            break;
+        }
+        patch = patch.with_edits(found.iter().flat_map(|found| &found.edits))?;
+        fixed.extend(found.into_iter().map(|found| found.finding));
+    }
+    Ok((patch, fixed))
+}
+
+/// The findings by which something stops loading. A fix may reveal others, and none of these.
+fn faults(subject: &Subject) -> HashSet<(Rule, String)> {
+    let all = findings(subject, &|rule| matches!(rule, Rule::RuleMatchesNothing | Rule::MemoryIndexOverflow));
+    let fault = |finding: Finding| match finding.rule {
+        // An index that only nears its cap still loads whole.
+        Rule::MemoryIndexOverflow => (finding.severity == Severity::Error).then(|| (finding.rule, String::new())),
+        _ => {
+            (finding.severity > Severity::Note).then(|| (finding.rule, format!("{} {}", finding.path, finding.message)))
+        }
+    };
+    all.into_iter().filter_map(fault).collect()
+}
+
+fn findings(subject: &Subject, is_wanted: &dyn Fn(Rule) -> bool) -> Vec<Finding> {
+    let checked = audit::check(subject, is_wanted, &mut Notices::default());
+    checked.into_iter().flat_map(|checked| checked.found).map(|found| found.finding).collect()
 }
 
 fn are_gone(found: &[Found], chosen: &[usize], after: &Subject) -> bool {
@@ -59,29 +93,23 @@ fn are_gone(found: &[Found], chosen: &[usize], after: &Subject) -> bool {
     chosen.iter().for_each(|&position| *allowed.entry(key(&found[position].finding)).or_default() -= 1);
     let rules: HashSet<Rule> = allowed.keys().map(|(rule, ..)| *rule).collect();
     found.iter().for_each(|old| _ = allowed.entry(key(&old.finding)).and_modify(|count| *count += 1));
-    let left = trial::findings(after, &|rule| rules.contains(&rule));
+    let left = findings(after, &|rule| rules.contains(&rule));
     left.iter().for_each(|new| _ = allowed.entry(key(new)).and_modify(|count| *count -= 1));
     allowed.values().all(|count| *count >= 0)
 }
 
-/// All that can be fixed, round after round, so that a second run finds nothing to do.
-pub(crate) fn all(
-    subject: &Subject,
-    request: &Request,
-    is_wanted: &dyn Fn(Rule) -> bool,
-) -> Result<(Patch, Vec<Finding>)> {
-    let (trial, mut patch, mut fixed) = (Trial::new(subject, request, Patch::default()), Patch::default(), Vec::new());
-    for _ in 0..MOST_ROUNDS {
-        let count = fixed.len();
-        patch = trial.with(&patch, |now| {
-            let mut checked = audit::check(now, is_wanted, &mut Notices::default())?;
-            let next = try_out(now, request, &patch, &mut checked);
-            fixed.extend(checked.found.into_iter().map(|found| found.finding).filter(|finding| finding.fixable));
-            Result::<_>::Ok(next)
-        })?;
-        if fixed.len() == count {
-            break;
+/// Adds to `kept` the items that are sound with it, the earlier ones first. Most are, so it tries all, then halves.
+fn sift(mut kept: Vec<usize>, items: &[usize], are_sound: &dyn Fn(&[usize]) -> bool) -> Vec<usize> {
+    let mut waiting = vec![items];
+    for _ in 0..MOST_TRIALS {
+        let Some(part) = waiting.pop().filter(|part| !part.is_empty()) else { break };
+        let with_it = [&kept, part].concat();
+        if are_sound(&with_it) {
+            kept = with_it;
+        } else if part.len() > 1 {
+            let (first, second) = part.split_at(part.len() / 2);
+            waiting.extend([second, first]);
         }
     }
-    Ok((patch, fixed))
+    kept
 }

@@ -53,7 +53,7 @@ pub(crate) fn overview(budget: Budget, latest: Option<Latest>, best_change: Opti
     }
 }
 
-/// A session in use that needs room comes first, then what every session pays for.
+/// Memory that is being lost comes first, then a session in use that needs room, then what every session pays for.
 fn next_step(budget: &Budget, latest: Option<&Latest>) -> Advice {
     let step = |message: Message, command: &'static str, tokens| Advice {
         message,
@@ -65,19 +65,18 @@ fn next_step(budget: &Budget, latest: Option<&Latest>) -> Advice {
     let is_in_use = |latest: &&Latest| latest.idle_seconds.is_none_or(|idle| idle < LEFT_AFTER_SECONDS);
     let plan_step = |latest: &Latest| step(latest.plan.advice.reason.clone(), "ctxplan plan", None);
     let cut = budget.cuts.first().filter(|cut| cut.tokens >= WORTHWHILE_CUT);
-    if let Some(latest) = needs_room.filter(is_in_use) {
+    if let Some(lost) = budget.items.iter().find_map(|item| item.lost_lines) {
+        let message =
+            message!("Your memory index is past its cap: the model never sees its last {}.", plural(lost, "line"));
+        step(message, "ctxplan trim --only memory", None)
+    } else if let Some(latest) = needs_room.filter(is_in_use) {
         plan_step(latest)
     } else if let Some(limit) = budget.limits.iter().find(|limit| limit.exceeded) {
         step(message!("{}.", limit.message), "ctxplan budget", None)
     } else if let Some(cut) = cut {
-        let tokens = budget.cuts.iter().map(|cut| cut.tokens).sum();
-        let message = message!(
-            "{} would save up to {} in every session. The largest: {}",
-            plural(budget.cuts.len(), "change"),
-            short(tokens),
-            cut.message
-        );
-        step(message, "ctxplan trim", Some(tokens))
+        let message =
+            message!("Every session starts with {} of your own text. {}", short(budget.editable), cut.message);
+        step(message, "ctxplan trim", Some(cut.tokens))
     } else if let Some(latest) = needs_room.or(latest.filter(is_in_use)) {
         plan_step(latest)
     } else {

@@ -55,7 +55,7 @@ fn misread(subject: &Subject, document: &Document) -> Option<Draft> {
         let cause = if line == 1 { "it is never closed" } else { "it does not start on the first line" };
         let help = "make --- the very first line, and close the front matter with another";
         let draft = report(line, message!("this front matter is read as text: {}", cause), help);
-        return Some(draft.stake(subject.tokens(yaml)).mend(yaml::lifted(document, line)));
+        return Some(draft.stake(subject.tokens(yaml)).mend(yaml::lifted(document, line)).safe_if(document.is_note()));
     }
     let draft = if !yaml.is_empty() && !yaml.ends_with('\n') {
         let message = "the front matter ends at this ---, in the middle of a line".into();
@@ -79,10 +79,18 @@ fn misread(subject: &Subject, document: &Document) -> Option<Draft> {
             help,
         )
         .mend(yaml::quoted_values(document))
+        .safe_if(document.is_note() || only_describes(document))
     } else {
         return cut_description(document).or_else(|| unlisted_agent(document));
     };
     Some(draft.stake(subject.tokens(yaml)))
+}
+
+/// Any further key of a skill's could change when it loads or what it may do, once it can be read.
+fn only_describes(document: &Document) -> bool {
+    let mut keys = document.text(&document.front_matter.range).lines().filter(|line| yaml::starts_entry(line));
+    matches!(document.kind, Kind::Skill | Kind::Command)
+        && keys.all(|line| ["name:", "description:", "argument-hint:"].iter().any(|key| line.starts_with(key)))
 }
 
 fn is_key(line: &str) -> bool {
@@ -123,7 +131,7 @@ fn cut_description(document: &Document) -> Option<Draft> {
         "put the value in double quotes",
     );
     let quoting = document.replace(range_of(value, &document.source), yaml::quoted(value));
-    Some(draft.severity(Severity::Warning).mend([quoting]))
+    Some(draft.severity(Severity::Warning).mend([quoting]).safe_if(true))
 }
 
 fn unlisted_agent(document: &Document) -> Option<Draft> {

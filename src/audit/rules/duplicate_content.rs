@@ -1,3 +1,5 @@
+use std::ops::Range;
+
 use super::Check;
 use crate::audit::draft::{Draft, Place};
 use crate::audit::subject::Subject;
@@ -8,6 +10,7 @@ use crate::prose::document::{Document, Kind};
 use crate::prose::likeness::{Fingerprint, Seen};
 use crate::prose::orders;
 use crate::prose::outline::{Form, Passage};
+use crate::read::audience::Audience;
 use crate::read::workspace::Origin;
 use crate::report::audit::{Fix, Rule, Severity};
 
@@ -86,19 +89,16 @@ fn report(subject: &Subject, document: &Document, run: &[Repeat]) -> Option<Draf
     let draft = Place::at(document, passage.range.clone()).report(message, Fix::Merge, "say it in one place");
     let draft =
         draft.stake(run.iter().map(|repeat| subject.tokens(document.text(&repeat.passage.range))).sum::<Tokens>());
-    let draft = draft.mend(deletions(document, run).unwrap_or_default()).related([*original]);
+    let draft = draft.mend(deletions(subject, document, run).unwrap_or_default()).safe_if(true).related([*original]);
     // A file of the user's own also serves other projects.
     let is_minor = words < FEWEST_WORDS_TO_WARN || original.is_project != document.is_project || is_procedure;
     Some(if is_minor { draft.severity(Severity::Note) } else { draft })
 }
 
 /// Only of exact repeats whose original serves all who read them, and which mean the same where the original stands.
-fn deletions(document: &Document, run: &[Repeat]) -> Option<Vec<Edit>> {
+fn deletions(subject: &Subject, document: &Document, run: &[Repeat]) -> Option<Vec<Edit>> {
     let original = run.first()?.original;
-    let is_lasting = !super::rule_always_loads::explains(original) && original.entry(&["paths"]).is_none();
-    let is_served = original.origin == document.origin || (original.is_project && document.origin == Origin::Local);
     let is_own_file = matches!(document.kind, Kind::Instructions | Kind::Index) || document.is_in_rules();
-    let reaches_others = !document.is_agents_md() || original.path == document.path;
     let is_long = run.iter().map(|repeat| repeat.words).sum::<usize>() >= FEWEST_WORDS_TO_WARN;
     let deletion = |Repeat { passage, earlier, .. }: &Repeat| {
         let (lines, heading) = (document.whole_lines(&passage.range), original.text(&earlier.heading));
@@ -120,9 +120,48 @@ fn deletions(document: &Document, run: &[Repeat]) -> Option<Vec<Edit>> {
         } else {
             0
         };
-        (is_exact && is_same_place && stands_alone).then(|| document.replace(lines.start..lines.end + blank, ""))
+        (is_exact && is_same_place && stands_alone).then(|| lines.start..lines.end + blank)
     };
-    run.iter().map(deletion).collect::<Option<_>>().filter(|_| is_lasting && is_served && is_own_file && reaches_others)
+    let ranges: Vec<Range<usize>> = run.iter().map(deletion).collect::<Option<_>>()?;
+    let delete = |range| document.replace(range, "");
+    (is_own_file && stands_for(subject, original, document))
+        .then(|| with_emptied_sections(document, ranges).into_iter().map(delete).collect())
+}
+
+/// Whether everyone who gets the copy also gets the original, wherever they start and whichever tool they use.
+fn stands_for(subject: &Subject, original: &Document, copy: &Document) -> bool {
+    if original.path == copy.path {
+        return true;
+    }
+    let is_lasting = !super::rule_always_loads::explains(original) && original.entry(&["paths"]).is_none();
+    // An import is skipped in a session that starts in a subfolder, and an AGENTS.md gives way to any CLAUDE.md.
+    let loads_alone =
+        original.kind != Kind::Import && original.kind != Kind::Index && !original.path.ends_with("AGENTS.md");
+    let is_as_wide =
+        copy.base.starts_with(&original.base) && (original.origin == Origin::User) == (copy.origin == Origin::User);
+    let is_as_shared = match (subject.audience(original), subject.audience(copy)) {
+        (Audience::Shared(root), Audience::Private) => copy.origin == Origin::Local && root == subject.root,
+        (Audience::Private, Audience::Private) => original.base == copy.base,
+        (one, other) => one.is_same_as(&other),
+    };
+    is_lasting && loads_alone && is_as_wide && is_as_shared && !subject.is_read_by_other_tools(copy)
+}
+
+/// A section that the ranges leave empty goes whole, with its heading.
+fn with_emptied_sections(document: &Document, mut ranges: Vec<Range<usize>>) -> Vec<Range<usize>> {
+    for section in document.sections() {
+        let is_inside = |range: &Range<usize>| section.range.contains(&range.start);
+        if !ranges.iter().any(is_inside) {
+            continue;
+        }
+        let mut content = document.outline.passages_in(&section.range).iter().filter(|it| it.form != Form::Heading);
+        if content.all(|passage| ranges.iter().any(|range| range.contains(&passage.range.start))) {
+            let ends = ranges.extract_if(.., |range| is_inside(range)).map(|range| range.end);
+            let end = ends.fold(section.content_end, usize::max);
+            ranges.push(section.range.start..end);
+        }
+    }
+    ranges
 }
 
 fn repeated_notes(subject: &Subject) -> Vec<Draft> {

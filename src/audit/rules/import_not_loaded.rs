@@ -1,5 +1,5 @@
 use std::ops::Range;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::Check;
 use crate::audit::draft::{Draft, Place};
@@ -10,9 +10,10 @@ use crate::model::{Message, paths};
 use crate::patch::Edit;
 use crate::prose::document::Document;
 use crate::prose::outline::range_of;
+use crate::read::audience::Audience;
 use crate::read::workspace::instructions::FailedImport;
 use crate::read::workspace::tree::Node;
-use crate::read::workspace::{Cause, Load};
+use crate::read::workspace::{Cause, Load, Origin};
 use crate::report::audit::{Fix, Rule, Severity};
 
 pub(super) const CHECK: Check = Check {
@@ -29,6 +30,9 @@ pub(super) const CHECK: Check = Check {
     find,
 };
 
+const GLUED_HELP: &str = "put a space before the @, or drop the @ if you only point to the file";
+const PRIVATE_HELP: &str = "drop the @: the file may be private, and a working import would send it in every session";
+
 fn find(subject: &Subject) -> Vec<Draft> {
     let check = |import: &FailedImport| {
         let document = subject.document(&import.importer.path).filter(|document| document.is_markdown())?;
@@ -44,6 +48,8 @@ fn find(subject: &Subject) -> Vec<Draft> {
         let mention = mention(document, import);
         let place = Place::at(document, mention.clone().unwrap_or(document.line_range(import.importer.line)));
         let repair = mention.and_then(|mention| repair(document, mention, &import.cause));
+        let is_private = repair.is_some() && is_more_private(subject, document, &import.target);
+        let (help, repair) = if is_private { (PRIVATE_HELP.into(), None) } else { (help, repair) };
         let draft = place.report(message, Fix::Update, help).severity(severity).mend(repair);
         Some(if import.cause == Cause::Missing { draft } else { draft.stake(tokens) })
     };
@@ -61,13 +67,24 @@ fn glued(subject: &Subject, document: &Document) -> Vec<Draft> {
         let is_left_out = |path: PathBuf| subject.document(&path).is_none();
         (is_glued && subject.tree.real_path(&target).is_some_and(is_left_out)).then(|| {
             let message = message!("{} is not loaded: an import needs a space before it", named(word));
-            let help = "put a space before the @, or drop the @ if you only point to the file";
-            let spacing = document.replace(range.start..range.start, " ");
-            Place::at(document, range).report(message, Fix::Update, help).severity(Severity::Warning).mend([spacing])
+            let (help, spacing) = if is_more_private(subject, document, &target) {
+                (PRIVATE_HELP, None)
+            } else {
+                (GLUED_HELP, Some(document.replace(range.start..range.start, " ")))
+            };
+            Place::at(document, range).report(message, Fix::Update, help).severity(Severity::Warning).mend(spacing)
         })
     };
     let passages = document.outline.passages.iter().filter(|passage| passage.is_prose());
     passages.flat_map(|passage| prose_words(document, &passage.range)).filter_map(check).collect()
+}
+
+/// Whether fewer people get the target than the document, or it has the hidden name that keys are kept under.
+fn is_more_private(subject: &Subject, document: &Document, target: &Path) -> bool {
+    let real = subject.tree.real_path(target).unwrap_or_else(|| target.to_owned());
+    let is_hidden = paths::file_name(&paths::text(&real)).starts_with('.');
+    let is_shared = matches!(subject.audience_of(&real), Audience::Shared(_));
+    is_hidden || (!is_shared && document.origin != Origin::User)
 }
 
 fn mention(document: &Document, import: &FailedImport) -> Option<Range<usize>> {

@@ -1,5 +1,6 @@
 use super::Check;
 use crate::audit::draft::{Draft, Place};
+use crate::audit::further_indexes;
 use crate::audit::subject::Subject;
 use crate::model::figure::plural;
 use crate::model::size::grouped;
@@ -18,7 +19,7 @@ pub(super) const CHECK: Check = Check {
     find,
 };
 
-const HELP: &str = "keep one short line a note, merge related notes, and put the detail in the notes themselves";
+const HELP: &str = "move entries to further indexes, as `ctxplan trim --only memory` can, or shorten and merge them";
 
 fn find(subject: &Subject) -> Vec<Draft> {
     let Some((index, document)) = subject.workspace.memory.index.as_ref().zip(subject.index()) else {
@@ -52,5 +53,6 @@ fn find(subject: &Subject) -> Vec<Draft> {
                 .stake(subject.tokens(&index.sent))
         }),
     };
-    draft.into_iter().collect()
+    let mended = |draft: Draft| draft.mend(further_indexes::edits(subject, document).unwrap_or_default());
+    draft.map(mended).into_iter().collect()
 }

@@ -56,7 +56,8 @@ fn oversize(subject: &Subject) -> Vec<Draft> {
                 .stake(subject.tokens(&note.source)),
         )
     };
-    subject.notes().filter(|note| !memory::is_retired(subject, note)).filter_map(check).collect()
+    let is_index = |note: &Document| memory::type_of(note).as_deref() == Some(memory::INDEX_TYPE);
+    subject.notes().filter(|note| !memory::is_retired(subject, note) && !is_index(note)).filter_map(check).collect()
 }
 
 fn due_for_review(subject: &Subject) -> Vec<Draft> {

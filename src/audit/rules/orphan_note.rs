@@ -6,9 +6,10 @@ use crate::audit::memory::{self, Names};
 use crate::audit::subject::Subject;
 use crate::model::message::named_path;
 use crate::model::paths;
-use crate::model::text::{Name, Words, utf16_len};
+use crate::model::text::{Words, excerpt, one_line, utf16_len};
 use crate::patch::{Action, Edit};
 use crate::prose::document::Document;
+use crate::prose::links;
 use crate::prose::wording::is_han;
 use crate::report::audit::{Fix, Rule, Severity};
 
@@ -68,9 +69,12 @@ fn find(subject: &Subject) -> Vec<Draft> {
         let entry = entry(note, &relative(note));
         (lines, characters) = (lines + 1, characters + utf16_len(&entry));
         let has_room = lines <= facts.memory_index_max_lines && characters <= facts.memory_index_max_characters;
-        let listing =
-            has_room.then(|| Edit::new(subject.workspace.memory.folder.join("MEMORY.md"), Action::Append(entry)));
-        Place::line(note, line).report(message, Fix::Update, help).stake(subject.tokens(&note.source)).mend(listing)
+        let index_path = subject.workspace.memory.folder.join("MEMORY.md");
+        let real_index = subject.index().map_or(&index_path, |index| &index.real_path);
+        let keeps_audience = subject.audience(note).is_same_as(&subject.audience_of(real_index));
+        let listing = (has_room && keeps_audience).then(|| Edit::new(&index_path, Action::Append(entry)));
+        let draft = Place::line(note, line).report(message, Fix::Update, help).stake(subject.tokens(&note.source));
+        draft.mend(listing).safe_if(true)
     };
     let is_orphan = |note: &&Document| {
         !reached.contains(&note.path) && !memory::is_retired(subject, note) && !note.path.ends_with("README.md")
@@ -78,10 +82,11 @@ fn find(subject: &Subject) -> Vec<Draft> {
     subject.notes().filter(is_orphan).map(report).collect()
 }
 
-/// From the note's own name and description.
+/// The index loads in every session, so a name or description that may hold a secret stays out of it.
 fn entry(note: &Document, link: &str) -> String {
-    let name = note.field(&["name"]).or(note.title().map(str::to_owned)).unwrap_or_else(|| note.stem());
-    let about = note.field(&["description"]).map(|text| format!(" — {}", Words::excerpt(&text, DESCRIPTION_COLUMNS)));
-    let link = link.replace('%', "%25").replace(' ', "%20").replace('(', "%28").replace(')', "%29");
-    format!("- [{}]({link}){}\n", Name::new(name.replace(['[', ']'], "")), about.unwrap_or_default())
+    let plain = |text: String| Words::exact(&text).map(|_| one_line(&text));
+    let name = note.field(&["name"]).or(note.title().map(str::to_owned)).and_then(plain).unwrap_or_else(|| note.stem());
+    let description = note.field(&["description"]).and_then(plain);
+    let about = description.map(|text| format!(" — {}", excerpt(&text, DESCRIPTION_COLUMNS))).unwrap_or_default();
+    format!("- [{}]({}){about}\n", name.replace(['[', ']'], ""), links::escaped(link))
 }

@@ -40,31 +40,36 @@ struct Failure {
     repair: Vec<Edit>,
 }
 
-/// The patterns that a rule's front matter was meant to have, if they match a file, and the edits that give it them.
-pub(crate) fn meant(subject: &Subject, rule: &Document) -> Option<(Vec<String>, Vec<Edit>)> {
-    let repair = failed_scope(rule).map(|failure| failure.repair).unwrap_or_default();
+/// The patterns that front matter gives under `paths` or under a key that was meant as that.
+pub(crate) fn meant_patterns(front_matter: &FrontMatter) -> PathPatterns {
+    PathPatterns::new(OTHER_KEYS.iter().flat_map(|key| front_matter.strings(key)))
+}
+
+/// The patterns that the client reads in a rule once it has these edits.
+pub(crate) fn patterns_after(rule: &Document, edits: &[Edit]) -> PathPatterns {
     let mut repaired = rule.source.clone();
-    for edit in repair.iter().rev() {
+    for edit in edits.iter().rev().filter(|edit| edit.path == rule.path) {
         if let Action::Replace(range, text) = &edit.action {
             repaired.replace_range(range.clone(), text);
         }
     }
-    let patterns = PathPatterns::new(FrontMatter::parse(&repaired).strings("paths")).written;
-    is_alive(subject, rule, &patterns).then_some((patterns, repair))
+    PathPatterns::new(FrontMatter::parse(&repaired).strings("paths"))
 }
 
-/// A user's own rule is for any project.
-fn is_alive(subject: &Subject, rule: &Document, patterns: &[String]) -> bool {
+/// Whether the patterns would work as their author expects. A user's own rule is for any project.
+fn would_work(subject: &Subject, rule: &Document, patterns: &[String]) -> bool {
     let base = subject.prefix_of(&rule.base);
     patterns.iter().any(|pattern| !rule.is_project || subject.project.has_match(&base, pattern))
+        && patterns.iter().all(|pattern| scope::with_literal_brackets(subject, rule, pattern).is_none())
 }
 
 fn find(subject: &Subject) -> Vec<Draft> {
     let imports = LazyCell::new(|| Imports::of(subject));
     let check = |rule: &Document| {
         let Failure { line, cause, help, mut repair } = failed_scope(rule).or_else(|| only_in_words(subject, rule))?;
-        let other_keys = PathPatterns::new(OTHER_KEYS.iter().flat_map(|key| rule.front_matter.strings(key)));
-        if other_keys.is_scoped() && !is_alive(subject, rule, &other_keys.written) {
+        // A repair can also be the first of two, where the key is both wrong and unreadable.
+        let meant = Some(patterns_after(rule, &repair)).filter(PathPatterns::is_scoped);
+        if meant.is_some_and(|meant| !would_work(subject, rule, &meant.written)) {
             repair.clear();
         }
         if !repair.is_empty() {
@@ -87,7 +92,8 @@ fn find(subject: &Subject) -> Vec<Draft> {
             let message = message!("this import makes the path rule {} load in every session", name);
             let rule = subject.document(&file.document.path).filter(|rule| rule.is_in_rules());
             let edits = rule.map(|rule| imports.dropped(subject, rule)).unwrap_or_default();
-            place.report(message, Fix::Update, "drop the @: a file in a rules folder needs no import").mend(edits)
+            let help = "drop the @: a file in a rules folder needs no import";
+            place.report(message, Fix::Update, help).mend(edits).related(rule)
         } else {
             continue;
         };
@@ -100,7 +106,7 @@ fn only_in_words(subject: &Subject, rule: &Document) -> Option<Failure> {
     let is_decided = rule.front_matter.is_true("alwaysApply") || rule.entry(&OTHER_KEYS).is_some();
     let stated = scope::stated(subject, rule).filter(|_| !is_decided)?;
     let cause = message!("only its text says that it is for {}", joined(stated.patterns.iter().map(named), ", "));
-    let help = "give it these as paths; `ctxplan trim` does that";
+    let help = "give it these as paths, unless it is needed before such a file is opened";
     Some(Failure { line: rule.line_of(stated.range.start), cause, help, repair: Vec::new() })
 }
 

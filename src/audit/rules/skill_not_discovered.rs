@@ -77,9 +77,12 @@ fn moving(subject: &Subject, skill: &Document, skills: &Path) -> Vec<Edit> {
     let mentions = others.flat_map(|other| {
         other.source.match_indices(&old).map(|(at, _)| other.replace(at..at + old.len(), &new)).collect::<Vec<_>>()
     });
-    let links = links::retargeted(skill, subject.tree, &folder).into_iter();
-    let own_links = links.filter(|(range, _)| !range.is_empty()).map(|(range, target)| skill.replace(range, target));
-    own_links.chain(mentions).chain([Edit::new(&skill.path, Action::Move(folder.join("SKILL.md")))]).collect()
+    let file = folder.join("SKILL.md");
+    let to_files = skill.outline.links.iter().filter(|link| link.file().is_some());
+    let retargets =
+        to_files.filter_map(|link| links::retargeted(skill, link, subject.tree, &file, &Default::default()));
+    let own_links = retargets.map(|(range, target)| skill.replace(range, target));
+    own_links.chain(mentions).chain([Edit::new(&skill.path, Action::Move(file.clone()))]).collect()
 }
 
 /// A link into a submodule, or to what git ignores, leads somewhere once the project is set up.

@@ -11,6 +11,7 @@ use crate::model::paths;
 use crate::model::text::is_among;
 use crate::patch::Edit;
 use crate::prose::document::Document;
+use crate::prose::orders;
 use crate::prose::outline::{Form, range_of};
 use crate::prose::wording::slip_of;
 use crate::report::audit::{Fix, Rule, Severity};
@@ -78,7 +79,9 @@ fn find(subject: &Subject) -> Vec<Draft> {
 /// A link may spell the path twice, as its label and as its target.
 fn renaming(document: &Document, mention: &Mention, new_path: Option<&str>) -> Vec<Edit> {
     let old = mention.path.trim_end_matches('/');
-    let new = new_path.filter(|new| mention.kind == Kind::Code || !new.contains(' '));
+    // A ban on the old file is no ban on the one that replaced it.
+    let is_banned = orders::forbids(&document.prose(&document.sentence_at(mention.range.start)));
+    let new = new_path.filter(|new| !is_banned && (mention.kind == Kind::Code || !new.contains(' ')));
     let places = document.text(&mention.range).match_indices(old).map(|(at, _)| mention.range.start + at);
     places.filter_map(|start| Some(document.replace(start..start + old.len(), new?))).collect()
 }

@@ -2,7 +2,8 @@
 
 use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
-use std::process::{Command, Stdio};
+
+use crate::read::git;
 
 /// How far back changes are looked for.
 const MOST_COMMITS: &str = "--max-count=1000";
@@ -25,12 +26,12 @@ pub(crate) enum Removal {
 
 /// The latest removal of each path, relative to `root`.
 pub(crate) fn removals(root: &Path) -> BTreeMap<String, Removal> {
-    let tracked = git(root, &["ls-files", "-z"]);
+    let tracked = ask(root, &["ls-files", "-z"]);
     let unstaged = tracked.split('\0').filter(|path| root.join(path).symlink_metadata().is_err());
     let mut found: BTreeMap<_, _> = unstaged.map(|path| (path.to_owned(), Removal::Unstaged)).collect();
-    let staged = git(root, &["diff-index", "--cached", "--no-renames", "--diff-filter=D", "--name-only", "-z", "HEAD"]);
+    let staged = ask(root, &["diff-index", "--cached", "--no-renames", "--diff-filter=D", "--name-only", "-z", "HEAD"]);
     found.extend(staged.split_terminator('\0').map(|path| (path.to_owned(), Removal::Staged)));
-    let log = git(root, &["log", MOST_COMMITS, "--no-renames", "--name-status", "--format=%H", "-z"]);
+    let log = ask(root, &["log", MOST_COMMITS, "--no-renames", "--name-status", "--format=%H", "-z"]);
     let (mut fields, mut commit) = (log.split('\0').map(str::trim), "");
     while let Some(field) = fields.next() {
         if field.len() > 1 {
@@ -49,14 +50,14 @@ pub(crate) fn renames(root: &Path, removal: &Removal) -> BTreeMap<String, String
         Removal::Staged => (["diff-index", "-r", "--cached"], "HEAD"),
         Removal::Unstaged => return BTreeMap::new(),
     };
-    let listed = git(root, &[&command[..], &["-M", "--diff-filter=R", "--name-status", "-z", revision]].concat());
+    let listed = ask(root, &[&command[..], &["-M", "--diff-filter=R", "--name-status", "-z", revision]].concat());
     let fields: Vec<&str> = listed.split('\0').collect();
     fields.chunks_exact(3).map(|rename| (rename[1].to_owned(), rename[2].to_owned())).collect()
 }
 
 /// Whether the history is long enough to have seen the files that the project once had.
 pub(crate) fn is_long(root: &Path) -> bool {
-    !git(root, &["rev-list", "--skip=20", "--max-count=1", "HEAD", "--"]).is_empty()
+    !ask(root, &["rev-list", "--skip=20", "--max-count=1", "HEAD", "--"]).is_empty()
 }
 
 /// The changes to each of these files, newest first.
@@ -66,7 +67,7 @@ pub(crate) fn changes(root: &Path, files: &[&str]) -> HashMap<String, Vec<Change
         return changes;
     }
     let options = ["log", MOST_COMMITS, "--no-renames", "--no-textconv", "--numstat", "--format=", "-z", "--"];
-    for record in git(root, &[&options, files].concat()).split('\0') {
+    for record in ask(root, &[&options, files].concat()).split('\0') {
         if let [added, removed, path] = record.trim_start().splitn(3, '\t').collect::<Vec<_>>()[..]
             && let (Ok(added), Ok(removed)) = (added.parse(), removed.parse())
         {
@@ -76,17 +77,7 @@ pub(crate) fn changes(root: &Path, files: &[&str]) -> HashMap<String, Vec<Change
     changes
 }
 
-/// A repository's settings can name programs and remotes; none of them may be reached.
-fn git(root: &Path, arguments: &[&str]) -> String {
-    if !root.join(".git").exists() {
-        return String::new();
-    }
-    let mut command = Command::new("git");
-    command.current_dir(root).stdin(Stdio::null()).env("GIT_NO_LAZY_FETCH", "1");
-    command.args(["--no-optional-locks", "--literal-pathspecs", "--git-dir=.git", "--work-tree=."]);
-    for setting in ["core.fsmonitor=false", "log.showSignature=false", "log.follow=false", "protocol.allow=never"] {
-        command.args(["-c", setting]);
-    }
-    let output = command.args(arguments).output().ok().filter(|output| output.status.success());
-    output.map(|output| String::from_utf8_lossy(&output.stdout).into_owned()).unwrap_or_default()
+fn ask(root: &Path, arguments: &[&str]) -> String {
+    let is_repository = root.join(".git").exists();
+    is_repository.then(|| git::output(root, arguments)).flatten().unwrap_or_default()
 }

@@ -24,6 +24,7 @@ pub(crate) struct Document {
     pub(crate) encoding: Encoding,
     pub(crate) front_matter: FrontMatter,
     has_byte_order_mark: bool,
+    pub(crate) sections: markdown::Sections,
 }
 
 impl Document {
@@ -37,11 +38,30 @@ impl Document {
         };
         let unmarked = bytes.strip_prefix("\u{feff}".as_bytes());
         let raw = String::from_utf8_lossy(unmarked.unwrap_or(bytes)).into_owned();
-        Self { path, front_matter: FrontMatter::parse(&raw), raw, encoding, has_byte_order_mark: unmarked.is_some() }
+        let front_matter = FrontMatter::parse(&raw);
+        Self {
+            path,
+            front_matter,
+            raw,
+            encoding,
+            has_byte_order_mark: unmarked.is_some(),
+            sections: Default::default(),
+        }
     }
 
     pub(super) fn unread(path: PathBuf) -> Self {
         Self { path, ..Self::default() }
+    }
+
+    /// Whether it is text in which headings and links mean something.
+    pub(crate) fn is_markdown(&self) -> bool {
+        let is_text = |ending: &std::ffi::OsStr| ending.eq_ignore_ascii_case("md") || ending == "txt";
+        self.path.extension().is_some_and(is_text) && self.apparent_encoding() != Encoding::Utf16
+    }
+
+    /// UTF-16 without a byte-order mark shows by its zero bytes.
+    pub(crate) fn apparent_encoding(&self) -> Encoding {
+        if self.raw.bytes().take(8).any(|byte| byte == 0) { Encoding::Utf16 } else { self.encoding }
     }
 
     /// What follows the front matter.
@@ -61,7 +81,7 @@ impl Document {
     }
 
     /// The sections of the body, with their lines and ranges in `raw`.
-    pub(crate) fn sections(&self) -> Vec<markdown::Section> {
-        markdown::sections(&self.raw, self.front_matter.body_start)
+    pub(crate) fn sections(&self) -> &[markdown::Section] {
+        self.sections.of(&self.raw, self.front_matter.body_start)
     }
 }

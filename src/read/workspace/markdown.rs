@@ -2,8 +2,9 @@
 
 use std::borrow::Cow;
 use std::ops::Range;
+use std::sync::{Arc, OnceLock};
 
-use pulldown_cmark::{Event, Parser, Tag, TagEnd};
+use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag, TagEnd};
 
 const OPEN: &str = "<!--";
 const CLOSE: &str = "-->";
@@ -31,21 +32,54 @@ pub(crate) struct Section {
     /// The last line that is not blank.
     pub(crate) last_line: usize,
     pub(crate) range: Range<usize>,
+    pub(crate) heading_end: usize,
+    /// Where its last block ends. A rule, a comment or a link's definition after that may belong to what follows.
+    pub(crate) content_end: usize,
+    pub(crate) content: Content,
+}
+
+/// What a section holds apart from headings. Of two kinds together, the later one counts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Content {
+    Nothing,
+    /// Fenced code and tables.
+    Data,
+    Prose,
+}
+
+/// The sections of one text, found when they are first asked for. Its copies share them.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Sections(Arc<OnceLock<Vec<Section>>>);
+
+impl Sections {
+    pub(crate) fn of(&self, text: &str, start: usize) -> &[Section] {
+        self.0.get_or_init(|| sections(text, start))
+    }
 }
 
 /// The sections of `text` from the offset `start` on, in order.
-pub(crate) fn sections(text: &str, start: usize) -> Vec<Section> {
+fn sections(text: &str, start: usize) -> Vec<Section> {
     let mut sections: Vec<Section> = Vec::new();
     let (mut open, mut depth, mut is_in_heading) = (Vec::<usize>::new(), 0, false);
-    for (event, range) in Parser::new(&text[start..]).into_offset_iter() {
+    for (event, range) in Parser::new_ext(&text[start..], Options::ENABLE_TABLES).into_offset_iter() {
+        let (from, end) = (start + range.start, start + range.end);
         match &event {
             Event::Start(Tag::Heading { level, .. }) if depth == 0 => {
-                let (level, from) = (*level as usize, start + range.start);
+                let (level, from) = (*level as usize, text[..from].trim_end_matches(' ').len());
                 while let Some(index) = open.pop_if(|index| sections[*index].level >= level) {
                     sections[index].range.end = from;
                 }
                 open.push(sections.len());
-                sections.push(Section { level, title: String::new(), line: 0, last_line: 0, range: from..text.len() });
+                sections.push(Section {
+                    level,
+                    title: String::new(),
+                    line: 0,
+                    last_line: 0,
+                    range: from..text.len(),
+                    heading_end: from + text[from..end].trim_end().len(),
+                    content_end: end,
+                    content: Content::Nothing,
+                });
                 is_in_heading = true;
             }
             Event::End(TagEnd::Heading(_)) => is_in_heading = false,
@@ -53,6 +87,14 @@ pub(crate) fn sections(text: &str, start: usize) -> Vec<Section> {
                 sections.last_mut().into_iter().for_each(|section| section.title += words);
             }
             _ => {}
+        }
+        if let (Event::Start(tag), 0) = (&event, depth)
+            && let Some(content) = content_of(tag, &text[from..end])
+        {
+            for &index in &open {
+                sections[index].content = content.max(sections[index].content);
+                sections[index].content_end = from + text[from..end].trim_end_matches(['\r', '\n']).len();
+            }
         }
         depth += depth_change(&event);
     }
@@ -62,6 +104,16 @@ pub(crate) fn sections(text: &str, start: usize) -> Vec<Section> {
         section.last_line = lines.at(text[..section.range.end].trim_end().len());
     }
     sections
+}
+
+/// What a block at the top level holds. It is `None` for a comment, which is not sent.
+fn content_of(tag: &Tag, block: &str) -> Option<Content> {
+    match tag {
+        Tag::Heading { .. } => Some(Content::Nothing),
+        Tag::CodeBlock(CodeBlockKind::Fenced(_)) | Tag::Table(_) => Some(Content::Data),
+        Tag::HtmlBlock if without_comments(block).trim().is_empty() => None,
+        _ => Some(Content::Prose),
+    }
 }
 
 fn depth_change(event: &Event) -> i32 {

@@ -48,6 +48,13 @@ pub(crate) fn target(written: &str, folder: &Path, home: &Path) -> PathBuf {
 
 /// Each path once, in the order in which the client loads them.
 pub(crate) fn find(text: &str) -> Vec<Mention> {
+    let (mut found, mut seen) = (every(text), HashSet::new());
+    found.retain(|mention| seen.insert(mention.path.clone()));
+    found
+}
+
+/// The same with every repeat. A mention in a list item can be there twice.
+pub(crate) fn every(text: &str) -> Vec<Mention> {
     if !text.contains('@') {
         return Vec::new();
     }
@@ -55,8 +62,6 @@ pub(crate) fn find(text: &str) -> Vec<Mention> {
     let text = &*if text.contains('\n') { Cow::Borrowed(text) } else { text.replace('\r', "\n").into() };
     let mut finder = Finder { text, ..Finder::default() };
     Parser::new(text).into_offset_iter().for_each(|(event, range)| finder.take(event, range));
-    let mut seen = HashSet::new();
-    finder.found.retain(|mention| seen.insert(mention.path.clone()));
     finder.found
 }
 

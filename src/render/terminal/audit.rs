@@ -8,7 +8,9 @@ use super::screen::{BAD, BOLD, COMMAND, Cell, DIM, GOOD, PLAIN, Screen, WARNING}
 use crate::model::figure::plural;
 use crate::model::size;
 use crate::model::text::{cut_end, cut_start};
-use crate::report::audit::{Audit, Explanation, Explanations, Finding, Memory, Quiz, QuizItem, Severity, Snippet};
+use crate::report::audit::{
+    Audit, Explanation, Explanations, Finding, FixSafety, Memory, Quiz, QuizItem, Severity, Snippet,
+};
 
 /// From this many findings on, a table of the rules comes first.
 const FEWEST_FOR_A_TABLE: usize = 6;
@@ -71,13 +73,15 @@ impl Audit {
             [] => screen.paragraph(0, GOOD.bold(), &format!("No findings in {scope}")),
             _ => screen.paragraph(0, BOLD, &format!("{} in {scope}", found.join(", "))),
         }
-        let fixable = self.findings.iter().filter(|finding| finding.fixable).count();
-        if fixable > 0 {
-            screen.paragraph(
-                0,
-                PLAIN,
-                &format!("`ctxplan audit --fix` mends {fixable} of them, and --diff shows how."),
-            );
+        let count = |safety| self.findings.iter().filter(|finding| finding.fix == Some(safety)).count();
+        let (safe, others) = (count(FixSafety::Safe), count(FixSafety::Unsafe));
+        if safe > 0 {
+            screen.paragraph(0, PLAIN, &format!("`ctxplan audit --fix` mends {safe} of them, and --diff shows how."));
+        }
+        if others > 0 {
+            let fixes = if others == 1 { "1 fix changes".to_owned() } else { format!("{others} fixes change") };
+            let advice = "Read the patch with `ctxplan audit --unsafe-fixes --diff`, and then use --fix for --diff.";
+            screen.paragraph(0, PLAIN, &format!("{fixes} what a text says or when it loads. {advice}"));
         }
         if let Some(memory) = &self.memory {
             screen.paragraph(0, PLAIN, &memory_line(memory));
@@ -179,11 +183,16 @@ fn draw_finding(finding: &Finding, project: &str, screen: &mut Screen) {
         None if !stake.is_empty() => screen.verbatim(gutter, style, &format!(" |{stake}")),
         None => {}
     }
+    let flag = match finding.fix {
+        Some(FixSafety::Safe) => " (--fix does this)",
+        Some(FixSafety::Unsafe) => " (--fix --unsafe-fixes does this)",
+        None => "",
+    };
     screen.table(
         gutter + 1,
         &[vec![
-            Cell::left(format!("{}:", finding.fix.label())).styled(BOLD),
-            Cell::wrapped(format!("{}{}", finding.help, if finding.fixable { " (--fix does this)" } else { "" })),
+            Cell::left(format!("{}:", finding.remedy.label())).styled(BOLD),
+            Cell::wrapped(format!("{}{}", finding.help, flag)),
         ]],
     );
 }

@@ -9,8 +9,8 @@ use crate::audit::mentions::has_extension;
 use crate::model::message::named;
 use crate::model::paths;
 use crate::prose::document::Document;
-use crate::prose::links::anchor;
-use crate::prose::outline::{Form, Link};
+use crate::prose::links::anchors;
+use crate::prose::outline::Link;
 use crate::read::workspace::instructions::FailedImport;
 use crate::read::workspace::{Cause, Load};
 use crate::report::budget::{Loss, LossKind};
@@ -55,14 +55,13 @@ fn dead_links<'a>(subject: &'a Subject, document: &'a Document) -> impl Iterator
             }
             None => link.target.starts_with('#').then_some(document),
         };
-        target.zip(link.target.split_once('#')).is_some_and(|(target, (_, wanted))| !has_anchor(target, wanted))
+        target.zip(link.anchor()).is_some_and(|(target, wanted)| !has_anchor(target, &wanted))
     };
     document.outline.links.iter().filter(|link| !link.is_wiki).filter(is_dead).map(move |link| (document, link))
 }
 
 fn has_anchor(document: &Document, wanted: &str) -> bool {
-    let mut headings = document.outline.passages.iter().filter(|passage| passage.form == Form::Heading);
-    headings.any(|heading| anchor(document.text(&heading.range)) == wanted.to_lowercase())
+    anchors(document.sections().iter().map(|section| &*section.title)).iter().any(|name| name == wanted)
 }
 
 fn failed_imports(before: &Subject, after: &Subject) -> Vec<Loss> {

@@ -10,16 +10,22 @@ use crate::model::text::FilePath;
 use crate::prose::document::Document;
 use crate::read::workspace::Cause;
 use crate::report::budget::{Listing, Loss, LossKind};
+use crate::report::trim::Unloaded;
 use crate::startup::listing::SkillListing;
 
-/// The gravest kind first.
-pub(crate) fn between(before: &Subject, after: &Subject) -> Vec<Loss> {
-    let (mut losses, pointed) = text::losses(before, after);
+pub(crate) struct Restructuring {
+    /// The gravest kind first.
+    pub(crate) losses: Vec<Loss>,
+    pub(crate) unloaded: Vec<Unloaded>,
+}
+
+pub(crate) fn between(before: &Subject, after: &Subject) -> Restructuring {
+    let (Restructuring { mut losses, unloaded }, pointed) = text::losses(before, after);
     losses.extend(links::broken(before, after, &pointed));
     losses.extend(shadowed(before, after));
     losses.extend(undescribed(before, after));
     losses.sort_by_key(|loss| loss.kind as usize);
-    losses
+    Restructuring { losses, unloaded }
 }
 
 fn loss(kind: LossKind, document: &Document, line: usize, message: Message) -> Loss {

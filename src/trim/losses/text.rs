@@ -4,20 +4,20 @@ use std::collections::{HashMap, HashSet, VecDeque};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use super::loss;
+use super::{Restructuring, loss};
 use crate::audit::Subject;
 use crate::audit::mentions::has_extension;
 use crate::model::figure::plural;
 use crate::model::message::{named_path, quoted};
 use crate::model::paths;
-use crate::model::text::FilePath;
-use crate::prose::document::{Document, Kind};
+use crate::model::text::{FilePath, Name};
+use crate::prose::document::Document;
 use crate::prose::orders;
 use crate::prose::outline::{Form, range_of};
 use crate::prose::wording::{Wording, is_han};
-use crate::read::workspace::tree::Node;
-use crate::read::workspace::{Load, Trigger, document};
+use crate::read::workspace::Load;
 use crate::report::budget::{Loss, LossKind};
+use crate::report::trim::{Returns, Unloaded};
 
 const MOST_POINTED_FILES: usize = 500;
 const QUOTE_COLUMNS: usize = 70;
@@ -49,7 +49,7 @@ struct Home {
 }
 
 /// With the files that were read because a pointer leads to them.
-pub(super) fn losses(before: &Subject, after: &Subject) -> (Vec<Loss>, Vec<Document>) {
+pub(super) fn losses(before: &Subject, after: &Subject) -> (Restructuring, Vec<Document>) {
     let is_changed = |document: &Document, other: &Subject| {
         other.document(&document.path).is_none_or(|own| own.source != document.source || reach(own) != reach(document))
     };
@@ -69,7 +69,37 @@ pub(super) fn losses(before: &Subject, after: &Subject) -> (Vec<Loss>, Vec<Docum
     let pointed = search.follow_pointers(&loaded, before, after);
     others.iter().for_each(|document| search.look_in(document));
     let losses = sources.iter().flat_map(|(document, all)| judge(document, all, &search.homes, after)).collect();
-    (losses, pointed)
+    let at_startup = sources.iter().filter(|(document, _)| document.is_always_loaded());
+    let unloaded = at_startup.flat_map(|(document, all)| unloaded(document, all, &search.homes, before)).collect();
+    (Restructuring { losses, unloaded }, pointed)
+}
+
+/// The runs of text under one heading that still exist, and no longer load at startup.
+fn unloaded(
+    document: &Document,
+    all: &[(Range<usize>, Wording)],
+    homes: &HashMap<&Wording, Home>,
+    before: &Subject,
+) -> Vec<Unloaded> {
+    let fate = |(range, words): &(Range<usize>, Wording)| {
+        let returns = match homes.get(words)?.reach {
+            Reach::Startup => return None,
+            Reach::Trigger => Returns::Paths,
+            Reach::Choice => Returns::Pointer,
+        };
+        Some((document.heading_above(range.start), returns))
+    };
+    let describe = |run: &[(Range<usize>, Wording)]| {
+        let ((heading, returns), start) = (fate(&run[0])?, run[0].0.start);
+        Some(Unloaded {
+            path: FilePath::of(&document.path),
+            line: document.line_of(start),
+            heading: heading.map(Name::new),
+            tokens: before.tokens(&document.source[start..run[run.len() - 1].0.end]),
+            returns,
+        })
+    };
+    all.chunk_by(|one, next| fate(one) == fate(next)).filter_map(describe).collect()
 }
 
 struct Search<'a> {
@@ -114,7 +144,7 @@ impl<'a> Search<'a> {
         let mut followed = 0;
         while !self.missing.is_empty() && read.len() < MOST_POINTED_FILES {
             if let Some(path) = waiting.pop_front() {
-                let document = open(after, path);
+                let document = after.open(path, |_| true);
                 document.iter().for_each(|document| self.look_in(document));
                 read.extend(document);
                 continue;
@@ -155,15 +185,6 @@ fn pointers(document: &Document, before: &Subject, after: &Subject) -> impl Iter
         readings.find_map(|path| after.tree.real_path(&path).filter(|_| is_near(&path)))
     };
     names.into_iter().filter_map(resolve)
-}
-
-fn open(subject: &Subject, path: PathBuf) -> Option<Document> {
-    let limit = subject.facts.startup(None).instruction_file_max_bytes;
-    let is_readable = matches!(subject.tree.node(&path), Some(Node::File { bytes }) if bytes <= limit);
-    let bytes = is_readable.then(|| subject.tree.read(&path).ok())??;
-    let mut read = Document::new(&document::Document::new(path, &bytes), Kind::Note, &Load::OnDemand(Trigger::Typed));
-    read.base.clone_from(&subject.workspace.cwd);
-    Some(read)
 }
 
 /// The sentences of prose, and the lines of all else. A link's target is no part of its words.

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::collections::{BTreeMap, HashMap};
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::path::{Path, PathBuf};
-use std::process::{Child, ChildStdout, Command, Stdio};
+use std::process::{Child, ChildStdout, Stdio};
 use std::rc::Rc;
 
 use jiff::Timestamp;
@@ -12,6 +12,7 @@ use jiff::Timestamp;
 use crate::model::message::named;
 use crate::model::text::Words;
 use crate::model::{Explain, Result};
+use crate::read::git::command;
 use crate::read::workspace::repository::Repository;
 
 #[derive(Clone, Debug)]
@@ -56,7 +57,7 @@ impl Git {
     pub(crate) fn commits(&self, revision: &str, most: usize) -> Result<Vec<Commit>> {
         let (limit, commit) = (format!("--max-count={most}"), format!("{revision}^{{commit}}"));
         let args = ["rev-list", "--first-parent", "--format=%H %T %ct %s", &limit, "--end-of-options", &commit, "--"];
-        let output = command(&self.root, &args).stdin(Stdio::null()).output().context("cannot run git")?;
+        let output = command(&self.root, &args).output().context("cannot run git")?;
         if !output.status.success() {
             let said = String::from_utf8_lossy(&output.stderr);
             let said = Words::new(said.lines().next().unwrap_or_default().trim_start_matches("fatal: "));
@@ -67,7 +68,7 @@ impl Git {
 
     /// Whether the clone lacks the start of its history.
     pub(crate) fn is_shallow(&self) -> bool {
-        let output = command(&self.root, &["rev-parse", "--is-shallow-repository"]).stdin(Stdio::null()).output();
+        let output = command(&self.root, &["rev-parse", "--is-shallow-repository"]).output();
         output.is_ok_and(|output| output.stdout.starts_with(b"true"))
     }
 
@@ -98,15 +99,6 @@ impl Drop for Git {
         // Waiting closes git's input, which ends it.
         let _ = self.reader.get_mut().0.wait();
     }
-}
-
-/// Plumbing runs no pager, filter or hook. A partial clone would still fetch, by a command of its config's choosing.
-fn command(root: &Path, args: &[&str]) -> Command {
-    let mut command = Command::new("git");
-    command.args(["--no-pager", "-c", "core.fsmonitor=false", "-C"]).arg(root).args(args);
-    command.env("GIT_NO_LAZY_FETCH", "1").env("GIT_ALLOW_PROTOCOL", "none").env("GIT_OPTIONAL_LOCKS", "0");
-    command.env_remove("GIT_DIR").env_remove("GIT_WORK_TREE");
-    command
 }
 
 fn cached<T: Clone>(cache: &RefCell<HashMap<String, T>>, id: &str, make: impl Fn() -> io::Result<T>) -> io::Result<T> {

@@ -22,6 +22,7 @@ impl Draw for Budget {
         if let Some(against) = &self.against {
             past::against(self, against, screen);
             past::losses(self, screen);
+            super::trim::draw_unloaded(screen, self.unloaded.as_deref().unwrap_or_default(), &self.project);
         }
         if let Some(history) = &self.history {
             past::history(self, history, screen);
@@ -98,9 +99,13 @@ fn by_heading(budget: &Budget, screen: &mut Screen) {
 fn cuts(budget: &Budget, screen: &mut Screen) {
     if budget.cuts.is_empty() {
         screen.blank();
-        return screen.paragraph(0, GOOD, "Nothing here is large enough to be worth cutting.");
+        return screen.paragraph(
+            0,
+            GOOD,
+            "No section is large enough to be worth moving. `ctxplan trim` also looks for what is unused.",
+        );
     }
-    screen.heading("What to cut (each was tried and recounted)");
+    screen.heading("What could move (estimated; trim recounts it)");
     let shown = screen.rows(CUTS).min(budget.cuts.len());
     for cut in &budget.cuts[..shown] {
         let saving = Cell::right(format!("{:>5}", size::short_signed(-cut.tokens.signed()))).styled(GOOD);
@@ -110,6 +115,7 @@ fn cuts(budget: &Budget, screen: &mut Screen) {
     if shown < budget.cuts.len() {
         let saving = size::short(budget.cuts[shown..].iter().map(|cut| cut.tokens).sum());
         let more = plural(budget.cuts.len() - shown, "smaller cut");
-        screen.paragraph(2, DIM, &format!("{more} would save {saving}; --verbose lists all."));
+        screen.paragraph(2, DIM, &format!("{more} would save {saving}; --verbose lists them."));
     }
+    screen.paragraph(0, PLAIN, "`ctxplan trim --print prompt` has your model choose what can wait.");
 }

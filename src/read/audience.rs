@@ -1,0 +1,96 @@
+//! Who gets a file: everyone with the repository, or only this user.
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::io::{BufRead, BufReader, Write};
+use std::path::{Path, PathBuf};
+use std::process::{Child, ChildStdout, Stdio};
+
+use super::git;
+use super::workspace::repository::Repository;
+use crate::model::paths;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Audience {
+    /// It goes to everyone who has the project with this root.
+    Shared(PathBuf),
+    Private,
+    /// Git did not answer.
+    Unknown,
+}
+
+impl Audience {
+    /// Whether text can pass between the two and reach the same people.
+    pub(crate) fn is_same_as(&self, other: &Self) -> bool {
+        self == other && *self != Self::Unknown
+    }
+}
+
+/// Git is asked, since a file can also be ignored by `info/exclude` or by the user's own list.
+#[derive(Default)]
+pub(crate) struct Audiences(RefCell<HashMap<PathBuf, Option<IgnoreCheck>>>);
+
+impl Audiences {
+    /// The audience of a real path, which need not exist. It is `None` outside any repository.
+    pub(crate) fn of(&self, real: &Path) -> Option<Audience> {
+        let (root, relative) = locate(real)?;
+        let mut checks = self.0.borrow_mut();
+        let check = checks.entry(root.clone()).or_insert_with(|| IgnoreCheck::start(&root));
+        Some(match check.as_mut().and_then(|check| check.is_ignored(&relative)) {
+            Some(true) => Audience::Private,
+            Some(false) => Audience::Shared(root),
+            None => Audience::Unknown,
+        })
+    }
+}
+
+/// Whether git has the file at this real path in its index. It is `None` where git cannot tell.
+pub(crate) fn is_tracked(real: &Path) -> Option<bool> {
+    let (root, relative) = locate(real)?;
+    git::output(&root, &["ls-files", "--", &relative]).map(|listed| !listed.is_empty())
+}
+
+/// The root of the repository around a path, and the way from there.
+fn locate(real: &Path) -> Option<(PathBuf, String)> {
+    let root = Repository::find(real.parent()?)?.root;
+    let store = root.join(".git");
+    let is_usable = store.is_file() || store.join("objects").exists();
+    let relative = paths::below(&paths::text(real), &paths::text(&root))?;
+    is_usable.then_some((root, relative))
+}
+
+/// One `git check-ignore` answers for every path of a repository.
+struct IgnoreCheck {
+    process: Child,
+    answers: BufReader<ChildStdout>,
+}
+
+impl IgnoreCheck {
+    fn start(root: &Path) -> Option<Self> {
+        let mut command = git::command(root, &["check-ignore", "--stdin", "-z", "--verbose", "--non-matching"]);
+        command.env("GIT_FLUSH", "1").stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
+        let mut process = command.spawn().ok()?;
+        let answers = BufReader::new(process.stdout.take()?);
+        Some(Self { process, answers })
+    }
+
+    fn is_ignored(&mut self, relative: &str) -> Option<bool> {
+        self.process.stdin.as_mut()?.write_all(format!("./{relative}\0").as_bytes()).ok()?;
+        let [_file, _line, pattern, _path] = [self.field()?, self.field()?, self.field()?, self.field()?];
+        Some(!pattern.is_empty() && !pattern.starts_with(b"!"))
+    }
+
+    fn field(&mut self) -> Option<Vec<u8>> {
+        let mut field = Vec::new();
+        self.answers.read_until(0, &mut field).ok()?;
+        field.pop_if(|last| *last == 0)?;
+        Some(field)
+    }
+}
+
+impl Drop for IgnoreCheck {
+    fn drop(&mut self) {
+        // Waiting closes git's input, which ends it.
+        let _ = self.process.wait();
+    }
+}

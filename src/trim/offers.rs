@@ -1,0 +1,165 @@
+//! The changes that ctxplan offers by itself, none of which needs a guess at what a text means.
+
+use std::collections::BTreeMap;
+
+use super::change::{Change, Departure};
+use super::guard::Guard;
+use super::moves::Mover;
+use super::parts::{self, Group, Part};
+use super::{Trial, fixes, unused};
+use crate::audit::{self, Found, Subject, imports};
+use crate::model::figure::plural;
+use crate::model::message::named_path;
+use crate::model::text::FilePath;
+use crate::model::{Message, Notice, Notices, Tokens};
+use crate::patch::{Action, Edit, Patch};
+use crate::prose::document::Document;
+use crate::prose::orders;
+use crate::read::plan::LINK_SLOT;
+use crate::read::workspace::patterns::PathPatterns;
+use crate::report::audit::Rule;
+use crate::report::budget::{CutKind, Safety};
+use crate::report::unused::Spared;
+
+/// A smaller saving is not worth a decision.
+const SMALLEST_SAVING: Tokens = Tokens(50);
+
+/// The outermost parts that are data.
+pub(super) fn data<'a>(
+    subject: &Subject,
+    mover: &Mover<'a>,
+    parts: &[Part<'a>],
+    notices: &mut Notices,
+) -> Vec<Change<'a>> {
+    let whole = &parts[0];
+    if let Err(error) = mover.guard.text(&whole.file.document.path, None)
+        && !parts::is_for_people(whole.file)
+    {
+        notices.push(Notice::new("not-editable", message!("nothing is offered for a file: {}", error.message())));
+        return Vec::new();
+    }
+    let Some(document) = subject.document(&whole.file.document.path).filter(|_| parts.iter().any(|it| it.is_data))
+    else {
+        return Vec::new();
+    };
+    let imports = imports::written_in(subject, document);
+    let (mut changes, mut done) = (Vec::new(), 0);
+    for part in parts.iter().filter(|part| part.is_data) {
+        let range = part.range();
+        if range.start < done || subject.tokens(part.text()) < SMALLEST_SAVING {
+            continue;
+        }
+        let mut passages = document.outline.passages_in(&range).iter();
+        let order = passages.find(|passage| document.text(&passage.range).lines().any(orders::is_order));
+        let held = |why: Message| Notice::new("held-back", message!("{} stays: {}", part.label(), why));
+        if order.is_some() || imports.iter().any(|import| range.contains(&import.range.start)) {
+            let why = if order.is_some() { "it may give an order" } else { "it imports a file" };
+            notices.push(held(message!("{}; --only {} takes it all the same", why, part.id())));
+            continue;
+        }
+        match mover.behind_pointer(part, LINK_SLOT) {
+            Ok(change) if change.tokens < SMALLEST_SAVING => {}
+            Ok(change) => {
+                done = range.end;
+                changes.push(change);
+            }
+            Err(error) => notices.push(held(error.message())),
+        }
+    }
+    changes
+}
+
+/// The audit's fixes that bear on the startup load, once they have been tried.
+pub(super) fn fixes<'a>(trial: Trial<'a>) -> Vec<Change<'a>> {
+    let subject = trial.subject;
+    let rules = [Rule::DuplicateContent, Rule::RuleAlwaysLoads, Rule::MemoryIndexOverflow];
+    let Ok(mut checked) = audit::check(subject, &|rule| rules.contains(&rule), &mut Notices::default()) else {
+        return Vec::new();
+    };
+    let is_paid_for = |edit: &Edit| subject.document(&edit.path).is_some_and(Document::is_always_loaded);
+    checked.found.retain(|found| found.edits.iter().any(is_paid_for));
+    fixes::try_out(trial, &Patch::default(), &mut checked);
+    let (mut changes, mut repeats) = (Vec::new(), BTreeMap::<_, Vec<Edit>>::new());
+    for found in checked.found.into_iter().filter(|found| found.finding.fix.is_some()) {
+        match found.finding.rule {
+            Rule::DuplicateContent => repeats.entry(found.edits[0].path.clone()).or_default().extend(found.edits),
+            Rule::RuleAlwaysLoads => changes.extend(meant_paths(subject, found)),
+            _ => changes.push(further_indexes(trial, found)),
+        }
+    }
+    let repeats =
+        repeats.into_iter().filter_map(|(path, edits)| Some(without_repeats(subject, subject.document(&path)?, edits)));
+    repeats.chain(changes).collect()
+}
+
+fn without_repeats<'a>(subject: &Subject, document: &Document, edits: Vec<Edit>) -> Change<'a> {
+    let deleted = edits.iter().filter_map(|edit| match &edit.action {
+        Action::Replace(range, _) => Some(subject.tokens(document.text(range))),
+        _ => None,
+    });
+    let (tokens, short) = (deleted.sum(), subject.short(&document.path));
+    let id = message!("{}:repeats:{}", Group::MEANT, FilePath::new(&short));
+    let message =
+        message!("{} repeats {} word for word: delete the copy.", named_path(short), plural(edits.len(), "passage"));
+    Change { safety: Safety::Safe, tokens, ..Change::new(id, CutKind::DropRepeat, message, edits) }
+}
+
+fn meant_paths<'a>(subject: &'a Subject<'a>, Found { finding, edits, .. }: Found) -> Option<Change<'a>> {
+    let path = finding.related.first().unwrap_or(&finding.path);
+    let rule = subject.document(std::path::Path::new(path.as_str()))?;
+    let patterns = audit::rules::rule_always_loads::patterns_after(rule, &edits);
+    let patterns = Some(patterns).filter(PathPatterns::is_scoped)?.written;
+    let (short, tokens) = (subject.short(&rule.path), subject.tokens(&rule.sent));
+    let id = message!("{}:{}", Group::MEANT, FilePath::new(&short));
+    let message = message!(
+        "Load {} only with {}, as its front matter says. Today it loads in every session.",
+        named_path(short),
+        super::moves::shown(&patterns)
+    );
+    let range = rule.front_matter.body_start..rule.source.len();
+    let departure = Some(Departure { document: rule, range, heading: None, tokens, patterns, new_file: None });
+    Some(Change { tokens, departure, ..Change::new(id, CutKind::ScopeRule, message, edits) })
+}
+
+fn further_indexes<'a>(trial: Trial, Found { edits, .. }: Found) -> Change<'a> {
+    let lost = trial.subject.workspace.memory.index.as_ref().map_or(0, |index| index.lost.lines().count());
+    let fault = match lost {
+        0 => "is near its cap".into(),
+        _ => message!("is past its cap, so the model never sees its last {}", plural(lost, "line")),
+    };
+    let message = message!(
+        "`MEMORY.md` {}. Move entries to further indexes that its first lines point to; those of user and feedback notes are the last to go.",
+        fault
+    );
+    let tokens = trial.saving(&edits).unwrap_or_default();
+    Change { tokens, ..Change::new(message!("{}:index", Group::MEMORY), CutKind::ArchiveMemory, message, edits) }
+}
+
+/// The settings that turn off what is not used, and what stays on although no session called it.
+pub(super) fn switches<'a>(trial: Trial, guard: &Guard, notices: &mut Notices) -> (Vec<Change<'a>>, Vec<Spared>) {
+    let (switches, spared) = unused::find(trial.subject);
+    let change = |switch: unused::Switch| {
+        let edits = vec![switch.edit];
+        if let Err(error) = guard.edits(&edits).and_then(|()| Patch::default().with_edits(&edits)) {
+            notices.push(Notice::new("not-editable", message!("nothing can be turned off: {}", error.message())));
+            return None;
+        }
+        let tokens = trial.saving(&edits).filter(|tokens| tokens.is_positive())?;
+        Some(Change {
+            tokens,
+            ..Change::new(message!("{}:{}", Group::UNUSED, switch.place), switch.kind, switch.message, edits)
+        })
+    };
+    (switches.into_iter().filter_map(change).collect(), spared)
+}
+
+/// Says why a group that was asked for has no change.
+pub(super) fn empty_group(subject: &Subject, group: &'static str) -> Notice {
+    let why = match group {
+        Group::UNUSED => unused::lack_of_evidence(subject),
+        Group::PATHS => Some("only a plan gives a text paths; see `ctxplan trim --print prompt`".into()),
+        Group::MEMORY => Some("it moves entries only from an index that is near or past its cap".into()),
+        _ => None,
+    };
+    Notice::new("empty-group", message!("the group {} has no change{}", group, why.map(|why| message!(": {}", why))))
+}
