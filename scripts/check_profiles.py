@@ -28,7 +28,12 @@ MOST_UNATTRIBUTED = 0.03
 
 def run(binary: str, *args: object, given: Json | None = None) -> str:
     with tempfile.TemporaryDirectory() as home:
-        env = {"HOME": home, "CLAUDE_CONFIG_DIR": f"{home}/.claude", "NO_COLOR": "1", "CTXPLAN_NOW": "2026-12-28T12:00:00Z"}
+        env = {
+            "HOME": home,
+            "CLAUDE_CONFIG_DIR": f"{home}/.claude",
+            "NO_COLOR": "1",
+            "CTXPLAN_NOW": "2026-12-28T12:00:00Z",
+        }
         command, stdin = [binary, *map(str, args)], json.dumps(given).encode()
         done = subprocess.run(command, input=stdin, env=env, cwd=home, capture_output=True, check=False)
     if done.returncode:

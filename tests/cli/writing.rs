@@ -14,7 +14,7 @@ fn writers() -> Vec<(Home, Vec<&'static str>, PathBuf, &'static str)> {
     let pins = ".claude/ctxplan/pins/11111111-2222-4333-8444-555555555555.json";
     let long_text = "x".repeat(5000);
     let earlier_pins = format!(r#"{{"version": 1, "pins": [{{"text": "{long_text}"}}]}}"#);
-    // It fits the limit of the failing write, and so does its backup, but not once it is indented.
+    // It fits the limit of the failing write, and so does its backup, but not once it has the entries.
     let earlier_settings = format!(r#"{{"a": [{}0]}}"#, "0,".repeat(200));
     let kinds = [
         ("report -o page.html", "shop/page.html", "earlier", "<html"),
