@@ -30,7 +30,7 @@ impl<'a> Judge<'a> {
             let is_replaced = workspace.skills.iter().any(|own| own.name == name);
             if listing == Listing::Described && !is_replaced && !self.usage.used.has_used(&source) {
                 let objection = || {
-                    let allowed = || self.namings().of(&format!("Skill({name}"), Author::is_setting);
+                    let allowed = || self.namings().of(name, Author::is_rule);
                     self.chosen_listing(name).or_else(|| self.recent_use(*usage)).or_else(allowed)
                 };
                 verdicts.push(Verdict::new(name, self.usage.offers_of(&source), objection));
@@ -47,7 +47,7 @@ impl<'a> Judge<'a> {
         let in_prose = || ["Workflow tool", "`Workflow`"].iter().find_map(|name| self.namings().of(name, |_| true));
         self.chosen_workflows()
             .or_else(|| self.namings().saved_workflow())
-            .or_else(|| self.namings().of(tool, Author::is_setting))
+            .or_else(|| self.namings().of(tool, Author::is_rule))
             .or_else(in_prose)
     }
 

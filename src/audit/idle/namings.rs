@@ -14,8 +14,10 @@ use crate::read::workspace::document::Document;
 use crate::read::workspace::services::in_tool_names;
 
 /// These settings install, approve or turn off what they name, which shows no need of it.
-const SWITCHES: [&str; 8] = [
+/// Hooks and permission rules are read apart.
+const NOT_SEARCHED: [&str; 9] = [
     "$schema",
+    "hooks",
     "permissions",
     "skillOverrides",
     "extraKnownMarketplaces",
@@ -33,12 +35,20 @@ pub(super) struct Author<'a> {
     file: &'a Path,
     /// The plugin that brings it.
     pub(super) plugin: Option<&'a str>,
-    is_setting: bool,
+    form: Form,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Form {
+    /// Instructions, hooks and other settings, in which a name may also be an everyday word.
+    Words,
+    /// Permission rules and lists of tools, which hold nothing but names.
+    Rules,
 }
 
 impl Author<'_> {
-    pub(super) fn is_setting(self) -> bool {
-        self.is_setting
+    pub(super) fn is_rule(self) -> bool {
+        self.form == Form::Rules
     }
 
     pub(super) fn is_users(self) -> bool {
@@ -86,7 +96,7 @@ impl<'a> Namings<'a> {
         };
         let mut texts = positions.into_iter().map(|position| &self.texts[position]).filter(|own| is_wanted(own.author));
         let text = texts.find(|text| has_whole(&text.lowercase, &written) || text.lowercase.contains(&in_tool))?;
-        Some(message!("{} names {}", text.label, named(name.trim_start_matches(NAMING_RULES[0]))))
+        Some(message!("{} names {}", text.label, named(name)))
     }
 
     pub(super) fn saved_workflow(&self) -> Option<Message> {
@@ -99,7 +109,7 @@ impl<'a> Namings<'a> {
             let file = hook.path.as_deref().unwrap_or(Path::new("--settings"));
             let plugins = workspace.plugins.iter().filter(|_| hook.origin == Origin::Plugin);
             let mut owners = plugins.filter(|plugin| plugin.folder.as_ref().is_some_and(|own| file.starts_with(own)));
-            let author = Author { file, plugin: owners.next().map(|plugin| plugin.name.as_str()), is_setting: true };
+            let author = Author { file, plugin: owners.next().map(|plugin| plugin.name.as_str()), form: Form::Words };
             self.add(
                 author,
                 message!("a hook in {}", self.label(file)),
@@ -107,7 +117,7 @@ impl<'a> Namings<'a> {
             );
         }
         for plugin in &workspace.plugins {
-            let author = Author { file: Path::new(""), plugin: Some(&plugin.name), is_setting: true };
+            let author = Author { file: Path::new(""), plugin: Some(&plugin.name), form: Form::Words };
             for (_, hooks) in plugin.keys().filter(|(key, _)| *key == "hooks") {
                 self.add(author, message!("a hook of the plugin {}", named(&plugin.id)), &strings(hooks).join("\n"));
             }
@@ -115,12 +125,15 @@ impl<'a> Namings<'a> {
     }
 
     fn add_settings(&mut self, layer: &'a Layer) {
-        let others = layer.values.iter().filter(|(key, _)| !SWITCHES.contains(&key.as_str()) && *key != "hooks");
+        let others = layer.values.iter().filter(|(key, _)| !NOT_SEARCHED.contains(&key.as_str()));
         let rules = ["allow", "ask"].into_iter().filter_map(|list| layer.get(&["permissions", list])).flat_map(strings);
         let is_naming = |rule: &&str| !rule.contains('(') || NAMING_RULES.iter().any(|start| rule.starts_with(start));
-        let values: Vec<&str> = others.flat_map(|(_, value)| strings(value)).chain(rules.filter(is_naming)).collect();
+        let values: Vec<&str> = others.flat_map(|(_, value)| strings(value)).collect();
+        let rules: Vec<&str> = rules.filter(is_naming).collect();
         let file = layer.path.as_deref().unwrap_or(Path::new("--settings"));
-        self.add(Author { file, plugin: None, is_setting: true }, self.label(file), &values.join("\n"));
+        self.add(Author { file, plugin: None, form: Form::Words }, self.label(file), &values.join("\n"));
+        let label = message!("a permission rule in {}", self.label(file));
+        self.add(Author { file, plugin: None, form: Form::Rules }, label, &rules.join("\n"));
     }
 
     fn add_documents(&mut self) {
@@ -137,12 +150,11 @@ impl<'a> Namings<'a> {
         }
     }
 
-    /// The tools that the front matter asks for are settings, and not prose.
     fn add_document(&mut self, document: &'a Document, plugin: Option<&'a str>) {
         let (file, front_matter) = (document.path.as_path(), &document.front_matter);
-        self.add(Author { file, plugin, is_setting: false }, self.label(file), &document.raw);
+        self.add(Author { file, plugin, form: Form::Words }, self.label(file), &document.raw);
         let tools: Vec<&str> = ["tools", "allowed-tools"].iter().flat_map(|key| front_matter.strings(key)).collect();
-        self.add(Author { file, plugin, is_setting: true }, self.label(file), &tools.join("\n"));
+        self.add(Author { file, plugin, form: Form::Rules }, self.label(file), &tools.join("\n"));
     }
 
     fn add_workflows(&mut self) {
@@ -152,7 +164,7 @@ impl<'a> Namings<'a> {
         let folders = own.iter().chain(workspace.plugins.iter().flat_map(|plugin| &plugin.folder));
         for path in folders.flat_map(|folder| tree.children(&folder.join("workflows"))) {
             let script = tree.read(&path).unwrap_or_default();
-            let author = Author { file: Path::new(""), plugin: None, is_setting: false };
+            let author = Author { file: Path::new(""), plugin: None, form: Form::Words };
             self.add(author, self.label(&path), &String::from_utf8_lossy(&script));
             self.workflows.push(path);
         }

@@ -48,7 +48,7 @@ impl<'a> Judge<'a> {
         let verdict = |parts: Parts<'a>| {
             let is_used = |source: Source| self.usage.used.has_used(&source);
             if parts.skills.iter().any(|skill| self.has_used_skill(skill)) || parts.listed().any(is_used) {
-                let reason = "one part of it is in use, and the others cannot be turned off alone".into();
+                let reason = "some of it is in use, and a plugin goes off only as a whole".into();
                 let has_idle_part = !parts.listed().all(is_used);
                 return has_idle_part.then_some(Verdict { thing: parts, idle_sessions: Err(reason) });
             }
@@ -87,11 +87,14 @@ impl<'a> Judge<'a> {
 
     fn objection_to_disabling(&self, parts: &Parts) -> Option<Message> {
         let plugin = parts.plugin;
-        let unknown = |name| message!("it has {}, which may work without being called", named(name));
-        (self.active_file(plugin).or_else(|| active_key(plugin)).map(unknown))
+        let active_part = self.active_file(plugin).or_else(|| active_key(plugin));
+        active_part
+            .map(|name| message!("it has {}, which may work without being called", named(name)))
             .or_else(|| self.tie_to_other_plugin(plugin))
+            .or_else(|| self.unlisted_dependency(plugin))
             .or_else(|| self.chosen_plugin(plugin))
             .or_else(|| parts.skills.iter().find_map(|skill| self.need_of_skill(skill)))
+            .or_else(|| parts.servers.iter().find_map(|server| self.stand_in(server)))
             .or_else(|| self.naming_of_plugin(parts))
             .or_else(|| parts.listed().next().is_none().then(|| "it adds nothing to a listing".into()))
     }
@@ -118,9 +121,15 @@ impl<'a> Judge<'a> {
     fn tie_to_other_plugin(&self, plugin: &Plugin) -> Option<Message> {
         self.enabled_plugins().filter(|other| other.id != plugin.id).find_map(|other| {
             let as_namesake = (other.name == plugin.name).then_some("has the same name");
-            let tie = other.depends_on(plugin).then_some("depends on it").or(as_namesake)?;
+            let as_dependent = other.dependencies().any(|name| plugin.goes_by(name)).then_some("depends on it");
+            let tie = as_dependent.or(as_namesake)?;
             Some(message!("the plugin {} {}", named(&other.id), tie))
         })
+    }
+
+    fn unlisted_dependency(&self, plugin: &Plugin) -> Option<Message> {
+        let name = plugin.dependencies().find(|name| !self.enabled_plugins().any(|other| other.goes_by(name)))?;
+        Some(message!("its dependency {} may be on only through it", named(name)))
     }
 
     /// Every install is recorded in the user's or the project's settings, so only a stronger layer shows a choice.
@@ -157,6 +166,7 @@ fn active_key(plugin: &Plugin) -> Option<String> {
             "skills" | "commands" | "agents" => values.all(Value::is_string),
             // The servers in a bundle cannot be read, so nothing is known of their use.
             "mcpServers" => values.all(|own| own.as_str().is_none_or(|path| path.ends_with(".json"))),
+            "dependencies" => true,
             _ => is_among(key, DESCRIBING_KEYS),
         }
     };

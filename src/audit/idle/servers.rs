@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::{Judge, Verdict};
+use crate::model::message::named;
 use crate::model::{Message, Source};
 use crate::read::claude::server_of;
 use crate::read::workspace::Origin;
@@ -43,8 +44,14 @@ impl<'a> Judge<'a> {
         match server.declaration {
             Some(declared) if declared.origin == Origin::Managed => Some("your organisation provides it".into()),
             None if connector.is_none() => Some("no file here declares it, so what else it does is unknown".into()),
-            _ => self.namings().of(connector.unwrap_or(&server.name), |_| true),
+            Some(declared) => self.stand_in(declared).or_else(|| self.namings().of(&server.name, |_| true)),
+            None => self.namings().of(connector?, |_| true),
         }
+    }
+
+    pub(super) fn stand_in(&self, server: &McpServer) -> Option<Message> {
+        let copy = self.subject.workspace.mcp_servers.iter().find(|other| other.stands_in_for(server))?;
+        Some(message!("{} is the same server, and would start in its place", named(&copy.name)))
     }
 
     /// The servers of the latest typed session that no file declares and no setting turns off.

@@ -32,7 +32,7 @@ pub(super) const MCP_SERVER: Check = Check {
     why: "Its instructions and the names of its tools are in every request, and so are the tools' whole definitions \
         when they are not deferred.",
     example: "{ \"mcpServers\": { \"tickets\": { \"command\": \"tickets-mcp\" } } }",
-    instead: "{ \"deniedMcpServers\": [{ \"serverName\": \"tickets\" }] }    in .claude/settings.local.json",
+    instead: "{ \"deniedMcpServers\": [{ \"serverName\": \"tickets\" }] }\nin .claude/settings.local.json",
     find: servers,
 };
 

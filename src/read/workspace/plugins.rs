@@ -163,11 +163,15 @@ impl Plugin {
         members(&self.manifest).chain(members(&self.entry)).map(|(key, value)| (key.as_str(), value))
     }
 
-    /// Whether it lists a plugin of that name among its dependencies, from whichever marketplace.
-    pub(crate) fn depends_on(&self, other: &Self) -> bool {
-        let lists = self.keys().filter(|(key, _)| *key == "dependencies").flat_map(|(_, list)| one_or_many(list));
-        let mut names = lists.filter_map(|entry| entry.as_str().or(entry["name"].as_str()));
-        names.any(|name| without_market(name) == other.name || without_market(name) == without_market(&other.id))
+    /// The names of the plugins that it needs, from whichever marketplace.
+    pub(crate) fn dependencies(&self) -> impl Iterator<Item = &str> {
+        let entries = self.keys().filter(|(key, _)| *key == "dependencies").flat_map(|(_, list)| one_or_many(list));
+        entries.filter_map(|entry| entry.as_str().or(entry["name"].as_str())).map(without_market)
+    }
+
+    /// Whether its manifest or its marketplace calls it this.
+    pub(crate) fn goes_by(&self, name: &str) -> bool {
+        self.name == name || without_market(&self.id) == name
     }
 
     /// Whether skills, commands or agents are read from this very file or folder.

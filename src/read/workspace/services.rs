@@ -51,9 +51,19 @@ pub(crate) struct McpServer {
     /// A plugin's is `plugin:kit:name`.
     pub(crate) name: String,
     pub(crate) load: Load,
+    /// Its address, or its command and arguments. It may hold a key, and is never shown.
+    target: Vec<Value>,
 }
 
 impl McpServer {
+    /// The client leaves a plugin's server out while another with the same target runs, and starts it otherwise.
+    pub(crate) fn stands_in_for(&self, other: &Self) -> bool {
+        self.origin == Origin::Plugin
+            && self.load.is_startup()
+            && self.name != other.name
+            && self.target == other.target
+    }
+
     /// What the names of its tools start with.
     pub(crate) fn tool_prefix(&self) -> String {
         tool_prefix(&self.name)
@@ -133,20 +143,21 @@ pub(super) fn mcp_servers(scan: &Scan, plugins: &[Plugin]) -> Vec<McpServer> {
     let folders = scan.cwd.ancestors().filter(|folder| scan.covers(folder));
     sources.extend(folders.map(|folder| from_file(Origin::Project, folder.join(".mcp.json"))));
     sources.push(from_state(Origin::User, &scan.state));
-    let mut declared: Vec<(Origin, PathBuf, String)> = Vec::new();
+    let mut declared: Vec<(Origin, PathBuf, String, Vec<Value>)> = Vec::new();
     for (origin, servers, path) in &sources {
-        declared.extend(members(servers).map(|(name, _)| (*origin, path.clone(), name.clone())));
+        declared.extend(members(servers).map(|(name, own)| (*origin, path.clone(), name.clone(), target(own))));
     }
     for plugin in plugins {
         for (path, servers) in plugin.declarations(scan, "mcpServers", ".mcp.json") {
-            let names = members(&servers).map(|(name, _)| format!("plugin:{}:{name}", plugin.name));
-            declared.extend(names.map(|name| (Origin::Plugin, path.clone(), name)));
+            for (name, own) in members(&servers) {
+                declared.push((Origin::Plugin, path.clone(), format!("plugin:{}:{name}", plugin.name), target(own)));
+            }
         }
     }
-    let server = |(origin, path, name): (Origin, PathBuf, String)| {
+    let server = |(origin, path, name, target): (Origin, PathBuf, String, Vec<Value>)| {
         let displaced = (is_managed_only && origin != Origin::Managed).then_some("managed-mcp.json");
         let off = scan.settings.bare_by().or(displaced).or_else(|| server_off(scan, origin, &name));
-        McpServer { origin, path, name, load: Load::unless(off.map(Cause::SwitchedOff)) }
+        McpServer { origin, path, name, load: Load::unless(off.map(Cause::SwitchedOff)), target }
     };
     let mut servers: Vec<McpServer> = declared.into_iter().map(server).collect();
     let mut seen = HashSet::new();
@@ -155,6 +166,10 @@ pub(super) fn mcp_servers(scan: &Scan, plugins: &[Plugin]) -> Vec<McpServer> {
         seen.insert((server.name.clone(), is_refused))
     });
     servers
+}
+
+fn target(server: &Value) -> Vec<Value> {
+    ["url", "command", "args"].into_iter().flat_map(|key| one_or_many(&server[key])).cloned().collect()
 }
 
 fn server_off(scan: &Scan, origin: Origin, name: &str) -> Option<&'static str> {
