@@ -38,13 +38,22 @@ def build_product() -> Path:
     return ROOT / "target" / "debug" / "ctxplan"
 
 
+def absolute(text: str) -> Path:
+    return Path(text).resolve()
+
+
+def in_namespaces(*script: str | Path) -> subprocess.CompletedProcess[str]:
+    """Runs a Python script with a network and mounts of its own."""
+    command = ["unshare", "--net", "--mount", *(["--map-root-user"] if os.geteuid() else []), sys.executable, "-B"]
+    env = {"PATH": os.environ["PATH"] + ":/usr/sbin:/sbin", "OUTER_NAMESPACE": os.readlink("/proc/self/ns/mnt")}
+    env["PYTHONUTF8"] = "1"
+    return subprocess.run([*command, *script], env=env, capture_output=True, text=True, check=False)
+
+
 def passes(scenario: Path, args: argparse.Namespace) -> bool:
     # Not under TMPDIR, which may lie in the /home that a trial covers.
     with tempfile.TemporaryDirectory(dir="/tmp") as scratch:
-        command = ["unshare", "--net", "--mount", *(["--map-root-user"] if os.geteuid() else [])]
-        command += [sys.executable, "-B", str(FOLDER / "trial.py"), str(scenario), args.client, args.product, scratch]
-        env = {"PATH": os.environ["PATH"] + ":/usr/sbin:/sbin", "OUTER_NAMESPACE": os.readlink("/proc/self/ns/mnt")}
-        done = subprocess.run(command, env=env | {"PYTHONUTF8": "1"}, capture_output=True, text=True, check=False)
+        done = in_namespaces(FOLDER / "trial.py", scenario, args.client, args.product, scratch)
         if args.keep:
             shutil.copytree(scratch, args.keep / scenario.parent.name / scenario.stem, symlinks=True)
         if args.record and not done.returncode and scenario.parent.name != "pairs":
@@ -57,9 +66,6 @@ def passes(scenario: Path, args: argparse.Namespace) -> bool:
 
 
 def main() -> None:
-    def absolute(text: str) -> Path:
-        return Path(text).resolve()
-
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("scenarios", type=absolute, nargs="*", help="scenarios or pairs (default: all)")
     parser.add_argument(

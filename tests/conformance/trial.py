@@ -61,8 +61,8 @@ class Stage:
         self.api = StandIn(self.product.count)
         self.client, _ = isolate(scratch, [client, product])
 
-    def play(self, scenario: Json) -> tuple[Path, list[Json]]:
-        """Runs the client in a fresh home, and gives the transcript and its records."""
+    def prepare(self, scenario: Json) -> None:
+        """Lays the scenario out in a fresh home."""
         shutil.rmtree(HOME)
         cwd = self.product.cwd = HOME / scenario["cwd"]
         env = self.product.env = {
@@ -83,8 +83,12 @@ class Stage:
         for line in scenario.get("setup", []):
             subprocess.run(line, shell=True, check=True, cwd=HOME, env=env)
         cwd.mkdir(parents=True, exist_ok=True)
+
+    def play(self, scenario: Json) -> tuple[Path, list[Json]]:
+        """Runs the client in a fresh home, and gives the transcript and its records."""
+        self.prepare(scenario)
         installs = {path: path.read_bytes() for path in HOME.glob("*/plugins/installed_plugins.json")}
-        converse(self.client, scenario, self.api, cwd, env)
+        converse(self.client, scenario, self.api, self.product.cwd, self.product.env)
         # The client records installs for its next start, and ctxplan must predict this one.
         for path, content in installs.items():
             path.write_bytes(content)

@@ -6,7 +6,6 @@ endpoint is a stand-in API. It needs what tests/conformance/run.py needs.
 """
 
 import argparse
-import os
 import shutil
 import subprocess
 import sys
@@ -17,7 +16,7 @@ sys.path.append(str(Path(__file__).resolve().parent.parent / "conformance"))
 
 from cases import CASES, Case, Run, scenario
 from product import Product
-from run import PINNED_CLIENT, ROOT, build_product, install_client
+from run import PINNED_CLIENT, ROOT, absolute, build_product, in_namespaces, install_client
 from scenario import HOME, Json, lay_out
 from stand_in import StandIn, request_text, texts
 from trial import converse, isolate
@@ -78,18 +77,13 @@ def faults(case: Case, client: Path, binary: Path, scratch: Path) -> list[str]:
 def passes(name: str, client: Path, binary: Path) -> bool:
     # Not under TMPDIR, which may lie in the /home that a trial covers.
     with tempfile.TemporaryDirectory(dir="/tmp") as scratch:
-        command = ["unshare", "--net", "--mount", *(["--map-root-user"] if os.geteuid() else [])]
-        command += [sys.executable, "-B", __file__, name, f"--client={client}", f"--product={binary}"]
-        env = {"PATH": os.environ["PATH"] + ":/usr/sbin:/sbin", "OUTER_NAMESPACE": os.readlink("/proc/self/ns/mnt")}
-        done = subprocess.run([*command, f"--scratch={scratch}"], env=env | {"PYTHONUTF8": "1"}, check=False)
+        done = in_namespaces(__file__, name, f"--client={client}", f"--product={binary}", f"--scratch={scratch}")
+    print(done.stderr, end="")
     print(f"{'FAIL' if done.returncode else 'ok  '} {name}", flush=True)
     return not done.returncode
 
 
 def main() -> None:
-    def absolute(text: str) -> Path:
-        return Path(text).resolve()
-
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("cases", nargs="*", help=f"any of {', '.join(CASES)} (default: all)")
     parser.add_argument("--client", type=absolute, help=f"an installed client (default: {PINNED_CLIENT} from npm)")
