@@ -182,10 +182,10 @@ pub(super) fn is_hypothetical_command(document: &Document, command: &Range<usize
         || is_among_examples(document, command)
 }
 
-/// Whether so few words introduce a command, as in "Deploy with", that they leave no room to give it to someone else.
+/// Whether the reader is told to run a command, or so few words introduce it that they cannot give it to someone else.
 pub(super) fn is_bare_command(document: &Document, command: &Range<usize>) -> bool {
     let (before, _) = surroundings(document, command);
-    before.words().count() <= LONGEST_BARE_INTRODUCTION
+    before.words().count() <= LONGEST_BARE_INTRODUCTION || before.ends_with("run")
 }
 
 pub(super) fn is_among_examples(document: &Document, mention: &Range<usize>) -> bool {

@@ -146,8 +146,11 @@ fn slug(name: &str) -> String {
     let lower = Name::new(name).to_lowercase();
     let words = lower.split(|character: char| !character.is_alphanumeric() && !is_combining_mark(character));
     let is_number = |word: &&str| word.bytes().all(|byte| byte.is_ascii_digit());
-    let words: Vec<&str> =
-        words.filter(|word| word.contains(char::is_alphanumeric)).skip_while(is_number).take(MOST_WORDS_IN_A_NAME).collect();
+    let words: Vec<&str> = words
+        .filter(|word| word.contains(char::is_alphanumeric))
+        .skip_while(is_number)
+        .take(MOST_WORDS_IN_A_NAME)
+        .collect();
     let slug: String = words.join("-").chars().take(MOST_CHARACTERS_IN_A_NAME).collect();
     match slug.trim_end_matches('-') {
         // A file of such a name would load by itself where case is ignored.

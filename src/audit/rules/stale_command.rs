@@ -21,7 +21,7 @@ pub(super) const CHECK: Check = Check {
         says nothing when the tasks cannot be known without running something, or when the text gives the command as \
         an example. A text may speak of other projects, so it is a warning only in instructions, and only when something \
         ties the command to this project: it is a slip of one of its tasks, it shares a paragraph, list or block with one \
-        that exists, the task file was deleted, or at most two words introduce it. Otherwise it is a note.",
+        that exists, the task file was deleted, or \"run\" or at most two words introduce it. Otherwise it is a note.",
     why: "The model runs the command, reads the error and searches for the real one, in every session.",
     example: "Run `npm run test:units` before you commit.",
     instead: "Run `npm run test:unit` before you commit.",

@@ -115,6 +115,7 @@ fn stale_command_is_a_warning_only_where_something_ties_it_to_this_project() {
         ("Die Mühle nebenan liefert mit `just grind` aus.", "note"),
         ("In the windmill's checkout:\n\n```sh\njust grind\n```", "note"),
         ("Ship with `just grind`.", "warning"),
+        ("Before you commit, run `just grind`.", "warning"),
         ("## Shipping\n\n```sh\njust grind\n```", "warning"),
         ("Each morning, in this order:\n\n- `just build`\n- and then at last `just grind`", "warning"),
         ("Before each and every commit, run `just biuld`.", "warning"),

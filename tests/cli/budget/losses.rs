@@ -5,15 +5,19 @@ use crate::support::{Home, commit, list};
 
 const MAIN: &str = "# Shop\n\n## Money\n\nAmounts are in cents. The [guide](docs/guide.md) says why.\n\nNever round twice.\n\n@docs/guide.md\n";
 
-/// Each as its kind, file name and line.
-fn losses(changes: &[(&str, &str)]) -> Vec<String> {
+fn against_head(changes: &[(&str, &str)]) -> serde_json::Value {
     let home = Home::new();
     let files = [("CLAUDE.md", MAIN), ("docs/guide.md", "Floats drift.\n"), (".claude/commands/ship.md", "Tag it.\n")];
     files.iter().for_each(|(path, text)| drop(home.write(format!("shop/{path}"), text)));
     home.write("shop/.claude/skills/weigh/SKILL.md", skill(&"Weighs. ".repeat(100)));
     commit(&home);
     changes.iter().for_each(|(path, text)| drop(home.write(format!("shop/{path}"), text)));
-    let budget = home.json(&["budget", "--against", "HEAD", "--model", "claude-sonnet-4-6"]);
+    home.json(&["budget", "--against", "HEAD", "--model", "claude-sonnet-4-6"])
+}
+
+/// Each as its kind, file name and line.
+fn losses(changes: &[(&str, &str)]) -> Vec<String> {
+    let budget = against_head(changes);
     let name = |path: &str| path.rsplit(['/', '\\']).next().unwrap().to_owned();
     let short = |loss: &serde_json::Value| {
         format!("{} {}:{}", loss["kind"].as_str().unwrap(), name(loss["path"].as_str().unwrap()), loss["line"])
@@ -26,6 +30,14 @@ fn text_that_is_wrapped_anew_or_moved_behind_a_pointer_is_not_lost() {
     let main = "# Shop\n\nNever round\ntwice.\n\nFor money, read `docs/money.md` and docs/guide.md.\n";
     let moved = "# Money\n\n- Amounts are in cents.\n- The [guide](guide.md) says why.\n";
     assert_eq!(losses(&[("CLAUDE.md", main), ("docs/money.md", moved)]), [""; 0]);
+}
+
+#[test]
+fn all_text_that_left_the_startup_load_is_listed_whatever_it_says() {
+    let main = MAIN.replace("Amounts are in cents. ", "See docs/money.md. ");
+    let budget = against_head(&[("CLAUDE.md", &main), ("docs/money.md", "Amounts are in cents.\n")]);
+    let [text] = list(&budget["unloaded"]) else { panic!("{budget:#}") };
+    assert!(text["line"] == 5 && text["heading"] == "Money" && text["returns"] == "pointer", "{text}");
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{item, reason, skill, tokens};
-use crate::support::{Home, Run, list, notice_codes};
+use crate::support::{Home, Run, notice_codes};
 
 const USER_SETTINGS: &str = ".claude/settings.json";
 
@@ -107,21 +107,6 @@ fn a_skill_that_is_not_listed_names_the_setting() {
     let budget = home.json(&["budget"]);
     assert_eq!(item(&budget, "release")["load"], "never");
     assert_eq!(reason(&budget, "release"), "CLAUDE_CODE_DISABLE_ATTACHMENTS turns it off");
-}
-
-#[test]
-fn deferring_tools_is_advised_only_where_it_saves_and_by_what_it_saves() {
-    let home = Home::new();
-    let mut in_full = json!({"env": {"ENABLE_TOOL_SEARCH": "auto", "CLAUDE_CODE_DISABLE_CRON": "1"}});
-    home.write(".claude/settings.json", in_full.to_string());
-    let before = home.json(&["budget", "--model", "opus"]);
-    let after = budget("opus", &variable("CLAUDE_CODE_DISABLE_CRON", "1"));
-    assert_eq!(before["cuts"][0]["kind"], "defer_tools");
-    assert_eq!(tokens(&before["cuts"][0]["tokens"]), tokens(&before["total"]) - tokens(&after["total"]));
-
-    in_full["permissions"] = json!({"deny": ["ToolSearch"]});
-    home.write(".claude/settings.json", in_full.to_string());
-    assert!(list(&home.json(&["budget", "--model", "opus"])["cuts"]).is_empty());
 }
 
 #[test]

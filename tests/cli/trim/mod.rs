@@ -1,9 +1,11 @@
 //! `trim` and `undo`. Each change is written, and the budget must then give what was promised.
 
+mod audience;
 mod choice;
 mod generated;
+mod memory;
+mod moves;
 mod settings;
-mod text;
 mod undo;
 
 use serde_json::Value;
@@ -16,11 +18,17 @@ fn project(files: &[(&str, &str)]) -> Home {
     home
 }
 
-/// List items that only describe, of about twenty tokens each.
+/// List items of about twenty tokens each.
 fn facts(topic: &str, count: usize) -> String {
     (1..=count)
         .map(|number| format!("- The {topic} of shelf {number} is weighed at dawn and logged by the clerk.\n"))
         .collect()
+}
+
+/// Rows of about fifteen tokens each.
+fn table(topic: &str, count: usize) -> String {
+    let rows: String = (1..=count).map(|number| format!("| {topic} {number} | oak, weighed at dawn |\n")).collect();
+    format!("| Thing | Kind |\n|---|---|\n{rows}")
 }
 
 fn tokens(value: &Value) -> u64 {
@@ -39,6 +47,13 @@ fn write(home: &Home, flags: &[&str]) -> Value {
     assert_eq!(trim["written"], true, "{trim:#}");
     assert_eq!([&trim["after"]["total"], &trim["after"]["editable"]], [&budget["total"], &budget["editable"]]);
     trim
+}
+
+#[track_caller]
+fn carry_out(home: &Home, moves: Value) -> Value {
+    let plan = tempfile::NamedTempFile::new().unwrap();
+    serde_json::to_writer(&plan, &serde_json::json!({"moves": moves})).unwrap();
+    write(home, &["--plan", plan.path().to_str().unwrap()])
 }
 
 /// The lowest target that can be met.

@@ -7,7 +7,7 @@ use crate::support::session::Session;
 
 const LOCAL: &str = "shop/.claude/settings.local.json";
 
-fn record(home: &Home, numbers: std::ops::Range<i64>, fill: impl Fn(&mut Session, i64)) {
+pub(super) fn record(home: &Home, numbers: std::ops::Range<i64>, fill: impl Fn(&mut Session, i64)) {
     for number in numbers {
         let mut session = Session::new(home);
         (session.id, session.context) = (format!("session-{number:04}"), 30_000);
@@ -446,13 +446,13 @@ fn the_sessions_say_how_often_a_compaction_would_take_a_rule() {
         (0..(number - 1) * 6).for_each(|file| _ = session.edit(&format!("web/{file}.ts")));
         session.reply("Next.").compact("auto", "Summary.");
     });
-    let trim = home.json(&["trim"]);
+    let trim = home.json(&["trim", "--only", "meant"]);
     assert_eq!(trim["changes"][0]["exposure"], json!({"sessions": 3, "loaded": 2, "compactions": 2, "lost": 1}));
 }
 
 #[test]
 fn review_sets_the_promise_beside_the_later_sessions() {
-    let home = project(&[("CLAUDE.md", &format!("# Shop\n\n## Crates\n\n{}\n## Git\n", facts("crate", 100)))]);
+    let home = project(&[("CLAUDE.md", &format!("# Shop\n\n## Crates\n\n{}\n## Git\n", table("crate", 140)))]);
     let hours_until_now = crate::support::now().duration_since("2026-12-01T09:00:00Z".parse().unwrap()).as_hours();
     record(&home, hours_until_now - 4..hours_until_now - 2, |session, _| _ = session.prompt("Go."));
     let trim = write(&home, &["--only", "reference"]);
