@@ -8,7 +8,7 @@ use crate::model::text::{FilePath, Words, on_one_line};
 use crate::model::{Message, Tokens, paths};
 use crate::patch::Edit;
 use crate::prose::document::Document;
-use crate::report::audit::{Finding, Fix, FixSafety, Rule, Severity, Snippet};
+use crate::report::audit::{Finding, FixSafety, Remedy, Rule, Severity, Snippet};
 
 /// How much of a long line is kept on each side of the marked part, and of that part itself.
 const CONTEXT_BYTES: usize = 160;
@@ -50,11 +50,11 @@ impl Place {
         Self { path: paths::text(path), line: 1, snippet: None }
     }
 
-    pub(super) fn report(self, message: impl Into<Message>, fix: Fix, help: impl Into<Message>) -> Draft {
+    pub(super) fn report(self, message: impl Into<Message>, remedy: Remedy, help: impl Into<Message>) -> Draft {
         Draft {
             place: self,
             message: message.into(),
-            fix,
+            remedy,
             help: help.into(),
             stake: Stake::Line,
             severity: None,
@@ -68,7 +68,7 @@ impl Place {
 pub(super) struct Draft {
     place: Place,
     message: Message,
-    fix: Fix,
+    remedy: Remedy,
     help: Message,
     stake: Stake,
     severity: Option<Severity>,
@@ -113,8 +113,17 @@ impl Draft {
     }
 
     pub(super) fn finish(self, rule: Rule, usual: Severity, count: impl Fn(&str) -> Tokens) -> Found {
-        let Self { place: Place { path, line, snippet }, message, fix, help, stake, severity, related, edits, safety } =
-            self;
+        let Self {
+            place: Place { path, line, snippet },
+            message,
+            remedy,
+            help,
+            stake,
+            severity,
+            related,
+            edits,
+            safety,
+        } = self;
         let tokens = match stake {
             Stake::Line => snippet.as_ref().map(|snippet| count(&snippet.text)),
             Stake::Tokens(tokens) => tokens,
@@ -126,7 +135,7 @@ impl Draft {
             line,
             message,
             help,
-            remedy: fix,
+            remedy,
             fix: None,
             tokens,
             snippet,

@@ -10,7 +10,7 @@ use crate::model::paths;
 use crate::model::text::utf16_len;
 use crate::patch::{Action, Edit};
 use crate::prose::document::Document;
-use crate::prose::outline::Form;
+use crate::prose::outline::{Form, Link, Passage};
 
 /// Each type of note that Claude Code writes, with when its further index should be read.
 const OCCASIONS: [(&str, &str); 4] = [
@@ -20,6 +20,10 @@ const OCCASIONS: [(&str, &str); 4] = [
     ("reference", "where things are found; read it before you search"),
 ];
 const OTHER: (&str, &str) = ("other", "the rest of this index; read it before you start");
+/// A longer paragraph or list item can be parted between its lines.
+const LONGEST_BLOCK_LINES: usize = 20;
+/// Headings have the depths before it.
+const TABLE_DEPTH: usize = 7;
 /// The pointers take room too, so a layout is measured and then tried with less.
 const MOST_LAYOUTS: usize = 8;
 
@@ -40,7 +44,7 @@ struct Block {
     range: Range<usize>,
     rank: Rank,
     occasion: (&'static str, &'static str),
-    /// The position of the nearest frame above it.
+    /// The position of the heading, table head or outer list item that it stands under.
     frame: Option<usize>,
 }
 
@@ -74,7 +78,11 @@ impl Size {
 }
 
 /// The edits that bring the index to four fifths of its caps, or as near as its lasting entries allow.
+/// There are none for an index with links by reference, which would be parted from their definitions.
 pub(super) fn edits(subject: &Subject, index: &Document) -> Option<Vec<Edit>> {
+    if !index.outline.definitions.is_empty() {
+        return None;
+    }
     let facts = subject.facts.startup(None);
     let cap = Size { lines: facts.memory_index_max_lines, characters: facts.memory_index_max_characters };
     let aim = Size { lines: cap.lines * 4 / 5, characters: cap.characters * 4 / 5 };
@@ -92,47 +100,62 @@ pub(super) fn edits(subject: &Subject, index: &Document) -> Option<Vec<Edit>> {
 
 fn blocks(subject: &Subject, index: &Document) -> Vec<Block> {
     let names = Names::of(subject);
-    let type_on = |line: &Range<usize>| {
-        let mut links = index.outline.links_in(line).iter();
-        links.find_map(|link| memory::type_of(names.find(&link.file()?)?))
-    };
+    // Each open frame has its depth and its position.
     let (mut blocks, mut frames) = (Vec::<Block>::new(), Vec::<(usize, usize)>::new());
-    for passage in &index.outline.passages {
-        let first = index.line_of(passage.range.start);
-        let last = if passage.form == Form::Paragraph { index.line_of(passage.range.end - 1) } else { first };
-        for number in first..=last {
-            let line = index.line_range(number);
-            let kind = type_on(&line);
-            let continues = index.text(&line).starts_with([' ', '\t', '>'])
-                || matches!(passage.form, Form::Code { .. })
-                || (number > first && kind.is_none())
-                || blocks.last().is_some_and(|block| block.range.start == line.start);
-            if continues {
-                continue;
-            }
-            let hashes = index.text(&line).bytes().take_while(|byte| *byte == b'#').count();
-            let level = match passage.form {
-                Form::Heading => Some(hashes.max(1)),
-                Form::TableHead => Some(usize::MAX),
-                _ => None,
-            };
-            let is_row = index.text(&line).contains('|') && matches!(passage.form, Form::Entry { .. });
-            frames.retain(|(open, _)| level.map_or(is_row || *open < usize::MAX, |level| *open < level));
-            let rank = match kind.as_deref() {
-                _ if level.is_some() => Rank::Frame,
-                Some("user" | "feedback" | INDEX_TYPE) => Rank::Lasting,
-                Some("project" | "reference") => Rank::Passing,
-                _ => Rank::Unknown,
-            };
-            let occasion = OCCASIONS.into_iter().find(|(name, _)| Some(*name) == kind.as_deref()).unwrap_or(OTHER);
-            let frame = frames.last().map(|(_, position)| *position);
-            frames.extend(level.map(|level| (level, blocks.len())));
-            blocks.last_mut().into_iter().for_each(|block| block.range.end = line.start);
-            blocks.push(Block { range: line.start..index.source.len(), rank, occasion, frame });
+    let mut first_line = 0;
+    for (number, form, opens_passage) in prose_lines(index) {
+        let line = index.line_range(number);
+        let kind = note_type(index, &names, &line);
+        let depth = depth(index.text(&line), form);
+        let opens_block = opens_passage && !matches!(form, Form::Entry { is_nested: true, .. });
+        let is_long = number - first_line >= LONGEST_BLOCK_LINES;
+        if number == first_line || !(opens_block || kind.is_some() || is_long || blocks.is_empty()) {
+            continue;
         }
+        let is_row = index.text(&line).contains('|') && matches!(form, Form::Entry { .. });
+        frames.retain(|(open, _)| *open < depth && (is_row || *open != TABLE_DEPTH));
+        let rank = match kind.as_deref() {
+            _ if depth <= TABLE_DEPTH => Rank::Frame,
+            Some("user" | "feedback" | INDEX_TYPE) => Rank::Lasting,
+            Some("project" | "reference") => Rank::Passing,
+            _ => Rank::Unknown,
+        };
+        let occasion = OCCASIONS.into_iter().find(|(name, _)| Some(*name) == kind.as_deref()).unwrap_or(OTHER);
+        let frame = frames.last().map(|(_, position)| *position);
+        frames.push((depth, blocks.len()));
+        blocks.last_mut().into_iter().for_each(|block| block.range.end = line.start);
+        blocks.push(Block { range: line.start..index.source.len(), rank, occasion, frame });
+        first_line = number;
     }
     blocks.first_mut().into_iter().for_each(|block| block.range.start = index.front_matter.body_start);
     blocks
+}
+
+/// The number of each line outside code, the form of its passage, and whether it opens that.
+fn prose_lines(index: &Document) -> impl Iterator<Item = (usize, &Form, bool)> {
+    let prose = index.outline.passages.iter().filter(|passage| !matches!(passage.form, Form::Code { .. }));
+    prose.flat_map(|Passage { range, form, .. }| {
+        let first = index.line_of(range.start);
+        (first..=index.line_of(range.end - 1)).map(move |number| (number, form, number == first))
+    })
+}
+
+/// The type of the first note that a line links to or names.
+fn note_type(index: &Document, names: &Names, line: &Range<usize>) -> Option<String> {
+    let linked = index.outline.links_in(line).iter().filter_map(Link::file);
+    let words = index.text(line).split(|mark: char| mark.is_whitespace() || "`*()[],:;".contains(mark));
+    let mut targets = linked.chain(words.filter(|word| word.ends_with(".md")).map(str::to_owned));
+    targets.find_map(|target| memory::type_of(names.find(&target)?))
+}
+
+/// Headings are the least deep, then the head of a table, and then all else by its indentation.
+fn depth(line: &str, form: &Form) -> usize {
+    let text = line.trim_start();
+    match form {
+        Form::Heading => text.bytes().take_while(|byte| *byte == b'#').count().max(1),
+        Form::TableHead => TABLE_DEPTH,
+        _ => TABLE_DEPTH + 1 + line.len() - text.len(),
+    }
 }
 
 struct Split<'a> {

@@ -19,13 +19,18 @@ pub(crate) struct Import<'a> {
     target: PathBuf,
 }
 
-/// The imports in the instruction files, by their target.
+/// The imports that bring a file at startup, by their target.
 pub(crate) struct Imports<'a>(HashMap<PathBuf, Vec<Import<'a>>>);
 
 impl<'a> Imports<'a> {
     pub(crate) fn of(subject: &'a Subject) -> Self {
         let mut all: HashMap<PathBuf, Vec<Import>> = HashMap::new();
-        for import in subject.instructions().flat_map(|importer| written_in(subject, importer)) {
+        // A path rule's plain import loads at startup, and that of a nested file does not.
+        let is_near = |own: &&Document| {
+            own.load.is_startup() || subject.workspace.cwd.starts_with(&own.base) && own.is_path_rule()
+        };
+        let importers = subject.instructions().filter(is_near);
+        for import in importers.flat_map(|importer| written_in(subject, importer)) {
             all.entry(import.target.clone()).or_default().push(import);
         }
         Self(all)

@@ -45,9 +45,23 @@ pub(crate) struct Checked {
 
 /// Fails only on a pattern in the configuration that cannot be used.
 pub(crate) fn check(subject: &Subject, is_wanted: &dyn Fn(Rule) -> bool, notices: &mut Notices) -> Result<Checked> {
+    run(subject, rules::ALL.iter().filter(|check| is_wanted(check.rule)), is_wanted, notices)
+}
+
+/// What `duplicate-content` finds among the files that load at startup.
+pub(crate) fn repeats_at_startup(subject: &Subject) -> Result<Checked> {
+    run(subject, [&rules::duplicate_content::AT_STARTUP].into_iter(), &|_| false, &mut Notices::default())
+}
+
+fn run<'a>(
+    subject: &Subject,
+    checks: impl Iterator<Item = &'a rules::Check>,
+    is_wanted: &dyn Fn(Rule) -> bool,
+    notices: &mut Notices,
+) -> Result<Checked> {
     let suppressions = Suppressions::new(subject.config, &subject.documents, notices)?;
     let mut all: Vec<(Found, bool)> = Vec::new();
-    for check in rules::ALL.iter().filter(|check| is_wanted(check.rule)) {
+    for check in checks {
         for draft in (check.find)(subject) {
             let path = draft.path().to_owned();
             let found = draft.finish(check.rule, check.severity, |text| subject.tokens(text));

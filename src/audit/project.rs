@@ -23,7 +23,7 @@ pub(crate) struct Project {
     /// Whether git may be run.
     has_history: bool,
     pub(super) usage: OnceCell<Usage>,
-    pub(super) audiences: Audiences,
+    pub(crate) audiences: Audiences,
     listing: OnceCell<Listing>,
     /// The listing's paths, by the loose spelling of their last part.
     by_name: OnceCell<HashMap<String, Vec<String>>>,

@@ -11,7 +11,7 @@ use crate::facts::models::ModelSpec;
 use crate::model::text::is_among;
 use crate::model::{Environment, Tokenizer, Tokens, paths};
 use crate::prose::document::{Document, Kind};
-use crate::read::audience::{self, Audience};
+use crate::read::audience::Audience;
 use crate::read::workspace::tree::{Node, Tree};
 use crate::read::workspace::{Cause, Load, Origin, Trigger, Workspace, document, instructions, skills};
 use crate::timeline::Loader;
@@ -134,13 +134,15 @@ impl<'a> Subject<'a> {
 
     /// A CLAUDE.local.md that git does not ignore yet is still private, unless it has been added.
     pub(crate) fn audience(&self, document: &Document) -> Audience {
+        let is_local = document.origin == Origin::Local && !document.is_memory();
         match self.audience_of(&document.real_path) {
-            Audience::Shared(_) if document.origin == Origin::Local && !document.is_memory() => {
-                let is_added = audience::is_tracked(&document.real_path) == Some(true);
-                if is_added { self.audience_of(&document.real_path) } else { Audience::Private }
-            }
+            Audience::Shared(_) if is_local && !self.is_tracked(document) => Audience::Private,
             audience => audience,
         }
+    }
+
+    pub(crate) fn is_tracked(&self, document: &Document) -> bool {
+        self.project.audiences.is_tracked(&document.real_path) == Some(true)
     }
 
     /// The audience of a real path, which need not exist. A project without git may get it later.

@@ -22,7 +22,8 @@ pub(super) fn shown(context: &Context, patch: &Patch, notices: &mut Notices) -> 
     }
     let diff = patch.diff(&root);
     Words::exact(&diff).filter(|_| log::inert(&diff) == diff).unwrap_or_else(|| {
-        let message = "this patch masks a secret or a control character, so it is for reading and will not apply";
+        let message =
+            "this patch masks a secret or a control character, so it will not apply; the files would get the real text";
         notices.push(Notice::new("masked-patch", message));
         Words::new(diff)
     })

@@ -12,6 +12,7 @@ use std::path::{Path, PathBuf};
 
 use foldhash::quality::FixedState;
 use serde_json::Value;
+use similar::{Algorithm, TextDiff};
 
 use crate::model::{Explain, Result, paths};
 use crate::read::files;
@@ -149,7 +150,9 @@ impl Patch {
                     Some(bytes) => (format!("{side}/{name}"), String::from_utf8_lossy(bytes)),
                     None => ("/dev/null".to_owned(), "".into()),
                 });
-            similar::TextDiff::from_lines(&old, &new).unified_diff().header(&old_name, &new_name).to_string()
+            // The usual algorithm takes quadratic time where many sections leave a large file.
+            let diff = TextDiff::configure().algorithm(Algorithm::Patience).diff_lines(&old, &new);
+            diff.unified_diff().header(&old_name, &new_name).to_string()
         };
         self.files.iter().map(of_file).collect()
     }

@@ -53,13 +53,14 @@ pub(crate) struct Document {
     pub(crate) outline: Outline,
     lines: Lines,
     sections: Sections,
-    is_markdown: bool,
+    pub(crate) is_markdown: bool,
     checksum: OnceLock<Checksum>,
 }
 
 impl Document {
     pub(crate) fn new(file: &document::Document, kind: Kind, load: &Load) -> Self {
-        let mut document = Self {
+        let is_markdown = file.is_markdown();
+        Self {
             path: file.path.clone(),
             real_path: file.path.clone(),
             kind,
@@ -72,20 +73,16 @@ impl Document {
             sent: String::new(),
             encoding: file.apparent_encoding(),
             front_matter: file.front_matter.clone(),
-            outline: Outline::default(),
+            outline: if is_markdown {
+                Outline::of(&file.raw, file.front_matter.body_start)
+            } else {
+                Outline::default()
+            },
             lines: Lines::new(&file.raw),
             sections: file.sections.clone(),
-            is_markdown: file.is_markdown(),
+            is_markdown,
             checksum: OnceLock::new(),
-        };
-        if document.is_markdown() {
-            document.outline = Outline::of(&file.raw, file.front_matter.body_start);
         }
-        document
-    }
-
-    pub(crate) fn is_markdown(&self) -> bool {
-        self.is_markdown
     }
 
     pub(crate) fn is_instructions(&self) -> bool {
@@ -119,10 +116,15 @@ impl Document {
         self.sections.of(&self.source, self.front_matter.body_start)
     }
 
-    /// The title of the nearest heading at or before a place.
-    pub(crate) fn heading_above(&self, offset: usize) -> Option<&str> {
+    /// The sections that hold a place, the innermost first.
+    pub(crate) fn sections_around(&self, offset: usize) -> impl Iterator<Item = &Section> {
         let sections = self.sections();
-        sections[..sections.partition_point(|section| section.range.start <= offset)].last().map(|it| &*it.title)
+        let nearest = sections.partition_point(|section| section.range.start <= offset).checked_sub(1);
+        std::iter::successors(nearest, |&position| sections[position].parent).map(|position| &sections[position])
+    }
+
+    pub(crate) fn heading_above(&self, offset: usize) -> Option<&str> {
+        self.sections_around(offset).next().map(|section| &*section.title)
     }
 
     pub(crate) fn line_end(&self) -> &'static str {
@@ -148,14 +150,7 @@ impl Document {
 
     /// Without its line break; empty past the end.
     pub(crate) fn line_range(&self, line: usize) -> Range<usize> {
-        let first_of = |line: usize| {
-            let (mut low, mut high) = (0, self.source.len());
-            while low < high {
-                let middle = low.midpoint(high);
-                if self.lines.at(middle) < line { low = middle + 1 } else { high = middle }
-            }
-            low
-        };
+        let first_of = |line: usize| self.lines.start_of(line).unwrap_or(self.source.len());
         range_of(self.source[first_of(line)..first_of(line + 1)].trim_end_matches(['\r', '\n']), &self.source)
     }
 

@@ -1,7 +1,10 @@
 //! Finding the texts that nearly repeat an earlier one, in time that grows with their length alone.
 
-use std::collections::{BTreeSet, HashMap};
-use std::hash::{DefaultHasher, Hash, Hasher};
+use std::collections::BTreeSet;
+use std::hash::{BuildHasher, Hash};
+
+use foldhash::HashMap;
+use foldhash::quality::FixedState;
 
 use super::wording::{Wording, is_han};
 
@@ -18,8 +21,9 @@ const NEGATIONS: &str = "not|never|no|t|avoid|pas|jamais|不|别|禁止";
 pub(crate) struct Fingerprint {
     /// Two Chinese characters count as one.
     pub(crate) words: usize,
-    singles: BTreeSet<u64>,
-    pairs: BTreeSet<u64>,
+    /// Both are sorted, and hold each hash once.
+    singles: Vec<u64>,
+    pairs: Vec<u64>,
     /// What must be the same: the numbers, code and links, and whether the text denies.
     particulars: u64,
 }
@@ -35,15 +39,17 @@ impl Fingerprint {
         let particulars = (numbers.chain(code).chain(links).collect::<BTreeSet<_>>(), wording.has(NEGATIONS));
         Self {
             words,
-            singles: list.iter().map(hash).collect(),
-            pairs: list.windows(2).map(hash).collect(),
+            singles: distinct(list.iter().map(hash).collect()),
+            pairs: distinct(list.windows(2).map(hash).collect()),
             particulars: hash(particulars),
         }
     }
 
     fn is_like(&self, other: &Self) -> bool {
-        let share =
-            |a: &BTreeSet<u64>, b: &BTreeSet<u64>| 2.0 * a.intersection(b).count() as f64 / (a.len() + b.len()) as f64;
+        let share = |one: &[u64], other: &[u64]| {
+            let common = one.iter().filter(|hash| other.binary_search(hash).is_ok()).count();
+            2.0 * common as f64 / (one.len() + other.len()) as f64
+        };
         (self.particulars == other.particulars || self.words.min(other.words) > MOST_WORDS_OF_ONE_FACT)
             && share(&self.singles, &other.singles) >= LEAST_SHARED_WORDS
             && share(&self.pairs, &other.pairs) >= LEAST_SHARED_PAIRS
@@ -51,9 +57,13 @@ impl Fingerprint {
 }
 
 fn hash(value: impl Hash) -> u64 {
-    let mut hasher = DefaultHasher::new();
-    value.hash(&mut hasher);
-    hasher.finish()
+    FixedState::default().hash_one(value)
+}
+
+fn distinct(mut hashes: Vec<u64>) -> Vec<u64> {
+    hashes.sort_unstable();
+    hashes.dedup();
+    hashes
 }
 
 /// Texts, each with what the caller knows of it.
@@ -64,7 +74,7 @@ pub(crate) struct Seen<T> {
 
 impl<T> Default for Seen<T> {
     fn default() -> Self {
-        Self { texts: Vec::new(), holders: HashMap::new() }
+        Self { texts: Vec::new(), holders: HashMap::default() }
     }
 }
 
@@ -92,7 +102,7 @@ impl<T> Seen<T> {
     }
 
     fn position(&self, print: &Fingerprint) -> Option<usize> {
-        let mut shared: HashMap<usize, usize> = HashMap::new();
+        let mut shared: HashMap<usize, usize> = HashMap::default();
         for &index in print.pairs.iter().filter_map(|pair| self.holders.get(pair)).flatten() {
             *shared.entry(index).or_default() += 1;
         }

@@ -4,8 +4,10 @@ use std::collections::HashMap;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
+use unicode_normalization::char::is_combining_mark;
+
 use super::document::Document;
-use super::outline::Link;
+use super::outline::{Link, range_of};
 use crate::model::paths;
 use crate::read::workspace::tree::Tree;
 
@@ -20,9 +22,9 @@ pub(crate) fn retargeted(
     file: &Path,
     anchors: &MovedAnchors,
 ) -> Option<(Range<usize>, String)> {
-    let is_inline = !link.is_wiki && !document.is_by_reference(link);
-    let start = link.range.start + document.text(&link.range).rfind(&link.target).filter(|_| is_inline)?;
-    let (written, suffix) = link.target.split_at(link.target.find(['#', '?']).unwrap_or(link.target.len()));
+    let place = written_target(document, link).filter(|_| !link.is_wiki && !document.is_by_reference(link))?;
+    let old = document.text(&place);
+    let (written, suffix) = old.split_at(old.find(['#', '?']).unwrap_or(old.len()));
     let named = if written.is_empty() { document.real_path.clone() } else { document.folder().join(link.file()?) };
     let real = tree.real_path(&named);
     let moved = real.clone().zip(link.anchor()).and_then(|old| anchors.get(&old));
@@ -36,12 +38,29 @@ pub(crate) fn retargeted(
         None if is_from_root || file == document.real_path => return None,
         None if written.is_empty() => way_to(&named) + suffix,
         None => {
-            let resolved = paths::resolve(written, &paths::text(document.folder()));
-            let slash = if written.ends_with('/') { "/" } else { "" };
-            from_there(&resolved).replace(' ', "%20") + slash + suffix
+            // A folder above the file has a way only by what is in it.
+            let inside = paths::resolve(&format!("{written}/_"), &paths::text(document.folder()));
+            let folder = from_there(&inside).trim_end_matches('_').replace(' ', "%20");
+            let way = if written.ends_with('/') { &folder } else { folder.trim_end_matches('/') };
+            format!("{}{suffix}", if way.is_empty() { "." } else { way })
         }
     };
-    (target != link.target).then(|| (start..start + link.target.len(), target))
+    (target != old).then_some((place, target))
+}
+
+/// Where the target stands in a link or a definition, with the escapes that it was written with.
+fn written_target(document: &Document, link: &Link) -> Option<Range<usize>> {
+    let text = document.text(&link.range);
+    if text == link.target {
+        return Some(link.range.clone());
+    }
+    let is_inline = text.ends_with(')') && text.contains("](");
+    let (_, rest) = if is_inline { text.strip_suffix(')')?.rsplit_once("](")? } else { text.split_once("]:")? };
+    let target = match rest.trim_start().strip_prefix('<') {
+        Some(bracketed) => bracketed.split('>').next()?,
+        None => rest.split_whitespace().next()?,
+    };
+    Some(range_of(target, &document.source))
 }
 
 /// A path as the target of a link.
@@ -51,7 +70,8 @@ pub(crate) fn escaped(path: &str) -> String {
 
 /// The names by which links reach the headings of one file, as GitHub makes them.
 pub(crate) fn anchors<'a>(titles: impl IntoIterator<Item = &'a str>) -> Vec<String> {
-    let is_kept = |character: &char| character.is_alphanumeric() || " -_".contains(*character);
+    let is_kept =
+        |character: &char| character.is_alphanumeric() || is_combining_mark(*character) || " -_".contains(*character);
     let mut uses: HashMap<String, usize> = HashMap::new();
     let anchor = |title: &str| {
         let name = title.trim().to_lowercase().chars().filter(is_kept).collect::<String>().replace(' ', "-");

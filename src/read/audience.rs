@@ -15,7 +15,7 @@ pub(crate) enum Audience {
     /// It goes to everyone who has the project with this root.
     Shared(PathBuf),
     Private,
-    /// Git did not answer.
+    /// Git did not answer, or does not commit the file as it is here.
     Unknown,
 }
 
@@ -28,26 +28,54 @@ impl Audience {
 
 /// Git is asked, since a file can also be ignored by `info/exclude` or by the user's own list.
 #[derive(Default)]
-pub(crate) struct Audiences(RefCell<HashMap<PathBuf, Option<IgnoreCheck>>>);
+pub(crate) struct Audiences(RefCell<HashMap<PathBuf, Option<Checkout>>>);
 
 impl Audiences {
     /// The audience of a real path, which need not exist. It is `None` outside any repository.
     pub(crate) fn of(&self, real: &Path) -> Option<Audience> {
         let (root, relative) = locate(real)?;
-        let mut checks = self.0.borrow_mut();
-        let check = checks.entry(root.clone()).or_insert_with(|| IgnoreCheck::start(&root));
-        Some(match check.as_mut().and_then(|check| check.is_ignored(&relative)) {
-            Some(true) => Audience::Private,
-            Some(false) => Audience::Shared(root),
-            None => Audience::Unknown,
-        })
+        let audience = |checkout: &mut Checkout| match checkout.tracked.get(&relative) {
+            Some(Tracking::Plain) => Some(Audience::Shared(root.clone())),
+            Some(Tracking::Veiled) => None,
+            None if checkout.ignores.is_ignored(&relative)? => Some(Audience::Private),
+            None => Some(Audience::Shared(root.clone())),
+        };
+        Some(self.ask(&root, audience).unwrap_or(Audience::Unknown))
+    }
+
+    /// Whether git has the file at this real path in its index. It is `None` where git cannot tell.
+    pub(crate) fn is_tracked(&self, real: &Path) -> Option<bool> {
+        let (root, relative) = locate(real)?;
+        self.ask(&root, |checkout| Some(checkout.tracked.contains_key(&relative)))
+    }
+
+    fn ask<T>(&self, root: &Path, question: impl FnOnce(&mut Checkout) -> Option<T>) -> Option<T> {
+        let mut checkouts = self.0.borrow_mut();
+        question(checkouts.entry(root.to_owned()).or_insert_with(|| Checkout::open(root)).as_mut()?)
     }
 }
 
-/// Whether git has the file at this real path in its index. It is `None` where git cannot tell.
-pub(crate) fn is_tracked(real: &Path) -> Option<bool> {
-    let (root, relative) = locate(real)?;
-    git::output(&root, &["ls-files", "--", &relative]).map(|listed| !listed.is_empty())
+enum Tracking {
+    Plain,
+    /// A filter such as git-crypt changes it on its way to a commit, or git is told to overlook its changes.
+    Veiled,
+}
+
+struct Checkout {
+    tracked: HashMap<String, Tracking>,
+    ignores: IgnoreCheck,
+}
+
+impl Checkout {
+    fn open(root: &Path) -> Option<Self> {
+        let flagged = git::output(root, &["ls-files", "-z", "-v"])?;
+        let entries = flagged.split_terminator('\0').filter_map(|entry| entry.split_once(' '));
+        let tracking = |flag| if matches!(flag, "H" | "M") { Tracking::Plain } else { Tracking::Veiled };
+        let mut tracked: HashMap<_, _> = entries.map(|(flag, path)| (path.to_owned(), tracking(flag))).collect();
+        let filtered = git::output(root, &["ls-files", "-z", "--", ":(exclude,attr:!filter)"])?;
+        tracked.extend(filtered.split_terminator('\0').map(|path| (path.to_owned(), Tracking::Veiled)));
+        Some(Self { tracked, ignores: IgnoreCheck::start(root)? })
+    }
 }
 
 /// The root of the repository around a path, and the way from there.

@@ -16,12 +16,12 @@ pub(crate) fn command(root: &Path, arguments: &[&str]) -> Command {
     }
     // A partial clone fetches by a command of its own choosing. Older git knows only the second variable.
     command.env("GIT_NO_LAZY_FETCH", "1").env("GIT_ALLOW_PROTOCOL", "none");
-    command.args(arguments);
+    command.env_remove("GIT_LITERAL_PATHSPECS").args(arguments);
     command
 }
 
-/// What git prints, or `None` if it fails. Paths among the arguments are taken literally.
+/// What git prints, or `None` if it fails.
 pub(crate) fn output(root: &Path, arguments: &[&str]) -> Option<String> {
-    let output = command(root, arguments).env("GIT_LITERAL_PATHSPECS", "1").output().ok()?;
+    let output = command(root, arguments).output().ok()?;
     output.status.success().then(|| String::from_utf8_lossy(&output.stdout).into_owned())
 }

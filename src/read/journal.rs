@@ -138,8 +138,12 @@ pub(crate) fn is_of_project(path: &Path, here: &Path) -> Option<bool> {
     };
     let project = folder("project")?;
     // A worktree or a repository inside the project is a project of its own.
-    let is_inside = here.starts_with(&project) && Repository::find(here) == Repository::find(&project);
-    Some(is_inside || folder("typed_in").is_some_and(|typed_in| typed_in == here))
+    let repository = Repository::find(here);
+    let is_near = here.starts_with(&project) || (repository.is_some() && project.starts_with(here));
+    Some(
+        (is_near && repository == Repository::find(&project))
+            || folder("typed_in").is_some_and(|typed_in| typed_in == here),
+    )
 }
 
 pub(crate) fn folder(claude_dir: &Path) -> PathBuf {

@@ -42,6 +42,7 @@ fn remarks(file: &File, short: &dyn Fn(&str) -> String) -> String {
         file.is_personal.then(|| "It is the user's own, and loads in all their projects.".to_owned()),
         file.is_read_by_other_tools.then(|| "Other tools read it, and they know no `paths`: use pointers.".to_owned()),
         file.obstacle.as_ref().map(|obstacle| format!("It cannot be edited: {obstacle}.")),
+        file.obstacle_to_paths.as_ref().map(|obstacle| format!("Its sections can only get pointers: {obstacle}.")),
     ];
     let remarks: Vec<String> = remarks.into_iter().flatten().collect();
     if remarks.is_empty() { String::new() } else { format!("\n{}\n", remarks.join(" ")) }

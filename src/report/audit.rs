@@ -41,7 +41,7 @@ pub(crate) struct Finding {
     /// What to do about it.
     pub(crate) help: Message,
     /// The kind of change that `help` describes.
-    pub(crate) remedy: Fix,
+    pub(crate) remedy: Remedy,
     /// Whether `audit --fix` mends it, or only `--fix --unsafe-fixes`; null when neither does. The fix has been tried.
     pub(crate) fix: Option<FixSafety>,
     /// The counted size of the text at stake: what is wasted, or what never arrives.
@@ -155,7 +155,7 @@ pub(crate) enum FixSafety {
 /// What to do with the text.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema, Redact!)]
 #[serde(rename_all = "snake_case")]
-pub(crate) enum Fix {
+pub(crate) enum Remedy {
     Keep,
     Update,
     Merge,
@@ -163,7 +163,7 @@ pub(crate) enum Fix {
     Delete,
 }
 
-impl Fix {
+impl Remedy {
     pub(crate) fn label(self) -> &'static str {
         match self {
             Self::Keep => "keep",

@@ -124,6 +124,9 @@ pub(crate) struct File {
     /// Why it cannot be edited.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) obstacle: Option<Message>,
+    /// With `--print prompt`: why its text cannot go to a new rule.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) obstacle_to_paths: Option<Message>,
 }
 
 /// A heading and all that is under it, subsections included.

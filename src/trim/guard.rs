@@ -10,17 +10,19 @@ use crate::model::message::named_path;
 use crate::model::{Message, Result};
 use crate::patch::{Action, Edit, Patch};
 use crate::prose::generated;
+use crate::read::files;
 use crate::read::settings::Scope;
 use crate::read::workspace::Origin;
 use crate::read::workspace::document::Encoding;
-use crate::read::{audience, files};
+
+/// A file's generated ranges, or the reason why none of it can be edited.
+type Verdict = Result<Vec<Range<usize>>, Message>;
 
 pub(super) struct Guard<'a> {
     subject: &'a Subject<'a>,
     /// The changes that the subject already has.
     base: Patch,
-    /// For each file, its generated ranges or the reason why none of it can be edited.
-    verdicts: RefCell<HashMap<PathBuf, Result<Vec<Range<usize>>, Message>>>,
+    verdicts: RefCell<HashMap<PathBuf, Verdict>>,
 }
 
 impl<'a> Guard<'a> {
@@ -62,6 +64,12 @@ impl<'a> Guard<'a> {
         let Some(document) = self.subject.document(path) else { return Ok(Vec::new()) };
         let is_text = document.encoding == Encoding::Utf8;
         ensure!(is_text, "{} is not UTF-8; save it as UTF-8", self.name(path));
+        let text = document.source.trim_end();
+        ensure!(
+            text.contains('\n') || !text.contains('\r'),
+            "{} ends its lines with CR alone; save it with LF",
+            self.name(path)
+        );
         let ranges = generated::ranges(document);
         let is_all = ranges.contains(&(0..document.source.len()));
         ensure!(!is_all, "a program writes {}, and would write it again", self.name(path));
@@ -96,7 +104,10 @@ impl<'a> Guard<'a> {
         let real = layer.path.as_deref().and_then(|path| self.subject.tree.real_path(path));
         match layer.scope {
             Scope::Project => false,
-            Scope::Local => real == layer.path && real.and_then(|real| audience::is_tracked(&real)) == Some(false),
+            Scope::Local => {
+                real == layer.path
+                    && real.and_then(|real| self.subject.project.audiences.is_tracked(&real)) == Some(false)
+            }
             Scope::User | Scope::Flag | Scope::Managed => true,
         }
     }

@@ -79,7 +79,8 @@ impl<'a> Trimmer<'a> {
 
     pub(crate) fn with_offers(mut self, notices: &mut Notices) -> Self {
         let (switches, left_on) = offers::switches(self.trial, &self.mover.guard, notices);
-        (self.offers, self.left_on) = ([offers::fixes(self.trial), switches].concat(), left_on);
+        let repeats = offers::repeats(self.trial.subject, &self.mover.guard);
+        (self.offers, self.left_on) = ([repeats, offers::fixes(self.trial), switches].concat(), left_on);
         for parts in &self.files {
             self.offers.extend(offers::data(self.trial.subject, &self.mover, parts, notices));
         }
@@ -95,6 +96,8 @@ impl<'a> Trimmer<'a> {
                 resolver.change(wanted, notices).and_then(|change| Ok(claims.take(&change).map(|()| change)?));
             match claimed {
                 Ok(change) => {
+                    let remark = || message!("{} saves nothing", plan::label(position + 1, wanted));
+                    notices.extend((!change.tokens.is_positive()).then(|| Notice::new("no-saving", remark())));
                     self.offers.push(change);
                     positions.push(position);
                 }
@@ -144,6 +147,9 @@ impl<'a> Trimmer<'a> {
         let (mut report, _) = self.report(&[], outcome, target);
         let sections = self.files.iter().flat_map(|parts| &parts[1..]);
         report.sections.iter_mut().zip(sections).for_each(|(row, part)| row.names = self.evidence.named_in(part));
+        for (row, parts) in report.files.iter_mut().zip(&self.files) {
+            row.obstacle_to_paths = self.mover.obstacle_to_paths(&parts[0]);
+        }
         Ok(Trim { layout: Some(self.evidence.layout()), ..report })
     }
 
@@ -170,7 +176,7 @@ impl<'a> Trimmer<'a> {
                     let change = self.mover.behind_pointer(part, LINK_SLOT);
                     changes.push(change.with_context(|| message!("cannot move {}", part.label()))?);
                 }
-                (_, Some(group)) => notices.push(offers::empty_group(self.trial.subject, group)),
+                (_, Some(group)) => notices.push(offers::empty_group(self.trial.subject, &self.mover.guard, group)),
                 _ => bail!(
                     "no change here has the id {}; `ctxplan trim --verbose` lists them, and the groups are {}",
                     named(given),
@@ -253,6 +259,7 @@ impl<'a> Trimmer<'a> {
             is_personal: part.file.origin == Origin::User,
             is_read_by_other_tools: subject.document(path).is_some_and(|own| subject.is_read_by_other_tools(own)),
             obstacle: self.mover.guard.text(path, None).err().map(|error| error.message()),
+            obstacle_to_paths: None,
         }
     }
 

@@ -1,5 +1,6 @@
 //! Making the change that gives one part `paths`, or moves it behind a pointer.
 
+use std::ops::Range;
 use std::path::Path;
 
 use super::change::{Change, Departure};
@@ -49,10 +50,15 @@ impl<'a> Mover<'a> {
 
     pub(super) fn with_paths(&self, part: &Part<'a>, patterns: &[String]) -> Result<Change<'a>> {
         let departure = self.departure(part, patterns.to_vec())?;
-        ensure!(departure.document.is_markdown(), "only Markdown can have `paths`; give it a pointer");
+        ensure!(departure.document.is_markdown, "only Markdown can have `paths`; give it a pointer");
         let is_whole = part.section.is_none() && departure.document.kind != Kind::Instructions;
         let change = if is_whole { self.scope(part, departure)? } else { self.relocate(part, departure, LINK_SLOT)? };
         self.finished(part.id_in(Group::PATHS), change)
+    }
+
+    /// Why no section of a file can get `paths`.
+    pub(super) fn obstacle_to_paths(&self, file: &Part) -> Option<Message> {
+        self.places.obstacle_to_rules(&self.guard, self.subject.document(&file.file.document.path)?)
     }
 
     fn departure(&self, part: &Part<'a>, patterns: Vec<String>) -> Result<Departure<'a>> {
@@ -69,11 +75,17 @@ impl<'a> Mover<'a> {
         if let Some(tag) = unpaired_tag(document, &departure) {
             bail!("it has only one end of {}, so it cannot stand alone", named(format!("<{tag}>")));
         }
+        if let Some(footnote) = shared_footnote(document, &range) {
+            bail!("it shares the footnote {} with text that stays", named(footnote));
+        }
         let place = self.places.find(&self.guard, part, document, departure.returns())?;
         let heading_end = part.heading_end();
         let gap = if heading_end.is_some() { "\n\n" } else { "" };
         let pointer = pointer.replace(LINK_SLOT, &self.link(document, &place.file));
-        let stub = format!("{gap}{pointer}{}", relink::definitions_to_keep(&departure));
+        // The next line would join the pointer's paragraph, or make a heading of it.
+        let is_close = document.source[range.end..].lines().nth(1).is_some_and(|next| !next.trim().is_empty());
+        let stub =
+            format!("{gap}{pointer}{}{}", relink::definitions_to_keep(&departure), if is_close { "\n" } else { "" });
         let start = heading_end.unwrap_or(range.start);
         let tokens = departure.tokens - self.subject.tokens(&format!("{}{stub}", document.text(&(range.start..start))));
         let (kind, how) = match departure.returns() {
@@ -209,5 +221,13 @@ fn unpaired_tag<'a>(document: &'a Document, departure: &Departure) -> Option<&'a
         let (starts, ends) = ([format!("<{name}>"), format!("<{name} ")], format!("</{name}>"));
         let opened: usize = starts.iter().map(|start| text.matches(start).count()).sum();
         opened != text.matches(&ends).count() && document.source.contains(&ends)
+    })
+}
+
+fn shared_footnote<'a>(document: &'a Document, range: &Range<usize>) -> Option<&'a str> {
+    let (text, outside) = (document.text(range), [&document.source[..range.start], &document.source[range.end..]]);
+    let mut marks = text.match_indices("[^").filter_map(|(at, _)| Some(&text[at..=at + text[at..].find(']')?]));
+    marks.find(|mark| {
+        document.source.contains(&format!("\n{mark}:")) && outside.iter().any(|other| other.contains(mark))
     })
 }

@@ -1,6 +1,7 @@
 //! The changes that ctxplan offers by itself, none of which needs a guess at what a text means.
 
 use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
 
 use super::change::{Change, Departure};
 use super::guard::Guard;
@@ -69,27 +70,28 @@ pub(super) fn data<'a>(
     changes
 }
 
-/// The audit's fixes that bear on the startup load, once they have been tried.
-pub(super) fn fixes<'a>(trial: Trial<'a>) -> Vec<Change<'a>> {
-    let subject = trial.subject;
-    let rules = [Rule::DuplicateContent, Rule::RuleAlwaysLoads, Rule::MemoryIndexOverflow];
-    let Ok(mut checked) = audit::check(subject, &|rule| rules.contains(&rule), &mut Notices::default()) else {
-        return Vec::new();
-    };
-    let is_paid_for = |edit: &Edit| subject.document(&edit.path).is_some_and(Document::is_always_loaded);
-    checked.found.retain(|found| found.edits.iter().any(is_paid_for));
-    fixes::try_out(trial, &Patch::default(), &mut checked);
-    let (mut changes, mut repeats) = (Vec::new(), BTreeMap::<_, Vec<Edit>>::new());
-    for found in checked.found.into_iter().filter(|found| found.finding.fix.is_some()) {
-        match found.finding.rule {
-            Rule::DuplicateContent => repeats.entry(found.edits[0].path.clone()).or_default().extend(found.edits),
-            Rule::RuleAlwaysLoads => changes.extend(meant_paths(subject, found)),
-            _ => changes.push(further_indexes(trial, found)),
-        }
+/// The deletions of exact repeats, one change for each file.
+pub(super) fn repeats<'a>(subject: &Subject, guard: &Guard) -> Vec<Change<'a>> {
+    let found = audit::repeats_at_startup(subject).into_iter().flat_map(|checked| checked.found);
+    let mut by_file: BTreeMap<PathBuf, Vec<Edit>> = BTreeMap::new();
+    for edit in found.filter(|found| guard.edits(&found.edits).is_ok()).flat_map(|found| found.edits) {
+        by_file.entry(edit.path.clone()).or_default().push(edit);
     }
-    let repeats =
-        repeats.into_iter().filter_map(|(path, edits)| Some(without_repeats(subject, subject.document(&path)?, edits)));
-    repeats.chain(changes).collect()
+    let change = |(path, edits): (PathBuf, _)| Some(without_repeats(subject, subject.document(&path)?, edits));
+    by_file.into_iter().filter_map(change).collect()
+}
+
+/// The audit's fixes that change what loads at startup, once they have been tried.
+pub(super) fn fixes<'a>(trial: Trial<'a>) -> Vec<Change<'a>> {
+    let is_wanted = |rule| matches!(rule, Rule::RuleAlwaysLoads | Rule::MemoryIndexOverflow);
+    let Ok(mut checked) = audit::check(trial.subject, &is_wanted, &mut Notices::default()) else { return Vec::new() };
+    fixes::try_out(trial, &Patch::default(), &mut checked);
+    let change = |found: Found| match found.finding.rule {
+        _ if found.finding.fix.is_none() => None,
+        Rule::RuleAlwaysLoads => meant_paths(trial.subject, found),
+        _ => Some(further_indexes(trial, found)),
+    };
+    checked.found.into_iter().filter_map(change).collect()
 }
 
 fn without_repeats<'a>(subject: &Subject, document: &Document, edits: Vec<Edit>) -> Change<'a> {
@@ -106,7 +108,7 @@ fn without_repeats<'a>(subject: &Subject, document: &Document, edits: Vec<Edit>)
 
 fn meant_paths<'a>(subject: &'a Subject<'a>, Found { finding, edits, .. }: Found) -> Option<Change<'a>> {
     let path = finding.related.first().unwrap_or(&finding.path);
-    let rule = subject.document(std::path::Path::new(path.as_str()))?;
+    let rule = subject.document(Path::new(path.as_str()))?;
     let patterns = audit::rules::rule_always_loads::patterns_after(rule, &edits);
     let patterns = Some(patterns).filter(PathPatterns::is_scoped)?.written;
     let (short, tokens) = (subject.short(&rule.path), subject.tokens(&rule.sent));
@@ -144,22 +146,35 @@ pub(super) fn switches<'a>(trial: Trial, guard: &Guard, notices: &mut Notices) -
             notices.push(Notice::new("not-editable", message!("nothing can be turned off: {}", error.message())));
             return None;
         }
-        let tokens = trial.saving(&edits).filter(|tokens| tokens.is_positive())?;
-        Some(Change {
-            tokens,
-            ..Change::new(message!("{}:{}", Group::UNUSED, switch.place), switch.kind, switch.message, edits)
-        })
+        let id = message!("{}:{}", Group::UNUSED, switch.place);
+        let tokens = trial.saving(&edits).unwrap_or_default();
+        if !tokens.is_positive() {
+            notices.push(Notice::new("held-back", message!("{} stays on: the recount shows no saving without it", id)));
+        }
+        tokens.is_positive().then(|| Change { tokens, ..Change::new(id, switch.kind, switch.message, edits) })
     };
     (switches.into_iter().filter_map(change).collect(), spared)
 }
 
 /// Says why a group that was asked for has no change.
-pub(super) fn empty_group(subject: &Subject, group: &'static str) -> Notice {
+pub(super) fn empty_group(subject: &Subject, guard: &Guard, group: &'static str) -> Notice {
     let why = match group {
         Group::UNUSED => unused::lack_of_evidence(subject),
         Group::PATHS => Some("only a plan gives a text paths; see `ctxplan trim --print prompt`".into()),
-        Group::MEMORY => Some("it moves entries only from an index that is near or past its cap".into()),
+        Group::MEMORY => Some(why_memory_stays(subject, guard)),
         _ => None,
     };
     Notice::new("empty-group", message!("the group {} has no change{}", group, why.map(|why| message!(": {}", why))))
+}
+
+fn why_memory_stays(subject: &Subject, guard: &Guard) -> Message {
+    let is_cut = subject.workspace.memory.index.as_ref().is_some_and(|index| !index.lost.is_empty());
+    let Some(index) = subject.index().filter(|_| is_cut) else { return "the index loses no line".into() };
+    match guard.text(&index.path, None) {
+        Err(error) => error.message(),
+        Ok(()) if !index.outline.definitions.is_empty() => {
+            "its links are defined on other lines; write them inline".into()
+        }
+        Ok(()) => "ctxplan cannot part this index safely; shorten it yourself".into(),
+    }
 }

@@ -8,13 +8,14 @@ use unicode_normalization::char::is_combining_mark;
 use crate::model::Message;
 use crate::model::message::{named_path, quoted};
 use crate::model::text::{FilePath, Name};
+use crate::prose::document::Document;
 use crate::read::workspace::instructions::{Instruction, Kind};
 use crate::read::workspace::markdown::{Content, Section, without_comments};
 use crate::read::workspace::{Origin, Workspace};
 
-const MOST_WORDS_IN_A_NAME: usize = 5;
 /// A file's name has 255 bytes at most, and a character takes up to four.
-const MOST_CHARACTERS_IN_A_NAME: usize = 40;
+const MOST_CHARACTERS_IN_A_NAME: usize = 60;
+const MOST_WORDS_OF_A_TOPIC: usize = 3;
 const HEADING_COLUMNS: usize = 50;
 
 /// The groups that an id can start with. Those of [`Group::BY_ID_ALONE`] are never taken whole.
@@ -40,8 +41,8 @@ pub(super) struct Part<'a> {
     pub(super) section: Option<&'a Section>,
     /// Whether it has only code blocks and tables, and may be taken unattended.
     pub(super) is_data: bool,
-    /// It is unique in its file, and names the file that the text moves to.
-    pub(super) slug: String,
+    /// It is unique in its file.
+    slug: String,
     /// The file's path as its owner would write it.
     short_path: String,
 }
@@ -106,6 +107,19 @@ impl<'a> Part<'a> {
         message!("{}:{}{}", group, FilePath::new(&self.short_path), section)
     }
 
+    /// The name of the file that it moves to. A heading such as "Examples" means little without what it is under.
+    pub(super) fn file_stem(&self, source: &Document) -> String {
+        let Some(section) = self.section else { return self.slug.clone() };
+        let parent = section.parent.map(|parent| &self.file.document.sections()[parent]);
+        let topic = match parent.filter(|parent| parent.level > 1) {
+            _ if source.is_in_rules() && section.level > 1 => words(&source.stem()),
+            Some(parent) => words(&parent.title),
+            None => Vec::new(),
+        };
+        let own = words(&section.title);
+        name_of(topic.into_iter().filter(|word| !own.contains(word)).take(MOST_WORDS_OF_A_TOPIC).chain(own.clone()))
+    }
+
     /// How a sentence calls it.
     pub(super) fn label(&self) -> Message {
         let heading = self.section.map(|section| message!("{} of ", quoted(&section.title, HEADING_COLUMNS)));
@@ -141,20 +155,31 @@ impl<'a> Part<'a> {
     }
 }
 
-/// The first words of a name, in their own script and without its number.
 fn slug(name: &str) -> String {
-    let lower = Name::new(name).to_lowercase();
-    let words = lower.split(|character: char| !character.is_alphanumeric() && !is_combining_mark(character));
-    let is_number = |word: &&str| word.bytes().all(|byte| byte.is_ascii_digit());
-    let words: Vec<&str> = words
-        .filter(|word| word.contains(char::is_alphanumeric))
-        .skip_while(is_number)
-        .take(MOST_WORDS_IN_A_NAME)
-        .collect();
-    let slug: String = words.join("-").chars().take(MOST_CHARACTERS_IN_A_NAME).collect();
-    match slug.trim_end_matches('-') {
+    name_of(words(name))
+}
+
+/// The words of a heading in their own script, each once, without its number or an aside in brackets at its end.
+fn words(heading: &str) -> Vec<String> {
+    let lower = Name::new(heading).to_lowercase();
+    let aside = lower.rfind(['(', '（']).filter(|start| *start > 0 && lower.ends_with([')', '）']));
+    let is_gap = |character: char| !character.is_alphanumeric() && !is_combining_mark(character);
+    let words = lower[..aside.unwrap_or(lower.len())].split(is_gap).filter(|word| word.contains(char::is_alphanumeric));
+    let mut seen = HashSet::new();
+    let words = words.skip_while(|word| word.bytes().all(|byte| byte.is_ascii_digit()));
+    words.filter(|word| seen.insert(*word)).map(str::to_owned).collect()
+}
+
+/// A long name ends after a whole word, unless its first is too long by itself.
+fn name_of(words: impl IntoIterator<Item = String>) -> String {
+    let whole = words.into_iter().collect::<Vec<_>>().join("-");
+    let name = match whole.char_indices().nth(MOST_CHARACTERS_IN_A_NAME) {
+        Some((end, _)) => whole[..end].rsplit_once('-').map_or(&whole[..end], |(start, _)| start),
+        None => &whole,
+    };
+    match name {
         // A file of such a name would load by itself where case is ignored.
         "" | "claude" | "agents" => "notes".to_owned(),
-        slug => slug.to_owned(),
+        name => name.to_owned(),
     }
 }

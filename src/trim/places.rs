@@ -10,7 +10,7 @@ use super::guard::Guard;
 use super::parts::Part;
 use crate::audit::Subject;
 use crate::model::message::named_path;
-use crate::model::{Result, paths};
+use crate::model::{Message, Result, paths};
 use crate::patch::{Action, Edit};
 use crate::prose::document::Document;
 use crate::read::audience::Audience;
@@ -30,8 +30,8 @@ pub(super) struct Place {
 pub(super) struct Places<'a> {
     subject: &'a Subject<'a>,
     audiences: RefCell<HashMap<PathBuf, Audience>>,
-    /// Each new file, with the path and the id of the part that it is for.
-    given: RefCell<HashMap<PathBuf, (PathBuf, String)>>,
+    /// Each new file, with the id of the part that it is for.
+    given: RefCell<HashMap<PathBuf, Message>>,
 }
 
 impl<'a> Places<'a> {
@@ -39,34 +39,57 @@ impl<'a> Places<'a> {
         Self { subject, audiences: RefCell::default(), given: RefCell::default() }
     }
 
+    /// A part gets the same file each time, and no other part gets that.
     pub(super) fn find(&self, guard: &Guard, part: &Part, source: &Document, returns: Returns) -> Result<Place> {
+        let name = part.file_stem(source);
+        let id = part.id();
+        let is_taken = |path: &Path| self.given.borrow().get(path).is_some_and(|owner| *owner != id);
+        let place = self.search(guard, source, returns, |folder| self.subject.free_path(folder, &name, is_taken))?;
+        self.given.borrow_mut().insert(place.file.clone(), id);
+        Ok(place)
+    }
+
+    /// Why no text of a file can go to a new rule.
+    pub(super) fn obstacle_to_rules(&self, guard: &Guard, source: &Document) -> Option<Message> {
+        let any_file = |folder: &Path| self.subject.free_path(folder, "section", |_| false);
+        self.search(guard, source, Returns::Paths, any_file).err().map(|error| error.message())
+    }
+
+    fn search(
+        &self,
+        guard: &Guard,
+        source: &Document,
+        returns: Returns,
+        file_in: impl Fn(&Path) -> PathBuf,
+    ) -> Result<Place> {
         let subject = self.subject;
         let mut audiences = self.audiences.borrow_mut();
         let audience = audiences.entry(source.path.clone()).or_insert_with(|| subject.audience(source));
-        ensure!(*audience != Audience::Unknown, "git cannot say whether the file is ignored");
+        ensure!(
+            *audience != Audience::Unknown,
+            "git does not say who gets the file; it may be filtered, or its changes overlooked"
+        );
         let (usual, private) = self.folders(source, returns);
-        // A rule's heading, such as "Examples", often means little without the rule's name.
-        let is_of_rule = source.is_in_rules() && part.section.is_some_and(|section| section.level > 1);
-        let name = if is_of_rule { format!("{}-{}", source.stem(), part.slug) } else { part.slug.clone() };
-        let owner = (source.path.clone(), part.id().to_string());
-        for folder in usual.iter().chain((*audience == Audience::Private).then_some(&private)) {
-            let is_taken = |path: &Path| self.given.borrow().get(path).is_some_and(|other| *other != owner);
-            let file = subject.free_path(folder, &name, is_taken);
-            let Ok(real) = guard.new_file(&file) else { continue };
-            let ignore_file = folder.join(".gitignore");
-            let mut edits = Vec::new();
-            if *folder == private && !subject.exists(&ignore_file) {
-                edits.push(Edit::new(ignore_file, Action::Append("*\n".to_owned())));
-            } else if !subject.audience_of(&real).is_same_as(audience) {
-                continue;
+        let try_folder = |folder: &PathBuf| {
+            let (file, ignore_file) = (file_in(folder), folder.join(".gitignore"));
+            let own_audience = subject.audience_of(&guard.new_file(&file)?);
+            let needs_ignoring = *folder == private && !subject.exists(&ignore_file);
+            if !needs_ignoring && !own_audience.is_same_as(audience) {
+                let name = named_path(subject.short(folder));
+                ensure!(
+                    own_audience != Audience::Private,
+                    "the text is shared, and git would not commit a file in {}",
+                    name
+                );
+                bail!("a file in {} would reach other people than the text does", name);
             }
             let permission = self.permission(source, &folder.join("**")).filter(|_| returns == Returns::Pointer);
-            edits.extend(permission.iter().map(|rule| self.allowing(rule)));
-            self.given.borrow_mut().insert(file.clone(), owner);
-            return Ok(Place { file, edits, permission });
-        }
-        let tried = subject.short(usual.first().unwrap_or(&private));
-        bail!("the people who have the file would not get a new one in {}", named_path(tried))
+            let ignoring = needs_ignoring.then(|| Edit::new(ignore_file, Action::Append("*\n".to_owned())));
+            let edits = ignoring.into_iter().chain(permission.iter().map(|rule| self.allowing(rule))).collect();
+            Ok(Place { file, edits, permission })
+        };
+        let others = usual[1..].iter().chain((*audience == Audience::Private).then_some(&private));
+        try_folder(&usual[0]).or_else(|error| others.map(try_folder).find(Result::is_ok).unwrap_or(Err(error)))
     }
 
     /// The usual folders, the best first, and the one for private text.

@@ -1,6 +1,6 @@
 //! Holding each move of a plan to what is really there.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
 use unicode_normalization::UnicodeNormalization;
@@ -10,7 +10,7 @@ use super::moves::Mover;
 use super::parts::Part;
 use crate::audit::{Subject, scope};
 use crate::model::message::{joined, named, named_path, quoted};
-use crate::model::text::{Name, one_line};
+use crate::model::text::Name;
 use crate::model::{Explain, Message, Notice, Notices, Result};
 use crate::prose::document::Document;
 use crate::read::plan::{LINK_SLOT, Move};
@@ -22,8 +22,27 @@ const HEADING_COLUMNS: usize = 60;
 pub(super) struct Resolver<'a, 'p> {
     subject: &'a Subject<'a>,
     mover: &'p Mover<'a>,
-    /// The parts of each file, by its real path.
-    files: HashMap<PathBuf, &'p [Part<'a>]>,
+    /// By their real path.
+    files: HashMap<PathBuf, File<'a, 'p>>,
+}
+
+struct File<'a, 'p> {
+    whole: &'p Part<'a>,
+    /// The sections under each spelling of their heading: as the prompt shows it, and with its markup.
+    by_heading: HashMap<String, Vec<&'p Part<'a>>>,
+}
+
+impl<'a, 'p> File<'a, 'p> {
+    fn of(parts: &'p [Part<'a>]) -> Self {
+        let mut by_heading: HashMap<String, Vec<&Part>> = HashMap::new();
+        for (part, section) in parts.iter().filter_map(|part| Some((part, part.section?))) {
+            let written = &part.file.document.raw[section.range.start..section.heading_end];
+            for spelling in BTreeSet::from([comparable(&section.title), comparable(written)]) {
+                by_heading.entry(spelling).or_default().push(part);
+            }
+        }
+        Self { whole: &parts[0], by_heading }
+    }
 }
 
 /// How a message calls a move of the plan.
@@ -34,8 +53,9 @@ pub(super) fn label(number: usize, wanted: &Move) -> Message {
 
 impl<'a, 'p> Resolver<'a, 'p> {
     pub(super) fn new(subject: &'a Subject<'a>, mover: &'p Mover<'a>, files: &'p [Vec<Part<'a>>]) -> Self {
-        let by_path =
-            files.iter().filter_map(|parts| Some((subject.tree.real_path(&parts[0].file.document.path)?, &parts[..])));
+        let by_path = files
+            .iter()
+            .filter_map(|parts| Some((subject.tree.real_path(&parts[0].file.document.path)?, File::of(parts))));
         Self { subject, mover, files: by_path.collect() }
     }
 
@@ -60,32 +80,18 @@ impl<'a, 'p> Resolver<'a, 'p> {
         let bases: [&Path; 2] = [&self.subject.workspace.cwd, root];
         let mut readings = bases.iter().map(|base| mentions::target(&wanted.path, base, &self.subject.env.home));
         let real = readings.find_map(|path| self.subject.tree.real_path(&path)).context("there is no such file")?;
-        let parts = self.files.get(&real).context("it is not one of your instruction files that load at startup")?;
+        let file = self.files.get(&real).context("it is not one of your instruction files that load at startup")?;
         let Some(heading) = &wanted.heading else {
             ensure!(
                 wanted.line.is_none_or(|line| line <= 1),
                 "it has a `line` and no `heading`; drop the line to move the whole file"
             );
-            return Ok(&parts[0]);
+            return Ok(file.whole);
         };
-        let (heading, raw) = (comparable(heading), &parts[0].file.document.raw);
-        let has_heading = |part: &&Part| {
-            let spellings =
-                part.section.map(|section| [&section.title, &raw[section.range.start..section.heading_end]]);
-            spellings.is_some_and(|spellings| spellings.iter().any(|spelling| comparable(spelling) == heading))
-        };
-        let is_on_line = |part: &&Part| Some(part.line()) == wanted.line;
-        if let Some(part) = parts[1..].iter().find(is_on_line).filter(has_heading) {
-            return Ok(part);
-        }
-        match parts.iter().filter(has_heading).collect::<Vec<_>>()[..] {
-            [] => bail!("the file has no such heading"),
-            [only] => Ok(only),
-            ref equal => bail!(
-                "the heading is on lines {}; `line` must say which",
-                joined(equal.iter().map(|part| part.line()), ", ")
-            ),
-        }
+        let equal = file.by_heading.get(&comparable(heading)).context("the file has no such heading")?;
+        let lines = || joined(equal.iter().map(|part| part.line()), ", ");
+        let meant = equal.iter().find(|part| equal.len() == 1 || Some(part.line()) == wanted.line);
+        meant.copied().with_context(|| message!("the heading is on lines {}; `line` must say which", lines()))
     }
 
     /// A rule that nothing matches would never load again. A user's own rule is for any project.
@@ -115,11 +121,11 @@ impl<'a, 'p> Resolver<'a, 'p> {
 fn check_pointer(pointer: &str) -> Result<()> {
     ensure!(pointer.contains(LINK_SLOT), "its pointer lacks {}, so nothing would lead to the text", LINK_SLOT);
     ensure!(!pointer.trim().contains(['\n', '\r']), "its pointer has more than one line");
-    let is_hidden = ["<!--", "```", "~~~"].iter().any(|opening| pointer.contains(opening));
+    let has_markup = ["<!--", "```", "~~~", "]({file}"].iter().any(|markup| pointer.contains(markup));
     let is_in_code = pointer.split('`').skip(1).step_by(2).any(|code| code.contains(LINK_SLOT));
     ensure!(
-        !is_hidden && !is_in_code,
-        "its pointer must be a plain sentence, with {} outside any backticks",
+        !has_markup && !is_in_code,
+        "its pointer must be a plain sentence, since {} becomes a whole link",
         LINK_SLOT
     );
     ensure!(
@@ -129,8 +135,9 @@ fn check_pointer(pointer: &str) -> Result<()> {
     Ok(())
 }
 
-/// A heading as the prompt shows it or as the file has it, in either Unicode form.
+/// A heading without its marks, masked as in the prompt, and in one Unicode form.
 fn comparable(heading: &str) -> String {
     let first_line = heading.trim().lines().next().unwrap_or_default();
-    one_line(&Name::new(first_line.trim_matches(['#', ' ']))).nfc().collect()
+    let words: Vec<&str> = first_line.split_whitespace().filter(|word| word.contains(|mark| mark != '#')).collect();
+    Name::new(words.join(" ")).nfc().collect()
 }

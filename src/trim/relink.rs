@@ -19,7 +19,7 @@ use crate::prose::links::{self, MovedAnchors};
 use crate::prose::outline::{Form, Link};
 
 static HTML_ATTRIBUTE: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r#"<\w+ [^>]*?\b(href|src|id|name)="([^"]+)""#).expect("the pattern is fixed"));
+    LazyLock::new(|| Regex::new(r#"\s(href|src|id|name)=["']([^"']+)["']"#).expect("the pattern is fixed"));
 
 /// `departures` are those that have a new file.
 pub(super) fn edits(subject: &Subject, guard: &Guard, claims: &Claims, departures: &[&Departure]) -> Vec<Edit> {
@@ -107,7 +107,7 @@ fn spliced(document: &Document, range: &Range<usize>, mut changes: Vec<(Range<us
 fn attributes(document: &Document, range: &Range<usize>, names: [&str; 2]) -> Vec<Link> {
     let passages = document.outline.passages_in(range).iter().filter(|it| !matches!(it.form, Form::Code { .. }));
     let mut found = Vec::new();
-    for passage in passages.filter(|passage| document.text(&passage.range).contains("=\"")) {
+    for passage in passages.filter(|passage| document.text(&passage.range).contains('<')) {
         for tag in HTML_ATTRIBUTE.captures_iter(document.text(&passage.range)) {
             let Some(value) = tag.get(2).filter(|_| names.contains(&&tag[1])) else { continue };
             let range = passage.range.start + value.start()..passage.range.start + value.end();
@@ -159,7 +159,8 @@ fn inbound(subject: &Subject, guard: &Guard, claims: &Claims, anchors: &MovedAnc
     let others: Vec<Document> = unread.filter_map(|path| subject.open(path, has_anchor)).collect();
     let mut edits = Vec::new();
     for document in subject.documents.iter().chain(&others) {
-        let links = document.outline.links.iter().chain(&document.outline.definitions);
+        let in_html = attributes(document, &(0..document.source.len()), ["href", "src"]);
+        let links = document.outline.links.iter().chain(&document.outline.definitions).chain(&in_html);
         let staying =
             links.filter(|link| link.target.contains('#') && claims.owner(&document.path, &link.range).is_none());
         let changes =

@@ -2,16 +2,17 @@
 
 use std::path::{Path, PathBuf};
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use serde_json::Value;
 
 use crate::audit::subject::Subject;
 use crate::model::Message;
 use crate::model::message::{named, named_path};
 use crate::read::settings::Layer;
-use crate::read::workspace::Origin;
 use crate::read::workspace::document::Document;
 use crate::read::workspace::services::in_tool_names;
+use crate::read::workspace::tree::Node;
+use crate::read::workspace::{Load, Origin, mentions};
 
 /// These settings install, approve or turn off what they name, which shows no need of it.
 /// Hooks and permission rules are read apart.
@@ -28,6 +29,10 @@ const NOT_SEARCHED: [&str; 9] = [
 ];
 /// The rules whose brackets hold a name. Those of other tools hold paths and commands.
 const NAMING_RULES: [&str; 3] = ["Skill(", "Agent(", "Task("];
+
+/// A text can lead to further files, up to this many and this size in bytes.
+const MOST_FOLLOWED: usize = 1000;
+const LARGEST_FOLLOWED: u64 = 1 << 20;
 
 /// Where a text comes from.
 #[derive(Clone, Copy)]
@@ -74,11 +79,19 @@ pub(super) struct Namings<'a> {
     /// The positions of the texts that have a word, so that a name is not looked for in all of them.
     by_word: HashMap<String, Vec<usize>>,
     workflows: Vec<PathBuf>,
+    /// The real paths of the files that were read because a text names them.
+    followed: HashSet<PathBuf>,
 }
 
 impl<'a> Namings<'a> {
     pub(super) fn read(subject: &'a Subject<'a>) -> Self {
-        let mut namings = Self { subject, texts: Vec::new(), by_word: HashMap::default(), workflows: Vec::new() };
+        let mut namings = Self {
+            subject,
+            texts: Vec::new(),
+            by_word: HashMap::default(),
+            workflows: Vec::new(),
+            followed: HashSet::default(),
+        };
         namings.add_hooks();
         subject.workspace.settings.layers.iter().for_each(|layer| namings.add_settings(layer));
         namings.add_documents();
@@ -115,6 +128,7 @@ impl<'a> Namings<'a> {
                 message!("a hook in {}", self.label(file)),
                 &format!("{}\n{}", hook.matcher, hook.command),
             );
+            self.follow(author, file, &hook.command, &|_| true);
         }
         for plugin in &workspace.plugins {
             let author = Author { file: Path::new(""), plugin: Some(&plugin.name), form: Form::Words };
@@ -140,10 +154,13 @@ impl<'a> Namings<'a> {
         let workspace = self.subject.workspace;
         let instructions = workspace.instructions.iter().map(|own| (&own.document, &own.load, own.origin, ""));
         let index = workspace.memory.index.iter().map(|own| (&own.document, &own.load, Origin::Local, ""));
+        let notes = workspace.memory.notes.iter().map(|note| (note, &Load::Startup, Origin::Local, ""));
         let skills = workspace.skills.iter().map(|own| (&own.document, &own.load, own.origin, &*own.name));
         let agents = workspace.agents.iter().map(|own| (&own.document, &own.load, own.origin, &*own.name));
         let styles = workspace.output_styles.iter().map(|own| (&own.document, &own.load, own.origin, &*own.name));
-        for (document, load, origin, name) in instructions.chain(index).chain(skills).chain(agents).chain(styles) {
+        for (document, load, origin, name) in
+            instructions.chain(index).chain(notes).chain(skills).chain(agents).chain(styles)
+        {
             if load.cause().is_none() {
                 self.add_document(document, name.split(':').next().filter(|_| origin == Origin::Plugin));
             }
@@ -155,6 +172,36 @@ impl<'a> Namings<'a> {
         self.add(Author { file, plugin, form: Form::Words }, self.label(file), &document.raw);
         let tools: Vec<&str> = ["tools", "allowed-tools"].iter().flat_map(|key| front_matter.strings(key)).collect();
         self.add(Author { file, plugin, form: Form::Rules }, self.label(file), &tools.join("\n"));
+        self.follow(Author { file, plugin, form: Form::Words }, file, &document.raw, &|name| name.ends_with(".md"));
+    }
+
+    /// Adds the files that a text names, such as a hook's script or a section that has moved behind a link.
+    fn follow(&mut self, author: Author<'a>, file: &Path, text: &str, is_wanted: &dyn Fn(&str) -> bool) {
+        let subject = self.subject;
+        let names = text.split(|mark: char| mark.is_whitespace() || "`'\"()[]<>,;:#@*|}".contains(mark));
+        for name in
+            names.map(|name| name.trim_end_matches('.')).filter(|name| name.contains(['.', '/']) && is_wanted(name))
+        {
+            // A hook names its script from a variable, such as `$CLAUDE_PROJECT_DIR`.
+            let without_variable =
+                name.strip_prefix('$').map_or(name, |rest| rest.split_once('/').map_or(rest, |(_, path)| path));
+            let bases =
+                file.ancestors().skip(1).take(2).chain([&*subject.workspace.cwd, &subject.root, &subject.env.home]);
+            let readings = bases.flat_map(|base| {
+                [name, without_variable.trim_start_matches('/')]
+                    .map(|own| mentions::target(own, base, &subject.env.home))
+            });
+            let is_near = |path: &PathBuf| path.starts_with(&subject.root) || path.starts_with(&subject.env.claude_dir);
+            let is_small = |path: &PathBuf| matches!(subject.tree.node(path), Some(Node::File { bytes }) if bytes <= LARGEST_FOLLOWED);
+            let Some(path) = readings.filter(is_near).find(is_small) else { continue };
+            let is_new = subject.document(&path).is_none()
+                && self.followed.len() < MOST_FOLLOWED
+                && self.followed.insert(path.clone());
+            if is_new {
+                let bytes = subject.tree.read(&path).unwrap_or_default();
+                self.add(author, self.label(&path), &String::from_utf8_lossy(&bytes));
+            }
+        }
     }
 
     fn add_workflows(&mut self) {

@@ -4,7 +4,7 @@ use crate::audit::subject::Subject;
 use crate::prose::document::Document;
 use crate::read::workspace::Cause;
 use crate::read::workspace::document::Encoding;
-use crate::report::audit::{Fix, Rule, Severity};
+use crate::report::audit::{Remedy, Rule, Severity};
 
 pub(super) const CHECK: Check = Check {
     rule: Rule::BadEncoding,
@@ -27,12 +27,12 @@ fn find(subject: &Subject) -> Vec<Draft> {
         let draft = match document.encoding {
             Encoding::Utf8 if document.source.starts_with("---\r") && !document.source.contains('\n') => {
                 let message = "the lines of this file end in CR alone, so its front matter is read as text";
-                Place::file(&document.path).report(message, Fix::Update, "save the file with LF or CRLF line ends")
+                Place::file(&document.path).report(message, Remedy::Update, "save the file with LF or CRLF line ends")
             }
             Encoding::Utf8 => return None,
             Encoding::Utf16 => Place::file(&document.path).report(
                 "this file is UTF-16, which the model gets as noise",
-                Fix::Update,
+                Remedy::Update,
                 HELP,
             ),
             Encoding::Invalid { line } => {
@@ -42,7 +42,7 @@ fn find(subject: &Subject) -> Vec<Draft> {
                 let message = message!("this file is not UTF-8, so the model cannot read {} of its characters", count);
                 Place::at(document, first..first + char::REPLACEMENT_CHARACTER.len_utf8()).report(
                     message,
-                    Fix::Update,
+                    Remedy::Update,
                     HELP,
                 )
             }

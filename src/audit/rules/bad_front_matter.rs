@@ -7,7 +7,7 @@ use crate::model::text::Words;
 use crate::prose::document::{Document, Kind};
 use crate::prose::outline::range_of;
 use crate::read::workspace::{Cause, Load};
-use crate::report::audit::{Fix, Rule, Severity};
+use crate::report::audit::{Remedy, Rule, Severity};
 
 pub(super) const CHECK: Check = Check {
     rule: Rule::BadFrontMatter,
@@ -28,7 +28,7 @@ const LATEST_START: usize = 6;
 
 fn find(subject: &Subject) -> Vec<Draft> {
     let is_read = |document: &&Document| {
-        document.is_markdown() && matches!(document.load.cause(), None | Some(Cause::Lacks(_) | Cause::Empty))
+        document.is_markdown && matches!(document.load.cause(), None | Some(Cause::Lacks(_) | Cause::Empty))
     };
     let check = |document: &Document| {
         let draft = misread(subject, document)?;
@@ -49,7 +49,7 @@ fn misread(subject: &Subject, document: &Document) -> Option<Draft> {
     let yaml = document.text(&front_matter.range);
     let has_keys = !matches!(document.kind, Kind::Instructions | Kind::Import | Kind::Index);
     let report =
-        |line, message: Message, help: &'static str| Place::line(document, line).report(message, Fix::Update, help);
+        |line, message: Message, help: &'static str| Place::line(document, line).report(message, Remedy::Update, help);
     if !front_matter.is_present() {
         let Some((line, yaml)) = unrecognised(document).filter(|_| has_keys) else { return unlisted_agent(document) };
         let cause = if line == 1 { "it is never closed" } else { "it does not start on the first line" };
@@ -127,11 +127,11 @@ fn cut_description(document: &Document) -> Option<Draft> {
     let place = Place::at(document, range_of(lost, &document.source));
     let draft = place.report(
         "the description ends at the #, which starts a YAML comment",
-        Fix::Update,
+        Remedy::Update,
         "put the value in double quotes",
     );
     let quoting = document.replace(range_of(value, &document.source), yaml::quoted(value));
-    Some(draft.severity(Severity::Warning).mend([quoting]).safe_if(true))
+    Some(draft.severity(Severity::Warning).mend([quoting]))
 }
 
 fn unlisted_agent(document: &Document) -> Option<Draft> {
@@ -143,6 +143,6 @@ fn unlisted_agent(document: &Document) -> Option<Draft> {
     let is_note = !is_beside || document.name.starts_with('_') || !document.name.contains(char::is_lowercase);
     let message = message!("this agent is not listed: its front matter has no `{}`", key);
     let draft =
-        Place::line(document, 1).report(message, Fix::Update, "give it front matter with both name and description");
+        Place::line(document, 1).report(message, Remedy::Update, "give it front matter with both name and description");
     if is_agent { Some(draft) } else { (!is_note).then(|| draft.severity(Severity::Warning)) }
 }

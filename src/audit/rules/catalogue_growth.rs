@@ -7,7 +7,7 @@ use crate::model::Message;
 use crate::prose::document::{Document, Kind};
 use crate::prose::outline::{Form, Passage};
 use crate::read::project_facts::history::Change;
-use crate::report::audit::{Fix, Rule, Severity};
+use crate::report::audit::{Remedy, Rule, Severity};
 
 pub(super) const CHECK: Check = Check {
     rule: Rule::CatalogueGrowth,
@@ -31,8 +31,7 @@ const FEWEST_UNLINKED_FACTS: usize = 40;
 const HELP: &str = "keep the facts in files that are read on demand, and here only a line that says where each kind is";
 
 fn find(subject: &Subject) -> Vec<Draft> {
-    let documents =
-        || subject.documents.iter().filter(|document| document.is_always_loaded() && document.is_markdown());
+    let documents = || subject.documents.iter().filter(|document| document.is_always_loaded() && document.is_markdown);
     let in_git = |document: &Document| {
         let is_long = document.source.lines().count() > FEWEST_LINES_GAINED;
         subject.within_project(&subject.root, &document.real_path.to_string_lossy()).filter(|_| is_long)
@@ -43,7 +42,7 @@ fn find(subject: &Subject) -> Vec<Draft> {
         let (place, message) = dated_entries(document)
             .or_else(|| unlinked_facts(document))
             .or_else(|| growth(document, changes.get(&in_git(document)?)?))?;
-        Some(place.report(message, Fix::Move, HELP).stake(subject.tokens(document.body())))
+        Some(place.report(message, Remedy::Move, HELP).stake(subject.tokens(document.body())))
     };
     documents().filter_map(check).collect()
 }

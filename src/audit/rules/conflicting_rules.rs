@@ -8,7 +8,7 @@ use crate::model::message::{named_path, quoted};
 use crate::model::text::is_among;
 use crate::prose::document::Document;
 use crate::prose::wording::{Wording, is_han};
-use crate::report::audit::{Fix, Rule, Severity};
+use crate::report::audit::{Remedy, Rule, Severity};
 
 pub(super) const CHECK: Check = Check {
     rule: Rule::ConflictingRules,
@@ -118,5 +118,9 @@ fn report(subject: &Subject, first: &Order, second: &Order) -> Draft {
     let there = format!("{}:{}", subject.short(&first.document.path), first.document.line_of(first.range.start));
     let message =
         message!("this contradicts {} in {}", quoted(first.document.text(&first.range), 60), named_path(&there));
-    Place::at(second.document, second.range.clone()).report(message, Fix::Merge, "keep one, or say when each applies")
+    Place::at(second.document, second.range.clone()).report(
+        message,
+        Remedy::Merge,
+        "keep one, or say when each applies",
+    )
 }

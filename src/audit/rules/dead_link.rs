@@ -11,7 +11,7 @@ use crate::model::text::is_among;
 use crate::prose::document::Document;
 use crate::prose::outline::Link;
 use crate::prose::wording::{Wording, slip_of};
-use crate::report::audit::{Fix, Rule, Severity};
+use crate::report::audit::{Remedy, Rule, Severity};
 
 pub(super) const CHECK: Check = Check {
     rule: Rule::DeadLink,
@@ -57,7 +57,7 @@ fn find(subject: &Subject) -> Vec<Draft> {
                 None => "write the note, mark the link with (to write), or delete it".into(),
             };
             let message = message!("the link to {} leads to nothing", named(&target));
-            let draft = Place::at(document, link.range.clone()).report(message, Fix::Update, help);
+            let draft = Place::at(document, link.range.clone()).report(message, Remedy::Update, help);
             let may_be_unwritten = link.is_wiki && document.is_note();
             drafts.push(if may_be_unwritten { draft.severity(Severity::Note) } else { draft });
         }

@@ -10,7 +10,7 @@ use crate::prose::outline::{Form, Passage};
 use crate::prose::tree::{self, Entry, is_path};
 use crate::prose::wording::Wording;
 use crate::read::project_facts::tasks::manifest_words;
-use crate::report::audit::{Fix, Rule, Severity};
+use crate::report::audit::{Remedy, Rule, Severity};
 
 pub(super) const CHECK: Check = Check {
     rule: Rule::DerivableContent,
@@ -33,7 +33,7 @@ const DEPENDENCY_HEADINGS: &str = "dependencies|dependances|libraries|bibliotheq
 fn find(subject: &Subject) -> Vec<Draft> {
     let manifests = LazyCell::new(|| manifest_words(subject.project.listing()));
     let mut drafts = Vec::new();
-    for document in subject.instructions().filter(|document| document.is_always_loaded() && document.is_markdown()) {
+    for document in subject.instructions().filter(|document| document.is_always_loaded() && document.is_markdown) {
         let blocks = document.outline.passages.iter().filter(|passage| !matches!(passage.form, Form::Entry { .. }));
         drafts.extend(
             blocks.filter_map(|block| tree(subject, document, block).or_else(|| manifest(subject, document, block))),
@@ -86,10 +86,10 @@ fn tree(subject: &Subject, document: &Document, block: &Passage) -> Option<Draft
     let message = tree_message(entries.len());
     let place = Place::at(document, block.range.clone());
     let draft = if explained * 3 < entries.len() {
-        place.report(message, Fix::Delete, LISTS_FOLDERS)
+        place.report(message, Remedy::Delete, LISTS_FOLDERS)
     } else {
         place
-            .report(message, Fix::Update, "keep only the entries whose purpose their name does not tell")
+            .report(message, Remedy::Update, "keep only the entries whose purpose their name does not tell")
             .severity(Severity::Note)
     };
     Some(draft.stake(subject.tokens(text)))
@@ -105,7 +105,7 @@ fn nested_lists(subject: &Subject, document: &Document) -> Vec<Draft> {
     let report = |run: &[Passage]| {
         let range = run[0].range.start..run[run.len() - 1].range.end;
         let tokens = subject.tokens(document.text(&range));
-        Place::at(document, range).report(tree_message(run.len()), Fix::Delete, LISTS_FOLDERS).stake(tokens)
+        Place::at(document, range).report(tree_message(run.len()), Remedy::Delete, LISTS_FOLDERS).stake(tokens)
     };
     let runs = document.outline.passages.split(|passage| !is_entry(passage));
     let is_tree = |run: &&[Passage]| run.len() >= FEWEST_ENTRIES && !is_nested(&run[0]) && run.iter().any(is_nested);
@@ -148,5 +148,5 @@ fn dependencies(subject: &Subject, document: &Document, range: std::ops::Range<u
     let message = message!("this list of {} dependencies repeats what a manifest says", count);
     let help = "name only the choices that the model could get wrong, with their reason";
     let tokens = subject.tokens(document.text(&range));
-    Place::at(document, range).report(message, Fix::Delete, help).stake(tokens)
+    Place::at(document, range).report(message, Remedy::Delete, help).stake(tokens)
 }

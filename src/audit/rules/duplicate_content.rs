@@ -8,11 +8,12 @@ use crate::model::message::named_path;
 use crate::patch::Edit;
 use crate::prose::document::{Document, Kind};
 use crate::prose::likeness::{Fingerprint, Seen};
-use crate::prose::orders;
+use crate::prose::links;
 use crate::prose::outline::{Form, Passage};
 use crate::read::audience::Audience;
 use crate::read::workspace::Origin;
-use crate::report::audit::{Fix, Rule, Severity};
+use crate::read::workspace::markdown::Section;
+use crate::report::audit::{Remedy, Rule, Severity};
 
 pub(super) const CHECK: Check = Check {
     rule: Rule::DuplicateContent,
@@ -33,14 +34,27 @@ const FEWEST_WORDS_TO_COMPARE: usize = 4;
 const FEWEST_WORDS_TO_REPORT: usize = 10;
 const FEWEST_WORDS_TO_WARN: usize = 20;
 
+/// The same rule for `trim`, which has no use for the repeats in what loads later.
+pub(in crate::audit) const AT_STARTUP: Check =
+    Check { find: |subject| repeated_passages(subject, at_startup(subject)), ..CHECK };
+
 fn find(subject: &Subject) -> Vec<Draft> {
-    let (always, sometimes): (Vec<&Document>, Vec<&Document>) =
-        subject.instructions().chain(subject.index()).partition(|document| document.is_always_loaded());
+    let sometimes = subject.instructions().chain(subject.index()).filter(|document| !document.is_always_loaded());
+    let others = subject.about_project().filter(|document| !document.is_instructions() && document.kind != Kind::Index);
+    let mut drafts = repeated_passages(subject, at_startup(subject).chain(sometimes).chain(others));
+    drafts.extend(repeated_notes(subject));
+    drafts
+}
+
+fn at_startup<'a>(subject: &'a Subject) -> impl Iterator<Item = &'a Document> {
+    subject.instructions().chain(subject.index()).filter(|document| document.is_always_loaded())
+}
+
+/// Two files that load on demand may never meet, so each is held only against those that always load.
+fn repeated_passages<'a>(subject: &Subject, documents: impl Iterator<Item = &'a Document>) -> Vec<Draft> {
     let mut seen = Seen::default();
     let mut drafts = Vec::new();
-    // Two files that load on demand may never meet, so each is held only against those that always load.
-    let others = subject.about_project().filter(|document| !document.is_instructions() && document.kind != Kind::Index);
-    for document in always.into_iter().chain(sometimes).chain(others).filter(|document| document.is_markdown()) {
+    for document in documents.filter(|document| document.is_markdown) {
         let mut repeats = Vec::new();
         for (position, passage) in
             document.outline.passages.iter().filter(|passage| passage.form != Form::Heading).enumerate()
@@ -58,7 +72,6 @@ fn find(subject: &Subject) -> Vec<Draft> {
         let runs = repeats.chunk_by(|a, b| b.position <= a.position + 2 && a.original.path == b.original.path);
         drafts.extend(runs.filter_map(|run| report(subject, document, run)));
     }
-    drafts.extend(repeated_notes(subject));
     drafts
 }
 
@@ -86,7 +99,7 @@ fn report(subject: &Subject, document: &Document, run: &[Repeat]) -> Option<Draf
         1 => message!("this passage nearly repeats {}", there),
         count => message!("{} passages from here on nearly repeat {}", count, there),
     };
-    let draft = Place::at(document, passage.range.clone()).report(message, Fix::Merge, "say it in one place");
+    let draft = Place::at(document, passage.range.clone()).report(message, Remedy::Merge, "say it in one place");
     let draft =
         draft.stake(run.iter().map(|repeat| subject.tokens(document.text(&repeat.passage.range))).sum::<Tokens>());
     let draft = draft.mend(deletions(subject, document, run).unwrap_or_default()).safe_if(true).related([*original]);
@@ -99,14 +112,12 @@ fn report(subject: &Subject, document: &Document, run: &[Repeat]) -> Option<Draf
 fn deletions(subject: &Subject, document: &Document, run: &[Repeat]) -> Option<Vec<Edit>> {
     let original = run.first()?.original;
     let is_own_file = matches!(document.kind, Kind::Instructions | Kind::Index) || document.is_in_rules();
-    let is_long = run.iter().map(|repeat| repeat.words).sum::<usize>() >= FEWEST_WORDS_TO_WARN;
     let deletion = |Repeat { passage, earlier, .. }: &Repeat| {
-        let (lines, heading) = (document.whole_lines(&passage.range), original.text(&earlier.heading));
+        let lines = document.whole_lines(&passage.range);
         let text = document.text(&lines);
         let is_exact = text.trim() == original.text(&original.whole_lines(&earlier.range)).trim();
-        let is_general = heading.is_empty() || original.title() == Some(heading);
-        let is_same_place =
-            is_general || heading == document.text(&passage.heading) || (is_long && !orders::is_order(text));
+        let own_headings = headings_above(document, passage);
+        let is_same_place = headings_above(original, earlier).iter().all(|heading| own_headings.contains(heading));
         let after = &document.source[lines.end..];
         let stands_alone = passage.is_prose()
             && !text.starts_with([' ', '\t', '|', '>'])
@@ -123,9 +134,19 @@ fn deletions(subject: &Subject, document: &Document, run: &[Repeat]) -> Option<V
         (is_exact && is_same_place && stands_alone).then(|| lines.start..lines.end + blank)
     };
     let ranges: Vec<Range<usize>> = run.iter().map(deletion).collect::<Option<_>>()?;
-    let delete = |range| document.replace(range, "");
-    (is_own_file && stands_for(subject, original, document))
-        .then(|| with_emptied_sections(document, ranges).into_iter().map(delete).collect())
+    let kept_headings: Vec<&str> = original.sections_around(run[0].earlier.range.start).map(|it| &*it.title).collect();
+    let is_safe = is_own_file && stands_for(subject, original, document);
+    let ranges = is_safe.then(|| with_emptied_sections(subject, document, ranges, &kept_headings))??;
+    Some(ranges.into_iter().map(|range| document.replace(range, "")).collect())
+}
+
+/// The headings that may limit what a passage is about. The title of a CLAUDE.md or of an index limits nothing.
+fn headings_above<'a>(document: &'a Document, passage: &Passage) -> Vec<&'a str> {
+    let is_general = |section: &Section| {
+        let is_title = section.range.end == document.source.len() && document.sections().first() == Some(section);
+        is_title && section.level == 1 && matches!(document.kind, Kind::Instructions | Kind::Index)
+    };
+    document.sections_around(passage.range.start).filter(|it| !is_general(it)).map(|it| &*it.title).collect()
 }
 
 /// Whether everyone who gets the copy also gets the original, wherever they start and whichever tool they use.
@@ -142,13 +163,19 @@ fn stands_for(subject: &Subject, original: &Document, copy: &Document) -> bool {
     let is_as_shared = match (subject.audience(original), subject.audience(copy)) {
         (Audience::Shared(root), Audience::Private) => copy.origin == Origin::Local && root == subject.root,
         (Audience::Private, Audience::Private) => original.base == copy.base,
-        (one, other) => one.is_same_as(&other),
+        (one, other) => one.is_same_as(&other) && (subject.is_tracked(original) || !subject.is_tracked(copy)),
     };
     is_lasting && loads_alone && is_as_wide && is_as_shared && !subject.is_read_by_other_tools(copy)
 }
 
-/// A section that the ranges leave empty goes whole, with its heading.
-fn with_emptied_sections(document: &Document, mut ranges: Vec<Range<usize>>) -> Vec<Range<usize>> {
+/// A section that the ranges leave empty goes whole. It is `None` if its heading or a comment in it stands nowhere else,
+/// or if a link may lead there.
+fn with_emptied_sections(
+    subject: &Subject,
+    document: &Document,
+    mut ranges: Vec<Range<usize>>,
+    kept_headings: &[&str],
+) -> Option<Vec<Range<usize>>> {
     for section in document.sections() {
         let is_inside = |range: &Range<usize>| section.range.contains(&range.start);
         if !ranges.iter().any(is_inside) {
@@ -156,12 +183,21 @@ fn with_emptied_sections(document: &Document, mut ranges: Vec<Range<usize>>) -> 
         }
         let mut content = document.outline.passages_in(&section.range).iter().filter(|it| it.form != Form::Heading);
         if content.all(|passage| ranges.iter().any(|range| range.contains(&passage.range.start))) {
+            let mut inside = document.sections().iter().filter(|own| is_inside(&own.range));
+            let anchors = links::anchors(inside.clone().map(|own| &*own.title));
+            let mut all_links = subject.documents.iter().flat_map(|own| &own.outline.links);
+            if !inside.all(|own| kept_headings.contains(&&*own.title))
+                || document.outline.comments.iter().any(is_inside)
+                || all_links.any(|link| link.anchor().is_some_and(|anchor| anchors.contains(&anchor)))
+            {
+                return None;
+            }
             let ends = ranges.extract_if(.., |range| is_inside(range)).map(|range| range.end);
             let end = ends.fold(section.content_end, usize::max);
             ranges.push(section.range.start..end);
         }
     }
-    ranges
+    Some(ranges)
 }
 
 fn repeated_notes(subject: &Subject) -> Vec<Draft> {
@@ -178,7 +214,7 @@ fn repeated_notes(subject: &Subject) -> Vec<Draft> {
                 let help = "keep one note, and one line for it in the index";
                 drafts.push(
                     Place::at(note, first.range.clone())
-                        .report(message, Fix::Merge, help)
+                        .report(message, Remedy::Merge, help)
                         .stake(subject.tokens(note.body())),
                 );
             }

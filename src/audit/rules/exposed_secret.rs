@@ -5,7 +5,7 @@ use crate::model::figure::plural;
 use crate::model::text::credentials;
 use crate::prose::document::Document;
 use crate::prose::wording::Wording;
-use crate::report::audit::{Fix, Rule, Severity};
+use crate::report::audit::{Remedy, Rule, Severity};
 
 pub(super) const CHECK: Check = Check {
     rule: Rule::ExposedSecret,
@@ -44,8 +44,8 @@ fn find(subject: &Subject) -> Vec<Draft> {
             plural(count, if issued.is_empty() { "possible password" } else { "secret" })
         );
         let help = "name the variable or the store that has it, and replace the secret if the file was shared";
-        let draft = Place::at(document, first).report(message, Fix::Delete, help);
+        let draft = Place::at(document, first).report(message, Remedy::Delete, help);
         Some(if issued.is_empty() { draft.severity(Severity::Note) } else { draft })
     };
-    subject.documents.iter().filter(|document| document.is_markdown()).filter_map(check).collect()
+    subject.documents.iter().filter(|document| document.is_markdown).filter_map(check).collect()
 }

@@ -6,7 +6,7 @@ use crate::audit::subject::Subject;
 use crate::model::{Message, Tokens};
 use crate::prose::document::Document;
 use crate::prose::likeness::{Fingerprint, Seen};
-use crate::report::audit::{Fix, Rule, Severity};
+use crate::report::audit::{Remedy, Rule, Severity};
 
 pub(super) const CHECK: Check = Check {
     rule: Rule::FragileRule,
@@ -36,13 +36,13 @@ fn find(subject: &Subject) -> Vec<Draft> {
         let help = "if it must never be broken, put it in the root CLAUDE.md, or enforce it with a deny rule or a hook";
         Some(
             place
-                .report(message, Fix::Move, help)
+                .report(message, Remedy::Move, help)
                 .stake(fragile.iter().map(|range| subject.tokens(document.text(range))).sum::<Tokens>()),
         )
     };
     subject
         .instructions()
-        .filter(|document| !document.is_always_loaded() && document.is_markdown())
+        .filter(|document| !document.is_always_loaded() && document.is_markdown)
         .filter_map(check)
         .collect()
 }

@@ -8,7 +8,7 @@ use crate::model::text::is_among;
 use crate::prose::document::Document;
 use crate::prose::wording::Wording;
 use crate::read::workspace::Origin;
-use crate::report::audit::{Fix, Rule, Severity};
+use crate::report::audit::{Remedy, Rule, Severity};
 
 pub(super) const CHECK: Check = Check {
     rule: Rule::HomePath,
@@ -45,7 +45,7 @@ fn find(subject: &Subject) -> Vec<Draft> {
         let message = message!("{} is one author's home folder{}", named_path(document.text(&first)), others);
         Some(Place::at(document, first).report(
             message,
-            Fix::Update,
+            Remedy::Update,
             "write the path from the project's root, or from ~",
         ))
     };

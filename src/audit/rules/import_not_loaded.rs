@@ -14,7 +14,7 @@ use crate::read::audience::Audience;
 use crate::read::workspace::instructions::FailedImport;
 use crate::read::workspace::tree::Node;
 use crate::read::workspace::{Cause, Load, Origin};
-use crate::report::audit::{Fix, Rule, Severity};
+use crate::report::audit::{Remedy, Rule, Severity};
 
 pub(super) const CHECK: Check = Check {
     rule: Rule::ImportNotLoaded,
@@ -35,7 +35,7 @@ const PRIVATE_HELP: &str = "drop the @: the file may be private, and a working i
 
 fn find(subject: &Subject) -> Vec<Draft> {
     let check = |import: &FailedImport| {
-        let document = subject.document(&import.importer.path).filter(|document| document.is_markdown())?;
+        let document = subject.document(&import.importer.path).filter(|document| document.is_markdown)?;
         let (help, severity) = advice(subject, import).filter(|_| !import.is_in_code)?;
         let reason = subject.workspace.reason(&Load::Never(import.cause.clone()))?;
         let message = message!("{} is not loaded: {}", named(format!("@{}", import.written)), reason);
@@ -50,7 +50,7 @@ fn find(subject: &Subject) -> Vec<Draft> {
         let repair = mention.and_then(|mention| repair(document, mention, &import.cause));
         let is_private = repair.is_some() && is_more_private(subject, document, &import.target);
         let (help, repair) = if is_private { (PRIVATE_HELP.into(), None) } else { (help, repair) };
-        let draft = place.report(message, Fix::Update, help).severity(severity).mend(repair);
+        let draft = place.report(message, Remedy::Update, help).severity(severity).mend(repair);
         Some(if import.cause == Cause::Missing { draft } else { draft.stake(tokens) })
     };
     let glued = subject.instructions().flat_map(|document| glued(subject, document));
@@ -72,7 +72,7 @@ fn glued(subject: &Subject, document: &Document) -> Vec<Draft> {
             } else {
                 (GLUED_HELP, Some(document.replace(range.start..range.start, " ")))
             };
-            Place::at(document, range).report(message, Fix::Update, help).severity(Severity::Warning).mend(spacing)
+            Place::at(document, range).report(message, Remedy::Update, help).severity(Severity::Warning).mend(spacing)
         })
     };
     let passages = document.outline.passages.iter().filter(|passage| passage.is_prose());

@@ -3,7 +3,7 @@ use crate::audit::draft::{Draft, Place};
 use crate::audit::subject::Subject;
 use crate::prose::document::{Document, Kind};
 use crate::read::workspace::Cause;
-use crate::report::audit::{Fix, Rule, Severity};
+use crate::report::audit::{Remedy, Rule, Severity};
 
 pub(super) const CHECK: Check = Check {
     rule: Rule::InstructionsNotLoaded,
@@ -28,7 +28,7 @@ fn find(subject: &Subject) -> Vec<Draft> {
             _ => return None,
         };
         let message = message!("this file is not loaded: {}", subject.workspace.reason(&document.load)?);
-        Some(Place::line(document, 1).report(message, Fix::Move, help).stake(tokens))
+        Some(Place::line(document, 1).report(message, Remedy::Move, help).stake(tokens))
     };
     subject.documents.iter().filter(|document| !is_page(document)).filter_map(check).collect()
 }

@@ -10,7 +10,7 @@ use crate::prose::document::{Document, Kind};
 use crate::prose::outline::{Form, range_of};
 use crate::prose::wording::{Wording, slip_of};
 use crate::read::workspace::{Load, Trigger};
-use crate::report::audit::{Fix, Rule, Severity};
+use crate::report::audit::{Remedy, Rule, Severity};
 
 pub(super) const CHECK: Check = Check {
     rule: Rule::InventoryDrift,
@@ -166,7 +166,7 @@ fn gone(
         };
         Place::at(document, place_of(name, document)).report(
             message!("there is no {} {}", noun, named(name)),
-            Fix::Update,
+            Remedy::Update,
             help,
         )
     };
@@ -190,5 +190,5 @@ fn left_out(document: &Document, inventory: &Inventory, noun: &'static str, own:
     let message = message!("this list of {}s leaves out {}{}", noun, names, more);
     let help = message!("complete the list, or drop it: the model is sent every {}'s description anyway", noun);
     (!missing.is_empty())
-        .then(|| Place::at(document, place_of(inventory.names[0], document)).report(message, Fix::Update, help))
+        .then(|| Place::at(document, place_of(inventory.names[0], document)).report(message, Remedy::Update, help))
 }

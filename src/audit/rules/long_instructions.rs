@@ -6,7 +6,7 @@ use crate::audit::subject::Subject;
 use crate::model::figure::plural;
 use crate::model::message::quoted;
 use crate::prose::document::Document;
-use crate::report::audit::{Fix, Rule, Severity};
+use crate::report::audit::{Remedy, Rule, Severity};
 
 pub(super) const CHECK: Check = Check {
     rule: Rule::LongInstructions,
@@ -39,7 +39,7 @@ fn find(subject: &Subject) -> Vec<Draft> {
                 document,
                 document.line_of_sent(limit + 1 + excess.lines().take_while(|line| line.trim().is_empty()).count()),
             )
-            .report(message, Fix::Move, help)
+            .report(message, Remedy::Move, help)
             .stake(subject.tokens(&excess))
         })
     };

@@ -4,7 +4,7 @@ use crate::audit::further_indexes;
 use crate::audit::subject::Subject;
 use crate::model::figure::plural;
 use crate::model::size::grouped;
-use crate::report::audit::{Fix, Rule, Severity};
+use crate::report::audit::{Remedy, Rule, Severity};
 
 pub(super) const CHECK: Check = Check {
     rule: Rule::MemoryIndexOverflow,
@@ -42,13 +42,13 @@ fn find(subject: &Subject) -> Vec<Draft> {
                 cap,
                 lost
             );
-            Some(Place::line(document, line).report(message, Fix::Move, HELP).stake(subject.tokens(&index.lost)))
+            Some(Place::line(document, line).report(message, Remedy::Move, HELP).stake(subject.tokens(&index.lost)))
         }
         _ => sizes.iter().find(|(size, cap, _)| size * 10 >= cap * 9).map(describe).map(|(size, cap)| {
             let last = document.line_of(document.source.trim_end().len());
             let message = message!("the index is near its cap ({} of {}); entries beyond it will be lost", size, cap);
             Place::line(document, last)
-                .report(message, Fix::Merge, HELP)
+                .report(message, Remedy::Merge, HELP)
                 .severity(Severity::Warning)
                 .stake(subject.tokens(&index.sent))
         }),

@@ -10,7 +10,7 @@ use crate::read::files;
 use crate::read::project_facts::stores::Store;
 use crate::read::workspace::Cause;
 use crate::read::workspace::repository::{project_folder_name, project_root};
-use crate::report::audit::{Fix, Rule, Severity};
+use crate::report::audit::{Remedy, Rule, Severity};
 use crate::timeline::{Depth, Loader};
 
 pub(super) const CHECK: Check = Check {
@@ -38,7 +38,7 @@ fn find(subject: &Subject) -> Vec<Draft> {
     {
         let message = message!("this memory is not loaded: {} turns it off", switch);
         let help = "switch memory on again, or move what still matters into CLAUDE.md";
-        drafts.push(Place::line(index, 1).report(message, Fix::Update, help).stake(subject.tokens(&index.source)));
+        drafts.push(Place::line(index, 1).report(message, Remedy::Update, help).stake(subject.tokens(&index.source)));
     }
     if !subject.is_project_only && subject.workspace.memory.off.is_none() {
         drafts.extend(Store::all(subject.env).iter().filter_map(|store| stranded(subject, store)));
@@ -56,7 +56,7 @@ fn stranded(subject: &Subject, store: &Store) -> Option<Draft> {
     let cause = why_ours(subject, store)?;
     let first = text.lines().next().unwrap_or_default();
     let message = message!("this project does not get this memory: {}", cause);
-    let (fix, verb) = if subject.index().is_some() { (Fix::Merge, "merge") } else { (Fix::Move, "move") };
+    let (fix, verb) = if subject.index().is_some() { (Remedy::Merge, "merge") } else { (Remedy::Move, "move") };
     let help = message!("{} its files into {}", verb, named_path(subject.short(folder)));
     Some(Place::quoting(&store.index, 1, first, 0..first.len()).report(message, fix, help).stake(subject.tokens(&text)))
 }

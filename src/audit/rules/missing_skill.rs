@@ -8,7 +8,7 @@ use crate::model::message::named;
 use crate::prose::document::{Document, Kind};
 use crate::prose::outline::range_of;
 use crate::prose::wording::{Wording, slip_of};
-use crate::report::audit::{Fix, Rule, Severity};
+use crate::report::audit::{Remedy, Rule, Severity};
 
 pub(super) const CHECK: Check = Check {
     rule: Rule::MissingSkill,
@@ -39,7 +39,7 @@ fn find(subject: &Subject) -> Vec<Draft> {
                 None => "add the skill, or drop its name".into(),
             };
             let place = Place::at(document, range_of(name, &document.source));
-            drafts.push(place.report(message!("there is no skill {}", named(name)), Fix::Update, help));
+            drafts.push(place.report(message!("there is no skill {}", named(name)), Remedy::Update, help));
         }
     }
     drafts

@@ -6,7 +6,7 @@ mod catalogue_growth;
 mod conflicting_rules;
 mod dead_link;
 mod derivable_content;
-mod duplicate_content;
+pub(super) mod duplicate_content;
 mod exposed_secret;
 mod fragile_rule;
 mod home_path;

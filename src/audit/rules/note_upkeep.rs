@@ -9,7 +9,7 @@ use crate::model::size::grouped;
 use crate::model::text::utf16_len;
 use crate::prose::document::Document;
 use crate::read::project_facts;
-use crate::report::audit::{Finding, Fix, Rule, Severity};
+use crate::report::audit::{Finding, Remedy, Rule, Severity};
 
 pub(super) const OVERSIZE: Check = Check {
     rule: Rule::OversizeNote,
@@ -52,7 +52,7 @@ fn oversize(subject: &Subject) -> Vec<Draft> {
         let place = Place::line(note, note.line_of(note.front_matter.body_start));
         Some(
             place
-                .report(message, Fix::Move, "split it by topic, or move the detail into the project's documents")
+                .report(message, Remedy::Move, "split it by topic, or move the detail into the project's documents")
                 .stake(subject.tokens(&note.source)),
         )
     };
@@ -75,7 +75,7 @@ fn due_for_review(subject: &Subject) -> Vec<Draft> {
         (days > i64::from(subject.config.review_after_days)).then(|| {
             let message = message!("this note was last touched {} days ago, on {}", grouped(days.unsigned_abs()), date);
             let help = message!("check that it still holds, then add reviewed: {} to its front matter", today);
-            Place::line(note, line).report(message, Fix::Keep, help).stake(subject.tokens(&note.source))
+            Place::line(note, line).report(message, Remedy::Keep, help).stake(subject.tokens(&note.source))
         })
     };
     subject.notes().filter(|note| !memory::is_retired(subject, note)).filter_map(check).collect()

@@ -11,7 +11,7 @@ use crate::patch::{Action, Edit};
 use crate::prose::document::Document;
 use crate::prose::links;
 use crate::prose::wording::is_han;
-use crate::report::audit::{Fix, Rule, Severity};
+use crate::report::audit::{Remedy, Rule, Severity};
 
 pub(super) const CHECK: Check = Check {
     rule: Rule::OrphanNote,
@@ -28,7 +28,7 @@ pub(super) const CHECK: Check = Check {
 const DESCRIPTION_COLUMNS: usize = 150;
 
 fn find(subject: &Subject) -> Vec<Draft> {
-    if subject.index().is_some_and(|index| !index.is_markdown()) {
+    if subject.index().is_some_and(|index| !index.is_markdown) {
         return Vec::new();
     }
     let (names, folder) = (Names::of(subject), paths::text(&subject.workspace.memory.folder));
@@ -73,7 +73,7 @@ fn find(subject: &Subject) -> Vec<Draft> {
         let real_index = subject.index().map_or(&index_path, |index| &index.real_path);
         let keeps_audience = subject.audience(note).is_same_as(&subject.audience_of(real_index));
         let listing = (has_room && keeps_audience).then(|| Edit::new(&index_path, Action::Append(entry)));
-        let draft = Place::line(note, line).report(message, Fix::Update, help).stake(subject.tokens(&note.source));
+        let draft = Place::line(note, line).report(message, Remedy::Update, help).stake(subject.tokens(&note.source));
         draft.mend(listing).safe_if(true)
     };
     let is_orphan = |note: &&Document| {

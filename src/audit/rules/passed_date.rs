@@ -10,7 +10,7 @@ use crate::audit::mentions::is_among_examples;
 use crate::audit::subject::Subject;
 use crate::prose::document::Document;
 use crate::prose::wording::Wording;
-use crate::report::audit::{Fix, Rule, Severity};
+use crate::report::audit::{Remedy, Rule, Severity};
 
 pub(super) const CHECK: Check = Check {
     rule: Rule::PassedDate,
@@ -54,7 +54,7 @@ fn find(subject: &Subject) -> Vec<Draft> {
         let date = awaited(&document.prose(&sentence))
             .filter(|date| *date < today && !is_among_examples(document, &sentence))?;
         let message = message!("this looks ahead to {}, which has passed", date);
-        let draft = Place::at(document, sentence).report(message, Fix::Update, "say what holds now, or delete it");
+        let draft = Place::at(document, sentence).report(message, Remedy::Update, "say what holds now, or delete it");
         Some(if document.is_always_loaded() { draft } else { draft.severity(Severity::Note) })
     };
     let notes = subject.notes().filter(|note| !memory::is_retired(subject, note));

@@ -9,7 +9,7 @@ use crate::model::message::{joined, named};
 use crate::model::text::is_among;
 use crate::prose::document::Document;
 use crate::prose::wording::{Wording, is_han};
-use crate::report::audit::{Fix, Rule, Severity};
+use crate::report::audit::{Remedy, Rule, Severity};
 
 pub(super) const CHECK: Check = Check {
     rule: Rule::RelatedNotes,
@@ -58,7 +58,7 @@ fn find(subject: &Subject) -> Vec<Draft> {
         let tokens: Tokens = members.iter().map(|note| subject.tokens(&note.source)).sum();
         let place = Place::line(members[0], members[0].line_of_field(&["description", "name"]));
         let help = "read them together, and merge those that repeat or contradict one another";
-        place.report(message, Fix::Merge, help).stake(tokens).related(members[1..].iter().copied())
+        place.report(message, Remedy::Merge, help).stake(tokens).related(members[1..].iter().copied())
     };
     groups.iter().filter(|group| group.len() > 1).map(report).collect()
 }

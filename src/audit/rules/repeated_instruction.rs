@@ -10,7 +10,7 @@ use crate::model::message::quoted;
 use crate::model::text::is_among;
 use crate::prose::likeness::{Fingerprint, Seen};
 use crate::prose::wording::Wording;
-use crate::report::audit::{Fix, Rule, Severity};
+use crate::report::audit::{Remedy, Rule, Severity};
 
 pub(super) const CHECK: Check = Check {
     rule: Rule::RepeatedInstruction,
@@ -59,7 +59,7 @@ fn find(subject: &Subject) -> Vec<Draft> {
         let message = message!("you typed {} in {} sessions", quoted(&quote.text, 80), sessions.len());
         Place::quoting(path, quote.line, &quote.text, 0..quote.text.len()).report(
             message,
-            Fix::Move,
+            Remedy::Move,
             "write it in CLAUDE.md",
         )
     };

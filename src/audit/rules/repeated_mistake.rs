@@ -4,7 +4,7 @@ use crate::audit::memory::{self, STATUS, TEST, WEIGHT};
 use crate::audit::subject::Subject;
 use crate::prose::document::Document;
 use crate::prose::wording::Wording;
-use crate::report::audit::{Fix, Rule, Severity};
+use crate::report::audit::{Remedy, Rule, Severity};
 
 pub(super) const PROMOTE_TO_HOOK: Check = Check {
     rule: Rule::PromoteToHook,
@@ -57,7 +57,7 @@ fn promote(subject: &Subject) -> Vec<Draft> {
         let help = "block it with a hook if all five hold: it is serious, it is detectable, it has rare exceptions, there \
             is a human override, and the hook is testable; if one fails, make the hook a reminder and not a block";
         Place::line(note, note.line_of_field(&WEIGHT))
-            .report(message, Fix::Move, help)
+            .report(message, Remedy::Move, help)
             .stake(subject.tokens(&note.source))
     };
     mistakes(subject).filter(|(note, weight)| *weight >= WEIGHT_FOR_A_HOOK && !has_hook(note)).map(report).collect()
@@ -68,7 +68,7 @@ fn without_test(subject: &Subject) -> Vec<Draft> {
         let help = "add a test key with a situation in which the mistake would be made again";
         let place = Place::line(note, note.line_of_field(&WEIGHT));
         place
-            .report("this note records a mistake and has no test", Fix::Update, help)
+            .report("this note records a mistake and has no test", Remedy::Update, help)
             .stake(subject.tokens(&note.source))
     };
     mistakes(subject).filter(|(note, _)| note.field(&TEST).is_none()).map(report).collect()

@@ -12,7 +12,7 @@ use crate::prose::document::Document;
 use crate::read::workspace::Load;
 use crate::read::workspace::front_matter::FrontMatter;
 use crate::read::workspace::patterns::PathPatterns;
-use crate::report::audit::{Fix, Rule, Severity};
+use crate::report::audit::{Remedy, Rule, Severity};
 
 pub(super) const CHECK: Check = Check {
     rule: Rule::RuleAlwaysLoads,
@@ -76,7 +76,12 @@ fn find(subject: &Subject) -> Vec<Draft> {
             repair.extend(imports.dropped(subject, rule));
         }
         let message = message!("this rule loads in every session: {}", cause);
-        Some(Place::line(rule, line).report(message, Fix::Update, help).stake(subject.tokens(&rule.sent)).mend(repair))
+        Some(
+            Place::line(rule, line)
+                .report(message, Remedy::Update, help)
+                .stake(subject.tokens(&rule.sent))
+                .mend(repair),
+        )
     };
     let rules = subject.instructions().filter(|document| document.is_in_rules() && document.load.is_startup());
     let mut drafts: Vec<Draft> = rules.filter_map(check).collect();
@@ -87,13 +92,13 @@ fn find(subject: &Subject) -> Vec<Draft> {
         let place = Place::line(parent, importer.line);
         let draft = if parent.is_path_rule() {
             let message = message!("{} loads in every session, although this rule does not", name);
-            place.report(message, Fix::Update, "give the imported file the same paths, or drop the @")
+            place.report(message, Remedy::Update, "give the imported file the same paths, or drop the @")
         } else if PathPatterns::new(file.document.front_matter.strings("paths")).is_scoped() {
             let message = message!("this import makes the path rule {} load in every session", name);
             let rule = subject.document(&file.document.path).filter(|rule| rule.is_in_rules());
             let edits = rule.map(|rule| imports.dropped(subject, rule)).unwrap_or_default();
             let help = "drop the @: a file in a rules folder needs no import";
-            place.report(message, Fix::Update, help).mend(edits).related(rule)
+            place.report(message, Remedy::Update, help).mend(edits).related(rule)
         } else {
             continue;
         };

@@ -6,7 +6,7 @@ use crate::model::{Message, paths};
 use crate::prose::document::{Document, Kind};
 use crate::read::workspace::patterns::PathPatterns;
 use crate::read::workspace::{Cause, Load, Trigger};
-use crate::report::audit::{Fix, Rule, Severity};
+use crate::report::audit::{Remedy, Rule, Severity};
 
 pub(super) const CHECK: Check = Check {
     rule: Rule::RuleMatchesNothing,
@@ -29,7 +29,7 @@ fn find(subject: &Subject) -> Vec<Draft> {
             Load::Never(Cause::Misplaced(_)) if document.kind == Kind::Rule && document.front_matter.is_present() => {
                 let draft = Place::line(document, 1).report(
                     "this rule never loads: its name does not end in .md",
-                    Fix::Move,
+                    Remedy::Move,
                     "rename the file",
                 );
                 drafts.push(draft.stake(subject.tokens(&document.sent)));
@@ -58,7 +58,7 @@ fn dead_patterns(subject: &Subject, document: &Document, written: &[String]) -> 
         } else {
             "point it at the files' present place, or delete it if they are gone"
         };
-        place.report(message, Fix::Update, help).stake(subject.tokens(document.body()))
+        place.report(message, Remedy::Update, help).stake(subject.tokens(document.body()))
     };
     if dead.len() == wanted.len() {
         let first = dead.first().copied().unwrap_or(&written[0]);

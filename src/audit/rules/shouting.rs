@@ -6,7 +6,7 @@ use crate::model::text::is_among;
 use crate::prose::document::Document;
 use crate::prose::outline::{Form, Passage};
 use crate::prose::wording::Wording;
-use crate::report::audit::{Fix, Rule, Severity};
+use crate::report::audit::{Remedy, Rule, Severity};
 
 pub(super) const CHECK: Check = Check {
     rule: Rule::Shouting,
@@ -59,9 +59,9 @@ fn find(subject: &Subject) -> Vec<Draft> {
         let message = message!("this file shouts {} times, so nothing in it stands out", total);
         let help = "stress the one or two rules that matter most, and give the others a reason";
         let tokens: Tokens = loud().map(|range| subject.tokens(document.text(range))).sum();
-        Some(Place::at(document, loud().next()?.clone()).report(message, Fix::Update, help).stake(tokens))
+        Some(Place::at(document, loud().next()?.clone()).report(message, Remedy::Update, help).stake(tokens))
     };
-    subject.instructions().filter(|document| document.is_markdown()).filter_map(check).collect()
+    subject.instructions().filter(|document| document.is_markdown).filter_map(check).collect()
 }
 
 fn shouts(text: &str) -> usize {

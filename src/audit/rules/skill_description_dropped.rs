@@ -5,7 +5,7 @@ use crate::model::message::named;
 use crate::model::size::grouped;
 use crate::model::text::utf16_len;
 use crate::read::workspace::skills::Skill;
-use crate::report::audit::{Fix, Rule, Severity};
+use crate::report::audit::{Remedy, Rule, Severity};
 use crate::report::budget::Listing;
 use crate::startup::listing::SkillListing;
 
@@ -51,9 +51,9 @@ fn find(subject: &Subject) -> Vec<Draft> {
         };
         let draft = match subject.document(&skill.document.path) {
             Some(document) => {
-                Place::line(document, document.line_of_field(&["description"])).report(message, Fix::Update, help)
+                Place::line(document, document.line_of_field(&["description"])).report(message, Remedy::Update, help)
             }
-            None => Place::file(&skill.document.path).report(message, Fix::Update, help).severity(Severity::Note),
+            None => Place::file(&skill.document.path).report(message, Remedy::Update, help).severity(Severity::Note),
         };
         Some(draft.stake(subject.tokens(&skill.description)))
     };

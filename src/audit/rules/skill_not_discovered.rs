@@ -13,7 +13,7 @@ use crate::prose::links;
 use crate::prose::wording::Wording;
 use crate::read::workspace::front_matter::FrontMatter;
 use crate::read::workspace::{Cause, document};
-use crate::report::audit::{Fix, Rule, Severity};
+use crate::report::audit::{Remedy, Rule, Severity};
 
 pub(super) const CHECK: Check = Check {
     rule: Rule::SkillNotDiscovered,
@@ -39,7 +39,7 @@ fn find(subject: &Subject) -> Vec<Draft> {
         let reason = subject.workspace.reason(&document.load)?;
         let report = |help: Message| {
             let message = message!("{} is not listed: {}", named(&document.name), reason);
-            Place::line(document, 1).report(message, Fix::Move, help).stake(subject.tokens(document.body()))
+            Place::line(document, 1).report(message, Remedy::Move, help).stake(subject.tokens(document.body()))
         };
         match document.load.cause()? {
             Cause::Misplaced(_) if !is_plain_document(document, &named_files) => {
@@ -98,7 +98,7 @@ fn dangling(subject: &Subject) -> Vec<Draft> {
         let is_pending = target.is_some_and(|target| listing.ignores(&target) || listing.is_in_empty_folder(&target));
         let message =
             message!("this is not listed: it is a link to {}, which does not exist", named_path(paths::text(&written)));
-        let draft = Place::file(&link).report(message, Fix::Update, "point the link at its files, or delete it");
+        let draft = Place::file(&link).report(message, Remedy::Update, "point the link at its files, or delete it");
         Some(if is_pending { draft.severity(Severity::Note) } else { draft })
     };
     inside.flat_map(|path| [path.join("SKILL.md"), path]).filter_map(check).collect()
@@ -120,7 +120,7 @@ fn misnamed(subject: &Subject) -> Vec<Draft> {
         })?;
         let message = message!("{} is not listed: the client only reads skills/NAME/SKILL.md", named(&name));
         let help = move_it(subject, &dot_folder.join("skills"), &name);
-        Some(Place::quoting(&path, 1, "---", 0..3).report(message, Fix::Move, help).stake(subject.tokens(&text)))
+        Some(Place::quoting(&path, 1, "---", 0..3).report(message, Remedy::Move, help).stake(subject.tokens(&text)))
     };
     folders.iter().filter_map(|folder| check(folder)).collect()
 }

@@ -7,7 +7,7 @@ use crate::model::size::grouped;
 use crate::model::text::{utf16_len, utf16_prefix};
 use crate::prose::document::{Document, Kind};
 use crate::prose::orders;
-use crate::report::audit::{Fix, Rule, Severity};
+use crate::report::audit::{Remedy, Rule, Severity};
 
 pub(super) const CHECK: Check = Check {
     rule: Rule::SkillTruncated,
@@ -26,7 +26,7 @@ fn find(subject: &Subject) -> Vec<Draft> {
     let is_resent = |document: &&Document| {
         matches!(document.kind, Kind::Skill | Kind::Command)
             && document.load.cause().is_none()
-            && document.is_markdown()
+            && document.is_markdown
             && document.front_matter.text("context").is_none_or(|context| context != "fork")
     };
     subject.documents.iter().filter(is_resent).filter_map(|skill| check(subject, skill)).collect()
@@ -57,7 +57,7 @@ fn check(subject: &Subject, skill: &Document) -> Option<Draft> {
     let help = "put the decisive lines above the cut, and reference material in files beside the skill";
     Some(
         Place::line(skill, skill.line_of(cut))
-            .report(message, Fix::Move, help)
+            .report(message, Remedy::Move, help)
             .stake(subject.tokens(&skill.source[cut..])),
     )
 }

@@ -11,7 +11,7 @@ use crate::prose::document::Document;
 use crate::prose::outline::{Form, range_of};
 use crate::prose::wording::slip_of;
 use crate::read::project_facts::tasks::{Runner, Tasks};
-use crate::report::audit::{Fix, Rule, Severity};
+use crate::report::audit::{Remedy, Rule, Severity};
 
 pub(super) const CHECK: Check = Check {
     rule: Rule::StaleCommand,
@@ -164,7 +164,7 @@ fn report(document: &Document, call: &Call, tasks: &Tasks, is_given_as_own: bool
     };
     let draft = Place::at(document, range_of(call.task, &document.source)).report(
         message!("no {} {}", kind, named(call.task)),
-        Fix::Update,
+        Remedy::Update,
         help,
     );
     // Any package, even one that another brings, may install a program of that name.

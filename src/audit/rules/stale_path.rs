@@ -14,7 +14,7 @@ use crate::prose::document::Document;
 use crate::prose::orders;
 use crate::prose::outline::{Form, range_of};
 use crate::prose::wording::slip_of;
-use crate::report::audit::{Fix, Rule, Severity};
+use crate::report::audit::{Remedy, Rule, Severity};
 
 pub(super) const CHECK: Check = Check {
     rule: Rule::StalePath,
@@ -169,7 +169,7 @@ fn judge(subject: &Subject, document: &Document, mention: &Mention) -> Option<(D
     let is_named =
         || path.contains('/') || (has_extension(path) && !mentions::is_hypothetical(document, &mention.range));
     if let Some(real) = respelt.filter(|_| is_named()) {
-        return Some((place().report(missing, Fix::Update, message!("it is spelt {}", named_path(real))), None));
+        return Some((place().report(missing, Remedy::Update, message!("it is spelt {}", named_path(real))), None));
     }
     // A bare name may be any project's, or no file at all: `docs/` is also a prefix for branches.
     let is_specific = path.contains('/')
@@ -196,7 +196,7 @@ fn judge(subject: &Subject, document: &Document, mention: &Mention) -> Option<(D
         (_, Some(other)) => message!("did you mean {}?", named_path(other)),
         _ => "name the path that took its place, or delete the line".into(),
     };
-    let draft = place().report(message, Fix::Update, help);
+    let draft = place().report(message, Remedy::Update, help);
     let has_namesake = || subject.project.paths_named(paths::file_name(path)).len() == 1;
     // What a long history never saw, and nothing resembles, may be a plan or one person's own file.
     let is_likely =

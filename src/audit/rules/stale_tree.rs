@@ -9,7 +9,7 @@ use crate::prose::document::Document;
 use crate::prose::outline::{Passage, range_of};
 use crate::prose::tree::{self, Entry};
 use crate::prose::wording::Wording;
-use crate::report::audit::{Fix, Severity};
+use crate::report::audit::{Remedy, Severity};
 
 const MOST_NAMED: usize = 3;
 const NEED_NOT_EXIST: &str = "planned|future|todo|tbd|later|not yet|phase|optional*|generated|gitignored|ignored|\
@@ -44,7 +44,8 @@ fn check(subject: &Subject, document: &Document, block: &Passage) -> Option<Draf
     let message =
         message!("{} of this tree's {} entries {} not exist: {}{}", missing.len(), entries.len(), verb, names, more);
     let place = Place::at(document, range_of(first.name, &document.source));
-    let draft = place.report(message, Fix::Update, "correct them, or delete the tree: the model can list the folders");
+    let draft =
+        place.report(message, Remedy::Update, "correct them, or delete the tree: the model can list the folders");
     let was_removed = missing.iter().any(|(_, path)| readings(path).any(|path| subject.project.was_removed(&path)));
     Some(if was_removed || !subject.project.has_long_history() { draft } else { draft.severity(Severity::Note) })
 }

@@ -6,7 +6,7 @@ use crate::model::message::named;
 use crate::read::files;
 use crate::read::workspace::services::{McpServer, tool_prefix};
 use crate::read::workspace::skills::Skill;
-use crate::report::audit::{Fix, Rule, Severity};
+use crate::report::audit::{Remedy, Rule, Severity};
 
 pub(super) const SKILL: Check = Check {
     rule: Rule::UnusedSkill,
@@ -44,7 +44,7 @@ fn skills(subject: &Subject) -> Vec<Draft> {
         let help = "`ctxplan trim --only unused` keeps it for when you type it; disable-model-invocation: true does so \
             for everyone";
         let place = Place::line(document, document.line_of_field(&["description"]));
-        Some(place.report(message, Fix::Update, help).stake(subject.tokens(&skill.line(true))))
+        Some(place.report(message, Remedy::Update, help).stake(subject.tokens(&skill.line(true))))
     };
     Judge::new(subject).skills().into_iter().filter_map(check).collect()
 }
@@ -61,7 +61,7 @@ fn servers(subject: &Subject) -> Vec<Draft> {
         let tokens = own.find(|names| !names.is_empty()).map(|names| subject.tokens(&names.join("\n")));
         let place = server.declaration.map_or(Place::file(&sessions.first()?.path), declaration);
         let help = "turn it off for this project with `ctxplan trim --only unused` or /mcp, or remove it";
-        Some(place.report(message, Fix::Delete, help).stake(tokens))
+        Some(place.report(message, Remedy::Delete, help).stake(tokens))
     };
     judge.servers().into_iter().chain(judge.servers_of_idle_plugins()).filter_map(check).collect()
 }

@@ -79,5 +79,8 @@ pub(crate) fn changes(root: &Path, files: &[&str]) -> HashMap<String, Vec<Change
 
 fn ask(root: &Path, arguments: &[&str]) -> String {
     let is_repository = root.join(".git").exists();
-    is_repository.then(|| git::output(root, arguments)).flatten().unwrap_or_default()
+    is_repository
+        .then(|| git::output(root, &[&["--literal-pathspecs"], arguments].concat()))
+        .flatten()
+        .unwrap_or_default()
 }

@@ -21,6 +21,11 @@ impl Lines {
     pub(crate) fn at(&self, offset: usize) -> usize {
         self.0.partition_point(|&newline| newline < offset) + 1
     }
+
+    /// `None` past the last line.
+    pub(crate) fn start_of(&self, line: usize) -> Option<usize> {
+        line.checked_sub(2).map_or(Some(0), |position| Some(self.0.get(position)? + 1))
+    }
 }
 
 /// A heading with all that is under it, subsections included.
@@ -32,6 +37,8 @@ pub(crate) struct Section {
     /// The last line that is not blank.
     pub(crate) last_line: usize,
     pub(crate) range: Range<usize>,
+    /// The position of the section that holds it.
+    pub(crate) parent: Option<usize>,
     pub(crate) heading_end: usize,
     /// Where its last block ends. A rule, a comment or a link's definition after that may belong to what follows.
     pub(crate) content_end: usize,
@@ -69,6 +76,7 @@ fn sections(text: &str, start: usize) -> Vec<Section> {
                 while let Some(index) = open.pop_if(|index| sections[*index].level >= level) {
                     sections[index].range.end = from;
                 }
+                let parent = open.last().copied();
                 open.push(sections.len());
                 sections.push(Section {
                     level,
@@ -76,6 +84,7 @@ fn sections(text: &str, start: usize) -> Vec<Section> {
                     line: 0,
                     last_line: 0,
                     range: from..text.len(),
+                    parent,
                     heading_end: from + text[from..end].trim_end().len(),
                     content_end: end,
                     content: Content::Nothing,
@@ -110,10 +119,16 @@ fn sections(text: &str, start: usize) -> Vec<Section> {
 fn content_of(tag: &Tag, block: &str) -> Option<Content> {
     match tag {
         Tag::Heading { .. } => Some(Content::Nothing),
-        Tag::CodeBlock(CodeBlockKind::Fenced(_)) | Tag::Table(_) => Some(Content::Data),
+        // Markdown takes in what follows an unclosed fence, and a sentence directly under a table.
+        Tag::CodeBlock(CodeBlockKind::Fenced(_)) if is_closed(block) => Some(Content::Data),
+        Tag::Table(_) if block.lines().all(|row| row.contains('|')) => Some(Content::Data),
         Tag::HtmlBlock if without_comments(block).trim().is_empty() => None,
         _ => Some(Content::Prose),
     }
+}
+
+fn is_closed(fenced: &str) -> bool {
+    fenced.trim().lines().skip(1).last().is_some_and(|last| last.trim().chars().all(|mark| matches!(mark, '`' | '~')))
 }
 
 fn depth_change(event: &Event) -> i32 {

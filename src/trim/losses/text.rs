@@ -15,6 +15,7 @@ use crate::prose::document::Document;
 use crate::prose::orders;
 use crate::prose::outline::{Form, range_of};
 use crate::prose::wording::{Wording, is_han};
+use crate::read::audience::Audience;
 use crate::read::workspace::Load;
 use crate::report::budget::{Loss, LossKind};
 use crate::report::trim::{Returns, Unloaded};
@@ -182,7 +183,9 @@ fn pointers(document: &Document, before: &Subject, after: &Subject) -> impl Iter
         let readings = [document.folder(), &document.base, &after.root].map(|base| base.join(&name));
         let mut readings =
             from_home.into_iter().chain(readings).map(|path| PathBuf::from(paths::resolve(&paths::text(&path), "")));
-        readings.find_map(|path| after.tree.real_path(&path).filter(|_| is_near(&path)))
+        // Only the author has a file that git ignores.
+        let is_shared = |real: &PathBuf| !after.is_project_only || after.audience_of(real) != Audience::Private;
+        readings.find_map(|path| after.tree.real_path(&path).filter(|_| is_near(&path))).filter(is_shared)
     };
     names.into_iter().filter_map(resolve)
 }
@@ -194,7 +197,7 @@ fn sentences(document: &Document) -> Vec<(Range<usize>, Wording)> {
         Form::Code { .. } => lines(document.text(&passage.range)),
         _ => document.sentences_in(passage.range.clone()),
     });
-    let plain = if document.is_markdown() { Vec::new() } else { lines(document.body()) };
+    let plain = if document.is_markdown { Vec::new() } else { lines(document.body()) };
     let with_words = |range: Range<usize>| {
         let mut parts = document.text(&range).split("](");
         let first = parts.next().unwrap_or_default().to_owned();

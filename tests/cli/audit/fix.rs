@@ -68,7 +68,10 @@ fn front_matter() {
     mends(&home, "bad-front-matter", "unsafe", &[(".claude/agents/a.md", &mended)]);
     let home = project(&[(".claude/skills/b/SKILL.md", &skill("Closes issue #12 and more", "Do it."))]);
     let mended = skill("\"Closes issue #12 and more\"", "Do it.");
-    mends(&home, "bad-front-matter", "safe", &[(".claude/skills/b/SKILL.md", &mended)]);
+    mends(&home, "bad-front-matter", "unsafe", &[(".claude/skills/b/SKILL.md", &mended)]);
+    let home = project(&[(".claude/skills/c/SKILL.md", &skill("Ships.\n  Use when: asked", "Do it."))]);
+    let mended = skill(">-\n  Ships.\n  Use when: asked", "Do it.");
+    mends(&home, "bad-front-matter", "safe", &[(".claude/skills/c/SKILL.md", &mended)]);
 }
 
 #[test]
@@ -145,6 +148,33 @@ fn a_repeat_stays_when_some_who_have_it_lack_the_original() {
 }
 
 #[test]
+fn a_repeat_stays_where_its_headings_say_something_of_their_own() {
+    let ban = REPEATED.trim_start_matches("## Crew\n\n");
+    let cases: [Files; 4] = [
+        &[("CLAUDE.md", &format!("# Shop\n\n## Staging\n\n#{REPEATED}\n## Live\n\n#{REPEATED}"))],
+        &[("CLAUDE.md", &format!("# Shop\n\n{ban}\n## Never on a Friday\n\n{ban}"))],
+        &[("CLAUDE.md", REPEATED), (".claude/rules/a.md", &format!("{REPEATED}\n<!-- Asked for by the union. -->\n"))],
+        &[
+            (".claude/rules/go.md", &format!("# Go\n\n{ban}")),
+            (".claude/rules/py.md", &format!("# Python\n\nUse uv.\n\n{ban}")),
+        ],
+    ];
+    for files in cases {
+        assert_eq!(findings(&project(files), "duplicate-content")[0]["fix"], Value::Null, "{files:?}");
+    }
+}
+
+#[test]
+fn a_committed_repeat_waits_until_its_original_is_added() {
+    let home = project(&[(".claude/rules/a.md", REPEATED)]);
+    commit(&home);
+    home.write("shop/CLAUDE.md", REPEATED);
+    assert_eq!(findings(&home, "duplicate-content")[0]["fix"], Value::Null);
+    commit(&home);
+    assert_eq!(findings(&home, "duplicate-content")[0]["fix"], "safe");
+}
+
+#[test]
 fn a_ban_on_a_renamed_file_does_not_pass_to_its_successor() {
     let home = project(&[("lib/tax.ts", &lines(9, |number| format!("const rate{number} = 1;")))]);
     commit(&home);
@@ -182,7 +212,7 @@ fn a_fix_that_would_do_harm_is_not_offered() {
         let home = project(files);
         let before = snapshot(&home);
         assert_eq!(findings(&home, rule)[0]["fix"], Value::Null, "{rule}");
-        audit(&home, &["--fix", "--unsafe-fixes"]);
+        audit(&home, &["--fix", "--unsafe-fixes", "--rule", rule]);
         assert_eq!(snapshot(&home), before, "{rule}");
     }
 }

@@ -9,7 +9,7 @@ const ADVICE: &str = "Before you open a pull request, run the whole test suite o
 fn long_instructions() {
     let text = |count| lines(count, |number| format!("- Rule {number}"));
     let finding = fires("long-instructions", &[("CLAUDE.md", &text(201))], "CLAUDE.md:201", "path rule or a skill");
-    assert_eq!(finding["fix"], "move");
+    assert_eq!(finding["remedy"], "move");
     fires("long-instructions", &[("AGENTS.md", &text(250))], "AGENTS.md:201", "250 lines");
     fires("long-instructions", &[("CLAUDE.md", "@a.md"), ("a.md", &text(250))], "a.md:201", "not make it cheaper");
     silent("long-instructions", &[("CLAUDE.md", &text(200))]);
@@ -24,7 +24,7 @@ fn derivable_trees() {
     let listed = "\n- `src/`\n  - `api/`\n    - `orders.ts`\n    - `users.ts`\n  - `db/`\n";
     for tree in [drawn, indented, listed] {
         let finding = fires("derivable-content", &[("CLAUDE.md", tree)], "CLAUDE.md:2", "tree of 5 entries");
-        assert_eq!(finding["fix"], "delete");
+        assert_eq!(finding["remedy"], "delete");
     }
     let diagram = "```\nRequest\n├── Auth\n│   ├── Token\n│   └── Cookie\n└── Handler\n```\n";
     silent("derivable-content", &[("CLAUDE.md", diagram)]);

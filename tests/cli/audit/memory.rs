@@ -100,7 +100,7 @@ fn oversize_note() {
 #[test]
 fn note_due_for_review() {
     let old = fires("note-due-for-review", &[(NOTE, &note("updated: 2020-03-02"))], "a.md:2", "2020-03-02");
-    assert_eq!(old["fix"], "keep");
+    assert_eq!(old["remedy"], "keep");
     assert!(!old["help"].as_str().unwrap().contains("delete"));
     let today = now().to_string();
     silent("note-due-for-review", &[(NOTE, &note(&format!("updated: 2020-03-02\nreviewed: {}", &today[..10])))]);

@@ -50,6 +50,13 @@ fn text_that_nothing_leads_to_is_lost() {
 }
 
 #[test]
+fn text_that_moved_to_a_file_that_git_ignores_is_lost() {
+    let main = MAIN.replace("Amounts are in cents. ", "See mine/money.md. ");
+    let changes = [("CLAUDE.md", &*main), ("mine/money.md", "Amounts are in cents.\n"), (".gitignore", "mine/\n")];
+    assert_eq!(losses(&changes), ["lost_line CLAUDE.md:5"]);
+}
+
+#[test]
 fn a_prohibition_that_left_the_startup_load_is_fragile() {
     let main = MAIN.replace("Never round twice.", "See docs/money.md.");
     let rule = "---\npaths: [\"src/**\"]\n---\nNever round twice.\n";

@@ -48,13 +48,27 @@ fn a_local_file_that_git_does_not_ignore_yet_is_private_too() {
 }
 
 #[test]
+fn text_that_git_encrypts_or_overlooks_does_not_move() {
+    for attributes in ["", "CLAUDE.md filter=vault\n"] {
+        let home = project(&[("CLAUDE.md", &instructions()), (".gitattributes", attributes)]);
+        commit(&home);
+        if attributes.is_empty() {
+            git(&home, &["update-index", "--skip-worktree", "CLAUDE.md"]);
+        }
+        let trim = home.json(&["trim", "--only", "reference", "--write"]);
+        assert!(trim["written"] == false && trim["notices"].to_string().contains("who gets the file"), "{trim:#}");
+    }
+}
+
+#[test]
 fn shared_text_stays_shared_or_stays_where_it_is() {
     let home = project(&[("CLAUDE.md", &instructions()), ("db/orders.sql", "")]);
     home.write(".config/git/ignore", ".claude/\n");
     commit(&home);
     let plan = json!({"moves": [{"path": "CLAUDE.md", "heading": "Vats", "paths": ["db/**"]}]}).to_string();
     let run = home.run_with_input(&["trim", "--plan", "-"], plan);
-    assert!(run.code == 2 && run.stderr.contains("would not get a new one in `.claude/rules`"), "{run:?}");
+    assert!(run.code == 2 && run.stderr.contains("would not commit a file in `.claude/rules`"), "{run:?}");
+    assert!(home.run(&["trim", "--print", "prompt"]).stdout.contains("can only get pointers"));
     write(&home, &["--only", "reference"]);
     assert!(is_committed(&home) && home.path("shop/docs/agents/vats.md").exists());
 }
@@ -99,6 +113,7 @@ fn a_file_that_cannot_be_edited_is_named_with_the_cause() {
     for (path, text, cause) in [
         ("shop/CLAUDE.md", latin, "is not UTF-8"),
         ("shop/CLAUDE.md", generated, "a program writes"),
+        ("shop/CLAUDE.md", instructions().replace('\n', "\r").into_bytes(), "CR alone"),
         ("CLAUDE.md", instructions().into_bytes(), "outside the project"),
     ] {
         let home = project(&[]);

@@ -53,7 +53,7 @@ fn a_target_takes_as_few_sections_of_data_as_meet_it_and_never_any_other() {
     let taken = |less: u64| ids(&home.json(&["trim", "--target", &(own - less).to_string()])["changes"])[1..].join(" ");
     assert_eq!(taken(5), "");
     assert_eq!(taken(300), "reference:CLAUDE.md:vats");
-    assert_eq!(taken(750), "reference:CLAUDE.md:crates reference:CLAUDE.md:taps");
+    assert_eq!(taken(850), "reference:CLAUDE.md:crates reference:CLAUDE.md:taps");
     write(&home, &["--target", &least(&home)]);
     let startup = loading(&home, "startup");
     assert!(startup.contains("rung") && startup.contains("coin") && !startup.contains('|'), "{startup}");
@@ -67,6 +67,8 @@ fn only_code_and_tables_without_a_sign_of_an_order_move_unattended() {
         (format!("{data}\n```\nlid\n```\n\n### Lids\n\n{data}\n<!-- sorted -->\n"), true),
         (format!("蓋を開けてはいけません。\n\n{data}"), false),
         (format!("{data}\n- Lids are tin.\n"), false),
+        (format!("{data}Lids are tin.\n"), false),
+        (format!("{data}\n```\nlid\n\n## Lids\n\n- They are tin.\n"), false),
         (format!("{data}\n> Lids are tin.\n"), false),
         (format!("{data}| lid | Never open it |\n"), false),
         (format!("{data}| lid | @docs/lids.md |\n"), false),
@@ -106,7 +108,8 @@ fn an_id_takes_its_change_alone_and_a_wrong_one_is_an_error() {
         let run = home.run(&["trim", "--only", id]);
         assert!(run.code == 2 && run.stderr.contains("no change here has the id"), "{run:?}");
     }
-    assert_eq!(ids(&home.json(&["trim", "--only", "unused"])["changes"]), [""; 0]);
+    let unused = home.json(&["trim", "--only", "unused"]);
+    assert!(list(&unused["changes"]).is_empty() && unused["notices"].to_string().contains("a person typed in"));
     assert_eq!(ids(&write(&home, &["--only", "reference:CLAUDE.md:vats"])["changes"]), ["reference:CLAUDE.md:vats"]);
 }
 

@@ -55,6 +55,24 @@ fn feedback_stays_and_other_entries_move_behind_a_line_that_loads() {
 }
 
 #[test]
+fn an_entry_is_known_however_it_is_written() {
+    let forms: [fn(usize) -> String; 4] = [
+        |number| format!("  - [Note](n{number}.md)"),
+        |number| format!(" - [Note](n{number}.md)"),
+        |number| format!("- `n{number}.md`: a note"),
+        |number| format!("[[n{number}]] is a note"),
+    ];
+    for form in forms {
+        let (home, _) = remembering(252, "", |number| number >= 97);
+        let entries: Vec<String> = (0..252).map(form).collect();
+        home.write(memory(&home, "MEMORY.md"), format!("- All\n{}\n", entries.join("\n")));
+        write(&home, &["--only", "memory"]);
+        let (index, further) = indexes(&home);
+        assert!(entries[97..].iter().all(|entry| index.contains(entry)) && further.contains(&entries[0]), "{index}");
+    }
+}
+
+#[test]
 fn more_feedback_than_fits_gets_a_further_index_too() {
     let (home, entries) = remembering(230, "", |_| true);
     home.json(&["audit", "--fix", "--unsafe-fixes"]);

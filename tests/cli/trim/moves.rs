@@ -38,7 +38,7 @@ fn a_section_moves_whole_with_its_subsections_and_its_heading_stays() {
     let rule = "---\npaths:\n  - \"db/**\"\n  - \"*.ddl\"\n---\n\n## Tables\nUse plurals.\n";
     assert_eq!(loading(&home, "on_demand"), format!("{rule}\n"));
     assert_eq!(unloaded(&trim), ["CLAUDE.md:3 Vats pointer", "CLAUDE.md:17 Tables paths"]);
-    assert_eq!(notice_codes(&trim), ["unmatched-pattern"]);
+    assert_eq!(notice_codes(&trim), ["unmatched-pattern", "no-saving"]);
     let sections: Vec<_> =
         list(&trim["sections"]).iter().map(|it| (tokens(&it["line"]), tokens(&it["level"]))).collect();
     assert_eq!(sections, [(1, 1), (3, 2), (10, 3), (17, 2)]);
@@ -111,6 +111,49 @@ fn links_and_imports_follow_the_text_and_links_to_it_follow_too() {
 }
 
 #[test]
+fn a_new_file_is_named_by_its_heading_and_what_that_is_under() {
+    let long = "When someone says that they would like to begin the preparations";
+    let main =
+        format!("# Shop\n## Vats\n### 2. Examples (see VATS.md)\nOak.\n### Vats: old vats\nElm.\n## {long}\nAsk.\n");
+    let home = project(&[("CLAUDE.md", &main)]);
+    let moves = ["2. Examples (see VATS.md)", "Vats: old vats", long];
+    carry_out(&home, moves.map(|heading| json!({"path": "CLAUDE.md", "heading": heading, "pointer": "{file}"})).into());
+    let file = |name: &str| home.read(format!("shop/.claude/reference/{name}.md"));
+    assert!(file("vats-examples").contains("Oak."));
+    assert!(file("vats-old").contains("Elm."));
+    assert!(file("when-someone-says-that-they-would-like-to-begin-the").contains("Ask."));
+}
+
+#[test]
+fn a_link_is_mended_however_it_is_written() {
+    let links = [
+        ("[a](docs/a_b.md \"docs/a_b.md\")", "[a](../../docs/a_b.md \"docs/a_b.md\")"),
+        ("[b](docs/a\\_b.md)", "[b](../../docs/a\\_b.md)"),
+        ("[c](./) [d](<docs/a b.md>)", "[c](../../) [d](<../../docs/a%20b.md>)"),
+        ("<a id='top' href='docs'>e</a>", "<a id='top' href='../../docs'>e</a>"),
+        ("[f](https://example.com/a.md) `[g](docs)`", "[f](https://example.com/a.md) `[g](docs)`"),
+    ];
+    let [old, new] = [links.map(|link| link.0), links.map(|link| link.1)].map(|all| all.join("\n\n"));
+    let main = format!("<a href=\"#हिन्दी\">x</a>\n\n## C\n\n## C#\n\n{old}\n\n### हिन्दी\n\n- Oak.\n---\nTaps\n====\n");
+    let home = project(&[("CLAUDE.md", &main), ("docs/a_b.md", "")]);
+    carry_out(&home, json!([{"path": "CLAUDE.md", "heading": "C#", "pointer": "{file}"}]));
+    assert!(home.read("shop/.claude/reference/c.md").contains(&new));
+    let left = "<a href=\".claude/reference/c.md#हिन्दी\">x</a>\n\n## C\n\n## C#\n\n[c.md](.claude/reference/c.md)\n\n---\nTaps\n====\n";
+    assert_eq!(home.read("shop/CLAUDE.md"), left);
+}
+
+#[test]
+fn a_nested_file_keeps_its_own_import() {
+    let home = project(&[
+        ("CLAUDE.md", "@docs/sql.md\n"),
+        ("db/CLAUDE.md", "@../docs/sql.md\n"),
+        ("docs/sql.md", &facts("row", 3)),
+    ]);
+    carry_out(&home, json!([{"path": "docs/sql.md", "pointer": "{file}"}]));
+    assert!(home.read("shop/db/CLAUDE.md") == "@../docs/sql.md\n" && loading(&home, "on_demand").contains("row"));
+}
+
+#[test]
 fn bytes_move_as_they_are_under_a_name_in_their_own_script() {
     let section = "## 3. ブロックの 구역\r\n\r\nDB_PASSWORD=swordfish\nmixed ends\r\n";
     let home = project(&[("CLAUDE.md", &format!("\u{feff}# 店\r\n\r\n{section}\r\n## Git\r\n"))]);
@@ -130,7 +173,7 @@ fn bytes_move_as_they_are_under_a_name_in_their_own_script() {
 fn every_move_that_cannot_be_made_is_named_with_its_cause_and_nothing_is_written() {
     let main = "# Shop\n\n## Vats\n\nOak.\n\n### Lids\n\nTin.\n\n## Same\n\nA.\n\n## Same\n\nB.\n\n## Empty\n\n\
         ## Made\n\n<!-- gen:start -->\n\nBy a script.\n\n<!-- gen:end -->\n\n<details>\n\n## Folded\n\nInside.\n\n</details>\n\n\
-        ## Keys\n\nAsk @keys.md first.\n\n## Free\n\nText.\n";
+        ## Keys\n\nAsk[^who] first.\n\n## Free\n\nText.\n\n## Notes\n\n[^who]: Ask the clerk.\n";
     let home = project(&[
         SOURCE,
         ("CLAUDE.md", main),
@@ -153,6 +196,7 @@ fn every_move_that_cannot_be_made_is_named_with_its_cause_and_nothing_is_written
         (pointer("Empty"), "it has no text"),
         (pointer("Made"), "a program writes"),
         (pointer("Folded"), "one end of `<details>`"),
+        (pointer("Keys"), "the footnote `[^who]`"),
         (paths("lib/**"), "no file matches `lib/**`"),
         (paths("**"), "would still load at startup"),
         (paths("app/[id]/**"), r#"write `"app/\\[id\\]/**"`"#),

@@ -222,6 +222,23 @@ fn a_server_stays_on_whatever_names_it() {
 }
 
 #[test]
+fn a_server_stays_on_that_a_linked_file_or_the_script_of_a_hook_names() {
+    let servers = ["idle", "tracker", "scanner"];
+    let hooks = json!({"Stop": [{"hooks": [{"type": "command", "command": ".claude/hooks/check.sh"}]}]});
+    let home = project(&[
+        (".claude/settings.json", &json!({"hooks": hooks}).to_string()),
+        (".claude/hooks/check.sh", "echo 'Call mcp__scanner__scan first.'\n"),
+        ("CLAUDE.md", "Before a release, read [the steps](docs/release.md).\n"),
+        ("docs/release.md", "Close the ticket with mcp__tracker__close.\n"),
+    ]);
+    declare(&home, &servers);
+    record(&home, 0..3, |session, _| _ = offer(session.prompt("Go."), &servers));
+    let outcome = Outcome::of(&home);
+    assert_eq!(outcome.denied_servers(), ["idle"]);
+    outcome.left_on(&[("tracker", "release.md"), ("scanner", "check.sh")]);
+}
+
+#[test]
 fn a_namesake_does_not_start_in_the_place_of_a_server() {
     let home = project(&[(".mcp.json", r#"{"mcpServers": {"tickets": {"command": "shared"}}}"#)]);
     declare(&home, &["tickets"]);

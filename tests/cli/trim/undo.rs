@@ -110,6 +110,15 @@ fn only_the_projects_own_folders_take_back_its_write() {
 }
 
 #[test]
+fn a_write_from_a_subfolder_is_taken_back_at_the_root() {
+    let home = shop();
+    home.write("shop/web/a.ts", "");
+    trim_in(&home, "shop/web");
+    home.json(&["undo"]);
+    assert_eq!(home.read("shop/CLAUDE.md"), instructions());
+}
+
+#[test]
 fn a_project_that_has_moved_is_named_as_the_cause() {
     let home = two_trimmed_projects();
     fs::rename(home.path("farm"), home.path("ranch")).unwrap();
