@@ -1,10 +1,11 @@
 #!/usr/bin/env python3
-"""Halve the startup load of real repositories, and check the result without ctxplan's own checks.
+"""Carry out plans on real repositories, and check the result without ctxplan's own checks.
 
-    python3 scripts/check_trim.py target/release/ctxplan [--client CLAUDE] REPOSITORY...
+    python3 scripts/check_trim.py target/release/ctxplan [--client CLAUDE] --plans FOLDER REPOSITORY...
 
-Each is copied first, without its git folder, settings and MCP servers, so that the client runs nothing of it.
-With a client, which tests/conformance/run.py installs, the promise is held to its first request.
+The plan for a repository is FOLDER/NAME.json, as a model writes it from `ctxplan trim --print prompt`.
+Each repository is copied first, without its git folder, settings and MCP servers, so that the client runs
+nothing of it. With a client, which tests/conformance/run.py installs, the promise is held to its first request.
 """
 
 import argparse
@@ -26,7 +27,6 @@ MODEL = "claude-opus-5"
 TOLERANCE = 0.02
 RUNNER = Path(__file__).resolve().parent.parent / "tests/conformance/run.py"
 LEFT_OUT = shutil.ignore_patterns(".git", ".mcp.json", "settings.json", "settings.local.json")
-PROHIBITION = re.compile(r"\b(never|must not|do not|don't|jamais|interdit)\b|禁止|严禁|不要|不得", re.IGNORECASE)
 LINK = re.compile(r"\]\(([^)#:\s]+)[^):]*\)")
 FILE_KINDS = {"instructions", "import", "rule"}
 
@@ -59,20 +59,33 @@ def dead_links(files: dict[Path, bytes | None], paths: list[Path]) -> set[str]:
     return {Path(link).name for path, link in targets if Path(os.path.normpath(path.parent / link)) not in files}
 
 
-def faults(binary: Path, project: Path, target: int) -> Iterator[str]:
+def unlisted(trim: Json, old: dict[Path, bytes | None], paths: list[Path], still_loaded: set[str]) -> Iterator[str]:
+    """The lines that left the startup load from outside every section and file that the report lists."""
+    last_lines = {(section["path"], section["line"]): section["last_line"] for section in trim["sections"]}
+    for path in paths:
+        listed = (text for text in trim["unloaded"] if Path(text["path"]).resolve() == path)
+        spans = [
+            (own["line"], last_lines[own["path"], own["line"]] if own["heading"] else sys.maxsize) for own in listed
+        ]
+        body = set(lines(old[path]))
+        for number, raw in enumerate((old[path] or b"").split(b"\n"), 1):
+            has_left = any(line in body and line not in still_loaded for line in lines(raw))
+            if has_left and not any(first <= number <= last for first, last in spans):
+                yield f"not listed: {path.name}:{number}"
+
+
+def faults(binary: Path, project: Path, plan: Path) -> Iterator[str]:
     """Leaves the project trimmed."""
     old, before, audit = snapshot(project), ask(binary, project, "budget"), ask(binary, project, "audit")
-    trim = ask(binary, project, "trim", "--target", str(target), "--write")
+    trim = ask(binary, project, "trim", "--plan", str(plan), "--write")
     new, after = snapshot(project), ask(binary, project, "budget")
     if trim["after"] != {key: after[key] for key in ("total", "editable")}:
         yield "the budget differs from the promise"
     changed = [path for path in new if new[path] != old.get(path)]
     kept = {line for path in changed + loaded(after, "startup") for line in lines(new[path])}
     yield from (f"deleted: {line}" for path in changed for line in lines(old.get(path)) if line not in kept)
-    by_itself = {line for path in loaded(after, "startup", "on_demand") for line in lines(new[path])}
-    for line in (line for path in loaded(before, "startup") for line in lines(old[path])):
-        if PROHIBITION.search(line) and line not in by_itself:
-            yield f"no longer loads: {line}"
+    still_loaded = {line for path in loaded(after, "startup") for line in lines(new[path])}
+    yield from unlisted(trim, old, loaded(before, "startup"), still_loaded)
     said = b"".join(new[path] or b"" for path in loaded(after, "startup", "on_demand"))
     made = (path for path in changed if path not in old and path not in loaded(after, "startup", "on_demand"))
     yield from (f"no pointer to {path}" for path in made if path.name.encode() not in said)
@@ -85,7 +98,7 @@ def faults(binary: Path, project: Path, target: int) -> Iterator[str]:
     ask(binary, project, "undo")
     if snapshot(project) != old:
         yield "undo left a difference"
-    ask(binary, project, "trim", "--target", str(target), "--write")
+    ask(binary, project, "trim", "--plan", str(plan), "--write")
 
 
 def first_request(binary: Path, client: Path, project: Path) -> int:
@@ -102,16 +115,15 @@ def first_request(binary: Path, client: Path, project: Path) -> int:
         return int(json.loads((kept / "startup/trim/recording.json").read_text())["total"])
 
 
-def check(binary: Path, client: Path | None, source: Path, project: Path) -> bool:
+def check(binary: Path, client: Path | None, source: Path, plan: Path, project: Path) -> bool:
     shutil.copytree(source, project, symlinks=True, ignore=LEFT_OUT)
     subprocess.run(["git", "init", "-q", str(project)], check=True)
-    budget = ask(binary, project, "budget")
-    trim = ask(binary, project, "trim", "--target", str(budget["editable"] // 2))
+    trim = ask(binary, project, "trim", "--plan", str(plan))
     sent = first_request(binary, client, project) if client else 0
-    found = list(faults(binary, project, max(budget["editable"] // 2, trim["after"]["editable"])))
-    promised = trim["before"]["total"] - ask(binary, project, "budget")["total"]
-    report = f"{source.name}: {budget['editable']:,} to {trim['after']['editable']:,}"
-    report += f" in {len(trim['changes'])} changes, {'halved' if trim['is_met'] else 'NOT halved'}"
+    found = list(faults(binary, project, plan))
+    promised = trim["before"]["total"] - trim["after"]["total"]
+    report = f"{source.name}: {trim['before']['editable']:,} to {trim['after']['editable']:,}"
+    report += f" in {len(trim['changes'])} moves"
     if client:
         fall = sent - first_request(binary, client, project)
         report += f"; promised {promised:,}, and the client sent {fall:,} fewer ({fall / promised - 1:+.2%})"
@@ -125,13 +137,15 @@ def main() -> None:
     parser.add_argument("binary", type=Path)
     parser.add_argument("repositories", type=Path, nargs="+")
     parser.add_argument("--client", type=Path)
+    parser.add_argument("--plans", type=Path, required=True)
     args = parser.parse_args()
     results = []
     for source in args.repositories:
         # Its path is as long as that of the client's project, since each file's path is sent.
         with tempfile.TemporaryDirectory(dir="/tmp", prefix="") as home:
             client = args.client and args.client.resolve()
-            results.append(check(args.binary.resolve(), client, source, Path(home, "shop")))
+            plan = args.plans.resolve() / f"{source.name}.json"
+            results.append(check(args.binary.resolve(), client, source, plan, Path(home, "shop")))
     sys.exit(not all(results))
 
 

@@ -37,6 +37,15 @@ class Bench:
             inputs.write_project(path, Prose(self.markdown(), seed=scale), scale)
         return path
 
+    def in_crowded_project(self, scale: int, *words: str | Path) -> Command:
+        return Command([self.binary, *words], "", self.crowded_project(scale), {})
+
+    def crowded_project(self, scale: int) -> Path:
+        path = self.folder / f"crowded-{scale}"
+        if not path.exists():
+            inputs.write_crowded_project(path, Prose(self.markdown(), seed=scale), scale)
+        return path
+
     def session(self, megabytes: int, long_line: int = 0) -> Path:
         """A session of the usual project, alone in a folder of the kind that `--claude-dir` takes."""
         slug = "".join(letter if letter.isascii() and letter.isalnum() else "-" for letter in str(self.project()))

@@ -5,6 +5,7 @@ All is written in small pieces, since the system charges a child with the peak m
 
 import json
 import random
+import subprocess
 import uuid
 import zlib
 from datetime import UTC, datetime, timedelta
@@ -55,25 +56,57 @@ class Prose:
             return file.read(size).decode(errors="ignore")
 
 
+class Project:
+    """A folder that is filled with passages."""
+
+    def __init__(self, folder: Path, prose: Prose) -> None:
+        self.folder, self.prose = folder, prose
+
+    def write(self, name: str, text: str) -> None:
+        (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (self.folder / name).write_text(text, encoding="utf-8")
+
+    def words(self, size: int) -> str:
+        return " ".join(word for word in self.prose.take(size).split() if word.isalpha())
+
+    def header(self, name: str) -> str:
+        return f"---\nname: {name}\ndescription: Use for {self.words(300)}\n---\n"
+
+    def write_skills(self, count: int) -> None:
+        for index in range(count):
+            self.write(f".claude/skills/skill{index}/SKILL.md", self.header(f"skill{index}") + self.prose.take(6000))
+
+
+def write_crowded_project(folder: Path, prose: Prose, scale: int) -> None:
+    """For each step of `scale`, 10 rules that always load, 15 skills and 10 kB of CLAUDE.md, with a plan for that."""
+    project, text = Project(folder, prose), "# Shop\n"
+    moves: list[dict[str, object]] = []
+    while len(text) < 10_000 * scale:
+        heading = f"Topic {len(moves)}"
+        rows = "".join(f"| {row} | {project.words(120)} |\n" for row in range(12))
+        body = f"| Row | Text |\n|---|---|\n{rows}" if len(moves) % 2 else f"### Detail\n\nOn {project.words(1500)}\n"
+        text += f"\n## {heading}\n\n{body}"
+        moves.append({"path": "CLAUDE.md", "heading": heading, "pointer": "For this topic, read {file}."})
+    project.write("CLAUDE.md", text)
+    for index in range(10 * scale):
+        project.write(f".claude/rules/part{index}.md", f"# Part {index}\n\n{prose.take(2000)}")
+        project.write(f"src/part{index}/main.rs", "fn main() {}\n")
+    project.write_skills(15 * scale)
+    project.write("plan.json", json.dumps({"moves": moves}))
+    subprocess.run(["git", "init", "-q", str(folder)], check=True)
+
+
 def write_project(folder: Path, prose: Prose, scale: int) -> None:
     """A CLAUDE.md; for each step of `scale`, 10 path rules, 15 skills, 5 agents, 3 nested files and 300 sources."""
-
-    def write(name: str, text: str) -> None:
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_text(text, encoding="utf-8")
-
-    def header(name: str) -> str:
-        words = " ".join(word for word in prose.take(300).split() if word.isalpha())
-        return f"---\nname: {name}\ndescription: Use for {words}\n---\n"
-
+    project = Project(folder, prose)
+    write, header = project.write, project.header
     write(".git/HEAD", "ref: refs/heads/main\n")
     write("CLAUDE.md", prose.take(8000 * scale))
     for index in range(10 * scale):
         write(f".claude/rules/part{index}.md", f"---\npaths:\n  - src/part{index}/**\n---\n{prose.take(2000)}")
         for module in range(30):
             write(f"src/part{index}/module{module}.rs", "fn main() {}\n")
-    for index in range(15 * scale):
-        write(f".claude/skills/skill{index}/SKILL.md", header(f"skill{index}") + prose.take(6000))
+    project.write_skills(15 * scale)
     for index in range(5 * scale):
         write(f".claude/agents/agent{index}.md", header(f"agent{index}") + prose.take(2000))
     for index in range(3 * scale):

@@ -120,23 +120,25 @@ def scaling(bench: Bench) -> Iterator[str]:
         "a 4 MB session, the first time",
         lambda scale: bench.statusline(bench.session(4 * scale), True),
     )
-    yield on_project("budget")
     yield on_project("audit", "--fail-on", "never")
-    yield on_project("trim")
     tenth = min(MARKDOWN_BYTES, bench.markdown().stat().st_size) // 10
     given = f"{tenth / MB:.1f} MB of Markdown"
     yield growth(bench, "count", given, lambda scale: bench.ours("count", bench.markdown(tenth * scale)))
 
 
 def trimming(bench: Bench) -> Iterator[str]:
-    yield header("Project", "`budget` and `audit`", "`trim`", "Times as long", "Within 10")
-    for scale, given in ((1, "The usual one"), (10, "Ten times that")):
-        lines = ("budget",), ("audit", "--fail-on", "never"), ("trim", "--only", "reference", "--only", "advice")
-        budget, audit, trim = side_by_side([bench.ours(*words, scale=scale) for words in lines], bench.runs)
-        ratio = trim.cpu / (budget.cpu + audit.cpu)
-        yield row(
-            given, milliseconds(budget.cpu + audit.cpu), milliseconds(trim.cpu), f"{ratio:.1f}", verdict(ratio < 10)
-        )
+    def on_project(line: str) -> str:
+        return growth(bench, line, "a tenth", lambda scale: bench.in_crowded_project(scale, *line.split()))
+
+    files = sorted(bench.crowded_project(10).rglob("*.md"))
+    commands = [bench.in_crowded_project(10, "budget"), bench.in_crowded_project(10, "count", *files)]
+    budget, count = side_by_side(commands, bench.runs)
+    yield header("Time", "`budget`", "`count` on its files", "Times as long", "Within 5")
+    for kind, ours, least in (("CPU", budget.cpu, count.cpu), ("Wall", budget.wall, count.wall)):
+        yield row(kind, milliseconds(ours), milliseconds(least), f"{ours / least:.1f}", verdict(ours <= 5 * least))
+    yield f"\n{growth_header()}"
+    lines = "budget", "trim", "trim --only reference --diff", "trim --plan plan.json --diff", "trim --print prompt"
+    yield from map(on_project, lines)
 
 
 def counting(bench: Bench) -> Iterator[str]:
