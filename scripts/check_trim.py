@@ -55,7 +55,8 @@ def loaded(budget: Json, *loads: str) -> list[Path]:
 
 
 def dead_links(files: dict[Path, bytes | None], paths: list[Path]) -> set[str]:
-    targets = ((path, link) for path in paths for link in LINK.findall((files.get(path) or b"").decode("latin-1")))
+    texts = {path: (files.get(path) or b"").decode(errors="replace") for path in paths}
+    targets = ((path, link) for path, text in texts.items() for link in LINK.findall(text))
     return {Path(link).name for path, link in targets if Path(os.path.normpath(path.parent / link)) not in files}
 
 
