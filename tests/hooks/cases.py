@@ -136,7 +136,7 @@ CASES = {
     "setup-checkpoint": Case([f"{SETUP} --checkpoint"], carried_with_checkpoint),
     "setup-removed": Case([SETUP, "ctxplan setup --remove"], lost),
     "over-budget": Case([SETUP, "printf '[budget]\\nmax_total_tokens = 1' > shop/ctxplan.toml"], warned_at_startup),
-    "damaged-pins": Case([SETUP, "mkdir .claude/ctxplan", "touch .claude/ctxplan/pins"], warned_of_damaged_pins),
+    "damaged-pins": Case([SETUP, "touch .claude/ctxplan/pins"], warned_of_damaged_pins),
     "plugin": Case(PLUGIN, carried_with_skill, last_turns=[{"prompt": "/ctxplan"}]),
     "plugin-and-setup": Case([*PLUGIN, SETUP], carried),
     "settings-0.1": Case([RELEASED_SETUP], carried_with_checkpoint),
