@@ -163,6 +163,11 @@ fn kill_midway(home: &Home, args: &[&str], watched: &[&Path], count: usize) {
     child.wait().unwrap();
 }
 
+fn has_pending_entry(home: &Home) -> bool {
+    let mut entries = std::fs::read_dir(home.path(".claude/ctxplan/journal")).unwrap();
+    entries.any(|entry| entry.unwrap().path().extension().is_some_and(|extension| extension == "pending"))
+}
+
 proptest! {
     #![proptest_config(seeded(24))]
 
@@ -189,7 +194,10 @@ proptest! {
 
         let arguments = ["trim", "--plan", plan, "--write"];
         kill_midway(&home, &arguments, &changed, count);
-        home.json(&arguments);
+        // The kill can come too late, and then there is nothing to carry out again.
+        if has_pending_entry(&home) {
+            home.json(&arguments);
+        }
         prop_assert_eq!(&snapshot(&home), &after);
         home.json(&["undo"]);
         prop_assert_eq!(&snapshot(&home), &before);
