@@ -12,7 +12,7 @@ use crate::model::text::is_among;
 use crate::model::{Environment, Tokenizer, Tokens, paths};
 use crate::prose::document::{Document, Kind};
 use crate::read::audience::Audience;
-use crate::read::workspace::tree::{Node, Tree};
+use crate::read::workspace::tree::Tree;
 use crate::read::workspace::{Cause, Load, Origin, Trigger, Workspace, document, instructions, skills};
 use crate::timeline::Loader;
 use crate::tokens::Counter;
@@ -88,7 +88,7 @@ impl<'a> Subject<'a> {
     /// Reads a text file that is none of the documents, if its text passes a test.
     pub(crate) fn open(&self, path: PathBuf, is_wanted: impl Fn(&[u8]) -> bool) -> Option<Document> {
         let limit = self.facts.startup(None).instruction_file_max_bytes;
-        let is_readable = matches!(self.tree.node(&path), Some(Node::File { bytes }) if bytes <= limit);
+        let is_readable = self.tree.is_file_within(&path, limit);
         let bytes = is_readable.then(|| self.tree.read(&path).ok())?.filter(|bytes| is_wanted(bytes))?;
         let file = document::Document::new(path, &bytes);
         let mut opened = Document::new(&file, Kind::Note, &Load::OnDemand(Trigger::Typed));
@@ -160,7 +160,7 @@ impl<'a> Subject<'a> {
         let name = paths::file_name(&paths::text(&document.path)).to_owned();
         let leads_to_it = |own_file: &&str| {
             let Some(real) = self.tree.real_path(&document.base.join(own_file)) else { return false };
-            let is_short = matches!(self.tree.node(&real), Some(Node::File { bytes }) if bytes <= LONGEST_REFERRAL);
+            let is_short = self.tree.is_file_within(&real, LONGEST_REFERRAL);
             let names_it = || self.tree.read(&real).is_ok_and(|text| String::from_utf8_lossy(&text).contains(&name));
             real == document.real_path || (is_short && names_it())
         };

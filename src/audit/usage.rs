@@ -11,6 +11,7 @@ use crate::prose::wording::Wording;
 use crate::read::claude::family::{Subagents, agent_type};
 use crate::read::claude::glimpse::may_be_conversation;
 use crate::read::claude::locate::{self, PROJECT_SESSIONS};
+use crate::read::project_facts::modified;
 use crate::timeline::catalogue::{Catalogue, ENOUGH_SESSIONS};
 use crate::timeline::{Depth, Loader, Timeline};
 
@@ -64,8 +65,8 @@ impl Usage {
 
     /// A headless run, a teammate or a subagent is no sign that something can go, but whatever it used has to stay.
     fn include_others(&mut self, loader: Loader, read: &[PathBuf], mut others: Vec<PathBuf>) {
-        let since = read.get(PROJECT_SESSIONS - 1).and_then(|oldest| locate::modified(oldest));
-        others.retain(|path| !read.contains(path) && locate::modified(path) >= since);
+        let since = read.get(PROJECT_SESSIONS - 1).and_then(|oldest| modified(oldest));
+        others.retain(|path| !read.contains(path) && modified(path) >= since);
         let sessions = [read, &others].concat();
         let subagents = Subagents::of(&sessions);
         let agents: Vec<PathBuf> = sessions.iter().flat_map(|session| subagents.files(session)).collect();

@@ -38,7 +38,7 @@ fn commands(sentence: &str, cues: &str) -> bool {
             let verb = after.words().next().unwrap_or_default();
             // After an imperative it is a plural: "use cents, never floats".
             let is_inflected =
-                verb.ends_with('s') && !verb.ends_with("ss") && verb != "alias" && !opens(sentence, COMMANDING_OPENERS);
+                verb.ends_with('s') && !verb.ends_with("ss") && verb != "alias" && !opens_with_command(sentence);
             before.words().last().is_none_or(|word| is_among(word, ADDRESSES)) && !is_inflected
                 || before.has(cues)
                 || after.has(cues)
@@ -50,11 +50,10 @@ fn commands(sentence: &str, cues: &str) -> bool {
     clauses.any(|clause| is_command(clause) || is_shouted())
 }
 
-fn opens(clause: &str, openers: &str) -> bool {
+fn opens_with_command(clause: &str) -> bool {
     let wording = Wording::of(&clause[..clause.floor_char_boundary(OPENING_BYTES)]);
     let mut words = wording.words().skip_while(|word| word.parse::<u8>().is_ok());
-    // A lone "No" is a table's answer.
-    words.next().is_some_and(|word| is_among(word, openers)) && words.next().is_some()
+    words.next().is_some_and(|word| is_among(word, COMMANDING_OPENERS)) && words.next().is_some()
 }
 
 #[cfg(test)]

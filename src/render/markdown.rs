@@ -5,7 +5,7 @@ use crate::model::{Basis, Tokens, paths, size};
 use crate::report::budget::{Budget, ClientPart, Comparison, HistoryPoint, Item, Loss, label, short_commit, signed};
 use crate::report::trim::Unloaded;
 
-const LOSSES: usize = 30;
+const MOST_BULLETS: usize = 30;
 const COMMITS: usize = 10;
 
 pub(crate) fn budget(budget: &Budget) -> String {
@@ -72,33 +72,31 @@ fn difference(budget: &Budget, against: &Comparison) -> Vec<String> {
 }
 
 fn losses(budget: &Budget) -> Vec<String> {
-    let all = budget.losses.as_deref().unwrap_or_default();
-    let item = |loss: &Loss| {
-        format!(
-            "- {}: {}",
-            code(&format!("{}:{}", paths::relative(&loss.path, &budget.project), loss.line)),
-            code(&loss.message)
-        )
-    };
-    let more = (all.len() > LOSSES).then(|| format!("- and {} more", all.len() - LOSSES));
-    let list: Vec<String> = all.iter().take(LOSSES).map(item).chain(more).collect();
-    [budget.verdict_on_losses()].into_iter().chain((!list.is_empty()).then(|| list.join("\n"))).collect()
+    let item = |loss: &Loss| format!("{}: {}", place(budget, &loss.path, loss.line), code(&loss.message));
+    let list = bullets(budget.losses.as_deref().unwrap_or_default(), item);
+    [budget.verdict_on_losses()].into_iter().chain(list).collect()
 }
 
 fn unloaded(budget: &Budget) -> Vec<String> {
-    let all = budget.unloaded.as_deref().unwrap_or_default();
-    let row = |text: &Unloaded| {
-        let place = code(&format!("{}:{}", paths::relative(&text.path, &budget.project), text.line));
+    let item = |text: &Unloaded| {
+        let place = place(budget, &text.path, text.line);
         let heading = text.heading.as_ref().map(|heading| format!(" {}", code(heading))).unwrap_or_default();
-        format!("- {place}{heading}: {} tokens, {}", size::grouped(text.tokens), text.returns.label())
+        format!("{place}{heading}: {} tokens, {}", size::grouped(text.tokens), text.returns.label())
     };
-    let more = (all.len() > LOSSES).then(|| format!("- and {} more", all.len() - LOSSES));
-    let list: Vec<String> = all.iter().take(LOSSES).map(row).chain(more).collect();
-    if list.is_empty() {
-        list
-    } else {
-        vec!["No longer at startup, with any orders that it holds:".to_owned(), list.join("\n")]
-    }
+    let Some(list) = bullets(budget.unloaded.as_deref().unwrap_or_default(), item) else { return Vec::new() };
+    vec!["No longer at startup, with any orders that it holds:".to_owned(), list]
+}
+
+fn place(budget: &Budget, path: &str, line: usize) -> String {
+    code(&format!("{}:{line}", paths::relative(path, &budget.project)))
+}
+
+/// The first items as a list, with a count of the rest. It is `None` without any.
+fn bullets<T>(all: &[T], item: impl Fn(&T) -> String) -> Option<String> {
+    let more = (all.len() > MOST_BULLETS).then(|| format!("and {} more", all.len() - MOST_BULLETS));
+    let items = all.iter().take(MOST_BULLETS).map(item).chain(more);
+    let lines: Vec<String> = items.map(|text| format!("- {text}")).collect();
+    (!lines.is_empty()).then(|| lines.join("\n"))
 }
 
 fn history(budget: &Budget, points: &[HistoryPoint]) -> Vec<String> {

@@ -11,7 +11,6 @@ use crate::model::message::{named, named_path};
 use crate::read::settings::Layer;
 use crate::read::workspace::document::Document;
 use crate::read::workspace::services::in_tool_names;
-use crate::read::workspace::tree::Node;
 use crate::read::workspace::{Load, Origin, mentions};
 
 /// These settings install, approve or turn off what they name, which shows no need of it.
@@ -192,7 +191,7 @@ impl<'a> Namings<'a> {
                     .map(|own| mentions::target(own, base, &subject.env.home))
             });
             let is_near = |path: &PathBuf| path.starts_with(&subject.root) || path.starts_with(&subject.env.claude_dir);
-            let is_small = |path: &PathBuf| matches!(subject.tree.node(path), Some(Node::File { bytes }) if bytes <= LARGEST_FOLLOWED);
+            let is_small = |path: &PathBuf| subject.tree.is_file_within(path, LARGEST_FOLLOWED);
             let Some(path) = readings.filter(is_near).find(is_small) else { continue };
             let is_new = subject.document(&path).is_none()
                 && self.followed.len() < MOST_FOLLOWED

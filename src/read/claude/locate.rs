@@ -3,7 +3,6 @@
 use std::cmp::Reverse;
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::time::SystemTime;
 
 use jiff::Timestamp;
 use walkdir::WalkDir;
@@ -14,6 +13,7 @@ use crate::model::message::named;
 use crate::model::text::Name;
 use crate::model::{Environment, Error, Explain, Notice, Notices, Result, paths};
 use crate::read::files;
+use crate::read::project_facts::modified;
 use crate::read::workspace::repository::{project_folder_name, project_root};
 
 /// Copying files resets their times, so this many of the newest are asked when they really ended.
@@ -188,10 +188,6 @@ pub(crate) fn sessions_in(folder: &Path) -> Vec<PathBuf> {
 fn newest_first(mut files: Vec<PathBuf>) -> Vec<PathBuf> {
     files.sort_by_cached_key(|path| (Reverse(modified(path)), path.clone()));
     files
-}
-
-pub(crate) fn modified(session: &Path) -> Option<SystemTime> {
-    session.metadata().and_then(|file| file.modified()).ok()
 }
 
 /// The session that last made a call, among files sorted newest first.

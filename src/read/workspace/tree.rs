@@ -58,6 +58,10 @@ pub(crate) trait Tree {
         self.node(path) == Some(Node::Folder)
     }
 
+    fn is_file_within(&self, path: &Path, most_bytes: u64) -> bool {
+        matches!(self.node(path), Some(Node::File { bytes }) if bytes <= most_bytes)
+    }
+
     fn children(&self, folder: &Path) -> Vec<PathBuf> {
         self.entries(folder).into_iter().map(|entry| entry.path).collect()
     }
