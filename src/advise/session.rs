@@ -9,8 +9,9 @@ use crate::model::{Category, Effort, Message, Source, Tokens, paths};
 use crate::profile::tasks;
 use crate::report::profile::{Advice, Shape};
 use crate::simulate::Case;
-use crate::timeline::Timeline;
-use crate::timeline::digest::{Part, Piece, Request};
+use crate::timeline::Whole;
+use crate::timeline::contents::Request;
+use crate::timeline::startup::Part;
 
 const MOST_ADVICE: usize = 4;
 /// Anything smaller, or under a tenth of the startup load, is not worth trimming.
@@ -20,7 +21,7 @@ const LARGE_EXPLORATION: Tokens = Tokens(20_000);
 const READS: [Category; 5] = [Category::FileReads, Category::Shell, Category::Mcp, Category::Web, Category::OtherTools];
 
 /// The bench holds this one session.
-pub(crate) fn advise(timeline: &Timeline, bench: &Bench, shape: Shape) -> Vec<(Advice, Vec<Change>)> {
+pub(crate) fn advise(timeline: &Whole, bench: &Bench, shape: Shape) -> Vec<(Advice, Vec<Change>)> {
     if timeline.calls.is_empty() {
         return Vec::new();
     }
@@ -61,13 +62,13 @@ fn best(candidates: impl Iterator<Item = Candidate>, bench: &Bench) -> Option<Ca
     tried.max_by(|(one, _), (other, _)| one.total_cmp(other)).map(|(_, candidate)| candidate)
 }
 
-fn name(timeline: &Timeline, line: usize) -> Message {
+fn name(timeline: &Whole, line: usize) -> Message {
     let turn = timeline.contents.turns.iter().find(|turn| turn.line == line);
-    let words = turn.map(|turn| quoted(&timeline.contents.items[turn.item].label, 50));
+    let words = turn.map(|turn| quoted(timeline.contents.items[turn.item].label(), 50));
     message!("{} (line {})", words, line)
 }
 
-fn clear(timeline: &Timeline, bench: &Bench) -> Option<Candidate> {
+fn clear(timeline: &Whole, bench: &Bench) -> Option<Candidate> {
     let candidate = |change: tasks::TaskChange| Candidate {
         message: message!(
             "A /clear belonged before {}: {} carried {} of earlier work that they did not draw on.",
@@ -85,12 +86,12 @@ fn clear(timeline: &Timeline, bench: &Bench) -> Option<Candidate> {
 }
 
 /// Only a request that changed no file.
-fn delegate(timeline: &Timeline, bench: &Bench) -> Option<Candidate> {
-    let (digest, edits) = (&timeline.digest, timeline.edits());
-    let candidate = |(request, next): (&Request, &Request)| {
-        let start = digest.pieces.partition_point(|piece| piece.first_call() <= request.calls.start);
-        let own = digest.pieces[start..].iter().take_while(|piece| piece.first_call() < request.calls.end);
-        let tokens: Tokens = own.filter(|piece| READS.contains(&piece.category)).map(Piece::tokens).sum();
+fn delegate(timeline: &Whole, bench: &Bench) -> Option<Candidate> {
+    let (contents, edits) = (&timeline.contents, timeline.edits());
+    let candidate = |(request, next): (Request, Request)| {
+        let start = contents.items.partition_point(|item| item.first_call <= request.calls.start);
+        let own = contents.items[start..].iter().take_while(|item| item.first_call < request.calls.end);
+        let tokens: Tokens = own.filter(|item| READS.contains(&item.category)).map(|item| item.tokens).sum();
         let has_edits = edits.iter().any(|(line, _)| (request.line..next.line).contains(line));
         (tokens >= LARGE_EXPLORATION && request.calls.len() > 2 && !has_edits).then(|| Candidate {
             message: message!(
@@ -105,18 +106,17 @@ fn delegate(timeline: &Timeline, bench: &Bench) -> Option<Candidate> {
             ..Candidate::default()
         })
     };
-    let mut all: Vec<Candidate> =
-        digest.requests.iter().zip(digest.requests.iter().skip(1)).filter_map(candidate).collect();
+    let mut all: Vec<Candidate> = contents.requests().zip(contents.requests().skip(1)).filter_map(candidate).collect();
     all.sort_by_key(|candidate| std::cmp::Reverse(candidate.tokens));
     best(all.into_iter().take(MOST_ADVICE), bench)
 }
 
 /// One level below the recorded one, and never below the middle.
-fn effort(timeline: &Timeline) -> Option<Candidate> {
+fn effort(timeline: &Whole) -> Option<Candidate> {
     let recorded = timeline.calls.iter().rev().find_map(|call| call.effort)?;
     let lower = recorded.lower().filter(|&lower| lower >= Effort::MEDIUM)?;
-    let thinking = timeline.digest.pieces.iter().filter(|piece| piece.category == Category::Thinking);
-    let tokens = thinking.map(Piece::tokens).sum();
+    let thinking = timeline.contents.items.iter().filter(|item| item.category == Category::Thinking);
+    let tokens = thinking.map(|item| item.tokens).sum();
     Some(Candidate {
         message: message!(
             "Lower the effort for routine steps: at {}, the model thought {}.",
@@ -132,8 +132,8 @@ fn effort(timeline: &Timeline) -> Option<Candidate> {
 }
 
 /// The largest file, hook or plugin of the user's.
-fn trim(timeline: &Timeline) -> Option<Candidate> {
-    let parts = &timeline.digest.parts;
+fn trim(timeline: &Whole) -> Option<Candidate> {
+    let parts = &timeline.startup.parts;
     let whole = |part: &Part| match (&part.source, part.plugin()) {
         (_, Some(plugin)) => {
             let own = parts.iter().filter(|other| other.plugin() == Some(plugin));
@@ -147,7 +147,7 @@ fn trim(timeline: &Timeline) -> Option<Candidate> {
     };
     let (change, tokens) = parts.iter().filter_map(whole).max_by_key(|(_, tokens)| *tokens)?;
     let Change::Drop(kind, name) = &change else { return None };
-    (tokens >= LARGE_PART.max(timeline.digest.startup / 10)).then(|| Candidate {
+    (tokens >= LARGE_PART.max(timeline.startup.tokens / 10)).then(|| Candidate {
         message: message!("Trim the {} `{}`: every call carries its {}.", kind.noun(), name, short(tokens)),
         drawback: "The saving is for all of it, so it is the most that trimming can give.".into(),
         command: Some("ctxplan trim".into()),

@@ -6,14 +6,14 @@ use jiff::Timestamp;
 use rayon::prelude::*;
 
 use crate::carry::{self, Quote};
-use crate::model::{Environment, Notice, Notices, Result, Source, Version};
+use crate::model::{Environment, Notice, Result, Source, Version};
 use crate::prose::wording::Wording;
-use crate::read::claude::family::{Subagents, agent_type};
+use crate::read::claude::family::{SubagentFiles, agent_type};
 use crate::read::claude::glimpse::may_be_conversation;
 use crate::read::claude::locate::{self, PROJECT_SESSIONS};
 use crate::read::project_facts::modified;
 use crate::timeline::catalogue::{Catalogue, ENOUGH_SESSIONS};
-use crate::timeline::{Depth, Loader, Timeline};
+use crate::timeline::{Loader, Talk};
 
 const JOINS: [&str; 8] = [", and ", ", but ", "; ", " - ", ", et ", ", mais ", "，另外", "，并且"];
 const HABITS: &str = "always|never|do not|don t|use|prefer|remember|make sure|avoid|before|after|instead|only|every|\
@@ -68,24 +68,21 @@ impl Usage {
         let since = read.get(PROJECT_SESSIONS - 1).and_then(|oldest| modified(oldest));
         others.retain(|path| !read.contains(path) && modified(path) >= since);
         let sessions = [read, &others].concat();
-        let subagents = Subagents::of(&sessions);
+        let subagents = SubagentFiles::of(&sessions);
         let agents: Vec<PathBuf> = sessions.iter().flat_map(|session| subagents.files(session)).collect();
         self.used.agents.extend(agents.iter().filter_map(|file| agent_type(file)));
-        let timelines = others.par_iter().chain(&agents).filter_map(|path| load(loader, path).ok());
-        let catalogues: Vec<Catalogue> = timelines.map(|timeline| timeline.catalogue).collect();
+        let dialogues = others.par_iter().chain(&agents).filter_map(|path| loader.dialogue(path).ok());
+        let catalogues: Vec<Catalogue> = dialogues.map(|dialogue| dialogue.catalogue).collect();
         catalogues.iter().for_each(|catalogue| self.used.include_uses(catalogue));
     }
 }
 
-fn load(loader: Loader, path: &Path) -> Result<Timeline> {
-    loader.load(path, Depth::Requests, &mut Notices::default())
-}
-
 fn session(loader: Loader, path: &Path) -> Result<Session> {
-    let timeline = load(loader, path)?;
-    let knowledge = carry::knowledge(&[], &timeline);
+    let dialogue = loader.dialogue(path)?;
+    let talk = Talk { messages: dialogue.messages, ..Talk::default() };
+    let knowledge = carry::knowledge(&[], &talk);
     let timed = |quote: Quote| {
-        let message = timeline.messages.iter().find(|message| message.line == quote.line);
+        let message = talk.messages.iter().find(|message| message.line == quote.line);
         (quote, message.and_then(|message| message.time))
     };
     let remarks = knowledge.remarks.into_iter().filter(|remark| !remark.is_question).map(|remark| remark.quote);
@@ -94,12 +91,7 @@ fn session(loader: Loader, path: &Path) -> Result<Session> {
         .into_iter()
         .flat_map(|quote| Some(orders(&quote)).filter(|orders| !orders.is_empty()).unwrap_or(vec![quote]));
     let instructions = constraints.chain(remarks.flat_map(|quote| orders(&quote))).map(timed).collect();
-    Ok(Session {
-        path: path.to_owned(),
-        version: timeline.evidence.version,
-        catalogue: timeline.catalogue,
-        instructions,
-    })
+    Ok(Session { path: path.to_owned(), version: dialogue.version, catalogue: dialogue.catalogue, instructions })
 }
 
 /// The clauses of a sentence that sound like a habit, without the day's task around them.

@@ -7,8 +7,9 @@ use crate::read::event::Rule;
 use crate::read::project::{FileState, ProjectFiles};
 use crate::read::workspace::document::Document;
 use crate::simulate::survival::Forecast;
-use crate::timeline::Timeline;
+use crate::timeline::Tracked;
 use crate::timeline::scope::Scopes;
+use crate::timeline::work::Work;
 
 /// This many of the latest changed files are "being changed", even across a compaction.
 const LATEST_CHANGES: usize = 20;
@@ -33,12 +34,12 @@ pub(crate) struct LostRule {
 impl Losses {
     /// A rule that may or may not come back counts as lost. So does one that an earlier compaction took, since the
     /// hook may have put it back without the client's knowledge.
-    pub(crate) fn of(timeline: &Timeline, forecast: &Forecast, disk: &ProjectFiles) -> Self {
+    pub(crate) fn of(timeline: &Tracked, work: &Work, forecast: &Forecast, disk: &ProjectFiles) -> Self {
         let returns = |rule: &Rule| {
             forecast.rules.iter().any(|own| own.rule.path == rule.path && own.fate != Fate::Lost && !own.is_uncertain)
         };
         let is_deleted = |rule: &Rule| matches!(disk.state(&rule.path), FileState::Deleted);
-        let by_age = timeline.work.changed_files.iter().enumerate();
+        let by_age = work.changed_files.iter().enumerate();
         let changing: Vec<_> = by_age.filter(|(age, file)| file.is_recent || *age < LATEST_CHANGES).collect();
         let (scopes, mut seen) = (Scopes::of(timeline), HashSet::default());
         let loaded = timeline.rule_loads().rev().filter(|rule| seen.insert(&rule.path)).take(MOST_RULES);

@@ -21,8 +21,8 @@ pub(crate) mod texts;
 mod words;
 
 use crate::read::claude::locate;
-use crate::timeline::Timeline;
 use crate::timeline::messages::Speech;
+use crate::timeline::{Conversation, Talk};
 pub(crate) use knowledge::{Knowledge, Quote};
 use listener::Listener;
 
@@ -34,21 +34,21 @@ const NOTES_START: &str = "<checkpoint>";
 const NOTES_END: &str = "</checkpoint>";
 
 /// What the session knows at its end, with the words of the sessions that it goes on from, and without its pins.
-pub(crate) fn knowledge(forebears: &[Timeline], timeline: &Timeline) -> Knowledge {
+pub(crate) fn knowledge(forebears: &[Conversation], talk: &Talk) -> Knowledge {
     let mut listener = Listener::default();
     for forebear in forebears {
-        forebear.messages.iter().for_each(|message| listener.hear(message));
+        forebear.talk.messages.iter().for_each(|message| listener.hear(message));
         listener.leave(locate::short_id(&forebear.id));
     }
-    timeline.messages.iter().for_each(|message| listener.hear(message));
-    Knowledge { work: timeline.work.clone(), ..listener.knowledge() }
+    talk.messages.iter().for_each(|message| listener.hear(message));
+    Knowledge { work: talk.work.clone(), ..listener.knowledge() }
 }
 
 /// The line of each summary, with the likely constraints that it does not mention.
-pub(crate) fn left_out(timeline: &Timeline) -> impl Iterator<Item = (usize, Vec<Quote>)> {
+pub(crate) fn left_out(talk: &Talk) -> impl Iterator<Item = (usize, Vec<Quote>)> {
     let mut listener = Listener::default();
-    let last_summary = timeline.messages.iter().rposition(|message| matches!(message.speech, Speech::Summary(_)));
-    timeline.messages[..last_summary.map_or(0, |index| index + 1)].iter().filter_map(move |message| {
+    let last_summary = talk.messages.iter().rposition(|message| matches!(message.speech, Speech::Summary(_)));
+    talk.messages[..last_summary.map_or(0, |index| index + 1)].iter().filter_map(move |message| {
         listener.hear(message);
         let Speech::Summary(summary) = &message.speech else { return None };
         Some((message.line, knowledge::missing_from(summary, listener.constraints())))

@@ -19,7 +19,6 @@ use crate::read::claude::{lineage, locate};
 use crate::read::pins::{self, Entry, Pins};
 use crate::render::terminal::Draw;
 use crate::render::terminal::screen::{BOLD, Cell, DIM, GOOD, Screen};
-use crate::timeline::Depth;
 
 /// A pin must fit into the `/compact` line beside the rest.
 const LONGEST_PIN: usize = 1000;
@@ -109,8 +108,8 @@ impl Board {
         let mut notices = Notices::default();
         let context = Context::open(options, &mut notices)?;
         let transcript = locate::live_session(&context.env, name, &mut notices)?;
-        let timeline = context.loader().load(&transcript, Depth::Words, &mut notices)?;
-        let found = carry::knowledge(&context.loader().forebears(&transcript), &timeline);
+        let timeline = context.loader().conversation(&transcript, &mut notices)?;
+        let found = carry::knowledge(&context.loader().forebears(&transcript), &timeline.talk);
         Ok(Self { context, transcript, found, last_line: timeline.last_line, notices })
     }
 

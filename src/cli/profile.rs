@@ -11,7 +11,7 @@ use crate::advise::whatif::{Bench, Change};
 use crate::model::{Notices, Result};
 use crate::profile::{self, all};
 use crate::report::profile::{Advice, Profile};
-use crate::timeline::Depth;
+use crate::timeline::{Costs, Subagent};
 
 #[derive(clap::Args, Debug)]
 #[command(after_help = "\
@@ -42,23 +42,34 @@ pub(super) fn run(args: Args, options: Options) -> Result<ExitCode> {
         let context = Context::open(options, &mut notices)?;
         let files = args.selection.find(&context.env, args.target.session.as_slice(), &mut notices)?;
         let loader = context.loader();
-        let sessions = read_each(&files, &mut notices, |path, notices| loader.load(path, Depth::Groups, notices))?;
+        let sessions = read_each(&files, &mut notices, |path, notices| loader.load::<Costs>(path, notices))?;
         context.deliver(all::add_up(&sessions), notices, args.chart.as_deref())?;
         return Ok(ExitCode::SUCCESS);
     }
     ensure!(!args.selection.is_narrowed(), "--in-project, --since and --until choose among sessions; add --all");
     let located = args.target.locate(options, &mut notices)?;
     let session = located.analyse(&mut notices)?;
-    let bench = Bench::new(vec![session.subject(&[], &mut notices)], &session.context.facts);
-    let (profile, _) = report(&session, &bench, &mut notices);
+    let subagents = session.subagents(&mut notices);
+    let bench = Bench::new(vec![session.subject(&subagents, &[])], &session.context.facts);
+    let (profile, _) = report(&session, &subagents, &bench, &mut notices);
     located.context.deliver(profile, notices, args.chart.as_deref())?;
     Ok(ExitCode::SUCCESS)
 }
 
 /// With its priced advice again, each beside the changes that were tried for it.
-pub(super) fn report(session: &Session, bench: &Bench, notices: &mut Notices) -> (Profile, Vec<(Advice, Vec<Change>)>) {
-    let mut profile =
-        profile::profile(&session.analysis, session.about.clone(), session.workspace(false).as_ref(), notices);
+pub(super) fn report(
+    session: &Session,
+    subagents: &[Subagent<Costs>],
+    bench: &Bench,
+    notices: &mut Notices,
+) -> (Profile, Vec<(Advice, Vec<Change>)>) {
+    let mut profile = profile::profile(
+        &session.analysis,
+        session.about.clone(),
+        subagents,
+        session.workspace(false).as_ref(),
+        notices,
+    );
     let priced = advise(&session.analysis.timeline, bench, profile.diagnosis.profile);
     profile.diagnosis.advice.extend(priced.iter().map(|(advice, _)| advice.clone()));
     (profile, priced)

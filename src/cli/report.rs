@@ -63,10 +63,12 @@ fn gather(located: &Located, selection: &Selection, notices: &mut Notices) -> Re
     let context = &located.context;
     selection.period.bounds(&context.env)?;
     let session = located.analyse(notices)?;
-    let subject = session.subject(&[], notices);
-    let spending = spending::of_session(subject.timeline, subject.subagents, &context.facts.prices);
+    let subagents = session.subagents(notices);
+    let subject = session.subject(&subagents, &[]);
+    let spending = spending::of_session(subject.timeline, subject.subagents);
     let bench = Bench::new(vec![subject], &context.facts);
-    let ((profile, priced), plan) = (profile::report(&session, &bench, notices), plan::report(&session, notices));
+    let ((profile, priced), plan) =
+        (profile::report(&session, &subagents, &bench, notices), plan::report(&session, notices));
     let replayed = |(advice, changes): (Advice, Vec<Change>)| ReplayedChange {
         message: advice.message,
         drawback: advice.drawback.unwrap_or_default(),

@@ -7,11 +7,11 @@ use super::context::Context;
 use super::options::{Format, Options};
 use super::session::{Selection, read_each};
 use crate::model::{Notices, Result};
-use crate::profile::sessions::{Listing, Order, Tally};
-use crate::read::claude::family::Subagents;
+use crate::profile::sessions::{Listing, Order};
+use crate::read::claude::family::SubagentFiles;
 use crate::render::csv;
-use crate::timeline::Depth;
-use crate::timeline::history::History;
+use crate::timeline::Timeline;
+use crate::timeline::history::{Found, History};
 
 #[derive(clap::Args, Debug)]
 #[command(after_help = "\
@@ -58,24 +58,20 @@ pub(super) fn run(args: Args, mut options: Options) -> Result<ExitCode> {
     let mut notices = Notices::default();
     let context = Context::open(options, &mut notices)?;
     let files = args.selection.find(&context.env, &args.paths, &mut notices)?;
-    let (loader, subagents) = (context.loader(), Subagents::of(&files));
+    let (loader, subagents) = (context.loader(), SubagentFiles::of(&files));
     let found = read_each(&files, &mut notices, |path, notices| {
-        let timeline = loader.load(path, Depth::Calls, notices)?;
+        let timeline: Timeline = loader.load(path, notices)?;
         let limits = context.limits(&timeline.evidence, &timeline.project, notices);
-        let agents =
-            subagents.files(path).into_iter().filter_map(|file| loader.load_or_skip(&file, Depth::Calls, notices));
-        let tally = Tally::of_subagents(&timeline, agents, &context.facts.prices);
-        Ok(((timeline, limits), (path.to_owned(), tally)))
+        let subagents = loader.subagents(&timeline, &subagents.files(path), notices);
+        Ok(Found { timeline, limits, subagents })
     })?;
-    let (sessions, subagents) = found.into_iter().unzip();
-    let history = History::new(sessions);
+    let history = History::new(found);
     let listing = Listing {
         order: args.sort,
         is_reversed: args.reverse,
         limit: args.limit,
         with_calls: args.calls,
         time_zone: context.env.time_zone(),
-        subagents,
     };
     let report = listing.of(&history, &context.facts.prices, &mut notices);
     let document = context.seal(report, notices);

@@ -18,7 +18,6 @@ use crate::read::settings::{Layer, Selection};
 use crate::read::workspace::tree::{Disk, Tree};
 use crate::read::workspace::{Request, Workspace};
 use crate::startup::{Overhead, Startup};
-use crate::timeline::Depth;
 use crate::timeline::opening::Opening;
 use crate::timeline::threshold::Threshold;
 use crate::trim::Trial;
@@ -92,8 +91,8 @@ impl<'a> Survey<'a> {
 
     /// With what the latest session shows. `fixed` is a model and a window that go before all others.
     pub(super) fn with_session(mut self, fixed: Option<(&ModelSpec, Tokens)>, notices: &mut Notices) -> Self {
-        let latest = if self.request.selection.project_only { None } else { self.latest_opening(notices) };
-        let (opening, began) = latest.unzip();
+        let opening = if self.request.selection.project_only { None } else { self.latest_opening(notices) };
+        let began = opening.as_ref().and_then(|opening| opening.time);
         // A new session takes the model of the settings, whatever the last one ran.
         if let Some(opening) = opening.as_ref().filter(|_| self.workspace.settings.model().is_none()) {
             self.model = self.context.conditions(&self.workspace.settings).model(Some(&opening.model));
@@ -103,7 +102,7 @@ impl<'a> Survey<'a> {
             None => notices.extend(self.model.notice()),
         }
         self.opening = opening;
-        let then = began.flatten().and_then(|time| self.before_trims_since(time, notices));
+        let then = began.and_then(|time| self.before_trims_since(time, notices));
         self.overhead =
             Startup { workspace: then.as_ref().unwrap_or(&self.workspace), ..self.startup() }.measure_overhead(notices);
         self
@@ -153,14 +152,13 @@ impl<'a> Survey<'a> {
         Workspace::load(tree, env, &self.workspace.cwd, facts.startup(None), &request, notices)
     }
 
-    /// With the time of its first call.
-    fn latest_opening(&self, notices: &mut Notices) -> Option<(Opening, Option<Timestamp>)> {
+    fn latest_opening(&self, notices: &mut Notices) -> Option<Opening> {
         let sessions = locate::project_sessions(&self.context.env, &self.workspace.cwd);
         let path = locate::newest(sessions, &mut Notices::default())?;
-        let timeline = self.context.loader().load_or_skip(&path, Depth::Opening, notices)?;
-        notices.extend(timeline.opening.version.and_then(version_notice));
-        let began = timeline.started().or(timeline.last_time);
-        timeline.opening.context.is_positive().then_some((timeline.opening, began))
+        let opening = Opening::read(&path, notices);
+        let opening = opening.inspect_err(|error| notices.push(locate::unreadable(&path, error))).ok()?;
+        notices.extend(opening.version.and_then(version_notice));
+        Some(opening).filter(|opening| opening.context.is_positive())
     }
 
     /// A session does not record its settings, but the journal knows what was changed after it began.

@@ -12,8 +12,8 @@ use crate::model::{Notice, Notices, Result};
 use crate::read::settings::Settings;
 use crate::render::csv;
 use crate::report::tune::Tuning;
-use crate::timeline::Depth;
-use crate::timeline::history::History;
+use crate::timeline::Costs;
+use crate::timeline::history::{Found, History};
 use crate::timeline::limits::Limits;
 
 #[derive(clap::Args, Debug, Default)]
@@ -81,11 +81,11 @@ fn analyse(context: &Context, args: &Args, session: Option<&Limits>, notices: &m
     let Context { env, facts, options, .. } = context;
     let files = args.selection.find(env, &args.paths, notices)?;
     let mut found = read_each(&files, notices, |path, notices| {
-        let timeline = context.loader().load(path, Depth::Effects, notices)?;
+        let timeline: Costs = context.loader().load(path, notices)?;
         let limits = context.recorded_limits(&timeline, &context.settings_of(&timeline, notices));
-        Ok((timeline, limits))
+        Ok(Found { timeline, limits, subagents: Vec::new() })
     })?;
-    found.retain(|(timeline, _)| !timeline.calls.is_empty());
+    found.retain(|found| !found.timeline.calls.is_empty());
     ensure!(!found.is_empty(), "no session has made an API call yet, so there is nothing to replay");
     let history = History::new(found);
     let project = args.selection.in_project.as_ref().and_then(|folder| dunce::canonicalize(folder).ok());

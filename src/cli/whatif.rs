@@ -112,7 +112,8 @@ pub(super) fn run(args: Args, options: Options) -> Result<ExitCode> {
     ensure!(!timeline.calls.is_empty(), "the session has made no API call yet, so there is nothing to replay");
     notices.extend(timeline.models().filter_map(|model| context.facts.prices.notice(model)));
     let files_today = if drops_a_file { context.files_today(timeline, &located.disk) } else { Vec::new() };
-    let bench = Bench::new(vec![session.subject(&files_today, &mut notices)], &context.facts);
+    let subagents = session.subagents(&mut notices);
+    let bench = Bench::new(vec![session.subject(&subagents, &files_today)], &context.facts);
     context.deliver(bench.what_if(&changes)?, notices, args.chart.as_deref())?;
     Ok(ExitCode::SUCCESS)
 }

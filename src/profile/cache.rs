@@ -1,12 +1,12 @@
 //! The calls that found the prompt cache gone, and why.
 
 use crate::facts::cache::Lifetime;
-use crate::facts::prices::{Prices, rounded};
+use crate::facts::prices::rounded;
 use crate::model::time::seconds_between;
 use crate::model::{Tokens, Usage};
 use crate::read::event::CacheMiss;
 use crate::report::profile::{CacheRebuild, RebuildCause};
-use crate::timeline::Timeline;
+use crate::timeline::Tracked;
 
 pub(crate) struct Rebuild {
     pub(crate) call: usize,
@@ -16,7 +16,7 @@ pub(crate) struct Rebuild {
     pub(crate) amount: f64,
 }
 
-pub(crate) fn rebuilt_calls<'a>(timeline: &'a Timeline, prices: &'a Prices) -> impl Iterator<Item = Rebuild> + 'a {
+pub(crate) fn rebuilt_calls(timeline: &Tracked) -> impl Iterator<Item = Rebuild> {
     let mut lifetime = Lifetime::default();
     (1..).zip(timeline.calls.array_windows()).filter_map(move |(index, [last, call])| {
         lifetime = Lifetime::of(&last.usage).unwrap_or(lifetime);
@@ -32,21 +32,21 @@ pub(crate) fn rebuilt_calls<'a>(timeline: &'a Timeline, prices: &'a Prices) -> i
             Some(CacheMiss::Tools) => RebuildCause::ToolsChanged,
             Some(CacheMiss::System) => RebuildCause::SystemChanged,
             Some(CacheMiss::Messages) => RebuildCause::MessagesChanged,
-            None if call.follows_restart => RebuildCause::Restart,
+            None if timeline.preludes[index].has_restarted => RebuildCause::Restart,
             None => RebuildCause::Unknown,
         };
         // At the rates of the whole call, whose size may bring a surcharge.
-        let rates = prices.tariff(timeline.model_of(call)).shared_rates(&call.usage, call.time);
+        let rates = timeline.tariff_of(call).shared_rates(&call.usage, call.time);
         let write = Usage { input: Tokens::ZERO, cache_read: Tokens::ZERO, output: Tokens::ZERO, ..call.usage };
         Some(Rebuild { call: index, cause, idle_seconds, amount: rates.cost(&write) })
     })
 }
 
-pub(super) fn rebuilds(timeline: &Timeline, prices: &Prices) -> Vec<CacheRebuild> {
+pub(super) fn rebuilds(timeline: &Tracked) -> Vec<CacheRebuild> {
     let describe = |Rebuild { call, cause, idle_seconds, amount }| {
         let call = &timeline.calls[call];
-        let cost = prices.tariff(timeline.model_of(call)).is_priced.then(|| rounded(amount));
+        let cost = timeline.tariff_of(call).is_priced.then(|| rounded(amount));
         CacheRebuild { line: call.line, tokens: call.usage.cache_write, idle_seconds, cause, cost }
     };
-    rebuilt_calls(timeline, prices).map(describe).collect()
+    rebuilt_calls(timeline).map(describe).collect()
 }

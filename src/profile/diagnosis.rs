@@ -4,7 +4,7 @@ use super::tasks;
 use crate::model::size::{percent, short};
 use crate::model::{Category, Message, Split, Tokens};
 use crate::report::profile::{Diagnosis, Shape};
-use crate::timeline::Timeline;
+use crate::timeline::Whole;
 
 const READS: [Category; 6] =
     [Category::FileReads, Category::Shell, Category::Mcp, Category::Web, Category::OtherTools, Category::Subagents];
@@ -28,7 +28,7 @@ struct Fullest {
 }
 
 /// `room` is the trigger, or else the model's limit. The advice is left to be tried.
-pub(crate) fn diagnose(timeline: &Timeline, room: Tokens) -> Diagnosis {
+pub(crate) fn diagnose(timeline: &Whole, room: Tokens) -> Diagnosis {
     let (calls, contents) = (&timeline.calls, &timeline.contents);
     let Some(call) = (0..calls.len()).max_by_key(|&index| calls[index].context()) else {
         return Diagnosis { profile: Shape::Healthy, verdict: "No call has been made yet.".into(), advice: Vec::new() };

@@ -12,6 +12,7 @@ use crate::read::project::ProjectFiles;
 use crate::report::profile::{Survival, SurvivalKind};
 use crate::simulate::survival::{FileFate, FileLoss, Forecast, RuleFate, RuleLoss, SkillFate, SkillLoss};
 use crate::timeline::contents::Before;
+use crate::timeline::effects::skill_file;
 use crate::timeline::meter::Meter;
 use crate::timeline::scope::base_folder;
 
@@ -148,7 +149,7 @@ impl Describer<'_> {
             ),
         };
         Survival {
-            path: skill_cut::file_of(skill).map(FilePath::new),
+            path: skill_file(&skill.text).map(FilePath::new),
             fix,
             cut,
             ..row(SurvivalKind::Skill, skill.fate, before, after, reason).called(Name::new(&skill.name))
@@ -191,7 +192,7 @@ impl Describer<'_> {
 
     fn plan_file(&mut self, path: &str) -> Option<Survival> {
         let before = self.before.by_file.get(path).copied();
-        let tokens = self.disk.text(path).map(|text| self.meter.text(&text)).or(before)?;
+        let tokens = self.disk.text(path).map(|text| self.meter.text(text)).or(before)?;
         let reason = "the plan file returns whole, from disk".into();
         Some(
             row(

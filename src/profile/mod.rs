@@ -10,6 +10,7 @@ pub(crate) mod recall;
 mod rollup;
 pub(crate) mod sessions;
 mod skill_cut;
+pub(crate) mod spend;
 pub(crate) mod spending;
 mod subagents;
 mod summary;
@@ -19,7 +20,7 @@ mod unloaded;
 use crate::facts::Facts;
 use crate::read::project::ProjectFiles;
 use crate::simulate::survival::Survival;
-use crate::timeline::Timeline;
+use crate::timeline::Whole;
 use crate::timeline::meter::Meter;
 pub(crate) use diagnosis::diagnose;
 pub(crate) use postmortem::constraint;
@@ -28,7 +29,7 @@ pub(crate) use summary::{about, opening_notice, profile};
 
 /// A timeline in its project, as that is on disk today.
 pub(crate) struct Analysis<'a> {
-    pub(crate) timeline: Timeline,
+    pub(crate) timeline: Whole,
     pub(crate) facts: &'a Facts,
     pub(crate) disk: ProjectFiles,
     pub(crate) survival: Survival,

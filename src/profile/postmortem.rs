@@ -12,7 +12,7 @@ use crate::model::{Category, Fate, Figure, Tokens, Usage};
 use crate::read::event::{Cause, Rule};
 use crate::report::profile::{Compaction, Constraint, EditWithoutRule, Reread, Survival};
 use crate::simulate::survival::Forecast;
-use crate::timeline::Timeline;
+use crate::timeline::Whole;
 use crate::timeline::contents::Item;
 use crate::timeline::scope::Scopes;
 
@@ -23,26 +23,28 @@ const REFILL_ITEMS: usize = 5;
 pub(super) fn compactions(analysis: &Analysis) -> Vec<Compaction> {
     let timeline = &analysis.timeline;
     let (items, calls) = (&timeline.contents.items, &timeline.calls);
-    let (rules, mut left_out) = (RuleHistory::of(timeline), carry::left_out(timeline).peekable());
+    let (rules, mut left_out) = (RuleHistory::of(timeline), carry::left_out(&timeline.talk).peekable());
     let mut read_before: HashSet<&str> = HashSet::default();
     let mut reports = Vec::new();
-    for (index, (past, predicted)) in timeline.compactions.iter().zip(&analysis.survival.past).enumerate() {
+    let cuts = &timeline.contents.cuts;
+    for (index, (past, restored)) in timeline.compactions.iter().zip(timeline.restorations()).enumerate() {
         let (previous, next) = (timeline.compactions[..index].last(), timeline.compactions.get(index + 1));
-        let earlier_items = &items[previous.map_or(0, |previous| previous.items_before)..past.items_before];
+        let cut = &cuts[index];
+        let earlier_items = &items[cuts[..index].last().map_or(0, |previous| previous.items_before)..cut.items_before];
         let earlier_calls = &calls[previous.map_or(0, |previous| previous.calls_before)..past.calls_before];
-        let cycle = &items[past.items_before..next.map_or(items.len(), |next| next.items_before)];
+        let cycle = &items[cut.items_before..cuts.get(index + 1).map_or(items.len(), |next| next.items_before)];
         let cycle_calls = &calls[past.calls_before..next.map_or(calls.len(), |next| next.calls_before)];
         let cycle_end = next.map_or(usize::MAX, |next| next.line);
         read_before.extend(earlier_items.iter().filter_map(file_read));
 
         let facts = analysis.facts.compaction(past.version);
         // A file may end before the attachments are written.
-        let is_recorded = facts.records_restored_files && (!past.restored.is_empty() || !cycle_calls.is_empty());
-        let forecast = predicted.clone();
-        let forecast = if is_recorded { forecast.with_recorded(&past.restored, facts) } else { forecast };
+        let is_recorded = facts.records_restored_files && (!restored.is_empty() || !cycle_calls.is_empty());
+        let forecast = analysis.survival.past[index].clone();
+        let forecast = if is_recorded { forecast.with_recorded(&restored, facts) } else { forecast };
         let is_partial = matches!(past.boundary.cause, Cause::SummarizeFrom | Cause::SummarizeUpTo);
         let mut describer =
-            Describer { before: &past.before, is_partial, facts, disk: &analysis.disk, meter: analysis.meter.clone() };
+            Describer { before: &cut.before, is_partial, facts, disk: &analysis.disk, meter: analysis.meter.clone() };
         let rereads = rereads(cycle, &read_before);
         let unmentioned = std::iter::from_fn(|| left_out.next_if(|(line, _)| *line < cycle_end)).last();
         let is_thrashing = next.is_some_and(|next| next.is_by_window()) && cycle_calls.len() <= THRASHING_CALLS;
@@ -123,7 +125,7 @@ struct RuleHistory<'a> {
 }
 
 impl<'a> RuleHistory<'a> {
-    fn of(timeline: &'a Timeline) -> Self {
+    fn of(timeline: &'a Whole) -> Self {
         Self { loads: timeline.rule_loads().collect(), edits: timeline.edits(), scopes: Scopes::of(timeline) }
     }
 

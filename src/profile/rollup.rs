@@ -6,9 +6,9 @@ use std::hash::Hash;
 use foldhash::HashMap;
 
 use crate::model::text::FilePath;
-use crate::model::{Category, Figure, Message};
+use crate::model::{Category, Figure};
 use crate::report::profile::{self, CommandGroup, FileGroup, Totals};
-use crate::timeline::contents::{Contents, Item, Subject, Turn};
+use crate::timeline::contents::{Contents, Item, Turn};
 
 /// Adds up items that arrive in the window's order.
 #[derive(Clone, Copy, Default)]
@@ -46,10 +46,6 @@ pub(super) fn by_key<'a, K: Copy + Hash + Ord>(
     sums
 }
 
-pub(super) fn command_of(item: &Item) -> Option<&Message> {
-    if let Subject::Command(name) = &item.subject { Some(name) } else { None }
-}
-
 pub(crate) fn files(contents: &Contents) -> Vec<FileGroup> {
     let items = contents.items.iter().filter(|item| item.category != Category::Startup);
     let sums = by_key(items, contents.splits.len(), Item::file);
@@ -59,7 +55,7 @@ pub(crate) fn files(contents: &Contents) -> Vec<FileGroup> {
 }
 
 pub(super) fn commands(contents: &Contents) -> Vec<CommandGroup> {
-    let sums = by_key(contents.items.iter(), contents.splits.len(), command_of);
+    let sums = by_key(contents.items.iter(), contents.splits.len(), Item::command);
     sums.into_iter().map(|(name, sum)| CommandGroup { name: name.clone(), totals: sum.totals }).collect()
 }
 
@@ -76,7 +72,7 @@ pub(super) fn turns(contents: &Contents) -> Vec<profile::Turn> {
         profile::Turn {
             line: turn.line,
             time: turn.time.map(Figure::of),
-            prompt: message.label.clone(),
+            prompt: message.label().clone(),
             tokens_added: own.map(|item| item.tokens).sum(),
             calls: items.get(end).map_or(calls, |next| next.first_call).saturating_sub(message.first_call),
             calls_carried: message.span(calls).len(),
@@ -91,7 +87,7 @@ pub(super) fn largest(items: &[Item], calls: usize, most: usize) -> Vec<profile:
     ranked.sort_by_key(|item| Reverse(item.tokens));
     let describe = |item: &Item| profile::Item {
         category: item.category,
-        label: item.label.clone(),
+        label: item.label().clone(),
         tokens: item.tokens,
         basis: item.basis,
         line: item.line,

@@ -1,12 +1,11 @@
 //! Where the cap cuts a skill, and what it says below that point.
 
-use crate::model::paths;
 use crate::model::text::Words;
 use crate::read::project::ProjectFiles;
 use crate::report::profile::{Constraint, Cut};
 use crate::simulate::survival::SkillFate;
+use crate::timeline::effects::{SKILL_FOLDER_LINE, skill_file};
 
-const FOLDER_LINE: &str = "Base directory for this skill: ";
 const LISTED_LINES: usize = 8;
 const ORDER_WORDS: [&str; 14] = [
     "never",
@@ -25,20 +24,15 @@ const ORDER_WORDS: [&str; 14] = [
     "绝不",
 ];
 
-/// The skill's file, which its text names on the first line.
-pub(super) fn file_of(skill: &SkillFate) -> Option<String> {
-    Some(paths::resolve("SKILL.md", skill.text.lines().next()?.strip_prefix(FOLDER_LINE)?.trim()))
-}
-
 pub(super) fn cut(skill: &SkillFate, disk: &ProjectFiles) -> Cut {
-    let body = if skill.text.starts_with(FOLDER_LINE) {
+    let body = if skill.text.starts_with(SKILL_FOLDER_LINE) {
         skill.text.split_once("\n\n").map_or("", |(_, body)| body)
     } else {
         &skill.text
     };
     let kept = &body[..skill.kept_bytes.saturating_sub(skill.text.len() - body.len())];
     let first_line = body.lines().next().unwrap_or("");
-    let on_disk = file_of(skill).and_then(|path| disk.text(&path));
+    let on_disk = skill_file(&skill.text).and_then(|path| disk.text(&path));
     let front_matter =
         on_disk.and_then(|text| text.lines().position(|line| line == first_line && !line.is_empty())).unwrap_or(0);
     let whole_lines = kept.matches('\n').count();

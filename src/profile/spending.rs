@@ -2,13 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use super::bill::{Bill, Charge, Spend, charge_pieces};
-use crate::facts::prices::Prices;
-use crate::model::text::{FilePath, Name};
-use crate::model::{Category, Message, paths};
+use super::bill::{Bill, Charge, charge_items};
+use super::spend::Spend;
+use crate::model::{Category, Message};
 use crate::report::page::Frame;
 use crate::report::review::Source;
-use crate::timeline::Timeline;
+use crate::timeline::Costs;
 use crate::timeline::contents::{Item, Subject};
 
 /// Smaller shares of the bill are put together, which bounds the size of the tree.
@@ -36,16 +35,16 @@ struct Entry {
 }
 
 /// `subagents` is what their own calls cost.
-pub(crate) fn of_session(timeline: &Timeline, subagents: Spend, prices: &Prices) -> Frame {
-    let (contents, bill) = (&timeline.contents, Bill::of(timeline, |_| true, prices));
-    let spend = bill.spend + subagents;
-    let (charges, _) = charge_pieces(timeline, &|_| true, prices);
+pub(crate) fn of_session(timeline: &Costs, subagents: Spend) -> Frame {
+    let (contents, bill) = (&timeline.contents, Bill::of(timeline, |_| true));
+    let spend = Spend::of(timeline, &timeline.calls) + subagents;
+    let (charges, _) = charge_items(timeline, &|_| true);
     let entry = |(index, (item, charge)): (usize, (&Item, Charge))| {
         let turn = contents.turns[..contents.turns.partition_point(|turn| turn.item <= index)].last();
         let request = turn.map(|turn| &contents.items[turn.item]);
-        let request = request.map(|own| Step { label: own.label.clone(), call: Some(own.first_call) });
+        let request = request.map(|own| Step { label: own.label().clone(), call: Some(own.first_call) });
         let request = request.unwrap_or_else(|| Step::new("the work before the first request"));
-        let steps = [request].into_iter().chain(tool_and_subject(item, &timeline.project)).collect();
+        let steps = [request].into_iter().chain(tool_and_subject(item)).collect();
         Entry { steps, category: item.category, charge }
     };
     let items = contents.items.iter().zip(charges).enumerate().map(entry);
@@ -74,20 +73,14 @@ pub(crate) fn of_sources(sources: &[Source], spend: Spend) -> Frame {
 }
 
 /// What no tool brought goes by its category.
-fn tool_and_subject(item: &Item, project: &str) -> Vec<Step> {
-    let tool = || Step::new(Name::new(item.label.split(' ').next().unwrap_or_default()));
-    let is_of_a_tool = item.is_result || item.category == Category::ToolInputs;
-    let by_category = Step::new(item.category.label());
-    match &item.subject {
-        Subject::File(path) => {
-            let file = Step::new(FilePath::new(paths::short(path, project, "")));
-            vec![if is_of_a_tool { tool() } else { by_category }, file]
-        }
-        Subject::Command(group) if *group != tool().label => vec![tool(), Step::new(group.clone())],
-        Subject::Command(_) => vec![tool(), Step::new(item.label.clone())],
-        _ if matches!(item.category, Category::Prompts | Category::Replies | Category::Thinking) => vec![by_category],
-        _ => vec![by_category, Step::new(item.label.clone())],
-    }
+fn tool_and_subject(item: &Item) -> Vec<Step> {
+    let outer = item.topic.tool.as_ref().map_or_else(|| item.category.label().into(), |tool| tool.name.clone());
+    let inner = match &item.topic.subject {
+        Subject::File { short: name, .. } | Subject::Program(name) => Some(name),
+        _ if matches!(item.category, Category::Prompts | Category::Replies | Category::Thinking) => None,
+        _ => Some(item.label()),
+    };
+    [Some(outer), inner.cloned()].into_iter().flatten().map(Step::new).collect()
 }
 
 /// What is `unattributed` can be negative, and then has no width to draw.

@@ -11,8 +11,8 @@ use crate::read::workspace::Workspace;
 use crate::report::profile::{About, Advice, Call, Compaction, Evidence, Profile, StartupPart};
 use crate::timeline::contents::{Contents, Repeat};
 use crate::timeline::limits::Limits;
-use crate::timeline::opening::Part;
-use crate::timeline::{self, Loader, Timeline};
+use crate::timeline::startup::Part;
+use crate::timeline::{self, Costs, Subagent};
 
 const LISTED_ITEMS: usize = 20_000;
 /// Above this share of the peak, the split deserves a warning.
@@ -42,6 +42,7 @@ pub(crate) fn about(analysis: &Analysis, limits: &Limits) -> About {
 pub(crate) fn profile(
     analysis: &Analysis,
     about: About,
+    agents: &[Subagent<Costs>],
     workspace: Option<&Workspace>,
     notices: &mut Notices,
 ) -> Profile {
@@ -52,8 +53,7 @@ pub(crate) fn profile(
     notices.extend(gap_notice(timeline));
     notices.extend(repeat_notices(contents));
     let workspace = workspace.filter(|_| analysis.timeline.client.records_attachments);
-    let mut meter = analysis.meter.clone();
-    let part = |part: Part| StartupPart { source: part.source.id(&timeline.project), tokens: meter.text(&part.text) };
+    let part = |part: &Part| StartupPart { source: part.source.id(&timeline.project), tokens: part.tokens };
     let call = |(index, call): (usize, &timeline::Call)| Call {
         id: Name::new(&call.id),
         line: call.line,
@@ -68,15 +68,15 @@ pub(crate) fn profile(
         about,
         parent_session: timeline.parent.as_ref().map(Name::new),
         peak_tokens: timeline.peak().map_or(Tokens::ZERO, timeline::Call::context),
-        startup: timeline.opening.parts().map(part).collect(),
+        startup: timeline.startup.parts.iter().map(part).collect(),
         calls: timeline.calls.iter().enumerate().map(call).collect(),
         turns: rollup::turns(contents),
         compactions,
-        cache_rebuilds: cache::rebuilds(timeline, &analysis.facts.prices),
+        cache_rebuilds: cache::rebuilds(timeline),
         items: rollup::largest(&contents.items, timeline.calls.len(), LISTED_ITEMS),
         files: rollup::files(contents),
         commands: rollup::commands(contents),
-        subagents: subagents::subagents(timeline, Loader::new(analysis.facts), notices),
+        subagents: subagents::subagents(timeline, agents),
         rules_never_loaded: workspace.map(|workspace| unloaded::never_loaded(analysis, workspace)).unwrap_or_default(),
         diagnosis,
     }
@@ -119,7 +119,7 @@ fn thrashing(analysis: &Analysis, compactions: &[Compaction]) -> Option<Advice> 
 }
 
 /// A first call far larger than any startup load continues a conversation that the file does not hold.
-pub(crate) fn opening_notice(timeline: &Timeline) -> Option<Notice> {
+pub(crate) fn opening_notice(timeline: &Costs) -> Option<Notice> {
     if timeline.calls.is_empty() {
         let message =
             "the session has made no API call yet, so its startup load is unknown; ctxplan budget estimates it";
@@ -149,15 +149,15 @@ fn repeat_notices(contents: &Contents) -> impl Iterator<Item = Notice> {
         let (first, again) = (&contents.items[first], &contents.items[again]);
         let message = message!(
             "the same text loaded twice, as `{}` and as `{}`, and the copy takes {} in every call; claudeMdExcludes can leave one out",
-            first.label,
-            again.label,
+            first.label(),
+            again.label(),
             short(again.tokens)
         );
         Notice::new("loaded-twice", message)
     })
 }
 
-fn gap_notice(timeline: &Timeline) -> Option<Notice> {
+fn gap_notice(timeline: &Costs) -> Option<Notice> {
     let peak = timeline.contents.splits.iter().max_by_key(|split| split.total())?;
     let (gap, context) = (Tokens(peak[Category::Unattributed].unsigned_abs()), peak.size());
     let cause = if timeline.client.records_attachments {

@@ -9,7 +9,7 @@ use foldhash::{HashMap, HashSet};
 use crate::model::text::is_among;
 use crate::model::time::seconds_between;
 use crate::model::{Category, Tokens, paths};
-use crate::timeline::Timeline;
+use crate::timeline::Whole;
 use crate::timeline::contents::{Item, Turn};
 use crate::timeline::messages::{Message, Speech};
 
@@ -39,7 +39,7 @@ pub(crate) struct TaskChange {
     pub(crate) stale: Tokens,
 }
 
-pub(crate) fn changes(timeline: &Timeline) -> Vec<TaskChange> {
+pub(crate) fn changes(timeline: &Whole) -> Vec<TaskChange> {
     let (turns, edits) = (&timeline.contents.turns, timeline.edits());
     let (mut changes, mut is_committed) = (Vec::new(), true);
     for [previous, turn] in turns.array_windows() {
@@ -58,7 +58,7 @@ pub(crate) fn changes(timeline: &Timeline) -> Vec<TaskChange> {
 }
 
 struct Moment<'a> {
-    timeline: &'a Timeline,
+    timeline: &'a Whole,
     turn: &'a Turn,
     calls: Range<usize>,
     /// The messages before the request, and those from it on.
@@ -67,9 +67,9 @@ struct Moment<'a> {
 }
 
 impl<'a> Moment<'a> {
-    fn of(timeline: &'a Timeline, turn: &'a Turn) -> Self {
+    fn of(timeline: &'a Whole, turn: &'a Turn) -> Self {
         let (earlier, later) =
-            timeline.messages.split_at(timeline.messages.partition_point(|said| said.line < turn.line));
+            timeline.talk.messages.split_at(timeline.talk.messages.partition_point(|said| said.line < turn.line));
         Self { timeline, turn, calls: timeline.contents.items[turn.item].span(timeline.calls.len()), earlier, later }
     }
 

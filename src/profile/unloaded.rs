@@ -10,7 +10,7 @@ use crate::model::{Message, paths};
 use crate::read::workspace::patterns::PathPatterns;
 use crate::read::workspace::{Load, Trigger, Workspace};
 use crate::report::profile::UnloadedRule;
-use crate::timeline::Timeline;
+use crate::timeline::Whole;
 use crate::timeline::scope::Scope;
 
 pub(super) fn never_loaded(analysis: &Analysis, workspace: &Workspace) -> Vec<UnloadedRule> {
@@ -41,9 +41,9 @@ pub(super) fn never_loaded(analysis: &Analysis, workspace: &Workspace) -> Vec<Un
     unloaded
 }
 
-fn reason(timeline: &Timeline, rule: &str, edits: &[(usize, &str)], files: usize) -> Message {
+fn reason(timeline: &Whole, rule: &str, edits: &[(usize, &str)], files: usize) -> Message {
     let Some((_, first)) = edits.first() else { return "nothing called for it".into() };
-    let is_by_shell = |(line, _): &(usize, &str)| timeline.work.shell_edits.iter().any(|(own, _)| own == line);
+    let is_by_shell = |(line, _): &(usize, &str)| timeline.talk.work.shell_edits.iter().any(|(own, _)| own == line);
     let cause = if edits.iter().all(is_by_shell) {
         "as a shell command loads no rule"
     } else if timeline.client.edits_load_rules && paths::file_name(rule) != "AGENTS.md" {

@@ -1,9 +1,12 @@
 //! The files that a transcript names, as they are on disk today.
 
+use std::collections::BTreeSet;
 use std::fs::Metadata;
 use std::io::ErrorKind;
+use std::ops::Deref;
 use std::path::{Path, PathBuf};
 
+use foldhash::HashMap;
 use jiff::Timestamp;
 
 use super::files;
@@ -11,13 +14,21 @@ use crate::model::paths;
 
 /// Maps a session's paths to this machine, where the project may have moved or gone.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct ProjectFiles {
+pub(crate) struct ProjectFolder {
     /// The start folder as the transcript spells it.
     pub(crate) recorded: String,
     /// Where that folder is now; `None` when it is gone.
     pub(crate) folder: Option<PathBuf>,
     /// Claude Code's folder on this machine.
     claude_dir: String,
+}
+
+/// What one look at the disk showed of a session's files, so that no analysis has to read it.
+#[derive(Debug)]
+pub(crate) struct ProjectFiles {
+    project: ProjectFolder,
+    states: HashMap<String, FileState>,
+    texts: HashMap<String, String>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -34,6 +45,29 @@ pub(crate) enum FileState {
 }
 
 impl ProjectFiles {
+    /// No file is looked up: today's disk says little about past sessions, and would make results drift.
+    pub(crate) fn unseen(recorded: &str) -> Self {
+        ProjectFolder { recorded: recorded.to_owned(), ..ProjectFolder::default() }.look_at([], [])
+    }
+
+    pub(crate) fn state(&self, path: &str) -> FileState {
+        self.states.get(path).copied().unwrap_or(FileState::Unknown)
+    }
+
+    pub(crate) fn text(&self, path: &str) -> Option<&str> {
+        self.texts.get(path).map(String::as_str)
+    }
+}
+
+impl Deref for ProjectFiles {
+    type Target = ProjectFolder;
+
+    fn deref(&self) -> &ProjectFolder {
+        &self.project
+    }
+}
+
+impl ProjectFolder {
     pub(crate) fn new(recorded: &str, moved_to: Option<PathBuf>, claude_dir: &Path) -> Self {
         let in_place = || Some(PathBuf::from(recorded)).filter(|folder| is_local(recorded) && folder.is_dir());
         Self {
@@ -43,9 +77,17 @@ impl ProjectFiles {
         }
     }
 
-    /// No file is looked up: today's disk says little about past sessions, and would make results drift.
-    pub(crate) fn unseen(recorded: &str) -> Self {
-        Self { recorded: recorded.to_owned(), ..Self::default() }
+    /// Notes the state of the first files, and reads the second.
+    pub(crate) fn look_at<'a>(
+        self,
+        dated: impl IntoIterator<Item = &'a str>,
+        read: impl IntoIterator<Item = String>,
+    ) -> ProjectFiles {
+        let dated: BTreeSet<&str> = dated.into_iter().collect();
+        let states = dated.into_iter().map(|path| (path.to_owned(), self.state_now(path))).collect();
+        let text = |path: String| Some((files::read_text(&self.locate(&path)?).ok()?, path));
+        let texts = BTreeSet::from_iter(read).into_iter().filter_map(text).map(|(text, path)| (path, text)).collect();
+        ProjectFiles { project: self, states, texts }
     }
 
     /// Whether the project is somewhere else now. Copying resets file times, so later ones then mean nothing.
@@ -54,7 +96,7 @@ impl ProjectFiles {
     }
 
     /// Where a recorded path is on this machine.
-    pub(crate) fn locate(&self, path: &str) -> Option<PathBuf> {
+    fn locate(&self, path: &str) -> Option<PathBuf> {
         let folder = self.folder.as_ref()?;
         match paths::below(path, &self.recorded) {
             Some(relative) => Some(folder.join(relative)),
@@ -82,16 +124,12 @@ impl ProjectFiles {
         paths::below(path, &self.claude_dir).is_some_and(|rest| rest == relative) || is_in_a_home()
     }
 
-    pub(crate) fn state(&self, path: &str) -> FileState {
+    fn state_now(&self, path: &str) -> FileState {
         match self.locate(path).map(|path| path.metadata()) {
             Some(Ok(file)) => present(&file).unwrap_or(FileState::Unknown),
             Some(Err(error)) if error.kind() == ErrorKind::NotFound && !self.is_moved() => FileState::Deleted,
             _ => FileState::Unknown,
         }
-    }
-
-    pub(crate) fn text(&self, path: &str) -> Option<String> {
-        files::read_text(&self.locate(path)?).ok()
     }
 }
 

@@ -8,7 +8,7 @@ use crate::facts::compaction::CompactionFacts;
 use crate::model::Fate;
 use crate::read::project::ProjectFiles;
 use crate::report::tune::LossKind;
-use crate::timeline::Timeline;
+use crate::timeline::Tracked;
 use crate::timeline::effects::Effect;
 
 /// How often each rule, by path, and each skill, by name, met a fate.
@@ -26,7 +26,7 @@ pub(crate) struct Instructions<'a> {
 }
 
 impl<'a> Instructions<'a> {
-    pub(crate) fn new(timeline: &'a Timeline, disk: &'a ProjectFiles, client: &'a CompactionFacts) -> Self {
+    pub(crate) fn new(timeline: &'a Tracked, disk: &'a ProjectFiles, client: &'a CompactionFacts) -> Self {
         let has_any = timeline.effects.iter().any(Effect::is_instruction);
         Self { walker: has_any.then(|| Walker::new(timeline, disk)), client }
     }

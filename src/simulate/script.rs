@@ -6,8 +6,8 @@ use crate::model::statistics::median;
 use crate::model::time::seconds_between;
 use crate::model::{Tokens, Usage};
 use crate::read::event::Cause;
-use crate::timeline::digest::Digest;
-use crate::timeline::{Call, Compaction, Timeline};
+use crate::timeline::contents::Contents;
+use crate::timeline::{Call, Compaction, Tracked};
 
 pub(crate) struct Script {
     /// What a compaction cannot remove.
@@ -79,7 +79,7 @@ pub(crate) enum Sight {
 }
 
 impl Script {
-    pub(crate) fn new(timeline: &Timeline, startup: Tokens, sight: Sight) -> Self {
+    pub(crate) fn new(timeline: &Tracked, startup: Tokens, sight: Sight) -> Self {
         let calls = &timeline.calls;
         let usual_growth = median(calls.windows(2).map(|pair| growth(&pair[0], &pair[1]))).unwrap_or(0);
         let writer = Writer { timeline, startup, sight, usual_growth };
@@ -91,7 +91,7 @@ impl Script {
                 (None, _) => {
                     Step { growth: call.context().signed(), cache: cold(call, call.context()), ..Step::default() }
                 }
-                (Some(last), None) => writer.onward(last, call, lifetime),
+                (Some(_), None) => writer.onward(index, lifetime),
                 (Some(last), Some(compaction)) => writer.across(last, compaction, call, lifetime),
             };
             last_write = if call.usage.cache_write.is_positive() { call.usage } else { last_write };
@@ -109,13 +109,13 @@ impl Script {
     }
 
     /// Adds what only the items show: where requests start, and by how much the client misjudged each result.
-    pub(crate) fn refined(mut self, digest: &Digest) -> Self {
-        for request in digest.requests.iter().filter(|request| !request.calls.is_empty()) {
+    pub(crate) fn refined(mut self, contents: &Contents) -> Self {
+        for request in contents.requests().filter(|request| !request.calls.is_empty()) {
             self.steps[request.calls.start].opens_request = true;
         }
-        for result in digest.pieces.iter().filter(|piece| piece.is_result && piece.traits.characters > 0) {
-            let Some(step) = self.steps.get_mut(result.first_call()) else { continue };
-            let missed = result.tokens().signed() - i64::from(result.traits.characters / CLIENT_CHARACTERS_PER_TOKEN);
+        for result in contents.items.iter().filter(|item| item.is_result && item.traits.characters > 0) {
+            let Some(step) = self.steps.get_mut(result.first_call) else { continue };
+            let missed = result.tokens.signed() - i64::from(result.traits.characters / CLIENT_CHARACTERS_PER_TOKEN);
             // In runs of the client, the estimate that it compacts by lies about halfway to the real size.
             step.unseen += missed / 2;
             // Across a compaction, the growth was known only from the rougher figure that the client records.
@@ -137,14 +137,16 @@ impl Script {
 }
 
 struct Writer<'a> {
-    timeline: &'a Timeline,
+    timeline: &'a Tracked,
     startup: Tokens,
     sight: Sight,
     usual_growth: i64,
 }
 
 impl Writer<'_> {
-    fn onward(&self, last: &Call, call: &Call, lifetime: Lifetime) -> Step {
+    fn onward(&self, index: usize, lifetime: Lifetime) -> Step {
+        let (last, call) = (&self.timeline.calls[index - 1], &self.timeline.calls[index]);
+        let prelude = self.timeline.preludes[index];
         let growth = growth(last, call);
         let readable = last.context().min(call.context() - call.usage.input);
         let cache = if call.usage.is_cold_after(last.context()) {
@@ -153,9 +155,16 @@ impl Writer<'_> {
             Cache::Warm { shortfall: readable.signed() - call.usage.cache_read.signed() }
         };
         let pause = seconds_between(last.end, call.time).unwrap_or(0);
-        let has_changed = self.has_switched(last, call) || call.cache_miss.is_some() || call.follows_restart;
+        let has_changed = self.has_switched(last, call) || call.cache_miss.is_some() || prelude.has_restarted;
         let has_only_lapsed = pause > lifetime.seconds() && !has_changed;
-        Step { growth, reread: growth.clamp(0, call.reread.signed()), pause, has_only_lapsed, cache, ..Step::default() }
+        Step {
+            growth,
+            reread: growth.clamp(0, prelude.reread.signed()),
+            pause,
+            has_only_lapsed,
+            cache,
+            ..Step::default()
+        }
     }
 
     /// The recorded call found a new, small context, so its cache read says nothing about a session that went on.

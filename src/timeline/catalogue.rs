@@ -77,6 +77,12 @@ impl Catalogue {
         self.listed_tools.get_or_insert_default().extend(other.listed_tools.iter().flatten().cloned());
     }
 
+    /// The listings are long, and much the same in every session.
+    pub(crate) fn forget_listings(&mut self) {
+        (self.listed_skills, self.listed_tools) = (None, None);
+        self.listed_agents.clear();
+    }
+
     pub(crate) fn include_uses(&mut self, other: &Self) {
         self.used.extend(other.used.iter().cloned());
         self.tools.extend(other.tools.iter().cloned());

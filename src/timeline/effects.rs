@@ -4,7 +4,11 @@ use std::sync::Arc;
 
 use jiff::Timestamp;
 
+use crate::model::paths;
 use crate::read::event::{Action, Added, Body, Event, Input, Outcome, Place, Rule, Start, ToolResult, Voice};
+
+/// How the client opens the text of a skill.
+pub(crate) const SKILL_FOLDER_LINE: &str = "Base directory for this skill: ";
 
 #[derive(Clone, Debug)]
 pub(crate) enum Effect {
@@ -79,6 +83,31 @@ impl Effect {
     pub(crate) fn is_instruction(&self) -> bool {
         matches!(self, Self::Rule(_) | Self::Skill { .. } | Self::Restored(_))
     }
+
+    /// The file whose size and age can decide what a compaction brings back.
+    pub(crate) fn competing_file(&self) -> Option<&str> {
+        match self {
+            Self::File(used) => Some(&used.path),
+            Self::FileChanged { path, .. } | Self::Restored(Restored::File { path, .. }) => Some(path),
+            Self::Rule(rule) | Self::Restored(Restored::Rule(rule)) => Some(&rule.path),
+            _ => None,
+        }
+    }
+
+    /// The file of a rule, a skill or a plan, whose text may have changed since.
+    pub(crate) fn instructing_file(&self) -> Option<String> {
+        match self {
+            Self::Rule(rule) | Self::Restored(Restored::Rule(rule)) => Some(rule.path.clone()),
+            Self::Skill { text: Some(text), .. } | Self::Restored(Restored::Skill { text, .. }) => skill_file(text),
+            Self::PlanFile(path) => Some(path.clone()),
+            _ => None,
+        }
+    }
+}
+
+/// A skill's file, which its text names on the first line.
+pub(crate) fn skill_file(text: &str) -> Option<String> {
+    Some(paths::resolve("SKILL.md", text.lines().next()?.strip_prefix(SKILL_FOLDER_LINE)?.trim()))
 }
 
 /// Draws the effects from events.

@@ -1,10 +1,10 @@
 //! What an item is called, and what it is grouped under.
 
-use super::contents::Subject;
-use crate::model::message::Part;
+use super::contents::{Subject, Tool, Topic};
 use crate::model::shell::{self, Step};
 use crate::model::text::{CommandLine, FilePath, Name, Words, is_among};
 use crate::model::{Message, paths};
+use crate::read::claude::server_of;
 use crate::read::event::{ToolCall, Voice};
 
 const LABEL_COLUMNS: usize = 100;
@@ -14,32 +14,36 @@ const PRELUDES: &str =
 const WITH_SUBCOMMANDS: &str =
     "git gh cargo go npm pnpm yarn bun npx bunx uv uvx mise make just mix docker kubectl dotnet poetry bundle deno";
 
-/// A label such as `Read src/pay.rs` or `Bash cargo test`, and what the call is grouped under.
-pub(crate) fn describe(call: &ToolCall, project: &str) -> (Message, Subject) {
-    let (label, subject) = describe_group(call, project);
-    if matches!(subject, Subject::File(_)) {
-        return (label, subject);
-    }
+/// The topic of a tool's use, with a label such as `Read src/pay.rs` or `Bash cargo test --all`.
+pub(crate) fn describe(call: &ToolCall, project: &str) -> Topic {
+    let topic = describe_group(call, project);
     let tool = Name::new(&call.name);
     let label = match (call.command(), call.parameters.topic()) {
+        _ if call.file().is_some() => return topic,
         (Some(command), _) => message!("{} {}", tool, CommandLine::excerpt(command, LABEL_COLUMNS)),
         (None, Some(detail)) => message!("{} {}", tool, opening_words(detail)),
-        (None, None) => tool.into(),
+        (None, None) => return topic,
     };
-    (label, subject)
+    Topic { label, ..topic }
 }
 
-/// The same, with a label that every call of the group shares, such as `cargo test`.
-pub(super) fn describe_group(call: &ToolCall, project: &str) -> (Message, Subject) {
-    if let Some(path) = call.file() {
-        return (file_label(Name::new(&call.name), path, project), Subject::File(path.to_owned()));
-    }
-    let group = call.command().map_or_else(|| Name::new(&call.name).into(), program);
-    (group.clone(), Subject::Command(group))
+/// The same topic with a label that every use in the group shares, such as `cargo test`.
+pub(super) fn describe_group(call: &ToolCall, project: &str) -> Topic {
+    let name = Name::new(&call.name);
+    let tool = Tool { server: server_of(&name).map(Name::new), name: name.into() };
+    let (label, subject) = if let Some(path) = call.file() {
+        let short = short_path(path, project);
+        (message!("{} {}", tool.name, short), Subject::File { path: path.to_owned(), short })
+    } else if let Some(program) = call.command().map(program) {
+        (program.clone(), Subject::Program(program))
+    } else {
+        (tool.name.clone(), Subject::None)
+    };
+    Topic { label, tool: Some(tool), subject }
 }
 
-pub(super) fn file_label(action: impl Part, path: &str, project: &str) -> Message {
-    message!("{} {}", action, FilePath::new(paths::short(path, project, "")))
+pub(super) fn short_path(path: &str, project: &str) -> Message {
+    FilePath::new(paths::short(path, project, "")).into()
 }
 
 /// The start of what the user typed.

@@ -2,18 +2,24 @@
 
 use std::path::Path;
 
-use super::Timeline;
-use super::builder::{Builder, Depth};
+use super::builder::TimelineBuilder;
 use super::contents::Inheritance;
 use super::contents::filling::Counting;
+use super::conversation::{ConversationBuilder, TalkBuilder};
+use super::costs::CostsBuilder;
 use super::meter::Meter;
+use super::opening::Opening;
+use super::tracked::TrackedBuilder;
+use super::whole::WholeBuilder;
+use super::{Conversation, Costs, Dialogue, Timeline, Whole};
 use crate::facts::Facts;
 use crate::facts::prices::is_earlier;
 use crate::model::figure::plural;
-use crate::model::{Category, Notice, Notices, Result, TokenizerChoice};
+use crate::model::{Notice, Notices, Result, TokenizerChoice};
 use crate::read::claude::glimpse::Glimpse;
 use crate::read::claude::lineage::{self, Forebear, MOST_FOREBEARS};
 use crate::read::claude::{self, family, locate};
+use crate::read::event::Observer;
 
 /// The facts and vocabularies through which transcripts are read.
 #[derive(Clone, Copy)]
@@ -26,15 +32,52 @@ pub(crate) struct Loader<'a> {
     pub(crate) last_line: Option<usize>,
 }
 
+/// How much of a timeline is built: [`Timeline`], [`Costs`] or [`Whole`]. The less, the faster.
+pub(crate) trait Depth: AsRef<Timeline> + AsMut<Timeline> + Send + Sync + Sized {
+    fn read(loader: Loader, path: &Path, notices: &mut Notices) -> Result<Self>;
+}
+
+/// Takes in a session's events, and then gives a timeline.
+pub(super) trait Build: Observer {
+    type Built: AsRef<Timeline>;
+
+    fn finish(self) -> Self::Built;
+}
+
+impl Depth for Timeline {
+    /// Calls that came back without usage get their sizes from a second pass, which counts the text.
+    fn read(loader: Loader, path: &Path, notices: &mut Notices) -> Result<Self> {
+        let mut timeline = loader.build(path, TimelineBuilder::new(path, loader), notices)?;
+        if timeline.has_unmeasured_calls() {
+            let counted = Costs::read(loader, path, notices)?;
+            timeline.calls.iter_mut().zip(&counted.calls).for_each(|(call, counted)| call.usage = counted.usage);
+        }
+        Ok(timeline)
+    }
+}
+
+impl Depth for Costs {
+    fn read(loader: Loader, path: &Path, notices: &mut Notices) -> Result<Self> {
+        let counting = Counting { labels_groups: true, ..loader.counting(&Glimpse::of_start(path)?) };
+        loader.count(path, counting, |counting| CostsBuilder::new(loader.tracking(path), loader, counting), notices)
+    }
+}
+
+impl Depth for Whole {
+    fn read(loader: Loader, path: &Path, notices: &mut Notices) -> Result<Self> {
+        loader.descendant(path, MOST_FOREBEARS, notices)
+    }
+}
+
 impl<'a> Loader<'a> {
     pub(crate) fn new(facts: &'a Facts) -> Self {
         Self { facts, tokenizer: None, model: "default", last_line: None }
     }
 
-    pub(crate) fn load(self, path: &Path, depth: Depth, notices: &mut Notices) -> Result<Timeline> {
-        let timeline = self.load_descendant(path, depth, MOST_FOREBEARS, notices)?;
-        let unmeasured = timeline.calls.iter().filter(|call| !call.is_measured).count();
-        if unmeasured > 0 && depth.has_sizes() {
+    pub(crate) fn load<D: Depth>(self, path: &Path, notices: &mut Notices) -> Result<D> {
+        let timeline = D::read(self, path, notices)?;
+        let unmeasured = timeline.as_ref().calls.iter().filter(|call| !call.is_measured).count();
+        if unmeasured > 0 {
             let calls = plural(unmeasured, "call");
             let message = message!(
                 "{} came back without usage, so sizes are estimated from the text, and the cost is unknown",
@@ -45,37 +88,74 @@ impl<'a> Loader<'a> {
         Ok(timeline)
     }
 
-    /// One pass is the rule. A session that turns out to need more counting gets a second.
-    fn load_descendant(self, path: &Path, depth: Depth, ancestors: usize, notices: &mut Notices) -> Result<Timeline> {
-        let mut counting = depth.has_items().then(|| self.counting(path, depth, ancestors)).transpose()?;
-        let mut timeline = self.build(path, depth, counting.clone(), notices)?;
-        let has_both = [true, false].iter().all(|earlier| timeline.models().any(|model| is_earlier(model) == *earlier));
-        if let Some(counting) = counting.take_if(|_| has_both && self.tokenizer.is_none()) {
-            return self.build(path, depth, Some(Counting { counts_both: true, ..counting }), notices);
-        }
-        if timeline.has_unmeasured_calls() && depth.has_sizes() && !depth.has_items() {
-            let counted = self.load_descendant(path, Depth::Groups, ancestors, notices)?;
-            timeline.calls.iter_mut().zip(counted.calls).for_each(|(call, counted)| call.usage = counted.usage);
-        }
-        Ok(timeline)
+    /// For one file among several: one that cannot be read becomes a notice.
+    pub(super) fn load_or_skip<D: Depth>(self, path: &Path, notices: &mut Notices) -> Option<D> {
+        self.load(path, notices).inspect_err(|error| notices.push(locate::unreadable(path, error))).ok()
     }
 
-    fn build(self, path: &Path, depth: Depth, counting: Option<Counting>, notices: &mut Notices) -> Result<Timeline> {
-        let mut builder = Builder::new(path, depth, self, counting);
+    pub(crate) fn conversation(self, path: &Path, notices: &mut Notices) -> Result<Conversation> {
+        self.build(path, ConversationBuilder { tracked: self.tracking(path), talk: TalkBuilder::default() }, notices)
+    }
+
+    pub(crate) fn dialogue(self, path: &Path) -> Result<Dialogue> {
+        let mut dialogue = Dialogue::default();
+        claude::read(path, self.last_line, &mut dialogue, &mut Notices::default())?;
+        Ok(dialogue)
+    }
+
+    /// The words of the sessions that this one goes on from, oldest first, each up to where it was left.
+    pub(crate) fn forebears(self, path: &Path) -> Vec<Conversation> {
+        let load = |Forebear { path, last_line }| {
+            Self { last_line: Some(last_line), ..self }.conversation(&path, &mut Notices::default()).ok()
+        };
+        lineage::forebears(path).into_iter().filter_map(load).collect()
+    }
+
+    fn tracking(self, path: &Path) -> TrackedBuilder<'a> {
+        TrackedBuilder::new(TimelineBuilder::new(path, self))
+    }
+
+    fn build<B: Build>(self, path: &Path, mut builder: B, notices: &mut Notices) -> Result<B::Built> {
         claude::read(path, self.last_line, &mut builder, notices)?;
         Ok(builder.finish())
     }
 
-    fn counting(self, path: &Path, depth: Depth, ancestors: usize) -> Result<Counting> {
-        let start = Glimpse::of_start(path)?;
-        let may_look_back = depth == Depth::Whole && ancestors > 0;
-        let inherit = |link: &String| may_look_back.then(|| self.inheritance(path, &start, link, ancestors)).flatten();
-        Ok(Counting {
-            inheritance: start.link.as_ref().map(|link| inherit(link).unwrap_or_default()),
-            first_model: start.model.unwrap_or_else(|| self.model.to_owned()),
-            labels_groups: depth != Depth::Whole,
+    /// One pass is the rule. A session that turns out to use both vocabularies gets a second.
+    fn count<B: Build>(
+        self,
+        path: &Path,
+        counting: Counting,
+        builder: impl Fn(Counting) -> B,
+        notices: &mut Notices,
+    ) -> Result<B::Built> {
+        let built = self.build(path, builder(counting.clone()), notices)?;
+        let has_generation = |earlier: bool| built.as_ref().models().any(|model| is_earlier(model) == earlier);
+        if has_generation(true) && has_generation(false) && self.tokenizer.is_none() {
+            return self.build(path, builder(Counting { counts_both: true, ..counting }), notices);
+        }
+        Ok(built)
+    }
+
+    fn counting(self, start: &Glimpse) -> Counting {
+        Counting {
+            inheritance: start.link.as_ref().map(|_| Inheritance::default()),
+            first_model: start.model.clone().unwrap_or_else(|| self.model.to_owned()),
+            labels_groups: false,
             counts_both: false,
-        })
+        }
+    }
+
+    /// A session with what it inherits from up to so many earlier ones.
+    fn descendant(self, path: &Path, ancestors: usize, notices: &mut Notices) -> Result<Whole> {
+        let start = Glimpse::of_start(path)?;
+        let mut counting = self.counting(&start);
+        let link = start.link.as_deref().filter(|_| ancestors > 0);
+        let inherited = link.and_then(|link| self.inheritance(path, &start, link, ancestors));
+        let parent = inherited.as_ref().and_then(|inheritance| inheritance.parent.clone());
+        counting.inheritance = inherited.or(counting.inheritance);
+        let builder =
+            |counting| WholeBuilder::new(CostsBuilder::new(self.tracking(path), self, counting), parent.clone());
+        self.count(path, counting, builder, notices)
     }
 
     /// The window of the parent at the link. Without a parent, the startup load of the session before.
@@ -83,29 +163,13 @@ impl<'a> Loader<'a> {
         let (elders, mut unheeded) = (family::elders(path, start), Notices::default());
         if let Some((parent, line)) = family::holder(&elders, link) {
             let loader = Self { last_line: Some(line), ..self };
-            let parent = loader.load_descendant(parent, Depth::Whole, ancestors - 1, &mut unheeded).ok()?;
-            return Some(parent.contents.bequest(parent.id));
+            let parent = loader.descendant(parent, ancestors - 1, &mut unheeded).ok()?;
+            return Some(parent.contents.bequest(parent.id.clone()));
         }
         let (elder, _) = elders.iter().find(|(_, own)| own.link.is_none() && own.model.is_some())?;
-        let first_call = self.load(elder, Depth::Opening, &mut unheeded).ok()?.calls.first()?.line;
-        let elder = Self { last_line: Some(first_call), ..self }.load(elder, Depth::Groups, &mut unheeded).ok()?;
-        Some(Inheritance {
-            startup: elder.contents.splits.first().map(|split| split.sum_of(&[Category::Startup])),
-            ..Inheritance::default()
-        })
-    }
-
-    /// The words of the sessions that this one goes on from, oldest first, each up to where it was left.
-    pub(crate) fn forebears(self, path: &Path) -> Vec<Timeline> {
-        let load = |Forebear { path, last_line }| {
-            Self { last_line: Some(last_line), ..self }.load(&path, Depth::Words, &mut Notices::default()).ok()
-        };
-        lineage::forebears(path).into_iter().filter_map(load).collect()
-    }
-
-    /// For one file among several: one that cannot be read becomes a notice.
-    pub(crate) fn load_or_skip(self, path: &Path, depth: Depth, notices: &mut Notices) -> Option<Timeline> {
-        self.load(path, depth, notices).inspect_err(|error| notices.push(locate::unreadable(path, error))).ok()
+        let first_call = Opening::read(elder, &mut unheeded).ok()?.first_call_line?;
+        let elder: Costs = Self { last_line: Some(first_call), ..self }.load(elder, &mut unheeded).ok()?;
+        Some(Inheritance { startup: Some(elder.startup.tokens), ..Inheritance::default() })
     }
 
     /// Sizes as the session's latest model sees them.

@@ -1,9 +1,38 @@
 //! One session, built once from its events and then frozen. Every command is a function of it.
+//!
+//! A command asks for as little as it needs, and each depth is a type that holds the one below it:
+//! [`Timeline`] has the calls, [`Costs`] adds what they carried, and [`Whole`] adds what was said and done.
+
+/// Lets a deeper timeline be used wherever the one that it holds is asked for.
+macro_rules! builds_on {
+    ($deeper:ty, $field:ident: $held:ty) => {
+        impl std::ops::Deref for $deeper {
+            type Target = $held;
+
+            fn deref(&self) -> &$held {
+                &self.$field
+            }
+        }
+
+        impl AsRef<$crate::timeline::Timeline> for $deeper {
+            fn as_ref(&self) -> &$crate::timeline::Timeline {
+                self.$field.as_ref()
+            }
+        }
+
+        impl AsMut<$crate::timeline::Timeline> for $deeper {
+            fn as_mut(&mut self) -> &mut $crate::timeline::Timeline {
+                self.$field.as_mut()
+            }
+        }
+    };
+}
 
 mod builder;
 pub(crate) mod catalogue;
 pub(crate) mod contents;
-pub(crate) mod digest;
+mod conversation;
+mod costs;
 pub(crate) mod effects;
 pub(crate) mod evidence;
 pub(crate) mod history;
@@ -17,7 +46,11 @@ pub(crate) mod opening;
 mod progress;
 pub(crate) mod rereads;
 pub(crate) mod scope;
+pub(crate) mod startup;
+mod subagents;
 pub(crate) mod threshold;
+mod tracked;
+mod whole;
 pub(crate) mod work;
 
 use std::path::PathBuf;
@@ -26,24 +59,21 @@ use jiff::Timestamp;
 
 use crate::facts::compaction::CompactionFacts;
 use crate::facts::models::ModelSpec;
-use crate::facts::prices::Prices;
+use crate::facts::prices::Tariff;
 use crate::model::text::Words;
-use crate::model::{Basis, Effort, Split, Tokens, Usage, Version};
-use crate::read::event::{Boundary, CacheMiss, Rule};
-pub(crate) use builder::Depth;
-use catalogue::Catalogue;
-use contents::{Before, Contents};
-use digest::Digest;
-use effects::{Access, Effect, FileUse, Restored};
+use crate::model::{Effort, Tokens, Usage, Version};
+use crate::read::event::{Boundary, CacheMiss};
+pub(crate) use conversation::{Conversation, Dialogue, Talk};
+pub(crate) use costs::Costs;
 use evidence::Evidence;
 pub(crate) use launches::Launch;
-pub(crate) use load::Loader;
-use messages::Message;
-use opening::Opening;
+pub(crate) use load::{Depth, Loader};
 pub(crate) use progress::Progress;
-use work::Work;
+pub(crate) use subagents::Subagent;
+pub(crate) use tracked::Tracked;
+pub(crate) use whole::Whole;
 
-/// The parts that a [`Depth`] leaves out are empty.
+/// A session's calls and compactions. Tool results, which are most of a file, are not parsed for it.
 #[derive(Debug)]
 pub(crate) struct Timeline {
     pub(crate) path: PathBuf,
@@ -54,34 +84,29 @@ pub(crate) struct Timeline {
     pub(crate) title: Option<Words>,
     /// Whether the file starts in mid-conversation.
     pub(crate) is_continuation: bool,
-    /// The id of the session that it continues, where that was found.
-    pub(crate) parent: Option<String>,
     pub(crate) evidence: Evidence,
     /// How the client that wrote the latest line compacts: its facts, corrected by its own compactions.
     pub(crate) client: CompactionFacts,
-    /// Each model with the id that the transcript has for it.
-    models: Vec<(String, ModelSpec)>,
+    models: Vec<UsedModel>,
     /// Those of the main thread, in file order.
     pub(crate) calls: Vec<Call>,
     /// Those of subagents, in a file from an early client.
     pub(crate) asides: Vec<Call>,
     pub(crate) compactions: Vec<Compaction>,
-    pub(crate) effects: Vec<Effect>,
-    pub(crate) contents: Contents,
-    pub(crate) digest: Digest,
-    pub(crate) launches: Vec<Launch>,
-    pub(crate) messages: Vec<Message>,
-    pub(crate) work: Work,
-    pub(crate) catalogue: Catalogue,
-    pub(crate) opening: Opening,
     pub(crate) last_line: usize,
     pub(crate) last_time: Option<Timestamp>,
     /// Whether the last line that was read ended the client's process.
     pub(crate) has_ended: bool,
     /// Whether reading stopped at an earlier moment.
     pub(crate) is_past: bool,
-    /// Whether a message or a result has come since the last call.
-    has_input: bool,
+}
+
+#[derive(Debug)]
+struct UsedModel {
+    /// The id that the transcript has for it.
+    recorded_id: String,
+    spec: ModelSpec,
+    tariff: Tariff,
 }
 
 #[derive(Debug)]
@@ -100,10 +125,6 @@ pub(crate) struct Call {
     pub(crate) is_measured: bool,
     pub(crate) effort: Option<Effort>,
     pub(crate) cache_miss: Option<CacheMiss>,
-    /// Whether it is the first of a resumed process.
-    pub(crate) follows_restart: bool,
-    /// The estimated tokens of its growth that a real compaction made the model read again.
-    pub(crate) reread: Tokens,
 }
 
 #[derive(Debug)]
@@ -116,11 +137,8 @@ pub(crate) struct Compaction {
     pub(crate) client: CompactionFacts,
     /// Also the index of the call after it.
     pub(crate) calls_before: usize,
-    pub(crate) items_before: usize,
     pub(crate) wait_seconds: Option<u64>,
     pub(crate) summary_characters: Option<usize>,
-    pub(crate) before: Before,
-    pub(crate) restored: Vec<Restored>,
 }
 
 impl Compaction {
@@ -148,11 +166,20 @@ impl Call {
 
 impl Timeline {
     pub(crate) fn model_of(&self, call: &Call) -> &ModelSpec {
-        &self.models[call.model].1
+        &self.models[call.model].spec
+    }
+
+    pub(crate) fn tariff_of(&self, call: &Call) -> &Tariff {
+        &self.models[call.model].tariff
     }
 
     pub(crate) fn models(&self) -> impl Iterator<Item = &ModelSpec> {
-        self.models.iter().map(|(_, model)| model)
+        self.models.iter().map(|model| &model.spec)
+    }
+
+    /// The calls at whose index the mask is true.
+    pub(crate) fn calls_where<'a>(&'a self, mask: &'a [bool]) -> impl Iterator<Item = &'a Call> {
+        self.calls.iter().zip(mask).filter_map(|(call, is_chosen)| is_chosen.then_some(call))
     }
 
     pub(crate) fn started(&self) -> Option<Timestamp> {
@@ -177,8 +204,8 @@ impl Timeline {
     }
 
     /// The dollars that a call cost; `None` without a price or without its usage.
-    pub(crate) fn cost(&self, call: &Call, prices: &Prices) -> Option<f64> {
-        let tariff = prices.tariff(self.model_of(call));
+    pub(crate) fn cost(&self, call: &Call) -> Option<f64> {
+        let tariff = self.tariff_of(call);
         (tariff.is_priced && call.is_measured).then(|| tariff.weigh(&call.billed, call.time))
     }
 
@@ -192,46 +219,16 @@ impl Timeline {
         let earlier = self.compactions.partition_point(|compaction| compaction.calls_before <= call);
         self.compactions[..earlier].last().filter(|compaction| compaction.calls_before == call)
     }
+}
 
-    /// What this compaction made the model read again.
-    pub(crate) fn reread_after(&self, compaction: &Compaction) -> Tokens {
-        self.calls[compaction.calls_before..].iter().take(rereads::REREAD_CALLS + 1).map(|call| call.reread).sum()
+impl AsRef<Self> for Timeline {
+    fn as_ref(&self) -> &Self {
+        self
     }
+}
 
-    /// The window at the last line: the last call's, unless something has come since.
-    pub(crate) fn context(&self) -> (Split, Basis) {
-        let is_current = !self.has_input && !self.contents.awaits_startup();
-        match self.contents.splits.last() {
-            Some(split) if is_current && self.calls.last().is_some_and(|call| call.is_measured) => {
-                (*split, Basis::Measured)
-            }
-            _ => (self.next_context(), Basis::Estimated),
-        }
-    }
-
-    /// What the next call would carry, the last reply included.
-    pub(crate) fn next_context(&self) -> Split {
-        self.contents.next_split(self.compaction_before(self.calls.len()).and_then(|past| past.boundary.post_tokens))
-    }
-
-    /// Every load of a rule, in order.
-    pub(crate) fn rule_loads(&self) -> impl DoubleEndedIterator<Item = &Rule> {
-        self.effects.iter().filter_map(|effect| match effect {
-            Effect::Rule(rule) | Effect::Restored(Restored::Rule(rule)) => Some(&**rule),
-            _ => None,
-        })
-    }
-
-    pub(crate) fn file_uses(&self) -> impl Iterator<Item = &FileUse> {
-        self.effects.iter().filter_map(|effect| if let Effect::File(used) = effect { Some(&**used) } else { None })
-    }
-
-    /// The line and the file of every change, by a tool or by a shell command, in order.
-    pub(crate) fn edits(&self) -> Vec<(usize, &str)> {
-        let by_tool = self.file_uses().filter(|used| used.access == Access::Write).map(|used| (used.line, &*used.path));
-        let by_shell = self.work.shell_edits.iter().map(|(line, path)| (*line, path.as_str()));
-        let mut edits: Vec<_> = by_tool.chain(by_shell).collect();
-        edits.sort();
-        edits
+impl AsMut<Self> for Timeline {
+    fn as_mut(&mut self) -> &mut Self {
+        self
     }
 }

@@ -3,11 +3,13 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
+use jiff::Timestamp;
+
 use crate::model::hook_name::hook_name;
 use crate::model::text::{FilePath, Name};
-use crate::model::{Message, Source, Tokenizer, Tokens, Version};
-use crate::read::claude::server_of;
-use crate::read::event::{Added, Addition, Body, Event, Hook, HookStage, Place, PlanStage};
+use crate::model::{Message, Notices, Result, Source, Tokenizer, Tokens, Version};
+use crate::read::claude::{self, server_of};
+use crate::read::event::{Added, Addition, Body, Event, Hook, HookStage, Observer, Place, PlanStage, Reach, Wants};
 use crate::read::workspace::services::{in_tool_names, tool_prefix};
 use crate::tokens::Counter;
 
@@ -19,6 +21,9 @@ pub(crate) struct Opening {
     pub(crate) version: Option<Version>,
     /// The context of the first call; 0 until there is one.
     pub(crate) context: Tokens,
+    pub(super) first_call_line: Option<usize>,
+    /// The time of the first call, or else of the latest line before it.
+    pub(crate) time: Option<Timestamp>,
     /// The first message, with all that it brought and that another session would not have.
     prompt: Vec<String>,
     /// Whether the prompt has a part that cannot be counted.
@@ -76,6 +81,13 @@ impl Opening {
         Self { path: FilePath::of(path), ..Self::default() }
     }
 
+    /// Reads no further than the first call.
+    pub(crate) fn read(path: &Path, notices: &mut Notices) -> Result<Self> {
+        let mut opening = Self::new(path);
+        claude::read(path, None, &mut opening, notices)?;
+        Ok(opening)
+    }
+
     pub(crate) fn prompt_tokens(&self, tokenizer: Tokenizer) -> Tokens {
         Counter::new(tokenizer).count(&self.prompt.join("\n"))
     }
@@ -90,23 +102,6 @@ impl Opening {
     pub(crate) fn parts(&self) -> impl Iterator<Item = Part> {
         let listed = [&self.skills, &self.agents].into_iter().flatten().flatten();
         self.files.iter().chain(listed).cloned().chain(self.services())
-    }
-
-    pub(super) fn observe(&mut self, event: &Event) {
-        self.version = event.version.or(self.version);
-        match &event.body {
-            Body::Message(input) => {
-                self.prompt.extend(input.texts.iter().map(ToString::to_string));
-                self.has_image |= !input.images.is_empty();
-            }
-            Body::Addition(addition) => self.add(addition),
-            Body::Reply(reply) if reply.place == Place::First => {
-                self.context = reply.usage.context();
-                self.model =
-                    if reply.requested_model.is_empty() { &*reply.model } else { reply.requested_model }.into();
-            }
-            _ => {}
-        }
     }
 
     fn add(&mut self, addition: &Addition) {
@@ -164,6 +159,34 @@ impl Opening {
                 None => self.hooks.push(HookRun { text, ..HookRun::default() }),
             }
         }
+    }
+}
+
+impl Observer for Opening {
+    fn observe(&mut self, event: &Event) {
+        self.version = event.version.or(self.version);
+        self.time = event.time.or(self.time);
+        match &event.body {
+            Body::Message(input) => {
+                self.prompt.extend(input.texts.iter().map(ToString::to_string));
+                self.has_image |= !input.images.is_empty();
+            }
+            Body::Addition(addition) => self.add(addition),
+            Body::Reply(reply) if reply.place == Place::First => {
+                (self.context, self.first_call_line) = (reply.usage.context(), Some(event.line));
+                self.model =
+                    if reply.requested_model.is_empty() { &*reply.model } else { reply.requested_model }.into();
+            }
+            _ => {}
+        }
+    }
+
+    fn wants(&self) -> Wants {
+        Wants { reach: Reach::Everything, rebuilt_texts: true, file_sizes: false }
+    }
+
+    fn is_done(&self) -> bool {
+        self.first_call_line.is_some()
     }
 }
 

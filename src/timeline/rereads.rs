@@ -28,7 +28,7 @@ impl Rereads {
         self.calls_since = None;
     }
 
-    pub(super) fn is_counting(&self) -> bool {
+    fn is_counting(&self) -> bool {
         self.calls_since.is_some_and(|calls| calls <= REREAD_CALLS)
     }
 

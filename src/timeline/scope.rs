@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 
 use foldhash::HashMap;
 
-use super::Timeline;
+use super::Tracked;
 use crate::model::paths;
 use crate::read::event::Rule;
 use crate::read::workspace::patterns::PathPatterns;
@@ -32,7 +32,7 @@ pub(crate) struct Scopes<'a> {
 }
 
 impl<'a> Scopes<'a> {
-    pub(crate) fn of(timeline: &'a Timeline) -> Self {
+    pub(crate) fn of(timeline: &'a Tracked) -> Self {
         let rules = timeline.rule_loads().map(|rule| (rule.path.as_str(), (rule, OnceCell::new())));
         Self { project: &timeline.project, rules: rules.collect() }
     }

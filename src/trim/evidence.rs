@@ -17,7 +17,7 @@ use crate::report::trim::{Exposure, Folder, Layout};
 use crate::simulate::survival;
 use crate::timeline::effects::Access;
 use crate::timeline::scope::Scope;
-use crate::timeline::{Depth, Loader, Timeline};
+use crate::timeline::{Conversation, Loader};
 
 const MOST_FOLDERS: usize = 40;
 const FOLDER_DEPTH: usize = 3;
@@ -27,7 +27,7 @@ const MOST_NAMED: usize = 4;
 pub(super) struct Evidence<'a> {
     subject: &'a Subject<'a>,
     /// They are read only if something needs them.
-    timelines: OnceCell<Vec<Timeline>>,
+    timelines: OnceCell<Vec<Conversation>>,
 }
 
 impl<'a> Evidence<'a> {
@@ -94,11 +94,11 @@ impl<'a> Evidence<'a> {
         }
     }
 
-    fn timelines(&self) -> &[Timeline] {
+    fn timelines(&self) -> &[Conversation] {
         self.timelines.get_or_init(|| {
             let (loader, sessions) = (Loader::new(self.subject.facts), &self.subject.usage().sessions);
             let paths: Vec<_> = sessions.iter().map(|session| &session.path).collect();
-            paths.par_iter().filter_map(|path| loader.load(path, Depth::Words, &mut Notices::default()).ok()).collect()
+            paths.par_iter().filter_map(|path| loader.conversation(path, &mut Notices::default()).ok()).collect()
         })
     }
 }

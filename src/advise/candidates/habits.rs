@@ -10,7 +10,7 @@ use crate::model::size::short;
 use crate::model::text::is_among;
 use crate::model::{Category, Message, Tokens};
 use crate::report::profile::RebuildCause;
-use crate::timeline::digest::{Digest, Kind, Piece};
+use crate::timeline::contents::{Contents, Item};
 
 const CAP: Tokens = Tokens(2000);
 const NOISY_COMMANDS: usize = 3;
@@ -28,15 +28,15 @@ pub(super) struct Sum {
 }
 
 /// By label, those that the calls carried most of first.
-pub(super) fn sums<'a>(bench: &'a Bench, chosen: impl Fn(&'a Digest) -> Vec<&'a Piece>) -> Vec<(&'a Message, Sum)> {
+pub(super) fn sums<'a>(bench: &'a Bench, chosen: impl Fn(&'a Contents) -> Vec<&'a Item>) -> Vec<(&'a Message, Sum)> {
     let mut sums: BTreeMap<&Message, Sum> = BTreeMap::new();
     for subject in bench.subjects() {
-        let digest = &subject.timeline.digest;
-        for piece in chosen(digest).into_iter().filter(|piece| subject.owns(piece.first_call())) {
-            let sum = sums.entry(digest.label(piece)).or_default();
+        let contents = &subject.timeline.contents;
+        for item in chosen(contents).into_iter().filter(|item| subject.owns(item.first_call)) {
+            let sum = sums.entry(item.group()).or_default();
             sum.uses += 1;
-            sum.tokens += piece.tokens();
-            sum.carried += piece.tokens() * piece.span().len() as u64;
+            sum.tokens += item.tokens;
+            sum.carried += item.tokens * contents.span(item).len() as u64;
         }
     }
     let mut sums: Vec<_> = sums.into_iter().collect();
@@ -67,9 +67,8 @@ pub(super) fn breaks(bench: &Bench) -> Option<Candidate> {
 }
 
 pub(super) fn noisy_commands(bench: &Bench) -> Vec<Candidate> {
-    let is_long =
-        |piece: &&Piece| piece.category == Category::Shell && piece.kind == Kind::Command && piece.tokens() > CAP;
-    let mut commands = sums(bench, |digest| digest.pieces.iter().filter(is_long).collect());
+    let is_long = |item: &&Item| item.category == Category::Shell && item.command().is_some() && item.tokens > CAP;
+    let mut commands = sums(bench, |contents| contents.items.iter().filter(is_long).collect());
     commands.retain(|(command, sum)| sum.uses >= OFTEN && !command.split(' ').any(|word| is_among(word, VIEWERS)));
     let candidate = |(command, sum): (&Message, Sum)| Candidate {
         id: message!("cap:{}", command),
@@ -109,7 +108,7 @@ pub(super) fn rereads(bench: &Bench) -> Option<Candidate> {
 }
 
 pub(super) fn scripts(bench: &Bench) -> Option<Candidate> {
-    let programs = sums(bench, |digest| digest.pieces.iter().filter(|piece| piece.traits.is_retyped).collect());
+    let programs = sums(bench, |contents| contents.items.iter().filter(|item| item.traits.is_retyped).collect());
     let (program, sum) = programs.iter().find(|(_, sum)| sum.uses >= OFTEN)?;
     Some(Candidate {
         id: "scripts".into(),

@@ -11,7 +11,7 @@ use crate::model::size::short;
 use crate::model::{Category, Tokens};
 use crate::read::settings::whole;
 use crate::simulate::Case;
-use crate::timeline::digest::Piece;
+use crate::timeline::contents::Item;
 use crate::timeline::threshold::Threshold;
 
 /// In thousands of tokens.
@@ -101,8 +101,8 @@ pub(super) fn cache(bench: &Bench) -> Option<Candidate> {
 
 pub(super) fn shell_limit(bench: &Bench) -> Option<Candidate> {
     let today = latest(bench)?.settings.get(&["bashOutputMaxChars"]).and_then(whole);
-    let is_long = |piece: &&Piece| piece.category == Category::Shell && piece.traits.characters > SHELL_CHARACTERS;
-    let commands = sums(bench, |digest| digest.pieces.iter().filter(is_long).collect());
+    let is_long = |item: &&Item| item.category == Category::Shell && item.traits.characters > SHELL_CHARACTERS;
+    let commands = sums(bench, |contents| contents.items.iter().filter(is_long).collect());
     let ((noisiest, _), tokens) = (commands.first()?, total(&commands));
     today.is_none_or(|most| most > SHELL_CHARACTERS.into()).then(|| Candidate {
         id: "shell-output".into(),

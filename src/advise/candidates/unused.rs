@@ -24,10 +24,10 @@ pub(crate) fn unused(bench: &Bench, used: &Catalogue) -> Vec<Candidate> {
 /// Only what the latest session of some project still loaded.
 fn added(bench: &Bench, used: &Catalogue) -> Option<Candidate> {
     let facts = bench.facts.startup(None);
-    let with_parts = bench.subjects().filter(|subject| !subject.timeline.digest.parts.is_empty());
+    let with_parts = bench.subjects().filter(|subject| !subject.timeline.startup.parts.is_empty());
     let latest: BTreeMap<&str, _> = with_parts.map(|subject| (subject.timeline.project.as_str(), subject)).collect();
     let parts =
-        || latest.values().flat_map(|subject| subject.timeline.digest.parts.iter().map(move |part| (subject, part)));
+        || latest.values().flat_map(|subject| subject.timeline.startup.parts.iter().map(move |part| (subject, part)));
     let needed: BTreeSet<&str> =
         parts().filter(|(_, part)| used.has_used(&part.source)).filter_map(|(_, part)| part.plugin()).collect();
     let (mut idle, mut by_project) = (BTreeSet::new(), BTreeMap::<&str, Tokens>::new());

@@ -38,7 +38,7 @@ pub(super) fn next_step(inputs: &Inputs, after: &After, shape: Shape) -> NextSte
     let frees_enough = about.context_tokens >= after.total + WORTHWHILE_TOKENS;
     let is_nearly_full = about.tokens_left < NEARLY_FULL && frees_enough;
     let (action, reason) =
-        choose(&timeline.work, shape, (compact, clear), frees_enough, is_nearly_full.then_some(about.tokens_left));
+        choose(&timeline.talk.work, shape, (compact, clear), frees_enough, is_nearly_full.then_some(about.tokens_left));
     let pause = situation.before_break();
     NextStep {
         break_even_calls: if action == Action::Clear { clear.break_even_calls } else { compact.break_even_calls },

@@ -20,7 +20,7 @@ use crate::read::workspace::Workspace;
 use crate::report::plan::Plan;
 use crate::report::profile::About;
 use crate::simulate::survival::Forecast;
-use crate::timeline::Timeline;
+use crate::timeline::Whole;
 
 /// All that a plan is made from.
 pub(crate) struct Inputs<'a> {
@@ -51,7 +51,7 @@ pub(crate) fn plan(inputs: Inputs, notices: &mut Notices) -> Plan {
     let survival = describer.rows(forecast);
     let after = after::window(analysis, inputs.model, &before, &survival);
     let shape = profile::diagnose(timeline, inputs.about.trigger_tokens.unwrap_or(inputs.about.model_limit)).profile;
-    let losses = Losses::of(timeline, forecast, &analysis.disk);
+    let losses = Losses::of(timeline, &timeline.talk.work, forecast, &analysis.disk);
     let texts = Texts { session: &timeline.id, knowledge, losses: &losses, language, home };
     Plan {
         categories: timeline.context().0,
@@ -69,7 +69,7 @@ pub(crate) fn plan(inputs: Inputs, notices: &mut Notices) -> Plan {
     }
 }
 
-fn doubts(timeline: &Timeline, forecast: &Forecast) -> Vec<Notice> {
+fn doubts(timeline: &Whole, forecast: &Forecast) -> Vec<Notice> {
     let mut doubts = Vec::new();
     if forecast.unknown_times > 0 {
         let files = plural(forecast.unknown_times, "file");

@@ -8,13 +8,13 @@ use crate::model::{Category, Tokens};
 use crate::profile;
 use crate::report::plan::{Prompt, PromptKind};
 use crate::report::profile::Shape;
-use crate::timeline::Timeline;
+use crate::timeline::Whole;
 
 const NAMED_ITEMS: usize = 8;
 /// A file read this often is being fetched again, not paged through once.
 const MANY_READS: usize = 3;
 
-pub(super) fn called_for(timeline: &Timeline, shape: Shape, texts: &Texts) -> Vec<Prompt> {
+pub(super) fn called_for(timeline: &Whole, shape: Shape, texts: &Texts) -> Vec<Prompt> {
     let files = profile::file_groups(&timeline.contents);
     let read = files.iter().filter(|file| file.reads > 0);
     let reread: Vec<(String, usize)> = read
@@ -28,7 +28,7 @@ pub(super) fn called_for(timeline: &Timeline, shape: Shape, texts: &Texts) -> Ve
         timeline.contents.live().filter(|item| item.is_result && item.category != Category::Skills).collect();
     results.sort_by_key(|item| Reverse(item.tokens));
     let largest: Vec<(String, Tokens)> =
-        results.iter().take(NAMED_ITEMS).map(|item| (item.label.to_string(), item.tokens)).collect();
+        results.iter().take(NAMED_ITEMS).map(|item| (item.label().to_string(), item.tokens)).collect();
     let keeps_filling = timeline.compactions.len() > 1;
     let prompts = [
         (

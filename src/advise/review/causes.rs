@@ -10,22 +10,22 @@ use crate::model::text::Name;
 use crate::model::{Message, Source, Tokens};
 use crate::profile::bill::{Payer, part_payer};
 use crate::report::review::Cause;
-use crate::timeline::Timeline;
+use crate::timeline::Costs;
 use crate::timeline::catalogue::Catalogue;
-use crate::timeline::digest::{Kind, Part};
+use crate::timeline::contents::Carrier;
+use crate::timeline::startup::Part;
 
 /// A smaller change is noise.
 const LEAST_CAUSE: i64 = 200;
 const MOST_CAUSES: usize = 8;
 
-pub(super) fn usual_startup(sessions: &[&Timeline]) -> Tokens {
-    median(sessions.iter().map(|session| session.digest.startup)).unwrap_or_default()
+pub(super) fn usual_startup(sessions: &[&Costs]) -> Tokens {
+    median(sessions.iter().map(|session| session.startup.tokens)).unwrap_or_default()
 }
 
 /// Largest first. Both groups have a session. Where they share a model, that shows what else has changed.
-pub(super) fn between(before: &[&Timeline], after: &[&Timeline], catalogue: &Catalogue) -> Vec<Cause> {
-    let of_model =
-        |sessions: &[&Timeline], name: &Name| sessions.iter().filter(|session| model(session) == *name).count();
+pub(super) fn between(before: &[&Costs], after: &[&Costs], catalogue: &Catalogue) -> Vec<Cause> {
+    let of_model = |sessions: &[&Costs], name: &Name| sessions.iter().filter(|session| model(session) == *name).count();
     let in_both = |name: &Name| of_model(before, name).min(of_model(after, name));
     let models: BTreeSet<Name> = before.iter().map(|session| model(session)).collect();
     let shared = models.into_iter().max_by_key(in_both).filter(|name| in_both(name) > 0);
@@ -45,15 +45,15 @@ pub(super) fn between(before: &[&Timeline], after: &[&Timeline], catalogue: &Cat
     causes
 }
 
-pub(super) fn model(session: &Timeline) -> Name {
+pub(super) fn model(session: &Costs) -> Name {
     session.model_of(&session.calls[0]).name()
 }
 
-fn rise(before: &[&Timeline], after: &[&Timeline]) -> i64 {
+fn rise(before: &[&Costs], after: &[&Costs]) -> i64 {
     usual_startup(after).signed() - usual_startup(before).signed()
 }
 
-fn like_for_like(before: &[&Timeline], after: &[&Timeline], catalogue: &Catalogue) -> Vec<Cause> {
+fn like_for_like(before: &[&Costs], after: &[&Costs], catalogue: &Catalogue) -> Vec<Cause> {
     let is_comparable =
         |part: &Part| [before, after].iter().all(|sessions| sessions.iter().any(|session| records(session, part)));
     let [earlier, later] = [before, after].map(|sessions| usual_parts(sessions, is_comparable));
@@ -73,19 +73,19 @@ fn like_for_like(before: &[&Timeline], after: &[&Timeline], catalogue: &Catalogu
 }
 
 /// Whether the session's client would have recorded such a part. One that starts to do so changes no load.
-fn records(session: &Timeline, part: &Part) -> bool {
+fn records(session: &Costs, part: &Part) -> bool {
     match part.source {
-        Source::File(_) => session.digest.records_files,
-        Source::Agent(_) => session.digest.parts.iter().any(|own| matches!(own.source, Source::Agent(_))),
+        Source::File(_) => session.startup.has_files,
+        Source::Agent(_) => session.startup.parts.iter().any(|own| matches!(own.source, Source::Agent(_))),
         _ => session.client.records_attachments,
     }
 }
 
 /// The median characters and tokens of each part. A plugin is one part, and so are all the other skills.
-fn usual_parts(sessions: &[&Timeline], counts: impl Fn(&Part) -> bool) -> BTreeMap<Payer, (i64, i64)> {
+fn usual_parts(sessions: &[&Costs], counts: impl Fn(&Part) -> bool) -> BTreeMap<Payer, (i64, i64)> {
     let mut sizes: BTreeMap<Payer, Vec<(i64, i64)>> = BTreeMap::new();
     for (place, session) in sessions.iter().enumerate() {
-        for part in session.digest.parts.iter().filter(|part| counts(part)) {
+        for part in session.startup.parts.iter().filter(|part| counts(part)) {
             let own = &mut sizes.entry(group(part, session)).or_insert_with(|| vec![(0, 0); sessions.len()])[place];
             *own = (own.0 + part.characters as i64, own.1 + part.tokens.signed());
         }
@@ -93,16 +93,16 @@ fn usual_parts(sessions: &[&Timeline], counts: impl Fn(&Part) -> bool) -> BTreeM
     sizes.into_iter().map(|(payer, sizes)| (payer, median(sizes).unwrap_or_default())).collect()
 }
 
-fn group(part: &Part, session: &Timeline) -> Payer {
+fn group(part: &Part, session: &Costs) -> Payer {
     match part.plugin() {
         Some(plugin) => Payer::Labelled(message!("the plugin {}", named(plugin))),
-        None if part.holder() == Kind::SkillListing => Payer::Labelled("the descriptions of skills".into()),
+        None if part.carrier() == Carrier::SkillListing => Payer::Labelled("the descriptions of skills".into()),
         None => part_payer(&part.source, &session.project),
     }
 }
 
 /// What else differs between the groups, to stand for what no transcript shows.
-fn unrecorded(before: &[&Timeline], after: &[&Timeline]) -> Message {
+fn unrecorded(before: &[&Costs], after: &[&Costs]) -> Message {
     let [was, is] = [before, after].map(|sessions| commonest(sessions, model));
     let [old, new] =
         [before, after].map(|sessions| median(sessions.iter().filter_map(|session| session.calls[0].version)));
@@ -114,7 +114,7 @@ fn unrecorded(before: &[&Timeline], after: &[&Timeline]) -> Message {
     }
 }
 
-pub(super) fn commonest<T: Ord>(sessions: &[&Timeline], of: impl Fn(&Timeline) -> T) -> Option<T> {
+pub(super) fn commonest<T: Ord>(sessions: &[&Costs], of: impl Fn(&Costs) -> T) -> Option<T> {
     let mut counts: BTreeMap<T, usize> = BTreeMap::new();
     sessions.iter().for_each(|session| *counts.entry(of(session)).or_default() += 1);
     counts.into_iter().max_by_key(|(_, count)| *count).map(|(value, _)| value)

@@ -13,11 +13,11 @@ use super::candidates::{self, Candidate};
 use super::whatif::{Bench, Change};
 use crate::facts::prices::rounded;
 use crate::model::Message;
-use crate::profile::bill::Bill;
 use crate::read::journal::Entry;
 use crate::report::review::{Period, Proposal, Rebuilds, Review};
 use crate::report::whatif::Saving;
 use crate::simulate::Case;
+use crate::timeline::Costs;
 use crate::timeline::catalogue::Catalogue;
 use crate::timeline::history::History;
 
@@ -27,9 +27,8 @@ const LEAST_GAIN: f64 = 0.005;
 
 /// Sessions that have each made a call, with what their subagents used.
 pub(crate) struct Inputs<'a> {
-    pub(crate) history: &'a History,
+    pub(crate) history: &'a History<Costs>,
     pub(crate) bench: &'a Bench<'a>,
-    pub(crate) subagents: &'a Bill,
     /// What the sessions and their subagents called.
     pub(crate) used: &'a Catalogue,
     /// The arguments that make `whatif --all` take the same sessions.

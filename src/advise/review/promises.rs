@@ -9,7 +9,7 @@ use crate::model::paths;
 use crate::model::text::FilePath;
 use crate::read::journal::Entry;
 use crate::report::review::Promise;
-use crate::timeline::Timeline;
+use crate::timeline::Costs;
 
 /// `journal` is latest first.
 pub(super) fn compare(inputs: &Inputs, journal: &[Entry]) -> Vec<Promise> {
@@ -19,10 +19,9 @@ pub(super) fn compare(inputs: &Inputs, journal: &[Entry]) -> Vec<Promise> {
             (times().filter(|time| *time < entry.time).max(), times().filter(|time| *time > entry.time).min());
         let project = paths::text(&entry.project);
         let sessions = inputs.history.sessions.iter().filter(|session| session.shows_startup());
-        let own: Vec<&Timeline> =
-            sessions.map(|session| &session.timeline).filter(|own| own.project == project).collect();
+        let own: Vec<&Costs> = sessions.map(|session| &session.timeline).filter(|own| own.project == project).collect();
         let between = |start: Option<Timestamp>, end: Option<Timestamp>| {
-            let is_within = |own: &&Timeline| own.started() > start && (end.is_none() || own.started() < end);
+            let is_within = |own: &&Costs| own.started() > start && (end.is_none() || own.started() < end);
             own.iter().copied().filter(is_within).collect::<Vec<_>>()
         };
         let (before, after) = (between(last, Some(entry.time)), between(Some(entry.time), next));
@@ -40,7 +39,7 @@ pub(super) fn compare(inputs: &Inputs, journal: &[Entry]) -> Vec<Promise> {
 }
 
 /// Only sessions of one model can be compared.
-fn measured<'a>(mut before: Vec<&'a Timeline>, mut after: Vec<&'a Timeline>) -> Option<i64> {
+fn measured<'a>(mut before: Vec<&'a Costs>, mut after: Vec<&'a Costs>) -> Option<i64> {
     after.retain(|later| before.iter().any(|earlier| model(earlier) == model(later)));
     let shared = commonest(&after, model)?;
     [&mut before, &mut after].into_iter().for_each(|side| side.retain(|session| model(session) == shared));

@@ -8,7 +8,7 @@ use super::causes::{self, commonest, usual_startup};
 use crate::model::Tokens;
 use crate::model::text::FilePath;
 use crate::report::review::Shift;
-use crate::timeline::Timeline;
+use crate::timeline::Costs;
 
 /// A level has lasted when this many sessions in a row start at it.
 const LASTING: usize = 2;
@@ -20,7 +20,7 @@ pub(super) const NEIGHBOURS: usize = 5;
 
 /// Latest first.
 pub(super) fn find(inputs: &Inputs) -> Vec<Shift> {
-    let mut projects: BTreeMap<&str, Vec<&Timeline>> = BTreeMap::new();
+    let mut projects: BTreeMap<&str, Vec<&Costs>> = BTreeMap::new();
     for session in inputs.history.sessions.iter().filter(|session| session.shows_startup()) {
         projects.entry(checkout(&session.timeline.project)).or_default().push(&session.timeline);
     }
@@ -40,15 +40,15 @@ fn checkout(folder: &str) -> &str {
 
 /// Each model is followed by itself, so that going back and forth between two is no shift. A change of model is one
 /// only where the earlier model was given up.
-fn of_project(project: &str, sessions: &[&Timeline], inputs: &Inputs) -> Vec<Shift> {
-    let model = |session: &Timeline| session.model_of(&session.calls[0]).id.clone();
-    let mut by_model: BTreeMap<String, Vec<&Timeline>> = BTreeMap::new();
+fn of_project(project: &str, sessions: &[&Costs], inputs: &Inputs) -> Vec<Shift> {
+    let model = |session: &Costs| session.model_of(&session.calls[0]).id.clone();
+    let mut by_model: BTreeMap<String, Vec<&Costs>> = BTreeMap::new();
     sessions.iter().for_each(|session| by_model.entry(model(session)).or_default().push(session));
-    let own_levels: Vec<Vec<Vec<&Timeline>>> = by_model.values().map(|own| levels(own)).collect();
+    let own_levels: Vec<Vec<Vec<&Costs>>> = by_model.values().map(|own| levels(own)).collect();
     let mut steps: Vec<_> = own_levels.iter().flat_map(|levels| levels.array_windows()).cloned().collect();
-    let is_handed_over = |[before, after]: &&[Vec<&Timeline>; 2]| {
+    let is_handed_over = |[before, after]: &&[Vec<&Costs>; 2]| {
         let [was, is] = [before, after].map(|level| commonest(level, model));
-        let has_ended = |own: &Vec<&Timeline>| own.last().map(|last| last.started()) <= Some(after[0].started());
+        let has_ended = |own: &Vec<&Costs>| own.last().map(|last| last.started()) <= Some(after[0].started());
         was != is && was.and_then(|was| by_model.get(&was)).is_some_and(has_ended)
     };
     steps.extend(levels(sessions).array_windows().filter(is_handed_over).cloned());
@@ -72,9 +72,9 @@ fn of_project(project: &str, sessions: &[&Timeline], inputs: &Inputs) -> Vec<Shi
 }
 
 /// Runs of sessions that start alike. A lone one that does not is passed over.
-fn levels<'a>(sessions: &[&'a Timeline]) -> Vec<Vec<&'a Timeline>> {
-    let merged = |runs: Vec<Vec<&'a Timeline>>| {
-        let mut levels: Vec<Vec<&Timeline>> = Vec::new();
+fn levels<'a>(sessions: &[&'a Costs]) -> Vec<Vec<&'a Costs>> {
+    let merged = |runs: Vec<Vec<&'a Costs>>| {
+        let mut levels: Vec<Vec<&Costs>> = Vec::new();
         for run in runs {
             match levels.last_mut().filter(|level| is_alike(usual_startup(last_few(level)), usual_startup(&run))) {
                 Some(level) => level.extend(run),
@@ -90,7 +90,7 @@ fn levels<'a>(sessions: &[&'a Timeline]) -> Vec<Vec<&'a Timeline>> {
     merged(runs)
 }
 
-fn last_few<'a, 'b>(level: &'b [&'a Timeline]) -> &'b [&'a Timeline] {
+fn last_few<'a, 'b>(level: &'b [&'a Costs]) -> &'b [&'a Costs] {
     &level[level.len().saturating_sub(NEIGHBOURS)..]
 }
 
@@ -98,9 +98,9 @@ fn is_alike(one: Tokens, other: Tokens) -> bool {
     one.abs_diff(other) < LEAST_STEP.max(Tokens::from_float(one.min(other).float() * LEAST_SHARE))
 }
 
-fn shift(project: &str, before: &[&Timeline], after: &[&Timeline], inputs: &Inputs) -> Option<Shift> {
+fn shift(project: &str, before: &[&Costs], after: &[&Costs], inputs: &Inputs) -> Option<Shift> {
     let (before, after) = (last_few(before), &after[..after.len().min(NEIGHBOURS)]);
-    let day = |session: &&Timeline| Some(inputs.time_zone.to_datetime(session.started()?).date());
+    let day = |session: &&Costs| Some(inputs.time_zone.to_datetime(session.started()?).date());
     Some(Shift {
         project: FilePath::new(project),
         last_before: day(before.last()?)?,

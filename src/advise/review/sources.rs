@@ -12,6 +12,7 @@ use crate::profile::bill::{Bill, Charge, Payer};
 use crate::profile::spending::THE_REST;
 use crate::read::claude::server_of;
 use crate::report::review::Source;
+use crate::timeline::Costs;
 use crate::timeline::catalogue::Catalogue;
 use crate::timeline::history::Session;
 
@@ -23,11 +24,14 @@ const TELLING_TOOLS: usize = 3;
 /// By category, and one by one.
 pub(super) fn of(inputs: &Inputs) -> (Vec<Source>, Vec<Source>) {
     let (bench, mut bill) = (inputs.bench, Bill::default());
-    let of_session = |session: &Session| Bill::of(&session.timeline, |call| session.is_own[call], &bench.facts.prices);
+    let of_session = |session: &Session<Costs>| {
+        let mut own = Bill::of(&session.timeline, |call| session.is_own[call]);
+        own.include(&Bill::of_subagents(&session.timeline, &session.subagents));
+        own
+    };
     for batch in inputs.history.sessions.chunks(BATCH) {
         batch.par_iter().map(of_session).collect::<Vec<_>>().iter().for_each(|own| bill.include(own));
     }
-    bill.include(inputs.subagents);
     let row = |category, label, charge: Charge| Source {
         category,
         label,

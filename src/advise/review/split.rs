@@ -11,19 +11,19 @@ use crate::facts::prices::{Tariff, is_earlier, rounded};
 use crate::model::statistics::{Difference, Ratio};
 use crate::model::{Message, Usage};
 use crate::report::review::{Side, Split, Verdict};
-use crate::timeline::Timeline;
+use crate::timeline::Costs;
 use crate::timeline::history::Session;
 
 struct Period<'a> {
     sessions: usize,
     /// Those that show their startup load.
-    fresh: Vec<&'a Timeline>,
+    fresh: Vec<&'a Costs>,
     cost_per_call: Ratio,
     startup: Ratio,
 }
 
 impl<'a> Period<'a> {
-    fn new(sessions: &[&'a Session], tariff: &Tariff) -> Self {
+    fn new(sessions: &[&'a Session<Costs>], tariff: &Tariff) -> Self {
         let mut families: BTreeMap<usize, (f64, f64)> = BTreeMap::new();
         for session in sessions {
             let (cost, calls) = families.entry(session.family).or_default();
@@ -32,12 +32,12 @@ impl<'a> Period<'a> {
                 *calls += 1.0;
             }
         }
-        let fresh: Vec<&Timeline> =
+        let fresh: Vec<&Costs> =
             sessions.iter().filter(|session| session.shows_startup()).map(|session| &session.timeline).collect();
         Self {
             sessions: sessions.len(),
             cost_per_call: Ratio::of(families.into_values().collect()),
-            startup: Ratio::of(fresh.iter().map(|session| (session.digest.startup.float(), 1.0)).collect()),
+            startup: Ratio::of(fresh.iter().map(|session| (session.startup.tokens.float(), 1.0)).collect()),
             fresh,
         }
     }

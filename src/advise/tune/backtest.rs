@@ -16,13 +16,13 @@ use crate::simulate::{Request, Scenario, Script, Sight, Trigger};
 use crate::timeline::history::{History, Session};
 use crate::timeline::limits::Source;
 use crate::timeline::threshold::Threshold;
-use crate::timeline::{Call, Timeline};
+use crate::timeline::{Call, Costs};
 
-pub(super) fn rows(history: &History, experience: &Experience, setup: &Setup) -> Vec<BacktestRow> {
+pub(super) fn rows(history: &History<Costs>, experience: &Experience, setup: &Setup) -> Vec<BacktestRow> {
     history.sessions.iter().filter_map(|session| row(session, experience, setup)).collect()
 }
 
-fn row(session: &Session, experience: &Experience, setup: &Setup) -> Option<BacktestRow> {
+fn row(session: &Session<Costs>, experience: &Experience, setup: &Setup) -> Option<BacktestRow> {
     let (timeline, prices) = (&session.timeline, &setup.facts.prices);
     let peak = timeline.peak()?;
     let trigger = own_trigger(session, peak, setup);
@@ -57,7 +57,7 @@ fn row(session: &Session, experience: &Experience, setup: &Setup) -> Option<Back
     })
 }
 
-fn reproduced_calls(session: &Session, priors: &Priors) -> usize {
+fn reproduced_calls(session: &Session<Costs>, priors: &Priors) -> usize {
     let (calls, mut reproduced) = (&session.timeline.calls, 0);
     Script::new(&session.timeline, session.startup, Sight::Full).run(&Scenario::unchanged(priors), |request, usage| {
         reproduced += usize::from(matches!(request, Request::Call(index) if calls[index].context() == usage.context()));
@@ -66,8 +66,8 @@ fn reproduced_calls(session: &Session, priors: &Priors) -> usize {
 }
 
 /// The lowest of the configured, default and widest triggers that the session did not run straight past.
-fn own_trigger(session: &Session, peak: &Call, setup: &Setup) -> Tokens {
-    let timeline: &Timeline = &session.timeline;
+fn own_trigger(session: &Session<Costs>, peak: &Call, setup: &Setup) -> Tokens {
+    let timeline: &Costs = &session.timeline;
     let (model, client) = (timeline.model_of(peak), setup.facts.compaction(peak.version));
     let wide = ModelSpec { limit: model.wide_limit, ..model.clone() };
     let unset = Settings::default();

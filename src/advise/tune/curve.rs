@@ -7,6 +7,7 @@ use crate::facts::prices::{Priors, Tariff};
 use crate::model::Tokens;
 use crate::read::project::ProjectFiles;
 use crate::simulate::{Case, Instructions, Losses, Outcome, Scenario, Script, Sight, Trigger};
+use crate::timeline::Costs;
 use crate::timeline::history::{History, Session};
 
 #[derive(Clone, Copy, Debug)]
@@ -51,7 +52,7 @@ pub(super) struct Sweep<'a> {
 
 impl Sweep<'_> {
     /// For each family, its total under each window.
-    pub(super) fn families(&self, history: &History) -> Vec<Vec<Total>> {
+    pub(super) fn families(&self, history: &History<Costs>) -> Vec<Vec<Total>> {
         let sessions = history.sessions.par_iter().with_max_len(1);
         let totals: Vec<_> = sessions.map(|session| self.session(session)).collect();
         let mut families: Vec<Vec<Total>> = vec![Vec::new(); history.families];
@@ -64,7 +65,7 @@ impl Sweep<'_> {
         families
     }
 
-    fn session(&self, session: &Session) -> Vec<Total> {
+    fn session(&self, session: &Session<Costs>) -> Vec<Total> {
         let script = Script::new(&session.timeline, session.startup, Sight::Full);
         let disk = ProjectFiles::unseen(&session.timeline.project);
         let instructions = Instructions::new(&session.timeline, &disk, self.client);
@@ -97,7 +98,7 @@ impl Sweep<'_> {
     }
 
     /// The cost leaves out the calls that an older session holds.
-    fn run(&self, session: &Session, script: &Script, trigger: Tokens, case: Case) -> (f64, Outcome) {
+    fn run(&self, session: &Session<Costs>, script: &Script, trigger: Tokens, case: Case) -> (f64, Outcome) {
         let scenario = Scenario { trigger: Trigger::Set(trigger), case, ..Scenario::unchanged(self.priors) };
         let mut cost = 0.0;
         let outcome = script.run(&scenario, |request, usage| {

@@ -9,7 +9,7 @@ use crate::model::Tokens;
 use crate::model::size::short;
 use crate::read::settings::Settings;
 use crate::report::tune::Observed;
-use crate::timeline::Timeline;
+use crate::timeline::Costs;
 use crate::timeline::history::History;
 use crate::timeline::limits::{Conditions, Limits, Source};
 use crate::timeline::threshold::{self, Threshold};
@@ -25,9 +25,9 @@ struct Sighting {
 }
 
 /// The limits that the model's latest sessions show, where they are not the configured ones and no newer setting is.
-pub(super) fn ran_under(history: &History, configured: &Threshold, setup: &Setup) -> Option<Limits> {
+pub(super) fn ran_under(history: &History<Costs>, configured: &Threshold, setup: &Setup) -> Option<Limits> {
     let own = history.sessions.iter().filter(|session| session.limits.model.id == setup.model.id);
-    let mut timelines: Vec<&Timeline> = own.map(|session| &session.timeline).collect();
+    let mut timelines: Vec<&Costs> = own.map(|session| &session.timeline).collect();
     timelines.sort_by_key(|timeline| Reverse(timeline.ended()));
     // What a client with other defaults did says nothing of today.
     let defaults = timelines.first()?.client.model_default_windows;
@@ -46,13 +46,13 @@ pub(super) fn ran_under(history: &History, configured: &Threshold, setup: &Setup
 }
 
 /// The limits that a session shows, whatever today's settings say.
-fn by_itself(timeline: &Timeline, setup: &Setup) -> Limits {
+fn by_itself(timeline: &Costs, setup: &Setup) -> Limits {
     let unset = Conditions { facts: setup.facts, settings: &Settings::default(), model: None, window: None };
     Limits::of(&timeline.evidence, unset)
 }
 
 /// How the model's latest sessions disagree with the configured trigger, if they do.
-pub(super) fn observed(history: &History, configured: &Threshold, setup: &Setup) -> Option<Observed> {
+pub(super) fn observed(history: &History<Costs>, configured: &Threshold, setup: &Setup) -> Option<Observed> {
     let trigger = configured.trigger?;
     let timelines = history.sessions.iter().map(|session| &session.timeline);
     let mut sightings: Vec<Sighting> = timelines.filter_map(|timeline| sighting(timeline, trigger, setup)).collect();
@@ -82,7 +82,7 @@ pub(super) fn observed(history: &History, configured: &Threshold, setup: &Setup)
     Some(Observed { trigger_tokens: latest.tokens, is_lower_bound: latest.is_lower_bound, since, message })
 }
 
-fn sighting(timeline: &Timeline, configured: Tokens, setup: &Setup) -> Option<Sighting> {
+fn sighting(timeline: &Costs, configured: Tokens, setup: &Setup) -> Option<Sighting> {
     let model = timeline.model_of(timeline.calls.last()?);
     if model.id != setup.model.id {
         return None;

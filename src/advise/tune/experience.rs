@@ -5,6 +5,7 @@ use crate::facts::prices::{Prices, Priors, Spread, is_earlier};
 use crate::model::Tokens;
 use crate::model::statistics::median;
 use crate::timeline::Compaction;
+use crate::timeline::Costs;
 use crate::timeline::history::{History, Session};
 use crate::timeline::rereads::REREAD_CALLS;
 
@@ -26,7 +27,7 @@ pub(super) struct Experience<'a> {
 }
 
 impl<'a> Experience<'a> {
-    pub(super) fn new(history: &History, prices: &'a Prices) -> Self {
+    pub(super) fn new(history: &History<Costs>, prices: &'a Prices) -> Self {
         let samples = history.sessions.iter().flat_map(|session| {
             session.own_compactions().filter_map(move |compaction| sample(session, compaction, prices))
         });
@@ -52,7 +53,7 @@ impl<'a> Experience<'a> {
     }
 }
 
-fn sample(session: &Session, compaction: &Compaction, prices: &Prices) -> Option<Sample> {
+fn sample(session: &Session<Costs>, compaction: &Compaction, prices: &Prices) -> Option<Sample> {
     let after = &session.timeline.calls[compaction.calls_before..];
     let model = session.timeline.model_of(after.first()?);
     let is_watched = compaction.is_by_window() && compaction.calls_before > 0 && after.len() >= REREAD_CALLS;

@@ -22,6 +22,7 @@ use crate::read::settings::{Scope, Settings};
 use crate::report::tune::{Assumptions, Current, Loss, LossKind, OtherModel, Point, Tuning};
 use crate::simulate::times_lost;
 use crate::timeline::Call;
+use crate::timeline::Costs;
 use crate::timeline::history::{History, Session};
 use crate::timeline::limits::Limits;
 use crate::timeline::threshold::{Source, Threshold};
@@ -59,7 +60,7 @@ impl Setup<'_> {
     }
 
     /// With where it comes from.
-    fn current(&self, history: &History) -> (Threshold, Message) {
+    fn current(&self, history: &History<Costs>) -> (Threshold, Message) {
         let configured = self.threshold(self.window);
         let in_force = |limits: &Limits| Threshold {
             limit: limits.limit,
@@ -95,7 +96,7 @@ impl Setup<'_> {
 }
 
 /// The model that did most of the recent work.
-pub(crate) fn leading_model(history: &History, facts: &Facts) -> ModelSpec {
+pub(crate) fn leading_model(history: &History<Costs>, facts: &Facts) -> ModelSpec {
     history
         .recent_models()
         .first()
@@ -103,7 +104,7 @@ pub(crate) fn leading_model(history: &History, facts: &Facts) -> ModelSpec {
 }
 
 /// With its wide context, if its newest session had that.
-fn as_last_run(id: &str, history: &History, facts: &Facts) -> ModelSpec {
+fn as_last_run(id: &str, history: &History<Costs>, facts: &Facts) -> ModelSpec {
     let own = history.sessions.iter().filter(|session| session.limits.model.id == id);
     let usual = facts.model(id);
     let is_wide =
@@ -112,7 +113,7 @@ fn as_last_run(id: &str, history: &History, facts: &Facts) -> ModelSpec {
 }
 
 /// Replays the sessions, each of which must have a call, under every window. Each other model that matters gets its advice.
-pub(crate) fn tune(history: &History, setup: &Setup, notices: &mut Notices) -> Tuning {
+pub(crate) fn tune(history: &History<Costs>, setup: &Setup, notices: &mut Notices) -> Tuning {
     let mut tuning = for_one_model(history, setup, notices);
     let recent = history.recent_models();
     let matters =
@@ -125,7 +126,7 @@ pub(crate) fn tune(history: &History, setup: &Setup, notices: &mut Notices) -> T
     tuning
 }
 
-fn for_one_model(history: &History, setup: &Setup, notices: &mut Notices) -> Tuning {
+fn for_one_model(history: &History<Costs>, setup: &Setup, notices: &mut Notices) -> Tuning {
     let (model, prices) = (&setup.model, &setup.facts.prices);
     notices.extend([model.notice(), prices.notice(model), vocabulary_notice(history, model)].into_iter().flatten());
     let experience = Experience::new(history, prices);
@@ -140,7 +141,8 @@ fn for_one_model(history: &History, setup: &Setup, notices: &mut Notices) -> Tun
     };
     let families = sweep.families(history);
     let totals = add_up(&families, windows.len());
-    let sent = |session: &Session| (session.limits.recorded_window(), session.own_calls().map(Call::context).sum());
+    let sent =
+        |session: &Session<Costs>| (session.limits.recorded_window(), session.own_calls().map(Call::context).sum());
     let curve = points(&sweep, &totals, current, usual_window(history.sessions.iter().map(sent)));
     let mut recommendation = recommend::recommend(&curve, current, &families);
     recommendation.fix = recommendation.window.and_then(|_| obstacle(&setup.threshold(None)));
@@ -258,7 +260,7 @@ fn losses(current: &Total, recommended: Option<&Total>) -> Vec<Loss> {
     losses
 }
 
-fn calls_by_model(history: &History) -> Vec<(&ModelSpec, usize)> {
+fn calls_by_model(history: &History<Costs>) -> Vec<(&ModelSpec, usize)> {
     let mut models: BTreeMap<&str, (&ModelSpec, usize)> = BTreeMap::new();
     for session in &history.sessions {
         for model in session.own_calls().map(|call| session.timeline.model_of(call)) {
@@ -268,7 +270,7 @@ fn calls_by_model(history: &History) -> Vec<(&ModelSpec, usize)> {
     models.into_values().collect()
 }
 
-fn other_models(history: &History, tuned: &ModelSpec) -> Vec<OtherModel> {
+fn other_models(history: &History<Costs>, tuned: &ModelSpec) -> Vec<OtherModel> {
     let mut others = calls_by_model(history);
     others.retain(|(model, _)| model.id != tuned.id && !model.id.is_empty());
     others.sort_by_key(|(_, calls)| Reverse(*calls));
@@ -282,7 +284,7 @@ fn other_models(history: &History, tuned: &ModelSpec) -> Vec<OtherModel> {
     others.into_iter().map(other).collect()
 }
 
-fn vocabulary_notice(history: &History, tuned: &ModelSpec) -> Option<Notice> {
+fn vocabulary_notice(history: &History<Costs>, tuned: &ModelSpec) -> Option<Notice> {
     let models = calls_by_model(history);
     let all: usize = models.iter().map(|(_, calls)| calls).sum();
     let foreign: usize =

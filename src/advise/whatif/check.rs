@@ -9,8 +9,7 @@ use crate::model::figure::plural;
 use crate::model::message::joined;
 use crate::model::text::Name;
 use crate::model::{Message, Result, Tokens};
-use crate::timeline::Timeline;
-use crate::timeline::digest::Kind;
+use crate::timeline::Costs;
 
 const SUGGESTIONS: usize = 8;
 /// A subagent takes over the calls between the first and the last of a request.
@@ -32,10 +31,10 @@ pub(super) fn all(changes: &[Change], found: &BTreeSet<usize>, bench: &Bench) ->
     Ok(())
 }
 
-fn line(change: &Change, timeline: &Timeline) -> Result<()> {
+fn line(change: &Change, timeline: &Costs) -> Result<()> {
     let Some(line) = change.line() else { return Ok(()) };
     ensure!(line <= timeline.last_line, "the session ends on line {}, before line {}", timeline.last_line, line);
-    let Some(request) = timeline.digest.request_on(line) else {
+    let Some(request) = timeline.contents.request_on(line) else {
         bail!("line {} comes before the first request; `ctxplan profile --verbose` lists the requests", line)
     };
     let calls = &request.calls;
@@ -61,7 +60,7 @@ fn loaded(kind: Dropped, bench: &Bench) -> Vec<(Message, Tokens)> {
     }
     let mut all = Vec::new();
     for subject in bench.subjects() {
-        for part in subject.timeline.digest.parts.iter().chain(subject.files_today) {
+        for part in subject.timeline.startup.parts.iter().chain(subject.files_today) {
             let id = part.source.id(&subject.timeline.project);
             let plugin = part.plugin().filter(|_| kind == Dropped::Plugin).map(|plugin| Name::new(plugin).into());
             all.extend(plugin.or(id.starts_with(kind.key()).then_some(id)).map(|name| (name, part.tokens)));
@@ -71,10 +70,8 @@ fn loaded(kind: Dropped, bench: &Bench) -> Vec<(Message, Tokens)> {
 }
 
 fn outputs(bench: &Bench) -> Vec<(Message, Tokens)> {
-    let digests = bench.subjects().map(|subject| &subject.timeline.digest);
-    let results = digests.flat_map(|digest| digest.pieces.iter().map(move |piece| (digest, piece)));
-    let of_commands = results.filter(|(_, piece)| piece.is_result && piece.kind == Kind::Command);
-    of_commands.map(|(digest, piece)| (digest.label(piece).clone(), piece.tokens())).collect()
+    let items = bench.subjects().flat_map(|subject| &subject.timeline.contents.items);
+    items.filter(|item| item.is_result).filter_map(|item| Some((item.command()?.clone(), item.tokens))).collect()
 }
 
 fn largest(sizes: Vec<(Message, Tokens)>) -> Option<Message> {

@@ -17,8 +17,8 @@ use crate::facts::Facts;
 use crate::facts::prices::Priors;
 use crate::model::text::Name;
 use crate::model::{Basis, Result, Tokens};
-use crate::profile::bill::Spend;
 use crate::profile::cache::{Rebuild, rebuilt_calls};
+use crate::profile::spend::Spend;
 use crate::report::whatif::{CallPair, Run, Saving, SessionPair, WhatIf};
 use crate::simulate::{Case, Request};
 use crate::timeline::Call;
@@ -79,9 +79,7 @@ impl<'a> Bench<'a> {
 
     /// The calls that wrote their context to the cache again, each once.
     pub(crate) fn rebuilds(&self) -> impl Iterator<Item = Rebuild> {
-        self.subjects().flat_map(|subject| {
-            rebuilt_calls(subject.timeline, &self.facts.prices).filter(|rebuild| subject.owns(rebuild.call))
-        })
+        self.subjects().flat_map(|subject| rebuilt_calls(subject.timeline).filter(|rebuild| subject.owns(rebuild.call)))
     }
 
     pub(crate) fn recorded_totals(&self) -> Run {

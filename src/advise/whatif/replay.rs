@@ -9,14 +9,14 @@ use crate::facts::cache::Lifetime;
 use crate::facts::prices::{Priors, Spread, Tariff};
 use crate::model::statistics::median;
 use crate::model::{Tokens, Usage};
-use crate::profile::bill::Spend;
+use crate::profile::spend::Spend;
 use crate::read::project::ProjectFiles;
 use crate::read::settings::Settings;
 use crate::report::tune::LossKind;
 use crate::simulate::{Case, Instructions, Outcome, Request, Scenario, Script, Sight, times_lost};
-use crate::timeline::digest::Part;
 use crate::timeline::limits::Limits;
-use crate::timeline::{Compaction, Timeline};
+use crate::timeline::startup::Part;
+use crate::timeline::{Compaction, Costs};
 
 /// How finely the size is sought from which a compaction before a break pays.
 const SIZE_STEP: usize = 5000;
@@ -24,7 +24,7 @@ const SIZE_STEP: usize = 5000;
 /// A session that has made a call, with what surrounds it.
 #[derive(Clone, Copy)]
 pub(crate) struct Subject<'a> {
-    pub(crate) timeline: &'a Timeline,
+    pub(crate) timeline: &'a Costs,
     pub(crate) limits: &'a Limits,
     /// Today's, for its project.
     pub(crate) settings: &'a Settings,
@@ -70,7 +70,7 @@ pub(super) struct Trial<'a> {
 impl<'a> Replay<'a> {
     pub(super) fn new(subject: Subject<'a>, facts: &'a Facts) -> Self {
         let timeline = subject.timeline;
-        let script = Script::new(timeline, subject.startup, Sight::Full).refined(&timeline.digest);
+        let script = Script::new(timeline, subject.startup, Sight::Full).refined(&timeline.contents);
         let typical = facts.prices.priors(&subject.limits.model);
         let own_priors = own_priors(timeline, &script, typical);
         let own_calls = timeline.calls.iter().enumerate().filter(|(index, _)| subject.owns(*index));
@@ -78,12 +78,11 @@ impl<'a> Replay<'a> {
             subject,
             facts,
             script,
-            tariffs: timeline.calls.iter().map(|call| facts.prices.tariff(timeline.model_of(call))).collect(),
+            tariffs: timeline.calls.iter().map(|call| timeline.tariff_of(call)).collect(),
             typical,
             priors: own_priors.unwrap_or(*typical),
             has_own_priors: own_priors.is_some(),
-            bill: own_calls.map(|(_, call)| Spend::of(timeline, call, &facts.prices)).sum::<Spend>()
-                + subject.subagents,
+            bill: Spend::of(timeline, own_calls.map(|(_, call)| call)) + subject.subagents,
             unchanged: [0.0; 3],
         };
         replay.unchanged =
@@ -182,7 +181,7 @@ impl<'a> Replay<'a> {
 }
 
 /// `None` for a session that never compacted between two calls.
-fn own_priors(timeline: &Timeline, script: &Script, typical: &Priors) -> Option<Priors> {
+fn own_priors(timeline: &Costs, script: &Script, typical: &Priors) -> Option<Priors> {
     let spread = |sizes: Vec<Tokens>| {
         Some(Spread { low: *sizes.iter().min()?, high: *sizes.iter().max()?, middle: median(sizes)? })
     };

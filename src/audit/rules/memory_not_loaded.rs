@@ -11,7 +11,7 @@ use crate::read::project_facts::stores::Store;
 use crate::read::workspace::Cause;
 use crate::read::workspace::repository::{project_folder_name, project_root};
 use crate::report::audit::{Remedy, Rule, Severity};
-use crate::timeline::{Depth, Loader};
+use crate::timeline::Loader;
 
 pub(super) const CHECK: Check = Check {
     rule: Rule::MemoryNotLoaded,
@@ -85,7 +85,7 @@ fn worked_on_our_files(subject: &Subject, store: &Store, former: &str) -> bool {
     let mut touched = BTreeSet::new();
     let loader = Loader { last_line: Some(MOST_LINES_READ), ..Loader::new(subject.facts) };
     for session in store.sessions().iter().take(3) {
-        let Ok(timeline) = loader.load(session, Depth::Words, &mut Notices::default()) else { continue };
+        let Ok(timeline) = loader.conversation(session, &mut Notices::default()) else { continue };
         let files = timeline.file_uses().filter_map(|used| paths::below(&used.path, former));
         // Every project has a README.md and a package.json.
         touched.extend(files.filter(|file| file.contains('/') && !file.starts_with('.')));

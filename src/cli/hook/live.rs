@@ -12,7 +12,7 @@ use crate::read::claude::locate;
 use crate::read::{files, project_facts};
 use crate::timeline::evidence::Evidence;
 use crate::timeline::limits::Limits;
-use crate::timeline::{Depth, Progress};
+use crate::timeline::{Costs, Progress};
 
 /// Reading this much takes no longer than saving the progress would.
 const WORTH_SAVING_BYTES: u64 = 1 << 20;
@@ -46,6 +46,6 @@ pub(crate) fn limits(context: &Context, evidence: &Evidence) -> Limits {
 
 /// The context by the transcript's text, for a gateway that reports no usage.
 pub(crate) fn estimated_context(context: &Context, transcript: &Path) -> Option<Tokens> {
-    let timeline = context.loader().load(transcript, Depth::Groups, &mut Notices::default()).ok()?;
+    let timeline: Costs = context.loader().load(transcript, &mut Notices::default()).ok()?;
     Some(timeline.next_context().size())
 }

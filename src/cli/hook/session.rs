@@ -8,14 +8,14 @@ use crate::carry::Knowledge;
 use crate::carry::losses::Losses;
 use crate::carry::texts::Texts;
 use crate::cli::context::Context;
+use crate::cli::session::files_of;
 use crate::model::text::Words;
 use crate::model::{Language, Notices, Result, paths};
-use crate::read::project::ProjectFiles;
 use crate::simulate::survival::Survival;
-use crate::timeline::{Depth, Timeline};
+use crate::timeline::Conversation;
 
 pub(super) struct Session {
-    pub(super) timeline: Timeline,
+    pub(super) timeline: Conversation,
     pub(super) language: Language,
     /// The most characters that the client takes from a hook.
     pub(super) cap: usize,
@@ -28,12 +28,12 @@ pub(super) struct Session {
 
 impl Session {
     pub(super) fn read(context: &Context, choices: &Choices, path: &Path, notices: &mut Notices) -> Result<Self> {
-        let timeline = context.loader().load(path, Depth::Words, notices)?;
-        let disk = ProjectFiles::new(&timeline.project, None, &context.env.claude_dir);
-        let knowledge = context.knowledge(&timeline, notices);
+        let timeline = context.loader().conversation(path, notices)?;
+        let disk = files_of(context.folder_of(&timeline.project), &timeline, []);
+        let knowledge = context.knowledge(path, &timeline.talk, notices);
         let forecast = Survival::of(&timeline, &disk).next;
         Ok(Self {
-            losses: Losses::of(&timeline, &forecast, &disk),
+            losses: Losses::of(&timeline, &timeline.talk.work, &forecast, &disk),
             kept: forecast.kept,
             language: context.options.lang.or(choices.lang).unwrap_or(knowledge.language),
             home: paths::text(&context.env.home),

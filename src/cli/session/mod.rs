@@ -12,22 +12,24 @@ use crate::advise::whatif::Subject;
 use crate::carry::{self, Knowledge};
 use crate::model::message::named_path;
 use crate::model::text::{FilePath, Name, shell_word};
-use crate::model::{Explain, Notice, Notices, Result, Source};
-use crate::profile::bill::Bill;
+use crate::model::{Category, Explain, Notice, Notices, Result, Source};
+use crate::profile::spend::Spend;
 use crate::profile::{self, Analysis};
-use crate::read::claude::family::Subagents;
+use crate::read::claude::family::SubagentFiles;
 use crate::read::claude::glimpse::Glimpse;
 use crate::read::claude::locate;
 use crate::read::pins::Pins;
-use crate::read::project::ProjectFiles;
+use crate::read::project::{ProjectFiles, ProjectFolder};
 use crate::read::settings::Settings;
 use crate::read::workspace::{Request, Workspace, tree};
 use crate::report::profile::About;
 use crate::simulate::survival::Survival;
-use crate::timeline::digest::{self, Part};
+use crate::timeline::contents::Item;
+use crate::timeline::effects::Effect;
 use crate::timeline::evidence::Evidence;
 use crate::timeline::limits::{Conditions, Limits};
-use crate::timeline::{Depth, Loader, Timeline, history, opening};
+use crate::timeline::startup::{self, Part};
+use crate::timeline::{Costs, Loader, Subagent, Talk, Timeline, Tracked, Whole, history, opening};
 pub(super) use period::{Period, moment};
 pub(super) use selection::{Selection, read_each};
 pub(super) use study::Study;
@@ -53,7 +55,7 @@ pub(super) struct Located {
     pub(super) path: PathBuf,
     /// Where the project is now; `None` when it is gone.
     pub(super) folder: Option<PathBuf>,
-    pub(super) disk: ProjectFiles,
+    pub(super) disk: ProjectFolder,
     last_line: Option<usize>,
 }
 
@@ -71,13 +73,23 @@ pub(super) fn real_project(folder: &Path) -> Result<PathBuf> {
     dunce::canonicalize(folder).with_context(|| message!("cannot open the project {}", folder))
 }
 
+/// Looks at the files that bear on a compaction of this session, and at some more.
+pub(super) fn files_of<'a>(
+    project: ProjectFolder,
+    timeline: &'a Tracked,
+    more: impl IntoIterator<Item = &'a str>,
+) -> ProjectFiles {
+    let dated = timeline.effects.iter().filter_map(Effect::competing_file).chain(more);
+    project.look_at(dated, timeline.effects.iter().filter_map(Effect::instructing_file))
+}
+
 impl Target {
     pub(super) fn locate(&self, options: Options, notices: &mut Notices) -> Result<Located> {
         let moved_to = self.project.as_deref().map(real_project).transpose()?;
         let env = super::context::environment(&options, moved_to.as_deref())?;
         let path = locate::session(&env, self.session.as_deref(), notices)?;
         let start = Glimpse::of_start(&path)?;
-        let disk = ProjectFiles::new(start.folder.as_deref().unwrap_or(""), moved_to, &env.claude_dir);
+        let disk = ProjectFolder::new(start.folder.as_deref().unwrap_or(""), moved_to, &env.claude_dir);
         if disk.folder.is_none() && !disk.recorded.is_empty() {
             let message = message!(
                 "the project {} is not on this disk, so only the transcript is used; --project DIR says where it is",
@@ -112,14 +124,16 @@ impl Located {
         let settings = context.settings(self.folder.as_deref(), notices);
         let usual = context.conditions(&settings).model(None);
         let loader = Loader { model: &usual.id, last_line: self.last_line, ..context.loader() };
-        let timeline = loader.load(&self.path, Depth::Whole, notices)?;
+        let timeline: Whole = loader.load(&self.path, notices)?;
         let limits = Limits::of(&timeline.evidence, context.conditions(&settings));
         notices.extend(limits.model.notice());
         notices.extend(timeline.evidence.version.and_then(crate::facts::version_notice));
         notices.extend(limits.conflict.as_ref().map(|conflict| conflict.notice.clone()));
         notices.extend(profile::opening_notice(&timeline));
-        let (survival, meter) = (Survival::of(&timeline, &self.disk), loader.meter(&timeline));
-        let analysis = Analysis { timeline, facts: &context.facts, disk: self.disk.clone(), survival, meter };
+        let startup_files = timeline.contents.live().filter(|item| item.category == Category::Startup);
+        let disk = files_of(self.disk.clone(), &timeline, startup_files.filter_map(Item::file));
+        let (survival, meter) = (Survival::of(&timeline, &disk), loader.meter(&timeline));
+        let analysis = Analysis { timeline, facts: &context.facts, disk, survival, meter };
         Ok(Session { about: profile::about(&analysis, &limits), context, analysis, limits, settings })
     }
 }
@@ -127,22 +141,26 @@ impl Located {
 impl Session<'_> {
     /// What the session knows, with its pins.
     pub(super) fn knowledge(&self, notices: &mut Notices) -> Knowledge {
-        self.context.knowledge(&self.analysis.timeline, notices)
+        let timeline = &self.analysis.timeline;
+        self.context.knowledge(&timeline.path, &timeline.talk, notices)
+    }
+
+    pub(super) fn subagents(&self, notices: &mut Notices) -> Vec<Subagent<Costs>> {
+        let timeline = &self.analysis.timeline;
+        let files = SubagentFiles::of(std::slice::from_ref(&timeline.path)).files(&timeline.path);
+        self.context.loader().subagents(timeline, &files, notices)
     }
 
     /// For `whatif`, with the project's files standing in where the transcript records none.
-    pub(super) fn subject<'a>(&'a self, files_today: &'a [Part], notices: &mut Notices) -> Subject<'a> {
+    pub(super) fn subject<'a>(&'a self, subagents: &[Subagent<Costs>], files_today: &'a [Part]) -> Subject<'a> {
         let timeline = &self.analysis.timeline;
-        let files = Subagents::of(std::slice::from_ref(&timeline.path)).files(&timeline.path);
-        let agents: Vec<Timeline> =
-            files.iter().filter_map(|file| self.context.loader().load_or_skip(file, Depth::Calls, notices)).collect();
         Subject {
             timeline,
             limits: &self.limits,
             settings: &self.settings,
             startup: history::startup(timeline, None),
             is_own: None,
-            subagents: Bill::of_subagents(timeline, &agents, &self.context.facts.prices).spend,
+            subagents: Spend::of_subagents(timeline, subagents),
             files_today,
         }
     }
@@ -162,9 +180,14 @@ impl Context {
         Settings::load(&self.env, project.unwrap_or(&self.env.claude_dir), notices)
     }
 
+    /// Where a project is, if it has stayed where a session ran.
+    pub(super) fn folder_of(&self, project: &str) -> ProjectFolder {
+        ProjectFolder::new(project, None, &self.env.claude_dir)
+    }
+
     /// Those of the folder that a session started in.
     pub(super) fn settings_of(&self, timeline: &Timeline, notices: &mut Notices) -> Settings {
-        self.settings(ProjectFiles::new(&timeline.project, None, &self.env.claude_dir).folder.as_deref(), notices)
+        self.settings(self.folder_of(&timeline.project).folder.as_deref(), notices)
     }
 
     /// What a session ran under. The flags say what to ask for, and have no part in that.
@@ -173,8 +196,8 @@ impl Context {
     }
 
     /// The instruction files that a session in this project would start with today.
-    pub(super) fn files_today(&self, timeline: &Timeline, disk: &ProjectFiles) -> Vec<Part> {
-        let Some(folder) = disk.folder.as_ref().filter(|_| !timeline.digest.records_files) else { return Vec::new() };
+    pub(super) fn files_today(&self, timeline: &Costs, disk: &ProjectFolder) -> Vec<Part> {
+        let Some(folder) = disk.folder.as_ref().filter(|_| !timeline.startup.has_files) else { return Vec::new() };
         let request = Request { startup_only: true, ..Request::default() };
         let workspace = Workspace::load(
             &tree::Disk,
@@ -189,7 +212,7 @@ impl Context {
             source: Source::File(FilePath::new(disk.as_recorded(&file.document.path))),
             text: file.sent.clone(),
         });
-        digest::parts(sent, &mut self.loader().meter(timeline))
+        startup::parts(sent, &mut self.loader().meter(timeline))
     }
 
     pub(super) fn conditions<'a>(&'a self, settings: &'a Settings) -> Conditions<'a> {
@@ -198,14 +221,14 @@ impl Context {
 
     /// The limits of a session that started in this folder.
     pub(super) fn limits(&self, evidence: &Evidence, project: &str, notices: &mut Notices) -> Limits {
-        let folder = ProjectFiles::new(project, None, &self.env.claude_dir).folder;
+        let folder = self.folder_of(project).folder;
         Limits::of(evidence, self.conditions(&self.settings(folder.as_deref(), notices)))
     }
 
     /// What a session knows from its whole life, with its pins.
-    pub(super) fn knowledge(&self, timeline: &Timeline, notices: &mut Notices) -> Knowledge {
-        let mut knowledge = carry::knowledge(&self.loader().forebears(&timeline.path), timeline);
-        knowledge.apply(&Pins::load(&self.env.claude_dir, &timeline.path, notices));
+    pub(super) fn knowledge(&self, transcript: &Path, talk: &Talk, notices: &mut Notices) -> Knowledge {
+        let mut knowledge = carry::knowledge(&self.loader().forebears(transcript), talk);
+        knowledge.apply(&Pins::load(&self.env.claude_dir, transcript, notices));
         knowledge
     }
 

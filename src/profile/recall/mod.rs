@@ -188,7 +188,7 @@ impl Observer for Search {
 }
 
 fn excerpt(event: &Event, source: Speaker, call: Option<&ToolCall>, text: Words) -> Excerpt {
-    let label = call.map(|call| labels::describe(call, event.cwd).0);
+    let label = call.map(|call| labels::describe(call, event.cwd).label);
     Excerpt { session: None, line: event.line, time: event.time.map(Figure::of), source, label, text }
 }
 

@@ -12,13 +12,13 @@ use super::locate::{entries, id_of, is_subagent, sessions_in};
 use super::raw::{self, as_str};
 use crate::read::{files, json};
 
-/// The subagents of some sessions.
-pub(crate) struct Subagents {
+/// Where the subagents of some sessions have their transcripts.
+pub(crate) struct SubagentFiles {
     /// By the path of their session. Clients 2.0 wrote them beside it, and only their lines name it.
     beside: HashMap<PathBuf, Vec<PathBuf>>,
 }
 
-impl Subagents {
+impl SubagentFiles {
     pub(crate) fn of(sessions: &[PathBuf]) -> Self {
         let stores: HashSet<&Path> = sessions.iter().filter_map(|session| session.parent()).collect();
         let mut beside: HashMap<PathBuf, Vec<PathBuf>> = HashMap::default();

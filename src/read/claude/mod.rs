@@ -169,7 +169,7 @@ impl<'a, O: Observer> Reading<'a, O> {
         let mut deliver = |raw: &mut raw::Line<'_>| self.decoder.decode(number, raw, self.observer);
         // Checking the line's UTF-8 once is much faster than serde_json's check of each string.
         if let Ok(text) = simdutf8::basic::from_utf8(bytes) {
-            if let Some(raw) = &mut skim::tool_result(text, wants.ignores_result_text, &mut self.skimmed) {
+            if let Some(raw) = &mut skim::tool_result(text, &mut self.skimmed) {
                 return deliver(raw);
             }
             if let Some(raw) = &mut skim::bare_reply(text, wants.reach, &mut self.skimmed) {

@@ -53,6 +53,6 @@ impl Observer for Ending {
     }
 
     fn wants(&self) -> Wants {
-        Wants { reach: Reach::Tools, ..Wants::CALLS }
+        Wants { reach: Reach::Events, ..Wants::CALLS }
     }
 }

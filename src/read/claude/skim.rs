@@ -1,6 +1,5 @@
 //! Short cuts past the parts of a line that are large and seldom needed.
 
-use std::ops::Range;
 use std::sync::LazyLock;
 
 use memchr::memmem::{self, Finder, FinderRev};
@@ -21,8 +20,6 @@ static AFTER_DETAILS: LazyLock<Finder> = LazyLock::new(|| Finder::new(r#","sourc
 static BLOCKS: LazyLock<Finder> = LazyLock::new(|| Finder::new(BLOCKS_KEY));
 static REPLY: LazyLock<Finder> = LazyLock::new(|| Finder::new(r#""role":"assistant""#));
 static AFTER_BLOCKS: LazyLock<FinderRev> = LazyLock::new(|| FinderRev::new(r#"],"stop_reason":"#));
-static TOOL_INPUT: LazyLock<Finder> = LazyLock::new(|| Finder::new(r#""input":"#));
-static RESULT_TEXT: LazyLock<Finder> = LazyLock::new(|| Finder::new(r#""type":"tool_result","content":""#));
 static RESULT_BLOCK: LazyLock<Finder> = LazyLock::new(|| Finder::new(r#""type":"tool_result""#));
 static NEXT_MESSAGE: LazyLock<Finder> = LazyLock::new(|| Finder::new(r#"{"parentUuid""#));
 static TYPED_OBJECT: LazyLock<Finder> = LazyLock::new(|| Finder::new(r#"{"type":""#));
@@ -61,7 +58,7 @@ pub(super) fn is_needless(line: &[u8], reach: Reach, has_opened: bool) -> bool {
         Reach::Calls if has_opened && is_result(line) => !has_second_record(line),
         Reach::Calls if has_opened => LISTED.as_ref().is_some_and(|marks| !marks.is_match_at(line, 1)),
         Reach::Requests => has("\"tool_result\"") || REQUESTED.as_ref().is_some_and(|marks| !marks.is_match(line)),
-        Reach::Calls | Reach::Tools | Reach::Events | Reach::Everything => false,
+        Reach::Calls | Reach::Events | Reach::Everything => false,
     }
 }
 
@@ -87,7 +84,7 @@ fn is_progress(line: &[u8]) -> bool {
 /// Parses a tool's result around `toolUseResult`, a second copy of it that makes up a third of a transcript.
 ///
 /// `None` unless the line is laid out as the client writes it. Quotes are escaped inside strings, so a match is a key.
-pub(super) fn tool_result<'a>(line: &'a str, drops_text: bool, rest: &'a mut String) -> Option<raw::Line<'a>> {
+pub(super) fn tool_result<'a>(line: &'a str, rest: &'a mut String) -> Option<raw::Line<'a>> {
     let bytes = Some(line.as_bytes()).filter(|bytes| bytes.len() >= LONG_LINE_BYTES)?;
     USER_RECORD.find(&bytes[..HEAD_BYTES]).filter(|_| !is_progress(bytes))?;
     let start = DETAILS.find(bytes)? + DETAILS_KEY.len();
@@ -96,33 +93,21 @@ pub(super) fn tool_result<'a>(line: &'a str, drops_text: bool, rest: &'a mut Str
     if USER_RECORD.find(&bytes[start..end]).is_some() {
         return None;
     }
-    let text = drops_text.then(|| result_text(&bytes[..start])).flatten().unwrap_or(0..0);
     rest.clear();
-    rest.extend([&line[..text.start], &line[text.end..start], "0", &line[end..]]);
+    rest.extend([&line[..start], "0", &line[end..]]);
     let mut record: raw::Line = serde_json::from_str(rest).ok()?;
     let is_whole = record.message.is_some() && record.uuid.is_some() && record.timestamp.is_some();
     record.tool_use_result.as_mut().filter(|details| is_whole && details.0 == "0")?.0 = &line[start..end];
     Some(record)
 }
 
-/// Where the inside of the first result's text is.
-fn result_text(line: &[u8]) -> Option<Range<usize>> {
-    let start = RESULT_TEXT.find(&line[..line.len().min(HEAD_BYTES)])? + RESULT_TEXT.needle().len();
-    let is_unescaped = |&quote: &usize| line[..quote].iter().rev().take_while(|byte| **byte == b'\\').count() % 2 == 0;
-    memchr::memchr_iter(b'"', &line[start..]).map(|quote| start + quote).find(is_unescaped).map(|end| start..end)
-}
-
 /// Parses a reply without its blocks, which are most of it, where this reach does not need them.
 ///
 /// `None` unless the line is laid out as the client writes it.
 pub(super) fn bare_reply<'a>(line: &str, reach: Reach, rest: &'a mut String) -> Option<raw::Line<'a>> {
-    let bytes = Some(line.as_bytes())
-        .filter(|bytes| bytes.len() >= LONG_LINE_BYTES && matches!(reach, Reach::Calls | Reach::Tools))?;
+    let bytes = Some(line.as_bytes()).filter(|bytes| bytes.len() >= LONG_LINE_BYTES && reach == Reach::Calls)?;
     let role = REPLY.find(&bytes[..HEAD_BYTES])?;
     let start = role + BLOCKS.find(&bytes[role..HEAD_BYTES])? + BLOCKS_KEY.len();
-    if reach == Reach::Tools && TOOL_INPUT.find(&bytes[start..]).is_some() {
-        return None;
-    }
     let end = start + AFTER_BLOCKS.rfind(&bytes[start..])?;
     if has_second_record(bytes) {
         return None;
@@ -146,14 +131,8 @@ mod tests {
     fn the_details_and_the_keys_after_them_are_kept() {
         let details = serde_json::json!({"text": r#","sourceToolAssistantUUID":"#.repeat(99)}).to_string();
         let (line, mut rest) = (line(&details), String::new());
-        let record = tool_result(&line, false, &mut rest).unwrap();
+        let record = tool_result(&line, &mut rest).unwrap();
         assert_eq!((record.tool_use_result.unwrap().0, raw::as_str(&record.version)), (&*details, "2.1.9"));
-    }
-
-    #[test]
-    fn a_text_ends_at_its_first_unescaped_quote() {
-        let line = br#"{"type":"tool_result","content":"say \"C:\\\" or C:\\","is_error":true}"#;
-        assert_eq!(&line[result_text(line).unwrap().end..], br#"","is_error":true}"#);
     }
 
     #[test]
@@ -169,6 +148,6 @@ mod tests {
     #[test]
     fn a_record_after_a_cut_one_is_not_taken_for_its_end() {
         let whole = line(&format!("\"{}\"", "x".repeat(3000)));
-        assert!(tool_result(&format!("{}{whole}", &whole[..2000]), false, &mut String::new()).is_none());
+        assert!(tool_result(&format!("{}{whole}", &whole[..2000]), &mut String::new()).is_none());
     }
 }

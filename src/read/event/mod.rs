@@ -39,13 +39,10 @@ pub(crate) struct Wants {
     pub(crate) rebuilt_texts: bool,
     /// The size of each file that a tool reads or edits.
     pub(crate) file_sizes: bool,
-    /// Whether a tool's result may come without its text.
-    pub(crate) ignores_result_text: bool,
 }
 
 impl Wants {
-    pub(crate) const CALLS: Self =
-        Self { reach: Reach::Calls, rebuilt_texts: false, file_sizes: false, ignores_result_text: false };
+    pub(crate) const CALLS: Self = Self { reach: Reach::Calls, rebuilt_texts: false, file_sizes: false };
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -54,8 +51,6 @@ pub(crate) enum Reach {
     Calls,
     /// The user's messages and mentions, the listings, and the calls of tools and hooks.
     Requests,
-    /// Every event, though a reply that uses no tool may come without its blocks.
-    Tools,
     /// Every event.
     Events,
     /// Also the lines that hold none, to find any damage.

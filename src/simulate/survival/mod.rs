@@ -18,7 +18,7 @@ use crate::read::event::Rule;
 use crate::read::project::ProjectFiles;
 use crate::timeline::effects::{Effect, FileUse};
 use crate::timeline::scope::Scopes;
-use crate::timeline::{Compaction, Timeline};
+use crate::timeline::{Compaction, Tracked};
 pub(crate) use forecast::{Forecast, RuleFate, RuleLoss};
 use ledger::Ledger;
 pub(crate) use skills::{SkillFate, SkillLoss};
@@ -35,7 +35,7 @@ pub(crate) struct Survival {
 }
 
 impl Survival {
-    pub(crate) fn of(timeline: &Timeline, disk: &ProjectFiles) -> Self {
+    pub(crate) fn of(timeline: &Tracked, disk: &ProjectFiles) -> Self {
         let (past, ledger) = Walker::new(timeline, disk).walk(Cuts::Recorded);
         let horizon = timeline.last_time.filter(|_| timeline.is_past || disk.is_moved());
         Self { past, next: ledger.forecast(Moment { facts: &timeline.client, disk, horizon }) }
@@ -52,14 +52,14 @@ pub(super) enum Cuts<'a> {
 
 /// A timeline, ready to be compacted anywhere.
 pub(super) struct Walker<'a> {
-    timeline: &'a Timeline,
+    timeline: &'a Tracked,
     disk: &'a ProjectFiles,
     /// For each file that the session used, the rules that it loads.
     triggers: std::cell::OnceCell<HashMap<&'a str, Vec<&'a str>>>,
 }
 
 impl<'a> Walker<'a> {
-    pub(super) fn new(timeline: &'a Timeline, disk: &'a ProjectFiles) -> Self {
+    pub(super) fn new(timeline: &'a Tracked, disk: &'a ProjectFiles) -> Self {
         Self { timeline, disk, triggers: Default::default() }
     }
 

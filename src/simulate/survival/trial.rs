@@ -8,17 +8,17 @@ use crate::model::Fate;
 use crate::read::event::Rule;
 use crate::read::project::ProjectFiles;
 use crate::report::trim::Exposure;
-use crate::timeline::Timeline;
 use crate::timeline::effects::{Effect, Restored};
 use crate::timeline::scope::Scope;
+use crate::timeline::{Conversation, Tracked};
 
-pub(crate) fn exposure(sessions: &[Timeline], rule: &Rule, scope: &Scope) -> Exposure {
+pub(crate) fn exposure(sessions: &[Conversation], rule: &Rule, scope: &Scope) -> Exposure {
     let mut exposure = Exposure { sessions: sessions.len(), ..Exposure::default() };
     sessions.iter().for_each(|timeline| add_session(timeline, rule, scope, &mut exposure));
     exposure
 }
 
-fn add_session(timeline: &Timeline, rule: &Rule, scope: &Scope, exposure: &mut Exposure) {
+fn add_session(timeline: &Tracked, rule: &Rule, scope: &Scope, exposure: &mut Exposure) {
     if !timeline.file_uses().any(|used| scope.covers(&used.path)) {
         return;
     }

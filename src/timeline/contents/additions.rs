@@ -2,10 +2,10 @@
 
 use super::{Item, Subject};
 use crate::facts::compaction::CompactionFacts;
-use crate::model::text::{FilePath, Name};
-use crate::model::{Category, Message, Tokens, paths};
+use crate::model::text::Name;
+use crate::model::{Category, Message, Tokens};
 use crate::read::event::{Added, Addition, PlanStage, Start, Voice};
-use crate::timeline::labels::{self, file_label};
+use crate::timeline::labels;
 use crate::timeline::meter::Meter;
 
 /// Where in the session an addition stands.
@@ -74,12 +74,13 @@ impl Place<'_> {
             | Added::Model(_)
             | Added::Preamble => self.startup(name(), true),
             Added::Hook(hook) => {
-                let label = message!("hook {}", Name::new(hook.name));
+                let name = Name::new(hook.name);
+                let label = message!("hook {}", name);
                 let item = match hook.start {
                     Some(start) => self.startup(label, start == Start::Compacted),
                     None => Item::new(Category::Reminders, label, Tokens::ZERO, self.line),
                 };
-                item.about(Subject::Hook)
+                item.about(Subject::Hook(name))
             }
             Added::Rule(rule) => self.file(Category::Rules, "rule", &rule.path),
             Added::File { path, .. } => self.file(Category::FileReads, "attached", path),
@@ -106,20 +107,23 @@ impl Place<'_> {
     }
 
     fn file(&self, category: Category, action: &'static str, path: &str) -> Item {
-        Item::new(category, file_label(action, path, self.project), Tokens::ZERO, self.line)
-            .about(Subject::File(path.to_owned()))
+        let short = labels::short_path(path, self.project);
+        let item = Item::new(category, message!("{} {}", action, short), Tokens::ZERO, self.line);
+        item.about(Subject::File { path: path.to_owned(), short })
     }
 
     /// The files or skills inside an addition that holds several.
     fn parts(&self, content: &Added, whole: &Item, meter: &mut Meter) -> Vec<Item> {
         let parts: Vec<(Item, &str)> = match content {
             Added::Instructions(files) => {
-                let label = |path| FilePath::new(paths::short(path, self.project, "")).into();
-                let item = |path: &str| Item { subject: Subject::File(path.to_owned()), ..whole.clone() };
-                files.iter().map(|&(path, text)| (Item { label: label(path), ..item(path) }, text)).collect()
+                let item = |path: &str| {
+                    let short = labels::short_path(path, self.project);
+                    whole.clone().called(short.clone()).about(Subject::File { path: path.to_owned(), short })
+                };
+                files.iter().map(|&(path, text)| (item(path), text)).collect()
             }
             Added::Skills(skills) => {
-                skills.iter().map(|&(name, text)| (Item { label: skill_label(name), ..whole.clone() }, text)).collect()
+                skills.iter().map(|&(name, text)| (whole.clone().called(skill_label(name)), text)).collect()
             }
             Added::Hook(hook) => {
                 hook.rules.iter().map(|rule| (self.file(Category::Rules, "rule", &rule.path), &*rule.text)).collect()

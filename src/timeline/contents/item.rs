@@ -1,20 +1,54 @@
 //! One thing in the window.
 
 use std::ops::Range;
+use std::sync::{Arc, LazyLock};
 
+use crate::model::text::Name;
 use crate::model::{Basis, Category, Message, Tokens};
+
+/// The group of the user's messages.
+pub(super) static ALL_PROMPTS: LazyLock<Message> = LazyLock::new(|| "your messages".into());
+
+/// What an item is called, and what it is. A tool's input and its result have the same.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Topic {
+    pub(crate) label: Message,
+    pub(crate) tool: Option<Tool>,
+    pub(crate) subject: Subject,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Tool {
+    pub(crate) name: Message,
+    /// The MCP server that has it.
+    pub(crate) server: Option<Name>,
+}
 
 /// What an item is about, for grouping.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) enum Subject {
     #[default]
     None,
-    /// An absolute path.
-    File(String),
-    /// A program with its subcommand, or a tool.
-    Command(Message),
+    /// A file by its absolute path, and as it is shown.
+    File {
+        path: String,
+        short: Message,
+    },
+    /// A program of the shell, with its subcommand.
+    Program(Message),
+    /// A hook, by its event and matcher.
+    Hook(Name),
+    SkillListing,
+    /// Thinking of earlier turns that the API sent again.
+    ReturnedThinking,
+}
+
+/// What carries a part of the startup load. The first two are not always sent again after a compaction.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Carrier {
     Hook,
     SkillListing,
+    Other,
 }
 
 /// What a cap or a habit would go by, in a tool's input or result.
@@ -34,8 +68,7 @@ pub(crate) struct Traits {
 #[derive(Clone, Debug)]
 pub(crate) struct Item {
     pub(crate) category: Category,
-    pub(crate) label: Message,
-    pub(crate) subject: Subject,
+    pub(crate) topic: Arc<Topic>,
     pub(crate) tokens: Tokens,
     pub(crate) basis: Basis,
     /// What the other Claude vocabulary adds to `tokens`, in a session that uses both.
@@ -59,10 +92,13 @@ pub(super) struct Departure {
 
 impl Item {
     pub(super) fn new(category: Category, label: impl Into<Message>, tokens: Tokens, line: usize) -> Self {
+        Self::on(category, Arc::new(Topic { label: label.into(), ..Topic::default() }), tokens, line)
+    }
+
+    pub(super) fn on(category: Category, topic: Arc<Topic>, tokens: Tokens, line: usize) -> Self {
         Self {
             category,
-            label: label.into(),
-            subject: Subject::None,
+            topic,
             tokens,
             basis: Basis::Counted,
             drift: 0,
@@ -75,8 +111,14 @@ impl Item {
         }
     }
 
-    pub(super) fn about(self, subject: Subject) -> Self {
-        Self { subject, ..self }
+    pub(super) fn about(mut self, subject: Subject) -> Self {
+        Arc::make_mut(&mut self.topic).subject = subject;
+        self
+    }
+
+    pub(super) fn called(mut self, label: impl Into<Message>) -> Self {
+        Arc::make_mut(&mut self.topic).label = label.into();
+        self
     }
 
     pub(super) fn with_basis(self, basis: Basis) -> Self {
@@ -89,10 +131,50 @@ impl Item {
 
     /// The indices of the calls that carried it, out of `calls` so far.
     pub(crate) fn span(&self, calls: usize) -> Range<usize> {
-        self.first_call..self.left.map_or(calls, |left| left.call)
+        self.first_call..self.left.map_or(calls, |left| left.call).max(self.first_call)
+    }
+
+    pub(crate) fn label(&self) -> &Message {
+        &self.topic.label
     }
 
     pub(crate) fn file(&self) -> Option<&str> {
-        if let Subject::File(path) = &self.subject { Some(path) } else { None }
+        if let Subject::File { path, .. } = &self.topic.subject { Some(path) } else { None }
+    }
+
+    /// The program that a shell ran, or else a tool that was used on no file.
+    pub(crate) fn command(&self) -> Option<&Message> {
+        match &self.topic.subject {
+            Subject::Program(program) => Some(program),
+            Subject::None => self.topic.tool.as_ref().map(|tool| &tool.name),
+            _ => None,
+        }
+    }
+
+    /// The name that all items about the same file, command or skill share.
+    pub(crate) fn group(&self) -> &Message {
+        match &self.topic.subject {
+            Subject::File { short, .. } => short,
+            _ if self.category == Category::Prompts => &ALL_PROMPTS,
+            _ => self.command().unwrap_or(self.label()),
+        }
+    }
+
+    pub(crate) fn carrier(&self) -> Carrier {
+        match self.topic.subject {
+            Subject::Hook(_) => Carrier::Hook,
+            Subject::SkillListing => Carrier::SkillListing,
+            _ => Carrier::Other,
+        }
+    }
+
+    /// The file that a tool has read, if this is the result.
+    pub(crate) fn read_file(&self) -> Option<&str> {
+        self.file().filter(|_| self.is_result && self.category == Category::FileReads && !self.traits.is_error)
+    }
+
+    /// The file that a tool has changed, if this is the result.
+    pub(crate) fn edited_file(&self) -> Option<&str> {
+        self.file().filter(|_| self.is_result && self.category != Category::FileReads)
     }
 }

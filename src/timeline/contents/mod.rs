@@ -10,17 +10,15 @@ mod item;
 mod thinking;
 
 use std::ops::Range;
+use std::sync::Arc;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use jiff::Timestamp;
 
 use crate::model::{Basis, Category, Split, Tokens};
 pub(super) use base::Inheritance;
-use item::Departure;
-pub(crate) use item::{Item, Subject, Traits};
-
-/// The label of the user's messages, where they are added up.
-pub(super) const ALL_PROMPTS: &str = "your messages";
+use item::{ALL_PROMPTS, Departure};
+pub(crate) use item::{Carrier, Item, Subject, Tool, Topic, Traits};
 
 /// A message that the user typed.
 #[derive(Clone, Debug)]
@@ -31,6 +29,20 @@ pub(crate) struct Turn {
     pub(crate) item: usize,
     /// Whether a `git commit` succeeded in it.
     pub(crate) has_commit: bool,
+}
+
+/// A message that the user typed, and the calls that answered it.
+#[derive(Clone, Debug)]
+pub(crate) struct Request {
+    pub(crate) line: usize,
+    pub(crate) calls: Range<usize>,
+}
+
+/// Where a compaction falls among the items, and the window that it found.
+#[derive(Debug)]
+pub(crate) struct Cut {
+    pub(crate) items_before: usize,
+    pub(crate) before: Before,
 }
 
 /// The window as a compaction finds it.
@@ -61,6 +73,8 @@ pub(crate) struct Repeat {
 pub(crate) struct Contents {
     pub(crate) items: Vec<Item>,
     pub(crate) turns: Vec<Turn>,
+    /// One for each of the timeline's compactions.
+    pub(crate) cuts: Vec<Cut>,
     /// What each call carried.
     pub(crate) splits: Vec<Split>,
     /// For each call, how much of its growth no text shows and was charged to a cause because that fits.
@@ -179,14 +193,37 @@ impl Contents {
         }
     }
 
-    /// Leaves of each item what adding it up with those of other sessions needs.
-    pub(super) fn generalise(&mut self) {
+    /// Saves room, where items are only added up: the user's messages lose their words, and equal topics become one.
+    pub(super) fn share_topics(&mut self) {
+        let prompts = Arc::new(Topic { label: ALL_PROMPTS.clone(), ..Topic::default() });
+        let mut known: HashSet<Arc<Topic>> = HashSet::default();
         for item in &mut self.items {
-            item.subject = Subject::None;
             if item.category == Category::Prompts {
-                item.label = ALL_PROMPTS.into();
+                item.topic = Arc::clone(&prompts);
+            } else if let Some(shared) = known.get(&item.topic) {
+                item.topic = Arc::clone(shared);
+            } else {
+                known.insert(Arc::clone(&item.topic));
             }
         }
+        self.items.shrink_to_fit();
+        self.splits.shrink_to_fit();
+    }
+
+    pub(crate) fn requests(&self) -> impl Iterator<Item = Request> {
+        let starts = || self.turns.iter().map(|turn| self.items[turn.item].first_call);
+        let spans = starts().zip(starts().skip(1).chain([self.splits.len()]));
+        self.turns.iter().zip(spans).map(|(turn, (start, end))| Request { line: turn.line, calls: start..end })
+    }
+
+    /// The request that this line of the transcript is, or belongs to.
+    pub(crate) fn request_on(&self, line: usize) -> Option<Request> {
+        self.requests().take_while(|request| request.line <= line).last()
+    }
+
+    /// The indices of the calls that carried this item.
+    pub(crate) fn span(&self, item: &Item) -> Range<usize> {
+        item.span(self.splits.len())
     }
 
     /// Whether no call has followed the latest compaction.
@@ -225,10 +262,10 @@ impl Contents {
     pub(crate) fn before(&self, kept: Range<usize>) -> Before {
         let mut before = Before { resent: self.resent_startup(), ..Before::default() };
         for item in self.live() {
-            let is_lost = |subject| item.subject == subject && !item.is_resent && !kept.contains(&item.line);
+            let is_lost = |carrier| item.carrier() == carrier && !item.is_resent && !kept.contains(&item.line);
             match item.category {
-                Category::Startup if is_lost(Subject::Hook) => before.hook_output += item.tokens,
-                Category::Startup if is_lost(Subject::SkillListing) => before.lost_listing += item.tokens,
+                Category::Startup if is_lost(Carrier::Hook) => before.hook_output += item.tokens,
+                Category::Startup if is_lost(Carrier::SkillListing) => before.lost_listing += item.tokens,
                 Category::Startup => before.startup += item.tokens,
                 category if kept.contains(&item.line) => before.tail[category] += item.tokens.signed(),
                 category => before.earlier[category] += item.tokens.signed(),

@@ -3,7 +3,7 @@
 //! The client keeps it, and each model decides whether to read it. So it is gone during a skill that runs on
 //! Haiku, and back with the main model.
 
-use super::{Contents, Item};
+use super::{Contents, Item, Subject};
 use crate::model::{Basis, Category, Tokens};
 
 /// A smaller fall in the context has too many other causes.
@@ -34,7 +34,8 @@ impl EarlierThinking {
     pub(super) fn call(&mut self, contents: &mut Contents, line: usize, is_kept: bool, step: i64) -> i64 {
         let opens_turn = std::mem::take(&mut self.opens_turn);
         if is_kept && self.unread.is_positive() {
-            contents.add(Item::new(Category::Thinking, RETURNED, std::mem::take(&mut self.unread), line));
+            let returned = Item::new(Category::Thinking, RETURNED, std::mem::take(&mut self.unread), line);
+            contents.add(returned.about(Subject::ReturnedThinking));
             return 0;
         }
         let live = contents.split()[Category::Thinking];
@@ -67,5 +68,5 @@ impl EarlierThinking {
 
 /// Whether this item stands for thinking that is older than its line.
 pub(super) fn is_returned(item: &Item) -> bool {
-    item.category == Category::Thinking && item.label.as_str() == RETURNED
+    item.topic.subject == Subject::ReturnedThinking
 }

@@ -14,7 +14,7 @@ use crate::facts::cache::{IDLE_COMPACTION_SECONDS, IDLE_COMPACTION_TOKENS, Lifet
 use crate::model::text::Name;
 use crate::read::settings::{Object, Settings};
 use crate::simulate::{Case, Edits, PauseRule, Trigger};
-use crate::timeline::digest::Piece;
+use crate::timeline::contents::Item;
 use crate::timeline::threshold::Threshold;
 pub(crate) use results::rereads;
 
@@ -125,9 +125,10 @@ impl<'a> Draft<'a> {
         }
     }
 
-    /// Gives a piece another size for as long as the window holds it.
-    fn resize(&mut self, piece: &Piece, change: i64) {
-        let (span, timeline) = (piece.span(), self.replay.subject.timeline);
+    /// Gives an item another size for as long as the window holds it.
+    fn resize(&mut self, item: &Item, change: i64) {
+        let timeline = self.replay.subject.timeline;
+        let span = timeline.contents.span(item);
         self.edits.at(span.start).growth += change;
         // It left without a compaction, and so the record shrank by its whole size.
         if span.end < timeline.calls.len() && timeline.compaction_before(span.end).is_none() {

@@ -11,14 +11,14 @@ use crate::facts::sizes::HAND_OFF;
 use crate::model::Tokens;
 use crate::model::time::seconds_between;
 use crate::simulate::{Delegation, Move};
-use crate::timeline::digest::Piece;
+use crate::timeline::contents::Item;
 
 impl Draft<'_> {
     pub(super) fn change_requests(&mut self) {
-        let digest = &self.replay.subject.timeline.digest;
+        let contents = &self.replay.subject.timeline.contents;
         for change in self.changes {
-            let request = change.line().and_then(|line| digest.request_on(line));
-            let Some(calls) = request.map(|request| request.calls.clone()) else { continue };
+            let request = change.line().and_then(|line| contents.request_on(line));
+            let Some(calls) = request.map(|request| request.calls) else { continue };
             match change {
                 Change::Compact(_) => self.edits.at(calls.start).before = Some(Move::Compact),
                 Change::Clear(_) => self.clear(calls.start),
@@ -29,7 +29,7 @@ impl Draft<'_> {
     }
 
     fn clear(&mut self, call: usize) {
-        let needed = self.needed_again(call, |read| read.first_call() < call);
+        let needed = self.needed_again(call, |read| read.first_call < call);
         let reread = needed.max(self.reaction.case.of(self.replay.typical.reread));
         self.edits.at(call).before = Some(Move::Clear { note: HAND_OFF, reread });
         self.assumptions.insert(Assumption::Clearing);
@@ -48,22 +48,25 @@ impl Draft<'_> {
             report: case.of(REPORT),
             outlasts_cache: wait > lifetime.seconds(),
         });
-        let needed = self.needed_again(calls.end, |read| calls.contains(&read.first_call()));
+        let needed = self.needed_again(calls.end, |read| calls.contains(&read.first_call));
         self.edits.at(calls.end).growth += needed.signed();
         self.assumptions.insert(Assumption::Delegation);
     }
 
     /// The files that the work from this call on edits on the strength of a read that is now gone.
-    fn needed_again(&self, call: usize, is_gone: impl Fn(&Piece) -> bool) -> Tokens {
-        let pieces = &self.replay.subject.timeline.digest.pieces;
-        let mut gone: HashMap<u32, &Piece> = HashMap::default();
-        for read in pieces.iter().filter(|piece| piece.is_read() && is_gone(piece) && piece.span().contains(&call)) {
-            let largest = gone.entry(read.label).or_insert(read);
-            *largest = if read.tokens() > largest.tokens() { read } else { largest };
+    fn needed_again(&self, call: usize, is_gone: impl Fn(&Item) -> bool) -> Tokens {
+        let contents = &self.replay.subject.timeline.contents;
+        let mut gone: HashMap<&str, Tokens> = HashMap::default();
+        for item in contents.items.iter().filter(|item| is_gone(item) && contents.span(item).contains(&call)) {
+            if let Some(file) = item.read_file() {
+                let largest = gone.entry(file).or_default();
+                *largest = item.tokens.max(*largest);
+            }
         }
         let mut seen = HashSet::default();
-        let later = pieces.iter().filter(|piece| piece.first_call() > call && (piece.is_read() || piece.is_edit()));
-        let first_uses = later.filter(|piece| seen.insert(piece.label)).filter(|piece| piece.is_edit());
-        first_uses.filter_map(|edit| gone.get(&edit.label)).map(|read| read.tokens()).sum()
+        let later = contents.items.iter().filter(|item| item.first_call > call);
+        let first_uses =
+            later.filter(|item| item.read_file().or(item.edited_file()).is_some_and(|file| seen.insert(file)));
+        first_uses.filter_map(|item| gone.get(item.edited_file()?)).copied().sum()
     }
 }

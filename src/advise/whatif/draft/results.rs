@@ -9,7 +9,7 @@ use crate::advise::whatif::setting::{Setting, Topic};
 use crate::facts::models::canonical_id;
 use crate::facts::sizes::{CLIENT_CHARACTERS_PER_TOKEN, PREVIEW_CHARACTERS, REFUSED_READ_NOTE, SAVED_RESULT_NOTE};
 use crate::model::{Category, Effort, Tokens};
-use crate::timeline::digest::{Digest, Kind, Piece};
+use crate::timeline::contents::{Contents, Item};
 use crate::timeline::labels;
 
 /// What a call of a saved script takes.
@@ -32,28 +32,28 @@ struct Cap<'a> {
 
 impl<'a> Draft<'a> {
     pub(super) fn change_results(&mut self) {
-        let digest = &self.replay.subject.timeline.digest;
-        self.cap(digest);
+        let contents = &self.replay.subject.timeline.contents;
+        self.cap(contents);
         if self.changes.contains(&Change::SkipRereads) {
-            rereads(digest).into_iter().for_each(|piece| self.unlearn(piece, Tokens::ZERO));
+            rereads(contents).into_iter().for_each(|item| self.unlearn(item, Tokens::ZERO));
         }
         if self.changes.contains(&Change::SaveScripts) {
-            digest
-                .pieces
+            contents
+                .items
                 .iter()
-                .filter(|piece| piece.traits.is_retyped)
-                .for_each(|piece| self.unlearn(piece, SCRIPT_CALL));
+                .filter(|item| item.traits.is_retyped)
+                .for_each(|item| self.unlearn(item, SCRIPT_CALL));
         }
         if let Some(setting) = self.setting(Topic::Effort) {
-            digest
-                .pieces
+            contents
+                .items
                 .iter()
-                .filter(|piece| piece.category == Category::Thinking)
-                .for_each(|piece| self.think(piece, setting));
+                .filter(|item| item.category == Category::Thinking)
+                .for_each(|item| self.think(item, setting));
         }
     }
 
-    fn cap(&mut self, digest: &'a Digest) {
+    fn cap(&mut self, contents: &'a Contents) {
         let limit = |topic| self.setting(topic).and_then(Setting::tokens);
         let limits = Limits {
             shell_characters: limit(Topic::ShellCharacters),
@@ -64,46 +64,46 @@ impl<'a> Draft<'a> {
         if caps.is_empty() && limits.shell_characters.or(limits.read).or(limits.server).is_none() {
             return;
         }
-        for piece in digest.pieces.iter().filter(|piece| piece.is_result) {
-            let mut size = limits.size_of(piece).unwrap_or(piece.tokens());
-            for cap in caps.iter().filter(|cap| cap.covers(piece, digest.label(piece))) {
+        for item in contents.items.iter().filter(|item| item.is_result) {
+            let mut size = limits.size_of(item).unwrap_or(item.tokens);
+            for cap in caps.iter().filter(|cap| cap.covers(item, item.group())) {
                 self.found.insert(cap.place);
                 size = size.min(cap.size);
             }
-            let cut = piece.tokens().signed() - size.signed();
+            let cut = item.tokens.signed() - size.signed();
             let is_fetched = cut > 0 && self.reaction.fetches_cut_output;
             let fetched = if is_fetched { self.reaction.case.of(FETCHED) } else { 0.0 };
             if cut != 0 {
-                self.resize(piece, -(cut as f64 * (1.0 - fetched)) as i64);
-                self.edits.at(piece.first_call()).extra_calls += fetched;
+                self.resize(item, -(cut as f64 * (1.0 - fetched)) as i64);
+                self.edits.at(item.first_call).extra_calls += fetched;
                 self.assumptions.extend((cut > 0).then_some(Assumption::Fetching));
             }
         }
     }
 
-    /// A piece that an instruction could bring down to this size.
-    fn unlearn(&mut self, piece: &Piece, size: Tokens) {
-        let saved = (piece.tokens() - size).float() * self.reaction.case.of(OBEYED);
-        self.rewrite(piece, -saved as i64);
+    /// An item that an instruction could bring down to this size.
+    fn unlearn(&mut self, item: &Item, size: Tokens) {
+        let saved = (item.tokens - size).float() * self.reaction.case.of(OBEYED);
+        self.rewrite(item, -saved as i64);
         self.assumptions.insert(Assumption::Obedience);
     }
 
-    fn think(&mut self, piece: &Piece, setting: &Setting) {
+    fn think(&mut self, item: &Item, setting: &Setting) {
         let timeline = self.replay.subject.timeline;
-        let Some(call) = piece.first_call().checked_sub(1).map(|index| &timeline.calls[index]) else { return };
+        let Some(call) = item.first_call.checked_sub(1).map(|index| &timeline.calls[index]) else { return };
         let is_its_model = setting.name.is_empty() || canonical_id(&setting.name) == timeline.model_of(call).id;
         let Some((recorded, asked)) = call.effort.zip(Effort::named(setting.word())).filter(|_| is_its_model) else {
             return;
         };
         let left = self.reaction.case.of(THINKING_LEFT).powi(recorded.levels_above(asked));
-        self.rewrite(piece, (piece.tokens().float() * (left - 1.0)) as i64);
+        self.rewrite(item, (item.tokens.float() * (left - 1.0)) as i64);
         self.assumptions.insert(Assumption::Thinking);
     }
 
-    /// Resizes a piece, and the output of the call that wrote it, if one did.
-    fn rewrite(&mut self, piece: &Piece, change: i64) {
-        self.resize(piece, change);
-        if let Some(writer) = piece.first_call().checked_sub(1).filter(|_| !piece.is_result) {
+    /// Resizes an item, and the output of the call that wrote it, if one did.
+    fn rewrite(&mut self, item: &Item, change: i64) {
+        self.resize(item, change);
+        if let Some(writer) = item.first_call.checked_sub(1).filter(|_| !item.is_result) {
             self.edits.at(writer).output += change;
         }
     }
@@ -111,10 +111,10 @@ impl<'a> Draft<'a> {
 
 impl Limits {
     /// `None` for a result that they leave as it is.
-    fn size_of(&self, piece: &Piece) -> Option<Tokens> {
-        let traits = piece.traits;
-        let of_characters = |characters: u64| piece.tokens() * characters / u64::from(traits.characters.max(1));
-        match piece.category {
+    fn size_of(&self, item: &Item) -> Option<Tokens> {
+        let traits = item.traits;
+        let of_characters = |characters: u64| item.tokens * characters / u64::from(traits.characters.max(1));
+        match item.category {
             Category::Shell => {
                 let (most, whole) =
                     (self.shell_characters?.0, u64::from(traits.characters.max(traits.uncut_characters)));
@@ -122,12 +122,12 @@ impl Limits {
                     (false, true) => Some(of_characters(whole)),
                     // A failing command gets no preview, and loses its end.
                     (true, false) if traits.is_error => Some(of_characters(most)),
-                    (true, false) => Some(of_characters(PREVIEW_CHARACTERS.into()).min(piece.tokens())),
+                    (true, false) => Some(of_characters(PREVIEW_CHARACTERS.into()).min(item.tokens)),
                     _ => None,
                 }
             }
             Category::FileReads => {
-                let most = self.read.filter(|&most| piece.tokens() > most && traits.characters > 0)?;
+                let most = self.read.filter(|&most| item.tokens > most && traits.characters > 0)?;
                 Some(if traits.is_range { REFUSED_READ_NOTE } else { most })
             }
             Category::Mcp => {
@@ -146,24 +146,25 @@ impl<'a> Cap<'a> {
     }
 
     /// `cargo` covers `cargo test`.
-    fn covers(&self, piece: &Piece, label: &str) -> bool {
+    fn covers(&self, item: &Item, label: &str) -> bool {
         let is_within =
             |group: &str| label.strip_prefix(group).is_some_and(|rest| rest.is_empty() || rest.starts_with(' '));
-        match (self.as_typed, piece.category) {
+        match (self.as_typed, item.category) {
             ("Bash", Category::Shell) | ("Read", Category::FileReads) => true,
-            _ => piece.kind == Kind::Command && (is_within(self.as_typed) || is_within(&self.group)),
+            _ => item.command().is_some() && (is_within(self.as_typed) || is_within(&self.group)),
         }
     }
 }
 
 /// The reads of a file that the window held whole already.
-pub(crate) fn rereads(digest: &Digest) -> Vec<&Piece> {
+pub(crate) fn rereads(contents: &Contents) -> Vec<&Item> {
     let (mut whole_until, mut again) = (HashMap::default(), Vec::new());
-    for read in digest.pieces.iter().filter(|piece| piece.is_read() && piece.traits.characters > 0) {
-        if whole_until.get(&read.label).is_some_and(|&end| read.first_call() < end) {
+    for read in contents.items.iter().filter(|item| item.traits.characters > 0) {
+        let Some(file) = read.read_file() else { continue };
+        if whole_until.get(file).is_some_and(|&end| read.first_call < end) {
             again.push(read);
         } else if !read.traits.is_range {
-            whole_until.insert(read.label, read.span().end);
+            whole_until.insert(file, contents.span(read).end);
         }
     }
     again

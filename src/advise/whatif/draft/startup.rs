@@ -18,7 +18,8 @@ use crate::read::workspace::skills::overridden;
 use crate::report::budget::Listing;
 use crate::simulate::Case;
 use crate::startup::client_load::{self, Situation, bundled_skills, client_load};
-use crate::timeline::digest::{Kind, Part};
+use crate::timeline::contents::{Carrier, Subject};
+use crate::timeline::startup::Part;
 
 /// What a skill's name takes in the listing.
 const NAME_ALONE: Tokens = Tokens(5);
@@ -26,7 +27,7 @@ const NAME_ALONE: Tokens = Tokens(5);
 impl<'a> Draft<'a> {
     pub(super) fn change_startup(&mut self) {
         let subject = &self.replay.subject;
-        let mut left: Vec<Tokens> = subject.timeline.digest.parts.iter().map(|part| part.tokens).collect();
+        let mut left: Vec<Tokens> = subject.timeline.startup.parts.iter().map(|part| part.tokens).collect();
         let drops_a_tool = self.changes.iter().any(|change| matches!(change, Change::Drop(Dropped::Tool, _)));
         if drops_a_tool
             || [Topic::Feature, Topic::Denials, Topic::Skill].iter().any(|&topic| self.setting(topic).is_some())
@@ -35,7 +36,7 @@ impl<'a> Draft<'a> {
         }
         // A review drops hundreds of names at once, of which a session has few.
         let names =
-            LazyCell::new(|| subject.timeline.digest.parts.iter().filter_map(skill_or_agent).collect::<HashSet<_>>());
+            LazyCell::new(|| subject.timeline.startup.parts.iter().filter_map(skill_or_agent).collect::<HashSet<_>>());
         for (place, change) in self.changes.iter().enumerate() {
             if let Change::Drop(kind, name) = change
                 && (!matches!(kind, Dropped::Skill | Dropped::Agent) || names.contains(name.as_str()))
@@ -48,7 +49,7 @@ impl<'a> Draft<'a> {
     }
 
     fn parts(&self) -> &'a [Part] {
-        &self.replay.subject.timeline.digest.parts
+        &self.replay.subject.timeline.startup.parts
     }
 
     /// Gives whether the session had it.
@@ -58,7 +59,7 @@ impl<'a> Draft<'a> {
             self.assumptions.extend(timeline.catalogue.tools.contains(name).then_some(Assumption::UsedAnyway));
             return self.replay.facts.startup(None).client_tools.iter().any(|tool| tool.name == name);
         }
-        let is_unrecorded = kind == Dropped::File && !timeline.digest.records_files;
+        let is_unrecorded = kind == Dropped::File && !timeline.startup.has_files;
         let parts = if is_unrecorded { self.replay.subject.files_today } else { self.parts() };
         let spelled = as_recorded(kind, name);
         let gone = with_imports(parts, |part| is_named(part, kind, &spelled, &timeline.project));
@@ -79,19 +80,17 @@ impl<'a> Draft<'a> {
             return false;
         }
         let timeline = self.replay.subject.timeline;
-        let (digest, mut is_found) = (&timeline.digest, false);
-        let short = paths::short(&paths::resolve(name, &timeline.project), &timeline.project, "");
-        for piece in
-            digest.pieces.iter().filter(|piece| matches!(piece.category, Category::Rules | Category::Reminders))
+        let (contents, mut is_found) = (&timeline.contents, false);
+        let file = paths::resolve(name, &timeline.project);
+        for item in contents.items.iter().filter(|item| matches!(item.category, Category::Rules | Category::Reminders))
         {
-            let label = digest.label(piece).as_str();
-            let is_named = if kind == Dropped::File {
-                piece.category == Category::Rules && label == short
-            } else {
-                piece.kind == Kind::Hook && label.strip_prefix("hook ").is_some_and(|event| event.starts_with(name))
+            let is_named = match (kind, &item.topic.subject) {
+                (Dropped::File, Subject::File { path, .. }) => item.category == Category::Rules && *path == file,
+                (Dropped::Hook, Subject::Hook(event)) => event.starts_with(name),
+                _ => false,
             };
             if is_named {
-                self.resize(piece, -piece.tokens().signed());
+                self.resize(item, -item.tokens.signed());
                 is_found = true;
             }
         }
@@ -168,16 +167,16 @@ impl<'a> Draft<'a> {
 
     /// Takes out what the parts have lost, for as long as the client sends each.
     fn take_parts(&mut self, left: &[Tokens]) {
-        let lost = |holder| {
-            let own = self.parts().iter().zip(left).filter(|(part, _)| part.holder() == holder);
+        let lost = |carrier| {
+            let own = self.parts().iter().zip(left).filter(|(part, _)| part.carrier() == carrier);
             own.map(|(part, &left)| part.tokens - left).sum::<Tokens>()
         };
-        let (hooks, skills, others) = (lost(Kind::Hook), lost(Kind::SkillListing), lost(Kind::Other));
+        let (hooks, skills, others) = (lost(Carrier::Hook), lost(Carrier::SkillListing), lost(Carrier::Other));
         let skills = if skills.is_positive() { skills - self.refill(left) } else { skills };
         let timeline = self.replay.subject.timeline;
         let mut later =
-            timeline.digest.pieces.iter().filter(|piece| piece.category == Category::Startup && piece.first_call() > 0);
-        let resends_hooks = later.any(|piece| piece.kind == Kind::Hook);
+            timeline.contents.items.iter().filter(|item| item.category == Category::Startup && item.first_call > 0);
+        let resends_hooks = later.any(|item| item.carrier() == Carrier::Hook);
         for (tokens, is_resent) in
             [(hooks, resends_hooks), (skills, timeline.client.resends_skill_listing), (others, true)]
         {
@@ -197,7 +196,8 @@ impl<'a> Draft<'a> {
             _ => false,
         };
         let squeezed = self.parts().iter().zip(left).filter(is_squeezed).count() as u64;
-        let described = self.parts().iter().filter(|part| part.holder() == Kind::SkillListing && !part.is_name_only());
+        let described =
+            self.parts().iter().filter(|part| part.carrier() == Carrier::SkillListing && !part.is_name_only());
         let usual = median(described.map(|part| part.tokens)).unwrap_or_default();
         self.assumptions.extend((squeezed > 0).then_some(Assumption::FullListing));
         if self.reaction.case == Case::Low { Tokens::ZERO } else { usual * squeezed }

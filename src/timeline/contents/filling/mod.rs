@@ -4,16 +4,17 @@ mod calls;
 mod response;
 
 use std::hash::BuildHasher;
+use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
 
 use super::additions::{self, Place};
 use super::thinking::{self, EarlierThinking};
-use super::{Contents, Inheritance, Item, Repeat, Subject, Traits, Turn};
+use super::{Contents, Cut, Inheritance, Item, Repeat, Topic, Traits, Turn};
 use crate::facts::compaction::CompactionFacts;
 use crate::facts::sizes::{LARGEST_DOCUMENT, LARGEST_SCHEMA};
 use crate::model::text::utf16_len;
-use crate::model::{Basis, Category, Message, Tokens, shell};
+use crate::model::{Basis, Category, Tokens, shell};
 use crate::read::event::{self, Addition, Body, Boundary, Cause, Event, Image, Input, ToolResult, Voice};
 use crate::timeline::Loader;
 use crate::timeline::meter::Meter;
@@ -47,8 +48,8 @@ pub(in crate::timeline) struct Filling<'a> {
     instructions: HashMap<u64, usize>,
     /// The hash of each line of the long commands so far.
     script_lines: HashSet<u64>,
-    /// The label and subject of each tool call that has no result yet.
-    described: HashMap<String, (Message, Subject)>,
+    /// The topic of each tool call that has no result yet.
+    described: HashMap<String, Arc<Topic>>,
     /// The item of each tool's result that the client may still clear.
     results: HashMap<String, usize>,
     /// A slash command, which is a turn if a skill's text follows it.
@@ -89,12 +90,6 @@ impl<'a> Filling<'a> {
         }
     }
 
-    /// The contents so far, taking the latest response for complete.
-    pub(in crate::timeline) fn settled(&mut self) -> &Contents {
-        self.close_response();
-        &self.contents
-    }
-
     pub(in crate::timeline) fn finish(mut self) -> Contents {
         self.close_response();
         self.contents
@@ -133,7 +128,7 @@ impl<'a> Filling<'a> {
         item.tokens += input.texts.iter().map(|text| self.meter.text(text)).sum::<Tokens>();
         item.drift = self.meter.take_drift();
         if input.is_supplement && input.images.iter().any(|image| image.is_document) {
-            (item.category, item.label) = (Category::FileReads, "PDF".into());
+            item = Item { category: Category::FileReads, ..item.called("PDF") };
         }
         if !input.follows_result && !input.is_supplement {
             let is_kept = self.meter.model.keeps_thinking;
@@ -165,7 +160,7 @@ impl<'a> Filling<'a> {
         let tokens = self.meter.result(result, self.response.results);
         let call = result.call.as_deref();
         let described = call.and_then(|call| self.described.remove(&call.id));
-        let (label, subject) = described.unwrap_or_else(|| ("tool result".into(), Subject::None));
+        let topic = described.unwrap_or_else(|| Arc::new(Topic { label: "tool result".into(), ..Topic::default() }));
         let category = call.map_or(Category::OtherTools, |call| call.category);
         let basis = if result.images.is_empty() { Basis::Counted } else { Basis::Estimated };
         let traits = Traits {
@@ -175,8 +170,7 @@ impl<'a> Filling<'a> {
             is_range: call.is_some_and(|call| category == Category::FileReads && call.parameters.has_range()),
             is_retyped: false,
         };
-        let item =
-            Item { is_result: call.is_some(), basis, subject, traits, ..Item::new(category, label, tokens, line) };
+        let item = Item { is_result: call.is_some(), basis, traits, ..Item::on(category, topic, tokens, line) };
         let index = self.contents.add(Item { drift: self.meter.take_drift(), ..item });
         self.results.extend(call.map(|call| (call.id.clone(), index)));
         self.note_opaque(index, &result.images, result.tools_loaded);
@@ -199,7 +193,7 @@ impl<'a> Filling<'a> {
         let hash = self.instructions.hasher().hash_one(text.trim());
         let Some(first) = self.instructions.insert(hash, again) else { return };
         let items = &self.contents.items;
-        if items[first].is_live() && items[first].subject != items[again].subject {
+        if items[first].is_live() && items[first].file() != items[again].file() {
             self.contents.repeats.push(Repeat { first, again });
         }
     }
@@ -220,6 +214,8 @@ impl<'a> Filling<'a> {
 
     fn boundary(&mut self, line: usize, boundary: &Boundary) {
         self.close_response();
+        let before = self.contents.before(boundary.kept.clone());
+        self.contents.cuts.push(Cut { items_before: self.contents.items.len(), before });
         self.contents.awaited_startup = Some(self.contents.resent_startup());
         self.earlier_thinking.forget();
         self.results.clear();

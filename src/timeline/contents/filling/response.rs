@@ -1,6 +1,7 @@
 //! The items of the model's responses.
 
 use std::hash::BuildHasher;
+use std::sync::Arc;
 
 use foldhash::HashSet;
 
@@ -58,11 +59,11 @@ impl Filling<'_> {
                 Block::ToolUse(call) => {
                     response.has_tools = true;
                     let describe = if self.counting.labels_groups { labels::describe_group } else { labels::describe };
-                    let (label, subject) = describe(call, project);
-                    self.described.insert(call.id.clone(), (label.clone(), subject.clone()));
+                    let topic = Arc::new(describe(call, project));
+                    self.described.insert(call.id.clone(), Arc::clone(&topic));
                     let is_retyped = call.command().is_some_and(|command| retypes(command, &mut self.script_lines));
-                    let item = Item::new(Category::ToolInputs, label, self.meter.tool_input(call), line);
-                    Item { traits: Traits { is_retyped, ..Traits::default() }, ..item.about(subject) }
+                    let item = Item::on(Category::ToolInputs, topic, self.meter.tool_input(call), line);
+                    Item { traits: Traits { is_retyped, ..Traits::default() }, ..item }
                 }
             };
             response.visible += item.tokens;

@@ -1,0 +1,87 @@
+//! The startup load of a session's first call, part by part.
+
+use foldhash::HashMap;
+
+use super::contents::{Carrier, Contents};
+use super::meter::Meter;
+use super::opening::{self, Opening};
+use crate::model::text::utf16_len;
+use crate::model::{Category, Source, Tokens, paths};
+use crate::read::workspace::mentions::imported_paths;
+
+#[derive(Debug)]
+pub(crate) struct RecordedStartup {
+    /// The whole load, without the first message.
+    pub(crate) tokens: Tokens,
+    /// The parts whose text the transcript holds.
+    pub(crate) parts: Vec<Part>,
+    /// Whether the client recorded its instruction files.
+    pub(crate) has_files: bool,
+}
+
+impl RecordedStartup {
+    /// `meter` is that of the first call's model.
+    pub(super) fn of(opening: &Opening, contents: &Contents, meter: &mut Meter) -> Self {
+        Self {
+            tokens: contents.splits.first().map_or(Tokens::ZERO, |split| split.sum_of(&[Category::Startup])),
+            parts: parts(opening.parts(), meter),
+            has_files: opening.instructions.is_some(),
+        }
+    }
+}
+
+/// A part of the startup load.
+#[derive(Clone, Debug)]
+pub(crate) struct Part {
+    pub(crate) source: Source,
+    pub(crate) tokens: Tokens,
+    /// Its length, which is the same in every vocabulary.
+    pub(crate) characters: usize,
+    /// The file that imports it, as an index into the parts.
+    pub(crate) importer: Option<usize>,
+}
+
+impl Part {
+    /// The plugin that brings it, which its name tells.
+    pub(crate) fn plugin(&self) -> Option<&str> {
+        match &self.source {
+            Source::Skill(name) | Source::Agent(name) => Some(name.split_once(':')?.0),
+            Source::Server(name) => Some(name.strip_prefix("plugin_")?.split_once('_')?.0),
+            Source::File(_) | Source::Hook(_) => None,
+        }
+    }
+
+    pub(crate) fn is_of_plugin(&self, plugin: &str) -> bool {
+        // A look at the start spares most parts the search.
+        let is_other = matches!(&self.source, Source::Skill(name) | Source::Agent(name) if !name.starts_with(plugin));
+        !is_other && self.plugin() == Some(plugin)
+    }
+
+    /// Whether it is a skill's line without a description.
+    pub(crate) fn is_name_only(&self) -> bool {
+        matches!(&self.source, Source::Skill(name) if self.characters <= utf16_len(name) + "- \n".len())
+    }
+
+    pub(crate) fn carrier(&self) -> Carrier {
+        match self.source {
+            Source::Hook(_) => Carrier::Hook,
+            Source::Skill(_) => Carrier::SkillListing,
+            _ => Carrier::Other,
+        }
+    }
+}
+
+pub(crate) fn parts(all: impl Iterator<Item = opening::Part>, meter: &mut Meter) -> Vec<Part> {
+    let (mut parts, mut importers) = (Vec::new(), HashMap::default());
+    for sent in all {
+        let mut importer = None;
+        if let Source::File(path) = &sent.source {
+            importer = importers.get(&paths::resolve(path, "")).copied();
+            let imports = imported_paths(&sent.text).map(|import| paths::resolve(&import, paths::parent(path)));
+            importers.extend(imports.map(|import| (import, parts.len())));
+        }
+        let (tokens, characters) = (meter.text(&sent.text), utf16_len(&sent.text));
+        parts.push(Part { source: sent.source, tokens, characters, importer });
+    }
+    parts
+}

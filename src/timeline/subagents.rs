@@ -1,0 +1,47 @@
+//! The timelines of a session's subagents.
+
+use std::path::PathBuf;
+
+use foldhash::HashSet;
+use rayon::prelude::*;
+
+use super::{Call, Depth, Loader, Timeline};
+use crate::model::Notices;
+
+#[derive(Debug)]
+pub(crate) struct Subagent<D> {
+    pub(crate) timeline: D,
+    /// For each call, whether it is billed here. An agent that was forked from the session repeats the session's calls.
+    pub(crate) counts: Vec<bool>,
+}
+
+impl<D: Depth> Subagent<D> {
+    pub(crate) fn counted_calls(&self) -> impl Iterator<Item = &Call> {
+        self.timeline.as_ref().calls_where(&self.counts)
+    }
+}
+
+impl Loader<'_> {
+    /// Reads these files of a session's subagents, and leaves out those that made no call.
+    pub(crate) fn subagents<D: Depth>(
+        self,
+        session: &Timeline,
+        files: &[PathBuf],
+        notices: &mut Notices,
+    ) -> Vec<Subagent<D>> {
+        let loader = Self { last_line: None, ..self };
+        let load = |file: &PathBuf| {
+            let mut notices = Notices::default();
+            (loader.load_or_skip::<D>(file, &mut notices), notices)
+        };
+        let (timelines, own_notices): (Vec<_>, Vec<_>) = files.par_iter().map(load).unzip();
+        notices.extend(own_notices.into_iter().flatten());
+        let key = |call: &Call| (call.id.clone(), call.context());
+        let mut known: HashSet<_> = session.calls.iter().filter(|_| !files.is_empty()).map(key).collect();
+        let claim = |timeline: D| {
+            let counts = timeline.as_ref().calls.iter().map(|call| known.insert(key(call))).collect();
+            Subagent { timeline, counts }
+        };
+        timelines.into_iter().flatten().filter(|timeline| !timeline.as_ref().calls.is_empty()).map(claim).collect()
+    }
+}
