@@ -119,11 +119,11 @@ fn effort(timeline: &Whole) -> Option<Candidate> {
     let tokens = thinking.map(|item| item.tokens).sum();
     Some(Candidate {
         message: message!(
-            "Lower the effort for routine steps: at {}, the model thought {}.",
+            "Start such a session at a lower effort: at {}, the model thought {}.",
             recorded.name(),
             short(tokens)
         ),
-        drawback: "Hard steps may go worse, which no replay shows.".into(),
+        drawback: "Hard steps may go worse, which no replay shows, and a change in mid-session loses the cache.".into(),
         command: Some(message!("/effort {}", lower.name())),
         changes: candidates::lower_effort(lower.name()),
         tokens: Some(tokens),

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use crate::carry::{self, Quote};
 use crate::model::{Environment, Notice, Result, Source, Version};
 use crate::prose::wording::Wording;
-use crate::read::claude::family::{SubagentFiles, agent_type};
+use crate::read::claude::family::{AgentDetails, SubagentFiles};
 use crate::read::claude::glimpse::may_be_conversation;
 use crate::read::claude::locate::{self, PROJECT_SESSIONS};
 use crate::read::project_facts::modified;
@@ -70,7 +70,7 @@ impl Usage {
         let sessions = [read, &others].concat();
         let subagents = SubagentFiles::of(&sessions);
         let agents: Vec<PathBuf> = sessions.iter().flat_map(|session| subagents.files(session)).collect();
-        self.used.agents.extend(agents.iter().filter_map(|file| agent_type(file)));
+        self.used.agents.extend(agents.iter().filter_map(|file| AgentDetails::of(file).agent_type));
         let dialogues = others.par_iter().chain(&agents).filter_map(|path| loader.dialogue(path).ok());
         let catalogues: Vec<Catalogue> = dialogues.map(|dialogue| dialogue.catalogue).collect();
         catalogues.iter().for_each(|catalogue| self.used.include_uses(catalogue));

@@ -43,7 +43,8 @@ pub(super) fn run(args: Args, options: Options) -> Result<ExitCode> {
         let files = args.selection.find(&context.env, args.target.session.as_slice(), &mut notices)?;
         let loader = context.loader();
         let sessions = read_each(&files, &mut notices, |path, notices| loader.load::<Costs>(path, notices))?;
-        context.deliver(all::add_up(&sessions), notices, args.chart.as_deref())?;
+        let period = args.selection.period.bounds(&context.env)?;
+        context.deliver(all::add_up(&sessions, period), notices, args.chart.as_deref())?;
         return Ok(ExitCode::SUCCESS);
     }
     ensure!(!args.selection.is_narrowed(), "--in-project, --since and --until choose among sessions; add --all");

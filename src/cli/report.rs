@@ -65,7 +65,7 @@ fn gather(located: &Located, selection: &Selection, notices: &mut Notices) -> Re
     let session = located.analyse(notices)?;
     let subagents = session.subagents(notices);
     let subject = session.subject(&subagents, &[]);
-    let spending = spending::of_session(subject.timeline, subject.subagents);
+    let spending = spending::of_session(&session.analysis.timeline, &subagents);
     let bench = Bench::new(vec![subject], &context.facts);
     let ((profile, priced), plan) =
         (profile::report(&session, &subagents, &bench, notices), plan::report(&session, notices));

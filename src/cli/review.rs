@@ -12,6 +12,7 @@ use super::{chart, output, page, write};
 use crate::advise::review;
 use crate::advise::whatif::{Bench, Change};
 use crate::model::text::{FilePath, Name};
+use crate::model::time::Interval;
 use crate::model::{Figure, Message, Notices, Result, paths};
 use crate::profile::spending;
 use crate::read::claude::glimpse::last_call_time;
@@ -71,11 +72,13 @@ pub(super) fn run(args: Args, options: Options) -> Result<ExitCode> {
     let recent: Vec<PathBuf> =
         files.iter().filter(|path| !has_choice && last_call_time(path) >= Some(usual_start)).cloned().collect();
     let is_last_30_days = !recent.is_empty();
-    if is_last_30_days && recent.len() < files.len() {
+    let mut interval = period.bounds(env)?;
+    if is_last_30_days {
+        interval.since = Some(usual_start);
         selection.extend(["--since".into(), Message::of(Figure::of(usual_start))]);
         files = recent;
     }
-    let study = Study::of(&context, &files, &mut notices)?;
+    let study = Study::of(&context, &files, interval, &mut notices)?;
     let bench = study.bench();
     let period = Period { is_last_30_days, ..days_of(&study, &context, &mut notices) };
     let journal = journal::entries(&env.claude_dir, &mut notices);
@@ -111,7 +114,7 @@ fn arguments(args: &Args, context: &Context) -> Result<Vec<Message>> {
     let path =
         |path: &Path| Message::from(FilePath::of(&std::path::absolute(path).unwrap_or_else(|_| path.to_owned())));
     let time = |time: Timestamp| Message::of(Figure::of(time));
-    let (since, until) = args.selection.period.bounds(&context.env)?;
+    let Interval { since, until } = args.selection.period.bounds(&context.env)?;
     let project = args.selection.in_project.as_deref();
     let project =
         project.map(|folder| if folder.exists() { path(folder) } else { Name::new(folder.to_string_lossy()).into() });
@@ -126,9 +129,10 @@ fn days_of(study: &Study, context: &Context, notices: &mut Notices) -> Period {
     let cleanup_days =
         context.settings(None, notices).get(&["cleanupPeriodDays"]).and_then(whole).unwrap_or(CLEANUP_DAYS);
     let kept = std::time::Duration::from_secs(cleanup_days.saturating_mul(24 * 3600));
+    let times = || sessions.iter().flat_map(|session| session.counted_calls()).filter_map(|call| call.time);
     Period {
-        first_day: sessions.iter().filter_map(|session| session.timeline.started()).min().map(day),
-        last_day: sessions.iter().filter_map(|session| session.timeline.ended()).max().map(day),
+        first_day: times().min().map(day),
+        last_day: times().max().map(day),
         is_last_30_days: false,
         cleanup_days,
         history_ends: env.now.checked_sub(kept).ok().map(day),
@@ -139,7 +143,7 @@ fn days_of(study: &Study, context: &Context, notices: &mut Notices) -> Period {
 pub(super) fn best_change(context: &Context, mut files: Vec<PathBuf>) -> Option<Proposal> {
     files.sort_by_cached_key(|path| std::cmp::Reverse(last_call_time(path)));
     files.truncate(LATEST_SESSIONS);
-    let study = Study::of(context, &files, &mut Notices::default()).ok()?;
+    let study = Study::of(context, &files, Interval::default(), &mut Notices::default()).ok()?;
     let (bench, selection) = (study.bench(), files.iter().map(|path| FilePath::of(path).into()).collect());
     review::changes(&study.inputs(&bench, selection), 1).pop().map(|(proposal, _)| proposal)
 }

@@ -65,7 +65,7 @@ pub(super) fn run(args: Args, mut options: Options) -> Result<ExitCode> {
         let subagents = loader.subagents(&timeline, &subagents.files(path), notices);
         Ok(Found { timeline, limits, subagents })
     })?;
-    let history = History::new(found);
+    let history = History::new(found, args.selection.period.bounds(&context.env)?);
     let listing = Listing {
         order: args.sort,
         is_reversed: args.reverse,
@@ -73,7 +73,7 @@ pub(super) fn run(args: Args, mut options: Options) -> Result<ExitCode> {
         with_calls: args.calls,
         time_zone: context.env.time_zone(),
     };
-    let report = listing.of(&history, &context.facts.prices, &mut notices);
+    let report = listing.of(&history, &mut notices);
     let document = context.seal(report, notices);
     match (format, &document.report.calls) {
         (Format::Csv, Some(calls)) => context.print_with_notices(&csv::table(calls)?, &document)?,

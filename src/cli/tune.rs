@@ -87,7 +87,7 @@ fn analyse(context: &Context, args: &Args, session: Option<&Limits>, notices: &m
     })?;
     found.retain(|found| !found.timeline.calls.is_empty());
     ensure!(!found.is_empty(), "no session has made an API call yet, so there is nothing to replay");
-    let history = History::new(found);
+    let history = History::new(found, args.selection.period.bounds(env)?);
     let project = args.selection.in_project.as_ref().and_then(|folder| dunce::canonicalize(folder).ok());
     let settings = Settings::load(env, project.as_deref().unwrap_or(&env.cwd), notices);
     let model = match (session, &options.model) {

@@ -8,6 +8,7 @@ use super::options::Options;
 use super::session::{Selection, Study, Target, real_project};
 use crate::advise::whatif::{Bench, Change, Dropped, Setting};
 use crate::model::{Notices, Result};
+use crate::profile::gaps::{self, Billed};
 
 #[derive(clap::Args, Debug)]
 #[command(after_help = "\
@@ -96,7 +97,7 @@ pub(super) fn run(args: Args, options: Options) -> Result<ExitCode> {
     if args.all {
         let context = Context::open(options, &mut notices)?;
         let files = args.selection.find(&context.env, &args.sessions, &mut notices)?;
-        let mut study = Study::of(&context, &files, &mut notices)?;
+        let mut study = Study::of(&context, &files, args.selection.period.bounds(&context.env)?, &mut notices)?;
         if drops_a_file {
             study.look_at_files(args.project.as_deref().map(real_project).transpose()?.as_ref());
         }
@@ -110,9 +111,9 @@ pub(super) fn run(args: Args, options: Options) -> Result<ExitCode> {
     let (context, session) = (&located.context, located.analyse(&mut notices)?);
     let timeline = &session.analysis.timeline;
     ensure!(!timeline.calls.is_empty(), "the session has made no API call yet, so there is nothing to replay");
-    notices.extend(timeline.models().filter_map(|model| context.facts.prices.notice(model)));
     let files_today = if drops_a_file { context.files_today(timeline, &located.disk) } else { Vec::new() };
     let subagents = session.subagents(&mut notices);
+    gaps::tell(&[Billed::alone(timeline, &subagents)], &mut notices);
     let bench = Bench::new(vec![session.subject(&subagents, &files_today)], &context.facts);
     context.deliver(bench.what_if(&changes)?, notices, args.chart.as_deref())?;
     Ok(ExitCode::SUCCESS)

@@ -35,6 +35,8 @@ struct Entry {
     limit: Tokens,
     wide_limit: Tokens,
     default_window: Tokens,
+    #[serde(default)]
+    is_always_wide: bool,
     tokenizer: Tokenizer,
     framing: Framing,
     keeps_thinking: bool,
@@ -52,6 +54,8 @@ pub(crate) struct ModelSpec {
     pub(crate) limit: Tokens,
     /// The limit with `[1m]`.
     pub(crate) wide_limit: Tokens,
+    /// Whether older clients gave it its whole limit too, unless they ran behind a gateway.
+    pub(crate) is_always_wide: bool,
     /// `None` when the model has no threshold of its own.
     pub(crate) default_window: Option<Tokens>,
     pub(crate) tokenizer: Tokenizer,
@@ -135,6 +139,7 @@ impl Models {
         ModelSpec {
             is_known: known.is_some(),
             is_wide,
+            is_always_wide: entry.is_always_wide,
             limit: if widened { entry.wide_limit } else { entry.limit },
             wide_limit: entry.wide_limit.max(entry.limit),
             default_window: (entry.default_window.is_positive() && !widened).then_some(entry.default_window),

@@ -17,6 +17,9 @@ const MILLION: f64 = 1e6;
 /// The dollars at which an input token of a model without a price is set beside those of models with one.
 const NOMINAL_RATE: f64 = 5.0 / MILLION;
 
+/// What inference that is held to the US costs, in every column.
+const US_FACTOR: f64 = 1.1;
+
 /// To a millionth, which drops the noise of floating-point sums from reports.
 pub(crate) fn rounded(figure: f64) -> f64 {
     // Adding zero turns -0.0 into 0.0.
@@ -97,6 +100,8 @@ pub(crate) struct Tariff {
     fast: Option<FastMode>,
     /// Whether costs are US dollars. Otherwise they are input tokens, and serve only to compare.
     pub(crate) is_priced: bool,
+    /// Whether its prices were fitted to a total of the client's, for want of a price list.
+    pub(crate) is_fitted: bool,
 }
 
 impl Tariff {
@@ -117,7 +122,12 @@ impl Tariff {
 
     /// One call in this tariff's unit, at a past time or else today.
     pub(crate) fn weigh(&self, usage: &Usage, time: Option<Timestamp>) -> f64 {
-        self.rates(usage.context(), usage.is_fast, time).cost(usage)
+        self.rates_of(usage, time).cost(usage)
+    }
+
+    fn rates_of(&self, usage: &Usage, time: Option<Timestamp>) -> Rates {
+        let rates = self.rates(usage.context(), usage.is_fast, time);
+        if usage.is_in_us { rates.scaled(US_FACTOR, US_FACTOR) } else { rates }
     }
 
     /// One call in a unit that all tariffs share. It is dollars only if this one has a price.
@@ -126,7 +136,7 @@ impl Tariff {
     }
 
     pub(crate) fn shared_rates(&self, usage: &Usage, time: Option<Timestamp>) -> Rates {
-        let rates = self.rates(usage.context(), usage.is_fast, time);
+        let rates = self.rates_of(usage, time);
         if self.is_priced { rates } else { rates.scaled(NOMINAL_RATE, NOMINAL_RATE) }
     }
 
@@ -138,6 +148,21 @@ impl Tariff {
     /// An amount in this tariff's unit as the number of uncached input tokens that cost the same.
     pub(crate) fn input_tokens(&self, amount: f64) -> Tokens {
         if self.rates.input > 0.0 { Tokens::from_float((amount / self.rates.input).round()) } else { Tokens::ZERO }
+    }
+
+    /// A notice when this model's price is not from a list.
+    pub(crate) fn notice(&self, model: &ModelSpec) -> Option<Notice> {
+        let (code, consequence) = match (self.is_priced, self.is_fitted) {
+            (false, _) => ("no-price", "its cost is unknown and choices are compared in tokens"),
+            (_, true) => ("fitted-price", "its cost is estimated from Claude Code's own total"),
+            _ => return None,
+        };
+        let message = message!(
+            "{} has no known price, so {}; [prices] in ctxplan.toml can give one",
+            named(&model.id),
+            consequence
+        );
+        Some(Notice::new(code, message))
     }
 
     /// Cache prices that a user leaves out follow the input price at the usual ratios.
@@ -160,7 +185,7 @@ impl Tariff {
             "a price is dollars per million tokens, from 0"
         );
         let rates = per_million.scaled(1.0 / MILLION, 1.0 / MILLION);
-        Ok(Self { rates, surcharge: entry.surcharge, fast: entry.fast, is_priced: true })
+        Ok(Self { rates, surcharge: entry.surcharge, fast: entry.fast, is_priced: true, is_fitted: false })
     }
 }
 
@@ -249,7 +274,7 @@ impl Prices {
             let tariff = filled_in(values, &embedded).and_then(|values| Tariff::new(&values.try_into()?, &weights));
             tariffs.insert(id.clone(), tariff.with_context(|| message!("[prices.\"{}\"]", Name::new(&id)))?);
         }
-        let unpriced = Tariff { rates: weights, surcharge: None, fast: None, is_priced: false };
+        let unpriced = Tariff { rates: weights, surcharge: None, fast: None, is_priced: false, is_fitted: false };
         Ok(Self { checked, tariffs, unpriced, priors })
     }
 
@@ -258,15 +283,15 @@ impl Prices {
         self.tariffs.get(&model.id).unwrap_or(&self.unpriced)
     }
 
-    /// A notice when the model has no price.
-    pub(crate) fn notice(&self, model: &ModelSpec) -> Option<Notice> {
-        (!self.tariff(model).is_priced).then(|| {
-            let message = message!(
-                "{} has no known price, so its cost is unknown and choices are compared in tokens; \
-                 [prices] in ctxplan.toml can give one",
-                named(&model.id)
-            );
-            Notice::new("no-price", message)
+    /// The prices at which this usage costs these dollars, in the ratios that most models have.
+    pub(crate) fn fitted(&self, usage: &Usage, dollars: f64) -> Option<Tariff> {
+        let per_token = dollars / self.unpriced.weigh(usage, None);
+        let rates = self.unpriced.rates.scaled(per_token, per_token);
+        (per_token > 0.0 && per_token < 1.0).then_some(Tariff {
+            rates,
+            is_priced: true,
+            is_fitted: true,
+            ..self.unpriced
         })
     }
 
@@ -302,6 +327,7 @@ mod tests {
         cache_read: Tokens(200_000),
         output: Tokens(2000),
         is_fast: false,
+        is_in_us: false,
     };
 
     fn facts(prices: &str) -> Result<Facts> {
@@ -331,20 +357,31 @@ mod tests {
     #[test]
     fn a_model_without_a_price_is_never_free() {
         let facts = Facts::default();
-        assert_eq!(cost(&facts, "claude-opus-5-6", CALL, "2026-12-01"), None);
-        assert!(facts.prices.notice(&facts.model("claude-opus-5-6")).is_some());
-        assert!(facts.prices.notice(&facts.model("claude-opus-5")).is_none());
+        assert_eq!(cost(&facts, "claude-opus-9", CALL, "2026-12-01"), None);
+        let has_notice = |id| facts.prices.tariff(&facts.model(id)).notice(&facts.model(id)).is_some();
+        assert_eq!(["claude-opus-9", "claude-opus-5"].map(has_notice), [true, false]);
+    }
+
+    #[test]
+    fn every_model_that_an_alias_names_has_a_price() -> Result<()> {
+        let (facts, models) = (Facts::default(), toml::from_str::<toml::Table>(include_str!("models.toml"))?);
+        let aliases = models["aliases"].as_table().unwrap();
+        assert!(aliases.contains_key("default"));
+        for alias in aliases.keys() {
+            assert!(facts.prices.tariff(&facts.model(alias)).is_priced, "{alias}");
+        }
+        Ok(())
     }
 
     #[test]
     fn users_can_give_and_change_prices() -> Result<()> {
         let facts = facts(
-            "claude-opus-5-6 = { input = 5, output = 25 }\n\
+            "claude-opus-9 = { input = 5, output = 25 }\n\
              claude-opus-5 = { cache_read = 0 }\n\
              claude-haiku-4-5 = { like = 'claude-opus-5' }",
         )?;
         let costs =
-            ["claude-opus-5-6", "claude-opus-5", "claude-haiku-4-5"].map(|id| cost(&facts, id, CALL, "2026-12-01"));
+            ["claude-opus-9", "claude-opus-5", "claude-haiku-4-5"].map(|id| cost(&facts, id, CALL, "2026-12-01"));
         assert_eq!(costs, [Some(0.38), Some(0.28), Some(0.38)]);
         Ok(())
     }

@@ -13,6 +13,8 @@ pub(crate) struct Usage {
     pub(crate) cache_read: Tokens,
     pub(crate) output: Tokens,
     pub(crate) is_fast: bool,
+    /// Whether inference was held to the US, which costs more.
+    pub(crate) is_in_us: bool,
 }
 
 impl Usage {

@@ -5,6 +5,7 @@ use std::cmp::Reverse;
 use foldhash::{HashMap, HashSet};
 
 use super::rollup::Sum;
+use crate::model::time::Interval;
 use crate::model::{Category, Message, Split, Tokens};
 use crate::report::profile::{AllProfiles, SharedItem};
 use crate::timeline::Costs;
@@ -12,13 +13,16 @@ use crate::timeline::contents::Item;
 
 const LISTED_ITEMS: usize = 1000;
 
-pub(crate) fn add_up(sessions: &[Costs]) -> AllProfiles {
+pub(crate) fn add_up(sessions: &[Costs], period: Interval) -> AllProfiles {
     let mut known_calls: HashSet<(&str, Tokens)> = HashSet::default();
     let mut categories = Split::default();
     let mut shared: HashMap<(Category, &Message), SharedItem> = HashMap::default();
     for session in sessions {
         let (calls, contents) = (&session.calls, &session.contents);
-        let is_new: Vec<bool> = calls.iter().map(|call| known_calls.insert((&call.id, call.context()))).collect();
+        let is_new: Vec<bool> = calls
+            .iter()
+            .map(|call| period.holds(call.time) && known_calls.insert((&call.id, call.context())))
+            .collect();
         // An item counts with the first call that carried it; what no call carried was never in a window.
         let is_counted = |item: &&Item| is_new.get(item.first_call) == Some(&true) && item.tokens.is_positive();
         let mut own: HashMap<(Category, &Message), (Sum, usize)> = HashMap::default();

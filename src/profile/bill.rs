@@ -12,7 +12,7 @@ use crate::model::message::named;
 use crate::model::text::{FilePath, Name};
 use crate::model::{Category, Message, Source, Tokens, Usage, paths};
 use crate::timeline::contents::{Carrier, Contents, Item};
-use crate::timeline::{Call, Costs, Subagent, Timeline};
+use crate::timeline::{Call, Costs, Purpose, Subagent, Timeline};
 
 const WRITTEN: [Category; 3] = [Category::Replies, Category::Thinking, Category::ToolInputs];
 const CLIENTS_OWN: &str = "Claude Code's own text, and what the transcript does not record";
@@ -53,21 +53,16 @@ impl Bill {
     /// Of the calls for which `counts` holds.
     pub(crate) fn of(timeline: &Costs, counts: impl Fn(usize) -> bool) -> Self {
         let (charges, rest) = charge_items(timeline, &counts);
+        let mut bill = Self::beside_items(timeline, counts, &charges, rest);
         let mut sums: HashMap<(Category, &Message), (&Item, Charge)> = HashMap::default();
-        let mut startup: HashMap<Carrier, Charge> = HashMap::default();
-        for (item, charge) in timeline.contents.items.iter().zip(charges) {
-            match item.category {
-                Category::Startup => *startup.entry(item.carrier()).or_default() += charge,
-                category => sums.entry((category, item.group())).or_insert((item, Charge::default())).1 += charge,
-            }
+        let items = timeline.contents.items.iter().zip(charges);
+        for (item, charge) in items.filter(|(item, _)| item.category != Category::Startup) {
+            sums.entry((item.category, item.group())).or_insert((item, Charge::default())).1 += charge;
         }
         // They are added in order, so that every run gives the same digits.
         let mut sums: Vec<_> = sums.into_iter().collect();
         sums.sort_by_key(|(key, _)| *key);
-        let mut bill = Self::default();
         sums.into_iter().for_each(|(_, (item, charge))| bill.charge(item.category, payer(item), charge));
-        bill.share_startup(timeline, &startup);
-        bill.charge(Category::Unattributed, Payer::Labelled("what no text explains".into()), rest);
         bill
     }
 
@@ -98,6 +93,27 @@ impl Bill {
         }
     }
 
+    /// The charges that belong to no item: the parts of the startup load, the side calls, and what is unexplained.
+    pub(super) fn beside_items(
+        timeline: &Costs,
+        counts: impl Fn(usize) -> bool,
+        items: &[Charge],
+        rest: Charge,
+    ) -> Self {
+        let mut startup: HashMap<Carrier, Charge> = HashMap::default();
+        for (item, charge) in timeline.contents.items.iter().zip(items) {
+            if item.category == Category::Startup {
+                *startup.entry(item.carrier()).or_default() += *charge;
+            }
+        }
+        let mut bill = Self::default();
+        bill.share_startup(timeline, &startup);
+        let counted = timeline.calls.iter().enumerate().filter(|(index, _)| counts(*index));
+        counted.for_each(|(_, call)| bill.add_side_calls(timeline, call));
+        bill.charge(Category::Unattributed, Payer::Labelled("what no text explains".into()), rest);
+        bill
+    }
+
     /// Dearest first.
     pub(crate) fn sorted(self) -> Vec<((Category, Payer), Charge)> {
         let mut charges: Vec<_> = self.charges.into_iter().collect();
@@ -109,6 +125,18 @@ impl Bill {
     fn charge(&mut self, category: Category, payer: Payer, charge: Charge) {
         if charge.tokens != 0 || charge.amount != 0.0 {
             *self.charges.entry((category, payer)).or_default() += charge;
+        }
+    }
+
+    fn add_side_calls(&mut self, timeline: &Timeline, call: &Call) {
+        for (side, model, tariff) in timeline.side_calls(call) {
+            let (category, label) = match side.purpose {
+                Purpose::Advice => (Category::OtherTools, message!("the advisor, {}", model.name())),
+                Purpose::Summary => (Category::Summary, "the writing of summaries".into()),
+                Purpose::Upkeep => (Category::OtherTools, "Claude Code's own requests".into()),
+            };
+            let charge = Charge { tokens: side.usage.context().signed(), amount: tariff.share(&side.usage, call.time) };
+            self.charge(category, Payer::Labelled(label), charge);
         }
     }
 

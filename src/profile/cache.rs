@@ -28,6 +28,7 @@ pub(crate) fn rebuilt_calls(timeline: &Tracked) -> impl Iterator<Item = Rebuild>
             _ if timeline.model_of(last).id != timeline.model_of(call).id => RebuildCause::ModelSwitch,
             _ if timeline.compaction_before(index).is_some() => RebuildCause::Compaction,
             _ if idle_seconds >= Some(lifetime.seconds()) => RebuildCause::Idle,
+            _ if call.has_other_effort_than(last) => RebuildCause::EffortChanged,
             Some(CacheMiss::Model) => RebuildCause::ModelSwitch,
             Some(CacheMiss::Tools) => RebuildCause::ToolsChanged,
             Some(CacheMiss::System) => RebuildCause::SystemChanged,

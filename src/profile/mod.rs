@@ -5,6 +5,7 @@ pub(crate) mod bill;
 pub(crate) mod cache;
 mod diagnosis;
 pub(crate) mod fates;
+pub(crate) mod gaps;
 mod postmortem;
 pub(crate) mod recall;
 mod rollup;

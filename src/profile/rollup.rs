@@ -6,7 +6,7 @@ use std::hash::Hash;
 use foldhash::HashMap;
 
 use crate::model::text::FilePath;
-use crate::model::{Category, Figure};
+use crate::model::{Category, Figure, Message};
 use crate::report::profile::{self, CommandGroup, FileGroup, Totals};
 use crate::timeline::contents::{Contents, Item, Turn};
 
@@ -55,7 +55,17 @@ pub(crate) fn files(contents: &Contents) -> Vec<FileGroup> {
 }
 
 pub(super) fn commands(contents: &Contents) -> Vec<CommandGroup> {
-    let sums = by_key(contents.items.iter(), contents.splits.len(), Item::command);
+    named_groups(by_key(contents.items.iter(), contents.splits.len(), Item::command))
+}
+
+/// Those about a file are one kind, since the files have rows of their own.
+pub(super) fn reminders(contents: &Contents) -> Vec<CommandGroup> {
+    let of_files = Message::from("changes to files");
+    let items = contents.items.iter().filter(|item| item.category == Category::Reminders && item.tokens.is_positive());
+    named_groups(by_key(items, contents.splits.len(), |item| Some(item.file().map_or(item.label(), |_| &of_files))))
+}
+
+fn named_groups(sums: Vec<(&Message, Sum)>) -> Vec<CommandGroup> {
     sums.into_iter().map(|(name, sum)| CommandGroup { name: name.clone(), totals: sum.totals }).collect()
 }
 

@@ -4,8 +4,9 @@ use std::cmp::Reverse;
 
 use jiff::tz::TimeZone;
 
+use super::gaps::{self, Billed};
 use super::spend::Spend;
-use crate::facts::prices::{Prices, rounded};
+use crate::facts::prices::rounded;
 use crate::model::text::{FilePath, Name};
 use crate::model::{Notices, Tokens};
 use crate::read::event::Trigger;
@@ -35,9 +36,8 @@ pub(crate) struct Listing {
 }
 
 impl Listing {
-    pub(crate) fn of(&self, history: &History<Timeline>, prices: &Prices, notices: &mut Notices) -> Sessions {
-        let models = history.sessions.iter().flat_map(|session| session.timeline.models());
-        notices.extend(models.filter_map(|model| prices.notice(model)));
+    pub(crate) fn of(&self, history: &History<Timeline>, notices: &mut Notices) -> Sessions {
+        gaps::tell(&Billed::all(&history.sessions), notices);
         let mut rows: Vec<_> = history.sessions.iter().map(|session| (self.row(session), session)).collect();
         self.sort(&mut rows);
         rows.truncate(self.limit.unwrap_or(usize::MAX));
@@ -51,7 +51,8 @@ impl Listing {
 
     fn row(&self, session: &Session<Timeline>) -> SessionRow {
         let Session { timeline, limits, .. } = session;
-        let (whole, own) = (Spend::of(timeline, &timeline.calls), Spend::of(timeline, session.own_calls()));
+        let (whole, own) = (Spend::of(timeline, &timeline.calls), Spend::of(timeline, session.counted_calls()));
+        let shared_calls = session.is_own.iter().filter(|is_own| !**is_own).count();
         let model = Some(&limits.model).filter(|_| !timeline.calls.is_empty());
         SessionRow {
             id: Name::new(&timeline.id),
@@ -61,7 +62,7 @@ impl Listing {
             model: model.map(|model| Name::new(&model.id)),
             model_name: model.map(|model| model.name()),
             calls: whole.calls,
-            shared_calls: whole.calls - own.calls,
+            shared_calls,
             peak_tokens: timeline.peak().map_or(Tokens::ZERO, |call| call.context()),
             window: limits.window,
             earlier_window: limits.conflict.as_ref().map(|conflict| conflict.earlier_window),
@@ -81,6 +82,8 @@ impl Listing {
             started: timeline.started(),
             ended: timeline.ended(),
             path: FilePath::of(&timeline.path),
+            calls_outside_period: whole.calls - shared_calls - own.calls,
+            client_total: timeline.client_total.as_ref().map(|total| rounded(total.dollars)),
         }
     }
 
@@ -102,18 +105,19 @@ impl Listing {
 
 fn totals(history: &History<Timeline>) -> Totals {
     let sessions = || history.sessions.iter();
-    let main: Spend = sessions().map(|session| Spend::of(&session.timeline, session.own_calls())).sum();
+    let main: Spend = sessions().map(|session| Spend::of(&session.timeline, session.counted_calls())).sum();
     let subagents: Spend = sessions().map(|session| Spend::of_subagents(&session.timeline, &session.subagents)).sum();
     Totals {
         sessions: history.sessions.len(),
         calls: main.calls,
-        compactions: sessions().map(|session| session.own_compactions().count()).sum(),
+        compactions: sessions().map(|session| session.counted_compactions().count()).sum(),
         tokens: RecordedTokens::new(main.context, &main.billed),
         cost: main.cost(),
         priced_cost: (main.unknown_calls < main.calls).then(|| rounded(main.known_dollars)),
         unpriced_calls: main.unknown_calls,
         subagent_cost: rounded(subagents.known_dollars),
         unpriced_subagent_calls: subagents.unknown_calls,
+        client_total: gaps::client_total(&Billed::all(&history.sessions)),
     }
 }
 
@@ -123,13 +127,13 @@ fn project(timeline: &Timeline) -> Option<FilePath> {
 
 fn call_rows(session: &Session<Timeline>) -> impl Iterator<Item = CallRow> {
     let timeline = &session.timeline;
-    session.own_calls().map(move |call| CallRow {
+    session.counted_calls().map(move |call| CallRow {
         session: Name::new(&timeline.id),
         id: Name::new(&call.id),
         time: call.time,
         model: Name::new(&timeline.model_of(call).id),
         tokens: RecordedTokens::new(call.context(), &call.billed),
-        cost: timeline.cost(call).map(rounded),
+        cost: Spend::of(timeline, [call]).cost(),
         project: project(timeline),
         path: FilePath::of(&timeline.path),
         line: call.line,

@@ -32,15 +32,19 @@ impl Spend {
     }
 
     fn of_call(timeline: &Timeline, call: &Call) -> Self {
-        let dollars = timeline.cost(call);
-        Self {
-            calls: 1,
-            context: call.context(),
-            billed: call.billed,
-            amount: timeline.tariff_of(call).share(call.charged(), call.time),
-            known_dollars: dollars.unwrap_or(0.0),
-            unknown_calls: usize::from(dollars.is_none()),
+        let own = (timeline.tariff_of(call), call.charged(), call.is_measured);
+        let beside = timeline.side_calls(call).map(|(side, _, tariff)| (tariff, &side.usage, true));
+        let mut spend = Self { calls: 1, context: call.context(), billed: call.billed, ..Self::default() };
+        for (tariff, usage, is_measured) in [own].into_iter().chain(beside) {
+            let amount = tariff.share(usage, call.time);
+            spend.amount += amount;
+            if tariff.is_priced && is_measured {
+                spend.known_dollars += amount;
+            } else {
+                spend.unknown_calls = 1;
+            }
         }
+        spend
     }
 
     /// The whole in dollars, if all of it is known in them.

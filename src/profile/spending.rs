@@ -4,11 +4,12 @@ use std::collections::BTreeMap;
 
 use super::bill::{Bill, Charge, charge_items};
 use super::spend::Spend;
+use super::subagents::task_of;
 use crate::model::{Category, Message};
 use crate::report::page::Frame;
 use crate::report::review::Source;
-use crate::timeline::Costs;
-use crate::timeline::contents::{Item, Subject};
+use crate::timeline::contents::{Item, Subject, Turn};
+use crate::timeline::{Costs, Subagent, Whole};
 
 /// Smaller shares of the bill are put together, which bounds the size of the tree.
 const LEAST_SHARE: f64 = 0.0005;
@@ -19,11 +20,13 @@ struct Step {
     label: Message,
     /// Only a request has one. It tells two of the same words apart.
     call: Option<usize>,
+    /// Whether it stands for parts that are too small to name.
+    is_rest: bool,
 }
 
 impl Step {
     fn new(label: impl Into<Message>) -> Self {
-        Self { label: label.into(), call: None }
+        Self { label: label.into(), call: None, is_rest: false }
     }
 }
 
@@ -34,38 +37,56 @@ struct Entry {
     charge: Charge,
 }
 
-/// `subagents` is what their own calls cost.
-pub(crate) fn of_session(timeline: &Costs, subagents: Spend) -> Frame {
-    let (contents, bill) = (&timeline.contents, Bill::of(timeline, |_| true));
-    let spend = Spend::of(timeline, &timeline.calls) + subagents;
-    let (charges, _) = charge_items(timeline, &|_| true);
-    let entry = |(index, (item, charge)): (usize, (&Item, Charge))| {
-        let turn = contents.turns[..contents.turns.partition_point(|turn| turn.item <= index)].last();
-        let request = turn.map(|turn| &contents.items[turn.item]);
-        let request = request.map(|own| Step { label: own.label().clone(), call: Some(own.first_call) });
-        let request = request.unwrap_or_else(|| Step::new("the work before the first request"));
-        let steps = [request].into_iter().chain(tool_and_subject(item)).collect();
-        Entry { steps, category: item.category, charge }
+pub(crate) fn of_session(timeline: &Whole, subagents: &[Subagent<Costs>]) -> Frame {
+    let contents = &timeline.contents;
+    let request = |turn: Option<&Turn>| {
+        let message = turn.map(|turn| &contents.items[turn.item]);
+        let step = message.map(|message| Step { call: Some(message.first_call), ..Step::new(message.label().clone()) });
+        step.unwrap_or_else(|| Step::new("the work before the first request"))
     };
-    let items = contents.items.iter().zip(charges).enumerate().map(entry);
-    let mut entries: Vec<Entry> = items.filter(|entry| entry.category != Category::Startup).collect();
-    for ((category, payer), charge) in bill.sorted() {
-        if matches!(category, Category::Startup | Category::Unattributed) {
-            entries.push(Entry {
-                steps: vec![Step::new(category.label()), Step::new(payer.label())],
-                category,
-                charge,
-            });
-        }
+    let of_item = |index| contents.turns[..contents.turns.partition_point(|turn| turn.item <= index)].last();
+    let mut entries = thread(timeline, |_| true, |index| Some(request(of_item(index))));
+    for agent in subagents {
+        let line = timeline.start_of(&agent.timeline);
+        let agent_type = agent.agent_type().map_or("subagent".into(), Message::from);
+        let outer = [
+            request(contents.turns.iter().rfind(|turn| turn.line <= line)),
+            Step::new(message!("{}: {}", agent_type, task_of(agent))),
+        ];
+        let own = thread(&agent.timeline, |call| agent.counts[call], |_| None).into_iter();
+        entries.extend(own.map(|entry| Entry { steps: [&outer[..], &entry.steps].concat(), ..entry }));
     }
-    let charge = Charge { tokens: 0, amount: subagents.amount };
+    let asides = Spend::of(timeline, &timeline.asides);
+    let charge = Charge { tokens: asides.context.signed(), amount: asides.amount };
     entries.push(Entry { steps: vec![Step::new("the subagents' own calls")], category: Category::Subagents, charge });
-    tree("The whole session", &entries, spend)
+    tree("The whole session", &entries, Spend::of(timeline, &timeline.calls) + Spend::of_subagents(timeline, subagents))
+}
+
+/// The entries of a session or a subagent. `request` gives the step that the item at an index stands under.
+fn thread(timeline: &Costs, counts: impl Fn(usize) -> bool, request: impl Fn(usize) -> Option<Step>) -> Vec<Entry> {
+    let (charges, rest) = charge_items(timeline, &counts);
+    let others = Bill::beside_items(timeline, counts, &charges, rest).sorted().into_iter();
+    let others = others.map(|((category, payer), charge)| Entry {
+        steps: vec![Step::new(category.label()), Step::new(payer.label())],
+        category,
+        charge,
+    });
+    let items = timeline.contents.items.iter().zip(charges).enumerate();
+    let items =
+        items.filter(|(_, (item, _))| item.category != Category::Startup).map(|(index, (item, charge))| Entry {
+            steps: request(index).into_iter().chain(tool_and_subject(item)).collect(),
+            category: item.category,
+            charge,
+        });
+    items.chain(others).collect()
 }
 
 pub(crate) fn of_sources(sources: &[Source], spend: Spend) -> Frame {
     let entry = |source: &Source| Entry {
-        steps: vec![Step::new(source.category.label()), Step::new(source.label.clone())],
+        steps: vec![
+            Step::new(source.category.label()),
+            Step { is_rest: source.is_rest, ..Step::new(source.label.clone()) },
+        ],
         category: source.category,
         charge: Charge { tokens: source.tokens, amount: source.share * spend.amount },
     };
@@ -118,8 +139,7 @@ fn parts(entries: &[&Entry], depth: usize, spend: Spend) -> Vec<Frame> {
     }
     let mut groups: Vec<_> = groups.into_iter().map(|(step, own)| (amount(&own), step.clone(), own)).collect();
     groups.sort_by(|(one, ..), (other, ..)| other.total_cmp(one));
-    let is_small =
-        |(amount, step, _): &mut (f64, Step, _)| *amount < LEAST_SHARE * spend.amount || *step.label == *THE_REST;
+    let is_small = |(amount, step, _): &mut (f64, Step, _)| *amount < LEAST_SHARE * spend.amount || step.is_rest;
     let mut small: Vec<_> = groups.extract_if(.., is_small).collect();
     if small.len() > 1 {
         small = vec![(0.0, Step::new(THE_REST), small.into_iter().flat_map(|(.., own)| own).collect())];

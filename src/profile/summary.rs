@@ -1,6 +1,8 @@
 //! An analysis as a finished report.
 
+use super::gaps::{self, Billed};
 use super::postmortem::{self, THRASHING_CALLS};
+use super::spend::Spend;
 use super::{Analysis, cache, diagnose, rollup, subagents, unloaded};
 use crate::facts::sizes::LARGEST_STARTUP;
 use crate::model::figure::plural;
@@ -52,6 +54,8 @@ pub(crate) fn profile(
     diagnosis.advice.extend(thrashing(analysis, &compactions));
     notices.extend(gap_notice(timeline));
     notices.extend(repeat_notices(contents));
+    let billed = [Billed::alone(timeline, agents)];
+    gaps::tell(&billed, notices);
     let workspace = workspace.filter(|_| analysis.timeline.client.records_attachments);
     let part = |part: &Part| StartupPart { source: part.source.id(&timeline.project), tokens: part.tokens };
     let call = |(index, call): (usize, &timeline::Call)| Call {
@@ -68,6 +72,9 @@ pub(crate) fn profile(
         about,
         parent_session: timeline.parent.as_ref().map(Name::new),
         peak_tokens: timeline.peak().map_or(Tokens::ZERO, timeline::Call::context),
+        cost: Spend::of(timeline, &timeline.calls).cost(),
+        subagent_cost: Spend::of_subagents(timeline, agents).cost(),
+        client_total: gaps::client_total(&billed),
         startup: timeline.startup.parts.iter().map(part).collect(),
         calls: timeline.calls.iter().enumerate().map(call).collect(),
         turns: rollup::turns(contents),
@@ -76,6 +83,7 @@ pub(crate) fn profile(
         items: rollup::largest(&contents.items, timeline.calls.len(), LISTED_ITEMS),
         files: rollup::files(contents),
         commands: rollup::commands(contents),
+        reminders: rollup::reminders(contents),
         subagents: subagents::subagents(timeline, agents),
         rules_never_loaded: workspace.map(|workspace| unloaded::never_loaded(analysis, workspace)).unwrap_or_default(),
         diagnosis,

@@ -95,6 +95,14 @@ impl ProjectFolder {
         self.folder.as_deref().is_some_and(|folder| folder != Path::new(&self.recorded))
     }
 
+    /// Whether the user or the project keeps commands in a subfolder of this name.
+    pub(crate) fn has_commands_in(&self, subfolder: &str) -> bool {
+        let of_project = self.folder.iter().flat_map(|folder| folder.ancestors()).map(|folder| folder.join(".claude"));
+        let mut folders = of_project.chain([PathBuf::from(&self.claude_dir)]);
+        // No plugin has such a name, and the skills of a nested folder do.
+        subfolder.contains(['/', '\\']) || folders.any(|folder| folder.join("commands").join(subfolder).is_dir())
+    }
+
     /// Where a recorded path is on this machine.
     fn locate(&self, path: &str) -> Option<PathBuf> {
         let folder = self.folder.as_ref()?;

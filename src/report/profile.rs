@@ -4,6 +4,7 @@ use macro_rules_attribute::derive;
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use super::sessions::ClientTotal;
 use super::whatif::Saving;
 use crate::model::text::{FilePath, Name, Words};
 use crate::model::{Basis, Category, Fate, Figure, Message, Split, Tokens};
@@ -17,6 +18,11 @@ pub(crate) struct Profile {
     /// The session that this file goes on from, where it starts in mid-conversation and that one is beside it.
     pub(crate) parent_session: Option<Name>,
     pub(crate) peak_tokens: Tokens,
+    /// The main thread's bill in US dollars at API list prices; null when a call has no price or no usage.
+    pub(crate) cost: Option<f64>,
+    /// That of the subagents whose transcripts were found.
+    pub(crate) subagent_cost: Option<f64>,
+    pub(crate) client_total: Option<ClientTotal>,
     /// The parts of the first call's startup load whose text the transcript holds.
     pub(crate) startup: Vec<StartupPart>,
     /// One for each API call of the main thread, in file order.
@@ -31,6 +37,9 @@ pub(crate) struct Profile {
     pub(crate) files: Vec<FileGroup>,
     /// The items added up by shell command or tool, largest first.
     pub(crate) commands: Vec<CommandGroup>,
+    /// The client's reminders added up by their kind, largest first.
+    pub(crate) reminders: Vec<CommandGroup>,
+    /// In the order in which they were started.
     pub(crate) subagents: Vec<Subagent>,
     /// Path rules and nested instruction files on disk that this session never loaded.
     pub(crate) rules_never_loaded: Vec<UnloadedRule>,
@@ -145,7 +154,7 @@ pub(crate) struct FileGroup {
 
 #[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]
 pub(crate) struct CommandGroup {
-    /// A program with its subcommand, such as `cargo test`, or a tool.
+    /// A program with its subcommand, such as `cargo test`, a tool, or a kind of reminder.
     pub(crate) name: Message,
     #[serde(flatten)]
     pub(crate) totals: Totals,
@@ -281,6 +290,7 @@ pub(crate) enum RebuildCause {
     /// The pause outlasted the cache.
     Idle,
     ModelSwitch,
+    EffortChanged,
     Compaction,
     ToolsChanged,
     SystemChanged,
@@ -314,6 +324,17 @@ pub(crate) struct Subagent {
     pub(crate) returned_tokens: Tokens,
     /// What it gathered, less that; its own startup load is left out where its transcript shows it.
     pub(crate) kept_out_tokens: Option<Tokens>,
+    /// The line of the request that started it.
+    pub(crate) request_line: Option<usize>,
+    /// Such as `Explore`.
+    pub(crate) agent_type: Option<Name>,
+    /// This and all that follows is null without its transcript.
+    pub(crate) model_name: Option<Name>,
+    pub(crate) calls: Option<usize>,
+    /// In US dollars at API list prices.
+    pub(crate) cost: Option<f64>,
+    /// What filled its window at its fullest.
+    pub(crate) categories: Option<Split>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema, Redact!)]

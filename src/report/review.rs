@@ -5,6 +5,7 @@ use macro_rules_attribute::derive;
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use super::sessions::ClientTotal;
 use super::whatif::Saving;
 use crate::model::text::{FilePath, Name};
 use crate::model::{Category, Message, Tokens};
@@ -14,17 +15,20 @@ use crate::model::{Category, Message, Tokens};
 pub(crate) struct Review {
     pub(crate) period: Period,
     pub(crate) sessions: usize,
-    /// Main-thread calls, each counted once.
+    /// The main thread's calls in the period, each counted once.
     pub(crate) calls: usize,
     /// The whole bill in US dollars at API list prices, with subagents; null when a call has no price or no usage.
     pub(crate) cost: Option<f64>,
     /// The part of it that is known.
     pub(crate) priced_cost: f64,
+    pub(crate) client_total: Option<ClientTotal>,
+    /// What each type of subagent cost, dearest first.
+    pub(crate) subagents: Vec<AgentType>,
     /// The sums of `sources` by category, dearest first.
     pub(crate) categories: Vec<Source>,
     /// Dearest first. They sum to the bill.
     pub(crate) sources: Vec<Source>,
-    /// The calls that wrote their context to the cache again. `sources` include their cost.
+    /// The calls that wrote their context to the cache again, those of subagents too. `sources` include their cost.
     pub(crate) rebuilds: Rebuilds,
     /// Best first. None has a range that reaches zero.
     pub(crate) changes: Vec<Proposal>,
@@ -67,6 +71,17 @@ pub(crate) struct Source {
     /// Whether it stands for all in its category that have no row.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub(crate) is_rest: bool,
+}
+
+#[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]
+pub(crate) struct AgentType {
+    /// Null where the client did not note it.
+    pub(crate) agent_type: Option<Name>,
+    pub(crate) runs: usize,
+    pub(crate) calls: usize,
+    pub(crate) cost: Option<f64>,
+    /// Its fraction of the bill.
+    pub(crate) share: f64,
 }
 
 #[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]

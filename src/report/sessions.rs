@@ -54,22 +54,40 @@ pub(crate) struct SessionRow {
     /// US dollars at the API list prices of the time; null when one of its models has no price, or a
     /// call no usage.
     pub(crate) cost: Option<f64>,
-    /// The cost without the shared calls. This is the figure to add up.
+    /// The cost without the shared calls, and without those outside the period. This is the figure to add up.
     pub(crate) own_cost: Option<f64>,
-    /// What its subagents cost, by the transcripts that they left; null when one of their models has no price.
+    /// What its subagents cost in the period, by the transcripts that they left; null when one of their models has no price.
     pub(crate) subagent_cost: Option<f64>,
     #[schemars(with = "Option<String>")]
     pub(crate) started: Option<Timestamp>,
     #[schemars(with = "Option<String>")]
     pub(crate) ended: Option<Timestamp>,
     pub(crate) path: FilePath,
+    /// Those of its own calls that lie outside `--since` and `--until`.
+    pub(crate) calls_outside_period: usize,
+    /// Claude Code's own total in US dollars, with subagents and with what a fork's parent had spent; null when the
+    /// transcript does not end with one.
+    pub(crate) client_total: Option<f64>,
 }
 
 impl SessionRow {
-    /// With its subagents.
+    /// Its cost with its subagents. Where the period cuts it short, that is the part within.
     pub(crate) fn whole_cost(&self) -> Option<f64> {
-        Some(self.cost? + self.subagent_cost?)
+        let main = if self.calls_outside_period > 0 { self.own_cost } else { self.cost };
+        Some(main? + self.subagent_cost?)
     }
+}
+
+/// Claude Code's own total, for the sessions that have one and are billed whole.
+#[derive(Clone, Copy, Debug, Serialize, JsonSchema, Redact!)]
+pub(crate) struct ClientTotal {
+    pub(crate) sessions: usize,
+    /// In US dollars, with subagents.
+    pub(crate) total: f64,
+    /// The bill of the same sessions; null when a call has no price or no usage.
+    pub(crate) billed: Option<f64>,
+    /// Whether Claude Code lacked the price of some model, and guessed.
+    pub(crate) is_guessed: bool,
 }
 
 /// One main-thread API call.
@@ -90,7 +108,8 @@ pub(crate) struct CallRow {
     pub(crate) line: usize,
 }
 
-/// Every matching session, whatever `--limit` says. A call counts once, however many files hold it.
+/// Every matching session, whatever `--limit` says. A call counts once, however many files hold it, and
+/// only if it lies within the period.
 #[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]
 #[schemars(rename = "SessionTotals")]
 pub(crate) struct Totals {
@@ -107,6 +126,7 @@ pub(crate) struct Totals {
     /// The cost of those calls of subagents that have a price.
     pub(crate) subagent_cost: f64,
     pub(crate) unpriced_subagent_calls: usize,
+    pub(crate) client_total: Option<ClientTotal>,
 }
 
 /// Recorded usage, summed over calls.

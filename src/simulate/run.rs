@@ -297,6 +297,14 @@ impl Step {
         let cache_read = read.min(context - input);
         let cache_write = context - input - cache_read;
         let cache_write_1h = Tokens::from_float(cache_write.float() * self.hour_share);
-        Usage { input, cache_write, cache_write_1h, cache_read, output: self.output, is_fast: self.is_fast }
+        Usage {
+            input,
+            cache_write,
+            cache_write_1h,
+            cache_read,
+            output: self.output,
+            is_fast: self.is_fast,
+            is_in_us: self.is_in_us,
+        }
     }
 }

@@ -42,6 +42,7 @@ pub(super) struct Step {
     /// The share of a write that is cached for an hour.
     pub(super) hour_share: f64,
     pub(super) is_fast: bool,
+    pub(super) is_in_us: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -102,6 +103,7 @@ impl Script {
                 output: call.billed.output,
                 hour_share: last_write.cache_write_1h.float() / last_write.cache_write.max(Tokens(1)).float(),
                 is_fast: call.usage.is_fast,
+                is_in_us: call.usage.is_in_us,
                 ..step
             });
         }
@@ -193,8 +195,9 @@ impl Writer<'_> {
         }
     }
 
+    /// Whether the model or the effort has changed, either of which loses the cache.
     fn has_switched(&self, last: &Call, call: &Call) -> bool {
-        self.timeline.model_of(last).id != self.timeline.model_of(call).id
+        self.timeline.model_of(last).id != self.timeline.model_of(call).id || call.has_other_effort_than(last)
     }
 }
 

@@ -182,8 +182,9 @@ impl<'a> Client<'a> {
 
 /// The size above which the deferrable tools are deferred; `None` when tool search is off.
 fn least_to_defer(settings: &Settings, model: &ModelSpec, facts: &StartupFacts) -> Option<Tokens> {
-    let has_gateway = settings.variable("ANTHROPIC_BASE_URL").is_some_and(|url| !url.contains("//api.anthropic.com"));
-    let Some(mode) = settings.variable("ENABLE_TOOL_SEARCH") else { return (!has_gateway).then_some(Tokens::ZERO) };
+    let Some(mode) = settings.variable("ENABLE_TOOL_SEARCH") else {
+        return (!settings.has_gateway()).then_some(Tokens::ZERO);
+    };
     let Some(share) = mode.strip_prefix("auto") else { return Some(Tokens::ZERO) };
     let percent = share.trim_start_matches(':').parse().unwrap_or(facts.tool_search_percent);
     (percent < 100).then(|| model.limit / 100 * percent)

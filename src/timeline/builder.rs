@@ -4,13 +4,16 @@ use std::path::Path;
 
 use super::labels::{self, opening_words};
 use super::load::Build;
-use super::{Call, Compaction, Loader, Timeline, UsedModel};
+use super::{Call, Compaction, Loader, Purpose, SideCall, Timeline, UsedModel};
 use crate::facts::Facts;
 use crate::model::paths;
 use crate::model::text::Words;
 use crate::model::time::seconds_between;
+use crate::read::claude::accounts::{self, OwnRequest};
 use crate::read::claude::locate;
-use crate::read::event::{Body, Boundary, Cause, Event, Observer, Place, Reply, TitleSource, Trigger, Voice, Wants};
+use crate::read::event::{
+    Body, Boundary, Cause, ClientTotal, Event, Observer, Place, Reply, TitleSource, Trigger, Voice, Wants,
+};
 
 pub(super) struct TimelineBuilder<'a> {
     pub(super) timeline: Timeline,
@@ -35,6 +38,8 @@ impl<'a> TimelineBuilder<'a> {
             calls: Vec::new(),
             asides: Vec::new(),
             compactions: Vec::new(),
+            client_total: None,
+            fitted_tariffs: Vec::new(),
             last_line: 0,
             last_time: None,
             has_ended: false,
@@ -55,40 +60,70 @@ impl<'a> TimelineBuilder<'a> {
     }
 
     fn reply(&mut self, event: &Event, reply: &Reply) {
-        match reply.place {
-            Place::First => self.start_call(event, reply),
-            Place::Further | Place::Late => _ = go_on(&mut self.timeline.calls, event, reply),
-            Place::Loose => {}
+        if reply.place == Place::Loose {
+            return;
+        }
+        let part = self.call(event, reply);
+        if reply.place == Place::First {
+            self.timeline.calls.push(part);
+            (self.opens_with_command, self.timeline.client_total) = (false, None);
+        } else {
+            go_on(&mut self.timeline.calls, part);
         }
     }
 
     fn aside(&mut self, event: &Event, reply: &Reply) {
-        if !go_on(&mut self.timeline.asides, event, reply) {
-            let call = self.call(event, reply);
-            self.timeline.asides.push(call);
-        }
+        let part = self.call(event, reply);
+        let new_call = go_on(&mut self.timeline.asides, part);
+        self.timeline.asides.extend(new_call);
     }
 
-    fn start_call(&mut self, event: &Event, reply: &Reply) {
-        let call = self.call(event, reply);
-        self.opens_with_command = false;
-        self.timeline.calls.push(call);
-    }
-
+    /// The call as far as this part shows it.
     fn call(&mut self, event: &Event, reply: &Reply) -> Call {
+        let model = self.model_index(&reply.model);
+        let advice = |(model, usage): &(String, _)| SideCall {
+            purpose: Purpose::Advice,
+            model: self.model_index(model),
+            usage: *usage,
+        };
         Call {
             id: reply.id.as_ref().into(),
             line: event.line,
             time: event.time,
             end: event.time,
             version: event.version,
-            model: self.model_index(&reply.model),
+            model,
             usage: reply.usage,
             billed: reply.billed,
             is_measured: reply.usage.context().is_positive(),
             effort: reply.effort,
             cache_miss: reply.cache_miss,
+            is_output_final: reply.is_output_final,
+            is_in_terminal: event.is_in_terminal,
+            launches: reply.launches,
+            side_calls: reply.advisor_passes.iter().map(advice).collect(),
         }
+    }
+
+    /// It is billed with the first call after it, or else with the last.
+    fn add_own_request(&mut self, request: OwnRequest) {
+        let purpose = if request.is_summary { Purpose::Summary } else { Purpose::Upkeep };
+        let side_call = SideCall { purpose, model: self.model_index(&request.model), usage: request.usage };
+        let calls = &mut self.timeline.calls;
+        let next = calls.partition_point(|call| call.time < request.time).min(calls.len().saturating_sub(1));
+        if let Some(call) = calls.get_mut(next) {
+            call.side_calls.push(side_call);
+        }
+    }
+
+    fn note_total(&mut self, total: &ClientTotal) {
+        for used in total.models.iter().filter(|_| !total.is_guessed) {
+            let model = self.facts.model(&used.model);
+            let fitted = self.facts.prices.fitted(&used.usage, used.dollars);
+            let fitted = fitted.filter(|_| !self.facts.prices.tariff(&model).is_priced);
+            self.timeline.fitted_tariffs.extend(fitted.map(|tariff| (model.id, tariff)));
+        }
+        self.timeline.client_total = Some(total.clone());
     }
 
     fn model_index(&mut self, id: &str) -> usize {
@@ -143,6 +178,7 @@ impl<'a> TimelineBuilder<'a> {
             Body::Aside(reply) => self.aside(event, reply),
             Body::Continuation(_) => self.timeline.is_continuation = true,
             Body::Cause(cause) => self.name_cause(*cause),
+            Body::Exit(Some(total)) => self.note_total(total),
             Body::Boundary(boundary) => self.boundary(event, boundary),
             Body::Message(input) => match (&input.voice, self.timeline.compactions.last_mut()) {
                 (Voice::Summary, Some(compaction)) => {
@@ -158,14 +194,16 @@ impl<'a> TimelineBuilder<'a> {
     }
 }
 
-/// Adds a further part to its call. `false` when there is no such call.
-fn go_on(calls: &mut [Call], event: &Event, reply: &Reply) -> bool {
-    let Some(call) = calls.iter_mut().rfind(|call| *call.id == *reply.id) else { return false };
-    call.end = event.time.or(call.end);
-    if reply.usage.context().is_positive() {
-        (call.usage, call.billed, call.is_measured) = (reply.usage, reply.billed, true);
+/// Adds a further part to its call, or gives it back when there is no such call.
+fn go_on(calls: &mut [Call], part: Call) -> Option<Call> {
+    let Some(call) = calls.iter_mut().rfind(|call| call.id == part.id) else { return Some(part) };
+    call.end = part.end.or(call.end);
+    call.is_output_final |= part.is_output_final;
+    call.launches += part.launches;
+    if part.is_measured {
+        (call.usage, call.billed, call.side_calls, call.is_measured) = (part.usage, part.billed, part.side_calls, true);
     }
-    true
+    None
 }
 
 impl Observer for TimelineBuilder<'_> {
@@ -175,7 +213,7 @@ impl Observer for TimelineBuilder<'_> {
         let timeline = &mut self.timeline;
         timeline.last_line = event.line;
         timeline.last_time = timeline.last_time.max(event.time);
-        timeline.has_ended = matches!(event.body, Body::Exit);
+        timeline.has_ended = matches!(event.body, Body::Exit(_));
     }
 
     fn wants(&self) -> Wants {
@@ -186,8 +224,14 @@ impl Observer for TimelineBuilder<'_> {
 impl Build for TimelineBuilder<'_> {
     type Built = Timeline;
 
-    fn finish(self) -> Timeline {
+    fn finish(mut self) -> Timeline {
+        let end = self.timeline.last_time.filter(|_| self.timeline.is_past);
+        let requests = accounts::own_requests(&self.timeline.path).into_iter();
+        requests
+            .filter(|request| end.is_none() || request.time <= end)
+            .for_each(|request| self.add_own_request(request));
         let mut timeline = self.timeline;
+        timeline.adopt(&timeline.fitted_tariffs.clone());
         timeline.title = timeline.title.or(self.first_words);
         timeline.calls.shrink_to_fit();
         timeline

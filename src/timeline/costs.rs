@@ -11,6 +11,7 @@ use super::startup::RecordedStartup;
 use super::tracked::TrackedBuilder;
 use crate::model::{Basis, Split};
 use crate::read::event::{Event, Observer, Reach, Wants};
+use crate::read::project::ProjectFolder;
 
 #[derive(Debug)]
 pub(crate) struct Costs {
@@ -64,7 +65,10 @@ impl<'a> CostsBuilder<'a> {
         }
         let first_model = tracked.calls.first().map(|call| tracked.model_of(call).clone());
         let model = first_model.unwrap_or_else(|| self.loader.facts.model(self.loader.model));
-        let startup = RecordedStartup::of(&self.opening, &contents, &mut Meter::new(model, self.loader.tokenizer));
+        let mut startup = RecordedStartup::of(&self.opening, &contents, &mut Meter::new(model, self.loader.tokenizer));
+        if let Some(claude_dir) = self.loader.claude_dir {
+            startup.tell_commands_from_plugins(&ProjectFolder::new(&tracked.project, None, claude_dir));
+        }
         Costs { tracked, contents, startup, catalogue: self.catalogue }
     }
 }

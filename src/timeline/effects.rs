@@ -121,7 +121,7 @@ pub(super) struct Effects {
 impl Effects {
     pub(super) fn of(&mut self, event: &Event) -> Vec<Effect> {
         let mut effects = Vec::new();
-        let is_activity = !matches!(event.body, Body::Exit | Body::Title(..) | Body::PullRequest(_));
+        let is_activity = !matches!(event.body, Body::Exit(_) | Body::Title(..) | Body::PullRequest(_));
         if is_activity && std::mem::take(&mut self.has_exited) {
             effects.push(Effect::Restart);
         }
@@ -138,7 +138,7 @@ impl Effects {
             Body::Addition(addition) => effects.extend(self.of_addition(event, &addition.content)),
             Body::Rewind(line) => effects.push(Effect::Rewind(*line)),
             Body::Boundary(_) => effects.push(Effect::Compaction),
-            Body::Exit => self.has_exited = true,
+            Body::Exit(_) => self.has_exited = true,
             _ => {}
         }
         self.is_restoring = match effects.last() {

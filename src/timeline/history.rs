@@ -11,7 +11,7 @@ use crate::facts::models::ModelSpec;
 use crate::facts::sizes::LARGEST_STARTUP;
 use crate::model::Tokens;
 use crate::model::statistics::median;
-use crate::model::time::seconds_between;
+use crate::model::time::{Interval, seconds_between};
 
 /// Recent work is that of the month before the newest session, or more if that had few calls.
 const RECENT_SECONDS: u64 = 30 * 24 * 3600;
@@ -32,6 +32,8 @@ pub(crate) struct Session<D> {
     pub(crate) family: usize,
     /// For each call, whether no older session holds it.
     pub(crate) is_own: Vec<bool>,
+    /// For each call, whether it is billed here: it is its own, and lies within the period.
+    pub(crate) counts: Vec<bool>,
     /// What a compaction cannot remove.
     pub(crate) startup: Tokens,
 }
@@ -41,13 +43,13 @@ impl<D: Depth> Session<D> {
         &self.timeline.as_ref().calls
     }
 
-    pub(crate) fn own_calls(&self) -> impl Iterator<Item = &Call> {
-        self.timeline.as_ref().calls_where(&self.is_own)
+    pub(crate) fn counted_calls(&self) -> impl Iterator<Item = &Call> {
+        self.timeline.as_ref().calls_where(&self.counts)
     }
 
     /// When its first own call was made.
     pub(crate) fn began(&self) -> Option<Timestamp> {
-        self.own_calls().find_map(|call| call.time).or(self.timeline.as_ref().started())
+        self.timeline.as_ref().calls_where(&self.is_own).find_map(|call| call.time).or(self.timeline.as_ref().started())
     }
 
     /// Whether its first call measured a startup load, and nothing but that and a message.
@@ -61,9 +63,9 @@ impl<D: Depth> Session<D> {
     }
 
     /// A compaction counts with the call after it, or with the last call when none follows.
-    pub(crate) fn own_compactions(&self) -> impl Iterator<Item = &Compaction> {
-        let is_own = |call| *self.is_own.get(call).or(self.is_own.last()).unwrap_or(&true);
-        self.timeline.as_ref().compactions.iter().filter(move |compaction| is_own(compaction.calls_before))
+    pub(crate) fn counted_compactions(&self) -> impl Iterator<Item = &Compaction> {
+        let counts = |call| *self.counts.get(call).or(self.counts.last()).unwrap_or(&true);
+        self.timeline.as_ref().compactions.iter().filter(move |compaction| counts(compaction.calls_before))
     }
 }
 
@@ -74,11 +76,20 @@ pub(crate) struct History<D> {
 }
 
 impl<D: Depth> History<D> {
-    pub(crate) fn new(mut found: Vec<Found<D>>) -> Self {
+    pub(crate) fn new(mut found: Vec<Found<D>>, period: Interval) -> Self {
         found.sort_by_cached_key(|found| {
             let timeline = found.timeline.as_ref();
             (timeline.started(), Reverse(timeline.calls.len()), timeline.path.clone())
         });
+        let fitted: Vec<_> = found.iter().flat_map(|found| found.timeline.as_ref().fitted_tariffs.clone()).collect();
+        for Found { timeline, subagents, .. } in &mut found {
+            timeline.as_mut().adopt(&fitted);
+            timeline.as_mut().asides.retain(|call| period.holds(call.time));
+            for agent in subagents {
+                agent.timeline.as_mut().adopt(&fitted);
+                agent.counts = within(period, agent.timeline.as_ref(), &agent.counts);
+            }
+        }
         let mut elders: Vec<usize> = (0..found.len()).collect();
         let mut owners: HashMap<(&str, Tokens), usize> = HashMap::default();
         let mut ownership = Vec::new();
@@ -97,7 +108,8 @@ impl<D: Depth> History<D> {
             let Found { timeline, limits, subagents } = found;
             let next = families.len();
             let family = *families.entry(eldest(&mut elders, index)).or_insert(next);
-            Session { timeline, limits, subagents, family, is_own, startup: Tokens::ZERO }
+            let counts = within(period, timeline.as_ref(), &is_own);
+            Session { timeline, limits, subagents, family, is_own, counts, startup: Tokens::ZERO }
         });
         let mut sessions: Vec<Session<D>> = sessions.collect();
         let originals = || sessions.iter().filter(|session| session.is_original());
@@ -123,7 +135,7 @@ impl<D: Depth> History<D> {
             {
                 break;
             }
-            for model in session.own_calls().map(|call| session.timeline.as_ref().model_of(call)) {
+            for model in session.counted_calls().map(|call| session.timeline.as_ref().model_of(call)) {
                 calls += 1;
                 match models.iter_mut().find(|(known, _)| known.id == model.id) {
                     Some((_, count)) => *count += 1.0,
@@ -134,6 +146,11 @@ impl<D: Depth> History<D> {
         models.sort_by(|(_, one), (_, other)| other.total_cmp(one));
         models.into_iter().map(|(model, count)| (model, count / calls as f64)).collect()
     }
+}
+
+/// The mask without the calls that lie outside the period.
+fn within(period: Interval, timeline: &Timeline, mask: &[bool]) -> Vec<bool> {
+    timeline.calls.iter().zip(mask).map(|(call, is_chosen)| *is_chosen && period.holds(call.time)).collect()
 }
 
 /// The first context, unless that plainly holds earlier history. Then it is its parent's, or else the usual one.

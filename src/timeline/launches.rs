@@ -1,9 +1,12 @@
 //! The subagents that a session started.
 
+use std::path::Path;
+
 use super::labels::opening_words;
 use super::meter::Meter;
 use crate::model::Tokens;
-use crate::model::text::Words;
+use crate::model::text::{Name, Words};
+use crate::read::claude::family::is_of_agent;
 use crate::read::event::{Action, Body, Event, Outcome, TaskReport, ToolResult, Voice};
 
 #[derive(Debug)]
@@ -11,6 +14,8 @@ pub(crate) struct Launch {
     pub(crate) line: usize,
     pub(crate) label: Words,
     tool_id: String,
+    /// The type of agent, where the model chose one.
+    pub(crate) agent_type: Option<Name>,
     pub(crate) agent_id: Option<String>,
     /// Its last context, as the client reported it.
     pub(crate) reported_tokens: Option<Tokens>,
@@ -34,7 +39,8 @@ pub(super) fn observe(launches: &mut Vec<Launch>, event: &Event, meter: &mut Met
 impl Launch {
     fn of(result: &ToolResult, meter: &mut Meter) -> Option<Self> {
         let call = result.successful_call()?;
-        let (Action::Delegate { task, .. }, Outcome::Delegated { agent_id, tokens }) = (&call.action, &result.outcome)
+        let (Action::Delegate { task, agent, .. }, Outcome::Delegated { agent_id, tokens }) =
+            (&call.action, &result.outcome)
         else {
             return None;
         };
@@ -42,10 +48,16 @@ impl Launch {
             line: call.line,
             label: opening_words(task),
             tool_id: call.id.clone(),
+            agent_type: agent.as_ref().map(Name::new),
             agent_id: agent_id.clone(),
             reported_tokens: *tokens,
             returned_tokens: meter.tool_input(call) + meter.text(&result.text),
         })
+    }
+
+    /// Whether it started the agent with this transcript.
+    pub(crate) fn started(&self, transcript: &Path) -> bool {
+        self.agent_id.as_deref().is_some_and(|id| is_of_agent(transcript, id))
     }
 
     fn gave(&self, report: &TaskReport) -> bool {

@@ -127,7 +127,8 @@ impl<'a> Inference<'a> {
         let (seen, settings) = (evidence.seen, conditions.settings);
         let client = conditions.facts.compaction(evidence.version);
         let mut model = conditions.model(evidence.model.as_deref());
-        if !client.wide_by_default && !model.is_wide && conditions.window <= Some(NARROW_LIMIT) {
+        let is_wide = client.wide_by_default || model.is_wide || (model.is_always_wide && !settings.has_gateway());
+        if !is_wide && conditions.window <= Some(NARROW_LIMIT) {
             model.limit = model.limit.min(NARROW_LIMIT);
         }
         let narrow = Threshold::new(&model, client, settings, None);

@@ -28,6 +28,8 @@ pub(crate) struct Loader<'a> {
     pub(crate) tokenizer: Option<TokenizerChoice>,
     /// The model to count for in a session that has made no call.
     pub(crate) model: &'a str,
+    /// Claude Code's folder, where the user's own commands are.
+    pub(crate) claude_dir: Option<&'a Path>,
     /// Reading stops after this line.
     pub(crate) last_line: Option<usize>,
 }
@@ -71,7 +73,7 @@ impl Depth for Whole {
 
 impl<'a> Loader<'a> {
     pub(crate) fn new(facts: &'a Facts) -> Self {
-        Self { facts, tokenizer: None, model: "default", last_line: None }
+        Self { facts, tokenizer: None, model: "default", claude_dir: None, last_line: None }
     }
 
     pub(crate) fn load<D: Depth>(self, path: &Path, notices: &mut Notices) -> Result<D> {
@@ -129,7 +131,8 @@ impl<'a> Loader<'a> {
         notices: &mut Notices,
     ) -> Result<B::Built> {
         let built = self.build(path, builder(counting.clone()), notices)?;
-        let has_generation = |earlier: bool| built.as_ref().models().any(|model| is_earlier(model) == earlier);
+        let timeline = built.as_ref();
+        let has_generation = |earlier| timeline.calls.iter().any(|call| is_earlier(timeline.model_of(call)) == earlier);
         if has_generation(true) && has_generation(false) && self.tokenizer.is_none() {
             return self.build(path, builder(Counting { counts_both: true, ..counting }), notices);
         }

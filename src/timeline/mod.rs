@@ -62,7 +62,7 @@ use crate::facts::models::ModelSpec;
 use crate::facts::prices::Tariff;
 use crate::model::text::Words;
 use crate::model::{Effort, Tokens, Usage, Version};
-use crate::read::event::{Boundary, CacheMiss};
+use crate::read::event::{Boundary, CacheMiss, ClientTotal};
 pub(crate) use conversation::{Conversation, Dialogue, Talk};
 pub(crate) use costs::Costs;
 use evidence::Evidence;
@@ -93,6 +93,10 @@ pub(crate) struct Timeline {
     /// Those of subagents, in a file from an early client.
     pub(crate) asides: Vec<Call>,
     pub(crate) compactions: Vec<Compaction>,
+    /// The client's own total, unless a call has come since.
+    pub(crate) client_total: Option<ClientTotal>,
+    /// The prices that such a total showed for models that have none, by their ids.
+    fitted_tariffs: Vec<(String, Tariff)>,
     pub(crate) last_line: usize,
     pub(crate) last_time: Option<Timestamp>,
     /// Whether the last line that was read ended the client's process.
@@ -125,6 +129,28 @@ pub(crate) struct Call {
     pub(crate) is_measured: bool,
     pub(crate) effort: Option<Effort>,
     pub(crate) cache_miss: Option<CacheMiss>,
+    /// `false` where the recorded output is a placeholder from the start of the reply.
+    pub(crate) is_output_final: bool,
+    pub(crate) is_in_terminal: bool,
+    /// How many subagents it asked for.
+    pub(crate) launches: usize,
+    pub(crate) side_calls: Vec<SideCall>,
+}
+
+/// A request that is billed with a call, though it is no part of the window.
+#[derive(Debug)]
+pub(crate) struct SideCall {
+    pub(crate) purpose: Purpose,
+    model: usize,
+    pub(crate) usage: Usage,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Purpose {
+    Advice,
+    Summary,
+    /// Any other request that the client makes for itself.
+    Upkeep,
 }
 
 #[derive(Debug)]
@@ -158,6 +184,11 @@ impl Call {
         if self.is_measured { &self.billed } else { &self.usage }
     }
 
+    /// A change of effort loses the cache.
+    pub(crate) fn has_other_effort_than(&self, other: &Self) -> bool {
+        self.effort.zip(other.effort).is_some_and(|(own, other)| own != other)
+    }
+
     /// With an advisor the client takes the sum of the passes for the context, and compacts early.
     pub(crate) fn had_passes(&self) -> bool {
         self.billed.context() > self.context()
@@ -173,8 +204,9 @@ impl Timeline {
         &self.models[call.model].tariff
     }
 
-    pub(crate) fn models(&self) -> impl Iterator<Item = &ModelSpec> {
-        self.models.iter().map(|model| &model.spec)
+    /// Every model that was billed, with its prices.
+    pub(crate) fn models(&self) -> impl Iterator<Item = (&ModelSpec, &Tariff)> {
+        self.models.iter().map(|model| (&model.spec, &model.tariff))
     }
 
     /// The calls at whose index the mask is true.
@@ -203,10 +235,20 @@ impl Timeline {
         self.calls.iter().any(|call| !call.is_measured)
     }
 
-    /// The dollars that a call cost; `None` without a price or without its usage.
-    pub(crate) fn cost(&self, call: &Call) -> Option<f64> {
-        let tariff = self.tariff_of(call);
-        (tariff.is_priced && call.is_measured).then(|| tariff.weigh(&call.billed, call.time))
+    /// Each of a call's side calls, with the model that answered it and that model's prices.
+    pub(crate) fn side_calls<'a>(
+        &'a self,
+        call: &'a Call,
+    ) -> impl Iterator<Item = (&'a SideCall, &'a ModelSpec, &'a Tariff)> {
+        call.side_calls.iter().map(|side| (side, &self.models[side.model].spec, &self.models[side.model].tariff))
+    }
+
+    /// Prices the models that have no price by what the client's totals showed.
+    fn adopt(&mut self, fitted: &[(String, Tariff)]) {
+        for model in self.models.iter_mut().filter(|model| !model.tariff.is_priced) {
+            model.tariff =
+                fitted.iter().rfind(|(id, _)| *id == model.spec.id).map_or(model.tariff, |(_, tariff)| *tariff);
+        }
     }
 
     /// Whether it starts at the start, so that its first call shows a startup load.

@@ -7,6 +7,7 @@ use super::meter::Meter;
 use super::opening::{self, Opening};
 use crate::model::text::utf16_len;
 use crate::model::{Category, Source, Tokens, paths};
+use crate::read::project::ProjectFolder;
 use crate::read::workspace::mentions::imported_paths;
 
 #[derive(Debug)]
@@ -28,6 +29,15 @@ impl RecordedStartup {
             has_files: opening.instructions.is_some(),
         }
     }
+
+    /// A command in a subfolder is listed as `folder:name`, just as a plugin's is.
+    pub(super) fn tell_commands_from_plugins(&mut self, project: &ProjectFolder) {
+        let mut is_folder: HashMap<String, bool> = HashMap::default();
+        for part in self.parts.iter_mut().filter(|part| matches!(part.source, Source::Skill(_))) {
+            let Some(prefix) = part.plugin() else { continue };
+            part.is_own = *is_folder.entry(prefix.to_owned()).or_insert_with(|| project.has_commands_in(prefix));
+        }
+    }
 }
 
 /// A part of the startup load.
@@ -39,12 +49,15 @@ pub(crate) struct Part {
     pub(crate) characters: usize,
     /// The file that imports it, as an index into the parts.
     pub(crate) importer: Option<usize>,
+    /// Whether it is known to come from no plugin, whatever its name suggests.
+    is_own: bool,
 }
 
 impl Part {
     /// The plugin that brings it, which its name tells.
     pub(crate) fn plugin(&self) -> Option<&str> {
         match &self.source {
+            _ if self.is_own => None,
             Source::Skill(name) | Source::Agent(name) => Some(name.split_once(':')?.0),
             Source::Server(name) => Some(name.strip_prefix("plugin_")?.split_once('_')?.0),
             Source::File(_) | Source::Hook(_) => None,
@@ -81,7 +94,7 @@ pub(crate) fn parts(all: impl Iterator<Item = opening::Part>, meter: &mut Meter)
             importers.extend(imports.map(|import| (import, parts.len())));
         }
         let (tokens, characters) = (meter.text(&sent.text), utf16_len(&sent.text));
-        parts.push(Part { source: sent.source, tokens, characters, importer });
+        parts.push(Part { source: sent.source, tokens, characters, importer, is_own: false });
     }
     parts
 }

@@ -7,15 +7,23 @@ use rayon::prelude::*;
 
 use super::{Call, Depth, Loader, Timeline};
 use crate::model::Notices;
+use crate::model::text::Name;
+use crate::read::claude::family::AgentDetails;
 
 #[derive(Debug)]
 pub(crate) struct Subagent<D> {
     pub(crate) timeline: D,
+    pub(crate) details: AgentDetails,
     /// For each call, whether it is billed here. An agent that was forked from the session repeats the session's calls.
     pub(crate) counts: Vec<bool>,
 }
 
 impl<D: Depth> Subagent<D> {
+    /// Such as `Explore`; `None` where the client did not note it.
+    pub(crate) fn agent_type(&self) -> Option<Name> {
+        self.details.agent_type.as_ref().map(Name::new)
+    }
+
     pub(crate) fn counted_calls(&self) -> impl Iterator<Item = &Call> {
         self.timeline.as_ref().calls_where(&self.counts)
     }
@@ -38,9 +46,10 @@ impl Loader<'_> {
         notices.extend(own_notices.into_iter().flatten());
         let key = |call: &Call| (call.id.clone(), call.context());
         let mut known: HashSet<_> = session.calls.iter().filter(|_| !files.is_empty()).map(key).collect();
-        let claim = |timeline: D| {
+        let claim = |mut timeline: D| {
+            timeline.as_mut().adopt(&session.fitted_tariffs);
             let counts = timeline.as_ref().calls.iter().map(|call| known.insert(key(call))).collect();
-            Subagent { timeline, counts }
+            Subagent { details: AgentDetails::of(&timeline.as_ref().path), timeline, counts }
         };
         timelines.into_iter().flatten().filter(|timeline| !timeline.as_ref().calls.is_empty()).map(claim).collect()
     }

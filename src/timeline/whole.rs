@@ -4,7 +4,7 @@ use super::conversation::{Talk, TalkBuilder};
 use super::costs::CostsBuilder;
 use super::effects::Access;
 use super::load::Build;
-use super::{Costs, Launch, launches};
+use super::{Costs, Launch, Timeline, launches};
 use crate::read::event::{Event, Observer, Reach, Wants};
 
 #[derive(Debug)]
@@ -19,6 +19,13 @@ pub(crate) struct Whole {
 builds_on!(Whole, costs: Costs);
 
 impl Whole {
+    /// The line on which a subagent was started: that of the tool's use, or else of the last call before it began.
+    pub(crate) fn start_of(&self, agent: &Timeline) -> usize {
+        let by_tool = self.launches.iter().find(|launch| launch.started(&agent.path)).map(|launch| launch.line);
+        let by_time = || self.calls.iter().rfind(|call| call.time <= agent.started()).map(|call| call.line);
+        by_tool.or_else(by_time).unwrap_or(0)
+    }
+
     /// The line and the file of every change, by a tool or by a shell command, in order.
     pub(crate) fn edits(&self) -> Vec<(usize, &str)> {
         let by_tool = self.file_uses().filter(|used| used.access == Access::Write).map(|used| (used.line, &*used.path));

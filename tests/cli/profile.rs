@@ -172,7 +172,7 @@ fn a_newer_client_and_an_unknown_model_get_one_notice_each() {
     let mut session = Session::new(&home);
     (session.version, session.model) = ("9.0.0".to_owned(), "claude-opus-99".to_owned());
     let profile = home.json(&["profile", &session.prompt("Hello.").reply("One.").reply("Two.").save(&home)]);
-    assert_eq!(notice_codes(&profile), ["unknown-model", "newer-client"]);
+    assert_eq!(notice_codes(&profile), ["unknown-model", "newer-client", "no-price"]);
 }
 
 #[test]

@@ -134,7 +134,7 @@ fn one_model_can_run_under_two_windows() {
 fn a_model_without_a_price_has_no_cost_until_the_user_gives_one() {
     let home = Home::new();
     let mut unpriced = Session::new(&home);
-    unpriced.model = "claude-opus-5-6".to_owned();
+    unpriced.model = "claude-opus-9".to_owned();
     unpriced.reply("Done.").save(&home);
     let report = home.json(&["sessions"]);
     assert!(report["sessions"][0]["cost"].is_null() && report["totals"]["cost"].is_null());
@@ -142,7 +142,7 @@ fn a_model_without_a_price_has_no_cost_until_the_user_gives_one() {
     assert!(!home.run(&["sessions"]).stdout.contains('$'));
     home.write(
         ".claude/ctxplan.toml",
-        "version = 1\n[prices.claude-opus-5-6]\ninput = 4\noutput = 20\ncache_write = 5\n",
+        "version = 1\n[prices.claude-opus-9]\ninput = 4\noutput = 20\ncache_write = 5\n",
     );
     assert_eq!(home.json(&["sessions"])["totals"]["cost"], 0.101);
 }

@@ -204,12 +204,12 @@ fn now_is_the_window_that_the_sessions_ran_under_unless_a_setting_is_newer() {
 fn a_model_without_a_price_is_compared_in_tokens() {
     let home = Home::new();
     steady(&home).save(&home);
-    let report = home.json(&["tune", "--model", "claude-opus-5-6"]);
+    let report = home.json(&["tune", "--model", "claude-opus-9"]);
     assert!(list(&report["curve"]).iter().all(|point| point["cost"].is_null()));
     assert_eq!(point(&report, 1000)["weighted_tokens"], 20_242_500);
     assert_eq!(report["recommendation"]["window"], 250_000);
     assert!(notice_codes(&report).contains(&"no-price"));
-    assert!(!home.run(&["tune", "--model", "claude-opus-5-6"]).stdout.contains('$'));
+    assert!(!home.run(&["tune", "--model", "claude-opus-9"]).stdout.contains('$'));
 }
 
 #[test]

@@ -172,7 +172,7 @@ fn clearing_compacting_and_delegating_each_have_a_price() {
 fn a_model_without_a_price_has_a_saving_and_no_cost() {
     let home = Home::new();
     let mut session = Session::new(&home);
-    session.model = "claude-opus-5-6".to_owned();
+    session.model = "claude-opus-9".to_owned();
     work(&mut session, 30, 2500);
     let arguments = ["whatif", &session.save(&home), "--set", "autoCompactWindow=200k"];
     let report = home.json(&arguments);

@@ -23,8 +23,9 @@ pub(super) fn next_step(inputs: &Inputs, after: &After, shape: Shape) -> NextSte
     let timeline = &analysis.timeline;
     let (last_call, lifetime) = (timeline.calls.last(), timeline.evidence.cache_lifetime);
     let idle = last_call.filter(|_| !timeline.is_past).and_then(|call| seconds_between(call.end, Some(inputs.now)));
+    let billed_at = timeline.models().find(|(model, _)| model.id == inputs.model.id).map(|(_, tariff)| tariff);
     let situation = Situation {
-        tariff: analysis.facts.prices.tariff(inputs.model),
+        tariff: billed_at.unwrap_or(analysis.facts.prices.tariff(inputs.model)),
         priors: analysis.facts.prices.priors(inputs.model),
         context: about.context_tokens,
         startup: after.startup,

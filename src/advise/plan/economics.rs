@@ -151,7 +151,7 @@ mod tests {
     #[test]
     fn without_a_price_the_calls_are_still_known() {
         let facts = Facts::default();
-        let payback = situation(&facts, "claude-opus-5-6", Tokens(300_000)).compact();
+        let payback = situation(&facts, "claude-opus-9", Tokens(300_000)).compact();
         assert_eq!((payback.cost, payback.break_even_calls), (None, Some(7)));
     }
 }

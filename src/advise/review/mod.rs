@@ -13,6 +13,7 @@ use super::candidates::{self, Candidate};
 use super::whatif::{Bench, Change};
 use crate::facts::prices::rounded;
 use crate::model::Message;
+use crate::profile::gaps::{self, Billed};
 use crate::read::journal::Entry;
 use crate::report::review::{Period, Proposal, Rebuilds, Review};
 use crate::report::whatif::Saving;
@@ -49,9 +50,11 @@ pub(crate) fn review(
     let review = Review {
         period,
         sessions: history.sessions.len(),
-        calls: history.sessions.iter().map(|session| session.own_calls().count()).sum(),
+        calls: history.sessions.iter().map(|session| session.counted_calls().count()).sum(),
         cost: bench.bill.dollars(bench.bill.amount),
         priced_cost: rounded(bench.bill.known_dollars),
+        client_total: gaps::client_total(&Billed::all(&history.sessions)),
+        subagents: sources::agent_types(inputs),
         categories,
         sources,
         rebuilds: rebuilds(bench),

@@ -9,9 +9,10 @@ use crate::model::message::joined;
 use crate::model::text::Name;
 use crate::model::{Category, Message};
 use crate::profile::bill::{Bill, Charge, Payer};
+use crate::profile::spend::Spend;
 use crate::profile::spending::THE_REST;
 use crate::read::claude::server_of;
-use crate::report::review::Source;
+use crate::report::review::{AgentType, Source};
 use crate::timeline::Costs;
 use crate::timeline::catalogue::Catalogue;
 use crate::timeline::history::Session;
@@ -25,7 +26,7 @@ const TELLING_TOOLS: usize = 3;
 pub(super) fn of(inputs: &Inputs) -> (Vec<Source>, Vec<Source>) {
     let (bench, mut bill) = (inputs.bench, Bill::default());
     let of_session = |session: &Session<Costs>| {
-        let mut own = Bill::of(&session.timeline, |call| session.is_own[call]);
+        let mut own = Bill::of(&session.timeline, |call| session.counts[call]);
         own.include(&Bill::of_subagents(&session.timeline, &session.subagents));
         own
     };
@@ -57,6 +58,26 @@ pub(super) fn of(inputs: &Inputs) -> (Vec<Source>, Vec<Source>) {
     );
     let categories = all.into_iter().map(|(category, charge)| row(category, category.label().into(), charge)).collect();
     [categories, sources].map(dearest_first).into()
+}
+
+pub(super) fn agent_types(inputs: &Inputs) -> Vec<AgentType> {
+    let mut types: BTreeMap<Option<Name>, (usize, Spend)> = BTreeMap::new();
+    let agents = inputs.history.sessions.iter().flat_map(|session| &session.subagents);
+    for agent in agents.filter(|agent| agent.counts.contains(&true)) {
+        let (runs, spend) = types.entry(agent.agent_type()).or_default();
+        *runs += 1;
+        *spend = *spend + Spend::of(&agent.timeline, agent.counted_calls());
+    }
+    let row = |(agent_type, (runs, spend)): (_, (_, Spend))| AgentType {
+        agent_type,
+        runs,
+        calls: spend.calls,
+        cost: spend.cost(),
+        share: inputs.bench.bill.share(spend.amount),
+    };
+    let mut rows: Vec<AgentType> = types.into_iter().map(row).collect();
+    rows.sort_by(|one, other| other.share.total_cmp(&one.share));
+    rows
 }
 
 fn dearest_first(mut rows: Vec<Source>) -> Vec<Source> {

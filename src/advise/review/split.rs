@@ -27,7 +27,7 @@ impl<'a> Period<'a> {
         let mut families: BTreeMap<usize, (f64, f64)> = BTreeMap::new();
         for session in sessions {
             let (cost, calls) = families.entry(session.family).or_default();
-            for call in session.own_calls() {
+            for call in session.counted_calls() {
                 *cost += tariff.weigh(&Usage { is_fast: false, ..*call.charged() }, None);
                 *calls += 1.0;
             }

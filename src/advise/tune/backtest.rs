@@ -27,9 +27,9 @@ fn row(session: &Session<Costs>, experience: &Experience, setup: &Setup) -> Opti
     let peak = timeline.peak()?;
     let trigger = own_trigger(session, peak, setup);
     let (priors, _) = experience.priors(timeline.model_of(peak), Some(session.family));
-    let is_priced = timeline.models().all(|model| prices.tariff(model).is_priced);
+    let is_priced = timeline.models().all(|(_, tariff)| tariff.is_priced);
     let input_cost = |call: &Call, usage: &Usage| {
-        let tariff = if is_priced { prices.tariff(timeline.model_of(call)) } else { &prices.unpriced };
+        let tariff = if is_priced { timeline.tariff_of(call) } else { &prices.unpriced };
         tariff.weigh(&Usage { output: Tokens::ZERO, ..*usage }, call.time)
     };
     let recorded: f64 = timeline.calls.iter().map(|call| input_cost(call, &call.billed)).sum();

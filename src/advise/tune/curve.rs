@@ -74,7 +74,7 @@ impl Sweep<'_> {
         for window in self.windows {
             let [(low, _), (middle, outcome), (high, worst)] =
                 Case::ALL.map(|case| self.run(session, &script, window.trigger, case));
-            let own: Vec<usize> = outcome.triggered.iter().copied().filter(|&call| session.is_own[call]).collect();
+            let own: Vec<usize> = outcome.triggered.iter().copied().filter(|&call| session.counts[call]).collect();
             // Neighbouring windows often compact before the same calls.
             let same = totals.last().filter(|_| outcome.triggered == earlier_cuts);
             let total = Total {
@@ -102,7 +102,7 @@ impl Sweep<'_> {
         let scenario = Scenario { trigger: Trigger::Set(trigger), case, ..Scenario::unchanged(self.priors) };
         let mut cost = 0.0;
         let outcome = script.run(&scenario, |request, usage| {
-            if session.is_own[request.call()] {
+            if session.counts[request.call()] {
                 cost += self.tariff.weigh(usage, None);
             }
         });

@@ -29,7 +29,7 @@ pub(super) struct Experience<'a> {
 impl<'a> Experience<'a> {
     pub(super) fn new(history: &History<Costs>, prices: &'a Prices) -> Self {
         let samples = history.sessions.iter().flat_map(|session| {
-            session.own_compactions().filter_map(move |compaction| sample(session, compaction, prices))
+            session.counted_compactions().filter_map(move |compaction| sample(session, compaction, prices))
         });
         Self { prices, samples: samples.collect() }
     }

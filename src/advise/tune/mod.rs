@@ -128,7 +128,9 @@ pub(crate) fn tune(history: &History<Costs>, setup: &Setup, notices: &mut Notice
 
 fn for_one_model(history: &History<Costs>, setup: &Setup, notices: &mut Notices) -> Tuning {
     let (model, prices) = (&setup.model, &setup.facts.prices);
-    notices.extend([model.notice(), prices.notice(model), vocabulary_notice(history, model)].into_iter().flatten());
+    notices.extend(
+        [model.notice(), prices.tariff(model).notice(model), vocabulary_notice(history, model)].into_iter().flatten(),
+    );
     let experience = Experience::new(history, prices);
     let (priors, own_compactions) = experience.priors(model, None);
     let (threshold, reason) = setup.current(history);
@@ -142,7 +144,7 @@ fn for_one_model(history: &History<Costs>, setup: &Setup, notices: &mut Notices)
     let families = sweep.families(history);
     let totals = add_up(&families, windows.len());
     let sent =
-        |session: &Session<Costs>| (session.limits.recorded_window(), session.own_calls().map(Call::context).sum());
+        |session: &Session<Costs>| (session.limits.recorded_window(), session.counted_calls().map(Call::context).sum());
     let curve = points(&sweep, &totals, current, usual_window(history.sessions.iter().map(sent)));
     let mut recommendation = recommend::recommend(&curve, current, &families);
     recommendation.fix = recommendation.window.and_then(|_| obstacle(&setup.threshold(None)));
@@ -154,7 +156,7 @@ fn for_one_model(history: &History<Costs>, setup: &Setup, notices: &mut Notices)
         model_limit: threshold.limit,
         sessions: history.sessions.len(),
         families: history.families,
-        calls: history.sessions.iter().map(|session| session.own_calls().count()).sum(),
+        calls: history.sessions.iter().map(|session| session.counted_calls().count()).sum(),
         basis: Basis::Estimated,
         prices_checked: prices.checked,
         current: Current {
@@ -263,7 +265,7 @@ fn losses(current: &Total, recommended: Option<&Total>) -> Vec<Loss> {
 fn calls_by_model(history: &History<Costs>) -> Vec<(&ModelSpec, usize)> {
     let mut models: BTreeMap<&str, (&ModelSpec, usize)> = BTreeMap::new();
     for session in &history.sessions {
-        for model in session.own_calls().map(|call| session.timeline.model_of(call)) {
+        for model in session.counted_calls().map(|call| session.timeline.model_of(call)) {
             models.entry(&model.id).or_insert((model, 0)).1 += 1;
         }
     }

@@ -233,6 +233,6 @@ impl Context {
     }
 
     pub(super) fn loader(&self) -> Loader<'_> {
-        Loader { tokenizer: self.options.tokenizer, ..Loader::new(&self.facts) }
+        Loader { tokenizer: self.options.tokenizer, claude_dir: Some(&self.env.claude_dir), ..Loader::new(&self.facts) }
     }
 }

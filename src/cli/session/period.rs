@@ -3,22 +3,23 @@
 use jiff::{Span, Timestamp, civil};
 
 use crate::model::message::named;
+use crate::model::time::Interval;
 use crate::model::{Environment, Result};
 
 #[derive(clap::Args, Clone, Debug, Default)]
 pub(crate) struct Period {
-    /// Only sessions active since then: 2026-11-30, 12h, 7d, 2w or 3mo
+    /// Only the calls since then: 2026-11-30, 12h, 7d, 2w or 3mo
     #[arg(long, value_name = "WHEN", overrides_with = "since")]
     pub(crate) since: Option<String>,
 
-    /// Only sessions that began by then; a day counts to its end
+    /// Only the calls until then; a day counts to its end
     #[arg(long, value_name = "WHEN", overrides_with = "until")]
     pub(crate) until: Option<String>,
 }
 
 impl Period {
     /// Its first moment, and the first one after it.
-    pub(crate) fn bounds(&self, env: &Environment) -> Result<(Option<Timestamp>, Option<Timestamp>)> {
+    pub(crate) fn bounds(&self, env: &Environment) -> Result<Interval> {
         let end = |when: &str| {
             let start = moment("--until", when, env)?;
             let is_day = matches!(when, "today" | "yesterday")
@@ -27,7 +28,7 @@ impl Period {
             Result::<_>::Ok(next_day.map_or(start, |day| day.timestamp()))
         };
         let since = self.since.as_deref().map(|when| moment("--since", when, env)).transpose()?;
-        Ok((since, self.until.as_deref().map(end).transpose()?))
+        Ok(Interval { since, until: self.until.as_deref().map(end).transpose()? })
     }
 }
 

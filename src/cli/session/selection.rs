@@ -7,6 +7,7 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use rayon::prelude::*;
 
 use super::Period;
+use crate::model::time::Interval;
 use crate::model::{Environment, Notices, Result, paths};
 use crate::read::claude::{glimpse, locate};
 use crate::read::workspace::repository::project_folder_name;
@@ -31,7 +32,7 @@ impl Selection {
 
     /// The chosen sessions at or below `roots`, sorted by path; without roots, those of every project.
     pub(crate) fn find(&self, env: &Environment, roots: &[PathBuf], notices: &mut Notices) -> Result<Vec<PathBuf>> {
-        let (since, until) = self.period.bounds(env)?;
+        let Interval { since, until } = self.period.bounds(env)?;
         let everywhere = [env.projects_dir()];
         if roots.is_empty() && !everywhere[0].exists() {
             bail!("{} does not exist, so there are no sessions; try --claude-dir DIR or `ctxplan demo`", everywhere[0]);

@@ -9,7 +9,9 @@ use super::read_each;
 use crate::advise::review::Inputs;
 use crate::advise::whatif::{Bench, Subject};
 use crate::cli::context::Context;
+use crate::model::time::Interval;
 use crate::model::{Message, Notices, Result};
+use crate::profile::gaps::{self, Billed};
 use crate::profile::spend::Spend;
 use crate::read::claude::family::SubagentFiles;
 use crate::read::project::ProjectFolder;
@@ -30,7 +32,7 @@ pub(crate) struct Study<'a> {
 
 impl<'a> Study<'a> {
     /// Fails when no session has made a call.
-    pub(crate) fn of(context: &'a Context, files: &[PathBuf], notices: &mut Notices) -> Result<Self> {
+    pub(crate) fn of(context: &'a Context, files: &[PathBuf], period: Interval, notices: &mut Notices) -> Result<Self> {
         let (loader, subagents) = (context.loader(), SubagentFiles::of(files));
         let used = Mutex::new(Catalogue::default());
         let mut found = read_each(files, notices, |path, notices| {
@@ -47,13 +49,13 @@ impl<'a> Study<'a> {
         ensure!(!found.is_empty(), "no session has made an API call yet, so there is nothing to replay");
         let mut settings = HashMap::default();
         let with_limits = found.into_iter().map(|(timeline, subagents)| {
-            notices.extend(timeline.models().filter_map(|model| context.facts.prices.notice(model)));
             let own =
                 settings.entry(timeline.project.clone()).or_insert_with(|| context.settings_of(&timeline, notices));
             let limits = context.recorded_limits(&timeline, own);
             Found { timeline, limits, subagents }
         });
-        let history = History::new(with_limits.collect());
+        let history = History::new(with_limits.collect(), period);
+        gaps::tell(&Billed::all(&history.sessions), notices);
         let used = used.into_inner().unwrap_or_else(|poisoned| poisoned.into_inner());
         Ok(Self { context, history, settings, files_today: HashMap::default(), used })
     }
@@ -75,7 +77,7 @@ impl<'a> Study<'a> {
             limits: &session.limits,
             settings: &self.settings[&session.timeline.project],
             startup: session.startup,
-            is_own: Some(&session.is_own),
+            is_own: Some(&session.counts),
             subagents: Spend::of_subagents(&session.timeline, &session.subagents),
             files_today: self.files_today.get(&session.timeline.project).map_or(&[], Vec::as_slice),
         });

@@ -10,10 +10,10 @@ use serde_json::Value;
 
 use super::attachment::Attachment;
 use super::chain::{Chain, Part, fingerprint};
-use super::images;
 use super::message::{self, AwaitedSkills};
 use super::raw::{self, as_str, or_empty};
 use super::tools::{self, Details};
+use super::{accounts, images};
 use crate::model::Effort;
 use crate::read::event::{
     Action, Added, Addition, Block, Body, CacheMiss, Cause, Event, Input, Observer, Place, Reach, Reply, Sent,
@@ -52,12 +52,13 @@ struct Outlet<'a, O> {
     cwd: &'a str,
     git_branch: &'a str,
     is_attended: bool,
+    is_in_terminal: bool,
 }
 
 impl<O: Observer> Outlet<'_, O> {
     fn send(&mut self, body: Body) {
-        let Self { line, time, version, cwd, git_branch, is_attended, .. } = *self;
-        self.observer.observe(&Event { line, time, version, cwd, git_branch, is_attended, body });
+        let Self { line, time, version, cwd, git_branch, is_attended, is_in_terminal, .. } = *self;
+        self.observer.observe(&Event { line, time, version, cwd, git_branch, is_attended, is_in_terminal, body });
     }
 }
 
@@ -83,9 +84,18 @@ impl Decoder {
         }
         let (cwd, git_branch) = (or_empty(raw.cwd.take()), or_empty(raw.git_branch.take()));
         let (time, version) = (as_str(&raw.timestamp).parse().ok(), as_str(&raw.version).parse().ok());
-        let (wants, is_attended) = (observer.wants(), raw.is_attended());
-        let mut outlet =
-            Outlet { observer, wants, line, time, version, cwd: &cwd, git_branch: &git_branch, is_attended };
+        let (wants, is_attended, is_in_terminal) = (observer.wants(), raw.is_attended(), raw.is_in_terminal());
+        let mut outlet = Outlet {
+            observer,
+            wants,
+            line,
+            time,
+            version,
+            cwd: &cwd,
+            git_branch: &git_branch,
+            is_attended,
+            is_in_terminal,
+        };
         let link = raw.parent_uuid.as_ref().or(raw.logical_parent_uuid.as_ref());
         if let Some(link) = link.filter(|_| is_first && !is_sidechain) {
             outlet.send(Body::Continuation(&link.0));
@@ -261,6 +271,8 @@ fn reply<'a, 'line>(raw: &'a mut raw::Line<'line>, line: usize) -> Option<(Reply
         requested_model,
         usage: recorded.last_pass(),
         billed: recorded.billed(),
+        advisor_passes: recorded.advisor_passes(),
+        launches: message.content.0.iter().filter(|block| tools::AGENT_TOOLS.contains(&as_str(&block.name))).count(),
         is_output_final: message.stop_reason.is_some(),
         thinking_tokens: recorded.output_tokens_details.and_then(|details| details.thinking_tokens.tokens()),
         effort: raw.effort.as_ref().and_then(|level| Effort::named(level.0.trim_matches('"'))),
@@ -283,7 +295,7 @@ fn bookkeeping(kind: &str, raw: &mut raw::Line, outlet: &mut Outlet<impl Observe
         "summary" => Body::Title(TitleSource::Summary, as_str(&raw.summary)),
         "pr-link" => Body::PullRequest(&raw.pr_url.as_ref()?.0),
         "agent-setting" => Body::MainAgent(as_str(&raw.agent_setting)),
-        "cost-state" => Body::Exit,
+        "cost-state" => Body::Exit(accounts::client_total(raw)),
         _ => return None,
     });
     Some(())

@@ -4,7 +4,8 @@ use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
 
 use foldhash::{HashMap, HashSet};
-use serde_json::Value;
+use serde::Deserialize;
+use serde::de::IgnoredAny;
 use walkdir::WalkDir;
 
 use super::glimpse::Glimpse;
@@ -46,10 +47,27 @@ fn session_id(subagent: &Path) -> Option<String> {
     Some(as_str(&record.session_id).to_owned())
 }
 
-/// The type of a subagent, which its caller's transcript lacks when a workflow or a skill started it.
-pub(crate) fn agent_type(subagent: &Path) -> Option<String> {
-    let details: Value = json::parse(&files::read_text(&subagent.with_extension("meta.json")).ok()?).ok()?;
-    details["agentType"].as_str().map(str::to_owned)
+/// What the client notes of a subagent, in a file beside its transcript.
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub(crate) struct AgentDetails {
+    /// Its caller's transcript lacks this when a workflow or a skill started it.
+    pub(crate) agent_type: Option<String>,
+    pub(crate) description: Option<String>,
+    model: Option<IgnoredAny>,
+    model_not_named: bool,
+}
+
+impl AgentDetails {
+    pub(crate) fn of(subagent: &Path) -> Self {
+        let text = files::read_text(&subagent.with_extension("meta.json")).unwrap_or_default();
+        json::parse(&text).unwrap_or_default()
+    }
+
+    /// Whether the call that started it chose its model.
+    pub(crate) fn has_chosen_model(&self) -> bool {
+        self.model.is_some() && !self.model_not_named
+    }
 }
 
 /// Whether this is the transcript of the agent with this id, or of an agent in the workflow with it.

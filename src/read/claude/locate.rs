@@ -217,6 +217,7 @@ pub(crate) fn all_sessions(roots: &[PathBuf], notices: &mut Notices) -> Result<V
         let root = std::path::absolute(root).context("a path is empty")?;
         match root.metadata() {
             Ok(kind) if kind.is_dir() => walk(&root, &mut found, notices),
+            Ok(_) if is_audit_log(&root) => {}
             Ok(_) => found.push(root),
             Err(error) if roots.len() == 1 => {
                 bail!("cannot open {}: {}; name a transcript or a folder of them", root, describe(&error))
@@ -250,7 +251,12 @@ pub(crate) fn unreadable(path: &Path, error: &Error) -> Notice {
 }
 
 fn is_session(path: &Path) -> bool {
-    is_transcript(path) && !is_subagent(path)
+    is_transcript(path) && !is_subagent(path) && !is_audit_log(path)
+}
+
+/// Cowork keeps a second copy of a session's messages, whose usage is unfinished.
+fn is_audit_log(path: &Path) -> bool {
+    path.ends_with("audit.jsonl")
 }
 
 pub(super) fn is_subagent(path: &Path) -> bool {

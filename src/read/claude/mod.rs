@@ -3,6 +3,7 @@
 //! The reader hides the format's traps: damaged lines, repeated history, side chains, the several lines
 //! of one call, and results that arrive apart from their tool call.
 
+pub(crate) mod accounts;
 mod answers;
 mod attachment;
 mod chain;

@@ -133,6 +133,11 @@ pub(super) struct Line<'a> {
     pub(super) summary: Option<Text<'a>>,
     pub(super) pr_url: Option<Text<'a>>,
     pub(super) agent_setting: Option<Text<'a>>,
+
+    #[serde(rename = "totalCostUSD")]
+    pub(super) total_cost_usd: Option<f64>,
+    pub(super) has_unknown_model_cost: Option<bool>,
+    pub(super) model_usage: Option<Json<'a>>,
 }
 
 impl Line<'_> {
@@ -141,6 +146,10 @@ impl Line<'_> {
         let is_interactive = matches!(as_str(&self.entrypoint), "" | "cli" | "claude-desktop" | "claude-vscode");
         let is_teammate = self.team_name.is_some() && !matches!(as_str(&self.agent_name), "" | "team-lead");
         is_interactive && !is_teammate
+    }
+
+    pub(super) fn is_in_terminal(&self) -> bool {
+        matches!(as_str(&self.entrypoint), "" | "cli")
     }
 }
 
@@ -166,6 +175,9 @@ pub(super) struct Usage<'a> {
     pub(super) cache_creation: Option<CacheCreation>,
     pub(super) output_tokens_details: Option<OutputDetails>,
     pub(super) speed: Option<Text<'a>>,
+    inference_geo: Option<Text<'a>>,
+    /// Only an advisor's pass names one.
+    model: Option<Text<'a>>,
     pub(super) iterations: Option<Vec<Usage<'a>>>,
 }
 
@@ -182,6 +194,7 @@ impl Usage<'_> {
             cache_read: self.cache_read_input_tokens.get(),
             output: self.output_tokens.get(),
             is_fast: as_str(&self.speed) == "fast",
+            is_in_us: as_str(&self.inference_geo) == "us",
         }
     }
 
@@ -189,9 +202,23 @@ impl Usage<'_> {
     pub(super) fn last_pass(&self) -> model::Usage {
         let billed = self.billed();
         let passes = self.iterations.as_deref().filter(|passes| passes.len() > 1).unwrap_or_default();
-        let own = passes.iter().rfind(|pass| !as_str(&pass.r#type).starts_with("advisor")).map(Self::billed);
-        own.filter(|pass| pass.context().is_positive())
-            .map_or(billed, |pass| model::Usage { is_fast: billed.is_fast, ..pass })
+        let own = passes.iter().rfind(|pass| !pass.is_advisors()).map(Self::billed);
+        own.filter(|pass| pass.context().is_positive()).map_or(billed, |pass| model::Usage {
+            is_fast: billed.is_fast,
+            is_in_us: billed.is_in_us,
+            ..pass
+        })
+    }
+
+    /// The passes of an advisor, each with its model. The other figures leave them out.
+    pub(super) fn advisor_passes(&self) -> Vec<(String, model::Usage)> {
+        let passes = self.iterations.iter().flatten().filter(|pass| pass.is_advisors());
+        let is_in_us = self.billed().is_in_us;
+        passes.map(|pass| (as_str(&pass.model).to_owned(), model::Usage { is_in_us, ..pass.billed() })).collect()
+    }
+
+    fn is_advisors(&self) -> bool {
+        as_str(&self.r#type).starts_with("advisor")
     }
 }
 

@@ -6,6 +6,7 @@ use memchr::memmem::{self, Finder, FinderRev};
 use regex::bytes::Regex;
 
 use super::raw;
+use super::tools::AGENT_TOOLS;
 use crate::read::event::Reach;
 
 const BLOCKS_KEY: &str = r#""content":["#;
@@ -20,6 +21,7 @@ static AFTER_DETAILS: LazyLock<Finder> = LazyLock::new(|| Finder::new(r#","sourc
 static BLOCKS: LazyLock<Finder> = LazyLock::new(|| Finder::new(BLOCKS_KEY));
 static REPLY: LazyLock<Finder> = LazyLock::new(|| Finder::new(r#""role":"assistant""#));
 static AFTER_BLOCKS: LazyLock<FinderRev> = LazyLock::new(|| FinderRev::new(r#"],"stop_reason":"#));
+static TOOL_NAME: LazyLock<Finder> = LazyLock::new(|| Finder::new(r#""name":""#));
 static RESULT_BLOCK: LazyLock<Finder> = LazyLock::new(|| Finder::new(r#""type":"tool_result""#));
 static NEXT_MESSAGE: LazyLock<Finder> = LazyLock::new(|| Finder::new(r#"{"parentUuid""#));
 static TYPED_OBJECT: LazyLock<Finder> = LazyLock::new(|| Finder::new(r#"{"type":""#));
@@ -27,8 +29,7 @@ static USER_RECORD: LazyLock<Finder> = LazyLock::new(|| Finder::new(r#""type":"u
 static PROGRESS: LazyLock<Finder> = LazyLock::new(|| Finder::new(r#""type":"progress","data":"#));
 
 /// What marks a line that a list of calls needs. The last is a second record on a damaged line.
-const MARKS: &str =
-    r#""usage"|compact_boundary|compacted_while_away|-title"|"summary"|"modelId"|autocompact<|\{"parentUuid""#;
+const MARKS: &str = r#""usage"|compact_boundary|compacted_while_away|-title"|"summary"|"modelId"|autocompact<|"cost-state"|\{"parentUuid""#;
 static LISTED: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(MARKS).ok());
 /// The types of record that are no message, and may follow a cut one on its line.
 const OTHER_RECORDS: [&str; 5] = ["summary", "ai-title", "custom-title", "queue-", "pr-link"];
@@ -109,13 +110,18 @@ pub(super) fn bare_reply<'a>(line: &str, reach: Reach, rest: &'a mut String) -> 
     let role = REPLY.find(&bytes[..HEAD_BYTES])?;
     let start = role + BLOCKS.find(&bytes[role..HEAD_BYTES])? + BLOCKS_KEY.len();
     let end = start + AFTER_BLOCKS.rfind(&bytes[start..])?;
-    if has_second_record(bytes) {
+    if has_second_record(bytes) || launches_agent(&line[start..end]) {
         return None;
     }
     rest.clear();
     rest.extend([&line[..start], &line[end..]]);
     let record: raw::Line = serde_json::from_str(rest).ok()?;
     record.message.as_ref()?.usage.is_some().then_some(record)
+}
+
+fn launches_agent(blocks: &str) -> bool {
+    let name = |key: usize| blocks[key + TOOL_NAME.needle().len()..].split('"').next().unwrap_or_default();
+    TOOL_NAME.find_iter(blocks.as_bytes()).any(|key| AGENT_TOOLS.contains(&name(key)))
 }
 
 #[cfg(test)]

@@ -17,6 +17,9 @@ use crate::read::workspace::services::tool_prefix;
 /// Parameters that say what a tool was used on, best first.
 const TELLING_KEYS: [&str; 6] = ["description", "pattern", "query", "url", "skill", "subject"];
 
+/// The tool that starts a subagent, by its name today and by its earlier one.
+pub(super) const AGENT_TOOLS: [&str; 2] = ["Agent", "Task"];
+
 /// The client's own record of a tool's result (`toolUseResult`), which the model never sees.
 #[derive(Clone, Copy)]
 pub(super) struct Details<'a>(pub(super) Option<&'a str>);

@@ -66,6 +66,8 @@ pub(crate) struct Event<'a> {
     pub(crate) git_branch: &'a str,
     /// False in a headless run and in a teammate's session.
     pub(crate) is_attended: bool,
+    /// False under `claude -p`, the SDK, an editor or the desktop app.
+    pub(crate) is_in_terminal: bool,
     pub(crate) body: Body<'a>,
 }
 
@@ -94,7 +96,24 @@ pub(crate) enum Body<'a> {
     /// The session runs as the agent of this name.
     MainAgent(&'a str),
     /// The client's process ended. Whatever follows was resumed.
-    Exit,
+    Exit(Option<ClientTotal>),
+}
+
+/// What the client itself has added up for a session, with its subagents. A fork starts from its parent's total.
+#[derive(Clone, Debug)]
+pub(crate) struct ClientTotal {
+    pub(crate) dollars: f64,
+    /// Whether the client lacked the price of some model too.
+    pub(crate) is_guessed: bool,
+    pub(crate) models: Vec<ModelTotal>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct ModelTotal {
+    pub(crate) model: String,
+    pub(crate) usage: Usage,
+    /// What those tokens cost.
+    pub(crate) dollars: f64,
 }
 
 /// Who named a session; a later variant outranks an earlier one.
@@ -167,6 +186,10 @@ pub(crate) struct Reply<'a> {
     pub(crate) usage: Usage,
     /// What was charged, which is more when an advisor made the model take several passes.
     pub(crate) billed: Usage,
+    /// The passes of an advisor, each with its model. `billed` leaves them out.
+    pub(crate) advisor_passes: Vec<(String, Usage)>,
+    /// How many subagents this part asks for, which is known even where its blocks are not read.
+    pub(crate) launches: usize,
     /// Without a stop reason, `usage.output` may be a placeholder.
     pub(crate) is_output_final: bool,
     pub(crate) thinking_tokens: Option<Tokens>,

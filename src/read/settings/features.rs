@@ -20,6 +20,11 @@ impl Settings {
         self.denials().any(|(pattern, subject)| matches!(subject, None | Some("*")) && fits(pattern, tool))
     }
 
+    /// Whether requests go elsewhere than to Anthropic's API.
+    pub(crate) fn has_gateway(&self) -> bool {
+        self.variable("ANTHROPIC_BASE_URL").is_some_and(|url| !url.contains("//api.anthropic.com"))
+    }
+
     pub(crate) fn denies_agent(&self, name: &str) -> bool {
         self.denies("Agent") || self.denials().any(|denial| denial == ("Agent", Some(name)))
     }

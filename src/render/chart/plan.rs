@@ -44,11 +44,18 @@ pub(crate) fn finding(plan: &Plan) -> String {
     let count = |kind| plan.survival.iter().filter(|entry| entry.kind == kind && loses_text(entry)).count();
     let sizes =
         format!("Compacting now takes {} to about {}", short(plan.about.context_tokens), short(plan.after.total));
-    match (count(SurvivalKind::Rule), count(SurvivalKind::Skill)) {
-        (0, 0) => format!("{sizes} and loses no rule or skill on record"),
-        (rules, 0) => format!("{sizes} and loses {}", plural(rules, "rule")),
-        (0, skills) => format!("{sizes} and cuts {}", plural(skills, "skill")),
-        (rules, skills) => format!("{sizes}, loses {} and cuts {}", plural(rules, "rule"), plural(skills, "skill")),
+    let has_lost_listing = plan.survival.iter().any(|entry| entry.kind == SurvivalKind::Listing && entry.is_loss());
+    let lost = match (count(SurvivalKind::Rule), has_lost_listing) {
+        (0, false) => None,
+        (0, true) => Some("loses the skill listing".to_owned()),
+        (rules, false) => Some(format!("loses {}", plural(rules, "rule"))),
+        (rules, true) => Some(format!("loses {} and the skill listing", plural(rules, "rule"))),
+    };
+    match (lost, count(SurvivalKind::Skill)) {
+        (None, 0) => format!("{sizes} and loses no rule or skill on record"),
+        (Some(lost), 0) => format!("{sizes} and {lost}"),
+        (None, skills) => format!("{sizes} and cuts {}", plural(skills, "skill")),
+        (Some(lost), skills) => format!("{sizes}, {lost} and cuts {}", plural(skills, "skill")),
     }
 }
 

@@ -122,6 +122,7 @@ fn cause(cause: RebuildCause) -> &'static str {
     match cause {
         RebuildCause::Idle => "The pause outlasted the cache",
         RebuildCause::ModelSwitch => "The model changed",
+        RebuildCause::EffortChanged => "The effort changed",
         RebuildCause::Compaction => "A compaction",
         RebuildCause::ToolsChanged => "The tools changed",
         RebuildCause::SystemChanged => "The system prompt changed",

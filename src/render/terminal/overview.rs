@@ -21,7 +21,7 @@ impl Draw for Overview {
         let mut rows = self.startup_rows(screen);
         rows.push(vec![Cell::left("")]);
         match &self.latest_session {
-            Some(latest) => rows.extend(session_rows(latest, screen)),
+            Some(latest) => rows.extend(session_rows(latest, self.startup.window, screen)),
             None => rows.push(tagged("Session", BOLD, "none in this folder yet; ctxplan demo shows one")),
         }
         rows.push(vec![Cell::left("")]);
@@ -59,7 +59,7 @@ impl Overview {
     }
 }
 
-fn session_rows(latest: &SessionState, screen: &Screen) -> Vec<Vec<Cell>> {
+fn session_rows(latest: &SessionState, new_window: Tokens, screen: &Screen) -> Vec<Vec<Cell>> {
     let about = &latest.about;
 
     let idle = latest.idle_seconds.map(|seconds| format!("{} ago", duration(seconds)));
@@ -84,6 +84,13 @@ fn session_rows(latest: &SessionState, screen: &Screen) -> Vec<Vec<Cell>> {
         tagged("", PLAIN, session::fullness(about)),
         aside(listed(largest, usize::MAX)),
     ];
+    if about.window != new_window {
+        let (model, window, reason) = (&about.model_name, short(about.window), &about.window_evidence.reason);
+        rows.push(aside(format!(
+            "A new session gets {}. This one has {model} with {window}: {reason}.",
+            short(new_window)
+        )));
+    }
     let said = (latest.constraints > 0).then(|| format!("{} you said", plural(latest.constraints, "thing")));
     let losses = latest.losses.iter().map(|row| name_of(screen, row, &about.project));
     let at_risk = listed(said.into_iter().chain(losses), screen.rows(4));

@@ -10,11 +10,15 @@ use crate::model::figure::{duration, plural};
 use crate::model::message::quoted;
 use crate::model::size::{percent, short, short_signed};
 use crate::model::{Basis, Category, Fate, Split, Tokens};
-use crate::report::profile::{AllProfiles, Compaction, Profile, RebuildCause, Survival, SurvivalKind};
+use crate::report::profile::{
+    AllProfiles, CommandGroup, Compaction, Profile, RebuildCause, Subagent, Survival, SurvivalKind,
+};
 
 const CATEGORY_ROWS: usize = 6;
 const GROUP_ROWS: usize = 3;
 const COMPACTION_ROWS: usize = 3;
+/// Reminders are listed when they come to more than one in so many tokens of the peak.
+const NOTABLE_PART: u64 = 10;
 const BAR_COLUMNS: usize = 28;
 
 impl Draw for Profile {
@@ -94,14 +98,16 @@ impl Profile {
                 file.totals.calls_carried,
             )
         });
-        let commands = self.commands.iter().take(most).map(|command| {
+        let named = |command: &CommandGroup| {
             figures(
                 Cell::text(format!("  {}", command.name)),
                 command.totals.tokens,
                 plural(command.totals.uses, "use").into(),
                 command.totals.calls_carried,
             )
-        });
+        };
+        let reminded: Tokens = self.reminders.iter().map(|kind| kind.totals.tokens).sum();
+        let shown_reminders = if screen.is_verbose || reminded * NOTABLE_PART > self.peak_tokens { most } else { 0 };
         let requests = turns.iter().take(most).map(|turn| {
             figures(
                 Cell::text(format!("  {}", turn.prompt)),
@@ -110,10 +116,11 @@ impl Profile {
                 turn.calls_carried,
             )
         });
-        let groups: [(&str, Vec<_>); 3] = [
+        let groups: [(&str, Vec<_>); 4] = [
             ("By request", requests.collect()),
             ("By file", files.collect()),
-            ("By command or tool", commands.collect()),
+            ("By command or tool", self.commands.iter().take(most).map(named).collect()),
+            ("By reminder", self.reminders.iter().take(shown_reminders).map(named).collect()),
         ];
         let mut rows = Vec::new();
         for (title, group) in groups.into_iter().filter(|(_, group)| !group.is_empty()) {
@@ -218,8 +225,18 @@ impl Profile {
         screen.table(2, &rows);
     }
 
+    /// `None` when no total is known.
+    fn bill(&self) -> Option<String> {
+        let own = self.cost.zip(self.subagent_cost).filter(|_| !self.calls.is_empty()).map(|(main, agents)| {
+            let share = if agents > 0.0 { format!(", {} of it for subagents", dollars(agents)) } else { String::new() };
+            format!("{} at list prices{share}", dollars(main + agents))
+        });
+        let clients = self.client_total.map(|client| format!("Claude Code's own total is {}", dollars(client.total)));
+        own.into_iter().chain(clients).reduce(|own, clients| format!("{own}; {clients}"))
+    }
+
     fn draw_asides(&self, screen: &mut Screen) {
-        let mut rows = Vec::new();
+        let mut rows = Vec::from_iter(self.bill().map(|bill| tagged("Bill", BOLD, bill)));
         if !self.cache_rebuilds.is_empty() {
             let tokens = self.cache_rebuilds.iter().map(|rebuild| rebuild.tokens).sum();
             let cost = self
@@ -263,19 +280,11 @@ impl Profile {
                 BOLD,
                 format!("{count} kept {kept_out} out of this window, and added {} to it", short(returned)),
             ));
-            for agent in self.subagents.iter().filter(|_| screen.is_verbose) {
-                let file = agent
-                    .path
-                    .as_deref()
-                    .map_or_else(String::new, |path| format!(" in {}", screen.short_path(path, "")));
-                let kept_out =
-                    agent.kept_out_tokens.map_or_else(|| "unknown".to_owned(), |tokens| short(tokens).into());
-                rows.push(tagged(
-                    "",
-                    PLAIN,
-                    format!("line {}: {}, {kept_out}{file}", agent.line, quoted(&agent.label, 60)),
-                ));
-            }
+            let mut agents: Vec<&Subagent> =
+                self.subagents.iter().filter(|agent| screen.is_verbose || agent.calls.is_some()).collect();
+            agents.sort_by(|one, other| other.cost.unwrap_or(0.0).total_cmp(&one.cost.unwrap_or(0.0)));
+            let shown = agents.into_iter().take(screen.rows(GROUP_ROWS));
+            rows.extend(shown.map(|agent| tagged("", PLAIN, subagent(agent, screen))));
         }
         let (missed, idle): (Vec<_>, Vec<_>) = self.rules_never_loaded.iter().partition(|rule| rule.edited_files > 0);
         let path = |path: &str| screen.short_path(path, &self.about.project);
@@ -297,10 +306,23 @@ impl Profile {
     }
 }
 
+fn subagent(agent: &Subagent, screen: &Screen) -> String {
+    let kind = agent.agent_type.as_ref().map(|kind| format!("{kind} ")).unwrap_or_default();
+    let figures = [
+        agent.cost.map(|cost| dollars(cost).into()),
+        agent.calls.map(|calls| plural(calls, "call").into()),
+        agent.peak_tokens.map(|peak| format!("peak {}", short(peak))),
+        agent.path.as_ref().filter(|_| screen.is_verbose).map(|path| format!("in {}", screen.short_path(path, ""))),
+    ];
+    let figures: String = figures.iter().flatten().map(|figure: &String| format!(", {figure}")).collect();
+    format!("line {}: {kind}{}{figures}", agent.line, quoted(&agent.label, 40))
+}
+
 fn cause(cause: RebuildCause, idle_seconds: Option<u64>) -> String {
     match cause {
         RebuildCause::Idle => return format!("after {} idle", duration(idle_seconds.unwrap_or(0))),
         RebuildCause::ModelSwitch => "after a change of model",
+        RebuildCause::EffortChanged => "after a change of effort",
         RebuildCause::Compaction => "after a compaction",
         RebuildCause::ToolsChanged => "the tools changed",
         RebuildCause::SystemChanged => "the system prompt changed",

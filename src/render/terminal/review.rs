@@ -2,16 +2,17 @@
 
 use super::Draw;
 use super::screen::{BAD, BOLD, COMMAND, Cell, DIM, GOOD, PLAIN, Screen};
-use super::session::to_type;
+use super::session::{client_total, listed, to_type};
 use crate::model::Category;
 use crate::model::figure::{dollars, fraction, plural};
 use crate::model::size::short;
 use crate::model::text::shell_word;
 use crate::render::chart::review::{causes, day, finding, promise, shift, subject, verdict};
-use crate::report::review::{Proposal, Review, Side, Source, Split, Verdict};
+use crate::report::review::{AgentType, Proposal, Review, Side, Source, Split, Verdict};
 
 const USUAL_CATEGORIES: usize = 6;
 const USUAL_SOURCES: usize = 5;
+const USUAL_AGENT_TYPES: usize = 3;
 const USUAL_SHIFTS: usize = 2;
 const USUAL_CAUSES: usize = 3;
 /// The indent of a change's further lines.
@@ -20,6 +21,7 @@ const UNDER_MESSAGE: usize = 12;
 impl Draw for Review {
     fn draw(&self, screen: &mut Screen) {
         screen.paragraph(0, PLAIN, &subject(self));
+        self.client_total.iter().for_each(|total| screen.paragraph(0, DIM, &client_total(total)));
         self.split.iter().for_each(|split| draw_split(screen, split));
         screen.heading(&format!("{}.", finding(self)));
         (1..).zip(&self.changes).for_each(|(number, change)| draw_change(screen, number, change));
@@ -86,6 +88,14 @@ impl Review {
         let is_news = |source: &&Source| screen.is_verbose || (!wholes.contains(&source.category) && !source.is_rest);
         let rows: Vec<_> = self.sources.iter().filter(is_news).take(screen.rows(USUAL_SOURCES)).map(row).collect();
         screen.table(2, &rows);
+        let agent_type = |row: &AgentType| {
+            let name = row.agent_type.as_deref().unwrap_or("of an unknown type");
+            format!("{name} {} in {}", fraction(row.share), plural(row.runs, "run"))
+        };
+        if !self.subagents.is_empty() {
+            let types = listed(self.subagents.iter().map(agent_type), screen.rows(USUAL_AGENT_TYPES));
+            screen.paragraph(2, PLAIN, &format!("Subagents: {types}."));
+        }
         let rebuilds = &self.rebuilds;
         if rebuilds.calls > 0 {
             let (share, calls) = (fraction(rebuilds.share), plural(rebuilds.calls, "call"));

@@ -2,6 +2,7 @@
 
 use super::Draw;
 use super::screen::{BOLD, Cell, DIM, PLAIN, Screen, WARNING};
+use super::session;
 use crate::model::figure::dollars;
 use crate::model::figure::plural;
 use crate::model::paths;
@@ -15,6 +16,7 @@ const ID_CHARACTERS: usize = 8;
 impl Draw for Sessions {
     fn draw(&self, screen: &mut Screen) {
         screen.paragraph(0, BOLD, &headline(&self.totals));
+        self.totals.client_total.iter().for_each(|total| screen.paragraph(0, DIM, &session::client_total(total)));
         screen.blank();
         let shown = &self.sessions[..screen.rows(USUAL_ROWS).min(self.sessions.len())];
         let titles = [Cell::left("Last call"), Cell::left("Session")].into_iter();
@@ -67,7 +69,9 @@ fn lines(session: &SessionRow) -> [Vec<Cell>; 2] {
     ];
     let project = session.project.as_deref().map(paths::file_name);
     let earlier = session.earlier_window.map(|window| format!("ran under {}", short(window)));
-    let about: Vec<&str> = session.model_name.as_deref().into_iter().chain(project).chain(earlier.as_deref()).collect();
+    let outside = (session.calls_outside_period > 0).then_some("cost of this period only");
+    let about: Vec<&str> =
+        session.model_name.as_deref().into_iter().chain(project).chain(earlier.as_deref()).chain(outside).collect();
     let id: String = session.id.chars().take(ID_CHARACTERS).collect();
     [first, vec![Cell::left(id).styled(DIM), Cell::text(about.join(" · ")).styled(DIM)]]
 }

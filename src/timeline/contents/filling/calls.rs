@@ -10,6 +10,7 @@ impl Filling<'_> {
     pub(super) fn start_call(&mut self, line: usize, reply: &Reply) {
         self.close_response();
         self.described.clear();
+        self.contents.turns.extend(self.command.take().filter(|_| self.is_command_a_task));
         let has_switched = self.follow_model(&reply.model);
         let is_rebuilt = self.contents.awaited_startup.take().is_some();
         let opaque = self.opaque.take().filter(|(item, _)| self.contents.items[*item].is_live());

@@ -16,8 +16,8 @@ use crate::facts::sizes::{LARGEST_DOCUMENT, LARGEST_SCHEMA};
 use crate::model::text::utf16_len;
 use crate::model::{Basis, Category, Tokens, shell};
 use crate::read::event::{self, Addition, Body, Boundary, Cause, Event, Image, Input, ToolResult, Voice};
-use crate::timeline::Loader;
 use crate::timeline::meter::Meter;
+use crate::timeline::{Loader, messages};
 use response::Response;
 
 /// How a session's items are counted.
@@ -54,6 +54,8 @@ pub(in crate::timeline) struct Filling<'a> {
     results: HashMap<String, usize>,
     /// A slash command, which is a turn if a skill's text follows it.
     command: Option<Turn>,
+    /// Whether that command gave the model words to work on, so that it is a turn also if a call follows it.
+    is_command_a_task: bool,
     earlier_thinking: EarlierThinking,
 }
 
@@ -86,6 +88,7 @@ impl<'a> Filling<'a> {
             described: HashMap::default(),
             results: HashMap::default(),
             command: None,
+            is_command_a_task: false,
             earlier_thinking: EarlierThinking::default(),
         }
     }
@@ -140,7 +143,11 @@ impl<'a> Filling<'a> {
         let turn = self.add_as_turn(event, item);
         self.note_opaque(turn.item, &input.images, 0);
         match input.voice {
-            Voice::Command { .. } => self.command = Some(turn),
+            Voice::Command { .. } => {
+                self.command = Some(turn);
+                self.is_command_a_task = messages::request(event).is_some();
+            }
+            Voice::Task(_) | Voice::Teammate | Voice::Summary => self.is_command_a_task = false,
             Voice::Typed { .. } => {
                 self.command = None;
                 self.contents.turns.push(turn);
