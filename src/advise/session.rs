@@ -2,7 +2,8 @@
 
 use super::candidates::{self, Candidate};
 use super::whatif::{Bench, Change, Dropped};
-use crate::model::figure::plural;
+use super::window::AdvisedWindow;
+use crate::model::figure::{fraction, plural};
 use crate::model::message::quoted;
 use crate::model::size::short;
 use crate::model::{Category, Effort, Message, Source, Tokens, paths};
@@ -20,12 +21,18 @@ const LARGE_PART: Tokens = Tokens(2000);
 const LARGE_EXPLORATION: Tokens = Tokens(20_000);
 const READS: [Category; 5] = [Category::FileReads, Category::Shell, Category::Mcp, Category::Web, Category::OtherTools];
 
-/// The bench holds this one session.
-pub(crate) fn advise(timeline: &Whole, bench: &Bench, shape: Shape) -> Vec<(Advice, Vec<Change>)> {
+/// The bench holds this one session. The windows were chosen on all of the user's recent ones.
+pub(crate) fn advise(
+    timeline: &Whole,
+    bench: &Bench,
+    shape: Shape,
+    windows: &[AdvisedWindow],
+) -> Vec<(Advice, Vec<Change>)> {
     if timeline.calls.is_empty() {
         return Vec::new();
     }
     let mut all = candidates::general(bench);
+    all.extend(windows.iter().map(|advised| window(advised, bench)));
     if shape == Shape::Healthy {
         // Its window needs no attention, though its cache may.
         all.retain(|candidate| candidate.tokens.is_none());
@@ -44,7 +51,7 @@ pub(crate) fn advise(timeline: &Whole, bench: &Bench, shape: Shape) -> Vec<(Advi
         let advice = Advice {
             line: candidate.changes.iter().find_map(Change::line),
             whatif: candidate.arguments(),
-            cost_saved: bench.bill.dollars(bench.bill.amount * saving.saving),
+            cost_saved: bench.baseline.dollars(bench.baseline.amount * saving.saving),
             saving: Some(saving),
             drawback: Some(candidate.whole_drawback(bench)),
             message: candidate.message,
@@ -54,6 +61,16 @@ pub(crate) fn advise(timeline: &Whole, bench: &Bench, shape: Shape) -> Vec<(Advi
         (advice, candidate.changes)
     });
     advice.collect()
+}
+
+fn window(advised: &AdvisedWindow, bench: &Bench) -> Candidate {
+    let candidate = Candidate::of_window(advised);
+    if bench.saving(&candidate.changes) == advised.saving {
+        return candidate;
+    }
+    let (sessions, saving) = (plural(advised.sessions, "session"), fraction(advised.saving.saving));
+    let remark = message!("chosen on {} of yours, where it saves {}, and priced here on this one", sessions, saving);
+    Candidate { message: message!("{} ({}).", advised.message, remark), ..candidate }
 }
 
 fn best(candidates: impl Iterator<Item = Candidate>, bench: &Bench) -> Option<Candidate> {

@@ -41,9 +41,9 @@ const JOBS: [(&str, &[(&str, &str)]); 5] = [
     (
         "Spend less",
         &[
-            ("review", "json claude_dir tokenizer redact verbose"),
+            ("review", "json claude_dir model window tokenizer redact verbose"),
             ("whatif", "json claude_dir model window tokenizer redact verbose"),
-            ("tune", "json format=csv claude_dir model window redact verbose"),
+            ("tune", "json format=csv claude_dir model window tokenizer redact verbose"),
         ],
     ),
     (

@@ -20,7 +20,7 @@ pub(super) fn run(options: Options) -> Result<ExitCode> {
     let budget = super::budget::report(&context, &context.env.cwd, &mut notices);
     let sessions = locate::project_sessions(&context.env, &context.env.cwd);
     let running = locate::running(&context.env).filter(|path| sessions.contains(path));
-    let best_change = super::review::best_change(&context, sessions.clone());
+    let best_change = super::review::best_change(&context);
     let newest = running.or_else(|| locate::newest(sessions, &mut notices));
     let latest = newest.and_then(|path| {
         let planned = latest(&context, path.clone(), &mut notices);

@@ -5,9 +5,10 @@ use std::process::ExitCode;
 
 use super::context::Context;
 use super::options::Options;
-use super::session::{Selection, Session, Target, read_each};
+use super::session::{Located, Selection, Session, Study, Target, read_each};
 use crate::advise::session::advise;
 use crate::advise::whatif::{Bench, Change};
+use crate::advise::window::{self, AdvisedWindow};
 use crate::model::{Notices, Result};
 use crate::profile::{self, all};
 use crate::report::profile::{Advice, Profile};
@@ -51,10 +52,18 @@ pub(super) fn run(args: Args, options: Options) -> Result<ExitCode> {
     let located = args.target.locate(options, &mut notices)?;
     let session = located.analyse(&mut notices)?;
     let subagents = session.subagents(&mut notices);
-    let bench = Bench::new(vec![session.subject(&subagents, &[])], &session.context.facts);
-    let (profile, _) = report(&session, &subagents, &bench, &mut notices);
+    let bench = session.bench(&subagents, &[]);
+    let windows = if window::could_pay(&bench) { advised_windows(&located) } else { Vec::new() };
+    let (profile, _) = report(&session, &subagents, &bench, &windows, &mut notices);
     located.context.deliver(profile, notices, args.chart.as_deref())?;
     Ok(ExitCode::SUCCESS)
+}
+
+/// What other sessions lack is for `review` to say.
+fn advised_windows(located: &Located) -> Vec<AdvisedWindow> {
+    let study = Study::around(&located.context, &located.path, &Selection::default(), &mut Notices::default());
+    let Ok(inputs) = study.as_ref().map(Study::inputs) else { return Vec::new() };
+    window::advised(&window::searches(&inputs), &inputs)
 }
 
 /// With its priced advice again, each beside the changes that were tried for it.
@@ -62,6 +71,7 @@ pub(super) fn report(
     session: &Session,
     subagents: &[Subagent<Costs>],
     bench: &Bench,
+    windows: &[AdvisedWindow],
     notices: &mut Notices,
 ) -> (Profile, Vec<(Advice, Vec<Change>)>) {
     let mut profile = profile::profile(
@@ -71,7 +81,7 @@ pub(super) fn report(
         session.workspace(false).as_ref(),
         notices,
     );
-    let priced = advise(&session.analysis.timeline, bench, profile.diagnosis.profile);
+    let priced = advise(&session.analysis.timeline, bench, profile.diagnosis.profile, windows);
     profile.diagnosis.advice.extend(priced.iter().map(|(advice, _)| advice.clone()));
     (profile, priced)
 }

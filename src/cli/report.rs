@@ -3,9 +3,11 @@
 use std::process::ExitCode;
 
 use super::options::{Format, Options};
-use super::session::{Located, Period, Selection, Target};
-use super::{audit, budget, page, plan, profile, tune, write};
-use crate::advise::whatif::{Bench, Change};
+use super::session::{Located, Period, Selection, Study, Target};
+use super::{audit, budget, page, plan, profile, write};
+use crate::advise::tune;
+use crate::advise::whatif::Change;
+use crate::advise::window::{self, AdvisedWindow};
 use crate::model::message::named_path;
 use crate::model::{Error, Message, Notices, Result, paths};
 use crate::profile::spending;
@@ -13,6 +15,7 @@ use crate::render::html;
 use crate::render::terminal::Draw;
 use crate::report::page::{Missing, Page, Part, ReplayedChange};
 use crate::report::profile::Advice;
+use crate::report::tune::Tuning;
 
 const DEFAULT_NAME: &str = "ctxplan-report.html";
 
@@ -64,11 +67,14 @@ fn gather(located: &Located, selection: &Selection, notices: &mut Notices) -> Re
     selection.period.bounds(&context.env)?;
     let session = located.analyse(notices)?;
     let subagents = session.subagents(notices);
-    let subject = session.subject(&subagents, &[]);
     let spending = spending::of_session(&session.analysis.timeline, &subagents);
-    let bench = Bench::new(vec![subject], &context.facts);
+    let bench = session.bench(&subagents, &[]);
+    let (tune, windows) = match tuning(located, &session.limits.model.id, selection, notices) {
+        Ok((tuning, windows)) => (Ok(tuning), windows),
+        Err(error) => (Err(error), Vec::new()),
+    };
     let ((profile, priced), plan) =
-        (profile::report(&session, &subagents, &bench, notices), plan::report(&session, notices));
+        (profile::report(&session, &subagents, &bench, &windows, notices), plan::report(&session, notices));
     let replayed = |(advice, changes): (Advice, Vec<Change>)| ReplayedChange {
         message: advice.message,
         drawback: advice.drawback.unwrap_or_default(),
@@ -77,11 +83,9 @@ fn gather(located: &Located, selection: &Selection, notices: &mut Notices) -> Re
     };
     let folder =
         || located.folder.as_ref().map(|_| &context.env.cwd).ok_or_else(|| Error::from(gone(&profile.about.project)));
-    let stores = [context.env.projects_dir(), located.path.clone()].into_iter().filter(|path| path.exists());
 
     let budget = folder().map(|folder| budget::of_session(context, folder, &session.limits, notices));
     let audit = folder().and_then(|folder| audit::report(context, folder, notices));
-    let tune = tune::report(context, &stores.collect::<Vec<_>>(), selection, &session.limits, notices);
     let errors =
         [(Part::Budget, budget.as_ref().err()), (Part::Audit, audit.as_ref().err()), (Part::Tune, tune.as_ref().err())];
     let missing = errors.into_iter().filter_map(|(part, error)| Some(Missing { part, reason: error?.message() }));
@@ -96,6 +100,22 @@ fn gather(located: &Located, selection: &Selection, notices: &mut Notices) -> Re
         changes: priced.into_iter().map(replayed).collect(),
         is_redacted: context.options.redact,
     })
+}
+
+/// What `tune` shows, but for the session's model if a window is advised for that; and every advised window.
+fn tuning(
+    located: &Located,
+    model: &str,
+    selection: &Selection,
+    notices: &mut Notices,
+) -> Result<(Tuning, Vec<AdvisedWindow>)> {
+    // What the bills of other sessions lack would be taken for this one's.
+    let study = Study::around(&located.context, &located.path, selection, &mut Notices::default())?;
+    let inputs = study.inputs();
+    let searches = window::searches(&inputs);
+    let is_advised = searches.iter().any(|search| search.used.model.id == model && search.window().is_some());
+    let tuning = tune::tune(&inputs, &searches, is_advised.then_some(model), notices)?;
+    Ok((tuning, window::advised(&searches, &inputs)))
 }
 
 fn gone(project: &str) -> Message {

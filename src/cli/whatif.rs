@@ -6,7 +6,7 @@ use std::process::ExitCode;
 use super::context::Context;
 use super::options::Options;
 use super::session::{Selection, Study, Target, real_project};
-use crate::advise::whatif::{Bench, Change, Dropped, Setting};
+use crate::advise::whatif::{Change, Dropped, Setting};
 use crate::model::{Notices, Result};
 use crate::profile::gaps::{self, Billed};
 
@@ -96,12 +96,12 @@ pub(super) fn run(args: Args, options: Options) -> Result<ExitCode> {
     let drops_a_file = changes.iter().any(|change| matches!(change, Change::Drop(Dropped::File, _)));
     if args.all {
         let context = Context::open(options, &mut notices)?;
-        let files = args.selection.find(&context.env, &args.sessions, &mut notices)?;
-        let mut study = Study::of(&context, &files, args.selection.period.bounds(&context.env)?, &mut notices)?;
+        let chosen = args.selection.every(&context.env, &args.sessions, &mut notices)?;
+        let mut study = Study::of(&context, chosen, &mut notices)?;
         if drops_a_file {
             study.look_at_files(args.project.as_deref().map(real_project).transpose()?.as_ref());
         }
-        context.deliver(study.bench().what_if(&changes)?, notices, args.chart.as_deref())?;
+        context.deliver(study.inputs().bench.what_if(&changes)?, notices, args.chart.as_deref())?;
         return Ok(ExitCode::SUCCESS);
     }
     ensure!(!args.selection.is_narrowed(), "--in-project, --since and --until choose among sessions; add --all");
@@ -114,7 +114,7 @@ pub(super) fn run(args: Args, options: Options) -> Result<ExitCode> {
     let files_today = if drops_a_file { context.files_today(timeline, &located.disk) } else { Vec::new() };
     let subagents = session.subagents(&mut notices);
     gaps::tell(&[Billed::alone(timeline, &subagents)], &mut notices);
-    let bench = Bench::new(vec![session.subject(&subagents, &files_today)], &context.facts);
+    let bench = session.bench(&subagents, &files_today);
     context.deliver(bench.what_if(&changes)?, notices, args.chart.as_deref())?;
     Ok(ExitCode::SUCCESS)
 }

@@ -7,6 +7,8 @@ use crate::model::{Tokens, Usage};
 /// With the one-hour cache, the client compacts a session of this size when it has been idle this long.
 pub(crate) const IDLE_COMPACTION_TOKENS: Tokens = Tokens(200_000);
 pub(crate) const IDLE_COMPACTION_SECONDS: u64 = 54 * 60;
+/// A lower size than this acts as this one.
+pub(crate) const LEAST_IDLE_COMPACTION_TOKENS: Tokens = Tokens(100_000);
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum Lifetime {

@@ -6,6 +6,7 @@ pub(crate) mod models;
 pub(crate) mod prices;
 pub(crate) mod sizes;
 pub(crate) mod startup;
+pub(crate) mod subagents;
 mod versioned;
 
 use crate::model::message::named;

@@ -145,9 +145,10 @@ impl Tariff {
         self.is_priced.then(|| rounded(amount))
     }
 
-    /// An amount in this tariff's unit as the number of uncached input tokens that cost the same.
+    /// An amount in the unit that all tariffs share, as the number of uncached input tokens that cost the same.
     pub(crate) fn input_tokens(&self, amount: f64) -> Tokens {
-        if self.rates.input > 0.0 { Tokens::from_float((amount / self.rates.input).round()) } else { Tokens::ZERO }
+        let rate = self.shared_rates(&Usage::default(), None).input;
+        if rate > 0.0 { Tokens::from_float((amount / rate).round()) } else { Tokens::ZERO }
     }
 
     /// A notice when this model's price is not from a list.
@@ -216,15 +217,10 @@ pub(crate) struct Priors {
     pub(crate) seconds: Spread<u64>,
     /// The part of the startup load that stays cached.
     pub(crate) cached_share: f64,
-    pub(crate) summary_characters_per_token: f64,
     pub(crate) read_characters_per_token: f64,
 }
 
 impl Priors {
-    pub(crate) fn summary_tokens(&self, characters: usize) -> Tokens {
-        Tokens::from_float(characters as f64 / self.summary_characters_per_token)
-    }
-
     /// The tokens of this startup load that the first call after a compaction reads from the cache.
     pub(crate) fn cached_prefix(&self, startup: Tokens) -> Tokens {
         Tokens::from_float((startup.float() * self.cached_share).round())

@@ -31,6 +31,10 @@ pub(crate) const USUAL_IMAGE: (usize, usize) = (1280, 800);
 pub(crate) const CLIENT_CHARACTERS_PER_TOKEN: u32 = 4;
 /// What stands for shell output that is too long: a path, and the first 2 KB.
 pub(crate) const PREVIEW_CHARACTERS: u32 = 2190;
+/// The least and the most characters that `bashOutputMaxChars` acts as.
+pub(crate) const SHELL_OUTPUT_BOUNDS: (u64, u64) = (4000, 128_000);
+/// `BASH_MAX_OUTPUT_LENGTH` can lower the client's limit, and not raise it.
+pub(crate) const USUAL_SHELL_OUTPUT: u64 = 30_000;
 /// What stands for a server's result that is too long, and for a range of a file that is.
 pub(crate) const SAVED_RESULT_NOTE: Tokens = Tokens(490);
 pub(crate) const REFUSED_READ_NOTE: Tokens = Tokens(130);

@@ -3,7 +3,7 @@
 use std::iter::Sum;
 use std::ops::Add;
 
-use crate::facts::prices::rounded;
+use crate::facts::prices::{Tariff, rounded};
 use crate::model::{Tokens, Usage};
 use crate::timeline::{Call, Depth, Subagent, Timeline};
 
@@ -23,7 +23,12 @@ pub(crate) struct Spend {
 
 impl Spend {
     pub(crate) fn of<'a>(timeline: &Timeline, calls: impl IntoIterator<Item = &'a Call>) -> Self {
-        calls.into_iter().map(|call| Self::of_call(timeline, call)).sum()
+        calls.into_iter().map(|call| Self::of_call(timeline, call, timeline.tariff_of(call))).sum()
+    }
+
+    /// The same calls at other prices. Their side calls keep their own.
+    pub(crate) fn at<'a>(tariff: &Tariff, timeline: &Timeline, calls: impl IntoIterator<Item = &'a Call>) -> Self {
+        calls.into_iter().map(|call| Self::of_call(timeline, call, tariff)).sum()
     }
 
     pub(crate) fn of_subagents<D: Depth>(session: &Timeline, agents: &[Subagent<D>]) -> Self {
@@ -31,8 +36,8 @@ impl Spend {
         agents.iter().map(of_agent).sum::<Self>() + Self::of(session, &session.asides)
     }
 
-    fn of_call(timeline: &Timeline, call: &Call) -> Self {
-        let own = (timeline.tariff_of(call), call.charged(), call.is_measured);
+    fn of_call(timeline: &Timeline, call: &Call, tariff: &Tariff) -> Self {
+        let own = (tariff, call.charged(), call.is_measured);
         let beside = timeline.side_calls(call).map(|(side, _, tariff)| (tariff, &side.usage, true));
         let mut spend = Self { calls: 1, context: call.context(), billed: call.billed, ..Self::default() };
         for (tariff, usage, is_measured) in [own].into_iter().chain(beside) {

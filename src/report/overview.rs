@@ -19,7 +19,7 @@ pub(crate) struct Overview {
     pub(crate) latest_session: Option<SessionState>,
     /// The one thing to do now.
     pub(crate) next_step: Advice,
-    /// The change that would have saved most in the project's latest sessions; null when none would.
+    /// The first change that `review` advises, from the recent sessions of every project; null when it has none.
     pub(crate) best_change: Option<Proposal>,
 }
 

@@ -30,7 +30,10 @@ pub(crate) struct Review {
     pub(crate) sources: Vec<Source>,
     /// The calls that wrote their context to the cache again, those of subagents too. `sources` include their cost.
     pub(crate) rebuilds: Rebuilds,
-    /// Best first. None has a range that reaches zero.
+    /// Present when `--model` or `--window` makes the savings' baseline a replay. The bill stays the record's.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) premise: Option<Message>,
+    /// Best first. No range reaches zero, except that of a window which mends a worse one that is set today.
     pub(crate) changes: Vec<Proposal>,
     /// All of `changes` at once, in one replay.
     pub(crate) together: Saving,
@@ -94,7 +97,7 @@ pub(crate) struct Rebuilds {
 /// A change that was tried on the sessions.
 #[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]
 pub(crate) struct Proposal {
-    /// Such as `window`, `breaks` or `cap:cargo test`.
+    /// Such as `window`, `breaks` or `cap:cargo test`. The window of a further model is `window:MODEL`.
     pub(crate) id: Message,
     pub(crate) message: Message,
     pub(crate) drawback: Message,

@@ -6,35 +6,45 @@ use macro_rules_attribute::derive;
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use super::whatif::Saving;
 use crate::model::text::{FilePath, Name};
 use crate::model::{Basis, Fate, Message, Tokens};
 
-/// The user's sessions replayed under every auto-compact window.
+/// The user's sessions replayed under every auto-compact window of one model. Costs are those of the whole bill.
 #[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]
 pub(crate) struct Tuning {
-    /// The model that prices the replay, and that the recommendation is for.
+    /// The model whose window is varied, and that the recommendation is for.
     pub(crate) model: Name,
     /// The same model as people call it, such as `Opus 5`.
     pub(crate) model_name: Name,
     pub(crate) model_limit: Tokens,
+    /// The fraction of the bill that this model made.
+    pub(crate) model_share: f64,
     /// The sessions that have at least one call.
     pub(crate) sessions: usize,
+    /// Whether they are those of the last 30 days, for want of another choice.
+    pub(crate) is_last_30_days: bool,
     /// Independent sessions: a session and its forks are one family.
     pub(crate) families: usize,
     /// Main-thread calls, each counted once.
     pub(crate) calls: usize,
     /// Always `estimated`: every figure of a window comes from a replay.
     pub(crate) basis: Basis,
+    /// Present when `--model` or `--window` makes `as_run` a replay too.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) premise: Option<Message>,
     /// The day on which the built-in prices were checked.
     #[schemars(with = "String")]
     pub(crate) prices_checked: Date,
     pub(crate) current: Current,
+    /// The baseline: the sessions as they ran. Its window is the one that most of this model's work ran under.
+    pub(crate) as_run: Point,
     /// A point for each window from 100k to the model's limit, smallest first. The current window is among them.
     pub(crate) curve: Vec<Point>,
     pub(crate) recommendation: Recommendation,
-    /// What the replay takes a compaction to add.
+    /// What the replay takes a compaction to add, in a session that has none of its own to go by.
     pub(crate) assumptions: Assumptions,
-    /// The rules and skills lost most often, under the current window and under the recommended one.
+    /// The rules and skills lost most often, as the sessions ran and under the recommended window.
     pub(crate) losses: Vec<Loss>,
     /// The other models in these sessions, most calls first. The client keeps a window for each.
     pub(crate) other_models: Vec<OtherModel>,
@@ -49,13 +59,19 @@ impl Tuning {
     pub(crate) fn point(&self, window: Tokens) -> Option<&Point> {
         self.curve.iter().find(|point| point.window == window)
     }
+
+    /// Whether the current window gives just what the sessions had.
+    pub(crate) fn is_current_as_run(&self) -> bool {
+        let is_same = |point: &Point| point.saving == 0.0 && point.compactions == self.as_run.compactions;
+        self.point(self.current.window).is_some_and(is_same)
+    }
 }
 
 /// The window in force today.
 #[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]
 pub(crate) struct Current {
     pub(crate) window: Tokens,
-    /// The replay of this window, in US dollars; null without a price.
+    /// What the sessions cost as they ran, in US dollars; null when a call has no price or no usage.
     pub(crate) cost: Option<f64>,
     /// The context at which it compacts; null when only the model's limit stops a session.
     pub(crate) trigger_tokens: Option<Tokens>,
@@ -82,13 +98,13 @@ pub(crate) struct Observed {
 #[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]
 pub(crate) struct Point {
     pub(crate) window: Tokens,
-    /// US dollars at API list prices; null without a price.
+    /// US dollars at API list prices, with subagents; null when a call has no price or no usage.
     pub(crate) cost: Option<f64>,
-    /// The cost as a number of uncached input tokens. It compares windows when there is no price.
+    /// The cost as a number of this model's uncached input tokens. It compares windows when there is no price.
     pub(crate) weighted_tokens: Tokens,
-    /// The fraction saved against the current window; negative when this one costs more.
+    /// The fraction saved against the sessions as they ran; negative when this one costs more.
     pub(crate) saving: f64,
-    /// Automatic compactions. Manual ones stay where they were.
+    /// The automatic compactions of main threads.
     pub(crate) compactions: u64,
     pub(crate) sessions_affected: usize,
     pub(crate) wait_seconds: u64,
@@ -101,6 +117,16 @@ pub(crate) struct Point {
     pub(crate) thrashes: bool,
     /// Whether the window is larger than those that most of the sessions ran under.
     pub(crate) is_extrapolation: bool,
+    /// Manual and idle compactions, which stay where they were. The waiting and the losses include theirs.
+    pub(crate) manual_compactions: u64,
+    pub(crate) subagent_compactions: u64,
+}
+
+impl Point {
+    /// Those of main threads, as `sessions` and `whatif` count them.
+    pub(crate) fn all_compactions(&self) -> u64 {
+        self.compactions + self.manual_compactions
+    }
 }
 
 /// One window, or none.
@@ -110,14 +136,17 @@ pub(crate) struct Recommendation {
     pub(crate) window: Option<Tokens>,
     /// The line to type in Claude Code.
     pub(crate) command: Option<Message>,
-    /// The fraction of the current cost that `candidate_window` saves.
-    pub(crate) saving: f64,
-    /// The 5th percentile over resampled families, when compactions are dear.
-    pub(crate) saving_low: f64,
-    /// The 95th percentile over resampled families, when compactions are cheap.
-    pub(crate) saving_high: f64,
+    /// What `candidate_window` saves against the sessions as they ran.
+    #[serde(flatten)]
+    pub(crate) saving: Saving,
+    /// The arguments with which `ctxplan whatif --all` gives the same saving.
+    pub(crate) whatif: Vec<Message>,
+    /// The 5th percentile of `saving_low` over resampled families.
+    pub(crate) resampled_saving_low: Option<f64>,
+    /// The 95th percentile of `saving_high`.
+    pub(crate) resampled_saving_high: Option<f64>,
     pub(crate) reason: Message,
-    /// The largest safe window within 10% of the cheapest, recommended or not; null when every window thrashes.
+    /// The pick among the safe windows within 10% of the cheapest, recommended or not; null when every window thrashes.
     pub(crate) candidate_window: Option<Tokens>,
     /// The 5th percentile of that window over resampled families.
     pub(crate) window_low: Option<Tokens>,
@@ -156,7 +185,7 @@ pub(crate) struct Loss {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) name: Option<Name>,
     pub(crate) fate: Fate,
-    /// How often under the current window.
+    /// How often as the sessions ran.
     pub(crate) current: u64,
     /// How often under the recommended window; null without one.
     pub(crate) recommended: Option<u64>,
@@ -176,7 +205,7 @@ pub(crate) struct OtherModel {
     pub(crate) calls: usize,
     /// The shell command that tunes it.
     pub(crate) command: Message,
-    /// What that command advises, for a model that made a tenth of the recent calls.
+    /// What that command advises, for a model that made some of the recent calls.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) recommendation: Option<Recommendation>,
 }

@@ -1,7 +1,5 @@
 //! The result of `ctxplan whatif`.
 
-use std::iter::Sum;
-
 use jiff::Timestamp;
 use macro_rules_attribute::derive;
 use schemars::JsonSchema;
@@ -17,7 +15,10 @@ pub(crate) struct WhatIf {
     pub(crate) changes: Vec<Message>,
     /// Always `estimated`, as is all of `changed`.
     pub(crate) basis: Basis,
-    /// Its tokens, cost and compactions are the record's.
+    /// Present when `--model` or `--window` makes the baseline a replay too.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) premise: Option<Message>,
+    /// Without a premise, its tokens, cost and compactions are the record's.
     pub(crate) baseline: Run,
     pub(crate) changed: Run,
     #[serde(flatten)]
@@ -36,29 +37,19 @@ pub(crate) struct WhatIf {
 pub(crate) struct Run {
     /// Summed over the main thread's calls.
     pub(crate) context_tokens: Tokens,
+    /// Summed over the calls of subagents that have a transcript.
+    pub(crate) subagent_context_tokens: Tokens,
     /// US dollars at API list prices, with subagents; null when a call has no price or no usage.
     pub(crate) cost: Option<f64>,
+    /// Those of the main thread.
     pub(crate) compactions: u64,
-    /// For compactions.
+    pub(crate) subagent_compactions: u64,
+    /// The time that the main thread waited for its compactions.
     pub(crate) wait_seconds: u64,
     /// Path rules and nested instruction files lost, summed over the compactions.
     pub(crate) rules_lost: u64,
     /// Invoked skills cut or dropped, summed over the compactions.
     pub(crate) skills_lost: u64,
-}
-
-/// The sum has no cost.
-impl Sum for Run {
-    fn sum<I: Iterator<Item = Self>>(all: I) -> Self {
-        all.fold(Self::default(), |sum, run| Self {
-            context_tokens: sum.context_tokens + run.context_tokens,
-            cost: None,
-            compactions: sum.compactions + run.compactions,
-            wait_seconds: sum.wait_seconds + run.wait_seconds,
-            rules_lost: sum.rules_lost + run.rules_lost,
-            skills_lost: sum.skills_lost + run.skills_lost,
-        })
-    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, JsonSchema, Redact!)]

@@ -11,6 +11,8 @@ pub(crate) struct Edits {
     steps: Vec<Edit>,
     /// That of the cache, in the place of the recorded one.
     pub(crate) lifetime: Option<Lifetime>,
+    /// The same for the requests that write a summary, which follow another setting.
+    pub(crate) summary_lifetime: Option<Lifetime>,
     /// When to compact ahead of a pause, while the cache is still warm.
     pub(crate) pause_rules: Vec<PauseRule>,
     pub(crate) drops_idle_compactions: bool,
@@ -48,14 +50,33 @@ pub(crate) struct Delegation {
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct PauseRule {
-    /// `None` for a pause that outlasts the cache.
-    pub(crate) seconds: Option<u64>,
+    pub(crate) pause: Pause,
     pub(crate) least_context: Tokens,
 }
 
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Pause {
+    /// One that outlasts the cache, and that the user foresees.
+    Break,
+    /// One in which the client compacts by itself.
+    Idle,
+}
+
 impl Edits {
-    pub(crate) const NONE: Self =
-        Self { startup: 0, steps: Vec::new(), lifetime: None, pause_rules: Vec::new(), drops_idle_compactions: false };
+    pub(crate) const NONE: Self = Self {
+        startup: 0,
+        steps: Vec::new(),
+        lifetime: None,
+        summary_lifetime: None,
+        pause_rules: Vec::new(),
+        drops_idle_compactions: false,
+    };
+
+    pub(crate) fn is_empty(&self) -> bool {
+        let keeps_cache = self.lifetime.is_none() && self.summary_lifetime.is_none();
+        let keeps_pauses = self.pause_rules.is_empty() && !self.drops_idle_compactions;
+        self.startup == 0 && self.steps.is_empty() && keeps_cache && keeps_pauses
+    }
 
     pub(crate) fn at(&mut self, call: usize) -> &mut Edit {
         if self.steps.len() <= call {

@@ -2,26 +2,27 @@
 //!
 //! The scenario that changes nothing gives every call the context that it recorded.
 
+mod aftermath;
 mod edits;
 mod losses;
 mod run;
 mod script;
 pub(crate) mod survival;
 
-use crate::facts::prices::{Priors, Spread};
+use crate::facts::prices::Spread;
 use crate::model::Tokens;
-pub(crate) use edits::{Delegation, Edits, Move, PauseRule};
+pub(crate) use aftermath::{Aftermath, Experience, Origin};
+pub(crate) use edits::{Delegation, Edits, Move, Pause, PauseRule};
 pub(crate) use losses::{Instructions, Losses, times_lost};
-pub(crate) use run::{Outcome, Request};
+pub(crate) use run::{Compacted, Outcome, Request};
 pub(crate) use script::{Script, Sight};
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Scenario<'a> {
-    pub(crate) trigger: Trigger,
+    /// That of each model, in the order of the timeline's.
+    pub(crate) triggers: &'a [Trigger],
     /// What a simulated compaction adds.
-    pub(crate) priors: &'a Priors,
-    /// Whether the last call's growth stays, on top of what the priors restore.
-    pub(crate) keeps_tail: bool,
+    pub(crate) aftermath: &'a Aftermath,
     pub(crate) case: Case,
     pub(crate) edits: &'a Edits,
 }
@@ -55,8 +56,9 @@ impl Case {
 }
 
 impl<'a> Scenario<'a> {
-    pub(crate) fn unchanged(priors: &'a Priors) -> Self {
+    /// The recorded work, under these triggers.
+    pub(crate) fn unedited(triggers: &'a [Trigger], aftermath: &'a Aftermath) -> Self {
         static NONE: Edits = Edits::NONE;
-        Self { trigger: Trigger::Recorded(None), priors, keeps_tail: false, case: Case::Middle, edits: &NONE }
+        Self { triggers, aftermath, case: Case::Middle, edits: &NONE }
     }
 }

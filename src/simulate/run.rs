@@ -1,9 +1,9 @@
 //! One session under one scenario.
 
-use super::edits::{Delegation, Edit, Move};
+use super::edits::{Delegation, Edit, Move, Pause};
 use super::script::{Cache, Cut, Script, Step};
-use super::{Scenario, Trigger};
-use crate::facts::cache::Lifetime;
+use super::{Aftermath, Scenario, Trigger};
+use crate::facts::cache::{IDLE_COMPACTION_SECONDS, Lifetime};
 use crate::model::{Tokens, Usage};
 use crate::read::event::Cause;
 
@@ -33,11 +33,19 @@ impl Request {
 pub(crate) struct Outcome {
     /// The calls before which it compacts or clears, in order.
     pub(super) cuts: Vec<usize>,
-    /// Each compaction's call, and the seconds that the user waits for it.
-    pub(crate) compactions: Vec<(usize, u64)>,
+    pub(crate) compactions: Vec<Compacted>,
     /// The calls of those that the trigger caused, and that are not the record's.
     pub(crate) triggered: Vec<usize>,
     pub(crate) thrashes: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Compacted {
+    /// The call that follows it.
+    pub(crate) call: usize,
+    pub(crate) wait_seconds: u64,
+    /// Whether another window would move it.
+    pub(crate) is_by_window: bool,
 }
 
 impl Script {
@@ -52,7 +60,8 @@ impl Script {
             startup_scale: startup.float() / self.startup.max(Tokens(1)).float(),
             context: Tokens::ZERO,
             put_off: None,
-            has_left_record: matches!(scenario.trigger, Trigger::Set(_)),
+            has_left_record: false,
+            summary_hour_share: 0.0,
             agent: None,
         };
         self.steps.iter().enumerate().for_each(|(index, step)| run.step(index, step));
@@ -72,6 +81,8 @@ struct Run<'a, Send> {
     put_off: Option<Tokens>,
     /// Whether the latest recorded compaction was left out, and with it the reading that it caused.
     has_left_record: bool,
+    /// The share of what a summary's request would write now that is cached for an hour.
+    summary_hour_share: f64,
     /// A subagent at work, with its context.
     agent: Option<(Delegation, Tokens)>,
 }
@@ -89,6 +100,7 @@ impl<Send: FnMut(Request, &Usage)> Run<'_, Send> {
     fn step(&mut self, index: usize, recorded: &Step) {
         let edit = self.scenario.edits.of(index);
         let mut step = self.under_lifetime(recorded);
+        self.summary_hour_share = self.scenario.edits.summary_lifetime.map_or(recorded.hour_share, hour_share);
         step.output = step.output.changed_by(edit.output);
         let mut growth = step.growth + edit.growth - if self.has_left_record { step.reread } else { 0 };
         if index == 0 {
@@ -128,7 +140,7 @@ impl<Send: FnMut(Request, &Usage)> Run<'_, Send> {
             }
             cache => cache,
         };
-        Step { cache, lifetime, hour_share: f64::from(lifetime == Lifetime::Hour), ..*recorded }
+        Step { cache, lifetime, hour_share: hour_share(lifetime), ..*recorded }
     }
 
     fn onward(&self, next: &Next) -> Usage {
@@ -147,25 +159,31 @@ impl<Send: FnMut(Request, &Usage)> Run<'_, Send> {
         if next.index == 0 {
             return None;
         }
-        let seconds = self.scenario.priors.seconds.middle;
+        let wait_seconds = self.scenario.aftermath.priors.seconds.middle;
+        let by_hand = Compacted { call: next.index, wait_seconds, is_by_window: false };
         let recorded = next.step.cut.filter(|cut| edit.before.is_none() && self.repeats(next, cut));
         self.has_left_record |= next.step.cut.is_some_and(|cut| cut.cause.is_window()) && recorded.is_none();
         Some(match (edit.before, recorded) {
             (Some(Move::Clear { note, reread }), _) => self.clear(next, note, reread),
-            (Some(Move::Compact), _) => self.compact(next, self.compacted(next), seconds),
+            (Some(Move::Compact), _) => self.compact(next, self.compacted(next), by_hand),
             (None, Some(cut)) => {
-                self.has_left_record = matches!(self.scenario.trigger, Trigger::Set(_));
+                self.has_left_record = false;
                 let tail = if cut.keeps_tail { edit.growth } else { 0 };
                 let after = cut.after.changed_by(self.scenario.edits.startup + tail);
+                let wait_seconds = cut.wait_seconds.unwrap_or(wait_seconds);
                 match cut.cause {
                     Cause::Idle => self.compact_while_away(next, after),
-                    _ => self.compact(next, after, cut.wait_seconds.unwrap_or(seconds)),
+                    cause => self.compact(
+                        next,
+                        after,
+                        Compacted { wait_seconds, is_by_window: cause.is_window(), ..by_hand },
+                    ),
                 }
             }
             _ if self.is_worth_a_pause(next) => self.compact_while_away(next, self.compacted(next)),
             _ if self.is_due(next) => {
                 self.outcome.trigger(next.index);
-                self.compact(next, self.compacted(next), seconds)
+                self.compact(next, self.compacted(next), Compacted { is_by_window: true, ..by_hand })
             }
             _ => return None,
         })
@@ -173,7 +191,7 @@ impl<Send: FnMut(Request, &Usage)> Run<'_, Send> {
 
     /// Whether a recorded compaction takes place here too.
     fn repeats(&mut self, next: &Next, cut: &Cut) -> bool {
-        match self.scenario.trigger {
+        match self.scenario.triggers[next.step.model] {
             _ if cut.cause == Cause::Idle => !self.scenario.edits.drops_idle_compactions,
             _ if !cut.cause.is_window() => true,
             Trigger::Set(_) => false,
@@ -187,7 +205,7 @@ impl<Send: FnMut(Request, &Usage)> Run<'_, Send> {
 
     fn is_due(&self, next: &Next) -> bool {
         let size = next.as_the_client_sees();
-        match self.scenario.trigger {
+        match self.scenario.triggers[next.step.model] {
             Trigger::Set(trigger) => size >= trigger,
             Trigger::Recorded(own) => {
                 let recorded = next.step.context.changed_by(-next.step.unseen);
@@ -197,42 +215,46 @@ impl<Send: FnMut(Request, &Usage)> Run<'_, Send> {
     }
 
     fn is_worth_a_pause(&self, Next { step, .. }: &Next) -> bool {
-        let mut rules = self.scenario.edits.pause_rules.iter();
+        let is_foreseen = step.pause > step.lifetime.seconds() && matches!(step.cache, Cache::Cold { .. });
+        let is_idle = step.has_idled_in_terminal && step.pause >= IDLE_COMPACTION_SECONDS;
+        let mut rules = self.scenario.edits.pause_rules.iter().filter(|rule| self.context >= rule.least_context);
         step.opens_request
-            && rules.any(|rule| {
-                let has_lapsed = step.pause > step.lifetime.seconds() && matches!(step.cache, Cache::Cold { .. });
-                self.context >= rule.least_context && rule.seconds.map_or(has_lapsed, |least| step.pause >= least)
+            && rules.any(|rule| match rule.pause {
+                Pause::Break => is_foreseen,
+                Pause::Idle => is_idle,
             })
     }
 
     /// The context after a compaction that is not the record's.
     fn compacted(&self, next: &Next) -> Tokens {
-        let Scenario { priors, case, keeps_tail, .. } = *self.scenario;
+        let (Aftermath { priors, keeps_tail, .. }, case) = (*self.scenario.aftermath, self.scenario.case);
         let tail = if keeps_tail { Tokens::from_signed(next.growth) } else { Tokens::ZERO };
         self.startup + case.of(priors.restored) + case.of(priors.reread) + tail
     }
 
-    fn compact(&mut self, next: &Next, after: Tokens, wait_seconds: u64) -> Usage {
-        self.summarise(next.index, self.onward(next), wait_seconds);
-        next.step.request(after, self.scenario.priors.cached_prefix(self.startup))
+    fn compact(&mut self, next: &Next, after: Tokens, compacted: Compacted) -> Usage {
+        self.summarise(self.onward(next), compacted);
+        next.step.request(after, self.scenario.aftermath.priors.cached_prefix(self.startup))
     }
 
     /// The summary finds the cache warm, and the call after the pause finds it as it would have.
     fn compact_while_away(&mut self, next: &Next, after: Tokens) -> Usage {
-        self.summarise(next.index, next.step.request(self.context, self.context), 0);
+        let unwatched = Compacted { call: next.index, wait_seconds: 0, is_by_window: false };
+        self.summarise(next.step.request(self.context, self.context), unwatched);
         self.afresh(&next.step, after)
     }
 
     /// The first call of a new context, which finds at most the startup load's prefix in the cache.
     fn afresh(&self, step: &Step, context: Tokens) -> Usage {
-        step.request(context, self.read(step, self.scenario.priors.cached_prefix(self.startup), context))
+        step.request(context, self.read(step, self.scenario.aftermath.priors.cached_prefix(self.startup), context))
     }
 
-    fn summarise(&mut self, index: usize, request: Usage, wait_seconds: u64) {
-        let output = self.scenario.case.of(self.scenario.priors.summary);
-        (self.send)(Request::Summary(index), &Usage { output, ..request });
-        self.outcome.compactions.push((index, wait_seconds));
-        self.outcome.cuts.push(index);
+    fn summarise(&mut self, request: Usage, compacted: Compacted) {
+        let output = self.scenario.case.of(self.scenario.aftermath.priors.summary);
+        let cache_write_1h = Tokens::from_float(request.cache_write.float() * self.summary_hour_share);
+        (self.send)(Request::Summary(compacted.call), &Usage { output, cache_write_1h, ..request });
+        self.outcome.compactions.push(compacted);
+        self.outcome.cuts.push(compacted.call);
         self.put_off = None;
     }
 
@@ -259,18 +281,22 @@ impl<Send: FnMut(Request, &Usage)> Run<'_, Send> {
         let step = Step { hour_share: 0.0, output, ..*step };
         let next = Next { index, step, growth, grown: context.changed_by(growth).max(self.startup) };
         let mut request = step.request(next.grown, self.read(&step, context, next.grown));
-        let trigger = match self.scenario.trigger {
+        let trigger = match self.scenario.triggers[step.model] {
             Trigger::Set(trigger) => Some(trigger),
             Trigger::Recorded(own) => own,
         };
         if trigger.is_some_and(|trigger| next.grown >= trigger) {
-            let output = self.scenario.case.of(self.scenario.priors.summary);
+            let output = self.scenario.case.of(self.scenario.aftermath.priors.summary);
             (self.send)(Request::Aside(index), &Usage { output, ..request });
             request = step.request(self.compacted(&next), Tokens::ZERO);
         }
         (self.send)(Request::Aside(index), &request);
         self.agent = Some((delegation, request.context()));
     }
+}
+
+fn hour_share(lifetime: Lifetime) -> f64 {
+    f64::from(lifetime == Lifetime::Hour)
 }
 
 impl Next {

@@ -9,6 +9,7 @@ use crate::read::event::Cause;
 use crate::timeline::contents::Contents;
 use crate::timeline::{Call, Compaction, Tracked};
 
+#[derive(Clone)]
 pub(crate) struct Script {
     /// What a compaction cannot remove.
     pub(super) startup: Tokens,
@@ -18,6 +19,8 @@ pub(crate) struct Script {
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Step {
+    /// The place of its model among the timeline's.
+    pub(super) model: usize,
     /// As recorded.
     pub(super) context: Tokens,
     /// The change in context since the last call.
@@ -30,6 +33,8 @@ pub(super) struct Step {
     pub(super) opens_request: bool,
     /// The seconds since the last call ended.
     pub(super) pause: u64,
+    /// Whether the client waited out that pause in a terminal, where it can compact an idle session.
+    pub(super) has_idled_in_terminal: bool,
     /// That of the cache which it could have read.
     pub(super) lifetime: Lifetime,
     /// Whether the pause is the only known reason for it to find the cache gone.
@@ -96,7 +101,10 @@ impl Script {
                 (Some(last), Some(compaction)) => writer.across(last, compaction, call, lifetime),
             };
             last_write = if call.usage.cache_write.is_positive() { call.usage } else { last_write };
+            let was_in_terminal = calls[..index].last().is_some_and(|last| last.is_in_terminal);
             steps.push(Step {
+                model: call.model,
+                has_idled_in_terminal: was_in_terminal && !timeline.preludes[index].has_restarted,
                 context: call.context(),
                 lifetime,
                 input: call.usage.input,
@@ -129,12 +137,13 @@ impl Script {
         self
     }
 
-    /// What the compaction before this call left above the startup load, without the tail.
-    pub(crate) fn restored_before(&self, call: usize) -> Option<Tokens> {
+    /// What the compaction before this call left above the startup load, and apart from that the tail that it kept.
+    pub(super) fn restored_before(&self, call: usize) -> Option<(Tokens, Option<Tokens>)> {
         let step = self.steps.get(call)?;
         let cut = step.cut.filter(|cut| !matches!(cut.cause, Cause::SummarizeFrom | Cause::SummarizeUpTo))?;
-        let tail = if cut.keeps_tail { Tokens::from_signed(step.growth) } else { Tokens::ZERO };
-        Some(cut.after - self.startup - tail)
+        let left = cut.after - self.startup;
+        let tail = cut.keeps_tail.then(|| Tokens::from_signed(step.growth).min(left));
+        Some((left - tail.unwrap_or_default(), tail))
     }
 }
 

@@ -150,7 +150,6 @@ impl<'a> TimelineBuilder<'a> {
             client: timeline.client.clone(),
             calls_before: timeline.calls.len(),
             wait_seconds: recorded_wait.or(waited),
-            summary_characters: None,
         });
         if timeline.calls.len() > cycle_start + 1 {
             timeline.client.keeps_tail = !boundary.kept.is_empty();
@@ -180,12 +179,7 @@ impl<'a> TimelineBuilder<'a> {
             Body::Cause(cause) => self.name_cause(*cause),
             Body::Exit(Some(total)) => self.note_total(total),
             Body::Boundary(boundary) => self.boundary(event, boundary),
-            Body::Message(input) => match (&input.voice, self.timeline.compactions.last_mut()) {
-                (Voice::Summary, Some(compaction)) => {
-                    compaction.summary_characters = Some(input.texts.iter().map(|text| text.chars().count()).sum());
-                }
-                (voice, _) => self.note_first_words(voice),
-            },
+            Body::Message(input) => self.note_first_words(&input.voice),
             Body::Title(source, text) if Some(*source) >= self.title_source && !text.trim().is_empty() => {
                 (self.timeline.title, self.title_source) = (Some(opening_words(text)), Some(*source));
             }

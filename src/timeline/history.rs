@@ -7,15 +7,10 @@ use jiff::Timestamp;
 
 use super::limits::Limits;
 use super::{Call, Compaction, Depth, Subagent, Timeline};
-use crate::facts::models::ModelSpec;
 use crate::facts::sizes::LARGEST_STARTUP;
 use crate::model::Tokens;
 use crate::model::statistics::median;
-use crate::model::time::{Interval, seconds_between};
-
-/// Recent work is that of the month before the newest session, or more if that had few calls.
-const RECENT_SECONDS: u64 = 30 * 24 * 3600;
-const RECENT_CALLS: usize = 300;
+use crate::model::time::Interval;
 
 /// A session as it was read, before it is set beside the others.
 pub(crate) struct Found<D> {
@@ -72,7 +67,6 @@ impl<D: Depth> Session<D> {
 pub(crate) struct History<D> {
     /// Oldest first.
     pub(crate) sessions: Vec<Session<D>>,
-    pub(crate) families: usize,
 }
 
 impl<D: Depth> History<D> {
@@ -120,31 +114,7 @@ impl<D: Depth> History<D> {
             let parents = parents.get(&session.family).copied().filter(|_| session.timeline.as_ref().is_continuation);
             session.startup = startup(session.timeline.as_ref(), parents.or(usual));
         }
-        Self { sessions, families: families.len() }
-    }
-
-    /// Each model of the recent work with its share of those calls, the largest first.
-    pub(crate) fn recent_models(&self) -> Vec<(&ModelSpec, f64)> {
-        let mut sessions: Vec<&Session<D>> = self.sessions.iter().collect();
-        sessions.sort_by_cached_key(|session| Reverse(session.timeline.as_ref().ended()));
-        let newest = sessions.first().and_then(|session| session.timeline.as_ref().ended());
-        let (mut models, mut calls) = (Vec::<(&ModelSpec, f64)>::new(), 0);
-        for session in sessions {
-            if calls >= RECENT_CALLS
-                && seconds_between(session.timeline.as_ref().ended(), newest) > Some(RECENT_SECONDS)
-            {
-                break;
-            }
-            for model in session.counted_calls().map(|call| session.timeline.as_ref().model_of(call)) {
-                calls += 1;
-                match models.iter_mut().find(|(known, _)| known.id == model.id) {
-                    Some((_, count)) => *count += 1.0,
-                    None => models.push((model, 1.0)),
-                }
-            }
-        }
-        models.sort_by(|(_, one), (_, other)| other.total_cmp(one));
-        models.into_iter().map(|(model, count)| (model, count / calls as f64)).collect()
+        Self { sessions }
     }
 }
 

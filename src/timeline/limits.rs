@@ -90,6 +90,11 @@ impl Limits {
         Self { conflict, ..inference.found(configured, Source::Settings, message!("from {}", configured.describe())) }
     }
 
+    /// What a session ran under. The flags say what to ask for, and have no part in that.
+    pub(crate) fn recorded(evidence: &Evidence, facts: &Facts, settings: &Settings) -> Self {
+        Self::of(evidence, Conditions { facts, settings, model: None, window: None })
+    }
+
     /// The window that the recorded calls were made under.
     pub(crate) fn recorded_window(&self) -> Tokens {
         self.conflict.as_ref().map_or(self.window, |conflict| conflict.earlier_window)

@@ -121,7 +121,8 @@ pub(crate) struct Call {
     /// When its last part was written.
     pub(crate) end: Option<Timestamp>,
     pub(crate) version: Option<Version>,
-    model: usize,
+    /// Its place among the timeline's `models()`.
+    pub(crate) model: usize,
     /// Its `context()` is the size of the window.
     pub(crate) usage: Usage,
     pub(crate) billed: Usage,
@@ -164,7 +165,6 @@ pub(crate) struct Compaction {
     /// Also the index of the call after it.
     pub(crate) calls_before: usize,
     pub(crate) wait_seconds: Option<u64>,
-    pub(crate) summary_characters: Option<usize>,
 }
 
 impl Compaction {

@@ -3,6 +3,7 @@
 #![allow(clippy::disallowed_methods, reason = "tests set up and inspect files directly")]
 
 mod audit;
+mod bill;
 mod budget;
 mod charts;
 mod count;
@@ -27,10 +28,12 @@ mod scenarios;
 mod sessions;
 mod setup;
 mod statusline;
+mod subagents;
 mod support;
 mod texts;
 mod timeline;
 mod trim;
 mod tune;
 mod whatif;
+mod windows;
 mod writing;

@@ -232,7 +232,7 @@ fn the_overview_points_to_the_best_change() {
     let home = Home::new();
     wasteful(&home);
     assert_eq!(home.json(&[])["best_change"]["id"], home.json(&["review"])["changes"][0]["id"]);
-    assert!(home.run(&[]).stdout.contains("ctxplan review --in-project ."));
+    assert!(home.run(&[]).stdout.ends_with("ctxplan review\n"));
 }
 
 #[test]

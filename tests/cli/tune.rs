@@ -63,10 +63,11 @@ fn the_worked_example_holds_to_the_cent() {
     assert_eq!([200, 300, 500, 1000].map(|window| &point(&report, window)["compactions"]), [7, 3, 1, 0]);
     assert_eq!([100, 130, 140].map(|window| &point(&report, window)["thrashes"]), [true, true, false]);
     assert_eq!([180, 250].map(|window| &point(&report, window)["cost"]), [40.2285, 44.0725]);
+    assert_eq!([240, 250].map(|window| &point(&report, window)["compactions"]), [5, 5]);
     assert_eq!([&point(&report, 200)["wait_seconds"], &point(&report, 200)["reread_tokens"]], [7 * 156, 77_000]);
     let advice = &report["recommendation"];
-    assert_eq!([&advice["cheapest_window"], &advice["window"]], [180_000, 250_000]);
-    assert_eq!(advice["command"], "/autocompact 250k");
+    assert_eq!([&advice["cheapest_window"], &advice["window"]], [180_000, 240_000]);
+    assert_eq!(advice["command"], "/autocompact 240k");
     assert_eq!(report["current"]["cost"], point(&report, 1000)["cost"]);
     assert_eq!(list(&report["curve"]).len(), 91);
 }
@@ -75,25 +76,29 @@ fn the_worked_example_holds_to_the_cent() {
 fn the_screen_gives_the_answer_then_the_line_to_type() {
     let home = Home::new();
     steady(&home).save(&home);
-    insta::assert_snapshot!(home.run(&["tune", "--window", "1M"]).stdout, @"
-    Opus 5 · 1 session, 401 calls · window 1M, from --window
+    insta::assert_snapshot!(home.run(&["tune"]).stdout, @"
+    Opus 5 · last 30 days, 1 session, 401 calls · window 1M, from your latest
+    sessions
 
-    Set the window to 250k: about 56% cheaper (51% to 60%).
-    250k is the largest window within 10% of the cheapest; that margin buys less
+    Set the window to 240k: that saves about 58% (52% to 60%).
+    240k is within 10% of the cheapest window for Opus 5; that margin buys less
     waiting and fewer lost instructions. This is provisional: it rests on 1
     independent session.
+    The trigger would be 367k (from the model's default), but since 2026-12-01 your
+    Opus 5 sessions have gone on past it, the latest to 840k. --window can name the
+    window in force.
 
        $101                                 ▁▂▃▄▅▆▇▇▇▇▇▇▇▇
                            ▁▁▂▃▄▄▄▄▄▅▅▅▆▆▇████████████████
               ▅▄▄▄▅▅▆▆▇▇▇█████████████████████████████████
             ××████████████████████████████████████████████
-            └100k  └250k        └500k                    └1M
+            └100k  └240k        └500k                    └1M
 
-    Window              Cost  vs now  Compactions  Minutes  Re-read  Rules  Skills
+    Window              Cost  Change  Compactions  Minutes  Re-read  Rules  Skills
       100k  thrashes    $273   +169%          387    1,006     4.3M      0       0
       180k  cheapest  $40.23    -60%            9       23      99k      0       0
       200k            $40.82    -60%            7       18      77k      0       0
-      250k  advised   $44.07    -56%            5       13      55k      0       0
+      240k  advised   $42.97    -58%            5       13      55k      0       0
       300k            $47.58    -53%            3        8      33k      0       0
       500k            $64.83    -36%            1        3      11k      0       0
         1M  now         $101                    0        0        0      0       0
@@ -101,7 +106,7 @@ fn the_screen_gives_the_answer_then_the_line_to_type() {
     spent waiting; rules and skills are those lost or cut, over all compactions.
 
     In Claude Code, with Opus 5 selected, type:
-      /autocompact 250k
+      /autocompact 240k
     ");
 }
 
@@ -164,12 +169,12 @@ fn the_current_window_comes_from_the_strongest_setting() {
     assert!(report["recommendation"]["window"].is_null());
     home.write("shop/.claude/settings.json", r#"{"autoCompactWindow": 900000}"#);
     let report = home.json(&["tune"]);
-    assert_eq!([&report["current"]["window"], &report["recommendation"]["window"]], [900_000, 250_000]);
+    assert_eq!([&report["current"]["window"], &report["recommendation"]["window"]], [900_000, 240_000]);
     assert!(report["recommendation"]["fix"].as_str().unwrap().contains("project settings"));
 }
 
 #[test]
-fn the_model_that_did_most_of_the_work_leads_and_another_that_matters_has_its_line() {
+fn the_model_whose_window_saves_most_leads_and_each_other_has_its_line() {
     let home = Home::new();
     steady(&home).save(&home);
     home.write(".claude/settings.json", r#"{"model": "claude-haiku-4-5"}"#);
@@ -180,9 +185,11 @@ fn the_model_that_did_most_of_the_work_leads_and_another_that_matters_has_its_li
     }
     let report = home.json(&["tune"]);
     let others = &report["other_models"];
-    assert_eq!([&report["model"], &others[0]["command"]], ["claude-opus-5", "ctxplan tune --model claude-fable-5"]);
-    assert_eq!(others[0]["recommendation"], home.json(&["tune", "--model", "claude-fable-5"])["recommendation"]);
-    assert!(others[1]["recommendation"].is_null());
+    assert_eq!([&report["model"], &others[0]["command"]], ["claude-opus-5", "ctxplan tune --for claude-fable-5"]);
+    assert_eq!(others[0]["recommendation"], home.json(&["tune", "--for", "claude-fable-5"])["recommendation"]);
+    assert!(others[1]["recommendation"]["window"].is_null());
+    let unused = home.run(&["tune", "--for", "claude-sonnet-5"]);
+    assert!(unused.code == 2 && unused.stderr.contains("there are claude-opus-5"), "{unused:?}");
 }
 
 #[test]
@@ -207,7 +214,7 @@ fn a_model_without_a_price_is_compared_in_tokens() {
     let report = home.json(&["tune", "--model", "claude-opus-9"]);
     assert!(list(&report["curve"]).iter().all(|point| point["cost"].is_null()));
     assert_eq!(point(&report, 1000)["weighted_tokens"], 20_242_500);
-    assert_eq!(report["recommendation"]["window"], 250_000);
+    assert_eq!(report["recommendation"]["window"], 240_000);
     assert!(notice_codes(&report).contains(&"no-price"));
     assert!(!home.run(&["tune", "--model", "claude-opus-9"]).stdout.contains('$'));
 }
@@ -256,7 +263,9 @@ fn a_real_compaction_and_its_rereads_are_taken_out() {
     let report = home.json(&["tune"]);
     let other = Home::new();
     grow(&mut started(&other), 172_001).save(&other);
-    assert_eq!(point(&report, 1000)["cost"], point(&other.json(&["tune"]), 1000)["cost"]);
+    // The summary's request is saved too, though this transcript does not bill it: a read of 166k and a write of 2k.
+    let cost = |report: &Value| point(report, 1000)["cost"].as_f64().unwrap();
+    assert!((cost(&other.json(&["tune"])) - cost(&report) - 0.103).abs() < 1e-6, "{report}");
 }
 
 #[test]
@@ -355,5 +364,5 @@ fn the_curve_goes_to_a_chart_or_a_spreadsheet() {
     steady(&home).save(&home);
     let run = home.run(&["tune", "--chart", "curve.svg", "--format", "csv"]);
     assert!(run.stdout.starts_with("window,cost,") && run.stdout.contains("\n250000,44.0725,"), "{run:?}");
-    assert!(std::fs::read_to_string(home.path("shop/curve.svg")).unwrap().contains("250k"));
+    assert!(std::fs::read_to_string(home.path("shop/curve.svg")).unwrap().contains("240k"));
 }

@@ -153,6 +153,36 @@ fn a_compaction_comes_before_a_break_only_where_it_pays() {
 }
 
 #[test]
+fn an_idle_compaction_comes_only_where_the_client_can_make_one() {
+    let compactions = |entrypoint: &str, settings: &str| {
+        let home = Home::new();
+        home.write(".claude/settings.json", settings);
+        let mut session = Session::new(&home);
+        session.chat(12, 25_000).pause(7200).chat(1, 500);
+        session.records.iter_mut().for_each(|record| record["entrypoint"] = json!(entrypoint));
+        change(&home.json(&["whatif", &session.save(&home), "--set", "promptCacheTtl=1h"]), "compactions")
+    };
+    let off = r#"{"env": {"DISABLE_AUTO_COMPACT": "1"}}"#;
+    assert_eq!([compactions("cli", "{}"), compactions("sdk-cli", "{}"), compactions("cli", off)], [1.0, 0.0, 0.0]);
+}
+
+#[test]
+fn a_value_outside_the_clients_bounds_acts_as_the_bound() {
+    let home = Home::new();
+    let mut session = Session::new(&home);
+    session.prompt("Test it.");
+    for lines in [140, 190, 1000] {
+        session.shell("cargo test", &"test pay::rounds ... ok\n".repeat(lines)).context += 12 * lines as u64;
+    }
+    let path = session.chat(10, 500).save(&home);
+    let under = |setting: &str| home.json(&["whatif", &path, "--set", setting]);
+    let [low, bound, variable] =
+        ["bashOutputMaxChars=2500", "bashOutputMaxChars=4000", "env.BASH_MAX_OUTPUT_LENGTH=2500"].map(under);
+    assert!(low["changed"] == bound["changed"] && variable["saving"].as_f64() > bound["saving"].as_f64());
+    assert_eq!(low["changes"][0], "with bashOutputMaxChars=2500, which Claude Code takes as 4000");
+}
+
+#[test]
 fn clearing_compacting_and_delegating_each_have_a_price() {
     let home = Home::new();
     let path = long_session(&home);
@@ -196,10 +226,11 @@ fn an_old_client_did_not_pay_for_a_tool_that_it_lacked() {
 fn a_change_that_cannot_be_tried_is_an_error_that_helps() {
     let home = Home::new();
     let path = long_session(&home);
-    let mistakes: [(&[&str], &str); 9] = [
+    let mistakes: [(&[&str], &str); 10] = [
         (&["--set", "theme=dark"], "bashOutputMaxChars"),
         (&["--set", "autoCompactWindow=5"], "from 100k"),
         (&["--set", "promptCacheTtl=2h"], "5m, 1h"),
+        (&["--set", "modelSettings.haiku.autoCompactWindow=150k"], "there are claude-opus-5"),
         (&["--drop", "guide.md"], "a colon"),
         (&["--drop", "skill:ship"], "no skill `ship`"),
         (&["--drop", "tool:Hammer"], "there are Agent"),

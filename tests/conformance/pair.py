@@ -22,12 +22,17 @@ def scenario(pair: Json, is_changed: bool) -> Json:
     return {"summary": SUMMARY, "setup": ["git init -q shop"], **base, **merged, "turns": turns}
 
 
-def totals(rows: list[Json]) -> Json:
-    """Read from the transcript without ctxplan."""
+def sent(rows: list[Json]) -> int:
     usages = {row["message"]["id"]: row["message"]["usage"] for row in rows if row["type"] == "assistant"}
     parts = ("", "cache_read_", "cache_creation_")
+    return sum(usage[f"{part}input_tokens"] for usage in usages.values() for part in parts)
+
+
+def totals(rows: list[Json], subagents: list[list[Json]]) -> Json:
+    """Read from the transcripts without ctxplan."""
     return {
-        "context_tokens": sum(usage[f"{part}input_tokens"] for usage in usages.values() for part in parts),
+        "context_tokens": sent(rows),
+        "subagent_context_tokens": sum(map(sent, subagents)),
         "compactions": sum(row.get("subtype") == "compact_boundary" for row in rows),
     }
 

@@ -56,7 +56,7 @@ def passes(scenario: Path, args: argparse.Namespace) -> bool:
         done = in_namespaces(FOLDER / "trial.py", scenario, args.client, args.product, scratch)
         if args.keep:
             shutil.copytree(scratch, args.keep / scenario.parent.name / scenario.stem, symlinks=True)
-        if args.record and not done.returncode and scenario.parent.name != "pairs":
+        if args.record and not done.returncode and scenario.parent.parent.name == "scenarios":
             recordings = FOLDER / "recordings" / scenario.parent.name
             recordings.mkdir(parents=True, exist_ok=True)
             shutil.copy(Path(scratch, "recording.json"), recordings / scenario.name)
@@ -67,7 +67,7 @@ def passes(scenario: Path, args: argparse.Namespace) -> bool:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("scenarios", type=absolute, nargs="*", help="scenarios or pairs (default: all)")
+    parser.add_argument("scenarios", type=absolute, nargs="*", help="scenarios, pairs or bills (default: all)")
     parser.add_argument(
         "--client-version", default=PINNED_CLIENT, help="a version or tag on npm (default: %(default)s)"
     )
@@ -82,7 +82,8 @@ def main() -> None:
         parser.error(f"{args.keep} exists already")
     args.client = args.client or install_client(args.client_version)
     args.product = args.product or build_product()
-    scenarios = args.scenarios or [*sorted(FOLDER.glob("pairs/*.json")), *sorted(FOLDER.glob("scenarios/*/*.json"))]
+    kinds = ("bills/*.json", "pairs/*.json", "scenarios/*/*.json")
+    scenarios = args.scenarios or [path for kind in kinds for path in sorted(FOLDER.glob(kind))]
     with ThreadPoolExecutor(min(os.cpu_count() or 1, 4)) as pool:
         passed = sum(pool.map(lambda scenario: passes(scenario, args), scenarios))
     print(f"{passed} passed, {len(scenarios) - passed} failed")

@@ -1,4 +1,4 @@
-"""One scenario or pair, from an empty home to the verdict. run.py starts it in private network and mount namespaces."""
+"""One scenario, pair or bill, from an empty home to the verdict. run.py starts it in namespaces of its own."""
 
 import argparse
 import json
@@ -9,6 +9,7 @@ import sys
 import threading
 from pathlib import Path
 
+import bill
 import judge
 import pair
 import recording
@@ -52,6 +53,10 @@ def converse(client: Path, scenario: Json, api: StandIn, cwd: Path, env: dict[st
         child.communicate()
 
 
+def records(transcript: Path) -> list[Json]:
+    return [json.loads(line) for line in transcript.read_bytes().splitlines()]
+
+
 class Stage:
     """The client, ctxplan and the stand-in, around an empty home."""
 
@@ -93,7 +98,7 @@ class Stage:
         for path, content in installs.items():
             path.write_bytes(content)
         transcript = next(HOME.glob("*/projects/*/*.jsonl"))
-        return transcript, [json.loads(line) for line in transcript.read_bytes().splitlines()]
+        return transcript, records(transcript)
 
 
 def try_scenario(stage: Stage, scenario: Json, scratch: Path) -> list[str]:
@@ -116,10 +121,18 @@ def try_pair(stage: Stage, spec: Json) -> list[str]:
     totals = []
     for is_changed in (True, False):
         transcript, rows = stage.play(with_defaults(pair.scenario(spec, is_changed)))
-        cost = stage.product.ask("sessions", transcript)["totals"]["cost"]
-        totals.append(pair.totals(rows) | {"cost": cost})
+        subagents = [records(path) for path in transcript.with_suffix("").glob("subagents/agent-*.jsonl")]
+        totals.append(pair.totals(rows, subagents) | {"cost": stage.product.ask("review", transcript)["cost"]})
     after, before = totals
     return list(pair.faults(spec, before, after, stage.product.ask("whatif", transcript, *spec["flags"])))
+
+
+def try_bill(stage: Stage, spec: Json) -> list[str]:
+    faults: list[str] = []
+    for alias in bill.ALIASES:
+        transcript, rows = stage.play(spec | {"model": alias})
+        faults += bill.faults(spec, alias, rows, stage.product.ask("review", transcript))
+    return faults
 
 
 def main() -> None:
@@ -129,7 +142,12 @@ def main() -> None:
     args = parser.parse_args()
     spec = load(args.scenario)
     stage = Stage(args.client, args.product, args.scratch)
-    faults = try_pair(stage, spec) if pair.is_pair(spec) else try_scenario(stage, spec, args.scratch)
+    if pair.is_pair(spec):
+        faults = try_pair(stage, spec)
+    elif bill.is_bill(spec):
+        faults = try_bill(stage, spec)
+    else:
+        faults = try_scenario(stage, spec, args.scratch)
     sys.exit("\n".join(faults) or 0)
 
 

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use super::Candidate;
-use crate::advise::whatif::{self, Bench, Change};
+use crate::advise::whatif::{self, Bench, Change, Thread};
 use crate::model::figure::{dollars, fraction, plural};
 use crate::model::size::short;
 use crate::model::text::is_among;
@@ -30,9 +30,9 @@ pub(super) struct Sum {
 /// By label, those that the calls carried most of first.
 pub(super) fn sums<'a>(bench: &'a Bench, chosen: impl Fn(&'a Contents) -> Vec<&'a Item>) -> Vec<(&'a Message, Sum)> {
     let mut sums: BTreeMap<&Message, Sum> = BTreeMap::new();
-    for subject in bench.subjects() {
-        let contents = &subject.timeline.contents;
-        for item in chosen(contents).into_iter().filter(|item| subject.owns(item.first_call)) {
+    for thread in bench.threads() {
+        let contents = &thread.timeline.contents;
+        for item in chosen(contents).into_iter().filter(|item| thread.counts(item.first_call)) {
             let sum = sums.entry(item.group()).or_default();
             sum.uses += 1;
             sum.tokens += item.tokens;
@@ -49,7 +49,8 @@ pub(super) fn total(sums: &[(&Message, Sum)]) -> Tokens {
 }
 
 pub(super) fn breaks(bench: &Bench) -> Option<Candidate> {
-    let after_pauses = || bench.rebuilds().filter(|rebuild| rebuild.cause == RebuildCause::Idle);
+    let after_pauses =
+        || bench.sessions().flat_map(Thread::rebuilds).filter(|rebuild| rebuild.cause == RebuildCause::Idle);
     let (restarts, amount) = (after_pauses().count(), after_pauses().map(|rebuild| rebuild.amount).sum());
     let cost = bench.bill.dollars(amount).map_or_else(|| fraction(bench.bill.share(amount)), dollars);
     (restarts > 0).then(|| Candidate {

@@ -1,75 +1,22 @@
-//! The window, the cache's lifetime and the limit on shell output. What today's settings have already is not offered.
-
-use std::collections::BTreeSet;
+//! The caches' lifetimes and the limit on shell output. What today's settings have already is not offered.
 
 use super::habits::{sums, total};
 use super::{Candidate, set};
-use crate::advise::tune::{WORTHWHILE, autocompact_line, choose, usual_window};
-use crate::advise::whatif::{Bench, Subject};
+use crate::advise::whatif::{Bench, Thread};
 use crate::facts::cache::Lifetime;
+use crate::model::Category;
+use crate::model::figure::plural;
 use crate::model::size::short;
-use crate::model::{Category, Tokens};
 use crate::read::settings::whole;
-use crate::simulate::Case;
+use crate::report::profile::RebuildCause;
 use crate::timeline::contents::Item;
-use crate::timeline::threshold::Threshold;
 
-/// In thousands of tokens.
-const WINDOWS: [u64; 14] = [100, 120, 150, 170, 200, 220, 250, 300, 350, 400, 500, 600, 800, 1000];
 const SHELL_CHARACTERS: u32 = 8000;
 /// A few sessions without a pause do not show that the next will have none.
 const SESSIONS_TO_SHOW_A_HABIT: usize = 10;
 
-fn latest<'a>(bench: &'a Bench) -> Option<&'a Subject<'a>> {
-    bench.subjects().max_by_key(|subject| subject.timeline.ended())
-}
-
-/// By the rule of `tune`: the largest that comes close to the cheapest.
-pub(super) fn window(bench: &Bench) -> Option<Candidate> {
-    let limit = bench.subjects().map(|subject| subject.limits.limit).max()?;
-    let windows: Vec<Tokens> = WINDOWS.iter().map(|size| Tokens(size * 1000)).filter(|size| *size <= limit).collect();
-    let changes = |window: Tokens| set(&format!("autoCompactWindow={window}"));
-    let savings: Vec<Option<f64>> =
-        windows.iter().map(|&window| bench.saving_in(&changes(window), Case::Middle)).collect();
-    let is_safe =
-        |place: &usize| savings[*place].is_some() && bench.saving_in(&changes(windows[*place]), Case::High).is_some();
-    let smallest_safe = (0..windows.len()).find(is_safe)?;
-    let costs: Vec<f64> = savings.iter().map(|saving| saving.map_or(f64::MAX, |saving| 1.0 - saving)).collect();
-    let pick = choose(&costs, &Vec::from_iter(smallest_safe..windows.len()))?.pick;
-    let (window, latest) = (windows[pick], latest(bench)?);
-    let sent = |subject: &Subject| {
-        (subject.limits.recorded_window(), subject.timeline.calls.iter().map(|call| call.context()).sum())
-    };
-    let usual = usual_window(bench.subjects().map(sent));
-    let is_long =
-        |subject: &&Subject| subject.timeline.peak().is_some_and(|call| call.context() * 2 > window.min(usual));
-    let mut others: BTreeSet<Tokens> =
-        bench.subjects().filter(is_long).map(|subject| subject.limits.recorded_window()).collect();
-    others.remove(&window);
-    let today = Threshold::new(&latest.limits.model, &latest.timeline.client, latest.settings, None);
-    let is_done = today.is_explicit() && today.window != usual && (today.window < usual) == (window < usual);
-    (savings[pick]? >= WORTHWHILE && !is_done).then(|| Candidate {
-        id: "window".into(),
-        message: match (others.first(), others.last()) {
-            (Some(&least), Some(&most)) if least < most => {
-                message!("Set the window to {}, where it was {} to {}.", short(window), short(least), short(most))
-            }
-            _ => message!(
-                "Set the window to {}, not {}.",
-                short(window),
-                short(others.first().map_or(usual, |only| *only))
-            ),
-        },
-        drawback: if window < usual {
-            "Each compaction loses detail."
-        } else {
-            "A model attends less well to a long context."
-        }
-        .into(),
-        command: Some(autocompact_line(window)),
-        changes: changes(window),
-        tokens: None,
-    })
+fn latest<'a>(bench: &'a Bench) -> Option<&'a Thread<'a>> {
+    bench.sessions().max_by_key(|session| session.timeline.ended())
 }
 
 pub(super) fn cache(bench: &Bench) -> Option<Candidate> {
@@ -81,7 +28,7 @@ pub(super) fn cache(bench: &Bench) -> Option<Candidate> {
             "Writes cost more, which is counted, and a large idle session compacts by itself.",
             r#"{"promptCacheTtl": "1h"}"#,
         ),
-        Lifetime::Hour if bench.subjects().count() < SESSIONS_TO_SHOW_A_HABIT => return None,
+        Lifetime::Hour if bench.sessions().count() < SESSIONS_TO_SHOW_A_HABIT => return None,
         Lifetime::Hour => (
             "5m",
             "Keep the cache for five minutes, since you seldom pause for longer.",
@@ -95,6 +42,20 @@ pub(super) fn cache(bench: &Bench) -> Option<Candidate> {
         drawback: drawback.into(),
         command: Some(command.into()),
         changes: set(&format!("promptCacheTtl={lifetime}")),
+        tokens: None,
+    })
+}
+
+pub(super) fn subagent_cache(bench: &Bench) -> Option<Candidate> {
+    let rebuilds = bench.threads().filter(|thread| !thread.is_main()).flat_map(Thread::rebuilds);
+    let lapses = rebuilds.filter(|rebuild| rebuild.cause == RebuildCause::Idle).count();
+    let is_set = latest(bench)?.settings.text("subagentPromptCacheTtl") == Some("1h");
+    (lapses > 0 && !is_set).then(|| Candidate {
+        id: "subagent-cache".into(),
+        message: message!("Keep subagents' cache for an hour: they outwaited it {}.", plural(lapses, "time")),
+        drawback: "Their writes cost more, which is counted.".into(),
+        command: Some(r#"{"subagentPromptCacheTtl": "1h"}"#.into()),
+        changes: set("subagentPromptCacheTtl=1h"),
         tokens: None,
     })
 }

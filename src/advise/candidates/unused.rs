@@ -15,7 +15,7 @@ use crate::timeline::catalogue::{Catalogue, ENOUGH_SESSIONS};
 
 /// `used` is what the sessions and their subagents called.
 pub(crate) fn unused(bench: &Bench, used: &Catalogue) -> Vec<Candidate> {
-    if bench.subjects().filter(|subject| subject.timeline.catalogue.is_typed).count() < ENOUGH_SESSIONS {
+    if bench.sessions().filter(|session| session.timeline.catalogue.is_typed).count() < ENOUGH_SESSIONS {
         return Vec::new();
     }
     [added(bench, used), built_in(bench, used)].into_iter().flatten().collect()
@@ -24,16 +24,16 @@ pub(crate) fn unused(bench: &Bench, used: &Catalogue) -> Vec<Candidate> {
 /// Only what the latest session of some project still loaded.
 fn added(bench: &Bench, used: &Catalogue) -> Option<Candidate> {
     let facts = bench.facts.startup(None);
-    let with_parts = bench.subjects().filter(|subject| !subject.timeline.startup.parts.is_empty());
-    let latest: BTreeMap<&str, _> = with_parts.map(|subject| (subject.timeline.project.as_str(), subject)).collect();
+    let with_parts = bench.sessions().filter(|session| !session.timeline.startup.parts.is_empty());
+    let latest: BTreeMap<&str, _> = with_parts.map(|session| (session.timeline.project.as_str(), session)).collect();
     let parts =
-        || latest.values().flat_map(|subject| subject.timeline.startup.parts.iter().map(move |part| (subject, part)));
+        || latest.values().flat_map(|session| session.timeline.startup.parts.iter().map(move |part| (session, part)));
     let needed: BTreeSet<&str> =
         parts().filter(|(_, part)| used.has_used(&part.source)).filter_map(|(_, part)| part.plugin()).collect();
     let (mut idle, mut by_project) = (BTreeSet::new(), BTreeMap::<&str, Tokens>::new());
-    for (subject, part) in parts().filter(|(_, part)| !used.has_used(&part.source)) {
+    for (session, part) in parts().filter(|(_, part)| !used.has_used(&part.source)) {
         let (kind, name) = match &part.source {
-            Source::Skill(name) if overridden(subject.settings, name).is_none() => (Dropped::Skill, name),
+            Source::Skill(name) if overridden(session.settings, name).is_none() => (Dropped::Skill, name),
             Source::Agent(name) if !facts.is_builtin_agent(name) => (Dropped::Agent, name),
             Source::Server(name) => (Dropped::Mcp, name),
             _ => continue,
@@ -46,7 +46,7 @@ fn added(bench: &Bench, used: &Catalogue) -> Option<Candidate> {
             None => (kind, name.as_str()),
         };
         idle.insert(key);
-        *by_project.entry(&subject.timeline.project).or_default() += part.tokens;
+        *by_project.entry(&session.timeline.project).or_default() += part.tokens;
     }
     let tokens = by_project.into_values().max()?;
     let counts = [Dropped::Plugin, Dropped::Mcp, Dropped::Skill, Dropped::Agent].map(|kind| {
@@ -68,7 +68,7 @@ fn added(bench: &Bench, used: &Catalogue) -> Option<Candidate> {
 }
 
 fn built_in(bench: &Bench, used: &Catalogue) -> Option<Candidate> {
-    let (latest, facts) = (bench.subjects().next_back()?, bench.facts.startup(None));
+    let (latest, facts) = (bench.sessions().next_back()?, bench.facts.startup(None));
     let idle = idle_tools(facts, latest.settings, latest.timeline.evidence.version, used);
     let (workflows, tools): (Vec<&str>, Vec<&str>) =
         idle.iter().map(|tool| tool.name).partition(|tool| *tool == WORKFLOW);

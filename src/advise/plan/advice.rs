@@ -2,6 +2,7 @@
 
 use super::Inputs;
 use super::economics::{Payback, Situation};
+use crate::facts::prices::Priors;
 use crate::facts::sizes::HAND_OFF;
 use crate::model::figure::plural;
 use crate::model::size::short;
@@ -18,7 +19,7 @@ const NEARLY_FULL: Tokens = Tokens(30_000);
 /// A compaction that frees less than this is never worth its wait.
 const WORTHWHILE_TOKENS: Tokens = Tokens(20_000);
 
-pub(super) fn next_step(inputs: &Inputs, after: &After, shape: Shape) -> NextStep {
+pub(super) fn next_step(inputs: &Inputs, priors: &Priors, after: &After, shape: Shape) -> NextStep {
     let (analysis, about) = (inputs.analysis, &inputs.about);
     let timeline = &analysis.timeline;
     let (last_call, lifetime) = (timeline.calls.last(), timeline.evidence.cache_lifetime);
@@ -26,7 +27,7 @@ pub(super) fn next_step(inputs: &Inputs, after: &After, shape: Shape) -> NextSte
     let billed_at = timeline.models().find(|(model, _)| model.id == inputs.model.id).map(|(_, tariff)| tariff);
     let situation = Situation {
         tariff: billed_at.unwrap_or(analysis.facts.prices.tariff(inputs.model)),
-        priors: analysis.facts.prices.priors(inputs.model),
+        priors,
         context: about.context_tokens,
         startup: after.startup,
         after_compaction: after.total,

@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 
-use crate::facts::models::ModelSpec;
+use crate::facts::prices::Priors;
 use crate::facts::sizes::{RULE_WRAPPER, SKILL_WRAPPER, SKILLS_PREFACE, SUMMARY_WRAPPER};
 use crate::model::{Category, Fate, Tokens, paths};
 use crate::profile::Analysis;
@@ -48,7 +48,7 @@ pub(super) fn startup(analysis: &Analysis, resent: Tokens, workspace: Option<&Wo
     resent.changed_by(change - gone.map(|(_, tokens)| (*tokens).signed()).sum::<i64>())
 }
 
-pub(super) fn window(analysis: &Analysis, model: &ModelSpec, before: &Before, survival: &[Survival]) -> After {
+pub(super) fn window(analysis: &Analysis, priors: &Priors, before: &Before, survival: &[Survival]) -> After {
     let returning = |kind: SurvivalKind, wrapper: Tokens| -> Tokens {
         // A rule that is kept lies in the tail, which is counted whole.
         let is_attached = |row: &&Survival| {
@@ -61,7 +61,7 @@ pub(super) fn window(analysis: &Analysis, model: &ModelSpec, before: &Before, su
     let rules = returning(SurvivalKind::Rule, RULE_WRAPPER);
     let files = returning(SurvivalKind::File, Tokens::ZERO) + returning(SurvivalKind::Plan, Tokens::ZERO);
     let tail = before.tail.size();
-    let summary = summary(analysis, model, survival);
+    let summary = summary(analysis, priors, survival);
     let mut categories = before.tail;
     for (category, tokens) in [
         (Category::Startup, before.resent),
@@ -86,18 +86,9 @@ pub(super) fn window(analysis: &Analysis, model: &ModelSpec, before: &Before, su
     }
 }
 
-/// The session's own summaries are the best guide, then the typical one; none is longer than what it sums up.
-fn summary(analysis: &Analysis, model: &ModelSpec, survival: &[Survival]) -> Tokens {
-    let own = analysis
-        .timeline
-        .contents
-        .items
-        .iter()
-        .rfind(|item| item.category == Category::Summary)
-        .map(|item| item.tokens);
+/// No summary is longer than what it sums up.
+fn summary(analysis: &Analysis, priors: &Priors, survival: &[Survival]) -> Tokens {
     let summed_up = survival.iter().filter(|row| matches!(row.kind, SurvivalKind::History | SurvivalKind::ToolOutput));
-    let most = summed_up.map(|row| row.tokens_before).sum::<Tokens>()
-        + analysis.timeline.contents.unseen_history
-        + SUMMARY_WRAPPER;
-    own.unwrap_or(analysis.facts.prices.priors(model).summary.middle + SUMMARY_WRAPPER).min(most)
+    let most = summed_up.map(|row| row.tokens_before).sum::<Tokens>() + analysis.timeline.contents.unseen_history;
+    priors.summary.middle.min(most) + SUMMARY_WRAPPER
 }

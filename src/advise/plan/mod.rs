@@ -20,7 +20,8 @@ use crate::read::workspace::Workspace;
 use crate::report::plan::Plan;
 use crate::report::profile::About;
 use crate::simulate::survival::Forecast;
-use crate::timeline::Whole;
+use crate::simulate::{Aftermath, Experience, Script, Sight};
+use crate::timeline::{Whole, history};
 
 /// All that a plan is made from.
 pub(crate) struct Inputs<'a> {
@@ -49,13 +50,16 @@ pub(crate) fn plan(inputs: Inputs, notices: &mut Notices) -> Plan {
         meter: analysis.meter.clone(),
     };
     let survival = describer.rows(forecast);
-    let after = after::window(analysis, inputs.model, &before, &survival);
+    let script = Script::new(timeline, history::startup(timeline, None), Sight::Full);
+    let own = Experience::of(timeline, &script, |_| true);
+    let priors = Aftermath::typical(analysis.facts.prices.priors(inputs.model)).with_own(&own).priors;
+    let after = after::window(analysis, &priors, &before, &survival);
     let shape = profile::diagnose(timeline, inputs.about.trigger_tokens.unwrap_or(inputs.about.model_limit)).profile;
     let losses = Losses::of(timeline, &timeline.talk.work, forecast, &analysis.disk);
     let texts = Texts { session: &timeline.id, knowledge, losses: &losses, language, home };
     Plan {
         categories: timeline.context().0,
-        advice: advice::next_step(&inputs, &after, shape),
+        advice: advice::next_step(&inputs, &priors, &after, shape),
         after,
         survival,
         constraints: knowledge.constraints.iter().map(profile::constraint).collect(),

@@ -24,7 +24,7 @@ const TELLING_TOOLS: usize = 3;
 
 /// By category, and one by one.
 pub(super) fn of(inputs: &Inputs) -> (Vec<Source>, Vec<Source>) {
-    let (bench, mut bill) = (inputs.bench, Bill::default());
+    let (bench, mut bill) = (&inputs.bench, Bill::default());
     let of_session = |session: &Session<Costs>| {
         let mut own = Bill::of(&session.timeline, |call| session.counts[call]);
         own.include(&Bill::of_subagents(&session.timeline, &session.subagents));

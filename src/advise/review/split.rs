@@ -6,7 +6,6 @@ use jiff::Timestamp;
 
 use super::Inputs;
 use super::causes::{self, commonest, usual_startup};
-use crate::advise::tune::leading_model;
 use crate::facts::prices::{Tariff, is_earlier, rounded};
 use crate::model::statistics::{Difference, Ratio};
 use crate::model::{Message, Usage};
@@ -54,7 +53,7 @@ impl<'a> Period<'a> {
 
 pub(super) fn compare(inputs: &Inputs, moment: Timestamp) -> Split {
     let (history, facts) = (inputs.history, inputs.bench.facts);
-    let model = leading_model(history, facts);
+    let model = inputs.bench.models().into_iter().next().map_or_else(|| facts.model("default"), |used| used.model);
     let tariff = facts.prices.tariff(&model);
     let (earlier, later): (Vec<_>, Vec<_>) =
         history.sessions.iter().partition(|session| session.began() < Some(moment));

@@ -3,30 +3,34 @@
 //! A real compaction serves only to take its drop and its re-reads out of the session. It chooses neither the
 //! trigger nor the size of a simulated one.
 
-use super::Setup;
-use super::experience::Experience;
+use crate::advise::Inputs;
+use crate::advise::whatif::Bench;
 use crate::facts::models::ModelSpec;
-use crate::facts::prices::{Priors, rounded};
+use crate::facts::prices::rounded;
 use crate::model::statistics::quantile;
 use crate::model::text::FilePath;
 use crate::model::{Tokens, Usage};
 use crate::read::settings::Settings;
-use crate::report::tune::{BacktestRow, BacktestSummary};
-use crate::simulate::{Request, Scenario, Script, Sight, Trigger};
-use crate::timeline::history::{History, Session};
+use crate::report::tune::{BacktestRow, BacktestSummary, Tuning};
+use crate::simulate::{Aftermath, Request, Scenario, Script, Sight, Trigger};
+use crate::timeline::history::Session;
 use crate::timeline::limits::Source;
 use crate::timeline::threshold::Threshold;
 use crate::timeline::{Call, Costs};
 
-pub(super) fn rows(history: &History<Costs>, experience: &Experience, setup: &Setup) -> Vec<BacktestRow> {
-    history.sessions.iter().filter_map(|session| row(session, experience, setup)).collect()
+pub(crate) fn add_backtest(tuning: &mut Tuning, Inputs { history, bench, .. }: &Inputs) {
+    let sessions = history.sessions.iter().zip(bench.sessions());
+    let rows: Vec<BacktestRow> =
+        sessions.filter_map(|(session, thread)| row(session, thread.settings, bench)).collect();
+    tuning.backtest_summary = Some(summary(&rows));
+    tuning.backtest = Some(rows);
 }
 
-fn row(session: &Session<Costs>, experience: &Experience, setup: &Setup) -> Option<BacktestRow> {
-    let (timeline, prices) = (&session.timeline, &setup.facts.prices);
+fn row(session: &Session<Costs>, settings: &Settings, bench: &Bench) -> Option<BacktestRow> {
+    let (timeline, prices) = (&session.timeline, &bench.facts.prices);
     let peak = timeline.peak()?;
-    let trigger = own_trigger(session, peak, setup);
-    let (priors, _) = experience.priors(timeline.model_of(peak), Some(session.family));
+    let trigger = own_trigger(session, peak, settings, bench);
+    let aftermath = bench.usual_aftermath(timeline.model_of(peak), Some(session.family));
     let is_priced = timeline.models().all(|(_, tariff)| tariff.is_priced);
     let input_cost = |call: &Call, usage: &Usage| {
         let tariff = if is_priced { timeline.tariff_of(call) } else { &prices.unpriced };
@@ -34,8 +38,9 @@ fn row(session: &Session<Costs>, experience: &Experience, setup: &Setup) -> Opti
     };
     let recorded: f64 = timeline.calls.iter().map(|call| input_cost(call, &call.billed)).sum();
     let mut simulated = 0.0;
-    // The summarising call is in no transcript, so it has nothing to be compared with.
-    let scenario = Scenario { trigger: Trigger::Set(trigger), ..Scenario::unchanged(&priors) };
+    // Most transcripts lack the summarising call, so it has nothing to be compared with.
+    let triggers = vec![Trigger::Set(trigger); timeline.models().count()];
+    let scenario = Scenario::unedited(&triggers, &aftermath);
     let outcome = Script::new(timeline, session.startup, Sight::Blind).run(&scenario, |request, usage| {
         if let Request::Call(index) = request {
             simulated += input_cost(&timeline.calls[index], usage);
@@ -53,22 +58,27 @@ fn row(session: &Session<Costs>, experience: &Experience, setup: &Setup) -> Opti
         simulated_cost: is_priced.then(|| rounded(simulated)),
         error: if recorded > 0.0 { rounded(simulated / recorded - 1.0) } else { 0.0 },
         calls: timeline.calls.len(),
-        reproduced_calls: reproduced_calls(session, &priors),
+        reproduced_calls: reproduced_calls(session, &aftermath),
     })
 }
 
-fn reproduced_calls(session: &Session<Costs>, priors: &Priors) -> usize {
+fn reproduced_calls(session: &Session<Costs>, aftermath: &Aftermath) -> usize {
+    let triggers = vec![Trigger::Recorded(None); session.timeline.models().count()];
     let (calls, mut reproduced) = (&session.timeline.calls, 0);
-    Script::new(&session.timeline, session.startup, Sight::Full).run(&Scenario::unchanged(priors), |request, usage| {
-        reproduced += usize::from(matches!(request, Request::Call(index) if calls[index].context() == usage.context()));
-    });
+    Script::new(&session.timeline, session.startup, Sight::Full).run(
+        &Scenario::unedited(&triggers, aftermath),
+        |request, usage| {
+            reproduced +=
+                usize::from(matches!(request, Request::Call(index) if calls[index].context() == usage.context()));
+        },
+    );
     reproduced
 }
 
 /// The lowest of the configured, default and widest triggers that the session did not run straight past.
-fn own_trigger(session: &Session<Costs>, peak: &Call, setup: &Setup) -> Tokens {
+fn own_trigger(session: &Session<Costs>, peak: &Call, settings: &Settings, bench: &Bench) -> Tokens {
     let timeline: &Costs = &session.timeline;
-    let (model, client) = (timeline.model_of(peak), setup.facts.compaction(peak.version));
+    let (model, client) = (timeline.model_of(peak), bench.facts.compaction(peak.version));
     let wide = ModelSpec { limit: model.wide_limit, ..model.clone() };
     let unset = Settings::default();
     let under = |model, settings, window| {
@@ -76,18 +86,17 @@ fn own_trigger(session: &Session<Costs>, peak: &Call, setup: &Setup) -> Tokens {
         threshold.trigger.unwrap_or(threshold.limit)
     };
     let typed = (session.limits.source == Source::Command).then_some(session.limits.window);
-    if let Some(window) = setup.window.or(typed) {
+    if let Some(window) = bench.premise.window.or(typed) {
         return under(&wide, &unset, Some(window));
     }
     let is_asked_wide = timeline.evidence.model.as_deref().is_some_and(|id| id.ends_with("[1m]"));
-    let usual = if is_asked_wide { &setup.facts.model(&format!("{}[1m]", model.id)) } else { model };
-    let triggers =
-        [under(usual, setup.settings, None), under(usual, &unset, None), under(&wide, &unset, Some(wide.limit))];
+    let usual = if is_asked_wide { &bench.facts.model(&format!("{}[1m]", model.id)) } else { model };
+    let triggers = [under(usual, settings, None), under(usual, &unset, None), under(&wide, &unset, Some(wide.limit))];
     let possible = triggers.into_iter().filter(|&trigger| timeline.passing(trigger).is_none());
     possible.min().unwrap_or(wide.limit.max(peak.context() + Tokens(1)))
 }
 
-pub(super) fn summary(rows: &[BacktestRow]) -> BacktestSummary {
+fn summary(rows: &[BacktestRow]) -> BacktestSummary {
     let (compacted, others): (Vec<_>, Vec<_>) = rows.iter().partition(|row| row.compactions > 0);
     let errors: Vec<f64> = compacted.iter().map(|row| row.error.abs()).collect();
     BacktestSummary {

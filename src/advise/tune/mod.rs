@@ -1,300 +1,182 @@
-//! Sessions replayed under other auto-compact windows.
+//! The detailed view of the search for one model's window.
 
 mod backtest;
-mod curve;
-mod drift;
-mod experience;
-mod recommend;
+mod resample;
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
 
-use jiff::Timestamp;
-use jiff::tz::TimeZone;
-
-use crate::facts::Facts;
-use crate::facts::models::ModelSpec;
-use crate::facts::prices::{Priors, is_earlier};
-use crate::model::size::{SMALLEST_WINDOW, percent};
+use super::Inputs;
+use super::whatif::{Bench, ModelUse, Total};
+use super::window::{Search, autocompact_line};
+use crate::facts::prices::is_earlier;
+use crate::model::message::joined;
+use crate::model::size::percent;
 use crate::model::text::{FilePath, Name, shell_word};
-use crate::model::{Basis, Message, Notice, Notices, Tokens};
-use crate::read::settings::{Scope, Settings};
-use crate::report::tune::{Assumptions, Current, Loss, LossKind, OtherModel, Point, Tuning};
-use crate::simulate::times_lost;
-use crate::timeline::Call;
-use crate::timeline::Costs;
-use crate::timeline::history::{History, Session};
-use crate::timeline::limits::Limits;
-use crate::timeline::threshold::{Source, Threshold};
-use curve::{Sweep, Total, Window};
-use experience::Experience;
-pub(super) use recommend::{WORTHWHILE, autocompact_line, choose, saving};
+use crate::model::{Basis, Notice, Notices, Result, Tokens};
+use crate::report::tune::{Assumptions, Current, Loss, LossKind, OtherModel, Point, Recommendation, Tuning};
+use crate::simulate::{Aftermath, Origin};
+pub(crate) use backtest::add_backtest;
+use resample::resample;
 
-const WINDOW_STEP: Tokens = Tokens(10_000);
-/// A mistyped limit in `ctxplan.toml` must not ask for millions of windows.
-const MOST_WINDOWS: u64 = 1000;
-/// A window is unsafe when more than this share of families thrash.
-const THRASHING_SHARE: f64 = 0.02;
-/// A model that made this share of the recent calls is worth a window of its own.
-const MATTERING_SHARE: f64 = 0.1;
+const ENOUGH_FAMILIES: usize = 10;
 
-/// What the user runs today.
-#[derive(Clone)]
-pub(crate) struct Setup<'a> {
-    pub(crate) facts: &'a Facts,
-    pub(crate) settings: &'a Settings,
-    pub(crate) model: ModelSpec,
-    /// `--window`.
-    pub(crate) window: Option<Tokens>,
-    /// The limits of the one session that the tuning is for, which then stand for the current ones.
-    pub(crate) session: Option<&'a Limits>,
-    /// When the file that sets the window was last written.
-    pub(crate) window_set: Option<Timestamp>,
-    pub(crate) with_backtest: bool,
-    pub(crate) time_zone: TimeZone,
-}
-
-impl Setup<'_> {
-    fn threshold(&self, window: Option<Tokens>) -> Threshold {
-        Threshold::new(&self.model, self.facts.compaction(None), self.settings, window)
-    }
-
-    /// With where it comes from.
-    fn current(&self, history: &History<Costs>) -> (Threshold, Message) {
-        let configured = self.threshold(self.window);
-        let in_force = |limits: &Limits| Threshold {
-            limit: limits.limit,
-            window: limits.window,
-            trigger: limits.trigger,
-            ..configured
-        };
-        if let Some(limits) = self.session {
-            return (in_force(limits), limits.reason.clone());
-        }
-        match drift::ran_under(history, &configured, self) {
-            Some(limits) => (
-                Threshold { limit: limits.limit.max(configured.limit), ..in_force(&limits) },
-                "your latest sessions".into(),
-            ),
-            None => (configured, configured.describe()),
-        }
-    }
-
-    /// Every step from the smallest window to the limit, and the current window, with its place among them.
-    fn windows(&self, current: &Threshold) -> (Vec<Window>, usize) {
-        let step = WINDOW_STEP.max(current.limit / MOST_WINDOWS);
-        let steps = (SMALLEST_WINDOW.0..current.limit.0).step_by(step.0 as usize).map(Tokens);
-        let mut sizes: Vec<Tokens> = steps.chain([current.limit, current.window]).collect();
-        sizes.sort_unstable();
-        sizes.dedup();
-        let place = sizes.partition_point(|&size| size < current.window);
-        let own_trigger = |size| current.trigger.filter(|_| size == current.window);
-        let trigger = |size| own_trigger(size).or(self.threshold(Some(size)).trigger).unwrap_or(size);
-        let window = |size| Window { size, trigger: trigger(size) };
-        (sizes.into_iter().map(window).collect(), place)
-    }
-}
-
-/// The model that did most of the recent work.
-pub(crate) fn leading_model(history: &History<Costs>, facts: &Facts) -> ModelSpec {
-    history
-        .recent_models()
-        .first()
-        .map_or_else(|| facts.model("default"), |(model, _)| as_last_run(&model.id, history, facts))
-}
-
-/// With its wide context, if its newest session had that.
-fn as_last_run(id: &str, history: &History<Costs>, facts: &Facts) -> ModelSpec {
-    let own = history.sessions.iter().filter(|session| session.limits.model.id == id);
-    let usual = facts.model(id);
-    let is_wide =
-        own.max_by_key(|session| session.timeline.ended()).is_some_and(|newest| newest.limits.limit > usual.limit);
-    if is_wide { facts.model(&format!("{id}[1m]")) } else { usual }
-}
-
-/// Replays the sessions, each of which must have a call, under every window. Each other model that matters gets its advice.
-pub(crate) fn tune(history: &History<Costs>, setup: &Setup, notices: &mut Notices) -> Tuning {
-    let mut tuning = for_one_model(history, setup, notices);
-    let recent = history.recent_models();
-    let matters =
-        |other: &OtherModel| recent.iter().any(|(model, share)| model.id == *other.model && *share >= MATTERING_SHARE);
-    for other in tuning.other_models.iter_mut().filter(|other| setup.session.is_none() && matters(other)) {
-        let model = as_last_run(&other.model, history, setup.facts);
-        let own = Setup { model, window: None, with_backtest: false, ..setup.clone() };
-        other.recommendation = Some(for_one_model(history, &own, &mut Notices::default()).recommendation);
-    }
-    tuning
-}
-
-fn for_one_model(history: &History<Costs>, setup: &Setup, notices: &mut Notices) -> Tuning {
-    let (model, prices) = (&setup.model, &setup.facts.prices);
-    notices.extend(
-        [model.notice(), prices.tariff(model).notice(model), vocabulary_notice(history, model)].into_iter().flatten(),
-    );
-    let experience = Experience::new(history, prices);
-    let (priors, own_compactions) = experience.priors(model, None);
-    let (threshold, reason) = setup.current(history);
-    let (windows, current) = setup.windows(&threshold);
-    let sweep = Sweep {
-        windows: &windows,
-        tariff: prices.tariff(model),
-        priors: &priors,
-        client: setup.facts.compaction(None),
+/// The tuning of the model with this id, or else of the one that leads `searches`.
+pub(crate) fn tune(inputs: &Inputs, searches: &[Search], model: Option<&str>, notices: &mut Notices) -> Result<Tuning> {
+    let mut others = inputs.bench.models();
+    let id = model.or(searches.first().map(|search| search.used.model.id.as_str())).unwrap_or_default();
+    let Some(place) = others.iter().position(|used| used.model.id == id) else {
+        let known = joined(others.iter().map(|used| Name::new(&used.model.id)), ", ");
+        bail!(
+            "no call was made with the model `{}`; there are {}, and --model replays them as another",
+            Name::new(id),
+            known
+        );
     };
-    let families = sweep.families(history);
-    let totals = add_up(&families, windows.len());
-    let sent =
-        |session: &Session<Costs>| (session.limits.recorded_window(), session.counted_calls().map(Call::context).sum());
-    let curve = points(&sweep, &totals, current, usual_window(history.sessions.iter().map(sent)));
-    let mut recommendation = recommend::recommend(&curve, current, &families);
-    recommendation.fix = recommendation.window.and_then(|_| obstacle(&setup.threshold(None)));
-    let recommended = windows.iter().position(|window| Some(window.size) == recommendation.window);
-    let backtest = setup.with_backtest.then(|| backtest::rows(history, &experience, setup));
+    let used = others.remove(place);
+    let premise = inputs.bench.premise.model.as_ref();
+    notices.extend(used.model.notice());
+    notices.extend(premise.and_then(|model| inputs.bench.facts.prices.tariff(model).notice(model)));
+    notices.extend(vocabulary_notice(&inputs.bench));
+    others.retain(|other| !other.model.id.is_empty());
+    others.sort_by_key(|other| Reverse(other.calls));
+    let other_models = others.iter().map(|other| other_model(other, searches, inputs)).collect();
+    Ok(match search_of(&used, searches) {
+        Some(search) => tuning(search, other_models, inputs),
+        None => tuning(&Search::new(used, inputs), other_models, inputs),
+    })
+}
+
+fn search_of<'a, 'b>(used: &ModelUse, searches: &'a [Search<'b>]) -> Option<&'a Search<'b>> {
+    searches.iter().find(|search| search.used.model.id == used.model.id)
+}
+
+fn tuning(search: &Search, other_models: Vec<OtherModel>, inputs: &Inputs) -> Tuning {
+    let (bench, model, today, curve) = (&inputs.bench, &search.used.model, &search.today, &search.curve);
+    let baseline = &curve.all.baseline;
+    let as_run = point(bench.premise.window.unwrap_or(search.usual_window), baseline, search, bench);
+    let points = curve.windows.iter().zip(&curve.all.totals);
+    let recommended = search.window().map(|window| &curve.all.totals[curve.place_of(window)]);
     Tuning {
         model: Name::new(&model.id),
         model_name: model.name(),
-        model_limit: threshold.limit,
-        sessions: history.sessions.len(),
-        families: history.families,
-        calls: history.sessions.iter().map(|session| session.counted_calls().count()).sum(),
+        model_limit: today.limit,
+        model_share: bench.baseline.share(curve.all.own_cost(baseline)),
+        sessions: inputs.history.sessions.len(),
+        is_last_30_days: inputs.is_last_30_days,
+        families: bench.families,
+        calls: bench.sessions().map(|session| session.counted_calls().count()).sum(),
         basis: Basis::Estimated,
-        prices_checked: prices.checked,
+        premise: bench.premise.describe(),
+        prices_checked: bench.facts.prices.checked,
         current: Current {
-            window: threshold.window,
-            cost: curve[current].cost,
-            trigger_tokens: threshold.trigger,
-            reason,
-            observed: drift::observed(history, &setup.threshold(setup.window), setup),
+            window: today.window,
+            cost: as_run.cost,
+            trigger_tokens: today.trigger,
+            reason: today.reason.clone(),
+            observed: today.observed.clone(),
         },
-        curve,
-        recommendation,
-        assumptions: assumptions(&priors, own_compactions),
-        losses: losses(&totals[current], recommended.map(|place| &totals[place])),
-        other_models: other_models(history, model),
-        backtest_summary: backtest.as_deref().map(backtest::summary),
-        backtest,
+        as_run,
+        curve: points.map(|(&window, total)| point(window, total, search, bench)).collect(),
+        recommendation: recommendation(search, inputs),
+        assumptions: assumptions(&bench.usual_aftermath(model, None)),
+        losses: losses(baseline, recommended),
+        other_models,
+        backtest: None,
+        backtest_summary: None,
     }
 }
 
-pub(super) fn is_unsafe(thrashing: usize, all: usize) -> bool {
-    thrashing as f64 > THRASHING_SHARE * all as f64
-}
-
-fn add_up(families: &[Vec<Total>], windows: usize) -> Vec<Total> {
-    let total = |window: usize| {
-        let mut sum = Total::default();
-        families.iter().for_each(|family| sum.add(&family[window]));
-        let thrashing = families.iter().filter(|family| family[window].thrashes).count();
-        Total { thrashes: is_unsafe(thrashing, families.len()), ..sum }
-    };
-    (0..windows).map(total).collect()
-}
-
-fn points(sweep: &Sweep, totals: &[Total], current: usize, usual_window: Tokens) -> Vec<Point> {
-    let point = |(window, total): (&Window, &Total)| Point {
-        window: window.size,
-        cost: sweep.tariff.dollars(total.middle),
-        weighted_tokens: sweep.tariff.input_tokens(total.middle),
-        saving: saving(total.middle, totals[current].middle),
-        compactions: total.compactions,
-        sessions_affected: total.sessions_affected,
-        wait_seconds: total.compactions * sweep.priors.seconds.middle,
-        reread_tokens: sweep.priors.reread.middle * total.compactions,
-        rules_lost: times_lost(&total.losses, LossKind::Rule),
-        skills_lost: times_lost(&total.losses, LossKind::Skill),
+fn point(window: Tokens, total: &Total, search: &Search, bench: &Bench) -> Point {
+    let (cost, toll) = (total.cost.middle(), &total.toll);
+    Point {
+        window,
+        cost: bench.baseline.dollars(cost),
+        weighted_tokens: search.used.tariff.input_tokens(cost),
+        saving: total.cost.saving_on(search.curve.all.baseline.cost).saving,
+        compactions: toll.automatic,
+        sessions_affected: toll.sessions_affected,
+        wait_seconds: toll.wait_seconds,
+        reread_tokens: toll.reread,
+        rules_lost: toll.rules_lost(),
+        skills_lost: toll.skills_lost(),
         thrashes: total.thrashes,
-        is_extrapolation: window.size > usual_window,
-    };
-    sweep.windows.iter().zip(totals).map(point).collect()
-}
-
-/// The window that the middle one of all context tokens was sent under.
-pub(super) fn usual_window(sent_under: impl Iterator<Item = (Tokens, Tokens)>) -> Tokens {
-    let mut sent: BTreeMap<Tokens, Tokens> = BTreeMap::new();
-    sent_under.for_each(|(window, tokens)| *sent.entry(window).or_default() += tokens);
-    let (half, mut so_far) = (sent.values().copied().sum::<Tokens>() / 2, Tokens::ZERO);
-    let middle = sent.into_iter().find(|(_, tokens)| {
-        so_far += *tokens;
-        so_far > half
-    });
-    middle.map_or(Tokens::ZERO, |(window, _)| window)
-}
-
-/// What would keep `/autocompact`, which writes to the user's settings, from taking effect.
-fn obstacle(configured: &Threshold) -> Option<Message> {
-    match configured.source {
-        _ if configured.is_switched_off => {
-            Some("Auto-compaction is off; turn it on first, or the window does nothing.".into())
-        }
-        Source::Variable => Some("CLAUDE_CODE_AUTO_COMPACT_WINDOW outranks this command; unset it first.".into()),
-        Source::Settings(scope) if scope > Scope::User => {
-            Some(message!("The window in {} outranks this command; change or remove it there.", scope.label()))
-        }
-        _ => None,
+        is_extrapolation: window > search.usual_window,
+        manual_compactions: toll.manual,
+        subagent_compactions: toll.of_subagents,
     }
 }
 
-fn assumptions(priors: &Priors, own_compactions: usize) -> Assumptions {
+fn recommendation(search: &Search, inputs: &Inputs) -> Recommendation {
+    let (curve, window, candidate) = (&search.curve, search.window(), search.candidate());
+    let resampled = search.choice.map(|choice| resample(curve, choice.pick));
+    let whatif = candidate.map(|window| [search.change_to(window).arguments(), inputs.selection.clone()].concat());
+    Recommendation {
+        window,
+        command: window.map(autocompact_line),
+        saving: search.saving,
+        whatif: whatif.unwrap_or_default(),
+        resampled_saving_low: resampled.as_ref().map(|range| range.savings.0),
+        resampled_saving_high: resampled.as_ref().map(|range| range.savings.1),
+        reason: search.reason.clone(),
+        candidate_window: candidate,
+        window_low: resampled.as_ref().map(|range| curve.windows[range.picks.0]),
+        window_high: resampled.as_ref().map(|range| curve.windows[range.picks.1]),
+        cheapest_window: search.choice.map(|choice| curve.windows[choice.cheapest]),
+        smallest_safe_window: curve.safe().first().map(|&place| curve.windows[place]),
+        is_provisional: inputs.bench.families < ENOUGH_FAMILIES,
+        is_extrapolation: candidate > Some(search.usual_window),
+        fix: window.and(search.today.obstacle.clone()),
+    }
+}
+
+fn assumptions(Aftermath { priors, origin, .. }: &Aftermath) -> Assumptions {
     Assumptions {
         restored_tokens: priors.restored.middle,
         reread_tokens: priors.reread.middle,
         summary_tokens: priors.summary.middle,
         seconds: priors.seconds.middle,
-        own_compactions,
+        own_compactions: if let Origin::Many(count) = origin { *count } else { 0 },
     }
 }
 
-fn losses(current: &Total, recommended: Option<&Total>) -> Vec<Loss> {
-    let mut either = current.clone();
-    recommended.iter().for_each(|total| either.add(total));
+fn losses(baseline: &Total, recommended: Option<&Total>) -> Vec<Loss> {
+    let mut either = baseline.toll.clone();
+    recommended.iter().for_each(|total| either.add(&total.toll));
     let loss = |key: &(LossKind, String, _)| {
-        let times = |total: &Total| total.losses.get(key).copied().unwrap_or(0);
+        let times = |total: &Total| total.toll.losses.get(key).copied().unwrap_or(0);
         let (kind, subject, fate) = key.clone();
-        let (path, name) = if kind == LossKind::Rule {
-            (Some(FilePath::new(subject)), None)
-        } else {
-            (None, Some(Name::new(subject)))
-        };
-        Loss { kind, path, name, fate, current: times(current), recommended: recommended.map(times) }
+        let path = (kind == LossKind::Rule).then(|| FilePath::new(&subject));
+        let name = (kind == LossKind::Skill).then(|| Name::new(&subject));
+        Loss { kind, path, name, fate, current: times(baseline), recommended: recommended.map(times) }
     };
     let mut losses: Vec<Loss> = either.losses.keys().map(loss).collect();
     losses.sort_by_key(|loss| Reverse((loss.recommended, loss.current)));
     losses
 }
 
-fn calls_by_model(history: &History<Costs>) -> Vec<(&ModelSpec, usize)> {
-    let mut models: BTreeMap<&str, (&ModelSpec, usize)> = BTreeMap::new();
-    for session in &history.sessions {
-        for model in session.counted_calls().map(|call| session.timeline.model_of(call)) {
-            models.entry(&model.id).or_insert((model, 0)).1 += 1;
-        }
+fn other_model(used: &ModelUse, searches: &[Search], inputs: &Inputs) -> OtherModel {
+    let model = Name::new(&used.model.id);
+    OtherModel {
+        command: message!("ctxplan tune --for {}", Name::new(shell_word(&model))),
+        model,
+        model_name: used.model.name(),
+        calls: used.calls,
+        recommendation: search_of(used, searches).map(|search| recommendation(search, inputs)),
     }
-    models.into_values().collect()
 }
 
-fn other_models(history: &History<Costs>, tuned: &ModelSpec) -> Vec<OtherModel> {
-    let mut others = calls_by_model(history);
-    others.retain(|(model, _)| model.id != tuned.id && !model.id.is_empty());
-    others.sort_by_key(|(_, calls)| Reverse(*calls));
-    let other = |(model, calls): (&ModelSpec, usize)| OtherModel {
-        model: Name::new(&model.id),
-        model_name: model.name(),
-        calls,
-        command: message!("ctxplan tune --model {}", Name::new(shell_word(&Name::new(&model.id)))),
-        recommendation: None,
-    };
-    others.into_iter().map(other).collect()
-}
-
-fn vocabulary_notice(history: &History<Costs>, tuned: &ModelSpec) -> Option<Notice> {
-    let models = calls_by_model(history);
-    let all: usize = models.iter().map(|(_, calls)| calls).sum();
-    let foreign: usize =
-        models.iter().filter(|(model, _)| is_earlier(model) != is_earlier(tuned)).map(|(_, calls)| calls).sum();
+/// `--model` replays calls at their recorded sizes, whichever vocabulary counted them.
+fn vocabulary_notice(bench: &Bench) -> Option<Notice> {
+    let asked = bench.premise.model.as_ref()?;
+    let models = || bench.sessions().flat_map(|own| own.counted_calls().map(|call| own.timeline.model_of(call)));
+    let (all, foreign) = (models().count(), models().filter(|model| is_earlier(model) != is_earlier(asked)).count());
     (foreign * 10 > all).then(|| {
         let share = percent(foreign as u64, all as u64);
-        let message = message!("{} of the calls were made by models that count tokens differently, and are replayed at their recorded sizes; \
-             --since leaves out older sessions", share);
+        let message = message!(
+            "{} of the calls were made by models that count tokens differently, and are replayed at their recorded sizes; \
+             --since leaves out older sessions",
+            share
+        );
         Notice::new("other-vocabulary", message)
     })
 }

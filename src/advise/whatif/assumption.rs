@@ -7,6 +7,7 @@ use crate::facts::sizes::HAND_OFF;
 use crate::model::figure::{duration, fraction};
 use crate::model::size::short;
 use crate::model::{Message, Tokens};
+use crate::simulate::Origin;
 
 /// The share of cut output that the model fetches after all. In public sessions it went back to 9 of 38 cut outputs.
 pub(super) const FETCHED: Spread<f64> = Spread { low: 0.1, middle: 0.25, high: 0.6 };
@@ -22,6 +23,7 @@ pub(super) const OLDER_TEXT: Spread<f64> = Spread { low: 1.25, middle: 1.0, high
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Assumption {
     OwnCompactions,
+    UsualCompactions,
     TypicalCompactions,
     Fetching,
     Obedience,
@@ -36,9 +38,18 @@ pub(super) enum Assumption {
     TodaysFiles,
     OlderClient,
     UnseenSchemas,
+    SubagentModel,
 }
 
 impl Assumption {
+    pub(super) fn of_compactions(origin: Origin) -> Self {
+        match origin {
+            Origin::Own => Self::OwnCompactions,
+            Origin::Many(_) => Self::UsualCompactions,
+            Origin::Typical => Self::TypicalCompactions,
+        }
+    }
+
     /// `priors` are those of a session that it was made for.
     pub(super) fn describe(self, priors: &Priors) -> Message {
         let compaction = || {
@@ -48,6 +59,12 @@ impl Assumption {
         match self {
             Self::OwnCompactions => {
                 message!("A new compaction is like the session's own, and so, in the latest session, {}.", compaction())
+            }
+            Self::UsualCompactions => {
+                message!(
+                    "Where a session has none of its own to go by, a compaction is like your others: it {}.",
+                    compaction()
+                )
             }
             Self::TypicalCompactions => {
                 message!(
@@ -95,6 +112,9 @@ impl Assumption {
             Self::OlderClient => {
                 message!("An older client's own text is within a quarter of its size in Claude Code {}.", NEWEST_CLIENT)
             }
+            Self::SubagentModel => "The subagents whose model nothing named do the same work, in as many tokens and \
+                as well, on the other model. Explore and Plan keep theirs."
+                .into(),
             Self::UnseenSchemas => {
                 "No transcript holds the definitions of a server's tools, so only their names are counted.".into()
             }

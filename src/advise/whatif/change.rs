@@ -75,6 +75,10 @@ impl Change {
         }
     }
 
+    pub(super) fn setting(&self) -> Option<&Setting> {
+        if let Self::Set(setting) = self { Some(setting) } else { None }
+    }
+
     pub(crate) fn line(&self) -> Option<usize> {
         if let Self::Delegate(line) | Self::Clear(line) | Self::Compact(line) = self { Some(*line) } else { None }
     }
@@ -99,7 +103,7 @@ impl Change {
         match self {
             Self::Drop(Dropped::File, path) => message!("without {}", named_path(path)),
             Self::Drop(kind, name) => message!("without the {} `{}`", kind.noun(), name),
-            Self::Set(setting) => message!("with {}", setting.text()),
+            Self::Set(setting) => message!("with {}{}", setting.text(), setting.bound()),
             Self::Cap(command, size) => message!("with the output of `{}` held to {}", command, short(*size)),
             Self::Delegate(line) => message!("with the request on line {} given to a subagent", *line),
             Self::Clear(line) => message!("with a /clear before the request on line {}", *line),

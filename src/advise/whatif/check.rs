@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::Bench;
 use super::change::{Change, Dropped};
+use super::setting::{Setting, Topic};
 use crate::model::figure::plural;
 use crate::model::message::joined;
 use crate::model::text::Name;
@@ -25,8 +26,26 @@ pub(super) fn all(changes: &[Change], found: &BTreeSet<usize>, bench: &Bench) ->
             Change::Cap(command, _) if !found.contains(&place) => {
                 bail!("`{}` was never run{}", command, largest(outputs(bench)))
             }
-            _ => bench.subjects().try_for_each(|subject| line(change, subject.timeline))?,
+            Change::Set(setting) => model(setting, bench)?,
+            _ => bench.sessions().try_for_each(|session| line(change, session.timeline))?,
         }
+    }
+    Ok(())
+}
+
+/// The model that a setting is for must have run, and the one that it chooses must have a price.
+fn model(setting: &Setting, bench: &Bench) -> Result<()> {
+    let facts = bench.facts;
+    if matches!(setting.topic, Topic::Window | Topic::Effort) {
+        let used = bench.models();
+        let is_used = used.iter().any(|used| setting.is_for(&used.model, facts));
+        let known = joined(used.iter().map(|used| Name::new(&used.model.id)), ", ");
+        ensure!(is_used, "no call was made with the model `{}`; there are {}", setting.name, known);
+    }
+    for session in bench.sessions().filter(|_| setting.topic == Topic::SubagentModel) {
+        let chosen = setting.chosen_model(session.settings, facts);
+        let is_priced = facts.prices.tariff(&chosen).is_priced;
+        ensure!(is_priced, "the model `{}` has no known price; [prices] in ctxplan.toml can give one", chosen.name());
     }
     Ok(())
 }
@@ -59,9 +78,9 @@ fn loaded(kind: Dropped, bench: &Bench) -> Vec<(Message, Tokens)> {
         return tools.map(|tool| (Name::new(&tool.name).into(), Tokens(u64::from(!tool.is_deferrable)))).collect();
     }
     let mut all = Vec::new();
-    for subject in bench.subjects() {
-        for part in subject.timeline.startup.parts.iter().chain(subject.files_today) {
-            let id = part.source.id(&subject.timeline.project);
+    for thread in bench.threads() {
+        for part in thread.timeline.startup.parts.iter().chain(thread.files_today) {
+            let id = part.source.id(&thread.timeline.project);
             let plugin = part.plugin().filter(|_| kind == Dropped::Plugin).map(|plugin| Name::new(plugin).into());
             all.extend(plugin.or(id.starts_with(kind.key()).then_some(id)).map(|name| (name, part.tokens)));
         }
@@ -70,7 +89,7 @@ fn loaded(kind: Dropped, bench: &Bench) -> Vec<(Message, Tokens)> {
 }
 
 fn outputs(bench: &Bench) -> Vec<(Message, Tokens)> {
-    let items = bench.subjects().flat_map(|subject| &subject.timeline.contents.items);
+    let items = bench.threads().flat_map(|thread| &thread.timeline.contents.items);
     items.filter(|item| item.is_result).filter_map(|item| Some((item.command()?.clone(), item.tokens))).collect()
 }
 

@@ -1,183 +1,161 @@
-//! Sessions as they would have been with some changes.
+//! The one bench on which every change is priced: sessions and their subagents, as they would have been.
 
 mod assumption;
 mod change;
 mod check;
+mod comparison;
 mod draft;
+mod models;
+mod premise;
 mod replay;
 mod setting;
+mod thread;
+mod total;
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::sync::OnceLock;
+use std::collections::BTreeSet;
 
 use rayon::prelude::*;
 
-use super::tune;
 use crate::facts::Facts;
-use crate::facts::prices::Priors;
-use crate::model::text::Name;
-use crate::model::{Basis, Result, Tokens};
-use crate::profile::cache::{Rebuild, rebuilt_calls};
+use crate::facts::models::ModelSpec;
+use crate::facts::prices::is_earlier;
 use crate::profile::spend::Spend;
-use crate::report::whatif::{CallPair, Run, Saving, SessionPair, WhatIf};
-use crate::simulate::{Case, Request};
-use crate::timeline::Call;
-use assumption::Assumption;
+use crate::report::whatif::Saving;
+use crate::simulate::{Aftermath, Case, Experience, Script, Sight};
+use crate::timeline::limits::Limits;
 pub(crate) use change::{Change, Dropped};
 use draft::Reaction;
 pub(crate) use draft::rereads;
+pub(crate) use models::{ModelUse, Sweep};
+pub(crate) use premise::Premise;
 use replay::Replay;
-pub(crate) use replay::Subject;
 pub(crate) use setting::Setting;
+pub(crate) use thread::{Role, Thread};
+pub(crate) use total::{Cost, Toll, Total, share_saved};
 
-/// Sessions on which changes can be tried.
+/// A change is unsafe when more than this share of families then compact over and over.
+const THRASHING_SHARE: f64 = 0.02;
+
 pub(crate) struct Bench<'a> {
+    /// Each session's main thread, followed by its subagents'.
     replays: Vec<Replay<'a>>,
     pub(crate) facts: &'a Facts,
+    pub(crate) premise: Premise,
+    pub(crate) families: usize,
+    /// What was billed.
     pub(crate) bill: Spend,
-    recorded: OnceLock<Run>,
+    /// What the baseline costs. Without a premise, that is the bill.
+    pub(crate) baseline: Spend,
+    baseline_cost: Cost,
+    past: PastCompactions,
 }
 
-/// The figures of one session's replay, for the same work.
-#[derive(Default)]
-struct Measured {
-    run: Run,
-    /// `None` for a call that a subagent makes instead.
-    contexts: Vec<Option<Tokens>>,
-    compacted_before: Vec<usize>,
-    assumptions: BTreeSet<Assumption>,
-    found: BTreeSet<usize>,
-}
+/// What each session's compactions added, with its family and whether its model is of the earlier generation.
+struct PastCompactions(Vec<(usize, bool, Experience)>);
 
 impl<'a> Bench<'a> {
-    pub(crate) fn new(subjects: Vec<Subject<'a>>, facts: &'a Facts) -> Self {
-        let replays: Vec<Replay> = subjects.into_par_iter().map(|subject| Replay::new(subject, facts)).collect();
-        Self { bill: replays.iter().map(|replay| replay.bill).sum(), replays, facts, recorded: OnceLock::new() }
+    /// A session without a call is left out.
+    pub(crate) fn new(sessions: Vec<Thread<'a>>, premise: Premise, facts: &'a Facts) -> Self {
+        let sessions = sessions.into_iter().filter(|session| !session.timeline.calls.is_empty());
+        let threads: Vec<Thread> = sessions.flat_map(Thread::with_subagents).collect();
+        let prepare = |thread: Thread<'a>| {
+            let script = Script::new(thread.timeline, thread.startup, Sight::Full).refined(&thread.timeline.contents);
+            (thread, script, Limits::recorded(&thread.timeline.evidence, facts, thread.settings))
+        };
+        let prepared: Vec<(Thread, Script, Limits)> = threads.into_par_iter().map(prepare).collect();
+        let past = PastCompactions::of(&prepared);
+        let usual = [false, true].map(|is_earlier| past.pooled(is_earlier, None));
+        let replay = |(thread, script, limits): (Thread<'a>, Script, Limits)| {
+            let typical = Aftermath::typical(facts.prices.priors(&limits.model));
+            let own = Experience::of(thread.timeline, &script, |_| true);
+            let aftermath = typical.with_many(&usual[usize::from(is_earlier(&limits.model))]).with_own(&own);
+            let replay = Replay::new(thread, script, limits, aftermath, facts);
+            (replay.bill, replay.under(&premise))
+        };
+        let (bills, replays): (Vec<Spend>, Vec<Replay>) = prepared.into_par_iter().map(replay).unzip();
+        let baseline_cost = Cost(Case::ALL.map(|case| try_in(&replays, &[], case).0));
+        Self {
+            families: replays.iter().map(|replay| replay.thread.family + 1).max().unwrap_or(0),
+            bill: bills.into_iter().sum(),
+            baseline: Spend { amount: baseline_cost.middle(), ..replays.iter().map(|replay| replay.bill).sum() },
+            baseline_cost,
+            replays,
+            facts,
+            premise,
+            past,
+        }
     }
 
-    pub(crate) fn subjects(&self) -> impl DoubleEndedIterator<Item = &Subject<'a>> {
-        self.replays.iter().map(|replay| &replay.subject)
+    /// Those of the sessions and of their subagents.
+    pub(crate) fn threads(&self) -> impl DoubleEndedIterator<Item = &Thread<'a>> {
+        self.replays.iter().map(|replay| &replay.thread)
     }
 
-    /// The share of the bill that the changes save in one case; `None` if sessions then compact over and over.
+    /// The main threads, oldest first.
+    pub(crate) fn sessions(&self) -> impl DoubleEndedIterator<Item = &Thread<'a>> {
+        self.threads().filter(|thread| thread.is_main())
+    }
+
+    /// What a compaction adds in a session of this model that has none of its own, by all but one family.
+    pub(crate) fn usual_aftermath(&self, model: &ModelSpec, unseen_family: Option<usize>) -> Aftermath {
+        let many = self.past.pooled(is_earlier(model), unseen_family);
+        Aftermath::typical(self.facts.prices.priors(model)).with_many(&many)
+    }
+
+    /// The share of the baseline that the changes save in one case; `None` if sessions then compact over and over.
     pub(crate) fn saving_in(&self, changes: &[Change], case: Case) -> Option<f64> {
-        let (saving, thrashes) = self.try_in(changes, case);
-        (!thrashes).then_some(saving)
+        let (cost, thrashing) = try_in(&self.replays, changes, case);
+        (!self.is_unsafe(thrashing)).then(|| share_saved(cost, self.baseline_cost.of(case)))
     }
 
     pub(crate) fn saving(&self, changes: &[Change]) -> Saving {
-        let [low, saving, high] = Case::ALL.map(|case| self.try_in(changes, case).0);
-        Saving { saving, saving_low: saving.min(low).min(high), saving_high: saving.max(low).max(high) }
+        Cost(Case::ALL.map(|case| try_in(&self.replays, changes, case).0)).saving_on(self.baseline_cost)
     }
 
-    fn try_in(&self, changes: &[Change], case: Case) -> (f64, bool) {
-        // Added up in order, so that every run gives the same digits.
-        let all: Vec<(f64, bool)> = self.replays.par_iter().map(|replay| replay.cost(changes, case)).collect();
-        let thrashing = all.iter().filter(|(_, thrashes)| *thrashes).count();
-        (tune::saving(all.iter().map(|(cost, _)| cost).sum(), self.bill.amount), tune::is_unsafe(thrashing, all.len()))
+    /// Whether it is too many, if so many families compact over and over.
+    pub(crate) fn is_unsafe(&self, thrashing: usize) -> bool {
+        thrashing as f64 > THRASHING_SHARE * self.families as f64
     }
 
-    /// The calls that wrote their context to the cache again, each once.
-    pub(crate) fn rebuilds(&self) -> impl Iterator<Item = Rebuild> {
-        self.subjects().flat_map(|subject| rebuilt_calls(subject.timeline).filter(|rebuild| subject.owns(rebuild.call)))
-    }
-
-    pub(crate) fn recorded_totals(&self) -> Run {
-        *self.recorded.get_or_init(|| self.totals(&[]))
-    }
-
-    /// The totals with these changes. The cost is left unknown.
-    pub(crate) fn totals(&self, changes: &[Change]) -> Run {
-        self.measure(changes).iter().map(|session| session.run).sum()
-    }
-
-    /// Fails when a change names nothing that the sessions have.
-    pub(crate) fn what_if(&self, changes: &[Change]) -> Result<WhatIf> {
-        let after = self.measure(changes);
-        check::all(changes, &after.iter().flat_map(|session| session.found.iter().copied()).collect(), self)?;
-        Ok(self.compare(changes, &after))
-    }
-
-    /// The same for changes that were made from the sessions themselves.
-    pub(crate) fn replay(&self, changes: &[Change]) -> WhatIf {
-        self.compare(changes, &self.measure(changes))
-    }
-
-    fn compare(&self, changes: &[Change], after: &[Measured]) -> WhatIf {
-        let before = self.measure(&[]);
-        let costs: Vec<f64> = self.replays.par_iter().map(|replay| replay.cost(changes, Case::Middle).0).collect();
-        let total = |sessions: &[Measured], cost: f64| Run {
-            cost: self.bill.dollars(cost),
-            ..sessions.iter().map(|session| session.run).sum()
+    /// What the compactions take with these changes.
+    pub(crate) fn toll(&self, changes: &[Change]) -> Toll {
+        let toll = |replay: &Replay| match changes {
+            [] => replay.baseline().toll.clone(),
+            _ => replay.toll(&replay.trial(changes, Reaction::SAME_WORK, |_, _| {}).outcome),
         };
-        let session = |(replay, cost): (&Replay, &f64)| SessionPair {
-            id: Name::new(&replay.subject.timeline.id),
-            title: replay.subject.timeline.title.clone(),
-            started: replay.subject.timeline.started(),
-            share: self.bill.share(replay.bill.amount),
-            changed_share: self.bill.share(*cost),
-        };
-        WhatIf {
-            changes: changes.iter().map(Change::describe).collect(),
-            basis: Basis::Estimated,
-            baseline: total(&before, self.bill.amount),
-            changed: total(after, costs.iter().sum()),
-            saving: self.saving(changes),
-            thrashes: self.saving_in(changes, Case::High).is_none(),
-            assumptions: self
-                .assumptions(&before, after)
-                .iter()
-                .map(|(assumed, priors)| assumed.describe(priors))
-                .collect(),
-            calls: if let [replay] = &self.replays[..] { calls(replay, &after[0]) } else { Vec::new() },
-            sessions: self.replays.iter().zip(&costs).map(session).collect(),
-        }
-    }
-
-    fn measure(&self, changes: &[Change]) -> Vec<Measured> {
-        let keeps_calls = self.replays.len() == 1;
-        let measure = |replay: &Replay| {
-            let (mut context_tokens, mut contexts) = (Tokens::ZERO, Vec::new());
-            let reaction = Reaction { case: Case::Middle, fetches_cut_output: false };
-            let trial = replay.trial(changes, reaction, |request, usage| {
-                let Request::Call(index) = request else { return };
-                context_tokens += usage.context();
-                if keeps_calls {
-                    contexts.resize(index, None);
-                    contexts.push(Some(usage.context()));
-                }
-            });
-            let (waits, (rules_lost, skills_lost)) = (replay.waits(&trial.outcome), replay.losses(&trial.outcome));
-            let (compactions, wait_seconds) = (waits.len() as u64, waits.iter().sum());
-            Measured {
-                run: Run { context_tokens, cost: None, compactions, wait_seconds, rules_lost, skills_lost },
-                contexts,
-                compacted_before: trial.outcome.compactions.iter().map(|(call, _)| *call).collect(),
-                assumptions: trial.draft.assumptions,
-                found: trial.draft.found,
-            }
-        };
-        self.replays.par_iter().map(measure).collect()
-    }
-
-    /// Each with the priors of the latest session that needed it.
-    fn assumptions(&self, before: &[Measured], after: &[Measured]) -> BTreeMap<Assumption, &Priors> {
-        let mut all = BTreeMap::new();
-        for ((replay, before), after) in self.replays.iter().zip(before).zip(after) {
-            all.extend(after.assumptions.iter().map(|&assumed| (assumed, replay.typical)));
-            if after.compacted_before.iter().any(|call| !before.compacted_before.contains(call)) {
-                all.insert(replay.compaction_assumption(), &replay.priors);
-            }
-        }
-        all
+        let mut sum = Toll::default();
+        self.replays.par_iter().map(toll).collect::<Vec<_>>().iter().for_each(|toll| sum.add(toll));
+        sum
     }
 }
 
-fn calls(replay: &Replay, changed: &Measured) -> Vec<CallPair> {
-    let pair = |(call, changed): (&Call, &Option<Tokens>)| CallPair {
-        line: call.line,
-        baseline_tokens: call.context(),
-        changed_tokens: *changed,
-    };
-    replay.subject.timeline.calls.iter().zip(&changed.contexts).map(pair).collect()
+/// The cost with these changes, and how many families then compact over and over.
+fn try_in(replays: &[Replay], changes: &[Change], case: Case) -> (f64, usize) {
+    // They are added up in order, so that every run gives the same digits.
+    let all: Vec<(f64, bool)> = replays.par_iter().map(|replay| replay.cost(changes, case)).collect();
+    let thrashing = replays.iter().zip(&all).filter(|(_, (_, thrashes))| *thrashes);
+    let families: BTreeSet<usize> = thrashing.map(|(replay, _)| replay.thread.family).collect();
+    (all.iter().map(|(cost, _)| cost).sum(), families.len())
+}
+
+impl PastCompactions {
+    fn of(threads: &[(Thread, Script, Limits)]) -> Self {
+        let compacted =
+            threads.iter().filter(|(thread, ..)| thread.is_main() && !thread.timeline.compactions.is_empty());
+        let entry = |(thread, script, limits): &(Thread, Script, Limits)| {
+            let counted = Experience::of(thread.timeline, script, |call| thread.counts(call));
+            (thread.family, is_earlier(&limits.model), counted)
+        };
+        Self(compacted.map(entry).collect())
+    }
+
+    fn pooled(&self, is_earlier: bool, unseen_family: Option<usize>) -> Experience {
+        let mut pooled = Experience::default();
+        for (family, was_earlier, experience) in &self.0 {
+            if *was_earlier == is_earlier && Some(*family) != unseen_family {
+                pooled.include(experience);
+            }
+        }
+        pooled
+    }
 }

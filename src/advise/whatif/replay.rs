@@ -1,207 +1,280 @@
-//! One session, ready to be replayed under any changes.
+//! One thread, ready to be replayed under any changes.
+
+use std::borrow::Cow;
+use std::collections::BTreeSet;
+use std::sync::OnceLock;
 
 use super::assumption::Assumption;
 use super::change::Change;
 use super::draft::{Draft, Reaction};
+use super::premise::Premise;
+use super::setting::Topic;
+use super::thread::Thread;
+use super::total::{Cost, Toll, Total};
 use crate::advise::plan::economics::Situation;
 use crate::facts::Facts;
 use crate::facts::cache::Lifetime;
-use crate::facts::prices::{Priors, Spread, Tariff};
-use crate::model::statistics::median;
+use crate::facts::models::ModelSpec;
+use crate::facts::prices::{Priors, Tariff};
 use crate::model::{Tokens, Usage};
 use crate::profile::spend::Spend;
 use crate::read::project::ProjectFiles;
-use crate::read::settings::Settings;
-use crate::report::tune::LossKind;
-use crate::simulate::{Case, Instructions, Outcome, Request, Scenario, Script, Sight, times_lost};
+use crate::simulate::{Aftermath, Case, Compacted, Instructions, Outcome, Request, Scenario, Script, Trigger};
+use crate::timeline::Compaction;
 use crate::timeline::limits::Limits;
-use crate::timeline::startup::Part;
-use crate::timeline::{Compaction, Costs};
 
 /// How finely the size is sought from which a compaction before a break pays.
 const SIZE_STEP: usize = 5000;
 
-/// A session that has made a call, with what surrounds it.
-#[derive(Clone, Copy)]
-pub(crate) struct Subject<'a> {
-    pub(crate) timeline: &'a Costs,
-    pub(crate) limits: &'a Limits,
-    /// Today's, for its project.
-    pub(crate) settings: &'a Settings,
-    /// What a compaction cannot remove.
-    pub(crate) startup: Tokens,
-    /// For each call, whether it counts here and not in an older session. `None` when all do.
-    pub(crate) is_own: Option<&'a [bool]>,
-    pub(crate) subagents: Spend,
-    /// The instruction files on disk, for a transcript that records none.
-    pub(crate) files_today: &'a [Part],
-}
-
-impl Subject<'_> {
-    pub(crate) fn owns(&self, call: usize) -> bool {
-        self.is_own.is_none_or(|is_own| is_own[call.min(is_own.len() - 1)])
-    }
-}
-
+#[derive(Clone)]
 pub(super) struct Replay<'a> {
-    pub(super) subject: Subject<'a>,
+    pub(super) thread: Thread<'a>,
     pub(super) facts: &'a Facts,
+    /// What its last calls ran under.
+    pub(super) limits: Limits,
     script: Script,
-    /// That of each call.
-    tariffs: Vec<&'a Tariff>,
-    pub(super) typical: &'a Priors,
-    /// The same, but from the session's own compactions where it has some.
-    pub(super) priors: Priors,
-    has_own_priors: bool,
-    /// What was billed, with the subagents.
+    /// What each of the timeline's models is replayed as, with the largest context that it can have today.
+    pub(super) models: Vec<(ModelSpec, Tariff)>,
+    /// The window of the baseline, where that is not the recorded one.
+    pub(super) window: Option<Tokens>,
+    pub(super) aftermath: Aftermath,
+    /// What its calls were billed, at the prices of `models`.
     pub(super) bill: Spend,
-    /// The replay of the record in each case. Only differences from it count, so that the replay's own errors cancel.
-    unchanged: [f64; 3],
+    /// The replay of the record. Only differences from it count, so that the replay's own errors cancel.
+    of_record: Cost,
+    baseline: OnceLock<Total>,
 }
 
 /// One replay.
-pub(super) struct Trial<'a> {
+pub(super) struct Trial {
     /// The bill, plus what the changes add.
     pub(super) cost: f64,
     pub(super) outcome: Outcome,
-    pub(super) draft: Draft<'a>,
+    pub(super) assumptions: BTreeSet<Assumption>,
+    /// The places, among the changes, of those that name something in this thread.
+    pub(super) found: BTreeSet<usize>,
 }
 
 impl<'a> Replay<'a> {
-    pub(super) fn new(subject: Subject<'a>, facts: &'a Facts) -> Self {
-        let timeline = subject.timeline;
-        let script = Script::new(timeline, subject.startup, Sight::Full).refined(&timeline.contents);
-        let typical = facts.prices.priors(&subject.limits.model);
-        let own_priors = own_priors(timeline, &script, typical);
-        let own_calls = timeline.calls.iter().enumerate().filter(|(index, _)| subject.owns(*index));
+    pub(super) fn new(
+        thread: Thread<'a>,
+        script: Script,
+        limits: Limits,
+        aftermath: Aftermath,
+        facts: &'a Facts,
+    ) -> Self {
+        let timeline = thread.timeline;
+        let asides = Spend::of(timeline, &timeline.asides);
+        let models = timeline.models().enumerate();
         let mut replay = Self {
-            subject,
+            models: models
+                .map(|(place, (model, tariff))| (as_today(place, model, thread, &limits, facts), *tariff))
+                .collect(),
+            bill: Spend::of(timeline, thread.counted_calls()) + asides,
+            thread,
             facts,
+            limits,
             script,
-            tariffs: timeline.calls.iter().map(|call| timeline.tariff_of(call)).collect(),
-            typical,
-            priors: own_priors.unwrap_or(*typical),
-            has_own_priors: own_priors.is_some(),
-            bill: Spend::of(timeline, own_calls.map(|(_, call)| call)) + subject.subagents,
-            unchanged: [0.0; 3],
+            window: None,
+            aftermath,
+            of_record: Cost::default(),
+            baseline: OnceLock::new(),
         };
-        replay.unchanged =
-            Case::ALL.map(|case| replay.run(&[], Reaction { case, fetches_cut_output: true }, |_, _| {}).0);
+        replay.of_record = replay.replay_record();
         replay
     }
 
-    pub(super) fn cost(&self, changes: &[Change], case: Case) -> (f64, bool) {
-        let trial = self.trial(changes, Reaction { case, fetches_cut_output: true }, |_, _| {});
-        (trial.cost, trial.outcome.thrashes)
-    }
-
-    /// `see` gets each request that counts for this session.
-    pub(super) fn trial<'b>(
-        &'b self,
-        changes: &'b [Change],
-        reaction: Reaction,
-        see: impl FnMut(Request, &Usage),
-    ) -> Trial<'b> {
-        let (cost, outcome, draft) = self.run(changes, reaction, see);
-        let cost = (self.bill.amount + (cost - self.unchanged[reaction.case as usize])).max(0.0);
-        Trial { cost, outcome, draft }
-    }
-
-    fn run<'b>(
-        &'b self,
-        changes: &'b [Change],
-        reaction: Reaction,
-        mut see: impl FnMut(Request, &Usage),
-    ) -> (f64, Outcome, Draft<'b>) {
-        let (draft, timeline) = (Draft::new(self, changes, reaction), self.subject.timeline);
-        let scenario = Scenario {
-            trigger: draft.trigger,
-            priors: &self.priors,
-            keeps_tail: self.has_own_priors && timeline.compactions.iter().any(|past| !past.boundary.kept.is_empty()),
-            case: reaction.case,
-            edits: &draft.edits,
+    pub(super) fn under(self, premise: &Premise) -> Self {
+        let model = premise.model.as_ref().filter(|_| self.thread.follows_session_model());
+        let replay = match model {
+            Some(model) => self.on(model),
+            None => self,
         };
+        Self { window: premise.window.or(replay.window), ..replay }
+    }
+
+    /// The same work, in the same tokens, on another model.
+    fn on(mut self, model: &ModelSpec) -> Self {
+        let (timeline, tariff) = (self.thread.timeline, self.facts.prices.tariff(model));
+        if self.models.iter().all(|(own, _)| own.id == model.id) {
+            return self;
+        }
+        let has_outgrown = timeline.peak().is_some_and(|peak| peak.context() > model.limit);
+        self.window = self.window.or(has_outgrown.then_some(model.limit));
+        self.models.fill((model.clone(), *tariff));
+        self.bill = Spend::at(tariff, timeline, self.thread.counted_calls()) + Spend::of(timeline, &timeline.asides);
+        self.of_record = self.replay_record();
+        self
+    }
+
+    pub(super) fn recorded_trigger(&self) -> Trigger {
+        Trigger::Recorded(self.limits.recorded_trigger())
+    }
+
+    /// The model of its last call.
+    pub(super) fn latest_model(&self) -> &ModelSpec {
+        &self.models[self.thread.timeline.calls.last().map_or(0, |call| call.model)].0
+    }
+
+    /// What stands in for a fresh start, of which the session's own compactions say nothing.
+    pub(super) fn typical(&self) -> &'a Priors {
+        self.facts.prices.priors(&self.limits.model)
+    }
+
+    fn replay_record(&self) -> Cost {
+        let triggers = vec![self.recorded_trigger(); self.models.len()];
+        let scenario = Scenario::unedited(&triggers, &self.aftermath);
+        Cost(Case::ALL.map(|case| self.run(&Scenario { case, ..scenario }, |_, _| {}).0))
+    }
+
+    /// `see` gets each request that counts for this thread.
+    fn run(&self, scenario: &Scenario, mut see: impl FnMut(Request, &Usage)) -> (f64, Outcome) {
         let mut cost = 0.0;
-        let outcome = self.script.run(&scenario, |request, usage| {
-            let call = request.call();
-            if self.subject.owns(call) {
-                cost += self.tariffs[call].share(usage, timeline.calls[call].time);
+        let outcome = self.script.run(scenario, |request, usage| {
+            let call = &self.thread.timeline.calls[request.call()];
+            if self.thread.counts(request.call()) {
+                cost += self.models[call.model].1.share(usage, call.time);
                 see(request, usage);
             }
         });
-        (cost, outcome, draft)
+        (cost, outcome)
     }
 
-    /// The seconds waited for each compaction. One at either end of the file has no place in a replay, and stays.
-    pub(super) fn waits(&self, outcome: &Outcome) -> Vec<u64> {
-        let timeline = self.subject.timeline;
-        let is_replayed = |past: &Compaction| {
+    /// This thread on the model that the changes give it.
+    fn on_changed_model(&self, changes: &[Change]) -> Cow<'_, Self> {
+        let setting = changes.iter().filter_map(Change::setting).rfind(|setting| setting.topic == Topic::SubagentModel);
+        match setting.filter(|_| self.thread.follows_subagent_model()) {
+            Some(setting) => Cow::Owned(self.clone().on(&setting.chosen_model(self.thread.settings, self.facts))),
+            None => Cow::Borrowed(self),
+        }
+    }
+
+    /// `see` gets each request that counts for this thread.
+    pub(super) fn trial(&self, changes: &[Change], reaction: Reaction, see: impl FnMut(Request, &Usage)) -> Trial {
+        let replay = self.on_changed_model(changes);
+        replay.try_draft(Draft::new(&replay, changes, reaction), reaction.case, see)
+    }
+
+    fn try_draft(&self, draft: Draft, case: Case, see: impl FnMut(Request, &Usage)) -> Trial {
+        let scenario = Scenario { triggers: &draft.triggers, aftermath: &self.aftermath, case, edits: &draft.edits };
+        let (cost, outcome) = self.run(&scenario, see);
+        let cost = (self.bill.amount + (cost - self.of_record.of(case))).max(0.0);
+        Trial { cost, outcome, assumptions: draft.assumptions, found: draft.found }
+    }
+
+    /// With whether it then compacts over and over.
+    pub(super) fn cost(&self, changes: &[Change], case: Case) -> (f64, bool) {
+        let replay = self.on_changed_model(changes);
+        let draft = Draft::new(&replay, changes, Reaction { case, fetches_cut_output: true });
+        if draft.is_record() {
+            return (replay.bill.amount, false);
+        }
+        let trial = replay.try_draft(draft, case, |_, _| {});
+        (trial.cost, trial.outcome.thrashes)
+    }
+
+    /// What it comes to with no change.
+    pub(super) fn baseline(&self) -> &Total {
+        self.baseline.get_or_init(|| {
+            let cost = Cost(Case::ALL.map(|case| self.cost(&[], case).0));
+            Total { cost, toll: self.toll(&self.trial(&[], Reaction::SAME_WORK, |_, _| {}).outcome), thrashes: false }
+        })
+    }
+
+    /// What it comes to under each of these windows, smallest first. The list ends where all further ones are the same.
+    pub(super) fn under_each(&self, windows: &[Change]) -> Vec<Total> {
+        let mut totals: Vec<Total> = Vec::new();
+        let mut earlier = Outcome::default();
+        for window in windows.iter().map(std::slice::from_ref) {
+            let trial = |case| self.trial(window, Reaction { case, fetches_cut_output: true }, |_, _| {});
+            let [low, middle, high] = Case::ALL.map(trial);
+            // Neighbouring windows often compact before the same calls.
+            let same = totals.last().filter(|_| middle.outcome == earlier);
+            totals.push(Total {
+                cost: Cost([low.cost, middle.cost, high.cost]),
+                toll: same.map_or_else(|| self.toll(&middle.outcome), |total| total.toll.clone()),
+                thrashes: middle.outcome.thrashes || high.outcome.thrashes,
+            });
+            let is_reached = |trial: &Trial| trial.outcome.compactions.iter().any(|compacted| compacted.is_by_window);
+            if ![&low, &middle, &high].into_iter().any(is_reached) {
+                break;
+            }
+            earlier = middle.outcome;
+        }
+        totals
+    }
+
+    pub(super) fn toll(&self, outcome: &Outcome) -> Toll {
+        let all = outcome.compactions.iter().copied().chain(self.unreplayed_compactions());
+        let counted: Vec<Compacted> = all.filter(|compacted| self.thread.counts(compacted.call)).collect();
+        if !self.thread.is_main() {
+            return Toll { of_subagents: counted.len() as u64, ..Toll::default() };
+        }
+        let timeline = self.thread.timeline;
+        let automatic = counted.iter().filter(|compacted| compacted.is_by_window).count() as u64;
+        let replayed = outcome.compactions.iter().map(|compacted| compacted.call);
+        let replayed: Vec<usize> = replayed.filter(|&call| self.thread.counts(call)).collect();
+        let disk = ProjectFiles::unseen(&timeline.project);
+        Toll {
+            automatic,
+            manual: counted.len() as u64 - automatic,
+            of_subagents: 0,
+            sessions_affected: usize::from(automatic > 0),
+            wait_seconds: counted.iter().map(|compacted| compacted.wait_seconds).sum(),
+            reread: self.aftermath.priors.reread.middle * automatic,
+            losses: Instructions::new(timeline, &disk, &timeline.client).losses(outcome, &replayed),
+        }
+    }
+
+    /// A compaction at either end of the file has no place in a replay, and stays.
+    fn unreplayed_compactions(&self) -> impl Iterator<Item = Compacted> {
+        let timeline = self.thread.timeline;
+        let is_replayed = move |past: &Compaction| {
             let is_inner = (1..timeline.calls.len()).contains(&past.calls_before);
             is_inner && timeline.compaction_before(past.calls_before).is_some_and(|last| last.line == past.line)
         };
-        let fixed = timeline.compactions.iter().filter(|past| !is_replayed(past));
-        let fixed = fixed.map(|past| (past.calls_before, past.wait_seconds.unwrap_or(self.priors.seconds.middle)));
-        let all = outcome.compactions.iter().copied().chain(fixed);
-        all.filter(|(call, _)| self.subject.owns(*call)).map(|(_, seconds)| seconds).collect()
-    }
-
-    /// How many rules, and how many skills, the compactions take or cut.
-    pub(super) fn losses(&self, outcome: &Outcome) -> (u64, u64) {
-        let timeline = self.subject.timeline;
-        let disk = ProjectFiles::unseen(&timeline.project);
-        let counted: Vec<usize> =
-            outcome.compactions.iter().map(|(call, _)| *call).filter(|&call| self.subject.owns(call)).collect();
-        let losses = Instructions::new(timeline, &disk, &timeline.client).losses(outcome, &counted);
-        (times_lost(&losses, LossKind::Rule), times_lost(&losses, LossKind::Skill))
-    }
-
-    pub(super) fn compaction_assumption(&self) -> Assumption {
-        if self.has_own_priors { Assumption::OwnCompactions } else { Assumption::TypicalCompactions }
+        timeline.compactions.iter().filter(move |past| !is_replayed(past)).map(|past| Compacted {
+            call: past.calls_before,
+            wait_seconds: past.wait_seconds.unwrap_or(self.aftermath.priors.seconds.middle),
+            is_by_window: past.is_by_window(),
+        })
     }
 
     /// The least context at which that is cheaper than writing it all to the cache again.
     pub(super) fn worth_compacting_before_a_break(&self, cache_lifetime: Lifetime) -> Option<Tokens> {
-        let Subject { limits, startup, .. } = self.subject;
+        let (timeline, startup, priors) = (self.thread.timeline, self.thread.startup, &self.aftermath.priors);
+        let tariff = &self.models[timeline.calls.last()?.model].1;
         let pays = |&context: &Tokens| {
+            let after_compaction = startup + priors.restored.middle;
             let situation = Situation {
-                tariff: self.facts.prices.tariff(&limits.model),
-                priors: &self.priors,
+                tariff,
+                priors,
                 context,
                 startup,
-                after_compaction: startup + self.priors.restored.middle,
+                after_compaction,
                 cache_lifetime,
                 is_cold: false,
                 is_fast: false,
             };
             situation.before_break().saving > 0.0
         };
-        let peak = self.subject.timeline.peak()?.context();
+        let peak = timeline.peak()?.context();
         (startup.0..=peak.0 * 2).step_by(SIZE_STEP.max(peak.0 as usize / 200)).map(Tokens).find(pays)
     }
 }
 
-/// `None` for a session that never compacted between two calls.
-fn own_priors(timeline: &Costs, script: &Script, typical: &Priors) -> Option<Priors> {
-    let spread = |sizes: Vec<Tokens>| {
-        Some(Spread { low: *sizes.iter().min()?, high: *sizes.iter().max()?, middle: median(sizes)? })
-    };
-    let all = || timeline.compactions.iter();
-    let restored = spread(all().filter_map(|past| script.restored_before(past.calls_before)).collect())?;
-    let rereads: Vec<Tokens> = all()
-        .filter(|past| past.is_by_window() && past.calls_before < timeline.calls.len())
-        .map(|past| timeline.reread_after(past))
-        .collect();
-    let mean = rereads.iter().copied().sum::<Tokens>() / rereads.len().max(1) as u64;
-    // Re-reads are skewed, so that a few small ones do not rule out a usual one.
-    let reread = spread(rereads).map(|own| Spread { middle: mean, high: own.high.max(typical.reread.middle), ..own });
-    let summary =
-        spread(all().filter_map(|past| past.summary_characters).map(|length| typical.summary_tokens(length)).collect());
-    let seconds = median(all().filter_map(|past| past.wait_seconds)).map(|seconds| [seconds; 3].into());
-    Some(Priors {
-        restored,
-        reread: reread.unwrap_or(typical.reread),
-        summary: summary.unwrap_or(typical.summary),
-        seconds: seconds.unwrap_or(typical.seconds),
-        ..*typical
-    })
+/// The model at this place among a thread's, with the widest limit that the thread or today's settings give it.
+fn as_today(place: usize, recorded: &ModelSpec, thread: Thread, limits: &Limits, facts: &Facts) -> ModelSpec {
+    let calls = || thread.timeline.calls.iter().filter(|call| call.model == place);
+    // The limits know the model behind a provider's name for it, such as an ARN.
+    let is_alias = !recorded.is_known && thread.timeline.calls.last().is_some_and(|last| last.model == place);
+    let is_latest = is_alias || recorded.id == limits.model.id;
+    let id = if is_latest { &limits.model.id } else { &recorded.id };
+    let usual = facts.model(id);
+    let configured = thread.settings.model().map(|name| facts.model(&name));
+    let is_set_wide = configured.is_some_and(|model| model.id == *id && model.is_wide);
+    let peak = calls().map(|call| call.context()).max().unwrap_or_default();
+    let had = if is_latest { limits.model.limit } else { peak };
+    let model = if is_set_wide || had > usual.limit { facts.model(&format!("{id}[1m]")) } else { usual };
+    ModelSpec { limit: model.limit.max(had), ..model }
 }

@@ -2,10 +2,14 @@
 
 use serde_json::{Value, json};
 
+use crate::facts::Facts;
+use crate::facts::cache::{LEAST_IDLE_COMPACTION_TOKENS, Lifetime};
+use crate::facts::models::ModelSpec;
+use crate::facts::sizes::{SHELL_OUTPUT_BOUNDS, USUAL_SHELL_OUTPUT};
 use crate::model::message::{joined, named};
 use crate::model::text::Name;
 use crate::model::{Effort, Message, Result, Tokens, size};
-use crate::read::settings::Object;
+use crate::read::settings::{Object, Settings};
 
 /// What a setting governs. It also decides which values it takes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -14,10 +18,13 @@ pub(crate) enum Topic {
     WindowPercent,
     AutoCompaction,
     ShellCharacters,
+    ShellCharactersVariable,
     ReadTokens,
     ServerTokens,
     CacheLifetime,
+    SubagentCacheLifetime,
     HourCache,
+    SubagentModel,
     IdleCompaction,
     IdleTokens,
     Effort,
@@ -27,19 +34,23 @@ pub(crate) enum Topic {
     Skill,
 }
 
+const MODEL_WINDOW: &str = "modelSettings.*.autoCompactWindow";
 /// `*` stands for a name.
 const MODELLED: &[(&str, Topic)] = &[
     ("autoCompactWindow", Topic::Window),
+    (MODEL_WINDOW, Topic::Window),
     ("env.CLAUDE_CODE_AUTO_COMPACT_WINDOW", Topic::Window),
     ("env.CLAUDE_AUTOCOMPACT_PCT_OVERRIDE", Topic::WindowPercent),
     ("autoCompactEnabled", Topic::AutoCompaction),
     ("env.DISABLE_AUTO_COMPACT", Topic::AutoCompaction),
     ("bashOutputMaxChars", Topic::ShellCharacters),
-    ("env.BASH_MAX_OUTPUT_LENGTH", Topic::ShellCharacters),
+    ("env.BASH_MAX_OUTPUT_LENGTH", Topic::ShellCharactersVariable),
     ("env.CLAUDE_CODE_FILE_READ_MAX_OUTPUT_TOKENS", Topic::ReadTokens),
     ("env.MAX_MCP_OUTPUT_TOKENS", Topic::ServerTokens),
     ("promptCacheTtl", Topic::CacheLifetime),
+    ("subagentPromptCacheTtl", Topic::SubagentCacheLifetime),
     ("env.ENABLE_PROMPT_CACHING_1H", Topic::HourCache),
+    ("env.CLAUDE_CODE_SUBAGENT_MODEL", Topic::SubagentModel),
     ("idleCompaction", Topic::IdleCompaction),
     ("env.CLAUDE_CODE_IDLE_COMPACT_MIN_TOKENS", Topic::IdleTokens),
     ("env.CLAUDE_CODE_EFFORT_LEVEL", Topic::Effort),
@@ -135,8 +146,42 @@ impl Setting {
         }
     }
 
+    /// The window of one model, as `/autocompact` stores it.
+    pub(crate) fn window(model: &ModelSpec, window: Tokens) -> Self {
+        Self { key: MODEL_WINDOW, name: Name::new(&model.id), topic: Topic::Window, choice: Choice::Number(window.0) }
+    }
+
+    /// Its number, as the client acts on it.
     pub(crate) fn tokens(&self) -> Option<Tokens> {
-        if let Choice::Number(number) = self.choice { Some(Tokens(number)) } else { None }
+        let Choice::Number(number) = self.choice else { return None };
+        Some(Tokens(match self.topic {
+            Topic::ShellCharacters => number.clamp(SHELL_OUTPUT_BOUNDS.0, SHELL_OUTPUT_BOUNDS.1),
+            Topic::ShellCharactersVariable => number.min(USUAL_SHELL_OUTPUT),
+            Topic::IdleTokens => number.max(LEAST_IDLE_COMPACTION_TOKENS.0),
+            _ => number,
+        }))
+    }
+
+    /// A remark for a number that lies outside the client's bounds.
+    pub(super) fn bound(&self) -> Option<Message> {
+        let acted_on = self.tokens().filter(|tokens| self.choice != Choice::Number(tokens.0))?;
+        Some(message!(", which Claude Code takes as {}", acted_on))
+    }
+
+    /// Whether it holds for this model. One that names no model holds for all.
+    pub(super) fn is_for(&self, model: &ModelSpec, facts: &Facts) -> bool {
+        self.name.is_empty() || *self.name == model.id || facts.model(&self.name).id == model.id
+    }
+
+    /// The model that its value names.
+    pub(super) fn chosen_model(&self, settings: &Settings, facts: &Facts) -> ModelSpec {
+        let name = if let Choice::Names(names) = &self.choice { names[0].as_str() } else { "" };
+        facts.model(&settings.resolve_alias(name))
+    }
+
+    /// The lifetime of the cache that it asks for.
+    pub(super) fn lifetime(&self) -> Lifetime {
+        if self.word() == "1h" || self.is_on() { Lifetime::Hour } else { Lifetime::FiveMinutes }
     }
 
     pub(super) fn word(&self) -> &'static str {
@@ -165,10 +210,14 @@ impl Topic {
         match self {
             Self::Window => number(size::parse_window(text).ok(), "a size from 100k"),
             Self::WindowPercent => number(positive().filter(|percent| percent.0 <= 100), "a number from 1 to 100"),
-            Self::ShellCharacters | Self::ReadTokens | Self::ServerTokens | Self::IdleTokens => {
-                number(positive(), "a number above 0")
-            }
-            Self::CacheLifetime => word(&["5m", "1h"]),
+            Self::ShellCharacters
+            | Self::ShellCharactersVariable
+            | Self::ReadTokens
+            | Self::ServerTokens
+            | Self::IdleTokens => number(positive(), "a number above 0"),
+            Self::CacheLifetime | Self::SubagentCacheLifetime => word(&["5m", "1h"]),
+            Self::SubagentModel if text.is_empty() => Err("a model, such as haiku".into()),
+            Self::SubagentModel => Ok(Choice::Names(vec![Name::new(text)])),
             Self::Effort => word(Effort::NAMES),
             Self::Skill => word(&["name-only", "user-invocable-only", "off"]),
             Self::AutoCompaction | Self::HourCache | Self::IdleCompaction | Self::Feature => match text {

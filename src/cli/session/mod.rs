@@ -8,12 +8,12 @@ use std::path::{Path, PathBuf};
 
 use super::context::Context;
 use super::options::Options;
-use crate::advise::whatif::Subject;
+use crate::advise::whatif::{Bench, Premise, Role, Thread};
 use crate::carry::{self, Knowledge};
+use crate::facts::models::ModelSpec;
 use crate::model::message::named_path;
 use crate::model::text::{FilePath, Name, shell_word};
 use crate::model::{Category, Explain, Notice, Notices, Result, Source};
-use crate::profile::spend::Spend;
 use crate::profile::{self, Analysis};
 use crate::read::claude::family::SubagentFiles;
 use crate::read::claude::glimpse::Glimpse;
@@ -151,18 +151,19 @@ impl Session<'_> {
         self.context.loader().subagents(timeline, &files, notices)
     }
 
-    /// For `whatif`, with the project's files standing in where the transcript records none.
-    pub(super) fn subject<'a>(&'a self, subagents: &[Subagent<Costs>], files_today: &'a [Part]) -> Subject<'a> {
+    /// A bench for this session alone. `files_today` stand in where the transcript records none.
+    pub(super) fn bench<'a>(&'a self, subagents: &'a [Subagent<Costs>], files_today: &'a [Part]) -> Bench<'a> {
         let timeline = &self.analysis.timeline;
-        Subject {
+        let thread = Thread {
             timeline,
-            limits: &self.limits,
+            role: Role::Main { subagents },
             settings: &self.settings,
             startup: history::startup(timeline, None),
-            is_own: None,
-            subagents: Spend::of_subagents(timeline, subagents),
+            counts: None,
+            family: 0,
             files_today,
-        }
+        };
+        Bench::new(vec![thread], self.context.premise(), &self.context.facts)
     }
 
     /// The project's instruction files as they are now. What is wrong with them is for `budget` and `audit` to say.
@@ -190,9 +191,15 @@ impl Context {
         self.settings(self.folder_of(&timeline.project).folder.as_deref(), notices)
     }
 
-    /// What a session ran under. The flags say what to ask for, and have no part in that.
-    pub(super) fn recorded_limits(&self, timeline: &Timeline, settings: &Settings) -> Limits {
-        Limits::of(&timeline.evidence, Conditions { facts: &self.facts, settings, model: None, window: None })
+    /// What `--model` and `--window` ask of a replay.
+    pub(super) fn premise(&self) -> Premise {
+        Premise { model: self.options.model.as_deref().map(|name| self.model_named(name)), window: self.options.window }
+    }
+
+    /// The model that an id or an alias stands for in this folder.
+    pub(super) fn model_named(&self, name: &str) -> ModelSpec {
+        let settings = self.settings(Some(&self.env.cwd), &mut Notices::default());
+        Conditions { model: Some(name), ..self.conditions(&settings) }.model(None)
     }
 
     /// The instruction files that a session in this project would start with today.

@@ -4,14 +4,17 @@ use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use jiff::{Timestamp, ToSpan};
 use rayon::prelude::*;
 
 use super::Period;
+use crate::model::text::{FilePath, Name};
 use crate::model::time::Interval;
-use crate::model::{Environment, Notices, Result, paths};
+use crate::model::{Environment, Figure, Message, Notices, Result, paths};
 use crate::read::claude::{glimpse, locate};
 use crate::read::workspace::repository::project_folder_name;
 
+const RECENT_DAYS: i64 = 30;
 /// Fewer files than this are read before a bar could be seen.
 const FILES_WORTH_A_BAR: usize = 20;
 
@@ -25,7 +28,50 @@ pub(crate) struct Selection {
     pub(crate) period: Period,
 }
 
+/// The sessions that a selection came to.
+pub(crate) struct Chosen {
+    pub(super) files: Vec<PathBuf>,
+    pub(super) period: Interval,
+    /// Those with which `whatif --all` chooses the same, from any folder and on any day.
+    pub(super) arguments: Vec<Message>,
+    pub(super) is_last_30_days: bool,
+}
+
 impl Selection {
+    /// All that it matches.
+    pub(crate) fn every(&self, env: &Environment, roots: &[PathBuf], notices: &mut Notices) -> Result<Chosen> {
+        let (files, period) = (self.find(env, roots, notices)?, self.period.bounds(env)?);
+        Ok(Chosen { files, period, arguments: self.arguments(period, roots), is_last_30_days: false })
+    }
+
+    /// What advice is drawn from: the last 30 days, unless a period or a file was named or nothing is that recent.
+    pub(crate) fn recent(&self, env: &Environment, roots: &[PathBuf], notices: &mut Notices) -> Result<Chosen> {
+        let every = self.every(env, roots, notices)?;
+        if self.period.since.is_some() || self.period.until.is_some() || roots.iter().any(|root| root.is_file()) {
+            return Ok(every);
+        }
+        let period = Interval { since: Some(env.now - (RECENT_DAYS * 24).hours()), until: None };
+        let times: Vec<Option<Timestamp>> = every.files.par_iter().map(|path| glimpse::last_call_time(path)).collect();
+        if !times.iter().any(|time| *time >= period.since) {
+            return Ok(every);
+        }
+        // A file that shows no time is read too, so that what is wrong with it gets told.
+        let files = every.files.into_iter().zip(times).filter(|(_, time)| period.holds(*time)).map(|(path, _)| path);
+        Ok(Chosen { files: files.collect(), period, arguments: self.arguments(period, roots), is_last_30_days: true })
+    }
+
+    fn arguments(&self, Interval { since, until }: Interval, roots: &[PathBuf]) -> Vec<Message> {
+        let path =
+            |path: &Path| Message::from(FilePath::of(&std::path::absolute(path).unwrap_or_else(|_| path.to_owned())));
+        let time = |time: Timestamp| Message::of(Figure::of(time));
+        let folder =
+            |folder: &Path| if folder.exists() { path(folder) } else { Name::new(folder.to_string_lossy()).into() };
+        let project = self.in_project.as_deref().map(folder);
+        let flags = [("--since", since.map(time)), ("--until", until.map(time)), ("--in-project", project)];
+        let flags = flags.into_iter().filter_map(|(flag, value)| Some([flag.into(), value?])).flatten();
+        flags.chain(roots.iter().map(|root| path(root))).collect()
+    }
+
     pub(crate) fn is_narrowed(&self) -> bool {
         self.in_project.is_some() || self.period.since.is_some() || self.period.until.is_some()
     }

@@ -1,41 +1,46 @@
 //! Many sessions, read for their bill and for changes to be tried on them.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
 use foldhash::HashMap;
+use jiff::Timestamp;
 
-use super::read_each;
-use crate::advise::review::Inputs;
-use crate::advise::whatif::{Bench, Subject};
+use super::selection::Chosen;
+use super::{Selection, read_each};
+use crate::advise::Inputs;
+use crate::advise::whatif::{Bench, Role, Thread};
 use crate::cli::context::Context;
-use crate::model::time::Interval;
 use crate::model::{Message, Notices, Result};
 use crate::profile::gaps::{self, Billed};
-use crate::profile::spend::Spend;
 use crate::read::claude::family::SubagentFiles;
 use crate::read::project::ProjectFolder;
 use crate::read::settings::Settings;
 use crate::timeline::Costs;
 use crate::timeline::catalogue::Catalogue;
 use crate::timeline::history::{Found, History};
+use crate::timeline::limits::Limits;
 use crate::timeline::startup::Part;
 
 pub(crate) struct Study<'a> {
     context: &'a Context,
-    pub(crate) history: History<Costs>,
-    /// These two are by project.
+    history: History<Costs>,
+    /// These three are by project.
     settings: HashMap<String, Settings>,
+    windows_written: HashMap<String, Timestamp>,
     files_today: HashMap<String, Vec<Part>>,
     used: Catalogue,
+    arguments: Vec<Message>,
+    is_last_30_days: bool,
 }
 
 impl<'a> Study<'a> {
     /// Fails when no session has made a call.
-    pub(crate) fn of(context: &'a Context, files: &[PathBuf], period: Interval, notices: &mut Notices) -> Result<Self> {
-        let (loader, subagents) = (context.loader(), SubagentFiles::of(files));
+    pub(crate) fn of(context: &'a Context, chosen: Chosen, notices: &mut Notices) -> Result<Self> {
+        let Chosen { files, period, arguments, is_last_30_days } = chosen;
+        let (loader, subagents) = (context.loader(), SubagentFiles::of(&files));
         let used = Mutex::new(Catalogue::default());
-        let mut found = read_each(files, notices, |path, notices| {
+        let mut found = read_each(&files, notices, |path, notices| {
             let mut timeline: Costs = loader.load(path, notices)?;
             let mut agents = loader.subagents::<Costs>(&timeline, &subagents.files(path), notices);
             let mut used = used.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
@@ -45,19 +50,40 @@ impl<'a> Study<'a> {
             }
             Ok((timeline, agents))
         })?;
-        found.retain(|(timeline, _)| !timeline.calls.is_empty());
+        // A period takes no session whose calls have no date.
+        found.retain(|(timeline, _)| !timeline.calls.is_empty() && timeline.ended() >= period.since);
         ensure!(!found.is_empty(), "no session has made an API call yet, so there is nothing to replay");
-        let mut settings = HashMap::default();
+        let mut settings: HashMap<String, Settings> = HashMap::default();
         let with_limits = found.into_iter().map(|(timeline, subagents)| {
             let own =
                 settings.entry(timeline.project.clone()).or_insert_with(|| context.settings_of(&timeline, notices));
-            let limits = context.recorded_limits(&timeline, own);
+            let limits = Limits::recorded(&timeline.evidence, &context.facts, own);
             Found { timeline, limits, subagents }
         });
         let history = History::new(with_limits.collect(), period);
         gaps::tell(&Billed::all(&history.sessions), notices);
-        let used = used.into_inner().unwrap_or_else(|poisoned| poisoned.into_inner());
-        Ok(Self { context, history, settings, files_today: HashMap::default(), used })
+        let written = settings.iter().filter_map(|(project, own)| Some((project.clone(), window_written(own)?)));
+        Ok(Self {
+            windows_written: written.collect(),
+            files_today: HashMap::default(),
+            used: used.into_inner().unwrap_or_else(|poisoned| poisoned.into_inner()),
+            context,
+            history,
+            settings,
+            arguments,
+            is_last_30_days,
+        })
+    }
+
+    /// The sessions that `review` would take. Where it would find none, this one stands alone.
+    pub(crate) fn around(
+        context: &'a Context,
+        session: &Path,
+        selection: &Selection,
+        notices: &mut Notices,
+    ) -> Result<Self> {
+        let mut at = |roots: &[PathBuf]| Self::of(context, selection.recent(&context.env, roots, notices)?, notices);
+        at(&[]).or_else(|_| at(&[session.to_owned()]))
     }
 
     /// Lets each project's files stand in where a transcript records none. `moved_to` is where all of them are now.
@@ -71,21 +97,36 @@ impl<'a> Study<'a> {
         }
     }
 
-    pub(crate) fn bench(&self) -> Bench<'_> {
-        let subjects = self.history.sessions.iter().map(|session| Subject {
-            timeline: &session.timeline,
-            limits: &session.limits,
-            settings: &self.settings[&session.timeline.project],
-            startup: session.startup,
-            is_own: Some(&session.counts),
-            subagents: Spend::of_subagents(&session.timeline, &session.subagents),
-            files_today: self.files_today.get(&session.timeline.project).map_or(&[], Vec::as_slice),
+    pub(crate) fn inputs(&self) -> Inputs<'_> {
+        let threads = self.history.sessions.iter().map(|session| {
+            let timeline = &session.timeline;
+            let files_today = self.files_today.get(&timeline.project).filter(|_| !timeline.startup.has_files);
+            Thread {
+                timeline,
+                role: Role::Main { subagents: &session.subagents },
+                settings: &self.settings[&timeline.project],
+                startup: session.startup,
+                counts: Some(&session.counts),
+                family: session.family,
+                files_today: files_today.map_or(&[], Vec::as_slice),
+            }
         });
-        Bench::new(subjects.collect(), &self.context.facts)
+        let premise = self.context.premise();
+        Inputs {
+            history: &self.history,
+            selection: [premise.arguments(), self.arguments.clone()].concat(),
+            bench: Bench::new(threads.collect(), premise, &self.context.facts),
+            used: &self.used,
+            windows_written: &self.windows_written,
+            is_last_30_days: self.is_last_30_days,
+            time_zone: self.context.env.time_zone(),
+        }
     }
+}
 
-    pub(crate) fn inputs<'b>(&'b self, bench: &'b Bench<'b>, selection: Vec<Message>) -> Inputs<'b> {
-        let time_zone = self.context.env.time_zone();
-        Inputs { history: &self.history, bench, used: &self.used, selection, time_zone }
-    }
+/// When a file that sets a window was last written.
+fn window_written(settings: &Settings) -> Option<Timestamp> {
+    let files = settings.layers.iter().filter(|layer| layer.windows(|_| true).next().is_some());
+    let written = files.filter_map(|layer| layer.path.as_ref()?.metadata().ok()?.modified().ok());
+    written.max()?.try_into().ok()
 }

@@ -68,6 +68,11 @@ impl AgentDetails {
     pub(crate) fn has_chosen_model(&self) -> bool {
         self.model.is_some() && !self.model_not_named
     }
+
+    /// Whether nothing named its model, so that a variable did.
+    pub(crate) fn has_default_model(&self) -> bool {
+        self.model_not_named
+    }
 }
 
 /// Whether this is the transcript of the agent with this id, or of an agent in the workflow with it.

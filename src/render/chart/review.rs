@@ -10,6 +10,7 @@ use crate::model::figure::{dollars, fraction, plural};
 use crate::model::size::{short, short_signed};
 use crate::model::{Tokens, paths};
 use crate::report::review::{Cause, Promise, Proposal, Review, Shift, Source, Split, Verdict};
+use crate::report::sessions::ClientTotal;
 
 /// A smaller share has no bar to speak of.
 const VISIBLE: f64 = 0.005;
@@ -24,7 +25,12 @@ impl Chart for Review {
         };
         let change = |change: &Proposal| {
             let range = format!("{} to {}", fraction(change.saving.saving_low), fraction(change.saving.saving_high));
-            bar(change.message.split([':', '.']).next().unwrap_or_default(), GOOD, change.saving.saving, range)
+            bar(
+                change.message.split(": ").next().unwrap_or_default().trim_end_matches('.'),
+                GOOD,
+                change.saving.saving,
+                range,
+            )
         };
         if !self.changes.is_empty() {
             canvas.heading("What each change would have saved alone (estimated by replay)");
@@ -68,9 +74,19 @@ pub(crate) fn subject(review: &Review) -> String {
     format!("{days} · {} · {cost}", plural(review.sessions, "session"))
 }
 
+pub(crate) fn client_total(client: &ClientTotal) -> String {
+    let billed = client.billed.map(|billed| format!(", and the bill {}", dollars(billed))).unwrap_or_default();
+    let guess = if client.is_guessed { " It had to guess a model's price." } else { "" };
+    let (sessions, total) = (plural(client.sessions, "session"), dollars(client.total));
+    format!("Claude Code's own total for {sessions} is {total}{billed}.{guess}")
+}
+
 pub(crate) fn finding(review: &Review) -> String {
     match review.changes.len() {
         0 => "There is nothing to change: no change that was tried saves 1% and is sure to save".to_owned(),
+        _ if review.together.saving < VISIBLE => {
+            "The window that is set today would cost more than these sessions did".to_owned()
+        }
         1 => format!("One change would have saved {}", about(&review.together)),
         count => format!("{count} changes together would have saved {}", about(&review.together)),
     }

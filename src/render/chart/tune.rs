@@ -1,8 +1,9 @@
 //! Cost and compactions under each auto-compact window.
 
 use super::plot::{Dot, Mark, Plot, below_top, round_ticks};
+use super::whatif::about;
 use super::{Canvas, Chart};
-use crate::model::figure::{duration, plural};
+use crate::model::figure::{self, duration, fraction, plural};
 use crate::model::size::{grouped, short};
 use crate::model::{Figure, Tokens};
 use crate::report::tune::{Point, Tuning};
@@ -32,22 +33,35 @@ pub(crate) fn finding(tuning: &Tuning) -> String {
     let (current, advice) = (short(tuning.current.window), &tuning.recommendation);
     let finding = match advice.window.map(short) {
         None => format!("Keep the window at {current}"),
-        Some(window) if advice.saving >= 0.005 => {
-            format!("A {window} window would cost about {:.0}% less than {current}", advice.saving * 100.0)
+        Some(window) if advice.saving.saving >= 0.005 => {
+            format!("A {window} window for {} would have saved {}", tuning.model_name, about(&advice.saving))
         }
         Some(window) => format!("Change the window from {current} to {window}"),
     };
     if advice.is_provisional { format!("{finding} (provisional)") } else { finding }
 }
 
+/// What the savings are counted against.
+pub(crate) fn baseline(tuning: &Tuning) -> &'static str {
+    if tuning.premise.is_some() { "baseline" } else { "as run" }
+}
+
+/// A sentence for where other models made some of the bill.
+pub(crate) fn share_of_bill(tuning: &Tuning) -> Option<String> {
+    let (model, share) = (&tuning.model_name, fraction(tuning.model_share));
+    (tuning.model_share < 0.995)
+        .then(|| format!("Costs and savings are of the whole bill, of which {model} made {share}."))
+}
+
 /// What the recommended window costs in other ways than money.
 pub(crate) fn trade(tuning: &Tuning) -> String {
-    let [now, then] = chosen(tuning).collect::<Vec<_>>()[..] else { return String::new() };
+    let now = &tuning.as_run;
+    let Some(then) = tuning.recommendation.window.and_then(|window| tuning.point(window)) else { return String::new() };
     let change = |name: &str, figure: &dyn Fn(&Point) -> Figure| {
         Some(format!("{name} {} → {}", figure(now), figure(then))).filter(|_| figure(now) != figure(then))
     };
     let changes = [
-        change("compactions", &|point| grouped(point.compactions)),
+        change("compactions", &|point| grouped(point.all_compactions())),
         change("waiting", &|point| duration(point.wait_seconds)),
         change("tokens read again", &|point| short(point.reread_tokens)),
         change("losses of a rule", &|point| grouped(point.rules_lost)),
@@ -57,13 +71,13 @@ pub(crate) fn trade(tuning: &Tuning) -> String {
     if changes.is_empty() {
         return String::new();
     }
-    format!("From {} to {}: {}.", short(now.window), short(then.window), changes.join(", "))
+    format!("At {}: {}.", short(then.window), changes.join(", "))
 }
 
 pub(crate) fn cost_title(tuning: &Tuning) -> &'static str {
     match tuning.current.cost {
         Some(_) => "Cost at API list prices",
-        None => "Cost in uncached input tokens (this model has no price)",
+        None => "Cost in uncached input tokens (some calls have no price)",
     }
 }
 
@@ -76,7 +90,17 @@ pub(crate) fn caption(tuning: &Tuning) -> String {
             "The dashed part is larger than the windows that most of these sessions ran under.",
         ),
     ];
-    notes.iter().filter(|(applies, _)| *applies).map(|(_, note)| *note).collect::<Vec<_>>().join(" ")
+    let notes = notes.iter().filter(|(applies, _)| *applies).map(|(_, note)| (*note).to_owned());
+    let premise = tuning.premise.as_deref().map(str::to_owned);
+    as_run(tuning).into_iter().chain(premise).chain(share_of_bill(tuning)).chain(notes).collect::<Vec<_>>().join(" ")
+}
+
+/// The baseline in words, where no window of the curve stands for it.
+fn as_run(tuning: &Tuning) -> Option<String> {
+    let point = Some(&tuning.as_run).filter(|_| !tuning.is_current_as_run())?;
+    let cost = point.cost.map_or_else(|| short(point.weighted_tokens), figure::dollars);
+    let compactions = plural(point.all_compactions() as usize, "compaction");
+    Some(format!("Savings are counted against the sessions as they ran: {cost}, with {compactions}."))
 }
 
 pub(crate) fn dollars(cost: f64) -> String {

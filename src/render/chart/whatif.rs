@@ -15,11 +15,15 @@ impl Chart for WhatIf {
         let changes: Vec<&str> = self.changes.iter().map(|change| change.as_str()).collect();
         let subtitle = format!("{} · {}", subject(self), changes.join(", "));
         let mut canvas = Canvas::new(&finding(self), subtitle.trim_end_matches(" · "));
-        canvas.legend([(BEFORE, "recorded"), (ACCENT, "changed (estimated by replay)")]);
+        canvas.legend([(BEFORE, &*baseline_name(self).to_lowercase()), (ACCENT, "changed (estimated by replay)")]);
         canvas.plot(&runs(self), 300.0);
         canvas.footnote(&trade(self));
         canvas
     }
+}
+
+pub(crate) fn baseline_name(report: &WhatIf) -> &'static str {
+    if report.premise.is_some() { "Baseline" } else { "Recorded" }
 }
 
 pub(crate) fn subject(report: &WhatIf) -> String {
@@ -30,6 +34,17 @@ pub(crate) fn subject(report: &WhatIf) -> String {
         }
         sessions => plural(sessions.len(), "session").into(),
     }
+}
+
+/// `-17%` for a saving of 0.17.
+pub(crate) fn change_in_cost(saving: f64) -> String {
+    let size = fraction(saving.abs());
+    let sign = match saving {
+        _ if &*size == "0%" => "",
+        0.0.. => "-",
+        _ => "+",
+    };
+    format!("{sign}{size}")
 }
 
 /// `about 17% (12% to 21%)`.
@@ -43,6 +58,7 @@ pub(crate) fn finding(report: &WhatIf) -> String {
     let Saving { saving, saving_low, saving_high } = report.saving;
     let extra = Saving { saving: -saving, saving_low: -saving_high, saving_high: -saving_low };
     match (saving_low > 0.0, saving_high < 0.0) {
+        _ if report.changes.is_empty() && report.premise.is_some() => "No change was given".to_owned(),
         _ if report.changes.is_empty() => "No change was given, so this is the record".to_owned(),
         (true, _) => format!("This would have saved {}", about(&report.saving)),
         (_, true) => format!("This would have added {} to the cost", about(&extra)),
@@ -57,14 +73,15 @@ pub(crate) fn trade(report: &WhatIf) -> String {
     let cost =
         cost.map(|(was, is)| format!("Cost at API list prices {} → {}. ", figure::dollars(was), figure::dollars(is)));
     format!(
-        "{}Compactions {} → {}, waiting {} → {}, losses of a rule {} → {}.",
+        "{}Compactions {} → {}, waiting {} → {}, losses of a rule {} → {}.{}",
         cost.unwrap_or_default(),
         before.compactions,
         after.compactions,
         duration(before.wait_seconds),
         duration(after.wait_seconds),
         before.rules_lost,
-        after.rules_lost
+        after.rules_lost,
+        report.premise.as_ref().map(|premise| format!(" {premise}")).unwrap_or_default()
     )
 }
 

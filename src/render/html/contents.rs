@@ -11,11 +11,13 @@ use crate::report::profile::{Profile, RebuildCause, Totals};
 pub(super) fn tables(profile: &Profile, place: Place) -> Vec<Table> {
     let files = Table::new("By file", group_columns("File")).closed();
     let commands = Table::new("By command or tool", group_columns("Command")).closed();
+    let reminders = Table::new("By reminder", group_columns("Reminder")).closed();
     vec![
         requests(profile),
         items(profile),
         files.rows(&profile.files, |file| group(&place.path(&file.path), file.totals, Some(Category::FileReads))),
         commands.rows(&profile.commands, |command| group(&command.name, command.totals, None)),
+        reminders.rows(&profile.reminders, |kind| group(&kind.name, kind.totals, Some(Category::Reminders))),
         subagents(profile),
         rebuilds(profile),
         unloaded_rules(profile, place),
@@ -83,6 +85,8 @@ fn group(name: &str, totals: Totals, category: Option<Category>) -> [Cell; 4] {
 fn subagents(profile: &Profile) -> Table {
     let columns = [
         Column::text("Task"),
+        Column::text("Type").minor(),
+        Column::number("List price"),
         Column::number("Returned"),
         Column::number("Kept out"),
         Column::number("Its peak").minor(),
@@ -90,6 +94,8 @@ fn subagents(profile: &Profile) -> Table {
     Table::new("Subagents", columns).closed().rows(&profile.subagents, |agent| {
         [
             Cell::text(&agent.label),
+            Cell::text(agent.agent_type.as_deref().unwrap_or("unknown")),
+            Cell::cost(agent.cost),
             Cell::number(agent.returned_tokens),
             Cell::known(agent.kept_out_tokens, Cell::number),
             Cell::known(agent.peak_tokens, Cell::number),

@@ -10,7 +10,7 @@ use super::{Place, SCRIPT, STYLE, colour_rules, nonce, notices};
 use crate::model::Result;
 use crate::model::figure::fraction;
 use crate::model::size::grouped;
-use crate::render::chart::review::{finding, promise, shift, subject, verdict};
+use crate::render::chart::review::{client_total, finding, promise, shift, subject, verdict};
 use crate::report::Document;
 use crate::report::page::ReviewPage;
 use crate::report::review::Review;
@@ -23,6 +23,7 @@ struct Html {
     title: &'static str,
     subject: String,
     finding: String,
+    remarks: Vec<String>,
     changes: Changes,
     flame: Flame,
     sources: Table,
@@ -37,10 +38,13 @@ pub(crate) fn review_page(document: &Document<ReviewPage>, home: &str) -> Result
     let place = Place { project: "", home };
     let shifts = review.shifts.iter().map(|own| shift(own, usize::MAX));
     let news = review.split.iter().map(verdict).chain(shifts).chain(review.promises.iter().map(promise));
+    let premise = review.premise.as_deref().map(str::to_owned);
+    let remarks = review.client_total.iter().map(client_total).chain(premise);
     let html = Html {
         title: "Your usage",
         subject: subject(review),
         finding: finding(review),
+        remarks: remarks.collect(),
         changes: Changes::new(changes),
         flame: Flame::new(spending, LEVELS, place),
         sources: sources(review, place),

@@ -8,7 +8,8 @@ use super::table::{Cell, Column, Table};
 use super::widgets::{Figure, Paste, Prose};
 use crate::model::figure::{duration, plural};
 use crate::model::size::short;
-use crate::render::chart::tune::{caption, cost_curve, cost_title, finding, trade};
+use crate::render::chart::tune::{baseline, caption, cost_curve, cost_title, finding, trade};
+use crate::render::chart::whatif::change_in_cost;
 use crate::report::tune::{Point, Tuning};
 
 const THRASHES: &str = " · compacts over and over";
@@ -32,7 +33,9 @@ impl Advice {
         let advice = &tuning.recommendation;
         let observed = tuning.current.observed.as_ref().map(|observed| observed.message.as_str());
         let (sessions, calls) = (plural(tuning.sessions, "session"), plural(tuning.calls, "call"));
-        let basis = format!("Estimated by replaying {sessions} ({calls}) as {}.{}", tuning.model_name, range(tuning));
+        let period = if tuning.is_last_30_days { " of the last 30 days" } else { "" };
+        let basis =
+            format!("Estimated by replaying {sessions}{period} ({calls}) under each window for {}.", tuning.model_name);
         let sentences =
             [Some(basis.as_str()), Some(&advice.reason), advice.fix.as_deref(), observed].into_iter().flatten();
         Self {
@@ -47,15 +50,6 @@ impl Advice {
     }
 }
 
-fn range(tuning: &Tuning) -> String {
-    let advice = &tuning.recommendation;
-    let [low, high] = [advice.saving_low, advice.saving_high].map(|saving| (100.0 * saving).round() as i64);
-    if advice.window.is_none() || advice.is_provisional {
-        return String::new();
-    }
-    format!(" The saving is likely to lie between {low}% and {high}%.")
-}
-
 fn windows(tuning: &Tuning) -> Table {
     let columns = [
         Column::text("Window"),
@@ -67,12 +61,15 @@ fn windows(tuning: &Tuning) -> Table {
         Column::number("Losses of a rule").minor(),
         Column::number("Cuts of a skill").minor(),
     ];
-    Table::new("Every window", columns).rows(&tuning.curve, |point| {
+    let as_run =
+        (!tuning.is_current_as_run()).then(|| (Cell::figure(baseline(tuning), 0.0).marked_if(true), &tuning.as_run));
+    let rows = as_run.into_iter().chain(tuning.curve.iter().map(|point| (window(tuning, point), point)));
+    Table::new("Every window", columns).rows(rows, |(window, point)| {
         [
-            window(tuning, point),
+            window,
             if point.cost.is_some() { Cell::cost(point.cost) } else { Cell::number(point.weighted_tokens) },
-            Cell::figure(&format!("{:+.0}%", 0.0 - 100.0 * point.saving), -point.saving),
-            Cell::number(point.compactions),
+            Cell::figure(&change_in_cost(point.saving), -point.saving),
+            Cell::number(point.all_compactions()),
             Cell::figure(&duration(point.wait_seconds), point.wait_seconds as f64),
             Cell::number(point.reread_tokens),
             Cell::number(point.rules_lost),
@@ -96,7 +93,7 @@ fn losses(tuning: &Tuning, place: Place) -> Table {
     let columns = [
         Column::text("Fate"),
         Column::text("What"),
-        Column::number("Times now"),
+        Column::number("Times so far"),
         Column::number("As recommended").minor(),
     ];
     Table::new("Rules and skills lost most often", columns).closed().rows(&tuning.losses, |loss| {

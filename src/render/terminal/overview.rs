@@ -28,10 +28,9 @@ impl Draw for Overview {
         rows.push(tagged("Next", BOLD, &self.next_step.message));
         rows.extend(self.next_step.command.iter().map(|line| vec![Cell::left(""), Cell::left(line).styled(COMMAND)]));
         if let Some(change) = &self.best_change {
-            let saving =
-                format!("{} In your latest sessions here that saves {}.", change.message, about(&change.saving));
+            let saving = format!("{} Over your recent sessions that saves {}.", change.message, about(&change.saving));
             rows.extend([vec![Cell::left("")], tagged("Saving", BOLD, saving)]);
-            rows.push(vec![Cell::left(""), Cell::left("ctxplan review --in-project .").styled(COMMAND)]);
+            rows.push(vec![Cell::left(""), Cell::left("ctxplan review").styled(COMMAND)]);
         }
         screen.table(0, &rows);
     }

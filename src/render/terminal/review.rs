@@ -2,12 +2,13 @@
 
 use super::Draw;
 use super::screen::{BAD, BOLD, COMMAND, Cell, DIM, GOOD, PLAIN, Screen};
-use super::session::{client_total, listed, to_type};
+use super::session::{listed, to_type};
 use crate::model::Category;
 use crate::model::figure::{dollars, fraction, plural};
 use crate::model::size::short;
 use crate::model::text::shell_word;
-use crate::render::chart::review::{causes, day, finding, promise, shift, subject, verdict};
+use crate::render::chart::review::{causes, client_total, day, finding, promise, shift, subject, verdict};
+use crate::render::chart::whatif::change_in_cost;
 use crate::report::review::{AgentType, Proposal, Review, Side, Source, Split, Verdict};
 
 const USUAL_CATEGORIES: usize = 6;
@@ -24,6 +25,7 @@ impl Draw for Review {
         self.client_total.iter().for_each(|total| screen.paragraph(0, DIM, &client_total(total)));
         self.split.iter().for_each(|split| draw_split(screen, split));
         screen.heading(&format!("{}.", finding(self)));
+        self.premise.iter().for_each(|premise| screen.paragraph(0, DIM, premise));
         (1..).zip(&self.changes).for_each(|(number, change)| draw_change(screen, number, change));
         self.draw_sources(screen);
         screen.blank();
@@ -49,7 +51,7 @@ impl Draw for Review {
 }
 
 fn draw_change(screen: &mut Screen, number: usize, change: &Proposal) {
-    let saving = format!("{:>5}", format!("-{}", fraction(change.saving.saving)));
+    let saving = format!("{:>5}", change_in_cost(change.saving.saving));
     screen.table(
         2,
         &[vec![

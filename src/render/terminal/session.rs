@@ -4,13 +4,12 @@ use anstyle::Style;
 use unicode_width::UnicodeWidthStr;
 
 use super::screen::{BAD, BOLD, COMMAND, Cell, DIM, GOOD, PLAIN, Screen, WARNING};
-use crate::model::figure::{dollars, plural};
+use crate::model::figure::dollars;
 use crate::model::size::short;
 use crate::model::text::cut_end;
 use crate::model::{Basis, Fate};
 use crate::render::chart::whatif::about;
 use crate::report::profile::{About, Advice, Cause, Survival, SurvivalKind};
-use crate::report::sessions::ClientTotal;
 
 /// The title and model, then how full the window is.
 pub(super) fn header(screen: &mut Screen, about: &About) {
@@ -43,13 +42,6 @@ pub(super) fn fullness(about: &About) -> String {
 
 pub(super) fn window(screen: &mut Screen, about: &About) {
     screen.paragraph(0, DIM, &format!("Window {}: {}.", short(about.window), about.window_evidence.reason));
-}
-
-pub(super) fn client_total(client: &ClientTotal) -> String {
-    let billed = client.billed.map(|billed| format!(", and the bill {}", dollars(billed))).unwrap_or_default();
-    let guess = if client.is_guessed { " It had to guess a model's price." } else { "" };
-    let (sessions, total) = (plural(client.sessions, "session"), dollars(client.total));
-    format!("Claude Code's own total for {sessions} is {total}{billed}.{guess}")
 }
 
 pub(super) fn advice(screen: &mut Screen, advice: &[Advice]) {

@@ -2,11 +2,11 @@
 
 use super::Draw;
 use super::screen::{BOLD, Cell, DIM, PLAIN, Screen, WARNING};
-use super::session;
 use crate::model::figure::dollars;
 use crate::model::figure::plural;
 use crate::model::paths;
 use crate::model::size::{grouped, short};
+use crate::render::chart::review::client_total;
 use crate::report::sessions::{SessionRow, Sessions, Totals};
 
 const USUAL_ROWS: usize = 10;
@@ -16,7 +16,7 @@ const ID_CHARACTERS: usize = 8;
 impl Draw for Sessions {
     fn draw(&self, screen: &mut Screen) {
         screen.paragraph(0, BOLD, &headline(&self.totals));
-        self.totals.client_total.iter().for_each(|total| screen.paragraph(0, DIM, &session::client_total(total)));
+        self.totals.client_total.iter().for_each(|total| screen.paragraph(0, DIM, &client_total(total)));
         screen.blank();
         let shown = &self.sessions[..screen.rows(USUAL_ROWS).min(self.sessions.len())];
         let titles = [Cell::left("Last call"), Cell::left("Session")].into_iter();

@@ -9,6 +9,8 @@ use super::screen::{BAD, BOLD, COMMAND, Cell, DIM, GOOD, PLAIN, Screen, WARNING}
 use crate::model::figure::{dollars, duration, plural};
 use crate::model::size::{grouped, short};
 use crate::model::{Tokens, paths};
+use crate::render::chart::tune::{baseline, share_of_bill};
+use crate::render::chart::whatif::{about, change_in_cost};
 use crate::report::tune::{BacktestRow, BacktestSummary, Loss, OtherModel, Point, Recommendation, Tuning};
 
 /// Round windows that give the table its shape, beside those that the advice names.
@@ -27,8 +29,9 @@ impl Draw for Tuning {
             return backtest(screen, rows, summary);
         }
         let (sessions, calls) = (plural(self.sessions, "session"), plural(self.calls, "call"));
+        let period = if self.is_last_30_days { "last 30 days, " } else { "" };
         let now = format!("window {}, from {}", short(self.current.window), self.current.reason);
-        screen.paragraph(0, PLAIN, &format!("{} · {sessions}, {calls} · {now}", self.model_name));
+        screen.paragraph(0, PLAIN, &format!("{} · {period}{sessions}, {calls} · {now}", self.model_name));
         answer(screen, self);
         picture(screen, self);
         curve(screen, self);
@@ -37,17 +40,12 @@ impl Draw for Tuning {
     }
 }
 
-fn percent(fraction: f64) -> String {
-    format!("{}%", (fraction * 100.0).round() as i64)
-}
-
 fn answer(screen: &mut Screen, tuning: &Tuning) {
     let advice = &tuning.recommendation;
-    let range = format!("{} to {}", percent(advice.saving_low), percent(advice.saving_high));
     screen.heading(&match advice.window.map(short) {
         None => "Change nothing.".to_owned(),
-        Some(window) if advice.saving < 0.005 => format!("Set the window to {window}."),
-        Some(window) => format!("Set the window to {window}: about {} cheaper ({range}).", percent(advice.saving)),
+        Some(window) if advice.saving.saving < 0.005 => format!("Set the window to {window}."),
+        Some(window) => format!("Set the window to {window}: that saves {}.", about(&advice.saving)),
     });
     let mut sentences = vec![advice.reason.to_string()];
     if let Some((low, high)) =
@@ -55,6 +53,7 @@ fn answer(screen: &mut Screen, tuning: &Tuning) {
     {
         sentences.push(format!("Resampling your sessions gives {} to {}.", short(low), short(high)));
     }
+    sentences.extend(share_of_bill(tuning));
     if advice.is_provisional {
         sentences.push(format!("This is provisional: it rests on {}.", plural(tuning.families, "independent session")));
     }
@@ -115,24 +114,33 @@ fn curve(screen: &mut Screen, tuning: &Tuning) {
         Some(_) => ("Cost", "at API list prices, not subscription quota"),
         None => ("Tokens", "in tokens weighted like uncached input"),
     };
-    let titles = ["Window", "", unit, "vs now", "Compactions", "Minutes", "Re-read", "Rules", "Skills"];
+    let titles = ["Window", "", unit, "Change", "Compactions", "Minutes", "Re-read", "Rules", "Skills"];
     let mut rows = vec![titles.map(|title| Cell::right(title).styled(DIM)).into()];
-    rows.extend(tuning.curve.iter().filter(is_shown).map(|point| row(point, tuning)));
+    let window_row = |point: &Point| row(&short(point.window), tag(point, tuning), point);
+    rows.extend(tuning.curve.iter().filter(is_shown).map(window_row));
+    rows.extend((!tuning.is_current_as_run()).then(|| row("", (baseline(tuning), BOLD), &tuning.as_run)));
     screen.blank();
     screen.table(0, &rows);
-    let key = "Minutes are spent waiting; rules and skills are those lost or cut, over all compactions.";
-    screen.paragraph(0, DIM, &format!("Estimated by replay, {meaning}. {key}"));
+    let mut key = format!(
+        "Estimated by replay, {meaning}. Minutes are spent waiting; rules and skills are those lost or cut, over all compactions."
+    );
+    if tuning.as_run.manual_compactions > 0 {
+        key += &format!(
+            " Each row has the {} that no window caused.",
+            plural(tuning.as_run.manual_compactions as usize, "compaction")
+        );
+    }
+    tuning.premise.iter().for_each(|premise| key += &format!(" {premise}"));
+    screen.paragraph(0, DIM, &key);
 }
 
-fn row(point: &Point, tuning: &Tuning) -> Vec<Cell> {
-    let (tag, style) = tag(point, tuning);
-    let is_current = point.window == tuning.current.window;
+fn row(window: &str, (tag, style): (&str, Style), point: &Point) -> Vec<Cell> {
     let cells = [
-        Cell::right(short(point.window)),
+        Cell::right(window),
         Cell::left(tag),
         Cell::right(cost(point)),
-        Cell::right(if is_current { String::new() } else { format!("{:+}%", (-point.saving * 100.0).round() as i64) }),
-        Cell::right(grouped(point.compactions)),
+        Cell::right(if point.saving == 0.0 { String::new() } else { change_in_cost(point.saving) }),
+        Cell::right(grouped(point.all_compactions())),
         Cell::right(grouped((point.wait_seconds + 30) / 60)),
         Cell::right(short(point.reread_tokens)),
         Cell::right(grouped(point.rules_lost)),
@@ -145,7 +153,8 @@ fn tag(point: &Point, tuning: &Tuning) -> (&'static str, Style) {
     let (window, advice) = (Some(point.window), &tuning.recommendation);
     match point {
         _ if window == advice.window => ("advised", GOOD.bold()),
-        _ if point.window == tuning.current.window => ("now", BOLD),
+        _ if point.window == tuning.current.window && tuning.is_current_as_run() => ("now", BOLD),
+        _ if point.window == tuning.current.window => ("today", PLAIN),
         _ if window == advice.cheapest_window => ("cheapest", PLAIN),
         Point { thrashes: true, .. } => ("thrashes", BAD),
         _ => ("", PLAIN),
@@ -156,14 +165,14 @@ fn losses(screen: &mut Screen, tuning: &Tuning) {
     if tuning.losses.is_empty() {
         return;
     }
-    let window = tuning.recommendation.window.unwrap_or(tuning.current.window);
-    screen.heading(&format!("Lost most often at {}", short(window)));
+    let window = tuning.recommendation.window.map(|window| format!(" at {}", short(window)));
+    screen.heading(&format!("Lost most often{}", window.unwrap_or_default()));
     let row = |loss: &Loss| {
         let subject = match (&loss.path, &loss.name) {
             (Some(path), _) => Cell::path(screen.short_path(path, "")),
             (None, name) => Cell::text(format!("skill {}", name.as_deref().unwrap_or_default())),
         };
-        let now = loss.recommended.map_or_else(String::new, |_| format!("now {}", loss.current));
+        let now = loss.recommended.map_or_else(String::new, |_| format!("{}: {}", baseline(tuning), loss.current));
         let times = plural(loss.recommended.unwrap_or(loss.current) as usize, "time");
         vec![subject, Cell::left(loss.fate.label()), Cell::right(times), Cell::left(now).styled(DIM)]
     };
@@ -183,14 +192,14 @@ fn next_step(screen: &mut Screen, tuning: &Tuning) {
     }
     let advised = tuning.other_models.iter().filter_map(|other| Some((other, other.recommendation.as_ref()?)));
     let row = |(other, advice): (&OtherModel, &Recommendation)| {
-        let saving = advice.command.as_ref().map(|_| format!("about {} cheaper", percent(advice.saving)));
+        let saving = advice.command.as_ref().map(|_| format!("saves {}", about(&advice.saving)));
         let command =
             advice.command.as_ref().map_or(Cell::left("change nothing"), |line| Cell::left(line).styled(COMMAND));
         vec![Cell::left(&other.model_name), command, Cell::left(saving.unwrap_or_default())]
     };
     let rows: Vec<_> = advised.map(row).collect();
     if !rows.is_empty() {
-        screen.paragraph(0, PLAIN, "Each model has its own window. With the others that you use much:");
+        screen.paragraph(0, PLAIN, "Each model has its own window. With the others that you use:");
         screen.table(2, &rows);
     } else if let Some(first) = tuning.other_models.first() {
         screen.paragraph(0, PLAIN, &format!("Each model has its own window. To tune {}:", first.model_name));
@@ -208,7 +217,7 @@ fn assumptions(screen: &mut Screen, tuning: &Tuning) {
         count => format!("from {} of yours", plural(count, "compaction")),
     };
     let sentence = format!(
-        "A compaction is taken to leave {} above the startup load, cause {} of re-reads, write a {} summary and take {} \
+        "In a session that has none of its own, a compaction is taken to leave {} above the startup load, cause {} of re-reads, write a {} summary and take {} \
          ({source}). Built-in prices were checked on {}.",
         short(assumed.restored_tokens),
         short(assumed.reread_tokens),

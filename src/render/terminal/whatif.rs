@@ -5,7 +5,7 @@ use super::screen::{BAD, BOLD, COMMAND, Cell, DIM, GOOD, PLAIN, Screen, WARNING,
 use crate::model::Tokens;
 use crate::model::figure::{dollars, duration, fraction, plural};
 use crate::model::size::{grouped, short};
-use crate::render::chart::whatif::{finding, subject};
+use crate::render::chart::whatif::{baseline_name, finding, subject};
 use crate::report::whatif::{Run, SessionPair, WhatIf};
 
 const LABEL_COLUMNS: usize = 16;
@@ -25,7 +25,7 @@ impl Draw for WhatIf {
             screen.paragraph(0, WARNING, "Sessions could then compact over and over, until Claude Code gives up.");
         }
         screen.blank();
-        screen.table(2, &rows(&self.baseline, &self.changed));
+        screen.table(2, &rows(self));
         self.draw_calls(screen);
         self.draw_sessions(screen);
         if !self.assumptions.is_empty() {
@@ -34,18 +34,17 @@ impl Draw for WhatIf {
             screen.table(0, &self.assumptions.iter().map(row).collect::<Vec<_>>());
         }
         screen.blank();
-        screen.paragraph(
-            0,
-            DIM,
-            "The recorded tokens and cost are measured, at API list prices. The rest is estimated by replay.",
-        );
+        let measured =
+            "The recorded tokens and cost are measured, at API list prices. The rest is estimated by replay.";
+        screen.paragraph(0, DIM, self.premise.as_deref().unwrap_or(measured));
         if self.changes.is_empty() {
             screen.verbatim(0, COMMAND, "ctxplan whatif --help");
         }
     }
 }
 
-fn rows(baseline: &Run, changed: &Run) -> Vec<Vec<Cell>> {
+fn rows(report: &WhatIf) -> Vec<Vec<Cell>> {
+    let (baseline, changed) = (&report.baseline, &report.changed);
     let row = |name: &str, size: &dyn Fn(&Run) -> f64, show: &dyn Fn(&Run) -> String| {
         let style = match size(changed) - size(baseline) {
             _ if show(changed) == show(baseline) => PLAIN,
@@ -56,7 +55,7 @@ fn rows(baseline: &Run, changed: &Run) -> Vec<Vec<Cell>> {
     };
     let count = |name, of: fn(&Run) -> u64| row(name, &|run| of(run) as f64, &|run| grouped(of(run)).into());
     let mut rows = vec![
-        ["", "Recorded", "Changed"].map(|title| Cell::right(title).styled(DIM)).into(),
+        ["", baseline_name(report), "Changed"].map(|title| Cell::right(title).styled(DIM)).into(),
         row("Cost", &|run| run.cost.unwrap_or(0.0), &|run| {
             run.cost.map_or("unknown".into(), |cost| dollars(cost).into())
         }),
@@ -66,6 +65,13 @@ fn rows(baseline: &Run, changed: &Run) -> Vec<Vec<Cell>> {
         count("Losses of a rule", |run| run.rules_lost),
     ];
     rows.extend((baseline.skills_lost + changed.skills_lost > 0).then(|| count("Skills cut", |run| run.skills_lost)));
+    if baseline.subagent_context_tokens.is_positive() {
+        let sent = |run: &Run| run.subagent_context_tokens;
+        rows.push(row("Sent by subagents", &|run| sent(run).float(), &|run| short(sent(run)).into()));
+    }
+    if baseline.subagent_compactions + changed.subagent_compactions > 0 {
+        rows.push(count("Their compactions", |run| run.subagent_compactions));
+    }
     rows
 }
 
@@ -84,7 +90,7 @@ impl WhatIf {
             ]
         };
         screen.blank();
-        screen.table(2, &[row("Recorded", &baseline), row("Changed", &changed)]);
+        screen.table(2, &[row(baseline_name(self), &baseline), row("Changed", &changed)]);
     }
 
     fn draw_sessions(&self, screen: &mut Screen) {

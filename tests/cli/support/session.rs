@@ -141,6 +141,24 @@ impl Session {
         self.push(json!({"type": "user", "isCompactSummary": true, "message": {"role": "user", "content": summary}}))
     }
 
+    /// So many requests of one call, each of which adds `step` tokens.
+    pub(crate) fn chat(&mut self, calls: usize, step: u64) -> &mut Self {
+        (0..calls).for_each(|_| self.prompt("Go on.").reply("Done.").context += step - 500);
+        self
+    }
+
+    /// The last record, to be changed.
+    pub(crate) fn last(&mut self) -> &mut Value {
+        self.records.last_mut().unwrap()
+    }
+
+    /// Writes the transcript as that of a subagent of `session`, with what the client notes of it.
+    pub(crate) fn save_under(&self, session: &Self, details: Value, home: &Home) {
+        let stem = format!("{}/{}/subagents/agent-{}", home.project_store(), session.id, self.id);
+        home.write(format!("{stem}.jsonl"), self.text());
+        home.write(format!("{stem}.meta.json"), details.to_string());
+    }
+
     pub(crate) fn text(&self) -> String {
         self.records.iter().map(|record| format!("{record}\n")).collect()
     }

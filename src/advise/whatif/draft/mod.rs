@@ -1,19 +1,20 @@
-//! From changes to the edits that they make in one session's work.
+//! From changes to the edits that they make in one thread's work.
 
+mod cache;
 mod requests;
 mod results;
 mod startup;
 
+use std::borrow::Cow;
 use std::collections::BTreeSet;
 
 use super::assumption::Assumption;
 use super::change::{Change, Dropped};
 use super::replay::Replay;
 use super::setting::{Setting, Topic};
-use crate::facts::cache::{IDLE_COMPACTION_SECONDS, IDLE_COMPACTION_TOKENS, Lifetime};
 use crate::model::text::Name;
 use crate::read::settings::{Object, Settings};
-use crate::simulate::{Case, Edits, PauseRule, Trigger};
+use crate::simulate::{Case, Edits, Trigger};
 use crate::timeline::contents::Item;
 use crate::timeline::threshold::Threshold;
 pub(crate) use results::rereads;
@@ -25,28 +26,45 @@ pub(super) struct Reaction {
     pub(super) fetches_cut_output: bool,
 }
 
+impl Reaction {
+    /// The work stays as recorded, so that tokens and compactions can be compared.
+    pub(super) const SAME_WORK: Self = Self { case: Case::Middle, fetches_cut_output: false };
+}
+
 pub(super) struct Draft<'a> {
     replay: &'a Replay<'a>,
     changes: &'a [Change],
     reaction: Reaction,
     pub(super) edits: Edits,
-    pub(super) trigger: Trigger,
+    /// That of each model of the thread.
+    pub(super) triggers: Vec<Trigger>,
     pub(super) assumptions: BTreeSet<Assumption>,
-    /// The places, among the changes, of those that name something in this session.
+    /// The places, among the changes, of those that name something in this thread.
     pub(super) found: BTreeSet<usize>,
 }
 
 impl<'a> Draft<'a> {
     pub(super) fn new(replay: &'a Replay<'a>, changes: &'a [Change], reaction: Reaction) -> Self {
-        let trigger = Trigger::Recorded(replay.subject.limits.recorded_trigger());
+        let triggers = vec![replay.recorded_trigger(); replay.models.len()];
         let (assumptions, found) = Default::default();
-        let mut draft = Self { replay, changes, reaction, edits: Edits::NONE, trigger, assumptions, found };
-        draft.move_trigger();
+        let mut draft = Self { replay, changes, reaction, edits: Edits::NONE, triggers, assumptions, found };
+        draft.move_triggers();
         draft.change_cache();
         draft.change_startup();
         draft.change_results();
-        draft.change_requests();
+        if replay.thread.is_main() {
+            draft.change_pauses();
+            draft.change_requests();
+        }
+        if replay.thread.follows_subagent_model() && draft.setting(Topic::SubagentModel).is_some() {
+            draft.assumptions.insert(Assumption::SubagentModel);
+        }
         draft
+    }
+
+    /// Whether it leaves the thread as it was.
+    pub(super) fn is_record(&self) -> bool {
+        self.edits.is_empty() && self.triggers.iter().all(|trigger| matches!(trigger, Trigger::Recorded(_)))
     }
 
     /// The last one counts, as on a command line.
@@ -55,7 +73,7 @@ impl<'a> Draft<'a> {
     }
 
     fn settings(&self) -> impl DoubleEndedIterator<Item = &'a Setting> + use<'a> {
-        self.changes.iter().filter_map(|change| if let Change::Set(setting) = change { Some(setting) } else { None })
+        self.changes.iter().filter_map(Change::setting)
     }
 
     /// Today's settings with the changes over them.
@@ -67,67 +85,37 @@ impl<'a> Draft<'a> {
                 Setting::denying(Name::new(tool)).write_into(&mut values);
             }
         }
-        self.replay.subject.settings.under(values)
+        self.replay.thread.settings.under(values)
     }
 
-    fn move_trigger(&mut self) {
-        if [Topic::Window, Topic::WindowPercent, Topic::AutoCompaction]
-            .iter()
-            .all(|&topic| self.setting(topic).is_none())
-        {
-            return;
-        }
-        let (limits, client) = (self.replay.subject.limits, &self.replay.subject.timeline.client);
-        let settings = self.changed_settings();
-        let under = |window| Threshold::new(&limits.model, client, &settings, window);
-        let is_off = self.setting(Topic::AutoCompaction).is_some() && under(None).is_switched_off;
-        let threshold = under(self.setting(Topic::Window).and_then(Setting::tokens));
-        let trigger = threshold.trigger.filter(|_| !is_off);
-        if trigger != limits.recorded_trigger() {
-            // Without a threshold, a session is compacted when a request no longer fits.
-            self.trigger = Trigger::Set(trigger.unwrap_or(threshold.limit));
-        }
-    }
-
-    fn change_cache(&mut self) {
-        let wants_hour = |setting: &Setting| match setting.topic {
-            Topic::CacheLifetime => Some(setting.word() == "1h"),
-            Topic::HourCache => Some(setting.is_on()),
-            _ => None,
-        };
-        let asked = self.settings().rev().find_map(wants_hour);
-        let asked = asked.map(|is_hour| if is_hour { Lifetime::Hour } else { Lifetime::FiveMinutes });
-        let calls = &self.replay.subject.timeline.calls;
-        let differs =
-            |asked: &Lifetime| calls.iter().filter_map(|call| Lifetime::of(&call.usage)).any(|own| own != *asked);
-        self.edits.lifetime = asked.filter(differs);
-        self.assumptions.extend(self.edits.lifetime.map(|_| Assumption::HourCache));
-
-        let recorded = self.replay.subject.timeline.evidence.cache_lifetime;
-        let (switch, least) = (self.setting(Topic::IdleCompaction), self.setting(Topic::IdleTokens));
-        let is_allowed =
-            switch.map(Setting::is_on).or(self.replay.subject.settings.switch("idleCompaction")) != Some(false);
-        let compacts_when_idle = is_allowed && asked.unwrap_or(recorded) == Lifetime::Hour;
-        if switch.or(least).is_some() || asked.is_some_and(|asked| asked != recorded) {
-            self.edits.drops_idle_compactions = !compacts_when_idle || least.is_some();
-            if compacts_when_idle {
-                let least_context = least.and_then(Setting::tokens).unwrap_or(IDLE_COMPACTION_TOKENS);
-                self.edits.pause_rules.push(PauseRule { seconds: Some(IDLE_COMPACTION_SECONDS), least_context });
-                self.assumptions.insert(Assumption::IdleCompaction);
+    fn move_triggers(&mut self) {
+        let replay = self.replay;
+        let has_switch = self.setting(Topic::AutoCompaction).is_some();
+        let moves_all = has_switch || self.setting(Topic::WindowPercent).is_some();
+        let settings =
+            if moves_all { Cow::Owned(self.changed_settings()) } else { Cow::Borrowed(replay.thread.settings) };
+        for (place, (model, _)) in replay.models.iter().enumerate() {
+            let is_its_window =
+                |setting: &&Setting| setting.topic == Topic::Window && setting.is_for(model, replay.facts);
+            let window = self.settings().rfind(is_its_window).and_then(Setting::tokens).or(replay.window);
+            if window.is_none() && !moves_all {
+                continue;
             }
-        }
-        if self.changes.contains(&Change::CompactBeforeBreaks) {
-            let least_context = self.replay.worth_compacting_before_a_break(asked.unwrap_or(recorded));
-            self.edits
-                .pause_rules
-                .extend(least_context.map(|least_context| PauseRule { seconds: None, least_context }));
-            self.assumptions.insert(Assumption::Foresight);
+            let under = |window| Threshold::new(model, &replay.thread.timeline.client, &settings, window);
+            let is_off = has_switch && under(None).is_switched_off;
+            let threshold = under(window);
+            let trigger = threshold.trigger.filter(|_| !is_off);
+            let is_as_recorded = model.id == replay.latest_model().id && trigger == replay.limits.recorded_trigger();
+            if !is_as_recorded {
+                // Without a threshold, a session is compacted when a request no longer fits.
+                self.triggers[place] = Trigger::Set(trigger.unwrap_or(threshold.limit));
+            }
         }
     }
 
     /// Gives an item another size for as long as the window holds it.
     fn resize(&mut self, item: &Item, change: i64) {
-        let timeline = self.replay.subject.timeline;
+        let timeline = self.replay.thread.timeline;
         let span = timeline.contents.span(item);
         self.edits.at(span.start).growth += change;
         // It left without a compaction, and so the record shrank by its whole size.

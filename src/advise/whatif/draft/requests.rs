@@ -15,7 +15,7 @@ use crate::timeline::contents::Item;
 
 impl Draft<'_> {
     pub(super) fn change_requests(&mut self) {
-        let contents = &self.replay.subject.timeline.contents;
+        let contents = &self.replay.thread.timeline.contents;
         for change in self.changes {
             let request = change.line().and_then(|line| contents.request_on(line));
             let Some(calls) = request.map(|request| request.calls) else { continue };
@@ -30,13 +30,13 @@ impl Draft<'_> {
 
     fn clear(&mut self, call: usize) {
         let needed = self.needed_again(call, |read| read.first_call < call);
-        let reread = needed.max(self.reaction.case.of(self.replay.typical.reread));
+        let reread = needed.max(self.reaction.case.of(self.replay.typical().reread));
         self.edits.at(call).before = Some(Move::Clear { note: HAND_OFF, reread });
         self.assumptions.insert(Assumption::Clearing);
     }
 
     fn delegate(&mut self, calls: Range<usize>) {
-        let (timeline, case) = (self.replay.subject.timeline, self.reaction.case);
+        let (timeline, case) = (self.replay.thread.timeline, self.reaction.case);
         let last_call = calls.end - 1;
         let wait = seconds_between(timeline.calls[calls.start].end, timeline.calls[last_call].time).unwrap_or(0);
         let lifetime = self.edits.lifetime.unwrap_or(timeline.evidence.cache_lifetime);
@@ -44,7 +44,7 @@ impl Draft<'_> {
             last_call,
             brief: BRIEF,
             // The first request has no conversation for an agent to lack.
-            reread: if calls.start == 0 { Tokens::ZERO } else { case.of(self.replay.typical.reread) },
+            reread: if calls.start == 0 { Tokens::ZERO } else { case.of(self.replay.typical().reread) },
             report: case.of(REPORT),
             outlasts_cache: wait > lifetime.seconds(),
         });
@@ -55,7 +55,7 @@ impl Draft<'_> {
 
     /// The files that the work from this call on edits on the strength of a read that is now gone.
     fn needed_again(&self, call: usize, is_gone: impl Fn(&Item) -> bool) -> Tokens {
-        let contents = &self.replay.subject.timeline.contents;
+        let contents = &self.replay.thread.timeline.contents;
         let mut gone: HashMap<&str, Tokens> = HashMap::default();
         for item in contents.items.iter().filter(|item| is_gone(item) && contents.span(item).contains(&call)) {
             if let Some(file) = item.read_file() {

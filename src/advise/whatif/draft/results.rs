@@ -6,7 +6,6 @@ use super::Draft;
 use crate::advise::whatif::assumption::{Assumption, FETCHED, OBEYED, THINKING_LEFT};
 use crate::advise::whatif::change::Change;
 use crate::advise::whatif::setting::{Setting, Topic};
-use crate::facts::models::canonical_id;
 use crate::facts::sizes::{CLIENT_CHARACTERS_PER_TOKEN, PREVIEW_CHARACTERS, REFUSED_READ_NOTE, SAVED_RESULT_NOTE};
 use crate::model::{Category, Effort, Tokens};
 use crate::timeline::contents::{Contents, Item};
@@ -32,7 +31,7 @@ struct Cap<'a> {
 
 impl<'a> Draft<'a> {
     pub(super) fn change_results(&mut self) {
-        let contents = &self.replay.subject.timeline.contents;
+        let contents = &self.replay.thread.timeline.contents;
         self.cap(contents);
         if self.changes.contains(&Change::SkipRereads) {
             rereads(contents).into_iter().for_each(|item| self.unlearn(item, Tokens::ZERO));
@@ -56,7 +55,7 @@ impl<'a> Draft<'a> {
     fn cap(&mut self, contents: &'a Contents) {
         let limit = |topic| self.setting(topic).and_then(Setting::tokens);
         let limits = Limits {
-            shell_characters: limit(Topic::ShellCharacters),
+            shell_characters: limit(Topic::ShellCharacters).or(limit(Topic::ShellCharactersVariable)),
             read: limit(Topic::ReadTokens),
             server: limit(Topic::ServerTokens),
         };
@@ -89,9 +88,9 @@ impl<'a> Draft<'a> {
     }
 
     fn think(&mut self, item: &Item, setting: &Setting) {
-        let timeline = self.replay.subject.timeline;
+        let timeline = self.replay.thread.timeline;
         let Some(call) = item.first_call.checked_sub(1).map(|index| &timeline.calls[index]) else { return };
-        let is_its_model = setting.name.is_empty() || canonical_id(&setting.name) == timeline.model_of(call).id;
+        let is_its_model = setting.is_for(&self.replay.models[call.model].0, self.replay.facts);
         let Some((recorded, asked)) = call.effort.zip(Effort::named(setting.word())).filter(|_| is_its_model) else {
             return;
         };

@@ -9,13 +9,14 @@ use super::Draft;
 use crate::advise::whatif::assumption::{Assumption, OLDER_TEXT};
 use crate::advise::whatif::change::{Change, Dropped};
 use crate::advise::whatif::setting::Topic;
-use crate::facts::NEWEST_CLIENT;
+use crate::advise::whatif::thread::Role;
+use crate::facts::{NEWEST_CLIENT, subagents};
 use crate::model::statistics::median;
 use crate::model::{Category, Source, Tokens, paths};
 use crate::read::settings::Settings;
 use crate::read::workspace::services::in_tool_names;
 use crate::read::workspace::skills::overridden;
-use crate::report::budget::Listing;
+use crate::report::budget::{ClientPart, Listing};
 use crate::simulate::Case;
 use crate::startup::client_load::{self, Situation, bundled_skills, client_load};
 use crate::timeline::contents::{Carrier, Subject};
@@ -26,17 +27,22 @@ const NAME_ALONE: Tokens = Tokens(5);
 
 impl<'a> Draft<'a> {
     pub(super) fn change_startup(&mut self) {
-        let subject = &self.replay.subject;
-        let mut left: Vec<Tokens> = subject.timeline.startup.parts.iter().map(|part| part.tokens).collect();
-        let drops_a_tool = self.changes.iter().any(|change| matches!(change, Change::Drop(Dropped::Tool, _)));
-        if drops_a_tool
-            || [Topic::Feature, Topic::Denials, Topic::Skill].iter().any(|&topic| self.setting(topic).is_some())
-        {
+        let drops = || {
+            self.changes.iter().filter_map(|change| if let Change::Drop(kind, _) = change { Some(*kind) } else { None })
+        };
+        let has_setting =
+            [Topic::Feature, Topic::Denials, Topic::Skill].iter().any(|&topic| self.setting(topic).is_some());
+        if drops().next().is_none() && !has_setting {
+            return;
+        }
+        let thread = &self.replay.thread;
+        let mut left: Vec<Tokens> = thread.timeline.startup.parts.iter().map(|part| part.tokens).collect();
+        if has_setting || drops().any(|kind| kind == Dropped::Tool) {
             self.change_features(&self.changed_settings(), &mut left);
         }
         // A review drops hundreds of names at once, of which a session has few.
         let names =
-            LazyCell::new(|| subject.timeline.startup.parts.iter().filter_map(skill_or_agent).collect::<HashSet<_>>());
+            LazyCell::new(|| thread.timeline.startup.parts.iter().filter_map(skill_or_agent).collect::<HashSet<_>>());
         for (place, change) in self.changes.iter().enumerate() {
             if let Change::Drop(kind, name) = change
                 && (!matches!(kind, Dropped::Skill | Dropped::Agent) || names.contains(name.as_str()))
@@ -49,18 +55,18 @@ impl<'a> Draft<'a> {
     }
 
     fn parts(&self) -> &'a [Part] {
-        &self.replay.subject.timeline.startup.parts
+        &self.replay.thread.timeline.startup.parts
     }
 
     /// Gives whether the session had it.
     fn drop(&mut self, kind: Dropped, name: &str, left: &mut [Tokens]) -> bool {
-        let timeline = self.replay.subject.timeline;
+        let timeline = self.replay.thread.timeline;
         if kind == Dropped::Tool {
             self.assumptions.extend(timeline.catalogue.tools.contains(name).then_some(Assumption::UsedAnyway));
             return self.replay.facts.startup(None).client_tools.iter().any(|tool| tool.name == name);
         }
         let is_unrecorded = kind == Dropped::File && !timeline.startup.has_files;
-        let parts = if is_unrecorded { self.replay.subject.files_today } else { self.parts() };
+        let parts = if is_unrecorded { self.replay.thread.files_today } else { self.parts() };
         let spelled = as_recorded(kind, name);
         let gone = with_imports(parts, |part| is_named(part, kind, &spelled, &timeline.project));
         if is_unrecorded {
@@ -79,7 +85,7 @@ impl<'a> Draft<'a> {
         if !matches!(kind, Dropped::File | Dropped::Hook) {
             return false;
         }
-        let timeline = self.replay.subject.timeline;
+        let timeline = self.replay.thread.timeline;
         let (contents, mut is_found) = (&timeline.contents, false);
         let file = paths::resolve(name, &timeline.project);
         for item in contents.items.iter().filter(|item| matches!(item.category, Category::Rules | Category::Reminders))
@@ -97,9 +103,19 @@ impl<'a> Draft<'a> {
         is_found
     }
 
+    /// Of the client's own text, a subagent shares only the tools with its session.
+    fn is_sent(&self, part: &client_load::Part) -> bool {
+        let Role::Subagent { details, .. } = self.replay.thread.role else { return true };
+        // An agent with a list of tools of its own gets no skills either, and which tools it has is not recorded.
+        let has_all_tools = self.parts().iter().any(|own| own.carrier() == Carrier::SkillListing);
+        has_all_tools
+            && part.kind == ClientPart::Tools
+            && subagents::is_offered(part.name, details.agent_type.as_deref())
+    }
+
     fn change_features(&mut self, after: &Settings, left: &mut [Tokens]) {
-        let (subject, facts) = (&self.replay.subject, self.replay.facts.startup(None));
-        let (timeline, before) = (subject.timeline, subject.settings);
+        let (thread, facts) = (&self.replay.thread, self.replay.facts.startup(None));
+        let (timeline, before) = (thread.timeline, thread.settings);
         let first = &timeline.calls[0];
         let model = timeline.model_of(first);
         let is_bundled = |name: &str| facts.bundled_skills.iter().position(|skill| skill.name == name);
@@ -107,7 +123,10 @@ impl<'a> Draft<'a> {
             self.parts().iter().any(|part| matches!(&part.source, Source::Skill(name) if is_bundled(name).is_none()));
         let situation =
             Situation { is_repository: true, has_own_skills, version: first.version, ..Situation::default() };
-        let own_text = |settings| client_load::total(&client_load(facts, model, settings, situation)).signed();
+        let own_text = |settings| {
+            let sent = client_load(facts, model, settings, situation).into_iter().filter(|part| self.is_sent(part));
+            sent.map(|part| part.tokens.signed()).sum::<i64>()
+        };
         let mut change = own_text(after) - own_text(before);
         let (offered, offers) = (bundled_skills(facts, before), bundled_skills(facts, after));
         for ((skill, was), is) in facts.bundled_skills.iter().zip(&offered).zip(&offers) {
@@ -173,7 +192,7 @@ impl<'a> Draft<'a> {
         };
         let (hooks, skills, others) = (lost(Carrier::Hook), lost(Carrier::SkillListing), lost(Carrier::Other));
         let skills = if skills.is_positive() { skills - self.refill(left) } else { skills };
-        let timeline = self.replay.subject.timeline;
+        let timeline = self.replay.thread.timeline;
         let mut later =
             timeline.contents.items.iter().filter(|item| item.category == Category::Startup && item.first_call > 0);
         let resends_hooks = later.any(|item| item.carrier() == Carrier::Hook);
@@ -190,7 +209,7 @@ impl<'a> Draft<'a> {
 
     /// The descriptions that a listing over its budget would take back in.
     fn refill(&mut self, left: &[Tokens]) -> Tokens {
-        let settings = self.replay.subject.settings;
+        let settings = self.replay.thread.settings;
         let is_squeezed = |(part, left): &(&Part, &Tokens)| match &part.source {
             Source::Skill(name) => part.is_name_only() && left.is_positive() && overridden(settings, name).is_none(),
             _ => false,

@@ -1,0 +1,87 @@
+//! A conversation that can be replayed: a session's own, or that of one of its subagents.
+
+use crate::facts::subagents;
+use crate::model::Tokens;
+use crate::profile::cache::{Rebuild, rebuilt_calls};
+use crate::read::claude::family::AgentDetails;
+use crate::read::settings::Settings;
+use crate::timeline::startup::Part;
+use crate::timeline::{Call, Costs, Subagent, history};
+
+#[derive(Clone, Copy)]
+pub(crate) struct Thread<'a> {
+    pub(crate) timeline: &'a Costs,
+    pub(crate) role: Role<'a>,
+    /// Today's settings for its project.
+    pub(crate) settings: &'a Settings,
+    /// What a compaction cannot remove.
+    pub(crate) startup: Tokens,
+    /// For each call, whether it is billed here. `None` when all are.
+    pub(crate) counts: Option<&'a [bool]>,
+    /// Threads that share a call or a session have the same number, counted from 0.
+    pub(crate) family: usize,
+    /// The instruction files on disk, for a transcript that records none.
+    pub(crate) files_today: &'a [Part],
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Role<'a> {
+    Main { subagents: &'a [Subagent<Costs>] },
+    Subagent { details: &'a AgentDetails, has_session_model: bool },
+}
+
+impl<'a> Thread<'a> {
+    /// Whether this call is billed here. What comes after the last call counts with it.
+    pub(crate) fn counts(&self, call: usize) -> bool {
+        self.counts.is_none_or(|counts| counts[call.min(counts.len() - 1)])
+    }
+
+    pub(crate) fn counted_calls(self) -> impl Iterator<Item = &'a Call> {
+        let calls = self.timeline.calls.iter().enumerate();
+        calls.filter(move |(index, _)| self.counts(*index)).map(|(_, call)| call)
+    }
+
+    /// The calls that wrote their context to the cache again.
+    pub(crate) fn rebuilds(&self) -> impl Iterator<Item = Rebuild> {
+        rebuilt_calls(self.timeline).filter(|rebuild| self.counts(rebuild.call))
+    }
+
+    pub(crate) fn is_main(&self) -> bool {
+        matches!(self.role, Role::Main { .. })
+    }
+
+    /// A session's thread, followed by those of its subagents.
+    pub(super) fn with_subagents(self) -> impl Iterator<Item = Self> {
+        let subagents = if let Role::Main { subagents } = self.role { subagents } else { &[] };
+        [self].into_iter().chain(subagents.iter().map(move |agent| self.of_subagent(agent)))
+    }
+
+    fn of_subagent(self, agent: &'a Subagent<Costs>) -> Self {
+        let (timeline, details) = (&agent.timeline, &agent.details);
+        let model = timeline.model_of(&timeline.calls[0]);
+        let has_session_model = self.timeline.models().any(|(own, _)| own.id == model.id);
+        Self {
+            timeline,
+            role: Role::Subagent { details, has_session_model },
+            startup: history::startup(timeline, Some(self.startup)),
+            counts: Some(&agent.counts),
+            files_today: if subagents::only_looks(details.agent_type.as_deref()) { &[] } else { self.files_today },
+            ..self
+        }
+    }
+
+    /// Whether it would run another model if its session did.
+    pub(super) fn follows_session_model(&self) -> bool {
+        match self.role {
+            Role::Main { .. } => true,
+            Role::Subagent { details, has_session_model } => has_session_model && !details.has_chosen_model(),
+        }
+    }
+
+    /// Whether `CLAUDE_CODE_SUBAGENT_MODEL` chooses its model, as it does where nothing names one.
+    pub(super) fn follows_subagent_model(&self) -> bool {
+        let Role::Subagent { details, .. } = self.role else { return false };
+        let names_none = details.has_default_model() || self.follows_session_model();
+        names_none && !subagents::only_looks(details.agent_type.as_deref())
+    }
+}

@@ -1,0 +1,82 @@
+//! What the sessions come to under each window of one model, and the pick among those windows.
+
+use crate::advise::whatif::{Bench, Sweep, Total};
+use crate::facts::models::ModelSpec;
+use crate::facts::prices::rounded;
+use crate::model::Tokens;
+use crate::model::size::SMALLEST_WINDOW;
+
+const WINDOW_STEP: Tokens = Tokens(10_000);
+/// A mistyped limit in `ctxplan.toml` must not ask for millions of windows.
+const MOST_WINDOWS: u64 = 1000;
+/// What a larger window may cost over the cheapest. It pays for less waiting and fewer lost instructions.
+pub(super) const MARGIN: f64 = 0.10;
+
+pub(crate) struct Curve {
+    /// Smallest first.
+    pub(crate) windows: Vec<Tokens>,
+    /// The sum of the families. A window thrashes in it if too many of them do.
+    pub(crate) all: Sweep,
+    pub(crate) families: Vec<Sweep>,
+}
+
+/// Two places among a curve's windows.
+#[derive(Clone, Copy)]
+pub(crate) struct Choice {
+    pub(crate) cheapest: usize,
+    pub(crate) pick: usize,
+}
+
+impl Curve {
+    /// Every step from the smallest window to the limit, and today's window.
+    pub(super) fn new(bench: &Bench, model: &ModelSpec, limit: Tokens, today: Tokens) -> Self {
+        let step = WINDOW_STEP.max(limit / MOST_WINDOWS);
+        let steps = (SMALLEST_WINDOW.0..limit.0).step_by(step.0 as usize).map(Tokens);
+        let mut windows: Vec<Tokens> = steps.chain([limit, today]).collect();
+        windows.sort_unstable();
+        windows.dedup();
+        let families = bench.sweep(model, &windows);
+        let mut all = Sweep::empty(windows.len());
+        families.iter().for_each(|family| all.add(family));
+        for (place, total) in all.totals.iter_mut().enumerate() {
+            total.thrashes = bench.is_unsafe(families.iter().filter(|family| family.totals[place].thrashes).count());
+        }
+        Self { windows, all, families }
+    }
+
+    pub(crate) fn place_of(&self, window: Tokens) -> usize {
+        self.windows.partition_point(|&own| own < window)
+    }
+
+    /// The places of the windows that do not thrash.
+    pub(crate) fn safe(&self) -> Vec<usize> {
+        (0..self.windows.len()).filter(|&place| !self.all.totals[place].thrashes).collect()
+    }
+
+    /// `None` when every window thrashes.
+    pub(super) fn choose(&self) -> Option<Choice> {
+        let (safe, totals) = (self.safe(), &self.all.totals);
+        let costs: Vec<f64> = totals.iter().map(|total| rounded(self.all.own_cost(total))).collect();
+        let choice = within_margin(&costs, &safe)?;
+        let is_no_worse = |place: &usize| takes_no_more(&totals[*place], &totals[choice.pick]);
+        let rivals: Vec<usize> = safe.into_iter().filter(is_no_worse).collect();
+        Some(Choice { pick: cheapest(&costs, &rivals)?, ..choice })
+    }
+}
+
+/// The largest of the safe windows that comes close to the cheapest.
+pub(crate) fn within_margin(costs: &[f64], safe: &[usize]) -> Option<Choice> {
+    let cheapest = cheapest(costs, safe)?;
+    let pick = *safe.iter().rfind(|&&place| costs[place] <= costs[cheapest] * (1.0 + MARGIN))?;
+    Some(Choice { cheapest, pick })
+}
+
+/// Of those that cost the same, the largest.
+fn cheapest(costs: &[f64], places: &[usize]) -> Option<usize> {
+    places.iter().rev().copied().min_by(|&one, &other| costs[one].total_cmp(&costs[other]))
+}
+
+fn takes_no_more(total: &Total, other: &Total) -> bool {
+    let compactions = |total: &Total| total.toll.automatic + total.toll.of_subagents;
+    compactions(total) <= compactions(other) && total.toll.rules_lost() <= other.toll.rules_lost()
+}
