@@ -64,13 +64,10 @@ pub(crate) fn advise(
 }
 
 fn window(advised: &AdvisedWindow, bench: &Bench) -> Candidate {
-    let candidate = Candidate::of_window(advised);
-    if bench.saving(&candidate.changes) == advised.saving {
-        return candidate;
-    }
+    let is_the_only_one = bench.saving(std::slice::from_ref(&advised.change)) == advised.saving;
     let (sessions, saving) = (plural(advised.sessions, "session"), fraction(advised.saving.saving));
-    let remark = message!("chosen on {} of yours, where it saves {}, and priced here on this one", sessions, saving);
-    Candidate { message: message!("{} ({}).", advised.message, remark), ..candidate }
+    let remark = message!(" (chosen on {} of yours, where it saves {}, and priced here on this one)", sessions, saving);
+    Candidate::of_window(advised, (!is_the_only_one).then_some(remark))
 }
 
 fn best(candidates: impl Iterator<Item = Candidate>, bench: &Bench) -> Option<Candidate> {

@@ -13,7 +13,7 @@ const REMINDERS: &str = "reminders";
 const TOOL_SEARCH: &str = "ToolSearch";
 
 /// What bears on the client's own text, apart from the model and the settings.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Situation {
     pub(crate) is_repository: bool,
     pub(crate) is_worktree: bool,

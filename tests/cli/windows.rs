@@ -131,10 +131,12 @@ fn a_saving_is_counted_against_the_window_that_its_sentence_names() {
 }
 
 #[test]
-fn review_names_what_outranks_the_line() {
+fn the_advice_names_what_outranks_the_line() {
     let home = Home::new();
     grown(&home, 0, "claude-opus-5", 400).save(&home);
     home.write(".claude/settings.json", r#"{"env": {"CLAUDE_CODE_AUTO_COMPACT_WINDOW": "1000000"}}"#);
-    let drawback = home.json(&["review"])["changes"][0]["drawback"].clone();
-    assert!(drawback.as_str().unwrap().contains("CLAUDE_CODE_AUTO_COMPACT_WINDOW outranks"), "{drawback}");
+    let told = [&home.json(&["review"])["changes"][0], &home.json(&["profile"])["diagnosis"]["advice"][0]];
+    for message in told.map(|advice| advice["message"].as_str().unwrap()) {
+        assert!(message.contains("CLAUDE_CODE_AUTO_COMPACT_WINDOW outranks"), "{message}");
+    }
 }

@@ -55,10 +55,12 @@ pub(super) fn is_worthwhile(saving: &Saving) -> bool {
 }
 
 impl Candidate {
-    pub(super) fn of_window(advised: &AdvisedWindow) -> Self {
+    /// The remark ends the sentence that names the window.
+    pub(super) fn of_window(advised: &AdvisedWindow, remark: Option<Message>) -> Self {
+        let obstacle = advised.obstacle.as_ref().map(|obstacle| message!(" {}", obstacle));
         Self {
             id: "window".into(),
-            message: message!("{}.", advised.message),
+            message: message!("{}{}.{}", advised.message, remark, obstacle),
             drawback: advised.drawback.clone(),
             command: Some(advised.command.clone()),
             changes: vec![advised.change.clone()],

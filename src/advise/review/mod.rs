@@ -85,7 +85,7 @@ fn choose(inputs: &Inputs) -> Vec<(Candidate, Saving)> {
 fn windows(inputs: &Inputs) -> Vec<(Candidate, Saving)> {
     let advised = window::advised(&window::searches(inputs), inputs);
     let named = advised.iter().enumerate().map(|(place, window)| {
-        let candidate = Candidate::of_window(window);
+        let candidate = Candidate::of_window(window, None);
         let id = if place == 0 { candidate.id.clone() } else { message!("{}:{}", candidate.id, window.model) };
         (Candidate { id, ..candidate }, window.saving)
     });

@@ -3,6 +3,7 @@
 mod assumption;
 mod change;
 mod check;
+mod client_text;
 mod comparison;
 mod draft;
 mod models;
@@ -24,6 +25,7 @@ use crate::report::whatif::Saving;
 use crate::simulate::{Aftermath, Case, Experience, Script, Sight};
 use crate::timeline::limits::Limits;
 pub(crate) use change::{Change, Dropped};
+use client_text::ChangedTexts;
 use draft::Reaction;
 pub(crate) use draft::rereads;
 pub(crate) use models::{ModelUse, Sweep};
@@ -65,11 +67,12 @@ impl<'a> Bench<'a> {
         let prepared: Vec<(Thread, Script, Limits)> = threads.into_par_iter().map(prepare).collect();
         let past = PastCompactions::of(&prepared);
         let usual = [false, true].map(|is_earlier| past.pooled(is_earlier, None));
+        let changed_texts = ChangedTexts::default();
         let replay = |(thread, script, limits): (Thread<'a>, Script, Limits)| {
             let typical = Aftermath::typical(facts.prices.priors(&limits.model));
             let own = Experience::of(thread.timeline, &script, |_| true);
             let aftermath = typical.with_many(&usual[usize::from(is_earlier(&limits.model))]).with_own(&own);
-            let replay = Replay::new(thread, script, limits, aftermath, facts);
+            let replay = Replay::new(thread, script, limits, aftermath, changed_texts.clone(), facts);
             (replay.bill, replay.under(&premise))
         };
         let (bills, replays): (Vec<Spend>, Vec<Replay>) = prepared.into_par_iter().map(replay).unzip();

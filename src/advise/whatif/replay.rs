@@ -6,6 +6,7 @@ use std::sync::OnceLock;
 
 use super::assumption::Assumption;
 use super::change::Change;
+use super::client_text::ChangedTexts;
 use super::draft::{Draft, Reaction};
 use super::premise::Premise;
 use super::setting::Topic;
@@ -38,6 +39,8 @@ pub(super) struct Replay<'a> {
     /// The window of the baseline, where that is not the recorded one.
     pub(super) window: Option<Tokens>,
     pub(super) aftermath: Aftermath,
+    /// Shared by all the replays of a bench.
+    pub(super) changed_texts: ChangedTexts,
     /// What its calls were billed, at the prices of `models`.
     pub(super) bill: Spend,
     /// The replay of the record. Only differences from it count, so that the replay's own errors cancel.
@@ -61,6 +64,7 @@ impl<'a> Replay<'a> {
         script: Script,
         limits: Limits,
         aftermath: Aftermath,
+        changed_texts: ChangedTexts,
         facts: &'a Facts,
     ) -> Self {
         let timeline = thread.timeline;
@@ -77,6 +81,7 @@ impl<'a> Replay<'a> {
             script,
             window: None,
             aftermath,
+            changed_texts,
             of_record: Cost::default(),
             baseline: OnceLock::new(),
         };
@@ -185,6 +190,8 @@ impl<'a> Replay<'a> {
     pub(super) fn under_each(&self, windows: &[Change]) -> Vec<Total> {
         let mut totals: Vec<Total> = Vec::new();
         let mut earlier = Outcome::default();
+        // The recorded window keeps the recorded compactions, even where a smaller one would not have been reached.
+        let has_compacted = self.thread.timeline.compactions.iter().any(Compaction::is_by_window);
         for window in windows.iter().map(std::slice::from_ref) {
             let trial = |case| self.trial(window, Reaction { case, fetches_cut_output: true }, |_, _| {});
             let [low, middle, high] = Case::ALL.map(trial);
@@ -196,7 +203,7 @@ impl<'a> Replay<'a> {
                 thrashes: middle.outcome.thrashes || high.outcome.thrashes,
             });
             let is_reached = |trial: &Trial| trial.outcome.compactions.iter().any(|compacted| compacted.is_by_window);
-            if ![&low, &middle, &high].into_iter().any(is_reached) {
+            if !has_compacted && ![&low, &middle, &high].into_iter().any(is_reached) {
                 break;
             }
             earlier = middle.outcome;

@@ -39,6 +39,7 @@ pub(crate) struct AdvisedWindow {
     pub(super) model: Name,
     /// A sentence without its full stop.
     pub(super) message: Message,
+    pub(super) obstacle: Option<Message>,
     pub(super) drawback: Message,
     pub(super) command: Message,
     pub(super) change: Change,
@@ -144,12 +145,12 @@ impl<'a> Search<'a> {
         let is_smaller = window < self.today.window;
         let drawback =
             if is_smaller { "Each compaction loses detail." } else { "A model attends less well to a long context." };
-        let obstacle = self.today.obstacle.as_ref().map(|obstacle| message!(" {}", obstacle));
         let model = self.used.model.name();
         Some(AdvisedWindow {
             model: Name::new(&self.used.model.id),
             message: message!("Set the window of {} to {}, {}", model, short(window), self.instead_of(window, bench)),
-            drawback: message!("{}{} Type this with {} selected:", drawback, obstacle, model),
+            drawback: message!("{} Type this with {} selected:", drawback, model),
+            obstacle: self.today.obstacle.clone(),
             command: autocompact_line(window),
             change: self.change_to(window),
             saving: self.saving,

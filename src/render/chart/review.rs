@@ -25,12 +25,7 @@ impl Chart for Review {
         };
         let change = |change: &Proposal| {
             let range = format!("{} to {}", fraction(change.saving.saving_low), fraction(change.saving.saving_high));
-            bar(
-                change.message.split(": ").next().unwrap_or_default().trim_end_matches('.'),
-                GOOD,
-                change.saving.saving,
-                range,
-            )
+            bar(first_clause(&change.message), GOOD, change.saving.saving, range)
         };
         if !self.changes.is_empty() {
             canvas.heading("What each change would have saved alone (estimated by replay)");
@@ -46,6 +41,12 @@ impl Chart for Review {
         );
         canvas
     }
+}
+
+/// The dot in a name such as `Opus 5.6` ends nothing.
+fn first_clause(message: &str) -> &str {
+    let end = [": ", ". "].iter().filter_map(|mark| message.find(mark)).min();
+    message[..end.unwrap_or(message.len())].trim_end_matches('.')
 }
 
 /// `17 July`.

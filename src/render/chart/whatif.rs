@@ -60,9 +60,12 @@ pub(crate) fn finding(report: &WhatIf) -> String {
     match (saving_low > 0.0, saving_high < 0.0) {
         _ if report.changes.is_empty() && report.premise.is_some() => "No change was given".to_owned(),
         _ if report.changes.is_empty() => "No change was given, so this is the record".to_owned(),
+        _ if saving_low == 0.0 && saving_high == 0.0 => "This would have changed nothing".to_owned(),
+        _ if saving_low.abs().max(saving_high.abs()) < 0.001 => {
+            "This would have changed the cost by under 0.1%".to_owned()
+        }
         (true, _) => format!("This would have saved {}", about(&report.saving)),
         (_, true) => format!("This would have added {} to the cost", about(&extra)),
-        _ if saving_low == saving_high => "This would have changed nothing".to_owned(),
         _ => format!("This might have saved nothing: {}", about(&report.saving)),
     }
 }

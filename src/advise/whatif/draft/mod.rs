@@ -78,6 +78,11 @@ impl<'a> Draft<'a> {
 
     /// Today's settings with the changes over them.
     fn changed_settings(&self) -> Settings {
+        self.replay.thread.settings.under(self.changed_values())
+    }
+
+    /// The changes as the contents of a settings file.
+    fn changed_values(&self) -> Object {
         let mut values = Object::new();
         self.settings().for_each(|setting| setting.write_into(&mut values));
         for change in self.changes {
@@ -85,7 +90,7 @@ impl<'a> Draft<'a> {
                 Setting::denying(Name::new(tool)).write_into(&mut values);
             }
         }
-        self.replay.thread.settings.under(values)
+        values
     }
 
     fn move_triggers(&mut self) {

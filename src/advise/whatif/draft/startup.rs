@@ -18,7 +18,7 @@ use crate::read::workspace::services::in_tool_names;
 use crate::read::workspace::skills::overridden;
 use crate::report::budget::{ClientPart, Listing};
 use crate::simulate::Case;
-use crate::startup::client_load::{self, Situation, bundled_skills, client_load};
+use crate::startup::client_load::Situation;
 use crate::timeline::contents::{Carrier, Subject};
 use crate::timeline::startup::Part;
 
@@ -38,7 +38,7 @@ impl<'a> Draft<'a> {
         let thread = &self.replay.thread;
         let mut left: Vec<Tokens> = thread.timeline.startup.parts.iter().map(|part| part.tokens).collect();
         if has_setting || drops().any(|kind| kind == Dropped::Tool) {
-            self.change_features(&self.changed_settings(), &mut left);
+            self.change_features(&mut left);
         }
         // A review drops hundreds of names at once, of which a session has few.
         let names =
@@ -104,16 +104,14 @@ impl<'a> Draft<'a> {
     }
 
     /// Of the client's own text, a subagent shares only the tools with its session.
-    fn is_sent(&self, part: &client_load::Part) -> bool {
+    fn is_sent(&self, kind: ClientPart, name: &str) -> bool {
         let Role::Subagent { details, .. } = self.replay.thread.role else { return true };
         // An agent with a list of tools of its own gets no skills either, and which tools it has is not recorded.
         let has_all_tools = self.parts().iter().any(|own| own.carrier() == Carrier::SkillListing);
-        has_all_tools
-            && part.kind == ClientPart::Tools
-            && subagents::is_offered(part.name, details.agent_type.as_deref())
+        has_all_tools && kind == ClientPart::Tools && subagents::is_offered(name, details.agent_type.as_deref())
     }
 
-    fn change_features(&mut self, after: &Settings, left: &mut [Tokens]) {
+    fn change_features(&mut self, left: &mut [Tokens]) {
         let (thread, facts) = (&self.replay.thread, self.replay.facts.startup(None));
         let (timeline, before) = (thread.timeline, thread.settings);
         let first = &timeline.calls[0];
@@ -123,13 +121,10 @@ impl<'a> Draft<'a> {
             self.parts().iter().any(|part| matches!(&part.source, Source::Skill(name) if is_bundled(name).is_none()));
         let situation =
             Situation { is_repository: true, has_own_skills, version: first.version, ..Situation::default() };
-        let own_text = |settings| {
-            let sent = client_load(facts, model, settings, situation).into_iter().filter(|part| self.is_sent(part));
-            sent.map(|part| part.tokens.signed()).sum::<i64>()
-        };
-        let mut change = own_text(after) - own_text(before);
-        let (offered, offers) = (bundled_skills(facts, before), bundled_skills(facts, after));
-        for ((skill, was), is) in facts.bundled_skills.iter().zip(&offered).zip(&offers) {
+        let text = self.replay.changed_texts.under(self.changed_values(), before, model, situation, facts);
+        let (after, sent) = (&text.settings, text.parts.iter().filter(|(kind, name, _)| self.is_sent(*kind, name)));
+        let mut change: i64 = sent.map(|(.., tokens)| tokens).sum();
+        for (skill, (was, is)) in facts.bundled_skills.iter().zip(&text.skills) {
             let returns = *was == Listing::Hidden && *is == Listing::Described;
             change += if returns { skill.tokens.of(model.tokenizer).signed() } else { 0 };
         }
@@ -143,8 +138,8 @@ impl<'a> Draft<'a> {
         for (part, left) in self.parts().iter().zip(left) {
             let listing = match &part.source {
                 Source::Skill(_) if is_new(&|settings| settings.listing_off_by().is_some()) => Listing::Hidden,
-                Source::Skill(name) => match is_bundled(name) {
-                    Some(place) if offers[place] != offered[place] => offers[place],
+                Source::Skill(name) => match is_bundled(name).map(|place| text.skills[place]) {
+                    Some((was, is)) if is != was => is,
                     None if part.plugin().is_none() && overridden(after, name) != overridden(before, name) => {
                         if overridden(after, name) == Some("name-only") {
                             Listing::NameOnly
