@@ -95,7 +95,7 @@ impl Build for CostsBuilder<'_> {
     /// Thousands of these are held at a time, so they keep only what adding up and replaying need.
     fn finish(self) -> Costs {
         let mut costs = self.finish_in_detail();
-        costs.contents.share_topics();
+        costs.contents.shrink();
         costs.tracked.keep_for_instructions();
         costs
     }

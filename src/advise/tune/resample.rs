@@ -1,6 +1,6 @@
 //! How the pick and its saving would vary, had the user's sessions been another draw of the same kind.
 
-use crate::advise::whatif::Cost;
+use crate::advise::whatif::{Cost, Sweep};
 use crate::advise::window::{Curve, within_margin};
 use crate::model::statistics::{Draws, quantile};
 
@@ -15,14 +15,14 @@ pub(super) struct Resampled {
 
 pub(super) fn resample(curve: &Curve, pick: usize) -> Resampled {
     let (families, safe, mut draws) = (&curve.families, curve.safe(), Draws::default());
-    let own_costs: Vec<Vec<f64>> =
-        families.iter().map(|family| family.totals.iter().map(|total| family.own_cost(total)).collect()).collect();
+    let own_costs = |family: &Sweep| (0..curve.windows.len()).map(|place| family.own_cost(family.at(place))).collect();
+    let own_costs: Vec<Vec<f64>> = families.iter().map(own_costs).collect();
     let (mut picks, mut worst, mut best) = (Vec::new(), Vec::new(), Vec::new());
     for _ in 0..RESAMPLES {
         let (mut costs, mut picked, mut baseline) = (vec![0.0; curve.windows.len()], Cost::default(), Cost::default());
         for drawn in families.iter().map(|_| draws.below(families.len())) {
             costs.iter_mut().zip(&own_costs[drawn]).for_each(|(sum, cost)| *sum += cost);
-            picked.add(families[drawn].totals[pick].cost);
+            picked.add(families[drawn].at(pick).cost);
             baseline.add(families[drawn].baseline.cost);
         }
         picks.extend(within_margin(&costs, &safe).map(|choice| choice.pick));

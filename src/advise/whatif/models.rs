@@ -37,25 +37,27 @@ impl ModelUse<'_> {
 }
 
 /// What one family comes to under each of some windows of one model.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub(crate) struct Sweep {
     pub(crate) baseline: Total,
     /// The part of the baseline's cost that other models made.
     pub(crate) of_other_models: f64,
+    /// The list ends where all further windows give the same.
     pub(crate) totals: Vec<Total>,
 }
 
 impl Sweep {
-    pub(crate) fn empty(windows: usize) -> Self {
-        Self { baseline: Total::default(), of_other_models: 0.0, totals: vec![Total::default(); windows] }
+    /// The total under the window at this place.
+    pub(crate) fn at(&self, place: usize) -> &Total {
+        self.totals.get(place).or(self.totals.last()).unwrap_or(&self.baseline)
     }
 
-    /// Where the other's list is shorter, its last total holds for the further windows.
     pub(crate) fn add(&mut self, other: &Self) {
+        let length = self.totals.len().max(other.totals.len());
+        self.totals.resize(length, self.at(length).clone());
+        self.totals.iter_mut().enumerate().for_each(|(place, sum)| sum.add(other.at(place)));
         self.baseline.add(&other.baseline);
         self.of_other_models += other.of_other_models;
-        let for_the_rest = std::iter::repeat(other.totals.last().unwrap_or(&other.baseline));
-        self.totals.iter_mut().zip(other.totals.iter().chain(for_the_rest)).for_each(|(sum, total)| sum.add(total));
     }
 
     /// The model's own part of one of the totals.
@@ -114,8 +116,8 @@ impl<'a> Bench<'a> {
             Sweep { of_other_models: baseline.cost.middle() * (1.0 - share.unwrap_or(0.0)), baseline, totals }
         };
         let sweeps: Vec<Sweep> = self.replays.par_iter().with_max_len(1).map(sweep).collect();
-        let mut families = vec![Sweep::empty(windows.len()); self.families];
-        self.threads().zip(&sweeps).for_each(|(thread, own)| families[thread.family].add(own));
+        let mut families = vec![Sweep::default(); self.families];
+        self.threads().zip(sweeps).for_each(|(thread, own)| families[thread.family].add(&own));
         families
     }
 }

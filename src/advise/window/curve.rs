@@ -15,7 +15,7 @@ pub(super) const MARGIN: f64 = 0.10;
 pub(crate) struct Curve {
     /// Smallest first.
     pub(crate) windows: Vec<Tokens>,
-    /// The sum of the families. A window thrashes in it if too many of them do.
+    /// The sum of the families, with a total for every window. A window thrashes in it if too many of them do.
     pub(crate) all: Sweep,
     pub(crate) families: Vec<Sweep>,
 }
@@ -30,16 +30,14 @@ pub(crate) struct Choice {
 impl Curve {
     /// Every step from the smallest window to the limit, and today's window.
     pub(super) fn new(bench: &Bench, model: &ModelSpec, limit: Tokens, today: Tokens) -> Self {
-        let step = WINDOW_STEP.max(limit / MOST_WINDOWS);
-        let steps = (SMALLEST_WINDOW.0..limit.0).step_by(step.0 as usize).map(Tokens);
-        let mut windows: Vec<Tokens> = steps.chain([limit, today]).collect();
+        let mut windows: Vec<Tokens> = steps_to(limit).chain([today]).collect();
         windows.sort_unstable();
         windows.dedup();
         let families = bench.sweep(model, &windows);
-        let mut all = Sweep::empty(windows.len());
+        let mut all = Sweep { totals: vec![Total::default(); windows.len()], ..Sweep::default() };
         families.iter().for_each(|family| all.add(family));
         for (place, total) in all.totals.iter_mut().enumerate() {
-            total.thrashes = bench.is_unsafe(families.iter().filter(|family| family.totals[place].thrashes).count());
+            total.thrashes = bench.is_unsafe(families.iter().filter(|family| family.at(place).thrashes).count());
         }
         Self { windows, all, families }
     }
@@ -62,6 +60,11 @@ impl Curve {
         let rivals: Vec<usize> = safe.into_iter().filter(is_no_worse).collect();
         Some(Choice { pick: cheapest(&costs, &rivals)?, ..choice })
     }
+}
+
+pub(super) fn steps_to(limit: Tokens) -> impl Iterator<Item = Tokens> {
+    let step = WINDOW_STEP.max(limit / MOST_WINDOWS);
+    (SMALLEST_WINDOW.0..limit.0).step_by(step.0 as usize).map(Tokens).chain([limit])
 }
 
 /// The largest of the safe windows that comes close to the cheapest.

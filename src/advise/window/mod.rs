@@ -12,8 +12,9 @@ use crate::model::size::short;
 use crate::model::text::Name;
 use crate::model::{Message, Tokens};
 use crate::report::whatif::Saving;
+use crate::simulate::Case;
 use crate::timeline::Call;
-use curve::{Choice, MARGIN};
+use curve::{Choice, MARGIN, steps_to};
 pub(super) use curve::{Curve, within_margin};
 use today::Today;
 
@@ -64,8 +65,8 @@ pub(crate) fn advised(searches: &[Search], inputs: &Inputs) -> Vec<AdvisedWindow
 /// Whether any window would have saved enough on this bench to be shown. If none would, no search is needed for it.
 pub(crate) fn could_pay(bench: &Bench) -> bool {
     bench.models().iter().any(|ModelUse { model, .. }| {
-        let all = Curve::new(bench, model, model.limit, model.limit).all;
-        all.totals.iter().any(|total| total.cost.saving_on(all.baseline.cost).saving >= LEAST_SAVING)
+        let saving = |window| bench.saving_in(&[Change::Set(Setting::window(model, window))], Case::Middle);
+        steps_to(model.limit).any(|window| saving(window) >= Some(LEAST_SAVING))
     })
 }
 

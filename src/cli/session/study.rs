@@ -1,7 +1,7 @@
 //! Many sessions, read for their bill and for changes to be tried on them.
 
 use std::path::{Path, PathBuf};
-use std::sync::Mutex;
+use std::sync::{Mutex, PoisonError};
 
 use foldhash::HashMap;
 use jiff::Timestamp;
@@ -18,6 +18,7 @@ use crate::read::project::ProjectFolder;
 use crate::read::settings::Settings;
 use crate::timeline::Costs;
 use crate::timeline::catalogue::Catalogue;
+use crate::timeline::contents::Topics;
 use crate::timeline::history::{Found, History};
 use crate::timeline::limits::Limits;
 use crate::timeline::startup::Part;
@@ -39,17 +40,20 @@ impl<'a> Study<'a> {
     pub(crate) fn of(context: &'a Context, chosen: Chosen, notices: &mut Notices) -> Result<Self> {
         let Chosen { files, period, arguments, is_last_30_days } = chosen;
         let (loader, subagents) = (context.loader(), SubagentFiles::of(&files));
-        let used = Mutex::new(Catalogue::default());
+        // Sessions name much the same tools, files and commands, so those are kept once for all.
+        let shared = Mutex::new((Catalogue::default(), Topics::default()));
         let mut found = read_each(&files, notices, |path, notices| {
             let mut timeline: Costs = loader.load(path, notices)?;
             let mut agents = loader.subagents::<Costs>(&timeline, &subagents.files(path), notices);
-            let mut used = used.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
+            let (used, topics) = &mut *shared.lock().unwrap_or_else(PoisonError::into_inner);
             for own in agents.iter_mut().map(|agent| &mut agent.timeline).chain([&mut timeline]) {
                 used.include(&own.catalogue);
                 own.catalogue.forget_listings();
+                own.contents.share_topics(topics);
             }
             Ok((timeline, agents))
         })?;
+        let (used, _) = shared.into_inner().unwrap_or_else(PoisonError::into_inner);
         // A period takes no session whose calls have no date.
         found.retain(|(timeline, _)| !timeline.calls.is_empty() && timeline.ended() >= period.since);
         ensure!(!found.is_empty(), "no session has made an API call yet, so there is nothing to replay");
@@ -66,7 +70,7 @@ impl<'a> Study<'a> {
         Ok(Self {
             windows_written: written.collect(),
             files_today: HashMap::default(),
-            used: used.into_inner().unwrap_or_else(|poisoned| poisoned.into_inner()),
+            used,
             context,
             history,
             settings,

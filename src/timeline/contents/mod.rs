@@ -20,6 +20,8 @@ pub(super) use base::Inheritance;
 use item::{ALL_PROMPTS, Departure};
 pub(crate) use item::{Carrier, Item, Subject, Tool, Topic, Traits};
 
+pub(crate) type Topics = HashSet<Arc<Topic>>;
+
 /// A message that the user typed.
 #[derive(Clone, Debug)]
 pub(crate) struct Turn {
@@ -194,20 +196,24 @@ impl Contents {
     }
 
     /// Saves room, where items are only added up: the user's messages lose their words, and equal topics become one.
-    pub(super) fn share_topics(&mut self) {
+    pub(super) fn shrink(&mut self) {
         let prompts = Arc::new(Topic { label: ALL_PROMPTS.clone(), ..Topic::default() });
-        let mut known: HashSet<Arc<Topic>> = HashSet::default();
-        for item in &mut self.items {
-            if item.category == Category::Prompts {
-                item.topic = Arc::clone(&prompts);
-            } else if let Some(shared) = known.get(&item.topic) {
-                item.topic = Arc::clone(shared);
-            } else {
-                known.insert(Arc::clone(&item.topic));
-            }
+        for prompt in self.items.iter_mut().filter(|item| item.category == Category::Prompts) {
+            prompt.topic = Arc::clone(&prompts);
         }
+        self.share_topics(&mut Topics::default());
         self.items.shrink_to_fit();
         self.splits.shrink_to_fit();
+    }
+
+    /// Takes each topic from those that are known, or adds it to them.
+    pub(crate) fn share_topics(&mut self, known: &mut Topics) {
+        for item in &mut self.items {
+            match known.get(&item.topic) {
+                Some(shared) => item.topic = Arc::clone(shared),
+                None => _ = known.insert(Arc::clone(&item.topic)),
+            }
+        }
     }
 
     pub(crate) fn requests(&self) -> impl Iterator<Item = Request> {
