@@ -72,6 +72,8 @@ impl<'a> Mover<'a> {
         let (document, range) = (departure.document, departure.range.clone());
         self.guard.text(&document.path, Some(&range))?;
         ensure!(part.section.is_none_or(|section| section.content != Content::Nothing), "it has no text");
+        let body = document.text(&(part.heading_end().unwrap_or(range.start)..range.end));
+        ensure!(!is_pointer(body.trim(), pointer), "it was moved already, and only its link is left");
         if let Some(tag) = unpaired_tag(document, &departure) {
             bail!("it has only one end of {}, so it cannot stand alone", named(format!("<{tag}>")));
         }
@@ -199,6 +201,13 @@ impl<'a> Mover<'a> {
     fn name(&self, path: &Path) -> Message {
         named_path(self.subject.short(path))
     }
+}
+
+/// Whether the text is this pointer with some link in its slot.
+fn is_pointer(text: &str, pointer: &str) -> bool {
+    let (before, after) = pointer.split_once(LINK_SLOT).unwrap_or_default();
+    let link = text.strip_prefix(before).and_then(|rest| rest.strip_suffix(after)).unwrap_or_default();
+    link.starts_with('[') && link.ends_with(')') && link.matches("](").count() == 1 && !link.contains('\n')
 }
 
 fn allowing(rule: String) -> Message {

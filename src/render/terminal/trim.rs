@@ -84,6 +84,12 @@ impl Trim {
             };
             return screen.paragraph(0, BOLD, &format!("Your own startup load is {before} tokens. {finding}."));
         }
+        if before == after && self.after.total < self.before.total {
+            let fall = grouped(self.before.total - self.after.total);
+            let answer =
+                format!("{fall} fewer tokens of Claude Code's own at startup, recounted; yours stay at {before}.");
+            return screen.paragraph(0, BOLD, &answer);
+        }
         let whole =
             format!("the whole first request goes from {} to {}", short(self.before.total), short(self.after.total));
         screen.paragraph(0, BOLD, &format!("{before} → {after} tokens of your own at startup, recounted; {whole}."));

@@ -223,6 +223,19 @@ fn a_move_that_would_make_another_file_load_is_refused() {
 }
 
 #[test]
+fn a_plan_that_was_carried_out_is_refused() {
+    let main = format!("## Keys\n\n{}\n## Data\n\n{}", facts("key", 20), facts("table", 20));
+    let home = project(&[("CLAUDE.md", &main), ("db/a.sql", "")]);
+    let moves = json!([
+        {"path": "CLAUDE.md", "heading": "Keys", "pointer": "Before you sign, read {file}."},
+        {"path": "CLAUDE.md", "heading": "Data", "paths": ["db/**"]},
+    ]);
+    carry_out(&home, moves.clone());
+    let run = home.run_with_input(&["trim", "--plan", "-", "--write"], json!({"moves": moves}).to_string());
+    assert!(run.code == 2 && run.stderr.matches("moved already").count() == 2, "{run:?}");
+}
+
+#[test]
 fn a_plan_is_read_as_editors_and_models_save_it() {
     let home = project(&[("CLAUDE.md", "## Café\n\nOpen late.\n")]);
     let plan = "{\"moves\": [\r\n{\"path\": \"./CLAUDE.md\", \"heading\": \"Cafe\u{301}\", \"pointer\": \"{file}\"}]}";

@@ -386,6 +386,14 @@ fn no_setting_that_the_user_chose_is_overridden() {
 }
 
 #[test]
+fn the_answer_is_the_clients_part_where_only_that_falls() {
+    let home = project(&[("CLAUDE.md", "Run the tests.\n")]);
+    record(&home, 0..3, |session, _| _ = session.prompt("Go."));
+    let screen = home.run(&["trim", "--only", "unused"]).stdout;
+    assert!(screen.lines().next().unwrap().contains("fewer tokens of Claude Code's own"), "{screen}");
+}
+
+#[test]
 fn workflows_stay_on_for_one_that_is_saved() {
     for (file, is_off) in [("notes.js", true), (".claude/workflows/review.js", false)] {
         let home = project(&[("CLAUDE.md", "## Workflow\n\nRun the tests.\n"), (file, "")]);
