@@ -71,7 +71,11 @@ def faults(store: Path, binary: Path, tuning: Json) -> Iterator[str]:
     if better := better_windows(tuning):
         yield f"these windows are better: {better}"
     page = ask("report", ask("sessions", "--sort", "peak")["sessions"][0]["path"])
-    if advised(page["tune"]) != advice:
+    if page["tune"] != {
+        key: value for key, value in ask("tune", "--for", page["tune"]["model"]).items() if key in page["tune"]
+    }:
+        yield "the page's tuning is not that of tune"
+    if not advice <= advised(page["tune"]):
         yield f"the page has {advised(page['tune'])}"
     lines = {entry["command"] for entry in page["changes"] if (entry["command"] or "").startswith("/autocompact")}
     if not lines <= {line for line, _ in advice}:

@@ -53,15 +53,15 @@ pub(super) fn run(args: Args, options: Options) -> Result<ExitCode> {
     let session = located.analyse(&mut notices)?;
     let subagents = session.subagents(&mut notices);
     let bench = session.bench(&subagents, &[]);
-    let windows = if window::could_pay(&bench) { advised_windows(&located) } else { Vec::new() };
+    let windows =
+        if window::could_pay(&bench) { advised_windows(&located, &session.limits.model.id) } else { Vec::new() };
     let (profile, _) = report(&session, &subagents, &bench, &windows, &mut notices);
     located.context.deliver(profile, notices, args.chart.as_deref())?;
     Ok(ExitCode::SUCCESS)
 }
 
-/// What other sessions lack is for `review` to say.
-fn advised_windows(located: &Located) -> Vec<AdvisedWindow> {
-    let study = Study::around(&located.context, &located.path, &Selection::default(), &mut Notices::default());
+fn advised_windows(located: &Located, model: &str) -> Vec<AdvisedWindow> {
+    let study = Study::around(&located.context, &located.path, model, &Selection::default());
     let Ok(inputs) = study.as_ref().map(Study::inputs) else { return Vec::new() };
     window::advised(&window::searches(&inputs), &inputs)
 }

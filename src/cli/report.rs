@@ -102,19 +102,19 @@ fn gather(located: &Located, selection: &Selection, notices: &mut Notices) -> Re
     })
 }
 
-/// What `tune` shows, but for the session's model if a window is advised for that; and every advised window.
+/// What `tune` shows for the session's model, and every advised window.
 fn tuning(
     located: &Located,
     model: &str,
     selection: &Selection,
     notices: &mut Notices,
 ) -> Result<(Tuning, Vec<AdvisedWindow>)> {
-    // What the bills of other sessions lack would be taken for this one's.
-    let study = Study::around(&located.context, &located.path, selection, &mut Notices::default())?;
+    let study = Study::around(&located.context, &located.path, model, selection)?;
     let inputs = study.inputs();
     let searches = window::searches(&inputs);
-    let is_advised = searches.iter().any(|search| search.used.model.id == model && search.window().is_some());
-    let tuning = tune::tune(&inputs, &searches, is_advised.then_some(model), notices)?;
+    // A session can have chosen a model that has made no call yet.
+    let has_run = inputs.bench.models().iter().any(|used| used.model.id == model);
+    let tuning = tune::tune(&inputs, &searches, has_run.then_some(model), notices)?;
     Ok((tuning, window::advised(&searches, &inputs)))
 }
 

@@ -152,12 +152,12 @@ test("the filter finds every row, and a figure without its comma", async (t) => 
 test("a page is about its session's model alone", async (t) => {
   const mixed = mixedModelsReport();
   const { tune, budget, profile } = mixed.json;
-  assert.ok(tune.other_models.length > 0);
+  assert.equal(tune.sessions, 1, "no other session ran its model");
   assert.deepEqual([tune.model_name, budget.window], [profile.model_name, profile.window]);
   const page = await open(t, browser, mixed);
   await unfold(page);
   assert.doesNotMatch(await page.innerText("main"), /haiku/i);
-  assert.match(await page.innerText("#tuning"), new RegExp(`as ${profile.model_name}`));
+  assert.match(await page.innerText("#tuning"), new RegExp(`for ${profile.model_name}`));
 });
 
 test("the table of windows shows the current and the advised one, however it is sorted", async (t) => {

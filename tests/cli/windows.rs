@@ -86,6 +86,16 @@ fn each_model_keeps_its_prices_and_gets_its_own_window() {
 }
 
 #[test]
+fn a_session_stands_alone_where_no_recent_one_ran_its_model() {
+    let home = Home::new();
+    let old = grown(&home, -60, "claude-fable-5", 170).save(&home);
+    grown(&home, 0, "claude-opus-5", 170).save(&home);
+    let (page, alone) = (home.json(&["report", &old]), home.json(&["tune", &old]));
+    assert_eq!([&page["tune"]["model"], &page["tune"]["recommendation"]], [&alone["model"], &alone["recommendation"]]);
+    assert_eq!(lines(&page["changes"]), [alone["recommendation"]["command"].as_str().unwrap()]);
+}
+
+#[test]
 fn the_baseline_is_the_record_whatever_the_window_is_today() {
     let home = Home::new();
     let mut session = grown(&home, 0, "claude-opus-5", 74);

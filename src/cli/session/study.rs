@@ -79,15 +79,20 @@ impl<'a> Study<'a> {
         })
     }
 
-    /// The sessions that `review` would take. Where it would find none, this one stands alone.
-    pub(crate) fn around(
-        context: &'a Context,
-        session: &Path,
-        selection: &Selection,
-        notices: &mut Notices,
-    ) -> Result<Self> {
-        let mut at = |roots: &[PathBuf]| Self::of(context, selection.recent(&context.env, roots, notices)?, notices);
-        at(&[]).or_else(|_| at(&[session.to_owned()]))
+    /// The sessions that `review` would take. Where none of them ran the session's model, the session stands alone.
+    pub(crate) fn around(context: &'a Context, session: &Path, model: &str, selection: &Selection) -> Result<Self> {
+        // What the bills of other sessions lack would be taken for this one's.
+        let unheeded = &mut Notices::default();
+        let mut at = |roots: &[PathBuf]| Self::of(context, selection.recent(&context.env, roots, unheeded)?, unheeded);
+        let recent = at(&[]).ok().filter(|study| context.options.model.is_some() || study.has_run(model));
+        recent.map_or_else(|| at(&[session.to_owned()]), Ok)
+    }
+
+    fn has_run(&self, model: &str) -> bool {
+        self.history.sessions.iter().any(|session| {
+            let is_its_call = |call| session.timeline.model_of(call).id == model;
+            session.limits.model.id == model || session.counted_calls().any(is_its_call)
+        })
     }
 
     /// Lets each project's files stand in where a transcript records none. `moved_to` is where all of them are now.
