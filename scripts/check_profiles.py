@@ -84,10 +84,11 @@ def disagreements(binary: str, profile: Json, plan: Json) -> list[str]:
         "the hook": ask(binary, "hook", "--preview", path),
         "the page": page["profile"],
         "the page's plan": page["plan"],
-        "the page's tuning": page["tune"] | page["tune"]["current"],
     }
     keys = ("model", "window", "trigger_tokens")
     faults = [f"{name} differs in {key}" for name, own in answers.items() for key in keys if own[key] != profile[key]]
+    # The tuning has the window of today, which an old session need not have had.
+    faults += ["the page's tuning is for another model"] * (page["tune"]["model"] != profile["model"])
     sizes = {own["after"]["total"] for own in (plan, page["plan"])}
     sizes |= {own["advice"]["compact"]["context_after"] for own in (plan, page["plan"])}
     faults += ["the sizes after a compaction differ"] * (len(sizes) > 1)

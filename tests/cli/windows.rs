@@ -96,6 +96,16 @@ fn a_session_stands_alone_where_no_recent_one_ran_its_model() {
 }
 
 #[test]
+fn the_page_says_why_its_two_windows_differ() {
+    let home = Home::new();
+    let mut session = Session::new(&home);
+    session.version = "2.1.332".to_owned();
+    home.run(&["report", &session.chat(10, 2000).save(&home), "-o", "page.html"]);
+    let page = home.read("shop/page.html");
+    assert!(page.contains("Its window today is 400k") && page.contains("This session has 1M: the default"));
+}
+
+#[test]
 fn the_baseline_is_the_record_whatever_the_window_is_today() {
     let home = Home::new();
     let mut session = grown(&home, 0, "claude-opus-5", 74);

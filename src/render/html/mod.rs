@@ -114,7 +114,11 @@ pub(crate) fn page(document: &Document<Page>, home: &str) -> Result<String> {
             .ok_or_else(|| missing(Part::Budget)),
         recorded_startup: startup::recorded(profile, page.budget.is_none()),
         plan: plan::Next::new(&page.plan, place),
-        tuning: page.tune.as_ref().map(|it| tuning::Advice::new(it, place)).ok_or_else(|| missing(Part::Tune)),
+        tuning: page
+            .tune
+            .as_ref()
+            .map(|it| tuning::Advice::new(it, &profile.about, place))
+            .ok_or_else(|| missing(Part::Tune)),
         audit: page.audit.as_ref().map(|it| audit::Findings::new(it, home)).ok_or_else(|| missing(Part::Audit)),
         notices: notices(&document.notices, place),
         is_redacted: page.is_redacted,

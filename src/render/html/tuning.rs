@@ -10,6 +10,7 @@ use crate::model::figure::{duration, plural};
 use crate::model::size::short;
 use crate::render::chart::tune::{baseline, caption, cost_curve, cost_title, finding, trade};
 use crate::render::chart::whatif::change_in_cost;
+use crate::report::profile::About;
 use crate::report::tune::{Point, Tuning};
 
 const THRASHES: &str = " · compacts over and over";
@@ -29,13 +30,14 @@ pub(super) struct Advice {
 impl HtmlSafe for Advice {}
 
 impl Advice {
-    pub(super) fn new(tuning: &Tuning, place: Place) -> Self {
+    pub(super) fn new(tuning: &Tuning, session: &About, place: Place) -> Self {
         let advice = &tuning.recommendation;
         let observed = tuning.current.observed.as_ref().map(|observed| observed.message.as_str());
         let (sessions, calls) = (plural(tuning.sessions, "session"), plural(tuning.calls, "call"));
         let period = if tuning.is_last_30_days { " of the last 30 days" } else { "" };
         let basis =
             format!("Estimated by replaying {sessions}{period} ({calls}) under each window for {}.", tuning.model_name);
+        let basis = format!("{basis} {}", today(tuning, session));
         let sentences =
             [Some(basis.as_str()), Some(&advice.reason), advice.fix.as_deref(), observed].into_iter().flatten();
         Self {
@@ -48,6 +50,15 @@ impl Advice {
             tables: [windows(tuning), losses(tuning, place)],
         }
     }
+}
+
+/// Says why the window here is not the one at the top of the page, where they differ.
+fn today(tuning: &Tuning, session: &About) -> String {
+    let today = format!("Its window today is {}, from {}.", short(tuning.current.window), tuning.current.reason);
+    if session.window == tuning.current.window {
+        return today;
+    }
+    format!("{today} This session has {}: {}.", short(session.window), session.window_evidence.reason)
 }
 
 fn windows(tuning: &Tuning) -> Table {
