@@ -35,9 +35,7 @@ impl<'a, D: Depth> Billed<'a, D> {
     }
 
     fn calls(&self) -> impl Iterator<Item = &'a Call> + use<'a, D> {
-        let counts = self.counts;
-        let counted = self.timeline.calls.iter().enumerate();
-        counted.filter(move |(index, _)| counts.is_none_or(|counts| counts[*index])).map(|(_, call)| call)
+        self.timeline.calls_where(self.counts)
     }
 
     /// `None` where the client's total covers other calls too: those of a parent, or of another period.

@@ -39,12 +39,16 @@ impl<D: Depth> Session<D> {
     }
 
     pub(crate) fn counted_calls(&self) -> impl Iterator<Item = &Call> {
-        self.timeline.as_ref().calls_where(&self.counts)
+        self.timeline.as_ref().calls_where(Some(&self.counts))
     }
 
     /// When its first own call was made.
     pub(crate) fn began(&self) -> Option<Timestamp> {
-        self.timeline.as_ref().calls_where(&self.is_own).find_map(|call| call.time).or(self.timeline.as_ref().started())
+        self.timeline
+            .as_ref()
+            .calls_where(Some(&self.is_own))
+            .find_map(|call| call.time)
+            .or(self.timeline.as_ref().started())
     }
 
     /// Whether its first call measured a startup load, and nothing but that and a message.

@@ -209,9 +209,10 @@ impl Timeline {
         self.models.iter().map(|model| (&model.spec, &model.tariff))
     }
 
-    /// The calls at whose index the mask is true.
-    pub(crate) fn calls_where<'a>(&'a self, mask: &'a [bool]) -> impl Iterator<Item = &'a Call> {
-        self.calls.iter().zip(mask).filter_map(|(call, is_chosen)| is_chosen.then_some(call))
+    /// The calls at whose index the mask is true, or all of them without one.
+    pub(crate) fn calls_where<'a>(&'a self, mask: Option<&'a [bool]>) -> impl Iterator<Item = &'a Call> {
+        let calls = self.calls.iter().enumerate();
+        calls.filter(move |(index, _)| mask.is_none_or(|mask| mask[*index])).map(|(_, call)| call)
     }
 
     pub(crate) fn started(&self) -> Option<Timestamp> {

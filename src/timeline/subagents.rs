@@ -25,7 +25,7 @@ impl<D: Depth> Subagent<D> {
     }
 
     pub(crate) fn counted_calls(&self) -> impl Iterator<Item = &Call> {
-        self.timeline.as_ref().calls_where(&self.counts)
+        self.timeline.as_ref().calls_where(Some(&self.counts))
     }
 }
 

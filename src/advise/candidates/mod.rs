@@ -77,7 +77,7 @@ impl Candidate {
         let (before, after) = (bench.toll(&[]), bench.toll(&self.changes));
         let more = |after: u64, before: u64| after.checked_sub(before).filter(|more| *more > 0);
         let counted = [
-            more(after.automatic + after.manual, before.automatic + before.manual)
+            more(after.of_sessions(), before.of_sessions())
                 .map(|more| Message::of(plural(more as usize, "more compaction"))),
             more(after.of_subagents, before.of_subagents)
                 .map(|more| message!("{} in subagents", plural(more as usize, "more compaction"))),

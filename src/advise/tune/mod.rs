@@ -6,10 +6,9 @@ mod resample;
 use std::cmp::Reverse;
 
 use super::Inputs;
-use super::whatif::{Bench, ModelUse, Total};
+use super::whatif::{Bench, ModelUse, Total, never_called};
 use super::window::{Search, autocompact_line};
 use crate::facts::prices::is_earlier;
-use crate::model::message::joined;
 use crate::model::size::percent;
 use crate::model::text::{FilePath, Name, shell_word};
 use crate::model::{Basis, Notice, Notices, Result, Tokens};
@@ -25,12 +24,7 @@ pub(crate) fn tune(inputs: &Inputs, searches: &[Search], model: Option<&str>, no
     let mut others = inputs.bench.models();
     let id = model.or(searches.first().map(|search| search.used.model.id.as_str())).unwrap_or_default();
     let Some(place) = others.iter().position(|used| used.model.id == id) else {
-        let known = joined(others.iter().map(|used| Name::new(&used.model.id)), ", ");
-        bail!(
-            "no call was made with the model `{}`; there are {}, and --model replays them as another",
-            Name::new(id),
-            known
-        );
+        bail!("{}, and --model replays them as another", never_called(&Name::new(id), &others));
     };
     let used = others.remove(place);
     let premise = inputs.bench.premise.model.as_ref();

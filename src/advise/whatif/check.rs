@@ -3,9 +3,9 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::Bench;
 use super::change::{Change, Dropped};
 use super::setting::{Setting, Topic};
+use super::{Bench, never_called};
 use crate::model::figure::plural;
 use crate::model::message::joined;
 use crate::model::text::Name;
@@ -39,8 +39,7 @@ fn model(setting: &Setting, bench: &Bench) -> Result<()> {
     if matches!(setting.topic, Topic::Window | Topic::Effort) {
         let used = bench.models();
         let is_used = used.iter().any(|used| setting.is_for(&used.model, facts));
-        let known = joined(used.iter().map(|used| Name::new(&used.model.id)), ", ");
-        ensure!(is_used, "no call was made with the model `{}`; there are {}", setting.name, known);
+        ensure!(is_used, "{}", never_called(&setting.name, &used));
     }
     for session in bench.sessions().filter(|_| setting.topic == Topic::SubagentModel) {
         let chosen = setting.chosen_model(session.settings, facts);

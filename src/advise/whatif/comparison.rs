@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use super::assumption::Assumption;
 use super::draft::Reaction;
 use super::replay::{Replay, Trial};
-use super::{Bench, Change, Toll, check};
+use super::{Bench, Change, Cost, Priced, Toll, check};
 use crate::facts::prices::Priors;
 use crate::model::text::Name;
 use crate::model::{Basis, Message, Result, Tokens};
@@ -39,16 +39,18 @@ impl Bench<'_> {
 
     fn compare(&self, changes: &[Change], after: &[Measured]) -> WhatIf {
         let before = self.measure(&[]);
-        let costs: Vec<f64> = self.replays.par_iter().map(|replay| replay.cost(changes, Case::Middle).0).collect();
-        let sessions = self.session_pairs(&costs);
+        let priced = Case::ALL.map(|case| Priced::of(&self.replays, changes, case));
+        let cost = Cost(priced.each_ref().map(Priced::cost));
+        let [_, middle, high] = priced;
+        let sessions = self.session_pairs(&middle.costs);
         WhatIf {
             changes: changes.iter().map(Change::describe).collect(),
             basis: Basis::Estimated,
             premise: self.premise.describe(),
             baseline: self.run(&before, self.baseline.amount),
-            changed: self.run(after, costs.iter().sum()),
-            saving: self.saving(changes),
-            thrashes: [Case::Middle, Case::High].iter().any(|&case| self.saving_in(changes, case).is_none()),
+            changed: self.run(after, cost.middle()),
+            saving: cost.saving_on(self.baseline_cost),
+            thrashes: self.is_unsafe(middle.thrashing) || self.is_unsafe(high.thrashing),
             assumptions: self.assumptions(&before, after),
             calls: if sessions.len() == 1 { call_pairs(&self.replays[0], &before[0], &after[0]) } else { Vec::new() },
             sessions,

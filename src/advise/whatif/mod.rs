@@ -13,7 +13,7 @@ mod setting;
 mod thread;
 mod total;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use rayon::prelude::*;
 
@@ -28,7 +28,7 @@ pub(crate) use change::{Change, Dropped};
 use client_text::ChangedTexts;
 use draft::Reaction;
 pub(crate) use draft::rereads;
-pub(crate) use models::{ModelUse, Sweep};
+pub(crate) use models::{ModelUse, Sweep, never_called};
 pub(crate) use premise::Premise;
 use replay::Replay;
 pub(crate) use setting::Setting;
@@ -52,6 +52,13 @@ pub(crate) struct Bench<'a> {
     past: PastCompactions,
 }
 
+/// All threads with some changes, in one case.
+struct Priced {
+    costs: Vec<f64>,
+    /// How many families compact over and over.
+    thrashing: usize,
+}
+
 /// What each session's compactions added, with its family and whether its model is of the earlier generation.
 struct PastCompactions(Vec<(usize, bool, Experience)>);
 
@@ -66,17 +73,19 @@ impl<'a> Bench<'a> {
         };
         let prepared: Vec<(Thread, Script, Limits)> = threads.into_par_iter().map(prepare).collect();
         let past = PastCompactions::of(&prepared);
-        let usual = [false, true].map(|is_earlier| past.pooled(is_earlier, None));
+        let mut usual = BTreeMap::new();
+        for (.., Limits { model, .. }) in &prepared {
+            usual.entry(is_earlier(model)).or_insert_with(|| past.usual_aftermath(model, None, facts));
+        }
         let changed_texts = ChangedTexts::default();
         let replay = |(thread, script, limits): (Thread<'a>, Script, Limits)| {
-            let typical = Aftermath::typical(facts.prices.priors(&limits.model));
             let own = Experience::of(thread.timeline, &script, |_| true);
-            let aftermath = typical.with_many(&usual[usize::from(is_earlier(&limits.model))]).with_own(&own);
+            let aftermath = usual[&is_earlier(&limits.model)].with_own(&own);
             let replay = Replay::new(thread, script, limits, aftermath, changed_texts.clone(), facts);
             (replay.bill, replay.under(&premise))
         };
         let (bills, replays): (Vec<Spend>, Vec<Replay>) = prepared.into_par_iter().map(replay).unzip();
-        let baseline_cost = Cost(Case::ALL.map(|case| try_in(&replays, &[], case).0));
+        let baseline_cost = Cost(Case::ALL.map(|case| Priced::of(&replays, &[], case).cost()));
         Self {
             families: replays.iter().map(|replay| replay.thread.family + 1).max().unwrap_or(0),
             bill: bills.into_iter().sum(),
@@ -101,18 +110,17 @@ impl<'a> Bench<'a> {
 
     /// What a compaction adds in a session of this model that has none of its own, by all but one family.
     pub(crate) fn usual_aftermath(&self, model: &ModelSpec, unseen_family: Option<usize>) -> Aftermath {
-        let many = self.past.pooled(is_earlier(model), unseen_family);
-        Aftermath::typical(self.facts.prices.priors(model)).with_many(&many)
+        self.past.usual_aftermath(model, unseen_family, self.facts)
     }
 
     /// The share of the baseline that the changes save in one case; `None` if sessions then compact over and over.
     pub(crate) fn saving_in(&self, changes: &[Change], case: Case) -> Option<f64> {
-        let (cost, thrashing) = try_in(&self.replays, changes, case);
-        (!self.is_unsafe(thrashing)).then(|| share_saved(cost, self.baseline_cost.of(case)))
+        let priced = Priced::of(&self.replays, changes, case);
+        (!self.is_unsafe(priced.thrashing)).then(|| share_saved(priced.cost(), self.baseline_cost.of(case)))
     }
 
     pub(crate) fn saving(&self, changes: &[Change]) -> Saving {
-        Cost(Case::ALL.map(|case| try_in(&self.replays, changes, case).0)).saving_on(self.baseline_cost)
+        Cost(Case::ALL.map(|case| Priced::of(&self.replays, changes, case).cost())).saving_on(self.baseline_cost)
     }
 
     /// Whether it is too many, if so many families compact over and over.
@@ -132,13 +140,19 @@ impl<'a> Bench<'a> {
     }
 }
 
-/// The cost with these changes, and how many families then compact over and over.
-fn try_in(replays: &[Replay], changes: &[Change], case: Case) -> (f64, usize) {
-    // They are added up in order, so that every run gives the same digits.
-    let all: Vec<(f64, bool)> = replays.par_iter().map(|replay| replay.cost(changes, case)).collect();
-    let thrashing = replays.iter().zip(&all).filter(|(_, (_, thrashes))| *thrashes);
-    let families: BTreeSet<usize> = thrashing.map(|(replay, _)| replay.thread.family).collect();
-    (all.iter().map(|(cost, _)| cost).sum(), families.len())
+impl Priced {
+    fn of(replays: &[Replay], changes: &[Change], case: Case) -> Self {
+        let (costs, thrashes): (Vec<f64>, Vec<bool>) =
+            replays.par_iter().map(|replay| replay.cost(changes, case)).unzip();
+        let thrashing = replays.iter().zip(thrashes).filter(|(_, thrashes)| *thrashes);
+        let families: BTreeSet<usize> = thrashing.map(|(replay, _)| replay.thread.family).collect();
+        Self { costs, thrashing: families.len() }
+    }
+
+    /// The threads are added up in order, so that every run gives the same digits.
+    fn cost(&self) -> f64 {
+        self.costs.iter().sum()
+    }
 }
 
 impl PastCompactions {
@@ -152,13 +166,14 @@ impl PastCompactions {
         Self(compacted.map(entry).collect())
     }
 
-    fn pooled(&self, is_earlier: bool, unseen_family: Option<usize>) -> Experience {
+    /// It is the same for all models of one generation.
+    fn usual_aftermath(&self, model: &ModelSpec, unseen_family: Option<usize>, facts: &Facts) -> Aftermath {
         let mut pooled = Experience::default();
         for (family, was_earlier, experience) in &self.0 {
-            if *was_earlier == is_earlier && Some(*family) != unseen_family {
+            if *was_earlier == is_earlier(model) && Some(*family) != unseen_family {
                 pooled.include(experience);
             }
         }
-        pooled
+        Aftermath::typical(facts.prices.priors(model)).with_many(&pooled)
     }
 }

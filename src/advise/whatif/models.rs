@@ -8,8 +8,10 @@ use super::replay::Replay;
 use super::{Bench, Change, Setting, Thread, Total};
 use crate::facts::models::ModelSpec;
 use crate::facts::prices::Tariff;
-use crate::model::Tokens;
+use crate::model::message::joined;
+use crate::model::text::Name;
 use crate::model::time::seconds_between;
+use crate::model::{Message, Tokens};
 use crate::timeline::Call;
 
 /// Recent work is that of the month before the newest thread, or more if that had few calls.
@@ -34,6 +36,12 @@ impl ModelUse<'_> {
     pub(crate) fn is_recent(&self) -> bool {
         self.recent_calls > 0
     }
+}
+
+/// What to say of a model that is not among these.
+pub(crate) fn never_called(model: &Name, used: &[ModelUse]) -> Message {
+    let known = joined(used.iter().map(|used| Name::new(&used.model.id)), ", ");
+    message!("no call was made with the model `{}`; there are {}", model, known)
 }
 
 /// What one family comes to under each of some windows of one model.

@@ -37,8 +37,7 @@ impl<'a> Thread<'a> {
     }
 
     pub(crate) fn counted_calls(self) -> impl Iterator<Item = &'a Call> {
-        let calls = self.timeline.calls.iter().enumerate();
-        calls.filter(move |(index, _)| self.counts(*index)).map(|(_, call)| call)
+        self.timeline.calls_where(self.counts)
     }
 
     /// The calls that wrote their context to the cache again.

@@ -62,6 +62,16 @@ impl Toll {
         }
     }
 
+    /// The compactions of main threads, whatever their cause.
+    pub(crate) fn of_sessions(&self) -> u64 {
+        self.automatic + self.manual
+    }
+
+    /// The compactions that a window caused, in any thread.
+    pub(crate) fn of_windows(&self) -> u64 {
+        self.automatic + self.of_subagents
+    }
+
     pub(crate) fn rules_lost(&self) -> u64 {
         times_lost(&self.losses, LossKind::Rule)
     }
@@ -73,7 +83,7 @@ impl Toll {
     /// A run without its tokens and its cost.
     pub(super) fn run(&self) -> Run {
         Run {
-            compactions: self.automatic + self.manual,
+            compactions: self.of_sessions(),
             subagent_compactions: self.of_subagents,
             wait_seconds: self.wait_seconds,
             rules_lost: self.rules_lost(),

@@ -80,6 +80,6 @@ fn cheapest(costs: &[f64], places: &[usize]) -> Option<usize> {
 }
 
 fn takes_no_more(total: &Total, other: &Total) -> bool {
-    let compactions = |total: &Total| total.toll.automatic + total.toll.of_subagents;
+    let compactions = |total: &Total| total.toll.of_windows();
     compactions(total) <= compactions(other) && total.toll.rules_lost() <= other.toll.rules_lost()
 }

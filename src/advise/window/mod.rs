@@ -115,7 +115,7 @@ impl<'a> Search<'a> {
         let rule = message!("{} is within {}% of the cheapest window for {}", window, margin, model);
         let less =
             message!("At {}, {} would cost about {}% less than at {}", window, model, (gain * 100.0).floor(), now);
-        let is_reached = today.toll.automatic + today.toll.of_subagents > 0;
+        let is_reached = today.toll.of_windows() > 0;
         if today.thrashes {
             (
                 true,
