@@ -15,6 +15,16 @@ fn grown(home: &Home, day: i64, model: &str, calls: usize) -> Session {
     session
 }
 
+/// A session with three automatic compactions and a manual one, after which the user chose the largest window.
+fn compacted_under_a_smaller_window(home: &Home) -> String {
+    let mut session = grown(home, 0, "claude-opus-5", 74);
+    (0..3).for_each(|_| _ = session.compact("auto", "So far.").chat(69, 2000));
+    let path = session.compact("manual", "So far.").chat(5, 2000).save(home);
+    let settings = home.write(".claude/settings.json", r#"{"autoCompactWindow": 1000000}"#);
+    crate::support::set_modified(settings, crate::support::now());
+    path
+}
+
 fn saving(report: &Value) -> [&Value; 3] {
     ["saving_low", "saving", "saving_high"].map(|key| &report[key])
 }
@@ -86,6 +96,23 @@ fn each_model_keeps_its_prices_and_gets_its_own_window() {
 }
 
 #[test]
+fn a_replayed_baseline_is_not_called_the_record() {
+    let home = Home::new();
+    let path = compacted_under_a_smaller_window(&home);
+    let page = |premise: &[&str]| {
+        assert_eq!(home.run(&[&["report", &path, "-o", "page.html"], premise].concat()).code, 0);
+        std::fs::read_to_string(home.path("shop/page.html")).unwrap()
+    };
+    let (recorded, replayed) = (page(&[]), page(&["--model", "claude-fable-5"]));
+    for (of_record, of_replay) in
+        [(">recorded</li>", ">baseline</li>"), ("against the sessions as they ran", "against the baseline")]
+    {
+        assert!(recorded.contains(of_record) && !recorded.contains(of_replay), "{of_record}");
+        assert!(replayed.contains(of_replay) && !replayed.contains(of_record), "{of_replay}");
+    }
+}
+
+#[test]
 fn a_session_stands_alone_where_no_recent_one_ran_its_model() {
     let home = Home::new();
     let old = grown(&home, -60, "claude-fable-5", 170).save(&home);
@@ -108,11 +135,7 @@ fn the_page_says_why_its_two_windows_differ() {
 #[test]
 fn the_baseline_is_the_record_whatever_the_window_is_today() {
     let home = Home::new();
-    let mut session = grown(&home, 0, "claude-opus-5", 74);
-    (0..3).for_each(|_| _ = session.compact("auto", "So far.").chat(69, 2000));
-    session.compact("manual", "So far.").chat(5, 2000).save(&home);
-    let settings = home.write(".claude/settings.json", r#"{"autoCompactWindow": 1000000}"#);
-    crate::support::set_modified(settings, crate::support::now());
+    compacted_under_a_smaller_window(&home);
     let (tuning, totals) = (home.json(&["tune"]), home.json(&["sessions"])["totals"].clone());
     let as_run = &tuning["as_run"];
     assert_eq!([&tuning["current"]["cost"], &as_run["cost"]], [&totals["cost"]; 2]);

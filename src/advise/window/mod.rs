@@ -120,7 +120,7 @@ impl<'a> Search<'a> {
             (
                 true,
                 message!(
-                    "At {}, sessions can compact over and over until the client gives up. {} that is safe.",
+                    "At {}, sessions can compact over and over until the client gives up. Among the safe ones, {}.",
                     now,
                     rule
                 ),

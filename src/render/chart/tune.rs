@@ -100,7 +100,8 @@ fn as_run(tuning: &Tuning) -> Option<String> {
     let point = Some(&tuning.as_run).filter(|_| !tuning.is_current_as_run())?;
     let cost = point.cost.map_or_else(|| short(point.weighted_tokens), figure::dollars);
     let compactions = plural(point.all_compactions() as usize, "compaction");
-    Some(format!("Savings are counted against the sessions as they ran: {cost}, with {compactions}."))
+    let baseline = if tuning.premise.is_some() { "the baseline" } else { "the sessions as they ran" };
+    Some(format!("Savings are counted against {baseline}: {cost}, with {compactions}."))
 }
 
 pub(crate) fn dollars(cost: f64) -> String {

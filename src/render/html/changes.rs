@@ -5,7 +5,7 @@ use askama::filters::HtmlSafe;
 
 use super::widgets::{Figure, Paste, Prose};
 use crate::model::figure::fraction;
-use crate::render::chart::whatif::{finding, runs, trade};
+use crate::render::chart::whatif::{baseline_name, finding, runs, trade};
 use crate::report::page::ReplayedChange;
 
 #[derive(Template)]
@@ -22,6 +22,7 @@ struct Change {
     drawback: Prose,
     command: Option<Paste>,
     finding: String,
+    baseline: String,
     name: Prose,
     figure: Figure,
     caption: String,
@@ -47,8 +48,9 @@ impl Change {
             // Advice about /clear looks back, so a button for it would contradict the next step.
             command: change.command.as_deref().filter(|&line| line != "/clear").map(Paste::line),
             finding: finding(replay),
+            baseline: baseline_name(replay).to_lowercase(),
             name: Prose::sentence(name),
-            figure: Figure::new(plot, "The changed run, drawn over the recorded one"),
+            figure: Figure::new(plot, "The changed run, drawn over the unchanged one"),
             caption: trade(replay) + remark,
         }
     }
