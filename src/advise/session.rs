@@ -1,7 +1,7 @@
 //! What would have made one session cheaper, in the order of the savings.
 
-use super::candidates::{self, Candidate};
-use super::whatif::{Bench, Change, Dropped};
+use super::candidates::{self, Candidate, Priced, Remedy};
+use super::whatif::{Bench, Change, Dropped, Setting};
 use super::window::AdvisedWindow;
 use crate::model::figure::{fraction, plural};
 use crate::model::message::quoted;
@@ -9,6 +9,7 @@ use crate::model::size::short;
 use crate::model::{Category, Effort, Message, Source, Tokens, paths};
 use crate::profile::tasks;
 use crate::report::profile::{Advice, Shape};
+use crate::report::review::Way;
 use crate::simulate::Case;
 use crate::timeline::Whole;
 use crate::timeline::contents::Request;
@@ -28,10 +29,8 @@ pub(crate) fn advise(
     shape: Shape,
     windows: &[AdvisedWindow],
 ) -> Vec<(Advice, Vec<Change>)> {
-    if timeline.calls.is_empty() {
-        return Vec::new();
-    }
-    let mut all = candidates::general(bench);
+    let Some(session) = bench.sessions().next() else { return Vec::new() };
+    let mut all = candidates::general(bench, session);
     all.extend(windows.iter().map(|advised| window(advised, bench)));
     if shape == Shape::Healthy {
         // Its window needs no attention, though its cache may.
@@ -41,30 +40,34 @@ pub(crate) fn advise(
             [clear(timeline, bench), delegate(timeline, bench), effort(timeline), trim(timeline)].into_iter().flatten(),
         );
     }
-    let mut tried = candidates::worthwhile(all, bench);
-    let mut rank = 0..;
-    // A change of task is worth knowing of, whatever its rank.
-    tried.retain(|(candidate, _)| {
-        rank.next() < Some(MOST_ADVICE) || matches!(candidate.changes[..], [Change::Clear(_)])
-    });
-    let advice = tried.into_iter().map(|(candidate, saving)| {
+    let mut tried: Vec<Priced> = Vec::new();
+    for priced in candidates::worthwhile(all, bench) {
+        let remedy = &priced.candidate.remedy;
+        // A change of task is worth knowing of, whatever its rank.
+        let has_room = tried.len() < MOST_ADVICE || matches!(remedy.changes[..], [Change::Clear(_)]);
+        if has_room && !tried.iter().any(|better| better.candidate.remedy.contradicts(remedy)) {
+            tried.push(priced);
+        }
+    }
+    let advice = tried.into_iter().map(|Priced { candidate, saving }| {
         let advice = Advice {
-            line: candidate.changes.iter().find_map(Change::line),
+            line: candidate.remedy.changes.iter().find_map(Change::line),
             whatif: candidate.arguments(),
             cost_saved: bench.baseline.dollars(bench.baseline.amount * saving.saving),
             saving: Some(saving),
-            drawback: Some(candidate.whole_drawback(bench)),
-            message: candidate.message,
+            drawback: Some(candidate.whole_drawback(&candidate.toll(bench))),
+            message: candidate.message(),
+            way: Some(candidate.way),
             command: candidate.command,
             tokens: candidate.tokens,
         };
-        (advice, candidate.changes)
+        (advice, candidate.remedy.changes)
     });
     advice.collect()
 }
 
 fn window(advised: &AdvisedWindow, bench: &Bench) -> Candidate {
-    let is_the_only_one = bench.saving(std::slice::from_ref(&advised.change)) == advised.saving;
+    let is_the_only_one = bench.saving(&[Change::Set(advised.setting.clone())]) == advised.saving;
     let (sessions, saving) = (plural(advised.sessions, "session"), fraction(advised.saving.saving));
     let remark = message!(" (chosen on {} of yours, where it saves {}, and priced here on this one)", sessions, saving);
     Candidate::of_window(advised, (!is_the_only_one).then_some(remark))
@@ -72,7 +75,7 @@ fn window(advised: &AdvisedWindow, bench: &Bench) -> Candidate {
 
 fn best(candidates: impl Iterator<Item = Candidate>, bench: &Bench) -> Option<Candidate> {
     let tried =
-        candidates.filter_map(|candidate| Some((bench.saving_in(&candidate.changes, Case::Middle)?, candidate)));
+        candidates.filter_map(|candidate| Some((bench.saving_in(&candidate.remedy.changes, Case::Middle)?, candidate)));
     tried.max_by(|(one, _), (other, _)| one.total_cmp(other)).map(|(_, candidate)| candidate)
 }
 
@@ -84,15 +87,16 @@ fn name(timeline: &Whole, line: usize) -> Message {
 
 fn clear(timeline: &Whole, bench: &Bench) -> Option<Candidate> {
     let candidate = |change: tasks::TaskChange| Candidate {
-        message: message!(
-            "A /clear belonged before {}: {} carried {} of earlier work that they did not draw on.",
-            name(timeline, change.line),
+        title: message!("In hindsight, a /clear belonged before {}", name(timeline, change.line)),
+        evidence: Some(message!(
+            "{} carried {} of earlier work that they did not draw on",
             plural(change.calls.len(), "call"),
             short(change.stale)
-        ),
+        )),
+        way: Way::Hindsight,
         drawback: "What you said earlier goes too, unless the opener carries it.".into(),
         command: Some("/clear".into()),
-        changes: vec![Change::Clear(change.line)],
+        remedy: Remedy::of_change(Change::Clear(change.line)),
         tokens: Some(change.stale),
         ..Candidate::default()
     };
@@ -108,14 +112,12 @@ fn delegate(timeline: &Whole, bench: &Bench) -> Option<Candidate> {
         let tokens: Tokens = own.filter(|item| READS.contains(&item.category)).map(|item| item.tokens).sum();
         let has_edits = edits.iter().any(|(line, _)| (request.line..next.line).contains(line));
         (tokens >= LARGE_EXPLORATION && request.calls.len() > 2 && !has_edits).then(|| Candidate {
-            message: message!(
-                "Delegate explorations: {} read {} into the main window.",
-                name(timeline, request.line),
-                short(tokens)
-            ),
+            title: message!("In hindsight, a subagent could have taken {}", name(timeline, request.line)),
+            evidence: Some(message!("it read {} into the main window, so delegate such explorations", short(tokens))),
+            way: Way::Hindsight,
             drawback: "The session learns only what the subagent reports.".into(),
             command: Some("Use a subagent to explore, and have it report only what the next step needs.".into()),
-            changes: vec![Change::Delegate(request.line)],
+            remedy: Remedy::of_change(Change::Delegate(request.line)),
             tokens: Some(tokens),
             ..Candidate::default()
         })
@@ -131,15 +133,13 @@ fn effort(timeline: &Whole) -> Option<Candidate> {
     let lower = recorded.lower().filter(|&lower| lower >= Effort::MEDIUM)?;
     let thinking = timeline.contents.items.iter().filter(|item| item.category == Category::Thinking);
     let tokens = thinking.map(|item| item.tokens).sum();
+    let setting = Setting::parse(&format!("env.CLAUDE_CODE_EFFORT_LEVEL={}", lower.name())).ok()?;
     Some(Candidate {
-        message: message!(
-            "Start such a session at a lower effort: at {}, the model thought {}.",
-            recorded.name(),
-            short(tokens)
-        ),
+        title: "Start such a session at a lower effort".into(),
+        evidence: Some(message!("at {}, the model thought {}", recorded.name(), short(tokens))),
         drawback: "Hard steps may go worse, which no replay shows, and a change in mid-session loses the cache.".into(),
         command: Some(message!("/effort {}", lower.name())),
-        changes: candidates::lower_effort(lower.name()),
+        remedy: Remedy::of_change(Change::Set(setting)),
         tokens: Some(tokens),
         ..Candidate::default()
     })
@@ -162,10 +162,12 @@ fn trim(timeline: &Whole) -> Option<Candidate> {
     let (change, tokens) = parts.iter().filter_map(whole).max_by_key(|(_, tokens)| *tokens)?;
     let Change::Drop(kind, name) = &change else { return None };
     (tokens >= LARGE_PART.max(timeline.startup.tokens / 10)).then(|| Candidate {
-        message: message!("Trim the {} `{}`: every call carries its {}.", kind.noun(), name, short(tokens)),
+        title: message!("Trim the {} `{}`", kind.noun(), name),
+        evidence: Some(message!("every call carries its {}", short(tokens))),
+        way: Way::ByHand,
         drawback: "The saving is for all of it, so it is the most that trimming can give.".into(),
         command: Some("ctxplan trim".into()),
-        changes: vec![change.clone()],
+        remedy: Remedy::of_change(change.clone()),
         tokens: Some(tokens),
         ..Candidate::default()
     })

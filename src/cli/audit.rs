@@ -7,7 +7,7 @@ use clap::ValueEnum;
 
 use super::context::Context;
 use super::diff;
-use super::journal::Journal;
+use super::journal::{Deed, Journal};
 use super::options::{Format, Options};
 use super::output::print_for_program;
 use super::survey::{Start, Survey};
@@ -17,7 +17,6 @@ use crate::model::message::named;
 use crate::model::text::FilePath;
 use crate::model::{Explain, Notices, Result};
 use crate::patch::Patch;
-use crate::read::journal::Command;
 use crate::read::workspace::Request;
 use crate::render::github;
 use crate::report::audit::{Audit, Finding, FixSafety, Rule, Severity};
@@ -163,7 +162,7 @@ fn fix(
     let (patch, fixed) = fixes::all(trial, is_wanted, level)?;
     if !patch.is_empty() {
         let loads = [&survey.workspace, &trial.startup_workspace(&patch)].map(|workspace| trial.load(workspace));
-        Journal::open(&context.env)?.write(Command::Fix, &patch, loads)?;
+        Journal::open(&context.env)?.write(Deed::Fix(loads), &patch)?;
     }
     Ok(fixed)
 }

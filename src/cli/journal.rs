@@ -11,8 +11,8 @@ use jiff::SignedDuration;
 use super::{access, own_folder, write};
 use crate::model::message::joined;
 use crate::model::{Environment, Explain, Notices, Result};
-use crate::patch::{Contents, Patch};
-use crate::read::journal::{self, Access, Bytes, Command, DONE, Entry, FORMAT_VERSION, File, PENDING};
+use crate::patch::{self, Contents, Patch};
+use crate::read::journal::{self, Access, AppliedChange, Bytes, Command, DONE, Entry, FORMAT_VERSION, File, PENDING};
 use crate::read::{files, project_facts};
 use crate::report::trim::Load;
 
@@ -22,6 +22,17 @@ const MOST_OF_A_PROJECT: usize = 50;
 
 /// Sets a file's bytes, or removes it.
 type Put<'a> = &'a mut dyn FnMut(&File, Option<&Bytes>) -> Result<()>;
+
+/// What an entry says of its write, besides the files.
+pub(super) enum Deed {
+    /// These two have the startup load before and after.
+    Trim([Load; 2]),
+    Fix([Load; 2]),
+    Review {
+        project: PathBuf,
+        changes: Vec<AppliedChange>,
+    },
+}
 
 pub(super) struct Journal<'a> {
     env: &'a Environment,
@@ -47,15 +58,15 @@ impl<'a> Journal<'a> {
         for path in journal::paths(&env.claude_dir, PENDING) {
             match journal.undo(&path) {
                 Ok(entry) => recovered.push(entry),
-                Err(error) if journal::is_of_project(&path, &env.cwd) == Some(true) => return Err(error),
+                Err(error) if journal::is_of_project(&path, env) == Some(true) => return Err(error),
                 Err(_) => {}
             }
         }
         Ok(recovered)
     }
 
-    pub(super) fn write(&self, command: Command, patch: &Patch, loads: [Load; 2]) -> Result<()> {
-        self.apply(&self.entry(command, patch, loads)?, &mut put)?;
+    pub(super) fn write(&self, deed: Deed, patch: &Patch) -> Result<()> {
+        self.apply(&self.entry(deed, patch)?, &mut put)?;
         self.prune();
         Ok(())
     }
@@ -70,8 +81,18 @@ impl<'a> Journal<'a> {
                 )
             });
         }
-        let entry = Entry::open(path)?;
+        let mut entry = Entry::open(path)?;
+        if matches!(entry.command, Command::Review) {
+            entry
+                .files
+                .iter_mut()
+                .try_for_each(|file| rebase(file, &mut entry.keeps_later_edits))
+                .context("nothing was taken back")?;
+        }
         check(&entry, false).context("nothing was taken back")?;
+        if entry.keeps_later_edits {
+            write::private(path, &serde_json::to_vec(&entry)?)?;
+        }
         write::rename(path, &self.path(&entry, PENDING))?;
         self.roll_back(&entry, &mut put).context("the undo stopped halfway; mend the cause, and run it again")?;
         Ok(entry)
@@ -109,7 +130,13 @@ impl<'a> Journal<'a> {
         access::of(path, path).or(is_private.then_some(write::PRIVATE)).unwrap_or_default()
     }
 
-    fn entry(&self, command: Command, patch: &Patch, [before, after]: [Load; 2]) -> Result<Entry> {
+    fn entry(&self, deed: Deed, patch: &Patch) -> Result<Entry> {
+        let here = self.env.cwd.clone();
+        let (command, project, [before, after], changes) = match deed {
+            Deed::Trim(loads) => (Command::Trim, here, loads.map(Some), Vec::new()),
+            Deed::Fix(loads) => (Command::Fix, here, loads.map(Some), Vec::new()),
+            Deed::Review { project, changes } => (Command::Review, project, [None, None], changes),
+        };
         let file = |(path, contents): (&PathBuf, &Contents)| File {
             path: path.clone(),
             before: contents.before.clone().map(Bytes),
@@ -126,16 +153,17 @@ impl<'a> Journal<'a> {
             .flat_map(|kind| journal::paths(&self.env.claude_dir, kind))
             .map(|path| journal::number(&path));
         let number = numbers.max().unwrap_or(0).checked_add(1).context("the journal has no number left")?;
-        let (project, typed_in) = (self.env.cwd.clone(), dunce::canonicalize(".")?);
         Ok(Entry {
             version: FORMAT_VERSION,
             id: number.to_string(),
             command,
             time: self.env.now,
             project,
-            typed_in,
+            typed_in: dunce::canonicalize(".")?,
             before,
             after,
+            changes,
+            keeps_later_edits: false,
             files,
             folders,
         })
@@ -182,6 +210,19 @@ fn put(file: &File, bytes: Option<&Bytes>) -> Result<()> {
 
 fn current(file: &File) -> Result<Option<Bytes>> {
     Ok(write::current(&file.path)?.map(Bytes))
+}
+
+/// Claude Code writes to its settings all the time, so the entry is made to lead from today's text to that without its values.
+fn rebase(file: &mut File, has_changed: &mut bool) -> Result<()> {
+    let now = current(file)?;
+    let (Some(written), Some(text)) = (&file.after, &now) else { return Ok(()) };
+    if now != file.after && now != file.before {
+        let reverted = patch::without_change(text, file.before.as_deref(), written);
+        file.before =
+            Some(Bytes(reverted.with_context(|| message!("{} has changed since, and cannot be read", file.path))?));
+        (file.after, *has_changed) = (now, true);
+    }
+    Ok(())
 }
 
 /// A file of the user's can be named like a draft, so only one with the entry's text that is no older is taken for one.
@@ -263,7 +304,7 @@ mod tests {
             let (env, patch) = set_up(root.path(), &versions);
             prop_assume!(failing < patch.files().len());
             let (journal, load) = (Journal::open(&env).unwrap(), Load { total: Tokens::ZERO, editable: Tokens::ZERO });
-            let (entry, mut attempts) = (journal.entry(Command::Trim, &patch, [load; 2]).unwrap(), 0..);
+            let (entry, mut attempts) = (journal.entry(Deed::Trim([load; 2]), &patch).unwrap(), 0..);
             let result = journal.apply(&entry, &mut |file, bytes| {
                 let attempt = attempts.next().unwrap();
                 ensure!(attempt < failing || (attempt > failing && !is_dead), "the disk is full");
@@ -288,7 +329,7 @@ mod tests {
         let contents = Contents { before: None, after: Some(b"Mine.".into()), moved_from: Some(source.clone()) };
         let patch = Patch::new([(target.clone(), contents)].into());
         let load = Load { total: Tokens::ZERO, editable: Tokens::ZERO };
-        Journal::open(&env).unwrap().write(Command::Trim, &patch, [load; 2]).unwrap();
+        Journal::open(&env).unwrap().write(Deed::Trim([load; 2]), &patch).unwrap();
         [source, target]
     }
 

@@ -10,6 +10,7 @@ mod completions;
 mod context;
 mod count;
 mod demo;
+mod dialogue;
 mod diff;
 mod explain;
 mod failure;

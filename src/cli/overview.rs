@@ -20,13 +20,14 @@ pub(super) fn run(options: Options) -> Result<ExitCode> {
     let budget = super::budget::report(&context, &context.env.cwd, &mut notices);
     let sessions = locate::project_sessions(&context.env, &context.env.cwd);
     let running = locate::running(&context.env).filter(|path| sessions.contains(path));
-    let best_change = super::review::best_change(&context);
+    let recent = super::review::recent(&context).unwrap_or_default();
     let newest = running.or_else(|| locate::newest(sessions, &mut notices));
     let latest = newest.and_then(|path| {
         let planned = latest(&context, path.clone(), &mut notices);
         planned.inspect_err(|error| notices.push(locate::unreadable(&path, error))).ok()
     });
-    context.show(&context.seal(overview(budget, latest, best_change), notices))?;
+    let has_hook = super::setup::is_installed(&context.settings(Some(&context.env.cwd), &mut Notices::default()));
+    context.show(&context.seal(overview(budget, latest, recent, has_hook), notices))?;
     Ok(ExitCode::SUCCESS)
 }
 

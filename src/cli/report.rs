@@ -78,7 +78,9 @@ fn gather(located: &Located, selection: &Selection, notices: &mut Notices) -> Re
     let replayed = |(advice, changes): (Advice, Vec<Change>)| ReplayedChange {
         message: advice.message,
         drawback: advice.drawback.unwrap_or_default(),
+        way: advice.way.unwrap_or_default(),
         command: advice.command,
+        turns_off: Vec::new(),
         replay: bench.replay(&changes),
     };
     let folder =

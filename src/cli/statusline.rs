@@ -11,12 +11,9 @@ use serde_json::Value;
 use super::context::Context;
 use super::hook::{client, live};
 use super::options::Options;
-use crate::advise::plan::economics::Situation;
+use crate::advise::plan::moment;
 use crate::facts::cache::Lifetime;
-use crate::facts::models::ModelSpec;
-use crate::facts::sizes::{LARGEST_STARTUP, USUAL_STARTUP};
 use crate::model::text::Name;
-use crate::model::time::seconds_between;
 use crate::model::{Notices, Result, Tokens};
 use crate::read::claude::locate;
 use crate::render::log;
@@ -24,8 +21,6 @@ use crate::render::statusline::{Fill, Quota, Status, render};
 use crate::timeline::evidence::Evidence;
 
 const WIDE_LIMIT: Tokens = Tokens(1_000_000);
-/// The sizes after a compaction are typical ones, so a smaller saving may be none.
-const CLEAR_SAVING: f64 = 0.2;
 
 #[derive(clap::Args, Debug)]
 #[command(after_help = "\
@@ -56,14 +51,22 @@ pub(super) fn run(_args: Args, options: Options) -> Result<ExitCode> {
     let limits = evidence.model.is_some().then(|| live::limits(&context, &evidence));
     let name = text("/model/display_name").map(Name::new).or(limits.as_ref().map(|limits| limits.model.name()));
     let fill = fill(&input, &evidence, &context, transcript.as_deref());
-    let is_dear = limits.as_ref().is_some_and(|limits| is_dear(fill, &evidence, &limits.model, &context));
+    let is_cold = is_cold(&input["prompt_cache"], &evidence, context.env.now);
+    let situation = match (fill, &limits) {
+        (Fill::Tokens(size), Some(limits)) => {
+            Some(moment::situation(&context.facts, &limits.model, &evidence, size, is_cold))
+        }
+        _ => None,
+    };
+    let is_dear = situation.as_ref().is_some_and(moment::is_dear_to_leave);
     let local = |time: Timestamp| time.to_zoned_datetime(context.env.time_zone());
     let status = Status {
         model: context.redacted(name),
         fill,
         trigger: limits.as_ref().and_then(|limits| limits.trigger),
         limit: limit.or(limits.map(|limits| limits.limit)),
-        is_cold: is_cold(&input["prompt_cache"], &evidence, context.env.now),
+        is_cold,
+        moment: situation.and_then(|situation| moment::moment(&situation, &evidence)),
         cached_until: is_dear.then(|| expiry(&input["prompt_cache"], &evidence, context.env.now)).flatten().map(local),
         quotas: quotas(&input["rate_limits"], local),
     };
@@ -96,46 +99,26 @@ fn is_cold(cache: &Value, evidence: &Evidence, now: Timestamp) -> bool {
         let has_expired = cache["expires_at"].as_i64().is_some_and(|expiry| expiry <= now.as_second());
         return cache["caching_observed"] != false && (!is_warm || has_expired);
     }
-    let Some(call) = evidence.last_call.filter(|call| call.uses_cache) else { return false };
-    seconds_between(call.time, Some(now)) > Some(evidence.cache_lifetime.seconds())
+    evidence.is_cold(now)
 }
 
 /// When a warm cache lapses: by the client's word, unless no cache lasts that long, or else by the last call.
 fn expiry(cache: &Value, evidence: &Evidence, now: Timestamp) -> Option<Timestamp> {
     let after = |time: Timestamp, lifetime: Lifetime| time.checked_add(Duration::from_secs(lifetime.seconds())).ok();
     let latest = after(after(now, Lifetime::Hour)?, Lifetime::FiveMinutes);
-    let given = moment(&cache["expires_at"]).filter(|expiry| Some(*expiry) <= latest);
-    let by_call = || after(evidence.last_call.filter(|call| call.uses_cache)?.time?, evidence.cache_lifetime);
-    given.or_else(by_call).filter(|expiry| *expiry > now && cache["caching_observed"] != false)
-}
-
-/// Whether compacting before a break would cost clearly less than writing this context to the cache again.
-fn is_dear(fill: Fill, evidence: &Evidence, model: &ModelSpec, context: &Context) -> bool {
-    let Fill::Tokens(size) = fill else { return false };
-    let (tariff, priors) = (context.facts.prices.tariff(model), context.facts.prices.priors(model));
-    let startup = evidence.least_context.filter(|least| *least <= LARGEST_STARTUP).unwrap_or(USUAL_STARTUP);
-    let situation = Situation {
-        tariff,
-        priors,
-        context: size,
-        startup,
-        after_compaction: startup + priors.restored.middle,
-        cache_lifetime: evidence.cache_lifetime,
-        is_cold: false,
-        is_fast: false,
-    };
-    situation.before_break().saving >= CLEAR_SAVING
+    let given = time_of(&cache["expires_at"]).filter(|expiry| Some(*expiry) <= latest);
+    given.or(evidence.cache_expiry()).filter(|expiry| *expiry > now && cache["caching_observed"] != false)
 }
 
 /// The limits of a subscription, where the client gives them.
 fn quotas(limits: &Value, local: impl Fn(Timestamp) -> ZonedDateTime) -> Vec<Quota> {
     let quota = |(key, period): (&str, &'static str)| {
         let used_percent = limits[key]["used_percentage"].as_f64()?;
-        Some(Quota { period, used_percent, resets: moment(&limits[key]["resets_at"]).map(&local) })
+        Some(Quota { period, used_percent, resets: time_of(&limits[key]["resets_at"]).map(&local) })
     };
     [("five_hour", "5h"), ("seven_day", "7d")].into_iter().filter_map(quota).collect()
 }
 
-fn moment(seconds: &Value) -> Option<Timestamp> {
+fn time_of(seconds: &Value) -> Option<Timestamp> {
     Timestamp::from_second(seconds.as_f64()? as i64).ok()
 }

@@ -164,7 +164,7 @@ impl<'a> Survey<'a> {
     /// A session does not record its settings, but the journal knows what was changed after it began.
     fn before_trims_since(&self, time: Timestamp, notices: &mut Notices) -> Option<Workspace> {
         let entries = journal::entries(&self.context.env.claude_dir, notices);
-        let later = entries.into_iter().filter(|entry| entry.time > time && entry.project == self.workspace.cwd);
+        let later = entries.into_iter().filter(|entry| entry.time > time && entry.bears_on(&self.workspace.cwd));
         let earlier = |file: journal::File| {
             (file.path, Contents { before: None, after: file.before.map(|bytes| bytes.0), moved_from: None })
         };

@@ -16,7 +16,7 @@ use crate::report::undo::{self, Undo};
 #[derive(clap::Args, Debug)]
 #[command(after_help = "\
 Examples:
-  ctxplan undo          Take back the last trim or fix here
+  ctxplan undo          Take back the last trim, fix or applied review here
   ctxplan undo --list   All that can be taken back, in every project
   ctxplan undo 3        One of those")]
 pub(super) struct Args {
@@ -66,7 +66,7 @@ fn take_back(env: &Environment, id: Option<&str>, notices: &mut Notices) -> Resu
 
 /// An entry that names no project is passed over, with the reason as a notice.
 fn is_of_this_project(env: &Environment, path: &Path, notices: &mut Notices) -> bool {
-    let is_own = journal::is_of_project(path, &env.cwd);
+    let is_own = journal::is_of_project(path, env);
     if is_own.is_none() {
         Entry::open_or_skip(path, notices);
     }
@@ -104,5 +104,6 @@ fn described(entry: &Entry) -> undo::Entry {
         paths: entry.files.iter().map(|file| FilePath::of(&file.path)).collect(),
         before: entry.before,
         after: entry.after,
+        keeps_later_edits: entry.keeps_later_edits,
     }
 }

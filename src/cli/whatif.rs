@@ -7,7 +7,8 @@ use super::context::Context;
 use super::options::Options;
 use super::session::{Selection, Study, Target, real_project};
 use crate::advise::whatif::{Change, Dropped, Setting};
-use crate::model::{Notices, Result};
+use crate::facts::habits::{LARGE_AT_TURN_END, LARGE_WHEN_COLD};
+use crate::model::{Notices, Result, Tokens, size};
 use crate::profile::gaps::{self, Billed};
 
 #[derive(clap::Args, Debug)]
@@ -16,7 +17,7 @@ Examples:
   ctxplan whatif --set autoCompactWindow=250k          This project's newest session
   ctxplan whatif 3b64 --clear 783 --chart w.png        A /clear before line 783, with both runs drawn
   ctxplan whatif --all --since 1mo --drop plugin:docs  A month without that plugin
-  ctxplan whatif --all --cap 'cargo test=2k' --compact-before-breaks")]
+  ctxplan whatif --all --cap 'cargo test=2k' --compact-after-breaks")]
 pub(super) struct Args {
     /// A transcript, a session id or the start of one; with --all, transcripts or folders [default: this project's newest]
     #[arg(value_name = "SESSION")]
@@ -57,9 +58,21 @@ pub(super) struct Args {
     #[arg(long, value_name = "LINE")]
     compact: Vec<usize>,
 
-    /// With a compaction before each pause that outlasted the cache, where it pays
+    /// With a compaction before each pause that outlasted the cache. That takes foresight, so it is an upper bound
     #[arg(long, overrides_with = "compact_before_breaks")]
     compact_before_breaks: bool,
+
+    /// With a compaction on returning to a large session whose cache has lapsed [default: from 100k]
+    #[arg(long, value_name = "SIZE", num_args = 0..=1, require_equals = true, value_parser = size::parse, overrides_with = "compact_after_breaks")]
+    compact_after_breaks: Option<Option<Tokens>>,
+
+    /// With a start from the opener on returning to a large session after an hour [default: from 100k]
+    #[arg(long, value_name = "SIZE", num_args = 0..=1, require_equals = true, value_parser = size::parse, overrides_with = "clear_after_breaks")]
+    clear_after_breaks: Option<Option<Tokens>>,
+
+    /// With a compaction whenever a turn ends with a large context [default: from 150k]
+    #[arg(long, value_name = "SIZE", num_args = 0..=1, require_equals = true, value_parser = size::parse, overrides_with = "compact_at_turn_ends")]
+    compact_at_turn_ends: Option<Option<Tokens>>,
 
     /// With the model asked not to read what the window holds already
     #[arg(long, overrides_with = "skip_rereads")]
@@ -84,6 +97,10 @@ impl Args {
         changes.extend(self.clear.iter().copied().map(Change::Clear));
         changes.extend(self.compact.iter().copied().map(Change::Compact));
         changes.extend(self.compact_before_breaks.then_some(Change::CompactBeforeBreaks));
+        let or_usual = |size: Option<Option<Tokens>>, usual| size.map(|size| size.unwrap_or(usual));
+        changes.extend(or_usual(self.compact_after_breaks, LARGE_WHEN_COLD).map(Change::CompactAfterBreaks));
+        changes.extend(or_usual(self.clear_after_breaks, LARGE_WHEN_COLD).map(Change::ClearAfterBreaks));
+        changes.extend(or_usual(self.compact_at_turn_ends, LARGE_AT_TURN_END).map(Change::CompactAtTurnEnds));
         changes.extend(self.skip_rereads.then_some(Change::SkipRereads));
         changes.extend(self.save_scripts.then_some(Change::SaveScripts));
         let is_last = |(place, change): &(usize, &Change)| !changes[place + 1..].contains(change);

@@ -2,6 +2,7 @@
 
 pub(crate) mod cache;
 pub(crate) mod compaction;
+pub(crate) mod habits;
 pub(crate) mod models;
 pub(crate) mod prices;
 pub(crate) mod sizes;

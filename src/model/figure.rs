@@ -15,6 +15,11 @@ impl Figure {
         Self(value.to_string())
     }
 
+    /// `17 July`.
+    pub(crate) fn day(date: jiff::civil::Date) -> Self {
+        Self(date.strftime("%-d %B").to_string())
+    }
+
     pub(crate) fn as_str(&self) -> &str {
         &self.0
     }

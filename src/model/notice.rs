@@ -19,11 +19,18 @@ pub(crate) struct Notice {
     pub(crate) path: Option<FilePath>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) line: Option<usize>,
+    /// A few words for a flaw in a transcript, which no user can mend. A terminal gathers these in one line.
+    #[serde(skip)]
+    pub(crate) flaw: Option<&'static str>,
 }
 
 impl Notice {
     pub(crate) fn new(code: &'static str, message: impl Into<Message>) -> Self {
-        Self { code, message: message.into(), path: None, line: None }
+        Self { code, message: message.into(), path: None, line: None, flaw: None }
+    }
+
+    pub(crate) fn of_flaw(self, flaw: &'static str) -> Self {
+        Self { flaw: Some(flaw), ..self }
     }
 
     pub(crate) fn in_file(mut self, path: impl AsRef<Path>) -> Self {

@@ -20,7 +20,9 @@ fn merge(object: &CstObject, values: &Value) -> Option<()> {
             (Value::Object(_), Some(property)) => merge(&property.value()?.as_object()?, value)?,
             (Value::Array(elements), Some(property)) => {
                 let list = property.value()?.as_array()?;
-                elements.iter().for_each(|element| drop(list.append(input(element))));
+                let present: Vec<Value> = serde_json::from_str(&list.to_string()).unwrap_or_default();
+                let missing = elements.iter().filter(|element| !present.contains(element));
+                missing.for_each(|element| drop(list.append(input(element))));
             }
             (_, Some(property)) => property.set_value(input(value)),
             (_, None) => drop(object.append(key, input(value))),

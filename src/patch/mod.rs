@@ -2,6 +2,7 @@
 
 mod json;
 mod overlay;
+mod revert;
 mod text;
 
 use std::collections::{BTreeMap, HashSet};
@@ -17,6 +18,7 @@ use similar::{Algorithm, TextDiff};
 use crate::model::{Explain, Result, paths};
 use crate::read::files;
 use crate::read::workspace::tree::Tree;
+pub(crate) use revert::without_change;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Edit {

@@ -77,7 +77,7 @@ pub(crate) fn tell<D: Depth>(sessions: &[Billed<D>], notices: &mut Notices) {
             "no subagent's transcript was found for {} of the Agent tool, so the bill lacks their calls",
             uses
         );
-        notices.push(Notice::new("subagents-missing", message));
+        notices.push(Notice::new("subagents-missing", message).of_flaw("missing subagents"));
     }
 
     let is_unfinished = |call: &&Call| call.is_measured && !call.is_output_final;
@@ -88,7 +88,7 @@ pub(crate) fn tell<D: Depth>(sessions: &[Billed<D>], notices: &mut Notices) {
         let whose = (of_agents > 0).then(|| message!(" ({} of subagents)", of_agents));
         let calls = plural(of_main + of_agents, "call");
         let message = message!("{}{} never got the final usage, so the bill lacks most of their output", calls, whose);
-        notices.push(Notice::new("output-missing", message));
+        notices.push(Notice::new("output-missing", message).of_flaw("missing output counts"));
     }
 
     notices.extend(client_total(sessions).and_then(difference));
@@ -108,5 +108,5 @@ fn difference(ClientTotal { sessions, total, billed, is_guessed }: ClientTotal) 
         dollars(billed),
         cause
     );
-    Some(Notice::new("client-total-differs", message))
+    Some(Notice::new("client-total-differs", message).of_flaw("a total of its own"))
 }

@@ -6,6 +6,7 @@ use std::ops::Range;
 
 use foldhash::{HashMap, HashSet};
 
+use crate::facts::habits::SITTING_GAP_SECONDS;
 use crate::model::text::is_among;
 use crate::model::time::seconds_between;
 use crate::model::{Category, Tokens, paths};
@@ -16,8 +17,6 @@ use crate::timeline::messages::{Message, Speech};
 /// Less earlier work than this is not worth a fresh start, and fewer calls are a follow-up.
 const LEAST_STALE: Tokens = Tokens(20_000);
 const LEAST_CALLS: usize = 8;
-/// A pause this long separates two sittings.
-const BREAK_SECONDS: u64 = 3600;
 /// A new task has to be explained, which takes this many words that carry meaning.
 const LEAST_TERMS: usize = 5;
 /// Only the start of a long message says what it is about.
@@ -75,7 +74,7 @@ impl<'a> Moment<'a> {
 
     fn follows_a_break(&self) -> bool {
         let last_call = self.calls.start.checked_sub(1).and_then(|call| self.timeline.calls[call].end);
-        seconds_between(last_call, self.turn.time) >= Some(BREAK_SECONDS)
+        seconds_between(last_call, self.turn.time) >= Some(SITTING_GAP_SECONDS)
     }
 
     fn request(&self) -> &'a str {
@@ -86,9 +85,15 @@ impl<'a> Moment<'a> {
         &self.request()[..self.request().floor_char_boundary(OPENING_BYTES)]
     }
 
-    fn first_sentence(&self) -> String {
-        let line = self.opening().split(['\n', '。']).next().unwrap_or_default();
-        line.split(". ").next().unwrap_or_default().to_lowercase()
+    /// The first sentences, up to the one by which enough is said to name a task. A greeting alone says nothing.
+    fn lead(&self) -> String {
+        let mut lead = String::new();
+        for sentence in self.opening().split_inclusive(['\n', '。']).flat_map(|line| line.split_inclusive(". ")) {
+            if terms(&lead).len() < LEAST_TERMS {
+                lead += sentence;
+            }
+        }
+        lead.to_lowercase()
     }
 
     /// `None` if the model was still at work.
@@ -99,21 +104,21 @@ impl<'a> Moment<'a> {
 
     /// "Let's try something else" is about the same task.
     fn says_it_turns_away(&self) -> bool {
-        let start = words(&self.first_sentence()).take(5).collect::<Vec<_>>().join(" ");
+        let start = words(&self.lead()).take(5).collect::<Vec<_>>().join(" ");
         TURNS_AWAY.iter().any(|phrase| start.contains(phrase)) && !start.contains("try")
     }
 
     /// Whether the request could be understood by a model that had seen nothing else.
     fn stands_alone(&self) -> bool {
-        let (sentence, own) = (self.first_sentence(), terms(self.opening()));
+        let (lead, own) = (self.lead(), terms(self.opening()));
         let last_request = self.earlier.iter().rev().find_map(typed).unwrap_or_default();
         let last_exchange = terms(&format!("{last_request}\n{}", self.last_reply().unwrap_or_default()));
         let goes_on = |word: &str| is_among(word, GOES_ON) || word.starts_with(char::is_numeric);
         own.len() >= LEAST_TERMS
             && own.intersection(&last_exchange).count() * 3 <= own.len()
             && !self.request().contains(['?', '？'])
-            && !words(&sentence).next().is_none_or(goes_on)
-            && !words(&sentence).any(|word| is_among(word, REFERS_BACK))
+            && !words(&lead).next().is_none_or(goes_on)
+            && !words(&lead).any(|word| is_among(word, REFERS_BACK))
             && !self.names_earlier_code()
     }
 

@@ -1,4 +1,4 @@
-//! The undo journal: a private JSON file in Claude Code's folder for each `trim --write` and `audit --fix`.
+//! The undo journal: a private JSON file in Claude Code's folder for each command that changes files.
 
 use std::path::{Path, PathBuf};
 
@@ -8,9 +8,11 @@ use serde::{Deserialize, Serialize};
 
 use super::claude::locate;
 use super::files;
+use super::settings::Object;
+use super::settings::extras::Extra;
 use super::workspace::repository::Repository;
 use crate::model::text::Name;
-use crate::model::{Explain, Notice, Notices, Result};
+use crate::model::{Environment, Explain, Notice, Notices, Result};
 use crate::report::trim::Load;
 
 pub(crate) const FORMAT_VERSION: u64 = 1;
@@ -26,11 +28,19 @@ pub(crate) struct Entry {
     pub(crate) id: String,
     pub(crate) command: Command,
     pub(crate) time: Timestamp,
+    /// Claude Code's own folder stands for every project.
     pub(crate) project: PathBuf,
     /// Where the command was typed.
     pub(crate) typed_in: PathBuf,
-    pub(crate) before: Load,
-    pub(crate) after: Load,
+    /// The startup load on either side of a trim or a fix.
+    pub(crate) before: Option<Load>,
+    pub(crate) after: Option<Load>,
+    /// Those of a review.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) changes: Vec<AppliedChange>,
+    /// Whether its files were edited after it, so that an undo takes back its values alone.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(crate) keeps_later_edits: bool,
     /// In the order of writing.
     pub(crate) files: Vec<File>,
     /// Those that it made, outermost first.
@@ -42,6 +52,24 @@ pub(crate) struct Entry {
 pub(crate) enum Command {
     Trim,
     Fix,
+    Review,
+}
+
+/// What later reviews need to know of an advised change.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct AppliedChange {
+    pub(crate) id: String,
+    pub(crate) title: String,
+    /// A fraction of the bill.
+    pub(crate) promised: f64,
+    /// The change in the first call of a session.
+    pub(crate) startup_tokens: i64,
+    /// The setting that held before, as `whatif --set` takes it.
+    pub(crate) reversal: Option<String>,
+    pub(crate) values: Object,
+    pub(crate) extras: Vec<Extra>,
+    /// As transcripts spell them. It is empty for every project.
+    pub(crate) projects: Vec<String>,
 }
 
 /// `None` where there is no file.
@@ -95,6 +123,7 @@ impl Command {
         match self {
             Self::Trim => "trim",
             Self::Fix => "audit --fix",
+            Self::Review => "review --apply",
         }
     }
 }
@@ -120,17 +149,29 @@ impl Entry {
         Self::open(path).map_err(|error| notices.push(Notice::new("unusable-journal", error.message()))).ok()
     }
 
+    pub(crate) fn startup_change(&self) -> Option<i64> {
+        Some(self.after?.total.signed() - self.before?.total.signed())
+    }
+
+    /// Whether it changed what a session in this folder loads.
+    pub(crate) fn bears_on(&self, folder: &Path) -> bool {
+        let reaches = |change: &AppliedChange| {
+            change.projects.is_empty() || change.projects.iter().any(|project| Path::new(project) == folder)
+        };
+        self.project == folder || self.changes.iter().any(reaches)
+    }
+
     /// Whether it changed files in a project whose folder is no longer there.
     pub(crate) fn has_lost_its_project(&self) -> bool {
         !self.project.exists() && self.files.iter().any(|file| file.path.starts_with(&self.project))
     }
 }
 
-/// Whether the entry in this file is of the project at `here`, or `None` if the file does not say.
+/// Whether the entry in this file is of the current project or of all, or `None` if the file does not say.
 ///
 /// Only the two keys that tell are read, so an entry that is damaged or of a later version mostly still says it.
-pub(crate) fn is_of_project(path: &Path, here: &Path) -> Option<bool> {
-    let text = files::read_text(path).ok()?;
+pub(crate) fn is_of_project(path: &Path, env: &Environment) -> Option<bool> {
+    let (text, here) = (files::read_text(path).ok()?, env.cwd.as_path());
     let folder = |key: &str| {
         let (_, after_key) = text.split_once(&format!("\"{key}\""))?;
         let value = after_key.trim_start().strip_prefix(':')?;
@@ -141,7 +182,8 @@ pub(crate) fn is_of_project(path: &Path, here: &Path) -> Option<bool> {
     let repository = Repository::find(here);
     let is_near = here.starts_with(&project) || (repository.is_some() && project.starts_with(here));
     Some(
-        (is_near && repository == Repository::find(&project))
+        project == env.claude_dir
+            || (is_near && repository == Repository::find(&project))
             || folder("typed_in").is_some_and(|typed_in| typed_in == here),
     )
 }
@@ -166,7 +208,7 @@ pub(crate) fn number(path: &Path) -> u64 {
 pub(crate) fn entries(claude_dir: &Path, notices: &mut Notices) -> Vec<Entry> {
     for pending in paths(claude_dir, PENDING) {
         let id = Name::new(locate::id_of(&pending));
-        let message = message!("a trim or a fix was cut short; `ctxplan undo {}` puts its files back", id);
+        let message = message!("a write was cut short; `ctxplan undo {}` puts its files back", id);
         notices.push(Notice::new("interrupted-write", message));
     }
     paths(claude_dir, DONE).iter().filter_map(|path| Entry::open_or_skip(path, notices)).collect()

@@ -9,3 +9,4 @@ pub(crate) mod markdown;
 pub(crate) mod prompt;
 pub(crate) mod statusline;
 pub(crate) mod terminal;
+pub(crate) mod wording;

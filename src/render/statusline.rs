@@ -5,8 +5,10 @@ use jiff::ZonedDateTime;
 
 use super::terminal::screen::{BAD, DIM, GOOD, PLAIN, WARNING};
 use crate::model::Tokens;
+use crate::model::figure::{dollars, plural};
 use crate::model::size::short;
 use crate::model::text::{Name, excerpt};
+use crate::report::plan::Moment;
 
 const BAR_CELLS: u64 = 8;
 const NEARLY_USED: f64 = 80.0;
@@ -30,6 +32,7 @@ pub(crate) struct Status {
     pub(crate) trigger: Option<Tokens>,
     pub(crate) limit: Option<Tokens>,
     pub(crate) is_cold: bool,
+    pub(crate) moment: Option<Moment>,
     /// Given only when a cold start would be dear.
     pub(crate) cached_until: Option<ZonedDateTime>,
     pub(crate) quotas: Vec<Quota>,
@@ -62,14 +65,28 @@ pub(crate) fn render(status: &Status, has_colour: bool) -> String {
     if let Fill::Estimated(_) = status.fill {
         parts.push((DIM, "estimated".to_owned()));
     }
-    if status.is_cold && status.fill != Fill::Compacted {
-        parts.push((WARNING, "cache cold".to_owned()));
-    } else if let Some(until) = &status.cached_until {
-        parts.push((PLAIN, format!("cache until {}, cheaper to /compact before a break", until.strftime("%H:%M"))));
-    }
+    parts.extend(cache(status));
     parts.extend(status.quotas.iter().map(quota));
     let paint = |(style, text): (Style, String)| if has_colour { format!("{style}{text}{style:#}") } else { text };
     parts.into_iter().map(paint).collect::<Vec<_>>().join(" · ")
+}
+
+fn cache(status: &Status) -> Option<(Style, String)> {
+    let until = status.cached_until.as_ref().map(|until| format!("cache until {}", until.strftime("%H:%M")));
+    Some(match status.moment {
+        Some(moment) if status.is_cold => {
+            let price = moment.going_on.map(|cost| format!(" (about {} to go on)", dollars(cost)));
+            (WARNING, format!("cache cold{}, {}", price.unwrap_or_default(), compaction(moment)))
+        }
+        _ if status.is_cold => (status.fill != Fill::Compacted).then(|| (WARNING, "cache cold".to_owned()))?,
+        Some(moment) => (PLAIN, until.into_iter().chain([compaction(moment)]).collect::<Vec<_>>().join(", ")),
+        None => (PLAIN, format!("{}, cheaper to /compact before a break", until?)),
+    })
+}
+
+fn compaction(moment: Moment) -> String {
+    let price = moment.compaction.map(|cost| format!(" about {},", dollars(cost))).unwrap_or_default();
+    format!("/compact now:{price} repaid in {}", plural(moment.break_even_calls as usize, "call"))
 }
 
 fn quota(Quota { period, used_percent, resets }: &Quota) -> (Style, String) {

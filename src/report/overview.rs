@@ -21,6 +21,9 @@ pub(crate) struct Overview {
     pub(crate) next_step: Advice,
     /// The first change that `review` advises, from the recent sessions of every project; null when it has none.
     pub(crate) best_change: Option<Proposal>,
+    /// Present when sessions compact and ctxplan's hook is not installed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) missing_hook: Option<Advice>,
 }
 
 /// The sums of `budget`.

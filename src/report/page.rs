@@ -8,7 +8,7 @@ use super::audit::Audit;
 use super::budget::Budget;
 use super::plan::Plan;
 use super::profile::Profile;
-use super::review::Review;
+use super::review::{Review, Way};
 use super::tune::Tuning;
 use super::whatif::WhatIf;
 use crate::model::{Category, Message};
@@ -60,7 +60,10 @@ pub(crate) struct Frame {
 pub(crate) struct ReplayedChange {
     pub(crate) message: Message,
     pub(crate) drawback: Message,
+    pub(crate) way: Way,
     pub(crate) command: Option<Message>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) turns_off: Vec<Message>,
     pub(crate) replay: WhatIf,
 }
 

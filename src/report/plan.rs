@@ -111,3 +111,15 @@ pub(crate) struct BeforeBreak {
     /// The fraction that compacting first saves; negative when it costs more.
     pub(crate) saving: f64,
 }
+
+/// A moment at which to shed a live session's context. The dollars are estimates, and unknown without a price.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Moment {
+    /// The input of the next request, as things are.
+    pub(crate) going_on: Option<f64>,
+    /// What a compaction adds to that, and the call by which it has paid back.
+    pub(crate) compaction: Option<f64>,
+    pub(crate) break_even_calls: u64,
+    /// The input of the first request of a new session from the opener.
+    pub(crate) fresh_start: Option<f64>,
+}

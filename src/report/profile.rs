@@ -4,6 +4,7 @@ use macro_rules_attribute::derive;
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use super::review::Way;
 use super::sessions::ClientTotal;
 use super::whatif::Saving;
 use crate::model::text::{FilePath, Name, Words};
@@ -359,6 +360,9 @@ pub(crate) struct Diagnosis {
 #[derive(Clone, Debug, Default, Serialize, JsonSchema, Redact!)]
 pub(crate) struct Advice {
     pub(crate) message: Message,
+    /// Present for a change that has a price.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) way: Option<Way>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) command: Option<Message>,
     /// The tokens at stake.

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::sessions::ClientTotal;
 use super::whatif::Saving;
-use crate::model::text::{FilePath, Name};
+use crate::model::text::{FilePath, Name, Words};
 use crate::model::{Category, Message, Tokens};
 
 /// Where the usage of some sessions went, what would have saved most, and what changed.
@@ -37,6 +37,25 @@ pub(crate) struct Review {
     pub(crate) changes: Vec<Proposal>,
     /// All of `changes` at once, in one replay.
     pub(crate) together: Saving,
+    /// What to expect of them: their saving on top of today's set-up, without the session that gains most.
+    pub(crate) promised: f64,
+    /// Why that is more than their sum, where it is.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) synergy: Option<Message>,
+    /// What writes those of `changes` that can be applied.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) apply_command: Option<Message>,
+    /// The advice of the earlier half of the sessions, replayed on the later half. Under eight sessions it takes `--backtest`.
+    pub(crate) backtest: Vec<Tested>,
+    pub(crate) backtest_summary: Option<BacktestSummary>,
+    /// Whether `--backtest` asked for those to lead the text.
+    #[serde(skip)]
+    pub(crate) shows_backtest: bool,
+    /// The changes that `review --apply` has written for these sessions, latest first.
+    pub(crate) applied: Vec<Applied>,
+    /// Present with `--apply`, `--only` or `--diff`.
+    #[serde(flatten)]
+    pub(crate) application: Option<Application>,
     /// The lasting changes in a project's startup load, latest first.
     pub(crate) shifts: Vec<Shift>,
     /// What each `trim` or `audit --fix` in these projects promised, latest first.
@@ -99,15 +118,126 @@ pub(crate) struct Rebuilds {
 pub(crate) struct Proposal {
     /// Such as `window`, `breaks` or `cap:cargo test`. The window of a further model is `window:MODEL`.
     pub(crate) id: Message,
+    /// What to do, in a few words.
+    pub(crate) title: Message,
+    /// What it takes or why it pays, in a few more.
+    pub(crate) remark: Option<Message>,
     pub(crate) message: Message,
     pub(crate) drawback: Message,
     /// The arguments with which `ctxplan whatif --all` gives the same saving.
     pub(crate) whatif: Vec<Message>,
     #[serde(flatten)]
     pub(crate) saving: Saving,
-    /// What to type, or to add to Claude Code's settings if it is JSON.
+    /// What it saved on the later half of the sessions when it was chosen on the earlier; null if it was not tried so.
+    pub(crate) delivered: Option<f64>,
+    pub(crate) way: Way,
+    /// What to type, what to add to Claude Code's settings if it is JSON, or the line of an `instruction`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) command: Option<Message>,
+    /// Whether `--apply` writes it.
+    pub(crate) can_apply: bool,
+    /// What outranks the setting that `--apply` would write.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) obstacle: Option<Message>,
+    /// Such as `skill:deploy` or `mcp:jira`.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) turns_off: Vec<Message>,
+}
+
+/// How a change is made.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, JsonSchema, Redact!)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Way {
+    /// In Claude Code's settings.
+    Setting,
+    /// By a line in CLAUDE.md.
+    Instruction,
+    /// Once, by the user.
+    ByHand,
+    /// By the user, each time that a rule's moment comes.
+    #[default]
+    Habit,
+    /// It takes knowing what came afterwards. Only `profile` has these.
+    Hindsight,
+}
+
+/// A change that the earlier half of the sessions called for.
+#[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]
+pub(crate) struct Tested {
+    pub(crate) id: Message,
+    pub(crate) title: Message,
+    /// What the earlier half promised for it by itself, counted as a review's `promised` is.
+    pub(crate) promised: f64,
+    /// Its saving by itself on the later half, without what was called there.
+    pub(crate) delivered: f64,
+    pub(crate) has_held: bool,
+    /// How many things it would have turned off, and those of them that the later half called.
+    pub(crate) turned_off: usize,
+    pub(crate) called_later: Vec<Message>,
+}
+
+#[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]
+#[schemars(rename = "AdviceBacktest")]
+pub(crate) struct BacktestSummary {
+    pub(crate) earlier_sessions: usize,
+    pub(crate) later_sessions: usize,
+    /// All of `backtest` at once, on either half.
+    pub(crate) promised: f64,
+    pub(crate) delivered: f64,
+    /// Whether there are enough sessions for it to decide what is advised.
+    pub(crate) is_decisive: bool,
+}
+
+/// A change in the undo journal, beside the sessions that began after it.
+#[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]
+pub(crate) struct Applied {
+    pub(crate) id: Name,
+    pub(crate) title: Words,
+    /// For `ctxplan undo ID`.
+    pub(crate) entry: Name,
+    #[schemars(with = "String")]
+    pub(crate) day: Date,
+    /// A fraction of the bill.
+    pub(crate) promised: f64,
+    pub(crate) sessions: usize,
+    pub(crate) state: AppliedState,
+    /// Its saving on those sessions, estimated by replaying them without it.
+    pub(crate) delivered: Option<f64>,
+    /// For a change of the startup load: what all such changes of its entry promised for a call, negative for a fall.
+    pub(crate) promised_tokens: Option<i64>,
+    /// The measured change of that load.
+    pub(crate) measured_tokens: Option<i64>,
+    /// All this in a sentence.
+    pub(crate) message: Message,
+    /// A sentence for each thing that it turned off and that has been asked for since, with the way to turn it on.
+    pub(crate) asked_for: Vec<Message>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema, Redact!)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum AppliedState {
+    TooEarly,
+    /// `delivered` or `measured_tokens` says what the sessions show.
+    Shown,
+    /// No earlier session can be compared with them.
+    Unknown,
+    /// The settings have been changed again.
+    NotInForce,
+}
+
+/// What `--apply` wrote, or would write.
+#[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]
+pub(crate) struct Application {
+    pub(crate) written: bool,
+    /// The ids of the changes in the patch.
+    pub(crate) chosen: Vec<Message>,
+    /// What they save together.
+    pub(crate) chosen_saving: Saving,
+    /// The files that the patch changes.
+    pub(crate) paths: Vec<FilePath>,
+    /// Present with `--diff`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) diff: Option<Words>,
 }
 
 #[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]

@@ -16,19 +16,22 @@ pub(crate) struct Undo {
     pub(crate) entries: Vec<Entry>,
 }
 
-/// One `trim --write` or `audit --fix`.
+/// One `trim --write`, `audit --fix` or `review --apply`.
 #[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]
 #[schemars(rename = "JournalEntry")]
 pub(crate) struct Entry {
     /// For `ctxplan undo ID`.
     pub(crate) id: Name,
-    /// `trim` or `audit --fix`.
+    /// `trim`, `audit --fix` or `review --apply`.
     pub(crate) command: &'static str,
     #[schemars(with = "String")]
     pub(crate) time: Timestamp,
+    /// Claude Code's own folder for a change to every project.
     pub(crate) project: FilePath,
     pub(crate) paths: Vec<FilePath>,
-    /// The startup load on either side of it.
-    pub(crate) before: Load,
-    pub(crate) after: Load,
+    /// The startup load on either side of it; null for a review.
+    pub(crate) before: Option<Load>,
+    pub(crate) after: Option<Load>,
+    /// Whether the settings had been edited since, so that only the review's own values were taken out.
+    pub(crate) keeps_later_edits: bool,
 }

@@ -44,6 +44,8 @@ pub(crate) struct Run {
     /// Those of the main thread.
     pub(crate) compactions: u64,
     pub(crate) subagent_compactions: u64,
+    /// The times that `--clear-after-breaks` started from the opener.
+    pub(crate) fresh_starts: u64,
     /// The time that the main thread waited for its compactions.
     pub(crate) wait_seconds: u64,
     /// Path rules and nested instruction files lost, summed over the compactions.

@@ -13,7 +13,7 @@ pub(crate) struct Edits {
     pub(crate) lifetime: Option<Lifetime>,
     /// The same for the requests that write a summary, which follow another setting.
     pub(crate) summary_lifetime: Option<Lifetime>,
-    /// When to compact ahead of a pause, while the cache is still warm.
+    /// When to shed the context around a pause. The first rule that holds is followed.
     pub(crate) pause_rules: Vec<PauseRule>,
     pub(crate) drops_idle_compactions: bool,
 }
@@ -27,6 +27,8 @@ pub(crate) struct Edit {
     pub(crate) extra_calls: f64,
     pub(crate) before: Option<Move>,
     pub(crate) delegation: Option<Delegation>,
+    /// What would be read again if a rule started afresh before it.
+    pub(crate) fresh_reread: Tokens,
 }
 
 /// What the user types before a request.
@@ -54,12 +56,18 @@ pub(crate) struct PauseRule {
     pub(crate) least_context: Tokens,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Pause {
-    /// One that outlasts the cache, and that the user foresees.
-    Break,
-    /// One in which the client compacts by itself.
-    Idle,
+    /// The user foresees that it will outlast the cache, and compacts first.
+    Foreseen,
+    /// The client compacts by itself. `is_left_open` says that it also does so after the session's last call.
+    Idle { is_left_open: bool },
+    /// The user compacts at the end of a turn, without knowing whether another will follow.
+    TurnEnd,
+    /// The user comes back after the cache's lifetime, and compacts.
+    Lapsed,
+    /// The user comes back for another sitting, and starts from the opener. Finding the way back takes these calls.
+    NewSitting { calls: u64 },
 }
 
 impl Edits {
@@ -86,7 +94,8 @@ impl Edits {
     }
 
     pub(super) fn of(&self, call: usize) -> &Edit {
-        static NONE: Edit = Edit { growth: 0, output: 0, extra_calls: 0.0, before: None, delegation: None };
+        static NONE: Edit =
+            Edit { growth: 0, output: 0, extra_calls: 0.0, before: None, delegation: None, fresh_reread: Tokens::ZERO };
         self.steps.get(call).unwrap_or(&NONE)
     }
 }

@@ -4,6 +4,8 @@ use super::edits::{Delegation, Edit, Move, Pause};
 use super::script::{Cache, Cut, Script, Step};
 use super::{Aftermath, Scenario, Trigger};
 use crate::facts::cache::{IDLE_COMPACTION_SECONDS, Lifetime};
+use crate::facts::habits::{LEAST_FREED, SITTING_GAP_SECONDS};
+use crate::facts::sizes::HAND_OFF;
 use crate::model::{Tokens, Usage};
 use crate::read::event::Cause;
 
@@ -36,6 +38,8 @@ pub(crate) struct Outcome {
     pub(crate) compactions: Vec<Compacted>,
     /// The calls of those that the trigger caused, and that are not the record's.
     pub(crate) triggered: Vec<usize>,
+    /// The calls before which a rule started afresh.
+    pub(crate) fresh_starts: Vec<usize>,
     pub(crate) thrashes: bool,
 }
 
@@ -65,6 +69,7 @@ impl Script {
             agent: None,
         };
         self.steps.iter().enumerate().for_each(|(index, step)| run.step(index, step));
+        self.steps.last().into_iter().for_each(|last| run.part(self.steps.len() - 1, last));
         run.outcome
     }
 }
@@ -172,7 +177,7 @@ impl<Send: FnMut(Request, &Usage)> Run<'_, Send> {
                 let after = cut.after.changed_by(self.scenario.edits.startup + tail);
                 let wait_seconds = cut.wait_seconds.unwrap_or(wait_seconds);
                 match cut.cause {
-                    Cause::Idle => self.compact_while_away(next, after),
+                    Cause::Idle => self.compact_while_away(next, after, 0),
                     cause => self.compact(
                         next,
                         after,
@@ -180,7 +185,7 @@ impl<Send: FnMut(Request, &Usage)> Run<'_, Send> {
                     ),
                 }
             }
-            _ if self.is_worth_a_pause(next) => self.compact_while_away(next, self.compacted(next)),
+            _ if let Some(request) = self.follow_a_rule(next, edit, by_hand) => request,
             _ if self.is_due(next) => {
                 self.outcome.trigger(next.index);
                 self.compact(next, self.compacted(next), Compacted { is_by_window: true, ..by_hand })
@@ -214,15 +219,42 @@ impl<Send: FnMut(Request, &Usage)> Run<'_, Send> {
         }
     }
 
-    fn is_worth_a_pause(&self, Next { step, .. }: &Next) -> bool {
-        let is_foreseen = step.pause > step.lifetime.seconds() && matches!(step.cache, Cache::Cold { .. });
-        let is_idle = step.has_idled_in_terminal && step.pause >= IDLE_COMPACTION_SECONDS;
-        let mut rules = self.scenario.edits.pause_rules.iter().filter(|rule| self.context >= rule.least_context);
-        step.opens_request
-            && rules.any(|rule| match rule.pause {
-                Pause::Break => is_foreseen,
-                Pause::Idle => is_idle,
-            })
+    /// The call, if a rule sheds the context in the pause before it.
+    fn follow_a_rule(&mut self, next: &Next, edit: &Edit, by_hand: Compacted) -> Option<Usage> {
+        let step = &next.step;
+        let has_lapsed = step.pause > step.lifetime.seconds();
+        let has_come = |pause: &Pause| match pause {
+            Pause::Foreseen => has_lapsed && matches!(step.cache, Cache::Cold { .. }),
+            Pause::Idle { .. } => step.has_idled_in_terminal && step.pause >= IDLE_COMPACTION_SECONDS,
+            Pause::TurnEnd => true,
+            Pause::Lapsed => has_lapsed,
+            Pause::NewSitting { .. } => has_lapsed && step.pause >= SITTING_GAP_SECONDS,
+        };
+        let pause = self.rules_reached().filter(|_| step.opens_request).find(has_come)?;
+        let after = self.compacted(next);
+        Some(match pause {
+            Pause::Foreseen | Pause::Idle { .. } => self.compact_while_away(next, after, 0),
+            Pause::TurnEnd => self.compact_while_away(next, after, by_hand.wait_seconds.saturating_sub(step.pause)),
+            Pause::Lapsed => self.compact(next, after, by_hand),
+            Pause::NewSitting { calls } => self.start_afresh(next, edit.fresh_reread, calls),
+        })
+    }
+
+    /// The pauses of the rules for which the context is large enough. Nobody compacts to free next to nothing.
+    fn rules_reached(&self) -> impl Iterator<Item = Pause> {
+        let least = self.startup + self.scenario.aftermath.priors.restored.middle + LEAST_FREED;
+        let rules = self.scenario.edits.pause_rules.iter();
+        rules.filter(move |rule| self.context >= rule.least_context.max(least)).map(|rule| rule.pause)
+    }
+
+    /// A rule cannot know that a turn was the last, so it pays for a summary that nothing uses.
+    fn part(&mut self, index: usize, last: &Step) {
+        let fires = |pause| matches!(pause, Pause::TurnEnd | Pause::Idle { is_left_open: true });
+        if self.rules_reached().any(fires) {
+            let output = self.scenario.case.of(self.scenario.aftermath.priors.summary);
+            (self.send)(Request::Summary(index), &Usage { output, ..last.request(self.context, self.context) });
+            self.outcome.compactions.push(Compacted { call: index + 1, wait_seconds: 0, is_by_window: false });
+        }
     }
 
     /// The context after a compaction that is not the record's.
@@ -238,9 +270,9 @@ impl<Send: FnMut(Request, &Usage)> Run<'_, Send> {
     }
 
     /// The summary finds the cache warm, and the call after the pause finds it as it would have.
-    fn compact_while_away(&mut self, next: &Next, after: Tokens) -> Usage {
-        let unwatched = Compacted { call: next.index, wait_seconds: 0, is_by_window: false };
-        self.summarise(next.step.request(self.context, self.context), unwatched);
+    fn compact_while_away(&mut self, next: &Next, after: Tokens, wait_seconds: u64) -> Usage {
+        let compacted = Compacted { call: next.index, wait_seconds, is_by_window: false };
+        self.summarise(next.step.request(self.context, self.context), compacted);
         self.afresh(&next.step, after)
     }
 
@@ -266,6 +298,17 @@ impl<Send: FnMut(Request, &Usage)> Run<'_, Send> {
         );
         self.outcome.cuts.push(next.index);
         self.afresh(&next.step, self.startup + note + reread + Tokens::from_signed(next.growth))
+    }
+
+    /// The opener is made without a call, so the old context is never sent again.
+    fn start_afresh(&mut self, next: &Next, reread: Tokens, calls: u64) -> Usage {
+        let context = (self.startup + HAND_OFF + reread + Tokens::from_signed(next.growth)).min(next.grown);
+        let search = Usage { cache_read: context, output: Tokens::from_float(EXTRA_OUTPUT), ..Usage::default() };
+        (0..calls).for_each(|_| (self.send)(Request::Aside(next.index), &search));
+        self.outcome.cuts.push(next.index);
+        self.outcome.fresh_starts.push(next.index);
+        self.put_off = None;
+        self.afresh(&next.step, context)
     }
 
     fn launch(&mut self, index: usize, step: &Step, delegation: Delegation) {

@@ -137,6 +137,11 @@ impl Script {
         self
     }
 
+    /// The calls that follow a pause of at least so many seconds.
+    pub(crate) fn calls_after(&self, seconds: u64) -> impl Iterator<Item = usize> {
+        self.steps.iter().enumerate().filter(move |(_, step)| step.pause >= seconds).map(|(call, _)| call)
+    }
+
     /// What the compaction before this call left above the startup load, and apart from that the tail that it kept.
     pub(super) fn restored_before(&self, call: usize) -> Option<(Tokens, Option<Tokens>)> {
         let step = self.steps.get(call)?;

@@ -5,6 +5,7 @@ use crate::facts::models::ModelSpec;
 use crate::facts::startup::{Overhead, Passage, StartupFacts};
 use crate::model::{Tokenizer, Tokens, Version};
 use crate::read::settings::Settings;
+use crate::read::settings::extras::WORKFLOW;
 use crate::report::budget::{ClientPart, Listing};
 use crate::timeline::catalogue::Catalogue;
 
@@ -68,8 +69,13 @@ pub(crate) struct OptionalTool {
     serves: &'static [&'static str],
 }
 
-pub(crate) const WORKFLOW: &str = "Workflow";
-const OPTIONAL_TOOLS: [OptionalTool; 4] = [
+impl OptionalTool {
+    pub(crate) fn was_of_use(&self, used: &Catalogue) -> bool {
+        self.serves.iter().chain([&self.name]).any(|name| used.tools.contains(*name) || used.used.contains(*name))
+    }
+}
+
+pub(crate) const OPTIONAL_TOOLS: [OptionalTool; 4] = [
     OptionalTool {
         name: WORKFLOW,
         purpose: "workflows",
@@ -92,9 +98,7 @@ pub(crate) fn idle_tools(
         let mut tools = facts.client_tools.iter().filter(|tool| tool.name == name && version >= tool.since);
         tools.any(|tool| conditions.hold(&tool.when)) && !settings.denies(name)
     };
-    let is_used = |name: &&str| used.tools.contains(*name) || used.used.contains(*name);
-    let is_idle = |tool: &OptionalTool| !is_used(&tool.name) && !tool.serves.iter().any(is_used);
-    OPTIONAL_TOOLS.into_iter().filter(|tool| is_sent(tool.name) && is_idle(tool)).collect()
+    OPTIONAL_TOOLS.into_iter().filter(|tool| is_sent(tool.name) && !tool.was_of_use(used)).collect()
 }
 
 /// How each of the client's own skills is listed under these settings.

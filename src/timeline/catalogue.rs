@@ -71,9 +71,10 @@ impl Catalogue {
         }
     }
 
-    /// Takes in what another session used, and the tools that it was offered.
+    /// Takes in what another session used, and the tools and servers that it was offered.
     pub(crate) fn include(&mut self, other: &Self) {
         self.include_uses(other);
+        self.instructing_servers.extend(other.instructing_servers.iter().cloned());
         self.listed_tools.get_or_insert_default().extend(other.listed_tools.iter().flatten().cloned());
     }
 

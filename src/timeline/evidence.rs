@@ -1,5 +1,7 @@
 //! What a transcript shows of its model, its client and its window, in a few numbers and none of the user's text.
 
+use std::time::Duration;
+
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
@@ -34,6 +36,7 @@ pub(crate) struct LastCall {
     pub(crate) output: Tokens,
     pub(crate) time: Option<Timestamp>,
     pub(crate) uses_cache: bool,
+    pub(crate) ends_turn: bool,
 }
 
 /// What was seen under one model. Windows are set for each model, so it says nothing about another.
@@ -70,6 +73,16 @@ impl Evidence {
         }
     }
 
+    /// When the cache of the last call lapses.
+    pub(crate) fn cache_expiry(&self) -> Option<Timestamp> {
+        let written = self.last_call.filter(|call| call.uses_cache)?.time?;
+        written.checked_add(Duration::from_secs(self.cache_lifetime.seconds())).ok()
+    }
+
+    pub(crate) fn is_cold(&self, now: Timestamp) -> bool {
+        self.cache_expiry().is_some_and(|expiry| expiry < now)
+    }
+
     /// The session runs this model from now on. An id that lacks only `[1m]` leaves that as it was.
     pub(crate) fn choose(&mut self, model: &str) {
         let id = canonical_id(model);
@@ -101,7 +114,7 @@ impl Evidence {
         self.least_context = self.least_context.into_iter().chain([context]).filter(|size| size.is_positive()).min();
         self.cache_lifetime = Lifetime::of(&usage).unwrap_or(self.cache_lifetime);
         let uses_cache = (usage.cache_read + usage.cache_write).is_positive();
-        self.last_call = Some(LastCall { context, output: usage.output, time, uses_cache });
+        self.last_call = Some(LastCall { context, output: usage.output, time, uses_cache, ends_turn: reply.ends_turn });
     }
 
     fn boundary(&mut self, line: usize, boundary: &Boundary) {

@@ -85,7 +85,7 @@ impl<'a> Loader<'a> {
                 "{} came back without usage, so sizes are estimated from the text, and the cost is unknown",
                 calls
             );
-            notices.push(Notice::new("usage-missing", message).in_file(path));
+            notices.push(Notice::new("usage-missing", message).of_flaw("calls without usage").in_file(path));
         }
         Ok(timeline)
     }

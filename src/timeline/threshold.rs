@@ -1,14 +1,12 @@
 //! When the client compacts by itself.
 
-use serde_json::Value;
-
 use crate::facts::compaction::CompactionFacts;
-use crate::facts::models::{ModelSpec, canonical_id};
+use crate::facts::models::ModelSpec;
 use crate::model::size::{self, SMALLEST_WINDOW};
 use crate::model::{Message, Tokens};
-use crate::read::settings::{Layer, Scope, Settings, is_window, whole};
+use crate::read::settings::{Scope, Settings, whole};
 
-const WINDOW_VARIABLE: &str = "CLAUDE_CODE_AUTO_COMPACT_WINDOW";
+pub(crate) const WINDOW_VARIABLE: &str = "CLAUDE_CODE_AUTO_COMPACT_WINDOW";
 const LIMIT_VARIABLE: &str = "CLAUDE_CODE_MAX_CONTEXT_TOKENS";
 const UNENFORCED_VARIABLE: &str = "CLAUDE_CODE_DISABLE_UNKNOWN_MODEL_WINDOW_ENFORCEMENT";
 /// The limit of every model that is not run with its wide context.
@@ -112,13 +110,8 @@ fn configured(model: &ModelSpec, settings: &Settings) -> Option<(Tokens, Source)
     if let Some(window) = variable.filter(|&window| window.is_positive()) {
         return Some((window.max(SMALLEST_WINDOW), Source::Variable));
     }
-    let (scope, value) = settings.layers.iter().find_map(|layer| Some((layer.scope, window_in(layer, model)?)))?;
+    let (scope, value) = settings.layers.iter().find_map(|layer| Some((layer.scope, layer.window_of(&model.id)?)))?;
     Some((Tokens(whole(value)?), Source::Settings(scope)))
-}
-
-/// A size, or `"auto"`, which asks for the default over any weaker setting.
-fn window_in<'a>(layer: &'a Layer, model: &ModelSpec) -> Option<&'a Value> {
-    layer.windows(|id| canonical_id(id) == model.id).find(|value| is_window(value))
 }
 
 fn trigger(window: Tokens, percent: Option<f64>, facts: &CompactionFacts, settings: &Settings) -> Tokens {
@@ -134,11 +127,11 @@ fn trigger(window: Tokens, percent: Option<f64>, facts: &CompactionFacts, settin
 
 #[cfg(test)]
 mod tests {
-    use serde_json::json;
+    use serde_json::{Value, json};
 
     use super::*;
     use crate::facts::Facts;
-    use crate::read::settings::WINDOW_KEY;
+    use crate::read::settings::{Layer, WINDOW_KEY};
 
     /// The layers are given strongest first.
     fn trigger_of(model: &str, layers: &[Value]) -> Option<u64> {

@@ -42,7 +42,11 @@ function sampleHome() {
 
 export const sampleReport = (name) => report(name, sampleHome(), [path.join(SAMPLES, `${name}.jsonl`), "--project", "shop"]);
 
-export const sampleReview = () => report("review", sampleHome(), [SAMPLES, "--since", "2020-01-01"], "review");
+/** Three sessions are few enough for a change to be advised that only one of them calls for. */
+export function sampleReview() {
+  const sessions = ["history", "output", "reads"].map((name) => path.join(SAMPLES, `${name}.jsonl`));
+  return report("review", sampleHome(), sessions, "review");
+}
 
 /** A session of 5,000 calls with long prompts and paths. */
 export function longReport() {

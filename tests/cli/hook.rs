@@ -228,3 +228,21 @@ fn a_damaged_pins_file_is_told_to_the_user_and_the_rest_is_restored() {
         assert!(restored(&home, &session).contains("the pins are left out"));
     }
 }
+
+#[test]
+fn returning_to_a_large_cold_session_tells_the_user_the_price_and_the_model_nothing() {
+    let home = Home::new();
+    let mut session = Session::new(&home);
+    session.chat(1, 280_000).chat(1, 500);
+    let resume = |given: Value| {
+        let mut event = json!({"hook_event_name": "SessionStart", "source": "resume"});
+        event.as_object_mut().unwrap().extend(given.as_object().unwrap().clone());
+        send(&home, &session, &[], event).stdout
+    };
+    let answer: Value = serde_json::from_str(&resume(json!({}))).unwrap();
+    // 300,000 tokens are written at $6.25 a million.
+    assert!(answer["systemMessage"].as_str().unwrap().contains("all 300k again (about $1.88)"), "{answer}");
+    assert!(answer["hookSpecificOutput"].is_null());
+    assert_eq!(resume(json!({"prompt_cache_likely_expired": false})), "");
+    assert_eq!(resume(json!({"context_tokens": 60_000})), "");
+}

@@ -2,6 +2,7 @@
 
 #![allow(clippy::disallowed_methods, reason = "tests set up and inspect files directly")]
 
+mod advice;
 mod audit;
 mod bill;
 mod budget;

@@ -55,3 +55,19 @@ fn a_session_that_cannot_be_read_is_a_notice() {
     let overview = home.json(&[]);
     assert_eq!((&overview["latest_session"], notice_codes(&overview)), (&Value::Null, vec!["unreadable-file"]));
 }
+
+#[test]
+fn setup_is_named_while_sessions_compact_without_a_hook() {
+    let home = Home::new();
+    let mut session = Session::new(&home);
+    let is_named = || home.run(&[]).stdout.contains("ctxplan setup");
+    session.chat(2, 1000).save(&home);
+    assert!(!is_named());
+    session.compact("auto", "So far.").chat(1, 1000).save(&home);
+    assert!(is_named());
+    home.write(".claude/settings.json", r#"{"enabledPlugins": {"ctxplan@ctxplan": true}}"#);
+    assert!(!is_named());
+    home.write(".claude/settings.json", "{}");
+    home.run(&["setup", "--write"]);
+    assert!(!is_named());
+}

@@ -9,14 +9,14 @@ const DAY: i64 = 24 * 3600;
 const SERVER: &str = "3f2a9c1e-7b4d-4e8a-9c55-0d1e2f3a4b5c";
 
 /// One that starts so many days after 1 December.
-fn session_on(home: &Home, day: i64, startup: u64) -> Session {
+pub(crate) fn session_on(home: &Home, day: i64, startup: u64) -> Session {
     let mut session = Session::new(home);
     (session.id, session.context) = (format!("session-{day:02}"), startup);
     session.wait(day * DAY);
     session
 }
 
-fn list_skills(session: &mut Session, names: &[&str]) {
+pub(crate) fn list_skills(session: &mut Session, names: &[&str]) {
     let lines: Vec<String> =
         names.iter().map(|name| format!("- {name}: {}", "Does one more thing. ".repeat(200))).collect();
     session.attach(json!({"type": "skill_listing", "content": lines.join("\n")}), &lines.join("\n"));
@@ -88,10 +88,10 @@ fn each_change_is_repeated_by_whatif_and_so_is_their_joint_saving() {
     let of = |id: &str| {
         list(&review["changes"]).iter().find(|change| change["id"] == id).unwrap_or_else(|| panic!("{review}"))
     };
-    assert_eq!(strings(&of("unused")["whatif"])[..3], ["--drop", "plugin:kit", "--since"]);
+    assert_eq!(strings(&of("unused-by-hand")["whatif"])[..3], ["--drop", "plugin:kit", "--since"]);
     assert!(of("shell-output")["message"].as_str().unwrap().contains("`cargo test`"));
     home.write(".claude/settings.json", r#"{"bashOutputMaxChars": 8000}"#);
-    assert_eq!(home.json(&["review"])["changes"][0]["id"], "cap:cargo test");
+    assert!(!home.json(&["review"])["changes"].to_string().contains("cargo test"));
     assert_eq!(home.json(&all)["saving"], review["together"]["saving"]);
     assert!((review["together"]["saving"].as_f64().unwrap() - sum).abs() > 0.001);
 }
@@ -100,8 +100,7 @@ fn each_change_is_repeated_by_whatif_and_so_is_their_joint_saving() {
 fn what_is_set_already_is_not_advised_and_lean_sessions_get_no_advice() {
     let home = Home::new();
     (0..4).for_each(|day| _ = chat(&mut session_on(&home, day, 20_000), 10).save(&home));
-    let command = home.json(&["review"])["changes"][0]["command"].clone();
-    home.write(".claude/settings.json", command.as_str().unwrap());
+    assert_eq!(home.json(&["review", "--apply"])["written"], true);
     assert_eq!(home.json(&["review"])["changes"], json!([]));
     assert!(home.run(&["review"]).stdout.contains("nothing to change"));
 }
@@ -185,6 +184,7 @@ fn a_clear_is_advised_only_before_work_that_stands_alone() {
     assert!(!clears(new_task, "src/pay.rs"));
     for follow_up in [
         "yes implement",
+        "Back from lunch. Fix both, and have someone check that the ledger still balances.",
         "Apply this everywhere across the remaining billing modules today.",
         "Why does checkout reject larger foreign orders?",
     ] {
@@ -232,7 +232,8 @@ fn the_overview_points_to_the_best_change() {
     let home = Home::new();
     wasteful(&home);
     assert_eq!(home.json(&[])["best_change"]["id"], home.json(&["review"])["changes"][0]["id"]);
-    assert!(home.run(&[]).stdout.ends_with("ctxplan review\n"));
+    let text = home.run(&[]).stdout;
+    assert!(text.lines().take(6).any(|line| line.ends_with("ctxplan review")), "{text}");
 }
 
 #[test]

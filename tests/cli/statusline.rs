@@ -26,7 +26,8 @@ fn at_341k() -> (Home, Session, Value) {
     let home = Home::new();
     let mut session = Session::new(&home);
     session.context = 341_000;
-    let path = session.prompt("Hello").reply("Hi.").save(&home);
+    session.prompt("Hello").reply("Hi.").last()["message"]["stop_reason"] = json!("tool_use");
+    let path = session.save(&home);
     let input = input(&session, &path);
     (home, session, input)
 }
@@ -67,7 +68,10 @@ fn after_a_compaction_the_old_size_never_shows() {
 fn a_cold_cache_is_told_by_the_client_or_by_the_clock() {
     let (home, mut session, mut input) = at_341k();
     input["prompt_cache"]["warm"] = json!(false);
-    assert!(line(&home, &input).ends_with("cache cold"));
+    assert!(
+        line(&home, &input)
+            .ends_with("cache cold (about $2.13 to go on), /compact now: about $0.46, repaid in 5 calls")
+    );
     input["prompt_cache"]["caching_observed"] = json!(false);
     assert!(!line(&home, &input).contains("cold"));
 
@@ -129,4 +133,16 @@ fn the_plans_limits_show_when_the_client_gives_them() {
     let limit = |used: f64| json!({"used_percentage": used, "resets_at": 1_798_794_000});
     input["rate_limits"] = json!({"five_hour": limit(23.4), "seven_day": limit(81.0)});
     assert!(line(&home, &input).ends_with(" · 5h 23% · 7d 81% until Fri 09:00"), "{}", line(&home, &input));
+}
+
+#[test]
+fn a_compaction_is_priced_at_the_end_of_a_turn_only_where_the_rule_applies() {
+    let (home, mut session, input) = at_341k();
+    let mut at_turn_end = |context: u64| {
+        session.context = context;
+        session.reply("Done.").save(&home);
+        line(&home, &input)
+    };
+    assert!(at_turn_end(341_000).ends_with("/compact now: about $0.46, repaid in 5 calls"));
+    assert!(!at_turn_end(140_000).contains("/compact now"));
 }

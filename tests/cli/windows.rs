@@ -166,7 +166,7 @@ fn no_window_costs_less_than_the_advised_one_with_no_more_compactions() {
 fn a_saving_is_counted_against_the_window_that_its_sentence_names() {
     let home = Home::new();
     let path = grown(&home, 0, "claude-opus-5", 400).save(&home);
-    let advice = &home.json(&["profile", &path, "--window", "500k"])["diagnosis"]["advice"][0];
+    let advice = &setting_among(&home.json(&["profile", &path, "--window", "500k"])["diagnosis"]["advice"]);
     assert!(advice["message"].as_str().unwrap().ends_with("not 500k."), "{advice}");
     let cost = |setting: &str| home.json(&["whatif", &path, "--set", setting])["changed"]["cost"].as_f64().unwrap();
     let expected = 1.0 - cost(words(&advice["whatif"])[1]) / cost("autoCompactWindow=500k");
@@ -178,8 +178,12 @@ fn the_advice_names_what_outranks_the_line() {
     let home = Home::new();
     grown(&home, 0, "claude-opus-5", 400).save(&home);
     home.write(".claude/settings.json", r#"{"env": {"CLAUDE_CODE_AUTO_COMPACT_WINDOW": "1000000"}}"#);
-    let told = [&home.json(&["review"])["changes"][0], &home.json(&["profile"])["diagnosis"]["advice"][0]];
-    for message in told.map(|advice| advice["message"].as_str().unwrap()) {
+    let told = [&home.json(&["review"])["changes"], &home.json(&["profile"])["diagnosis"]["advice"]].map(setting_among);
+    for message in told.iter().map(|advice| advice["message"].as_str().unwrap()) {
         assert!(message.contains("CLAUDE_CODE_AUTO_COMPACT_WINDOW outranks"), "{message}");
     }
+}
+
+fn setting_among(advice: &Value) -> Value {
+    list(advice).iter().find(|entry| entry["way"] == "setting").unwrap_or_else(|| panic!("{advice}")).clone()
 }

@@ -117,12 +117,16 @@ def try_scenario(stage: Stage, scenario: Json, scratch: Path) -> list[str]:
     return faults + [f"ctxplan: {fault}" for fault in predict(product, scenario, rows, transcript)]
 
 
+def totals_of(stage: Stage, transcript: Path) -> Json:
+    subagents = [records(path) for path in transcript.with_suffix("").glob("subagents/agent-*.jsonl")]
+    return pair.totals(records(transcript), subagents) | {"cost": stage.product.ask("review", transcript)["cost"]}
+
+
 def try_pair(stage: Stage, spec: Json) -> list[str]:
     totals = []
     for is_changed in (True, False):
-        transcript, rows = stage.play(with_defaults(pair.scenario(spec, is_changed)))
-        subagents = [records(path) for path in transcript.with_suffix("").glob("subagents/agent-*.jsonl")]
-        totals.append(pair.totals(rows, subagents) | {"cost": stage.product.ask("review", transcript)["cost"]})
+        transcript, _ = stage.play(with_defaults(pair.scenario(spec, is_changed)))
+        totals.append(totals_of(stage, transcript))
     after, before = totals
     return list(pair.faults(spec, before, after, stage.product.ask("whatif", transcript, *spec["flags"])))
 

@@ -5,18 +5,16 @@ Every claim is also tried where it must be false: what is gone was there before,
 working once it is turned off. It runs as the conformance scenarios do, and needs what they need.
 """
 
-import argparse
 import json
 import sys
-import tempfile
 import uuid
 from collections.abc import Collection
 from pathlib import Path
 
 sys.path.append(str(Path(__file__).resolve().parent.parent / "conformance"))
 
+from launch import launch
 from project import LOCAL_SETTINGS, SPARED_SERVERS, STARTED, blunt_settings, scenario
-from run import PINNED_CLIENT, absolute, build_product, in_namespaces, install_client
 from scenario import DEFAULT_MODEL, HOME, Json
 from stand_in import request_text
 from terminal import Terminal
@@ -151,21 +149,5 @@ def faults(stage: Stage) -> list[str]:
     ]
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--client", type=absolute, help=f"an installed client (default: {PINNED_CLIENT} from npm)")
-    parser.add_argument("--product", type=absolute, help="the ctxplan binary (default: build it)")
-    parser.add_argument("--scratch", type=absolute, help=argparse.SUPPRESS)
-    args = parser.parse_args()
-    if args.scratch:
-        sys.exit("\n".join(faults(Stage(args.client, args.product, args.scratch))) or 0)
-    client, binary = args.client or install_client(PINNED_CLIENT), args.product or build_product()
-    # Not under TMPDIR, which may lie in the /home that a trial covers.
-    with tempfile.TemporaryDirectory(dir="/tmp") as scratch:
-        done = in_namespaces(__file__, f"--client={client}", f"--product={binary}", f"--scratch={scratch}")
-    print(done.stderr or f"{len(GONE)} things are gone, and {len(WORKS)} still work")
-    sys.exit(done.returncode)
-
-
 if __name__ == "__main__":
-    main()
+    launch(__file__, __doc__, faults, f"{len(GONE)} things are gone, and {len(WORKS)} still work")

@@ -3,13 +3,13 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use super::Candidate;
-use crate::advise::whatif::{self, Bench, Change, Thread};
-use crate::model::figure::{dollars, fraction, plural};
+use super::{Candidate, Remedy};
+use crate::advise::whatif::{self, Bench, Change};
+use crate::model::figure::plural;
 use crate::model::size::short;
 use crate::model::text::is_among;
 use crate::model::{Category, Message, Tokens};
-use crate::report::profile::RebuildCause;
+use crate::report::review::Way;
 use crate::timeline::contents::{Contents, Item};
 
 const CAP: Tokens = Tokens(2000);
@@ -48,43 +48,19 @@ pub(super) fn total(sums: &[(&Message, Sum)]) -> Tokens {
     sums.iter().map(|(_, sum)| sum.tokens).sum()
 }
 
-pub(super) fn breaks(bench: &Bench) -> Option<Candidate> {
-    let after_pauses =
-        || bench.sessions().flat_map(Thread::rebuilds).filter(|rebuild| rebuild.cause == RebuildCause::Idle);
-    let (restarts, amount) = (after_pauses().count(), after_pauses().map(|rebuild| rebuild.amount).sum());
-    let cost = bench.bill.dollars(amount).map_or_else(|| fraction(bench.bill.share(amount)), dollars);
-    (restarts > 0).then(|| Candidate {
-        id: "breaks".into(),
-        message: message!(
-            "Compact before a break: {} cost {}, and later calls would carry less.",
-            plural(restarts, "cold restart"),
-            cost
-        ),
-        drawback: "You have to think of it; the status line shows when it pays.".into(),
-        command: Some("/compact".into()),
-        changes: vec![Change::CompactBeforeBreaks],
-        tokens: None,
-    })
-}
-
 pub(super) fn noisy_commands(bench: &Bench) -> Vec<Candidate> {
     let is_long = |item: &&Item| item.category == Category::Shell && item.command().is_some() && item.tokens > CAP;
     let mut commands = sums(bench, |contents| contents.items.iter().filter(is_long).collect());
     commands.retain(|(command, sum)| sum.uses >= OFTEN && !command.split(' ').any(|word| is_among(word, VIEWERS)));
     let candidate = |(command, sum): (&Message, Sum)| Candidate {
         id: message!("cap:{}", command),
-        message: message!(
-            "Quieten `{}`: it returned {} in {}.",
-            command,
-            short(sum.tokens),
-            plural(sum.uses, "long run")
-        ),
+        title: message!("Quieten `{}`", command),
+        evidence: Some(message!("it returned {} in {}", short(sum.tokens), plural(sum.uses, "long run"))),
         drawback: "The model sometimes has to fetch the rest, which is counted.".into(),
-        command: Some(message!(
-            "Add to CLAUDE.md: keep the output of `{}` under 100 lines, with a quiet flag or a filter.",
-            command
-        )),
-        changes: vec![Change::Cap(command.clone(), CAP)],
+        way: Way::Instruction,
+        command: Some(message!("Keep the output of `{}` under 100 lines, with a quiet flag or a filter.", command)),
+        obstacle: None,
+        remedy: Remedy::of_change(Change::Cap(command.clone(), CAP)),
         tokens: Some(sum.tokens),
     };
     commands.into_iter().take(NOISY_COMMANDS).map(candidate).collect()
@@ -96,14 +72,13 @@ pub(super) fn rereads(bench: &Bench) -> Option<Candidate> {
     let reads: usize = files.iter().map(|(_, sum)| sum.uses).sum();
     (reads >= OFTEN).then(|| Candidate {
         id: "rereads".into(),
-        message: message!(
-            "Have files read once: {} were of files that the window held already, most of all `{}`.",
-            plural(reads, "read"),
-            file
-        ),
+        title: "Have files read once".into(),
+        evidence: Some(message!("{} repeated what the window held, most of all `{}`", plural(reads, "read"), file)),
         drawback: MAY_BE_IGNORED.into(),
-        command: Some("Add to CLAUDE.md: do not read a file again unless something else has changed it.".into()),
-        changes: vec![Change::SkipRereads],
+        way: Way::Instruction,
+        command: Some("Do not read a file again unless something else has changed it.".into()),
+        obstacle: None,
+        remedy: Remedy::of_change(Change::SkipRereads),
         tokens: Some(total(&files)),
     })
 }
@@ -113,14 +88,17 @@ pub(super) fn scripts(bench: &Bench) -> Option<Candidate> {
     let (program, sum) = programs.iter().find(|(_, sum)| sum.uses >= OFTEN)?;
     Some(Candidate {
         id: "scripts".into(),
-        message: message!(
-            "Have scripts saved: much the same `{}` command was written out {} more.",
+        title: "Have scripts saved".into(),
+        evidence: Some(message!(
+            "much the same `{}` command was written out {} more",
             program,
             plural(sum.uses, "time")
-        ),
+        )),
         drawback: MAY_BE_IGNORED.into(),
-        command: Some("Add to CLAUDE.md: save a script that you need twice to a file, and run that.".into()),
-        changes: vec![Change::SaveScripts],
+        way: Way::Instruction,
+        command: Some("Save a script that you need twice to a file, and run that.".into()),
+        obstacle: None,
+        remedy: Remedy::of_change(Change::SaveScripts),
         tokens: Some(total(&programs)),
     })
 }

@@ -2,6 +2,7 @@
 
 use super::Inputs;
 use super::economics::{Payback, Situation};
+use crate::facts::habits::{LEAST_FREED, WORTHWHILE_CALLS};
 use crate::facts::prices::Priors;
 use crate::facts::sizes::HAND_OFF;
 use crate::model::figure::plural;
@@ -12,12 +13,8 @@ use crate::report::plan::{Action, After, BeforeBreak, Choice, NextStep};
 use crate::report::profile::Shape;
 use crate::timeline::work::{Verdict, Work};
 
-/// Long sessions run a median 59 more calls; with lost detail to pay for too, payback must come well within that.
-const WORTHWHILE_CALLS: u64 = 20;
 /// With less than this left, the client compacts within a turn or two.
 const NEARLY_FULL: Tokens = Tokens(30_000);
-/// A compaction that frees less than this is never worth its wait.
-const WORTHWHILE_TOKENS: Tokens = Tokens(20_000);
 
 pub(super) fn next_step(inputs: &Inputs, priors: &Priors, after: &After, shape: Shape) -> NextStep {
     let (analysis, about) = (inputs.analysis, &inputs.about);
@@ -37,7 +34,7 @@ pub(super) fn next_step(inputs: &Inputs, priors: &Priors, after: &After, shape: 
     };
     let lapsed = Situation { is_cold: idle > Some(lifetime.seconds()), ..situation };
     let (compact, clear) = (lapsed.compact(), lapsed.clear(HAND_OFF));
-    let frees_enough = about.context_tokens >= after.total + WORTHWHILE_TOKENS;
+    let frees_enough = about.context_tokens >= after.total + LEAST_FREED;
     let is_nearly_full = about.tokens_left < NEARLY_FULL && frees_enough;
     let (action, reason) =
         choose(&timeline.talk.work, shape, (compact, clear), frees_enough, is_nearly_full.then_some(about.tokens_left));

@@ -4,6 +4,7 @@
 
 use crate::facts::cache::Lifetime;
 use crate::facts::prices::{Priors, Rates, Tariff};
+use crate::facts::sizes::HAND_OFF;
 use crate::model::Tokens;
 
 /// A session at the moment of choosing, at today's prices.
@@ -68,6 +69,16 @@ impl Situation<'_> {
         }
     }
 
+    /// The dollars of the next request's input.
+    pub(crate) fn going_on(&self) -> Option<f64> {
+        self.tariff.dollars(self.resend())
+    }
+
+    /// A new session from the opener, which is taken to need as much as a compaction brings back.
+    pub(crate) fn fresh_start(&self) -> Payback {
+        self.restart(self.after_compaction + HAND_OFF, -self.resend())
+    }
+
     /// Going on from `context_after` tokens, when leaving the old context costs `parting` more than the next call would.
     fn restart(&self, context_after: Tokens, parting: f64) -> Payback {
         let reread = self.priors.reread.middle;
@@ -129,7 +140,7 @@ mod tests {
         let facts = Facts::default();
         let full = situation(&facts, "claude-opus-5", Tokens(300_000));
         assert_eq!((full.compact().cost, full.compact().break_even_calls), (Some(0.634), Some(7)));
-        assert_eq!(full.clear(crate::facts::sizes::HAND_OFF).break_even_calls, Some(4));
+        assert_eq!(full.clear(HAND_OFF).break_even_calls, Some(4));
         assert_eq!((full.before_break().compact_first, full.before_break().carry_on), (Some(1.05), Some(3.0)));
     }
 

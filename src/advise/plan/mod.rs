@@ -2,7 +2,8 @@
 
 mod advice;
 mod after;
-pub(crate) mod economics;
+pub(super) mod economics;
+pub(crate) mod moment;
 pub(crate) mod overview;
 mod prompts;
 

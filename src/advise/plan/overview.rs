@@ -2,7 +2,8 @@
 
 use std::cmp::Reverse;
 
-use crate::model::figure::plural;
+use crate::advise::review::Recent;
+use crate::model::figure::{fraction, plural};
 use crate::model::size::short;
 use crate::model::{Message, Tokens};
 use crate::report::budget::{Budget, Item};
@@ -16,6 +17,8 @@ const LARGEST_ITEMS: usize = 3;
 const LEFT_AFTER_SECONDS: u64 = 24 * 3600;
 /// A smaller saving at startup is not worth the first place.
 const WORTHWHILE_CUT: Tokens = Tokens(1000);
+/// A share of all recent usage, which outweighs any cut at startup.
+const LARGE_SAVING: f64 = 0.1;
 
 /// The project's latest session, planned.
 pub(crate) struct Latest {
@@ -24,8 +27,15 @@ pub(crate) struct Latest {
     pub(crate) compactions: usize,
 }
 
-pub(crate) fn overview(budget: Budget, latest: Option<Latest>, best_change: Option<Proposal>) -> Overview {
-    let next_step = next_step(&budget, latest.as_ref());
+pub(crate) fn overview(budget: Budget, latest: Option<Latest>, recent: Recent, has_hook: bool) -> Overview {
+    let next_step = next_step(&budget, latest.as_ref(), recent.best_change.as_ref());
+    let has_compacted = latest.as_ref().is_some_and(|latest| latest.compactions > 0);
+    let compacted = recent.compacted_sessions.max(has_compacted.into());
+    let missing_hook = (compacted > 0 && !has_hook).then(|| Advice {
+        message: message!("{} of your recent sessions compacted, and no hook puts back what you said.", compacted),
+        command: Some("ctxplan setup".into()),
+        ..Advice::default()
+    });
     let mut items: Vec<Item> =
         budget.items.into_iter().filter(|item| item.is_editable() && item.tokens.is_positive()).collect();
     items.sort_by_key(|item| Reverse(item.tokens));
@@ -49,12 +59,14 @@ pub(crate) fn overview(budget: Budget, latest: Option<Latest>, best_change: Opti
             constraints: plan.constraints.len(),
         }),
         next_step,
-        best_change,
+        best_change: recent.best_change,
+        missing_hook,
     }
 }
 
-/// Memory that is being lost comes first, then a session in use that needs room, then what every session pays for.
-fn next_step(budget: &Budget, latest: Option<&Latest>) -> Advice {
+/// Memory that is being lost comes first, then a session in use that needs room, then a large saving, then what every
+/// session pays for.
+fn next_step(budget: &Budget, latest: Option<&Latest>, best_change: Option<&Proposal>) -> Advice {
     let step = |message: Message, command: &'static str, tokens| Advice {
         message,
         command: Some(command.into()),
@@ -63,7 +75,16 @@ fn next_step(budget: &Budget, latest: Option<&Latest>) -> Advice {
     };
     let needs_room = latest.filter(|latest| latest.plan.advice.action != Action::CarryOn);
     let is_in_use = |latest: &&Latest| latest.idle_seconds.is_none_or(|idle| idle < LEFT_AFTER_SECONDS);
-    let plan_step = |latest: &Latest| step(latest.plan.advice.reason.clone(), "ctxplan plan", None);
+    let plan_step = |latest: &Latest| {
+        let (about, reason) = (&latest.plan.about, &latest.plan.advice.reason);
+        let [held, left] = [about.context_tokens, about.tokens_left].map(short);
+        step(message!("Your latest session holds {} and has {} left. {}", held, left, reason), "ctxplan plan", None)
+    };
+    let review_step = |change: &Proposal| {
+        let saving = fraction(change.saving.saving);
+        let message = message!("{}: that would have saved about {} of your recent usage.", change.title, saving);
+        Advice { saving: Some(change.saving), ..step(message, "ctxplan review", None) }
+    };
     let cut = budget.cuts.first().filter(|cut| cut.tokens >= WORTHWHILE_CUT);
     if let Some(lost) = budget.items.iter().find_map(|item| item.lost_lines) {
         let message =
@@ -73,11 +94,17 @@ fn next_step(budget: &Budget, latest: Option<&Latest>) -> Advice {
         plan_step(latest)
     } else if let Some(limit) = budget.limits.iter().find(|limit| limit.exceeded) {
         step(message!("{}.", limit.message), "ctxplan budget", None)
+    } else if let Some(change) = best_change.filter(|change| change.saving.saving >= LARGE_SAVING) {
+        review_step(change)
     } else if let Some(cut) = cut {
         let message =
             message!("Every session starts with {} of your own text. {}", short(budget.editable), cut.message);
         step(message, "ctxplan trim", Some(cut.tokens))
-    } else if let Some(latest) = needs_room.or(latest.filter(is_in_use)) {
+    } else if let Some(latest) = needs_room {
+        plan_step(latest)
+    } else if let Some(change) = best_change.filter(|change| change.saving.saving > 0.0) {
+        review_step(change)
+    } else if let Some(latest) = latest.filter(is_in_use) {
         plan_step(latest)
     } else {
         let message = "Nothing is pressing. Check your instructions for what is stale or never loads.";

@@ -17,25 +17,43 @@ pub(super) fn compare(inputs: &Inputs, journal: &[Entry]) -> Vec<Promise> {
         let times = || journal.iter().filter(|other| other.project == entry.project).map(|other| other.time);
         let (last, next) =
             (times().filter(|time| *time < entry.time).max(), times().filter(|time| *time > entry.time).min());
-        let project = paths::text(&entry.project);
-        let sessions = inputs.history.sessions.iter().filter(|session| session.shows_startup());
-        let own: Vec<&Costs> = sessions.map(|session| &session.timeline).filter(|own| own.project == project).collect();
-        let between = |start: Option<Timestamp>, end: Option<Timestamp>| {
-            let is_within = |own: &&Costs| own.started() > start && (end.is_none() || own.started() < end);
-            own.iter().copied().filter(is_within).collect::<Vec<_>>()
-        };
-        let (before, after) = (between(last, Some(entry.time)), between(Some(entry.time), next));
-        let promised_tokens = entry.after.total.signed() - entry.before.total.signed();
-        (promised_tokens != 0 && !own.is_empty()).then(|| Promise {
+        let (project, promised_tokens) = (paths::text(&entry.project), entry.startup_change()?);
+        let sessions = around(inputs, &project, last, entry.time, next);
+        (promised_tokens != 0 && sessions.are_any).then(|| Promise {
             project: FilePath::new(&project),
             command: entry.command.label(),
             day: inputs.time_zone.to_datetime(entry.time).date(),
             promised_tokens,
-            sessions: after.len(),
-            measured_tokens: measured(before, after),
+            sessions: sessions.after,
+            measured_tokens: sessions.measured,
         })
     };
     journal.iter().filter_map(compare_one).collect()
+}
+
+/// The fresh sessions of a project on either side of a moment.
+pub(super) struct Around {
+    are_any: bool,
+    after: usize,
+    /// The change in their startup load.
+    pub(super) measured: Option<i64>,
+}
+
+pub(super) fn around(
+    inputs: &Inputs,
+    project: &str,
+    start: Option<Timestamp>,
+    moment: Timestamp,
+    end: Option<Timestamp>,
+) -> Around {
+    let sessions = inputs.history.sessions.iter().filter(|session| session.shows_startup());
+    let own: Vec<&Costs> = sessions.map(|session| &session.timeline).filter(|own| own.project == project).collect();
+    let between = |start: Option<Timestamp>, end: Option<Timestamp>| {
+        let is_within = |own: &&Costs| own.started() > start && (end.is_none() || own.started() < end);
+        own.iter().copied().filter(is_within).collect::<Vec<_>>()
+    };
+    let (before, after) = (between(start, Some(moment)), between(Some(moment), end));
+    Around { are_any: !own.is_empty(), after: after.len(), measured: measured(before, after) }
 }
 
 /// Only sessions of one model can be compared.

@@ -119,7 +119,7 @@ fn recommendation(search: &Search, inputs: &Inputs) -> Recommendation {
         smallest_safe_window: curve.safe().first().map(|&place| curve.windows[place]),
         is_provisional: inputs.bench.families < ENOUGH_FAMILIES,
         is_extrapolation: candidate > Some(search.usual_window),
-        fix: window.and(search.today.obstacle.clone()),
+        fix: search.obstacle(&inputs.bench),
     }
 }
 

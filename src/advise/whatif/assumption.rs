@@ -17,6 +17,8 @@ pub(super) const OBEYED: Spread<f64> = Spread { low: 0.8, middle: 0.5, high: 0.2
 pub(super) const THINKING_LEFT: Spread<f64> = Spread { low: 0.5, middle: 0.75, high: 0.9 };
 pub(super) const BRIEF: Tokens = Tokens(600);
 pub(super) const REPORT: Spread = Spread { low: Tokens(800), middle: Tokens(2000), high: Tokens(5000) };
+/// The calls that a session which starts from the opener makes to find its way back.
+pub(super) const FINDING_CALLS: Spread<u64> = Spread { low: 2, middle: 5, high: 12 };
 /// How the text of an older client compares with that of the newest.
 pub(super) const OLDER_TEXT: Spread<f64> = Spread { low: 1.25, middle: 1.0, high: 0.75 };
 
@@ -30,7 +32,9 @@ pub(super) enum Assumption {
     Thinking,
     Delegation,
     Clearing,
+    FreshStart,
     Foresight,
+    Rule,
     HourCache,
     IdleCompaction,
     UsedAnyway,
@@ -96,12 +100,24 @@ impl Assumption {
                 short(HAND_OFF),
                 sizes(priors.reread)
             ),
+            Self::FreshStart => message!(
+                "A session that starts from the opener takes {} ({} to {}) further calls, and reads all that a compaction \
+                 would have restored and made it read, or the files that it goes on to edit if they are more.",
+                FINDING_CALLS.middle,
+                FINDING_CALLS.low,
+                FINDING_CALLS.high
+            ),
+            Self::Rule => {
+                "You follow the rule each time, in the sessions that you type in, also where it turns out not to pay."
+                    .into()
+            }
             Self::Foresight => "You know of each break in time, and do not wait for its compaction.".into(),
             Self::HourCache => "A call finds the cache if the pause before it was shorter than the cache's lifetime, \
                 unless the record shows another cause for a miss."
                 .into(),
             Self::IdleCompaction => message!(
-                "The session stays open in a terminal, so that Claude Code compacts it after {} without use.",
+                "The session stays open in a terminal, so that Claude Code compacts it after {} without use, also after \
+                 its last turn. At the dear end that never happens.",
                 duration(IDLE_COMPACTION_SECONDS)
             ),
             Self::UsedAnyway => "Something that is dropped here was used. The replay keeps that work as it was.".into(),

@@ -19,6 +19,10 @@ pub(crate) enum Change {
     Clear(usize),
     Compact(usize),
     CompactBeforeBreaks,
+    /// These three are rules, each for a context from this size.
+    CompactAfterBreaks(Tokens),
+    ClearAfterBreaks(Tokens),
+    CompactAtTurnEnds(Tokens),
     SkipRereads,
     SaveScripts,
 }
@@ -75,7 +79,7 @@ impl Change {
         }
     }
 
-    pub(super) fn setting(&self) -> Option<&Setting> {
+    pub(crate) fn setting(&self) -> Option<&Setting> {
         if let Self::Set(setting) = self { Some(setting) } else { None }
     }
 
@@ -93,6 +97,9 @@ impl Change {
             Self::Clear(line) => ("--clear", Some(Message::of(*line))),
             Self::Compact(line) => ("--compact", Some(Message::of(*line))),
             Self::CompactBeforeBreaks => ("--compact-before-breaks", None),
+            Self::CompactAfterBreaks(size) => return vec![message!("--compact-after-breaks={}", *size)],
+            Self::ClearAfterBreaks(size) => return vec![message!("--clear-after-breaks={}", *size)],
+            Self::CompactAtTurnEnds(size) => return vec![message!("--compact-at-turn-ends={}", *size)],
             Self::SkipRereads => ("--skip-rereads", None),
             Self::SaveScripts => ("--save-scripts", None),
         };
@@ -108,7 +115,20 @@ impl Change {
             Self::Delegate(line) => message!("with the request on line {} given to a subagent", *line),
             Self::Clear(line) => message!("with a /clear before the request on line {}", *line),
             Self::Compact(line) => message!("with a /compact before the request on line {}", *line),
-            Self::CompactBeforeBreaks => "with a compaction before each break, where it pays".into(),
+            Self::CompactBeforeBreaks => {
+                "with a compaction before each break, where it pays; that takes foresight, so it is an upper bound"
+                    .into()
+            }
+            Self::CompactAfterBreaks(size) => {
+                message!("with a compaction on returning to a cold session of {} or more", short(*size))
+            }
+            Self::ClearAfterBreaks(size) => {
+                message!(
+                    "with a start from the opener on returning, after an hour, to a session of {} or more",
+                    short(*size)
+                )
+            }
+            Self::CompactAtTurnEnds(size) => message!("with a compaction when a turn ends at {} or more", short(*size)),
             Self::SkipRereads => "with fewer reads of files that the window held already".into(),
             Self::SaveScripts => "with repeated scripts saved to a file".into(),
         }

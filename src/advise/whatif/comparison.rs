@@ -71,7 +71,7 @@ impl Bench<'_> {
             });
             Measured { toll: replay.toll(&trial.outcome), trial, context_tokens, contexts }
         };
-        self.replays.par_iter().map(measure).collect()
+        self.replays.par_iter().map(|replay| measure(replay)).collect()
     }
 
     fn run(&self, threads: &[Measured], cost: f64) -> Run {
@@ -91,7 +91,7 @@ impl Bench<'_> {
 
     /// `costs` are those of the threads. A session's includes its subagents'.
     fn session_pairs(&self, costs: &[f64]) -> Vec<SessionPair> {
-        let threads: Vec<(&Replay, &f64)> = self.replays.iter().zip(costs).collect();
+        let threads: Vec<(&Replay, &f64)> = self.replays.iter().map(AsRef::as_ref).zip(costs).collect();
         let pair = |own: &[(&Replay, &f64)]| {
             let timeline = own[0].0.thread.timeline;
             SessionPair {

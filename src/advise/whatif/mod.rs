@@ -14,6 +14,7 @@ mod thread;
 mod total;
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use rayon::prelude::*;
 
@@ -23,6 +24,7 @@ use crate::facts::prices::is_earlier;
 use crate::profile::spend::Spend;
 use crate::report::whatif::Saving;
 use crate::simulate::{Aftermath, Case, Experience, Script, Sight};
+use crate::timeline::catalogue::Catalogue;
 use crate::timeline::limits::Limits;
 pub(crate) use change::{Change, Dropped};
 use client_text::ChangedTexts;
@@ -31,16 +33,17 @@ pub(crate) use draft::rereads;
 pub(crate) use models::{ModelUse, Sweep, never_called};
 pub(crate) use premise::Premise;
 use replay::Replay;
-pub(crate) use setting::Setting;
+pub(crate) use setting::{Setting, Topic};
 pub(crate) use thread::{Role, Thread};
 pub(crate) use total::{Cost, Toll, Total, share_saved};
 
 /// A change is unsafe when more than this share of families then compact over and over.
 const THRASHING_SHARE: f64 = 0.02;
+const FAMILIES_TO_SPARE_ONE: usize = 4;
 
 pub(crate) struct Bench<'a> {
     /// Each session's main thread, followed by its subagents'.
-    replays: Vec<Replay<'a>>,
+    replays: Vec<Arc<Replay<'a>>>,
     pub(crate) facts: &'a Facts,
     pub(crate) premise: Premise,
     pub(crate) families: usize,
@@ -49,7 +52,7 @@ pub(crate) struct Bench<'a> {
     /// What the baseline costs. Without a premise, that is the bill.
     pub(crate) baseline: Spend,
     baseline_cost: Cost,
-    past: PastCompactions,
+    past: Arc<PastCompactions>,
 }
 
 /// All threads with some changes, in one case.
@@ -82,20 +85,41 @@ impl<'a> Bench<'a> {
             let own = Experience::of(thread.timeline, &script, |_| true);
             let aftermath = usual[&is_earlier(&limits.model)].with_own(&own);
             let replay = Replay::new(thread, script, limits, aftermath, changed_texts.clone(), facts);
-            (replay.bill, replay.under(&premise))
+            (replay.bill, Arc::new(replay.under(&premise)))
         };
-        let (bills, replays): (Vec<Spend>, Vec<Replay>) = prepared.into_par_iter().map(replay).unzip();
+        let (bills, replays): (Vec<Spend>, Vec<_>) = prepared.into_par_iter().map(replay).unzip();
+        Self { bill: bills.into_iter().sum(), ..Self::of_replays(replays, premise, Arc::new(past), facts) }
+    }
+
+    /// Some of the threads, with their own baseline. Its bill is at the premise's prices.
+    pub(crate) fn part(&self, is_wanted: impl Fn(&Thread) -> bool) -> Self {
+        let replays = self.replays.iter().filter(|replay| is_wanted(&replay.thread)).cloned().collect();
+        Self::of_replays(replays, self.premise.clone(), Arc::clone(&self.past), self.facts)
+    }
+
+    fn of_replays(
+        replays: Vec<Arc<Replay<'a>>>,
+        premise: Premise,
+        past: Arc<PastCompactions>,
+        facts: &'a Facts,
+    ) -> Self {
         let baseline_cost = Cost(Case::ALL.map(|case| Priced::of(&replays, &[], case).cost()));
-        Self {
-            families: replays.iter().map(|replay| replay.thread.family + 1).max().unwrap_or(0),
-            bill: bills.into_iter().sum(),
-            baseline: Spend { amount: baseline_cost.middle(), ..replays.iter().map(|replay| replay.bill).sum() },
-            baseline_cost,
-            replays,
-            facts,
-            premise,
-            past,
+        let bill: Spend = replays.iter().map(|replay| replay.bill).sum();
+        let families = replays.iter().map(|replay| replay.thread.family).collect::<BTreeSet<_>>().len();
+        let baseline = Spend { amount: baseline_cost.middle(), ..bill };
+        Self { replays, facts, premise, families, bill, baseline, baseline_cost, past }
+    }
+
+    /// What the threads called.
+    pub(crate) fn used(&self) -> Catalogue {
+        let mut used = Catalogue::default();
+        for thread in self.threads() {
+            used.include_uses(&thread.timeline.catalogue);
+            if let Role::Subagent { details, .. } = thread.role {
+                used.agents.extend(details.agent_type.clone());
+            }
         }
+        used
     }
 
     /// Those of the sessions and of their subagents.
@@ -123,6 +147,22 @@ impl<'a> Bench<'a> {
         Cost(Case::ALL.map(|case| Priced::of(&self.replays, changes, case).cost())).saving_on(self.baseline_cost)
     }
 
+    /// What to expect on later sessions: the share that the changes add to `given`, without the family that gains most.
+    pub(crate) fn promise(&self, changes: &[Change], given: &[Change]) -> f64 {
+        let [before, after] =
+            [given, &[given, changes].concat()].map(|all| Priced::of(&self.replays, all, Case::Middle));
+        let mut by_family: BTreeMap<usize, (f64, f64)> = BTreeMap::new();
+        for ((replay, own_before), own_after) in self.replays.iter().zip(&before.costs).zip(&after.costs) {
+            let (sum_before, sum_after) = by_family.entry(replay.thread.family).or_default();
+            *sum_before += own_before;
+            *sum_after += own_after;
+        }
+        let (all_before, all_after) = (before.cost(), after.cost());
+        let left_out = by_family.values().filter(|_| self.families >= FAMILIES_TO_SPARE_ONE);
+        let without_one = left_out.map(|(before, after)| share_saved(all_after - after, all_before - before));
+        without_one.fold(share_saved(all_after, all_before), f64::min)
+    }
+
     /// Whether it is too many, if so many families compact over and over.
     pub(crate) fn is_unsafe(&self, thrashing: usize) -> bool {
         thrashing as f64 > THRASHING_SHARE * self.families as f64
@@ -130,7 +170,7 @@ impl<'a> Bench<'a> {
 
     /// What the compactions take with these changes.
     pub(crate) fn toll(&self, changes: &[Change]) -> Toll {
-        let toll = |replay: &Replay| match changes {
+        let toll = |replay: &Arc<Replay>| match changes {
             [] => replay.baseline().toll.clone(),
             _ => replay.toll(&replay.trial(changes, Reaction::SAME_WORK, |_, _| {}).outcome),
         };
@@ -141,7 +181,7 @@ impl<'a> Bench<'a> {
 }
 
 impl Priced {
-    fn of(replays: &[Replay], changes: &[Change], case: Case) -> Self {
+    fn of(replays: &[Arc<Replay>], changes: &[Change], case: Case) -> Self {
         let (costs, thrashes): (Vec<f64>, Vec<bool>) =
             replays.par_iter().map(|replay| replay.cost(changes, case)).unzip();
         let thrashing = replays.iter().zip(thrashes).filter(|(_, thrashes)| *thrashes);

@@ -1,6 +1,7 @@
 //! The bench, model by model. The client keeps a window for each.
 
 use std::cmp::Reverse;
+use std::collections::BTreeMap;
 
 use rayon::prelude::*;
 
@@ -77,7 +78,7 @@ impl Sweep {
 impl<'a> Bench<'a> {
     /// The one that main threads have used most of late comes first.
     pub(crate) fn models(&self) -> Vec<ModelUse<'a>> {
-        let mut replays: Vec<&Replay> = self.replays.iter().collect();
+        let mut replays: Vec<&Replay> = self.replays.iter().map(AsRef::as_ref).collect();
         replays.sort_by_cached_key(|replay| Reverse(replay.thread.timeline.ended()));
         let newest = replays.first().and_then(|replay| replay.thread.timeline.ended());
         let (mut models, mut main_calls) = (Vec::<ModelUse>::new(), 0);
@@ -123,10 +124,10 @@ impl<'a> Bench<'a> {
             let totals = if share.is_some() { replay.under_each(&changes) } else { Vec::new() };
             Sweep { of_other_models: baseline.cost.middle() * (1.0 - share.unwrap_or(0.0)), baseline, totals }
         };
-        let sweeps: Vec<Sweep> = self.replays.par_iter().with_max_len(1).map(sweep).collect();
-        let mut families = vec![Sweep::default(); self.families];
-        self.threads().zip(sweeps).for_each(|(thread, own)| families[thread.family].add(&own));
-        families
+        let sweeps: Vec<Sweep> = self.replays.par_iter().with_max_len(1).map(|replay| sweep(replay)).collect();
+        let mut families: BTreeMap<usize, Sweep> = BTreeMap::new();
+        self.threads().zip(sweeps).for_each(|(thread, own)| families.entry(thread.family).or_default().add(&own));
+        families.into_values().collect()
     }
 }
 

@@ -7,7 +7,7 @@ use std::sync::OnceLock;
 use super::assumption::Assumption;
 use super::change::Change;
 use super::client_text::ChangedTexts;
-use super::draft::{Draft, Reaction};
+use super::draft::{Draft, Reaction, needed_again};
 use super::premise::Premise;
 use super::setting::Topic;
 use super::thread::Thread;
@@ -15,6 +15,7 @@ use super::total::{Cost, Toll, Total};
 use crate::advise::plan::economics::Situation;
 use crate::facts::Facts;
 use crate::facts::cache::Lifetime;
+use crate::facts::habits::SITTING_GAP_SECONDS;
 use crate::facts::models::ModelSpec;
 use crate::facts::prices::{Priors, Tariff};
 use crate::model::{Tokens, Usage};
@@ -46,6 +47,7 @@ pub(super) struct Replay<'a> {
     /// The replay of the record. Only differences from it count, so that the replay's own errors cancel.
     of_record: Cost,
     baseline: OnceLock<Total>,
+    needs_of_sittings: OnceLock<Vec<(usize, Tokens)>>,
 }
 
 /// One replay.
@@ -84,6 +86,7 @@ impl<'a> Replay<'a> {
             changed_texts,
             of_record: Cost::default(),
             baseline: OnceLock::new(),
+            needs_of_sittings: OnceLock::new(),
         };
         replay.of_record = replay.replay_record();
         replay
@@ -226,6 +229,7 @@ impl<'a> Replay<'a> {
             automatic,
             manual: counted.len() as u64 - automatic,
             of_subagents: 0,
+            fresh_starts: outcome.fresh_starts.iter().filter(|&&call| self.thread.counts(call)).count() as u64,
             sessions_affected: usize::from(automatic > 0),
             wait_seconds: counted.iter().map(|compacted| compacted.wait_seconds).sum(),
             reread: self.aftermath.priors.reread.middle * automatic,
@@ -245,6 +249,13 @@ impl<'a> Replay<'a> {
             wait_seconds: past.wait_seconds.unwrap_or(self.aftermath.priors.seconds.middle),
             is_by_window: past.is_by_window(),
         })
+    }
+
+    /// The first call of each later sitting, with the files that it would have to read again after a fresh start.
+    pub(super) fn needs_of_sittings(&self) -> &[(usize, Tokens)] {
+        let contents = &self.thread.timeline.contents;
+        let need = |call| (call, needed_again(contents, call, |read| read.first_call < call));
+        self.needs_of_sittings.get_or_init(|| self.script.calls_after(SITTING_GAP_SECONDS).map(need).collect())
     }
 
     /// The least context at which that is cheaper than writing it all to the cache again.

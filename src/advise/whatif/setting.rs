@@ -77,7 +77,7 @@ const MODELLED: &[(&str, Topic)] = &[
 pub(crate) struct Setting {
     key: &'static str,
     /// What stands for the `*` in the key.
-    pub(super) name: Name,
+    pub(crate) name: Name,
     pub(crate) topic: Topic,
     pub(super) choice: Choice,
 }
@@ -127,6 +127,8 @@ impl Setting {
         let top = values.entry(keys.next().unwrap_or_default()).or_insert(Value::Null);
         let place = keys.fold(top, |place, key| &mut place[key]);
         match &self.choice {
+            Choice::Number(number) if self.is_variable() => *place = json!(number.to_string()),
+            Choice::Switch(is_on) if self.is_variable() => *place = json!(u8::from(*is_on).to_string()),
             Choice::Number(number) => *place = json!(number),
             Choice::Switch(is_on) => *place = json!(is_on),
             Choice::Word(word) => *place = json!(word),
@@ -135,6 +137,13 @@ impl Setting {
                 *place = earlier.chain(names.iter().map(|name| json!(name.as_str()))).collect();
             }
         }
+    }
+
+    /// The contents of a settings file that has nothing else.
+    pub(crate) fn values(&self) -> Object {
+        let mut values = Object::new();
+        self.write_into(&mut values);
+        values
     }
 
     pub(super) fn denying(tool: Name) -> Self {
@@ -169,7 +178,7 @@ impl Setting {
     }
 
     /// Whether it holds for this model. One that names no model holds for all.
-    pub(super) fn is_for(&self, model: &ModelSpec, facts: &Facts) -> bool {
+    pub(crate) fn is_for(&self, model: &ModelSpec, facts: &Facts) -> bool {
         self.name.is_empty() || *self.name == model.id || facts.model(&self.name).id == model.id
     }
 
@@ -180,7 +189,7 @@ impl Setting {
     }
 
     /// The lifetime of the cache that it asks for.
-    pub(super) fn lifetime(&self) -> Lifetime {
+    pub(crate) fn lifetime(&self) -> Lifetime {
         if self.word() == "1h" || self.is_on() { Lifetime::Hour } else { Lifetime::FiveMinutes }
     }
 

@@ -12,7 +12,9 @@ use crate::timeline::{Call, Costs, Subagent, history};
 pub(crate) struct Thread<'a> {
     pub(crate) timeline: &'a Costs,
     pub(crate) role: Role<'a>,
-    /// Today's settings for its project.
+    /// The folder that its session was started in.
+    pub(crate) project: &'a str,
+    /// Today's settings for that project.
     pub(crate) settings: &'a Settings,
     /// What a compaction cannot remove.
     pub(crate) startup: Tokens,

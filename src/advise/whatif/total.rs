@@ -42,6 +42,8 @@ pub(crate) struct Toll {
     /// Those that the user asked for, or that came in a pause.
     pub(crate) manual: u64,
     pub(crate) of_subagents: u64,
+    /// The times that a rule started from the opener.
+    pub(crate) fresh_starts: u64,
     /// The sessions that have an automatic one.
     pub(crate) sessions_affected: usize,
     pub(crate) wait_seconds: u64,
@@ -54,6 +56,7 @@ impl Toll {
         self.automatic += other.automatic;
         self.manual += other.manual;
         self.of_subagents += other.of_subagents;
+        self.fresh_starts += other.fresh_starts;
         self.sessions_affected += other.sessions_affected;
         self.wait_seconds += other.wait_seconds;
         self.reread += other.reread;
@@ -85,6 +88,7 @@ impl Toll {
         Run {
             compactions: self.of_sessions(),
             subagent_compactions: self.of_subagents,
+            fresh_starts: self.fresh_starts,
             wait_seconds: self.wait_seconds,
             rules_lost: self.rules_lost(),
             skills_lost: self.skills_lost(),

@@ -1,5 +1,6 @@
 //! What the sessions come to under each window of one model, and the pick among those windows.
 
+use crate::advise::halves::Halves;
 use crate::advise::whatif::{Bench, Sweep, Total};
 use crate::facts::models::ModelSpec;
 use crate::facts::prices::rounded;
@@ -33,7 +34,17 @@ impl Curve {
         let mut windows: Vec<Tokens> = steps_to(limit).chain([today]).collect();
         windows.sort_unstable();
         windows.dedup();
-        let families = bench.sweep(model, &windows);
+        Self::of_families(bench.sweep(model, &windows), windows, bench)
+    }
+
+    /// The curves of the two halves, without another replay.
+    pub(super) fn halves(&self, halves: &Halves) -> [Self; 2] {
+        let (earlier, later) = self.families.split_at(halves.earlier.families);
+        let parts = [(earlier, &halves.earlier), (later, &halves.later)];
+        parts.map(|(families, bench)| Self::of_families(families.to_vec(), self.windows.clone(), bench))
+    }
+
+    fn of_families(families: Vec<Sweep>, windows: Vec<Tokens>, bench: &Bench) -> Self {
         let mut all = Sweep { totals: vec![Total::default(); windows.len()], ..Sweep::default() };
         families.iter().for_each(|family| all.add(family));
         for (place, total) in all.totals.iter_mut().enumerate() {
@@ -44,6 +55,10 @@ impl Curve {
 
     pub(crate) fn place_of(&self, window: Tokens) -> usize {
         self.windows.partition_point(|&own| own < window)
+    }
+
+    pub(super) fn at(&self, window: Tokens) -> &Total {
+        &self.all.totals[self.place_of(window)]
     }
 
     /// The places of the windows that do not thrash.

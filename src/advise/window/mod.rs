@@ -7,10 +7,14 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::Inputs;
 use super::candidates::{LEAST_SAVING, is_worthwhile};
+use super::halves::{Halves, LEAST_DELIVERED};
+use super::precedence;
 use super::whatif::{Bench, Change, ModelUse, Setting, share_saved};
+use crate::model::figure::{fraction, plural};
 use crate::model::size::short;
 use crate::model::text::Name;
 use crate::model::{Message, Tokens};
+use crate::read::settings::Scope;
 use crate::report::whatif::Saving;
 use crate::simulate::Case;
 use crate::timeline::Call;
@@ -32,6 +36,8 @@ pub(crate) struct Search<'a> {
     pub(super) saving: Saving,
     pub(super) is_advised: bool,
     pub(super) reason: Message,
+    /// What the earlier half of the sessions would have been advised.
+    pub(super) earlier: Option<AdvisedWindow>,
 }
 
 /// A window that is worth changing to.
@@ -40,10 +46,12 @@ pub(crate) struct AdvisedWindow {
     pub(super) model: Name,
     /// A sentence without its full stop.
     pub(super) message: Message,
+    /// What would keep the command, which writes to the user's settings, from taking effect.
     pub(super) obstacle: Option<Message>,
     pub(super) drawback: Message,
     pub(super) command: Message,
-    pub(super) change: Change,
+    pub(super) setting: Setting,
+    pub(super) today: Setting,
     pub(super) saving: Saving,
     /// How many sessions it was chosen on.
     pub(super) sessions: usize,
@@ -74,12 +82,19 @@ impl<'a> Search<'a> {
     pub(super) fn new(used: ModelUse<'a>, inputs: &Inputs<'a>) -> Self {
         let (bench, today) = (&inputs.bench, Today::of(&used, inputs));
         let curve = Curve::new(bench, &used.model, today.limit, today.window);
+        let mut search = Self::along(curve, used, today, bench);
+        Halves::of(bench).iter().for_each(|halves| search.try_on_later_half(halves));
+        search
+    }
+
+    fn along(curve: Curve, used: ModelUse<'a>, today: Today, bench: &Bench) -> Self {
         let mut search = Self {
             usual_window: usual_window(bench, &used).unwrap_or(today.window),
             choice: curve.choose(),
             saving: Saving::default(),
             is_advised: false,
             reason: "These sessions would compact over and over at every window; cut the startup load first.".into(),
+            earlier: None,
             used,
             today,
             curve,
@@ -89,6 +104,34 @@ impl<'a> Search<'a> {
             (search.is_advised, search.reason) = search.verdict(pick);
         }
         search
+    }
+
+    /// Takes the advice back if the earlier half's window did no better on the later half than today's.
+    fn try_on_later_half(&mut self, halves: &Halves) {
+        let [earlier, later] = self.curve.halves(halves);
+        let earlier = Self::along(earlier, self.used.clone(), self.today.clone(), &halves.earlier);
+        self.earlier = earlier.advice(&halves.earlier);
+        let Some(window) = earlier.window().filter(|_| halves.is_decisive && self.is_advised) else { return };
+        let gain = share_saved(later.at(window).cost.middle(), later.at(self.today.window).cost.middle());
+        if gain < LEAST_DELIVERED && !self.curve.at(self.today.window).thrashes {
+            let [first, last] = [&halves.earlier, &halves.later].map(|half| half.sessions().count());
+            let outcome =
+                if gain < 0.0 { message!("cost {} more", fraction(-gain)) } else { "saved next to nothing".into() };
+            self.is_advised = false;
+            self.reason = message!(
+                "The first {} call for {}, but on the {} after them that {}.",
+                plural(first, "session"),
+                short(window),
+                last,
+                outcome
+            );
+        }
+    }
+
+    /// What would keep `/autocompact` from giving the advised window.
+    pub(super) fn obstacle(&self, bench: &Bench) -> Option<Message> {
+        let setting = Setting::window(&self.used.model, self.window()?);
+        precedence::obstacle(&[Change::Set(setting.clone())], &setting.values(), Scope::User, bench)
     }
 
     /// The pick, whether it is advised or not.
@@ -150,10 +193,11 @@ impl<'a> Search<'a> {
         Some(AdvisedWindow {
             model: Name::new(&self.used.model.id),
             message: message!("Set the window of {} to {}, {}", model, short(window), self.instead_of(window, bench)),
-            drawback: message!("{} Type this with {} selected:", drawback, model),
-            obstacle: self.today.obstacle.clone(),
+            drawback: message!("{} To set it by hand, type this with {} selected:", drawback, model),
+            obstacle: self.obstacle(bench),
+            today: Setting::window(&self.used.model, self.today.window),
             command: autocompact_line(window),
-            change: self.change_to(window),
+            setting: Setting::window(&self.used.model, window),
             saving: self.saving,
             sessions: bench.sessions().count(),
         })

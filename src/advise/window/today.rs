@@ -8,7 +8,7 @@ use crate::advise::Inputs;
 use crate::advise::whatif::ModelUse;
 use crate::model::size::short;
 use crate::model::{Message, Tokens};
-use crate::read::settings::{Scope, Settings};
+use crate::read::settings::Settings;
 use crate::report::tune::Observed;
 use crate::timeline::Costs;
 use crate::timeline::limits::{Limits, Source};
@@ -17,49 +17,34 @@ use crate::timeline::threshold::{self, Threshold};
 /// The client compacts on an estimate, so triggers this close are the same one.
 const SAME_WITHIN: Tokens = Tokens(5000);
 
+#[derive(Clone)]
 pub(crate) struct Today {
     pub(crate) limit: Tokens,
     pub(crate) window: Tokens,
     pub(crate) trigger: Option<Tokens>,
+    /// Whether the user chose it, and not the client.
+    pub(crate) is_chosen: bool,
     /// Where the window comes from, to follow "from".
     pub(crate) reason: Message,
     pub(crate) observed: Option<Observed>,
-    /// What would keep `/autocompact`, which writes to the user's settings, from taking effect.
-    pub(crate) obstacle: Option<Message>,
 }
 
 impl Today {
     /// The settings are those of the project in which the model last ran.
     pub(super) fn of(used: &ModelUse, inputs: &Inputs) -> Self {
-        let under =
-            |window| Threshold::new(&used.model, inputs.bench.facts.compaction(None), used.latest.settings, window);
-        let configured = under(inputs.bench.premise.window);
+        let (facts, premise) = (inputs.bench.facts.compaction(None), &inputs.bench.premise);
+        let configured = Threshold::new(&used.model, facts, used.latest.settings, premise.window);
         let Threshold { limit, window, trigger, is_switched_off, .. } = configured;
         let today = Self {
             limit,
             window: if is_switched_off { limit } else { window },
             trigger,
+            is_chosen: configured.is_explicit(),
             reason: configured.describe(),
             observed: observed(&configured, used, inputs),
-            obstacle: obstacle(&under(None)),
         };
         let Some(Limits { limit, window, trigger, .. }) = ran_under(&configured, used, inputs) else { return today };
         Self { limit: limit.max(today.limit), window, trigger, reason: "your latest sessions".into(), ..today }
-    }
-}
-
-fn obstacle(configured: &Threshold) -> Option<Message> {
-    match configured.source {
-        _ if configured.is_switched_off => {
-            Some("Auto-compaction is off; turn it on first, or the window does nothing.".into())
-        }
-        threshold::Source::Variable => {
-            Some("CLAUDE_CODE_AUTO_COMPACT_WINDOW outranks this command; unset it first.".into())
-        }
-        threshold::Source::Settings(scope) if scope > Scope::User => {
-            Some(message!("The window in {} outranks this command; change or remove it there.", scope.label()))
-        }
-        _ => None,
     }
 }
 

@@ -4,15 +4,17 @@ use super::namings::Author;
 use super::{Judge, Verdict, skill_source};
 use crate::facts::NEWEST_CLIENT;
 use crate::model::Message;
+use crate::read::settings::extras::WORKFLOW;
+use crate::read::workspace::skills::SkillUsage;
 use crate::report::budget::Listing;
-use crate::startup::client_load::{OptionalTool, WORKFLOW, bundled_skills, idle_tools};
+use crate::startup::client_load::{OptionalTool, bundled_skills, idle_tools};
 
 impl<'a> Judge<'a> {
     pub(crate) fn tools(&self) -> Vec<Verdict<OptionalTool>> {
         let (facts, settings) = (self.subject.facts.startup(None), &self.subject.workspace.settings);
-        let idle_in = |version| idle_tools(facts, settings, version, &self.usage.used);
+        let idle_in = |version| idle_tools(facts, settings, version, &self.usage().used);
         let offered: Vec<OptionalTool> =
-            self.usage.sessions.iter().flat_map(|session| idle_in(session.version)).collect();
+            self.usage().sessions.iter().flat_map(|session| idle_in(session.version)).collect();
         let verdict = |tool: OptionalTool| {
             let offers = offered.iter().filter(|own| own.name == tool.name).count();
             Verdict::new(tool, offers, || self.objection_to_removing(tool.name))
@@ -28,18 +30,20 @@ impl<'a> Judge<'a> {
         for ((skill, listing), usage) in facts.bundled_skills.iter().zip(listings).zip(&workspace.bundled_usage) {
             let (name, source) = (skill.name.as_str(), skill_source(&skill.name));
             let is_replaced = workspace.skills.iter().any(|own| own.name == name);
-            if listing == Listing::Described && !is_replaced && !self.usage.used.has_used(&source) {
-                let objection = || {
-                    let allowed = || self.namings().of(name, Author::is_rule);
-                    self.chosen_listing(name).or_else(|| self.recent_use(*usage)).or_else(allowed)
-                };
-                verdicts.push(Verdict::new(name, self.usage.offers_of(&source), objection));
+            if listing == Listing::Described && !is_replaced && !self.usage().used.has_used(&source) {
+                let objection = || self.objection_to_shortening(name, *usage);
+                verdicts.push(Verdict::new(name, self.usage().offers_of(&source), objection));
             }
         }
         verdicts
     }
 
-    fn objection_to_removing(&self, tool: &str) -> Option<Message> {
+    pub(super) fn objection_to_shortening(&self, skill: &str, usage: Option<SkillUsage>) -> Option<Message> {
+        let allowed = || self.namings().of(skill, Author::is_rule);
+        self.chosen_listing(skill).or_else(|| self.recent_use(usage)).or_else(allowed)
+    }
+
+    pub(super) fn objection_to_removing(&self, tool: &str) -> Option<Message> {
         if tool != WORKFLOW {
             return self.namings().of(tool, |_| true);
         }

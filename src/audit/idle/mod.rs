@@ -1,11 +1,12 @@
 //! Which of the things that no session called can be turned off, and why the others stay on.
 //!
-//! The audit and `trim` both ask here, so that they give one answer.
+//! The audit, `trim` and `review` all ask here, so that they give one answer.
 
 mod built_in;
 mod namings;
 mod plugins;
 mod servers;
+mod standing;
 
 use std::cell::OnceCell;
 
@@ -21,6 +22,7 @@ use crate::timeline::catalogue::ENOUGH_SESSIONS;
 use namings::{Author, Namings};
 pub(crate) use plugins::Parts;
 pub(crate) use servers::Server;
+pub(crate) use standing::Standing;
 
 const RECENT_DAYS: i64 = 30;
 
@@ -45,13 +47,12 @@ fn too_few(offers: usize) -> Message {
 
 pub(crate) struct Judge<'a> {
     subject: &'a Subject<'a>,
-    usage: &'a Usage,
     namings: OnceCell<Namings<'a>>,
 }
 
 impl<'a> Judge<'a> {
     pub(crate) fn new(subject: &'a Subject<'a>) -> Self {
-        Self { subject, usage: subject.usage(), namings: OnceCell::new() }
+        Self { subject, namings: OnceCell::new() }
     }
 
     /// The user's and the project's skills and commands whose descriptions are listed.
@@ -59,7 +60,7 @@ impl<'a> Judge<'a> {
         let listed = self.subject.workspace.skills.iter().filter(|skill| is_own_and_listed(skill.origin, &skill.load));
         let uncalled = listed.filter(|skill| !skill.is_name_only && !self.has_used_skill(skill));
         let verdict = |skill: &'a Skill| {
-            Verdict::new(skill, self.usage.offers_of(&skill_source(&skill.name)), || self.objection_to_hiding(skill))
+            Verdict::new(skill, self.usage().offers_of(&skill_source(&skill.name)), || self.objection_to_hiding(skill))
         };
         uncalled.map(verdict).collect()
     }
@@ -67,9 +68,9 @@ impl<'a> Judge<'a> {
     /// The user's and the project's agents.
     pub(crate) fn agents(&self) -> Vec<Verdict<&'a Agent>> {
         let listed = self.subject.workspace.agents.iter().filter(|agent| is_own_and_listed(agent.origin, &agent.load));
-        let uncalled = listed.filter(|agent| !self.usage.used.has_used(&agent_source(&agent.name)));
+        let uncalled = listed.filter(|agent| !self.usage().used.has_used(&agent_source(&agent.name)));
         let verdict = |agent: &'a Agent| {
-            Verdict::new(agent, self.usage.offers_of(&agent_source(&agent.name)), || self.objection_to_denying(agent))
+            Verdict::new(agent, self.usage().offers_of(&agent_source(&agent.name)), || self.objection_to_denying(agent))
         };
         uncalled.map(verdict).collect()
     }
@@ -94,7 +95,7 @@ impl<'a> Judge<'a> {
     }
 
     fn has_used_skill(&self, skill: &Skill) -> bool {
-        skill.alias.iter().chain([&skill.name]).any(|name| self.usage.used.has_used(&skill_source(name)))
+        skill.alias.iter().chain([&skill.name]).any(|name| self.usage().used.has_used(&skill_source(name)))
     }
 
     fn chosen_listing(&self, skill: &str) -> Option<Message> {
@@ -105,6 +106,10 @@ impl<'a> Judge<'a> {
     fn recent_use(&self, usage: Option<SkillUsage>) -> Option<Message> {
         let days = self.subject.env.now.duration_since(usage?.last).as_hours() / 24;
         (days < RECENT_DAYS).then(|| message!("Claude Code recorded a use of it in the last {} days", RECENT_DAYS))
+    }
+
+    fn usage(&self) -> &'a Usage {
+        self.subject.usage()
     }
 
     fn namings(&self) -> &Namings<'a> {

@@ -46,14 +46,14 @@ impl<'a> Judge<'a> {
     /// Those with a part that no session called.
     pub(crate) fn plugins(&self) -> Vec<Verdict<Parts<'a>>> {
         let verdict = |parts: Parts<'a>| {
-            let is_used = |source: Source| self.usage.used.has_used(&source);
+            let is_used = |source: Source| self.usage().used.has_used(&source);
             if parts.skills.iter().any(|skill| self.has_used_skill(skill)) || parts.listed().any(is_used) {
                 let reason = "some of it is in use, and a plugin goes off only as a whole".into();
                 let has_idle_part = !parts.listed().all(is_used);
                 return has_idle_part.then_some(Verdict { thing: parts, idle_sessions: Err(reason) });
             }
-            let offers = parts.listed().map(|source| self.usage.offers_of(&source)).min();
-            let offers = offers.unwrap_or(self.usage.sessions.len());
+            let offers = parts.listed().map(|source| self.usage().offers_of(&source)).min();
+            let offers = offers.unwrap_or(self.usage().sessions.len());
             Some(Verdict::new(parts.clone(), offers, || self.objection_to_disabling(&parts)))
         };
         self.enabled_plugins().map(|plugin| self.parts(plugin)).filter_map(verdict).collect()
@@ -72,7 +72,7 @@ impl<'a> Judge<'a> {
         self.subject.workspace.plugins.iter().filter(|plugin| plugin.load.is_startup())
     }
 
-    fn parts(&self, plugin: &'a Plugin) -> Parts<'a> {
+    pub(super) fn parts(&self, plugin: &'a Plugin) -> Parts<'a> {
         let (workspace, prefix) = (self.subject.workspace, format!("{}:", plugin.name));
         let is_its = |origin: Origin, name: &str| origin == Origin::Plugin && name.starts_with(&prefix);
         let agents = workspace.agents.iter().filter(|agent| agent.load.is_startup());
@@ -85,7 +85,7 @@ impl<'a> Judge<'a> {
         }
     }
 
-    fn objection_to_disabling(&self, parts: &Parts) -> Option<Message> {
+    pub(super) fn objection_to_disabling(&self, parts: &Parts) -> Option<Message> {
         let plugin = parts.plugin;
         let active_part = self.active_file(plugin).or_else(|| active_key(plugin));
         active_part

@@ -23,6 +23,17 @@ impl<'a> Server<'a> {
     pub(super) fn declared(declaration: &'a McpServer) -> Self {
         Self { name: declaration.name.clone(), declaration: Some(declaration), is_name_inferred: false }
     }
+
+    /// `recorded` are the names of the servers that sent instructions.
+    pub(super) fn undeclared<'b>(spelling: &str, mut recorded: impl Iterator<Item = &'b String>) -> Self {
+        let recorded = recorded.find(|name| in_tool_names(name) == spelling);
+        let (name, is_name_inferred) = match (recorded, spelling.strip_prefix(&in_tool_names(CONNECTOR))) {
+            (Some(name), _) => (name.clone(), false),
+            (None, Some(service)) => (format!("{CONNECTOR}{}", service.replace('_', " ")), service.contains('_')),
+            (None, None) => (spelling.to_owned(), false),
+        };
+        Self { name, declaration: None, is_name_inferred }
+    }
 }
 
 impl<'a> Judge<'a> {
@@ -31,15 +42,15 @@ impl<'a> Judge<'a> {
         let running = self.subject.workspace.mcp_servers.iter().filter(|server| server.load.is_startup());
         let declared = running.filter(|server| server.origin != Origin::Plugin).map(Server::declared);
         let all = declared.chain(self.undeclared());
-        let uncalled = all.filter(|server| !self.usage.used.has_used(&server_source(&server.name)));
+        let uncalled = all.filter(|server| !self.usage().used.has_used(&server_source(&server.name)));
         let verdict = |server: Server<'a>| {
-            let offers = self.usage.offers_of(&server_source(&server.name));
+            let offers = self.usage().offers_of(&server_source(&server.name));
             Verdict::new(server.clone(), offers, || self.objection_to_stopping(&server))
         };
         uncalled.map(verdict).collect()
     }
 
-    fn objection_to_stopping(&self, server: &Server) -> Option<Message> {
+    pub(super) fn objection_to_stopping(&self, server: &Server) -> Option<Message> {
         let connector = server.name.strip_prefix(CONNECTOR);
         match server.declaration {
             Some(declared) if declared.origin == Origin::Managed => Some("your organisation provides it".into()),
@@ -56,7 +67,7 @@ impl<'a> Judge<'a> {
 
     /// The servers of the latest typed session that no file declares and no setting turns off.
     fn undeclared(&self) -> Vec<Server<'a>> {
-        let Some(latest) = self.usage.sessions.first().map(|session| &session.catalogue) else { return Vec::new() };
+        let Some(latest) = self.usage().sessions.first().map(|session| &session.catalogue) else { return Vec::new() };
         let workspace = self.subject.workspace;
         let with_tools = latest.listed_tools.iter().flatten().filter_map(|tool| server_of(tool));
         let names = with_tools.chain(latest.instructing_servers.iter().map(String::as_str));
@@ -69,14 +80,8 @@ impl<'a> Judge<'a> {
     }
 
     fn spelt(&self, spelling: &str) -> Server<'a> {
-        let mut recorded = self.usage.sessions.iter().flat_map(|session| &session.catalogue.instructing_servers);
-        let recorded = recorded.find(|name| in_tool_names(name) == spelling);
-        let (name, is_name_inferred) = match (recorded, spelling.strip_prefix(&in_tool_names(CONNECTOR))) {
-            (Some(name), _) => (name.clone(), false),
-            (None, Some(service)) => (format!("{CONNECTOR}{}", service.replace('_', " ")), service.contains('_')),
-            (None, None) => (spelling.to_owned(), false),
-        };
-        Server { name, declaration: None, is_name_inferred }
+        let recorded = self.usage().sessions.iter().flat_map(|session| &session.catalogue.instructing_servers);
+        Server::undeclared(spelling, recorded)
     }
 }
 

@@ -6,6 +6,7 @@ mod clearing;
 pub(super) mod client;
 pub(super) mod live;
 mod preview;
+mod resume;
 mod session;
 mod startup;
 
@@ -56,6 +57,7 @@ pub(super) struct Choices {
     steer: bool,
     restore: bool,
     startup_warning: bool,
+    resume_warning: bool,
     pub(super) checkpoint: bool,
     /// How many tokens before the trigger the checkpoint is asked for.
     checkpoint_margin: Tokens,
@@ -68,6 +70,7 @@ impl Default for Choices {
             steer: true,
             restore: true,
             startup_warning: true,
+            resume_warning: true,
             checkpoint: false,
             checkpoint_margin: Tokens(30_000),
             lang: None,
@@ -88,6 +91,8 @@ struct Input {
     model: Option<serde_json::Value>,
     /// Set inside a subagent, whose context is not the session's.
     agent_id: Option<String>,
+    #[serde(flatten)]
+    resumed: resume::Resumed,
 }
 
 pub(super) fn run(args: Args, mut options: Options) -> Result<ExitCode> {
@@ -156,6 +161,10 @@ fn answer(input: &Input, context: &Context, choices: &Choices, notices: &mut Not
         }
         (SESSION_START, "startup") if choices.startup_warning => {
             Answer { for_model: None, for_user: Vec::from_iter(startup::warning(context, notices)) }
+        }
+        (SESSION_START, "resume") if choices.resume_warning => {
+            let warning = transcript.as_deref().and_then(|path| resume::warning(&input.resumed, context, path));
+            Answer { for_model: None, for_user: Vec::from_iter(warning) }
         }
         ("PostToolUse" | "UserPromptSubmit", _)
             if choices.checkpoint && checkpoint::is_due(context, choices, path()?)? =>

@@ -2,6 +2,7 @@
 
 mod period;
 mod selection;
+mod set_up;
 mod study;
 
 use std::path::{Path, PathBuf};
@@ -156,6 +157,7 @@ impl Session<'_> {
         let timeline = &self.analysis.timeline;
         let thread = Thread {
             timeline,
+            project: &timeline.project,
             role: Role::Main { subagents },
             settings: &self.settings,
             startup: history::startup(timeline, None),

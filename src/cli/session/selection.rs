@@ -8,7 +8,7 @@ use jiff::{Timestamp, ToSpan};
 use rayon::prelude::*;
 
 use super::Period;
-use crate::model::text::{FilePath, Name};
+use crate::model::text::{FilePath, Name, shell_word};
 use crate::model::time::Interval;
 use crate::model::{Environment, Figure, Message, Notices, Result, paths};
 use crate::read::claude::{glimpse, locate};
@@ -34,6 +34,10 @@ pub(crate) struct Chosen {
     pub(super) period: Interval,
     /// Those with which `whatif --all` chooses the same, from any folder and on any day.
     pub(super) arguments: Vec<Message>,
+    /// The same as the user gave them, quoted for a shell.
+    pub(super) as_typed: Vec<Message>,
+    /// Whether no project or path narrowed them.
+    pub(super) is_every_project: bool,
     pub(super) is_last_30_days: bool,
 }
 
@@ -41,7 +45,18 @@ impl Selection {
     /// All that it matches.
     pub(crate) fn every(&self, env: &Environment, roots: &[PathBuf], notices: &mut Notices) -> Result<Chosen> {
         let (files, period) = (self.find(env, roots, notices)?, self.period.bounds(env)?);
-        Ok(Chosen { files, period, arguments: self.arguments(period, roots), is_last_30_days: false })
+        let holds_all = |root: &PathBuf| {
+            let (root, all) = (dunce::canonicalize(root), dunce::canonicalize(env.projects_dir()));
+            root.is_ok_and(|root| all.is_ok_and(|all| all.starts_with(root)))
+        };
+        Ok(Chosen {
+            files,
+            period,
+            arguments: self.arguments(period, roots),
+            as_typed: self.as_typed(roots),
+            is_every_project: self.in_project.is_none() && (roots.is_empty() || roots.iter().any(holds_all)),
+            is_last_30_days: false,
+        })
     }
 
     /// What advice is drawn from: the last 30 days, unless a period or a file was named or nothing is that recent.
@@ -57,7 +72,21 @@ impl Selection {
         }
         // A file that shows no time is read too, so that what is wrong with it gets told.
         let files = every.files.into_iter().zip(times).filter(|(_, time)| period.holds(*time)).map(|(path, _)| path);
-        Ok(Chosen { files: files.collect(), period, arguments: self.arguments(period, roots), is_last_30_days: true })
+        Ok(Chosen {
+            files: files.collect(),
+            period,
+            arguments: self.arguments(period, roots),
+            is_last_30_days: true,
+            ..every
+        })
+    }
+
+    fn as_typed(&self, roots: &[PathBuf]) -> Vec<Message> {
+        let word = |text: &str| Message::from(Name::new(shell_word(text)));
+        let project = self.in_project.as_deref().map(paths::text);
+        let flags = [("--in-project", &project), ("--since", &self.period.since), ("--until", &self.period.until)];
+        let flags = flags.into_iter().filter_map(|(flag, value)| Some([flag.into(), word(value.as_ref()?)])).flatten();
+        flags.chain(roots.iter().map(|root| word(&paths::text(root)))).collect()
     }
 
     fn arguments(&self, Interval { since, until }: Interval, roots: &[PathBuf]) -> Vec<Message> {

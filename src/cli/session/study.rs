@@ -1,21 +1,22 @@
 //! Many sessions, read for their bill and for changes to be tried on them.
 
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, OnceLock, PoisonError};
 
 use foldhash::HashMap;
 use jiff::Timestamp;
 
 use super::selection::Chosen;
-use super::{Selection, read_each};
-use crate::advise::Inputs;
-use crate::advise::whatif::{Bench, Role, Thread};
+use super::{Selection, read_each, set_up};
+use crate::advise::whatif::{Bench, Premise, Role, Thread};
+use crate::advise::{Inputs, Projects, SetUp};
 use crate::cli::context::Context;
+use crate::model::text::{FilePath, Name, shell_word};
 use crate::model::{Message, Notices, Result};
 use crate::profile::gaps::{self, Billed};
 use crate::read::claude::family::SubagentFiles;
 use crate::read::project::ProjectFolder;
-use crate::read::settings::Settings;
+use crate::read::settings::{Scope, Settings};
 use crate::timeline::Costs;
 use crate::timeline::catalogue::Catalogue;
 use crate::timeline::contents::Topics;
@@ -31,14 +32,17 @@ pub(crate) struct Study<'a> {
     windows_written: HashMap<String, Timestamp>,
     files_today: HashMap<String, Vec<Part>>,
     used: Catalogue,
+    set_up: OnceLock<SetUp>,
     arguments: Vec<Message>,
+    as_typed: Vec<Message>,
+    is_every_project: bool,
     is_last_30_days: bool,
 }
 
 impl<'a> Study<'a> {
     /// Fails when no session has made a call.
     pub(crate) fn of(context: &'a Context, chosen: Chosen, notices: &mut Notices) -> Result<Self> {
-        let Chosen { files, period, arguments, is_last_30_days } = chosen;
+        let Chosen { files, period, arguments, as_typed, is_every_project, is_last_30_days } = chosen;
         let (loader, subagents) = (context.loader(), SubagentFiles::of(&files));
         // Sessions name much the same tools, files and commands, so those are kept once for all.
         let shared = Mutex::new((Catalogue::default(), Topics::default()));
@@ -71,10 +75,13 @@ impl<'a> Study<'a> {
             windows_written: written.collect(),
             files_today: HashMap::default(),
             used,
+            set_up: OnceLock::new(),
             context,
             history,
             settings,
             arguments,
+            as_typed,
+            is_every_project,
             is_last_30_days,
         })
     }
@@ -113,6 +120,7 @@ impl<'a> Study<'a> {
             Thread {
                 timeline,
                 role: Role::Main { subagents: &session.subagents },
+                project: &timeline.project,
                 settings: &self.settings[&timeline.project],
                 startup: session.startup,
                 counts: Some(&session.counts),
@@ -124,12 +132,33 @@ impl<'a> Study<'a> {
         Inputs {
             history: &self.history,
             selection: [premise.arguments(), self.arguments.clone()].concat(),
+            as_typed: [self.retyped_options(&premise), self.as_typed.clone()].concat(),
+            scope: if self.is_every_project { Scope::User } else { Scope::Local },
+            projects: self,
             bench: Bench::new(threads.collect(), premise, &self.context.facts),
             used: &self.used,
             windows_written: &self.windows_written,
             is_last_30_days: self.is_last_30_days,
             time_zone: self.context.env.time_zone(),
         }
+    }
+
+    fn retyped_options(&self, premise: &Premise) -> Vec<Message> {
+        let store = self
+            .context
+            .options
+            .claude_dir
+            .iter()
+            .flat_map(|folder| ["--claude-dir".into(), FilePath::of(folder).into()]);
+        let quoted =
+            |word: Message| if shell_word(&word) == *word { word } else { Name::new(shell_word(&word)).into() };
+        store.chain(premise.arguments()).map(quoted).collect()
+    }
+}
+
+impl Projects for Study<'_> {
+    fn set_up(&self) -> &SetUp {
+        self.set_up.get_or_init(|| set_up::read(self.context, &self.history, &self.used))
     }
 }
 

@@ -12,10 +12,14 @@ use crate::read::workspace::services::matches;
 const STATUS_LINE: &str = "statusLine";
 const TIMEOUT_SECONDS: u64 = 30;
 /// Each event with its matcher.
-const EVENTS: [(&str, &str); 4] =
-    [("PreCompact", ""), ("SessionStart", "startup|compact|clear"), ("SessionEnd", "clear"), ("SubagentStart", "")];
-/// The matcher for SessionStart that version 0.1 wrote.
-const RELEASED_MATCHER: &str = "startup|compact";
+const EVENTS: [(&str, &str); 4] = [
+    ("PreCompact", ""),
+    ("SessionStart", "startup|resume|compact|clear"),
+    ("SessionEnd", "clear"),
+    ("SubagentStart", ""),
+];
+/// The matchers for SessionStart that versions 0.1 and 0.2 wrote.
+const RELEASED_MATCHERS: [&str; 2] = ["startup|compact", "startup|compact|clear"];
 
 #[derive(Clone)]
 pub(super) struct Entries {
@@ -78,7 +82,7 @@ impl Entries {
             }
         }
         // Another program's handler in the same group must not run more often for our sake.
-        if ours > 0 && ours == all && group["matcher"] == RELEASED_MATCHER {
+        if ours > 0 && ours == all && RELEASED_MATCHERS.iter().any(|released| group["matcher"] == *released) {
             group["matcher"] = json!(matcher);
         }
         ours
@@ -137,6 +141,14 @@ pub(crate) fn runs_hook(settings: &Settings, event: &str, cause: &str) -> bool {
     let groups = settings.all(&["hooks"]).filter_map(|(_, events)| events[event].as_array()).flatten();
     let matching = groups.filter(|group| matches(group["matcher"].as_str().unwrap_or_default(), cause));
     matching.filter_map(|group| group["hooks"].as_array()).flatten().any(runs)
+}
+
+/// Whether a hook puts back what a compaction takes, by these settings or by the plugin that they enable.
+pub(crate) fn is_installed(settings: &Settings) -> bool {
+    let plugins = settings.all(&["enabledPlugins"]).filter_map(|(_, plugins)| plugins.as_object()).flatten();
+    let mut own = plugins.map(|(name, _)| name).filter(|name| name.split('@').next() == Some("ctxplan"));
+    let is_enabled = |name: &String| settings.get(&["enabledPlugins", name]) == Some(&Value::Bool(true));
+    own.any(is_enabled) || runs_hook(settings, "SessionStart", "compact")
 }
 
 fn is_ctxplan(program: &str) -> bool {

@@ -21,7 +21,7 @@ use crate::render::terminal::screen::{DIM, GOOD, PLAIN, Screen};
 use crate::report::redact::{Pseudonyms, Redact};
 use edit::Editor;
 use entries::Entries;
-pub(super) use entries::runs_hook;
+pub(super) use entries::{is_installed, runs_hook};
 
 #[derive(clap::Args, Debug)]
 #[command(after_help = "\

@@ -2,19 +2,18 @@
 
 mod questions;
 
-use std::io::{self, IsTerminal, Read};
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use super::context::Context;
-use super::diff;
-use super::journal::Journal;
+use super::journal::{Deed, Journal};
 use super::options::{Format, Options};
 use super::output::print;
 use super::survey::{Start, Survey};
+use super::{dialogue, diff};
 use crate::model::{Explain, Notice, Notices, Result, Tokens, paths, size};
 use crate::read::files;
-use crate::read::journal::Command;
 use crate::read::plan::Plan;
 use crate::render::prompt;
 use crate::trim::{Choice, Trimmer};
@@ -92,8 +91,7 @@ pub(super) fn run(args: Args, options: Options) -> Result<ExitCode> {
         None => trimmer.with_offers(&mut notices),
     };
     let (mut report, mut patch) = trimmer.choose(Choice { target: args.target, only: &args.only }, &mut notices)?;
-    let can_ask = format == Format::Text && io::stdin().is_terminal() && io::stdout().is_terminal();
-    if args.write && can_ask && !args.yes && args.only.is_empty() && report.is_met {
+    if args.write && dialogue::can_ask(&context) && !args.yes && args.only.is_empty() && report.is_met {
         let only = questions::chosen(&context, &trimmer, &report, plan.is_some())?;
         if only.is_empty() {
             print("Nothing was changed.\n")?;
@@ -103,7 +101,7 @@ pub(super) fn run(args: Args, options: Options) -> Result<ExitCode> {
         (report, patch) = choice.context("nothing was written")?;
     }
     if args.write && report.is_met && !patch.is_empty() {
-        Journal::open(&context.env)?.write(Command::Trim, &patch, [report.before, report.after])?;
+        Journal::open(&context.env)?.write(Deed::Trim([report.before, report.after]), &patch)?;
         report.written = true;
     }
     report.diff = args.diff.then(|| diff::shown(&context, &patch, &mut notices));

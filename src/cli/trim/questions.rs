@@ -1,8 +1,7 @@
 //! Letting the user choose among the changes on a terminal.
 
-use std::io;
-
 use crate::cli::context::Context;
+use crate::cli::dialogue::{answer, from_list};
 use crate::cli::output::print;
 use crate::model::Result;
 use crate::render::terminal::trim::{draw_choice, draw_preview};
@@ -40,36 +39,4 @@ pub(super) fn chosen(context: &Context, trimmer: &Trimmer, report: &Trim, has_pl
         confirmed.push(id);
     }
     Ok(confirmed)
-}
-
-fn from_list(ids: &[String], marked: usize) -> Result<Vec<String>> {
-    loop {
-        let typed =
-            answer("Press Enter for those marked *, or type numbers such as 1 3-5, a for all, or q for none: ")?;
-        let chosen = match typed.as_deref() {
-            None | Some("q" | "n") => Some(Vec::new()),
-            Some("" | "y") => Some(ids[..marked].to_vec()),
-            Some("a") => Some(ids.to_vec()),
-            Some(numbers) => picked(numbers, ids),
-        };
-        if let Some(chosen) = chosen {
-            return Ok(chosen);
-        }
-    }
-}
-
-/// It is `None` once the input is closed.
-fn answer(question: &str) -> Result<Option<String>> {
-    print(question)?;
-    let mut line = String::new();
-    Ok((io::stdin().read_line(&mut line)? > 0).then(|| line.trim().to_lowercase()))
-}
-
-fn picked(numbers: &str, ids: &[String]) -> Option<Vec<String>> {
-    let span = |word: &str| {
-        let (first, last) = word.split_once('-').unwrap_or((word, word));
-        ids.get(first.parse::<usize>().ok()?.checked_sub(1)?..last.parse().ok()?)
-    };
-    let spans: Option<Vec<&[String]>> = numbers.split([' ', ',']).filter(|word| !word.is_empty()).map(span).collect();
-    Some(spans?.concat()).filter(|chosen| !chosen.is_empty())
 }

@@ -274,6 +274,7 @@ fn reply<'a, 'line>(raw: &'a mut raw::Line<'line>, line: usize) -> Option<(Reply
         advisor_passes: recorded.advisor_passes(),
         launches: message.content.0.iter().filter(|block| tools::AGENT_TOOLS.contains(&as_str(&block.name))).count(),
         is_output_final: message.stop_reason.is_some(),
+        ends_turn: as_str(&message.stop_reason) == "end_turn",
         thinking_tokens: recorded.output_tokens_details.and_then(|details| details.thinking_tokens.tokens()),
         effort: raw.effort.as_ref().and_then(|level| Effort::named(level.0.trim_matches('"'))),
         cache_miss: message.diagnostics.as_deref().and_then(cache_miss),

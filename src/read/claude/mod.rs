@@ -39,6 +39,7 @@ use lines::Line;
 pub(crate) use message::channel_of;
 pub(crate) use tools::server_of;
 
+const DAMAGE: &str = "damaged lines";
 /// Damaged lines beyond this many in one file are only counted.
 const DAMAGE_NOTICES: usize = 1000;
 /// Enough to reach the id and the time of the last record.
@@ -221,17 +222,18 @@ impl<'a, O: Observer> Reading<'a, O> {
                 "the client wrote {} again, the first here; each counts once",
                 plural(count, "earlier message")
             );
-            notices.push(Notice::new("repeated-history", message).in_file(self.path).on_line(line));
+            notices.push(
+                Notice::new("repeated-history", message).of_flaw("repeated lines").in_file(self.path).on_line(line),
+            );
         }
         let unlisted = self.damaged_lines - self.damage.len();
-        notices.extend(
-            self.damage
-                .into_iter()
-                .map(|(line, damage)| Notice::new("damaged-line", damage).in_file(self.path).on_line(line)),
-        );
+        notices.extend(self.damage.into_iter().map(|(line, damage)| {
+            Notice::new("damaged-line", damage).of_flaw(DAMAGE).in_file(self.path).on_line(line)
+        }));
         if unlisted > 0 {
             notices.push(
                 Notice::new("damaged-lines", message!("{} further damaged lines were skipped", unlisted))
+                    .of_flaw(DAMAGE)
                     .in_file(self.path),
             );
         }

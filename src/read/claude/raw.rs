@@ -159,7 +159,7 @@ pub(super) struct Message<'a> {
     pub(super) id: Option<Text<'a>>,
     pub(super) model: Option<Text<'a>>,
     pub(super) content: Content<'a>,
-    pub(super) stop_reason: Option<IgnoredAny>,
+    pub(super) stop_reason: Option<Text<'a>>,
     pub(super) usage: Option<Usage<'a>>,
     pub(super) diagnostics: Option<Box<Value>>,
 }

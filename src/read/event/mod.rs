@@ -192,6 +192,8 @@ pub(crate) struct Reply<'a> {
     pub(crate) launches: usize,
     /// Without a stop reason, `usage.output` may be a placeholder.
     pub(crate) is_output_final: bool,
+    /// Whether the model stopped to wait for the user.
+    pub(crate) ends_turn: bool,
     pub(crate) thinking_tokens: Option<Tokens>,
     pub(crate) effort: Option<Effort>,
     /// The API's own word on why the cache missed.

@@ -1,5 +1,6 @@
 //! Claude Code's settings: every layer, in the client's precedence.
 
+pub(crate) mod extras;
 mod features;
 mod validity;
 
@@ -12,11 +13,14 @@ use serde_json::{Map, Value};
 use super::json;
 use super::workspace::repository::Repository;
 use super::workspace::tree::{Disk, Tree};
+use crate::facts::models::canonical_id;
 use crate::model::error::describe;
 use crate::model::size::SMALLEST_WINDOW;
 use crate::model::{Environment, Explain, Message, Notice, Notices, Result, Tokens};
 
 pub(crate) const SHARED_FILE: &str = ".claude/settings.json";
+/// The user's, in Claude Code's folder.
+pub(crate) const USER_FILE: &str = "settings.json";
 pub(crate) const LOCAL_FILE: &str = ".claude/settings.local.json";
 /// After a model's name, it asks for the larger window.
 const WIDE: &str = "[1m]";
@@ -106,6 +110,11 @@ impl Layer {
             SMALLEST_WINDOW
         );
         Some(Notice::new("ignored-window", message).in_file(self.path.as_deref()?))
+    }
+
+    /// A size, or `"auto"`, which asks for the default over any weaker setting.
+    pub(crate) fn window_of(&self, model: &str) -> Option<&Value> {
+        self.windows(|id| canonical_id(id) == model).find(|value| is_window(value))
     }
 
     /// The windows as written: those of the models whose id is wanted, then the general one.
@@ -276,15 +285,21 @@ pub(crate) fn state_file(env: &Environment) -> PathBuf {
     if has_own_folder(env) { &env.claude_dir } else { &env.home }.join(".claude.json")
 }
 
+/// The strongest of a folder's local settings. That of a repository holds in all its folders and worktrees.
+pub(crate) fn local_file(env: &Environment, cwd: &Path) -> PathBuf {
+    let root = Repository::find(cwd).map(|repository| repository.main).filter(|root| *root != env.home);
+    root.as_deref().unwrap_or(cwd).join(LOCAL_FILE)
+}
+
 /// Within a scope, strongest first.
 fn files(tree: &dyn Tree, env: &Environment, cwd: &Path) -> Vec<(Scope, PathBuf)> {
     let managed = managed_dir(env);
     let mut drop_ins = tree.children(&managed.join("managed-settings.d"));
     drop_ins.retain(|path| path.extension().is_some_and(|extension| extension == "json"));
     let managed = drop_ins.into_iter().rev().chain([managed.join("managed-settings.json")]);
-    let root = Repository::find(cwd).map(|repository| repository.main).filter(|root| root != cwd && *root != env.home);
-    let local = root.as_deref().into_iter().chain([cwd]).map(|folder| (Scope::Local, folder.join(LOCAL_FILE)));
-    let user = env.claude_dir.join("settings.json");
+    let mut local = vec![(Scope::Local, local_file(env, cwd)), (Scope::Local, cwd.join(LOCAL_FILE))];
+    local.dedup();
+    let user = env.claude_dir.join(USER_FILE);
     // Started in the home folder, the project's file is the user's.
     let project = Some(cwd.join(SHARED_FILE)).filter(|path| *path != user).map(|path| (Scope::Project, path));
     managed.map(|path| (Scope::Managed, path)).chain(local).chain(project).chain([(Scope::User, user)]).collect()

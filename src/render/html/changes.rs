@@ -5,8 +5,10 @@ use askama::filters::HtmlSafe;
 
 use super::widgets::{Figure, Paste, Prose};
 use crate::model::figure::fraction;
+use crate::model::message::joined;
 use crate::render::chart::whatif::{baseline_name, finding, runs, trade};
 use crate::report::page::ReplayedChange;
+use crate::report::review::Way;
 
 #[derive(Template)]
 #[template(path = "changes.html")]
@@ -39,12 +41,18 @@ impl Change {
         let (replay, plot) = (&change.replay, runs(&change.replay));
         let remark = if plot.line == plot.earlier_line { " The context stays the same, at another price." } else { "" };
         let name = replay.changes.first().filter(|_| replay.changes.len() == 1).map_or("changed", |name| name.as_str());
-        let is_setting = change.command.as_deref().is_some_and(|line| line.starts_with('{'));
-        let place = if is_setting { " Add this to `settings.json`:" } else { "" };
+        let is_json = change.command.as_deref().is_some_and(|line| line.starts_with('{'));
+        let place = match change.way {
+            Way::Instruction => " Add this line to `CLAUDE.md`:",
+            _ if is_json => " Add this to `settings.json`:",
+            _ => "",
+        };
+        let names =
+            (!change.turns_off.is_empty()).then(|| format!(" They are `{}`.", joined(&change.turns_off, "`, `")));
         Self {
             saving: fraction(replay.saving.saving).into(),
             message: Prose::sentence(&change.message),
-            drawback: Prose::sentence(&format!("{}{place}", change.drawback)),
+            drawback: Prose::sentence(&format!("{}{}{place}", change.drawback, names.unwrap_or_default())),
             // Advice about /clear looks back, so a button for it would contradict the next step.
             command: change.command.as_deref().filter(|&line| line != "/clear").map(Paste::line),
             finding: finding(replay),

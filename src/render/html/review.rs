@@ -10,7 +10,7 @@ use super::{Place, SCRIPT, STYLE, colour_rules, nonce, notices};
 use crate::model::Result;
 use crate::model::figure::fraction;
 use crate::model::size::grouped;
-use crate::render::chart::review::{client_total, finding, promise, shift, subject, verdict};
+use crate::render::wording::review::{client_total, finding, promise, proof, shift, subject, verdict};
 use crate::report::Document;
 use crate::report::page::ReviewPage;
 use crate::report::review::Review;
@@ -37,9 +37,11 @@ pub(crate) fn review_page(document: &Document<ReviewPage>, home: &str) -> Result
     let ReviewPage { review, spending, changes, is_redacted } = &document.report;
     let place = Place { project: "", home };
     let shifts = review.shifts.iter().map(|own| shift(own, usize::MAX));
-    let news = review.split.iter().map(verdict).chain(shifts).chain(review.promises.iter().map(promise));
-    let premise = review.premise.as_deref().map(str::to_owned);
-    let remarks = review.client_total.iter().map(client_total).chain(premise);
+    let applied = review.applied.iter().flat_map(|own| [&own.message].into_iter().chain(&own.asked_for));
+    let news = review.split.iter().map(verdict).chain(applied.map(ToString::to_string));
+    let news = news.chain(shifts).chain(review.promises.iter().map(promise));
+    let of_savings = review.synergy.iter().chain(&review.premise).map(ToString::to_string);
+    let remarks = proof(review).into_iter().chain(of_savings).chain(review.client_total.iter().map(client_total));
     let html = Html {
         title: "Your usage",
         subject: subject(review),

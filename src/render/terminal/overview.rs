@@ -10,6 +10,7 @@ use crate::model::size::{percent, short};
 use crate::model::{Category, Tokens, paths};
 use crate::render::chart::whatif::about;
 use crate::report::overview::{Overview, SessionState};
+use crate::report::profile::Advice;
 
 const GAUGE_COLUMNS: usize = 40;
 const NAMED_CATEGORIES: usize = 3;
@@ -18,22 +19,30 @@ impl Draw for Overview {
     fn draw(&self, screen: &mut Screen) {
         screen.paragraph(0, BOLD, &format!("{} · {}", paths::file_name(&self.project), self.startup.model_name));
         screen.blank();
-        let mut rows = self.startup_rows(screen);
+        let mut rows = step_rows("Next", &self.next_step);
+        rows.push(vec![Cell::left("")]);
+        rows.extend(self.startup_rows(screen));
         rows.push(vec![Cell::left("")]);
         match &self.latest_session {
             Some(latest) => rows.extend(session_rows(latest, self.startup.window, screen)),
             None => rows.push(tagged("Session", BOLD, "none in this folder yet; ctxplan demo shows one")),
         }
-        rows.push(vec![Cell::left("")]);
-        rows.push(tagged("Next", BOLD, &self.next_step.message));
-        rows.extend(self.next_step.command.iter().map(|line| vec![Cell::left(""), Cell::left(line).styled(COMMAND)]));
-        if let Some(change) = &self.best_change {
+        if let Some(change) = self.best_change.as_ref().filter(|_| self.next_step.saving.is_none()) {
             let saving = format!("{} Over your recent sessions that saves {}.", change.message, about(&change.saving));
             rows.extend([vec![Cell::left("")], tagged("Saving", BOLD, saving)]);
             rows.push(vec![Cell::left(""), Cell::left("ctxplan review").styled(COMMAND)]);
         }
+        if let Some(step) = &self.missing_hook {
+            rows.push(vec![Cell::left("")]);
+            rows.extend(step_rows("Hooks", step));
+        }
         screen.table(0, &rows);
     }
+}
+
+fn step_rows(tag: &str, step: &Advice) -> Vec<Vec<Cell>> {
+    let command = step.command.iter().map(|line| vec![Cell::left(""), Cell::left(line).styled(COMMAND)]);
+    [tagged(tag, BOLD, &step.message)].into_iter().chain(command).collect()
 }
 
 impl Overview {

@@ -10,6 +10,7 @@ use crate::model::text::cut_end;
 use crate::model::{Basis, Fate};
 use crate::render::chart::whatif::about;
 use crate::report::profile::{About, Advice, Cause, Survival, SurvivalKind};
+use crate::report::review::Way;
 
 /// The title and model, then how full the window is.
 pub(super) fn header(screen: &mut Screen, about: &About) {
@@ -51,7 +52,12 @@ pub(super) fn advice(screen: &mut Screen, advice: &[Advice]) {
         if let Some(drawback) = entry.drawback.as_ref().filter(|_| screen.is_verbose) {
             screen.paragraph(3, DIM, drawback);
         }
-        to_type(screen, 3, &screen.on_this_session(entry.command.as_deref().unwrap_or_default()));
+        to_type(
+            screen,
+            3,
+            entry.way.unwrap_or_default(),
+            &screen.on_this_session(entry.command.as_deref().unwrap_or_default()),
+        );
     }
 }
 
@@ -61,9 +67,13 @@ fn price_of(advice: &Advice) -> Option<String> {
     Some(format!("Saves {}{cost}.", about(&advice.saving?)))
 }
 
-/// A command, or else some settings.
-pub(super) fn to_type(screen: &mut Screen, indent: usize, line: &str) {
-    let place = if line.starts_with('{') { format!("{DIM}In settings.json:{DIM:#} ") } else { String::new() };
+/// A command, some settings, or a line of instructions.
+pub(super) fn to_type(screen: &mut Screen, indent: usize, way: Way, line: &str) {
+    let place = match way {
+        Way::Instruction => format!("{DIM}In CLAUDE.md:{DIM:#} "),
+        _ if line.starts_with('{') => format!("{DIM}In settings.json:{DIM:#} "),
+        _ => String::new(),
+    };
     if !line.is_empty() {
         screen.verbatim(indent, PLAIN, &format!("{place}{COMMAND}{line}{COMMAND:#}"));
     }

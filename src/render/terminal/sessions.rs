@@ -6,7 +6,7 @@ use crate::model::figure::dollars;
 use crate::model::figure::plural;
 use crate::model::paths;
 use crate::model::size::{grouped, short};
-use crate::render::chart::review::client_total;
+use crate::render::wording::review::client_total;
 use crate::report::sessions::{SessionRow, Sessions, Totals};
 
 const USUAL_ROWS: usize = 10;

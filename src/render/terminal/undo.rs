@@ -18,12 +18,14 @@ impl Draw for Undo {
         };
         screen.paragraph(0, BOLD, &format!("{} can be taken back, latest first:", plural(self.entries.len(), "write")));
         let row = |entry: &Entry| {
+            let change =
+                entry.before.zip(entry.after).map(|(before, after)| after.total.signed() - before.total.signed());
             vec![
                 Cell::right(&entry.id),
                 Cell::left(entry.time.strftime("%Y-%m-%d %H:%M UTC").to_string()).styled(DIM),
                 Cell::left(entry.command),
                 Cell::right(plural(entry.paths.len(), "file")),
-                Cell::right(short_signed(entry.after.total.signed() - entry.before.total.signed())),
+                Cell::right(change.map(short_signed).unwrap_or_default()),
                 Cell::path(screen.short_path(&entry.project, "")),
             ]
         };
@@ -36,11 +38,12 @@ impl Draw for Undo {
 
 fn draw_undone(entry: &Entry, screen: &mut Screen) {
     let (project, files) = (screen.short_path(&entry.project, ""), plural(entry.paths.len(), "file"));
-    screen.paragraph(
-        0,
-        GOOD.bold(),
-        &format!("Took back the {} in {project}: {files} as before, byte for byte.", entry.command),
-    );
+    let outcome = if entry.keeps_later_edits {
+        "without its values, and with your later edits"
+    } else {
+        "as before, byte for byte"
+    };
+    screen.paragraph(0, GOOD.bold(), &format!("Took back the {} in {project}: {files} {outcome}.", entry.command));
     let shown = screen.rows(USUAL_PATHS).min(entry.paths.len());
     for path in &entry.paths[..shown] {
         screen.verbatim(2, PLAIN, &screen.short_path(path, &entry.project));

@@ -74,7 +74,7 @@ impl Redact for Message {
 
 impl Redact for Notice {
     fn redact(&mut self, pseudonyms: &mut Pseudonyms) {
-        let Self { code: _, message, path, line: _ } = self;
+        let Self { code: _, message, path, line: _, flaw: _ } = self;
         message.redact(pseudonyms);
         path.redact(pseudonyms);
     }

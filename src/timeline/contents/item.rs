@@ -7,7 +7,7 @@ use crate::model::text::Name;
 use crate::model::{Basis, Category, Message, Tokens};
 
 /// The group of the user's messages.
-pub(super) static ALL_PROMPTS: LazyLock<Message> = LazyLock::new(|| "your messages".into());
+static ALL_PROMPTS: LazyLock<Message> = LazyLock::new(|| "your messages".into());
 
 /// What an item is called, and what it is. A tool's input and its result have the same.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]

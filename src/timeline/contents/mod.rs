@@ -17,7 +17,7 @@ use jiff::Timestamp;
 
 use crate::model::{Basis, Category, Split, Tokens};
 pub(super) use base::Inheritance;
-use item::{ALL_PROMPTS, Departure};
+use item::Departure;
 pub(crate) use item::{Carrier, Item, Subject, Tool, Topic, Traits};
 
 pub(crate) type Topics = HashSet<Arc<Topic>>;
@@ -195,12 +195,8 @@ impl Contents {
         }
     }
 
-    /// Saves room, where items are only added up: the user's messages lose their words, and equal topics become one.
+    /// Saves room, where items are only added up: equal topics become one.
     pub(super) fn shrink(&mut self) {
-        let prompts = Arc::new(Topic { label: ALL_PROMPTS.clone(), ..Topic::default() });
-        for prompt in self.items.iter_mut().filter(|item| item.category == Category::Prompts) {
-            prompt.topic = Arc::clone(&prompts);
-        }
         self.share_topics(&mut Topics::default());
         self.items.shrink_to_fit();
         self.splits.shrink_to_fit();

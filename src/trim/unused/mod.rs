@@ -1,7 +1,5 @@
 //! The settings that turn off, in this project, what `audit::idle` finds to have no effect but its listing.
 
-use serde_json::{Map, Value, json};
-
 use crate::audit::Subject;
 use crate::audit::idle::{Judge, Parts, Server, Verdict};
 use crate::model::Message;
@@ -9,10 +7,10 @@ use crate::model::figure::plural;
 use crate::model::message::{joined, named};
 use crate::model::text::Name;
 use crate::patch::{Action, Edit};
-use crate::read::settings::{DENIED_SERVERS, LOCAL_FILE};
+use crate::read::settings::LOCAL_FILE;
+use crate::read::settings::extras::{Extra, ExtraKind, turning_off};
 use crate::report::budget::{CutKind, ItemKind};
 use crate::report::unused::Spared;
-use crate::startup::client_load::WORKFLOW;
 use crate::timeline::catalogue::ENOUGH_SESSIONS;
 
 const MOST_NAMED: usize = 4;
@@ -74,8 +72,8 @@ impl Found<'_> {
         idle
     }
 
-    fn offer(&mut self, place: Message, kind: CutKind, message: Message, values: Value) {
-        let edit = Edit::new(self.subject.workspace.cwd.join(LOCAL_FILE), Action::Merge(values));
+    fn offer(&mut self, place: Message, kind: CutKind, message: Message, extras: &[Extra]) {
+        let edit = Edit::new(self.subject.workspace.cwd.join(LOCAL_FILE), Action::Merge(turning_off(extras).into()));
         self.switches.push(Switch { place, kind, message, edit });
     }
 
@@ -87,12 +85,11 @@ impl Found<'_> {
             let id = named(&plugin.id);
             let message =
                 message!("Turn off the plugin {} here: none of the last {} sessions used it.{}", id, sessions, loss);
-            let values = json!({"enabledPlugins": {&plugin.id: false}});
-            self.offer(message!("plugin:{}", Name::new(&plugin.name)), CutKind::DisablePlugin, message, values);
+            let extras = [ExtraKind::Plugin.named(&plugin.id)];
+            self.offer(message!("plugin:{}", Name::new(&plugin.name)), CutKind::DisablePlugin, message, &extras);
         }
     }
 
-    /// A server is denied by its name, since any other switch lets a namesake start in its place.
     fn servers(&mut self, judge: &Judge) {
         for (Server { name, is_name_inferred, .. }, sessions) in
             self.sift(ItemKind::Mcp, judge.servers(), |it| &it.name)
@@ -104,8 +101,8 @@ impl Found<'_> {
                 sessions,
                 doubt
             );
-            let values = json!({DENIED_SERVERS: [{"serverName": name}]});
-            self.offer(message!("mcp:{}", Name::new(&name)), CutKind::DisableServer, message, values);
+            let extras = [ExtraKind::Server.named(&name)];
+            self.offer(message!("mcp:{}", Name::new(&name)), CutKind::DisableServer, message, &extras);
         }
     }
 
@@ -116,8 +113,7 @@ impl Found<'_> {
             let (count, shown) = (plural(names.len(), "skill"), listed(&names));
             let message =
                 message!("Stop listing {} that no recent session used ({}). You can still type them.", count, shown);
-            let values = json!({"skillOverrides": overrides(&names, "user-invocable-only")});
-            self.offer("skills".into(), CutKind::HideSkills, message, values);
+            self.offer("skills".into(), CutKind::HideSkills, message, &of_kind(ExtraKind::Skill, &names));
         }
     }
 
@@ -130,8 +126,7 @@ impl Found<'_> {
                 plural(names.len(), "agent"),
                 listed(&names)
             );
-            let denials: Vec<String> = names.iter().map(|name| format!("Agent({name})")).collect();
-            self.offer("agents".into(), CutKind::HideAgents, message, json!({"permissions": {"deny": denials}}));
+            self.offer("agents".into(), CutKind::HideAgents, message, &of_kind(ExtraKind::Agent, &names));
         }
     }
 
@@ -139,32 +134,25 @@ impl Found<'_> {
         let tools = self.sift(ItemKind::Client, judge.tools(), |tool| tool.name);
         let skills = self.sift(ItemKind::Skill, judge.bundled_skills(), |name| name);
         let skills: Vec<&str> = skills.into_iter().map(|(name, _)| name).collect();
-        let (workflows, denied): (Vec<&str>, Vec<&str>) =
-            tools.iter().map(|(tool, _)| tool.name).partition(|name| *name == WORKFLOW);
-        let (mut values, mut actions) = (Map::new(), Vec::new());
-        if !workflows.is_empty() {
-            values.insert("enableWorkflows".into(), false.into());
-        }
-        if !denied.is_empty() {
-            values.insert("permissions".into(), json!({"deny": denied}));
-        }
+        let tool_names: Vec<&str> = tools.iter().map(|(tool, _)| tool.name).collect();
+        let extras = [of_kind(ExtraKind::Tool, &tool_names), of_kind(ExtraKind::BundledSkill, &skills)].concat();
+        let mut actions = Vec::new();
         if !tools.is_empty() {
             actions.push(message!("do without {}", joined(tools.iter().map(|(tool, _)| tool.purpose), ", ")));
         }
         if !skills.is_empty() {
-            values.insert("skillOverrides".into(), overrides(&skills, "name-only"));
             actions.push(message!("list {} by name only", plural(skills.len(), "bundled skill")));
         }
         if !actions.is_empty() {
             let message =
                 message!("Turn off what no recent session used of Claude Code's own: {}.", joined(actions, "; "));
-            self.offer("built-in".into(), CutKind::DisableBuiltIn, message, values.into());
+            self.offer("built-in".into(), CutKind::DisableBuiltIn, message, &extras);
         }
     }
 }
 
-fn overrides(skills: &[&str], listing: &str) -> Value {
-    skills.iter().map(|name| (*name, listing)).collect()
+fn of_kind(kind: ExtraKind, names: &[&str]) -> Vec<Extra> {
+    names.iter().map(|name| kind.named(name)).collect()
 }
 
 fn listed(names: &[impl AsRef<str>]) -> Message {

@@ -1,6 +1,7 @@
 //! From changes to the edits that they make in one thread's work.
 
 mod cache;
+mod pauses;
 mod requests;
 mod results;
 mod startup;
@@ -17,6 +18,7 @@ use crate::read::settings::{Object, Settings};
 use crate::simulate::{Case, Edits, Trigger};
 use crate::timeline::contents::Item;
 use crate::timeline::threshold::Threshold;
+pub(super) use requests::needed_again;
 pub(crate) use results::rereads;
 
 /// How the model takes a change.

@@ -11,7 +11,7 @@ use crate::facts::sizes::HAND_OFF;
 use crate::model::Tokens;
 use crate::model::time::seconds_between;
 use crate::simulate::{Delegation, Move};
-use crate::timeline::contents::Item;
+use crate::timeline::contents::{Contents, Item};
 
 impl Draft<'_> {
     pub(super) fn change_requests(&mut self) {
@@ -29,7 +29,7 @@ impl Draft<'_> {
     }
 
     fn clear(&mut self, call: usize) {
-        let needed = self.needed_again(call, |read| read.first_call < call);
+        let needed = needed_again(&self.replay.thread.timeline.contents, call, |read| read.first_call < call);
         let reread = needed.max(self.reaction.case.of(self.replay.typical().reread));
         self.edits.at(call).before = Some(Move::Clear { note: HAND_OFF, reread });
         self.assumptions.insert(Assumption::Clearing);
@@ -48,25 +48,23 @@ impl Draft<'_> {
             report: case.of(REPORT),
             outlasts_cache: wait > lifetime.seconds(),
         });
-        let needed = self.needed_again(calls.end, |read| calls.contains(&read.first_call));
+        let needed = needed_again(&timeline.contents, calls.end, |read| calls.contains(&read.first_call));
         self.edits.at(calls.end).growth += needed.signed();
         self.assumptions.insert(Assumption::Delegation);
     }
+}
 
-    /// The files that the work from this call on edits on the strength of a read that is now gone.
-    fn needed_again(&self, call: usize, is_gone: impl Fn(&Item) -> bool) -> Tokens {
-        let contents = &self.replay.thread.timeline.contents;
-        let mut gone: HashMap<&str, Tokens> = HashMap::default();
-        for item in contents.items.iter().filter(|item| is_gone(item) && contents.span(item).contains(&call)) {
-            if let Some(file) = item.read_file() {
-                let largest = gone.entry(file).or_default();
-                *largest = item.tokens.max(*largest);
-            }
+/// The files that the work from this call on edits on the strength of a read that is now gone.
+pub(crate) fn needed_again(contents: &Contents, call: usize, is_gone: impl Fn(&Item) -> bool) -> Tokens {
+    let mut gone: HashMap<&str, Tokens> = HashMap::default();
+    for item in contents.items.iter().filter(|item| is_gone(item) && contents.span(item).contains(&call)) {
+        if let Some(file) = item.read_file() {
+            let largest = gone.entry(file).or_default();
+            *largest = item.tokens.max(*largest);
         }
-        let mut seen = HashSet::default();
-        let later = contents.items.iter().filter(|item| item.first_call > call);
-        let first_uses =
-            later.filter(|item| item.read_file().or(item.edited_file()).is_some_and(|file| seen.insert(file)));
-        first_uses.filter_map(|item| gone.get(item.edited_file()?)).copied().sum()
     }
+    let mut seen = HashSet::default();
+    let later = contents.items.iter().filter(|item| item.first_call > call);
+    let first_uses = later.filter(|item| item.read_file().or(item.edited_file()).is_some_and(|file| seen.insert(file)));
+    first_uses.filter_map(|item| gone.get(item.edited_file()?)).copied().sum()
 }

@@ -1,5 +1,7 @@
 //! `ctxplan review`.
 
+mod apply;
+
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -9,8 +11,9 @@ use super::context::Context;
 use super::options::{Format, Options};
 use super::session::{Selection, Study, moment};
 use super::{chart, output, page, write};
-use crate::advise::whatif::{Bench, Change};
-use crate::advise::{Inputs, review};
+use crate::advise::review::{self, Question, Recent};
+use crate::advise::whatif::Bench;
+use crate::advise::{Inputs, Remedy};
 use crate::model::{Notices, Result, paths};
 use crate::profile::spending;
 use crate::read::journal;
@@ -27,6 +30,8 @@ const CLEANUP_DAYS: u64 = 30;
 #[command(after_help = "\
 Examples:
   ctxplan review                            Every project, over the last 30 days
+  ctxplan review --apply                    Choose among its settings, and write them
+  ctxplan review --backtest                 How the earlier half's advice did on the later half
   ctxplan review --in-project . --since 1w  This project's week
   ctxplan review --open                     The same as a page, with a flame graph
   ctxplan review --split 2026-12-01         Whether calls have been cheaper since then")]
@@ -37,6 +42,13 @@ pub(super) struct Args {
 
     #[command(flatten)]
     selection: Selection,
+
+    #[command(flatten)]
+    writing: apply::Args,
+
+    /// Advise from the earlier half of the sessions, and replay that advice on the later half
+    #[arg(long, conflicts_with_all = apply::FLAGS)]
+    backtest: bool,
 
     /// Compare the sessions that began before that moment with those after it
     #[arg(long, value_name = "WHEN")]
@@ -54,6 +66,7 @@ pub(super) fn run(args: Args, options: Options) -> Result<ExitCode> {
     let mut notices = Notices::default();
     let context = Context::open(options, &mut notices)?;
     let (env, page_file) = (&context.env, args.destination.file(DEFAULT_PAGE, false)?);
+    args.writing.prepare(&context, &mut notices)?;
     let split = args.split.as_deref().map(|when| moment("--split", when, env)).transpose()?;
     // A split compares with what came before it, however long ago.
     let choose = if split.is_some() { Selection::every } else { Selection::recent };
@@ -61,12 +74,16 @@ pub(super) fn run(args: Args, options: Options) -> Result<ExitCode> {
     let inputs = study.inputs();
     let period = days_of(&inputs, &context, &mut notices);
     let journal = journal::entries(&env.claude_dir, &mut notices);
-    let (review, tried) = review::review(&inputs, period, split, &journal);
+    let question = Question { period, split, wants_backtest: args.backtest, journal: &journal };
+    let (review, remedies) = review::review(&inputs, question);
+    if args.writing.is_asked_for() {
+        return args.writing.run(review, &remedies, &inputs, &context, notices);
+    }
     let Some(file) = page_file else {
         context.deliver(review, notices, args.chart.as_deref())?;
         return Ok(ExitCode::SUCCESS);
     };
-    let document = context.seal(with_detail(review, &tried, &inputs.bench, context.options.redact), notices);
+    let document = context.seal(with_detail(review, &remedies, &inputs.bench, context.options.redact), notices);
     write::output(&file, html::review_page(&document, &paths::text(&env.home))?.as_bytes())?;
     args.chart.iter().try_for_each(|path| chart::write(path, &document.report.review))?;
     context.show(&document.map(|page| page.review))?;
@@ -77,14 +94,16 @@ pub(super) fn run(args: Args, options: Options) -> Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-fn with_detail(review: Review, tried: &[Vec<Change>], bench: &Bench, is_redacted: bool) -> ReviewPage {
-    let replayed = |(proposal, changes): (&Proposal, &Vec<Change>)| ReplayedChange {
+fn with_detail(review: Review, remedies: &[Remedy], bench: &Bench, is_redacted: bool) -> ReviewPage {
+    let replayed = |(proposal, remedy): (&Proposal, &Remedy)| ReplayedChange {
         message: proposal.message.clone(),
         drawback: proposal.drawback.clone(),
         command: proposal.command.clone(),
-        replay: bench.replay(changes),
+        way: proposal.way,
+        turns_off: proposal.turns_off.clone(),
+        replay: bench.replay(&remedy.changes),
     };
-    let changes = review.changes.iter().zip(tried).map(replayed).collect();
+    let changes = review.changes.iter().zip(remedies).map(replayed).collect();
     ReviewPage { spending: spending::of_sources(&review.sources, bench.bill), changes, review, is_redacted }
 }
 
@@ -104,9 +123,9 @@ fn days_of(inputs: &Inputs, context: &Context, notices: &mut Notices) -> Period 
     }
 }
 
-/// The first change that a plain `review` advises.
-pub(super) fn best_change(context: &Context) -> Option<Proposal> {
+/// What the sessions of a plain `review` show.
+pub(super) fn recent(context: &Context) -> Option<Recent> {
     let unheeded = &mut Notices::default();
     let chosen = Selection::default().recent(&context.env, &[], unheeded).ok()?;
-    review::best_change(&Study::of(context, chosen, unheeded).ok()?.inputs())
+    Some(review::recent(&Study::of(context, chosen, unheeded).ok()?.inputs()))
 }

@@ -1,0 +1,3 @@
+//! The sentences that the terminal, the pages and the charts share.
+
+pub(crate) mod review;

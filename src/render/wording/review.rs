@@ -1,0 +1,130 @@
+//! What is said about a review.
+
+use crate::model::figure::{dollars, fraction, plural};
+use crate::model::size::{short, short_signed};
+use crate::model::{Figure, paths};
+use crate::render::chart::whatif::about;
+use crate::report::review::{BacktestSummary, Cause, Promise, Review, Shift, Split, Verdict};
+use crate::report::sessions::ClientTotal;
+
+/// A smaller saving is none to speak of.
+const NOTICEABLE: f64 = 0.005;
+/// A promise of this much of the saving needs no sentence of its own.
+const NEARLY_ALL: f64 = 0.9;
+
+pub(crate) fn subject(review: &Review) -> String {
+    let period = &review.period;
+    let days = match period.first_day.zip(period.last_day) {
+        _ if period.is_last_30_days => "Last 30 days".to_owned(),
+        Some((first, last)) if first == last => format!("{} {}", Figure::day(last), last.year()),
+        Some((first, last)) if first.year() == last.year() => {
+            format!("{} to {} {}", Figure::day(first), Figure::day(last), last.year())
+        }
+        Some((first, last)) => {
+            format!("{} {} to {} {}", Figure::day(first), first.year(), Figure::day(last), last.year())
+        }
+        None => "Undated".to_owned(),
+    };
+    let cost = match review.cost {
+        Some(cost) => format!("{} at list prices", dollars(cost)),
+        None if review.priced_cost > 0.0 => {
+            format!("{} at list prices, and calls of unknown cost", dollars(review.priced_cost))
+        }
+        None => "cost unknown".to_owned(),
+    };
+    format!("{days} · {} · {cost}", plural(review.sessions, "session"))
+}
+
+pub(crate) fn client_total(client: &ClientTotal) -> String {
+    let billed = client.billed.map(|billed| format!(", and the bill {}", dollars(billed))).unwrap_or_default();
+    let guess = if client.is_guessed { " It had to guess a model's price." } else { "" };
+    let (sessions, total) = (plural(client.sessions, "session"), dollars(client.total));
+    format!("Claude Code's own total for {sessions} is {total}{billed}.{guess}")
+}
+
+pub(crate) fn finding(review: &Review) -> String {
+    let saved = || {
+        let baseline = review.cost.filter(|_| review.premise.is_none());
+        let amount = baseline.map(|cost| format!(", or {}", dollars(cost * review.together.saving)));
+        format!("would have saved {}{}", about(&review.together), amount.unwrap_or_default())
+    };
+    let was_decided = review.backtest_summary.as_ref().is_some_and(|summary| summary.is_decisive);
+    match review.changes.len() {
+        0 if was_decided => {
+            "There is nothing to change: no change saves 1% on both halves of these sessions".to_owned()
+        }
+        0 => "There is nothing to change: no change that was tried saves 1% and is sure to save".to_owned(),
+        _ if review.together.saving < NOTICEABLE => {
+            "The window that is set today would cost more than these sessions did".to_owned()
+        }
+        1 => format!("One change {}", saved()),
+        count => format!("{count} changes together {}", saved()),
+    }
+}
+
+/// What to expect, and how far the advice was tried on sessions that it was not chosen on.
+pub(crate) fn proof(review: &Review) -> Vec<String> {
+    let is_less = review.promised < review.together.saving * NEARLY_ALL;
+    let promise = is_less.then(|| {
+        let promised = fraction(review.promised.max(0.0));
+        format!("Count on {promised}: that leaves out your best case, and what today's set-up saves already.")
+    });
+    let test = match &review.backtest_summary {
+        Some(summary) if !review.backtest.is_empty() => Some(backtest(summary)),
+        _ if review.changes.is_empty() => None,
+        Some(summary) if summary.is_decisive => None,
+        _ => Some("These sessions are too few to keep half of them for a test.".to_owned()),
+    };
+    promise.into_iter().chain(test).collect()
+}
+
+pub(crate) fn backtest(summary: &BacktestSummary) -> String {
+    let outcome = match summary.delivered {
+        delivered if delivered < 0.0 => format!("cost {} more", fraction(-delivered)),
+        delivered => format!("saved {}", fraction(delivered)),
+    };
+    let (earlier, promised) = (plural(summary.earlier_sessions, "session"), fraction(summary.promised));
+    format!(
+        "Chosen on the first {earlier}, the advice promised {promised} and {outcome} on the last {}.",
+        summary.later_sessions
+    )
+}
+
+pub(crate) fn causes(causes: &[Cause], most: usize) -> String {
+    let cause = |cause: &Cause| {
+        format!("{} ({}{})", cause.label, if cause.tokens > 0 { "+" } else { "" }, short_signed(cause.tokens))
+    };
+    causes.iter().take(most).map(cause).collect::<Vec<_>>().join("; ")
+}
+
+pub(crate) fn shift(shift: &Shift, most_causes: usize) -> String {
+    let verb = if shift.after_tokens > shift.before_tokens { "rose" } else { "fell" };
+    let when = match shift.last_before == shift.first_after {
+        true => format!("on {}", Figure::day(shift.first_after)),
+        false => format!("between {} and {}", Figure::day(shift.last_before), Figure::day(shift.first_after)),
+    };
+    let (project, before, after) =
+        (paths::file_name(&shift.project), short(shift.before_tokens), short(shift.after_tokens));
+    format!("Startup in {project} {verb} from {before} to {after} {when}: {}.", causes(&shift.causes, most_causes))
+}
+
+pub(crate) fn promise(promise: &Promise) -> String {
+    let outcome = match (promise.measured_tokens, promise.sessions) {
+        (Some(tokens), 1) => format!("and the session since shows {}", short_signed(tokens)),
+        (Some(tokens), sessions) => format!("and the {sessions} sessions since show {}", short_signed(tokens)),
+        (None, 0) => "and no session has begun since".to_owned(),
+        (None, _) => "but no earlier session of the same model is here to compare with".to_owned(),
+    };
+    let (project, day, tokens) =
+        (paths::file_name(&promise.project), Figure::day(promise.day), short_signed(promise.promised_tokens));
+    format!("Your {} of {project} on {day} promised {tokens} a call, {outcome}.", promise.command)
+}
+
+pub(crate) fn verdict(split: &Split) -> String {
+    let verdict = match split.verdict {
+        Verdict::Better => "Better",
+        Verdict::Worse => "Worse",
+        Verdict::Unclear => "Unclear",
+    };
+    format!("{verdict}. {}", split.reason)
+}
