@@ -20,6 +20,14 @@ from check_tuning import main, run
 Json = dict[str, Any]
 
 ALWAYS = ("--since", "2000-01-01")
+GROUPINGS = (
+    "project,day,model",
+    "session,request",
+    "source,category",
+    "subagent,category",
+    "store,agent",
+    "day,source",
+)
 SHUFFLES = 40
 PLANTED_TOKENS = 15_000
 MIDDLE = datetime(2026, 6, 1, tzinfo=UTC)
@@ -38,6 +46,20 @@ def check_bill(corpus: Path, binary: Path, ccusage: Path) -> Iterator[tuple[bool
     totals = json.loads(run(corpus, binary, "sessions", "--json"))["totals"]
     is_record = all(same["baseline"][key] == totals[key] for key in ("context_tokens", "compactions"))
     yield is_record and same["baseline"] == same["changed"], "with no change, whatif gives the record"
+
+
+def worst_gap(parent: Json) -> float:
+    """The most by which some groups miss their parent."""
+    parts = parent["groups"]
+    gap = abs(sum(part["cost"] for part in parts) - parent["cost"]) if parts else 0
+    return float(max([gap, *map(worst_gap, parts)]))
+
+
+def check_groups(corpus: Path, binary: Path) -> Iterator[tuple[bool, str]]:
+    for keys in GROUPINGS:
+        review = json.loads(run(corpus, binary, "review", *ALWAYS, "--by", keys, "--json"))
+        gap = worst_gap(review)
+        yield bool(review["groups"]) and gap < 0.01, f"by {keys}, groups miss their parent by at most ${gap:.4f}"
 
 
 def calls_of(path: Path) -> list[Json]:
@@ -82,7 +104,7 @@ def check_split(corpus: Path, binary: Path) -> Iterator[tuple[bool, str]]:
 
 
 def check(corpus: Path, binary: Path, ccusage: Path) -> list[tuple[bool, str]]:
-    return [*check_bill(corpus, binary, ccusage), *check_split(corpus, binary)]
+    return [*check_bill(corpus, binary, ccusage), *check_groups(corpus, binary), *check_split(corpus, binary)]
 
 
 if __name__ == "__main__":

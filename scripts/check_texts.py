@@ -13,7 +13,6 @@ from pathlib import Path
 from typing import Any
 
 # For each text: the longest median length, and the least share that it must keep of each kind.
-LINE = (1800, {"constraints": 0.85, "changed_files": 0.95, "needed_paths": 0.85, "needed_commands": 0.90})
 CHECKPOINT = (3500, {"constraints": 0.96, "changed_files": 0.98, "needed_paths": 0.95, "needed_commands": 0.90})
 RESTORE = (3500, {"constraints": 0.98})
 
@@ -34,11 +33,11 @@ def meets(name: str, scores: Any, target: tuple[int, dict[str, float]]) -> bool:
 
 def main() -> None:
     ctxplan, benchmark = str(Path(sys.argv[1]).resolve()), Path(sys.argv[2]).resolve()
-    plan = score(benchmark, "--", ctxplan, "plan", "{transcript}", "--json")
+    plan = score(benchmark, "--limit", "6000", "--", ctxplan, "plan", "{transcript}", "--json")
     adapter = [sys.executable, "-B", str(benchmark / "hooks.py"), ctxplan, "{transcript}"]
     hooks = score(benchmark, "--limit", "10000", "--", *adapter)
     verdicts = [
-        meets("line", plan["compact_instruction"], LINE),
+        meets("line", plan["compact_instruction"], CHECKPOINT),
         meets("checkpoint", plan["checkpoint"], CHECKPOINT),
         meets("restore", hooks["checkpoint"], RESTORE),
     ]

@@ -2,11 +2,11 @@
 
 use foldhash::HashMap;
 use jiff::Timestamp;
-use jiff::tz::TimeZone;
 
 use super::whatif::Bench;
 use crate::audit::idle::Standing;
 use crate::model::Message;
+use crate::profile::status::Clock;
 use crate::read::settings::Scope;
 use crate::read::settings::extras::Extra;
 use crate::timeline::Costs;
@@ -31,7 +31,7 @@ pub(crate) struct Inputs<'a> {
     pub(crate) as_typed: Vec<Message>,
     /// Whether they are the sessions of the last 30 days, for want of another choice.
     pub(crate) is_last_30_days: bool,
-    pub(crate) time_zone: TimeZone,
+    pub(crate) clock: Clock,
 }
 
 /// What the files of the sessions' projects say today.

@@ -57,6 +57,7 @@ pub(crate) fn advise(
             saving: Some(saving),
             drawback: Some(candidate.whole_drawback(&candidate.toll(bench))),
             message: candidate.message(),
+            title: candidate.title,
             way: Some(candidate.way),
             command: candidate.command,
             tokens: candidate.tokens,

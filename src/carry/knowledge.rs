@@ -5,11 +5,11 @@ use std::ops::Range;
 use super::record;
 use super::words::{Topic, is_negation, stems, words};
 use crate::model::Language;
-use crate::model::text::{Words, could_be_same, one_line};
+use crate::model::text::{Carried, could_be_same, one_line};
 use crate::read::pins::{Entry, Pins};
 use crate::timeline::work::Work;
 
-/// Every text in it has its secrets masked, and is on one line, apart from the record and the notes.
+/// Every text in it but the pins has its credentials masked. Each is on one line, apart from the record and the notes.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Knowledge {
     /// That of the user's messages; English when they do not tell.
@@ -82,7 +82,8 @@ impl Knowledge {
         let is_new = |quote: &Quote| pins.pins.iter().all(|pin| !quote.is_stored_as(pin));
         self.constraints.retain(is_new);
         self.remarks.retain(|remark| is_new(&remark.quote));
-        let pinned = |pin: &Entry| Quote { is_pinned: true, ..Quote::new(&one_line(&Words::new(&pin.text)), pin.line) };
+        let pinned =
+            |pin: &Entry| Quote { is_pinned: true, ..Quote::new(&one_line(&Carried::unmasked(&pin.text)), pin.line) };
         self.constraints.splice(..0, pins.pins.iter().map(pinned));
     }
 
@@ -99,7 +100,7 @@ pub(super) fn missing_from(summary: &str, mut constraints: Vec<Quote>) -> Vec<Qu
     if constraints.is_empty() {
         return constraints;
     }
-    let summary_words = words(&Words::new(summary));
+    let summary_words = words(&Carried::new(summary));
     let (summary_stems, denies) = (stems(&summary_words), summary_words.iter().any(is_negation));
     let is_mentioned = |constraint: &Quote| {
         let own = words(&constraint.text);

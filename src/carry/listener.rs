@@ -11,7 +11,7 @@ use super::replies::Replies;
 use super::saying::Saying;
 use super::words::words;
 use super::{pastes, pieces, prose};
-use crate::model::text::{Words, one_line};
+use crate::model::text::{Carried, Words, one_line};
 use crate::read::claude::plan;
 use crate::timeline::messages::{Message, Speech};
 
@@ -132,7 +132,7 @@ impl Listener {
 
     fn read(&mut self, kind: Kind, text: &str, question: Option<String>, message: &Message) -> Heard {
         // Masked whole, since a secret and the name that gives it away can end up in different sentences.
-        let text = Words::new(pastes::without_reminders(&prose::ends(text))).trim().to_owned();
+        let text = Carried::new(pastes::without_reminders(&prose::ends(text))).trim().to_owned();
         let mut sayings = Vec::new();
         for sentence in prose::sentences(&text) {
             let words = words(&sentence.text);
@@ -149,7 +149,7 @@ impl Listener {
         let heard = if answer.len() > LONG_CHOICE {
             self.read(Kind::Choice, answer, None, message)
         } else {
-            let text = Words::new(answer).to_string();
+            let text = Carried::new(answer).to_string();
             Heard { sayings: vec![Saying::chosen(&one_line(&text))], ..Heard::new(Kind::Choice, text, message) }
         };
         self.add(Heard { question: Some(Words::excerpt(question, 200).to_string()), ..heard });

@@ -69,11 +69,12 @@ pub(crate) fn environment(options: &Options, folder: Option<&Path>) -> Result<En
     ensure!(cwd.is_dir(), "{} is a file; name the project's folder", folder);
     let home = std::env::home_dir().unwrap_or_default();
     let configured = std::env::var_os("CLAUDE_CONFIG_DIR").filter(|value| !value.is_empty()).map(PathBuf::from);
-    let claude_dir = options.claude_dir.clone().or(configured).unwrap_or_else(|| home.join(".claude"));
+    let claude_dir = options.claude_dir.first().cloned().or(configured).unwrap_or_else(|| home.join(".claude"));
     let variables =
         std::env::vars_os().filter_map(|(name, value)| Some((name.into_string().ok()?, value.into_string().ok()?)));
     Ok(Environment {
         claude_dir: std::path::absolute(&claude_dir).context("--claude-dir is not a path")?,
+        named_stores: options.claude_dir.iter().map(std::path::absolute).collect::<Result<_, _>>()?,
         home,
         cwd,
         variables: variables.collect(),
@@ -83,7 +84,7 @@ pub(crate) fn environment(options: &Options, folder: Option<&Path>) -> Result<En
 
 /// The time that `CTXPLAN_NOW` gives, or else the system's.
 #[expect(clippy::disallowed_methods, reason = "this is the one clock")]
-fn now() -> Result<Timestamp> {
+pub(super) fn now() -> Result<Timestamp> {
     let Some(fixed) = std::env::var_os("CTXPLAN_NOW").filter(|value| !value.is_empty()) else {
         return Ok(Timestamp::now());
     };

@@ -95,7 +95,7 @@ pub(super) fn run(args: Args, options: Options) -> Result<ExitCode> {
         }
     };
     unpack(folder).with_context(|| message!("cannot unpack the sample into {}", folder))?;
-    let options = Options { claude_dir: Some(folder.join(CLAUDE_DIR)), is_demo: true, ..options };
+    let options = Options { claude_dir: vec![folder.join(CLAUDE_DIR)], is_demo: true, ..options };
     if options.format() != Format::Text {
         return run_on_sample("plan", folder, &options);
     }

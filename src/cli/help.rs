@@ -41,7 +41,7 @@ const JOBS: [(&str, &[(&str, &str)]); 5] = [
     (
         "Spend less",
         &[
-            ("review", "json claude_dir model window tokenizer redact verbose"),
+            ("review", "json format=csv claude_dir model window tokenizer redact verbose"),
             ("whatif", "json claude_dir model window tokenizer redact verbose"),
             ("tune", "json format=csv claude_dir model window tokenizer redact verbose"),
         ],

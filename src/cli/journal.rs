@@ -28,6 +28,9 @@ pub(super) enum Deed {
     /// These two have the startup load before and after.
     Trim([Load; 2]),
     Fix([Load; 2]),
+    Pin {
+        project: PathBuf,
+    },
     Review {
         project: PathBuf,
         changes: Vec<AppliedChange>,
@@ -126,7 +129,7 @@ impl<'a> Journal<'a> {
         }
         // A patch has real paths, and Claude Code's folder may be a link.
         let is_claudes = dunce::canonicalize(&self.env.claude_dir).is_ok_and(|folder| path.starts_with(folder));
-        let is_private = is_claudes || path.ends_with("settings.local.json");
+        let is_private = is_claudes || path.ends_with("settings.local.json") || path.ends_with("local/pins.md");
         access::of(path, path).or(is_private.then_some(write::PRIVATE)).unwrap_or_default()
     }
 
@@ -135,6 +138,7 @@ impl<'a> Journal<'a> {
         let (command, project, [before, after], changes) = match deed {
             Deed::Trim(loads) => (Command::Trim, here, loads.map(Some), Vec::new()),
             Deed::Fix(loads) => (Command::Fix, here, loads.map(Some), Vec::new()),
+            Deed::Pin { project } => (Command::Pin, project, [None, None], Vec::new()),
             Deed::Review { project, changes } => (Command::Review, project, [None, None], changes),
         };
         let file = |(path, contents): (&PathBuf, &Contents)| File {
@@ -282,6 +286,7 @@ mod tests {
             home: root.to_owned(),
             cwd,
             variables,
+            named_stores: Vec::new(),
             now: jiff::Timestamp::UNIX_EPOCH,
         };
         std::fs::create_dir(&env.cwd).unwrap();

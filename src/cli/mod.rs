@@ -94,7 +94,7 @@ enum Command {
     Tune(tune::Args),
     /// Check instructions, skills and memory for what is broken, stale or wasted
     Audit(audit::Args),
-    /// Take back the last trim or audit --fix
+    /// Take back the last change that ctxplan made to your files
     Undo(undo::Args),
     /// List your sessions, and how full each got
     Sessions(sessions::Args),
@@ -102,9 +102,9 @@ enum Command {
     Report(report::Args),
     /// Count the Claude tokens in text
     Count(count::Args),
-    /// Search what a session said before it was compacted
+    /// Search what was said before a compaction, or in any session
     Recall(recall::Args),
-    /// Keep a constraint through every compaction of a session
+    /// Keep a constraint through a session's compactions, or for every session
     Pin(pin::Args),
     /// Drop a pin, or a constraint that was wrongly found
     Unpin(unpin::Args),
@@ -124,6 +124,18 @@ enum Command {
     Man(man::Args),
     /// Print the JSON Schema of a command's output
     Schema(schema::Args),
+}
+
+impl Command {
+    fn reads_many_sessions(&self) -> bool {
+        match self {
+            Self::Sessions(_) | Self::Review(_) | Self::Tune(_) => true,
+            Self::Profile(profile::Args { all, .. })
+            | Self::Whatif(whatif::Args { all, .. })
+            | Self::Recall(recall::Args { all, .. }) => *all,
+            _ => false,
+        }
+    }
 }
 
 pub(crate) fn run(args: Vec<OsString>) -> ExitCode {
@@ -159,6 +171,10 @@ fn parse_and_run(args: Vec<OsString>) -> ExitCode {
 }
 
 fn dispatch(Cli { command, options }: Cli) -> Result<ExitCode> {
+    ensure!(
+        options.claude_dir.len() < 2 || command.as_ref().is_some_and(Command::reads_many_sessions),
+        "only sessions, review, tune and --all read several folders; give one --claude-dir"
+    );
     match command {
         None => overview::run(options),
         Some(Command::Budget(args)) => budget::run(args, options),

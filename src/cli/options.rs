@@ -17,9 +17,9 @@ pub(crate) struct Options {
     #[arg(long, global = true, value_enum)]
     pub(crate) format: Option<Format>,
 
-    /// Claude Code's folder [default: CLAUDE_CONFIG_DIR, else ~/.claude]
+    /// Claude Code's folder; repeat it to read several [default: CLAUDE_CONFIG_DIR, else ~/.claude]
     #[arg(long, global = true, value_name = "DIR")]
-    pub(crate) claude_dir: Option<PathBuf>,
+    pub(crate) claude_dir: Vec<PathBuf>,
 
     /// A model id or alias, as Claude Code takes it
     #[arg(long, global = true, value_name = "ID")]

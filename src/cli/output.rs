@@ -1,6 +1,6 @@
 //! Getting a finished report to the user.
 
-use std::io::{self, Write};
+use std::io::{self, IsTerminal, Write};
 use std::path::Path;
 
 use serde::Serialize;
@@ -85,7 +85,14 @@ pub(crate) fn print(text: &str) -> Result<()> {
     print_for_program(&log::inert(text))
 }
 
-/// The same on standard error.
+/// Clears a terminal, and leaves an empty line in a pipe.
+pub(super) fn start_afresh() -> Result<()> {
+    let mut out = io::stdout().lock();
+    out.write_all(if out.is_terminal() { b"\x1b[H\x1b[2J" } else { b"\n" })?;
+    Ok(out.flush()?)
+}
+
+/// Writes text for people to standard error.
 pub(crate) fn print_aside(text: &str) -> Result<()> {
     Ok(anstream::stderr().write_all(log::inert(text).as_bytes())?)
 }

@@ -5,11 +5,13 @@ use std::process::ExitCode;
 
 use super::context::Context;
 use super::options::Options;
-use super::session::Target;
+use super::session::{Active, Selection, Target};
 use crate::advise::plan::overview::{Latest, overview};
+use crate::facts::habits::NEARLY_FULL;
 use crate::model::time::seconds_between;
 use crate::model::{Notices, Result};
 use crate::read::claude::locate;
+use crate::read::event::SessionKind;
 
 /// Only `plan` shows what these are about.
 const NOTICES_OF_DETAIL: [&str; 3] = ["unknown-file-times", "session-ended", "rules-not-recorded"];
@@ -18,16 +20,23 @@ pub(super) fn run(options: Options) -> Result<ExitCode> {
     let mut notices = Notices::default();
     let context = Context::open(options, &mut notices)?;
     let budget = super::budget::report(&context, &context.env.cwd, &mut notices);
-    let sessions = locate::project_sessions(&context.env, &context.env.cwd);
-    let running = locate::running(&context.env).filter(|path| sessions.contains(path));
+    let (mut followed, here) =
+        (Active::default(), Selection { in_project: Some(context.env.cwd.clone()), ..Selection::default() });
+    let mut active =
+        followed.look(&context, &here, &[], &mut Notices::default()).map(|own| own.sessions).unwrap_or_default();
+    let is_of_project = |path: &PathBuf| active.iter().any(|session| followed.path_of(&session.id) == Some(path));
+    let running = locate::running(&context.env).filter(is_of_project);
+    active.retain(|session| session.state.kind == SessionKind::Interactive);
+    let fullest = active.first().filter(|session| session.state.left_tokens.is_some_and(|left| left < NEARLY_FULL));
+    let pressing = fullest.and_then(|session| followed.path_of(&session.id)).cloned();
     let recent = super::review::recent(&context).unwrap_or_default();
-    let newest = running.or_else(|| locate::newest(sessions, &mut notices));
+    let newest = running.or(pressing).or_else(|| locate::typed_session(&context.env, &mut notices));
     let latest = newest.and_then(|path| {
         let planned = latest(&context, path.clone(), &mut notices);
         planned.inspect_err(|error| notices.push(locate::unreadable(&path, error))).ok()
     });
     let has_hook = super::setup::is_installed(&context.settings(Some(&context.env.cwd), &mut Notices::default()));
-    context.show(&context.seal(overview(budget, latest, recent, has_hook), notices))?;
+    context.show(&context.seal(overview(budget, latest, active, recent, has_hook), notices))?;
     Ok(ExitCode::SUCCESS)
 }
 

@@ -6,8 +6,8 @@ use std::process::ExitCode;
 use super::options::{Format, Options};
 use super::session::{Session, Target};
 use crate::advise::plan::{self, Inputs};
-use crate::model::{Explain, Notices, Result, paths};
-use crate::report::plan::{Plan, PromptKind};
+use crate::model::{Explain, Notice, Notices, Result, paths};
+use crate::report::plan::{HOW_TO_PASTE, Plan, PromptKind};
 
 #[derive(clap::Args, Debug)]
 #[command(after_help = "\
@@ -55,6 +55,7 @@ pub(super) fn run(args: Args, options: Options) -> Result<ExitCode> {
     match args.print.filter(|_| context.options.format() != Format::Json) {
         None => context.deliver(plan, notices, args.chart.as_deref())?,
         Some(text) => {
+            notices.extend(matches!(text, Text::Compact).then(|| Notice::new("long-paste", HOW_TO_PASTE)));
             let document = context.seal(plan, notices);
             args.chart.iter().try_for_each(|path| super::chart::write(path, &document.report))?;
             context.print_with_notices(&format!("{}\n", text.of(&document.report)?.trim_end()), &document)?;

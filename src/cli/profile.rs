@@ -5,7 +5,7 @@ use std::process::ExitCode;
 
 use super::context::Context;
 use super::options::Options;
-use super::session::{Located, Selection, Session, Study, Target, read_each};
+use super::session::{Located, Selection, Session, Study, Target};
 use crate::advise::session::advise;
 use crate::advise::whatif::{Bench, Change};
 use crate::advise::window::{self, AdvisedWindow};
@@ -31,7 +31,7 @@ pub(super) struct Args {
 
     /// Add up every session of every project, or those in the folder SESSION
     #[arg(long, conflicts_with_all = ["at", "project"])]
-    all: bool,
+    pub(super) all: bool,
 
     #[command(flatten)]
     selection: Selection,
@@ -41,11 +41,9 @@ pub(super) fn run(args: Args, options: Options) -> Result<ExitCode> {
     let mut notices = Notices::default();
     if args.all {
         let context = Context::open(options, &mut notices)?;
-        let files = args.selection.find(&context.env, args.target.session.as_slice(), &mut notices)?;
-        let loader = context.loader();
-        let sessions = read_each(&files, &mut notices, |path, notices| loader.load::<Costs>(path, notices))?;
-        let period = args.selection.period.bounds(&context.env)?;
-        context.deliver(all::add_up(&sessions, period), notices, args.chart.as_deref())?;
+        let chosen = args.selection.every(&context.env, args.target.session.as_slice(), &mut notices)?;
+        let report = all::add_up(&Study::of(&context, chosen, &mut notices)?.ledger());
+        context.deliver(report, notices, args.chart.as_deref())?;
         return Ok(ExitCode::SUCCESS);
     }
     ensure!(!args.selection.is_narrowed(), "--in-project, --since and --until choose among sessions; add --all");

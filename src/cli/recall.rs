@@ -5,8 +5,10 @@ use std::process::ExitCode;
 
 use super::context::Context;
 use super::options::Options;
+use super::session::Selection;
 use crate::model::{Notices, Result, Tokens, size};
-use crate::profile::recall::{Request, recall};
+use crate::profile::recall::everywhere::{self, Sessions};
+use crate::profile::recall::{Request, course, recall};
 use crate::read::claude::glimpse::Glimpse;
 use crate::read::claude::locate;
 use crate::tokens::Counter;
@@ -16,7 +18,8 @@ use crate::tokens::Counter;
 Examples:
   ctxplan recall 'ticket number'       In this project's newest session
   ctxplan recall ECONNRESET 3b64       In a session, by the start of its id
-  ctxplan recall migration --limit 10  More excerpts
+  ctxplan recall --all 'retry limit'   In every session, with the way to resume it
+  ctxplan recall --timeline 'v1 API'   Whether a compaction took those words
   ctxplan recall line:57               All of that line, such as a paste")]
 pub(super) struct Args {
     /// Words to look for; quote several. `line:N` gives that line of the transcript
@@ -36,21 +39,49 @@ pub(super) struct Args {
     /// Also search what is still in the window
     #[arg(long)]
     whole: bool,
+
+    /// Search every session of every project, or those in the folder SESSION
+    #[arg(long)]
+    pub(super) all: bool,
+
+    /// List every match in order among the compactions, and say whether the model still had the words
+    #[arg(long, conflicts_with_all = ["all", "limit", "max_tokens"])]
+    timeline: bool,
+
+    #[command(flatten)]
+    selection: Selection,
 }
 
 pub(super) fn run(args: Args, options: Options) -> Result<ExitCode> {
     let mut notices = Notices::default();
     let context = Context::open(options, &mut notices)?;
-    let path = locate::session(&context.env, args.session.as_deref(), &mut notices)?;
-    let model = context.options.model.clone().or(Glimpse::of_start(&path)?.model);
-    let counter = Counter::new(context.tokenizer(&context.facts.model(model.as_deref().unwrap_or("default"))));
+    let counter_for = |model: Option<&str>| {
+        let model = context.options.model.as_deref().or(model).unwrap_or("default");
+        Counter::new(context.tokenizer(&context.facts.model(model)))
+    };
     let request = Request {
         query: &args.query,
         most_excerpts: args.limit.into(),
         most_tokens: args.max_tokens,
         is_whole: args.whole,
     };
-    let report = recall(&path, &request, counter, &mut notices)?;
+    let env = &context.env;
+    let report = if args.all {
+        let files = args.selection.find(env, args.session.as_slice(), &mut notices)?;
+        let usual_store = &env.variable("CLAUDE_CONFIG_DIR").map_or_else(|| env.home.join(".claude"), PathBuf::from);
+        let sessions = Sessions {
+            files: &files,
+            period: args.selection.period.bounds(env)?,
+            loader: context.loader(),
+            usual_store,
+        };
+        everywhere::recall(&sessions, &request, counter_for(None), &mut notices)?
+    } else {
+        ensure!(!args.selection.is_narrowed(), "--in-project, --since and --until choose among sessions; add --all");
+        let path = locate::session(env, args.session.as_deref(), &mut notices)?;
+        let search = if args.timeline { course::recall } else { recall };
+        search(&path, &request, counter_for(Glimpse::of_start(&path)?.model.as_deref()), &mut notices)?
+    };
     context.show(&context.seal(report, notices))?;
     Ok(ExitCode::SUCCESS)
 }

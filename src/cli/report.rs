@@ -10,6 +10,7 @@ use crate::advise::whatif::Change;
 use crate::advise::window::{self, AdvisedWindow};
 use crate::model::message::named_path;
 use crate::model::{Error, Message, Notices, Result, paths};
+use crate::profile::bill::own_text;
 use crate::profile::spending;
 use crate::render::html;
 use crate::render::terminal::Draw;
@@ -67,7 +68,8 @@ fn gather(located: &Located, selection: &Selection, notices: &mut Notices) -> Re
     selection.period.bounds(&context.env)?;
     let session = located.analyse(notices)?;
     let subagents = session.subagents(notices);
-    let spending = spending::of_session(&session.analysis.timeline, &subagents);
+    let timeline = &session.analysis.timeline;
+    let spending = spending::of_session(timeline, &subagents, &own_text(timeline, &session.settings, &context.facts));
     let bench = session.bench(&subagents, &[]);
     let (tune, windows) = match tuning(located, &session.limits.model.id, selection, notices) {
         Ok((tuning, windows)) => (Ok(tuning), windows),
@@ -77,6 +79,7 @@ fn gather(located: &Located, selection: &Selection, notices: &mut Notices) -> Re
         (profile::report(&session, &subagents, &bench, &windows, notices), plan::report(&session, notices));
     let replayed = |(advice, changes): (Advice, Vec<Change>)| ReplayedChange {
         message: advice.message,
+        title: advice.title,
         drawback: advice.drawback.unwrap_or_default(),
         way: advice.way.unwrap_or_default(),
         command: advice.command,

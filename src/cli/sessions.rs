@@ -2,21 +2,27 @@
 
 use std::path::PathBuf;
 use std::process::ExitCode;
+use std::time::Duration;
 
-use super::context::Context;
+use super::context::{self, Context};
 use super::options::{Format, Options};
-use super::session::{Selection, read_each};
+use super::output;
+use super::session::{Active, Selection, read_each};
 use crate::model::{Notices, Result};
 use crate::profile::sessions::{Listing, Order};
 use crate::read::claude::family::SubagentFiles;
 use crate::render::csv;
+use crate::report::sessions::ActiveSessions;
 use crate::timeline::Timeline;
 use crate::timeline::history::{Found, History};
+
+const WATCH_INTERVAL: Duration = Duration::from_secs(2);
 
 #[derive(clap::Args, Debug)]
 #[command(after_help = "\
 Examples:
   ctxplan sessions                            Every project, newest first
+  ctxplan sessions --active --watch           Which is about to compact, kept fresh
   ctxplan sessions --in-project . --since 2w  This project's last two weeks
   ctxplan sessions --sort cost --limit 5      The five dearest
   ctxplan sessions --format csv --calls       A row for each API call")]
@@ -28,9 +34,17 @@ pub(super) struct Args {
     #[command(flatten)]
     selection: Selection,
 
-    /// The order of the rows; figures go largest first
-    #[arg(long, value_enum, default_value_t, value_name = "KEY")]
-    sort: Order,
+    /// The order of the rows; figures go largest first [default: date, and left with --active]
+    #[arg(long, value_enum, value_name = "KEY")]
+    sort: Option<Order>,
+
+    /// Only those used in the last day, with how full each is
+    #[arg(long)]
+    active: bool,
+
+    /// Keep the view of --active fresh, until Ctrl-C
+    #[arg(long, conflicts_with_all = ["sort", "reverse", "limit", "calls"])]
+    watch: bool,
 
     /// Turn the order round
     #[arg(long)]
@@ -57,28 +71,53 @@ pub(super) fn run(args: Args, mut options: Options) -> Result<ExitCode> {
     options.verbose |= args.limit.is_some();
     let mut notices = Notices::default();
     let context = Context::open(options, &mut notices)?;
-    let files = args.selection.find(&context.env, &args.paths, &mut notices)?;
+    if args.watch {
+        return watch(context, &args, notices);
+    }
+    let find = if args.active { Selection::find_active } else { Selection::find };
+    let files = find(&args.selection, &context.env, &args.paths, &mut notices)?;
     let (loader, subagents) = (context.loader(), SubagentFiles::of(&files));
     let found = read_each(&files, &mut notices, |path, notices| {
         let timeline: Timeline = loader.load(path, notices)?;
-        let limits = context.limits(&timeline.evidence, &timeline.project, notices);
+        let limits = context.limits(&timeline, notices);
         let subagents = loader.subagents(&timeline, &subagents.files(path), notices);
         Ok(Found { timeline, limits, subagents })
     })?;
     let history = History::new(found, args.selection.period.bounds(&context.env)?);
     let listing = Listing {
-        order: args.sort,
+        order: args.sort.unwrap_or(if args.active { Order::Left } else { Order::Date }),
         is_reversed: args.reverse,
         limit: args.limit,
         with_calls: args.calls,
-        time_zone: context.env.time_zone(),
+        clock: context.clock(),
     };
     let report = listing.of(&history, &mut notices);
     let document = context.seal(report, notices);
     match (format, &document.report.calls) {
         (Format::Csv, Some(calls)) => context.print_with_notices(&csv::table(calls)?, &document)?,
         (Format::Csv, None) => context.print_with_notices(&csv::table(&document.report.sessions)?, &document)?,
+        (Format::Text, _) if args.active => context.show(&document.map(ActiveSessions::from))?,
         _ => context.show(&document)?,
     }
     Ok(ExitCode::SUCCESS)
+}
+
+/// A terminal is drawn over. A pipe gets the view again whenever that changes.
+fn watch(mut context: Context, args: &Args, mut notices: Notices) -> Result<ExitCode> {
+    let format = context.options.format();
+    ensure!(format != Format::Csv, "use --format text or json with --watch");
+    let (mut active, mut shown) = (Active::default(), String::new());
+    loop {
+        context.env.now = context::now()?;
+        let sessions = active.look(&context, &args.selection, &args.paths, &mut notices)?;
+        let view = serde_json::to_string(&sessions)?;
+        if view != shown {
+            if format == Format::Text {
+                output::start_afresh()?;
+            }
+            context.show(&context.seal(sessions, std::mem::take(&mut notices)))?;
+            shown = view;
+        }
+        std::thread::sleep(WATCH_INTERVAL);
+    }
 }

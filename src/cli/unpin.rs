@@ -3,10 +3,11 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
+use super::context::Context;
 use super::options::Options;
-use super::pin::Board;
+use super::pin::{Board, numbered};
 use crate::model::message::{joined, quoted};
-use crate::model::{Explain, Result};
+use crate::model::{Notices, Result};
 use crate::read::pins::Entry;
 
 #[derive(clap::Args, Debug)]
@@ -25,7 +26,8 @@ pub(super) struct Args {
 }
 
 pub(super) fn run(args: Args, options: Options) -> Result<ExitCode> {
-    let board = Board::open(options, args.session.as_deref())?;
+    let mut notices = Notices::default();
+    let board = Board::open(Context::open(options, &mut notices)?, args.session.as_deref(), notices)?;
     if args.numbers.is_empty() {
         return board.show(None);
     }
@@ -34,9 +36,7 @@ pub(super) fn run(args: Args, options: Options) -> Result<ExitCode> {
         // The pins come first in the list.
         let (pinned, mut dropped) = (pins.pins.clone(), Vec::new());
         for &number in &args.numbers {
-            let row = number.checked_sub(1).and_then(|index| rows.get(index));
-            let row =
-                row.with_context(|| message!("nothing has the number {}; `ctxplan unpin` lists the numbers", number))?;
+            let row = numbered(&rows, number)?;
             if number <= pinned.len() {
                 pins.pins.retain(|pin| *pin != pinned[number - 1]);
             }

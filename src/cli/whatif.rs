@@ -25,7 +25,7 @@ pub(super) struct Args {
 
     /// Replay every session of every project
     #[arg(long, conflicts_with_all = ["delegate", "clear", "compact"])]
-    all: bool,
+    pub(super) all: bool,
 
     #[command(flatten)]
     selection: Selection,

@@ -12,3 +12,5 @@ pub(crate) const LARGE_WHEN_COLD: Tokens = Tokens(100_000);
 pub(crate) const LARGE_AT_TURN_END: Tokens = Tokens(150_000);
 /// Long sessions run a median 59 more calls; with lost detail to pay for too, payback must come well within that.
 pub(crate) const WORTHWHILE_CALLS: u64 = 20;
+/// With less than this left, the client compacts within a turn or two.
+pub(crate) const NEARLY_FULL: Tokens = Tokens(30_000);

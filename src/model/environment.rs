@@ -11,6 +11,8 @@ pub(crate) struct Environment {
     pub(crate) home: PathBuf,
     /// Claude Code's folder, absolute.
     pub(crate) claude_dir: PathBuf,
+    /// Each `--claude-dir`, absolute. The first is that folder.
+    pub(crate) named_stores: Vec<PathBuf>,
     pub(crate) cwd: PathBuf,
     pub(crate) variables: BTreeMap<String, String>,
     pub(crate) now: Timestamp,

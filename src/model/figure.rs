@@ -15,9 +15,19 @@ impl Figure {
         Self(value.to_string())
     }
 
-    /// `17 July`.
-    pub(crate) fn day(date: jiff::civil::Date) -> Self {
-        Self(date.strftime("%-d %B").to_string())
+    /// `17 July`, and in another year than this one `17 July 2025`.
+    pub(crate) fn day(date: jiff::civil::Date, this_year: i16) -> Self {
+        Self(date.strftime(if date.year() == this_year { "%-d %B" } else { "%-d %B %Y" }).to_string())
+    }
+
+    /// The name that JSON gives a variant without fields.
+    pub(crate) fn variant(value: impl Copy + serde::Serialize + 'static) -> Self {
+        Self(serde_json::json!(value).as_str().unwrap_or_default().to_owned())
+    }
+
+    /// `14:05`.
+    pub(crate) fn clock(time: jiff::civil::DateTime) -> Self {
+        Self(time.strftime("%H:%M").to_string())
     }
 
     pub(crate) fn as_str(&self) -> &str {

@@ -19,7 +19,14 @@ pub(crate) struct Ratio {
     freedom: f64,
 }
 
+/// So many standard errors lie between a normal estimate and its one-sided 90% bound.
+const ERRORS_TO_THE_BOUND: f64 = 1.28;
+
 impl Ratio {
+    pub(crate) fn lower_bound(&self) -> f64 {
+        self.value - ERRORS_TO_THE_BOUND * self.variance.unwrap_or(0.0).sqrt()
+    }
+
     /// From each group's numerator and denominator.
     pub(crate) fn of(mut groups: Vec<(f64, f64)>) -> Self {
         groups.retain(|(_, weight)| *weight > 0.0);

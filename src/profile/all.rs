@@ -1,62 +1,83 @@
 //! Every session added up. A call that several files hold, and what led to it, counts once.
 
 use std::cmp::Reverse;
+use std::collections::BTreeMap;
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
 
+use super::bill::payer;
+use super::ledger::{Id, Ledger};
 use super::rollup::Sum;
-use crate::model::time::Interval;
-use crate::model::{Category, Message, Split, Tokens};
-use crate::report::profile::{AllProfiles, SharedItem};
-use crate::timeline::Costs;
+use crate::model::{Category, Message, Split};
+use crate::report::profile::{AllProfiles, SharedItem, Totals};
 use crate::timeline::contents::Item;
 
 const LISTED_ITEMS: usize = 1000;
 
-pub(crate) fn add_up(sessions: &[Costs], period: Interval) -> AllProfiles {
-    let mut known_calls: HashSet<(&str, Tokens)> = HashSet::default();
-    let mut categories = Split::default();
-    let mut shared: HashMap<(Category, &Message), SharedItem> = HashMap::default();
-    for session in sessions {
-        let (calls, contents) = (&session.calls, &session.contents);
-        let is_new: Vec<bool> = calls
-            .iter()
-            .map(|call| period.holds(call.time) && known_calls.insert((&call.id, call.context())))
-            .collect();
+/// What one source added to the windows of the sessions.
+#[derive(Default)]
+struct Added {
+    totals: Totals,
+    sessions: usize,
+    categories: Split,
+}
+
+pub(crate) fn add_up(ledger: &Ledger) -> AllProfiles {
+    let (mut categories, mut calls) = (Split::default(), 0);
+    let mut sources: BTreeMap<Id, Added> = BTreeMap::new();
+    for account in ledger.accounts() {
+        let (contents, counts) = (&account.session.timeline.contents, &account.session.counts);
+        calls += account.session.counted_calls().count();
         // An item counts with the first call that carried it; what no call carried was never in a window.
-        let is_counted = |item: &&Item| is_new.get(item.first_call) == Some(&true) && item.tokens.is_positive();
-        let mut own: HashMap<(Category, &Message), (Sum, usize)> = HashMap::default();
+        let is_counted = |item: &&Item| counts.get(item.first_call) == Some(&true) && item.tokens.is_positive();
+        let mut own: HashMap<&Message, (&Item, Sum, Split)> = HashMap::default();
         for item in contents.items.iter().filter(is_counted) {
             categories[item.category] += item.tokens.signed();
-            let (sum, uses) = own.entry((item.category, item.label())).or_default();
-            sum.add(item, calls.len());
-            *uses += 1;
+            let (_, sum, split) = own.entry(item.group()).or_insert((item, Sum::default(), Split::default()));
+            sum.add(item, counts.len());
+            split[item.category] += item.tokens.signed();
         }
         let mut last_gap = 0;
-        for (split, is_new) in contents.splits.iter().zip(is_new) {
+        for (split, counts) in contents.splits.iter().zip(counts) {
             let gap = split[Category::Unattributed];
-            categories[Category::Unattributed] += if is_new { gap - last_gap } else { 0 };
+            categories[Category::Unattributed] += if *counts { gap - last_gap } else { 0 };
             last_gap = gap;
         }
-        for ((category, label), (Sum { totals, .. }, uses)) in own {
-            let blank = || SharedItem {
-                category,
-                label: label.clone(),
-                tokens: Tokens::ZERO,
-                line: totals.line,
-                calls_carried: 0,
-                uses: 0,
-                sessions: 0,
-            };
-            let item = shared.entry((category, label)).or_insert_with(blank);
-            item.tokens += totals.tokens;
-            item.calls_carried += totals.calls_carried;
-            item.uses += uses;
-            item.sessions += 1;
+        let mut own: Vec<_> =
+            own.into_values().map(|(item, sum, split)| (Id::of_source(payer(item), account), sum, split)).collect();
+        own.sort_by(|(one, first, _), (other, second, _)| (one, first.totals.line).cmp(&(other, second.totals.line)));
+        for alike in own.chunk_by(|(one, ..), (other, ..)| one == other) {
+            let added = sources.entry(alike[0].0.clone()).or_default();
+            added.sessions += 1;
+            alike.iter().for_each(|(_, sum, split)| added.include(sum.totals, split));
         }
     }
-    let mut items: Vec<SharedItem> = shared.into_values().collect();
-    items.sort_by(|a, b| (Reverse(a.tokens), a.category, &a.label).cmp(&(Reverse(b.tokens), b.category, &b.label)));
-    items.truncate(LISTED_ITEMS);
-    AllProfiles { sessions: sessions.len(), calls: known_calls.len(), categories, items }
+    let mut sources: Vec<(Id, Added)> = sources.into_iter().collect();
+    sources.sort_by_key(|(_, added)| Reverse(added.totals.tokens));
+    let billed = ledger.sources();
+    let item = |(id, Added { totals, sessions, categories }): (Id, Added)| SharedItem {
+        category: categories
+            .iter()
+            .max_by_key(|(_, tokens)| *tokens)
+            .map_or(Category::Unattributed, |(category, _)| category),
+        label: ledger.label(&id),
+        tokens: totals.tokens,
+        line: totals.line,
+        calls_carried: totals.calls_carried,
+        uses: totals.uses,
+        sessions,
+        cost: billed.parts.get(&id).and_then(|source| ledger.bill.dollars(source.charge.amount)),
+    };
+    let items = sources.into_iter().take(LISTED_ITEMS).map(item).collect();
+    AllProfiles { sessions: ledger.accounts().len(), calls, categories, items }
+}
+
+impl Added {
+    fn include(&mut self, totals: Totals, categories: &Split) {
+        self.totals.line = if self.totals.line == 0 { totals.line } else { self.totals.line };
+        self.totals.tokens += totals.tokens;
+        self.totals.calls_carried += totals.calls_carried;
+        self.totals.uses += totals.uses;
+        categories.iter().for_each(|(category, tokens)| self.categories[category] += tokens);
+    }
 }

@@ -3,19 +3,28 @@
 //! What is new in a call pays for being written. The rest of the call's input, a rebuilt cache included, falls on the
 //! older items by their size. Output falls on what the model wrote.
 
+use std::collections::BTreeSet;
 use std::ops::AddAssign;
 
 use foldhash::HashMap;
 
-use super::spend::Spend;
-use crate::model::message::named;
+use crate::facts::models::ModelSpec;
+use crate::facts::prices::Tariff;
+use crate::facts::{Facts, NEWEST_CLIENT};
+use crate::model::message::{joined, named};
 use crate::model::text::{FilePath, Name};
 use crate::model::{Category, Message, Source, Tokens, Usage, paths};
-use crate::timeline::contents::{Carrier, Contents, Item};
-use crate::timeline::{Call, Costs, Purpose, Subagent, Timeline};
+use crate::read::claude::server_of;
+use crate::read::settings::Settings;
+use crate::report::budget::ClientPart;
+use crate::startup::client_load::{Situation, client_load};
+use crate::timeline::catalogue::Catalogue;
+use crate::timeline::contents::{Carrier, Contents, Item, Subject};
+use crate::timeline::{Call, Costs, Purpose, Timeline};
 
+const TELLING_TOOLS: usize = 3;
 const WRITTEN: [Category; 3] = [Category::Replies, Category::Thinking, Category::ToolInputs];
-const CLIENTS_OWN: &str = "Claude Code's own text, and what the transcript does not record";
+const UNRECORDED: &str = "Claude Code's own text, and what the transcript does not record";
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Charge {
@@ -40,144 +49,119 @@ impl Charge {
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum Payer {
     Labelled(Message),
-    /// It is named later, by its tools if its own name says nothing.
+    /// By its path from the project, or else by its absolute one.
+    File(Message),
+    Command(Message),
     Server(Name),
 }
 
-#[derive(Debug, Default)]
-pub(crate) struct Bill {
-    pub(crate) charges: HashMap<(Category, Payer), Charge>,
+/// A part of a thread's bill.
+pub(crate) struct Entry {
+    pub(crate) category: Category,
+    pub(crate) payer: Payer,
+    pub(crate) charge: Charge,
 }
 
-impl Bill {
-    /// Of the calls for which `counts` holds.
-    pub(crate) fn of(timeline: &Costs, counts: impl Fn(usize) -> bool) -> Self {
-        let (charges, rest) = charge_items(timeline, &counts);
-        let mut bill = Self::beside_items(timeline, counts, &charges, rest);
-        let mut sums: HashMap<(Category, &Message), (&Item, Charge)> = HashMap::default();
-        let items = timeline.contents.items.iter().zip(charges);
-        for (item, charge) in items.filter(|(item, _)| item.category != Category::Startup) {
-            sums.entry((item.category, item.group())).or_insert((item, Charge::default())).1 += charge;
-        }
-        // They are added in order, so that every run gives the same digits.
-        let mut sums: Vec<_> = sums.into_iter().collect();
-        sums.sort_by_key(|(key, _)| *key);
-        sums.into_iter().for_each(|(_, (item, charge))| bill.charge(item.category, payer(item), charge));
-        bill
-    }
+/// The parts of the client's own text that no transcript records, as the facts estimate them.
+pub(crate) type OwnText = Vec<(&'static str, Tokens)>;
 
-    /// What a session's subagents used, all of it under their own category.
-    pub(crate) fn of_subagents(session: &Timeline, agents: &[Subagent<Costs>]) -> Self {
-        let mut bill = Self::default();
-        for agent in agents {
-            for ((category, payer), charge) in Self::of(&agent.timeline, |call| agent.counts[call]).sorted() {
-                let payer = match category {
-                    Category::FileReads | Category::Shell | Category::Mcp | Category::Skills => payer,
-                    _ => Payer::Labelled(category.label().into()),
-                };
-                bill.charge(Category::Subagents, payer, charge);
-            }
-        }
-        let asides = Spend::of(session, &session.asides);
-        let charge = Charge { tokens: asides.context.signed(), amount: asides.amount };
-        bill.charge(Category::Subagents, Payer::Labelled("their calls".into()), charge);
-        bill
-    }
+/// The facts are those of the newest client, so they do not know an earlier one's text.
+pub(crate) fn own_text(timeline: &Costs, settings: &Settings, facts: &Facts) -> OwnText {
+    let Some(first) = timeline.calls.first().filter(|call| call.version >= Some(NEWEST_CLIENT)) else {
+        return Vec::new();
+    };
+    let situation = Situation { is_repository: true, version: first.version, ..Situation::default() };
+    let parts = client_load(facts.startup(None), timeline.model_of(first), settings, situation);
+    let size = |kind| parts.iter().filter(|part| part.kind == kind).map(|part| part.tokens).sum();
+    vec![
+        ("Claude Code's system prompt (estimated)", size(ClientPart::SystemPrompt)),
+        ("the definitions of Claude Code's tools (estimated)", size(ClientPart::Tools)),
+    ]
+}
 
-    pub(crate) fn include(&mut self, other: &Self) {
-        for (key, charge) in &other.charges {
-            match self.charges.get_mut(key) {
-                Some(sum) => *sum += *charge,
-                None => _ = self.charges.insert(key.clone(), *charge),
-            }
+/// The charges that belong to no item: the parts of the startup load, and what is unexplained.
+pub(super) fn beside_items(timeline: &Costs, items: &[Charge], rest: Charge, own_text: &OwnText) -> Vec<Entry> {
+    let mut startup: HashMap<Carrier, Charge> = HashMap::default();
+    for (item, charge) in timeline.contents.items.iter().zip(items) {
+        if item.category == Category::Startup {
+            *startup.entry(item.carrier()).or_default() += *charge;
         }
     }
+    let mut entries = share_startup(timeline, &startup, own_text);
+    entries.push(Entry {
+        category: Category::Unattributed,
+        payer: Payer::Labelled("what no text explains".into()),
+        charge: rest,
+    });
+    entries.retain(|entry| entry.charge.tokens != 0 || entry.charge.amount != 0.0);
+    entries
+}
 
-    /// The charges that belong to no item: the parts of the startup load, the side calls, and what is unexplained.
-    pub(super) fn beside_items(
-        timeline: &Costs,
-        counts: impl Fn(usize) -> bool,
-        items: &[Charge],
-        rest: Charge,
-    ) -> Self {
-        let mut startup: HashMap<Carrier, Charge> = HashMap::default();
-        for (item, charge) in timeline.contents.items.iter().zip(items) {
-            if item.category == Category::Startup {
-                *startup.entry(item.carrier()).or_default() += *charge;
-            }
+/// Each request that is billed with a call, with the model that answered it and that model's prices.
+pub(super) fn side_calls<'a>(
+    timeline: &'a Timeline,
+    call: &'a Call,
+) -> impl Iterator<Item = (Entry, &'a ModelSpec, &'a Tariff)> {
+    timeline.side_calls(call).map(|(side, model, tariff)| {
+        let (category, label) = match side.purpose {
+            Purpose::Advice => (Category::OtherTools, message!("the advisor, {}", model.name())),
+            Purpose::Summary => (Category::Summary, "the writing of summaries".into()),
+            Purpose::Upkeep => (Category::OtherTools, "Claude Code's own requests".into()),
+        };
+        let charge = Charge { tokens: side.usage.context().signed(), amount: tariff.share(&side.usage, call.time) };
+        (Entry { category, payer: Payer::Labelled(label), charge }, model, tariff)
+    })
+}
+
+/// Each part takes its share of the items that hold it.
+fn share_startup(timeline: &Costs, held: &HashMap<Carrier, Charge>, own_text: &OwnText) -> Vec<Entry> {
+    let mut entries = Vec::new();
+    for carrier in [Carrier::Hook, Carrier::SkillListing, Carrier::Other] {
+        let parts = timeline.startup.parts.iter().filter(|part| part.carrier() == carrier);
+        let mut parts: Vec<(Payer, Tokens)> =
+            parts.map(|part| (part_payer(&part.source, &timeline.project), part.tokens)).collect();
+        let first = timeline.contents.items.iter().take_while(|item| item.first_call == 0);
+        let carrying = first.filter(|item| item.category == Category::Startup && item.carrier() == carrier);
+        let size: Tokens = carrying.map(|item| item.tokens).sum();
+        let recorded: Tokens = parts.iter().map(|(_, tokens)| *tokens).sum();
+        // Estimates that do not fit are of another set-up than the session had.
+        if carrier == Carrier::Other && recorded + own_text.iter().map(|(_, tokens)| *tokens).sum() <= size {
+            parts.extend(own_text.iter().map(|&(label, tokens)| (Payer::Labelled(label.into()), tokens)));
         }
-        let mut bill = Self::default();
-        bill.share_startup(timeline, &startup);
-        let counted = timeline.calls.iter().enumerate().filter(|(index, _)| counts(*index));
-        counted.for_each(|(_, call)| bill.add_side_calls(timeline, call));
-        bill.charge(Category::Unattributed, Payer::Labelled("what no text explains".into()), rest);
-        bill
-    }
-
-    /// Dearest first.
-    pub(crate) fn sorted(self) -> Vec<((Category, Payer), Charge)> {
-        let mut charges: Vec<_> = self.charges.into_iter().collect();
-        charges
-            .sort_by(|(one_key, one), (key, other)| other.amount.total_cmp(&one.amount).then_with(|| one_key.cmp(key)));
-        charges
-    }
-
-    fn charge(&mut self, category: Category, payer: Payer, charge: Charge) {
-        if charge.tokens != 0 || charge.amount != 0.0 {
-            *self.charges.entry((category, payer)).or_default() += charge;
+        let whole = held.get(&carrier).copied().unwrap_or_default();
+        let mut rest = whole;
+        for (payer, tokens) in parts {
+            let charge = whole.scaled(tokens.float() / size.max(recorded).max(Tokens(1)).float());
+            rest += charge.scaled(-1.0);
+            entries.push(Entry { category: Category::Startup, payer, charge });
         }
+        entries.push(Entry { category: Category::Startup, payer: Payer::Labelled(UNRECORDED.into()), charge: rest });
     }
-
-    fn add_side_calls(&mut self, timeline: &Timeline, call: &Call) {
-        for (side, model, tariff) in timeline.side_calls(call) {
-            let (category, label) = match side.purpose {
-                Purpose::Advice => (Category::OtherTools, message!("the advisor, {}", model.name())),
-                Purpose::Summary => (Category::Summary, "the writing of summaries".into()),
-                Purpose::Upkeep => (Category::OtherTools, "Claude Code's own requests".into()),
-            };
-            let charge = Charge { tokens: side.usage.context().signed(), amount: tariff.share(&side.usage, call.time) };
-            self.charge(category, Payer::Labelled(label), charge);
-        }
-    }
-
-    /// Each recorded part takes its share of the items that hold it.
-    fn share_startup(&mut self, timeline: &Costs, held: &HashMap<Carrier, Charge>) {
-        for carrier in [Carrier::Hook, Carrier::SkillListing, Carrier::Other] {
-            let parts = || timeline.startup.parts.iter().filter(|part| part.carrier() == carrier);
-            let first = timeline.contents.items.iter().take_while(|item| item.first_call == 0);
-            let carrying = first.filter(|item| item.category == Category::Startup && item.carrier() == carrier);
-            let size: Tokens = carrying.map(|item| item.tokens).sum();
-            let size = size.max(parts().map(|part| part.tokens).sum()).max(Tokens(1));
-            let whole = held.get(&carrier).copied().unwrap_or_default();
-            let mut rest = whole;
-            for part in parts() {
-                let charge = whole.scaled(part.tokens.float() / size.float());
-                rest += charge.scaled(-1.0);
-                self.charge(Category::Startup, part_payer(&part.source, &timeline.project), charge);
-            }
-            self.charge(Category::Startup, Payer::Labelled(CLIENTS_OWN.into()), rest);
-        }
-    }
+    entries
 }
 
 impl Payer {
     pub(crate) fn label(self) -> Message {
         match self {
-            Self::Labelled(label) => label,
+            Self::Labelled(label) | Self::File(label) | Self::Command(label) => label,
             Self::Server(name) => message!("the server {}", named(&name)),
         }
     }
 }
 
-fn payer(item: &Item) -> Payer {
-    let server = item.topic.tool.as_ref().and_then(|tool| tool.server.clone());
-    server.map_or_else(|| Payer::Labelled(item.group().clone()), Payer::Server)
+pub(super) fn payer(item: &Item) -> Payer {
+    match (item.topic.tool.as_ref().and_then(|tool| tool.server.clone()), &item.topic.subject) {
+        (Some(server), _) => Payer::Server(server),
+        (_, Subject::File { short, .. }) => Payer::File(short.clone()),
+        (_, Subject::Program(program)) => Payer::Command(program.clone()),
+        _ => Payer::Labelled(item.group().clone()),
+    }
 }
 
 pub(crate) fn part_payer(source: &Source, project: &str) -> Payer {
     Payer::Labelled(match source {
         Source::Server(name) => return Payer::Server(name.clone()),
-        Source::File(path) => FilePath::new(paths::short(path, project, "")).into(),
+        Source::File(path) => return Payer::File(FilePath::new(paths::short(path, project, "")).into()),
         Source::Skill(name) => message!("the description of the skill {}", named(name)),
         Source::Agent(name) => message!("the description of the agent {}", named(name)),
         Source::Hook(name) => message!("the hook `{}`", name),
@@ -258,4 +242,24 @@ impl Rates {
             written: per(output, written),
         }
     }
+}
+
+/// A server whose own name says nothing is named by its tools.
+pub(crate) fn name(payer: Payer, catalogue: &Catalogue) -> Message {
+    let Payer::Server(server) = payer else { return payer.label() };
+    let known = catalogue.used.iter().chain(catalogue.listed_tools.iter().flatten());
+    let own = known.filter(|tool| is_an_id(&server) && server_of(tool) == Some(&server));
+    let tools: BTreeSet<Name> = own.filter_map(|tool| tool.rsplit("__").next()).map(Name::new).collect();
+    match tools.len() {
+        0 => Payer::Server(server).label(),
+        count => {
+            let more = if count > TELLING_TOOLS { ", …" } else { "" };
+            message!("the server with {}{}", joined(tools.iter().take(TELLING_TOOLS), ", "), more)
+        }
+    }
+}
+
+/// The connectors of an account go by a UUID.
+fn is_an_id(server: &str) -> bool {
+    server.len() >= 32 && server.chars().all(|letter| letter.is_ascii_hexdigit() || "-_".contains(letter))
 }

@@ -98,6 +98,7 @@ pub(super) fn largest(items: &[Item], calls: usize, most: usize) -> Vec<profile:
     let describe = |item: &Item| profile::Item {
         category: item.category,
         label: item.label().clone(),
+        command: item.topic.command.clone(),
         tokens: item.tokens,
         basis: item.basis,
         line: item.line,

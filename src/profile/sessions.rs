@@ -2,13 +2,13 @@
 
 use std::cmp::Reverse;
 
-use jiff::tz::TimeZone;
-
 use super::gaps::{self, Billed};
 use super::spend::Spend;
+use super::status::{Clock, distance, status, under_leads};
 use crate::facts::prices::rounded;
 use crate::model::text::{FilePath, Name};
 use crate::model::{Notices, Tokens};
+use crate::read::claude::stores;
 use crate::read::event::Trigger;
 use crate::report::sessions::{CallRow, RecordedTokens, SessionRow, Sessions, Totals};
 use crate::timeline::Timeline;
@@ -25,6 +25,8 @@ pub(crate) enum Order {
     Compactions,
     /// By folder, then newest first
     Project,
+    /// The nearest to compacting first
+    Left,
 }
 
 pub(crate) struct Listing {
@@ -32,7 +34,7 @@ pub(crate) struct Listing {
     pub(crate) is_reversed: bool,
     pub(crate) limit: Option<usize>,
     pub(crate) with_calls: bool,
-    pub(crate) time_zone: TimeZone,
+    pub(crate) clock: Clock,
 }
 
 impl Listing {
@@ -41,12 +43,11 @@ impl Listing {
         let mut rows: Vec<_> = history.sessions.iter().map(|session| (self.row(session), session)).collect();
         self.sort(&mut rows);
         rows.truncate(self.limit.unwrap_or(usize::MAX));
-        let calls = || rows.iter().flat_map(|(_, session)| call_rows(session)).collect();
-        Sessions {
-            calls: self.with_calls.then(calls),
-            totals: totals(history),
-            sessions: rows.into_iter().map(|(row, _)| row).collect(),
-        }
+        let calls = self.with_calls.then(|| rows.iter().flat_map(|(_, session)| call_rows(session)).collect());
+        let rows = under_leads(rows.into_iter().map(|(row, session)| (row, &session.timeline)).collect(), |row| {
+            &mut row.state
+        });
+        Sessions { calls, totals: totals(history), sessions: rows.into_iter().map(|(row, _)| row).collect() }
     }
 
     fn row(&self, session: &Session<Timeline>) -> SessionRow {
@@ -56,7 +57,7 @@ impl Listing {
         let model = Some(&limits.model).filter(|_| !timeline.calls.is_empty());
         SessionRow {
             id: Name::new(&timeline.id),
-            date: timeline.ended().map(|time| self.time_zone.to_datetime(time).date()),
+            date: timeline.ended().map(|time| self.clock.time_zone.to_datetime(time).date()),
             title: timeline.title.clone(),
             project: project(timeline),
             model: model.map(|model| Name::new(&model.id)),
@@ -84,6 +85,9 @@ impl Listing {
             path: FilePath::of(&timeline.path),
             calls_outside_period: whole.calls - shared_calls - own.calls,
             client_total: timeline.client_total.as_ref().map(|total| rounded(total.dollars)),
+            agent: "claude",
+            state: status(&timeline.evidence, limits, timeline.kind, &self.clock),
+            store: FilePath::of(stores::store_of(&timeline.path)),
         }
     }
 
@@ -95,6 +99,7 @@ impl Listing {
             Order::Calls => b.calls.cmp(&a.calls),
             Order::Peak => b.peak_tokens.cmp(&a.peak_tokens),
             Order::Compactions => b.compactions.cmp(&a.compactions),
+            Order::Left => distance(&a.state).cmp(&distance(&b.state)),
             Order::Project => a.project.cmp(&b.project),
         });
         if self.is_reversed {
@@ -121,7 +126,7 @@ fn totals(history: &History<Timeline>) -> Totals {
     }
 }
 
-fn project(timeline: &Timeline) -> Option<FilePath> {
+pub(crate) fn project(timeline: &Timeline) -> Option<FilePath> {
     Some(FilePath::new(&timeline.project)).filter(|project| !project.is_empty())
 }
 

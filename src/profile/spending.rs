@@ -2,12 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use super::bill::{Bill, Charge, charge_items};
+use super::bill::{self, Charge, OwnText, Payer, charge_items};
+use super::ledger::{Id, Ledger};
 use super::spend::Spend;
 use super::subagents::task_of;
 use crate::model::{Category, Message};
 use crate::report::page::Frame;
-use crate::report::review::Source;
 use crate::timeline::contents::{Item, Subject, Turn};
 use crate::timeline::{Costs, Subagent, Whole};
 
@@ -20,13 +20,11 @@ struct Step {
     label: Message,
     /// Only a request has one. It tells two of the same words apart.
     call: Option<usize>,
-    /// Whether it stands for parts that are too small to name.
-    is_rest: bool,
 }
 
 impl Step {
     fn new(label: impl Into<Message>) -> Self {
-        Self { label: label.into(), call: None, is_rest: false }
+        Self { label: label.into(), call: None }
     }
 }
 
@@ -37,15 +35,15 @@ struct Entry {
     charge: Charge,
 }
 
-pub(crate) fn of_session(timeline: &Whole, subagents: &[Subagent<Costs>]) -> Frame {
+pub(crate) fn of_session(timeline: &Whole, subagents: &[Subagent<Costs>], own_text: &OwnText) -> Frame {
     let contents = &timeline.contents;
     let request = |turn: Option<&Turn>| {
         let message = turn.map(|turn| &contents.items[turn.item]);
         let step = message.map(|message| Step { call: Some(message.first_call), ..Step::new(message.label().clone()) });
         step.unwrap_or_else(|| Step::new("the work before the first request"))
     };
-    let of_item = |index| contents.turns[..contents.turns.partition_point(|turn| turn.item <= index)].last();
-    let mut entries = thread(timeline, |_| true, |index| Some(request(of_item(index))));
+    let of_item = |index| contents.turn_of(index).map(|turn| &contents.turns[turn]);
+    let mut entries = thread(timeline, own_text, |_| true, |index| Some(request(of_item(index))));
     for agent in subagents {
         let line = timeline.start_of(&agent.timeline);
         let agent_type = agent.agent_type().map_or("subagent".into(), Message::from);
@@ -53,7 +51,7 @@ pub(crate) fn of_session(timeline: &Whole, subagents: &[Subagent<Costs>]) -> Fra
             request(contents.turns.iter().rfind(|turn| turn.line <= line)),
             Step::new(message!("{}: {}", agent_type, task_of(agent))),
         ];
-        let own = thread(&agent.timeline, |call| agent.counts[call], |_| None).into_iter();
+        let own = thread(&agent.timeline, &OwnText::new(), |call| agent.counts[call], |_| None).into_iter();
         entries.extend(own.map(|entry| Entry { steps: [&outer[..], &entry.steps].concat(), ..entry }));
     }
     let asides = Spend::of(timeline, &timeline.asides);
@@ -63,10 +61,17 @@ pub(crate) fn of_session(timeline: &Whole, subagents: &[Subagent<Costs>]) -> Fra
 }
 
 /// The entries of a session or a subagent. `request` gives the step that the item at an index stands under.
-fn thread(timeline: &Costs, counts: impl Fn(usize) -> bool, request: impl Fn(usize) -> Option<Step>) -> Vec<Entry> {
+fn thread(
+    timeline: &Costs,
+    own_text: &OwnText,
+    counts: impl Fn(usize) -> bool,
+    request: impl Fn(usize) -> Option<Step>,
+) -> Vec<Entry> {
     let (charges, rest) = charge_items(timeline, &counts);
-    let others = Bill::beside_items(timeline, counts, &charges, rest).sorted().into_iter();
-    let others = others.map(|((category, payer), charge)| Entry {
+    let counted = timeline.calls.iter().enumerate().filter(|(index, _)| counts(*index));
+    let side_calls = counted.flat_map(|(_, call)| bill::side_calls(timeline, call)).map(|(entry, ..)| entry);
+    let others = bill::beside_items(timeline, &charges, rest, own_text).into_iter().chain(side_calls);
+    let others = others.map(|bill::Entry { category, payer, charge }| Entry {
         steps: vec![Step::new(category.label()), Step::new(payer.label())],
         category,
         charge,
@@ -81,16 +86,23 @@ fn thread(timeline: &Costs, counts: impl Fn(usize) -> bool, request: impl Fn(usi
     items.chain(others).collect()
 }
 
-pub(crate) fn of_sources(sources: &[Source], spend: Spend) -> Frame {
-    let entry = |source: &Source| Entry {
-        steps: vec![
-            Step::new(source.category.label()),
-            Step { is_rest: source.is_rest, ..Step::new(source.label.clone()) },
-        ],
-        category: source.category,
-        charge: Charge { tokens: source.tokens, amount: source.share * spend.amount },
-    };
-    tree("All the sessions", &sources.iter().map(entry).collect::<Vec<_>>(), spend)
+/// By kind of source, then by source, and then by category where it has several.
+pub(crate) fn of_sources(ledger: &Ledger) -> Frame {
+    let (sum, mut entries) = (ledger.sources(), Vec::new());
+    for (id, source) in &sum.parts {
+        let kind = match id {
+            Id::Source(Payer::File(_), _) => "files",
+            Id::Source(Payer::Command(_), _) => "commands",
+            Id::Source(Payer::Server(_), _) => "MCP servers",
+            _ => source.chief_category().label(),
+        };
+        for (category, charge) in source.categories() {
+            let own = (source.parts.len() > 1).then(|| Step::new(category.label()));
+            let steps = [Step::new(kind), Step::new(ledger.label(id))].into_iter().chain(own).collect();
+            entries.push(Entry { steps, category, charge });
+        }
+    }
+    tree("All the sessions", &entries, ledger.bill)
 }
 
 /// What no tool brought goes by its category.
@@ -139,7 +151,7 @@ fn parts(entries: &[&Entry], depth: usize, spend: Spend) -> Vec<Frame> {
     }
     let mut groups: Vec<_> = groups.into_iter().map(|(step, own)| (amount(&own), step.clone(), own)).collect();
     groups.sort_by(|(one, ..), (other, ..)| other.total_cmp(one));
-    let is_small = |(amount, step, _): &mut (f64, Step, _)| *amount < LEAST_SHARE * spend.amount || step.is_rest;
+    let is_small = |(amount, ..): &mut (f64, Step, _)| *amount < LEAST_SHARE * spend.amount;
     let mut small: Vec<_> = groups.extract_if(.., is_small).collect();
     if small.len() > 1 {
         small = vec![(0.0, Step::new(THE_REST), small.into_iter().flat_map(|(.., own)| own).collect())];

@@ -53,6 +53,7 @@ pub(crate) enum Command {
     Trim,
     Fix,
     Review,
+    Pin,
 }
 
 /// What later reviews need to know of an advised change.
@@ -124,6 +125,7 @@ impl Command {
             Self::Trim => "trim",
             Self::Fix => "audit --fix",
             Self::Review => "review --apply",
+            Self::Pin => "pin --always",
         }
     }
 }

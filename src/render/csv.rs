@@ -1,10 +1,11 @@
 //! Rows for spreadsheets and warehouses.
 
 use serde::Serialize;
-use serde_json::Value;
+use serde_json::{Map, Value, json};
 
 use crate::model::text::on_one_line;
 use crate::model::{Explain, Result};
+use crate::report::breakdown::{Group, Key};
 
 /// A header of the rows' JSON keys, then a line for each. Null is an empty cell.
 pub(crate) fn table<R: Serialize>(rows: &[R]) -> Result<String> {
@@ -18,6 +19,26 @@ pub(crate) fn table<R: Serialize>(rows: &[R]) -> Result<String> {
         writer.write_record(cells.values().map(cell))?;
     }
     Ok(String::from_utf8(writer.into_inner()?)?)
+}
+
+/// A row for each innermost group, with the key and the label of each group around it.
+pub(crate) fn groups(keys: &[Key], groups: &[Group]) -> Result<String> {
+    table(&leaves(keys, groups, &Map::new()))
+}
+
+fn leaves(keys: &[Key], groups: &[Group], outer: &Map<String, Value>) -> Vec<Map<String, Value>> {
+    let Some((key, inner)) = keys.split_first() else { return Vec::new() };
+    let rows = |group: &Group| {
+        let mut row = outer.clone();
+        row.extend([(key.name().to_owned(), json!(group.key)), (format!("{}_label", key.name()), json!(group.label))]);
+        if !inner.is_empty() {
+            return leaves(inner, &group.groups, &row);
+        }
+        let figures = [("tokens", json!(group.tokens)), ("cost", json!(group.cost)), ("share", json!(group.share))];
+        row.extend(figures.map(|(name, value)| (name.to_owned(), value)));
+        vec![row]
+    };
+    groups.iter().flat_map(rows).collect()
 }
 
 fn cell(value: &Value) -> String {
@@ -40,8 +61,6 @@ fn inert(text: &str) -> String {
 
 #[cfg(test)]
 mod tests {
-    use serde_json::json;
-
     use super::*;
 
     #[test]

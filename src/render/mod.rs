@@ -8,5 +8,7 @@ pub(crate) mod log;
 pub(crate) mod markdown;
 pub(crate) mod prompt;
 pub(crate) mod statusline;
+mod table;
+mod tables;
 pub(crate) mod terminal;
 pub(crate) mod wording;

@@ -98,15 +98,19 @@ fn quota(Quota { period, used_percent, resets }: &Quota) -> (Style, String) {
     }
 }
 
-fn gauge(tokens: Tokens, end: Tokens, is_trigger: bool) -> [(Style, String); 2] {
-    let share = tokens.min(end).float() / end.float();
+pub(super) fn gauge_bar(tokens: Tokens, end: Tokens) -> (Style, String) {
+    let share = tokens.min(end).float() / end.max(Tokens(1)).float();
     let style = match share {
         ..0.7 => GOOD,
         ..0.9 => WARNING,
         _ => BAD,
     };
     let filled = (share * BAR_CELLS as f64).round() as u64;
-    let bar: String = (0..BAR_CELLS).map(|cell| if cell < filled { '█' } else { '░' }).collect();
+    (style, (0..BAR_CELLS).map(|cell| if cell < filled { '█' } else { '░' }).collect())
+}
+
+fn gauge(tokens: Tokens, end: Tokens, is_trigger: bool) -> [(Style, String); 2] {
+    let (style, bar) = gauge_bar(tokens, end);
     let left = match (end - tokens, is_trigger) {
         (Tokens::ZERO, true) => "compacts at the next request".to_owned(),
         (left, true) => format!("{} left before compaction", short(left)),

@@ -4,6 +4,7 @@
 pub(crate) mod redact;
 
 pub(crate) mod audit;
+pub(crate) mod breakdown;
 pub(crate) mod budget;
 pub(crate) mod count;
 pub(crate) mod overview;

@@ -7,6 +7,7 @@ use serde::Serialize;
 use super::budget::Item;
 use super::profile::{About, Advice, Survival};
 use super::review::Proposal;
+use super::sessions::ActiveSession;
 use crate::model::text::{FilePath, Name};
 use crate::model::{Split, Tokens};
 
@@ -15,8 +16,10 @@ use crate::model::{Split, Tokens};
 pub(crate) struct Overview {
     pub(crate) project: FilePath,
     pub(crate) startup: StartupLoad,
-    /// Null when the project has none that can be read.
+    /// The one that is about to compact, or else the newest that a person typed in; null when the project has none.
     pub(crate) latest_session: Option<SessionState>,
+    /// Those that a person typed in during the last day, in the project and its worktrees; the nearest to compacting first.
+    pub(crate) active: Vec<ActiveSession>,
     /// The one thing to do now.
     pub(crate) next_step: Advice,
     /// The first change that `review` advises, from the recent sessions of every project; null when it has none.

@@ -5,6 +5,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::audit::Audit;
+use super::breakdown::Group;
 use super::budget::Budget;
 use super::plan::Plan;
 use super::profile::Profile;
@@ -32,7 +33,11 @@ pub(crate) struct Page {
 #[derive(Clone, Debug, Redact!)]
 pub(crate) struct ReviewPage {
     pub(crate) review: Review,
-    /// The bill, by category and then by source.
+    /// The bill by each of these, dearest first.
+    pub(crate) projects: Vec<Group>,
+    pub(crate) days: Vec<Group>,
+    pub(crate) sessions: Vec<Group>,
+    /// The bill by kind of source, and then by source.
     pub(crate) spending: Frame,
     pub(crate) changes: Vec<ReplayedChange>,
     pub(crate) is_redacted: bool,
@@ -58,6 +63,7 @@ pub(crate) struct Frame {
 /// An advised change, with the run that it would have given.
 #[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]
 pub(crate) struct ReplayedChange {
+    pub(crate) title: Message,
     pub(crate) message: Message,
     pub(crate) drawback: Message,
     pub(crate) way: Way,

@@ -5,8 +5,12 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::profile::{About, Constraint, Survival};
-use crate::model::text::Words;
+use crate::model::text::{Carried, Words};
 use crate::model::{Language, Message, Split, Tokens};
+
+/// The client wraps a long paste in a tag, and then no longer sees a command at its start.
+pub(crate) const HOW_TO_PASTE: &str =
+    "Type /compact and a space yourself, and then paste it: Claude Code sends a long paste by itself as a message.";
 
 /// What a compaction would take now, and what to type.
 #[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]
@@ -24,9 +28,9 @@ pub(crate) struct Plan {
     /// One line that starts with `/compact `.
     pub(crate) compact_instruction: Message,
     /// The prompt to send before compacting.
-    pub(crate) checkpoint: Words,
+    pub(crate) checkpoint: Carried,
     /// The first message for a fresh session after `/clear`.
-    pub(crate) opener: Words,
+    pub(crate) opener: Carried,
     /// A `# Compact instructions` section for CLAUDE.md. It is weaker than the line or the hook.
     pub(crate) claude_md_section: Words,
     /// Further prompts that this session calls for.

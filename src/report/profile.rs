@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::review::Way;
 use super::sessions::ClientTotal;
 use super::whatif::Saving;
-use crate::model::text::{FilePath, Name, Words};
+use crate::model::text::{CommandLine, FilePath, Name, Words};
 use crate::model::{Basis, Category, Fate, Figure, Message, Split, Tokens};
 pub(crate) use crate::read::event::{Cause, Trigger};
 
@@ -123,6 +123,9 @@ pub(crate) struct Turn {
 pub(crate) struct Item {
     pub(crate) category: Category,
     pub(crate) label: Message,
+    /// The whole shell command on one line, where the label has only its start.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) command: Option<CommandLine>,
     pub(crate) tokens: Tokens,
     pub(crate) basis: Basis,
     pub(crate) line: usize,
@@ -359,6 +362,9 @@ pub(crate) struct Diagnosis {
 
 #[derive(Clone, Debug, Default, Serialize, JsonSchema, Redact!)]
 pub(crate) struct Advice {
+    /// For a priced change, the start of the message that says what to do.
+    #[serde(skip)]
+    pub(crate) title: Message,
     pub(crate) message: Message,
     /// Present for a change that has a price.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -396,6 +402,7 @@ pub(crate) struct AllProfiles {
 
 #[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]
 pub(crate) struct SharedItem {
+    /// That of most of its tokens.
     pub(crate) category: Category,
     pub(crate) label: Message,
     pub(crate) tokens: Tokens,
@@ -404,4 +411,6 @@ pub(crate) struct SharedItem {
     pub(crate) calls_carried: usize,
     pub(crate) uses: usize,
     pub(crate) sessions: usize,
+    /// Its total in `review`, with what subagents paid for it; null when that is unknown, and for the startup load.
+    pub(crate) cost: Option<f64>,
 }

@@ -5,6 +5,7 @@ use macro_rules_attribute::derive;
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use super::breakdown::{Dearest, Group, Key};
 use super::sessions::ClientTotal;
 use super::whatif::Saving;
 use crate::model::text::{FilePath, Name, Words};
@@ -24,9 +25,15 @@ pub(crate) struct Review {
     pub(crate) client_total: Option<ClientTotal>,
     /// What each type of subagent cost, dearest first.
     pub(crate) subagents: Vec<AgentType>,
-    /// The sums of `sources` by category, dearest first.
+    pub(crate) dearest: Dearest,
+    /// The keys of `--by`, and the bill grouped by them.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) by: Vec<Key>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) groups: Vec<Group>,
+    /// The bill by kind of text, dearest first.
     pub(crate) categories: Vec<Source>,
-    /// Dearest first. They sum to the bill.
+    /// Each file, command and server once, dearest first. They sum to the bill.
     pub(crate) sources: Vec<Source>,
     /// The calls that wrote their context to the cache again, those of subagents too. `sources` include their cost.
     pub(crate) rebuilds: Rebuilds,
@@ -37,7 +44,7 @@ pub(crate) struct Review {
     pub(crate) changes: Vec<Proposal>,
     /// All of `changes` at once, in one replay.
     pub(crate) together: Saving,
-    /// What to expect of them: their saving on top of today's set-up, without the session that gains most.
+    /// What to expect of them: a 90% lower bound of their saving on top of today's set-up.
     pub(crate) promised: f64,
     /// Why that is more than their sum, where it is.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -78,12 +85,16 @@ pub(crate) struct Period {
     /// The day before which it has deleted them.
     #[schemars(with = "Option<String>")]
     pub(crate) history_ends: Option<Date>,
+    /// A date of another year is shown with it.
+    #[serde(skip)]
+    pub(crate) this_year: i16,
 }
 
 #[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]
 pub(crate) struct Source {
+    /// That of most of its cost.
     pub(crate) category: Category,
-    /// A file, a command, a skill or a server. Under `subagents`, it is what they used.
+    /// A file, a command, a skill or a server. Among several projects, a file's path starts with its project's name.
     pub(crate) label: Message,
     /// Summed over the calls that carried it. Only what is `unattributed` can be negative.
     pub(crate) tokens: i64,
@@ -284,6 +295,9 @@ pub(crate) struct Cause {
 #[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]
 #[schemars(rename = "PeriodSplit")]
 pub(crate) struct Split {
+    /// The local day of the moment.
+    #[schemars(with = "String")]
+    pub(crate) day: Date,
     pub(crate) before: Side,
     pub(crate) after: Side,
     /// The model at whose prices both sides are counted.

@@ -7,7 +7,8 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::model::text::{FilePath, Name, Words};
-use crate::model::{Message, Tokens, Usage};
+use crate::model::{Figure, Message, Tokens, Usage};
+use crate::read::event::SessionKind;
 use crate::timeline::limits::Source;
 
 /// Sessions with their measured usage. Every figure but `subagent_cost` is that of the main thread.
@@ -68,6 +69,57 @@ pub(crate) struct SessionRow {
     /// Claude Code's own total in US dollars, with subagents and with what a fork's parent had spent; null when the
     /// transcript does not end with one.
     pub(crate) client_total: Option<f64>,
+    /// The coding agent that ran it.
+    pub(crate) agent: &'static str,
+    #[serde(flatten)]
+    pub(crate) state: SessionStatus,
+    /// The folder that holds its transcript: Claude Code's, another account's or Cowork's.
+    pub(crate) store: FilePath,
+}
+
+/// Who drives a session, and how it stands after its last call.
+#[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]
+pub(crate) struct SessionStatus {
+    pub(crate) kind: SessionKind,
+    /// For a teammate, the id of its team's lead, if that is listed.
+    pub(crate) lead: Option<Name>,
+    /// The recorded context of its last call; null when it has compacted since.
+    pub(crate) current_tokens: Option<Tokens>,
+    /// Up to the trigger, or to the model's limit where it does not compact by itself.
+    pub(crate) left_tokens: Option<Tokens>,
+    /// Null once its cache has lapsed.
+    #[schemars(with = "Option<String>")]
+    pub(crate) cache_until: Option<Timestamp>,
+    /// That trigger or limit.
+    #[serde(skip)]
+    pub(crate) end_tokens: Tokens,
+    /// `cache_until` on the local clock.
+    #[serde(skip)]
+    pub(crate) cache_clock: Option<Figure>,
+}
+
+/// The sessions that were used in the last day.
+#[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]
+pub(crate) struct ActiveSessions {
+    /// The nearest to compacting first, and teammates after their lead.
+    pub(crate) sessions: Vec<ActiveSession>,
+}
+
+#[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]
+pub(crate) struct ActiveSession {
+    pub(crate) id: Name,
+    pub(crate) title: Option<Words>,
+    /// The folder that it started in, which may be a worktree.
+    pub(crate) project: Option<FilePath>,
+    #[serde(flatten)]
+    pub(crate) state: SessionStatus,
+}
+
+impl From<Sessions> for ActiveSessions {
+    fn from(listed: Sessions) -> Self {
+        let brief = |SessionRow { id, title, project, state, .. }| ActiveSession { id, title, project, state };
+        Self { sessions: listed.sessions.into_iter().map(brief).collect() }
+    }
 }
 
 impl SessionRow {

@@ -12,7 +12,7 @@ use crate::model::time::seconds_between;
 use crate::read::claude::accounts::{self, OwnRequest};
 use crate::read::claude::locate;
 use crate::read::event::{
-    Body, Boundary, Cause, ClientTotal, Event, Observer, Place, Reply, TitleSource, Trigger, Voice, Wants,
+    Body, Boundary, Cause, ClientTotal, Event, Observer, Place, Reply, SessionKind, TitleSource, Trigger, Voice, Wants,
 };
 
 pub(super) struct TimelineBuilder<'a> {
@@ -31,6 +31,8 @@ impl<'a> TimelineBuilder<'a> {
             id: locate::id_of(path),
             project: String::new(),
             title: None,
+            kind: SessionKind::default(),
+            team: String::new(),
             is_continuation: false,
             evidence: Default::default(),
             client: loader.facts.compaction(None).clone(),
@@ -55,6 +57,12 @@ impl<'a> TimelineBuilder<'a> {
         }
         if timeline.project.is_empty() && !event.cwd.is_empty() {
             timeline.project = paths::resolve(event.cwd, "");
+        }
+        if timeline.calls.is_empty() {
+            timeline.kind = timeline.kind.with(event, self.first_words.is_some());
+        }
+        if !event.team.is_empty() && event.team != timeline.team {
+            timeline.team = event.team.to_owned();
         }
         timeline.evidence.observe(event);
     }

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use crate::model::{Source, paths};
 use crate::read::claude::{channel_of, server_of};
-use crate::read::event::{Action, Added, Body, Event, ToolCall, Voice};
+use crate::read::event::{Action, Added, Body, Event, SessionKind, ToolCall, Voice};
 use crate::read::workspace::services::in_tool_names;
 
 /// Fewer sessions say too little about what is never needed.
@@ -92,7 +92,8 @@ impl Catalogue {
     }
 
     fn hear(&mut self, voice: &Voice, event: &Event) {
-        self.is_typed |= event.is_attended && matches!(voice, Voice::Typed { .. } | Voice::Command { .. });
+        self.is_typed |=
+            event.kind == SessionKind::Interactive && matches!(voice, Voice::Typed { .. } | Voice::Command { .. });
         self.servers.extend(event.texts().into_iter().filter_map(channel_of).map(in_tool_names));
         if let Voice::Command { name, .. } = voice {
             self.used.insert(name.clone());

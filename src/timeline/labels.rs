@@ -24,7 +24,8 @@ pub(crate) fn describe(call: &ToolCall, project: &str) -> Topic {
         (None, Some(detail)) => message!("{} {}", tool, opening_words(detail)),
         (None, None) => return topic,
     };
-    Topic { label, ..topic }
+    let command = call.command().filter(|_| label.ends_with('…')).map(CommandLine::new);
+    Topic { label, command, ..topic }
 }
 
 /// The same topic with a label that every use in the group shares, such as `cargo test`.
@@ -39,7 +40,7 @@ pub(super) fn describe_group(call: &ToolCall, project: &str) -> Topic {
     } else {
         (tool.name.clone(), Subject::None)
     };
-    Topic { label, tool: Some(tool), subject }
+    Topic { label, command: None, tool: Some(tool), subject }
 }
 
 pub(super) fn short_path(path: &str, project: &str) -> Message {

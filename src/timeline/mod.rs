@@ -62,7 +62,7 @@ use crate::facts::models::ModelSpec;
 use crate::facts::prices::Tariff;
 use crate::model::text::Words;
 use crate::model::{Effort, Tokens, Usage, Version};
-use crate::read::event::{Boundary, CacheMiss, ClientTotal};
+use crate::read::event::{Boundary, CacheMiss, ClientTotal, SessionKind};
 pub(crate) use conversation::{Conversation, Dialogue, Talk};
 pub(crate) use costs::Costs;
 use evidence::Evidence;
@@ -82,6 +82,9 @@ pub(crate) struct Timeline {
     pub(crate) project: String,
     /// The name that the user or the client gave it, or else what the user said first.
     pub(crate) title: Option<Words>,
+    pub(crate) kind: SessionKind,
+    /// The team that it last led or was in; empty without one.
+    pub(crate) team: String,
     /// Whether the file starts in mid-conversation.
     pub(crate) is_continuation: bool,
     pub(crate) evidence: Evidence,

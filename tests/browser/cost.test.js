@@ -1,7 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { open, overflow, sampleReport, sampleReview, sharedBrowser, shownCall } from "./support.js";
+import { open, overflow, PHONE, sampleReport, sampleReview, sharedBrowser, shownCall } from "./support.js";
 
 const browser = await sharedBrowser();
 const session = sampleReport("history");
@@ -29,10 +29,37 @@ test("the mouse describes a bar, widens it, and goes to its call", async (t) => 
   assert.ok((await page.textContent("#frame-facts")).startsWith(`${request.label}$${request.cost.toFixed(2)}`));
   await bar.click();
   assert.ok((await share(page, bar)) > 0.99);
-  await bar.click();
-  assert.ok((await share(page, bar)) < 0.99);
   await page.getByRole("link", { name: "See its first call" }).click();
   assert.equal(await shownCall(page), request.call);
+});
+
+test("a double click stays, and a button leads back", async (t) => {
+  const page = await open(t, browser, session);
+  const back = page.getByRole("button", { name: "Back" });
+  assert.ok(await back.isHidden());
+  await bars(page).nth(1).dblclick();
+  assert.ok((await share(page, bars(page).nth(1))) > 0.99);
+  await back.click();
+  assert.ok((await share(page, bars(page).nth(1))) < 0.6);
+});
+
+test("the flame graph has a legend, and its parts as a ranked list that a finger can use", async (t) => {
+  const page = await open(t, browser, session, PHONE);
+  const listed = () => page.locator("#frame-parts span").allTextContents();
+  assert.ok((await page.locator(".card:has(.flame) .legend li").count()) > 2);
+  assert.deepEqual(await listed(), spending.parts.map((part) => part.label));
+  await page.locator("#frame-parts button").nth(1).tap();
+  assert.deepEqual(await listed(), spending.parts[1].parts.map((part) => part.label));
+});
+
+test("on a phone, the result of a choice comes into view", async (t) => {
+  const page = await open(t, browser, review, PHONE);
+  await page.locator(".choice label").nth(1).tap();
+  await page.waitForFunction(() => {
+    const { top, bottom } = document.querySelector(".replay:not([hidden]) h3").getBoundingClientRect();
+    return top >= 0 && bottom <= innerHeight;
+  });
+  assert.doesNotMatch((await page.locator(".replay .legend").allTextContents()).join(), /\w=\w|--/);
 });
 
 test("the keyboard walks the flame graph, which is one stop of the tab key", async (t) => {
@@ -71,11 +98,11 @@ for (const [name, report, savings] of [
   });
 }
 
-test("a review's page has the bill by category, fits a phone, and needs no script", async (t) => {
+test("a review's page has the bill by source, fits a phone, and needs no script", async (t) => {
   const page = await open(t, browser, review, { viewport: { width: 360, height: 740 }, javaScriptEnabled: false });
-  const [dearest] = review.json.categories;
-  assert.equal(await bars(page).first().textContent(), dearest.label);
-  assert.ok(Math.abs((await share(page, bars(page).first())) - dearest.share) < 0.01);
+  const source = review.json.sources[0];
+  const bar = page.locator(".frame .frame .frame .bar", { hasText: source.label });
+  assert.ok(Math.abs((await share(page, bar)) - source.share) < 0.01);
   assert.equal(await page.locator(".replay:visible").count(), review.json.changes.length);
   assert.equal(await overflow(page), 0);
 });

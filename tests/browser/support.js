@@ -15,6 +15,8 @@ const BINARY = path.resolve(process.env.CTXPLAN ?? path.join(REPOSITORY, "target
 const SAMPLES = path.join(REPOSITORY, "sample-sessions");
 const NOW = "2026-12-28T12:00:00Z";
 
+export const PHONE = { viewport: { width: 360, height: 740 }, hasTouch: true, isMobile: true };
+
 const scratch = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), "ctxplan-")));
 
 export function launch() {
@@ -48,6 +50,21 @@ export function sampleReview() {
   return report("review", sampleHome(), sessions, "review");
 }
 
+/** Twelve copies of a sample, a week apart. The first six are of 2025, and those of odd weeks are of another project. */
+export function longReview(name, args = []) {
+  const home = sampleHome();
+  const sample = fs.readFileSync(path.join(SAMPLES, "history.jsonl"), "utf8");
+  const start = Date.parse(sample.match(/"timestamp": ?"([^"]+)"/)[1]);
+  const files = Array.from({ length: 12 }, (_, week) => {
+    const shift = Date.UTC(2025, 10, 24 + 7 * week, 9) - start;
+    const dated = sample.replace(/("timestamp": ?")([^"]+)/g, (_, key, time) => key + new Date(Date.parse(time) + shift).toISOString());
+    const file = path.join(home, `week-${week}.jsonl`);
+    fs.writeFileSync(file, dated.replaceAll("msg_", `msg_${week}_`).replaceAll("/shop", week % 2 ? "/blog" : "/shop"));
+    return file;
+  });
+  return report(name, home, [...files, ...args], "review");
+}
+
 /** A session of 5,000 calls with long prompts and paths. */
 export function longReport() {
   const step = (call) => ({ prompt: `第 ${call} 步：${"<b>&</b> 检查订单的舍入，".repeat(20)}`, file: `src/${"module/".repeat(8)}part_${call}.rs` });
@@ -76,7 +93,7 @@ export async function sharedBrowser() {
   return browser;
 }
 
-/** A made-up session in which `step(n)` gives the prompt and the file read of call `n`, with `files` in its project. */
+/** A made-up session in which `step(n)` gives the prompt and the file or command of call `n`, with `files` in its project. */
 export function madeUpReport(name, calls, step, files = {}) {
   const home = fs.mkdtempSync(path.join(scratch, "home-"));
   const cwd = path.join(home, "shop");
@@ -97,8 +114,9 @@ export function madeUpReport(name, calls, step, files = {}) {
       push({ type: "user", isCompactSummary: true, message: { role: "user", content: "The work so far." } });
       context = 30_000;
     }
-    const { prompt, file } = step(call);
-    const read = { type: "tool_use", id: `t${call}`, name: "Read", input: { file_path: `${cwd}/${file}` } };
+    const { prompt, file, command } = step(call);
+    const tool = command ? { name: "Bash", input: { command } } : { name: "Read", input: { file_path: `${cwd}/${file}` } };
+    const read = { type: "tool_use", id: `t${call}`, ...tool };
     const usage = { input_tokens: 0, cache_read_input_tokens: context - 500, cache_creation_input_tokens: 500, output_tokens: 60 };
     const result = { type: "tool_result", tool_use_id: read.id, content: "let total = 0;\n".repeat(40 + (call % 90)) };
     push({ type: "user", message: { role: "user", content: prompt } });

@@ -19,7 +19,7 @@ fn pages() -> Vec<(PathBuf, String)> {
 }
 
 /// A home that holds the samples as a fresh clone would, out of reach of any CLAUDE.md above the real one.
-fn fresh_clone() -> Home {
+pub(crate) fn fresh_clone() -> Home {
     let home = Home::new();
     home.write("clone/.git/HEAD", "ref: refs/heads/main\n");
     for entry in WalkDir::new(Path::new(ROOT).join("sample-sessions")).into_iter().map(Result::unwrap) {
@@ -31,7 +31,7 @@ fn fresh_clone() -> Home {
     home
 }
 
-fn run(home: &Home, line: &str) -> Run {
+pub(crate) fn run(home: &Home, line: &str) -> Run {
     let clone = home.path("clone");
     let words = shlex::split(&line.replace("$PWD", clone.to_str().unwrap())).unwrap();
     let words: Vec<&str> = words.iter().map(String::as_str).filter(|word| *word != "\n").collect();

@@ -2,6 +2,7 @@
 
 #![allow(clippy::disallowed_methods, reason = "tests set up and inspect files directly")]
 
+mod active;
 mod advice;
 mod audit;
 mod bill;
@@ -9,7 +10,9 @@ mod budget;
 mod charts;
 mod count;
 mod docs;
+mod first_screens;
 mod fuzz;
+mod groups;
 mod hook;
 mod inert;
 mod install;
@@ -21,6 +24,7 @@ mod profile;
 mod properties;
 mod real_files;
 mod recall;
+mod recall_widely;
 mod redact;
 mod report;
 mod review;

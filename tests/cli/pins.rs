@@ -5,7 +5,7 @@ use std::fs;
 use serde_json::{Value, json};
 
 use crate::support::session::Session;
-use crate::support::{Home, list, notice_codes};
+use crate::support::{Home, commit, git, list, notice_codes, snapshot};
 
 const FOUND: &str = "Never touch the v1 endpoint.";
 
@@ -85,10 +85,58 @@ fn wrong_input_changes_nothing() {
 }
 
 #[test]
-fn a_secret_is_never_stored() {
+fn a_pin_reaches_the_model_as_it_was_typed_and_a_screen_without_its_credential() {
     let (home, session) = started();
-    assert_eq!(notice_codes(&home.json(&["pin", "Log in with PASSWORD=swordfish"])), ["secret-masked"]);
-    assert!(!fs::read_to_string(home.path(pins_file(&session))).unwrap().contains("swordfish"));
+    let (sheet, login) =
+        ("Write only to the sheet 1BxiMVs0XRA5nFMdKvBdBZjgmUUqptlbs74OgvE2upms", "Use PASSWORD=swordfish");
+    home.json(&["pin", sheet]);
+    assert_eq!(texts(&home.json(&["pin", login]))[..2], [sheet, "Use PASSWORD=[secret]"]);
+    let input = json!({"hook_event_name": "SessionStart", "source": "compact", "transcript_path": session.save(&home)});
+    let restored = home.run_with_input(&["hook"], input.to_string()).stdout;
+    assert!(restored.contains(sheet) && restored.contains(login), "{restored}");
+}
+
+#[test]
+fn words_are_said_to_be_carried_only_where_a_hook_is_installed() {
+    let (home, _) = started();
+    assert!(home.run(&["pin", "Use cents"]).stdout.contains("No hook is installed"));
+    home.json(&["setup", "--write"]);
+    assert!(home.run(&["pin"]).stdout.contains("The hook carries these"));
+}
+
+#[test]
+fn a_lasting_pin_loads_in_every_worktree_stays_out_of_git_and_can_be_undone() {
+    let (home, _) = started();
+    home.write("shop/README.md", "The shop.\n");
+    commit(&home);
+    git(&home, &["worktree", "add", "-q", "../refunds"]);
+    let before = snapshot(&home);
+    assert_eq!(list(&home.json(&["pin", "--always", "1"])["paths"]).len(), 2);
+    assert_eq!(home.json(&["pin", "--always", FOUND])["written"], false);
+    for checkout in ["shop", "refunds"] {
+        assert!(home.read(format!("{checkout}/.claude/rules/local/pins.md")).ends_with(&format!("- {FOUND}\n")));
+        let budget = home.json(&["budget", home.path(checkout).to_str().unwrap()]);
+        assert!(budget.to_string().contains("pins.md"), "{budget}");
+    }
+    assert_eq!(git(&home, &["status", "--porcelain"]), "");
+    home.json(&["undo"]);
+    assert_eq!(snapshot(&home), before);
+}
+
+#[test]
+fn a_lasting_pin_is_refused_where_the_model_would_get_something_else() {
+    let (home, _) = started();
+    home.write("shop/notes.md", "Long notes.\n");
+    let before = snapshot(&home);
+    for (args, cause) in [
+        (&["See @../../../notes.md first"][..], "would import"),
+        (&["--shared", "Use PASSWORD=swordfish"], "credential"),
+        (&["9"], "nothing has the number 9"),
+    ] {
+        let run = home.run(&[&["pin", "--always"], args].concat());
+        assert!(run.code == 2 && run.stderr.contains(cause), "{run:?}");
+    }
+    assert_eq!(snapshot(&home), before);
 }
 
 #[test]

@@ -62,7 +62,7 @@ fn a_session_without_calls_has_nothing_to_tune() {
     let home = Home::new();
     Session::new(&home).prompt("Hello").save(&home);
     let page = page(&home, &[]);
-    assert!(page.contains("no call yet") && page.contains("nothing to replay"));
+    assert!(page.contains("no call yet") && page.contains("nothing to add up or replay"));
 }
 
 #[test]

@@ -52,6 +52,7 @@ class StandIn(ThreadingHTTPServer):
         self.count = count
         self.replies: list[Json] = []
         self.main_requests: list[Json] = []
+        self.summary_requests: list[Json] = []
         self.answered = 0
         self.cached = 0
         self.lock = threading.Lock()
@@ -63,6 +64,7 @@ class StandIn(ThreadingHTTPServer):
     def choose(self, request: Json) -> tuple[str, Json]:
         users = [message for message in request["messages"] if message["role"] == "user"]
         if SUMMARY_REQUEST in "".join(texts(users[-1:])):
+            self.summary_requests.append(request)
             return "summary", {"text": f"<summary>\n{self.summary}\n</summary>"}
         if not request.get("tools"):
             return "side", {"text": "ok"}

@@ -127,7 +127,7 @@ impl<'a> Idle<'a> {
             listed.chain(tools.iter().map(|tool| ((ExtraKind::Tool, tool.name), Tokens::ZERO))).collect()
         };
         let mut offers: HashMap<(ExtraKind, &str), usize> = HashMap::default();
-        for session in bench.sessions().filter(|session| session.timeline.catalogue.is_typed) {
+        for session in bench.sessions().filter(|session| session.takes_changes && session.timeline.catalogue.is_typed) {
             let each_once: HashSet<_> = offered(session).into_iter().map(|(extra, _)| extra).collect();
             each_once.into_iter().for_each(|extra| *offers.entry(extra).or_default() += 1);
         }

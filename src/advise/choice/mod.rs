@@ -11,6 +11,7 @@ use super::window::{self, AdvisedWindow, Search};
 use crate::report::review::Way;
 use backtest::Backtest;
 
+#[derive(Default)]
 pub(super) struct Choice {
     /// Best first.
     pub(super) advised: Vec<Priced>,
@@ -22,8 +23,10 @@ pub(super) struct Choice {
 /// With too few sessions to decide anything, the backtest is run only if it is asked for.
 pub(super) fn choose(inputs: &Inputs, wants_backtest: bool) -> Choice {
     let (bench, searches) = (&inputs.bench, window::searches(inputs));
-    let Some(latest) = bench.sessions().max_by_key(|session| session.timeline.ended()) else {
-        return Choice { advised: Vec::new(), backtest: None, in_force: Vec::new() };
+    let Some(latest) =
+        bench.sessions().filter(|session| session.takes_changes).max_by_key(|session| session.timeline.ended())
+    else {
+        return Choice::default();
     };
     let windows = searches.iter().filter(|search| search.today.is_chosen);
     let windows = windows.map(|search| search.change_to(search.today.window));

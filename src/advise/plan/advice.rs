@@ -2,7 +2,7 @@
 
 use super::Inputs;
 use super::economics::{Payback, Situation};
-use crate::facts::habits::{LEAST_FREED, WORTHWHILE_CALLS};
+use crate::facts::habits::{LEAST_FREED, NEARLY_FULL, WORTHWHILE_CALLS};
 use crate::facts::prices::Priors;
 use crate::facts::sizes::HAND_OFF;
 use crate::model::figure::plural;
@@ -12,9 +12,6 @@ use crate::model::{Message, Tokens};
 use crate::report::plan::{Action, After, BeforeBreak, Choice, NextStep};
 use crate::report::profile::Shape;
 use crate::timeline::work::{Verdict, Work};
-
-/// With less than this left, the client compacts within a turn or two.
-const NEARLY_FULL: Tokens = Tokens(30_000);
 
 pub(super) fn next_step(inputs: &Inputs, priors: &Priors, after: &After, shape: Shape) -> NextStep {
     let (analysis, about) = (inputs.analysis, &inputs.about);

@@ -3,14 +3,19 @@
 use std::cmp::Reverse;
 
 use crate::advise::review::Recent;
+use crate::facts::habits::NEARLY_FULL;
 use crate::model::figure::{fraction, plural};
+use crate::model::message::quoted;
 use crate::model::size::short;
+use crate::model::text::{Name, shell_word};
 use crate::model::{Message, Tokens};
+use crate::read::claude::locate::short_id;
 use crate::report::budget::{Budget, Item};
 use crate::report::overview::{Overview, SessionState, StartupLoad};
 use crate::report::plan::{Action, Plan};
 use crate::report::profile::Advice;
 use crate::report::review::Proposal;
+use crate::report::sessions::ActiveSession;
 
 const LARGEST_ITEMS: usize = 3;
 /// A session that has rested this long is more likely left than resumed.
@@ -27,8 +32,14 @@ pub(crate) struct Latest {
     pub(crate) compactions: usize,
 }
 
-pub(crate) fn overview(budget: Budget, latest: Option<Latest>, recent: Recent, has_hook: bool) -> Overview {
-    let next_step = next_step(&budget, latest.as_ref(), recent.best_change.as_ref());
+pub(crate) fn overview(
+    budget: Budget,
+    latest: Option<Latest>,
+    active: Vec<ActiveSession>,
+    recent: Recent,
+    has_hook: bool,
+) -> Overview {
+    let next_step = next_step(&budget, latest.as_ref(), active.len() > 1, recent.best_change.as_ref());
     let has_compacted = latest.as_ref().is_some_and(|latest| latest.compactions > 0);
     let compacted = recent.compacted_sessions.max(has_compacted.into());
     let missing_hook = (compacted > 0 && !has_hook).then(|| Advice {
@@ -61,24 +72,37 @@ pub(crate) fn overview(budget: Budget, latest: Option<Latest>, recent: Recent, h
         next_step,
         best_change: recent.best_change,
         missing_hook,
+        active,
     }
 }
 
 /// Memory that is being lost comes first, then a session in use that needs room, then a large saving, then what every
 /// session pays for.
-fn next_step(budget: &Budget, latest: Option<&Latest>, best_change: Option<&Proposal>) -> Advice {
+fn next_step(budget: &Budget, latest: Option<&Latest>, has_others: bool, best_change: Option<&Proposal>) -> Advice {
     let step = |message: Message, command: &'static str, tokens| Advice {
         message,
         command: Some(command.into()),
         tokens,
         ..Advice::default()
     };
-    let needs_room = latest.filter(|latest| latest.plan.advice.action != Action::CarryOn);
+    let needs_room = latest
+        .filter(|latest| latest.plan.advice.action != Action::CarryOn || latest.plan.about.tokens_left < NEARLY_FULL);
     let is_in_use = |latest: &&Latest| latest.idle_seconds.is_none_or(|idle| idle < LEFT_AFTER_SECONDS);
     let plan_step = |latest: &Latest| {
         let (about, reason) = (&latest.plan.about, &latest.plan.advice.reason);
         let [held, left] = [about.context_tokens, about.tokens_left].map(short);
-        step(message!("Your latest session holds {} and has {} left. {}", held, left, reason), "ctxplan plan", None)
+        if !has_others {
+            return step(
+                message!("Your latest session holds {} and has {} left. {}", held, left, reason),
+                "ctxplan plan",
+                None,
+            );
+        }
+        let message = message!("{} holds {} and has {} left. {}", quoted(&about.title, 50), held, left, reason);
+        Advice {
+            command: Some(message!("ctxplan plan {}", Name::new(shell_word(short_id(&about.session))))),
+            ..step(message, "", None)
+        }
     };
     let review_step = |change: &Proposal| {
         let saving = fraction(change.saving.saving);

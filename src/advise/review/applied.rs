@@ -78,7 +78,7 @@ impl<'a> Followed<'a> {
             id: Name::new(&change.id),
             title: Words::new(&change.title),
             entry: Name::new(&self.entry.id),
-            day: self.inputs.time_zone.to_datetime(self.entry.time).date(),
+            day: self.inputs.clock.time_zone.to_datetime(self.entry.time).date(),
             promised: change.promised,
             sessions,
             state: match () {
@@ -128,7 +128,8 @@ impl<'a> Followed<'a> {
             }
             (_, None, None) => "no earlier session of the same model is here to compare with".into(),
         };
-        let (title, day) = (quoted(&self.change.title, TITLE_COLUMNS), Figure::day(applied.day));
+        let (title, day) =
+            (quoted(&self.change.title, TITLE_COLUMNS), Figure::day(applied.day, self.inputs.clock.year()));
         message!("{} on {} promised {}: {}.", title, day, fraction(applied.promised), outcome)
     }
 

@@ -3,12 +3,11 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::sources;
 use crate::model::message::named;
 use crate::model::statistics::median;
 use crate::model::text::Name;
 use crate::model::{Message, Source, Tokens};
-use crate::profile::bill::{Payer, part_payer};
+use crate::profile::bill::{self, Payer, part_payer};
 use crate::report::review::Cause;
 use crate::timeline::Costs;
 use crate::timeline::catalogue::Catalogue;
@@ -66,7 +65,7 @@ fn like_for_like(before: &[&Costs], after: &[&Costs], catalogue: &Catalogue) -> 
     }
     let explained: i64 = changes.values().sum();
     let rest = rise(before, after) - explained;
-    let cause = |(payer, tokens): (&Payer, i64)| Cause { label: sources::name(payer.clone(), catalogue), tokens };
+    let cause = |(payer, tokens): (&Payer, i64)| Cause { label: bill::name(payer.clone(), catalogue), tokens };
     let mut causes: Vec<Cause> = changes.into_iter().map(cause).collect();
     causes.push(Cause { label: unrecorded(before, after), tokens: rest });
     causes

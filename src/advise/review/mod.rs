@@ -16,7 +16,9 @@ use super::choice::{self, Choice};
 use super::whatif::{Bench, Change, Thread};
 use crate::facts::prices::rounded;
 use crate::profile::gaps::{self, Billed};
+use crate::profile::ledger::Ledger;
 use crate::read::journal::Entry;
+use crate::report::breakdown::Key;
 use crate::report::review::{Period, Proposal, Rebuilds, Review};
 pub(crate) use applied::record;
 
@@ -24,16 +26,19 @@ pub(crate) use applied::record;
 pub(crate) struct Question<'a> {
     pub(crate) period: Period,
     pub(crate) split: Option<Timestamp>,
+    pub(crate) by: &'a [Key],
+    pub(crate) wants_advice: bool,
     pub(crate) wants_backtest: bool,
     /// Latest first.
     pub(crate) journal: &'a [Entry],
 }
 
 /// With the remedy behind each of its proposals.
-pub(crate) fn review(inputs: &Inputs, question: Question) -> (Review, Vec<Remedy>) {
+pub(crate) fn review(inputs: &Inputs, ledger: &Ledger, question: Question) -> (Review, Vec<Remedy>) {
     let (history, bench) = (inputs.history, &inputs.bench);
-    let (categories, sources) = sources::of(inputs);
-    let choice = choice::choose(inputs, question.wants_backtest);
+    let (categories, sources) = sources::of(ledger, &ledger.sources());
+    let choice =
+        if question.wants_advice { choice::choose(inputs, question.wants_backtest) } else { Choice::default() };
     let changes: Vec<Proposal> = choice.advised.iter().map(|own| proposals::of(own, &choice, inputs)).collect();
     let Choice { advised, backtest, in_force } = choice;
     let joint: Vec<Change> = advised.iter().flat_map(|own| own.candidate.remedy.changes.clone()).collect();
@@ -47,6 +52,9 @@ pub(crate) fn review(inputs: &Inputs, question: Question) -> (Review, Vec<Remedy
         priced_cost: rounded(bench.bill.known_dollars),
         client_total: gaps::client_total(&Billed::all(&history.sessions)),
         subagents: sources::agent_types(inputs),
+        dearest: sources::dearest(ledger),
+        by: question.by.to_vec(),
+        groups: if question.by.is_empty() { Vec::new() } else { ledger.groups(question.by) },
         categories,
         sources,
         rebuilds: rebuilds(bench),

@@ -22,7 +22,7 @@ pub(super) fn compare(inputs: &Inputs, journal: &[Entry]) -> Vec<Promise> {
         (promised_tokens != 0 && sessions.are_any).then(|| Promise {
             project: FilePath::new(&project),
             command: entry.command.label(),
-            day: inputs.time_zone.to_datetime(entry.time).date(),
+            day: inputs.clock.time_zone.to_datetime(entry.time).date(),
             promised_tokens,
             sessions: sessions.after,
             measured_tokens: sessions.measured,

@@ -100,7 +100,7 @@ fn is_alike(one: Tokens, other: Tokens) -> bool {
 
 fn shift(project: &str, before: &[&Costs], after: &[&Costs], inputs: &Inputs) -> Option<Shift> {
     let (before, after) = (last_few(before), &after[..after.len().min(NEIGHBOURS)]);
-    let day = |session: &&Costs| Some(inputs.time_zone.to_datetime(session.started()?).date());
+    let day = |session: &&Costs| Some(inputs.clock.time_zone.to_datetime(session.started()?).date());
     Some(Shift {
         project: FilePath::new(project),
         last_before: day(before.last()?)?,

@@ -1,63 +1,50 @@
 //! The bill of all the sessions, as rows.
 
-use std::collections::{BTreeMap, BTreeSet};
-
-use rayon::prelude::*;
+use std::collections::BTreeMap;
 
 use super::Inputs;
-use crate::model::message::joined;
+use crate::model::Category;
 use crate::model::text::Name;
-use crate::model::{Category, Message};
-use crate::profile::bill::{Bill, Charge, Payer};
+use crate::profile::bill::Charge;
+use crate::profile::ledger::{Ledger, Sum};
 use crate::profile::spend::Spend;
 use crate::profile::spending::THE_REST;
-use crate::read::claude::server_of;
+use crate::report::breakdown::{Dearest, Key};
 use crate::report::review::{AgentType, Source};
-use crate::timeline::Costs;
-use crate::timeline::catalogue::Catalogue;
-use crate::timeline::history::Session;
 
 const LISTED_SOURCES: usize = 500;
-/// The bills of so many sessions are held at a time.
-const BATCH: usize = 64;
-const TELLING_TOOLS: usize = 3;
 
-/// By category, and one by one.
-pub(super) fn of(inputs: &Inputs) -> (Vec<Source>, Vec<Source>) {
-    let (bench, mut bill) = (&inputs.bench, Bill::default());
-    let of_session = |session: &Session<Costs>| {
-        let mut own = Bill::of(&session.timeline, |call| session.counts[call]);
-        own.include(&Bill::of_subagents(&session.timeline, &session.subagents));
-        own
-    };
-    for batch in inputs.history.sessions.chunks(BATCH) {
-        batch.par_iter().map(of_session).collect::<Vec<_>>().iter().for_each(|own| bill.include(own));
-    }
+/// By category, and one by one. The sum is by source and then by category.
+pub(super) fn of(ledger: &Ledger, sum: &Sum) -> (Vec<Source>, Vec<Source>) {
     let row = |category, label, charge: Charge| Source {
         category,
         label,
         tokens: charge.tokens,
-        cost: bench.bill.dollars(charge.amount),
-        share: bench.bill.share(charge.amount),
+        cost: ledger.bill.dollars(charge.amount),
+        share: ledger.bill.share(charge.amount),
         is_rest: false,
     };
-    let (mut sources, mut all, mut unlisted) =
-        (Vec::new(), BTreeMap::<Category, Charge>::new(), BTreeMap::<Category, Charge>::new());
-    for ((category, payer), charge) in bill.sorted() {
-        *all.entry(category).or_default() += charge;
+    let mut sources = Vec::new();
+    let [mut all, mut unlisted]: [BTreeMap<Category, Charge>; 2] = Default::default();
+    for (id, source) in sum.dearest_first() {
+        source.categories().for_each(|(category, charge)| *all.entry(category).or_default() += charge);
+        let category = source.chief_category();
         if sources.len() < LISTED_SOURCES || category == Category::Unattributed {
-            sources.push(row(category, name(payer, inputs.used), charge));
+            sources.push(row(category, ledger.label(id), source.charge));
         } else {
-            *unlisted.entry(category).or_default() += charge;
+            *unlisted.entry(category).or_default() += source.charge;
         }
     }
-    sources.extend(
-        unlisted
-            .into_iter()
-            .map(|(category, charge)| Source { is_rest: true, ..row(category, THE_REST.into(), charge) }),
-    );
+    let rest = |(category, charge)| Source { is_rest: true, ..row(category, THE_REST.into(), charge) };
+    sources.extend(unlisted.into_iter().map(rest));
     let categories = all.into_iter().map(|(category, charge)| row(category, category.label().into(), charge)).collect();
     [categories, sources].map(dearest_first).into()
+}
+
+pub(super) fn dearest(ledger: &Ledger) -> Dearest {
+    let [project, day, session] =
+        [Key::Project, Key::Day, Key::Session].map(|key| ledger.groups(&[key]).into_iter().next());
+    Dearest { project, day, session }
 }
 
 pub(super) fn agent_types(inputs: &Inputs) -> Vec<AgentType> {
@@ -83,26 +70,4 @@ pub(super) fn agent_types(inputs: &Inputs) -> Vec<AgentType> {
 fn dearest_first(mut rows: Vec<Source>) -> Vec<Source> {
     rows.sort_by(|one, other| other.share.total_cmp(&one.share));
     rows
-}
-
-pub(super) fn name(payer: Payer, catalogue: &Catalogue) -> Message {
-    let server = match payer {
-        Payer::Labelled(label) => return label,
-        Payer::Server(server) => server,
-    };
-    let known = catalogue.used.iter().chain(catalogue.listed_tools.iter().flatten());
-    let own = known.filter(|tool| is_an_id(&server) && server_of(tool) == Some(&server));
-    let tools: BTreeSet<Name> = own.filter_map(|tool| tool.rsplit("__").next()).map(Name::new).collect();
-    match tools.len() {
-        0 => Payer::Server(server).label(),
-        count => {
-            let more = if count > TELLING_TOOLS { ", …" } else { "" };
-            message!("the server with {}{}", joined(tools.iter().take(TELLING_TOOLS), ", "), more)
-        }
-    }
-}
-
-/// The connectors of an account go by a UUID.
-fn is_an_id(server: &str) -> bool {
-    server.len() >= 32 && server.chars().all(|letter| letter.is_ascii_hexdigit() || "-_".contains(letter))
 }

@@ -64,6 +64,7 @@ pub(super) fn compare(inputs: &Inputs, moment: Timestamp) -> Split {
     let (verdict, reason) = verdict(&before, &after, &cost);
     let is_comparable = !before.fresh.is_empty() && !after.fresh.is_empty();
     Split {
+        day: inputs.clock.time_zone.to_datetime(moment).date(),
         before: before.side(tariff),
         after: after.side(tariff),
         model_name: model.name(),

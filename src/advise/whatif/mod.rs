@@ -20,7 +20,8 @@ use rayon::prelude::*;
 
 use crate::facts::Facts;
 use crate::facts::models::ModelSpec;
-use crate::facts::prices::is_earlier;
+use crate::facts::prices::{is_earlier, rounded};
+use crate::model::statistics::Ratio;
 use crate::profile::spend::Spend;
 use crate::report::whatif::Saving;
 use crate::simulate::{Aftermath, Case, Experience, Script, Sight};
@@ -39,7 +40,7 @@ pub(crate) use total::{Cost, Toll, Total, share_saved};
 
 /// A change is unsafe when more than this share of families then compact over and over.
 const THRASHING_SHARE: f64 = 0.02;
-const FAMILIES_TO_SPARE_ONE: usize = 4;
+const FAMILIES_FOR_A_SPREAD: usize = 4;
 
 pub(crate) struct Bench<'a> {
     /// Each session's main thread, followed by its subagents'.
@@ -147,7 +148,7 @@ impl<'a> Bench<'a> {
         Cost(Case::ALL.map(|case| Priced::of(&self.replays, changes, case).cost())).saving_on(self.baseline_cost)
     }
 
-    /// What to expect on later sessions: the share that the changes add to `given`, without the family that gains most.
+    /// What to expect on later sessions: the low end of the share that the changes add to `given`.
     pub(crate) fn promise(&self, changes: &[Change], given: &[Change]) -> f64 {
         let [before, after] =
             [given, &[given, changes].concat()].map(|all| Priced::of(&self.replays, all, Case::Middle));
@@ -157,10 +158,8 @@ impl<'a> Bench<'a> {
             *sum_before += own_before;
             *sum_after += own_after;
         }
-        let (all_before, all_after) = (before.cost(), after.cost());
-        let left_out = by_family.values().filter(|_| self.families >= FAMILIES_TO_SPARE_ONE);
-        let without_one = left_out.map(|(before, after)| share_saved(all_after - after, all_before - before));
-        without_one.fold(share_saved(all_after, all_before), f64::min)
+        let saving = Ratio::of(by_family.into_values().map(|(before, after)| (before - after, before)).collect());
+        rounded(if self.families < FAMILIES_FOR_A_SPREAD { saving.value } else { saving.lower_bound() }).max(0.0)
     }
 
     /// Whether it is too many, if so many families compact over and over.

@@ -22,6 +22,8 @@ pub(crate) struct Thread<'a> {
     pub(crate) counts: Option<&'a [bool]>,
     /// Threads that share a call or a session have the same number, counted from 0.
     pub(crate) family: usize,
+    /// False in Cowork, which is billed with the rest but reads none of the settings.
+    pub(crate) takes_changes: bool,
     /// The instruction files on disk, for a transcript that records none.
     pub(crate) files_today: &'a [Part],
 }

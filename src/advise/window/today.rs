@@ -8,6 +8,7 @@ use crate::advise::Inputs;
 use crate::advise::whatif::ModelUse;
 use crate::model::size::short;
 use crate::model::{Message, Tokens};
+use crate::read::claude::stores;
 use crate::read::settings::Settings;
 use crate::report::tune::Observed;
 use crate::timeline::Costs;
@@ -58,6 +59,7 @@ struct Sighting {
 /// The limits that the model's latest sessions show, where they are not the configured ones and no newer setting is.
 fn ran_under(configured: &Threshold, used: &ModelUse, inputs: &Inputs) -> Option<Limits> {
     let own = inputs.history.sessions.iter().filter(|session| session.limits.model.id == used.model.id);
+    let own = own.filter(|session| !stores::is_of_cowork(&session.timeline.path));
     let mut timelines: Vec<&Costs> = own.map(|session| &session.timeline).collect();
     timelines.sort_by_key(|timeline| Reverse(timeline.ended()));
     // What a client with other defaults did says nothing of today.
@@ -97,7 +99,7 @@ fn observed(configured: &Threshold, used: &ModelUse, inputs: &Inputs) -> Option<
         (true, _) => earlier.tokens > trigger + SAME_WITHIN,
     };
     let since = sightings.iter().take_while(is_alike).last()?.time;
-    let when = since.map(|time| message!("since {} ", inputs.time_zone.to_datetime(time).date()));
+    let when = since.map(|time| message!("since {} ", inputs.clock.time_zone.to_datetime(time).date()));
     let seen = match latest {
         Sighting { is_lower_bound: true, tokens, .. } => {
             message!("have gone on past it, the latest to {}", short(*tokens))

@@ -1,7 +1,7 @@
 //! Fitting a text to its room: the most important items go in first, and each stays whole.
 
 use crate::model::paths;
-use crate::model::text::utf16_len;
+use crate::model::text::{Carried, utf16_len};
 
 /// What goes in first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -59,6 +59,7 @@ struct Section {
     items: Vec<Item>,
     /// Whether to say how many items were left out.
     is_counted: bool,
+    is_masked: bool,
     chosen: Vec<usize>,
     text: String,
 }
@@ -101,6 +102,7 @@ impl Draft {
             shape,
             items,
             is_counted: false,
+            is_masked: true,
             chosen: Vec::new(),
             text: String::new(),
         });
@@ -110,6 +112,13 @@ impl Draft {
     pub(super) fn count_the_rest(&mut self) {
         if let Some(section) = self.sections.last_mut() {
             section.is_counted = true;
+        }
+    }
+
+    /// Leaves the latest section as it is, even where it holds a credential.
+    pub(super) fn spare_the_mask(&mut self) {
+        if let Some(section) = self.sections.last_mut() {
+            section.is_masked = false;
         }
     }
 
@@ -139,7 +148,8 @@ impl Draft {
                 indices.chunks(1).for_each(|index| _ = add(index));
             }
         }
-        let body: String = self.sections.iter().map(|section| section.text.as_str()).collect();
+        let text = |own: Section| if own.is_masked { Carried::new(own.text).to_string() } else { own.text };
+        let body: String = self.sections.into_iter().map(text).collect();
         format!("{opening}{gap}{body}{closing}").trim().to_owned()
     }
 }

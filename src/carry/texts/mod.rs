@@ -8,14 +8,14 @@ mod wording;
 use super::losses::Losses;
 use crate::carry::{CLOSING_MARK, Knowledge, NOTES_END, NOTES_START, OPENING_MARK};
 use crate::model::message::{named, named_path};
-use crate::model::text::{Words, shell_word, utf16_len};
+use crate::model::text::{Carried, Words, shell_word, utf16_len};
 use crate::model::{Language, Message, Tokens, paths, size};
 use crate::read::claude::locate;
 use draft::{Draft, Need, Room, Shape};
 use quoting::Quoting;
 use wording as say;
 
-const COMPACT_LINE: Room = Room { usual: 1780, most: 2000, record: 1000, is_one_line: true };
+const COMPACT_LINE: Room = Room { usual: 3500, most: 4000, record: 2600, is_one_line: true };
 const PROMPT: Room = Room { usual: 3400, most: 6000, record: 2600, is_one_line: false };
 /// After a manual compaction the client leaves this in the context too, so it is kept short.
 const STEERING: Room = Room { usual: 2400, most: 5000, record: 3000, is_one_line: false };
@@ -66,7 +66,7 @@ impl Texts<'_> {
             (&end, &end)
         };
         let line = self.compose(&frame, |draft| self.line(draft, changed, other));
-        message!("/compact {}", Words::new(line.trim_start_matches("/compact ")))
+        message!("/compact {}", Carried::new(line.trim_start_matches("/compact ")))
     }
 
     fn line(&self, draft: &mut Draft, changed: Spelling, other: Spelling) {
@@ -81,18 +81,18 @@ impl Texts<'_> {
     }
 
     /// The prompt to send before compacting: the known state, then the request for what only the model knows.
-    pub(crate) fn checkpoint(&self) -> Words {
+    pub(crate) fn checkpoint(&self) -> Carried {
         let opening = &format!("{OPENING_MARK} {}", self.say(say::CHECKPOINT_OPENING));
         let closing = &format!("{}{}\n{CLOSING_MARK}", self.say(say::CHECKPOINT_CLOSING), notes_request(self.language));
         let frame = Frame { room: PROMPT, opening, heading: say::RECORD, closing };
-        Words::new(self.compose(&frame, |draft| self.state(draft)))
+        Carried::new(self.compose(&frame, |draft| self.state(draft)))
     }
 
     /// The first message of a fresh session.
-    pub(crate) fn opener(&self) -> Words {
+    pub(crate) fn opener(&self) -> Carried {
         let opening = &format!("{OPENING_MARK} {}", self.say(say::OPENER_OPENING));
         let closing = &format!("{}\n{}\n{CLOSING_MARK}", self.recall(), self.say(say::OPENER_CLOSING));
-        Words::new(self.compose(&Frame { room: PROMPT, opening, heading: say::RECORD, closing }, |draft| {
+        Carried::new(self.compose(&Frame { room: PROMPT, opening, heading: say::RECORD, closing }, |draft| {
             self.state(draft);
             self.last_reply(draft);
             self.notes(draft);
@@ -140,16 +140,16 @@ impl Texts<'_> {
     }
 
     /// What the hook adds to the summary request, within the client's `cap`.
-    pub(crate) fn steering(&self, cap: usize) -> Words {
+    pub(crate) fn steering(&self, cap: usize) -> Carried {
         let (opening, closing) = (self.say(say::STEERING_OPENING), self.say(say::SUMMARY_CLOSING));
         let room = STEERING.at_most(cap.saturating_sub(HOOK_MARGIN));
-        Words::new(
-            self.compose(&Frame { room, opening, heading: say::RECORD_TO_KEEP, closing }, |draft| self.work(draft)),
+        Carried::unmasked(
+            &self.compose(&Frame { room, opening, heading: say::RECORD_TO_KEEP, closing }, |draft| self.work(draft)),
         )
     }
 
     /// What the hook puts back after a compaction, most important first and within the client's `cap`.
-    pub(crate) fn restore(&self, cap: usize) -> Words {
+    pub(crate) fn restore(&self, cap: usize) -> Carried {
         let (room, closing) = (hook_room(cap), &self.recall());
         let frame = Frame { room, opening: self.say(say::RESTORE_OPENING), heading: say::RECORD, closing };
         let sections = |draft: &mut Draft, rule_units: Option<usize>| {
@@ -161,20 +161,22 @@ impl Texts<'_> {
         // The rules share what the rest leaves, less their headings.
         let record = self.record(&frame, room.record);
         let taken = self.needed_length(&frame, &record, |draft| sections(draft, None)) + HOOK_MARGIN * 2;
-        Words::new(self.compose(&frame, |draft| sections(draft, Some(room.most.saturating_sub(taken)))))
+        Carried::unmasked(&self.compose(&frame, |draft| sections(draft, Some(room.most.saturating_sub(taken)))))
     }
 
     /// What the hook gives the fresh context in which a plan is carried out.
-    pub(crate) fn for_plan(&self, cap: usize) -> Words {
+    pub(crate) fn for_plan(&self, cap: usize) -> Carried {
         let (opening, closing) = (self.say(say::PLAN_OPENING), &self.recall());
-        Words::new(self.compose(&Frame { room: hook_room(cap), opening, heading: say::RECORD, closing }, |_| {}))
+        Carried::unmasked(
+            &self.compose(&Frame { room: hook_room(cap), opening, heading: say::RECORD, closing }, |_| {}),
+        )
     }
 
     /// What the hook gives a subagent.
-    pub(crate) fn pins_alone(&self, cap: usize) -> Words {
+    pub(crate) fn pins_alone(&self, cap: usize) -> Carried {
         let mut draft = Draft::new(hook_room(cap));
         self.pins(&mut draft);
-        Words::new(draft.finish("", "", Need::Filler))
+        Carried::unmasked(&draft.finish("", "", Need::Filler))
     }
 
     fn recall(&self) -> String {

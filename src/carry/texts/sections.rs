@@ -79,6 +79,7 @@ impl Texts<'_> {
     pub(super) fn pins(&self, draft: &mut Draft) {
         let pins = self.knowledge.constraints.iter().filter(|constraint| constraint.is_pinned);
         draft.list(self.say(say::PINS), Shape::Numbered, pins.map(quote), |_| Need::Vital);
+        draft.spare_the_mask();
         draft.count_the_rest();
     }
 

@@ -5,20 +5,20 @@ use serde_json::{Map, json};
 
 use crate::cli::output::print_for_program;
 use crate::model::message::joined;
-use crate::model::text::Words;
+use crate::model::text::Carried;
 use crate::model::{Message, Result};
 
 pub(super) const SESSION_START: &str = "SessionStart";
 
 #[derive(Default, Redact!)]
 pub(super) struct Answer {
-    pub(super) for_model: Option<Words>,
+    pub(super) for_model: Option<Carried>,
     /// Sentences that are shown on the screen, and cost no context.
     pub(super) for_user: Vec<Message>,
 }
 
 impl Answer {
-    pub(super) fn for_model(text: Words) -> Self {
+    pub(super) fn for_model(text: Carried) -> Self {
         Self { for_model: Some(text), for_user: Vec::new() }
     }
 

@@ -19,7 +19,7 @@ use super::context::{Context, unusable_config};
 use super::options::Options;
 use super::setup;
 use crate::carry::texts::checkpoint_request;
-use crate::model::text::Words;
+use crate::model::text::Carried;
 use crate::model::{Explain, Language, Notices, Result, Tokens};
 use crate::read::claude::locate;
 use crate::read::pins::Pins;
@@ -169,7 +169,7 @@ fn answer(input: &Input, context: &Context, choices: &Choices, notices: &mut Not
         ("PostToolUse" | "UserPromptSubmit", _)
             if choices.checkpoint && checkpoint::is_due(context, choices, path()?)? =>
         {
-            Answer::for_model(Words::new(checkpoint_request(session(path()?)?.language)))
+            Answer::for_model(Carried::new(checkpoint_request(session(path()?)?.language)))
         }
         _ => Answer::default(),
     })

@@ -10,7 +10,7 @@ use super::{Choices, Session};
 use crate::cli::context::Context;
 use crate::cli::options::Options;
 use crate::model::size::grouped;
-use crate::model::text::{FilePath, Name, Words, utf16_len};
+use crate::model::text::{Carried, FilePath, Name, utf16_len};
 use crate::model::{Notices, Result, Tokens};
 use crate::read::claude::locate;
 use crate::render::terminal::Draw;
@@ -24,8 +24,8 @@ struct Preview {
     window: Tokens,
     trigger_tokens: Option<Tokens>,
     /// Each is null when `[hook]` switches it off.
-    pre_compact: Option<Words>,
-    session_start: Option<Words>,
+    pre_compact: Option<Carried>,
+    session_start: Option<Carried>,
     max_characters: usize,
 }
 
@@ -35,14 +35,14 @@ pub(super) fn run(name: Option<&Path>, options: Options) -> Result<ExitCode> {
     let choices: Choices = context.config.section("hook")?;
     let path = locate::live_session(&context.env, name, &mut notices)?;
     let session = Session::read(&context, &choices, &path, &mut notices)?;
-    let limits = context.limits(&session.timeline.evidence, &session.timeline.project, &mut notices);
+    let limits = context.limits(&session.timeline, &mut notices);
     let preview = Preview {
         path: FilePath::of(&path),
         model: Name::new(&limits.model.id),
         window: limits.window,
         trigger_tokens: limits.trigger,
-        pre_compact: choices.steer.then(|| session.steering()),
-        session_start: choices.restore.then(|| session.restore()),
+        pre_compact: choices.steer.then(|| Carried::new(session.steering())),
+        session_start: choices.restore.then(|| Carried::new(session.restore())),
         max_characters: session.cap,
     };
     context.show(&context.seal(preview, notices))?;

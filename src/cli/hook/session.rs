@@ -9,7 +9,7 @@ use crate::carry::losses::Losses;
 use crate::carry::texts::Texts;
 use crate::cli::context::Context;
 use crate::cli::session::files_of;
-use crate::model::text::Words;
+use crate::model::text::Carried;
 use crate::model::{Language, Notices, Result, paths};
 use crate::simulate::survival::Survival;
 use crate::timeline::Conversation;
@@ -48,11 +48,11 @@ impl Session {
         Texts { session: &self.timeline.id, knowledge, losses, language: self.language, home }
     }
 
-    pub(super) fn steering(&self) -> Words {
+    pub(super) fn steering(&self) -> Carried {
         self.texts().steering(self.cap)
     }
 
-    pub(super) fn restore(&self) -> Words {
+    pub(super) fn restore(&self) -> Carried {
         Texts { knowledge: &self.knowledge.without(&self.kept), ..self.texts() }.restore(self.cap)
     }
 }

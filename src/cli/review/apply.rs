@@ -55,6 +55,10 @@ impl Args {
     pub(super) fn prepare(&self, context: &Context, notices: &mut Notices) -> Result<()> {
         let is_known = matches!(context.options.format(), Format::Text | Format::Json);
         ensure!(is_known || !self.is_asked_for(), "--apply has no such output; use --format text or json");
+        ensure!(
+            context.env.named_stores.len() < 2 || !self.is_asked_for(),
+            "--apply writes to one store; give one --claude-dir"
+        );
         if self.writes() { trim::recover(context, notices) } else { Ok(()) }
     }
 

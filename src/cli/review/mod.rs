@@ -15,10 +15,12 @@ use crate::advise::review::{self, Question, Recent};
 use crate::advise::whatif::Bench;
 use crate::advise::{Inputs, Remedy};
 use crate::model::{Notices, Result, paths};
+use crate::profile::ledger::Ledger;
 use crate::profile::spending;
 use crate::read::journal;
 use crate::read::settings::whole;
-use crate::render::html;
+use crate::render::{csv, html};
+use crate::report::breakdown::Key;
 use crate::report::page::{ReplayedChange, ReviewPage};
 use crate::report::review::{Period, Proposal, Review};
 
@@ -31,6 +33,7 @@ const CLEANUP_DAYS: u64 = 30;
 Examples:
   ctxplan review                            Every project, over the last 30 days
   ctxplan review --apply                    Choose among its settings, and write them
+  ctxplan review --by project,day           Where the money went
   ctxplan review --backtest                 How the earlier half's advice did on the later half
   ctxplan review --in-project . --since 1w  This project's week
   ctxplan review --open                     The same as a page, with a flame graph
@@ -50,6 +53,10 @@ pub(super) struct Args {
     #[arg(long, conflicts_with_all = apply::FLAGS)]
     backtest: bool,
 
+    /// Give the bill by these keys, each inside the one before
+    #[arg(long, value_name = "KEY", value_delimiter = ',', conflicts_with_all = apply::FLAGS, conflicts_with_all = ["backtest", "split"])]
+    by: Vec<Key>,
+
     /// Compare the sessions that began before that moment with those after it
     #[arg(long, value_name = "WHEN")]
     split: Option<String>,
@@ -66,24 +73,36 @@ pub(super) fn run(args: Args, options: Options) -> Result<ExitCode> {
     let mut notices = Notices::default();
     let context = Context::open(options, &mut notices)?;
     let (env, page_file) = (&context.env, args.destination.file(DEFAULT_PAGE, false)?);
+    let format = context.options.format();
+    ensure!(format != Format::Csv || !args.by.is_empty(), "CSV has a row for each group; add --by KEY");
+    ensure!((1..args.by.len()).all(|at| !args.by[..at].contains(&args.by[at])), "--by names a key twice");
     args.writing.prepare(&context, &mut notices)?;
     let split = args.split.as_deref().map(|when| moment("--split", when, env)).transpose()?;
     // A split compares with what came before it, however long ago.
     let choose = if split.is_some() { Selection::every } else { Selection::recent };
     let study = Study::of(&context, choose(&args.selection, env, &args.paths, &mut notices)?, &mut notices)?;
-    let inputs = study.inputs();
+    let (inputs, ledger) = (study.inputs(), study.ledger());
     let period = days_of(&inputs, &context, &mut notices);
     let journal = journal::entries(&env.claude_dir, &mut notices);
-    let question = Question { period, split, wants_backtest: args.backtest, journal: &journal };
-    let (review, remedies) = review::review(&inputs, question);
+    let wants_advice = args.by.is_empty() || format == Format::Json || page_file.is_some() || args.chart.is_some();
+    let question =
+        Question { period, split, by: &args.by, wants_advice, wants_backtest: args.backtest, journal: &journal };
+    let (review, remedies) = review::review(&inputs, &ledger, question);
     if args.writing.is_asked_for() {
         return args.writing.run(review, &remedies, &inputs, &context, notices);
+    }
+    if format == Format::Csv {
+        ensure!(!wants_advice, "CSV comes without a page or a chart; ask for those in a run of their own");
+        let document = context.seal(review, notices);
+        context.print_with_notices(&csv::groups(&args.by, &document.report.groups)?, &document)?;
+        return Ok(ExitCode::SUCCESS);
     }
     let Some(file) = page_file else {
         context.deliver(review, notices, args.chart.as_deref())?;
         return Ok(ExitCode::SUCCESS);
     };
-    let document = context.seal(with_detail(review, &remedies, &inputs.bench, context.options.redact), notices);
+    let document =
+        context.seal(with_detail(review, &remedies, &inputs.bench, &ledger, context.options.redact), notices);
     write::output(&file, html::review_page(&document, &paths::text(&env.home))?.as_bytes())?;
     args.chart.iter().try_for_each(|path| chart::write(path, &document.report.review))?;
     context.show(&document.map(|page| page.review))?;
@@ -94,8 +113,9 @@ pub(super) fn run(args: Args, options: Options) -> Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-fn with_detail(review: Review, remedies: &[Remedy], bench: &Bench, is_redacted: bool) -> ReviewPage {
+fn with_detail(review: Review, remedies: &[Remedy], bench: &Bench, ledger: &Ledger, is_redacted: bool) -> ReviewPage {
     let replayed = |(proposal, remedy): (&Proposal, &Remedy)| ReplayedChange {
+        title: proposal.title.clone(),
         message: proposal.message.clone(),
         drawback: proposal.drawback.clone(),
         command: proposal.command.clone(),
@@ -104,7 +124,8 @@ fn with_detail(review: Review, remedies: &[Remedy], bench: &Bench, is_redacted: 
         replay: bench.replay(&remedy.changes),
     };
     let changes = review.changes.iter().zip(remedies).map(replayed).collect();
-    ReviewPage { spending: spending::of_sources(&review.sources, bench.bill), changes, review, is_redacted }
+    let [projects, days, sessions] = [Key::Project, Key::Day, Key::Session].map(|key| ledger.groups(&[key]));
+    ReviewPage { projects, days, sessions, spending: spending::of_sources(ledger), changes, review, is_redacted }
 }
 
 fn days_of(inputs: &Inputs, context: &Context, notices: &mut Notices) -> Period {
@@ -119,6 +140,7 @@ fn days_of(inputs: &Inputs, context: &Context, notices: &mut Notices) -> Period 
         last_day: times().max().map(day),
         is_last_30_days: inputs.is_last_30_days,
         cleanup_days,
+        this_year: inputs.clock.year(),
         history_ends: env.now.checked_sub(kept).ok().map(day),
     }
 }

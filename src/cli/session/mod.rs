@@ -1,5 +1,6 @@
 //! Finding and analysing the sessions that a command names.
 
+mod active;
 mod period;
 mod selection;
 mod set_up;
@@ -14,11 +15,12 @@ use crate::carry::{self, Knowledge};
 use crate::facts::models::ModelSpec;
 use crate::model::message::named_path;
 use crate::model::text::{FilePath, Name, shell_word};
-use crate::model::{Category, Explain, Notice, Notices, Result, Source};
+use crate::model::{Category, Environment, Explain, Notice, Notices, Result, Source};
+use crate::profile::status::Clock;
 use crate::profile::{self, Analysis};
 use crate::read::claude::family::SubagentFiles;
 use crate::read::claude::glimpse::Glimpse;
-use crate::read::claude::locate;
+use crate::read::claude::{locate, stores};
 use crate::read::pins::Pins;
 use crate::read::project::{ProjectFiles, ProjectFolder};
 use crate::read::settings::Settings;
@@ -27,10 +29,10 @@ use crate::report::profile::About;
 use crate::simulate::survival::Survival;
 use crate::timeline::contents::Item;
 use crate::timeline::effects::Effect;
-use crate::timeline::evidence::Evidence;
 use crate::timeline::limits::{Conditions, Limits};
 use crate::timeline::startup::{self, Part};
 use crate::timeline::{Costs, Loader, Subagent, Talk, Timeline, Tracked, Whole, history, opening};
+pub(super) use active::Active;
 pub(super) use period::{Period, moment};
 pub(super) use selection::{Selection, read_each};
 pub(super) use study::Study;
@@ -110,7 +112,8 @@ impl Target {
     }
 
     fn arguments(&self, options: &Options) -> String {
-        let paths = [("", &self.session), ("--project ", &self.project), ("--claude-dir ", &options.claude_dir)];
+        let store = options.claude_dir.first().cloned();
+        let paths = [("", &self.session), ("--project ", &self.project), ("--claude-dir ", &store)];
         let paths = paths
             .into_iter()
             .filter_map(|(flag, path)| Some(flag.to_owned() + &shell_word(&path.as_ref()?.to_string_lossy())));
@@ -163,6 +166,7 @@ impl Session<'_> {
             startup: history::startup(timeline, None),
             counts: None,
             family: 0,
+            takes_changes: true,
             files_today,
         };
         Bench::new(vec![thread], self.context.premise(), &self.context.facts)
@@ -188,9 +192,15 @@ impl Context {
         ProjectFolder::new(project, None, &self.env.claude_dir)
     }
 
-    /// Those of the folder that a session started in.
+    /// Those of the folder that a session started in, over those of the user whose store holds it.
     pub(super) fn settings_of(&self, timeline: &Timeline, notices: &mut Notices) -> Settings {
-        self.settings(self.folder_of(&timeline.project).folder.as_deref(), notices)
+        let folder = self.folder_of(&timeline.project).folder;
+        let store = stores::store_of(&timeline.path);
+        if self.env.named_stores.iter().skip(1).all(|other| other != store) {
+            return self.settings(folder.as_deref(), notices);
+        }
+        let env = Environment { claude_dir: store.to_owned(), ..self.env.clone() };
+        Settings::load(&env, folder.as_deref().unwrap_or(store), notices)
     }
 
     /// What `--model` and `--window` ask of a replay.
@@ -228,10 +238,8 @@ impl Context {
         Conditions { facts: &self.facts, settings, model: self.options.model.as_deref(), window: self.options.window }
     }
 
-    /// The limits of a session that started in this folder.
-    pub(super) fn limits(&self, evidence: &Evidence, project: &str, notices: &mut Notices) -> Limits {
-        let folder = self.folder_of(project).folder;
-        Limits::of(evidence, self.conditions(&self.settings(folder.as_deref(), notices)))
+    pub(super) fn limits(&self, timeline: &Timeline, notices: &mut Notices) -> Limits {
+        Limits::of(&timeline.evidence, self.conditions(&self.settings_of(timeline, notices)))
     }
 
     /// What a session knows from its whole life, with its pins.
@@ -239,6 +247,10 @@ impl Context {
         let mut knowledge = carry::knowledge(&self.loader().forebears(transcript), talk);
         knowledge.apply(&Pins::load(&self.env.claude_dir, transcript, notices));
         knowledge
+    }
+
+    pub(super) fn clock(&self) -> Clock {
+        Clock { now: self.env.now, time_zone: self.env.time_zone() }
     }
 
     pub(super) fn loader(&self) -> Loader<'_> {

@@ -11,7 +11,8 @@ use super::Period;
 use crate::model::text::{FilePath, Name, shell_word};
 use crate::model::time::Interval;
 use crate::model::{Environment, Figure, Message, Notices, Result, paths};
-use crate::read::claude::{glimpse, locate};
+use crate::read::claude::projects::{as_spelled_here, project_of};
+use crate::read::claude::{glimpse, locate, stores};
 use crate::read::workspace::repository::project_folder_name;
 
 const RECENT_DAYS: i64 = 30;
@@ -20,7 +21,7 @@ const FILES_WORTH_A_BAR: usize = 20;
 
 #[derive(clap::Args, Clone, Debug, Default)]
 pub(crate) struct Selection {
-    /// Only sessions started in this folder or below it
+    /// Only sessions started in this folder, below it or in its worktrees
     #[arg(long, value_name = "DIR", overrides_with = "in_project")]
     pub(crate) in_project: Option<PathBuf>,
 
@@ -107,10 +108,33 @@ impl Selection {
 
     /// The chosen sessions at or below `roots`, sorted by path; without roots, those of every project.
     pub(crate) fn find(&self, env: &Environment, roots: &[PathBuf], notices: &mut Notices) -> Result<Vec<PathBuf>> {
+        let (all, chosen) = self.find_among(env, roots, &|_| true, notices)?;
+        ensure!(!chosen.is_empty(), "none of the {} sessions matches; widen --since, --until or --in-project", all);
+        Ok(chosen)
+    }
+
+    /// Those that were used in the last day. An older file is not opened.
+    pub(crate) fn find_active(
+        &self,
+        env: &Environment,
+        roots: &[PathBuf],
+        notices: &mut Notices,
+    ) -> Result<Vec<PathBuf>> {
+        Ok(self.find_among(env, roots, &|path| locate::is_active(path, env.now), notices)?.1)
+    }
+
+    /// How many sessions there are, and the chosen ones.
+    fn find_among(
+        &self,
+        env: &Environment,
+        roots: &[PathBuf],
+        is_wanted: &(dyn Fn(&Path) -> bool + Sync),
+        notices: &mut Notices,
+    ) -> Result<(usize, Vec<PathBuf>)> {
         let Interval { since, until } = self.period.bounds(env)?;
-        let everywhere = [env.projects_dir()];
-        if roots.is_empty() && !everywhere[0].exists() {
-            bail!("{} does not exist, so there are no sessions; try --claude-dir DIR or `ctxplan demo`", everywhere[0]);
+        let everywhere = if roots.is_empty() { stores::roots(env) } else { Vec::new() };
+        if let Some(missing) = everywhere.iter().find(|root| !root.exists()) {
+            bail!("{} does not exist, so there are no sessions; try --claude-dir DIR or `ctxplan demo`", missing);
         }
         let roots = if roots.is_empty() { &everywhere } else { roots };
         let all = locate::all_sessions(roots, notices)?;
@@ -120,15 +144,13 @@ impl Selection {
         let project = self.in_project.as_deref().map(|folder| spelled(folder, env));
         let chosen: Vec<PathBuf> = all
             .par_iter()
-            .filter(|path| project.as_deref().is_none_or(|project| belongs_to(path, project)))
+            .filter(|path| is_wanted(path))
+            .filter(|path| project.as_deref().is_none_or(|project| belongs_to(path, project, env)))
             .filter(|path| since.is_none() || glimpse::last_call_time(path) >= since)
             .filter(|path| until.is_none_or(|until| glimpse::start_time(path).is_some_and(|start| start < until)))
             .cloned()
             .collect();
-        if chosen.is_empty() {
-            bail!("none of the {} sessions matches; widen --since, --until or --in-project", all.len());
-        }
-        Ok(chosen)
+        Ok((all.len(), chosen))
     }
 }
 
@@ -180,8 +202,11 @@ fn spelled(folder: &Path, env: &Environment) -> String {
     paths::resolve(&paths::text(&real), &paths::text(&env.cwd))
 }
 
-fn belongs_to(transcript: &Path, project: &str) -> bool {
-    let is_within = |start: String| paths::below(&format!("{start}/x"), project).is_some();
+fn belongs_to(transcript: &Path, project: &str, env: &Environment) -> bool {
+    let is_below = |folder: String, above: String| paths::below(&format!("{folder}/x"), &above).is_some();
+    let is_within = |start: String| {
+        [as_spelled_here, project_of].iter().any(|spelled| is_below(spelled(&start, env), spelled(project, env)))
+    };
     let is_filed_under = || transcript.parent().is_some_and(|store| store.ends_with(project_folder_name(project)));
     (is_filed_under() && !locate::is_of_namesake(transcript, project))
         || glimpse::start_folder(transcript).is_some_and(is_within)

@@ -5,6 +5,7 @@ use std::sync::{Mutex, OnceLock, PoisonError};
 
 use foldhash::HashMap;
 use jiff::Timestamp;
+use rayon::prelude::*;
 
 use super::selection::Chosen;
 use super::{Selection, read_each, set_up};
@@ -13,8 +14,12 @@ use crate::advise::{Inputs, Projects, SetUp};
 use crate::cli::context::Context;
 use crate::model::text::{FilePath, Name, shell_word};
 use crate::model::{Message, Notices, Result};
+use crate::profile::bill::own_text;
 use crate::profile::gaps::{self, Billed};
+use crate::profile::ledger::{Account, Ledger};
 use crate::read::claude::family::SubagentFiles;
+use crate::read::claude::projects::project_of;
+use crate::read::claude::stores;
 use crate::read::project::ProjectFolder;
 use crate::read::settings::{Scope, Settings};
 use crate::timeline::Costs;
@@ -24,11 +29,19 @@ use crate::timeline::history::{Found, History};
 use crate::timeline::limits::Limits;
 use crate::timeline::startup::Part;
 
+/// The store and the project of a session.
+type Origin = (PathBuf, String);
+
+fn origin(timeline: &Costs) -> Origin {
+    (stores::store_of(&timeline.path).to_owned(), timeline.project.clone())
+}
+
 pub(crate) struct Study<'a> {
     context: &'a Context,
     history: History<Costs>,
-    /// These three are by project.
-    settings: HashMap<String, Settings>,
+    settings: HashMap<Origin, Settings>,
+    /// These three are by the folder that a session started in.
+    main_folders: HashMap<String, String>,
     windows_written: HashMap<String, Timestamp>,
     files_today: HashMap<String, Vec<Part>>,
     used: Catalogue,
@@ -60,19 +73,19 @@ impl<'a> Study<'a> {
         let (used, _) = shared.into_inner().unwrap_or_else(PoisonError::into_inner);
         // A period takes no session whose calls have no date.
         found.retain(|(timeline, _)| !timeline.calls.is_empty() && timeline.ended() >= period.since);
-        ensure!(!found.is_empty(), "no session has made an API call yet, so there is nothing to replay");
-        let mut settings: HashMap<String, Settings> = HashMap::default();
+        ensure!(!found.is_empty(), "no session has made an API call yet, so there is nothing to add up or replay");
+        let mut settings: HashMap<Origin, Settings> = HashMap::default();
         let with_limits = found.into_iter().map(|(timeline, subagents)| {
-            let own =
-                settings.entry(timeline.project.clone()).or_insert_with(|| context.settings_of(&timeline, notices));
+            let own = settings.entry(origin(&timeline)).or_insert_with(|| context.settings_of(&timeline, notices));
             let limits = Limits::recorded(&timeline.evidence, &context.facts, own);
             Found { timeline, limits, subagents }
         });
         let history = History::new(with_limits.collect(), period);
         gaps::tell(&Billed::all(&history.sessions), notices);
-        let written = settings.iter().filter_map(|(project, own)| Some((project.clone(), window_written(own)?)));
+        let written = settings.iter().filter_map(|((_, project), own)| Some((project.clone(), window_written(own)?)));
         Ok(Self {
             windows_written: written.collect(),
+            main_folders: settings.keys().map(|(_, start)| (start.clone(), project_of(start, &context.env))).collect(),
             files_today: HashMap::default(),
             used,
             set_up: OnceLock::new(),
@@ -113,6 +126,16 @@ impl<'a> Study<'a> {
         }
     }
 
+    pub(crate) fn ledger(&self) -> Ledger<'_> {
+        let facts = &self.context.facts;
+        let accounts = self.history.sessions.par_iter().map(|session| Account {
+            session,
+            project: &self.main_folders[&session.timeline.project],
+            own_text: own_text(&session.timeline, &self.settings[&origin(&session.timeline)], facts),
+        });
+        Ledger::new(accounts.collect(), &self.used, facts, self.context.clock())
+    }
+
     pub(crate) fn inputs(&self) -> Inputs<'_> {
         let threads = self.history.sessions.iter().map(|session| {
             let timeline = &session.timeline;
@@ -121,10 +144,11 @@ impl<'a> Study<'a> {
                 timeline,
                 role: Role::Main { subagents: &session.subagents },
                 project: &timeline.project,
-                settings: &self.settings[&timeline.project],
+                settings: &self.settings[&origin(timeline)],
                 startup: session.startup,
                 counts: Some(&session.counts),
                 family: session.family,
+                takes_changes: !stores::is_of_cowork(&timeline.path),
                 files_today: files_today.map_or(&[], Vec::as_slice),
             }
         });
@@ -139,7 +163,7 @@ impl<'a> Study<'a> {
             used: &self.used,
             windows_written: &self.windows_written,
             is_last_30_days: self.is_last_30_days,
-            time_zone: self.context.env.time_zone(),
+            clock: self.context.clock(),
         }
     }
 

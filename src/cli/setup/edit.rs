@@ -104,7 +104,14 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let (root, now) = (folder.path().to_owned(), jiff::Timestamp::UNIX_EPOCH);
         let path = root.join("settings.json");
-        let env = Environment { home: root.clone(), claude_dir: root.clone(), cwd: root, variables: [].into(), now };
+        let env = Environment {
+            home: root.clone(),
+            claude_dir: root.clone(),
+            cwd: root,
+            variables: [].into(),
+            now,
+            named_stores: Vec::new(),
+        };
         write::private(&path, br#"{"model": "opus"}"#).unwrap();
         let editor = Editor::open(&env, &path).unwrap();
         write::private(&path, br#"{"model": "haiku"}"#).unwrap();

@@ -8,7 +8,7 @@ use std::marker::PhantomData;
 use std::ops::Range;
 use std::path::Path;
 
-use super::secrets::{self, MASK, Unexplained};
+use super::secrets::{self, Doubt, MASK};
 
 /// How far around a part of a text to look for what makes it a secret, in bytes.
 const SURROUNDINGS: usize = 4000;
@@ -27,6 +27,8 @@ pub(crate) type FilePath = UserText<role::Path>;
 pub(crate) type CommandLine = UserText<role::Command>;
 /// What someone said or wrote, with its lines.
 pub(crate) type Words = UserText<role::Words>;
+/// Words that go back to the model, in which only what is surely a credential is masked.
+pub(crate) type Carried = UserText<role::Carried>;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(crate) enum Role {
@@ -34,6 +36,7 @@ pub(crate) enum Role {
     Path,
     Command,
     Words,
+    Carried,
 }
 
 pub(crate) trait HasRole {
@@ -52,7 +55,7 @@ mod role {
         )*};
     }
 
-    roles!(Name, Path, Command, Words);
+    roles!(Name, Path, Command, Words, Carried);
 }
 
 impl<R: HasRole> UserText<R> {
@@ -60,7 +63,10 @@ impl<R: HasRole> UserText<R> {
         // First, since a control character could split a secret or its name.
         let text = without_controls(text.as_ref());
         let masked = masked(&text, 0..text.len(), R::ROLE);
-        Self(if R::ROLE == Role::Words { masked } else { super::on_one_line(masked) }, PhantomData)
+        Self(
+            if matches!(R::ROLE, Role::Words | Role::Carried) { masked } else { super::on_one_line(masked) },
+            PhantomData,
+        )
     }
 
     /// The start of a text, on one line of at most `columns`.
@@ -96,6 +102,13 @@ impl Words {
     }
 }
 
+impl Carried {
+    /// For a pin, and a text that is put together from pins and masked parts. Only a hook may give it out as it is.
+    pub(crate) fn unmasked(text: &str) -> Self {
+        Self(without_controls(text).into_owned(), PhantomData)
+    }
+}
+
 impl FilePath {
     /// A path of this machine.
     pub(crate) fn of(path: &Path) -> Self {
@@ -116,8 +129,12 @@ pub(crate) fn could_be_same(one: &str, other: &str) -> bool {
 
 /// One part of the text, with the mask where it overlaps a secret.
 fn masked(text: &str, part: Range<usize>, role: Role) -> String {
-    let unexplained = if matches!(role, Role::Words | Role::Command) { Unexplained::Secret } else { Unexplained::Id };
-    let secrets = secrets::find(text, unexplained);
+    let doubt = match role {
+        Role::Words | Role::Command => Doubt::Any,
+        Role::Name | Role::Path => Doubt::Named,
+        Role::Carried => Doubt::None,
+    };
+    let secrets = secrets::find(text, doubt);
     let (mut masked, mut done) = (String::with_capacity(part.len()), part.start);
     for secret in secrets.iter().filter(|secret| secret.start < part.end && secret.end > part.start) {
         masked += &text[done..secret.start.max(done)];

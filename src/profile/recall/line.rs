@@ -2,8 +2,9 @@
 
 use std::path::Path;
 
-use super::{Request, excerpt, for_each_text};
-use crate::model::text::{FilePath, Name, Words};
+use super::texts::{excerpt, for_each_text, part_of};
+use super::{Request, report};
+use crate::model::text::{Carried, Name};
 use crate::model::{Explain, Notice, Notices, Result, Tokens};
 use crate::read::claude::{self, lineage, locate};
 use crate::read::event::{Event, Observer, Reach, Wants};
@@ -28,6 +29,7 @@ impl<'a> Address<'a> {
 }
 
 struct Texts {
+    session: Name,
     line: usize,
     most_bytes: usize,
     found: Vec<Excerpt>,
@@ -37,8 +39,8 @@ impl Observer for Texts {
     fn observe(&mut self, event: &Event) {
         if event.line == self.line {
             for_each_text(event, |source, call, text| {
-                let start = Words::part_of(text, 0..text.floor_char_boundary(self.most_bytes));
-                self.found.extend((!text.is_empty()).then(|| excerpt(event, source, call, start)));
+                let start = part_of(text, 0..text.floor_char_boundary(self.most_bytes), source);
+                self.found.extend((!text.is_empty()).then(|| excerpt(&self.session, event, source, call, start)));
             });
         }
     }
@@ -62,27 +64,19 @@ pub(super) fn recall(
     };
     let file = address.session.map_or_else(|| Ok(path.to_owned()), holder)?;
     let most_bytes = (request.most_tokens.0 as usize).saturating_mul(MOST_BYTES_PER_TOKEN);
-    let mut texts = Texts { line: address.line, most_bytes, found: Vec::new() };
+    let session = Name::new(address.session.map_or_else(|| locate::id_of(path), str::to_owned));
+    let mut texts = Texts { session, line: address.line, most_bytes, found: Vec::new() };
     claude::read(&file, Some(address.line), &mut texts, notices)?;
-    let (matches, mut tokens) = (texts.found.len(), Tokens::ZERO);
+    let mut tokens = Tokens::ZERO;
     for excerpt in &mut texts.found {
         let (text, is_cut) = start_within(&excerpt.text, request.most_tokens - tokens, &mut counter);
         tokens += counter.count(text);
         if is_cut {
             notices.push(Notice::new("line-cut", "the line goes on; --max-tokens gives more of it"));
-            excerpt.text = Words::new(format!("{text}…"));
+            excerpt.text = Carried::new(format!("{text}…"));
         }
-        excerpt.session = address.session.map(Name::new);
     }
-    Ok(Recall {
-        session: Name::new(locate::id_of(path)),
-        path: FilePath::of(path),
-        query: Words::new(request.query),
-        searched_lines: address.line,
-        matches,
-        tokens,
-        excerpts: texts.found,
-    })
+    Ok(Recall { searched_lines: address.line, ..report(Some(path), request, (texts.found, tokens)) })
 }
 
 fn start_within<'a>(text: &'a str, most: Tokens, counter: &mut Counter) -> (&'a str, bool) {

@@ -4,6 +4,8 @@ use std::ops::Range;
 
 use regex::{Regex, RegexBuilder};
 
+use crate::model::{Explain, Result};
+
 const MOST_TERMS: usize = 24;
 /// Terms this close together belong to one passage.
 const PASSAGE_BYTES: usize = 240;
@@ -30,8 +32,20 @@ pub(super) struct Passage {
 }
 
 impl Query {
-    /// `None` when the text has nothing to search for.
-    pub(super) fn parse(text: &str) -> Option<Self> {
+    pub(super) fn parse(text: &str) -> Result<Self> {
+        Self::of_words(text).context("the query has no word to search for")
+    }
+
+    /// What a text must hold for each term to be found in it.
+    pub(super) fn stems(&self) -> impl Iterator<Item = &str> {
+        self.terms.iter().map(|term| stem(term))
+    }
+
+    pub(super) fn is_whole_in(&self, passage: &Passage) -> bool {
+        passage.has_phrase || passage.terms.count_ones() as usize == self.terms.len()
+    }
+
+    fn of_words(text: &str) -> Option<Self> {
         let mut terms: Vec<String> = Vec::new();
         for term in text.split_whitespace().flat_map(terms_of) {
             if !terms.contains(&term) {

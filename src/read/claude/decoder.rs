@@ -17,7 +17,7 @@ use super::{accounts, images};
 use crate::model::Effort;
 use crate::read::event::{
     Action, Added, Addition, Block, Body, CacheMiss, Cause, Event, Input, Observer, Place, Reach, Reply, Sent,
-    TitleSource, ToolCall, ToolResult, Voice, Wants,
+    SessionKind, TitleSource, ToolCall, ToolResult, Voice, Wants,
 };
 
 /// Calls that got no result are forgotten beyond this many, to bound memory.
@@ -51,14 +51,15 @@ struct Outlet<'a, O> {
     version: Option<crate::model::Version>,
     cwd: &'a str,
     git_branch: &'a str,
-    is_attended: bool,
+    kind: SessionKind,
+    team: &'a str,
     is_in_terminal: bool,
 }
 
 impl<O: Observer> Outlet<'_, O> {
     fn send(&mut self, body: Body) {
-        let Self { line, time, version, cwd, git_branch, is_attended, is_in_terminal, .. } = *self;
-        self.observer.observe(&Event { line, time, version, cwd, git_branch, is_attended, is_in_terminal, body });
+        let Self { line, time, version, cwd, git_branch, kind, team, is_in_terminal, .. } = *self;
+        self.observer.observe(&Event { line, time, version, cwd, git_branch, kind, team, is_in_terminal, body });
     }
 }
 
@@ -84,7 +85,8 @@ impl Decoder {
         }
         let (cwd, git_branch) = (or_empty(raw.cwd.take()), or_empty(raw.git_branch.take()));
         let (time, version) = (as_str(&raw.timestamp).parse().ok(), as_str(&raw.version).parse().ok());
-        let (wants, is_attended, is_in_terminal) = (observer.wants(), raw.is_attended(), raw.is_in_terminal());
+        let (wants, session_kind, is_in_terminal) = (observer.wants(), raw.session_kind(), raw.is_in_terminal());
+        let team = or_empty(raw.team_name.take());
         let mut outlet = Outlet {
             observer,
             wants,
@@ -93,7 +95,8 @@ impl Decoder {
             version,
             cwd: &cwd,
             git_branch: &git_branch,
-            is_attended,
+            kind: session_kind,
+            team: &team,
             is_in_terminal,
         };
         let link = raw.parent_uuid.as_ref().or(raw.logical_parent_uuid.as_ref());

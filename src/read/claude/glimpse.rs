@@ -6,7 +6,7 @@ use jiff::Timestamp;
 
 use super::plan::AcceptedPlan;
 use crate::model::{Notices, Result};
-use crate::read::event::{Body, Event, Input, Observer, Place, Voice, Wants};
+use crate::read::event::{Body, Event, Input, Observer, Place, SessionKind, Voice, Wants};
 
 const FIRST_LOOK_BYTES: u64 = 32 << 10;
 
@@ -20,8 +20,7 @@ pub(crate) struct Glimpse {
     /// The file name of the transcript whose plan it opens with.
     pub(super) plan_origin: Option<String>,
     pub(crate) model: Option<String>,
-    /// Whether a program or another session began it, and no person.
-    is_unattended: bool,
+    kind: SessionKind,
     /// When the user first typed a prompt or `/clear`.
     begun: Option<Timestamp>,
     last_call: Option<Timestamp>,
@@ -55,9 +54,8 @@ impl Observer for Glimpse {
         if self.folder.is_none() && !event.cwd.is_empty() {
             (self.folder, self.started) = (Some(event.cwd.to_owned()), event.time);
         }
-        self.is_unattended |= !event.is_attended;
+        self.kind = self.kind.with(event, self.begun.is_some());
         match &event.body {
-            Body::Message(Input { voice: Voice::Teammate, .. }) if self.begun.is_none() => self.is_unattended = true,
             Body::Continuation(link) => self.link = Some(link.to_string()),
             Body::Message(Input { voice: Voice::Typed { words, .. }, .. }) => {
                 let origin = AcceptedPlan::of(words).and_then(|plan| plan.origin);
@@ -94,7 +92,12 @@ pub(crate) fn start_folder(path: &Path) -> Option<String> {
 
 /// Whether a person began the session, and the model answered. A file that cannot be read may be such a session.
 pub(crate) fn may_be_conversation(path: &Path) -> bool {
-    Glimpse::of_start(path).map_or(true, |start| !start.is_unattended && start.model.is_some())
+    Glimpse::of_start(path).map_or(true, |start| start.kind == SessionKind::Interactive && start.model.is_some())
+}
+
+/// Whether a person began the session. A file that cannot be read may be such a session.
+pub(crate) fn is_attended(path: &Path) -> bool {
+    Glimpse::of_start(path).map_or(true, |start| start.kind == SessionKind::Interactive)
 }
 
 pub(crate) fn start_time(path: &Path) -> Option<Timestamp> {

@@ -4,22 +4,23 @@ use std::cmp::Reverse;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 use walkdir::WalkDir;
 
-use super::glimpse::{last_call_time, last_use, start_folder};
+use super::glimpse::{is_attended, last_call_time, last_use, start_folder};
+use super::{projects, stores};
 use crate::model::error::describe;
 use crate::model::message::named;
 use crate::model::text::Name;
 use crate::model::{Environment, Error, Explain, Notice, Notices, Result, paths};
-use crate::read::files;
 use crate::read::project_facts::modified;
-use crate::read::workspace::repository::{project_folder_name, project_root};
+use crate::read::workspace::repository::{checkouts, project_folder_name, project_root, worktrees};
 
 /// Copying files resets their times, so this many of the newest are asked when they really ended.
 const RECENT_FILES: usize = 12;
 /// A project's older sessions say little about it.
 pub(crate) const PROJECT_SESSIONS: usize = 20;
+const ACTIVE_FOR: SignedDuration = SignedDuration::from_hours(24);
 /// Sessions that end this close together may both be open.
 const SAME_MINUTES_SECONDS: i64 = 300;
 
@@ -27,7 +28,7 @@ const SAME_MINUTES_SECONDS: i64 = 300;
 /// or else the project's newest.
 pub(crate) fn session(env: &Environment, name: Option<&Path>, notices: &mut Notices) -> Result<PathBuf> {
     let Some(name) = name else {
-        let latest = || newest(project_sessions(env, &env.cwd), notices);
+        let latest = || current(env, &env.cwd, last_call_time, notices);
         return running(env).or_else(latest).with_context(|| {
             let (project, store) = (&env.cwd, env.projects_dir());
             message!(
@@ -39,9 +40,9 @@ pub(crate) fn session(env: &Environment, name: Option<&Path>, notices: &mut Noti
     };
     let path = std::path::absolute(name).context("the session's name is empty")?;
     if path.is_dir() {
-        let own = Some(sessions_in(&path)).filter(|found| !found.is_empty());
-        let found = own.unwrap_or_else(|| project_sessions(env, &dunce::canonicalize(&path).unwrap_or(path.clone())));
-        return newest(found, notices)
+        let project = dunce::canonicalize(&path).unwrap_or(path.clone());
+        return typed_or_any(sessions_in(&path), last_call_time, notices)
+            .or_else(|| current(env, &project, last_call_time, notices))
             .with_context(|| message!("the folder {} has no sessions; `ctxplan sessions` lists yours", path));
     }
     if path.symlink_metadata().is_ok() {
@@ -55,8 +56,51 @@ pub(crate) fn session(env: &Environment, name: Option<&Path>, notices: &mut Noti
 
 /// As `session`, but one that has just begun, as after `/clear`, counts before it has made a call.
 pub(crate) fn live_session(env: &Environment, name: Option<&Path>, notices: &mut Notices) -> Result<PathBuf> {
-    let mut latest = || running(env).or_else(|| newest_by(last_use, project_sessions(env, &env.cwd), notices));
+    let mut latest = || running(env).or_else(|| current(env, &env.cwd, last_use, notices));
     name.is_none().then(&mut latest).flatten().map_or_else(|| session(env, name, notices), Ok)
+}
+
+/// When a session was last used, by some measure.
+type LastUse = fn(&Path) -> Option<Timestamp>;
+
+/// The newest that a person typed in. That of a worktree counts only while none is in use in this folder.
+fn current(env: &Environment, folder: &Path, time: LastUse, notices: &mut Notices) -> Option<PathBuf> {
+    let typed_in = |folder: &Path| project_sessions_that(env, folder, &is_attended);
+    let mut typed = typed_in(folder);
+    if !typed.iter().take(RECENT_FILES).any(|path| is_within_a_day(time(path), env.now)) {
+        typed = newest_first(checkouts(folder).iter().flat_map(|checkout| typed_in(checkout)).collect());
+        typed.dedup();
+    }
+    newest_by(time, typed, notices).or_else(|| typed_or_any(project_sessions(env, folder), time, notices))
+}
+
+/// The session that "this one" means in a project, if a person typed in any.
+pub(crate) fn typed_session(env: &Environment, notices: &mut Notices) -> Option<PathBuf> {
+    let mut own = Notices::default();
+    let found = current(env, &env.cwd, last_call_time, &mut own).filter(|path| is_attended(path))?;
+    notices.extend(own);
+    Some(found)
+}
+
+fn typed_or_any(sessions: Vec<PathBuf>, time: LastUse, notices: &mut Notices) -> Option<PathBuf> {
+    let typed = sessions.iter().filter(|path| is_attended(path)).take(RECENT_FILES).cloned().collect();
+    newest_by(time, typed, notices).or_else(|| {
+        let found = newest_by(time, sessions, notices)?;
+        notices.push(Notice::new(
+            "headless-session",
+            "nobody typed in a session here, so this is a program's or a teammate's",
+        ));
+        Some(found)
+    })
+}
+
+/// Whether it made a call in the last day.
+pub(crate) fn is_active(transcript: &Path, now: Timestamp) -> bool {
+    is_within_a_day(modified(transcript), now) && is_within_a_day(last_call_time(transcript), now)
+}
+
+pub(crate) fn is_within_a_day(time: Option<Timestamp>, now: Timestamp) -> bool {
+    time.is_some_and(|time| now.duration_since(time) < ACTIVE_FOR)
 }
 
 /// The session whose shell started this process.
@@ -81,7 +125,9 @@ pub(crate) fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
 }
 
 fn by_id(env: &Environment, prefix: &str) -> Result<PathBuf> {
-    let mut found: Vec<PathBuf> = entries(&env.projects_dir())
+    let mut found: Vec<PathBuf> = stores::roots(env)
+        .iter()
+        .flat_map(|root| entries(root))
         .flat_map(|store| sessions_in(&store))
         .filter(|path| id_of(path).starts_with(prefix))
         .collect();
@@ -154,13 +200,15 @@ fn started_in(env: &Environment, folder: &Path, is_wanted: &dyn Fn(&Path) -> boo
     // A session moves to the store of the worktree that it enters.
     let in_worktrees = paths::text(&store(&folder.join(".claude/worktrees/")));
     let mut others: Vec<PathBuf> = entries(&env.projects_dir()).collect();
-    let linked: Vec<PathBuf> = worktrees(folder).iter().map(|worktree| store(worktree)).collect();
+    let spellings = projects::windows_spellings(&project, env).into_iter().map(PathBuf::from);
+    let linked: Vec<PathBuf> = worktrees(folder).into_iter().chain(spellings).map(|other| store(&other)).collect();
     let renamed = env.variable("CLAUDE_CODE_PROJECT_DIR_NAME").map(|name| env.projects_dir().join(name));
     others.retain(|other| {
         paths::text(other).starts_with(&in_worktrees) || linked.contains(other) || Some(other) == renamed.as_ref()
     });
     let strays = others.iter().filter(|other| **other != own).flat_map(|other| sessions_in(other));
-    let mut found: Vec<PathBuf> = strays.filter(|path| start_folder(path).as_ref() == Some(&project)).collect();
+    let is_here = |start: String| projects::as_spelled_here(&start, env) == paths::resolve(&project, "");
+    let mut found: Vec<PathBuf> = strays.filter(|path| start_folder(path).is_some_and(is_here)).collect();
     found.extend(sessions_in(&own));
     let own = newest_first(found).into_iter().filter(|path| !is_of_namesake(path, &project));
     own.filter(|path| is_wanted(path)).take(PROJECT_SESSIONS).collect()
@@ -171,13 +219,6 @@ pub(crate) fn is_of_namesake(session: &Path, project: &str) -> bool {
     let is_other = |start: &str| paths::resolve(start, "") != paths::resolve(project, "");
     start_folder(session)
         .is_some_and(|start| is_other(&start) && project_folder_name(&start) == project_folder_name(project))
-}
-
-/// The folders of a checkout's linked worktrees.
-fn worktrees(checkout: &Path) -> Vec<PathBuf> {
-    let pointers =
-        entries(&checkout.join(".git/worktrees")).filter_map(|own| files::read_text(&own.join("gitdir")).ok());
-    pointers.filter_map(|pointer| Some(Path::new(pointer.trim()).parent()?.to_owned())).collect()
 }
 
 /// The main transcripts directly in a folder, newest first.
@@ -195,7 +236,7 @@ pub(crate) fn newest(sessions: Vec<PathBuf>, notices: &mut Notices) -> Option<Pa
     newest_by(last_call_time, sessions, notices)
 }
 
-fn newest_by(time: fn(&Path) -> Option<Timestamp>, sessions: Vec<PathBuf>, notices: &mut Notices) -> Option<PathBuf> {
+fn newest_by(time: LastUse, sessions: Vec<PathBuf>, notices: &mut Notices) -> Option<PathBuf> {
     let mut recent: Vec<_> = sessions.into_iter().take(RECENT_FILES).map(|path| (time(&path), path)).collect();
     recent.sort_by_key(|(time, _)| Reverse(*time));
     if let [(Some(latest), chosen), (Some(next), other), ..] = recent.as_slice()

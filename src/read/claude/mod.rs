@@ -17,10 +17,13 @@ pub(crate) mod locate;
 mod message;
 mod payload;
 pub(crate) mod plan;
+pub(crate) mod projects;
 mod raw;
 mod salvage;
 mod shell_reads;
+pub(crate) mod sieve;
 mod skim;
+pub(crate) mod stores;
 mod tools;
 
 use std::fs::File;

@@ -11,6 +11,7 @@ use serde_json::value::RawValue;
 
 use super::payload::Payload;
 use crate::model::{self, Tokens};
+use crate::read::event::SessionKind;
 
 /// No real figure comes near this; the cap keeps every later sum from overflowing.
 const LARGEST_COUNT: f64 = 1e9;
@@ -99,7 +100,7 @@ pub(super) struct Line<'a> {
     pub(super) is_sidechain: Option<bool>,
     pub(super) agent_id: Option<Text<'a>>,
     entrypoint: Option<Text<'a>>,
-    team_name: Option<IgnoredAny>,
+    pub(super) team_name: Option<Text<'a>>,
     agent_name: Option<Text<'a>>,
 
     pub(super) message: Option<Message<'a>>,
@@ -141,11 +142,15 @@ pub(super) struct Line<'a> {
 }
 
 impl Line<'_> {
-    /// Whether a person sat at the client that wrote it. Clients that record no entry point are taken to have had one.
-    pub(super) fn is_attended(&self) -> bool {
-        let is_interactive = matches!(as_str(&self.entrypoint), "" | "cli" | "claude-desktop" | "claude-vscode");
-        let is_teammate = self.team_name.is_some() && !matches!(as_str(&self.agent_name), "" | "team-lead");
-        is_interactive && !is_teammate
+    /// Clients that record no entry point are taken to have had a person at them.
+    pub(super) fn session_kind(&self) -> SessionKind {
+        match as_str(&self.entrypoint) {
+            _ if self.team_name.is_some() && !matches!(as_str(&self.agent_name), "" | "team-lead") => {
+                SessionKind::Teammate
+            }
+            "" | "cli" | "claude-desktop" | "claude-vscode" | "local-agent" => SessionKind::Interactive,
+            _ => SessionKind::Headless,
+        }
     }
 
     pub(super) fn is_in_terminal(&self) -> bool {

@@ -64,11 +64,33 @@ pub(crate) struct Event<'a> {
     /// These two are empty where the line does not give them.
     pub(crate) cwd: &'a str,
     pub(crate) git_branch: &'a str,
-    /// False in a headless run and in a teammate's session.
-    pub(crate) is_attended: bool,
+    pub(crate) kind: SessionKind,
+    /// The team that the session leads or is in; empty without one.
+    pub(crate) team: &'a str,
     /// False under `claude -p`, the SDK, an editor or the desktop app.
     pub(crate) is_in_terminal: bool,
     pub(crate) body: Body<'a>,
+}
+
+/// Who drives a session. Where its lines differ, the later variant holds.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum SessionKind {
+    /// A person.
+    #[default]
+    Interactive,
+    /// A program, as with `claude -p`.
+    Headless,
+    /// The lead of its team.
+    Teammate,
+}
+
+impl SessionKind {
+    /// After one more event of a session's opening. Older clients mark a teammate only by who speaks first.
+    pub(crate) fn with(self, event: &Event, has_user_spoken: bool) -> Self {
+        let is_sent_for = !has_user_spoken && matches!(event.body, Body::Message(Input { voice: Voice::Teammate, .. }));
+        self.max(if is_sent_for { Self::Teammate } else { event.kind })
+    }
 }
 
 pub(crate) enum Body<'a> {

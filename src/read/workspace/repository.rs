@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::model::Environment;
+use crate::model::{Environment, paths};
 use crate::read::{files, settings};
 
 /// A longer project folder name is cut and given a hash.
@@ -35,6 +35,28 @@ fn main_checkout(root: &Path) -> Option<PathBuf> {
     let private = root.join(pointer.strip_prefix("gitdir:")?.trim());
     let common = dunce::canonicalize(private.join(files::read_text(&private.join("commondir")).ok()?.trim())).ok()?;
     if common.ends_with(".git") { common.parent().map(Path::to_owned) } else { Some(common) }
+}
+
+/// The folders of a checkout's linked worktrees.
+pub(crate) fn worktrees(checkout: &Path) -> Vec<PathBuf> {
+    let records = std::fs::read_dir(checkout.join(".git/worktrees")).into_iter().flatten().flatten();
+    let folder = |record: PathBuf| {
+        let pointer = record.join(files::read_text(&record.join("gitdir")).ok()?.trim());
+        Some(PathBuf::from(paths::resolve(&paths::text(pointer.parent()?), "")))
+    };
+    let mut folders: Vec<PathBuf> = records.filter_map(|record| folder(record.path())).collect();
+    folders.sort();
+    folders
+}
+
+/// This folder, and the same one in the main checkout and in each worktree.
+pub(crate) fn checkouts(folder: &Path) -> Vec<PathBuf> {
+    let Some(Repository { root, main }) = Repository::find(folder) else { return vec![folder.to_owned()] };
+    let inner: Vec<_> = folder.components().skip(root.components().count()).collect();
+    let linked = worktrees(&main);
+    let others = [main].into_iter().chain(linked).filter(|other| *other != root && other.join(".git").exists());
+    let within = |other: PathBuf| inner.iter().fold(other, |path, part| path.join(part));
+    [folder.to_owned()].into_iter().chain(others.map(within)).collect()
 }
 
 /// The folder whose path names a project's memory: the main checkout, else `cwd`.

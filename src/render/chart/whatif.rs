@@ -1,7 +1,11 @@
 //! A record and its replay, one over the other.
 
+use std::collections::BTreeSet;
+
+use jiff::tz::TimeZone;
+
 use super::canvas::{ACCENT, BEFORE, Point};
-use super::plot::{COLUMNS, Plot, round_ticks, thin};
+use super::plot::{COLUMNS, Dot, Mark, Plot, round_ticks, thin};
 use super::tune::dollars;
 use super::{Canvas, Chart};
 use crate::model::Tokens;
@@ -9,6 +13,9 @@ use crate::model::figure::{self, duration, fraction, plural};
 use crate::model::size::{grouped, short};
 use crate::model::text::excerpt;
 use crate::report::whatif::{CallPair, Saving, SessionPair, WhatIf};
+
+const MOST_DATES: usize = 4;
+const NAME_COLUMNS: usize = 32;
 
 impl Chart for WhatIf {
     fn chart(&self) -> Canvas {
@@ -121,7 +128,40 @@ fn costs(report: &WhatIf) -> Plot {
     };
     let label = |amount: f64| if report.baseline.cost.is_some() { dollars(amount) } else { format!("{amount:.0}%") };
     let (baseline, changed) = (so_far(|session| session.share), so_far(|session| session.changed_share));
-    both(&baseline, &changed, 0.01, label, "Sessions, oldest first (the lines are the cost so far)")
+    let plot = both(
+        &baseline,
+        &changed,
+        0.01,
+        label,
+        "Sessions by the day of their start, in UTC (the lines are the cost so far)",
+    );
+    Plot { x_ticks: dates(&report.sessions), dots: dearest(&report.sessions, &plot.earlier_line), ..plot }
+}
+
+/// The days of a few sessions, each under the middle of its step.
+fn dates(sessions: &[SessionPair]) -> Vec<Mark> {
+    let day = |session: &SessionPair| session.started.map(|time| TimeZone::UTC.to_datetime(time).date());
+    let years: BTreeSet<i16> = sessions.iter().filter_map(day).map(|day| day.year()).collect();
+    let format = if years.len() > 1 { "%-d %b %Y" } else { "%-d %b" };
+    let stride = sessions.len().div_ceil(MOST_DATES).max(1);
+    let mark = |(place, session): (usize, &SessionPair)| {
+        Some(Mark {
+            at: (place as f64 + 0.5) / sessions.len() as f64,
+            label: day(session)?.strftime(format).to_string(),
+        })
+    };
+    sessions.iter().enumerate().skip(stride / 2).step_by(stride).filter_map(mark).collect()
+}
+
+/// The dearest session by name, at the top of its step.
+fn dearest(sessions: &[SessionPair], line: &[Point]) -> Vec<Dot> {
+    let found = sessions.iter().enumerate().max_by(|(_, one), (_, other)| one.share.total_cmp(&other.share));
+    let dot = |(place, session): (usize, &SessionPair)| {
+        let end = (place + 1) as f64 / sessions.len() as f64;
+        let label = excerpt(session.title.as_deref().unwrap_or(&session.id), NAME_COLUMNS);
+        Some(Dot { at: *line.iter().find(|(x, _)| *x >= end - f64::EPSILON)?, label, is_best: false, is_below: false })
+    };
+    found.and_then(dot).into_iter().collect()
 }
 
 fn both(

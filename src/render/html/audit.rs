@@ -3,9 +3,9 @@
 use askama::Template;
 use askama::filters::HtmlSafe;
 
-use super::table::{Cell, Column, Table, Tone};
 use super::{Place, counted};
 use crate::model::figure::plural;
+use crate::render::table::{Cell, Column, Table, Tone};
 use crate::report::audit::{Audit, Finding, Severity};
 
 #[derive(Template)]

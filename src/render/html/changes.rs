@@ -40,7 +40,6 @@ impl Change {
     fn new(change: &ReplayedChange) -> Self {
         let (replay, plot) = (&change.replay, runs(&change.replay));
         let remark = if plot.line == plot.earlier_line { " The context stays the same, at another price." } else { "" };
-        let name = replay.changes.first().filter(|_| replay.changes.len() == 1).map_or("changed", |name| name.as_str());
         let is_json = change.command.as_deref().is_some_and(|line| line.starts_with('{'));
         let place = match change.way {
             Way::Instruction => " Add this line to `CLAUDE.md`:",
@@ -57,7 +56,7 @@ impl Change {
             command: change.command.as_deref().filter(|&line| line != "/clear").map(Paste::line),
             finding: finding(replay),
             baseline: baseline_name(replay).to_lowercase(),
-            name: Prose::sentence(name),
+            name: Prose::sentence(&change.title),
             figure: Figure::new(plot, "The changed run, drawn over the unchanged one"),
             caption: trade(replay) + remark,
         }

@@ -5,15 +5,15 @@ use std::collections::HashSet;
 use askama::Template;
 use askama::filters::HtmlSafe;
 
-use super::table::{Cell, Column, Table};
 use super::{Place, counted};
 use crate::model::Fate;
+use crate::model::figure::dollars;
 use crate::model::figure::{duration, plural};
 use crate::model::message::quoted;
 use crate::model::size::{grouped, short};
 use crate::render::chart::profile::sizes;
-use crate::render::chart::tune::dollars;
-use crate::render::terminal::session::{kind_of, remark_on};
+use crate::render::table::{Cell, Column, Table};
+use crate::render::wording::session::{blind_edit, kind_of, remark_on};
 use crate::report::profile::{Compaction, Constraint, Profile, Survival, SurvivalKind};
 
 /// All compactions share this many rows for each kind of table, so that the page stays small.
@@ -25,6 +25,7 @@ const LOST_LINES: usize = 3;
 #[template(path = "compactions.html")]
 pub(super) struct Compactions {
     finding: String,
+    blind_edits: Table,
     entries: Vec<Entry>,
     /// The earliest, when there are too many.
     omitted: usize,
@@ -39,7 +40,7 @@ struct Entry {
     /// The call after it.
     call: Option<usize>,
     story: String,
-    tables: [Table; 5],
+    tables: [Table; 4],
 }
 
 impl Compactions {
@@ -55,7 +56,14 @@ impl Compactions {
             story: story(compaction),
             tables: tables(compaction, place, rows),
         });
-        Self { finding: finding(all), entries: entries.collect(), omitted }
+        let edits =
+            (1..).zip(all).flat_map(|(number, past)| past.edits_without_rule.iter().map(move |edit| (number, edit)));
+        let blind_edits = Table::new(
+            "Edits made without their rule",
+            [Column::text("What happened"), Column::number("After compaction")],
+        )
+        .rows(edits, |(number, edit)| [Cell::text(&blind_edit(edit, place)), Cell::count(number)]);
+        Self { blind_edits, finding: finding(all), entries: entries.collect(), omitted }
     }
 }
 
@@ -101,18 +109,12 @@ fn story(compaction: &Compaction) -> String {
     story
 }
 
-fn tables(compaction: &Compaction, place: Place, rows: usize) -> [Table; 5] {
+fn tables(compaction: &Compaction, place: Place, rows: usize) -> [Table; 4] {
     let table = |title, columns: &[Column]| Table::new(title, columns).at_most(rows).closed();
     let (tokens, line) = (Column::number("Tokens"), Column::number("Line"));
     [
         survival("What it took and kept", &compaction.survival, compaction.calls_before > 0, place, rows),
         constraints("Your words that the summary leaves out", &compaction.lost_constraints, rows),
-        table("Edits made without their rule", &[Column::text("File"), Column::text("Rule"), line]).rows(
-            &compaction.edits_without_rule,
-            |edit| {
-                [Cell::text(&place.path(&edit.path)), Cell::text(&place.path(&edit.rule_path)), Cell::count(edit.line)]
-            },
-        ),
         table("Files read again", &[Column::text("File"), tokens, line.minor()]).rows(&compaction.rereads, |read| {
             [Cell::text(&place.path(&read.path)), Cell::number(read.tokens), Cell::count(read.line)]
         }),
@@ -136,8 +138,12 @@ pub(super) fn survival(
     place: Place,
     rows: usize,
 ) -> Table {
-    let columns =
-        [Column::text("Fate"), Column::text("What"), Column::number("Before").minor(), Column::number("After").minor()];
+    let columns = [
+        Column::text("Fate"),
+        Column::text("What"),
+        Column::number("Tokens before").minor(),
+        Column::number("Tokens after").minor(),
+    ];
     Table::new(title, columns).at_most(rows).rows(entries, |entry| {
         [
             Cell::fate(entry.fate),

@@ -14,6 +14,8 @@ use crate::report::profile::Profile;
 /// The room for items, and for prompts. The largest items are kept, and prompts are cut shorter.
 const ITEM_BYTES: usize = 800_000;
 const PROMPT_BYTES: usize = 250_000;
+/// The room for whole commands, those of the largest items first. The table of items has all.
+const WHOLE_BYTES: usize = 400_000;
 /// What an item takes beside its label.
 const ROW_BYTES: usize = 28;
 const PROMPT_COLUMNS: usize = 200;
@@ -27,8 +29,8 @@ struct Data<'a> {
     calls: Vec<(usize, Option<i64>, Tokens, Vec<i64>)>,
     /// Category, index in `labels`, tokens, first call and calls carried; largest first.
     items: Vec<(usize, usize, Tokens, usize, usize)>,
-    /// What comes before a path, its folders, and its name.
-    labels: Vec<[String; 3]>,
+    /// What comes before a path, its folders, its name, and the whole where that is longer.
+    labels: Vec<[String; 4]>,
     /// Items of this size or less may be left out.
     omitted: Option<Tokens>,
     /// Line and prompt.
@@ -85,16 +87,20 @@ fn escaped(json: &str) -> String {
 
 impl<'a> Data<'a> {
     fn add_items(&mut self, profile: &'a Profile) {
-        let mut bytes = 0;
+        let (mut bytes, mut whole_bytes) = (0, 0);
         for item in &profile.items {
             if bytes > ITEM_BYTES {
                 self.omitted = Some(item.tokens);
                 return;
             }
-            let label = *self.indices.entry(&item.label).or_insert_with(|| {
+            let whole = item.command.as_deref().unwrap_or(&item.label);
+            let label = *self.indices.entry(whole).or_insert_with(|| {
                 let label = cut_label(&one_line(&item.label), LABEL_COLUMNS);
                 bytes += escaped(&label).len();
-                self.labels.push(path_parts(&label).unwrap_or([&label, "", ""]).map(str::to_owned));
+                whole_bytes += if whole == label { 0 } else { escaped(whole).len() };
+                let whole = if whole == label || whole_bytes > WHOLE_BYTES { "" } else { whole };
+                let [lead, folders, name] = path_parts(&label).unwrap_or([&label, "", ""]);
+                self.labels.push([lead, folders, name, whole].map(str::to_owned));
                 self.labels.len() - 1
             });
             bytes += ROW_BYTES;

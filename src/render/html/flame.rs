@@ -1,5 +1,7 @@
 //! Where the cost went, as a flame graph that hangs from the whole bill.
 
+use std::collections::BTreeSet;
+
 use askama::Template;
 use askama::filters::HtmlSafe;
 
@@ -19,6 +21,7 @@ const WHOLE_WEIGHT: f64 = 1e6;
 pub(super) struct Flame {
     finding: String,
     levels: &'static str,
+    legend: BTreeSet<Category>,
     root: Option<Bar>,
 }
 
@@ -30,6 +33,8 @@ struct Bar {
     label: Label,
     text: String,
     facts: String,
+    /// Its cost and its share.
+    figures: String,
     class: String,
     weight: u64,
     call: Option<usize>,
@@ -41,8 +46,17 @@ impl HtmlSafe for Bar {}
 impl Flame {
     /// `levels` says what the rows are.
     pub(super) fn new(bill: &Frame, levels: &'static str, place: Place) -> Self {
-        Self { finding: finding(bill), levels, root: (!bill.parts.is_empty()).then(|| Bar::new(bill, place)) }
+        Self {
+            finding: finding(bill),
+            levels,
+            legend: categories(bill),
+            root: (!bill.parts.is_empty()).then(|| Bar::new(bill, place)),
+        }
     }
+}
+
+fn categories(frame: &Frame) -> BTreeSet<Category> {
+    frame.category.into_iter().chain(frame.parts.iter().flat_map(categories)).collect()
 }
 
 fn finding(bill: &Frame) -> String {
@@ -64,10 +78,12 @@ impl Bar {
         let share = format!("{} of the bill", fraction(frame.share));
         let kind =
             frame.category.map(Category::label).filter(|kind| *kind != text).map(|kind| format!("chiefly {kind}"));
+        let figures = cost.iter().cloned().chain([fraction(frame.share).into()]).collect::<Vec<String>>().join(" · ");
         let facts: Vec<String> = [cost, Some(share), tokens, kind].into_iter().flatten().collect();
         Self {
             label: if frame.call.is_some() { Label::plain(&text) } else { Label::new(&text) },
             text,
+            figures,
             facts: facts.join(" · "),
             class: frame.category.map_or_else(|| "c-any".to_owned(), class_of),
             weight: ((frame.share * WHOLE_WEIGHT) as u64).max(1),

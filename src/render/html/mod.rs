@@ -6,8 +6,8 @@
 mod audit;
 mod changes;
 mod compactions;
-mod contents;
 mod data;
+mod days;
 mod flame;
 mod plan;
 mod receipt;
@@ -24,15 +24,16 @@ use askama::Template;
 
 use super::chart::plot::Plot;
 use super::chart::profile as timeline;
+use super::table::{Cell, Column, Place, Table};
+use super::tables;
 use crate::model::figure::plural;
 use crate::model::size::grouped;
 use crate::model::text::excerpt;
-use crate::model::{Category, Notice, Result, paths};
+use crate::model::{Category, Notice, Result};
 use crate::report::Document;
 use crate::report::page::{Page, Part};
 use crate::report::profile::Call;
 pub(crate) use review::review_page;
-use table::{Cell, Column, Table};
 use widgets::{Figure, Prose, Share, class_of};
 
 const STYLE: &str = include_str!("page.css");
@@ -45,19 +46,6 @@ const SCRIPT: &str = concat!(
     include_str!("script/page.js"),
 );
 const LEVELS: &str = "Below the whole come your requests, then the tools, and then the files and commands.";
-
-/// Where the session ran, so that paths show as their owner would write them.
-#[derive(Clone, Copy)]
-struct Place<'a> {
-    project: &'a str,
-    home: &'a str,
-}
-
-impl Place<'_> {
-    fn path(self, path: &str) -> String {
-        paths::short(path, self.project, self.home)
-    }
-}
 
 /// A section, or why it is missing.
 type Section<T> = Result<T, Prose>;
@@ -105,7 +93,7 @@ pub(crate) fn page(document: &Document<Page>, home: &str) -> Result<String> {
         timeline: Timeline::new(page),
         changes: changes::Changes::new(&page.changes),
         flame: flame::Flame::new(&page.spending, LEVELS, place),
-        contents: contents::tables(profile, place),
+        contents: tables::profile::all(profile, place),
         compactions: compactions::Compactions::new(profile, place),
         startup: page
             .budget

@@ -5,14 +5,14 @@ use askama::filters::HtmlSafe;
 
 use super::Place;
 use super::compactions::{constraints, survival};
-use super::table::{Cell, Column, Table};
 use super::widgets::{Paste, Share, class_of};
 use crate::model::Category;
+use crate::model::figure::dollars;
 use crate::model::figure::{duration, plural};
 use crate::model::size::short;
-use crate::render::chart::tune::dollars;
 use crate::render::chart::{height, legend, plan::finding};
-use crate::report::plan::{BeforeBreak, Plan, PromptKind};
+use crate::render::table::{Cell, Column, Table};
+use crate::report::plan::{BeforeBreak, HOW_TO_PASTE, Plan, PromptKind};
 
 pub(super) const CHECKPOINT: &str = "Checkpoint";
 pub(super) const COMPACT: &str = "The /compact line";
@@ -55,7 +55,7 @@ impl<'a> Next<'a> {
                     "Send it before you compact, while the model still knows why.",
                     &plan.checkpoint,
                 ),
-                Paste::new(COMPACT, "It tells the summary what to keep.", &plan.compact_instruction),
+                Paste::new(COMPACT, HOW_TO_PASTE, &plan.compact_instruction),
                 Paste::new(OPENER, "The first message after /clear, if you start afresh instead.", &plan.opener),
             ],
             further_texts: further_texts(plan),
@@ -66,8 +66,8 @@ impl<'a> Next<'a> {
 fn choices(plan: &Plan) -> Table {
     let columns = [
         Column::text("Instead of carrying on"),
-        Column::number("Context after"),
-        Column::number("Read again").minor(),
+        Column::number("Tokens after"),
+        Column::number("Tokens read again").minor(),
         Column::number("Cost now").minor(),
         Column::number("Saved a call").minor(),
         Column::number("Pays after"),

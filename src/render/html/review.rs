@@ -3,77 +3,80 @@
 use askama::Template;
 
 use super::changes::Changes;
+use super::days::Days;
 use super::flame::Flame;
-use super::table::{Cell, Column, Table};
 use super::widgets::Prose;
-use super::{Place, SCRIPT, STYLE, colour_rules, nonce, notices};
+use super::{SCRIPT, STYLE, colour_rules, nonce, notices};
 use crate::model::Result;
-use crate::model::figure::fraction;
-use crate::model::size::grouped;
-use crate::render::wording::review::{client_total, finding, promise, proof, shift, subject, verdict};
+use crate::render::table::{Place, Table};
+use crate::render::tables::review as tables;
+use crate::render::wording::review as say;
 use crate::report::Document;
+use crate::report::breakdown::Key;
 use crate::report::page::ReviewPage;
-use crate::report::review::Review;
 
-const LEVELS: &str = "Below the whole come the kinds of text, and then the files, commands and servers.";
+const LEVELS: &str = "Below the whole come the kinds of source, and then each file, command and server.";
 
 #[derive(Template)]
 #[template(path = "review.html")]
 struct Html {
     title: &'static str,
     subject: String,
+    split: Option<Split>,
     finding: String,
     remarks: Vec<String>,
     changes: Changes,
+    backtest: Table,
+    dearest: String,
+    rebuilds: Option<String>,
+    days: Days,
+    groups: [Table; 3],
     flame: Flame,
-    sources: Table,
+    sources: [Table; 2],
     news: Vec<Prose>,
     notices: Table,
     is_redacted: bool,
     nonce: u64,
 }
 
+struct Split {
+    verdict: String,
+    sides: Table,
+    figures: Vec<Prose>,
+}
+
 pub(crate) fn review_page(document: &Document<ReviewPage>, home: &str) -> Result<String> {
-    let ReviewPage { review, spending, changes, is_redacted } = &document.report;
+    let ReviewPage { review, projects, days, sessions, spending, changes, is_redacted } = &document.report;
     let place = Place { project: "", home };
-    let shifts = review.shifts.iter().map(|own| shift(own, usize::MAX));
     let applied = review.applied.iter().flat_map(|own| [&own.message].into_iter().chain(&own.asked_for));
-    let news = review.split.iter().map(verdict).chain(applied.map(ToString::to_string));
-    let news = news.chain(shifts).chain(review.promises.iter().map(promise));
+    let news = applied.map(ToString::to_string).chain(say::startup_news(review, usize::MAX, usize::MAX));
     let of_savings = review.synergy.iter().chain(&review.premise).map(ToString::to_string);
-    let remarks = proof(review).into_iter().chain(of_savings).chain(review.client_total.iter().map(client_total));
+    let remarks =
+        say::proof(review).into_iter().chain(of_savings).chain(review.client_total.iter().map(say::client_total));
+    let grouped = |key, groups| tables::groups(key, groups, &[], place);
+    let labels = review.sources.iter().map(|source| &source.label).chain(sessions.iter().map(|session| &session.label));
     let html = Html {
         title: "Your usage",
-        subject: subject(review),
-        finding: finding(review),
+        subject: say::subject(review),
+        split: review.split.as_ref().map(|split| Split {
+            verdict: say::verdict(split, review.period.this_year),
+            sides: tables::split(split),
+            figures: say::split_figures(split, usize::MAX).iter().map(|line| Prose::sentence(line)).collect(),
+        }),
+        finding: say::finding(review),
         remarks: remarks.collect(),
         changes: Changes::new(changes),
+        backtest: tables::backtest(review),
+        dearest: say::dearest(review),
+        rebuilds: say::rebuilds(review),
+        days: Days::new(days),
+        groups: [grouped(Key::Project, projects), grouped(Key::Session, sessions), grouped(Key::Day, days).closed()],
         flame: Flame::new(spending, LEVELS, place),
-        sources: sources(review, place),
+        sources: [tables::sources(review, place), tables::subagents(review)],
         news: news.map(|sentence| Prose::sentence(&sentence)).collect(),
         notices: notices(&document.notices, place),
         is_redacted: *is_redacted,
-        nonce: nonce(review.sources.iter().map(|source| source.label.as_str()).collect::<Vec<_>>()),
+        nonce: nonce(labels.collect::<Vec<_>>()),
     };
     Ok(html.render()?)
-}
-
-fn sources(review: &Review, place: Place) -> Table {
-    let columns = [
-        Column::text("Source"),
-        Column::text("Category").minor(),
-        Column::number("Share"),
-        Column::number("Cost"),
-        Column::number("Tokens sent").minor(),
-    ];
-    Table::new("Every source", columns).rows(&review.sources, |source| {
-        let sign = if source.tokens < 0 { "-" } else { "" };
-        [
-            Cell::text(&place.path(&source.label).replace('`', "")),
-            Cell::category(source.category),
-            Cell::figure(&fraction(source.share), source.share),
-            Cell::cost(source.cost),
-            Cell::figure(&format!("{sign}{}", grouped(source.tokens.unsigned_abs())), source.tokens as f64),
-        ]
-    })
 }

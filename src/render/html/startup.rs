@@ -6,11 +6,11 @@ use askama::Template;
 use askama::filters::HtmlSafe;
 
 use super::Place;
-use super::table::{Cell, Column, Table};
 use super::widgets::{Paste, Prose, Share};
 use crate::model::size::{percent, short};
 use crate::model::{Category, Split};
 use crate::render::chart::budget::{basis, finding, group, label};
+use crate::render::table::{Cell, Column, Table};
 use crate::report::budget::{Budget, Item, ItemLoad};
 use crate::report::profile::Profile;
 

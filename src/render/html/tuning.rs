@@ -4,12 +4,12 @@ use askama::Template;
 use askama::filters::HtmlSafe;
 
 use super::Place;
-use super::table::{Cell, Column, Table};
 use super::widgets::{Figure, Paste, Prose};
 use crate::model::figure::{duration, plural};
 use crate::model::size::short;
 use crate::render::chart::tune::{baseline, caption, cost_curve, cost_title, finding, trade};
 use crate::render::chart::whatif::change_in_cost;
+use crate::render::table::{Cell, Column, Table};
 use crate::report::profile::About;
 use crate::report::tune::{Point, Tuning};
 
@@ -68,7 +68,7 @@ fn windows(tuning: &Tuning) -> Table {
         Column::number("Change").minor(),
         Column::number("Compactions"),
         Column::number("Waiting").minor(),
-        Column::number("Read again").minor(),
+        Column::number("Tokens read again").minor(),
         Column::number("Losses of a rule").minor(),
         Column::number("Cuts of a skill").minor(),
     ];

@@ -1,12 +1,13 @@
 //! The changes that a review advises, their backtest, and what `--apply` wrote.
 
-use super::screen::{BAD, BOLD, COMMAND, Cell, DIM, GOOD, PLAIN, Screen, WARNING};
+use super::screen::{BOLD, COMMAND, Cell, DIM, GOOD, PLAIN, Screen, WARNING};
 use super::session::{listed, to_type};
 use crate::model::figure::{fraction, plural};
 use crate::model::text::shell_word;
 use crate::render::chart::whatif::{about, change_in_cost};
+use crate::render::tables;
 use crate::render::wording::review::backtest;
-use crate::report::review::{Application, Proposal, Review, Tested, Way};
+use crate::report::review::{Application, Proposal, Review, Way};
 
 /// The indent of a change's further lines.
 const UNDER_TITLE: usize = 12;
@@ -39,7 +40,7 @@ pub(super) fn draw_changes(review: &Review, screen: &mut Screen) {
         all => all.concat(),
     };
     screen.verbatim(0, PLAIN, &format!("Apply {which} with {COMMAND}{command}{COMMAND:#}"));
-    screen.paragraph(0, DIM, "`ctxplan undo` takes that back, and --verbose says what each change costs you.");
+    screen.paragraph(0, DIM, "`ctxplan undo` takes that back, and --verbose gives each change's drawback.");
 }
 
 /// The changes with a number each, all marked.
@@ -97,16 +98,7 @@ pub(super) fn draw_backtest(review: &Review, screen: &mut Screen) {
     }
     screen.paragraph(0, BOLD, &backtest(summary));
     screen.blank();
-    let row = |tested: &Tested| {
-        vec![
-            Cell::right(fraction(tested.promised)),
-            Cell::right(fraction(tested.delivered)).styled(if tested.has_held { GOOD } else { BAD }),
-            Cell::left(if tested.has_held { "held" } else { "did not hold" }),
-            Cell::wrapped(&tested.title),
-        ]
-    };
-    let titles = ["Promised", "Delivered"].map(|title| Cell::right(title).styled(DIM)).into();
-    screen.table(2, &[titles].into_iter().chain(review.backtest.iter().map(row)).collect::<Vec<_>>());
+    screen.shared_tables(&[tables::review::backtest(review)]);
     screen.blank();
     let turned_off: usize = review.backtest.iter().map(|tested| tested.turned_off).sum();
     let called: Vec<String> =

@@ -1,5 +1,6 @@
 //! Reports as terminal text: the answer first, then the evidence, then what to type.
 
+mod active;
 pub(crate) mod advice;
 mod audit;
 mod budget;
@@ -12,6 +13,7 @@ mod review;
 pub(crate) mod screen;
 pub(crate) mod session;
 mod sessions;
+mod table;
 pub(crate) mod trim;
 mod tune;
 mod undo;

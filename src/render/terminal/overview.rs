@@ -6,11 +6,13 @@ use super::Draw;
 use super::screen::{BOLD, COMMAND, Cell, DIM, PLAIN, Screen, WARNING, bar};
 use super::session::{self, listed, name_of, tagged};
 use crate::model::figure::{duration, plural};
+use crate::model::message::quoted;
 use crate::model::size::{percent, short};
 use crate::model::{Category, Tokens, paths};
 use crate::render::chart::whatif::about;
 use crate::report::overview::{Overview, SessionState};
 use crate::report::profile::Advice;
+use crate::report::sessions::ActiveSession;
 
 const GAUGE_COLUMNS: usize = 40;
 const NAMED_CATEGORIES: usize = 3;
@@ -27,6 +29,7 @@ impl Draw for Overview {
             Some(latest) => rows.extend(session_rows(latest, self.startup.window, screen)),
             None => rows.push(tagged("Session", BOLD, "none in this folder yet; ctxplan demo shows one")),
         }
+        rows.extend(self.other_sessions(screen));
         if let Some(change) = self.best_change.as_ref().filter(|_| self.next_step.saving.is_none()) {
             let saving = format!("{} Over your recent sessions that saves {}.", change.message, about(&change.saving));
             rows.extend([vec![Cell::left("")], tagged("Saving", BOLD, saving)]);
@@ -46,6 +49,21 @@ fn step_rows(tag: &str, step: &Advice) -> Vec<Vec<Cell>> {
 }
 
 impl Overview {
+    fn other_sessions(&self, screen: &Screen) -> Vec<Vec<Cell>> {
+        let shown = self.latest_session.as_ref().map(|latest| &latest.about.session);
+        let describe = |session: &ActiveSession| {
+            let left = session.state.left_tokens.map(|left| format!(" ({} left)", short(left))).unwrap_or_default();
+            format!("{}{left}", quoted(session.title.as_deref().unwrap_or(&session.id), 30))
+        };
+        let others =
+            listed(self.active.iter().filter(|session| Some(&session.id) != shown).map(describe), screen.rows(3));
+        if others.is_empty() {
+            return Vec::new();
+        }
+        let command = vec![Cell::left(""), Cell::left("ctxplan sessions --active").styled(COMMAND)];
+        vec![vec![Cell::left("")], tagged("Also live", BOLD, others), command]
+    }
+
     fn startup_rows(&self, screen: &Screen) -> Vec<Vec<Cell>> {
         let load = &self.startup;
         let (total, share, window) = (short(load.total), percent(load.total, load.window), short(load.window));

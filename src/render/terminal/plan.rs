@@ -8,7 +8,7 @@ use crate::model::figure::dollars;
 use crate::model::figure::{address, duration, plural};
 use crate::model::message::quoted;
 use crate::model::size::short;
-use crate::report::plan::{Action, Plan, PromptKind};
+use crate::report::plan::{Action, HOW_TO_PASTE, Plan, PromptKind};
 use crate::report::profile::Constraint;
 use crate::report::profile::{Survival, SurvivalKind};
 
@@ -144,19 +144,23 @@ impl Plan {
         screen.blank();
         let (lead, line) = match self.advice.action {
             Action::Compact => {
-                ("Send the checkpoint first (--print checkpoint), then:", self.compact_instruction.as_str())
+                ("Send the checkpoint first (--print checkpoint), then this line.", self.compact_instruction.as_str())
             }
-            Action::CarryOn => {
-                ("When you do, send the checkpoint (--print checkpoint), then:", self.compact_instruction.as_str())
-            }
+            Action::CarryOn => (
+                "When you do, send the checkpoint (--print checkpoint), then this line.",
+                self.compact_instruction.as_str(),
+            ),
             Action::Clear => ("Copy the opener (--print opener), and send it after:", "/clear"),
         };
         screen.paragraph(0, PLAIN, lead);
+        if self.advice.action != Action::Clear {
+            screen.paragraph(0, PLAIN, HOW_TO_PASTE);
+        }
         screen.blank();
         screen.verbatim(0, COMMAND, line);
         if self.advice.action == Action::Clear {
             screen.blank();
-            screen.paragraph(0, PLAIN, "Or, to stay in this session:");
+            screen.paragraph(0, PLAIN, &format!("Or stay in this session, with this line. {HOW_TO_PASTE}"));
             screen.blank();
             screen.verbatim(0, COMMAND, &self.compact_instruction);
         }

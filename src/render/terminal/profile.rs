@@ -10,9 +10,9 @@ use crate::model::figure::{duration, plural};
 use crate::model::message::quoted;
 use crate::model::size::{percent, short, short_signed};
 use crate::model::{Basis, Category, Fate, Split, Tokens};
-use crate::report::profile::{
-    AllProfiles, CommandGroup, Compaction, Profile, RebuildCause, Subagent, Survival, SurvivalKind,
-};
+use crate::render::tables;
+use crate::render::wording::session::{blind_edit, kind_of, rebuild_cause, remark_on};
+use crate::report::profile::{AllProfiles, Compaction, Profile, Subagent, Survival, SurvivalKind};
 
 const CATEGORY_ROWS: usize = 6;
 const GROUP_ROWS: usize = 3;
@@ -84,61 +84,18 @@ impl Profile {
     }
 
     fn draw_groups(&self, screen: &mut Screen) {
-        let most = screen.rows(GROUP_ROWS);
-        let mut turns: Vec<_> = self.turns.iter().collect();
-        turns.sort_by_key(|turn| Reverse(turn.tokens_added));
-        let figures = |name: Cell, tokens, uses: String, carried: usize| {
-            vec![name, Cell::right(short(tokens)), Cell::right(uses), Cell::right(plural(carried, "call")).styled(DIM)]
-        };
-        let files = self.files.iter().take(most).map(|file| {
-            figures(
-                Cell::path(format!("  {}", screen.short_path(&file.path, &self.about.project))),
-                file.totals.tokens,
-                plural(file.totals.uses, "use").into(),
-                file.totals.calls_carried,
-            )
-        });
-        let named = |command: &CommandGroup| {
-            figures(
-                Cell::text(format!("  {}", command.name)),
-                command.totals.tokens,
-                plural(command.totals.uses, "use").into(),
-                command.totals.calls_carried,
-            )
-        };
+        let mut groups =
+            Vec::from(tables::profile::groups(self, screen.place(&self.about.project), screen.rows(GROUP_ROWS)));
         let reminded: Tokens = self.reminders.iter().map(|kind| kind.totals.tokens).sum();
-        let shown_reminders = if screen.is_verbose || reminded * NOTABLE_PART > self.peak_tokens { most } else { 0 };
-        let requests = turns.iter().take(most).map(|turn| {
-            figures(
-                Cell::text(format!("  {}", turn.prompt)),
-                turn.tokens_added,
-                format!("line {}", turn.line),
-                turn.calls_carried,
-            )
-        });
-        let groups: [(&str, Vec<_>); 4] = [
-            ("By request", requests.collect()),
-            ("By file", files.collect()),
-            ("By command or tool", self.commands.iter().take(most).map(named).collect()),
-            ("By reminder", self.reminders.iter().take(shown_reminders).map(named).collect()),
-        ];
-        let mut rows = Vec::new();
-        for (title, group) in groups.into_iter().filter(|(_, group)| !group.is_empty()) {
-            let columns = if rows.is_empty() { ["added", "", "sent in"] } else { [""; 3] };
-            rows.push(
-                [Cell::left(title).styled(BOLD)]
-                    .into_iter()
-                    .chain(columns.map(|name| Cell::right(name).styled(DIM)))
-                    .collect(),
-            );
-            rows.extend(group);
+        if !screen.is_verbose && reminded * NOTABLE_PART <= self.peak_tokens {
+            groups.pop();
         }
         screen.blank();
-        screen.table(0, &rows);
+        screen.shared_tables(&groups);
     }
 
     fn draw_compaction(&self, screen: &mut Screen, past: &Compaction) {
-        let trigger = session::kind_of(past.cause);
+        let trigger = kind_of(past.cause);
         let after = past.context_after.map_or_else(|| "no call since".to_owned(), |tokens| short(tokens).into());
         let wait =
             past.wait_seconds.map_or_else(String::new, |seconds| format!(", after a wait of {}", duration(seconds)));
@@ -146,7 +103,7 @@ impl Profile {
         let (project, most) = (&self.about.project, screen.rows(4));
         let path = |path: &str| screen.short_path(path, project);
         let simulated = if past.is_recorded { "" } else { " (simulated)" };
-        let mut rows = Vec::from_iter(session::remark_on(past.cause).map(|remark| tagged("WHY", WARNING, remark)));
+        let mut rows = Vec::from_iter(remark_on(past.cause).map(|remark| tagged("WHY", WARNING, remark)));
         for fate in [Fate::Lost, Fate::Truncated, Fate::Dropped] {
             let names: Vec<String> = past
                 .survival
@@ -178,18 +135,7 @@ impl Profile {
         let back: Vec<String> = past.survival.iter().filter(is_back).map(|row| name_of(screen, row, project)).collect();
         rows.extend((!back.is_empty()).then(|| tagged("CAME BACK", GOOD, listed(back, most) + simulated)));
         let blind = past.edits_without_rule.iter().take(most);
-        rows.extend(blind.map(|edit| {
-            tagged(
-                "BLIND EDIT",
-                BAD,
-                format!(
-                    "{} (line {}) changed while {} was out of the window",
-                    path(&edit.path),
-                    edit.line,
-                    path(&edit.rule_path)
-                ),
-            )
-        }));
+        rows.extend(blind.map(|edit| tagged("BLIND EDIT", BAD, blind_edit(edit, screen.place(project)))));
         rows.extend(
             (past.edits_without_rule.len() > most)
                 .then(|| tagged("", PLAIN, format!("and {} more", past.edits_without_rule.len() - most))),
@@ -261,7 +207,7 @@ impl Profile {
                         "line {}: {}{cost}, {}",
                         rebuild.line,
                         short(rebuild.tokens),
-                        cause(rebuild.cause, rebuild.idle_seconds)
+                        rebuild_cause(rebuild.cause, rebuild.idle_seconds)
                     ),
                 )
             }));
@@ -318,21 +264,6 @@ fn subagent(agent: &Subagent, screen: &Screen) -> String {
     format!("line {}: {kind}{}{figures}", agent.line, quoted(&agent.label, 40))
 }
 
-fn cause(cause: RebuildCause, idle_seconds: Option<u64>) -> String {
-    match cause {
-        RebuildCause::Idle => return format!("after {} idle", duration(idle_seconds.unwrap_or(0))),
-        RebuildCause::ModelSwitch => "after a change of model",
-        RebuildCause::EffortChanged => "after a change of effort",
-        RebuildCause::Compaction => "after a compaction",
-        RebuildCause::ToolsChanged => "the tools changed",
-        RebuildCause::SystemChanged => "the system prompt changed",
-        RebuildCause::MessagesChanged => "earlier messages changed",
-        RebuildCause::Restart => "after a restart",
-        RebuildCause::Unknown => "cause unknown",
-    }
-    .to_owned()
-}
-
 impl Draw for AllProfiles {
     fn draw(&self, screen: &mut Screen) {
         let added = short_signed(self.categories.total());
@@ -351,11 +282,16 @@ impl Draw for AllProfiles {
             ["Largest items", ""]
                 .map(|name| Cell::left(name).styled(BOLD))
                 .into_iter()
-                .chain(["added", "times", "sessions"].map(|name| Cell::right(name).styled(DIM)))
+                .chain(["added", "times", "sessions", "cost"].map(|name| Cell::right(name).styled(DIM)))
                 .collect(),
         ];
         rows.extend(self.items.iter().take(screen.rows(10)).map(|item| {
-            let figures = [short(item.tokens).into(), item.uses.to_string(), item.sessions.to_string()];
+            let figures = [
+                short(item.tokens).into(),
+                item.uses.to_string(),
+                item.sessions.to_string(),
+                item.cost.map(dollars).unwrap_or_default().into(),
+            ];
             [Cell::text(format!("  {}", item.label)), Cell::left(item.category.label()).styled(DIM)]
                 .into_iter()
                 .chain(figures.map(Cell::right))

@@ -6,6 +6,7 @@ use unicode_width::UnicodeWidthStr;
 use super::wrap::wrap;
 use crate::model::text::{Name, cut_label, cut_start, on_one_line};
 use crate::model::{Category, Tokens, paths};
+use crate::render::table::Place;
 
 pub(crate) const PLAIN: Style = Style::new();
 pub(crate) const BOLD: Style = Style::new().bold();
@@ -105,6 +106,10 @@ impl Screen {
     /// An absolute path as its owner would write it.
     pub(crate) fn short_path(&self, path: &str, project: &str) -> String {
         paths::short(path, project, &self.home)
+    }
+
+    pub(super) fn place<'a>(&'a self, project: &'a str) -> Place<'a> {
+        Place { project, home: &self.home }
     }
 
     /// A suggested `ctxplan plan`, made to act on the session that is shown.

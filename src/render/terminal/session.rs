@@ -9,7 +9,7 @@ use crate::model::size::short;
 use crate::model::text::cut_end;
 use crate::model::{Basis, Fate};
 use crate::render::chart::whatif::about;
-use crate::report::profile::{About, Advice, Cause, Survival, SurvivalKind};
+use crate::report::profile::{About, Advice, Survival, SurvivalKind};
 use crate::report::review::Way;
 
 /// The title and model, then how full the window is.
@@ -76,26 +76,6 @@ pub(super) fn to_type(screen: &mut Screen, indent: usize, way: Way, line: &str) 
     };
     if !line.is_empty() {
         screen.verbatim(indent, PLAIN, &format!("{place}{COMMAND}{line}{COMMAND:#}"));
-    }
-}
-
-pub(crate) fn kind_of(cause: Cause) -> &'static str {
-    match cause {
-        Cause::Threshold => "Automatic compaction",
-        Cause::Advisor => "Early compaction",
-        Cause::Idle => "Idle compaction",
-        Cause::Command => "Manual compaction",
-        Cause::SummarizeFrom => "Summary of the later part",
-        Cause::SummarizeUpTo => "Summary of the earlier part",
-    }
-}
-
-/// For a compaction that the window's size does not explain.
-pub(crate) fn remark_on(cause: Cause) -> Option<&'static str> {
-    match cause {
-        Cause::Advisor => Some("an advisor made the model take several passes, and the client added up their contexts"),
-        Cause::Idle => Some("the session was idle and its cache about to lapse"),
-        _ => None,
     }
 }
 

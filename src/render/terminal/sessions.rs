@@ -1,6 +1,7 @@
 //! `ctxplan sessions` on a terminal.
 
 use super::Draw;
+use super::active::kind_of;
 use super::screen::{BOLD, Cell, DIM, PLAIN, Screen, WARNING};
 use crate::model::figure::dollars;
 use crate::model::figure::plural;
@@ -58,10 +59,11 @@ fn headline(totals: &Totals) -> String {
 /// Two lines, since a title and a project do not fit on one beside the figures.
 fn lines(session: &SessionRow) -> [Vec<Cell>; 2] {
     let mark = if session.shared_calls > 0 { "*" } else { "" };
+    let indent = if session.state.lead.is_some() { "└ " } else { "" };
     let has_compacted = session.compactions > 0;
     let first = vec![
         Cell::left(session.date.map_or_else(|| "unknown".to_owned(), |date| date.to_string())),
-        Cell::text(session.title.as_deref().unwrap_or("(untitled)")),
+        Cell::text(format!("{indent}{}", session.title.as_deref().unwrap_or("(untitled)"))),
         Cell::right(format!("{mark}{}", grouped(session.calls as u64))),
         Cell::right(format!("{}/{}", short(session.peak_tokens), short(session.window))),
         Cell::right(session.compactions.to_string()).styled(if has_compacted { WARNING } else { PLAIN }),
@@ -70,8 +72,15 @@ fn lines(session: &SessionRow) -> [Vec<Cell>; 2] {
     let project = session.project.as_deref().map(paths::file_name);
     let earlier = session.earlier_window.map(|window| format!("ran under {}", short(window)));
     let outside = (session.calls_outside_period > 0).then_some("cost of this period only");
-    let about: Vec<&str> =
-        session.model_name.as_deref().into_iter().chain(project).chain(earlier.as_deref()).chain(outside).collect();
+    let about: Vec<&str> = session
+        .model_name
+        .as_deref()
+        .into_iter()
+        .chain(project)
+        .chain(kind_of(session.state.kind))
+        .chain(earlier.as_deref())
+        .chain(outside)
+        .collect();
     let id: String = session.id.chars().take(ID_CHARACTERS).collect();
     [first, vec![Cell::left(id).styled(DIM), Cell::text(about.join(" · ")).styled(DIM)]]
 }

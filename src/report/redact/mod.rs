@@ -48,7 +48,7 @@ macro_rules! holds_no_users_text {
     )*};
 }
 
-holds_no_users_text!(bool, u32, u64, usize, i64, f64, &'static str, Figure, Timestamp, Date);
+holds_no_users_text!(bool, i16, u32, u64, usize, i64, f64, &'static str, Figure, Timestamp, Date);
 holds_no_users_text!(
     model::Basis,
     model::Category,
@@ -58,7 +58,12 @@ holds_no_users_text!(
     model::Tokenizer,
     model::Tokens
 );
-holds_no_users_text!(crate::read::event::Cause, crate::read::event::Trigger, crate::timeline::limits::Source);
+holds_no_users_text!(
+    crate::read::event::SessionKind,
+    crate::read::event::Cause,
+    crate::read::event::Trigger,
+    crate::timeline::limits::Source
+);
 
 impl<R: HasRole> Redact for UserText<R> {
     fn redact(&mut self, pseudonyms: &mut Pseudonyms) {

@@ -24,7 +24,7 @@ impl Pseudonyms {
             Role::Name => self.name(text),
             Role::Path => self.path(text),
             Role::Command => self.command(text),
-            Role::Words => BLANK.to_owned(),
+            Role::Words | Role::Carried => BLANK.to_owned(),
         })
     }
 

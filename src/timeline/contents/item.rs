@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::{Arc, LazyLock};
 
-use crate::model::text::Name;
+use crate::model::text::{CommandLine, Name};
 use crate::model::{Basis, Category, Message, Tokens};
 
 /// The group of the user's messages.
@@ -13,6 +13,8 @@ static ALL_PROMPTS: LazyLock<Message> = LazyLock::new(|| "your messages".into())
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Topic {
     pub(crate) label: Message,
+    /// The whole of a command that the label cuts short.
+    pub(crate) command: Option<CommandLine>,
     pub(crate) tool: Option<Tool>,
     pub(crate) subject: Subject,
 }

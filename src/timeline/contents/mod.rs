@@ -218,6 +218,11 @@ impl Contents {
         self.turns.iter().zip(spans).map(|(turn, (start, end))| Request { line: turn.line, calls: start..end })
     }
 
+    /// The place among the turns of the one that brought the item at this index.
+    pub(crate) fn turn_of(&self, item: usize) -> Option<usize> {
+        self.turns.partition_point(|turn| turn.item <= item).checked_sub(1)
+    }
+
     /// The request that this line of the transcript is, or belongs to.
     pub(crate) fn request_on(&self, line: usize) -> Option<Request> {
         self.requests().take_while(|request| request.line <= line).last()

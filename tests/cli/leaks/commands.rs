@@ -2,8 +2,8 @@
 
 use super::set_up::{OUTPUTS, SetUp};
 
-/// One would start a browser, and the others are given to every run or show only the help.
-const NOT_TRIED: [&str; 6] = ["--open", "--help", "--version", "--redact", "--verbose", "--json"];
+/// One would start a browser and one never ends. The others are given to every run or show only the help.
+const NOT_TRIED: [&str; 7] = ["--open", "--watch", "--help", "--version", "--redact", "--verbose", "--json"];
 
 pub(super) struct Command {
     pub(super) name: String,

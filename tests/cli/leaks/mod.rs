@@ -34,6 +34,11 @@ impl Plant {
         format!("{}{} {} ", self.marker, self.control, self.form.replace('§', &self.secret))
     }
 
+    /// The one place where a secret may stand: a hook gives the model a pin as it was typed.
+    fn as_pinned(&self) -> String {
+        format!("1. \"{}\"", self.text().replace(self.control, "").trim())
+    }
+
     fn within(&self, text: &str) -> String {
         if self.comes_first { format!("{}{text}", self.text()) } else { format!("{text} {}", self.text()) }
     }
@@ -86,7 +91,10 @@ proptest! {
                 for is_redacted in [false, true] {
                     args.extend(is_redacted.then(|| "--redact".to_owned()));
                     let run = set_up.run(&args, &input);
-                    let output = output(&set_up.home, &run);
+                    let mut output = output(&set_up.home, &run);
+                    if args == ["hook"] {
+                        output = output.replace(&plant.as_pinned(), "");
+                    }
                     has_run |= run.code != 2 && !run.stdout.is_empty();
                     marked_runs += usize::from(output.contains(plant.marker));
                     faults.extend(leaks(&plant, &output, is_redacted).iter().map(|leak| format!("{args:?}: {leak}")));

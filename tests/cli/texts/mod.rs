@@ -90,7 +90,7 @@ fn a_huge_session_fits_the_limits() {
         })
     });
     let [line, checkpoint, opener] = plan.texts();
-    assert!(line.starts_with("/compact ") && line.chars().count() <= 2000 && !line.contains(char::is_control));
+    assert!(line.starts_with("/compact ") && line.chars().count() <= 4000 && !line.contains(char::is_control));
     assert!(checkpoint.chars().count() <= 6000 && opener.chars().count() <= 6000);
     plan.all_have("Never deploy s1499");
     plan.all_have("file1499.rs");

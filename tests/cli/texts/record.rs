@@ -42,7 +42,7 @@ fn when_room_is_short_errands_and_open_choices_go_first() {
     let fact = "Our oldest tills have no network connection during the night, and their clocks drift by minutes.";
     let plan = Plan::of(|session| {
         session.prompt(fact).reply("Noted.");
-        let choices = (0..30).map(|area| (format!("How should area {area} look?"), "You decide"));
+        let choices = (0..90).map(|area| (format!("How should area {area} look?"), "You decide"));
         for (question, answer) in [("Which store?".to_owned(), "SQLite")].into_iter().chain(choices) {
             let result =
                 format!("User has answered your questions: \"{question}\"=\"{answer}\". You can now continue.");
@@ -52,7 +52,7 @@ fn when_room_is_short_errands_and_open_choices_go_first() {
     });
     let line = plan.text("compact_instruction");
     assert!(line.contains(fact) && line.contains("SQLite"), "{line}");
-    assert!(line.matches("You decide").count() < 30, "{line}");
+    assert!(line.matches("You decide").count() < 90, "{line}");
 }
 
 #[test]

@@ -47,6 +47,7 @@ pub(super) struct Draft<'a> {
 
 impl<'a> Draft<'a> {
     pub(super) fn new(replay: &'a Replay<'a>, changes: &'a [Change], reaction: Reaction) -> Self {
+        let changes = if replay.thread.takes_changes { changes } else { &[] };
         let triggers = vec![replay.recorded_trigger(); replay.models.len()];
         let (assumptions, found) = Default::default();
         let mut draft = Self { replay, changes, reaction, edits: Edits::NONE, triggers, assumptions, found };

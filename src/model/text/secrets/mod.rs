@@ -17,7 +17,7 @@ mod values;
 
 use std::ops::Range;
 
-use names::SecretName;
+use names::{Class, SecretName};
 
 /// What stands in for a secret.
 pub(crate) const MASK: &str = "[secret]";
@@ -26,17 +26,19 @@ const SHORTEST_PRIVATE_KEY: usize = 100;
 
 type Span = Range<usize>;
 
-/// What to make of a long random string that nothing around it explains.
+/// How sure a secret must be.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Unexplained {
-    /// In someone's words it is most likely a pasted key.
-    Secret,
-    /// In a name or a path it is an id.
-    Id,
+pub(crate) enum Doubt {
+    /// Also a long random string that nothing explains, which in someone's words is most likely a pasted key.
+    Any,
+    /// Not such a string, which in a name or a path is an id.
+    Named,
+    /// Nor what follows a vague name such as `key`. The model needs the ids that it was given.
+    None,
 }
 
 /// Where the secrets are, in order and apart from each other.
-pub(super) fn find(text: &str, unexplained: Unexplained) -> Vec<Span> {
+pub(super) fn find(text: &str, doubt: Doubt) -> Vec<Span> {
     let mut secrets = shapes::private_keys(text);
     secrets.extend(addresses::credentials(text));
     let mut names = names::in_chinese(text);
@@ -53,12 +55,13 @@ pub(super) fn find(text: &str, unexplained: Unexplained) -> Vec<Span> {
             odd_tokens.push(span);
         }
     }
+    names.retain(|name| doubt != Doubt::None || name.class >= Class::Token);
     names.sort_by_key(|name| name.span.start);
     secrets.extend(names.iter().flat_map(|name| assignments::values(text, name)));
     // Syntax gives a secret's exact ends, which mere nearness does not.
     let exact = merged(secrets);
     odd_tokens.retain(|token| !is_within(token, &exact));
-    let near = odd_tokens.into_iter().filter_map(|token| nearby::secret(text, token, &names, unexplained));
+    let near = odd_tokens.into_iter().filter_map(|token| nearby::secret(text, token, &names, doubt));
     merged(near.chain(exact).collect())
 }
 
@@ -76,7 +79,7 @@ pub(crate) fn credentials(text: &str) -> (Vec<Span>, Vec<Span>) {
         is_private_key || (is_drawn && (shapes::is_known_key(value) || has(behind(text, span.start, 40), GUARDED)))
     };
     let (issued, mut others): (Vec<Span>, _) =
-        find(text, Unexplained::Id).into_iter().filter(is_real).partition(is_issued);
+        find(text, Doubt::Named).into_iter().filter(is_real).partition(is_issued);
     others.retain(|span| values::look(&text[span.clone()]) >= values::Look::Mixed);
     (issued, others)
 }

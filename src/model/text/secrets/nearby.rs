@@ -2,7 +2,7 @@
 
 use super::names::{Class, SecretName};
 use super::values::{self, Look, QUOTES};
-use super::{Span, Unexplained, ahead, behind, randomness};
+use super::{Doubt, Span, ahead, behind, randomness};
 use crate::model::text::is_among;
 
 /// How far, in bytes, a name speaks for what follows it, for what precedes it, and down its column of a table.
@@ -23,7 +23,7 @@ const FLAGS: [&str; 11] = ["-p", "-P", "-a", "-A", "-w", "-W", "-k", "-K", "-t",
 const BACKWARD_LINKS: [&str; 7] = ["as ", "is ", "est ", "comme ", "是", "作为", "|"];
 
 /// The word around a token, if it is a secret. `names` are in the order of the text.
-pub(super) fn secret(text: &str, token: Span, names: &[SecretName], unexplained: Unexplained) -> Option<Span> {
+pub(super) fn secret(text: &str, token: Span, names: &[SecretName], doubt: Doubt) -> Option<Span> {
     if names.is_empty() && !randomness::is_random(&text[token.clone()]) {
         return None;
     }
@@ -45,7 +45,7 @@ pub(super) fn secret(text: &str, token: Span, names: &[SecretName], unexplained:
         let gap = &text[span.end..name.span.start];
         reaches_back(gap, word.look) && word.convinces(name.class, gap)
     });
-    let is_pasted = unexplained == Unexplained::Secret && token.len() >= SHORTEST_UNEXPLAINED && is_dense(&text[token]);
+    let is_pasted = doubt == Doubt::Any && token.len() >= SHORTEST_UNEXPLAINED && is_dense(&text[token]);
     let stands_alone =
         word.look == Look::Random && (is_pasted || word.is_flagged() || word.is_piped() || word.is_login());
     (follows_name || precedes_name || stands_alone).then_some(span)

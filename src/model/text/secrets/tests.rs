@@ -155,7 +155,7 @@ fn the_dash_of_a_removed_line_makes_no_flag() {
     for line in ["-Secret      Drawer      Holds the till's float.", "-Token    Voucher", "-password resets go by mail"]
     {
         let patch = format!("@@ -1 +0,0 @@\n{line}\n");
-        assert!(super::find(&patch, super::Unexplained::Secret).is_empty(), "{line}");
+        assert!(super::find(&patch, super::Doubt::Any).is_empty(), "{line}");
     }
     let flags = [
         "till -password marzipan now",
@@ -179,7 +179,7 @@ proptest::proptest! {
         )
     ) {
         let text = pieces.concat();
-        let secrets = super::find(&text, super::Unexplained::Secret);
+        let secrets = super::find(&text, super::Doubt::Any);
         proptest::prop_assert!(secrets.iter().all(|secret| !secret.is_empty() && text.get(secret.clone()).is_some()));
     }
 }

@@ -1,11 +1,17 @@
 // The flame graph, and the choice among the priced changes.
 
+/** The first click moves things, so the second of a double click would land on something else. @param {HTMLElement} element @param {() => void} action */
+function onSingleClick(element, action) {
+  element.addEventListener("click", (event) => event.detail > 1 || action());
+}
+
 /** Pointing at a bar or moving to it gives its figures, and choosing it widens it to the whole row. @param {HTMLElement} flame */
 function setUpFlame(flame) {
   const bars = all(".bar", flame);
   const frameOf = (/** @type {Element} */ bar) => /** @type {HTMLElement} */ (bar.parentElement);
   const barOf = (/** @type {Element | null | undefined} */ frame) => /** @type {HTMLElement | undefined} */ (frame?.firstElementChild);
   const above = (/** @type {HTMLElement} */ bar) => barOf(frameOf(bar).parentElement?.closest(".frame"));
+  const nameOf = (/** @type {HTMLElement} */ bar) => bar.title.split("\n")[0];
   let current = bars[0];
   let widened = bars[0];
 
@@ -22,6 +28,17 @@ function setUpFlame(flame) {
     widened = bar;
     const frame = frameOf(bar);
     for (const other of bars.map(frameOf)) other.hidden = !other.contains(frame) && !frame.contains(other);
+    const parts = all(":scope > div > .frame > .bar", frame);
+    one("#parts-title").textContent = `${parts.length ? "The parts of" : "No smaller parts in"}: ${nameOf(bar)}`;
+    one("#frame-parts").replaceChildren(...parts.map(rowOf));
+    one("#frame-back").hidden = bar === bars[0];
+  }
+
+  /** @param {HTMLElement} bar */
+  function rowOf(bar) {
+    const button = make("button", `swatch ${bar.classList[1]}`, make("span", "", nameOf(bar)), make("b", "", bar.dataset.figures ?? ""));
+    onSingleClick(button, () => choose(bar));
+    return make("li", "", button);
   }
 
   /** @param {HTMLElement} bar */
@@ -30,21 +47,23 @@ function setUpFlame(flame) {
     current.tabIndex = -1;
     current = bar;
     bar.tabIndex = 0;
-    bar.focus();
+    bar.focus({ preventScroll: true });
+    flame.scrollIntoView({ block: "nearest" });
     describe(bar);
   }
 
-  /** A second choice of the same bar goes back by one row. @param {HTMLElement} bar */
+  /** @param {HTMLElement} bar */
   function choose(bar) {
-    widen(bar === widened ? (above(bar) ?? bar) : bar);
+    widen(bar);
     moveTo(bar);
   }
 
   for (const bar of bars) {
     Object.assign(bar, { role: "button", tabIndex: bar === current ? 0 : -1, ariaLabel: bar.title });
-    bar.addEventListener("click", () => choose(bar));
+    onSingleClick(bar, () => choose(bar));
     bar.addEventListener("pointerenter", () => describe(bar));
   }
+  onSingleClick(one("#frame-back"), () => choose(above(widened) ?? widened));
   flame.addEventListener("pointerleave", () => describe(current));
   flame.addEventListener("keydown", (event) => {
     const frame = frameOf(current);
@@ -61,6 +80,7 @@ function setUpFlame(flame) {
     event.preventDefault();
     action();
   });
+  widen(current);
   describe(current);
 }
 
@@ -68,7 +88,10 @@ function setUpFlame(flame) {
 function setUpChanges(section) {
   const choices = /** @type {HTMLInputElement[]} */ (all("input", section));
   const show = () => all(".replay", section).forEach((replay, index) => (replay.hidden = !choices[index].checked));
-  section.addEventListener("change", show);
+  section.addEventListener("change", () => {
+    show();
+    one(".replay:not([hidden])", section).scrollIntoView({ block: "nearest" });
+  });
   // A reload can restore an earlier choice.
   addEventListener("pageshow", show);
   show();

@@ -7,7 +7,7 @@
  * @property {[label: string, className: string][]} categories
  * @property {Call[]} calls
  * @property {Item[]} items
- * @property {[lead: string, folders: string, name: string][]} labels
+ * @property {[lead: string, folders: string, name: string, whole: string][]} labels
  * @property {number | null} omitted
  * @property {[line: number, prompt: string][]} turns
  * @property {number[]} compactions
@@ -40,6 +40,7 @@ class Inspector {
     one("#call-name").textContent = `Call ${grouped(index + 1)} of ${grouped(calls.length)}`;
     one("#call-facts").textContent = [`${grouped(context)} tokens, measured`, `line ${line}`, ...time].join(" · ");
     one("#call-request").textContent = turn ? `Answering: ${turn[1]}` : "";
+    one("#item-whole").replaceChildren();
     one("#held").replaceChildren(...this.shares(calls[index]));
     const carried = items.filter(([, , , first, count]) => first <= index && index < first + count);
     one("#largest").replaceChildren(...this.list(carried));
@@ -78,7 +79,12 @@ class Inspector {
       // A tool's input and its result have the same label.
       const side = name === "tool inputs" ? [make("small", "", "input")] : [];
       const row = make("li", className, labelOf(labels[label]), ...side, make("b", "", short(tokens)));
-      row.title = `${name}: ${labels[label].join("")}`;
+      const whole = labels[label][3] || labels[label].join("");
+      Object.assign(row, { title: `${name}: ${whole}`, tabIndex: 0 });
+      row.addEventListener("focus", () => {
+        one("#item-whole").replaceChildren(make("code", "", whole));
+        one("#item-whole").scrollIntoView({ block: "nearest" });
+      });
       return row;
     });
     const rest = items.slice(shown.length);

@@ -1,4 +1,4 @@
-//! `ctxplan pin`, and the numbered list that it shares with `unpin`.
+//! The numbered list of a session's sentences, which `pin` and `unpin` share.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -7,67 +7,23 @@ use std::process::ExitCode;
 use macro_rules_attribute::derive;
 use serde::Serialize;
 
-use super::context::Context;
-use super::options::Options;
-use super::own_folder;
 use crate::carry::{self, Knowledge, Quote};
+use crate::cli::context::Context;
+use crate::cli::{own_folder, setup};
 use crate::model::figure::address;
-use crate::model::message::quoted;
-use crate::model::text::{FilePath, MASK, Name, Words, one_line};
-use crate::model::{Explain, Message, Notice, Notices, Result};
+use crate::model::text::{Carried, FilePath, Name, Words};
+use crate::model::{Explain, Message, Notices, Result};
 use crate::read::claude::{lineage, locate};
-use crate::read::pins::{self, Entry, Pins};
+use crate::read::pins::{self, Pins};
 use crate::render::terminal::Draw;
-use crate::render::terminal::screen::{BOLD, Cell, DIM, GOOD, Screen};
-
-/// A pin must fit into the `/compact` line beside the rest.
-const LONGEST_PIN: usize = 1000;
-
-#[derive(clap::Args, Debug)]
-#[command(after_help = "\
-Examples:
-  ctxplan pin \"Keep the v1 endpoint as it is\"
-  ctxplan pin                  List what is carried, with the numbers for unpin
-  ctxplan pin --session 3f2a \"Never push to main\"")]
-pub(super) struct Args {
-    /// The constraint; without one, only list
-    text: Vec<String>,
-
-    /// A transcript, an id or a prefix [default: the project's newest session]
-    #[arg(long)]
-    session: Option<PathBuf>,
-}
-
-pub(super) fn run(args: Args, options: Options) -> Result<ExitCode> {
-    let typed = one_line(&args.text.join(" "));
-    ensure!(args.text.is_empty() || !typed.is_empty(), "the text is empty; write the constraint in quotes");
-    ensure!(
-        typed.chars().count() <= LONGEST_PIN,
-        "a pin has at most {} characters; longer text belongs in CLAUDE.md",
-        LONGEST_PIN
-    );
-    let mut board = Board::open(options, args.session.as_deref())?;
-    if typed.is_empty() {
-        return board.show(None);
-    }
-    let text = Words::new(&typed).to_string();
-    if text.contains(MASK) && !typed.contains(MASK) {
-        board.notices.push(Notice::new("secret-masked", "the pin seemed to hold a secret, which was masked"));
-    }
-    let message = message!("Pinned {}", quoted(&text, 200));
-    let line = board.last_line;
-    board.change(|pins, _| {
-        pins.pin(Entry { text, line });
-        Ok(message)
-    })
-}
+use crate::render::terminal::screen::{BOLD, Cell, DIM, GOOD, PLAIN, Screen, WARNING};
 
 /// One session's constraints, open for change.
-pub(super) struct Board {
+pub(in crate::cli) struct Board {
     context: Context,
     transcript: PathBuf,
     found: Knowledge,
-    pub(super) last_line: usize,
+    pub(in crate::cli) last_line: usize,
     notices: Notices,
 }
 
@@ -81,10 +37,10 @@ enum Kind {
 }
 
 #[derive(Debug, Serialize, Redact!)]
-pub(super) struct Row {
+pub(in crate::cli) struct Row {
     number: usize,
     kind: Kind,
-    pub(super) text: Words,
+    pub(in crate::cli) text: Carried,
     question: Option<Words>,
     line: usize,
     /// The earlier session that the line is in, if not in this one.
@@ -96,6 +52,8 @@ pub(super) struct Row {
 struct Listing {
     session: Name,
     path: FilePath,
+    /// Whether a hook is installed to carry any of this through a compaction.
+    has_hook: bool,
     /// What was changed.
     message: Option<Message>,
     constraints: Vec<Row>,
@@ -104,9 +62,7 @@ struct Listing {
 }
 
 impl Board {
-    pub(super) fn open(options: Options, name: Option<&Path>) -> Result<Self> {
-        let mut notices = Notices::default();
-        let context = Context::open(options, &mut notices)?;
+    pub(in crate::cli) fn open(context: Context, name: Option<&Path>, mut notices: Notices) -> Result<Self> {
         let transcript = locate::live_session(&context.env, name, &mut notices)?;
         let timeline = context.loader().conversation(&transcript, &mut notices)?;
         let found = carry::knowledge(&context.loader().forebears(&transcript), &timeline.talk);
@@ -114,7 +70,10 @@ impl Board {
     }
 
     /// Edits the pins, given the rows as they are numbered now, then saves and lists them.
-    pub(super) fn change(mut self, edit: impl FnOnce(&mut Pins, Vec<Row>) -> Result<Message>) -> Result<ExitCode> {
+    pub(in crate::cli) fn change(
+        mut self,
+        edit: impl FnOnce(&mut Pins, Vec<Row>) -> Result<Message>,
+    ) -> Result<ExitCode> {
         let folder = pins::folder(&self.context.env.claude_dir);
         fs::create_dir_all(&folder).with_context(|| message!("cannot create {}", folder))?;
         // The model may run several of these at once. Where a folder cannot be locked, the last one wins.
@@ -143,14 +102,27 @@ impl Board {
         own_folder::write(env, &Pins::path(&env.claude_dir, transcript), text.as_bytes())
     }
 
-    pub(super) fn show(mut self, message: Option<Message>) -> Result<ExitCode> {
+    pub(in crate::cli) fn show(mut self, message: Option<Message>) -> Result<ExitCode> {
         let pins = self.pins()?;
         let rows = self.rows(&pins);
         let (constraints, others) = rows.into_iter().partition(|row| matches!(row.kind, Kind::Pin | Kind::Constraint));
         let (session, path) = (Name::new(locate::id_of(&self.transcript)), FilePath::of(&self.transcript));
-        let listing = Listing { session, path, message, constraints, others };
+        let has_hook =
+            setup::is_installed(&self.context.settings(Some(&self.context.env.cwd), &mut Notices::default()));
+        let listing = Listing { session, path, has_hook, message, constraints, others };
         self.context.show(&self.context.seal(listing, self.notices))?;
         Ok(ExitCode::SUCCESS)
+    }
+
+    /// The sentence with this number, and a pin as it was typed.
+    pub(super) fn sentence(&mut self, number: usize) -> Result<String> {
+        let pins = self.pins()?;
+        let text = numbered(&self.rows(&pins), number)?.text.to_string();
+        Ok(pins.pins.get(number - 1).map_or(text, |pin| pin.text.clone()))
+    }
+
+    pub(super) fn close(self) -> (Context, Notices) {
+        (self.context, self.notices)
     }
 
     fn pins(&mut self) -> Result<Pins> {
@@ -167,13 +139,18 @@ impl Board {
         let row = |(number, (kind, Quote { text, question, line, session, .. }))| Row {
             number,
             kind,
-            text: Words::new(text),
+            text: Carried::new(text),
             question: question.map(Words::new),
             line,
             session: session.map(Name::new),
         };
         (1..).zip(constraints.chain(answers).chain(remarks)).map(row).collect()
     }
+}
+
+pub(in crate::cli) fn numbered(rows: &[Row], number: usize) -> Result<&Row> {
+    let row = number.checked_sub(1).and_then(|index| rows.get(index));
+    row.with_context(|| message!("nothing has the number {}; `ctxplan pin` lists the numbers", number))
 }
 
 impl Draw for Listing {
@@ -183,7 +160,20 @@ impl Draw for Listing {
         }
         let session = locate::short_id(&self.session);
         screen.blank();
-        screen.paragraph(0, BOLD, &format!("What you type is carried through every compaction of session {session}"));
+        if self.has_hook {
+            screen.paragraph(0, BOLD, &format!("The hook carries these through the compactions of session {session}"));
+        } else {
+            screen.paragraph(
+                0,
+                WARNING.bold(),
+                &format!("No hook is installed, so a compaction of session {session} can lose these"),
+            );
+            screen.paragraph(
+                0,
+                PLAIN,
+                "`ctxplan setup --write` installs it. Until then, use the line from `ctxplan plan`.",
+            );
+        }
         let rows = || self.constraints.iter().chain(&self.others);
         let is_verbose = screen.is_verbose;
         let groups = [
@@ -203,7 +193,8 @@ impl Draw for Listing {
         screen.paragraph(
             0,
             DIM,
-            "`ctxplan pin TEXT` adds a standing constraint, and `ctxplan unpin N` leaves one out.",
+            "`ctxplan pin TEXT` adds a standing constraint, and `ctxplan unpin N` leaves one out. \
+             `ctxplan pin --always N` keeps one for later sessions.",
         );
         if !is_verbose && rows().any(|row| row.kind == Kind::Remark) {
             screen.paragraph(0, DIM, "--verbose also lists your other sentences.");

@@ -1,0 +1,4 @@
+//! The tables that both a terminal and a page show.
+
+pub(super) mod profile;
+pub(super) mod review;

@@ -1,0 +1,49 @@
+//! What is said about a session's compactions and its cache.
+
+use crate::model::figure::duration;
+use crate::render::table::Place;
+use crate::report::profile::{Cause, EditWithoutRule, RebuildCause};
+
+pub(crate) fn kind_of(cause: Cause) -> &'static str {
+    match cause {
+        Cause::Threshold => "Automatic compaction",
+        Cause::Advisor => "Early compaction",
+        Cause::Idle => "Idle compaction",
+        Cause::Command => "Manual compaction",
+        Cause::SummarizeFrom => "Summary of the later part",
+        Cause::SummarizeUpTo => "Summary of the earlier part",
+    }
+}
+
+/// For a compaction that the window's size does not explain.
+pub(crate) fn remark_on(cause: Cause) -> Option<&'static str> {
+    match cause {
+        Cause::Advisor => Some("an advisor made the model take several passes, and the client added up their contexts"),
+        Cause::Idle => Some("the session was idle and its cache about to lapse"),
+        _ => None,
+    }
+}
+
+pub(in crate::render) fn blind_edit(edit: &EditWithoutRule, place: Place) -> String {
+    format!(
+        "{} (line {}) changed while {} was out of the window",
+        place.path(&edit.path),
+        edit.line,
+        place.path(&edit.rule_path)
+    )
+}
+
+pub(crate) fn rebuild_cause(cause: RebuildCause, idle_seconds: Option<u64>) -> String {
+    match cause {
+        RebuildCause::Idle => return format!("after {} idle", duration(idle_seconds.unwrap_or(0))),
+        RebuildCause::ModelSwitch => "after a change of model",
+        RebuildCause::EffortChanged => "after a change of effort",
+        RebuildCause::Compaction => "after a compaction",
+        RebuildCause::ToolsChanged => "the tools changed",
+        RebuildCause::SystemChanged => "the system prompt changed",
+        RebuildCause::MessagesChanged => "earlier messages changed",
+        RebuildCause::Restart => "after a restart",
+        RebuildCause::Unknown => "cause unknown",
+    }
+    .to_owned()
+}
