@@ -1,4 +1,4 @@
-# Builds archives, wheels and npm packages for a tag such as v0.1.0, and attaches them to a draft release.
+# Builds archives, wheels and npm packages for a tag such as v0.3.0, and attaches them to a draft release.
 # Started by hand, it builds them and releases nothing. It passes actionlint, and has not run yet.
 name: Release
 

@@ -45,6 +45,6 @@ fn unsearched(subject: &Subject) -> Option<Message> {
 }
 
 fn reached_limit(notices: &Notices) -> Option<Message> {
-    let limit = notices.iter().find(|notice| LIMITS.contains(&notice.code))?;
+    let limit = notices.iter().find(|notice| LIMITS.contains(&&*notice.code))?;
     Some(message!("{}{}", limit.path.as_ref().map(|path| message!("{}: ", path)), limit.message))
 }

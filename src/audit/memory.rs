@@ -9,7 +9,8 @@ use super::subject::Subject;
 use crate::model::text::{FilePath, Name, Words, excerpt, one_line};
 use crate::model::{Language, Message, paths};
 use crate::prose::document::{Document, flatten};
-use crate::prose::wording::{Wording, language_of, loosely};
+use crate::prose::language::language_of;
+use crate::prose::wording::{Wording, loosely};
 use crate::report::audit::{Memory, NoteType, Quiz, QuizItem};
 
 pub(crate) const STATUS: [&str; 3] = ["status", "statut", "状态"];

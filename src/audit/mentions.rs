@@ -6,7 +6,8 @@ use crate::model::text::is_among;
 use crate::model::{paths, shell};
 use crate::prose::document::Document;
 use crate::prose::outline::{Form, Passage, range_of};
-use crate::prose::wording::{Wording, is_han};
+use crate::prose::wording::Wording;
+use crate::prose::words::is_han;
 
 const EXTENSIONS: &str = "md mdx txt rst adoc json jsonc yaml yml toml xml ini cfg conf csv html css scss js jsx mjs cjs \
     ts tsx mts vue svelte astro py rb go rs java kt scala c h cc cpp hpp cs swift dart php lua ex exs sh bash ps1 sql \

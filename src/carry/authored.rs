@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use super::cues::{Reading, Role};
 use super::machine::{is_log_line, is_machine_line, is_review_label, log_prefix, without_marker};
-use super::sentences::split;
-use super::words::{Word, is_negation, words};
+use crate::prose::sentences::split;
+use crate::prose::words::{Word, is_negation, words};
 use crate::read::event::PASTE_NOTE;
 
 /// Of a longer message only the two ends are read; the middle is a paste.

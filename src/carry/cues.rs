@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use foldhash::HashMap;
 
-use super::words::{Word, fold, is_han};
+use crate::prose::words::{Word, fold, is_han};
 
 /// The most words that `*` skips.
 const GAP: usize = 3;
@@ -203,8 +203,8 @@ fn slots(part: &'static str) -> Vec<Slot> {
 
 #[cfg(test)]
 mod tests {
-    use super::super::words::words;
     use super::*;
+    use crate::prose::words::words;
 
     #[test]
     fn every_word_of_a_cue_is_one_that_text_can_give() {

@@ -3,9 +3,9 @@
 use std::ops::Range;
 
 use super::record;
-use super::words::{Topic, is_negation, stems, words};
 use crate::model::Language;
 use crate::model::text::{Carried, could_be_same, one_line};
+use crate::prose::words::{Topic, is_negation, stems, words};
 use crate::read::pins::{Entry, Pins};
 use crate::timeline::work::Work;
 

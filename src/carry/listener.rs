@@ -5,13 +5,13 @@ use jiff::Timestamp;
 
 use super::hand_over::{HandOver, Quoted};
 use super::knowledge::{Knowledge, Quote, Remark};
-use super::language::Votes;
 use super::record::{Content, Entry, GAP, Piece, Shrunk, Tier};
 use super::replies::Replies;
 use super::saying::Saying;
-use super::words::words;
-use super::{pastes, pieces, prose};
+use super::{authored, pastes, pieces};
 use crate::model::text::{Carried, Words, one_line};
+use crate::prose::language::Votes;
+use crate::prose::words::words;
 use crate::read::claude::plan;
 use crate::timeline::messages::{Message, Speech};
 
@@ -132,9 +132,9 @@ impl Listener {
 
     fn read(&mut self, kind: Kind, text: &str, question: Option<String>, message: &Message) -> Heard {
         // Masked whole, since a secret and the name that gives it away can end up in different sentences.
-        let text = Carried::new(pastes::without_reminders(&prose::ends(text))).trim().to_owned();
+        let text = Carried::new(pastes::without_reminders(&authored::ends(text))).trim().to_owned();
         let mut sayings = Vec::new();
-        for sentence in prose::sentences(&text) {
+        for sentence in authored::sentences(&text) {
             let words = words(&sentence.text);
             self.votes.count(&words);
             sayings.push(Saying::in_message(&sentence, &words, question.is_some() && sayings.is_empty()));

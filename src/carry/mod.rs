@@ -3,22 +3,19 @@
 //! The words are carried as a record, unjudged. Cues only rank what to keep when room is short, and find the likely
 //! constraints that reports list.
 
+mod authored;
 mod cues;
 mod hand_over;
 mod knowledge;
-mod language;
 mod listener;
 pub(crate) mod losses;
 mod machine;
 mod pastes;
 mod pieces;
-mod prose;
 mod record;
 mod replies;
 mod saying;
-mod sentences;
 pub(crate) mod texts;
-mod words;
 
 use crate::read::claude::locate;
 use crate::timeline::messages::Speech;

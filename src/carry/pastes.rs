@@ -68,7 +68,7 @@ fn output_length(lines: &[&str], is_output: impl Fn(&str) -> bool) -> Option<usi
     let run = filled.take_while(|(_, line)| is_output(line) && fence(line).is_none() && line.trim() != PASTE_NOTE);
     let (count, (last, _)) = (1..).zip(run).last()?;
     // What is typed straight after a paste shares its last line.
-    (count >= OUTPUT_LINES).then(|| last + usize::from(super::prose::afterword(lines[last]).is_none()))
+    (count >= OUTPUT_LINES).then(|| last + usize::from(super::authored::afterword(lines[last]).is_none()))
 }
 
 #[cfg(test)]

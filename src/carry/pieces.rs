@@ -6,8 +6,8 @@ use super::machine::without_marker;
 use super::pastes::{self, Part};
 use super::record::{Content, Piece, Tier};
 use super::saying::Saying;
-use super::sentences::split;
 use crate::model::text::one_line;
+use crate::prose::sentences::split;
 
 /// In a longer message, what is neither near an end nor a likely constraint ranks as a paste.
 const LONG_MESSAGE: usize = 1500;

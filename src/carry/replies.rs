@@ -4,11 +4,12 @@ use super::cues::{Reading, Role};
 use super::knowledge::{Knowledge, Quote};
 use super::machine::without_marker;
 use super::pastes::{self, Part};
-use super::sentences::QUESTION_MARKS;
-use super::words::words;
-use super::{NOTES_END, NOTES_START, sentences};
+use super::{NOTES_END, NOTES_START};
 use crate::model::lists::keep_latest;
 use crate::model::text::{Words, cut_end, excerpt, one_line};
+use crate::prose::sentences;
+use crate::prose::sentences::QUESTION_MARKS;
+use crate::prose::words::words;
 
 const MOST_DECISIONS: usize = 8;
 const NOTES_COLUMNS: usize = 2400;

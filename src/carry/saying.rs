@@ -1,10 +1,11 @@
 //! One sentence of the user's, and how much it sounds like a standing constraint.
 
+use super::authored::Sentence;
 use super::cues::{Reading, Role};
-use super::prose::Sentence;
 use super::replies::chosen_option;
-use super::words::{Topic, Word, is_han, is_negation, stems, words};
 use crate::model::text::one_line;
+use crate::prose::sentences;
+use crate::prose::words::{Topic, Word, is_han, is_negation, stems, words};
 
 /// The score from which a sentence is listed as a likely constraint.
 const CONSTRAINT_SCORE: i32 = 4;
@@ -68,7 +69,7 @@ impl Saying {
     /// The answer to one of the model's multiple-choice questions.
     pub(super) fn chosen(answer: &str) -> Self {
         let mut saying = Self::new(answer);
-        if super::sentences::split(answer).len() > 2 {
+        if sentences::split(answer).len() > 2 {
             saying.score = saying.score.min(CONSTRAINT_SCORE - 1);
         }
         let defers = saying.reading.has(Role::Defers) && saying.score <= 0 && words(answer).len() <= SHORT_DEFERRAL;
@@ -78,7 +79,7 @@ impl Saying {
     fn from_words(text: &str, words: &[Word]) -> Self {
         let reading = Reading::of(words);
         let before_aside = text.strip_suffix(')').and_then(|text| text.rsplit_once(" (")).map_or(text, |parts| parts.0);
-        let has_mark = before_aside.trim_end_matches([')', '"', '.', '!']).ends_with(super::sentences::QUESTION_MARKS);
+        let has_mark = before_aside.trim_end_matches([')', '"', '.', '!']).ends_with(sentences::QUESTION_MARKS);
         let asks = reading.has(Role::Asks) && (has_mark || !text.ends_with(['.', '。', '!']));
         let doubt = match (asks, has_mark, reading.has(Role::Polite)) {
             (_, _, true) => 1,

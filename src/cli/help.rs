@@ -20,9 +20,9 @@ const JOBS: [(&str, &[(&str, &str)]); 5] = [
     (
         "Understand a full session",
         &[
-            ("profile", "json claude_dir model window tokenizer redact verbose"),
-            ("report", "json claude_dir model window tokenizer lang redact"),
-            ("sessions", "json format=csv claude_dir window redact verbose"),
+            ("profile", "json claude_dir model window tokenizer redact verbose no_cache"),
+            ("report", "json claude_dir model window tokenizer lang redact no_cache"),
+            ("sessions", "json format=csv claude_dir window redact verbose no_cache"),
             ("count", "json claude_dir model tokenizer redact"),
         ],
     ),
@@ -41,9 +41,9 @@ const JOBS: [(&str, &[(&str, &str)]); 5] = [
     (
         "Spend less",
         &[
-            ("review", "json format=csv claude_dir model window tokenizer redact verbose"),
-            ("whatif", "json claude_dir model window tokenizer redact verbose"),
-            ("tune", "json format=csv claude_dir model window tokenizer redact verbose"),
+            ("review", "json format=csv claude_dir model window tokenizer redact verbose no_cache"),
+            ("whatif", "json claude_dir model window tokenizer redact verbose no_cache"),
+            ("tune", "json format=csv claude_dir model window tokenizer redact verbose no_cache"),
         ],
     ),
     (
@@ -56,7 +56,7 @@ const JOBS: [(&str, &[(&str, &str)]); 5] = [
         ],
     ),
 ];
-const WITHOUT_A_COMMAND: &str = "json claude_dir model window tokenizer redact verbose";
+const WITHOUT_A_COMMAND: &str = "json claude_dir model window tokenizer redact verbose no_cache";
 
 /// The program as its help describes it. It is built only when help is asked for.
 pub(super) fn described() -> Command {

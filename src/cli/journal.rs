@@ -9,12 +9,12 @@ use std::path::{Path, PathBuf};
 use jiff::SignedDuration;
 
 use super::{access, own_folder, write};
+use crate::model::StartupSums;
 use crate::model::message::joined;
 use crate::model::{Environment, Explain, Notices, Result};
 use crate::patch::{self, Contents, Patch};
 use crate::read::journal::{self, Access, AppliedChange, Bytes, Command, DONE, Entry, FORMAT_VERSION, File, PENDING};
 use crate::read::{files, project_facts};
-use crate::report::trim::Load;
 
 /// This is well beyond the 30 days in which `review` usually looks for promises.
 const KEPT_FOR: SignedDuration = SignedDuration::from_hours(90 * 24);
@@ -26,8 +26,8 @@ type Put<'a> = &'a mut dyn FnMut(&File, Option<&Bytes>) -> Result<()>;
 /// What an entry says of its write, besides the files.
 pub(super) enum Deed {
     /// These two have the startup load before and after.
-    Trim([Load; 2]),
-    Fix([Load; 2]),
+    Trim([StartupSums; 2]),
+    Fix([StartupSums; 2]),
     Pin {
         project: PathBuf,
     },
@@ -308,7 +308,7 @@ mod tests {
             let root = tempfile::tempdir().unwrap();
             let (env, patch) = set_up(root.path(), &versions);
             prop_assume!(failing < patch.files().len());
-            let (journal, load) = (Journal::open(&env).unwrap(), Load { total: Tokens::ZERO, editable: Tokens::ZERO });
+            let (journal, load) = (Journal::open(&env).unwrap(), StartupSums { total: Tokens::ZERO, editable: Tokens::ZERO });
             let (entry, mut attempts) = (journal.entry(Deed::Trim([load; 2]), &patch).unwrap(), 0..);
             let result = journal.apply(&entry, &mut |file, bytes| {
                 let attempt = attempts.next().unwrap();
@@ -333,7 +333,7 @@ mod tests {
         restrict(&source);
         let contents = Contents { before: None, after: Some(b"Mine.".into()), moved_from: Some(source.clone()) };
         let patch = Patch::new([(target.clone(), contents)].into());
-        let load = Load { total: Tokens::ZERO, editable: Tokens::ZERO };
+        let load = StartupSums { total: Tokens::ZERO, editable: Tokens::ZERO };
         Journal::open(&env).unwrap().write(Deed::Trim([load; 2]), &patch).unwrap();
         [source, target]
     }

@@ -45,6 +45,10 @@ pub(crate) struct Options {
     #[arg(long, short, global = true)]
     pub(crate) verbose: bool,
 
+    /// Neither read nor write ctxplan's cache of sessions
+    #[arg(long, global = true)]
+    pub(crate) no_cache: bool,
+
     /// Set by `demo`, whose files are gone before a suggested command could name them.
     #[arg(skip)]
     pub(crate) is_demo: bool,

@@ -45,7 +45,7 @@ fn latest(context: &Context, path: PathBuf, notices: &mut Notices) -> Result<Lat
     let located = Target { session: Some(path), ..Target::default() }.locate(context.options.clone(), &mut own)?;
     let session = located.analyse(&mut own)?;
     let plan = super::plan::report(&session, &mut own);
-    notices.extend(own.into_iter().filter(|notice| !NOTICES_OF_DETAIL.contains(&notice.code)));
+    notices.extend(own.into_iter().filter(|notice| !NOTICES_OF_DETAIL.contains(&&*notice.code)));
     let idle = seconds_between(session.analysis.timeline.last_time, Some(context.env.now));
     Ok(Latest { plan, idle_seconds: idle, compactions: session.analysis.timeline.compactions.len() })
 }

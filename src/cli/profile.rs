@@ -14,6 +14,8 @@ use crate::profile::{self, all};
 use crate::report::profile::{Advice, Profile};
 use crate::timeline::{Costs, Subagent};
 
+const HUGE_BYTES: u64 = 100_000_000;
+
 #[derive(clap::Args, Debug)]
 #[command(after_help = "\
 Examples:
@@ -48,11 +50,14 @@ pub(super) fn run(args: Args, options: Options) -> Result<ExitCode> {
     }
     ensure!(!args.selection.is_narrowed(), "--in-project, --since and --until choose among sessions; add --all");
     let located = args.target.locate(options, &mut notices)?;
+    // The recent sessions include this one, so a huge one is not held while they are.
+    let is_huge = located.path.metadata().is_ok_and(|file| file.len() > HUGE_BYTES);
+    let early = is_huge.then(|| advised_windows(&located, &located.latest_model().id));
     let session = located.analyse(&mut notices)?;
     let subagents = session.subagents(&mut notices);
     let bench = session.bench(&subagents, &[]);
-    let windows =
-        if window::could_pay(&bench) { advised_windows(&located, &session.limits.model.id) } else { Vec::new() };
+    let advised = || early.unwrap_or_else(|| advised_windows(&located, &session.limits.model.id));
+    let windows = if window::could_pay(&bench) { advised() } else { Vec::new() };
     let (profile, _) = report(&session, &subagents, &bench, &windows, &mut notices);
     located.context.deliver(profile, notices, args.chart.as_deref())?;
     Ok(ExitCode::SUCCESS)

@@ -7,14 +7,14 @@ use std::time::Duration;
 use super::context::{self, Context};
 use super::options::{Format, Options};
 use super::output;
-use super::session::{Active, Selection, read_each};
+use super::session::{Active, CachingLoader, Selection, read_each};
 use crate::model::{Notices, Result};
 use crate::profile::sessions::{Listing, Order};
 use crate::read::claude::family::SubagentFiles;
 use crate::render::csv;
 use crate::report::sessions::ActiveSessions;
-use crate::timeline::Timeline;
 use crate::timeline::history::{Found, History};
+use crate::timeline::{Subagent, Timeline};
 
 const WATCH_INTERVAL: Duration = Duration::from_secs(2);
 
@@ -76,13 +76,14 @@ pub(super) fn run(args: Args, mut options: Options) -> Result<ExitCode> {
     }
     let find = if args.active { Selection::find_active } else { Selection::find };
     let files = find(&args.selection, &context.env, &args.paths, &mut notices)?;
-    let (loader, subagents) = (context.loader(), SubagentFiles::of(&files));
+    let (loader, subagents) = (CachingLoader::new(&context), SubagentFiles::of(&files));
     let found = read_each(&files, &mut notices, |path, notices| {
         let timeline: Timeline = loader.load(path, notices)?;
         let limits = context.limits(&timeline, notices);
-        let subagents = loader.subagents(&timeline, &subagents.files(path), notices);
+        let subagents = Subagent::all(&timeline, &subagents.files(path), |file, own| loader.load(file, own), notices);
         Ok(Found { timeline, limits, subagents })
     })?;
+    loader.finish();
     let history = History::new(found, args.selection.period.bounds(&context.env)?);
     let listing = Listing {
         order: args.sort.unwrap_or(if args.active { Order::Left } else { Order::Date }),

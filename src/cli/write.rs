@@ -39,6 +39,23 @@ pub(super) fn users_file(path: &Path, bytes: &[u8], access: Option<&Access>) -> 
     folders.and_then(|()| replace(&target, bytes, access)).with_context(|| message!("cannot write {}", path))
 }
 
+/// Writes a private file that can be made again, in a private folder. It arrives whole, but may not outlast a crash.
+pub(super) fn disposable(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let folder = path.parent().unwrap_or(path);
+    let new_draft = || tempfile::NamedTempFile::new_in(folder);
+    let mut draft = new_draft().or_else(|_| private_folder(folder).and_then(|()| new_draft()))?;
+    draft.write_all(bytes)?;
+    draft.persist(path)?;
+    Ok(())
+}
+
+fn private_folder(path: &Path) -> io::Result<()> {
+    let mut builder = fs::DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    builder.recursive(true).create(path)
+}
+
 pub(super) fn remove(path: &Path) -> Result<()> {
     fs::remove_file(path).with_context(|| message!("cannot remove {}", path))
 }

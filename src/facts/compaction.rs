@@ -3,11 +3,11 @@
 use crate::model::Tokens;
 use std::num::NonZeroUsize;
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 pub(super) const DATA: &str = include_str!("compaction.toml");
 
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct CompactionFacts {
     /// How far below the window an automatic compaction starts.
     pub(crate) trigger_margin: Tokens,

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use crate::model::message::named;
 use crate::model::text::Name;
@@ -11,7 +11,7 @@ use crate::model::{Explain, Notice, Result, Tokenizer, Tokens};
 const UNKNOWN: &str = "unknown";
 
 /// The tokens that the API adds around the text of messages.
-#[derive(Clone, Copy, Debug, Deserialize)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(crate) struct Framing {
     pub(crate) prompt: Tokens,
@@ -43,7 +43,7 @@ struct Entry {
     unwraps_reminders: bool,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct ModelSpec {
     /// Without provider, date or `[1m]`, such as `claude-opus-4-5`.
     pub(crate) id: String,

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use jiff::Timestamp;
 use jiff::civil::Date;
 use jiff::tz::Offset;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::cache::Lifetime;
 use super::models::{ModelSpec, canonical_id};
@@ -27,7 +27,7 @@ pub(crate) fn rounded(figure: f64) -> f64 {
 }
 
 /// What one token of each kind costs in one request.
-#[derive(Clone, Copy, Debug, Deserialize)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(crate) struct Rates {
     pub(crate) input: f64,
     pub(crate) output: f64,
@@ -62,7 +62,7 @@ impl Rates {
     }
 }
 
-#[derive(Clone, Copy, Debug, Deserialize)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Surcharge {
     over: Tokens,
@@ -71,7 +71,7 @@ struct Surcharge {
     until: Option<Date>,
 }
 
-#[derive(Clone, Copy, Debug, Deserialize)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 struct FastMode {
     factor: f64,
@@ -93,7 +93,7 @@ struct Entry {
 }
 
 /// All that decides what a model's requests cost.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(crate) struct Tariff {
     rates: Rates,
     surcharge: Option<Surcharge>,

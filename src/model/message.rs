@@ -6,6 +6,8 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 
+use serde::{Deserialize, Serialize};
+
 use super::Figure;
 use super::text::{FilePath, HasRole, Name, Role, UserText, Words, on_one_line};
 
@@ -25,6 +27,14 @@ macro_rules! message {
 pub(crate) struct Message {
     text: String,
     /// Each with its start and end in `text`.
+    users_parts: Vec<(Role, usize, usize)>,
+}
+
+/// Serialises a message with the places of the user's parts, so that `--redact` still works on one that is read back.
+#[derive(Serialize, Deserialize)]
+#[serde(remote = "Message")]
+pub(crate) struct WithRoles {
+    text: String,
     users_parts: Vec<(Role, usize, usize)>,
 }
 

@@ -1,5 +1,6 @@
 //! What was skipped, assumed or unknown on the way to a result.
 
+use std::borrow::Cow;
 use std::collections::HashSet;
 use std::path::Path;
 
@@ -13,7 +14,7 @@ use super::text::FilePath;
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, JsonSchema)]
 pub(crate) struct Notice {
     /// A stable name in kebab case, such as `damaged-line`.
-    pub(crate) code: &'static str,
+    pub(crate) code: Cow<'static, str>,
     pub(crate) message: Message,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) path: Option<FilePath>,
@@ -21,16 +22,16 @@ pub(crate) struct Notice {
     pub(crate) line: Option<usize>,
     /// A few words for a flaw in a transcript, which no user can mend. A terminal gathers these in one line.
     #[serde(skip)]
-    pub(crate) flaw: Option<&'static str>,
+    pub(crate) flaw: Option<Cow<'static, str>>,
 }
 
 impl Notice {
     pub(crate) fn new(code: &'static str, message: impl Into<Message>) -> Self {
-        Self { code, message: message.into(), path: None, line: None, flaw: None }
+        Self { code: code.into(), message: message.into(), path: None, line: None, flaw: None }
     }
 
     pub(crate) fn of_flaw(self, flaw: &'static str) -> Self {
-        Self { flaw: Some(flaw), ..self }
+        Self { flaw: Some(flaw.into()), ..self }
     }
 
     pub(crate) fn in_file(mut self, path: impl AsRef<Path>) -> Self {

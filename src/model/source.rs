@@ -1,9 +1,12 @@
 //! The identity of a part of the startup load, which is the same on disk and in a transcript.
 
+use serde::{Deserialize, Serialize};
+
+use super::message::WithRoles;
 use super::text::{FilePath, Name};
 use super::{Message, paths};
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(crate) enum Source {
     /// An instruction file or the memory index, by its absolute path.
     File(FilePath),
@@ -12,7 +15,7 @@ pub(crate) enum Source {
     Agent(Name),
     /// An MCP server, as the names of its tools spell it.
     Server(Name),
-    Hook(Message),
+    Hook(#[serde(with = "WithRoles")] Message),
 }
 
 impl Source {

@@ -121,3 +121,10 @@ impl JsonSchema for Tokens {
         u64::json_schema(generator)
     }
 }
+
+/// The startup load and the part of it that the user can edit, as in `budget`.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize, JsonSchema)]
+pub(crate) struct StartupSums {
+    pub(crate) total: Tokens,
+    pub(crate) editable: Tokens,
+}

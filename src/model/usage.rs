@@ -1,9 +1,11 @@
 //! What the API recorded for one call.
 
+use serde::{Deserialize, Serialize};
+
 use super::Tokens;
 use std::ops::AddAssign;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) struct Usage {
     /// Input that was neither read from the cache nor written to it.
     pub(crate) input: Tokens,

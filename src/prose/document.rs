@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use super::orders;
 use super::outline::{Form, Link, Outline, Passage, range_of};
-use super::wording::is_han;
+use super::sentences;
 use crate::patch::{Action, Checksum, Edit};
 use crate::read::workspace::document::{self, Encoding};
 use crate::read::workspace::front_matter::FrontMatter;
@@ -236,28 +236,9 @@ impl Document {
     }
 
     pub(crate) fn sentences_in(&self, range: Range<usize>) -> Vec<Range<usize>> {
-        let text = self.text(&range);
-        let is_end = |&(at, mark): &(usize, &str)| {
-            let rest = &text[at + mark.len()..];
-            let opens = |character: char| character.is_uppercase() || is_han(character) || character == '*';
-            let ends = match mark {
-                "." | "!" | "?" => {
-                    rest.trim_start_matches('*').starts_with(char::is_whitespace)
-                        && !text[..at].ends_with(".g")
-                        && !text[..at].ends_with(" ex")
-                }
-                "\n" => rest.trim_start().starts_with(opens),
-                _ => true,
-            };
-            ends && self.outline.spans_in(&(range.start + at..range.start + at + 1)).is_empty()
-        };
-        let ends = text
-            .match_indices(['.', '!', '?', '\n', '。', '！', '？', '；'])
-            .filter(is_end)
-            .map(|(at, mark)| at + mark.len());
-        let mut start = 0;
-        let pieces = ends.chain([text.len()]).map(|end| text[std::mem::replace(&mut start, end)..end].trim());
-        pieces
+        let is_in_code = |at: usize| !self.outline.spans_in(&(range.start + at..range.start + at + 1)).is_empty();
+        sentences::whole(self.text(&range), is_in_code)
+            .into_iter()
             .filter(|piece| piece.contains(char::is_alphanumeric))
             .map(|piece| range_of(piece, &self.source))
             .collect()

@@ -1,28 +1,32 @@
-//! The language that the user writes in.
+//! The language that a text or a conversation is in.
 
-use std::sync::LazyLock;
-
-use foldhash::HashSet;
-
-use super::words::{Word, is_han, set};
+use super::lists::{LISTS, WordSet};
+use super::sentences::split;
+use super::words::{Word, is_han, words};
 use crate::model::Language;
 
-const ENGLISH: &str = "the and to of is it that this with for you we can not don't please should what";
-const FRENCH: &str = "le la les des du une et est que qui pas ne n' l' d' c' j' je tu dans pour avec sur ce ca il au";
+const SAMPLE_BYTES: usize = 4000;
+
+/// Judges a text by its start.
+pub(crate) fn language_of(text: &str) -> Language {
+    let mut votes = Votes::default();
+    let sample = &text[..text.floor_char_boundary(SAMPLE_BYTES)];
+    sample.lines().flat_map(split).for_each(|sentence| votes.count(&words(sentence)));
+    votes.winner()
+}
 
 /// A vote for each sentence, so that one long paste cannot outweigh the conversation.
 #[derive(Debug, Default)]
-pub(super) struct Votes {
+pub(crate) struct Votes {
     english: usize,
     french: usize,
     chinese: usize,
 }
 
 impl Votes {
-    pub(super) fn count(&mut self, sentence: &[Word]) {
-        static LISTS: LazyLock<[HashSet<&str>; 2]> = LazyLock::new(|| [ENGLISH, FRENCH].map(set));
-        let among = |list: &HashSet<&str>| sentence.iter().filter(|word| list.contains(&*word.text)).count();
-        let [english, french] = LISTS.each_ref().map(among);
+    pub(crate) fn count(&mut self, sentence: &[Word]) {
+        let among = |list: &WordSet| sentence.iter().filter(|word| list.has(&word.text)).count();
+        let (english, french) = (among(&LISTS.english), among(&LISTS.french));
         let han = sentence.iter().filter(|word| word.text.starts_with(is_han)).count();
         let has_kana =
             sentence.iter().any(|word| word.text.contains(|letter| ('\u{3040}'..='\u{30ff}').contains(&letter)));
@@ -35,7 +39,7 @@ impl Votes {
         }
     }
 
-    pub(super) fn winner(&self) -> Language {
+    pub(crate) fn winner(&self) -> Language {
         match self.chinese.max(self.french) {
             most if most == 0 || most < self.english => Language::En,
             most if most == self.chinese => Language::Zh,

@@ -6,7 +6,9 @@ use std::hash::{BuildHasher, Hash};
 use foldhash::HashMap;
 use foldhash::quality::FixedState;
 
-use super::wording::{Wording, is_han};
+use super::lists::LISTS;
+use super::wording::Wording;
+use super::words::is_han;
 
 /// The share of their words that two texts must have in common, and of their pairs of words.
 const LEAST_SHARED_WORDS: f64 = 0.8;
@@ -16,7 +18,6 @@ const MOST_HOLDERS: usize = 16;
 const MOST_COMPARISONS: usize = 4;
 /// In a longer text, one other number or name is an update and not another fact.
 const MOST_WORDS_OF_ONE_FACT: usize = 60;
-const NEGATIONS: &str = "not|never|no|t|avoid|pas|jamais|不|别|禁止";
 
 pub(crate) struct Fingerprint {
     /// Two Chinese characters count as one.
@@ -36,7 +37,9 @@ impl Fingerprint {
         let numbers = list.iter().copied().filter(|word| word.contains(|character: char| character.is_ascii_digit()));
         let code = text.split('`').skip(1).step_by(2);
         let links = text.split("](").skip(1).filter_map(|rest| rest.split(')').next());
-        let particulars = (numbers.chain(code).chain(links).collect::<BTreeSet<_>>(), wording.has(NEGATIONS));
+        // "Don't" is two words here.
+        let denies = list.iter().any(|word| *word == "t" || LISTS.negations.has(word));
+        let particulars = (numbers.chain(code).chain(links).collect::<BTreeSet<_>>(), denies);
         Self {
             words,
             singles: distinct(list.iter().map(hash).collect()),

@@ -2,8 +2,8 @@
 //!
 //! It misses many, so what it finds may be a warning or hold a change back, and what it does not find proves nothing.
 
+use super::lists::LISTS;
 use super::wording::Wording;
-use crate::model::text::is_among;
 
 const PROHIBITION: &str = "never|must not|mustn t|under no circumstances|forbidden|prohibited|do not ever|\
     don t ever|jamais|interdit|interdite|interdiction|en aucun cas|ne doit pas|禁止|严禁|嚴禁|切勿|绝不|絕不|绝对不|\
@@ -11,16 +11,8 @@ const PROHIBITION: &str = "never|must not|mustn t|under no circumstances|forbidd
 const DEMAND: &str = "always|must|do not|don t|toujours|obligatoire|ne pas|必须|必須|务必|務必|不要|始终|始終";
 /// These are an order only at the head of a clause: "never block", but "it never blocks".
 const ADVERBS: &str = "never|always|do not|don t";
-/// What may stand before such a word in an order.
-const ADDRESSES: &str = "you we and but or so then please should must shall may can will ever claude agent agents \
-    to just also therefore";
 const CLAUSE_MARKS: [char; 13] = [',', ';', ':', '(', '—', '–', '|', '*', '.', '!', '-', '→', '\n'];
 
-const COMMANDING_OPENERS: &str = "only invoke lead strip use prefer keep run follow write add put place name check ensure ask tell confirm \
-    verify read update create call treat return handle validate wrap document test commit push stick favor favour \
-    pass import define set make leave remove delete include start stop reply answer respond suggest surface report \
-    utilise utiliser utilisez prefere preferer preferez respecter respectez suivre suivez lancer lancez verifier \
-    verifiez ecrire ecrivez ajouter ajoutez reponds repondre repondez";
 const OPENING_BYTES: usize = 48;
 
 /// Whether a sentence forbids something outright.
@@ -39,7 +31,7 @@ fn commands(sentence: &str, cues: &str) -> bool {
             // After an imperative it is a plural: "use cents, never floats".
             let is_inflected =
                 verb.ends_with('s') && !verb.ends_with("ss") && verb != "alias" && !opens_with_command(sentence);
-            before.words().last().is_none_or(|word| is_among(word, ADDRESSES)) && !is_inflected
+            before.words().last().is_none_or(|word| LISTS.addresses.has(word)) && !is_inflected
                 || before.has(cues)
                 || after.has(cues)
         }
@@ -53,7 +45,7 @@ fn commands(sentence: &str, cues: &str) -> bool {
 fn opens_with_command(clause: &str) -> bool {
     let wording = Wording::of(&clause[..clause.floor_char_boundary(OPENING_BYTES)]);
     let mut words = wording.words().skip_while(|word| word.parse::<u8>().is_ok());
-    words.next().is_some_and(|word| is_among(word, COMMANDING_OPENERS)) && words.next().is_some()
+    words.next().is_some_and(|word| LISTS.commanding_openers.has(word)) && words.next().is_some()
 }
 
 #[cfg(test)]

@@ -1,14 +1,8 @@
-//! Text as comparable words, in English, French and Chinese.
+//! Finding a phrase or a name in a text, however it is written.
 
 use std::ops::Range;
 
-use unicode_normalization::UnicodeNormalization;
-use unicode_normalization::char::is_combining_mark;
-
-use crate::model::Language;
-use crate::model::text::is_among;
-
-const LANGUAGE_SAMPLE_BYTES: usize = 4000;
+use super::words::{fold, is_han};
 
 /// A text in lower case and without accents, with one space for each run of punctuation.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -17,19 +11,12 @@ pub(crate) struct Wording(String);
 impl Wording {
     pub(crate) fn of(text: &str) -> Self {
         let mut plain = String::with_capacity(text.len());
-        let mut add = |character: char| {
-            if character.is_ascii_alphanumeric() {
-                plain.push(character.to_ascii_lowercase());
-            } else if character.is_alphanumeric() {
-                plain.extend(character.to_lowercase());
+        for character in fold(text).chars() {
+            if character.is_alphanumeric() {
+                plain.push(character);
             } else if !plain.is_empty() && !plain.ends_with(' ') {
                 plain.push(' ');
             }
-        };
-        if text.is_ascii() {
-            text.chars().for_each(add);
-        } else {
-            text.nfd().filter(|&character| !is_combining_mark(character)).for_each(&mut add);
         }
         Self(plain)
     }
@@ -87,32 +74,15 @@ fn split_off_han(piece: &str) -> [&str; 2] {
     [latin, han]
 }
 
-pub(crate) fn is_han(character: char) -> bool {
-    matches!(character, '\u{3400}'..='\u{9fff}')
-}
-
 /// A name as people retype it: in any case, with either apostrophe or dash, and with or without accents.
 pub(crate) fn loosely(name: &str) -> String {
     let plain = |character| match character {
-        '’' | '‘' | 'ʼ' | '`' | '´' => '\'',
+        '‘' | 'ʼ' | '`' | '´' => '\'',
         '–' | '—' | '‑' => '-',
         '\u{a0}' | '\u{202f}' => ' ',
         other => other,
     };
-    name.nfd().filter(|&character| !is_combining_mark(character)).map(plain).flat_map(char::to_lowercase).collect()
-}
-
-pub(crate) fn language_of(text: &str) -> Language {
-    let wording = Wording::of(&text[..text.floor_char_boundary(LANGUAGE_SAMPLE_BYTES)]);
-    let count = |is_own: fn(&str) -> bool| wording.words().filter(|word| is_own(word)).count();
-    let english = count(|word| is_among(word, "the and of to is in for with"));
-    if count(|word| word.starts_with(is_han)) > english * 4 {
-        Language::Zh
-    } else if count(|word| is_among(word, "le la les des est une pas du et")) > english.max(1) {
-        Language::Fr
-    } else {
-        Language::En
-    }
+    fold(name).chars().map(plain).collect()
 }
 
 /// The one candidate of which the name is a slip: another case or separator, or one wrong letter.

@@ -1,60 +1,36 @@
 //! Text as comparable words, in English, French and Chinese.
 
 use std::hash::BuildHasher;
-use std::sync::LazyLock;
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
 use unicode_normalization::char::{decompose_canonical, is_combining_mark};
 
-/// Words after which a clause can begin.
-const JOINTS: &str =
-    "and but so then please pls plz et mais donc puis alors stp svp 请 請 也 但 先 就 都 还 還 且 后 後 你 万 萬 们 們";
-/// Words that may come before the verb of an order: "just use it" is one, and "we just use it" is not.
-const LEAD_INS: &str = "also just ok okay yes yeah yep no nah now actually oh ah hmm well btw plus again really \
-    definitely absolutely remember nice great cool good thanks sorry hey aussi oui non bon surtout finalement ensuite";
+use super::lists::LISTS;
 
-/// Words that say nothing about a sentence's subject.
-const HOLLOW: &str = "a about actually after again ahead all allowed also always am an and any anymore anything are as \
-    at alter avoid back take be because been before being but by change changed edit modify touch touching changing can can't cannot continue could did didn't do does doesn't don't dont earlier \
-    else ever feel fine for forget free from go had has have he here how i i'd i'll i'm i've if ignore in instead into \
-    is isn't it it's its just keep let let's lets like longer make may maybe me mind more must my need never new no not now \
-    of oh ok okay on only or our out please previous proceed thank thanks rather really rule said scratch should shouldn't so still sure \
-    than that that's the their them then there there's these they think this those to told too up us use using want \
-    was we we'll we're well were what when which while will with without would yeah yes yet you you're your \
-    au aux avec c' ca ce ces cette d' dans de des dit dois doit du elle en est et faut finalement il j' jamais je l' \
-    la le les m' maintenant mais n' ne non nous oublie oui ou par pas peux plus pour qu' que qui s' sans sont stp sur \
-    ai modifie modifier touche toucher t' toujours tu un une utilise vous y";
-const HOLLOW_HAN: &str = "的了吗嗎吧呢啊我你们們请請不要别別是在也都就和把这這那个個可以用说說改动動";
-
-const NEGATIONS: &str =
-    "no not never avoid without cannot dont stop pas jamais sans aucun aucune evite evitez 不 别 別 勿 禁 没 沒";
 /// Enough of a word to match its other forms.
 const STEM_LETTERS: usize = 5;
 const LONGEST_QUOTATION: usize = 200;
 
-pub(super) fn set(words: &'static str) -> HashSet<&'static str> {
-    words.split_whitespace().collect()
-}
-
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(super) struct Word {
+pub(crate) struct Word {
     /// In lower case and without accents. Each Chinese character is a word.
-    pub(super) text: String,
+    pub(crate) text: String,
     /// Whether punctuation, or the start of the text, comes just before.
-    pub(super) follows_break: bool,
+    pub(crate) follows_break: bool,
     /// Whether an imperative could start here.
-    pub(super) opens_clause: bool,
+    pub(crate) opens_clause: bool,
     /// A word such as "and" or "ok", which may stand before an order.
-    pub(super) is_lead_in: bool,
+    pub(crate) is_lead_in: bool,
     /// In quotes, code or a flag: it is mentioned, not meant.
-    pub(super) is_quoted: bool,
+    pub(crate) is_quoted: bool,
 }
 
-pub(super) fn is_han(character: char) -> bool {
+pub(crate) fn is_han(character: char) -> bool {
     matches!(character, '\u{3400}'..='\u{4dbf}' | '\u{4e00}'..='\u{9fff}')
 }
 
-pub(super) fn fold(text: &str) -> String {
+/// Puts a text in lower case, without accents and with one kind of apostrophe.
+pub(crate) fn fold(text: &str) -> String {
     if text.is_ascii() {
         return text.to_ascii_lowercase();
     }
@@ -73,7 +49,7 @@ pub(super) fn fold(text: &str) -> String {
     folded
 }
 
-pub(super) fn words(text: &str) -> Vec<Word> {
+pub(crate) fn words(text: &str) -> Vec<Word> {
     let mut list = WordList { words: Vec::new(), current: String::new(), at_break: true, is_quoted: false };
     let folded = fold(text);
     let (mut characters, mut quote_end) = (folded.char_indices().peekable(), 0);
@@ -135,36 +111,32 @@ struct WordList {
 
 impl WordList {
     fn end_word(&mut self) {
-        static JOINS: LazyLock<HashSet<&str>> = LazyLock::new(|| set(JOINTS));
-        static LEADS: LazyLock<HashSet<&str>> = LazyLock::new(|| set(LEAD_INS));
         if self.current.is_empty() {
             return;
         }
         let follows_break = std::mem::take(&mut self.at_break);
-        let leads = |last: &Word| last.is_lead_in && (last.opens_clause || JOINS.contains(&*last.text));
+        let leads = |last: &Word| last.is_lead_in && (last.opens_clause || LISTS.joints.has(&last.text));
         let opens_clause = follows_break || self.words.last().is_some_and(leads);
         let text = std::mem::take(&mut self.current);
-        let is_lead_in = JOINS.contains(&*text) || LEADS.contains(&*text);
+        let is_lead_in = LISTS.joints.has(&text) || LISTS.lead_ins.has(&text);
         self.words.push(Word { text, follows_break, opens_clause, is_lead_in, is_quoted: self.is_quoted });
     }
 }
 
-pub(super) fn is_negation(word: &Word) -> bool {
-    static WORDS: LazyLock<HashSet<&str>> = LazyLock::new(|| set(NEGATIONS));
-    word.text.ends_with("n't") || WORDS.contains(&*word.text)
+pub(crate) fn is_negation(word: &Word) -> bool {
+    word.text.ends_with("n't") || LISTS.negations.has(&word.text)
 }
 
 /// A hash, since each sentence is compared with hundreds of earlier ones.
-pub(super) type Stem = u64;
+pub(crate) type Stem = u64;
 
-pub(super) fn fingerprint(value: impl std::hash::Hash) -> u64 {
+pub(crate) fn fingerprint(value: impl std::hash::Hash) -> u64 {
     foldhash::quality::FixedState::default().hash_one(value)
 }
 
 /// The stems of the words that carry meaning, in order. Chinese gives pairs of characters.
-pub(super) fn stems(words: &[Word]) -> Vec<Stem> {
-    static SKIPPED: LazyLock<HashSet<&str>> = LazyLock::new(|| set(HOLLOW));
-    let is_full_han = |word: &Word| word.text.starts_with(is_han) && !HOLLOW_HAN.contains(&word.text);
+pub(crate) fn stems(words: &[Word]) -> Vec<Stem> {
+    let is_full_han = |word: &Word| word.text.starts_with(is_han) && !LISTS.hollow.has(&word.text);
     let stem = |(index, word): (usize, &Word)| {
         if word.text.starts_with(is_han) {
             let next =
@@ -176,7 +148,7 @@ pub(super) fn stems(words: &[Word]) -> Vec<Stem> {
             .iter()
             .find_map(|ending| root.strip_suffix(ending).filter(|rest| rest.len() >= 3))
             .unwrap_or(root);
-        (!SKIPPED.contains(&*word.text))
+        (!LISTS.hollow.has(&word.text))
             .then(|| fingerprint(&root[..root.char_indices().nth(STEM_LETTERS).map_or(root.len(), |cut| cut.0)]))
     };
     words.iter().enumerate().filter_map(stem).collect()
@@ -184,25 +156,25 @@ pub(super) fn stems(words: &[Word]) -> Vec<Stem> {
 
 /// What a sentence is about.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub(super) struct Topic {
+pub(crate) struct Topic {
     stems: Vec<Stem>,
     /// A bit for each stem, to rule out most comparisons at once.
     bits: u128,
 }
 
 impl Topic {
-    pub(super) fn of(words: &[Word]) -> Self {
+    pub(crate) fn of(words: &[Word]) -> Self {
         let mut stems = stems(words);
         stems.sort_unstable();
         stems.dedup();
         Self { bits: stems.iter().fold(0, |bits, stem| bits | 1 << (stem % 128)), stems }
     }
 
-    pub(super) fn len(&self) -> usize {
+    pub(crate) fn len(&self) -> usize {
         self.stems.len()
     }
 
-    pub(super) fn shared_with(&self, other: &Self) -> usize {
+    pub(crate) fn shared_with(&self, other: &Self) -> usize {
         let common = self.bits & other.bits;
         if common == 0 {
             return 0;
@@ -210,12 +182,12 @@ impl Topic {
         self.stems.iter().filter(|&stem| common >> (stem % 128) & 1 == 1 && other.stems.contains(stem)).count()
     }
 
-    pub(super) fn is_within(&self, other: &Self) -> bool {
+    pub(crate) fn is_within(&self, other: &Self) -> bool {
         self.bits & !other.bits == 0 && self.shared_with(other) == self.len()
     }
 
     /// The most of this topic that any short stretch of these stems holds.
-    pub(super) fn most_within(&self, stems: &[Stem]) -> usize {
+    pub(crate) fn most_within(&self, stems: &[Stem]) -> usize {
         let width = 2 * self.len() + 4;
         let mut last_seen: HashMap<Stem, usize> = HashMap::default();
         let hits = stems.iter().enumerate().filter(|(_, stem)| self.stems.binary_search(stem).is_ok());

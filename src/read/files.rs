@@ -1,15 +1,17 @@
 //! Opening files without hanging on them, and knowing afterwards which were opened.
 
 use std::collections::BTreeSet;
+use std::ffi::OsString;
 use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::SystemTime;
 
 /// Every input passes through [`open`], so no command has to list its own to keep an output from replacing them.
-static OPENED: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
+static OPENED: Mutex<BTreeSet<OsString>> = Mutex::new(BTreeSet::new());
 
-fn opened() -> MutexGuard<'static, BTreeSet<PathBuf>> {
+fn opened() -> MutexGuard<'static, BTreeSet<OsString>> {
     OPENED.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
@@ -32,8 +34,35 @@ pub(crate) fn open(path: &Path) -> io::Result<File> {
     if !kind.is_file() {
         return Err(io::Error::other(message!("it is a pipe or device, not a regular file")));
     }
-    opened().insert(path.to_owned());
+    opened().insert(path.into());
     File::open(path)
+}
+
+/// What changes whenever a file is written, replaced or has its permissions changed.
+#[derive(Hash)]
+pub(crate) struct Stamp {
+    bytes: u64,
+    modified: Option<SystemTime>,
+    created: Option<SystemTime>,
+    /// The inode and the time of its last change, which no program can set back.
+    #[cfg(unix)]
+    inode: (u64, i64, i64),
+}
+
+/// Gives `None` where there is no file. A file that is known by its stamp counts as read.
+pub(crate) fn stamp(path: &Path) -> Option<Stamp> {
+    #[cfg(unix)]
+    use std::os::unix::fs::MetadataExt;
+
+    let file = fs::metadata(path).ok()?;
+    opened().insert(path.into());
+    Some(Stamp {
+        bytes: file.len(),
+        modified: file.modified().ok(),
+        created: file.created().ok(),
+        #[cfg(unix)]
+        inode: (file.ino(), file.ctime(), file.ctime_nsec()),
+    })
 }
 
 pub(crate) fn read_bytes(path: &Path) -> io::Result<Vec<u8>> {

@@ -11,9 +11,9 @@ use super::files;
 use super::settings::Object;
 use super::settings::extras::Extra;
 use super::workspace::repository::Repository;
+use crate::model::StartupSums;
 use crate::model::text::Name;
 use crate::model::{Environment, Explain, Notice, Notices, Result};
-use crate::report::trim::Load;
 
 pub(crate) const FORMAT_VERSION: u64 = 1;
 /// The extension of an entry whose files are all written, and of one whose files may be in between.
@@ -33,8 +33,8 @@ pub(crate) struct Entry {
     /// Where the command was typed.
     pub(crate) typed_in: PathBuf,
     /// The startup load on either side of a trim or a fix.
-    pub(crate) before: Option<Load>,
-    pub(crate) after: Option<Load>,
+    pub(crate) before: Option<StartupSums>,
+    pub(crate) after: Option<StartupSums>,
     /// Those of a review.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(crate) changes: Vec<AppliedChange>,

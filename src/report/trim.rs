@@ -4,20 +4,22 @@ use std::collections::HashSet;
 
 use macro_rules_attribute::derive;
 use schemars::JsonSchema;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use super::budget::{CutKind, Safety};
 use super::unused::Spared;
+use crate::model::StartupSums;
 use crate::model::text::{FilePath, Name, Words};
 use crate::model::{Message, Tokens};
+use crate::simulate::survival::Exposure;
 
 /// Changes that make the startup load smaller, recounted on an overlay of the project.
 #[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]
 pub(crate) struct Trim {
     pub(crate) project: FilePath,
-    pub(crate) before: Load,
+    pub(crate) before: StartupSums,
     /// What `budget` gives, with the same flags, once `changes` are written.
-    pub(crate) after: Load,
+    pub(crate) after: StartupSums,
     /// `--target`, and whether `after.editable` is within it.
     pub(crate) target: Option<Tokens>,
     pub(crate) is_met: bool,
@@ -41,14 +43,6 @@ pub(crate) struct Trim {
     pub(crate) diff: Option<Words>,
 }
 
-/// As in `budget`.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize, JsonSchema, Redact!)]
-#[schemars(rename = "StartupSums")]
-pub(crate) struct Load {
-    pub(crate) total: Tokens,
-    pub(crate) editable: Tokens,
-}
-
 #[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]
 #[schemars(rename = "TrimChange")]
 pub(crate) struct Change {
@@ -64,17 +58,6 @@ pub(crate) struct Change {
     /// For text that would load with certain files, when the project has sessions.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) exposure: Option<Exposure>,
-}
-
-/// How the text would have fared in the project's latest sessions. It is simulated.
-#[derive(Clone, Copy, Debug, Default, Serialize, JsonSchema, Redact!)]
-pub(crate) struct Exposure {
-    pub(crate) sessions: usize,
-    /// Those in which it would have loaded.
-    pub(crate) loaded: usize,
-    /// The compactions that would have found it in the window, and those that would have taken it.
-    pub(crate) compactions: usize,
-    pub(crate) lost: usize,
 }
 
 /// A text that no longer loads at startup.

@@ -9,6 +9,7 @@ use serde::Serialize;
 use super::whatif::Saving;
 use crate::model::text::{FilePath, Name};
 use crate::model::{Basis, Fate, Message, Tokens};
+use crate::simulate::LossKind;
 
 /// The user's sessions replayed under every auto-compact window of one model. Costs are those of the whole bill.
 #[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]
@@ -189,13 +190,6 @@ pub(crate) struct Loss {
     pub(crate) current: u64,
     /// How often under the recommended window; null without one.
     pub(crate) recommended: Option<u64>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, JsonSchema, Redact!)]
-#[serde(rename_all = "snake_case")]
-pub(crate) enum LossKind {
-    Rule,
-    Skill,
 }
 
 #[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]

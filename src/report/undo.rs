@@ -5,7 +5,7 @@ use macro_rules_attribute::derive;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::trim::Load;
+use crate::model::StartupSums;
 use crate::model::text::{FilePath, Name};
 
 #[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]
@@ -30,8 +30,8 @@ pub(crate) struct Entry {
     pub(crate) project: FilePath,
     pub(crate) paths: Vec<FilePath>,
     /// The startup load on either side of it; null for a review.
-    pub(crate) before: Option<Load>,
-    pub(crate) after: Option<Load>,
+    pub(crate) before: Option<StartupSums>,
+    pub(crate) after: Option<StartupSums>,
     /// Whether the settings had been edited since, so that only the review's own values were taken out.
     pub(crate) keeps_later_edits: bool,
 }

@@ -2,14 +2,23 @@
 
 use std::collections::BTreeMap;
 
+use schemars::JsonSchema;
+use serde::Serialize;
+
 use super::Outcome;
 use super::survival::{Cuts, Forecast, Walker};
 use crate::facts::compaction::CompactionFacts;
 use crate::model::Fate;
 use crate::read::project::ProjectFiles;
-use crate::report::tune::LossKind;
 use crate::timeline::Tracked;
 use crate::timeline::effects::Effect;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum LossKind {
+    Rule,
+    Skill,
+}
 
 /// How often each rule, by path, and each skill, by name, met a fate.
 pub(crate) type Losses = BTreeMap<(LossKind, String, Fate), u64>;
@@ -20,23 +29,24 @@ pub(crate) fn times_lost(losses: &Losses, kind: LossKind) -> u64 {
 
 /// A session's rules and skills.
 pub(crate) struct Instructions<'a> {
-    /// `None` for a session that loads none.
-    walker: Option<Walker<'a>>,
+    /// A session that loads none has nothing to walk.
+    walker: Option<(Walker<'a>, ProjectFiles)>,
     client: &'a CompactionFacts,
 }
 
 impl<'a> Instructions<'a> {
-    pub(crate) fn new(timeline: &'a Tracked, disk: &'a ProjectFiles, client: &'a CompactionFacts) -> Self {
+    pub(crate) fn of(timeline: &'a Tracked) -> Self {
         let has_any = timeline.effects.iter().any(Effect::is_instruction);
-        Self { walker: has_any.then(|| Walker::new(timeline, disk)), client }
+        let walker = has_any.then(|| (Walker::new(timeline), ProjectFiles::unseen(&timeline.project)));
+        Self { walker, client: &timeline.client }
     }
 
     /// What the compactions before the `counted` calls take.
     pub(crate) fn losses(&self, outcome: &Outcome, counted: &[usize]) -> Losses {
         let mut losses = Losses::new();
-        let (Some(walker), Some(last)) = (&self.walker, counted.last()) else { return losses };
+        let (Some((walker, disk)), Some(last)) = (&self.walker, counted.last()) else { return losses };
         let cuts = &outcome.cuts[..outcome.cuts.partition_point(|call| call <= last)];
-        let forecasts = cuts.iter().zip(walker.forecasts(Cuts::Before(cuts, self.client)));
+        let forecasts = cuts.iter().zip(walker.forecasts(Cuts::Before(cuts, self.client), disk));
         for (_, forecast) in forecasts.filter(|(call, _)| counted.binary_search(call).is_ok()) {
             count(&forecast, &mut losses);
         }

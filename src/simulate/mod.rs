@@ -13,7 +13,7 @@ use crate::facts::prices::Spread;
 use crate::model::Tokens;
 pub(crate) use aftermath::{Aftermath, Experience, Origin};
 pub(crate) use edits::{Delegation, Edits, Move, Pause, PauseRule};
-pub(crate) use losses::{Instructions, Losses, times_lost};
+pub(crate) use losses::{Instructions, LossKind, Losses, times_lost};
 pub(crate) use run::{Compacted, Outcome, Request};
 pub(crate) use script::{Script, Sight};
 

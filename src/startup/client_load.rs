@@ -143,7 +143,8 @@ impl<'a> Client<'a> {
     }
 
     fn defers(&self, name: &str) -> bool {
-        self.conditions.hold(TOOL_SEARCH) && self.tools().any(|tool| tool.name == name && tool.is_deferrable)
+        let is_deferrable = self.facts.client_tools.iter().any(|tool| tool.name == name && tool.is_deferrable);
+        is_deferrable && self.conditions.hold(TOOL_SEARCH) && self.conditions.hold(name)
     }
 
     fn tool_part(&self, tool: &'a Passage) -> Part<'a> {

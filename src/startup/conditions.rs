@@ -1,7 +1,6 @@
 //! The conditions of `facts/client_text.toml`, whose head gives their grammar.
 
-use std::collections::HashSet;
-
+use foldhash::HashSet;
 use serde_json::Value;
 
 use crate::facts::startup::{BundledSkill, StartupFacts};
@@ -34,8 +33,12 @@ impl<'a> Conditions<'a> {
     }
 
     pub(super) fn hold(&self, when: &str) -> bool {
+        // Most conditions are one word that holds.
+        if self.words.contains(when) {
+            return true;
+        }
         let holds = |term: &str| term.strip_prefix('!').map_or_else(|| self.term(term), |term| !self.term(term));
-        when.split_whitespace().all(|alternatives| alternatives.split('|').any(holds))
+        when.split_ascii_whitespace().all(|alternatives| alternatives.split('|').any(holds))
     }
 
     /// How the client offers a skill of its own, whether or not it sends a listing.

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use serde::{Deserialize, Serialize};
+
 use crate::model::{Source, paths};
 use crate::read::claude::{channel_of, server_of};
 use crate::read::event::{Action, Added, Body, Event, SessionKind, ToolCall, Voice};
@@ -10,7 +12,7 @@ use crate::read::workspace::services::in_tool_names;
 /// Fewer sessions say too little about what is never needed.
 pub(crate) const ENOUGH_SESSIONS: usize = 3;
 
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Catalogue {
     /// Whether a person typed in the session. Only then does it show what can be done without.
     pub(crate) is_typed: bool,
@@ -76,6 +78,22 @@ impl Catalogue {
         self.include_uses(other);
         self.instructing_servers.extend(other.instructing_servers.iter().cloned());
         self.listed_tools.get_or_insert_default().extend(other.listed_tools.iter().flatten().cloned());
+    }
+
+    pub(super) fn names(&self) -> impl Iterator<Item = &str> {
+        let Self {
+            is_typed: _,
+            used,
+            tools,
+            agents,
+            servers,
+            listed_skills,
+            listed_agents,
+            listed_tools,
+            instructing_servers,
+        } = self;
+        let sets = [used, tools, agents, servers, listed_agents, instructing_servers].into_iter();
+        sets.chain(listed_skills).chain(listed_tools).flatten().map(String::as_str)
     }
 
     /// The listings are long, and much the same in every session.

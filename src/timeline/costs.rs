@@ -1,5 +1,7 @@
 //! A timeline with all that its calls carried. The bill and every replay are worked out from it.
 
+use serde::{Deserialize, Serialize};
+
 use super::Tracked;
 use super::catalogue::Catalogue;
 use super::contents::Contents;
@@ -11,9 +13,8 @@ use super::startup::RecordedStartup;
 use super::tracked::TrackedBuilder;
 use crate::model::{Basis, Split};
 use crate::read::event::{Event, Observer, Reach, Wants};
-use crate::read::project::ProjectFolder;
 
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct Costs {
     tracked: Tracked,
     pub(crate) contents: Contents,
@@ -24,6 +25,13 @@ pub(crate) struct Costs {
 builds_on!(Costs, tracked: Tracked);
 
 impl Costs {
+    /// Every text in it that has not been through the mask. A report masks these when it prints them.
+    pub(crate) fn unmasked_names(&self) -> impl Iterator<Item = &str> {
+        let files = self.contents.items.iter().filter_map(|item| item.file());
+        let of_effects = self.effects.iter().flat_map(|effect| effect.names());
+        self.tracked.timeline.unmasked_names().chain(files).chain(of_effects).chain(self.catalogue.names())
+    }
+
     /// The window at the last line: the last call's, unless something has come since.
     pub(crate) fn context(&self) -> (Split, Basis) {
         let is_current = !self.tracked.has_input && !self.contents.awaits_startup();
@@ -65,10 +73,7 @@ impl<'a> CostsBuilder<'a> {
         }
         let first_model = tracked.calls.first().map(|call| tracked.model_of(call).clone());
         let model = first_model.unwrap_or_else(|| self.loader.facts.model(self.loader.model));
-        let mut startup = RecordedStartup::of(&self.opening, &contents, &mut Meter::new(model, self.loader.tokenizer));
-        if let Some(claude_dir) = self.loader.claude_dir {
-            startup.tell_commands_from_plugins(&ProjectFolder::new(&tracked.project, None, claude_dir));
-        }
+        let startup = RecordedStartup::of(&self.opening, &contents, &mut Meter::new(model, self.loader.tokenizer));
         Costs { tracked, contents, startup, catalogue: self.catalogue }
     }
 }
@@ -95,7 +100,6 @@ impl Build for CostsBuilder<'_> {
     /// Thousands of these are held at a time, so they keep only what adding up and replaying need.
     fn finish(self) -> Costs {
         let mut costs = self.finish_in_detail();
-        costs.contents.shrink();
         costs.tracked.keep_for_instructions();
         costs
     }

@@ -3,14 +3,16 @@
 use std::sync::Arc;
 
 use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
 
 use crate::model::paths;
+use crate::model::text::utf16_len;
 use crate::read::event::{Action, Added, Body, Event, Input, Outcome, Place, Rule, Start, ToolResult, Voice};
 
 /// How the client opens the text of a skill.
 pub(crate) const SKILL_FOLDER_LINE: &str = "Base directory for this skill: ";
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) enum Effect {
     /// A main call starts on this line.
     Call {
@@ -28,7 +30,7 @@ pub(crate) enum Effect {
     /// A skill was invoked. Without a text, it was loaded already.
     Skill {
         name: String,
-        text: Option<Arc<str>>,
+        text: Option<SkillText>,
         line: usize,
     },
     PlanFile(String),
@@ -42,7 +44,7 @@ pub(crate) enum Effect {
     Restored(Restored),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum Access {
     Read,
     /// `cat` and the like.
@@ -52,7 +54,7 @@ pub(crate) enum Access {
     Write,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct FileUse {
     pub(crate) path: String,
     pub(crate) access: Access,
@@ -63,7 +65,7 @@ pub(crate) struct FileUse {
     pub(crate) bytes: Option<u64>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) enum Restored {
     File {
         path: String,
@@ -74,11 +76,57 @@ pub(crate) enum Restored {
     Rule(Arc<Rule>),
     Skill {
         name: String,
-        text: Arc<str>,
+        text: SkillText,
     },
 }
 
+/// A skill as it was sent. Its length alone decides its fate, so its words can be forgotten.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct SkillText {
+    words: Arc<str>,
+    /// Its length in UTF-16 units.
+    pub(crate) units: usize,
+}
+
+impl SkillText {
+    pub(crate) fn new(words: Arc<str>) -> Self {
+        Self { units: utf16_len(&words), words }
+    }
+}
+
+impl std::ops::Deref for SkillText {
+    type Target = str;
+
+    fn deref(&self) -> &str {
+        &self.words
+    }
+}
+
 impl Effect {
+    /// Drops the words of a rule or a skill, and keeps their size.
+    pub(super) fn forget_words(&mut self) {
+        match self {
+            Self::Rule(rule) | Self::Restored(Restored::Rule(rule)) => Arc::make_mut(rule).text = String::new(),
+            Self::Skill { text: Some(text), .. } | Self::Restored(Restored::Skill { text, .. }) => {
+                text.words = Arc::default();
+            }
+            _ => {}
+        }
+    }
+
+    /// The paths, patterns and names in it, as the transcript has them.
+    pub(super) fn names(&self) -> Vec<&str> {
+        match self {
+            Self::Rule(rule) | Self::Restored(Restored::Rule(rule)) => {
+                rule.globs.iter().chain(&rule.importer).chain([&rule.path]).map(String::as_str).collect()
+            }
+            Self::Skill { name, .. } | Self::Restored(Restored::Skill { name, .. }) | Self::PlanFile(name) => {
+                vec![name]
+            }
+            _ => self.competing_file().into_iter().collect(),
+        }
+    }
+
     /// Whether it brings a rule or a skill into the window, or may.
     pub(crate) fn is_instruction(&self) -> bool {
         matches!(self, Self::Rule(_) | Self::Skill { .. } | Self::Restored(_))
@@ -133,7 +181,11 @@ impl Effects {
             }
             Body::Message(Input { voice: Voice::Typed { .. }, .. }) => effects.push(Effect::Input),
             Body::Message(Input { voice: Voice::Skill { name, text, .. }, .. }) => {
-                effects.push(Effect::Skill { name: name.clone(), text: text.clone(), line: event.line });
+                effects.push(Effect::Skill {
+                    name: name.clone(),
+                    text: text.clone().map(SkillText::new),
+                    line: event.line,
+                });
             }
             Body::Addition(addition) => effects.extend(self.of_addition(event, &addition.content)),
             Body::Rewind(line) => effects.push(Effect::Rewind(*line)),
@@ -154,7 +206,7 @@ impl Effects {
             Effect::Restored(Restored::File { path: path.clone(), has_content, is_path_by_policy })
         };
         let restored_skill = |&(name, text): &(&str, &str)| {
-            Effect::Restored(Restored::Skill { name: name.to_owned(), text: text.into() })
+            Effect::Restored(Restored::Skill { name: name.to_owned(), text: SkillText::new(text.into()) })
         };
         vec![match content {
             Added::Rule(rule) if self.is_restoring => Effect::Restored(Restored::Rule(Arc::clone(rule))),

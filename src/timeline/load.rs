@@ -18,8 +18,9 @@ use crate::model::figure::plural;
 use crate::model::{Notice, Notices, Result, TokenizerChoice};
 use crate::read::claude::glimpse::Glimpse;
 use crate::read::claude::lineage::{self, Forebear, MOST_FOREBEARS};
-use crate::read::claude::{self, family, locate};
+use crate::read::claude::{self, family};
 use crate::read::event::Observer;
+use crate::read::project::ProjectFolder;
 
 /// The facts and vocabularies through which transcripts are read.
 #[derive(Clone, Copy)]
@@ -36,7 +37,11 @@ pub(crate) struct Loader<'a> {
 
 /// How much of a timeline is built: [`Timeline`], [`Costs`] or [`Whole`]. The less, the faster.
 pub(crate) trait Depth: AsRef<Timeline> + AsMut<Timeline> + Send + Sync + Sized {
+    /// Gives what the transcript shows by itself.
     fn read(loader: Loader, path: &Path, notices: &mut Notices) -> Result<Self>;
+
+    /// Adds what only today's disk shows, and so no cache can hold.
+    fn look_at_disk(&mut self, _claude_dir: &Path) {}
 }
 
 /// Takes in a session's events, and then gives a timeline.
@@ -63,11 +68,20 @@ impl Depth for Costs {
         let counting = Counting { labels_groups: true, ..loader.counting(&Glimpse::of_start(path)?) };
         loader.count(path, counting, |counting| CostsBuilder::new(loader.tracking(path), loader, counting), notices)
     }
+
+    fn look_at_disk(&mut self, claude_dir: &Path) {
+        let project = self.project.clone();
+        self.startup.tell_commands_from_plugins(|| ProjectFolder::new(&project, None, claude_dir));
+    }
 }
 
 impl Depth for Whole {
     fn read(loader: Loader, path: &Path, notices: &mut Notices) -> Result<Self> {
         loader.descendant(path, MOST_FOREBEARS, notices)
+    }
+
+    fn look_at_disk(&mut self, claude_dir: &Path) {
+        self.costs.look_at_disk(claude_dir);
     }
 }
 
@@ -77,7 +91,13 @@ impl<'a> Loader<'a> {
     }
 
     pub(crate) fn load<D: Depth>(self, path: &Path, notices: &mut Notices) -> Result<D> {
-        let timeline = D::read(self, path, notices)?;
+        Ok(self.complete(D::read(self, path, notices)?, notices))
+    }
+
+    /// Finishes a timeline that was read now, or earlier and kept.
+    pub(crate) fn complete<D: Depth>(self, mut timeline: D, notices: &mut Notices) -> D {
+        self.claude_dir.into_iter().for_each(|claude_dir| timeline.look_at_disk(claude_dir));
+        let path = &timeline.as_ref().path;
         let unmeasured = timeline.as_ref().calls.iter().filter(|call| !call.is_measured).count();
         if unmeasured > 0 {
             let calls = plural(unmeasured, "call");
@@ -87,12 +107,7 @@ impl<'a> Loader<'a> {
             );
             notices.push(Notice::new("usage-missing", message).of_flaw("calls without usage").in_file(path));
         }
-        Ok(timeline)
-    }
-
-    /// For one file among several: one that cannot be read becomes a notice.
-    pub(super) fn load_or_skip<D: Depth>(self, path: &Path, notices: &mut Notices) -> Option<D> {
-        self.load(path, notices).inspect_err(|error| notices.push(locate::unreadable(path, error))).ok()
+        timeline
     }
 
     pub(crate) fn conversation(self, path: &Path, notices: &mut Notices) -> Result<Conversation> {

@@ -69,12 +69,13 @@ use evidence::Evidence;
 pub(crate) use launches::Launch;
 pub(crate) use load::{Depth, Loader};
 pub(crate) use progress::Progress;
+use serde::{Deserialize, Serialize};
 pub(crate) use subagents::Subagent;
 pub(crate) use tracked::Tracked;
 pub(crate) use whole::Whole;
 
 /// A session's calls and compactions. Tool results, which are most of a file, are not parsed for it.
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct Timeline {
     pub(crate) path: PathBuf,
     pub(crate) id: String,
@@ -108,7 +109,7 @@ pub(crate) struct Timeline {
     pub(crate) is_past: bool,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 struct UsedModel {
     /// The id that the transcript has for it.
     recorded_id: String,
@@ -116,7 +117,7 @@ struct UsedModel {
     tariff: Tariff,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct Call {
     pub(crate) id: Box<str>,
     pub(crate) line: usize,
@@ -142,14 +143,14 @@ pub(crate) struct Call {
 }
 
 /// A request that is billed with a call, though it is no part of the window.
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct SideCall {
     pub(crate) purpose: Purpose,
     model: usize,
     pub(crate) usage: Usage,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum Purpose {
     Advice,
     Summary,
@@ -157,7 +158,7 @@ pub(crate) enum Purpose {
     Upkeep,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct Compaction {
     pub(crate) line: usize,
     pub(crate) time: Option<Timestamp>,
@@ -216,6 +217,15 @@ impl Timeline {
     pub(crate) fn calls_where<'a>(&'a self, mask: Option<&'a [bool]>) -> impl Iterator<Item = &'a Call> {
         let calls = self.calls.iter().enumerate();
         calls.filter(move |(index, _)| mask.is_none_or(|mask| mask[*index])).map(|(_, call)| call)
+    }
+
+    /// Every text in it that has not been through the mask. A report masks these when it prints them.
+    pub(crate) fn unmasked_names(&self) -> impl Iterator<Item = &str> {
+        let billed = self.models.iter().map(|model| &model.recorded_id);
+        let totalled = self.client_total.iter().flat_map(|total| &total.models).map(|total| &total.model);
+        let models = billed.chain(totalled).chain(&self.evidence.model);
+        let calls = self.calls.iter().chain(&self.asides).map(|call| &*call.id);
+        models.chain([&self.id, &self.project, &self.team]).map(String::as_str).chain(calls)
     }
 
     pub(crate) fn started(&self) -> Option<Timestamp> {

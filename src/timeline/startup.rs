@@ -1,6 +1,7 @@
 //! The startup load of a session's first call, part by part.
 
 use foldhash::HashMap;
+use serde::{Deserialize, Serialize};
 
 use super::contents::{Carrier, Contents};
 use super::meter::Meter;
@@ -10,7 +11,7 @@ use crate::model::{Category, Source, Tokens, paths};
 use crate::read::project::ProjectFolder;
 use crate::read::workspace::mentions::imported_paths;
 
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct RecordedStartup {
     /// The whole load, without the first message.
     pub(crate) tokens: Tokens,
@@ -31,7 +32,8 @@ impl RecordedStartup {
     }
 
     /// A command in a subfolder is listed as `folder:name`, just as a plugin's is.
-    pub(super) fn tell_commands_from_plugins(&mut self, project: &ProjectFolder) {
+    pub(super) fn tell_commands_from_plugins(&mut self, project: impl FnOnce() -> ProjectFolder) {
+        let project = std::cell::LazyCell::new(project);
         let mut is_folder: HashMap<String, bool> = HashMap::default();
         for part in self.parts.iter_mut().filter(|part| matches!(part.source, Source::Skill(_))) {
             let Some(prefix) = part.plugin() else { continue };
@@ -41,7 +43,7 @@ impl RecordedStartup {
 }
 
 /// A part of the startup load.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Part {
     pub(crate) source: Source,
     pub(crate) tokens: Tokens,

@@ -1,14 +1,15 @@
 //! The timelines of a session's subagents.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use foldhash::HashSet;
 use rayon::prelude::*;
 
-use super::{Call, Depth, Loader, Timeline};
-use crate::model::Notices;
+use super::{Call, Depth, Timeline};
 use crate::model::text::Name;
+use crate::model::{Notices, Result};
 use crate::read::claude::family::AgentDetails;
+use crate::read::claude::locate;
 
 #[derive(Debug)]
 pub(crate) struct Subagent<D> {
@@ -27,20 +28,18 @@ impl<D: Depth> Subagent<D> {
     pub(crate) fn counted_calls(&self) -> impl Iterator<Item = &Call> {
         self.timeline.as_ref().calls_where(Some(&self.counts))
     }
-}
 
-impl Loader<'_> {
-    /// Reads these files of a session's subagents, and leaves out those that made no call.
-    pub(crate) fn subagents<D: Depth>(
-        self,
+    /// Loads these files of a session's subagents. One that made no call is left out, and one that fails is a notice.
+    pub(crate) fn all(
         session: &Timeline,
         files: &[PathBuf],
+        load: impl Fn(&Path, &mut Notices) -> Result<D> + Sync,
         notices: &mut Notices,
-    ) -> Vec<Subagent<D>> {
-        let loader = Self { last_line: None, ..self };
+    ) -> Vec<Self> {
         let load = |file: &PathBuf| {
             let mut notices = Notices::default();
-            (loader.load_or_skip::<D>(file, &mut notices), notices)
+            let timeline = load(file, &mut notices).inspect_err(|error| notices.push(locate::unreadable(file, error)));
+            (timeline.ok(), notices)
         };
         let (timelines, own_notices): (Vec<_>, Vec<_>) = files.par_iter().map(load).unzip();
         notices.extend(own_notices.into_iter().flatten());

@@ -1,6 +1,6 @@
 //! A timeline with what the client keeps track of for a compaction.
 
-use std::sync::Arc;
+use serde::{Deserialize, Serialize};
 
 use super::builder::TimelineBuilder;
 use super::effects::{Effect, Effects, FileUse, Restored};
@@ -10,7 +10,7 @@ use super::{Compaction, Timeline};
 use crate::model::Tokens;
 use crate::read::event::{Body, Event, Observer, Rule, Trigger};
 
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct Tracked {
     pub(super) timeline: Timeline,
     pub(crate) effects: Vec<Effect>,
@@ -20,7 +20,7 @@ pub(crate) struct Tracked {
     pub(super) has_input: bool,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(crate) struct Prelude {
     /// Whether the call is the first of a resumed process.
     pub(crate) has_restarted: bool,
@@ -65,11 +65,7 @@ impl Tracked {
             self.effects
                 .retain(|effect| !matches!(effect, Effect::File(_) | Effect::FileChanged { .. } | Effect::Input));
         }
-        for effect in &mut self.effects {
-            if let Effect::Rule(rule) = effect {
-                Arc::make_mut(rule).text = String::new();
-            }
-        }
+        self.effects.iter_mut().for_each(Effect::forget_words);
         self.effects.shrink_to_fit();
     }
 }

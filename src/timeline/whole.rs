@@ -9,7 +9,7 @@ use crate::read::event::{Event, Observer, Reach, Wants};
 
 #[derive(Debug)]
 pub(crate) struct Whole {
-    costs: Costs,
+    pub(super) costs: Costs,
     /// The id of the session that it continues, where that was found.
     pub(crate) parent: Option<String>,
     pub(crate) talk: Talk,

@@ -22,6 +22,7 @@ mod unused;
 
 use std::collections::HashSet;
 
+use crate::model::StartupSums;
 use crate::model::message::{joined, named};
 use crate::model::text::{FilePath, Name, Words};
 use crate::model::{Error, Explain, Message, Notice, Notices, Result, Tokens};
@@ -29,7 +30,7 @@ use crate::patch::Patch;
 use crate::read::plan::{LINK_SLOT, Plan};
 use crate::read::workspace::Origin;
 use crate::report::budget::Safety;
-use crate::report::trim::{self as report, Load, Trim};
+use crate::report::trim::{self as report, Trim};
 use crate::report::unused::Spared;
 use change::{Change, Claims};
 pub(crate) use cuts::cuts;
@@ -54,7 +55,7 @@ pub(crate) struct Trimmer<'a> {
     evidence: Evidence<'a>,
     /// The parts of each file, the whole file first.
     files: Vec<Vec<Part<'a>>>,
-    before: Load,
+    before: StartupSums,
     /// The moves of the plan, or without one what ctxplan offers.
     offers: Vec<Change<'a>>,
     has_plan: bool,

@@ -8,6 +8,7 @@ use super::change::{Change, Claims, Departure};
 use super::guard::Guard;
 use super::relink;
 use crate::audit::Subject;
+use crate::model::StartupSums;
 use crate::model::message::named_path;
 use crate::model::text::{FilePath, Name};
 use crate::model::{Message, Result, Tokens};
@@ -15,11 +16,11 @@ use crate::patch::Patch;
 use crate::read::workspace::instructions::Instruction;
 use crate::read::workspace::tree::Tree;
 use crate::read::workspace::{self, Trigger, Workspace};
-use crate::report::trim::{Load, Returns, Unloaded};
+use crate::report::trim::{Returns, Unloaded};
 
 pub(super) struct Outcome {
     pub(super) patch: Patch,
-    pub(super) after: Load,
+    pub(super) after: StartupSums,
     pub(super) unloaded: Vec<Unloaded>,
     /// For each change, the tokens of the files that its text imported and that go with it.
     pub(super) imported_tokens: Vec<Tokens>,
@@ -28,7 +29,13 @@ pub(super) struct Outcome {
 }
 
 /// `claims` are those of the changes, which do not overlap.
-pub(super) fn of(trial: Trial, guard: &Guard, changes: &[Change], claims: &Claims, before: Load) -> Result<Outcome> {
+pub(super) fn of(
+    trial: Trial,
+    guard: &Guard,
+    changes: &[Change],
+    claims: &Claims,
+    before: StartupSums,
+) -> Result<Outcome> {
     let subject = trial.subject;
     let departures = changes.iter().filter_map(|change| change.departure.as_ref());
     let relocations: Vec<&Departure> = departures.filter(|departure| departure.new_file.is_some()).collect();

@@ -1,11 +1,11 @@
 //! Reading a project as a patch would leave it.
 
 use crate::audit::{self, Subject};
+use crate::model::StartupSums;
 use crate::model::{Notices, Tokens};
 use crate::patch::{Edit, Patch};
 use crate::read::workspace::{Request, Workspace};
 use crate::report::budget::{ClientPart, Item, Owner};
-use crate::report::trim::Load;
 use crate::startup::Startup;
 
 /// A workspace, and how it was read.
@@ -32,9 +32,9 @@ impl Trial<'_> {
     }
 
     /// What `budget` gives for this workspace.
-    pub(crate) fn load(&self, workspace: &Workspace) -> Load {
+    pub(crate) fn load(&self, workspace: &Workspace) -> StartupSums {
         let budget = Startup { workspace, ..self.startup }.measure(&mut Notices::default());
-        Load { total: budget.total, editable: budget.editable }
+        StartupSums { total: budget.total, editable: budget.editable }
     }
 
     /// Recounts the load with these edits alone. The client's wrappers around files are left out, as they are for text.

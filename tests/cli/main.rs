@@ -7,6 +7,7 @@ mod advice;
 mod audit;
 mod bill;
 mod budget;
+mod cache;
 mod charts;
 mod count;
 mod docs;

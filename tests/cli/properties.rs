@@ -8,13 +8,13 @@ use crate::support::session::Session;
 use crate::support::{Home, list};
 
 /// A kind of step, a text for it and a figure.
-type Step = (u8, String, u64);
+pub(crate) type Step = (u8, String, u64);
 
-fn steps() -> impl Strategy<Value = Vec<Step>> {
+pub(crate) fn steps() -> impl Strategy<Value = Vec<Step>> {
     prop::collection::vec((0..10u8, "[a-z 语😀\n]{1,60}", 1..400_000u64), 1..30)
 }
 
-fn session_of(home: &Home, steps: &[Step]) -> Session {
+pub(crate) fn session_of(home: &Home, steps: &[Step]) -> Session {
     let mut session = Session::new(home);
     session.prompt("Start.");
     for (kind, text, figure) in steps {

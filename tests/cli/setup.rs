@@ -198,10 +198,37 @@ fn the_plugin_has_this_version_and_the_same_events() {
             .map(|(event, groups)| (event.clone(), groups[0]["matcher"].clone()))
             .collect()
     };
-    assert_eq!(
-        matchers(json(&format!("{folder}/hooks/hooks.json"))),
-        matchers(Home::new().run(&["setup", "--checkpoint"]).json())
-    );
+    assert_eq!(matchers(json(&format!("{folder}/hooks/hooks.json"))), matchers(Home::new().run(&["setup"]).json()));
     let skill = read(&format!("{folder}/skills/ctxplan/SKILL.md"));
     assert_eq!(skill.matches("| `ctxplan ").count(), skill.matches("${CLAUDE_SESSION_ID}").count());
+}
+
+#[test]
+fn portable_entries_name_no_path_and_stay_that_way() {
+    let home = Home::new();
+    home.run(&["setup", "--write", "--checkpoint"]);
+    assert_eq!(home.run(&["setup", "--write", "--portable"]).code, 0);
+    let portable = home.read(".claude/settings.json");
+    let settings: Value = serde_json::from_str(&portable).unwrap();
+    let handler = |event: &str| &settings["hooks"][event][0]["hooks"][0];
+    assert_eq!(*handler("PreCompact"), json!({"type": "command", "command": "ctxplan hook", "timeout": 30}));
+    assert_eq!(handler("PostToolUse")["command"], "ctxplan hook --checkpoint");
+    assert_eq!(settings["statusLine"]["command"], "ctxplan statusline");
+    home.run(&["setup", "--write"]);
+    assert_eq!(home.read(".claude/settings.json"), portable);
+    home.run(&["setup", "--remove"]);
+    assert!(!home.path(".claude/settings.json").exists());
+}
+
+#[test]
+fn the_plugin_says_when_a_checkpoint_lacks_its_hook() {
+    let home = Home::new();
+    home.write(".claude/ctxplan.toml", "[hook]\ncheckpoint = true\n");
+    let start = || {
+        let input = json!({"hook_event_name": "SessionStart", "source": "startup"}).to_string();
+        crate::support::run_with_input(home.command(&["hook"]).env("CLAUDE_PLUGIN_ROOT", "plugin"), input).stdout
+    };
+    assert!(start().contains("setup --write --checkpoint"));
+    home.run(&["setup", "--write"]);
+    assert_eq!(start(), "");
 }

@@ -145,6 +145,6 @@ CASES = {
     ),
     "subagent": Case([SETUP], given_to_subagent, last_turns=[{"prompt": "Ask a subagent.", "replies": [DELEGATION]}]),
     "plugin-checkpoint": Case(
-        [*PLUGIN, "printf '[hook]\\ncheckpoint = true' > .claude/ctxplan.toml"], carried_with_checkpoint
+        [*PLUGIN, f"{SETUP} --checkpoint"], carried_with_checkpoint
     ),
 }

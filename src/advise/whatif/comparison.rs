@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use super::assumption::Assumption;
 use super::draft::Reaction;
 use super::replay::{Replay, Trial};
-use super::{Bench, Change, Cost, Priced, Toll, check};
+use super::{Bench, Change, Cost, Toll, check};
 use crate::facts::prices::Priors;
 use crate::model::text::Name;
 use crate::model::{Basis, Message, Result, Tokens};
@@ -39,8 +39,8 @@ impl Bench<'_> {
 
     fn compare(&self, changes: &[Change], after: &[Measured]) -> WhatIf {
         let before = self.measure(&[]);
-        let priced = Case::ALL.map(|case| Priced::of(&self.replays, changes, case));
-        let cost = Cost(priced.each_ref().map(Priced::cost));
+        let priced = Case::ALL.map(|case| self.priced(changes, case));
+        let cost = Cost(priced.each_ref().map(|priced| priced.cost()));
         let [_, middle, high] = priced;
         let sessions = self.session_pairs(&middle.costs);
         WhatIf {

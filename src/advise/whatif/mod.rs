@@ -14,7 +14,7 @@ mod thread;
 mod total;
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use rayon::prelude::*;
 
@@ -54,6 +54,8 @@ pub(crate) struct Bench<'a> {
     pub(crate) baseline: Spend,
     baseline_cost: Cost,
     past: Arc<PastCompactions>,
+    /// A review asks for the same changes several times: to sift them, to rank them and to promise a saving.
+    known: Mutex<Vec<(Vec<Change>, Case, Arc<Priced>)>>,
 }
 
 /// All threads with some changes, in one case.
@@ -108,7 +110,17 @@ impl<'a> Bench<'a> {
         let bill: Spend = replays.iter().map(|replay| replay.bill).sum();
         let families = replays.iter().map(|replay| replay.thread.family).collect::<BTreeSet<_>>().len();
         let baseline = Spend { amount: baseline_cost.middle(), ..bill };
-        Self { replays, facts, premise, families, bill, baseline, baseline_cost, past }
+        Self { replays, facts, premise, families, bill, baseline, baseline_cost, past, known: Mutex::default() }
+    }
+
+    fn priced(&self, changes: &[Change], case: Case) -> Arc<Priced> {
+        let known = || self.known.lock().unwrap_or_else(PoisonError::into_inner);
+        let earlier = known().iter().find(|own| own.0 == changes && own.1 == case).map(|own| Arc::clone(&own.2));
+        earlier.unwrap_or_else(|| {
+            let priced = Arc::new(Priced::of(&self.replays, changes, case));
+            known().push((changes.to_vec(), case, Arc::clone(&priced)));
+            priced
+        })
     }
 
     /// What the threads called.
@@ -140,18 +152,17 @@ impl<'a> Bench<'a> {
 
     /// The share of the baseline that the changes save in one case; `None` if sessions then compact over and over.
     pub(crate) fn saving_in(&self, changes: &[Change], case: Case) -> Option<f64> {
-        let priced = Priced::of(&self.replays, changes, case);
+        let priced = self.priced(changes, case);
         (!self.is_unsafe(priced.thrashing)).then(|| share_saved(priced.cost(), self.baseline_cost.of(case)))
     }
 
     pub(crate) fn saving(&self, changes: &[Change]) -> Saving {
-        Cost(Case::ALL.map(|case| Priced::of(&self.replays, changes, case).cost())).saving_on(self.baseline_cost)
+        Cost(Case::ALL.map(|case| self.priced(changes, case).cost())).saving_on(self.baseline_cost)
     }
 
     /// What to expect on later sessions: the low end of the share that the changes add to `given`.
     pub(crate) fn promise(&self, changes: &[Change], given: &[Change]) -> f64 {
-        let [before, after] =
-            [given, &[given, changes].concat()].map(|all| Priced::of(&self.replays, all, Case::Middle));
+        let [before, after] = [given, &[given, changes].concat()].map(|all| self.priced(all, Case::Middle));
         let mut by_family: BTreeMap<usize, (f64, f64)> = BTreeMap::new();
         for ((replay, own_before), own_after) in self.replays.iter().zip(&before.costs).zip(&after.costs) {
             let (sum_before, sum_after) = by_family.entry(replay.thread.family).or_default();

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 use std::collections::BTreeSet;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use super::assumption::Assumption;
 use super::change::Change;
@@ -20,7 +20,6 @@ use crate::facts::models::ModelSpec;
 use crate::facts::prices::{Priors, Tariff};
 use crate::model::{Tokens, Usage};
 use crate::profile::spend::Spend;
-use crate::read::project::ProjectFiles;
 use crate::simulate::{Aftermath, Case, Compacted, Instructions, Outcome, Request, Scenario, Script, Trigger};
 use crate::timeline::Compaction;
 use crate::timeline::limits::Limits;
@@ -48,6 +47,7 @@ pub(super) struct Replay<'a> {
     of_record: Cost,
     baseline: OnceLock<Total>,
     needs_of_sittings: OnceLock<Vec<(usize, Tokens)>>,
+    instructions: Arc<Instructions<'a>>,
 }
 
 /// One replay.
@@ -87,6 +87,7 @@ impl<'a> Replay<'a> {
             of_record: Cost::default(),
             baseline: OnceLock::new(),
             needs_of_sittings: OnceLock::new(),
+            instructions: Arc::new(Instructions::of(timeline)),
         };
         replay.of_record = replay.replay_record();
         replay
@@ -132,7 +133,13 @@ impl<'a> Replay<'a> {
     fn replay_record(&self) -> Cost {
         let triggers = vec![self.recorded_trigger(); self.models.len()];
         let scenario = Scenario::unedited(&triggers, &self.aftermath);
-        Cost(Case::ALL.map(|case| self.run(&Scenario { case, ..scenario }, |_, _| {}).0))
+        let (middle, outcome) = self.run(&scenario, |_, _| {});
+        // The cases differ only in what a compaction adds.
+        let is_same = |case| case == Case::Middle || outcome.compactions.is_empty();
+        Cost(
+            Case::ALL
+                .map(|case| if is_same(case) { middle } else { self.run(&Scenario { case, ..scenario }, |_, _| {}).0 }),
+        )
     }
 
     /// `see` gets each request that counts for this thread.
@@ -197,7 +204,13 @@ impl<'a> Replay<'a> {
         let has_compacted = self.thread.timeline.compactions.iter().any(Compaction::is_by_window);
         for window in windows.iter().map(std::slice::from_ref) {
             let trial = |case| self.trial(window, Reaction { case, fetches_cut_output: true }, |_, _| {});
-            let [low, middle, high] = Case::ALL.map(trial);
+            let middle = trial(Case::Middle);
+            if middle.outcome.compactions.is_empty() && self.thread.timeline.compactions.is_empty() {
+                // No assumption comes into play, and no larger window changes that.
+                totals.push(Total { cost: Cost([middle.cost; 3]), ..Total::default() });
+                break;
+            }
+            let [low, high] = [Case::Low, Case::High].map(trial);
             // Neighbouring windows often compact before the same calls.
             let same = totals.last().filter(|_| middle.outcome == earlier);
             totals.push(Total {
@@ -220,11 +233,9 @@ impl<'a> Replay<'a> {
         if !self.thread.is_main() {
             return Toll { of_subagents: counted.len() as u64, ..Toll::default() };
         }
-        let timeline = self.thread.timeline;
         let automatic = counted.iter().filter(|compacted| compacted.is_by_window).count() as u64;
         let replayed = outcome.compactions.iter().map(|compacted| compacted.call);
         let replayed: Vec<usize> = replayed.filter(|&call| self.thread.counts(call)).collect();
-        let disk = ProjectFiles::unseen(&timeline.project);
         Toll {
             automatic,
             manual: counted.len() as u64 - automatic,
@@ -233,7 +244,7 @@ impl<'a> Replay<'a> {
             sessions_affected: usize::from(automatic > 0),
             wait_seconds: counted.iter().map(|compacted| compacted.wait_seconds).sum(),
             reread: self.aftermath.priors.reread.middle * automatic,
-            losses: Instructions::new(timeline, &disk, &timeline.client).losses(outcome, &replayed),
+            losses: self.instructions.losses(outcome, &replayed),
         }
     }
 

@@ -2,8 +2,8 @@
 
 use crate::facts::prices::rounded;
 use crate::model::Tokens;
-use crate::report::tune::LossKind;
 use crate::report::whatif::{Run, Saving};
+use crate::simulate::LossKind;
 use crate::simulate::{Case, Losses, times_lost};
 
 /// A cost in each case of the assumptions, in the unit that all tariffs share.

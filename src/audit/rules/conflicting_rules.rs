@@ -7,7 +7,8 @@ use crate::audit::subject::Subject;
 use crate::model::message::{named_path, quoted};
 use crate::model::text::is_among;
 use crate::prose::document::Document;
-use crate::prose::wording::{Wording, is_han};
+use crate::prose::wording::Wording;
+use crate::prose::words::is_han;
 use crate::report::audit::{Remedy, Rule, Severity};
 
 pub(super) const CHECK: Check = Check {

@@ -10,7 +10,7 @@ use crate::model::text::{Words, excerpt, one_line, utf16_len};
 use crate::patch::{Action, Edit};
 use crate::prose::document::Document;
 use crate::prose::links;
-use crate::prose::wording::is_han;
+use crate::prose::words::is_han;
 use crate::report::audit::{Remedy, Rule, Severity};
 
 pub(super) const CHECK: Check = Check {

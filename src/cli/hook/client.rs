@@ -30,7 +30,7 @@ pub(crate) fn context(options: Options, folder: Option<&Path>, notices: &mut Not
 /// What of the user's own files had to be left out. It is also written to standard error, which reaches the client's
 /// log and never the model.
 pub(crate) fn omissions(context: &Context, notices: Notices) -> Vec<Message> {
-    let is_omission = |notice: &Notice| [UNUSABLE_CONFIG, pins::UNUSABLE].contains(&notice.code);
+    let is_omission = |notice: &Notice| [UNUSABLE_CONFIG, pins::UNUSABLE].contains(&&*notice.code);
     let told = |notice: Notice| message!("{}{}.", notice.path.map(|path| message!("{}: ", path)), notice.message);
     let omissions: Vec<Message> = notices.into_iter().filter(is_omission).map(told).collect();
     for omission in &omissions {

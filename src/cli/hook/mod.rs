@@ -20,7 +20,7 @@ use super::options::Options;
 use super::setup;
 use crate::carry::texts::checkpoint_request;
 use crate::model::text::Carried;
-use crate::model::{Explain, Language, Notices, Result, Tokens};
+use crate::model::{Explain, Language, Message, Notices, Result, Tokens};
 use crate::read::claude::locate;
 use crate::read::pins::Pins;
 use answer::{Answer, SESSION_START};
@@ -116,6 +116,7 @@ pub(super) fn run(args: Args, mut options: Options) -> Result<ExitCode> {
     // Other events come too often to tell it again, or cannot both tell it and give their text.
     if input.hook_event_name == SESSION_START && !input.is_of_subagent() {
         answer.for_user.extend(omissions);
+        answer.for_user.extend(missing_checkpoint(&context, &choices));
     }
     context.redacted(answer).print(&input.hook_event_name)?;
     Ok(ExitCode::SUCCESS)
@@ -187,7 +188,16 @@ fn pins(context: &Context, choices: &Choices, transcript: &Path, notices: &mut N
 /// Whether the plugin started this run, although the user's settings start another for the same event.
 fn is_second_run(input: &Input, context: &Context) -> bool {
     let settings = || context.settings(Some(&context.env.cwd), &mut Notices::default());
-    // The request for a checkpoint has its own mark.
-    let may_double = context.env.variable("CLAUDE_PLUGIN_ROOT").is_some() && input.hook_event_name != "PostToolUse";
-    may_double && setup::runs_hook(&settings(), &input.hook_event_name, input.cause())
+    is_of_plugin(context) && setup::runs_hook(&settings(), &input.hook_event_name, input.cause())
+}
+
+fn is_of_plugin(context: &Context) -> bool {
+    context.env.variable("CLAUDE_PLUGIN_ROOT").is_some()
+}
+
+/// The plugin has no hook after each tool call, so a checkpoint that was asked for would never come.
+fn missing_checkpoint(context: &Context, choices: &Choices) -> Option<Message> {
+    let settings = || context.settings(Some(&context.env.cwd), &mut Notices::default());
+    let is_missing = choices.checkpoint && is_of_plugin(context) && !setup::runs_hook(&settings(), "PostToolUse", "");
+    is_missing.then(|| "ctxplan.toml asks for checkpoints, which need `ctxplan setup --write --checkpoint`.".into())
 }

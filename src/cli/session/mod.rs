@@ -1,6 +1,7 @@
 //! Finding and analysing the sessions that a command names.
 
 mod active;
+mod cache;
 mod period;
 mod selection;
 mod set_up;
@@ -31,8 +32,9 @@ use crate::timeline::contents::Item;
 use crate::timeline::effects::Effect;
 use crate::timeline::limits::{Conditions, Limits};
 use crate::timeline::startup::{self, Part};
-use crate::timeline::{Costs, Loader, Subagent, Talk, Timeline, Tracked, Whole, history, opening};
+use crate::timeline::{Costs, Loader, Progress, Subagent, Talk, Timeline, Tracked, Whole, history, opening};
 pub(super) use active::Active;
+pub(super) use cache::CachingLoader;
 pub(super) use period::{Period, moment};
 pub(super) use selection::{Selection, read_each};
 pub(super) use study::Study;
@@ -122,6 +124,12 @@ impl Target {
 }
 
 impl Located {
+    /// Gives the model of the session's next call, without counting its text.
+    pub(super) fn latest_model(&self) -> ModelSpec {
+        let settings = self.context.settings(self.folder.as_deref(), &mut Notices::default());
+        self.context.conditions(&settings).model(Progress::of(&self.path, None).evidence.model.as_deref())
+    }
+
     /// Reads the transcript, in one pass.
     pub(super) fn analyse(&self, notices: &mut Notices) -> Result<Session<'_>> {
         let context = &self.context;
@@ -152,7 +160,7 @@ impl Session<'_> {
     pub(super) fn subagents(&self, notices: &mut Notices) -> Vec<Subagent<Costs>> {
         let timeline = &self.analysis.timeline;
         let files = SubagentFiles::of(std::slice::from_ref(&timeline.path)).files(&timeline.path);
-        self.context.loader().subagents(timeline, &files, notices)
+        Subagent::all(timeline, &files, |file, notices| self.context.loader().load(file, notices), notices)
     }
 
     /// A bench for this session alone. `files_today` stand in where the transcript records none.

@@ -8,7 +8,7 @@ use jiff::Timestamp;
 use rayon::prelude::*;
 
 use super::selection::Chosen;
-use super::{Selection, read_each, set_up};
+use super::{CachingLoader, Selection, read_each, set_up};
 use crate::advise::whatif::{Bench, Premise, Role, Thread};
 use crate::advise::{Inputs, Projects, SetUp};
 use crate::cli::context::Context;
@@ -22,12 +22,12 @@ use crate::read::claude::projects::project_of;
 use crate::read::claude::stores;
 use crate::read::project::ProjectFolder;
 use crate::read::settings::{Scope, Settings};
-use crate::timeline::Costs;
 use crate::timeline::catalogue::Catalogue;
 use crate::timeline::contents::Topics;
 use crate::timeline::history::{Found, History};
 use crate::timeline::limits::Limits;
 use crate::timeline::startup::Part;
+use crate::timeline::{Costs, Subagent};
 
 /// The store and the project of a session.
 type Origin = (PathBuf, String);
@@ -56,12 +56,13 @@ impl<'a> Study<'a> {
     /// Fails when no session has made a call.
     pub(crate) fn of(context: &'a Context, chosen: Chosen, notices: &mut Notices) -> Result<Self> {
         let Chosen { files, period, arguments, as_typed, is_every_project, is_last_30_days } = chosen;
-        let (loader, subagents) = (context.loader(), SubagentFiles::of(&files));
+        let (loader, subagents) = (CachingLoader::new(context), SubagentFiles::of(&files));
         // Sessions name much the same tools, files and commands, so those are kept once for all.
         let shared = Mutex::new((Catalogue::default(), Topics::default()));
         let mut found = read_each(&files, notices, |path, notices| {
             let mut timeline: Costs = loader.load(path, notices)?;
-            let mut agents = loader.subagents::<Costs>(&timeline, &subagents.files(path), notices);
+            let load = |file: &Path, notices: &mut Notices| loader.load::<Costs>(file, notices);
+            let mut agents = Subagent::all(&timeline, &subagents.files(path), load, notices);
             let (used, topics) = &mut *shared.lock().unwrap_or_else(PoisonError::into_inner);
             for own in agents.iter_mut().map(|agent| &mut agent.timeline).chain([&mut timeline]) {
                 used.include(&own.catalogue);
@@ -70,6 +71,7 @@ impl<'a> Study<'a> {
             }
             Ok((timeline, agents))
         })?;
+        loader.finish();
         let (used, _) = shared.into_inner().unwrap_or_else(PoisonError::into_inner);
         // A period takes no session whose calls have no date.
         found.retain(|(timeline, _)| !timeline.calls.is_empty() && timeline.ended() >= period.since);

@@ -9,6 +9,8 @@ use crate::model::{Explain, Result, paths};
 use crate::read::settings::{Object, Settings};
 use crate::read::workspace::services::matches;
 
+/// The program as a shell finds it on any machine.
+pub(super) const ON_PATH: &str = "ctxplan";
 const STATUS_LINE: &str = "statusLine";
 const TIMEOUT_SECONDS: u64 = 30;
 /// Each event with its matcher.
@@ -23,8 +25,10 @@ const RELEASED_MATCHERS: [&str; 2] = ["startup|compact", "startup|compact|clear"
 
 #[derive(Clone)]
 pub(super) struct Entries {
-    /// The path of this program.
+    /// The path of this program, or its bare name.
     pub(super) program: String,
+    /// Whether the entries must work on other machines too.
+    pub(super) is_portable: bool,
     pub(super) has_checkpoint: bool,
 }
 
@@ -44,9 +48,9 @@ impl Entries {
                 .with_context(|| message!("its `hooks.{}` is not a list", event))?;
             let updated: usize = groups.iter_mut().map(|group| self.update(group, matcher)).sum();
             if updated == 0 && is_wanted {
-                let arguments = if is_checkpoint { json!(["hook", "--checkpoint"]) } else { json!(["hook"]) };
-                let handler =
-                    json!({"type": "command", "command": self.program, "timeout": TIMEOUT_SECONDS, "args": arguments});
+                let arguments: &[&str] = if is_checkpoint { &["hook", "--checkpoint"] } else { &["hook"] };
+                let mut handler = json!({"type": "command", "command": "", "timeout": TIMEOUT_SECONDS});
+                self.point(&mut handler, &self.program, arguments);
                 groups.push(json!({"matcher": matcher, "hooks": [handler]}));
             }
         }
@@ -54,7 +58,7 @@ impl Entries {
             filled(settings, STATUS_LINE, json!({"type": "command", "command": self.line(&["statusline"])}));
         if let [program, arguments @ ..] = words(status_line).as_slice()
             && self.is_ours(status_line, "statusline")
-            && is_gone(program)
+            && (is_gone(program) || self.is_portable)
         {
             status_line["command"] = self.line(arguments).into();
         }
@@ -67,18 +71,29 @@ impl Entries {
         words.map(shell_word).collect::<Vec<_>>().join(" ")
     }
 
-    /// Puts our handlers in this group into the form that needs no shell, and counts them.
+    /// Makes a handler run this program. A bare name goes through a shell, since nothing else starts npm's shim on Windows.
+    fn point(&self, handler: &mut Value, program: &str, arguments: &[impl AsRef<str>]) {
+        if self.is_portable {
+            handler["command"] = self.line(arguments).into();
+            handler.as_object_mut().and_then(|handler| handler.shift_remove("args"));
+        } else {
+            handler["command"] = json!(if is_gone(program) { &self.program } else { program });
+            handler["args"] = arguments.iter().map(AsRef::as_ref).collect();
+        }
+    }
+
+    /// Brings our handlers in this group up to date, and counts them.
     fn update(&self, group: &mut Value, matcher: &str) -> usize {
         let Some(handlers) = group.get_mut("hooks").and_then(Value::as_array_mut) else { return 0 };
         let (all, mut ours) = (handlers.len(), 0);
         for handler in handlers.iter_mut().filter(|handler| self.is_ours(handler, "hook")) {
             ours += 1;
-            let needs_shell = handler["args"].is_null() && handler["command"].as_str().is_some_and(has_expansion);
+            let is_for_shell = |command: &str| has_expansion(command) || command.split(' ').next() == Some(ON_PATH);
+            let needs_shell = handler["args"].is_null() && handler["command"].as_str().is_some_and(is_for_shell);
             if let [program, arguments @ ..] = words(handler).as_slice()
                 && !needs_shell
             {
-                handler["command"] = json!(if is_gone(program) { &self.program } else { program });
-                handler["args"] = json!(arguments);
+                self.point(handler, program, arguments);
             }
         }
         // Another program's handler in the same group must not run more often for our sake.

@@ -29,6 +29,7 @@ Examples:
   ctxplan setup                        Print the settings, and change nothing
   ctxplan setup --write                Add the hooks and the status line
   ctxplan setup --write --checkpoint   Also ask for a checkpoint before each compaction
+  ctxplan setup --write --portable     For a settings file that several machines share
   ctxplan setup --remove               Take them all out")]
 pub(super) struct Args {
     /// Merge the hooks and the status line into your settings, with a backup
@@ -42,6 +43,9 @@ pub(super) struct Args {
     /// Include the hook that asks the model for a checkpoint shortly before a compaction
     #[arg(long)]
     checkpoint: bool,
+    /// Find ctxplan on PATH through a shell, for a settings file that several machines share
+    #[arg(long, conflicts_with = "remove")]
+    portable: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, Redact!)]
@@ -75,7 +79,7 @@ impl Serialize for OwnEntries {
 
 impl Redact for OwnEntries {
     fn redact(&mut self, _: &mut Pseudonyms) {
-        "ctxplan".clone_into(&mut self.0.program);
+        entries::ON_PATH.clone_into(&mut self.0.program);
     }
 }
 
@@ -90,7 +94,8 @@ pub(super) fn run(args: Args, options: Options) -> Result<ExitCode> {
     let open = if action == Action::Remove { Context::open_leniently } else { Context::open_in };
     let context = open(options, None, &mut notices)?;
     let is_configured = action != Action::Remove && context.config.section::<Choices>("hook")?.checkpoint;
-    let entries = Entries { program: program(&context.env)?, has_checkpoint: args.checkpoint || is_configured };
+    let program = if args.portable { entries::ON_PATH.to_owned() } else { program(&context.env)? };
+    let entries = Entries { program, is_portable: args.portable, has_checkpoint: args.checkpoint || is_configured };
     let path = context.env.claude_dir.join("settings.json");
     let settings = OwnEntries(entries.clone());
     let mut setup = Setup { action, path: FilePath::of(&path), changed: false, backup_path: None, settings };

@@ -8,6 +8,8 @@ use std::marker::PhantomData;
 use std::ops::Range;
 use std::path::Path;
 
+use serde::{Deserialize, Serialize};
+
 use super::secrets::{self, Doubt, MASK};
 
 /// How far around a part of a text to look for what makes it a secret, in bytes.
@@ -30,7 +32,7 @@ pub(crate) type Words = UserText<role::Words>;
 /// Words that go back to the model, in which only what is surely a credential is masked.
 pub(crate) type Carried = UserText<role::Carried>;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub(crate) enum Role {
     Name,
     Path,
@@ -93,6 +95,14 @@ impl<R> UserText<R> {
 }
 
 reads_as_text!(UserText<R>);
+
+/// The cache is the one binary format, and holds text that was made safe before it was written.
+impl<'de, R: HasRole> Deserialize<'de> for UserText<R> {
+    fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let is_safe = !deserializer.is_human_readable();
+        String::deserialize(deserializer).map(|text| if is_safe { Self(text, PhantomData) } else { Self::new(text) })
+    }
+}
 
 impl Words {
     /// With its byte-order marks and CRLF, which a patch needs to apply. `None` when anything else would have to go.

@@ -1,16 +1,20 @@
 //! The charges of one session, told apart only as far as a grouping needs.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
+use std::sync::LazyLock;
 
+use foldhash::HashMap;
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
 
 use super::Account;
-use crate::model::{Category, Message};
+use crate::model::Category;
 use crate::profile::bill::{self, Charge, Entry, OwnText, Payer, charge_items};
 use crate::report::breakdown::Key;
 use crate::timeline::contents::Item;
 use crate::timeline::{Call, Costs, Timeline};
+
+static OF_SUBAGENTS: LazyLock<Payer> = LazyLock::new(|| Payer::Labelled("subagents' own calls".into()));
 
 pub(super) struct Line<'a> {
     /// These two are empty unless the grouping goes by them.
@@ -78,13 +82,16 @@ impl<'a> Writer<'a, '_> {
     fn items(&mut self, timeline: &Costs, charges: &[Charge], batch: Batch<'a>) {
         let (contents, is_by_request) =
             (&timeline.contents, self.subagent.is_none() && self.keys.contains(&Key::Request));
-        let mut sums: BTreeMap<(Option<usize>, Category, &Message), (&Item, Charge)> = BTreeMap::new();
+        let mut sums: HashMap<(Option<usize>, Category, &str), (&Item, Charge)> = HashMap::default();
         for (index, (item, charge)) in contents.items.iter().zip(charges).enumerate() {
             if item.category != Category::Startup && (charge.tokens != 0 || charge.amount != 0.0) {
                 let turn = if is_by_request { contents.turn_of(index) } else { self.turn };
-                sums.entry((turn, item.category, item.group())).or_insert((item, Charge::default())).1 += *charge;
+                sums.entry((turn, item.category, item.group().as_str())).or_insert((item, Charge::default())).1 +=
+                    *charge;
             }
         }
+        let mut sums = Vec::from_iter(sums);
+        sums.sort_unstable_by_key(|(key, _)| *key);
         for ((turn, category, _), (item, charge)) in sums {
             self.push(batch, turn, Entry { category, payer: bill::payer(item), charge });
         }
@@ -97,14 +104,17 @@ impl<'a> Writer<'a, '_> {
             tokens: call.context().signed(),
             amount: timeline.tariff_of(call).share(call.charged(), call.time),
         };
-        let payer = Payer::Labelled("subagents' own calls".into());
         let is_alike = |last: &&mut Line| {
             (last.day, last.model, last.is_priced, last.subagent, last.turn, &last.entry.payer)
-                == (batch.day, batch.model, batch.is_priced, self.subagent, self.turn, &payer)
+                == (batch.day, batch.model, batch.is_priced, self.subagent, self.turn, &*OF_SUBAGENTS)
         };
         match self.lines.last_mut().filter(is_alike) {
             Some(last) => last.entry.charge += charge,
-            None => self.push(batch, self.turn, Entry { category: Category::Subagents, payer, charge }),
+            None => self.push(
+                batch,
+                self.turn,
+                Entry { category: Category::Subagents, payer: OF_SUBAGENTS.clone(), charge },
+            ),
         }
     }
 

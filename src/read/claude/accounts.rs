@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::ops::ControlFlow;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
 use serde::Deserialize;
@@ -80,9 +80,13 @@ struct Exchange<'a> {
     came: Option<raw::Message<'a>>,
 }
 
+pub(crate) fn file_of_own_requests(session: &Path) -> PathBuf {
+    session.with_extension("").join("subagents/model-calls/calls.jsonl.record")
+}
+
 /// Those of a session and its subagents, which newer clients record in a file of their own.
 pub(crate) fn own_requests(session: &Path) -> Vec<OwnRequest> {
-    let Ok(file) = files::open(&session.with_extension("").join("subagents/model-calls/calls.jsonl.record")) else {
+    let Ok(file) = files::open(&file_of_own_requests(session)) else {
         return Vec::new();
     };
     let (mut requests, mut models) = (Vec::new(), BTreeMap::new());

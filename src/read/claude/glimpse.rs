@@ -8,7 +8,7 @@ use super::plan::AcceptedPlan;
 use crate::model::{Notices, Result};
 use crate::read::event::{Body, Event, Input, Observer, Place, SessionKind, Voice, Wants};
 
-const FIRST_LOOK_BYTES: u64 = 32 << 10;
+const FIRST_LOOK_BYTES: u64 = 8 << 10;
 
 #[derive(Debug, Default)]
 pub(crate) struct Glimpse {

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
 
 use super::Voice;
 
@@ -110,7 +111,7 @@ pub(crate) enum HookStage {
 }
 
 /// A path rule, a nested instruction file or an import of one, as it was loaded.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Rule {
     pub(crate) path: String,
     pub(crate) text: String,

@@ -73,7 +73,7 @@ pub(crate) struct Event<'a> {
 }
 
 /// Who drives a session. Where its lines differ, the later variant holds.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum SessionKind {
     /// A person.
@@ -122,7 +122,7 @@ pub(crate) enum Body<'a> {
 }
 
 /// What the client itself has added up for a session, with its subagents. A fork starts from its parent's total.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct ClientTotal {
     pub(crate) dollars: f64,
     /// Whether the client lacked the price of some model too.
@@ -130,7 +130,7 @@ pub(crate) struct ClientTotal {
     pub(crate) models: Vec<ModelTotal>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct ModelTotal {
     pub(crate) model: String,
     pub(crate) usage: Usage,
@@ -235,7 +235,7 @@ pub(crate) enum Place {
 }
 
 /// What had changed since the call before.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum CacheMiss {
     Model,
     Tools,
@@ -266,7 +266,7 @@ pub(crate) enum Trigger {
 }
 
 /// Why a session compacted.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 #[schemars(rename = "CompactionCause")]
 pub(crate) enum Cause {
@@ -295,7 +295,7 @@ impl Cause {
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Boundary {
     pub(crate) cause: Cause,
     /// The client's own estimate of the context when it compacted.

@@ -149,7 +149,7 @@ fn notices(notices: &[Notice], place: Place) -> Table {
     Table::new("Skipped, assumed or unknown", columns).closed().rows(notices, |notice| {
         let line = notice.line.map(|line| format!("line {line}"));
         let origin: Vec<String> = notice.path.iter().map(|path| place.path(path)).chain(line).collect();
-        [Cell::sentence(&notice.message).plain_note(&origin.join(", ")), Cell::text(notice.code)]
+        [Cell::sentence(&notice.message).plain_note(&origin.join(", ")), Cell::text(&notice.code)]
     })
 }
 

@@ -11,18 +11,18 @@ impl Draw for [Notice] {
     fn draw(&self, screen: &mut Screen) {
         let is_folded = |notice: &&Notice| notice.flaw.is_some() && !screen.is_verbose;
         let (folded, listed): (Vec<&Notice>, Vec<&Notice>) = self.iter().partition(is_folded);
-        for code in each_once(listed.iter().map(|notice| notice.code)) {
+        for code in each_once(listed.iter().map(|notice| &*notice.code)) {
             let alike: Vec<&Notice> = listed.iter().copied().filter(|notice| notice.code == code).collect();
             draw_alike(&alike, screen);
         }
-        let flaws = each_once(folded.iter().filter_map(|notice| notice.flaw));
+        let flaws = each_once(folded.iter().filter_map(|notice| notice.flaw.as_deref()));
         if !flaws.is_empty() {
             screen.verbatim(0, DIM, &format!("note: the record has {}; --verbose says more", flaws.join(", ")));
         }
     }
 }
 
-fn each_once(all: impl Iterator<Item = &'static str>) -> Vec<&'static str> {
+fn each_once<'a>(all: impl Iterator<Item = &'a str>) -> Vec<&'a str> {
     let mut kept = Vec::new();
     for own in all {
         if !kept.contains(&own) {

@@ -9,8 +9,9 @@ use crate::model::figure::plural;
 use crate::model::size::{grouped, short, short_signed};
 use crate::model::text::{Words, shell_word};
 use crate::report::budget::{CutKind, Safety};
-use crate::report::trim::{Change, Exposure, Trim, Unloaded};
+use crate::report::trim::{Change, Trim, Unloaded};
 use crate::report::unused::Spared;
+use crate::simulate::survival::Exposure;
 
 const USUAL_CHANGES: usize = 6;
 const USUAL_FURTHER: usize = 3;

@@ -55,6 +55,7 @@ holds_no_users_text!(
     model::Fate,
     model::Language,
     model::Split,
+    model::StartupSums,
     model::Tokenizer,
     model::Tokens
 );
@@ -62,6 +63,8 @@ holds_no_users_text!(
     crate::read::event::SessionKind,
     crate::read::event::Cause,
     crate::read::event::Trigger,
+    crate::simulate::LossKind,
+    crate::simulate::survival::Exposure,
     crate::timeline::limits::Source
 );
 

@@ -9,7 +9,7 @@ mod skills;
 mod slots;
 mod trial;
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use foldhash::HashMap;
 
@@ -24,7 +24,7 @@ use ledger::Ledger;
 pub(crate) use skills::{SkillFate, SkillLoss};
 use slots::Moment;
 pub(crate) use slots::{FileFate, FileLoss};
-pub(crate) use trial::exposure;
+pub(crate) use trial::{Exposure, exposure};
 
 /// The compactions of a session as it was recorded.
 pub(crate) struct Survival {
@@ -36,7 +36,7 @@ pub(crate) struct Survival {
 
 impl Survival {
     pub(crate) fn of(timeline: &Tracked, disk: &ProjectFiles) -> Self {
-        let (past, ledger) = Walker::new(timeline, disk).walk(Cuts::Recorded);
+        let (past, ledger) = Walker::new(timeline).walk(Cuts::Recorded, disk);
         let horizon = timeline.last_time.filter(|_| timeline.is_past || disk.is_moved());
         Self { past, next: ledger.forecast(Moment { facts: &timeline.client, disk, horizon }) }
     }
@@ -53,22 +53,21 @@ pub(super) enum Cuts<'a> {
 /// A timeline, ready to be compacted anywhere.
 pub(super) struct Walker<'a> {
     timeline: &'a Tracked,
-    disk: &'a ProjectFiles,
     /// For each file that the session used, the rules that it loads.
-    triggers: std::cell::OnceCell<HashMap<&'a str, Vec<&'a str>>>,
+    triggers: OnceLock<HashMap<String, Vec<String>>>,
 }
 
 impl<'a> Walker<'a> {
-    pub(super) fn new(timeline: &'a Tracked, disk: &'a ProjectFiles) -> Self {
-        Self { timeline, disk, triggers: Default::default() }
+    pub(super) fn new(timeline: &'a Tracked) -> Self {
+        Self { timeline, triggers: Default::default() }
     }
 
     /// What each compaction does.
-    pub(super) fn forecasts(&self, cuts: Cuts) -> Vec<Forecast> {
-        self.walk(cuts).0
+    pub(super) fn forecasts(&self, cuts: Cuts, disk: &ProjectFiles) -> Vec<Forecast> {
+        self.walk(cuts, disk).0
     }
 
-    fn walk(&self, cuts: Cuts) -> (Vec<Forecast>, Ledger) {
+    fn walk(&self, cuts: Cuts, disk: &ProjectFiles) -> (Vec<Forecast>, Ledger) {
         let (mut forecasts, mut ledger, mut calls) = (Vec::new(), Ledger::default(), 0);
         // The transcript does not show these load again, since the real session still had them.
         let mut absent: Vec<Arc<Rule>> = Vec::new();
@@ -81,10 +80,10 @@ impl<'a> Walker<'a> {
             };
             match (effect, cuts) {
                 (Effect::Compaction, Cuts::Recorded) => {
-                    forecasts.extend(next_recorded.map(|past| self.compact_as_recorded(&mut ledger, past)));
+                    forecasts.extend(next_recorded.map(|past| self.compact_as_recorded(&mut ledger, past, disk)));
                 }
                 (Effect::Call { .. }, Cuts::Before(due, _)) if due[forecasts.len()] == calls => {
-                    let forecast = ledger.forecast(Moment { facts: client, disk: self.disk, horizon: None });
+                    let forecast = ledger.forecast(Moment { facts: client, disk, horizon: None });
                     ledger.compact(&forecast);
                     absent.extend(forecast.lost_rules().cloned());
                     forecasts.push(forecast);
@@ -106,8 +105,8 @@ impl<'a> Walker<'a> {
         (forecasts, ledger)
     }
 
-    fn compact_as_recorded(&self, ledger: &mut Ledger, past: &Compaction) -> Forecast {
-        let moment = Moment { facts: &past.client, disk: self.disk, horizon: past.time.or(self.timeline.last_time) };
+    fn compact_as_recorded(&self, ledger: &mut Ledger, past: &Compaction, disk: &ProjectFiles) -> Forecast {
+        let moment = Moment { facts: &past.client, disk, horizon: past.time.or(self.timeline.last_time) };
         let forecast = ledger.forecast(moment).keeping(past.boundary.kept.clone());
         if past.client.records_restored_files {
             ledger.keep_tail(&forecast);
@@ -119,16 +118,17 @@ impl<'a> Walker<'a> {
 
     /// The loads of those absent rules that this use of a file brings back.
     fn reloads(&self, used: &FileUse, absent: &mut Vec<Arc<Rule>>) -> Vec<Effect> {
-        let is_triggered = |lost: &mut Arc<Rule>| self.triggers()[used.path.as_str()].contains(&lost.path.as_str());
+        let is_triggered = |lost: &mut Arc<Rule>| self.triggers()[used.path.as_str()].contains(&lost.path);
         let again = |rule: Arc<Rule>| Rule { line: used.line, time: used.time, ..Rule::clone(&rule) };
         absent.extract_if(.., is_triggered).map(|rule| Effect::Rule(Arc::new(again(rule)))).collect()
     }
 
-    fn triggers(&self) -> &HashMap<&'a str, Vec<&'a str>> {
+    fn triggers(&self) -> &HashMap<String, Vec<String>> {
         self.triggers.get_or_init(|| {
             let (scopes, mut files) = (Scopes::of(self.timeline), HashMap::default());
             for used in self.timeline.file_uses() {
-                files.entry(used.path.as_str()).or_insert_with(|| scopes.covering(&used.path));
+                let rules = || scopes.covering(&used.path).into_iter().map(str::to_owned).collect();
+                files.entry(used.path.clone()).or_insert_with(rules);
             }
             files
         })

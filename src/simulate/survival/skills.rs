@@ -1,17 +1,14 @@
 //! Which invoked skills return after a compaction, and how much of each.
 
-use std::sync::Arc;
-
 use crate::facts::compaction::CompactionFacts;
 use crate::model::Fate;
-use crate::model::text::{utf16_len, utf16_prefix};
-use crate::timeline::effects::Restored;
+use crate::model::text::utf16_prefix;
+use crate::timeline::effects::{Restored, SkillText};
 
 #[derive(Clone, Debug)]
 struct Skill {
     name: String,
-    text: Arc<str>,
-    units: usize,
+    text: SkillText,
     line: usize,
     /// Whether the latest compaction brought it back: a restart remembers no other.
     is_attached: bool,
@@ -22,7 +19,7 @@ struct Skill {
 pub(crate) struct SkillFate {
     pub(crate) name: String,
     /// The text as it was sent.
-    pub(crate) text: Arc<str>,
+    pub(crate) text: SkillText,
     pub(crate) fate: Fate,
     /// How many bytes of `text` return.
     pub(crate) kept_bytes: usize,
@@ -39,10 +36,10 @@ pub(crate) enum SkillLoss {
 }
 
 impl SkillFate {
-    pub(super) fn whole(name: &str, text: &Arc<str>) -> Self {
+    pub(super) fn whole(name: &str, text: &SkillText) -> Self {
         Self {
             name: name.to_owned(),
-            text: Arc::clone(text),
+            text: text.clone(),
             fate: Fate::Kept,
             kept_bytes: text.len(),
             loss: SkillLoss::Unexplained,
@@ -52,12 +49,12 @@ impl SkillFate {
     /// Takes the fate that a real compaction shows.
     pub(super) fn correct(&mut self, restored: &[Restored], facts: &CompactionFacts) {
         let sent = restored.iter().find_map(|entry| match entry {
-            Restored::Skill { name, text } if *name == self.name => Some(utf16_len(text)),
+            Restored::Skill { name, text } if *name == self.name => Some(text.units),
             _ => None,
         });
         (self.fate, self.kept_bytes) = match sent {
             None => (Fate::Dropped, 0),
-            Some(units) if units >= utf16_len(&self.text) || facts.skill_cost(units) < facts.skill_cap / 2 => {
+            Some(units) if units >= self.text.units || facts.skill_cost(units) < facts.skill_cap / 2 => {
                 (Fate::Kept, self.text.len())
             }
             Some(units) => {
@@ -72,35 +69,21 @@ impl SkillFate {
 pub(super) struct Skills(Vec<Skill>);
 
 impl Skills {
-    pub(super) fn invoke(&mut self, name: &str, text: Option<&Arc<str>>, line: usize) {
+    pub(super) fn invoke(&mut self, name: &str, text: Option<&SkillText>, line: usize) {
         let earlier = self.0.iter().position(|skill| skill.name == name).map(|index| self.0.remove(index));
         let Some(text) = text.or(earlier.as_ref().map(|skill| &skill.text)).cloned() else { return };
         let is_attached = earlier.is_some_and(|skill| skill.is_attached);
-        self.0.push(Skill {
-            name: name.to_owned(),
-            units: utf16_len(&text),
-            text,
-            line,
-            is_attached,
-            is_forgotten: false,
-        });
+        self.0.push(Skill { name: name.to_owned(), text, line, is_attached, is_forgotten: false });
     }
 
     /// A compaction lists the newest first, so each one that is new to this file is older than the last.
-    pub(super) fn attach(&mut self, name: &str, text: &Arc<str>) {
+    pub(super) fn attach(&mut self, name: &str, text: &SkillText) {
         if let Some(skill) = self.0.iter_mut().find(|skill| skill.name == name) {
             skill.is_attached = true;
         } else {
             self.0.insert(
                 0,
-                Skill {
-                    name: name.to_owned(),
-                    text: Arc::clone(text),
-                    units: utf16_len(text),
-                    line: 0,
-                    is_attached: true,
-                    is_forgotten: false,
-                },
+                Skill { name: name.to_owned(), text: text.clone(), line: 0, is_attached: true, is_forgotten: false },
             );
         }
     }
@@ -122,18 +105,18 @@ impl Skills {
     pub(super) fn pack(&self, facts: &CompactionFacts) -> Vec<SkillFate> {
         let mut room = facts.skills_budget;
         let fate_of = |skill: &Skill| {
-            let cost = facts.skill_cost(skill.units).min(facts.skill_cap);
+            let cost = facts.skill_cost(skill.text.units).min(facts.skill_cap);
             let (fate, kept_bytes) = match room.checked_sub(cost).filter(|_| !skill.is_forgotten) {
                 None => (Fate::Dropped, 0),
                 Some(left) => {
                     room = left;
-                    let cut = facts.skill_cut(skill.units).map(|units| utf16_prefix(&skill.text, units).len());
+                    let cut = facts.skill_cut(skill.text.units).map(|units| utf16_prefix(&skill.text, units).len());
                     cut.map_or((Fate::Kept, skill.text.len()), |bytes| (Fate::Truncated, bytes))
                 }
             };
             SkillFate {
                 name: skill.name.clone(),
-                text: Arc::clone(&skill.text),
+                text: skill.text.clone(),
                 fate,
                 kept_bytes,
                 loss: match fate {
@@ -154,6 +137,7 @@ mod tests {
 
     use super::*;
     use crate::facts::Facts;
+    use crate::model::text::utf16_len;
 
     proptest! {
         #![proptest_config(ProptestConfig { cases: 64, rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
@@ -162,7 +146,7 @@ mod tests {
         fn the_caps_hold_and_nothing_that_fits_is_dropped(sizes in prop::collection::vec((1..30_000usize, "[a語😀]"), 1..14)) {
             let mut skills = Skills::default();
             for (index, (count, character)) in sizes.iter().enumerate() {
-                skills.invoke(&index.to_string(), Some(&character.repeat(*count).into()), index);
+                skills.invoke(&index.to_string(), Some(&SkillText::new(character.repeat(*count).into())), index);
             }
             let mut spent = 0;
             for skill in skills.pack(Facts::default().compaction(None)) {

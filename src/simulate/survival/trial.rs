@@ -2,15 +2,28 @@
 
 use std::sync::Arc;
 
+use schemars::JsonSchema;
+use serde::Serialize;
+
 use super::Walker;
 use super::ledger::Ledger;
 use crate::model::Fate;
 use crate::read::event::Rule;
 use crate::read::project::ProjectFiles;
-use crate::report::trim::Exposure;
 use crate::timeline::effects::{Effect, Restored};
 use crate::timeline::scope::Scope;
 use crate::timeline::{Conversation, Tracked};
+
+/// How the text would have fared in the project's latest sessions. It is simulated.
+#[derive(Clone, Copy, Debug, Default, Serialize, JsonSchema)]
+pub(crate) struct Exposure {
+    pub(crate) sessions: usize,
+    /// Those in which it would have loaded.
+    pub(crate) loaded: usize,
+    /// The compactions that would have found it in the window, and those that would have taken it.
+    pub(crate) compactions: usize,
+    pub(crate) lost: usize,
+}
 
 pub(crate) fn exposure(sessions: &[Conversation], rule: &Rule, scope: &Scope) -> Exposure {
     let mut exposure = Exposure { sessions: sessions.len(), ..Exposure::default() };
@@ -24,7 +37,7 @@ fn add_session(timeline: &Tracked, rule: &Rule, scope: &Scope, exposure: &mut Ex
     }
     exposure.loaded += 1;
     let (disk, mut ledger) = (ProjectFiles::unseen(&timeline.project), Ledger::default());
-    let (walker, mut compactions, mut is_held) = (Walker::new(timeline, &disk), timeline.compactions.iter(), false);
+    let (walker, mut compactions, mut is_held) = (Walker::new(timeline), timeline.compactions.iter(), false);
     for effect in &timeline.effects {
         ledger.apply(effect, &timeline.client);
         match effect {
@@ -35,7 +48,7 @@ fn add_session(timeline: &Tracked, rule: &Rule, scope: &Scope, exposure: &mut Ex
             }
             Effect::Compaction => {
                 let Some(past) = compactions.next() else { return };
-                let forecast = walker.compact_as_recorded(&mut ledger, past);
+                let forecast = walker.compact_as_recorded(&mut ledger, past, &disk);
                 let own = forecast.rules.iter().find(|own| own.rule.path == rule.path);
                 is_held = own.is_some_and(|own| own.fate != Fate::Lost);
                 exposure.compactions += usize::from(own.is_some());

@@ -3,6 +3,9 @@
 use std::ops::Range;
 use std::sync::{Arc, LazyLock};
 
+use serde::{Deserialize, Serialize};
+
+use crate::model::message::WithRoles;
 use crate::model::text::{CommandLine, Name};
 use crate::model::{Basis, Category, Message, Tokens};
 
@@ -10,8 +13,9 @@ use crate::model::{Basis, Category, Message, Tokens};
 static ALL_PROMPTS: LazyLock<Message> = LazyLock::new(|| "your messages".into());
 
 /// What an item is called, and what it is. A tool's input and its result have the same.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(crate) struct Topic {
+    #[serde(with = "WithRoles")]
     pub(crate) label: Message,
     /// The whole of a command that the label cuts short.
     pub(crate) command: Option<CommandLine>,
@@ -19,25 +23,27 @@ pub(crate) struct Topic {
     pub(crate) subject: Subject,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(crate) struct Tool {
+    #[serde(with = "WithRoles")]
     pub(crate) name: Message,
     /// The MCP server that has it.
     pub(crate) server: Option<Name>,
 }
 
 /// What an item is about, for grouping.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(crate) enum Subject {
     #[default]
     None,
     /// A file by its absolute path, and as it is shown.
     File {
         path: String,
+        #[serde(with = "WithRoles")]
         short: Message,
     },
     /// A program of the shell, with its subcommand.
-    Program(Message),
+    Program(#[serde(with = "WithRoles")] Message),
     /// A hook, by its event and matcher.
     Hook(Name),
     SkillListing,
@@ -54,7 +60,7 @@ pub(crate) enum Carrier {
 }
 
 /// What a cap or a habit would go by, in a tool's input or result.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Traits {
     /// The length of a result's text, as the client measures it.
     pub(crate) characters: u32,
@@ -67,9 +73,10 @@ pub(crate) struct Traits {
     pub(crate) is_retyped: bool,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Item {
     pub(crate) category: Category,
+    #[serde(skip, default = "super::packing::no_topic")]
     pub(crate) topic: Arc<Topic>,
     pub(crate) tokens: Tokens,
     pub(crate) basis: Basis,
@@ -86,7 +93,7 @@ pub(crate) struct Item {
     pub(super) left: Option<Departure>,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(super) struct Departure {
     pub(super) call: usize,
     pub(super) line: usize,
@@ -121,6 +128,14 @@ impl Item {
     pub(super) fn called(mut self, label: impl Into<Message>) -> Self {
         Arc::make_mut(&mut self.topic).label = label.into();
         self
+    }
+
+    /// Takes its topic from those that are known, or adds it to them.
+    pub(super) fn share_topic(&mut self, known: &mut super::Topics) {
+        match known.get(&self.topic) {
+            Some(shared) => self.topic = Arc::clone(shared),
+            None => _ = known.insert(Arc::clone(&self.topic)),
+        }
     }
 
     pub(super) fn with_basis(self, basis: Basis) -> Self {

@@ -7,6 +7,7 @@ mod additions;
 mod base;
 pub(super) mod filling;
 mod item;
+mod packing;
 mod thinking;
 
 use std::ops::Range;
@@ -19,11 +20,12 @@ use crate::model::{Basis, Category, Split, Tokens};
 pub(super) use base::Inheritance;
 use item::Departure;
 pub(crate) use item::{Carrier, Item, Subject, Tool, Topic, Traits};
+use serde::{Deserialize, Serialize};
 
 pub(crate) type Topics = HashSet<Arc<Topic>>;
 
 /// A message that the user typed.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Turn {
     pub(crate) line: usize,
     pub(crate) time: Option<Timestamp>,
@@ -41,14 +43,14 @@ pub(crate) struct Request {
 }
 
 /// Where a compaction falls among the items, and the window that it found.
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct Cut {
     pub(crate) items_before: usize,
     pub(crate) before: Before,
 }
 
 /// The window as a compaction finds it.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Before {
     pub(crate) startup: Tokens,
     /// The part of the startup load, and of later additions to it, that is sent again.
@@ -64,15 +66,16 @@ pub(crate) struct Before {
 }
 
 /// An instruction file whose text the window held already, under another path.
-#[derive(Debug)]
+#[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct Repeat {
     /// Indices into the items.
     pub(crate) first: usize,
     pub(crate) again: usize,
 }
 
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Contents {
+    #[serde(with = "packing")]
     pub(crate) items: Vec<Item>,
     pub(crate) turns: Vec<Turn>,
     /// One for each of the timeline's compactions.
@@ -94,10 +97,14 @@ pub(crate) struct Contents {
     is_base_guessed: bool,
     /// The startup load that the latest compaction was to send again, until a call shows it.
     awaited_startup: Option<Tokens>,
+    /// While items are added, the topics so far. Most items have the same one as an earlier item.
+    #[serde(skip)]
+    topics: Topics,
 }
 
 impl Contents {
-    fn add(&mut self, item: Item) -> usize {
+    fn add(&mut self, mut item: Item) -> usize {
+        item.share_topic(&mut self.topics);
         self.split[item.category] += item.tokens.signed();
         self.live.push(self.items.len());
         self.items.push(Item { first_call: self.splits.len(), ..item });
@@ -195,20 +202,24 @@ impl Contents {
         }
     }
 
-    /// Saves room, where items are only added up: equal topics become one.
-    pub(super) fn shrink(&mut self) {
-        self.share_topics(&mut Topics::default());
+    /// Gives back the room that only adding items needs.
+    fn shrink(&mut self) {
+        self.topics = Topics::default();
         self.items.shrink_to_fit();
         self.splits.shrink_to_fit();
     }
 
-    /// Takes each topic from those that are known, or adds it to them.
+    /// Makes equal topics one across many sessions.
     pub(crate) fn share_topics(&mut self, known: &mut Topics) {
+        // The old topics are held, so that no new one can take the address of one.
+        let mut shared: HashMap<*const Topic, [Arc<Topic>; 2]> = HashMap::default();
         for item in &mut self.items {
-            match known.get(&item.topic) {
-                Some(shared) => item.topic = Arc::clone(shared),
-                None => _ = known.insert(Arc::clone(&item.topic)),
-            }
+            let [_, new] = shared.entry(Arc::as_ptr(&item.topic)).or_insert_with(|| {
+                let old = Arc::clone(&item.topic);
+                item.share_topic(known);
+                [old, Arc::clone(&item.topic)]
+            });
+            item.topic = Arc::clone(new);
         }
     }
 

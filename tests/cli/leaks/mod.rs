@@ -102,6 +102,10 @@ proptest! {
             }
             prop_assert!(has_run, "`{}` never ran: give `commands::samples` a value that it takes", command.name);
         }
+        for entry in set_up.home.cached() {
+            let stored = String::from_utf8_lossy(&fs::read(entry).unwrap()).into_owned();
+            faults.extend(around(&stored, &plant.secret[..8]).map(|leak| format!("the cache: {leak:?}")));
+        }
         prop_assert!(faults.is_empty(), "{} leaks:\n{}", faults.len(), faults[..faults.len().min(9)].join("\n"));
         prop_assert!(marked_runs > 100, "the marker reached only {marked_runs} outputs");
     }

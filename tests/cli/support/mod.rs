@@ -47,6 +47,20 @@ impl Home {
         self.root.join(relative)
     }
 
+    /// The folder of ctxplan's cache, by this system's convention.
+    pub(crate) fn cache(&self) -> PathBuf {
+        let of_unix = if cfg!(target_os = "macos") { "Library/Caches" } else { ".cache" };
+        self.path(if cfg!(windows) { "AppData/Local" } else { of_unix }).join("ctxplan/timelines")
+    }
+
+    /// The cache's entries, sorted.
+    pub(crate) fn cached(&self) -> Vec<PathBuf> {
+        let entries = fs::read_dir(self.cache()).into_iter().flatten();
+        let mut paths: Vec<PathBuf> = entries.map(|entry| entry.unwrap().path()).collect();
+        paths.sort();
+        paths
+    }
+
     /// Writes a file under the home, with its folders.
     ///
     /// The first is dated an hour before [`now`], and each further one a second later, so that git sees a change.
@@ -76,6 +90,8 @@ impl Home {
         command.args(args).current_dir(self.path("shop")).env_clear();
         command.envs(["PATH", "SYSTEMROOT"].into_iter().filter_map(|name| Some((name, std::env::var_os(name)?))));
         command.env("HOME", &self.root).env("USERPROFILE", &self.root).env("TZ", "UTC");
+        // Each system has its own place for caches, and these put them all under the home.
+        command.env("LOCALAPPDATA", self.path("AppData/Local")).env("APPDATA", self.path("AppData/Roaming"));
         command.env("CTXPLAN_MANAGED_DIR", self.path("managed")).env("CTXPLAN_NOW", NOW);
         command
     }
@@ -133,7 +149,7 @@ pub(crate) fn snapshot(home: &Home) -> Snapshot {
     let entries =
         walkdir::WalkDir::new(&home.root).into_iter().filter_entry(is_users).map(|entry| entry.unwrap().into_path());
     entries
-        .filter(|path| *path != home.path(".claude"))
+        .filter(|path| *path != home.path(".claude") && (*path == home.root || !home.cache().starts_with(path)))
         .map(|path| (path.clone(), (path.read_link().ok(), fs::read(path).ok())))
         .collect()
 }

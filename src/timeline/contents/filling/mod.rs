@@ -95,6 +95,7 @@ impl<'a> Filling<'a> {
 
     pub(in crate::timeline) fn finish(mut self) -> Contents {
         self.close_response();
+        self.contents.shrink();
         self.contents
     }
 
