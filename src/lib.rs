@@ -1,7 +1,7 @@
-//! A context-budget profiler and compaction planner for Claude Code.
+//! A context-budget profiler and compaction planner for Claude Code and Codex.
 //!
 //! The interface is the command line and its JSON; this library only lets another program embed it.
-//! Data flows `read -> timeline -> simulate -> profile, carry, advise, audit -> trim -> report -> render`,
+//! Data flows `read, agents -> timeline -> simulate -> profile, carry, advise, audit -> trim -> report -> render`,
 //! over the three leaves `facts`, `model` and `tokens`.
 
 // These two come first, for their macros.
@@ -11,6 +11,7 @@ mod model;
 mod report;
 
 mod advise;
+mod agents;
 mod audit;
 mod carry;
 mod cli;

@@ -4,14 +4,15 @@ use std::collections::BTreeMap;
 
 use serde_json::Value;
 
-use super::whatif::{Bench, Change, Setting, Topic};
+use super::whatif::{Bench, Change, Setting};
+use crate::agents::threshold::{Decider, Threshold};
 use crate::facts::Facts;
 use crate::facts::cache::Lifetime;
+use crate::facts::settings::SettingKind;
 use crate::model::message::named;
-use crate::model::{Message, Tokens};
+use crate::model::{Agent, Message, Tokens};
 use crate::read::settings::{Layer, Object, Scope, Settings, whole};
 use crate::simulate::Case;
-use crate::timeline::threshold::{Source, Threshold, WINDOW_VARIABLE};
 
 const HOUR_CACHE: &str = "ENABLE_PROMPT_CACHING_1H";
 const SHORT_CACHE: &str = "FORCE_PROMPT_CACHING_5M";
@@ -19,15 +20,21 @@ const MAIN_CACHE: &str = "CLAUDE_CODE_PROMPT_CACHE_TTL";
 
 /// Whether these settings do already what this one would.
 pub(super) fn is_in_force(setting: &Setting, settings: &Settings) -> bool {
-    match setting.topic {
-        Topic::CacheLifetime | Topic::SubagentCacheLifetime => {
+    match setting.kind {
+        SettingKind::CacheLifetime | SettingKind::SubagentCacheLifetime => {
             let by_variable = settings.is_on(HOUR_CACHE).then_some(Lifetime::Hour);
-            let key = if setting.topic == Topic::CacheLifetime { "promptCacheTtl" } else { "subagentPromptCacheTtl" };
-            let forced = forced_lifetime(setting.topic, settings).map(|(_, lifetime)| lifetime);
+            let key =
+                if setting.kind == SettingKind::CacheLifetime { "promptCacheTtl" } else { "subagentPromptCacheTtl" };
+            let forced = forced_lifetime(setting.kind, settings).map(|(_, lifetime)| lifetime);
             forced.or(settings.text(key).and_then(lifetime_named)).or(by_variable) == Some(setting.lifetime())
         }
-        Topic::ShellCharacters => shell_limit_of(settings).is_some_and(|most| Some(Tokens(most)) <= setting.tokens()),
-        Topic::Window => {
+        SettingKind::ShellCharacters => {
+            shell_limit_of(settings).is_some_and(|most| Some(Tokens(most)) <= setting.tokens())
+        }
+        SettingKind::ResultTokens => {
+            result_limit_of(settings, setting.agent).is_some_and(|most| Some(most) <= setting.tokens())
+        }
+        SettingKind::Window if setting.agent.has_window_for_each_model() => {
             let window = settings.layers.iter().find_map(|layer| layer.window_of(&setting.name));
             window.and_then(whole).map(Tokens) == setting.tokens()
         }
@@ -39,6 +46,11 @@ pub(super) fn is_in_force(setting: &Setting, settings: &Settings) -> bool {
 pub(super) fn shell_limit_of(settings: &Settings) -> Option<u64> {
     let by_variable = || settings.variable("BASH_MAX_OUTPUT_LENGTH")?.parse().ok();
     settings.get(&["bashOutputMaxChars"]).and_then(whole).or_else(by_variable)
+}
+
+/// Gives the tokens that the user allows any result, for an agent that has such a setting.
+pub(super) fn result_limit_of(settings: &Settings, agent: Agent) -> Option<Tokens> {
+    settings.get(&[agent.setting_for(SettingKind::ResultTokens)?]).and_then(whole).map(Tokens)
 }
 
 /// Whether each of these values is what the client would use.
@@ -60,8 +72,8 @@ pub(super) fn obstacle(changes: &[Change], values: &Object, scope: Scope, bench:
         bench.sessions().map(|session| (session.project, session.settings)).collect();
     let in_project = |settings: &Settings| {
         let mut of_settings = changes.iter().filter_map(Change::setting);
-        let by_topic = of_settings.find_map(|setting| obstacle_to(setting, scope, settings, bench.facts));
-        by_topic.or_else(|| stronger_value(values, scope, settings))
+        let by_kind = of_settings.find_map(|setting| obstacle_to(setting, scope, settings, bench.facts));
+        by_kind.or_else(|| stronger_value(values, scope, settings))
     };
     let obstacles: Vec<_> = projects.iter().map(|(project, settings)| (*project, in_project(settings))).collect();
     let is_everywhere = obstacles.iter().all(|(_, obstacle)| obstacle.is_some());
@@ -73,10 +85,10 @@ pub(super) fn obstacle(changes: &[Change], values: &Object, scope: Scope, bench:
 }
 
 fn obstacle_to(setting: &Setting, scope: Scope, settings: &Settings, facts: &Facts) -> Option<Message> {
-    match setting.topic {
-        Topic::Window => obstacle_to_window(setting, scope, settings, facts),
-        Topic::CacheLifetime | Topic::SubagentCacheLifetime => {
-            let (variable, lifetime) = forced_lifetime(setting.topic, settings)?;
+    match setting.kind {
+        SettingKind::Window => obstacle_to_window(setting, scope, settings, facts),
+        SettingKind::CacheLifetime | SettingKind::SubagentCacheLifetime => {
+            let (variable, lifetime) = forced_lifetime(setting.kind, settings)?;
             (lifetime != setting.lifetime()).then(|| outranked_by(variable))
         }
         _ => None,
@@ -88,8 +100,8 @@ fn obstacle_to_window(setting: &Setting, scope: Scope, settings: &Settings, fact
     if configured.is_switched_off {
         return Some("Auto-compaction is off; turn it on first, or the window does nothing.".into());
     }
-    if configured.source == Source::Variable {
-        return Some(outranked_by(WINDOW_VARIABLE));
+    if let Decider::Variable(variable) = configured.source {
+        return Some(outranked_by(variable));
     }
     let has_window = |layer: &&Layer| layer.window_of(&setting.name).is_some();
     let layer = settings.layers.iter().find(has_window).filter(|layer| layer.scope > scope)?;
@@ -105,8 +117,8 @@ pub(super) fn stronger_value(values: &Object, scope: Scope, settings: &Settings)
 }
 
 /// The variable that decides a cache's lifetime over any setting.
-fn forced_lifetime(topic: Topic, settings: &Settings) -> Option<(&'static str, Lifetime)> {
-    let of_main = settings.variable(MAIN_CACHE).filter(|_| topic == Topic::CacheLifetime).and_then(lifetime_named);
+fn forced_lifetime(kind: SettingKind, settings: &Settings) -> Option<(&'static str, Lifetime)> {
+    let of_main = settings.variable(MAIN_CACHE).filter(|_| kind == SettingKind::CacheLifetime).and_then(lifetime_named);
     let of_all = settings.is_on(SHORT_CACHE).then_some((SHORT_CACHE, Lifetime::FiveMinutes));
     of_all.or(of_main.map(|lifetime| (MAIN_CACHE, lifetime)))
 }

@@ -167,7 +167,7 @@ fn trim(timeline: &Whole) -> Option<Candidate> {
         evidence: Some(message!("every call carries its {}", short(tokens))),
         way: Way::ByHand,
         drawback: "The saving is for all of it, so it is the most that trimming can give.".into(),
-        command: Some("ctxplan trim".into()),
+        command: Some(if timeline.agent.abilities().can_be_trimmed { "ctxplan trim" } else { "ctxplan budget" }.into()),
         remedy: Remedy::of_change(change.clone()),
         tokens: Some(tokens),
         ..Candidate::default()

@@ -19,8 +19,8 @@ mod yaml;
 
 use std::cmp::Reverse;
 
-use crate::model::text::FilePath;
-use crate::model::{Message, Notices, Result, paths};
+use crate::model::text::{FilePath, is_among};
+use crate::model::{Agent, Message, Notices, Result, paths};
 use crate::patch::Edit;
 use crate::report::audit::{Audit, Finding, FixSafety, Rule, Severity, Summary};
 pub(crate) use project::Project;
@@ -45,7 +45,15 @@ pub(crate) struct Checked {
 
 /// Fails only on a pattern in the configuration that cannot be used.
 pub(crate) fn check(subject: &Subject, is_wanted: &dyn Fn(Rule) -> bool, notices: &mut Notices) -> Result<Checked> {
-    run(subject, rules::ALL.iter().filter(|check| is_wanted(check.rule)), is_wanted, notices)
+    let agent = subject.facts.agent;
+    let is_wanted = &|rule| is_wanted(rule) && holds_for(rule, agent);
+    let mut checked = run(subject, rules::ALL.iter().filter(|check| is_wanted(check.rule)), is_wanted, notices)?;
+    checked.found.iter_mut().filter(|_| !agent.abilities().can_be_trimmed).for_each(|found| found.edits.clear());
+    Ok(checked)
+}
+
+pub(crate) fn holds_for(rule: Rule, agent: Agent) -> bool {
+    agent.abilities().audit_rules.is_none_or(|names| is_among(&rule.to_string(), names))
 }
 
 /// What `duplicate-content` finds among the files that load at startup.
@@ -93,6 +101,7 @@ pub(crate) fn report(subject: &Subject, checked: Checked, wants_quiz: bool, noti
         incomplete: checked.incomplete,
     };
     Audit {
+        agent: subject.facts.agent,
         project: FilePath::of(&subject.workspace.cwd),
         findings,
         summary,

@@ -70,7 +70,9 @@ impl<'a> Subject<'a> {
 
     pub(crate) fn usage(&self) -> &Usage {
         let read = || Usage::read(self.env, Loader::new(self.facts), &self.workspace.cwd);
-        self.project.usage.get_or_init(|| if self.is_project_only { Usage::default() } else { read() })
+        self.project.usage.get_or_init(|| {
+            if self.is_project_only || !self.facts.agent.abilities().can_be_trimmed { Usage::default() } else { read() }
+        })
     }
 
     pub(crate) fn tokens(&self, text: &str) -> Tokens {
@@ -104,7 +106,12 @@ impl<'a> Subject<'a> {
     /// The files that can reach the model and speak of this project. An AGENTS.md that gives way to a CLAUDE.md is
     /// still read by other tools, and by the model when it is told to.
     pub(crate) fn about_project(&self) -> impl Iterator<Item = &Document> {
-        let is_read = |document: &Document| matches!(document.load.cause(), None | Some(Cause::HiddenBy(_)));
+        let is_read = |document: &Document| {
+            matches!(
+                document.load.cause(),
+                None | Some(Cause::HiddenBy(_) | Cause::BelowStart | Cause::PastCap(_) | Cause::Untrusted)
+            )
+        };
         let is_specimen = |document: &Document| {
             let folders = document.path.strip_prefix(&self.workspace.cwd).into_iter().flat_map(Path::iter);
             let mut outer = folders.filter_map(|name| name.to_str()).take_while(|name| *name != ".claude");

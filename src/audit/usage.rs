@@ -5,12 +5,12 @@ use std::path::{Path, PathBuf};
 use jiff::Timestamp;
 use rayon::prelude::*;
 
+use crate::agents::family::SubagentFiles;
+use crate::agents::glimpse::may_be_conversation;
+use crate::agents::locate::{self, PROJECT_SESSIONS};
 use crate::carry::{self, Quote};
 use crate::model::{Environment, Notice, Result, Source, Version};
 use crate::prose::wording::Wording;
-use crate::read::claude::family::{AgentDetails, SubagentFiles};
-use crate::read::claude::glimpse::may_be_conversation;
-use crate::read::claude::locate::{self, PROJECT_SESSIONS};
 use crate::read::project_facts::modified;
 use crate::timeline::catalogue::{Catalogue, ENOUGH_SESSIONS};
 use crate::timeline::{Loader, Talk};
@@ -41,7 +41,7 @@ pub(crate) struct Session {
 
 impl Usage {
     pub(crate) fn read(env: &Environment, loader: Loader, project: &Path) -> Self {
-        let files = locate::project_sessions_that(env, project, &may_be_conversation);
+        let files = loader.facts.agent.project_sessions(env, project, &may_be_conversation);
         let read: Vec<_> = files.par_iter().map(|path| session(loader, path)).collect();
         let mut usage = Self::default();
         for (path, result) in files.iter().zip(read) {
@@ -53,7 +53,7 @@ impl Usage {
         usage.sessions.iter().for_each(|session| usage.used.include_uses(&session.catalogue));
         usage.sessions.retain(|session| session.catalogue.is_typed);
         if usage.sessions.len() >= ENOUGH_SESSIONS {
-            usage.include_others(loader, &files, locate::sessions_within(env, project));
+            usage.include_others(loader, &files, crate::agents::claude::locate::sessions_within(env, project));
         }
         usage
     }
@@ -69,8 +69,8 @@ impl Usage {
         others.retain(|path| !read.contains(path) && modified(path) >= since);
         let sessions = [read, &others].concat();
         let subagents = SubagentFiles::of(&sessions);
-        let agents: Vec<PathBuf> = sessions.iter().flat_map(|session| subagents.files(session)).collect();
-        self.used.agents.extend(agents.iter().filter_map(|file| AgentDetails::of(file).agent_type));
+        let agents: Vec<PathBuf> = sessions.iter().flat_map(|session| subagents.files(session)).cloned().collect();
+        self.used.agents.extend(agents.iter().filter_map(|file| loader.facts.agent.subagent_details(file).agent_type));
         let dialogues = others.par_iter().chain(&agents).filter_map(|path| loader.dialogue(path).ok());
         let catalogues: Vec<Catalogue> = dialogues.map(|dialogue| dialogue.catalogue).collect();
         catalogues.iter().for_each(|catalogue| self.used.include_uses(catalogue));

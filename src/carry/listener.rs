@@ -9,10 +9,10 @@ use super::record::{Content, Entry, GAP, Piece, Shrunk, Tier};
 use super::replies::Replies;
 use super::saying::Saying;
 use super::{authored, pastes, pieces};
+use crate::agents::claude::plan;
 use crate::model::text::{Carried, Words, one_line};
 use crate::prose::language::Votes;
 use crate::prose::words::words;
-use crate::read::claude::plan;
 use crate::timeline::messages::{Message, Speech};
 
 /// A reply of at most this many characters leans on the question before it.

@@ -17,7 +17,7 @@ mod replies;
 mod saying;
 pub(crate) mod texts;
 
-use crate::read::claude::locate;
+use crate::agents::locate;
 use crate::timeline::messages::Speech;
 use crate::timeline::{Conversation, Talk};
 pub(crate) use knowledge::{Knowledge, Quote};

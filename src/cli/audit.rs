@@ -96,6 +96,15 @@ pub(super) fn run(args: Args, options: Options) -> Result<ExitCode> {
         !matches!(format, Format::Csv | Format::Markdown),
         "audit has no such output; use --format text, json or github"
     );
+    let agent = context.agent();
+    ensure!(
+        agent.abilities().can_be_trimmed || !(args.fix || args.diff || args.quiz),
+        "--fix, --diff and --quiz do not apply to {}",
+        agent.name()
+    );
+    if let Some(rule) = wanted.iter().find(|rule| !audit::holds_for(**rule, agent)) {
+        bail!("the rule {} does not apply to {}", *rule, agent.name());
+    }
     let level = if args.unsafe_fixes { FixSafety::Unsafe } else { FixSafety::Safe };
     let fixed =
         (args.fix && !args.diff).then(|| fix(&context, &request, &is_wanted, level, &mut notices)).transpose()?;

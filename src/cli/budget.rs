@@ -94,7 +94,9 @@ pub(super) fn startup_report(context: &Context, folder: &Path, notices: &mut Not
 
 fn with_cuts(survey: &Survey, notices: &mut Notices) -> Budget {
     let budget = survey.startup().budget(notices);
-    Budget { cuts: trim::cuts(&survey.workspace, &survey.project.root, &budget), ..budget }
+    let cuts =
+        budget.agent.abilities().can_be_trimmed.then(|| trim::cuts(&survey.workspace, &survey.project.root, &budget));
+    Budget { cuts: cuts.unwrap_or_default(), ..budget }
 }
 
 /// The project at other commits, under today's model.

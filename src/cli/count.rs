@@ -8,11 +8,11 @@ use rayon::prelude::*;
 
 use super::context::Context;
 use super::options::Options;
+use crate::agents::locate;
 use crate::facts::models::ModelSpec;
 use crate::model::error::describe;
 use crate::model::text::{FilePath, Name};
 use crate::model::{Notice, Notices, Result, Tokenizer, paths};
-use crate::read::claude::locate;
 use crate::read::files;
 use crate::read::settings::Settings;
 use crate::report::count::{Count, CountedFile};

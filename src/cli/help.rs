@@ -10,9 +10,9 @@ const JOBS: [(&str, &[(&str, &str)]); 5] = [
     (
         "Check and trim before a session",
         &[
-            ("budget", "json format=markdown claude_dir model window tokenizer redact verbose"),
+            ("budget", "json format=markdown agent claude_dir model window tokenizer redact verbose"),
             ("trim", "json claude_dir model tokenizer redact verbose"),
-            ("audit", "json format=github claude_dir model tokenizer redact verbose"),
+            ("audit", "json format=github agent claude_dir model tokenizer redact verbose"),
             ("undo", "json claude_dir redact verbose"),
             ("explain", "json format=markdown"),
         ],
@@ -20,19 +20,19 @@ const JOBS: [(&str, &[(&str, &str)]); 5] = [
     (
         "Understand a full session",
         &[
-            ("profile", "json claude_dir model window tokenizer redact verbose no_cache"),
-            ("report", "json claude_dir model window tokenizer lang redact no_cache"),
-            ("sessions", "json format=csv claude_dir window redact verbose no_cache"),
-            ("count", "json claude_dir model tokenizer redact"),
+            ("profile", "json agent claude_dir model window tokenizer redact verbose no_cache"),
+            ("report", "json agent claude_dir model window tokenizer lang redact no_cache"),
+            ("sessions", "json format=csv agent claude_dir window redact verbose no_cache"),
+            ("count", "json agent claude_dir model tokenizer redact"),
         ],
     ),
     (
         "Keep your words through compactions",
         &[
-            ("plan", "json claude_dir model window tokenizer lang redact verbose"),
+            ("plan", "json agent claude_dir model window tokenizer lang redact verbose"),
             ("pin", "json claude_dir redact"),
             ("unpin", "json claude_dir redact"),
-            ("recall", "json claude_dir model tokenizer redact"),
+            ("recall", "json agent claude_dir model tokenizer redact"),
             ("setup", "json claude_dir redact"),
             ("hook", "json claude_dir model tokenizer lang redact"),
             ("statusline", "claude_dir window redact"),
@@ -41,9 +41,9 @@ const JOBS: [(&str, &[(&str, &str)]); 5] = [
     (
         "Spend less",
         &[
-            ("review", "json format=csv claude_dir model window tokenizer redact verbose no_cache"),
-            ("whatif", "json claude_dir model window tokenizer redact verbose no_cache"),
-            ("tune", "json format=csv claude_dir model window tokenizer redact verbose no_cache"),
+            ("review", "json format=csv agent claude_dir model window tokenizer redact verbose no_cache"),
+            ("whatif", "json agent claude_dir model window tokenizer redact verbose no_cache"),
+            ("tune", "json format=csv agent claude_dir model window tokenizer redact verbose no_cache"),
         ],
     ),
     (
@@ -56,7 +56,7 @@ const JOBS: [(&str, &[(&str, &str)]); 5] = [
         ],
     ),
 ];
-const WITHOUT_A_COMMAND: &str = "json claude_dir model window tokenizer redact verbose no_cache";
+const WITHOUT_A_COMMAND: &str = "json agent claude_dir model window tokenizer redact verbose no_cache";
 
 /// The program as its help describes it. It is built only when help is asked for.
 pub(super) fn described() -> Command {

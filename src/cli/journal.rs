@@ -9,6 +9,8 @@ use std::path::{Path, PathBuf};
 use jiff::SignedDuration;
 
 use super::{access, own_folder, write};
+use crate::agents::presence::journal_home;
+use crate::model::Agent;
 use crate::model::StartupSums;
 use crate::model::message::joined;
 use crate::model::{Environment, Explain, Notices, Result};
@@ -45,20 +47,20 @@ pub(super) struct Journal<'a> {
 
 impl<'a> Journal<'a> {
     pub(super) fn open(env: &'a Environment) -> Result<Self> {
-        own_folder::prepare(env)?;
-        Ok(Self { env, _lock: write::lock(&journal::folder(&env.claude_dir).join("lock"))? })
+        own_folder::prepare(&journal_home(env))?;
+        Ok(Self { env, _lock: write::lock(&journal::folder(env).join("lock"))? })
     }
 
     /// Puts back the files of each write that was cut short, and gives their entries.
     ///
     /// One that cannot be put back is an error in its own project, and stays pending in any other.
     pub(super) fn recover(env: &'a Environment) -> Result<Vec<Entry>> {
-        if journal::paths(&env.claude_dir, PENDING).is_empty() {
+        if journal::paths(env, PENDING).is_empty() {
             return Ok(Vec::new());
         }
         let journal = Self::open(env)?;
         let mut recovered = Vec::new();
-        for path in journal::paths(&env.claude_dir, PENDING) {
+        for path in journal::paths(env, PENDING) {
             match journal.undo(&path) {
                 Ok(entry) => recovered.push(entry),
                 Err(error) if journal::is_of_project(&path, env) == Some(true) => return Err(error),
@@ -112,7 +114,7 @@ impl<'a> Journal<'a> {
     /// Removes old finished entries, but never the last of a project, or one that this release cannot read.
     fn prune(&self) {
         let mut counts: HashMap<PathBuf, usize> = HashMap::new();
-        for entry in journal::entries(&self.env.claude_dir, &mut Notices::default()) {
+        for entry in journal::entries(self.env, &mut Notices::default()) {
             let rank = counts.entry(entry.project.clone()).or_default();
             *rank += 1;
             let is_old = self.env.now.duration_since(entry.time) > KEPT_FOR;
@@ -127,9 +129,11 @@ impl<'a> Journal<'a> {
         if let Some(source) = &contents.moved_from {
             return access::of(source, path).unwrap_or(write::PRIVATE);
         }
-        // A patch has real paths, and Claude Code's folder may be a link.
-        let is_claudes = dunce::canonicalize(&self.env.claude_dir).is_ok_and(|folder| path.starts_with(folder));
-        let is_private = is_claudes || path.ends_with("settings.local.json") || path.ends_with("local/pins.md");
+        // A patch has real paths, and an agent's folder may be a link.
+        let is_in =
+            |agent: &Agent| dunce::canonicalize(agent.folder(self.env)).is_ok_and(|folder| path.starts_with(folder));
+        let is_private =
+            Agent::ALL.iter().any(is_in) || path.ends_with("settings.local.json") || path.ends_with("local/pins.md");
         access::of(path, path).or(is_private.then_some(write::PRIVATE)).unwrap_or_default()
     }
 
@@ -152,10 +156,8 @@ impl<'a> Journal<'a> {
         files.sort_by_key(|file| (file.before.is_some(), file.after.is_none()));
         let above = files.iter().flat_map(|file| file.path.ancestors().skip(1).take_while(|folder| !folder.exists()));
         let folders = above.map(Path::to_owned).collect::<BTreeSet<_>>().into_iter().collect();
-        let numbers = [DONE, PENDING]
-            .iter()
-            .flat_map(|kind| journal::paths(&self.env.claude_dir, kind))
-            .map(|path| journal::number(&path));
+        let numbers =
+            [DONE, PENDING].iter().flat_map(|kind| journal::paths(self.env, kind)).map(|path| journal::number(&path));
         let number = numbers.max().unwrap_or(0).checked_add(1).context("the journal has no number left")?;
         Ok(Entry {
             version: FORMAT_VERSION,
@@ -201,7 +203,7 @@ impl<'a> Journal<'a> {
     }
 
     fn path(&self, entry: &Entry, extension: &str) -> PathBuf {
-        journal::folder(&self.env.claude_dir).join(&entry.id).with_added_extension(extension)
+        journal::folder(self.env).join(&entry.id).with_added_extension(extension)
     }
 }
 
@@ -216,12 +218,12 @@ fn current(file: &File) -> Result<Option<Bytes>> {
     Ok(write::current(&file.path)?.map(Bytes))
 }
 
-/// Claude Code writes to its settings all the time, so the entry is made to lead from today's text to that without its values.
+/// An agent writes to its settings all the time, so the entry is made to lead from today's text to that without its values.
 fn rebase(file: &mut File, has_changed: &mut bool) -> Result<()> {
     let now = current(file)?;
     let (Some(written), Some(text)) = (&file.after, &now) else { return Ok(()) };
     if now != file.after && now != file.before {
-        let reverted = patch::without_change(text, file.before.as_deref(), written);
+        let reverted = patch::without_change(&file.path, text, file.before.as_deref(), written);
         file.before =
             Some(Bytes(reverted.with_context(|| message!("{} has changed since, and cannot be read", file.path))?));
         (file.after, *has_changed) = (now, true);
@@ -283,6 +285,8 @@ mod tests {
         let (cwd, variables) = (root.join("shop"), Default::default());
         let env = Environment {
             claude_dir: root.join(".claude"),
+            named_agent: None,
+            agents: vec![Agent::Claude],
             home: root.to_owned(),
             cwd,
             variables,
@@ -320,7 +324,7 @@ mod tests {
             prop_assert_eq!(Journal::recover(&env).unwrap().len(), usize::from(is_dead && failing > 0));
             prop_assert!(entry.files.iter().all(|file| current(file).unwrap() == file.before));
             prop_assert!(entry.folders.iter().all(|folder| !folder.exists()));
-            prop_assert!([DONE, PENDING].iter().all(|kind| journal::paths(&env.claude_dir, kind).is_empty()));
+            prop_assert!([DONE, PENDING].iter().all(|kind| journal::paths(env, kind).is_empty()));
         }
     }
 

@@ -48,10 +48,11 @@ use std::process::ExitCode;
 use clap::error::ErrorKind;
 use clap::{Parser, Subcommand};
 
+use crate::agents::Abilities;
 use crate::model::Result;
 use options::Options;
 
-/// See what fills Claude Code's context window, what a compaction will take, and what to type.
+/// See what fills the context window of Claude Code or Codex, what a compaction will take, and what to type.
 /// Without a command, it shows this project's startup load, its latest session and the next step.
 /// ctxplan works offline and calls no model.
 #[derive(Parser, Debug)]
@@ -127,6 +128,21 @@ enum Command {
 }
 
 impl Command {
+    /// Gives its name and what it needs of an agent, unless it serves all.
+    fn need(&self) -> Option<(&'static str, fn(&Abilities) -> bool)> {
+        let hooks: fn(&Abilities) -> bool = |abilities| abilities.has_hooks;
+        Some(match self {
+            Self::Trim(_) => ("trim", |abilities| abilities.can_be_trimmed),
+            Self::Pin(_) => ("pin", hooks),
+            Self::Unpin(_) => ("unpin", hooks),
+            Self::Hook(_) => ("hook", hooks),
+            Self::Statusline(_) => ("statusline", hooks),
+            Self::Setup(_) => ("setup", hooks),
+            Self::Demo(_) => ("demo", hooks),
+            _ => return None,
+        })
+    }
+
     fn reads_many_sessions(&self) -> bool {
         match self {
             Self::Sessions(_) | Self::Review(_) | Self::Tune(_) => true,
@@ -170,7 +186,11 @@ fn parse_and_run(args: Vec<OsString>) -> ExitCode {
     }
 }
 
-fn dispatch(Cli { command, options }: Cli) -> Result<ExitCode> {
+fn dispatch(Cli { command, mut options }: Cli) -> Result<ExitCode> {
+    if let Some((name, is_able)) = command.as_ref().and_then(Command::need) {
+        let agent = *options.agent.get_or_insert_default();
+        ensure!(is_able(agent.abilities()), "`ctxplan {}` does not apply to {}", name, agent.name());
+    }
     ensure!(
         options.claude_dir.len() < 2 || command.as_ref().is_some_and(Command::reads_many_sessions),
         "only sessions, review, tune and --all read several folders; give one --claude-dir"

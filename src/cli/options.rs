@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
 
-use crate::model::{Language, TokenizerChoice, Tokens, size};
+use crate::model::{Agent, Language, TokenizerChoice, Tokens, size};
 
 #[derive(Args, Clone, Debug, Default)]
 #[command(next_help_heading = "Common options")]
@@ -17,11 +17,14 @@ pub(crate) struct Options {
     #[arg(long, global = true, value_enum)]
     pub(crate) format: Option<Format>,
 
+    /// This coding agent alone [default: each that you use, or the first where only one can be meant]
+    #[arg(long, global = true, value_enum)]
+    pub(crate) agent: Option<Agent>,
     /// Claude Code's folder; repeat it to read several [default: CLAUDE_CONFIG_DIR, else ~/.claude]
     #[arg(long, global = true, value_name = "DIR")]
     pub(crate) claude_dir: Vec<PathBuf>,
 
-    /// A model id or alias, as Claude Code takes it
+    /// A model id or alias, as the agent takes it
     #[arg(long, global = true, value_name = "ID")]
     pub(crate) model: Option<String>,
 

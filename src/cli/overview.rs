@@ -7,10 +7,10 @@ use super::context::Context;
 use super::options::Options;
 use super::session::{Active, Selection, Target};
 use crate::advise::plan::overview::{Latest, overview};
+use crate::agents::locate;
 use crate::facts::habits::NEARLY_FULL;
 use crate::model::time::seconds_between;
 use crate::model::{Notices, Result};
-use crate::read::claude::locate;
 use crate::read::event::SessionKind;
 
 /// Only `plan` shows what these are about.
@@ -35,7 +35,8 @@ pub(super) fn run(options: Options) -> Result<ExitCode> {
         let planned = latest(&context, path.clone(), &mut notices);
         planned.inspect_err(|error| notices.push(locate::unreadable(&path, error))).ok()
     });
-    let has_hook = super::setup::is_installed(&context.settings(Some(&context.env.cwd), &mut Notices::default()));
+    let has_hook = !context.agent().abilities().has_hooks
+        || super::setup::is_installed(&context.settings(Some(&context.env.cwd), &mut Notices::default()));
     context.show(&context.seal(overview(budget, latest, active, recent, has_hook), notices))?;
     Ok(ExitCode::SUCCESS)
 }

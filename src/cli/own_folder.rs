@@ -9,8 +9,8 @@ use crate::read::files;
 const EVERYTHING: &str = "*";
 
 /// Makes the folder ignore itself in git. The rule comes first, so that exceptions which the user added still hold.
-pub(super) fn prepare(env: &Environment) -> Result<()> {
-    let path = files::own_folder(&env.claude_dir).join(".gitignore");
+pub(super) fn prepare(agents_folder: &Path) -> Result<()> {
+    let path = files::own_folder(agents_folder).join(".gitignore");
     let rules = write::current(&path)?.unwrap_or_default();
     if String::from_utf8_lossy(&rules).lines().any(|rule| rule == EVERYTHING) {
         return Ok(());
@@ -20,6 +20,6 @@ pub(super) fn prepare(env: &Environment) -> Result<()> {
 
 /// Writes a private file somewhere in the folder.
 pub(super) fn write(env: &Environment, path: &Path, bytes: &[u8]) -> Result<()> {
-    prepare(env)?;
+    prepare(&env.claude_dir)?;
     write::private(path, bytes)
 }

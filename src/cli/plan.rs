@@ -81,11 +81,17 @@ pub(super) fn report(session: &Session, notices: &mut Notices) -> Plan {
 
 impl Text {
     fn of(self, plan: &Plan) -> Result<&str> {
+        let unsteerable = || {
+            message!(
+                "{} sends no instructions with a compaction, so there is no such text; try --print checkpoint",
+                plan.about.agent.name()
+            )
+        };
         let kind = match self {
-            Self::Compact => return Ok(&plan.compact_instruction),
+            Self::Compact => return plan.compact_instruction.as_deref().with_context(unsteerable),
             Self::Checkpoint => return Ok(&plan.checkpoint),
             Self::Opener => return Ok(&plan.opener),
-            Self::Section => return Ok(&plan.claude_md_section),
+            Self::Section => return plan.claude_md_section.as_deref().with_context(unsteerable),
             Self::Prune => PromptKind::Prune,
             Self::Rereads => PromptKind::AvoidRereads,
             Self::Delegate => PromptKind::Delegate,

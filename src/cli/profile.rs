@@ -44,7 +44,7 @@ pub(super) fn run(args: Args, options: Options) -> Result<ExitCode> {
     if args.all {
         let context = Context::open(options, &mut notices)?;
         let chosen = args.selection.every(&context.env, args.target.session.as_slice(), &mut notices)?;
-        let report = all::add_up(&Study::of(&context, chosen, &mut notices)?.ledger());
+        let report = all::add_up(&Study::ledger(&Study::each(&context, chosen, &mut notices)?));
         context.deliver(report, notices, args.chart.as_deref())?;
         return Ok(ExitCode::SUCCESS);
     }

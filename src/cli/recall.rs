@@ -1,16 +1,16 @@
 //! `ctxplan recall`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use super::context::Context;
 use super::options::Options;
 use super::session::Selection;
-use crate::model::{Notices, Result, Tokens, size};
+use crate::agents::glimpse::Glimpse;
+use crate::agents::locate;
+use crate::model::{Agent, Notices, Result, Tokens, size};
 use crate::profile::recall::everywhere::{self, Sessions};
 use crate::profile::recall::{Request, course, recall};
-use crate::read::claude::glimpse::Glimpse;
-use crate::read::claude::locate;
 use crate::tokens::Counter;
 
 #[derive(clap::Args, Debug)]
@@ -68,13 +68,8 @@ pub(super) fn run(args: Args, options: Options) -> Result<ExitCode> {
     let env = &context.env;
     let report = if args.all {
         let files = args.selection.find(env, args.session.as_slice(), &mut notices)?;
-        let usual_store = &env.variable("CLAUDE_CONFIG_DIR").map_or_else(|| env.home.join(".claude"), PathBuf::from);
-        let sessions = Sessions {
-            files: &files,
-            period: args.selection.period.bounds(env)?,
-            loader: context.loader(),
-            usual_store,
-        };
+        let load = |path: &Path| context.of(Agent::of(path))?.loader().load(path, &mut Notices::default());
+        let sessions = Sessions { files: &files, period: args.selection.period.bounds(env)?, env, load: &load };
         everywhere::recall(&sessions, &request, counter_for(None), &mut notices)?
     } else {
         ensure!(!args.selection.is_narrowed(), "--in-project, --since and --until choose among sessions; add --all");

@@ -8,9 +8,9 @@ use super::context::{self, Context};
 use super::options::{Format, Options};
 use super::output;
 use super::session::{Active, CachingLoader, Selection, read_each};
+use crate::agents::family::SubagentFiles;
 use crate::model::{Notices, Result};
 use crate::profile::sessions::{Listing, Order};
-use crate::read::claude::family::SubagentFiles;
 use crate::render::csv;
 use crate::report::sessions::ActiveSessions;
 use crate::timeline::history::{Found, History};
@@ -76,11 +76,11 @@ pub(super) fn run(args: Args, mut options: Options) -> Result<ExitCode> {
     }
     let find = if args.active { Selection::find_active } else { Selection::find };
     let files = find(&args.selection, &context.env, &args.paths, &mut notices)?;
-    let (loader, subagents) = (CachingLoader::new(&context), SubagentFiles::of(&files));
+    let (loader, subagents) = (CachingLoader::new(&context), SubagentFiles::of(&files).apart_from(&files));
     let found = read_each(&files, &mut notices, |path, notices| {
         let timeline: Timeline = loader.load(path, notices)?;
-        let limits = context.limits(&timeline, notices);
-        let subagents = Subagent::all(&timeline, &subagents.files(path), |file, own| loader.load(file, own), notices);
+        let limits = context.of(timeline.agent)?.limits(&timeline, notices);
+        let subagents = Subagent::all(&timeline, subagents.files(path), |file, own| loader.load(file, own), notices);
         Ok(Found { timeline, limits, subagents })
     })?;
     loader.finish();

@@ -6,26 +6,26 @@ use jiff::Timestamp;
 
 use super::context::{Context, environment};
 use super::options::Options;
+use crate::agents::locate;
+use crate::agents::presence;
+use crate::agents::threshold::Threshold;
 use crate::audit::{self, Project, Subject};
 use crate::facts::models::ModelSpec;
-use crate::facts::version_notice;
-use crate::model::{Explain, Notices, Result, Tokens};
+use crate::model::{Agent, Explain, Notices, Result, Tokens};
 use crate::patch::{Contents, Patch};
-use crate::read::claude::locate;
-use crate::read::config::Config;
+use crate::read::config::{self, Config};
 use crate::read::journal;
 use crate::read::settings::{Layer, Selection};
 use crate::read::workspace::tree::{Disk, Tree};
 use crate::read::workspace::{Request, Workspace};
 use crate::startup::{Overhead, Startup};
 use crate::timeline::opening::Opening;
-use crate::timeline::threshold::Threshold;
 use crate::trim::Trial;
 
 /// The arguments that say where and how the client would start.
 #[derive(clap::Args, Debug)]
 pub(super) struct Start {
-    /// The folder that Claude Code would be started in [default: the current one]
+    /// The folder that the agent would be started in [default: the current one]
     dir: Option<PathBuf>,
 
     /// Further folders, as Claude Code's own flag
@@ -42,7 +42,7 @@ pub(super) struct Start {
 }
 
 impl Start {
-    pub(super) fn open(&self, options: Options, notices: &mut Notices) -> Result<(Context, Request)> {
+    pub(super) fn open(&self, mut options: Options, notices: &mut Notices) -> Result<(Context, Request)> {
         let real = |folder: &PathBuf| {
             let real = dunce::canonicalize(folder).ok().filter(|real| real.is_dir());
             real.with_context(|| message!("--add-dir {} is not a folder", folder))
@@ -53,8 +53,18 @@ impl Start {
         };
         let request =
             Request { selection, added: self.add_dir.iter().map(real).collect::<Result<_>>()?, ..Request::default() };
-        let env = environment(&options, self.dir.as_deref())?;
-        let config = Config::load((!self.project_only).then_some(&env.claude_dir), &env.cwd, notices)?;
+        // The result must not depend on which agents a machine has.
+        options.agent = options.agent.or(self.project_only.then(Agent::default));
+        let mut env = environment(&options, self.dir.as_deref())?;
+        env.agents.truncate(1);
+        let has_own_flags = self.settings.is_some() || !self.add_dir.is_empty();
+        ensure!(
+            !has_own_flags || env.agents[0] == Agent::default(),
+            "--settings and --add-dir do not apply to {}",
+            env.agents[0].name()
+        );
+        let users_folder = presence::home_of(&env, config::FILE_NAME);
+        let config = Config::load((!self.project_only).then_some(&users_folder), &env.cwd, notices)?;
         Ok((Context::assemble(options, env, config)?, request))
     }
 }
@@ -75,7 +85,8 @@ pub(super) struct Survey<'a> {
 impl<'a> Survey<'a> {
     /// Of a folder, given as a real path, under the model of the flag or the settings.
     pub(super) fn of(context: &'a Context, folder: &Path, request: Request, notices: &mut Notices) -> Self {
-        let workspace = Workspace::load(&Disk, &context.env, folder, context.facts.startup(None), &request, notices);
+        let workspace =
+            context.agent().workspace(&Disk, &context.env, folder, context.facts.startup(None), &request, notices);
         Self {
             context,
             request,
@@ -149,21 +160,21 @@ impl<'a> Survey<'a> {
     /// The same folder in another tree.
     pub(super) fn workspace_in(&self, tree: &dyn Tree, startup_only: bool, notices: &mut Notices) -> Workspace {
         let (Context { env, facts, .. }, request) = (self.context, Request { startup_only, ..self.request.clone() });
-        Workspace::load(tree, env, &self.workspace.cwd, facts.startup(None), &request, notices)
+        facts.agent.workspace(tree, env, &self.workspace.cwd, facts.startup(None), &request, notices)
     }
 
     fn latest_opening(&self, notices: &mut Notices) -> Option<Opening> {
-        let sessions = locate::project_sessions(&self.context.env, &self.workspace.cwd);
+        let sessions = self.context.agent().project_sessions(&self.context.env, &self.workspace.cwd, &|_| true);
         let path = locate::newest(sessions, &mut Notices::default())?;
         let opening = Opening::read(&path, notices);
         let opening = opening.inspect_err(|error| notices.push(locate::unreadable(&path, error))).ok()?;
-        notices.extend(opening.version.and_then(version_notice));
+        notices.extend(opening.version.and_then(|version| self.context.facts.version_notice(version)));
         Some(opening).filter(|opening| opening.context.is_positive())
     }
 
     /// A session does not record its settings, but the journal knows what was changed after it began.
     fn before_trims_since(&self, time: Timestamp, notices: &mut Notices) -> Option<Workspace> {
-        let entries = journal::entries(&self.context.env.claude_dir, notices);
+        let entries = journal::entries(&self.context.env, notices);
         let later = entries.into_iter().filter(|entry| entry.time > time && entry.bears_on(&self.workspace.cwd));
         let earlier = |file: journal::File| {
             (file.path, Contents { before: None, after: file.before.map(|bytes| bytes.0), moved_from: None })

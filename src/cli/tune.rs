@@ -65,10 +65,12 @@ pub(super) fn run(args: Args, options: Options) -> Result<ExitCode> {
 fn analyse(context: &Context, args: &Args, notices: &mut Notices) -> Result<Tuning> {
     // A check of the replay gains from every session, however old.
     let choose = if args.backtest { Selection::every } else { Selection::recent };
-    let study = Study::of(context, choose(&args.selection, &context.env, &args.paths, notices)?, notices)?;
+    let chosen = choose(&args.selection, &context.env, &args.paths, notices)?;
+    let name = args.tuned_model.as_deref().or(context.options.model.as_deref());
+    let study = Study::one(context, chosen, context.agent_of_model(name), notices)?;
+    let context = study.context();
     let inputs = study.inputs();
-    let model =
-        args.tuned_model.as_deref().or(context.options.model.as_deref()).map(|name| context.model_named(name).id);
+    let model = name.map(|name| context.model_named(name).id);
     let mut tuning = tune::tune(&inputs, &window::searches(&inputs), model.as_deref(), notices)?;
     if args.backtest {
         tune::add_backtest(&mut tuning, &inputs);

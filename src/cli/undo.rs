@@ -38,7 +38,7 @@ pub(super) fn run(args: Args, options: Options) -> Result<ExitCode> {
         "undo has no such output; use --format text or json"
     );
     let entries = if args.list {
-        journal::entries(&context.env.claude_dir, &mut notices)
+        journal::entries(&context.env, &mut notices)
     } else {
         vec![take_back(&context.env, args.id.as_deref(), &mut notices)?]
     };
@@ -49,10 +49,10 @@ pub(super) fn run(args: Args, options: Options) -> Result<ExitCode> {
 
 fn take_back(env: &Environment, id: Option<&str>, notices: &mut Notices) -> Result<Entry> {
     // The lock comes before the search, so that a write in progress is not taken for one that crashed.
-    let has_journal = journal::folder(&env.claude_dir).exists();
+    let has_journal = journal::folder(env).exists();
     let journal = has_journal.then(|| Journal::open(env)).transpose()?;
     // A write that was cut short is the last one of its project.
-    let mut paths = [PENDING, DONE].into_iter().flat_map(|state| journal::paths(&env.claude_dir, state));
+    let mut paths = [PENDING, DONE].into_iter().flat_map(|state| journal::paths(env, state));
     let found = match id {
         Some(id) => paths.find(|path| id.parse() == Ok(journal::number(path))),
         None => paths.find(|path| is_of_this_project(env, path, notices)),
@@ -74,7 +74,7 @@ fn is_of_this_project(env: &Environment, path: &Path, notices: &mut Notices) -> 
 }
 
 fn nothing_here(env: &Environment) -> Message {
-    let entries = journal::entries(&env.claude_dir, &mut Notices::default());
+    let entries = journal::entries(env, &mut Notices::default());
     match entries.iter().find(|entry| has_moved_to(entry, &env.cwd)) {
         Some(entry) => message!(
             "this project seems to have been moved from {}; put it back there to take back its {}",

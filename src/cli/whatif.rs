@@ -38,7 +38,7 @@ pub(super) struct Args {
     #[arg(long, value_name = "KIND:NAME")]
     drop: Vec<String>,
 
-    /// With this setting of Claude Code in force, such as promptCacheTtl=1h or env.NAME=VALUE
+    /// With this setting of the agent's in force, such as promptCacheTtl=1h or tool_output_token_limit=4000
     #[arg(long, value_name = "KEY=VALUE")]
     set: Vec<String>,
 
@@ -114,7 +114,12 @@ pub(super) fn run(args: Args, options: Options) -> Result<ExitCode> {
     if args.all {
         let context = Context::open(options, &mut notices)?;
         let chosen = args.selection.every(&context.env, &args.sessions, &mut notices)?;
-        let mut study = Study::of(&context, chosen, &mut notices)?;
+        let mut study = Study::one(
+            &context,
+            chosen,
+            changes.iter().find_map(Change::setting).map(|setting| setting.agent),
+            &mut notices,
+        )?;
         if drops_a_file {
             study.look_at_files(args.project.as_deref().map(real_project).transpose()?.as_ref());
         }

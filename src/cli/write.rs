@@ -8,7 +8,6 @@ use atomic_write_file::AtomicWriteFile;
 
 use super::access;
 use crate::model::{Explain, Result};
-use crate::read::claude::locate;
 use crate::read::files;
 use crate::read::journal::Access;
 
@@ -68,7 +67,7 @@ pub(super) fn drafts_of(path: &Path) -> Vec<PathBuf> {
         let name = other.file_name().unwrap_or_default().to_string_lossy();
         name.strip_prefix(&prefix).is_some_and(|mark| mark.len() == DRAFT_MARK_LENGTH)
     };
-    locate::entries(folder).filter(is_draft).collect()
+    files::entries(folder).filter(is_draft).collect()
 }
 
 pub(super) fn remove_if_empty(folder: &Path) {

@@ -15,6 +15,8 @@ pub(crate) enum Lifetime {
     #[default]
     FiveMinutes,
     Hour,
+    /// Nothing is asked for, and no write is recorded: what the cache lacks is plain input.
+    Automatic,
 }
 
 impl Lifetime {
@@ -24,10 +26,22 @@ impl Lifetime {
         (usage.cache_write.is_positive()).then_some(if is_mostly_hour { Self::Hour } else { Self::FiveMinutes })
     }
 
+    /// Gives the lifetime that holds once a call with this usage has been made.
+    pub(crate) fn after(self, usage: &Usage) -> Self {
+        if self == Self::Automatic { self } else { Self::of(usage).unwrap_or(self) }
+    }
+
+    /// Gives the part of a call's input that goes into the cache.
+    pub(crate) fn written(self, usage: &Usage) -> Tokens {
+        if self == Self::Automatic { usage.input + usage.cache_write } else { usage.cache_write }
+    }
+
     pub(crate) fn seconds(self) -> u64 {
         match self {
             Self::FiveMinutes => 300,
             Self::Hour => 3600,
+            // Public sessions mostly found it up to here, and mostly did not after it.
+            Self::Automatic => 1800,
         }
     }
 }

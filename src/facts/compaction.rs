@@ -5,9 +5,9 @@ use std::num::NonZeroUsize;
 
 use serde::{Deserialize, Serialize};
 
-pub(super) const DATA: &str = include_str!("compaction.toml");
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
+/// A fact that an agent's file leaves out is zero or false.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
 pub(crate) struct CompactionFacts {
     /// How far below the window an automatic compaction starts.
     pub(crate) trigger_margin: Tokens,
@@ -34,10 +34,12 @@ pub(crate) struct CompactionFacts {
 
     pub(crate) skill_cap: usize,
     pub(crate) skills_budget: usize,
-    pub(crate) skill_characters_per_token: NonZeroUsize,
+    pub(crate) skill_characters_per_token: Option<NonZeroUsize>,
     pub(crate) skill_cut_mark_characters: usize,
 
     pub(crate) keeps_tail: bool,
+    /// How many bytes of the user's latest messages stay word for word.
+    pub(crate) kept_prompt_bytes: u64,
     pub(crate) resends_skill_listing: bool,
     pub(crate) rereads_startup_files: bool,
     pub(crate) hook_output_max_characters: usize,
@@ -47,15 +49,19 @@ pub(crate) struct CompactionFacts {
 }
 
 impl CompactionFacts {
+    fn skill_rate(&self) -> usize {
+        self.skill_characters_per_token.map_or(1, NonZeroUsize::get)
+    }
+
     /// What the client charges for a skill of this many UTF-16 units, before any cut.
     pub(crate) fn skill_cost(&self, units: usize) -> usize {
-        let rate = self.skill_characters_per_token.get();
+        let rate = self.skill_rate();
         (units + rate / 2) / rate
     }
 
     /// How many units of such a skill return, when it is over the cap.
     pub(crate) fn skill_cut(&self, units: usize) -> Option<usize> {
-        let room = self.skill_cap.saturating_mul(self.skill_characters_per_token.get());
+        let room = self.skill_cap.saturating_mul(self.skill_rate());
         (self.skill_cost(units) > self.skill_cap).then(|| room.saturating_sub(self.skill_cut_mark_characters))
     }
 }

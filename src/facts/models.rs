@@ -6,9 +6,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::model::message::named;
 use crate::model::text::Name;
-use crate::model::{Explain, Notice, Result, Tokenizer, Tokens};
+use crate::model::{Agent, Explain, Notice, Result, Tokenizer, Tokens};
 
-const UNKNOWN: &str = "unknown";
+pub(super) const UNKNOWN: &str = "unknown";
 
 /// The tokens that the API adds around the text of messages.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -45,6 +45,8 @@ struct Entry {
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct ModelSpec {
+    /// The agent that runs it.
+    pub(crate) agent: Agent,
     /// Without provider, date or `[1m]`, such as `claude-opus-4-5`.
     pub(crate) id: String,
     pub(crate) is_known: bool,
@@ -104,15 +106,15 @@ struct Data {
 
 #[derive(Debug)]
 pub(super) struct Models {
+    agent: Agent,
     aliases: BTreeMap<String, String>,
     entries: BTreeMap<String, Entry>,
     unknown: Entry,
 }
 
 impl Models {
-    pub(super) fn new(overrides: &toml::Table) -> Result<Self> {
-        let Data { aliases, mut models } =
-            toml::from_str(include_str!("models.toml")).context("the embedded models do not parse")?;
+    pub(super) fn new(files: &super::FactFiles, overrides: &toml::Table) -> Result<Self> {
+        let Data { aliases, mut models } = toml::from_str(files.models).context("the embedded models do not parse")?;
         let embedded = models.clone();
         for (id, values) in overrides {
             let values =
@@ -126,7 +128,7 @@ impl Models {
             entries.insert(id.clone(), entry.with_context(|| message!("[models.\"{}\"]", Name::new(&id)))?);
         }
         let unknown = entries.remove(UNKNOWN).context("the embedded models lack a default")?;
-        Ok(Self { aliases, entries, unknown })
+        Ok(Self { agent: files.agent, aliases, entries, unknown })
     }
 
     pub(super) fn find(&self, spelling: &str) -> ModelSpec {
@@ -137,6 +139,7 @@ impl Models {
         let entry = known.unwrap_or(&self.unknown);
         let widened = is_wide && entry.wide_limit > entry.limit;
         ModelSpec {
+            agent: self.agent,
             is_known: known.is_some(),
             is_wide,
             is_always_wide: entry.is_always_wide,

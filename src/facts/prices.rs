@@ -48,7 +48,11 @@ impl Rates {
 
     /// The rate of a write that stays cached for this long.
     pub(crate) fn write(&self, lifetime: Lifetime) -> f64 {
-        if lifetime == Lifetime::Hour { self.cache_write_1h } else { self.cache_write }
+        match lifetime {
+            Lifetime::FiveMinutes => self.cache_write,
+            Lifetime::Hour => self.cache_write_1h,
+            Lifetime::Automatic => self.input,
+        }
     }
 
     fn scaled(self, input: f64, output: f64) -> Self {
@@ -229,7 +233,7 @@ impl Priors {
 
 #[derive(Debug, Deserialize)]
 struct Generations {
-    earlier: Priors,
+    earlier: Option<Priors>,
     later: Priors,
 }
 
@@ -252,9 +256,9 @@ pub(crate) struct Prices {
 }
 
 impl Prices {
-    pub(super) fn new(overrides: &toml::Table) -> Result<Self> {
+    pub(super) fn new(data: &str, overrides: &toml::Table) -> Result<Self> {
         let Data { checked, weights, models: embedded, priors } =
-            toml::from_str(include_str!("prices.toml")).context("the embedded prices do not parse")?;
+            toml::from_str(data).context("the embedded prices do not parse")?;
         let mut models = embedded.clone();
         for (id, values) in overrides {
             let values =
@@ -292,7 +296,7 @@ impl Prices {
     }
 
     pub(crate) fn priors(&self, model: &ModelSpec) -> &Priors {
-        if is_earlier(model) { &self.priors.earlier } else { &self.priors.later }
+        self.priors.earlier.as_ref().filter(|_| is_earlier(model)).unwrap_or(&self.priors.later)
     }
 }
 

@@ -18,6 +18,8 @@ pub(crate) const CLIENT_LOAD: Tokens = Tokens(14_500);
 pub(crate) const EARLIER_CLIENT_LOAD: Tokens = Tokens(19_300);
 /// No PDF that the API takes is larger.
 pub(crate) const LARGEST_DOCUMENT: Tokens = Tokens(600_000);
+/// No encrypted summary was seen to come near this.
+pub(crate) const LARGEST_SUMMARY: Tokens = Tokens(40_000);
 /// No deferred tool's schema is larger.
 pub(crate) const LARGEST_SCHEMA: Tokens = Tokens(8000);
 /// Source text on current models, to judge a file of which only the size is known.
@@ -35,6 +37,8 @@ pub(crate) const PREVIEW_CHARACTERS: u32 = 2190;
 pub(crate) const SHELL_OUTPUT_BOUNDS: (u64, u64) = (4000, 128_000);
 /// `BASH_MAX_OUTPUT_LENGTH` can lower the client's limit, and not raise it.
 pub(crate) const USUAL_SHELL_OUTPUT: u64 = 30_000;
+/// The limit on any result, in a client that has one for all tools.
+pub(crate) const USUAL_RESULT_TOKENS: Tokens = Tokens(10_000);
 /// What stands for a server's result that is too long, and for a range of a file that is.
 pub(crate) const SAVED_RESULT_NOTE: Tokens = Tokens(490);
 pub(crate) const REFUSED_READ_NOTE: Tokens = Tokens(130);

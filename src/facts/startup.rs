@@ -9,8 +9,6 @@ use super::models::ModelSpec;
 use crate::model::text::is_among;
 use crate::model::{Tokenizer, Tokens, Version};
 
-pub(super) const DATA: &str = concat!(include_str!("startup.toml"), include_str!("client_text.toml"));
-
 /// A figure for models from 4.7 on, and one for earlier models.
 #[derive(Clone, Copy, Debug, Default, Deserialize)]
 pub(crate) struct Pair(Tokens, Tokens);
@@ -21,9 +19,13 @@ impl Pair {
     }
 }
 
-#[derive(Clone, Debug, Deserialize)]
+/// A fact that an agent's file leaves out is zero, false or empty.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default)]
 pub(crate) struct StartupFacts {
     pub(crate) instruction_file_max_bytes: u64,
+    /// Whether instruction files arrive as one text, without their paths.
+    pub(crate) omits_file_paths: bool,
     pub(crate) import_depth: usize,
     /// Parted by spaces.
     import_extensions: String,
@@ -35,6 +37,10 @@ pub(crate) struct StartupFacts {
     pub(crate) command_file_max_bytes: u64,
     pub(crate) skill_description_max_characters: usize,
     pub(crate) skill_listing_fraction: f64,
+    /// Whether a full listing shortens all descriptions alike. Otherwise the skills used least lose theirs.
+    pub(crate) shortens_descriptions: bool,
+    /// Whether skills are listed by name alone, unless a setting says otherwise.
+    pub(crate) omits_skill_descriptions: bool,
     pub(crate) skill_listing_characters_per_token: Pair,
     pub(crate) skill_usage_half_life_days: f64,
     pub(crate) skill_usage_floor: f64,
@@ -78,13 +84,16 @@ pub(crate) struct BundledSkill {
 }
 
 /// The client's own words around the user's text, without paths.
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default)]
 pub(crate) struct Wrappers {
     pub(crate) instructions: Pair,
     pub(crate) project_file: Pair,
     pub(crate) user_file: Pair,
     pub(crate) memory_index: Pair,
     pub(crate) memory_warning: Pair,
+    /// The line that names a folder of skills.
+    pub(crate) skill_root: Pair,
     pub(crate) output_style: Pair,
     pub(crate) hook: Pair,
     pub(crate) mcp_instructions: Pair,
@@ -93,7 +102,7 @@ pub(crate) struct Wrappers {
     pub(crate) plan_mode: Pair,
 }
 
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize)]
 struct Overheads {
     /// For a model that no other entry names.
     usual: Overhead,
@@ -102,7 +111,7 @@ struct Overheads {
 }
 
 /// The sizes that are particular to one family of models, in their vocabulary.
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize)]
 pub(crate) struct Overhead {
     /// By model id without `claude-`, with `other` for the rest of the family.
     system_prompts: BTreeMap<String, Tokens>,

@@ -6,6 +6,8 @@ use std::path::PathBuf;
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 
+use super::Agent;
+
 #[derive(Clone, Debug)]
 pub(crate) struct Environment {
     pub(crate) home: PathBuf,
@@ -13,6 +15,10 @@ pub(crate) struct Environment {
     pub(crate) claude_dir: PathBuf,
     /// Each `--claude-dir`, absolute. The first is that folder.
     pub(crate) named_stores: Vec<PathBuf>,
+    /// The value of `--agent`.
+    pub(crate) named_agent: Option<Agent>,
+    /// The agents whose sessions are looked for. The first is meant where only one can be.
+    pub(crate) agents: Vec<Agent>,
     pub(crate) cwd: PathBuf,
     pub(crate) variables: BTreeMap<String, String>,
     pub(crate) now: Timestamp,

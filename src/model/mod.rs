@@ -8,6 +8,7 @@ pub(crate) mod message;
 #[macro_use]
 pub(crate) mod error;
 
+mod agent;
 mod category;
 mod effort;
 mod environment;
@@ -27,6 +28,7 @@ mod tokens;
 mod usage;
 mod version;
 
+pub(crate) use agent::Agent;
 pub(crate) use category::{Category, Split};
 pub(crate) use effort::Effort;
 pub(crate) use environment::Environment;

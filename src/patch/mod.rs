@@ -4,6 +4,7 @@ mod json;
 mod overlay;
 mod revert;
 mod text;
+mod toml;
 
 use std::collections::{BTreeMap, HashSet};
 use std::ffi::OsString;
@@ -44,9 +45,9 @@ pub(crate) enum Action {
     Replace(Range<usize>, String),
     /// Adds whole lines, and makes the file if need be.
     Append(String),
-    /// Merges an object into a JSON file: lists grow, and other values are replaced.
+    /// Merges an object into a JSON or TOML file: lists grow, and other values are replaced.
     Merge(Value),
-    /// Makes a JSON file hold this value, and changes only the parts that differ.
+    /// Makes such a file hold this value, and changes only the parts that differ.
     Assign(Value),
     /// Makes a file of exactly this text, which no more people can read than can read its source.
     Create { text: String, source: PathBuf },
@@ -125,7 +126,7 @@ impl Patch {
             }
             ensure!(are_current(&edits, before.as_deref()), "{} has changed since it was read", path);
             let mut after =
-                Some(text::edited(before.clone(), &actions).with_context(|| message!("cannot edit {}", path))?);
+                Some(text::edited(&path, before.clone(), &actions).with_context(|| message!("cannot edit {}", path))?);
             if let Some(Action::Move(to)) = actions.iter().find(|action| matches!(action, Action::Move(_))) {
                 let moved = Contents { before: None, after: after.take(), moved_from: Some(path.clone()) };
                 ensure!(

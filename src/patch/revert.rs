@@ -1,19 +1,25 @@
-//! Taking one change out of a JSON file that has been edited since.
+//! Taking one change out of a settings file that has been edited since.
+
+use std::path::Path;
 
 use serde_json::{Map, Value};
 
-use super::{Action, text};
+use super::{Action, text, toml};
 use crate::model::Result;
 
 /// `now` without what led from `before` to `after`. A value that has been changed again stays.
-pub(crate) fn without_change(now: &[u8], before: Option<&[u8]>, after: &[u8]) -> Result<Vec<u8>> {
+pub(crate) fn without_change(path: &Path, now: &[u8], before: Option<&[u8]>, after: &[u8]) -> Result<Vec<u8>> {
+    let parsed = |bytes| parsed(path, bytes);
     let (before, after) = (before.map(parsed).transpose()?, parsed(after)?);
     let value = reverted(parsed(now)?, before.as_ref(), &after).unwrap_or(Map::new().into());
-    text::edited(Some(now.to_vec()), &[&Action::Assign(value)])
+    text::edited(path, Some(now.to_vec()), &[&Action::Assign(value)])
 }
 
-fn parsed(bytes: &[u8]) -> Result<Value> {
+fn parsed(path: &Path, bytes: &[u8]) -> Result<Value> {
     let text = encoding_rs::UTF_8.decode(bytes).0;
+    if text::is_toml(path) {
+        return toml::parsed(&text);
+    }
     Ok(if text.trim().is_empty() { Map::new().into() } else { serde_json::from_str(&text)? })
 }
 

@@ -1,11 +1,13 @@
 //! One file's edits, with its byte-order mark and line ends kept.
 
-use super::{Action, json};
+use std::path::Path;
+
+use super::{Action, json, toml};
 use crate::model::{Explain, Result};
 
 const BYTE_ORDER_MARK: &str = "\u{feff}";
 
-pub(super) fn edited(bytes: Option<Vec<u8>>, actions: &[&Action]) -> Result<Vec<u8>> {
+pub(super) fn edited(path: &Path, bytes: Option<Vec<u8>>, actions: &[&Action]) -> Result<Vec<u8>> {
     let whole = String::from_utf8(bytes.unwrap_or_default()).ok().context("it is not UTF-8")?;
     let (mark, old) = whole.strip_prefix(BYTE_ORDER_MARK).map_or(("", &*whole), |rest| (BYTE_ORDER_MARK, rest));
     let mut text = replaced(old, actions)?;
@@ -16,12 +18,18 @@ pub(super) fn edited(bytes: Option<Vec<u8>>, actions: &[&Action]) -> Result<Vec<
                 let model = if text.contains('\n') { &text } else { lines };
                 text += &with_line_ends_of(model, &format!("{break_first}{lines}"));
             }
+            Action::Merge(values) if is_toml(path) => text = with_line_ends_of(old, &toml::merged(&text, values)?),
+            Action::Assign(value) if is_toml(path) => text = with_line_ends_of(old, &toml::assigned(&text, value)?),
             Action::Merge(values) => text = json::merged(&text, values)?,
             Action::Assign(value) => text = json::assigned(&text, value)?,
             Action::Replace(..) | Action::Create { .. } | Action::Move(_) => {}
         }
     }
     Ok(format!("{mark}{text}").into_bytes())
+}
+
+pub(super) fn is_toml(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension == "toml")
 }
 
 fn replaced(old: &str, actions: &[&Action]) -> Result<String> {
@@ -52,12 +60,15 @@ mod tests {
     #[test]
     fn the_mark_and_the_line_ends_are_kept() {
         let actions = [&Action::Append("c\n".into()), &Action::Replace(0..1, "x\ny".into())];
-        assert_eq!(edited(Some("\u{feff}a\r\nb".into()), &actions).unwrap(), "\u{feff}x\r\ny\r\nb\r\nc\r\n".as_bytes());
+        assert_eq!(
+            edited(Path::new("a.md"), Some("\u{feff}a\r\nb".into()), &actions).unwrap(),
+            "\u{feff}x\r\ny\r\nb\r\nc\r\n".as_bytes()
+        );
     }
 
     #[test]
     fn edits_that_overlap_are_refused() {
         let actions = [&Action::Replace(0..2, String::new()), &Action::Replace(1..3, String::new())];
-        assert!(edited(Some("abc".into()), &actions).is_err());
+        assert!(edited(Path::new("a.md"), Some("abc".into()), &actions).is_err());
     }
 }

@@ -8,13 +8,13 @@ use std::ops::AddAssign;
 
 use foldhash::HashMap;
 
+use crate::facts::Facts;
 use crate::facts::models::ModelSpec;
 use crate::facts::prices::Tariff;
-use crate::facts::{Facts, NEWEST_CLIENT};
 use crate::model::message::{joined, named};
 use crate::model::text::{FilePath, Name};
 use crate::model::{Category, Message, Source, Tokens, Usage, paths};
-use crate::read::claude::server_of;
+use crate::read::event::server_of;
 use crate::read::settings::Settings;
 use crate::report::budget::ClientPart;
 use crate::startup::client_load::{Situation, client_load};
@@ -24,7 +24,6 @@ use crate::timeline::{Call, Costs, Purpose, Timeline};
 
 const TELLING_TOOLS: usize = 3;
 const WRITTEN: [Category; 3] = [Category::Replies, Category::Thinking, Category::ToolInputs];
-const UNRECORDED: &str = "Claude Code's own text, and what the transcript does not record";
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Charge {
@@ -63,19 +62,19 @@ pub(crate) struct Entry {
 }
 
 /// The parts of the client's own text that no transcript records, as the facts estimate them.
-pub(crate) type OwnText = Vec<(&'static str, Tokens)>;
+pub(crate) type OwnText = Vec<(Message, Tokens)>;
 
 /// The facts are those of the newest client, so they do not know an earlier one's text.
 pub(crate) fn own_text(timeline: &Costs, settings: &Settings, facts: &Facts) -> OwnText {
-    let Some(first) = timeline.calls.first().filter(|call| call.version >= Some(NEWEST_CLIENT)) else {
+    let Some(first) = timeline.calls.first().filter(|call| call.version >= Some(facts.newest_client)) else {
         return Vec::new();
     };
     let situation = Situation { is_repository: true, version: first.version, ..Situation::default() };
     let parts = client_load(facts.startup(None), timeline.model_of(first), settings, situation);
     let size = |kind| parts.iter().filter(|part| part.kind == kind).map(|part| part.tokens).sum();
     vec![
-        ("Claude Code's system prompt (estimated)", size(ClientPart::SystemPrompt)),
-        ("the definitions of Claude Code's tools (estimated)", size(ClientPart::Tools)),
+        (message!("{}'s system prompt (estimated)", facts.agent.name()), size(ClientPart::SystemPrompt)),
+        (message!("the definitions of {}'s tools (estimated)", facts.agent.name()), size(ClientPart::Tools)),
     ]
 }
 
@@ -105,8 +104,8 @@ pub(super) fn side_calls<'a>(
     timeline.side_calls(call).map(|(side, model, tariff)| {
         let (category, label) = match side.purpose {
             Purpose::Advice => (Category::OtherTools, message!("the advisor, {}", model.name())),
-            Purpose::Summary => (Category::Summary, "the writing of summaries".into()),
-            Purpose::Upkeep => (Category::OtherTools, "Claude Code's own requests".into()),
+            Purpose::Summary | Purpose::RecordedSummary => (Category::Summary, "the writing of summaries".into()),
+            Purpose::Upkeep => (Category::OtherTools, message!("{}'s own requests", timeline.agent.name())),
         };
         let charge = Charge { tokens: side.usage.context().signed(), amount: tariff.share(&side.usage, call.time) };
         (Entry { category, payer: Payer::Labelled(label), charge }, model, tariff)
@@ -126,7 +125,7 @@ fn share_startup(timeline: &Costs, held: &HashMap<Carrier, Charge>, own_text: &O
         let recorded: Tokens = parts.iter().map(|(_, tokens)| *tokens).sum();
         // Estimates that do not fit are of another set-up than the session had.
         if carrier == Carrier::Other && recorded + own_text.iter().map(|(_, tokens)| *tokens).sum() <= size {
-            parts.extend(own_text.iter().map(|&(label, tokens)| (Payer::Labelled(label.into()), tokens)));
+            parts.extend(own_text.iter().map(|(label, tokens)| (Payer::Labelled(label.clone()), *tokens)));
         }
         let whole = held.get(&carrier).copied().unwrap_or_default();
         let mut rest = whole;
@@ -135,7 +134,8 @@ fn share_startup(timeline: &Costs, held: &HashMap<Carrier, Charge>, own_text: &O
             rest += charge.scaled(-1.0);
             entries.push(Entry { category: Category::Startup, payer, charge });
         }
-        entries.push(Entry { category: Category::Startup, payer: Payer::Labelled(UNRECORDED.into()), charge: rest });
+        let unrecorded = message!("{}'s own text, and what the transcript does not record", timeline.agent.name());
+        entries.push(Entry { category: Category::Startup, payer: Payer::Labelled(unrecorded), charge: rest });
     }
     entries
 }

@@ -1,6 +1,5 @@
 //! The calls that found the prompt cache gone, and why.
 
-use crate::facts::cache::Lifetime;
 use crate::facts::prices::rounded;
 use crate::model::time::seconds_between;
 use crate::model::{Tokens, Usage};
@@ -11,16 +10,18 @@ use crate::timeline::Tracked;
 pub(crate) struct Rebuild {
     pub(crate) call: usize,
     pub(crate) cause: RebuildCause,
+    written: Tokens,
     idle_seconds: Option<u64>,
     /// What its write cost, in the unit that all tariffs share.
     pub(crate) amount: f64,
 }
 
 pub(crate) fn rebuilt_calls(timeline: &Tracked) -> impl Iterator<Item = Rebuild> {
-    let mut lifetime = Lifetime::default();
+    let mut lifetime = timeline.first_lifetime();
     (1..).zip(timeline.calls.array_windows()).filter_map(move |(index, [last, call])| {
-        lifetime = Lifetime::of(&last.usage).unwrap_or(lifetime);
-        if call.usage.cache_write.is_zero() || !call.usage.is_cold_after(last.context()) {
+        lifetime = lifetime.after(&last.usage);
+        let written = lifetime.written(&call.usage);
+        if written.is_zero() || !call.usage.is_cold_after(last.context()) {
             return None;
         }
         let idle_seconds = seconds_between(last.end, call.time);
@@ -38,16 +39,21 @@ pub(crate) fn rebuilt_calls(timeline: &Tracked) -> impl Iterator<Item = Rebuild>
         };
         // At the rates of the whole call, whose size may bring a surcharge.
         let rates = timeline.tariff_of(call).shared_rates(&call.usage, call.time);
-        let write = Usage { input: Tokens::ZERO, cache_read: Tokens::ZERO, output: Tokens::ZERO, ..call.usage };
-        Some(Rebuild { call: index, cause, idle_seconds, amount: rates.cost(&write) })
+        let write = Usage {
+            input: written - call.usage.cache_write,
+            cache_read: Tokens::ZERO,
+            output: Tokens::ZERO,
+            ..call.usage
+        };
+        Some(Rebuild { call: index, written, cause, idle_seconds, amount: rates.cost(&write) })
     })
 }
 
 pub(super) fn rebuilds(timeline: &Tracked) -> Vec<CacheRebuild> {
-    let describe = |Rebuild { call, cause, idle_seconds, amount }| {
+    let describe = |Rebuild { call, written, cause, idle_seconds, amount }| {
         let call = &timeline.calls[call];
         let cost = timeline.tariff_of(call).is_priced.then(|| rounded(amount));
-        CacheRebuild { line: call.line, tokens: call.usage.cache_write, idle_seconds, cause, cost }
+        CacheRebuild { line: call.line, tokens: written, idle_seconds, cause, cost }
     };
     rebuilt_calls(timeline).map(describe).collect()
 }

@@ -32,6 +32,8 @@ pub(crate) struct Describer<'a> {
     pub(crate) before: &'a Before,
     /// Whether the user chose which part to summarise.
     pub(crate) is_partial: bool,
+    /// Whether what stays is the user's messages, and not the end of the conversation.
+    pub(crate) keeps_prompts: bool,
     pub(crate) facts: &'a CompactionFacts,
     pub(crate) disk: &'a ProjectFiles,
     pub(crate) meter: Meter,
@@ -124,7 +126,11 @@ impl Describer<'_> {
     fn skill(&mut self, skill: &SkillFate) -> Survival {
         let (before, after) = (self.meter.text(&skill.text), self.meter.text(&skill.text[..skill.kept_bytes]));
         let cut = (skill.fate == Fate::Truncated).then(|| skill_cut::cut(skill, self.disk));
-        let again = message!("invoke {} again afterwards (+{})", named(format!("/{}", skill.name)), short(before));
+        let again = message!(
+            "invoke {} again afterwards (+{})",
+            named(format!("{}{}", self.meter.model.agent.terms().skill_sigil, skill.name)),
+            short(before)
+        );
         let (reason, fix) = match &cut {
             Some(cut) => {
                 let loss = cut.lost.first().map_or_else(
@@ -137,6 +143,7 @@ impl Describer<'_> {
                 )
             }
             None if skill.fate == Fate::Kept => ("it fits both caps".into(), None),
+            None if self.facts.skills_budget == 0 => ("the text of an invoked skill never returns".into(), Some(again)),
             None if skill.loss == SkillLoss::Resumed => {
                 ("it was invoked before the session was resumed".into(), Some(again))
             }
@@ -210,9 +217,11 @@ impl Describer<'_> {
         let before = self.before;
         let tail = before.tail.size();
         let startup = if self.facts.rereads_startup_files { "read again from disk" } else { "sent again" };
+        let kept_part = self.meter.model.agent.terms().kept_part;
         let (kept, how) = match self.is_partial {
             true => ("the part not summarised", "kept word for word"),
-            false => ("last reply", "kept word for word, with all that follows it"),
+            false if self.keeps_prompts => (kept_part, "the newest are kept word for word"),
+            false => (kept_part, "kept word for word, with all that follows it"),
         };
         let rows = [
             (SurvivalKind::Startup, "startup load", Fate::Reloaded, before.startup, before.resent, startup),

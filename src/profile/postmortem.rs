@@ -6,9 +6,8 @@ use jiff::Timestamp;
 use super::fates::Describer;
 use super::{Analysis, rollup};
 use crate::carry::{self, Quote};
-use crate::facts::cache::Lifetime;
 use crate::model::text::{FilePath, Name, Words};
-use crate::model::{Category, Fate, Figure, Tokens, Usage};
+use crate::model::{Category, Fate, Figure, Tokens};
 use crate::read::event::{Cause, Rule};
 use crate::report::profile::{Compaction, Constraint, EditWithoutRule, Reread, Survival};
 use crate::simulate::survival::Forecast;
@@ -43,8 +42,14 @@ pub(super) fn compactions(analysis: &Analysis) -> Vec<Compaction> {
         let forecast = analysis.survival.past[index].clone();
         let forecast = if is_recorded { forecast.with_recorded(&restored, facts) } else { forecast };
         let is_partial = matches!(past.boundary.cause, Cause::SummarizeFrom | Cause::SummarizeUpTo);
-        let mut describer =
-            Describer { before: &cut.before, is_partial, facts, disk: &analysis.disk, meter: analysis.meter.clone() };
+        let mut describer = Describer {
+            before: &cut.before,
+            is_partial,
+            keeps_prompts: past.client.kept_prompt_bytes > 0,
+            facts,
+            disk: &analysis.disk,
+            meter: analysis.meter.clone(),
+        };
         let rereads = rereads(cycle, &read_before);
         let unmentioned = std::iter::from_fn(|| left_out.next_if(|(line, _)| *line < cycle_end)).last();
         let is_thrashing = next.is_some_and(|next| next.is_by_window()) && cycle_calls.len() <= THRASHING_CALLS;
@@ -63,7 +68,12 @@ pub(super) fn compactions(analysis: &Analysis) -> Vec<Compaction> {
             wait_seconds: past.wait_seconds,
             is_recorded,
             survival: with_attached_sizes(describer.rows(&forecast), cycle, past.calls_before),
-            lost_constraints: unmentioned.iter().flat_map(|(_, quotes)| quotes).map(constraint).collect(),
+            lost_constraints: unmentioned
+                .iter()
+                .flat_map(|(_, quotes)| quotes)
+                .filter(|quote| !cut.before.kept_prompt_lines.contains(&quote.line))
+                .map(constraint)
+                .collect(),
             edits_without_rule: rules.edits_without(past.line, &forecast),
             reread_tokens: rereads.iter().map(|item| item.tokens).sum(),
             reread_cost: carrying_cost(analysis, &rereads, past.time),
@@ -110,11 +120,13 @@ fn file_read(item: &Item) -> Option<&str> {
 fn carrying_cost(analysis: &Analysis, items: &[&Item], time: Option<Timestamp>) -> Option<f64> {
     let calls = analysis.timeline.calls.len();
     let written: Tokens = items.iter().map(|item| item.tokens).sum();
-    let read = items.iter().map(|item| item.tokens * item.span(calls).len().saturating_sub(1) as u64).sum();
-    let for_an_hour = if analysis.timeline.evidence.cache_lifetime == Lifetime::Hour { written } else { Tokens::ZERO };
+    let read: Tokens = items.iter().map(|item| item.tokens * item.span(calls).len().saturating_sub(1) as u64).sum();
+
     let tariff = analysis.facts.prices.tariff(&analysis.meter.model);
-    let usage = Usage { cache_write: written, cache_write_1h: for_an_hour, cache_read: read, ..Usage::default() };
-    tariff.dollars(tariff.rates(written, false, time).cost(&usage))
+    let rates = tariff.rates(written, false, time);
+    tariff.dollars(
+        written.float() * rates.write(analysis.timeline.evidence.cache_lifetime) + read.float() * rates.cache_read,
+    )
 }
 
 /// Every load of a rule and every edit, in order.

@@ -8,7 +8,6 @@ use super::status::{Clock, distance, status, under_leads};
 use crate::facts::prices::rounded;
 use crate::model::text::{FilePath, Name};
 use crate::model::{Notices, Tokens};
-use crate::read::claude::stores;
 use crate::read::event::Trigger;
 use crate::report::sessions::{CallRow, RecordedTokens, SessionRow, Sessions, Totals};
 use crate::timeline::Timeline;
@@ -85,9 +84,9 @@ impl Listing {
             path: FilePath::of(&timeline.path),
             calls_outside_period: whole.calls - shared_calls - own.calls,
             client_total: timeline.client_total.as_ref().map(|total| rounded(total.dollars)),
-            agent: "claude",
+            agent: timeline.agent,
             state: status(&timeline.evidence, limits, timeline.kind, &self.clock),
-            store: FilePath::of(stores::store_of(&timeline.path)),
+            store: FilePath::of(timeline.store()),
         }
     }
 

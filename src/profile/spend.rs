@@ -5,7 +5,7 @@ use std::ops::Add;
 
 use crate::facts::prices::{Tariff, rounded};
 use crate::model::{Tokens, Usage};
-use crate::timeline::{Call, Depth, Subagent, Timeline};
+use crate::timeline::{Call, Depth, Purpose, Subagent, Timeline};
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Spend {
@@ -40,6 +40,10 @@ impl Spend {
         let own = (tariff, call.charged(), call.is_measured);
         let beside = timeline.side_calls(call).map(|(side, _, tariff)| (tariff, &side.usage, true));
         let mut spend = Self { calls: 1, context: call.context(), billed: call.billed, ..Self::default() };
+        for summary in call.side_calls.iter().filter(|side| side.purpose == Purpose::RecordedSummary) {
+            spend.context += summary.usage.context();
+            spend.billed += summary.usage;
+        }
         for (tariff, usage, is_measured) in [own].into_iter().chain(beside) {
             let amount = tariff.share(usage, call.time);
             spend.amount += amount;

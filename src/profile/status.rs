@@ -58,7 +58,8 @@ pub(crate) fn under_leads<Row>(
     }
     for (rank, row, timeline) in &mut rows {
         let status = status_of(row);
-        let own = leads.iter().filter(|(_, lead)| status.kind == SessionKind::Teammate && lead.team == timeline.team);
+        let candidates = if status.kind == SessionKind::Teammate { &leads[..] } else { &[] };
+        let own = candidates.iter().filter(|(_, lead)| lead.team == timeline.team);
         if let Some((place, lead)) = own.max_by_key(|(_, lead)| (lead.started() <= timeline.started(), lead.started()))
         {
             (*rank, status.lead) = ((*place, true), Some(Name::new(&lead.id)));

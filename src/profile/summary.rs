@@ -24,6 +24,7 @@ pub(crate) fn about(analysis: &Analysis, limits: &Limits) -> About {
     let timeline = &analysis.timeline;
     let (context, context_basis) = timeline.context();
     About {
+        agent: timeline.agent,
         session: Name::new(&timeline.id),
         path: FilePath::of(&timeline.path),
         title: timeline.title.clone().map(Into::into).unwrap_or_default(),

@@ -1,4 +1,4 @@
-//! `ctxplan.toml`: the user's file in Claude Code's folder, overlaid by the project's.
+//! `ctxplan.toml`: the user's file in an agent's folder, overlaid by the project's.
 
 use std::path::{Path, PathBuf};
 
@@ -10,7 +10,7 @@ use crate::model::message::{joined, named};
 use crate::model::text::Words;
 use crate::model::{Explain, Message, Notice, Notices, Result};
 
-const FILE_NAME: &str = "ctxplan.toml";
+pub(crate) const FILE_NAME: &str = "ctxplan.toml";
 const FORMAT_VERSION: i64 = 1;
 const SECTIONS: [&str; 6] = ["client", "models", "prices", "budget", "audit", "hook"];
 
@@ -23,8 +23,8 @@ pub(crate) struct Config {
 
 impl Config {
     /// Reads the user's file, if a folder is given, then the nearest one at or above `project`.
-    pub(crate) fn load(claude_dir: Option<&Path>, project: &Path, notices: &mut Notices) -> Result<Self> {
-        let user = claude_dir.map(|folder| folder.join(FILE_NAME)).filter(|path| path.exists());
+    pub(crate) fn load(users_folder: Option<&Path>, project: &Path, notices: &mut Notices) -> Result<Self> {
+        let user = users_folder.map(|folder| folder.join(FILE_NAME)).filter(|path| path.exists());
         let nearest = project.ancestors().map(|folder| folder.join(FILE_NAME)).find(|path| path.exists());
         let mut config = Self::default();
         for path in user.into_iter().chain(nearest) {

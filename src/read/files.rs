@@ -84,3 +84,8 @@ pub(crate) fn read_text(path: &Path) -> io::Result<String> {
 pub(crate) fn own_folder(claude_dir: &Path) -> PathBuf {
     claude_dir.join("ctxplan")
 }
+
+/// Gives the entries of a folder, and none where it cannot be read.
+pub(crate) fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path())
+}

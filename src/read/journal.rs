@@ -6,11 +6,13 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::claude::locate;
 use super::files;
 use super::settings::Object;
 use super::settings::extras::Extra;
 use super::workspace::repository::Repository;
+use crate::agents::locate;
+use crate::agents::presence::journal_home;
+use crate::model::Agent;
 use crate::model::StartupSums;
 use crate::model::text::Name;
 use crate::model::{Environment, Explain, Notice, Notices, Result};
@@ -59,6 +61,8 @@ pub(crate) enum Command {
 /// What later reviews need to know of an advised change.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct AppliedChange {
+    #[serde(default)]
+    pub(crate) agent: Agent,
     pub(crate) id: String,
     pub(crate) title: String,
     /// A fraction of the bill.
@@ -184,19 +188,19 @@ pub(crate) fn is_of_project(path: &Path, env: &Environment) -> Option<bool> {
     let repository = Repository::find(here);
     let is_near = here.starts_with(&project) || (repository.is_some() && project.starts_with(here));
     Some(
-        project == env.claude_dir
+        Agent::ALL.iter().any(|agent| project == agent.folder(env))
             || (is_near && repository == Repository::find(&project))
             || folder("typed_in").is_some_and(|typed_in| typed_in == here),
     )
 }
 
-pub(crate) fn folder(claude_dir: &Path) -> PathBuf {
-    files::own_folder(claude_dir).join("journal")
+pub(crate) fn folder(env: &Environment) -> PathBuf {
+    files::own_folder(&journal_home(env)).join("journal")
 }
 
 /// The files with this extension, latest first.
-pub(crate) fn paths(claude_dir: &Path, extension: &str) -> Vec<PathBuf> {
-    let mut found: Vec<PathBuf> = locate::entries(&folder(claude_dir)).collect();
+pub(crate) fn paths(env: &Environment, extension: &str) -> Vec<PathBuf> {
+    let mut found: Vec<PathBuf> = files::entries(&folder(env)).collect();
     found.retain(|path| path.extension().is_some_and(|own| own == extension));
     found.sort_by_cached_key(|path| std::cmp::Reverse(number(path)));
     found
@@ -207,11 +211,11 @@ pub(crate) fn number(path: &Path) -> u64 {
 }
 
 /// The finished entries, latest first. One that cannot be used gives a notice.
-pub(crate) fn entries(claude_dir: &Path, notices: &mut Notices) -> Vec<Entry> {
-    for pending in paths(claude_dir, PENDING) {
+pub(crate) fn entries(env: &Environment, notices: &mut Notices) -> Vec<Entry> {
+    for pending in paths(env, PENDING) {
         let id = Name::new(locate::id_of(&pending));
         let message = message!("a write was cut short; `ctxplan undo {}` puts its files back", id);
         notices.push(Notice::new("interrupted-write", message));
     }
-    paths(claude_dir, DONE).iter().filter_map(|path| Entry::open_or_skip(path, notices)).collect()
+    paths(env, DONE).iter().filter_map(|path| Entry::open_or_skip(path, notices)).collect()
 }

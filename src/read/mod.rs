@@ -1,7 +1,6 @@
-//! The only stage that opens input files.
+//! Opens input files. No later stage does, apart from the readers in `agents`.
 
 pub(crate) mod audience;
-pub(crate) mod claude;
 pub(crate) mod config;
 pub(crate) mod event;
 pub(crate) mod files;

@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::claude::lineage::{self, Overlap};
-use super::claude::locate;
 use super::files;
+use crate::agents::claude::lineage::{self, Overlap};
+use crate::agents::locate;
 use crate::model::text::Name;
 use crate::model::{Error, Explain, Notice, Notices, Result};
 
@@ -61,7 +61,7 @@ impl Pins {
 
     /// What a session without a file of its own has from its relatives: all that they held before they parted.
     fn inherited(claude_dir: &Path, transcript: &Path, notices: &mut Notices) -> Self {
-        let files = locate::entries(&folder(claude_dir));
+        let files = files::entries(&folder(claude_dir));
         let beside = files.map(|file| transcript.with_file_name(locate::id_of(&file) + ".jsonl"));
         let mut overlaps = lineage::overlaps(transcript, beside.filter(|other| other.is_file()).collect());
         // The nearest relative has the last word.

@@ -4,6 +4,7 @@ use macro_rules_attribute::derive;
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use crate::model::Agent;
 use crate::model::message::Part;
 use crate::model::text::{FilePath, Words};
 use crate::model::{Figure, Message, Tokens};
@@ -11,6 +12,7 @@ use crate::model::{Figure, Message, Tokens};
 /// What in a project's instructions, skills and memory is broken, stale or wasted.
 #[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]
 pub(crate) struct Audit {
+    pub(crate) agent: Agent,
     /// The folder that was audited.
     pub(crate) project: FilePath,
     /// The most severe first, then by file and line.
@@ -190,6 +192,7 @@ pub(crate) enum Rule {
     Shouting,
     ImportNotLoaded,
     InstructionsNotLoaded,
+    InstructionsCut,
     RuleAlwaysLoads,
     RuleMatchesNothing,
     BadFrontMatter,

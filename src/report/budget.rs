@@ -6,11 +6,12 @@ use serde::Serialize;
 
 use super::trim::Unloaded;
 use crate::model::text::{FilePath, Name, Words, shell_word};
-use crate::model::{Basis, Figure, Message, Tokenizer, Tokens, paths, size};
+use crate::model::{Agent, Basis, Figure, Message, Tokenizer, Tokens, paths, size};
 
 /// The startup load of a project.
 #[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]
 pub(crate) struct Budget {
+    pub(crate) agent: Agent,
     /// The folder that the client would be started in.
     pub(crate) project: FilePath,
     pub(crate) model: Name,
@@ -175,9 +176,11 @@ pub(crate) struct Item {
     pub(crate) not_measured: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) imported_by: Option<ImportedBy>,
-    /// Of a memory index that is past its cap: the lines that the model never sees.
+    /// The number of lines that the model never sees, of a file that is past a cap.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) lost_lines: Option<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) first_lost_line: Option<usize>,
     /// What invoking a skill or command adds.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) body_tokens: Option<Tokens>,
@@ -204,6 +207,7 @@ impl Item {
             not_measured: false,
             imported_by: None,
             lost_lines: None,
+            first_lost_line: None,
             body_tokens: None,
             sections: Vec::new(),
         }
@@ -243,6 +247,9 @@ pub(crate) struct ListingBudget {
     pub(crate) budget_columns: usize,
     /// What the listing would take with every description.
     pub(crate) wanted_columns: usize,
+    /// Whether a full listing shortens all descriptions alike.
+    #[serde(skip)]
+    pub(crate) shortens: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema, Redact!)]

@@ -9,11 +9,13 @@ use super::profile::{About, Advice, Survival};
 use super::review::Proposal;
 use super::sessions::ActiveSession;
 use crate::model::text::{FilePath, Name};
-use crate::model::{Split, Tokens};
+use crate::model::{Agent, Split, Tokens};
 
 /// A project at a glance.
 #[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]
 pub(crate) struct Overview {
+    /// The agent whose startup load this is.
+    pub(crate) agent: Agent,
     pub(crate) project: FilePath,
     pub(crate) startup: StartupLoad,
     /// The one that is about to compact, or else the newest that a person typed in; null when the project has none.

@@ -25,14 +25,15 @@ pub(crate) struct Plan {
     /// What the user asked for that exists only in the chat.
     pub(crate) constraints: Vec<Constraint>,
     pub(crate) language: Language,
-    /// One line that starts with `/compact `.
-    pub(crate) compact_instruction: Message,
+    /// One line that starts with `/compact `; null for an agent that would not send its words.
+    pub(crate) compact_instruction: Option<Message>,
     /// The prompt to send before compacting.
     pub(crate) checkpoint: Carried,
     /// The first message for a fresh session after `/clear`.
     pub(crate) opener: Carried,
-    /// A `# Compact instructions` section for CLAUDE.md. It is weaker than the line or the hook.
-    pub(crate) claude_md_section: Words,
+    /// A `# Compact instructions` section for CLAUDE.md. It is weaker than the line or the hook, and null
+    /// where the line is.
+    pub(crate) claude_md_section: Option<Words>,
     /// Further prompts that this session calls for.
     pub(crate) prompts: Vec<Prompt>,
     pub(crate) advice: NextStep,
@@ -50,7 +51,7 @@ pub(crate) struct After {
     pub(crate) rules: Tokens,
     /// Restored files, notes that name files, and the plan file.
     pub(crate) files: Tokens,
-    /// The last reply and all that follows it.
+    /// What stays word for word: the last reply and all that follows it, or in Codex the user's messages.
     pub(crate) tail: Tokens,
     /// The same total by category.
     pub(crate) categories: Split,

@@ -7,6 +7,7 @@ use serde::Serialize;
 use super::review::Way;
 use super::sessions::ClientTotal;
 use super::whatif::Saving;
+use crate::model::Agent;
 use crate::model::text::{CommandLine, FilePath, Name, Words};
 use crate::model::{Basis, Category, Fate, Figure, Message, Split, Tokens};
 pub(crate) use crate::read::event::{Cause, Trigger};
@@ -50,6 +51,7 @@ pub(crate) struct Profile {
 /// Which session this is, and the window that it runs under.
 #[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]
 pub(crate) struct About {
+    pub(crate) agent: Agent,
     /// The session's id.
     pub(crate) session: Name,
     /// The transcript.

@@ -9,7 +9,7 @@ use super::breakdown::{Dearest, Group, Key};
 use super::sessions::ClientTotal;
 use super::whatif::Saving;
 use crate::model::text::{FilePath, Name, Words};
-use crate::model::{Category, Message, Tokens};
+use crate::model::{Agent, Category, Message, Tokens};
 
 /// Where the usage of some sessions went, what would have saved most, and what changed.
 #[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]
@@ -22,6 +22,8 @@ pub(crate) struct Review {
     pub(crate) cost: Option<f64>,
     /// The part of it that is known.
     pub(crate) priced_cost: f64,
+    /// The agents that ran the sessions, each with its part of the bill.
+    pub(crate) agents: Vec<Group>,
     pub(crate) client_total: Option<ClientTotal>,
     /// What each type of subagent cost, dearest first.
     pub(crate) subagents: Vec<AgentType>,
@@ -80,8 +82,8 @@ pub(crate) struct Period {
     pub(crate) last_day: Option<Date>,
     /// Whether these are the sessions of the last 30 days, for want of another choice.
     pub(crate) is_last_30_days: bool,
-    /// After how many days without use Claude Code deletes a transcript.
-    pub(crate) cleanup_days: u64,
+    /// After how many days without use Claude Code deletes a transcript; null without sessions of its own.
+    pub(crate) cleanup_days: Option<u64>,
     /// The day before which it has deleted them.
     #[schemars(with = "Option<String>")]
     pub(crate) history_ends: Option<Date>,
@@ -127,6 +129,8 @@ pub(crate) struct Rebuilds {
 /// A change that was tried on the sessions.
 #[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]
 pub(crate) struct Proposal {
+    /// The agent that it is for. Its savings are shares of that agent's bill.
+    pub(crate) agent: Agent,
     /// Such as `window`, `breaks` or `cap:cargo test`. The window of a further model is `window:MODEL`.
     pub(crate) id: Message,
     /// What to do, in a few words.
@@ -142,7 +146,7 @@ pub(crate) struct Proposal {
     /// What it saved on the later half of the sessions when it was chosen on the earlier; null if it was not tried so.
     pub(crate) delivered: Option<f64>,
     pub(crate) way: Way,
-    /// What to type, what to add to Claude Code's settings if it is JSON, or the line of an `instruction`.
+    /// What to type, what to add to the agent's settings, or the line of an `instruction`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) command: Option<Message>,
     /// Whether `--apply` writes it.
@@ -159,9 +163,9 @@ pub(crate) struct Proposal {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, JsonSchema, Redact!)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Way {
-    /// In Claude Code's settings.
+    /// In the agent's settings.
     Setting,
-    /// By a line in CLAUDE.md.
+    /// By a line in CLAUDE.md or AGENTS.md.
     Instruction,
     /// Once, by the user.
     ByHand,
@@ -328,4 +332,17 @@ pub(crate) enum Verdict {
     Better,
     Worse,
     Unclear,
+}
+
+impl Way {
+    /// Gives the file that a change's line goes into, unless the line is to be typed.
+    pub(crate) fn file(self, agent: Agent, line: &str) -> Option<&'static str> {
+        match self {
+            Self::Instruction => Some(agent.terms().instructions_file),
+            Self::Setting if !line.starts_with('/') && !line.starts_with("ctxplan ") => {
+                Some(agent.terms().settings_file)
+            }
+            _ => None,
+        }
+    }
 }

@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::model::text::{FilePath, Name, Words};
-use crate::model::{Figure, Message, Tokens, Usage};
+use crate::model::{Agent, Figure, Message, Tokens, Usage};
 use crate::read::event::SessionKind;
 use crate::timeline::limits::Source;
 
@@ -70,7 +70,7 @@ pub(crate) struct SessionRow {
     /// transcript does not end with one.
     pub(crate) client_total: Option<f64>,
     /// The coding agent that ran it.
-    pub(crate) agent: &'static str,
+    pub(crate) agent: Agent,
     #[serde(flatten)]
     pub(crate) state: SessionStatus,
     /// The folder that holds its transcript: Claude Code's, another account's or Cowork's.

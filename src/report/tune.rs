@@ -7,6 +7,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::whatif::Saving;
+use crate::model::Agent;
 use crate::model::text::{FilePath, Name};
 use crate::model::{Basis, Fate, Message, Tokens};
 use crate::simulate::LossKind;
@@ -14,6 +15,7 @@ use crate::simulate::LossKind;
 /// The user's sessions replayed under every auto-compact window of one model. Costs are those of the whole bill.
 #[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]
 pub(crate) struct Tuning {
+    pub(crate) agent: Agent,
     /// The model whose window is varied, and that the recommendation is for.
     pub(crate) model: Name,
     /// The same model as people call it, such as `Opus 5`.

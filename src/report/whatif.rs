@@ -5,12 +5,14 @@ use macro_rules_attribute::derive;
 use schemars::JsonSchema;
 use serde::Serialize;
 
+use crate::model::Agent;
 use crate::model::text::{Name, Words};
 use crate::model::{Basis, Message, Tokens};
 
 /// Sessions as they were, and as they would have been.
 #[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]
 pub(crate) struct WhatIf {
+    pub(crate) agent: Agent,
     /// Each change in words.
     pub(crate) changes: Vec<Message>,
     /// Always `estimated`, as is all of `changed`.
@@ -82,4 +84,16 @@ pub(crate) struct SessionPair {
     pub(crate) share: f64,
     /// Its cost with the changes, as a fraction of the same.
     pub(crate) changed_share: f64,
+}
+
+impl Saving {
+    /// Adds a saving on a part of the bill that has this share of it.
+    pub(crate) fn plus(self, other: Self, share: f64) -> Self {
+        let sum = |own: f64, other: f64| crate::facts::prices::rounded(own + other * share);
+        Self {
+            saving: sum(self.saving, other.saving),
+            saving_low: sum(self.saving_low, other.saving_low),
+            saving_high: sum(self.saving_high, other.saving_high),
+        }
+    }
 }

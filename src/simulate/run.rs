@@ -365,6 +365,11 @@ impl Step {
         let input = self.input.min(context);
         let cache_read = read.min(context - input);
         let cache_write = context - input - cache_read;
+        let (input, cache_write) = if self.lifetime == Lifetime::Automatic {
+            (input + cache_write, Tokens::ZERO)
+        } else {
+            (input, cache_write)
+        };
         let cache_write_1h = Tokens::from_float(cache_write.float() * self.hour_share);
         Usage {
             input,

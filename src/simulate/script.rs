@@ -92,7 +92,7 @@ impl Script {
         let mut last_write = Usage::default();
         let mut steps = Vec::with_capacity(calls.len());
         for (index, call) in calls.iter().enumerate() {
-            let lifetime = Lifetime::of(&last_write).unwrap_or_default();
+            let lifetime = timeline.first_lifetime().after(&last_write);
             let step = match (calls[..index].last(), timeline.compaction_before(index)) {
                 (None, _) => {
                     Step { growth: call.context().signed(), cache: cold(call, call.context()), ..Step::default() }
@@ -107,7 +107,7 @@ impl Script {
                 has_idled_in_terminal: was_in_terminal && !timeline.preludes[index].has_restarted,
                 context: call.context(),
                 lifetime,
-                input: call.usage.input,
+                input: uncacheable(call, lifetime),
                 output: call.billed.output,
                 hour_share: last_write.cache_write_1h.float() / last_write.cache_write.max(Tokens(1)).float(),
                 is_fast: call.usage.is_fast,
@@ -126,12 +126,14 @@ impl Script {
         for result in contents.items.iter().filter(|item| item.is_result && item.traits.characters > 0) {
             let Some(step) = self.steps.get_mut(result.first_call) else { continue };
             let missed = result.tokens.signed() - i64::from(result.traits.characters / CLIENT_CHARACTERS_PER_TOKEN);
-            // In runs of the client, the estimate that it compacts by lies about halfway to the real size.
-            step.unseen += missed / 2;
+            // A client that records a result's size compacts by that. In runs of the other, its estimate lies about
+            // halfway to the real size.
+            let unseen = if result.traits.size.sent > 0 { missed } else { missed / 2 };
+            step.unseen += unseen;
             // Across a compaction, the growth was known only from the rougher figure that the client records.
             if let Some(cut) = &mut step.cut {
                 step.growth += missed;
-                cut.reached = cut.reached.changed_by(missed - missed / 2);
+                cut.reached = cut.reached.changed_by(missed - unseen);
             }
         }
         self
@@ -164,7 +166,7 @@ impl Writer<'_> {
         let (last, call) = (&self.timeline.calls[index - 1], &self.timeline.calls[index]);
         let prelude = self.timeline.preludes[index];
         let growth = growth(last, call);
-        let readable = last.context().min(call.context() - call.usage.input);
+        let readable = last.context().min(call.context() - uncacheable(call, lifetime));
         let cache = if call.usage.is_cold_after(last.context()) {
             cold(call, self.startup)
         } else {
@@ -217,6 +219,11 @@ impl Writer<'_> {
 
 fn growth(last: &Call, call: &Call) -> i64 {
     call.context().signed() - last.context().signed()
+}
+
+/// Gives the input that the call neither read from the cache nor put there.
+fn uncacheable(call: &Call, lifetime: Lifetime) -> Tokens {
+    call.context() - call.usage.cache_read - lifetime.written(&call.usage)
 }
 
 fn cold(call: &Call, most: Tokens) -> Cache {

@@ -146,17 +146,20 @@ fn file_wrappers(startup: &Startup) -> Tokens {
     };
     let files = workspace.instructions.iter().filter(|file| file.load.is_startup()).map(|file| {
         let heading = if file.origin == Origin::User { wrappers.user_file } else { wrappers.project_file };
-        heading.of(startup.tokenizer) + path_tokens(&file.document.path)
+        heading.of(startup.tokenizer)
+            + if startup.client().omits_file_paths { Tokens::ZERO } else { path_tokens(&file.document.path) }
     });
     let index = workspace.memory.index.iter().filter(|index| index.load.is_startup()).map(|index| {
         let warning = if index.lost.is_empty() { Tokens::ZERO } else { wrappers.memory_warning.of(startup.tokenizer) };
         let prefixes = Tokens(index.sent.lines().count() as u64);
         wrappers.memory_index.of(startup.tokenizer) + path_tokens(&index.document.path) + prefixes + warning
     });
-    match files.chain(index).sum() {
-        Tokens::ZERO => Tokens::ZERO,
-        headings => headings + wrappers.instructions.of(startup.tokenizer),
-    }
+    let headings: Tokens = files.chain(index).sum();
+    let introduction = if headings.is_zero() { Tokens::ZERO } else { wrappers.instructions.of(startup.tokenizer) };
+    let skill_roots = workspace.skills.iter().filter_map(|skill| skill.file.as_ref()?.new_root.as_deref());
+    headings
+        + introduction
+        + skill_roots.map(|root| path_tokens(root) + wrappers.skill_root.of(startup.tokenizer)).sum()
 }
 
 fn other_wrappers(startup: &Startup, supplied: &[Item]) -> Tokens {
@@ -166,7 +169,8 @@ fn other_wrappers(startup: &Startup, supplied: &[Item]) -> Tokens {
     let each = sent.map(|item| match item.kind {
         ItemKind::OutputStyle => wrappers.output_style.of(startup.tokenizer),
         ItemKind::Hook => wrappers.hook.of(startup.tokenizer),
-        // The line break after its line.
+        // The line break after its line, which o200k joins with a closing bracket.
+        ItemKind::Skill if startup.client().shortens_descriptions => Tokens::ZERO,
         ItemKind::Skill | ItemKind::Command | ItemKind::Agent => Tokens(1),
         _ => Tokens::ZERO,
     });

@@ -3,6 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use super::Startup;
+use super::even_listing::bare_line;
 use super::listing::SkillListing;
 use crate::model::figure::plural;
 use crate::model::text::{FilePath, Name};
@@ -31,7 +32,23 @@ pub(super) fn instructions(startup: &Startup) -> Vec<Item> {
             }
             _ => item.reason.clone(),
         };
-        Item { imported_by: file.importer.as_ref().map(imported_by), reason, ..item }
+        let cut = file.overflow.as_ref().map(|overflow| {
+            let (lost, cap) = (plural(overflow.lost.lines().count(), "line"), size::grouped(overflow.cap as u64));
+            message!(
+                "cut at line {}, losing {}; the project's files may have {} bytes together ({})",
+                overflow.first_line,
+                lost,
+                cap,
+                overflow.setting
+            )
+        });
+        Item {
+            imported_by: file.importer.as_ref().map(imported_by),
+            reason: reason.or(cut),
+            lost_lines: file.overflow.as_ref().map(|overflow| overflow.lost.lines().count()),
+            first_lost_line: file.overflow.as_ref().map(|overflow| overflow.first_line),
+            ..item
+        }
     });
     let mut seen = HashSet::new();
     let meant = startup.workspace.failed_imports.iter().filter(|import| was_meant(startup, import));
@@ -71,7 +88,12 @@ pub(super) fn memory(startup: &Startup) -> Vec<Item> {
             )
         });
         let lost_lines = cut.as_ref().filter(|_| item.is_startup()).map(|_| index.lost.lines().count());
-        Item { reason: item.reason.clone().or(cut), lost_lines, ..item }
+        Item {
+            reason: item.reason.clone().or(cut),
+            lost_lines,
+            first_lost_line: lost_lines.and(index.first_lost_line),
+            ..item
+        }
     });
     let notes = memory.notes.iter().filter(|_| memory.off.is_none()).map(|note| Item {
         load: ItemLoad::OnDemand,
@@ -108,13 +130,25 @@ pub(super) fn agents(startup: &Startup) -> Vec<Item> {
 }
 
 pub(super) fn skills(startup: &Startup, listing: &SkillListing) -> Vec<Item> {
-    let own = startup.workspace.skills.iter().zip(&listing.own).map(|(skill, &state)| own_skill(startup, skill, state));
+    let own = startup
+        .workspace
+        .skills
+        .iter()
+        .zip(&listing.own)
+        .map(|(skill, &state)| own_skill(startup, skill, state, listing));
     let listed = listing.bundled.iter().filter(|(_, state)| *state != Listing::Hidden);
     let cap = skills::description_cap(&startup.workspace.settings, startup.client());
     let bundled = listed.map(|&(skill, state)| {
         let whole = skill.tokens.of(startup.tokenizer) * skill.capped_columns(cap) as u64 / skill.columns.max(1) as u64;
         let name_alone = || startup.count(&format!("- {}", skill.name));
-        let tokens = if state == Listing::Described { whole } else { name_alone() };
+        let tokens = match listing.description_cap {
+            Some(cap) => {
+                startup.count(&bare_line(skill))
+                    + skill.tokens.of(startup.tokenizer) * cap.min(skill.columns) as u64 / skill.columns.max(1) as u64
+            }
+            None if state == Listing::Described => whole,
+            None => name_alone(),
+        };
         let item = Item::new(ItemKind::Skill, Owner::Client, tokens, Basis::Estimated);
         Item { name: Some(Name::new(&skill.name).into()), listing: Some(state), ..item }
     });
@@ -125,14 +159,21 @@ pub(super) fn skills(startup: &Startup, listing: &SkillListing) -> Vec<Item> {
     own.chain(bundled).chain(refused).collect()
 }
 
-fn own_skill(startup: &Startup, skill: &Skill, state: Listing) -> Item {
+fn own_skill(startup: &Startup, skill: &Skill, state: Listing, listing: &SkillListing) -> Item {
     let kind = if skill.kind == skills::Kind::Skill { ItemKind::Skill } else { ItemKind::Command };
     let unlisted = startup.workspace.settings.listing_off_by().map(|switch| Load::Never(Cause::SwitchedOff(switch)));
     let load = unlisted.as_ref().filter(|_| skill.load.is_startup()).unwrap_or(&skill.load);
-    let line = if state == Listing::Hidden { String::new() } else { skill.line(state == Listing::Described) };
+    let is_left_out = state == Listing::Hidden && load.is_startup() && listing.description_cap.is_some();
+    let load = if is_left_out { &Load::Never(Cause::ListingFull) } else { load };
+    let line = match listing.description_cap {
+        _ if state == Listing::Hidden => String::new(),
+        Some(cap) => skill.line_within(cap),
+        None => skill.line(state == Listing::Described),
+    };
     let item = startup.item(kind, skill.origin, load, Some(&skill.document.path), &line);
     let remark = match state {
         Listing::NameOnly if skill.is_name_only => Some("skillOverrides lists it by name only"),
+        Listing::NameOnly if listing.wanted <= listing.budget => Some("this client lists skills by name only"),
         Listing::NameOnly => Some("its description does not fit the listing's budget"),
         _ => None,
     };
@@ -152,7 +193,7 @@ pub(super) fn add_details(startup: &Startup, items: &mut [Item]) {
         let Some(document) = item.path.as_ref().and_then(|path| by_path.get(path)) else { continue };
         if item.listing.is_some() {
             item.body_tokens = Some(startup.count(document.body().trim()));
-        } else if item.is_startup() && item.tokens >= LARGE_FILE {
+        } else if item.is_startup() && item.tokens >= LARGE_FILE && item.lost_lines.is_none() {
             let section = |part: &markdown::Section| Section {
                 tokens: startup.count(without_comments(&document.raw[part.range.clone()]).trim()),
                 name: Name::new(&part.title),

@@ -22,6 +22,8 @@ pub(crate) struct SkillListing<'a> {
     /// One for each of the workspace's skills, in their order.
     pub(crate) own: Vec<Listing>,
     pub(crate) bundled: Vec<(&'a BundledSkill, Listing)>,
+    /// The characters that each description keeps, in a listing that shortens all alike.
+    pub(super) description_cap: Option<usize>,
 }
 
 struct Line {
@@ -51,6 +53,9 @@ impl<'a> SkillListing<'a> {
         tokenizer: Tokenizer,
         now: Timestamp,
     ) -> Self {
+        if facts.shortens_descriptions {
+            return super::even_listing::listing(workspace, facts, limit, tokenizer);
+        }
         let listed = workspace.skills.iter().filter(|skill| skill.load.is_startup());
         let taken: HashSet<&str> = listed.map(|skill| skill.name.as_str()).collect();
         let own = workspace.skills.iter().map(|skill| own_line(skill, score(skill.usage, facts, now)));
@@ -72,7 +77,7 @@ impl<'a> SkillListing<'a> {
         }
         let mut states = lines.iter().map(|line| line.state);
         let own = states.by_ref().take(workspace.skills.len()).collect();
-        Self { budget, wanted, own, bundled: facts.bundled_skills.iter().zip(states).collect() }
+        Self { budget, wanted, own, description_cap: None, bundled: facts.bundled_skills.iter().zip(states).collect() }
     }
 }
 

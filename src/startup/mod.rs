@@ -4,6 +4,7 @@ mod client;
 pub(crate) mod client_load;
 pub(crate) mod compare;
 mod conditions;
+mod even_listing;
 mod files;
 pub(crate) mod limits;
 pub(crate) mod listing;
@@ -13,6 +14,7 @@ use std::path::Path;
 
 use jiff::Timestamp;
 
+use crate::agents::threshold::Threshold;
 use crate::facts::Facts;
 use crate::facts::models::ModelSpec;
 use crate::facts::startup::StartupFacts;
@@ -21,7 +23,6 @@ use crate::model::{Basis, Notice, Notices, Source, Tokenizer, Tokens, paths};
 use crate::read::workspace::{Load, Origin, Workspace};
 use crate::report::budget::{Budget, Item, ItemKind, ItemLoad, LatestSession, ListingBudget, Owner};
 use crate::timeline::opening::{Opening, server_name};
-use crate::timeline::threshold::Threshold;
 use crate::tokens::Counter;
 pub(crate) use client::Overhead;
 use listing::SkillListing;
@@ -50,6 +51,7 @@ impl Startup<'_> {
         let mut items = client::items(self, &supplied);
         items.extend(supplied);
         Budget {
+            agent: self.facts.agent,
             project: FilePath::of(&self.workspace.cwd),
             model: Name::new(&self.model.id),
             model_name: self.model.name(),
@@ -60,7 +62,11 @@ impl Startup<'_> {
             total: sum(&items, Item::is_startup),
             editable: sum(&items, Item::is_editable),
             items,
-            skill_listing: ListingBudget { budget_columns: listing.budget, wanted_columns: listing.wanted },
+            skill_listing: ListingBudget {
+                budget_columns: listing.budget,
+                wanted_columns: listing.wanted,
+                shortens: self.client().shortens_descriptions,
+            },
             cuts: Vec::new(),
             latest_session: self.opening.map(|opening| self.latest_session(opening)),
             limits: Vec::new(),
@@ -93,7 +99,9 @@ impl Startup<'_> {
     }
 
     fn listing(&self) -> SkillListing<'_> {
-        SkillListing::new(self.workspace, self.client(), self.threshold().limit, self.model.tokenizer, self.now)
+        // Whether descriptions are listed depends on the client that is installed.
+        let client = self.facts.startup(self.opening.and_then(|opening| opening.version));
+        SkillListing::new(self.workspace, client, self.threshold().limit, self.model.tokenizer, self.now)
     }
 
     /// Every item but the client's own text.

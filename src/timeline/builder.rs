@@ -5,12 +5,12 @@ use std::path::Path;
 use super::labels::{self, opening_words};
 use super::load::Build;
 use super::{Call, Compaction, Loader, Purpose, SideCall, Timeline, UsedModel};
+use crate::agents::family::OwnRequest;
+use crate::agents::locate;
 use crate::facts::Facts;
 use crate::model::paths;
 use crate::model::text::Words;
 use crate::model::time::seconds_between;
-use crate::read::claude::accounts::{self, OwnRequest};
-use crate::read::claude::locate;
 use crate::read::event::{
     Body, Boundary, Cause, ClientTotal, Event, Observer, Place, Reply, SessionKind, TitleSource, Trigger, Voice, Wants,
 };
@@ -22,11 +22,14 @@ pub(super) struct TimelineBuilder<'a> {
     first_words: Option<Words>,
     /// Whether the first words are a slash command, which a message typed before the first call replaces.
     opens_with_command: bool,
+    /// The requests for summaries since the last call. They are billed with that call once it is whole.
+    summaries: Vec<SideCall>,
 }
 
 impl<'a> TimelineBuilder<'a> {
     pub(super) fn new(path: &Path, loader: Loader<'a>) -> Self {
         let timeline = Timeline {
+            agent: loader.facts.agent,
             path: path.to_owned(),
             id: locate::id_of(path),
             project: String::new(),
@@ -47,7 +50,14 @@ impl<'a> TimelineBuilder<'a> {
             has_ended: false,
             is_past: loader.last_line.is_some(),
         };
-        Self { timeline, facts: loader.facts, title_source: None, first_words: None, opens_with_command: false }
+        Self {
+            timeline,
+            facts: loader.facts,
+            title_source: None,
+            first_words: None,
+            opens_with_command: false,
+            summaries: Vec::new(),
+        }
     }
 
     fn note_surroundings(&mut self, event: &Event) {
@@ -73,10 +83,17 @@ impl<'a> TimelineBuilder<'a> {
         }
         let part = self.call(event, reply);
         if reply.place == Place::First {
+            self.bill_summaries();
             self.timeline.calls.push(part);
             (self.opens_with_command, self.timeline.client_total) = (false, None);
         } else {
             go_on(&mut self.timeline.calls, part);
+        }
+    }
+
+    fn bill_summaries(&mut self) {
+        if let Some(call) = self.timeline.calls.last_mut() {
+            call.side_calls.append(&mut self.summaries);
         }
     }
 
@@ -184,6 +201,12 @@ impl<'a> TimelineBuilder<'a> {
             Body::Reply(reply) => self.reply(event, reply),
             Body::Aside(reply) => self.aside(event, reply),
             Body::Continuation(_) => self.timeline.is_continuation = true,
+            Body::Setup(setup) => self.timeline.client.kept_prompt_bytes = setup.kept_prompt_bytes,
+            Body::Summarising(model, usage) => {
+                let request =
+                    SideCall { purpose: Purpose::RecordedSummary, model: self.model_index(model), usage: *usage };
+                self.summaries.push(request);
+            }
             Body::Cause(cause) => self.name_cause(*cause),
             Body::Exit(Some(total)) => self.note_total(total),
             Body::Boundary(boundary) => self.boundary(event, boundary),
@@ -227,8 +250,9 @@ impl Build for TimelineBuilder<'_> {
     type Built = Timeline;
 
     fn finish(mut self) -> Timeline {
+        self.bill_summaries();
         let end = self.timeline.last_time.filter(|_| self.timeline.is_past);
-        let requests = accounts::own_requests(&self.timeline.path).into_iter();
+        let requests = self.timeline.agent.own_requests(&self.timeline.path).into_iter();
         requests
             .filter(|request| end.is_none() || request.time <= end)
             .for_each(|request| self.add_own_request(request));

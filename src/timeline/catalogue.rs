@@ -4,8 +4,9 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
+use crate::agents::claude::channel_of;
 use crate::model::{Source, paths};
-use crate::read::claude::{channel_of, server_of};
+use crate::read::event::server_of;
 use crate::read::event::{Action, Added, Body, Event, SessionKind, ToolCall, Voice};
 use crate::read::workspace::services::in_tool_names;
 

@@ -15,6 +15,8 @@ pub(crate) struct Evidence {
     /// The latest model, as it was asked for.
     pub(crate) model: Option<String>,
     pub(crate) version: Option<Version>,
+    /// The model's limit, where the client records it.
+    pub(crate) model_limit: Option<Tokens>,
     /// `None` when a compaction came after it.
     pub(crate) last_call: Option<LastCall>,
     pub(crate) has_compacted: bool,
@@ -64,6 +66,10 @@ impl Evidence {
         match &event.body {
             Body::Reply(reply) if matches!(reply.place, Place::First | Place::Further) => self.call(reply, event.time),
             Body::Boundary(boundary) => self.boundary(event.line, boundary),
+            Body::Setup(setup) => {
+                (self.model_limit, self.cache_lifetime) =
+                    (setup.model_limit.or(self.model_limit), setup.cache_lifetime);
+            }
             Body::Cause(_) => self.seen = self.before_compaction,
             Body::Message(Input { voice, .. }) | Body::Addition(Addition { content: Added::Local(voice), .. }) => {
                 self.command(event.line, voice);
@@ -112,7 +118,7 @@ impl Evidence {
         }
         self.seen.peak = self.seen.peak.max(context);
         self.least_context = self.least_context.into_iter().chain([context]).filter(|size| size.is_positive()).min();
-        self.cache_lifetime = Lifetime::of(&usage).unwrap_or(self.cache_lifetime);
+        self.cache_lifetime = self.cache_lifetime.after(&usage);
         let uses_cache = (usage.cache_read + usage.cache_write).is_positive();
         self.last_call = Some(LastCall { context, output: usage.output, time, uses_cache, ends_turn: reply.ends_turn });
     }

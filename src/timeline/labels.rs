@@ -4,7 +4,7 @@ use super::contents::{Subject, Tool, Topic};
 use crate::model::shell::{self, Step};
 use crate::model::text::{CommandLine, FilePath, Name, Words, is_among};
 use crate::model::{Message, paths};
-use crate::read::claude::server_of;
+use crate::read::event::server_of;
 use crate::read::event::{ToolCall, Voice};
 
 const LABEL_COLUMNS: usize = 100;

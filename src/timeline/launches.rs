@@ -4,9 +4,9 @@ use std::path::Path;
 
 use super::labels::opening_words;
 use super::meter::Meter;
+use crate::agents::family::is_of_agent;
 use crate::model::Tokens;
 use crate::model::text::{Name, Words};
-use crate::read::claude::family::is_of_agent;
 use crate::read::event::{Action, Body, Event, Outcome, TaskReport, ToolResult, Voice};
 
 #[derive(Debug)]

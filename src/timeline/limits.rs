@@ -4,11 +4,11 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::evidence::{Crossing, Evidence, Sightings};
-use super::threshold::{self, NARROW_LIMIT, Threshold};
+use crate::agents::threshold::{Decider, NARROW_LIMIT, Threshold};
 use crate::facts::Facts;
 use crate::facts::compaction::CompactionFacts;
 use crate::facts::models::ModelSpec;
-use crate::model::size::{SMALLEST_WINDOW, short};
+use crate::model::size::short;
 use crate::model::{Message, Notice, Tokens, Version};
 use crate::read::settings::Settings;
 
@@ -73,7 +73,7 @@ impl Limits {
         if conditions.window.is_some() {
             return inference.found(inference.under(conditions.window), Source::Flag, "set by --window".into());
         }
-        let is_outranked = configured.source == threshold::Source::Variable || configured.is_switched_off;
+        let is_outranked = matches!(configured.source, Decider::Variable(_)) || configured.is_switched_off;
         if let Some((line, window)) = evidence.seen.command.filter(|_| !is_outranked) {
             let reason = message!("set by /autocompact on line {}", line);
             return inference.found(inference.under(Some(window)), Source::Command, reason);
@@ -123,6 +123,7 @@ struct Inference<'a> {
     model: ModelSpec,
     /// Whether the session outgrew the model's usual limit, and so had its wide context.
     is_widened: bool,
+    is_limit_recorded: bool,
     client: &'a CompactionFacts,
     settings: &'a Settings,
 }
@@ -132,18 +133,19 @@ impl<'a> Inference<'a> {
         let (seen, settings) = (evidence.seen, conditions.settings);
         let client = conditions.facts.compaction(evidence.version);
         let mut model = conditions.model(evidence.model.as_deref());
+        model.limit = evidence.model_limit.filter(|_| conditions.model.is_none()).unwrap_or(model.limit);
         let is_wide = client.wide_by_default || model.is_wide || (model.is_always_wide && !settings.has_gateway());
         if !is_wide && conditions.window <= Some(NARROW_LIMIT) {
             model.limit = model.limit.min(NARROW_LIMIT);
         }
         let narrow = Threshold::new(&model, client, settings, None);
         let has_outgrown = seen.peak > model.limit || (!narrow.is_explicit() && seen.has_passed(&narrow));
-        let is_widened = has_outgrown && model.limit < model.wide_limit;
+        let is_widened = has_outgrown && model.limit < model.wide_limit && evidence.model_limit.is_none();
         if is_widened {
             (model.limit, model.default_window) = (model.wide_limit, None);
         }
         model.limit = model.limit.max(seen.peak);
-        Self { seen, model, is_widened, client, settings }
+        Self { seen, model, is_widened, is_limit_recorded: evidence.model_limit.is_some(), client, settings }
     }
 
     fn under(&self, window: Option<Tokens>) -> Threshold {
@@ -155,29 +157,47 @@ impl<'a> Inference<'a> {
         Limits { model: self.model.clone(), limit, window, trigger, source, reason, conflict: None }
     }
 
+    fn explains(&self, crossing: Crossing, threshold: &Threshold) -> bool {
+        crossing.fits(threshold.trigger, self.model.agent.abilities().overestimate)
+    }
+
+    /// Gives the largest context that a call can have under this threshold. Where the window is the trigger, the
+    /// call that reaches it can go far past it.
+    fn reach_of(threshold: &Threshold) -> Tokens {
+        if threshold.trigger == Some(threshold.window) { threshold.limit } else { threshold.window }
+    }
+
     fn contradiction(&self, configured: &Threshold) -> Option<Message> {
         if self.seen.has_passed(configured) {
             return Some(message!("this session went on past {}", short(self.seen.passed)));
         }
-        self.seen.valid_crossing().filter(|crossing| !crossing.fits(configured.trigger)).map(Crossing::describe)
+        self.seen.valid_crossing().filter(|crossing| !self.explains(*crossing, configured)).map(Crossing::describe)
     }
 
     /// Where the user has chosen nothing.
     fn unconfigured(&self, default: Threshold, version: Option<Version>) -> Limits {
         let limit = self.model.limit;
         if let Some(crossing) = self.seen.valid_crossing() {
-            let is_default = crossing.fits(default.trigger);
-            let fitting = if is_default { default } else { crossing.threshold(limit, |window| self.under(window)) };
+            let is_default = self.explains(crossing, &default);
+            let fitting = if is_default {
+                default
+            } else {
+                crossing.threshold(limit, self.model.agent.abilities().smallest_window, |window| self.under(window))
+            };
             return self.found(fitting, Source::Compaction, crossing.describe());
         }
-        if self.is_widened || self.seen.has_passed(&default) || self.seen.peak > default.window {
+        if self.is_widened || self.seen.has_passed(&default) || self.seen.peak > Self::reach_of(&default) {
             let widest = if self.is_widened { default } else { self.under(Some(limit)) };
             let trigger = widest.trigger.filter(|_| !self.seen.has_passed(&widest));
             let reason = message!("this session reached {} without compacting", short(self.seen.peak));
             return self.found(Threshold { trigger, ..widest }, Source::Peak, reason);
         }
-        let client_name = version.map(|version| message!(" in Claude Code {}", version));
-        let doubt = if limit < self.model.wide_limit { "; with the wide context it would be larger" } else { "" };
+        let client_name = version.map(|version| message!(" in {} {}", self.model.agent.name(), version));
+        let doubt = if limit < self.model.wide_limit && !self.is_limit_recorded {
+            "; with the wide context it would be larger"
+        } else {
+            ""
+        };
         self.found(default, Source::Default, message!("the default for this model{}{}", client_name, doubt))
     }
 }
@@ -195,27 +215,27 @@ impl Sightings {
 
 impl Crossing {
     /// A large last result is underestimated in `reached`, hence the wider margin above.
-    fn fits(self, trigger: Option<Tokens>) -> bool {
-        trigger.is_some_and(|trigger| trigger + SLACK >= self.below && trigger <= self.reached + SLACK * 3)
+    fn fits(self, trigger: Option<Tokens>, above: Tokens) -> bool {
+        trigger.is_some_and(|trigger| trigger + SLACK >= self.below && trigger <= self.reached + above)
     }
 
     /// The roundest window whose trigger fits.
-    fn threshold(self, limit: Tokens, under: impl Fn(Option<Tokens>) -> Threshold) -> Threshold {
+    fn threshold(self, limit: Tokens, smallest: Tokens, under: impl Fn(Option<Tokens>) -> Threshold) -> Threshold {
         let widest = under(Some(limit));
         if widest.trigger.is_some_and(|trigger| self.reached >= trigger) {
             return Threshold { trigger: widest.trigger.filter(|&trigger| self.below <= trigger + SLACK), ..widest };
         }
         let windows = [100_000, 50_000, 10_000]
             .into_iter()
-            .flat_map(|step| (SMALLEST_WINDOW.0 / step..=limit.0 / step).rev().map(move |count| Tokens(count * step)));
+            .flat_map(|step| (smallest.0.div_ceil(step)..=limit.0 / step).rev().map(move |count| Tokens(count * step)));
         let is_close =
             |threshold: &Threshold| threshold.trigger.is_some_and(|trigger| trigger + SLACK * 15 >= self.reached);
         let roundest = windows
             .map(|window| under(Some(window)))
-            .find(|threshold| self.fits(threshold.trigger) && is_close(threshold));
+            .find(|threshold| self.fits(threshold.trigger, SLACK * 3) && is_close(threshold));
         roundest.unwrap_or_else(|| {
-            let margin = limit - widest.trigger.unwrap_or(limit);
-            Threshold { trigger: Some(self.reached), ..under(Some((self.reached + margin).max(SMALLEST_WINDOW))) }
+            let margin = widest.window - widest.trigger.unwrap_or(widest.window);
+            Threshold { trigger: Some(self.reached), ..under(Some((self.reached + margin).max(smallest))) }
         })
     }
 

@@ -12,13 +12,13 @@ use super::opening::Opening;
 use super::tracked::TrackedBuilder;
 use super::whole::WholeBuilder;
 use super::{Conversation, Costs, Dialogue, Timeline, Whole};
+use crate::agents::family::{self, Forebear, MOST_FOREBEARS};
+use crate::agents::glimpse::Glimpse;
+use crate::agents::transcript;
 use crate::facts::Facts;
 use crate::facts::prices::is_earlier;
 use crate::model::figure::plural;
 use crate::model::{Notice, Notices, Result, TokenizerChoice};
-use crate::read::claude::glimpse::Glimpse;
-use crate::read::claude::lineage::{self, Forebear, MOST_FOREBEARS};
-use crate::read::claude::{self, family};
 use crate::read::event::Observer;
 use crate::read::project::ProjectFolder;
 
@@ -116,7 +116,7 @@ impl<'a> Loader<'a> {
 
     pub(crate) fn dialogue(self, path: &Path) -> Result<Dialogue> {
         let mut dialogue = Dialogue::default();
-        claude::read(path, self.last_line, &mut dialogue, &mut Notices::default())?;
+        transcript::read(path, self.last_line, &mut dialogue, &mut Notices::default())?;
         Ok(dialogue)
     }
 
@@ -125,7 +125,7 @@ impl<'a> Loader<'a> {
         let load = |Forebear { path, last_line }| {
             Self { last_line: Some(last_line), ..self }.conversation(&path, &mut Notices::default()).ok()
         };
-        lineage::forebears(path).into_iter().filter_map(load).collect()
+        self.facts.agent.forebears(path).into_iter().filter_map(load).collect()
     }
 
     fn tracking(self, path: &Path) -> TrackedBuilder<'a> {
@@ -133,7 +133,7 @@ impl<'a> Loader<'a> {
     }
 
     fn build<B: Build>(self, path: &Path, mut builder: B, notices: &mut Notices) -> Result<B::Built> {
-        claude::read(path, self.last_line, &mut builder, notices)?;
+        transcript::read(path, self.last_line, &mut builder, notices)?;
         Ok(builder.finish())
     }
 
@@ -178,8 +178,8 @@ impl<'a> Loader<'a> {
 
     /// The window of the parent at the link. Without a parent, the startup load of the session before.
     fn inheritance(self, path: &Path, start: &Glimpse, link: &str, ancestors: usize) -> Option<Inheritance> {
-        let (elders, mut unheeded) = (family::elders(path, start), Notices::default());
-        if let Some((parent, line)) = family::holder(&elders, link) {
+        let (elders, mut unheeded) = (self.facts.agent.elders(path, start), Notices::default());
+        if let Some((parent, line)) = family::holder(self.facts.agent, &elders, link) {
             let loader = Self { last_line: Some(line), ..self };
             let parent = loader.descendant(parent, ancestors - 1, &mut unheeded).ok()?;
             return Some(parent.contents.bequest(parent.id.clone()));

@@ -2,8 +2,8 @@
 
 use jiff::Timestamp;
 
+use crate::agents::claude::plan::AcceptedPlan;
 use crate::model::text::is_among;
-use crate::read::claude::plan::AcceptedPlan;
 use crate::read::event::{Added, Addition, Block, Body, Event, Input, Outcome, Voice};
 
 /// Commands whose arguments are for the client or for ctxplan, not for the work.

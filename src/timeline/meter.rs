@@ -63,6 +63,10 @@ impl Meter {
     }
 
     pub(super) fn tool_input(&mut self, call: &ToolCall) -> Tokens {
+        if let Some(verbatim) = &call.parameters.verbatim {
+            let framing = if verbatim.is_further_part { Tokens::ZERO } else { self.framing().tool_use };
+            return framing + self.text(&verbatim.text);
+        }
         let mut tokens = self.framing().tool_use + self.text(&call.name);
         for (key, value) in call.parameters.sent() {
             tokens += self.framing().parameter + self.text(key);
@@ -78,6 +82,7 @@ impl Meter {
     pub(super) fn result(&mut self, result: &ToolResult, place: u64) -> Tokens {
         let framing = self.framing();
         let frame = match place {
+            _ if result.call.as_ref().is_some_and(|call| call.parameters.is_further_part()) => Tokens::ZERO,
             1 => framing.lone_result,
             2 => (framing.parallel_results + framing.parallel_result * 2) - framing.lone_result,
             _ => framing.parallel_result,

@@ -48,20 +48,20 @@ pub(crate) mod rereads;
 pub(crate) mod scope;
 pub(crate) mod startup;
 mod subagents;
-pub(crate) mod threshold;
 mod tracked;
 mod whole;
 pub(crate) mod work;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
 
+use crate::facts::cache::Lifetime;
 use crate::facts::compaction::CompactionFacts;
 use crate::facts::models::ModelSpec;
 use crate::facts::prices::Tariff;
 use crate::model::text::Words;
-use crate::model::{Effort, Tokens, Usage, Version};
+use crate::model::{Agent, Effort, Tokens, Usage, Version};
 use crate::read::event::{Boundary, CacheMiss, ClientTotal, SessionKind};
 pub(crate) use conversation::{Conversation, Dialogue, Talk};
 pub(crate) use costs::Costs;
@@ -77,6 +77,7 @@ pub(crate) use whole::Whole;
 /// A session's calls and compactions. Tool results, which are most of a file, are not parsed for it.
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct Timeline {
+    pub(crate) agent: Agent,
     pub(crate) path: PathBuf,
     pub(crate) id: String,
     /// The folder that the session started in; empty when no line tells.
@@ -154,6 +155,8 @@ pub(crate) struct SideCall {
 pub(crate) enum Purpose {
     Advice,
     Summary,
+    /// The same, where the transcript has it among the calls, so that its tokens count with theirs.
+    RecordedSummary,
     /// Any other request that the client makes for itself.
     Upkeep,
 }
@@ -226,6 +229,20 @@ impl Timeline {
         let models = billed.chain(totalled).chain(&self.evidence.model);
         let calls = self.calls.iter().chain(&self.asides).map(|call| &*call.id);
         models.chain([&self.id, &self.project, &self.team]).map(String::as_str).chain(calls)
+    }
+
+    /// Gives the lifetime of the cache before any call has shown one.
+    pub(crate) fn first_lifetime(&self) -> Lifetime {
+        self.agent.abilities().cache_lifetime
+    }
+
+    pub(crate) fn store(&self) -> &Path {
+        self.agent.store_of(&self.path)
+    }
+
+    /// Says whether the user's settings reach the session.
+    pub(crate) fn takes_settings(&self) -> bool {
+        self.agent.sealed_store(&self.path).is_none()
     }
 
     pub(crate) fn started(&self) -> Option<Timestamp> {

@@ -5,10 +5,11 @@ use std::path::Path;
 
 use jiff::Timestamp;
 
+use crate::agents::transcript;
 use crate::model::hook_name::hook_name;
 use crate::model::text::{FilePath, Name};
 use crate::model::{Message, Notices, Result, Source, Tokenizer, Tokens, Version};
-use crate::read::claude::{self, server_of};
+use crate::read::event::server_of;
 use crate::read::event::{Added, Addition, Body, Event, Hook, HookStage, Observer, Place, PlanStage, Reach, Wants};
 use crate::read::workspace::services::{in_tool_names, tool_prefix};
 use crate::tokens::Counter;
@@ -84,7 +85,7 @@ impl Opening {
     /// Reads no further than the first call.
     pub(crate) fn read(path: &Path, notices: &mut Notices) -> Result<Self> {
         let mut opening = Self::new(path);
-        claude::read(path, None, &mut opening, notices)?;
+        transcript::read(path, None, &mut opening, notices)?;
         Ok(opening)
     }
 

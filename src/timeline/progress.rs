@@ -6,7 +6,8 @@ use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
 use super::evidence::Evidence;
-use crate::read::claude::{self, Bookmark};
+use crate::agents::transcript;
+use crate::agents::transcript::Bookmark;
 use crate::read::event::{Body, Event, Observer, Wants};
 
 /// Clocks run back a little; a call that is older than this is history written again.
@@ -34,7 +35,7 @@ impl Progress {
     }
 
     fn read(mut self, path: &Path, offset: u64) -> Self {
-        self.bookmark = claude::read_from(path, offset, &mut self).ok().flatten();
+        self.bookmark = transcript::read_from(path, offset, &mut self).ok().flatten();
         self
     }
 }

@@ -6,10 +6,10 @@ use foldhash::HashSet;
 use rayon::prelude::*;
 
 use super::{Call, Depth, Timeline};
+use crate::agents::family::AgentDetails;
+use crate::agents::locate;
 use crate::model::text::Name;
 use crate::model::{Notices, Result};
-use crate::read::claude::family::AgentDetails;
-use crate::read::claude::locate;
 
 #[derive(Debug)]
 pub(crate) struct Subagent<D> {
@@ -48,7 +48,7 @@ impl<D: Depth> Subagent<D> {
         let claim = |mut timeline: D| {
             timeline.as_mut().adopt(&session.fitted_tariffs);
             let counts = timeline.as_ref().calls.iter().map(|call| known.insert(key(call))).collect();
-            Subagent { details: AgentDetails::of(&timeline.as_ref().path), timeline, counts }
+            Subagent { details: session.agent.subagent_details(&timeline.as_ref().path), timeline, counts }
         };
         timelines.into_iter().flatten().filter(|timeline| !timeline.as_ref().calls.is_empty()).map(claim).collect()
     }

@@ -9,7 +9,7 @@ use crate::model::size::short;
 use crate::report::profile::RebuildCause;
 use crate::report::review::Way;
 
-const REMINDER: &str = "After `ctxplan setup`, the status line tells you when, with the price.";
+const REMINDER: &str = " After `ctxplan setup`, the status line tells you when, with the price.";
 
 pub(super) fn rules(bench: &Bench) -> Vec<Candidate> {
     let cold_restarts = cold_restarts(bench);
@@ -17,7 +17,7 @@ pub(super) fn rules(bench: &Bench) -> Vec<Candidate> {
         id: id.into(),
         title,
         evidence,
-        drawback: message!("{} {}", drawback, REMINDER),
+        drawback: message!("{}{}", drawback, bench.facts.agent.abilities().has_hooks.then_some(REMINDER)),
         way: Way::Habit,
         command: Some(command.into()),
         remedy: Remedy::of_change(change),

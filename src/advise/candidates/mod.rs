@@ -51,8 +51,12 @@ pub(super) struct Priced {
 
 /// Those that suit any number of sessions. `latest` shows how sessions run today.
 pub(super) fn general(bench: &Bench, latest: &Thread) -> Vec<Candidate> {
-    let settings =
-        [settings::cache(bench, latest), settings::subagent_cache(bench), settings::shell_limit(bench, latest)];
+    let settings = [
+        settings::cache(bench, latest),
+        settings::subagent_cache(bench),
+        settings::shell_limit(bench, latest),
+        settings::result_limit(bench, latest),
+    ];
     let repeats = [habits::rereads(bench), habits::scripts(bench)];
     let single = settings.into_iter().chain(repeats).flatten();
     single.chain(breaks::rules(bench)).chain(habits::noisy_commands(bench)).collect()
@@ -64,7 +68,10 @@ pub(super) fn worthwhile(candidates: Vec<Candidate>, bench: &Bench) -> Vec<Price
         let saving = bench.saving(&candidate.remedy.changes);
         is_worthwhile(&saving).then_some(Priced { candidate, saving })
     };
-    let promising = candidates.into_iter().filter(|candidate| is_promising(&candidate.remedy, bench));
+    let is_possible =
+        |candidate: &Candidate| candidate.remedy.changes.iter().all(|change| change.suits(bench.facts.agent));
+    let promising =
+        candidates.into_iter().filter(is_possible).filter(|candidate| is_promising(&candidate.remedy, bench));
     let mut tried: Vec<Priced> = promising.filter_map(priced).collect();
     best_first(&mut tried);
     tried

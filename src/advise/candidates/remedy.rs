@@ -1,8 +1,9 @@
 //! One piece of advice as it is replayed, as it is written, and as it is taken back.
 
 use crate::advise::precedence;
-use crate::advise::whatif::{Change, Dropped, Setting, Topic};
+use crate::advise::whatif::{Change, Dropped, Setting};
 use crate::facts::cache::Lifetime;
+use crate::facts::settings::SettingKind;
 use crate::read::settings::extras::{Extra, ExtraKind, WORKFLOW, turning_off};
 use crate::read::settings::{Object, Settings};
 
@@ -55,16 +56,16 @@ impl Remedy {
         excludes(self, other) || excludes(other, self)
     }
 
-    fn setting(&self, topic: Topic) -> Option<&Setting> {
-        self.changes.iter().filter_map(Change::setting).find(|setting| setting.topic == topic)
+    fn setting(&self, topic: SettingKind) -> Option<&Setting> {
+        self.changes.iter().filter_map(Change::setting).find(|setting| setting.kind == topic)
     }
 
     fn shortens_cache(&self) -> bool {
-        self.setting(Topic::CacheLifetime).is_some_and(|setting| setting.lifetime() == Lifetime::FiveMinutes)
+        self.setting(SettingKind::CacheLifetime).is_some_and(|setting| setting.lifetime() == Lifetime::FiveMinutes)
     }
 
     fn widens_window(&self) -> bool {
-        self.setting(Topic::Window)
+        self.setting(SettingKind::Window)
             .is_some_and(|window| window.tokens() > self.reversal.as_ref().and_then(Setting::tokens))
     }
 }

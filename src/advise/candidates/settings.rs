@@ -2,13 +2,14 @@
 
 use super::habits::{sums, total};
 use super::{Candidate, Remedy};
-use crate::advise::precedence::{is_in_force, shell_limit_of};
+use crate::advise::precedence::{is_in_force, result_limit_of, shell_limit_of};
 use crate::advise::whatif::{Bench, Change, Setting, Thread};
 use crate::facts::cache::Lifetime;
-use crate::facts::sizes::USUAL_SHELL_OUTPUT;
-use crate::model::Category;
+use crate::facts::settings::SettingKind;
+use crate::facts::sizes::{CLIENT_CHARACTERS_PER_TOKEN, USUAL_RESULT_TOKENS, USUAL_SHELL_OUTPUT};
 use crate::model::figure::plural;
 use crate::model::size::short;
+use crate::model::{Category, Tokens};
 use crate::report::profile::RebuildCause;
 use crate::report::review::Way;
 use crate::timeline::contents::Item;
@@ -17,6 +18,8 @@ const LONG_CACHE: &str = "promptCacheTtl=1h";
 const SHORT_CACHE: &str = "promptCacheTtl=5m";
 const LONG_SUBAGENT_CACHE: &str = "subagentPromptCacheTtl=1h";
 const SHELL_LIMIT: &str = "bashOutputMaxChars=8000";
+/// This is about 400 lines, and so cuts few of the ranges that a model reads.
+const RESULT_LIMIT: Tokens = Tokens(4000);
 const SHORT_PROMPT: &str = "env.CLAUDE_CODE_SIMPLE_SYSTEM_PROMPT=1";
 /// A few sessions without a pause do not show that the next will have none.
 const SESSIONS_TO_SHOW_A_HABIT: usize = 10;
@@ -25,10 +28,16 @@ const SESSIONS_TO_SHOW_A_HABIT: usize = 10;
 /// otherwise, and advice has to add to this.
 pub(in crate::advise) fn in_force(latest: &Thread, bench: &Bench) -> Vec<Change> {
     let all = [LONG_CACHE, SHORT_CACHE, LONG_SUBAGENT_CACHE, SHELL_LIMIT].into_iter().flat_map(Setting::parse);
-    let made = all.filter(|setting| is_in_force(setting, latest.settings));
+    let made = all.chain(result_setting(bench, RESULT_LIMIT)).filter(|setting| is_in_force(setting, latest.settings));
     let has_long_cache = latest.timeline.evidence.cache_lifetime == Lifetime::Hour;
     let seen = [has_long_cache.then_some(LONG_CACHE), has_short_prompt(latest, bench).then_some(SHORT_PROMPT)];
-    seen.into_iter().flatten().flat_map(Setting::parse).chain(made).map(Change::Set).collect()
+    seen.into_iter()
+        .flatten()
+        .flat_map(Setting::parse)
+        .chain(made)
+        .filter(|setting| setting.agent == bench.facts.agent)
+        .map(Change::Set)
+        .collect()
 }
 
 fn has_short_prompt(session: &Thread, bench: &Bench) -> bool {
@@ -51,6 +60,7 @@ pub(super) fn cache(bench: &Bench, latest: &Thread) -> Option<Candidate> {
             drawback: "Writes cost more, which is counted, and a large idle session may compact by itself.".into(),
             ..setting("cache", LONG_CACHE, Some(SHORT_CACHE), r#"{"promptCacheTtl": "1h"}"#)?
         }),
+        Lifetime::Automatic => None,
         Lifetime::Hour if bench.sessions().count() < SESSIONS_TO_SHOW_A_HABIT => None,
         Lifetime::Hour => Some(Candidate {
             title: "Keep the cache for five minutes".into(),
@@ -89,6 +99,29 @@ pub(super) fn shell_limit(bench: &Bench, latest: &Thread) -> Option<Candidate> {
         drawback: "A failing command loses the end of its output.".into(),
         tokens: Some(tokens),
         ..setting("shell-output", SHELL_LIMIT, Some(&today), r#"{"bashOutputMaxChars": 8000}"#)?
+    })
+}
+
+fn result_setting(bench: &Bench, most: Tokens) -> Option<Setting> {
+    Setting::parse(&format!("{}={most}", bench.facts.agent.setting_for(SettingKind::ResultTokens)?)).ok()
+}
+
+pub(super) fn result_limit(bench: &Bench, latest: &Thread) -> Option<Candidate> {
+    let (agent, setting) = (bench.facts.agent, result_setting(bench, RESULT_LIMIT)?);
+    let is_long = |item: &&Item| Tokens((item.traits.size.sent / CLIENT_CHARACTERS_PER_TOKEN).into()) > RESULT_LIMIT;
+    let sources = sums(bench, |contents| contents.items.iter().filter(is_long).collect());
+    let ((noisiest, _), tokens) = (sources.first()?, total(&sources));
+    let today = result_limit_of(latest.settings, agent).unwrap_or(USUAL_RESULT_TOKENS);
+    Some(Candidate {
+        id: "tool-output".into(),
+        title: message!("Cut tool output at {}", short(RESULT_LIMIT)),
+        evidence: Some(message!("longer ones came to {}, most of all from `{}`", short(tokens), noisiest)),
+        drawback: "A long output loses its middle, and the model sometimes has to fetch that, which is counted.".into(),
+        way: Way::Setting,
+        command: Some(message!("{} = {}", agent.setting_for(SettingKind::ResultTokens)?, RESULT_LIMIT)),
+        obstacle: None,
+        remedy: Remedy::of_setting(setting, result_setting(bench, today)),
+        tokens: Some(tokens),
     })
 }
 

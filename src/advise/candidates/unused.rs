@@ -81,6 +81,9 @@ fn extra_of<'a>(part: &'a Part, facts: &StartupFacts) -> Option<(ExtraKind, &'a 
 
 /// The bench holds all of the sessions of `inputs`, or half of them.
 pub(in crate::advise) fn unused(bench: &Bench, inputs: &Inputs) -> Vec<Candidate> {
+    if !bench.facts.agent.abilities().can_be_trimmed {
+        return Vec::new();
+    }
     let idle = Idle::of(bench);
     let at_most = Remedy::of_extras(idle.tokens.keys().cloned().collect());
     if bench.saving_in(&at_most.changes, Case::Middle) < Some(LEAST_SAVING) {

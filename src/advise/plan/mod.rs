@@ -41,11 +41,12 @@ pub(crate) fn plan(inputs: Inputs, notices: &mut Notices) -> Plan {
     let Inputs { analysis, knowledge, language, home, .. } = inputs;
     let (timeline, forecast) = (&analysis.timeline, &analysis.survival.next);
     notices.extend(doubts(timeline, forecast));
-    let mut before = timeline.contents.before(forecast.kept.clone());
+    let mut before = timeline.contents.before(forecast.kept.clone(), timeline.client.kept_prompt_bytes);
     before.resent = after::startup(analysis, before.resent, inputs.workspace);
     let mut describer = Describer {
         before: &before,
         is_partial: false,
+        keeps_prompts: timeline.client.kept_prompt_bytes > 0,
         facts: &timeline.client,
         disk: &analysis.disk,
         meter: analysis.meter.clone(),
@@ -58,17 +59,24 @@ pub(crate) fn plan(inputs: Inputs, notices: &mut Notices) -> Plan {
     let shape = profile::diagnose(timeline, inputs.about.trigger_tokens.unwrap_or(inputs.about.model_limit)).profile;
     let losses = Losses::of(timeline, &timeline.talk.work, forecast, &analysis.disk);
     let texts = Texts { session: &timeline.id, knowledge, losses: &losses, language, home };
+    let kept_lines = &before.kept_prompt_lines;
+    let is_steerable = timeline.agent.abilities().steers_summaries;
     Plan {
         categories: timeline.context().0,
         advice: advice::next_step(&inputs, &priors, &after, shape),
         after,
         survival,
-        constraints: knowledge.constraints.iter().map(profile::constraint).collect(),
+        constraints: knowledge
+            .constraints
+            .iter()
+            .filter(|quote| !kept_lines.contains(&quote.line))
+            .map(profile::constraint)
+            .collect(),
         language,
-        compact_instruction: texts.compact_line(),
+        compact_instruction: is_steerable.then(|| texts.compact_line()),
         checkpoint: texts.checkpoint(),
         opener: texts.opener(),
-        claude_md_section: texts.claude_md_section(),
+        claude_md_section: is_steerable.then(|| texts.claude_md_section()),
         prompts: prompts::called_for(timeline, shape, &texts),
         about: inputs.about,
     }

@@ -3,14 +3,14 @@
 use std::cmp::Reverse;
 
 use crate::advise::review::Recent;
+use crate::agents::locate::short_id;
 use crate::facts::habits::NEARLY_FULL;
 use crate::model::figure::{fraction, plural};
-use crate::model::message::quoted;
+use crate::model::message::{named_path, quoted};
 use crate::model::size::short;
 use crate::model::text::{Name, shell_word};
-use crate::model::{Message, Tokens};
-use crate::read::claude::locate::short_id;
-use crate::report::budget::{Budget, Item};
+use crate::model::{Message, Tokens, paths};
+use crate::report::budget::{Budget, Item, ItemKind};
 use crate::report::overview::{Overview, SessionState, StartupLoad};
 use crate::report::plan::{Action, Plan};
 use crate::report::profile::Advice;
@@ -40,7 +40,8 @@ pub(crate) fn overview(
     has_hook: bool,
 ) -> Overview {
     let next_step = next_step(&budget, latest.as_ref(), active.len() > 1, recent.best_change.as_ref());
-    let has_compacted = latest.as_ref().is_some_and(|latest| latest.compactions > 0);
+    let has_compacted =
+        latest.as_ref().is_some_and(|latest| latest.compactions > 0 && latest.plan.about.agent.abilities().has_hooks);
     let compacted = recent.compacted_sessions.max(has_compacted.into());
     let missing_hook = (compacted > 0 && !has_hook).then(|| Advice {
         message: message!("{} of your recent sessions compacted, and no hook puts back what you said.", compacted),
@@ -52,6 +53,7 @@ pub(crate) fn overview(
     items.sort_by_key(|item| Reverse(item.tokens));
     items.truncate(LARGEST_ITEMS);
     Overview {
+        agent: budget.agent,
         project: budget.project,
         startup: StartupLoad {
             model: budget.model,
@@ -110,10 +112,15 @@ fn next_step(budget: &Budget, latest: Option<&Latest>, has_others: bool, best_ch
         Advice { saving: Some(change.saving), ..step(message, "ctxplan review", None) }
     };
     let cut = budget.cuts.first().filter(|cut| cut.tokens >= WORTHWHILE_CUT);
-    if let Some(lost) = budget.items.iter().find_map(|item| item.lost_lines) {
-        let message =
-            message!("Your memory index is past its cap: the model never sees its last {}.", plural(lost, "line"));
-        step(message, "ctxplan trim --only memory", None)
+    if let Some((file, lost)) = budget.items.iter().find_map(|item| Some((item, plural(item.lost_lines?, "line")))) {
+        let (name, command) = match file.kind {
+            ItemKind::MemoryIndex => ("Your memory index".into(), "ctxplan trim --only memory"),
+            _ => (
+                named_path(paths::relative(file.path.as_deref().unwrap_or_default(), &budget.project)),
+                "ctxplan budget",
+            ),
+        };
+        step(message!("{} is past its cap: the model never sees its last {}.", name, lost), command, None)
     } else if let Some(latest) = needs_room.filter(is_in_use) {
         plan_step(latest)
     } else if let Some(limit) = budget.limits.iter().find(|limit| limit.exceeded) {

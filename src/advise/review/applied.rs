@@ -30,6 +30,7 @@ pub(crate) fn record(proposal: &Proposal, remedy: &Remedy, inputs: &Inputs) -> A
         Some(first.changed_tokens?.signed() - first.baseline_tokens.signed())
     };
     AppliedChange {
+        agent: proposal.agent,
         id: proposal.id.to_string(),
         title: proposal.title.to_string(),
         promised: proposal.saving.saving,
@@ -44,6 +45,7 @@ pub(crate) fn record(proposal: &Proposal, remedy: &Remedy, inputs: &Inputs) -> A
 /// The changes that reach any of these sessions' projects, latest first.
 pub(super) fn follow_up(inputs: &Inputs, journal: &[Entry]) -> Vec<Applied> {
     let changes = journal.iter().flat_map(|entry| entry.changes.iter().map(move |change| (entry, change)));
+    let changes = changes.filter(|(_, change)| change.agent == inputs.bench.facts.agent);
     changes.filter_map(|(entry, change)| Some(Followed::new(entry, change, inputs)?.report())).collect()
 }
 

@@ -105,10 +105,11 @@ fn unrecorded(before: &[&Costs], after: &[&Costs]) -> Message {
     let [was, is] = [before, after].map(|sessions| commonest(sessions, model));
     let [old, new] =
         [before, after].map(|sessions| median(sessions.iter().filter_map(|session| session.calls[0].version)));
+    let agent = before.first().map(|session| session.agent.name());
     match old.zip(new).filter(|(old, new)| old != new) {
-        Some(_) if was != is => message!("the change of model, from {} to {}, and of Claude Code's version", was, is),
+        Some(_) if was != is => message!("the change of model, from {} to {}, and of {}'s version", was, is, agent),
         None if was != is => message!("the change of model, from {} to {}", was, is),
-        Some((old, new)) => message!("text that no transcript records, with Claude Code going from {} to {}", old, new),
+        Some((old, new)) => message!("text that no transcript records, with {} going from {} to {}", agent, old, new),
         None => "text that no transcript records, such as tools' definitions".into(),
     }
 }

@@ -2,6 +2,7 @@
 
 mod applied;
 mod causes;
+mod joint;
 mod promises;
 mod proposals;
 mod shifts;
@@ -12,15 +13,18 @@ use jiff::Timestamp;
 
 use super::Inputs;
 use super::candidates::Remedy;
-use super::choice::{self, Choice};
-use super::whatif::{Bench, Change, Thread};
+use super::choice;
+use super::whatif::Thread;
 use crate::facts::prices::rounded;
 use crate::profile::gaps::{self, Billed};
 use crate::profile::ledger::Ledger;
+use crate::profile::spend::Spend;
 use crate::read::journal::Entry;
 use crate::report::breakdown::Key;
 use crate::report::review::{Period, Proposal, Rebuilds, Review};
 pub(crate) use applied::record;
+use joint::JointAdvice;
+pub(crate) use joint::weights;
 
 /// What a review is asked besides which sessions to take.
 pub(crate) struct Question<'a> {
@@ -33,47 +37,46 @@ pub(crate) struct Question<'a> {
     pub(crate) journal: &'a [Entry],
 }
 
-/// With the remedy behind each of its proposals.
-pub(crate) fn review(inputs: &Inputs, ledger: &Ledger, question: Question) -> (Review, Vec<Remedy>) {
-    let (history, bench) = (inputs.history, &inputs.bench);
+/// Gives the review, and the remedy behind each of its proposals. There are inputs for each agent that has sessions.
+pub(crate) fn review(all: &[Inputs], ledger: &Ledger, question: Question) -> (Review, Vec<Remedy>) {
     let (categories, sources) = sources::of(ledger, &ledger.sources());
-    let choice =
-        if question.wants_advice { choice::choose(inputs, question.wants_backtest) } else { Choice::default() };
-    let changes: Vec<Proposal> = choice.advised.iter().map(|own| proposals::of(own, &choice, inputs)).collect();
-    let Choice { advised, backtest, in_force } = choice;
-    let joint: Vec<Change> = advised.iter().flat_map(|own| own.candidate.remedy.changes.clone()).collect();
-    let together = bench.saving(&joint);
-    let (backtest, backtest_summary) = backtest.map(|backtest| (backtest.rows, backtest.summary)).unzip();
+    let JointAdvice { changes, together, promised, synergy, backtest, backtest_summary } =
+        JointAdvice::of(all, &question);
+    let (changes, remedies): (Vec<Proposal>, _) = changes.into_iter().unzip();
+    let sessions = || all.iter().flat_map(|inputs| &inputs.history.sessions);
+    let billed: Vec<_> = all.iter().flat_map(|inputs| Billed::all(&inputs.history.sessions)).collect();
+    let bill: Spend = all.iter().map(|inputs| inputs.bench.bill).sum();
     let review = Review {
         period: question.period,
-        sessions: history.sessions.len(),
-        calls: history.sessions.iter().map(|session| session.counted_calls().count()).sum(),
-        cost: bench.bill.dollars(bench.bill.amount),
-        priced_cost: rounded(bench.bill.known_dollars),
-        client_total: gaps::client_total(&Billed::all(&history.sessions)),
-        subagents: sources::agent_types(inputs),
+        sessions: sessions().count(),
+        calls: sessions().map(|session| session.counted_calls().count()).sum(),
+        cost: bill.cost(),
+        priced_cost: rounded(bill.known_dollars),
+        agents: ledger.groups(&[Key::Agent]),
+        client_total: gaps::client_total(&billed),
+        subagents: sources::agent_types(ledger),
         dearest: sources::dearest(ledger),
         by: question.by.to_vec(),
         groups: if question.by.is_empty() { Vec::new() } else { ledger.groups(question.by) },
         categories,
         sources,
-        rebuilds: rebuilds(bench),
-        premise: bench.premise.describe(),
-        synergy: proposals::synergy(&advised, together.saving, bench),
-        apply_command: changes.iter().any(|change| change.can_apply).then(|| proposals::apply_command(None, inputs)),
+        rebuilds: rebuilds(all, &bill),
+        premise: all[0].bench.premise.describe(),
+        synergy,
+        apply_command: changes.iter().any(|change| change.can_apply).then(|| proposals::apply_command(None, &all[0])),
         changes,
         together,
-        promised: bench.promise(&joint, &in_force),
-        backtest: backtest.unwrap_or_default(),
+        promised,
+        backtest,
         backtest_summary,
         shows_backtest: question.wants_backtest,
-        applied: applied::follow_up(inputs, question.journal),
+        applied: all.iter().flat_map(|inputs| applied::follow_up(inputs, question.journal)).collect(),
         application: None,
-        shifts: shifts::find(inputs),
-        promises: promises::compare(inputs, question.journal),
-        split: question.split.map(|moment| split::compare(inputs, moment)),
+        shifts: all.iter().flat_map(shifts::find).collect(),
+        promises: all.iter().flat_map(|inputs| promises::compare(inputs, question.journal)).collect(),
+        split: question.split.map(|moment| split::compare(&all[0], moment)),
     };
-    (review, advised.into_iter().map(|own| own.candidate.remedy).collect())
+    (review, remedies)
 }
 
 /// As much of a review as an overview has room for.
@@ -83,18 +86,27 @@ pub(crate) struct Recent {
     pub(crate) compacted_sessions: usize,
 }
 
-pub(crate) fn recent(inputs: &Inputs) -> Recent {
-    let choice = choice::choose(inputs, false);
+pub(crate) fn recent(all: &[Inputs]) -> Recent {
+    let best = |(inputs, weight): (&Inputs, f64)| {
+        let choice = choice::choose(inputs, false);
+        let best = proposals::of(choice.advised.first()?, &choice, inputs);
+        let title = if all.len() > 1 { message!("{}: {}", best.agent.name(), best.title) } else { best.title.clone() };
+        Some((best.saving.saving * weight, Proposal { title, ..best }))
+    };
+    let best = all.iter().zip(weights(all)).filter_map(best).max_by(|one, other| one.0.total_cmp(&other.0));
+    let with_hooks = all.iter().filter(|inputs| inputs.bench.facts.agent.abilities().has_hooks);
+    let sessions = with_hooks.flat_map(|inputs| inputs.bench.sessions());
     Recent {
-        best_change: choice.advised.first().map(|best| proposals::of(best, &choice, inputs)),
-        compacted_sessions: inputs.bench.sessions().filter(|session| !session.timeline.compactions.is_empty()).count(),
+        best_change: best.map(|(_, change)| change),
+        compacted_sessions: sessions.filter(|session| !session.timeline.compactions.is_empty()).count(),
     }
 }
 
-fn rebuilds(bench: &Bench) -> Rebuilds {
-    let (calls, amount) = bench
-        .threads()
+fn rebuilds(all: &[Inputs], bill: &Spend) -> Rebuilds {
+    let (calls, amount) = all
+        .iter()
+        .flat_map(|inputs| inputs.bench.threads())
         .flat_map(Thread::rebuilds)
         .fold((0, 0.0), |(calls, amount), rebuild| (calls + 1, amount + rebuild.amount));
-    Rebuilds { calls, cost: bench.bill.dollars(amount), share: bench.bill.share(amount) }
+    Rebuilds { calls, cost: bill.dollars(amount), share: bill.share(amount) }
 }

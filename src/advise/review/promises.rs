@@ -28,7 +28,7 @@ pub(super) fn compare(inputs: &Inputs, journal: &[Entry]) -> Vec<Promise> {
             measured_tokens: sessions.measured,
         })
     };
-    journal.iter().filter_map(compare_one).collect()
+    journal.iter().filter(|_| inputs.bench.facts.agent.abilities().can_be_trimmed).filter_map(compare_one).collect()
 }
 
 /// The fresh sessions of a project on either side of a moment.

@@ -25,6 +25,7 @@ pub(super) fn of(Priced { candidate, saving }: &Priced, choice: &Choice, inputs:
     let counted = (is_worth_its_toll && !toll.is_empty()).then(|| joined(toll.iter().take(TOLLS_IN_A_REMARK), ", "));
     let own_command = (is_setting && candidate.command.is_none()).then(|| apply_command(Some(&candidate.id), inputs));
     Proposal {
+        agent: bench.facts.agent,
         id: candidate.id.clone(),
         title: candidate.title.clone(),
         remark: counted.or(candidate.evidence.clone()),

@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 
-use super::Inputs;
 use crate::model::Category;
 use crate::model::text::Name;
 use crate::profile::bill::Charge;
@@ -47,9 +46,9 @@ pub(super) fn dearest(ledger: &Ledger) -> Dearest {
     Dearest { project, day, session }
 }
 
-pub(super) fn agent_types(inputs: &Inputs) -> Vec<AgentType> {
+pub(super) fn agent_types(ledger: &Ledger) -> Vec<AgentType> {
     let mut types: BTreeMap<Option<Name>, (usize, Spend)> = BTreeMap::new();
-    let agents = inputs.history.sessions.iter().flat_map(|session| &session.subagents);
+    let agents = ledger.accounts().iter().flat_map(|account| &account.session.subagents);
     for agent in agents.filter(|agent| agent.counts.contains(&true)) {
         let (runs, spend) = types.entry(agent.agent_type()).or_default();
         *runs += 1;
@@ -60,7 +59,7 @@ pub(super) fn agent_types(inputs: &Inputs) -> Vec<AgentType> {
         runs,
         calls: spend.calls,
         cost: spend.cost(),
-        share: inputs.bench.bill.share(spend.amount),
+        share: ledger.bill.share(spend.amount),
     };
     let mut rows: Vec<AgentType> = types.into_iter().map(row).collect();
     rows.sort_by(|one, other| other.share.total_cmp(&one.share));

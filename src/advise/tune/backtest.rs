@@ -5,6 +5,7 @@
 
 use crate::advise::Inputs;
 use crate::advise::whatif::Bench;
+use crate::agents::threshold::Threshold;
 use crate::facts::models::ModelSpec;
 use crate::facts::prices::rounded;
 use crate::model::statistics::quantile;
@@ -15,7 +16,6 @@ use crate::report::tune::{BacktestRow, BacktestSummary, Tuning};
 use crate::simulate::{Aftermath, Request, Scenario, Script, Sight, Trigger};
 use crate::timeline::history::Session;
 use crate::timeline::limits::Source;
-use crate::timeline::threshold::Threshold;
 use crate::timeline::{Call, Costs};
 
 pub(crate) fn add_backtest(tuning: &mut Tuning, Inputs { history, bench, .. }: &Inputs) {

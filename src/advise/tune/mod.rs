@@ -7,7 +7,7 @@ use std::cmp::Reverse;
 
 use super::Inputs;
 use super::whatif::{Bench, ModelUse, Total, never_called};
-use super::window::{Search, autocompact_line};
+use super::window::Search;
 use crate::facts::prices::is_earlier;
 use crate::model::size::percent;
 use crate::model::text::{FilePath, Name, shell_word};
@@ -32,7 +32,7 @@ pub(crate) fn tune(inputs: &Inputs, searches: &[Search], model: Option<&str>, no
     notices.extend(used.model.notice());
     notices.extend(premise.and_then(|model| inputs.bench.facts.prices.tariff(model).notice(model)));
     notices.extend(vocabulary_notice(&inputs.bench));
-    others.retain(|other| !other.model.id.is_empty());
+    others.retain(|other| !other.model.id.is_empty() && !other.model.shares_window_with(&used.model));
     others.sort_by_key(|other| Reverse(other.calls));
     let other_models = others.iter().map(|other| other_model(other, searches, inputs)).collect();
     Ok(match search_of(&used, searches) {
@@ -52,6 +52,7 @@ fn tuning(search: &Search, other_models: Vec<OtherModel>, inputs: &Inputs) -> Tu
     let points = curve.windows.iter().zip(&curve.all.totals);
     let recommended = search.window().map(|window| &curve.all.totals[curve.place_of(window)]);
     Tuning {
+        agent: model.agent,
         model: Name::new(&model.id),
         model_name: model.name(),
         model_limit: today.limit,
@@ -107,7 +108,7 @@ fn recommendation(search: &Search, inputs: &Inputs) -> Recommendation {
     let whatif = candidate.map(|window| [search.change_to(window).arguments(), inputs.selection.clone()].concat());
     Recommendation {
         window,
-        command: window.map(autocompact_line),
+        command: window.map(|window| search.used.model.agent.window_line(window)),
         saving: search.saving,
         whatif: whatif.unwrap_or_default(),
         resampled_saving_low: resampled.as_ref().map(|range| range.savings.0),

@@ -1,6 +1,6 @@
 //! What a replay has to take on trust. Each figure is low, middle and high in what the change costs.
 
-use crate::facts::NEWEST_CLIENT;
+use crate::facts::Facts;
 use crate::facts::cache::IDLE_COMPACTION_SECONDS;
 use crate::facts::prices::{Priors, Spread};
 use crate::facts::sizes::HAND_OFF;
@@ -55,7 +55,7 @@ impl Assumption {
     }
 
     /// `priors` are those of a session that it was made for.
-    pub(super) fn describe(self, priors: &Priors) -> Message {
+    pub(super) fn describe(self, priors: &Priors, facts: &Facts) -> Message {
         let compaction = || {
             let (restored, reread) = (sizes(priors.restored), sizes(priors.reread));
             message!("leaves {} above the startup load and causes {} of reading again", restored, reread)
@@ -126,7 +126,11 @@ impl Assumption {
             }
             Self::TodaysFiles => "The transcript does not record its instruction files, so today's stand in.".into(),
             Self::OlderClient => {
-                message!("An older client's own text is within a quarter of its size in Claude Code {}.", NEWEST_CLIENT)
+                message!(
+                    "An older client's own text is within a quarter of its size in {} {}.",
+                    facts.agent.name(),
+                    facts.newest_client
+                )
             }
             Self::SubagentModel => "The subagents whose model nothing named do the same work, in as many tokens and \
                 as well, on the other model. Explore and Plan keep theirs."

@@ -6,7 +6,7 @@ use super::setting::Setting;
 use crate::model::message::{named, named_path};
 use crate::model::size::{self, short};
 use crate::model::text::{CommandLine, FilePath, Name};
-use crate::model::{Message, Result, Tokens};
+use crate::model::{Agent, Message, Result, Tokens};
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) enum Change {
@@ -81,6 +81,11 @@ impl Change {
 
     pub(crate) fn setting(&self) -> Option<&Setting> {
         if let Self::Set(setting) = self { Some(setting) } else { None }
+    }
+
+    /// Says whether it can be made with this agent.
+    pub(crate) fn suits(&self, agent: Agent) -> bool {
+        self.setting().is_none_or(|setting| setting.agent == agent)
     }
 
     pub(crate) fn line(&self) -> Option<usize> {

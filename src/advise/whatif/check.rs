@@ -4,8 +4,9 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::change::{Change, Dropped};
-use super::setting::{Setting, Topic};
+use super::setting::Setting;
 use super::{Bench, never_called};
+use crate::facts::settings::SettingKind;
 use crate::model::figure::plural;
 use crate::model::message::joined;
 use crate::model::text::Name;
@@ -36,12 +37,20 @@ pub(super) fn all(changes: &[Change], found: &BTreeSet<usize>, bench: &Bench) ->
 /// The model that a setting is for must have run, and the one that it chooses must have a price.
 fn model(setting: &Setting, bench: &Bench) -> Result<()> {
     let facts = bench.facts;
-    if matches!(setting.topic, Topic::Window | Topic::Effort) {
+    let [own, asked] = [setting.agent, facts.agent].map(|agent| agent.name());
+    ensure!(
+        setting.agent == facts.agent,
+        "{} is a setting of {}, and does not apply to {}",
+        setting.text(),
+        own,
+        asked
+    );
+    if matches!(setting.kind, SettingKind::Window | SettingKind::Effort) {
         let used = bench.models();
         let is_used = used.iter().any(|used| setting.is_for(&used.model, facts));
         ensure!(is_used, "{}", never_called(&setting.name, &used));
     }
-    for session in bench.sessions().filter(|_| setting.topic == Topic::SubagentModel) {
+    for session in bench.sessions().filter(|_| setting.kind == SettingKind::SubagentModel) {
         let chosen = setting.chosen_model(session.settings, facts);
         let is_priced = facts.prices.tariff(&chosen).is_priced;
         ensure!(is_priced, "the model `{}` has no known price; [prices] in ctxplan.toml can give one", chosen.name());

@@ -44,6 +44,7 @@ impl Bench<'_> {
         let [_, middle, high] = priced;
         let sessions = self.session_pairs(&middle.costs);
         WhatIf {
+            agent: self.facts.agent,
             changes: changes.iter().map(Change::describe).collect(),
             basis: Basis::Estimated,
             premise: self.premise.describe(),
@@ -115,7 +116,7 @@ impl Bench<'_> {
                 all.insert(Assumption::of_compactions(replay.aftermath.origin), &replay.aftermath.priors);
             }
         }
-        all.iter().map(|(assumed, priors)| assumed.describe(priors)).collect()
+        all.iter().map(|(assumed, priors)| assumed.describe(priors, self.facts)).collect()
     }
 }
 

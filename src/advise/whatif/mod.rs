@@ -34,7 +34,7 @@ pub(crate) use draft::rereads;
 pub(crate) use models::{ModelUse, Sweep, never_called};
 pub(crate) use premise::Premise;
 use replay::Replay;
-pub(crate) use setting::{Setting, Topic};
+pub(crate) use setting::Setting;
 pub(crate) use thread::{Role, Thread};
 pub(crate) use total::{Cost, Toll, Total, share_saved};
 

@@ -112,7 +112,10 @@ impl<'a> Bench<'a> {
 
     /// For each session that ended on this model: the window that it ran under, and its calls.
     pub(crate) fn windows_of(&self, model: &ModelSpec) -> impl Iterator<Item = (Tokens, &Thread<'a>)> {
-        let own = self.replays.iter().filter(|replay| replay.thread.is_main() && replay.latest_model().id == model.id);
+        let own = self
+            .replays
+            .iter()
+            .filter(|replay| replay.thread.is_main() && replay.latest_model().shares_window_with(model));
         own.map(|replay| (replay.limits.recorded_window(), &replay.thread))
     }
 
@@ -145,7 +148,7 @@ impl ModelUse<'_> {
 impl Replay<'_> {
     /// This model's share of the thread's bill; `None` if the thread never ran it.
     fn share_of(&self, model: &ModelSpec) -> Option<f64> {
-        let is_own = |call: &&Call| self.models[call.model].0.id == model.id;
+        let is_own = |call: &&Call| self.models[call.model].0.shares_window_with(model);
         self.thread.timeline.calls.iter().find(is_own)?;
         let cost = |call: &Call| self.models[call.model].1.share(call.charged(), call.time);
         let own: f64 = self.thread.counted_calls().filter(is_own).map(cost).sum();

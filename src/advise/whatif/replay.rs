@@ -9,7 +9,6 @@ use super::change::Change;
 use super::client_text::ChangedTexts;
 use super::draft::{Draft, Reaction, needed_again};
 use super::premise::Premise;
-use super::setting::Topic;
 use super::thread::Thread;
 use super::total::{Cost, Toll, Total};
 use crate::advise::plan::economics::Situation;
@@ -18,6 +17,7 @@ use crate::facts::cache::Lifetime;
 use crate::facts::habits::SITTING_GAP_SECONDS;
 use crate::facts::models::ModelSpec;
 use crate::facts::prices::{Priors, Tariff};
+use crate::facts::settings::SettingKind;
 use crate::model::{Tokens, Usage};
 use crate::profile::spend::Spend;
 use crate::simulate::{Aftermath, Case, Compacted, Instructions, Outcome, Request, Scenario, Script, Trigger};
@@ -157,7 +157,8 @@ impl<'a> Replay<'a> {
 
     /// This thread on the model that the changes give it.
     fn on_changed_model(&self, changes: &[Change]) -> Cow<'_, Self> {
-        let setting = changes.iter().filter_map(Change::setting).rfind(|setting| setting.topic == Topic::SubagentModel);
+        let setting =
+            changes.iter().filter_map(Change::setting).rfind(|setting| setting.kind == SettingKind::SubagentModel);
         match setting.filter(|_| self.thread.follows_subagent_model()) {
             Some(setting) => Cow::Owned(self.clone().on(&setting.chosen_model(self.thread.settings, self.facts))),
             None => Cow::Borrowed(self),

@@ -5,80 +5,21 @@ use serde_json::{Value, json};
 use crate::facts::Facts;
 use crate::facts::cache::{LEAST_IDLE_COMPACTION_TOKENS, Lifetime};
 use crate::facts::models::ModelSpec;
+use crate::facts::settings::SettingKind;
 use crate::facts::sizes::{SHELL_OUTPUT_BOUNDS, USUAL_SHELL_OUTPUT};
 use crate::model::message::{joined, named};
 use crate::model::text::Name;
-use crate::model::{Effort, Message, Result, Tokens, size};
+use crate::model::{Agent, Effort, Message, Result, Tokens, size};
 use crate::read::settings::{Object, Settings};
-
-/// What a setting governs. It also decides which values it takes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Topic {
-    Window,
-    WindowPercent,
-    AutoCompaction,
-    ShellCharacters,
-    ShellCharactersVariable,
-    ReadTokens,
-    ServerTokens,
-    CacheLifetime,
-    SubagentCacheLifetime,
-    HourCache,
-    SubagentModel,
-    IdleCompaction,
-    IdleTokens,
-    Effort,
-    /// These three change the client's own text.
-    Feature,
-    Denials,
-    Skill,
-}
-
-const MODEL_WINDOW: &str = "modelSettings.*.autoCompactWindow";
-/// `*` stands for a name.
-const MODELLED: &[(&str, Topic)] = &[
-    ("autoCompactWindow", Topic::Window),
-    (MODEL_WINDOW, Topic::Window),
-    ("env.CLAUDE_CODE_AUTO_COMPACT_WINDOW", Topic::Window),
-    ("env.CLAUDE_AUTOCOMPACT_PCT_OVERRIDE", Topic::WindowPercent),
-    ("autoCompactEnabled", Topic::AutoCompaction),
-    ("env.DISABLE_AUTO_COMPACT", Topic::AutoCompaction),
-    ("bashOutputMaxChars", Topic::ShellCharacters),
-    ("env.BASH_MAX_OUTPUT_LENGTH", Topic::ShellCharactersVariable),
-    ("env.CLAUDE_CODE_FILE_READ_MAX_OUTPUT_TOKENS", Topic::ReadTokens),
-    ("env.MAX_MCP_OUTPUT_TOKENS", Topic::ServerTokens),
-    ("promptCacheTtl", Topic::CacheLifetime),
-    ("subagentPromptCacheTtl", Topic::SubagentCacheLifetime),
-    ("env.ENABLE_PROMPT_CACHING_1H", Topic::HourCache),
-    ("env.CLAUDE_CODE_SUBAGENT_MODEL", Topic::SubagentModel),
-    ("idleCompaction", Topic::IdleCompaction),
-    ("env.CLAUDE_CODE_IDLE_COMPACT_MIN_TOKENS", Topic::IdleTokens),
-    ("env.CLAUDE_CODE_EFFORT_LEVEL", Topic::Effort),
-    ("modelSettings.*.effortLevel", Topic::Effort),
-    ("enableWorkflows", Topic::Feature),
-    ("disableWorkflows", Topic::Feature),
-    ("env.CLAUDE_CODE_DISABLE_WORKFLOWS", Topic::Feature),
-    ("includeGitInstructions", Topic::Feature),
-    ("env.CLAUDE_CODE_DISABLE_GIT_INSTRUCTIONS", Topic::Feature),
-    ("autoMemoryEnabled", Topic::Feature),
-    ("env.CLAUDE_CODE_DISABLE_AUTO_MEMORY", Topic::Feature),
-    ("disableBundledSkills", Topic::Feature),
-    ("attribution", Topic::Feature),
-    ("env.CLAUDE_CODE_SIMPLE_SYSTEM_PROMPT", Topic::Feature),
-    ("env.ENABLE_TOOL_SEARCH", Topic::Feature),
-    ("env.CLAUDE_CODE_DISABLE_EXPLORE_PLAN_AGENTS", Topic::Feature),
-    ("env.CLAUDE_CODE_DISABLE_BACKGROUND_TASKS", Topic::Feature),
-    ("env.CLAUDE_CODE_DISABLE_CRON", Topic::Feature),
-    ("permissions.deny", Topic::Denials),
-    ("skillOverrides.*", Topic::Skill),
-];
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Setting {
+    /// The agent that has it.
+    pub(crate) agent: Agent,
     key: &'static str,
     /// What stands for the `*` in the key.
     pub(crate) name: Name,
-    pub(crate) topic: Topic,
+    pub(crate) kind: SettingKind,
     pub(super) choice: Choice,
 }
 
@@ -94,16 +35,19 @@ impl Setting {
     /// From `KEY=VALUE`.
     pub(crate) fn parse(text: &str) -> Result<Self> {
         let (key, value) = text.split_once('=').unwrap_or((text, ""));
-        let fits = |&(known, topic): &(&'static str, Topic)| match known.split_once('*') {
-            Some((head, tail)) => Some((known, topic, key.strip_prefix(head)?.strip_suffix(tail)?)),
-            None => (known == key).then_some((known, topic, "")),
+        let fits = |&(known, kind): &(&'static str, SettingKind)| match known.split_once('*') {
+            Some((head, tail)) => Some((known, kind, key.strip_prefix(head)?.strip_suffix(tail)?)),
+            None => (known == key).then_some((known, kind, "")),
         };
-        let Some((key, topic, name)) = MODELLED.iter().find_map(fits) else {
-            let known = joined(MODELLED.iter().map(|(key, _)| *key), ", ");
+        let found =
+            Agent::ALL.into_iter().find_map(|agent| Some((agent, agent.abilities().settings.iter().find_map(fits)?)));
+        let Some((agent, (key, kind, name))) = found else {
+            let known =
+                joined(Agent::ALL.iter().flat_map(|agent| agent.abilities().settings).map(|(key, _)| *key), ", ");
             bail!("the effect of {} is not modelled; --set takes {}", named(key), known);
         };
-        match topic.choose(value.trim().trim_matches('"')) {
-            Ok(choice) => Ok(Self { key, name: Name::new(name), topic, choice }),
+        match kind.choose(value.trim().trim_matches('"'), agent) {
+            Ok(choice) => Ok(Self { agent, key, name: Name::new(name), kind, choice }),
             Err(wanted) => bail!("--set {} takes {}, not {}", key, wanted, named(value)),
         }
     }
@@ -148,25 +92,28 @@ impl Setting {
 
     pub(super) fn denying(tool: Name) -> Self {
         Self {
+            agent: Agent::default(),
             key: "permissions.deny",
             name: Name::default(),
-            topic: Topic::Denials,
+            kind: SettingKind::Denials,
             choice: Choice::Names(vec![tool]),
         }
     }
 
-    /// The window of one model, as `/autocompact` stores it.
+    /// Gives the window of one model, or of all where the agent has only one.
     pub(crate) fn window(model: &ModelSpec, window: Tokens) -> Self {
-        Self { key: MODEL_WINDOW, name: Name::new(&model.id), topic: Topic::Window, choice: Choice::Number(window.0) }
+        let (agent, choice) = (model.agent, Choice::Number(window.0));
+        let name = if agent.has_window_for_each_model() { Name::new(&model.id) } else { Name::default() };
+        Self { agent, key: agent.abilities().window_key, name, kind: SettingKind::Window, choice }
     }
 
     /// Its number, as the client acts on it.
     pub(crate) fn tokens(&self) -> Option<Tokens> {
         let Choice::Number(number) = self.choice else { return None };
-        Some(Tokens(match self.topic {
-            Topic::ShellCharacters => number.clamp(SHELL_OUTPUT_BOUNDS.0, SHELL_OUTPUT_BOUNDS.1),
-            Topic::ShellCharactersVariable => number.min(USUAL_SHELL_OUTPUT),
-            Topic::IdleTokens => number.max(LEAST_IDLE_COMPACTION_TOKENS.0),
+        Some(Tokens(match self.kind {
+            SettingKind::ShellCharacters => number.clamp(SHELL_OUTPUT_BOUNDS.0, SHELL_OUTPUT_BOUNDS.1),
+            SettingKind::ShellCharactersVariable => number.min(USUAL_SHELL_OUTPUT),
+            SettingKind::IdleTokens => number.max(LEAST_IDLE_COMPACTION_TOKENS.0),
             _ => number,
         }))
     }
@@ -174,7 +121,7 @@ impl Setting {
     /// A remark for a number that lies outside the client's bounds.
     pub(super) fn bound(&self) -> Option<Message> {
         let acted_on = self.tokens().filter(|tokens| self.choice != Choice::Number(tokens.0))?;
-        Some(message!(", which Claude Code takes as {}", acted_on))
+        Some(message!(", which {} takes as {}", self.agent.name(), acted_on))
     }
 
     /// Whether it holds for this model. One that names no model holds for all.
@@ -206,9 +153,9 @@ impl Setting {
     }
 }
 
-impl Topic {
+impl SettingKind {
     /// The value, or else what it should have been.
-    fn choose(self, text: &str) -> Result<Choice, Message> {
+    fn choose(self, text: &str, agent: Agent) -> Result<Choice, Message> {
         let word = |words: &'static [&'static str]| {
             let found = words.iter().find(|word| **word == text);
             found.map(|word| Choice::Word(word)).ok_or_else(|| message!("one of {}", joined(words, ", ")))
@@ -217,10 +164,17 @@ impl Topic {
             |size: Option<Tokens>, wanted: &'static str| size.map(|size| Choice::Number(size.0)).ok_or(wanted.into());
         let positive = || size::parse(text).ok().filter(|size| size.is_positive());
         match self {
-            Self::Window => number(size::parse_window(text).ok(), "a size from 100k"),
+            Self::Window => {
+                let smallest = agent.abilities().smallest_window;
+                let window = size::parse_window(text).or(size::parse(text)).ok().filter(|window| *window >= smallest);
+                window
+                    .map(|window| Choice::Number(window.0))
+                    .ok_or_else(|| message!("a size from {}", size::short(smallest)))
+            }
             Self::WindowPercent => number(positive().filter(|percent| percent.0 <= 100), "a number from 1 to 100"),
             Self::ShellCharacters
             | Self::ShellCharactersVariable
+            | Self::ResultTokens
             | Self::ReadTokens
             | Self::ServerTokens
             | Self::IdleTokens => number(positive(), "a number above 0"),

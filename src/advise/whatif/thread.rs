@@ -1,9 +1,9 @@
 //! A conversation that can be replayed: a session's own, or that of one of its subagents.
 
+use crate::agents::family::AgentDetails;
 use crate::facts::subagents;
 use crate::model::Tokens;
 use crate::profile::cache::{Rebuild, rebuilt_calls};
-use crate::read::claude::family::AgentDetails;
 use crate::read::settings::Settings;
 use crate::timeline::startup::Part;
 use crate::timeline::{Call, Costs, Subagent, history};
@@ -77,14 +77,14 @@ impl<'a> Thread<'a> {
     pub(super) fn follows_session_model(&self) -> bool {
         match self.role {
             Role::Main { .. } => true,
-            Role::Subagent { details, has_session_model } => has_session_model && !details.has_chosen_model(),
+            Role::Subagent { details, has_session_model } => has_session_model && !details.has_chosen_model,
         }
     }
 
     /// Whether `CLAUDE_CODE_SUBAGENT_MODEL` chooses its model, as it does where nothing names one.
     pub(super) fn follows_subagent_model(&self) -> bool {
         let Role::Subagent { details, .. } = self.role else { return false };
-        let names_none = details.has_default_model() || self.follows_session_model();
+        let names_none = details.has_default_model || self.follows_session_model();
         names_none && !subagents::only_looks(details.agent_type.as_deref())
     }
 }

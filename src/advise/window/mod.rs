@@ -60,6 +60,7 @@ pub(crate) struct AdvisedWindow {
 /// One for each model of the recent work: the advised ones by their savings, and then the others by their use.
 pub(crate) fn searches<'a>(inputs: &Inputs<'a>) -> Vec<Search<'a>> {
     let recent = inputs.bench.models().into_iter().filter(ModelUse::is_recent);
+    let recent = recent.take(if inputs.bench.facts.agent.has_window_for_each_model() { usize::MAX } else { 1 });
     let mut all: Vec<Search> = recent.map(|used| Search::new(used, inputs)).collect();
     let rank = |search: &Search| if search.is_advised { search.saving.saving } else { f64::NEG_INFINITY };
     all.sort_by(|one, other| rank(other).total_cmp(&rank(one)));
@@ -81,7 +82,7 @@ pub(crate) fn could_pay(bench: &Bench) -> bool {
 impl<'a> Search<'a> {
     pub(super) fn new(used: ModelUse<'a>, inputs: &Inputs<'a>) -> Self {
         let (bench, today) = (&inputs.bench, Today::of(&used, inputs));
-        let curve = Curve::new(bench, &used.model, today.limit, today.window);
+        let curve = Curve::new(bench, &used.model, today.widest, today.window);
         let mut search = Self::along(curve, used, today, bench);
         Halves::of(bench).iter().for_each(|halves| search.try_on_later_half(halves));
         search
@@ -153,7 +154,8 @@ impl<'a> Search<'a> {
         let (today, picked) = (&all.totals[place], &all.totals[pick]);
         let gain = share_saved(all.own_cost(picked), all.own_cost(today));
         let has_grown_dearer = share_saved(all.own_cost(&all.baseline), all.own_cost(today)) >= WORTHWHILE;
-        let (now, window, model) = (short(self.today.window), short(self.curve.windows[pick]), self.used.model.name());
+        let (now, window, model) =
+            (short(self.today.window), short(self.curve.windows[pick]), self.used.model.window_owner());
         let margin = (MARGIN * 100.0).round();
         let rule = message!("{} is within {}% of the cheapest window for {}", window, margin, model);
         let less =
@@ -189,14 +191,14 @@ impl<'a> Search<'a> {
         let is_smaller = window < self.today.window;
         let drawback =
             if is_smaller { "Each compaction loses detail." } else { "A model attends less well to a long context." };
-        let model = self.used.model.name();
+        let model = self.used.model.window_owner();
         Some(AdvisedWindow {
             model: Name::new(&self.used.model.id),
             message: message!("Set the window of {} to {}, {}", model, short(window), self.instead_of(window, bench)),
-            drawback: message!("{} To set it by hand, type this with {} selected:", drawback, model),
+            drawback: message!("{} To set it by hand, {}:", drawback, self.used.model.agent.window_advice(&model)),
             obstacle: self.obstacle(bench),
             today: Setting::window(&self.used.model, self.today.window),
-            command: autocompact_line(window),
+            command: self.used.model.agent.window_line(window),
             setting: Setting::window(&self.used.model, window),
             saving: self.saving,
             sessions: bench.sessions().count(),
@@ -232,11 +234,4 @@ fn usual_window(bench: &Bench, used: &ModelUse) -> Option<Tokens> {
         so_far > half
     });
     middle.map(|(window, _)| window)
-}
-
-/// The exact window, which `short` would round above a million.
-pub(super) fn autocompact_line(window: Tokens) -> Message {
-    let is_millions = window.0.is_multiple_of(1_000_000);
-    let size = if is_millions { Message::of(short(window)) } else { message!("{}k", window.float() / 1000.0) };
-    message!("/autocompact {}", size)
 }

@@ -6,14 +6,13 @@ use jiff::Timestamp;
 
 use crate::advise::Inputs;
 use crate::advise::whatif::ModelUse;
+use crate::agents::threshold::{Decider, Threshold};
 use crate::model::size::short;
 use crate::model::{Message, Tokens};
-use crate::read::claude::stores;
 use crate::read::settings::Settings;
 use crate::report::tune::Observed;
 use crate::timeline::Costs;
 use crate::timeline::limits::{Limits, Source};
-use crate::timeline::threshold::{self, Threshold};
 
 /// The client compacts on an estimate, so triggers this close are the same one.
 const SAME_WITHIN: Tokens = Tokens(5000);
@@ -21,6 +20,8 @@ const SAME_WITHIN: Tokens = Tokens(5000);
 #[derive(Clone)]
 pub(crate) struct Today {
     pub(crate) limit: Tokens,
+    /// The largest window that can be set.
+    pub(crate) widest: Tokens,
     pub(crate) window: Tokens,
     pub(crate) trigger: Option<Tokens>,
     /// Whether the user chose it, and not the client.
@@ -36,7 +37,9 @@ impl Today {
         let (facts, premise) = (inputs.bench.facts.compaction(None), &inputs.bench.premise);
         let configured = Threshold::new(&used.model, facts, used.latest.settings, premise.window);
         let Threshold { limit, window, trigger, is_switched_off, .. } = configured;
+        let widest = Threshold::new(&used.model, facts, used.latest.settings, Some(limit)).window;
         let today = Self {
+            widest,
             limit,
             window: if is_switched_off { limit } else { window },
             trigger,
@@ -45,7 +48,8 @@ impl Today {
             observed: observed(&configured, used, inputs),
         };
         let Some(Limits { limit, window, trigger, .. }) = ran_under(&configured, used, inputs) else { return today };
-        Self { limit: limit.max(today.limit), window, trigger, reason: "your latest sessions".into(), ..today }
+        let widest = if limit > today.limit { limit } else { widest };
+        Self { limit: limit.max(today.limit), widest, window, trigger, reason: "your latest sessions".into(), ..today }
     }
 }
 
@@ -59,7 +63,7 @@ struct Sighting {
 /// The limits that the model's latest sessions show, where they are not the configured ones and no newer setting is.
 fn ran_under(configured: &Threshold, used: &ModelUse, inputs: &Inputs) -> Option<Limits> {
     let own = inputs.history.sessions.iter().filter(|session| session.limits.model.id == used.model.id);
-    let own = own.filter(|session| !stores::is_of_cowork(&session.timeline.path));
+    let own = own.filter(|session| session.timeline.takes_settings());
     let mut timelines: Vec<&Costs> = own.map(|session| &session.timeline).collect();
     timelines.sort_by_key(|timeline| Reverse(timeline.ended()));
     // What a client with other defaults did says nothing of today.
@@ -68,9 +72,7 @@ fn ran_under(configured: &Threshold, used: &ModelUse, inputs: &Inputs) -> Option
     let shows_its_window = |(_, limits): &(_, Limits)| limits.source != Source::Default;
     let (timeline, limits) = alike.map(|timeline| (timeline, by_itself(timeline, inputs))).find(shows_its_window)?;
     let is_set_since = match configured.source {
-        threshold::Source::Settings(_) => {
-            inputs.windows_written.get(&used.latest.timeline.project).copied() > timeline.ended()
-        }
+        Decider::Settings(_) => inputs.windows_written.get(&used.latest.timeline.project).copied() > timeline.ended(),
         _ => configured.is_explicit(),
     };
     let fits = match limits.source {

@@ -2,7 +2,6 @@
 
 use super::namings::Author;
 use super::{Judge, Verdict, skill_source};
-use crate::facts::NEWEST_CLIENT;
 use crate::model::Message;
 use crate::read::settings::extras::WORKFLOW;
 use crate::read::workspace::skills::SkillUsage;
@@ -19,7 +18,7 @@ impl<'a> Judge<'a> {
             let offers = offered.iter().filter(|own| own.name == tool.name).count();
             Verdict::new(tool, offers, || self.objection_to_removing(tool.name))
         };
-        idle_in(Some(NEWEST_CLIENT)).into_iter().map(verdict).collect()
+        idle_in(Some(self.subject.facts.newest_client)).into_iter().map(verdict).collect()
     }
 
     /// These are to be listed by name, so an instruction that names one can still be followed.

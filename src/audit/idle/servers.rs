@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::{Judge, Verdict};
 use crate::model::message::named;
 use crate::model::{Message, Source};
-use crate::read::claude::server_of;
+use crate::read::event::server_of;
 use crate::read::workspace::Origin;
 use crate::read::workspace::services::{CONNECTOR, McpServer, in_tool_names, undeclared_off_by};
 use crate::timeline::opening::server_name;

@@ -23,7 +23,8 @@ pub(super) const CHECK: Check = Check {
     what: "An import of a file that is missing, more than four imports deep, outside the working directory, of an \
         extension that Claude Code refuses, followed by punctuation that becomes part of its name, \
         or without a space before it. Package names, \
-        handles and missing files that git ignores are left alone.",
+        handles and missing files that git ignores are left alone. Codex follows no import, so for it \
+           every import of a Markdown file is one.",
     why: "Claude Code skips such an import without a word. The model sees only the `@path` text, and none of the file.",
     example: "The scripts are in @package.json, so use those.",
     instead: "Use the scripts in @package.json",
@@ -53,7 +54,8 @@ fn find(subject: &Subject) -> Vec<Draft> {
         let draft = place.report(message, Remedy::Update, help).severity(severity).mend(repair);
         Some(if import.cause == Cause::Missing { draft } else { draft.stake(tokens) })
     };
-    let glued = subject.instructions().flat_map(|document| glued(subject, document));
+    let follows_imports = subject.facts.startup(None).import_depth > 0;
+    let glued = subject.instructions().filter(|_| follows_imports).flat_map(|document| glued(subject, document));
     subject.workspace.failed_imports.iter().filter_map(check).chain(glued).collect()
 }
 
@@ -122,6 +124,9 @@ fn advice(subject: &Subject, import: &FailedImport) -> Option<(Message, Severity
         Cause::External => {
             let help = "approve external imports when Claude Code asks, or bring the file into the folder";
             return Some((help.into(), Severity::Warning));
+        }
+        Cause::NoImports => {
+            return Some(("copy the text in, or drop the @ and say when to read the file".into(), Severity::Warning));
         }
         Cause::TooDeep(_) => "import it from a file nearer to CLAUDE.md",
         Cause::Extension => "copy what matters into a .md file, or drop the @ and let the model read it when needed",

@@ -8,10 +8,11 @@ use crate::report::audit::{Remedy, Rule, Severity};
 pub(super) const CHECK: Check = Check {
     rule: Rule::InstructionsNotLoaded,
     severity: Severity::Warning,
-    summary: "An instruction file that Claude Code passes over",
+    summary: "An instruction file that the agent passes over",
     what: "A CLAUDE.md or AGENTS.md whose name is in another case, a CLAUDE.local.md inside `.claude`, and an \
-        instruction file or rule of more than 4 MiB.",
-    why: "Claude Code starts without the file and says nothing. A name in the wrong case may work on your disk and fail \
+        instruction file or rule of more than 4 MiB. For Codex, an AGENTS.md beside an empty override, and the \
+           files of a project that is marked as untrusted.",
+    why: "The agent starts without the file and says nothing. A name in the wrong case may work on your disk and fail \
         on a colleague's or in CI.",
     example: "claude.md",
     instead: "CLAUDE.md",
@@ -25,6 +26,12 @@ fn find(subject: &Subject) -> Vec<Draft> {
         let (help, tokens) = match (document.kind, document.load.cause()?) {
             (Kind::Instructions, Cause::Misplaced(_)) => ("rename the file", Some(subject.tokens(&document.source))),
             (Kind::Instructions | Kind::Rule, Cause::TooLarge(_)) => ("keep the orders, and point to the rest", None),
+            (Kind::Instructions, Cause::EmptyOverride(_)) => {
+                ("delete the empty override", Some(subject.tokens(&document.source)))
+            }
+            (Kind::Instructions, Cause::Untrusted) => {
+                ("mark the project as trusted, if you trust it", Some(subject.tokens(&document.source)))
+            }
             _ => return None,
         };
         let message = message!("this file is not loaded: {}", subject.workspace.reason(&document.load)?);

@@ -24,6 +24,10 @@ pub(super) const CHECK: Check = Check {
 
 fn find(subject: &Subject) -> Vec<Draft> {
     let limit = subject.config.max_lines;
+    let (places, warning) = match subject.facts.startup(None).import_depth {
+        0 => ("a skill", ""),
+        _ => ("a path rule or a skill", "; an import would not make it cheaper"),
+    };
     let check = |document: &Document| {
         let lines = document.sent.lines().count();
         let excess = document.sent.split_inclusive('\n').skip(limit).collect::<String>();
@@ -31,10 +35,7 @@ fn find(subject: &Subject) -> Vec<Draft> {
             let message = message!("this file sends {}; the limit is {}", plural(lines, "line"), limit);
             let start = longest_section(document)
                 .map(|(heading, lines)| message!(", starting with {} ({} lines)", quoted(heading, 40), lines));
-            let help = message!(
-                "put what only some work needs into a path rule or a skill{}; an import would not make it cheaper",
-                start
-            );
+            let help = message!("put what only some work needs into {}{}{}", places, start, warning);
             Place::line(
                 document,
                 document.line_of_sent(limit + 1 + excess.lines().take_while(|line| line.trim().is_empty()).count()),

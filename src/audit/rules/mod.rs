@@ -11,6 +11,7 @@ mod exposed_secret;
 mod fragile_rule;
 mod home_path;
 mod import_not_loaded;
+mod instructions_cut;
 mod instructions_not_loaded;
 mod inventory_drift;
 mod long_instructions;
@@ -53,7 +54,7 @@ pub(crate) struct Check {
     pub(super) find: fn(&Subject) -> Vec<Draft>,
 }
 
-pub(crate) static ALL: [Check; 35] = [
+pub(crate) static ALL: [Check; 36] = [
     long_instructions::CHECK,
     derivable_content::CHECK,
     duplicate_content::CHECK,
@@ -67,6 +68,7 @@ pub(crate) static ALL: [Check; 35] = [
     shouting::CHECK,
     import_not_loaded::CHECK,
     instructions_not_loaded::CHECK,
+    instructions_cut::CHECK,
     rule_always_loads::CHECK,
     rule_matches_nothing::CHECK,
     bad_front_matter::CHECK,

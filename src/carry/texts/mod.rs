@@ -6,11 +6,11 @@ mod sections;
 mod wording;
 
 use super::losses::Losses;
+use crate::agents::locate;
 use crate::carry::{CLOSING_MARK, Knowledge, NOTES_END, NOTES_START, OPENING_MARK};
 use crate::model::message::{named, named_path};
 use crate::model::text::{Carried, Words, shell_word, utf16_len};
 use crate::model::{Language, Message, Tokens, paths, size};
-use crate::read::claude::locate;
 use draft::{Draft, Need, Room, Shape};
 use quoting::Quoting;
 use wording as say;

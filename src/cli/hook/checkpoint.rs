@@ -4,10 +4,10 @@ use std::fs;
 use std::path::Path;
 
 use super::{Choices, live};
+use crate::agents::locate;
 use crate::cli::context::Context;
 use crate::cli::own_folder;
 use crate::model::{Explain, Result};
-use crate::read::claude::locate;
 use crate::read::files;
 
 fn is_near(context: &Context, choices: &Choices, transcript: &Path) -> bool {
@@ -31,7 +31,7 @@ pub(super) fn is_due(context: &Context, choices: &Choices, transcript: &Path) ->
         let _ = fs::remove_file(mark);
         return Ok(false);
     }
-    own_folder::prepare(&context.env)?;
+    own_folder::prepare(&context.env.claude_dir)?;
     fs::create_dir_all(&folder).with_context(|| message!("cannot create {}", folder))?;
     // The hooks of parallel tool calls race, and one of them creates it.
     Ok(fs::File::create_new(mark).is_ok())

@@ -8,9 +8,9 @@ use std::path::{Path, PathBuf};
 
 use jiff::{SignedDuration, Timestamp};
 
+use crate::agents::claude::plan;
 use crate::cli::own_folder;
 use crate::model::{Environment, Result, paths};
-use crate::read::claude::plan;
 use crate::read::files;
 use crate::read::workspace::repository::project_folder_name;
 

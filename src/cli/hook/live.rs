@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 
 use jiff::{SignedDuration, Timestamp};
 
+use crate::agents::locate;
 use crate::cli::context::Context;
 use crate::cli::own_folder;
 use crate::model::{Notices, Tokens};
-use crate::read::claude::locate;
 use crate::read::{files, project_facts};
 use crate::timeline::evidence::Evidence;
 use crate::timeline::limits::Limits;
@@ -36,7 +36,7 @@ pub(crate) fn evidence(context: &Context, transcript: &Path) -> Evidence {
 
 fn outdated(folder: &Path, now: Timestamp) -> impl Iterator<Item = PathBuf> {
     let age = move |file: &PathBuf| Some(now.duration_since(project_facts::modified(file)?));
-    locate::entries(folder).filter(move |file| age(file) > Some(KEPT_FOR))
+    files::entries(folder).filter(move |file| age(file) > Some(KEPT_FOR))
 }
 
 pub(crate) fn limits(context: &Context, evidence: &Evidence) -> Limits {

@@ -7,12 +7,12 @@ use macro_rules_attribute::derive;
 use serde::Serialize;
 
 use super::{Choices, Session};
+use crate::agents::locate;
 use crate::cli::context::Context;
 use crate::cli::options::Options;
 use crate::model::size::grouped;
 use crate::model::text::{Carried, FilePath, Name, utf16_len};
 use crate::model::{Notices, Result, Tokens};
-use crate::read::claude::locate;
 use crate::render::terminal::Draw;
 use crate::render::terminal::screen::{DIM, PLAIN, Screen};
 

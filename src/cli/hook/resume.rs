@@ -6,12 +6,12 @@ use serde::Deserialize;
 
 use super::live;
 use crate::advise::plan::moment::{moment, situation};
+use crate::agents::locate;
 use crate::cli::context::Context;
 use crate::model::figure::{dollars, plural};
 use crate::model::size::short;
 use crate::model::text::Name;
 use crate::model::{Message, Tokens};
-use crate::read::claude::locate;
 
 /// What newer clients say of the session that they resume.
 #[derive(Debug, Deserialize)]

@@ -7,13 +7,14 @@ use std::process::ExitCode;
 use macro_rules_attribute::derive;
 use serde::Serialize;
 
+use crate::agents::claude::lineage;
+use crate::agents::locate;
 use crate::carry::{self, Knowledge, Quote};
 use crate::cli::context::Context;
 use crate::cli::{own_folder, setup};
 use crate::model::figure::address;
 use crate::model::text::{Carried, FilePath, Name, Words};
 use crate::model::{Explain, Message, Notices, Result};
-use crate::read::claude::{lineage, locate};
 use crate::read::pins::{self, Pins};
 use crate::render::terminal::Draw;
 use crate::render::terminal::screen::{BOLD, Cell, DIM, GOOD, PLAIN, Screen, WARNING};

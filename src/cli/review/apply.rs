@@ -15,9 +15,10 @@ use crate::model::message::{joined, named};
 use crate::model::text::FilePath;
 use crate::model::{Explain, Message, Notice, Notices, Result};
 use crate::patch::{Action, Edit, Patch};
-use crate::read::settings::{self, Layer, Scope, Selection, Settings, USER_FILE};
+use crate::read::settings::{Layer, Scope, Selection, Settings};
 use crate::render::terminal::advice::draw_choice;
 use crate::report::review::{Application, Proposal, Review};
+use crate::report::whatif::Saving;
 
 pub(super) const FLAGS: [&str; 3] = ["apply", "only", "diff"];
 const OTHER_OUTPUTS: [&str; 3] = ["chart", "output", "open"];
@@ -66,14 +67,16 @@ impl Args {
         &self,
         mut review: Review,
         remedies: &[Remedy],
-        inputs: &Inputs,
+        inputs: &[Inputs],
         context: &Context,
         mut notices: Notices,
     ) -> Result<ExitCode> {
-        let files = Files { inputs, context };
+        let files_of = |change: &Proposal| Files { inputs: super::inputs_of(change, inputs), context };
         for (proposal, remedy) in review.changes.iter_mut().zip(remedies).filter(|(proposal, _)| proposal.can_apply) {
-            proposal.obstacle =
-                files.patch(&[remedy]).err().map(|error| message!("It cannot be written: {}.", error.message()));
+            proposal.obstacle = files_of(proposal)
+                .patch(&Patch::default(), &[remedy])
+                .err()
+                .map(|error| message!("It cannot be written: {}.", error.message()));
             proposal.can_apply = proposal.obstacle.is_none();
         }
         let asks = self.writes() && !self.yes && self.only.is_empty() && dialogue::can_ask(context);
@@ -81,23 +84,34 @@ impl Args {
         let is_chosen = |(proposal, _): &(&Proposal, &Remedy)| ids.iter().any(|id| *id == *proposal.id);
         let (proposals, chosen): (Vec<&Proposal>, Vec<&Remedy>) =
             review.changes.iter().zip(remedies).filter(is_chosen).unzip();
-        let patch = files.patch(&chosen).context("nothing was written")?;
+        let (mut patch, mut chosen_saving) = (Patch::default(), Saving::default());
+        for (own, weight) in inputs.iter().zip(review::weights(inputs)) {
+            let of_agent =
+                proposals.iter().zip(&chosen).filter(|(proposal, _)| proposal.agent == own.bench.facts.agent);
+            let remedies: Vec<&Remedy> = of_agent.map(|(_, remedy)| *remedy).collect();
+            patch = Files { inputs: own, context }.patch(&patch, &remedies).context("nothing was written")?;
+            let joint: Vec<Change> = remedies.iter().flat_map(|remedy| remedy.changes.clone()).collect();
+            chosen_saving = chosen_saving.plus(own.bench.saving(&joint), weight);
+        }
         if asks && review.changes.iter().any(|change| change.can_apply) && !confirm(&patch, context)? {
             print("Nothing was changed.\n")?;
             return context.print_notices(&context.redacted(notices.into_vec())).map(|()| ExitCode::SUCCESS);
         }
         let written = self.writes() && !patch.is_empty();
         if written {
-            let records =
-                proposals.iter().zip(&chosen).map(|(proposal, remedy)| review::record(proposal, remedy, inputs));
-            Journal::open(&context.env)?
-                .write(Deed::Review { project: files.project()?, changes: records.collect() }, &patch)?;
+            let records = proposals
+                .iter()
+                .zip(&chosen)
+                .map(|(proposal, remedy)| review::record(proposal, remedy, super::inputs_of(proposal, inputs)));
+            Journal::open(&context.env)?.write(
+                Deed::Review { project: files_of(proposals[0]).project()?, changes: records.collect() },
+                &patch,
+            )?;
         }
-        let joint: Vec<Change> = chosen.iter().flat_map(|remedy| remedy.changes.clone()).collect();
         review.application = Some(Application {
             written,
             chosen: proposals.iter().map(|proposal| proposal.id.clone()).collect(),
-            chosen_saving: inputs.bench.saving(&joint),
+            chosen_saving,
             paths: patch.files().keys().map(|path| FilePath::of(path)).collect(),
             diff: self.diff.then(|| diff::shown(context, &patch, &mut notices)),
         });
@@ -172,12 +186,10 @@ impl Files<'_> {
         let projects: BTreeSet<&Path> =
             self.inputs.bench.sessions().map(|session| Path::new(session.project)).collect();
         let here = projects.iter().copied().filter(|project| project.is_absolute() && project.is_dir());
-        let files: BTreeMap<&Path, PathBuf> = match self.inputs.scope {
-            Scope::User => {
-                here.chain([env.home.as_path()]).map(|folder| (folder, env.claude_dir.join(USER_FILE))).collect()
-            }
-            _ => here.map(|folder| (folder, settings::local_file(env, folder))).collect(),
-        };
+        let (agent, scope) = (self.inputs.bench.facts.agent, self.inputs.scope);
+        let folders = here.chain((scope == Scope::User).then_some(env.home.as_path()));
+        let files: BTreeMap<&Path, PathBuf> =
+            folders.map(|folder| (folder, agent.settings_file(env, scope, folder))).collect();
         ensure!(!files.is_empty(), "the project {} is not on this disk", projects.first());
         Ok(files)
     }
@@ -185,23 +197,29 @@ impl Files<'_> {
     /// What the journal files the write under.
     fn project(&self) -> Result<PathBuf> {
         let first = self.by_project()?.into_keys().next().filter(|_| self.inputs.scope != Scope::User);
-        Ok(first.unwrap_or(&self.context.env.claude_dir).to_owned())
+        Ok(first.map_or_else(|| self.inputs.bench.facts.agent.folder(&self.context.env), Path::to_owned))
     }
 
-    /// It fails where Claude Code would not act on the result.
-    fn patch(&self, remedies: &[&Remedy]) -> Result<Patch> {
+    /// Adds the remedies to a patch. It fails where the agent would not act on the result.
+    fn patch(&self, earlier: &Patch, remedies: &[&Remedy]) -> Result<Patch> {
         if remedies.is_empty() {
-            return Ok(Patch::default());
+            return Ok(earlier.clone());
         }
         let by_project = self.by_project()?;
         let files: BTreeSet<&PathBuf> = by_project.values().collect();
         let edits_of =
             |file| remedies.iter().map(move |remedy| Edit::new(file, Action::Merge(remedy.values.clone().into())));
         let edits: Vec<Edit> = files.into_iter().flat_map(edits_of).collect();
-        let patch = Patch::default().with_edits(&edits)?;
+        let patch = earlier.with_edits(&edits)?;
         for (project, file) in by_project {
             let mut notices = Notices::default();
-            let settings = Settings::load_from(&patch, &self.context.env, project, &Selection::default(), &mut notices);
+            let settings = self.inputs.bench.facts.agent.settings(
+                &patch,
+                &self.context.env,
+                project,
+                &Selection::default(),
+                &mut notices,
+            );
             let is_own = |layer: &Layer| layer.path.as_ref() == Some(&file);
             let is_read = settings.layers.iter().any(is_own);
             let cause = notices.into_iter().find(|notice| notice.path == Some(FilePath::of(&file)));

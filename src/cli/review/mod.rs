@@ -12,7 +12,6 @@ use super::options::{Format, Options};
 use super::session::{Selection, Study, moment};
 use super::{chart, output, page, write};
 use crate::advise::review::{self, Question, Recent};
-use crate::advise::whatif::Bench;
 use crate::advise::{Inputs, Remedy};
 use crate::model::{Notices, Result, paths};
 use crate::profile::ledger::Ledger;
@@ -80,10 +79,18 @@ pub(super) fn run(args: Args, options: Options) -> Result<ExitCode> {
     let split = args.split.as_deref().map(|when| moment("--split", when, env)).transpose()?;
     // A split compares with what came before it, however long ago.
     let choose = if split.is_some() { Selection::every } else { Selection::recent };
-    let study = Study::of(&context, choose(&args.selection, env, &args.paths, &mut notices)?, &mut notices)?;
-    let (inputs, ledger) = (study.inputs(), study.ledger());
+    let chosen = choose(&args.selection, env, &args.paths, &mut notices)?;
+    // A split compares calls at one model's prices, and a premise is one agent's model or window.
+    let is_of_one_agent = split.is_some() || context.options.model.is_some() || context.options.window.is_some();
+    let studies = match is_of_one_agent {
+        true => {
+            vec![Study::one(&context, chosen, context.agent_of_model(context.options.model.as_deref()), &mut notices)?]
+        }
+        false => Study::each(&context, chosen, &mut notices)?,
+    };
+    let (inputs, ledger) = (Vec::from_iter(studies.iter().map(Study::inputs)), Study::ledger(&studies));
     let period = days_of(&inputs, &context, &mut notices);
-    let journal = journal::entries(&env.claude_dir, &mut notices);
+    let journal = journal::entries(env, &mut notices);
     let wants_advice = args.by.is_empty() || format == Format::Json || page_file.is_some() || args.chart.is_some();
     let question =
         Question { period, split, by: &args.by, wants_advice, wants_backtest: args.backtest, journal: &journal };
@@ -101,8 +108,7 @@ pub(super) fn run(args: Args, options: Options) -> Result<ExitCode> {
         context.deliver(review, notices, args.chart.as_deref())?;
         return Ok(ExitCode::SUCCESS);
     };
-    let document =
-        context.seal(with_detail(review, &remedies, &inputs.bench, &ledger, context.options.redact), notices);
+    let document = context.seal(with_detail(review, &remedies, &inputs, &ledger, context.options.redact), notices);
     write::output(&file, html::review_page(&document, &paths::text(&env.home))?.as_bytes())?;
     args.chart.iter().try_for_each(|path| chart::write(path, &document.report.review))?;
     context.show(&document.map(|page| page.review))?;
@@ -113,7 +119,13 @@ pub(super) fn run(args: Args, options: Options) -> Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-fn with_detail(review: Review, remedies: &[Remedy], bench: &Bench, ledger: &Ledger, is_redacted: bool) -> ReviewPage {
+fn with_detail(
+    review: Review,
+    remedies: &[Remedy],
+    inputs: &[Inputs],
+    ledger: &Ledger,
+    is_redacted: bool,
+) -> ReviewPage {
     let replayed = |(proposal, remedy): (&Proposal, &Remedy)| ReplayedChange {
         title: proposal.title.clone(),
         message: proposal.message.clone(),
@@ -121,27 +133,34 @@ fn with_detail(review: Review, remedies: &[Remedy], bench: &Bench, ledger: &Ledg
         command: proposal.command.clone(),
         way: proposal.way,
         turns_off: proposal.turns_off.clone(),
-        replay: bench.replay(&remedy.changes),
+        replay: inputs_of(proposal, inputs).bench.replay(&remedy.changes),
     };
     let changes = review.changes.iter().zip(remedies).map(replayed).collect();
     let [projects, days, sessions] = [Key::Project, Key::Day, Key::Session].map(|key| ledger.groups(&[key]));
     ReviewPage { projects, days, sessions, spending: spending::of_sources(ledger), changes, review, is_redacted }
 }
 
-fn days_of(inputs: &Inputs, context: &Context, notices: &mut Notices) -> Period {
-    let (env, sessions) = (&context.env, &inputs.history.sessions);
+/// Gives the sessions that a change was priced on.
+fn inputs_of<'a, 'b>(change: &Proposal, all: &'a [Inputs<'b>]) -> &'a Inputs<'b> {
+    all.iter().find(|inputs| inputs.bench.facts.agent == change.agent).unwrap_or(&all[0])
+}
+
+fn days_of(inputs: &[Inputs], context: &Context, notices: &mut Notices) -> Period {
+    let env = &context.env;
     let day = |time: Timestamp| env.time_zone().to_datetime(time).date();
-    let cleanup_days =
-        context.settings(None, notices).get(&["cleanupPeriodDays"]).and_then(whole).unwrap_or(CLEANUP_DAYS);
-    let kept = std::time::Duration::from_secs(cleanup_days.saturating_mul(24 * 3600));
-    let times = || sessions.iter().flat_map(|session| session.counted_calls()).filter_map(|call| call.time);
+    let deleting = inputs.iter().map(|own| own.bench.facts.agent).find(|agent| agent.abilities().deletes_transcripts);
+    let settings = deleting.and_then(|agent| context.of(agent).ok()).map(|own| own.settings(None, notices));
+    let cleanup_days = settings.map(|own| own.get(&["cleanupPeriodDays"]).and_then(whole).unwrap_or(CLEANUP_DAYS));
+    let kept = cleanup_days.map(|days| std::time::Duration::from_secs(days.saturating_mul(24 * 3600)));
+    let sessions = || inputs.iter().flat_map(|own| &own.history.sessions);
+    let times = || sessions().flat_map(|session| session.counted_calls()).filter_map(|call| call.time);
     Period {
         first_day: times().min().map(day),
         last_day: times().max().map(day),
-        is_last_30_days: inputs.is_last_30_days,
+        is_last_30_days: inputs[0].is_last_30_days,
         cleanup_days,
-        this_year: inputs.clock.year(),
-        history_ends: env.now.checked_sub(kept).ok().map(day),
+        this_year: inputs[0].clock.year(),
+        history_ends: kept.and_then(|kept| env.now.checked_sub(kept).ok()).map(day),
     }
 }
 
@@ -149,5 +168,6 @@ fn days_of(inputs: &Inputs, context: &Context, notices: &mut Notices) -> Period 
 pub(super) fn recent(context: &Context) -> Option<Recent> {
     let unheeded = &mut Notices::default();
     let chosen = Selection::default().recent(&context.env, &[], unheeded).ok()?;
-    Some(review::recent(&Study::of(context, chosen, unheeded).ok()?.inputs()))
+    let studies = Study::each(context, chosen, unheeded).ok()?;
+    Some(review::recent(&Vec::from_iter(studies.iter().map(Study::inputs))))
 }

@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use super::{Selection, read_each};
+use crate::agents::locate;
 use crate::cli::context::Context;
 use crate::model::text::Name;
-use crate::model::{Notices, Result};
+use crate::model::{Agent, Notices, Result};
 use crate::profile::sessions::project;
 use crate::profile::status::{distance, status, under_leads};
-use crate::read::claude::locate;
 use crate::report::sessions::{ActiveSession, ActiveSessions};
 use crate::timeline::limits::Limits;
 use crate::timeline::{Progress, Timeline};
@@ -45,10 +45,17 @@ impl Active {
         files.retain(|path| !self.0.contains_key(path));
         self.0.extend(read_each(&files, notices, |path, notices| {
             let bytes = bytes_of(path);
-            Ok((path.to_owned(), Followed { timeline: context.loader().load(path, notices)?, bytes, progress: None }))
+            Ok((
+                path.to_owned(),
+                Followed {
+                    timeline: context.of(Agent::of(path))?.loader().load(path, notices)?,
+                    bytes,
+                    progress: None,
+                },
+            ))
         })?);
-        let mut rows: Vec<_> =
-            self.0.values().map(|followed| (followed.row(context, notices), &followed.timeline)).collect();
+        let rows = self.0.values().map(|own| Ok((own.row(context.of(own.timeline.agent)?, notices), &own.timeline)));
+        let mut rows = rows.collect::<Result<Vec<_>>>()?;
         rows.sort_by_key(|(row, _)| distance(&row.state));
         Ok(ActiveSessions {
             sessions: under_leads(rows, |row| &mut row.state).into_iter().map(|(row, _)| row).collect(),

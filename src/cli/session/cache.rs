@@ -12,12 +12,12 @@ use foldhash::HashSet;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use crate::agents::locate;
 use crate::cli::context::Context;
 use crate::cli::write;
 use crate::model::message::WithRoles;
 use crate::model::text::{FilePath, Name};
-use crate::model::{Message, Notice, Notices, Result};
-use crate::read::claude::{accounts, locate};
+use crate::model::{Agent, Message, Notice, Notices, Result};
 use crate::read::files;
 use crate::timeline::{Costs, Depth, Loader, Timeline};
 
@@ -64,7 +64,7 @@ struct StoredNotice(String, #[serde(with = "WithRoles")] Message, Option<FilePat
 
 /// Loads timelines, through the cache where there is one.
 pub(crate) struct CachingLoader<'a> {
-    loader: Loader<'a>,
+    context: &'a Context,
     cache: Option<Cache>,
 }
 
@@ -80,22 +80,23 @@ struct Cache {
 
 impl<'a> CachingLoader<'a> {
     pub(crate) fn new(context: &'a Context) -> Self {
-        Self { loader: context.loader(), cache: Cache::open(context) }
+        Self { context, cache: Cache::open(context) }
     }
 
     pub(crate) fn load<D: Cached>(&self, path: &Path, notices: &mut Notices) -> Result<D> {
+        let loader = self.context.of(Agent::of(path))?.loader();
         let timeline = match &self.cache {
-            Some(cache) => cache.load(self.loader, path, notices)?,
-            None => D::read(self.loader, path, notices)?,
+            Some(cache) => cache.load(loader, path, notices)?,
+            None => D::read(loader, path, notices)?,
         };
-        Ok(self.loader.complete(timeline, notices))
+        Ok(loader.complete(timeline, notices))
     }
 
     /// Removes the entries whose transcripts are gone.
     pub(crate) fn finish(self) {
         let Some(Cache { folder, seen, .. }) = self.cache else { return };
         let seen = seen.into_inner().unwrap_or_else(PoisonError::into_inner);
-        let unseen = locate::entries(&folder).filter(|entry| !seen.contains(&locate::id_of(entry)));
+        let unseen = files::entries(&folder).filter(|entry| !seen.contains(&locate::id_of(entry)));
         unseen.filter(|entry| has_transcript(entry) != Some(true)).for_each(|entry| drop(write::remove(&entry)));
     }
 }
@@ -117,7 +118,8 @@ impl Cache {
 
     fn load<D: Cached>(&self, loader: Loader, transcript: &Path, notices: &mut Notices) -> Result<D> {
         // The stamps are taken before the reading, so that a write in between makes the entry stale and not wrong.
-        let stamps = [transcript, &accounts::file_of_own_requests(transcript)].map(files::stamp);
+        let others: Vec<_> = loader.facts.agent.draws_on(transcript).iter().map(|file| files::stamp(file)).collect();
+        let stamps = (files::stamp(transcript), others);
         let inputs = hash((self.edition, transcript.as_os_str(), stamps));
         let stem = format!("{:016x}", hash(transcript.as_os_str()));
         let entry = self.folder.join(format!("{stem}.{}", D::KIND));

@@ -12,16 +12,16 @@ use std::path::{Path, PathBuf};
 use super::context::Context;
 use super::options::Options;
 use crate::advise::whatif::{Bench, Premise, Role, Thread};
+use crate::agents::family::SubagentFiles;
+use crate::agents::glimpse::Glimpse;
+use crate::agents::locate;
 use crate::carry::{self, Knowledge};
 use crate::facts::models::ModelSpec;
 use crate::model::message::named_path;
 use crate::model::text::{FilePath, Name, shell_word};
-use crate::model::{Category, Environment, Explain, Notice, Notices, Result, Source};
+use crate::model::{Agent, Category, Environment, Explain, Notice, Notices, Result, Source};
 use crate::profile::status::Clock;
 use crate::profile::{self, Analysis};
-use crate::read::claude::family::SubagentFiles;
-use crate::read::claude::glimpse::Glimpse;
-use crate::read::claude::{locate, stores};
 use crate::read::pins::Pins;
 use crate::read::project::{ProjectFiles, ProjectFolder};
 use crate::read::settings::Settings;
@@ -89,7 +89,7 @@ pub(super) fn files_of<'a>(
 }
 
 impl Target {
-    pub(super) fn locate(&self, options: Options, notices: &mut Notices) -> Result<Located> {
+    pub(super) fn locate(&self, mut options: Options, notices: &mut Notices) -> Result<Located> {
         let moved_to = self.project.as_deref().map(real_project).transpose()?;
         let env = super::context::environment(&options, moved_to.as_deref())?;
         let path = locate::session(&env, self.session.as_deref(), notices)?;
@@ -104,13 +104,10 @@ impl Target {
         }
         let session_arguments =
             if options.redact || options.is_demo { Name::default() } else { Name::new(self.arguments(&options)) };
-        Ok(Located {
-            context: Context { session_arguments, ..Context::open_in(options, disk.folder.as_deref(), notices)? },
-            path,
-            folder: disk.folder.clone(),
-            disk,
-            last_line: self.at.map(|line| line as usize),
-        })
+        options.agent = Some(Agent::of(&path));
+        let mut context = Context::open_in(options, disk.folder.as_deref(), notices)?;
+        context.session_arguments = session_arguments;
+        Ok(Located { context, path, folder: disk.folder.clone(), disk, last_line: self.at.map(|line| line as usize) })
     }
 
     fn arguments(&self, options: &Options) -> String {
@@ -139,7 +136,7 @@ impl Located {
         let timeline: Whole = loader.load(&self.path, notices)?;
         let limits = Limits::of(&timeline.evidence, context.conditions(&settings));
         notices.extend(limits.model.notice());
-        notices.extend(timeline.evidence.version.and_then(crate::facts::version_notice));
+        notices.extend(timeline.evidence.version.and_then(|version| context.facts.version_notice(version)));
         notices.extend(limits.conflict.as_ref().map(|conflict| conflict.notice.clone()));
         notices.extend(profile::opening_notice(&timeline));
         let startup_files = timeline.contents.live().filter(|item| item.category == Category::Startup);
@@ -159,8 +156,13 @@ impl Session<'_> {
 
     pub(super) fn subagents(&self, notices: &mut Notices) -> Vec<Subagent<Costs>> {
         let timeline = &self.analysis.timeline;
-        let files = SubagentFiles::of(std::slice::from_ref(&timeline.path)).files(&timeline.path);
-        Subagent::all(timeline, &files, |file, notices| self.context.loader().load(file, notices), notices)
+        let files = SubagentFiles::of(std::slice::from_ref(&timeline.path));
+        Subagent::all(
+            timeline,
+            files.files(&timeline.path),
+            |file, notices| self.context.loader().load(file, notices),
+            notices,
+        )
     }
 
     /// A bench for this session alone. `files_today` stand in where the transcript records none.
@@ -185,14 +187,26 @@ impl Session<'_> {
         let folder = self.analysis.disk.folder.as_ref().map(|_| &self.context.env.cwd)?;
         let facts = self.context.facts.startup(self.analysis.timeline.evidence.version);
         let request = Request { startup_only, ..Request::default() };
-        Some(Workspace::load(&tree::Disk, &self.context.env, folder, facts, &request, &mut Notices::default()))
+        Some(self.context.agent().workspace(
+            &tree::Disk,
+            &self.context.env,
+            folder,
+            facts,
+            &request,
+            &mut Notices::default(),
+        ))
     }
 }
 
 impl Context {
     /// The settings of a session's project. Where that is gone, the user's own still apply.
     pub(super) fn settings(&self, project: Option<&Path>, notices: &mut Notices) -> Settings {
-        Settings::load(&self.env, project.unwrap_or(&self.env.claude_dir), notices)
+        self.settings_in(&self.env, project, notices)
+    }
+
+    fn settings_in(&self, env: &Environment, project: Option<&Path>, notices: &mut Notices) -> Settings {
+        let agent = self.agent();
+        agent.settings(&tree::Disk, env, project.unwrap_or(&agent.folder(env)), &Default::default(), notices)
     }
 
     /// Where a project is, if it has stayed where a session ran.
@@ -203,12 +217,12 @@ impl Context {
     /// Those of the folder that a session started in, over those of the user whose store holds it.
     pub(super) fn settings_of(&self, timeline: &Timeline, notices: &mut Notices) -> Settings {
         let folder = self.folder_of(&timeline.project).folder;
-        let store = stores::store_of(&timeline.path);
+        let store = timeline.store();
         if self.env.named_stores.iter().skip(1).all(|other| other != store) {
             return self.settings(folder.as_deref(), notices);
         }
         let env = Environment { claude_dir: store.to_owned(), ..self.env.clone() };
-        Settings::load(&env, folder.as_deref().unwrap_or(store), notices)
+        self.settings_in(&env, folder.as_deref(), notices)
     }
 
     /// What `--model` and `--window` ask of a replay.
@@ -226,7 +240,7 @@ impl Context {
     pub(super) fn files_today(&self, timeline: &Costs, disk: &ProjectFolder) -> Vec<Part> {
         let Some(folder) = disk.folder.as_ref().filter(|_| !timeline.startup.has_files) else { return Vec::new() };
         let request = Request { startup_only: true, ..Request::default() };
-        let workspace = Workspace::load(
+        let workspace = self.agent().workspace(
             &tree::Disk,
             &self.env,
             folder,
@@ -253,7 +267,9 @@ impl Context {
     /// What a session knows from its whole life, with its pins.
     pub(super) fn knowledge(&self, transcript: &Path, talk: &Talk, notices: &mut Notices) -> Knowledge {
         let mut knowledge = carry::knowledge(&self.loader().forebears(transcript), talk);
-        knowledge.apply(&Pins::load(&self.env.claude_dir, transcript, notices));
+        if self.agent().abilities().has_hooks {
+            knowledge.apply(&Pins::load(&self.env.claude_dir, transcript, notices));
+        }
         knowledge
     }
 

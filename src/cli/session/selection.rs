@@ -1,5 +1,6 @@
 //! Choosing among many sessions, and reading them on every core.
 
+use std::collections::BTreeMap;
 use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 
@@ -8,12 +9,12 @@ use jiff::{Timestamp, ToSpan};
 use rayon::prelude::*;
 
 use super::Period;
+use crate::agents::glimpse;
+use crate::agents::locate;
+use crate::agents::projects::{as_spelled_here, project_of};
 use crate::model::text::{FilePath, Name, shell_word};
 use crate::model::time::Interval;
-use crate::model::{Environment, Figure, Message, Notices, Result, paths};
-use crate::read::claude::projects::{as_spelled_here, project_of};
-use crate::read::claude::{glimpse, locate, stores};
-use crate::read::workspace::repository::project_folder_name;
+use crate::model::{Agent, Environment, Figure, Message, Notices, Result, paths};
 
 const RECENT_DAYS: i64 = 30;
 /// Fewer files than this are read before a bar could be seen.
@@ -30,6 +31,7 @@ pub(crate) struct Selection {
 }
 
 /// The sessions that a selection came to.
+#[derive(Clone)]
 pub(crate) struct Chosen {
     pub(super) files: Vec<PathBuf>,
     pub(super) period: Interval,
@@ -42,13 +44,28 @@ pub(crate) struct Chosen {
     pub(super) is_last_30_days: bool,
 }
 
+impl Chosen {
+    /// Gives the sessions of each agent that has any. Where there are several, the arguments say whose they are.
+    pub(super) fn by_agent(self, named: Option<Agent>) -> Vec<(Agent, Self)> {
+        let mut files: BTreeMap<Agent, Vec<PathBuf>> = BTreeMap::new();
+        self.files.iter().for_each(|path| files.entry(Agent::of(path)).or_default().push(path.clone()));
+        let is_one_of_several = files.len() > 1 || named.is_some();
+        let of_agent = |(agent, files): (Agent, _)| {
+            let flag = if is_one_of_several { vec!["--agent".into(), agent.terms().key.into()] } else { Vec::new() };
+            let as_typed = [if named.is_some() { &flag[..] } else { &[] }, &self.as_typed].concat();
+            (agent, Self { files, arguments: [flag, self.arguments.clone()].concat(), as_typed, ..self.clone() })
+        };
+        files.into_iter().map(of_agent).collect()
+    }
+}
+
 impl Selection {
     /// All that it matches.
     pub(crate) fn every(&self, env: &Environment, roots: &[PathBuf], notices: &mut Notices) -> Result<Chosen> {
         let (files, period) = (self.find(env, roots, notices)?, self.period.bounds(env)?);
         let holds_all = |root: &PathBuf| {
-            let (root, all) = (dunce::canonicalize(root), dunce::canonicalize(env.projects_dir()));
-            root.is_ok_and(|root| all.is_ok_and(|all| all.starts_with(root)))
+            let all = Agent::ALL.iter().filter_map(|agent| dunce::canonicalize(agent.session_roots(env).first()?).ok());
+            dunce::canonicalize(root).is_ok_and(|root| all.into_iter().any(|all| all.starts_with(&root)))
         };
         Ok(Chosen {
             files,
@@ -132,14 +149,25 @@ impl Selection {
         notices: &mut Notices,
     ) -> Result<(usize, Vec<PathBuf>)> {
         let Interval { since, until } = self.period.bounds(env)?;
-        let everywhere = if roots.is_empty() { stores::roots(env) } else { Vec::new() };
-        if let Some(missing) = everywhere.iter().find(|root| !root.exists()) {
-            bail!("{} does not exist, so there are no sessions; try --claude-dir DIR or `ctxplan demo`", missing);
+        let everywhere =
+            Vec::from_iter(env.agents.iter().filter(|_| roots.is_empty()).flat_map(|agent| agent.session_roots(env)));
+        let (everywhere, missing): (Vec<_>, Vec<_>) = everywhere.into_iter().partition(|root| root.exists());
+        // A folder that was named by a flag must be there, even where another agent has sessions.
+        let is_needed =
+            |root: &&PathBuf| everywhere.is_empty() || env.named_stores.iter().any(|store| root.starts_with(store));
+        if let Some(missing) = missing.iter().find(is_needed) {
+            bail!(
+                "{} does not exist, so there are no sessions; try {} or `ctxplan demo`",
+                missing,
+                env.agents[0].terms().folder_hint
+            );
         }
         let roots = if roots.is_empty() { &everywhere } else { roots };
-        let all = locate::all_sessions(roots, notices)?;
+        let mut all = locate::all_sessions(roots, notices)?;
+        all.retain(|path| env.named_agent.is_none_or(|agent| Agent::of(path) == agent));
         if all.is_empty() {
-            bail!("{} has no sessions (*.jsonl); name another folder, or try `ctxplan demo`", roots[0]);
+            let whose = env.named_agent.map(|agent| message!(" of {}", agent.name()));
+            bail!("{} has no sessions{} (*.jsonl); name another folder, or try `ctxplan demo`", roots[0], whose);
         }
         let project = self.in_project.as_deref().map(|folder| spelled(folder, env));
         let chosen: Vec<PathBuf> = all
@@ -207,7 +235,6 @@ fn belongs_to(transcript: &Path, project: &str, env: &Environment) -> bool {
     let is_within = |start: String| {
         [as_spelled_here, project_of].iter().any(|spelled| is_below(spelled(&start, env), spelled(project, env)))
     };
-    let is_filed_under = || transcript.parent().is_some_and(|store| store.ends_with(project_folder_name(project)));
-    (is_filed_under() && !locate::is_of_namesake(transcript, project))
+    Agent::of(transcript).is_filed_under(transcript, project)
         || glimpse::start_folder(transcript).is_some_and(is_within)
 }

@@ -11,15 +11,14 @@ use super::selection::Chosen;
 use super::{CachingLoader, Selection, read_each, set_up};
 use crate::advise::whatif::{Bench, Premise, Role, Thread};
 use crate::advise::{Inputs, Projects, SetUp};
+use crate::agents::family::SubagentFiles;
+use crate::agents::projects::project_of;
 use crate::cli::context::Context;
 use crate::model::text::{FilePath, Name, shell_word};
-use crate::model::{Message, Notices, Result};
+use crate::model::{Agent, Message, Notice, Notices, Result};
 use crate::profile::bill::own_text;
 use crate::profile::gaps::{self, Billed};
 use crate::profile::ledger::{Account, Ledger};
-use crate::read::claude::family::SubagentFiles;
-use crate::read::claude::projects::project_of;
-use crate::read::claude::stores;
 use crate::read::project::ProjectFolder;
 use crate::read::settings::{Scope, Settings};
 use crate::timeline::catalogue::Catalogue;
@@ -33,7 +32,7 @@ use crate::timeline::{Costs, Subagent};
 type Origin = (PathBuf, String);
 
 fn origin(timeline: &Costs) -> Origin {
-    (stores::store_of(&timeline.path).to_owned(), timeline.project.clone())
+    (timeline.store().to_owned(), timeline.project.clone())
 }
 
 pub(crate) struct Study<'a> {
@@ -53,16 +52,50 @@ pub(crate) struct Study<'a> {
 }
 
 impl<'a> Study<'a> {
-    /// Fails when no session has made a call.
-    pub(crate) fn of(context: &'a Context, chosen: Chosen, notices: &mut Notices) -> Result<Self> {
-        let Chosen { files, period, arguments, as_typed, is_every_project, is_last_30_days } = chosen;
+    /// Gives one for each agent whose sessions have made a call, and fails when none has.
+    pub(crate) fn each(context: &'a Context, chosen: Chosen, notices: &mut Notices) -> Result<Vec<Self>> {
+        let (mut studies, mut first_error) = (Vec::new(), None);
+        for (agent, own) in chosen.by_agent(context.options.agent) {
+            match Self::of(context.of(agent)?, own, notices) {
+                Ok(study) => studies.push(study),
+                Err(error) => _ = first_error.get_or_insert(error),
+            }
+        }
+        first_error.filter(|_| studies.is_empty()).map_or(Ok(studies), Err)
+    }
+
+    /// Takes the sessions of one agent: the wanted one if it has any, or else the first.
+    pub(crate) fn one(
+        context: &'a Context,
+        chosen: Chosen,
+        wanted: Option<Agent>,
+        notices: &mut Notices,
+    ) -> Result<Self> {
+        let mut all = chosen.by_agent(context.options.agent);
+        let (agent, own) = all.remove(all.iter().position(|(agent, _)| Some(*agent) == wanted).unwrap_or(0));
+        for (other, _) in all {
+            let message = message!(
+                "these are the sessions of {}; --agent {} takes those of {}",
+                agent.name(),
+                other.terms().key,
+                other.name()
+            );
+            notices.push(Notice::new("other-agent", message));
+        }
+        Self::of(context.of(agent)?, own, notices)
+    }
+
+    /// The sessions are those of the context's agent. It fails when none has made a call.
+    fn of(context: &'a Context, chosen: Chosen, notices: &mut Notices) -> Result<Self> {
+        let Chosen { mut files, period, arguments, as_typed, is_every_project, is_last_30_days } = chosen;
         let (loader, subagents) = (CachingLoader::new(context), SubagentFiles::of(&files));
+        subagents.keep_leads(&mut files);
         // Sessions name much the same tools, files and commands, so those are kept once for all.
         let shared = Mutex::new((Catalogue::default(), Topics::default()));
         let mut found = read_each(&files, notices, |path, notices| {
             let mut timeline: Costs = loader.load(path, notices)?;
             let load = |file: &Path, notices: &mut Notices| loader.load::<Costs>(file, notices);
-            let mut agents = Subagent::all(&timeline, &subagents.files(path), load, notices);
+            let mut agents = Subagent::all(&timeline, subagents.files(path), load, notices);
             let (used, topics) = &mut *shared.lock().unwrap_or_else(PoisonError::into_inner);
             for own in agents.iter_mut().map(|agent| &mut agent.timeline).chain([&mut timeline]) {
                 used.include(&own.catalogue);
@@ -84,7 +117,9 @@ impl<'a> Study<'a> {
         });
         let history = History::new(with_limits.collect(), period);
         gaps::tell(&Billed::all(&history.sessions), notices);
-        let written = settings.iter().filter_map(|((_, project), own)| Some((project.clone(), window_written(own)?)));
+        let written = settings
+            .iter()
+            .filter_map(|((_, project), own)| Some((project.clone(), window_written(context.agent(), own)?)));
         Ok(Self {
             windows_written: written.collect(),
             main_folders: settings.keys().map(|(_, start)| (start.clone(), project_of(start, &context.env))).collect(),
@@ -128,14 +163,23 @@ impl<'a> Study<'a> {
         }
     }
 
-    pub(crate) fn ledger(&self) -> Ledger<'_> {
-        let facts = &self.context.facts;
+    /// Gives the bill of all these sessions together. There is at least one study.
+    pub(crate) fn ledger<'b>(studies: &'b [Self]) -> Ledger<'b> {
+        let accounts = studies.iter().flat_map(Self::accounts).collect();
+        Ledger::new(accounts, &studies[0].used, &studies[0].context.facts, studies[0].context.clock())
+    }
+
+    fn accounts(&self) -> Vec<Account<'_>> {
         let accounts = self.history.sessions.par_iter().map(|session| Account {
             session,
             project: &self.main_folders[&session.timeline.project],
-            own_text: own_text(&session.timeline, &self.settings[&origin(&session.timeline)], facts),
+            own_text: own_text(&session.timeline, &self.settings[&origin(&session.timeline)], &self.context.facts),
         });
-        Ledger::new(accounts.collect(), &self.used, facts, self.context.clock())
+        accounts.collect()
+    }
+
+    pub(crate) fn context(&self) -> &'a Context {
+        self.context
     }
 
     pub(crate) fn inputs(&self) -> Inputs<'_> {
@@ -150,7 +194,7 @@ impl<'a> Study<'a> {
                 startup: session.startup,
                 counts: Some(&session.counts),
                 family: session.family,
-                takes_changes: !stores::is_of_cowork(&timeline.path),
+                takes_changes: timeline.takes_settings(),
                 files_today: files_today.map_or(&[], Vec::as_slice),
             }
         });
@@ -189,8 +233,11 @@ impl Projects for Study<'_> {
 }
 
 /// When a file that sets a window was last written.
-fn window_written(settings: &Settings) -> Option<Timestamp> {
-    let files = settings.layers.iter().filter(|layer| layer.windows(|_| true).next().is_some());
+fn window_written(agent: Agent, settings: &Settings) -> Option<Timestamp> {
+    let files = settings
+        .layers
+        .iter()
+        .filter(|layer| layer.windows(|_| true).next().or(layer.get(&[agent.abilities().window_key])).is_some());
     let written = files.filter_map(|layer| layer.path.as_ref()?.metadata().ok()?.modified().ok());
     written.max()?.try_into().ok()
 }

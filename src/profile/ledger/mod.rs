@@ -15,8 +15,7 @@ use super::spend::Spend;
 use super::status::Clock;
 use crate::facts::Facts;
 use crate::facts::prices::rounded;
-use crate::model::Category;
-use crate::read::claude::stores;
+use crate::model::{Agent, Category};
 use crate::report::breakdown::{Group, Key};
 use crate::timeline::Costs;
 use crate::timeline::catalogue::Catalogue;
@@ -57,11 +56,12 @@ pub(crate) enum Id<'a> {
     Request(Option<(usize, usize)>),
     MainThread,
     Subagent(Option<&'a str>),
-    Agent,
+    Agent(Agent),
     /// With the project that a relative path starts from.
     Source(Payer, Option<&'a str>),
     Category(Category),
-    Store(&'a Path),
+    /// A store, with the name that it goes by where that is not its path.
+    Store(&'a Path, Option<&'static str>),
 }
 
 #[derive(Default)]
@@ -127,13 +127,16 @@ impl<'a> Ledger<'a> {
             Key::Session => Id::Session(place),
             Key::Request => Id::Request(line.turn.map(|turn| (place, turn))),
             Key::Subagent => line.subagent.map_or(Id::MainThread, Id::Subagent),
-            Key::Agent => Id::Agent,
+            Key::Agent => Id::Agent(account.session.timeline.agent),
             Key::Source => Id::of_source(line.entry.payer.clone(), account),
             Key::Category if line.subagent.is_some() && !keys.contains(&Key::Subagent) => {
                 Id::Category(Category::Subagents)
             }
             Key::Category => Id::Category(line.entry.category),
-            Key::Store => Id::Store(stores::store_of(&account.session.timeline.path)),
+            Key::Store => {
+                let timeline = &account.session.timeline;
+                Id::Store(timeline.store(), timeline.agent.sealed_store(&timeline.path))
+            }
         }
     }
 

@@ -3,11 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Id, Ledger};
+use crate::agents::locate::short_id;
 use crate::model::text::{FilePath, Name};
 use crate::model::{Figure, Message, paths};
 use crate::profile::bill::{self, Payer};
-use crate::read::claude::locate::short_id;
-use crate::read::claude::stores;
 
 /// A project goes by its folder's name, unless another has the same.
 pub(super) fn of_projects<'a>(all: impl Iterator<Item = &'a str>) -> BTreeMap<&'a str, &'a str> {
@@ -33,14 +32,14 @@ impl Ledger<'_> {
             }
             Id::MainThread => "main".into(),
             Id::Subagent(Some(kind)) => Name::new(kind).into(),
-            Id::Agent => "claude".into(),
+            Id::Agent(agent) => agent.terms().key.into(),
             Id::Source(Payer::File(path), project) => {
                 FilePath::new(paths::resolve(path, project.unwrap_or_default())).into()
             }
             Id::Source(Payer::Server(name), _) => message!("mcp:{}", name),
             Id::Source(payer, _) => payer.clone().label(),
             Id::Category(category) => Message::of(Figure::variant(*category)),
-            Id::Store(store) => FilePath::of(store).into(),
+            Id::Store(store, _) => FilePath::of(store).into(),
             Id::Day(None) | Id::Subagent(None) => "unknown".into(),
             Id::Request(None) => "none".into(),
         }
@@ -64,14 +63,14 @@ impl Ledger<'_> {
             Id::Request(None) => "no request: the startup load, and what no text explains".into(),
             Id::MainThread => "the sessions themselves".into(),
             Id::Subagent(None) => "subagents of an unknown type".into(),
-            Id::Agent => "Claude Code".into(),
+            Id::Agent(agent) => agent.name().into(),
             Id::Source(Payer::File(path), Some(project)) if self.project_names.len() > 1 => {
                 FilePath::new(format!("{}/{path}", self.project_names[project])).into()
             }
             Id::Source(payer, _) => bill::name(payer.clone(), self.used),
             Id::Category(category) => category.label().into(),
-            Id::Store(store) if stores::is_of_cowork(store) => "Cowork".into(),
-            Id::Subagent(Some(_)) | Id::Store(_) => self.key(id),
+            Id::Store(_, Some(name)) => (*name).into(),
+            Id::Subagent(Some(_)) | Id::Store(..) => self.key(id),
         }
     }
 }

@@ -5,10 +5,12 @@ use std::path::Path;
 use super::query::Query;
 use super::texts::{around, excerpt, for_each_text};
 use super::{Request, earlier_id, report};
+use crate::agents::locate;
+use crate::agents::transcript;
+use crate::model::Agent;
 use crate::model::figure::address;
 use crate::model::text::{FilePath, Name};
 use crate::model::{Message, Notices, Result, paths};
-use crate::read::claude::{self, lineage, locate};
 use crate::read::event::{Action, Added, Body, Event, Observer, Reach, ToolCall, Voice, Wants};
 use crate::report::recall::{Course, Excerpt, Recall, Speaker};
 use crate::tokens::Counter;
@@ -49,9 +51,9 @@ pub(crate) fn recall(path: &Path, request: &Request, mut counter: Counter, notic
     let query = Query::parse(request.query)?;
     let (session, matches, compactions) = Default::default();
     let mut tracing = Tracing { query: &query, session, matches, dropped: 0, compactions, last_line: 0 };
-    for forebear in lineage::forebears(path) {
+    for forebear in Agent::of(path).forebears(path) {
         tracing.session = earlier_id(&forebear.path);
-        claude::read(&forebear.path, Some(forebear.last_line), &mut tracing, &mut Notices::default())?;
+        transcript::read(&forebear.path, Some(forebear.last_line), &mut tracing, &mut Notices::default())?;
         tracing
             .matches
             .iter_mut()
@@ -60,7 +62,7 @@ pub(crate) fn recall(path: &Path, request: &Request, mut counter: Counter, notic
         tracing.compactions.clear();
     }
     tracing.session = Name::new(locate::id_of(path));
-    claude::read(path, None, &mut tracing, notices)?;
+    transcript::read(path, None, &mut tracing, notices)?;
     let moment = tracing.moment();
     let (in_window, verdict) = tracing.verdict(moment);
     let placed = |own: Match| Excerpt { in_window: Some(own.is_in_window(moment)), ..own.excerpt };

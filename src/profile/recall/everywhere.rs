@@ -8,13 +8,14 @@ use rayon::prelude::*;
 use super::query::Query;
 use super::search::{self, Candidate, Rarity, Search};
 use super::{Request, report};
+use crate::agents::locate;
+use crate::agents::sieve::Sieve;
+use crate::agents::transcript;
 use crate::model::text::{FilePath, Name, shell_word};
 use crate::model::time::Interval;
-use crate::model::{Message, Notices, Result};
-use crate::read::claude::sieve::Sieve;
-use crate::read::claude::{self, locate, stores};
+use crate::model::{Environment, Notices, Result};
 use crate::report::recall::{Excerpt, Recall, Speaker, Whereabouts};
-use crate::timeline::{Loader, Timeline};
+use crate::timeline::Timeline;
 use crate::tokens::Counter;
 
 /// No more of one session could be shown.
@@ -23,9 +24,8 @@ const MOST_OF_A_SESSION: usize = 200;
 pub(crate) struct Sessions<'a> {
     pub(crate) files: &'a [PathBuf],
     pub(crate) period: Interval,
-    pub(crate) loader: Loader<'a>,
-    /// The store that `claude` uses unless it is told of another.
-    pub(crate) usual_store: &'a Path,
+    pub(crate) env: &'a Environment,
+    pub(crate) load: &'a (dyn Fn(&Path) -> Result<Timeline> + Sync),
 }
 
 pub(crate) fn recall(
@@ -72,7 +72,7 @@ fn fullest_holders<'a>(files: &'a [PathBuf], query: &Query, notices: &mut Notice
 fn search(path: &Path, query: &Query, period: Interval, request: &Request) -> Result<(Rarity, Vec<Candidate>, usize)> {
     let mut search = Search::new(query);
     search.session = Name::new(locate::id_of(path));
-    claude::read(path, None, &mut search, &mut Notices::default())?;
+    transcript::read(path, None, &mut search, &mut Notices::default())?;
     let time = |excerpt: &Excerpt| excerpt.time.as_deref().and_then(|time| time.parse().ok());
     let all = search.compacted.into_iter().chain(search.recent).filter(|found| period.holds(time(&found.excerpt)));
     let mut found = spoken_first(search.rarity.relevant(all.collect()));
@@ -89,17 +89,9 @@ fn spoken_first(mut ranked: Vec<Candidate>) -> Vec<Candidate> {
 }
 
 fn whereabouts(path: &Path, sessions: &Sessions) -> Option<Whereabouts> {
-    let timeline: Timeline = sessions.loader.load(path, &mut Notices::default()).ok()?;
+    let timeline: Timeline = (sessions.load)(path).ok()?;
     let project = crate::profile::sessions::project(&timeline);
-    let word = |text: &str| Message::from(FilePath::new(shell_word(text)));
-    let store =
-        Some(stores::store_of(path)).filter(|store| *store != sessions.usual_store && store.join("projects").is_dir());
-    let resume = message!(
-        "{}{}claude --resume {}",
-        project.as_ref().map(|folder| message!("cd {} && ", word(folder))),
-        store.map(|store| message!("CLAUDE_CONFIG_DIR={} ", word(&store.to_string_lossy()))),
-        Name::new(shell_word(&timeline.id))
-    );
-    let resume = Some(resume).filter(|_| !stores::is_of_cowork(path));
+    let enter = project.as_ref().map(|folder| message!("cd {} && ", FilePath::new(shell_word(folder))));
+    let resume = timeline.agent.resume_command(sessions.env, path).map(|resume| message!("{}{}", enter, resume));
     Some(Whereabouts { title: timeline.title, project, path: FilePath::of(path), resume })
 }

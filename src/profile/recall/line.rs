@@ -4,9 +4,11 @@ use std::path::Path;
 
 use super::texts::{excerpt, for_each_text, part_of};
 use super::{Request, report};
+use crate::agents::locate;
+use crate::agents::transcript;
+use crate::model::Agent;
 use crate::model::text::{Carried, Name};
 use crate::model::{Explain, Notice, Notices, Result, Tokens};
-use crate::read::claude::{self, lineage, locate};
 use crate::read::event::{Event, Observer, Reach, Wants};
 use crate::report::recall::{Excerpt, Recall};
 use crate::tokens::Counter;
@@ -58,7 +60,8 @@ pub(super) fn recall(
     notices: &mut Notices,
 ) -> Result<Recall> {
     let holder = |prefix: &str| {
-        let mut life = lineage::forebears(path).into_iter().map(|forebear| forebear.path).chain([path.to_owned()]);
+        let mut life =
+            Agent::of(path).forebears(path).into_iter().map(|forebear| forebear.path).chain([path.to_owned()]);
         let found = life.find(|session| locate::id_of(session).starts_with(prefix));
         found.with_context(|| message!("this session does not go on from one named {}", Name::new(prefix)))
     };
@@ -66,7 +69,7 @@ pub(super) fn recall(
     let most_bytes = (request.most_tokens.0 as usize).saturating_mul(MOST_BYTES_PER_TOKEN);
     let session = Name::new(address.session.map_or_else(|| locate::id_of(path), str::to_owned));
     let mut texts = Texts { session, line: address.line, most_bytes, found: Vec::new() };
-    claude::read(&file, Some(address.line), &mut texts, notices)?;
+    transcript::read(&file, Some(address.line), &mut texts, notices)?;
     let mut tokens = Tokens::ZERO;
     for excerpt in &mut texts.found {
         let (text, is_cut) = start_within(&excerpt.text, request.most_tokens - tokens, &mut counter);

@@ -9,9 +9,11 @@ mod texts;
 
 use std::path::Path;
 
+use crate::agents::locate;
+use crate::agents::transcript;
+use crate::model::Agent;
 use crate::model::text::{FilePath, Name, Words};
 use crate::model::{Notice, Notices, Result, Tokens};
-use crate::read::claude::{self, lineage, locate};
 use crate::report::recall::{Excerpt, Recall};
 use crate::tokens::Counter;
 use query::Query;
@@ -31,14 +33,14 @@ pub(crate) fn recall(path: &Path, request: &Request, counter: Counter, notices: 
     }
     let query = Query::parse(request.query)?;
     let mut search = Search::new(&query);
-    for forebear in lineage::forebears(path) {
+    for forebear in Agent::of(path).forebears(path) {
         search.session = earlier_id(&forebear.path);
-        claude::read(&forebear.path, Some(forebear.last_line), &mut search, &mut Notices::default())?;
+        transcript::read(&forebear.path, Some(forebear.last_line), &mut search, &mut Notices::default())?;
         search.compacted.append(&mut search.recent);
     }
     search.last_boundary = usize::from(!search.session.is_empty());
     search.session = Name::new(locate::id_of(path));
-    claude::read(path, None, &mut search, notices)?;
+    transcript::read(path, None, &mut search, notices)?;
     if request.is_whole {
         search.compacted.append(&mut search.recent);
     } else if !search.recent.is_empty() {

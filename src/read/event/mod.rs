@@ -1,6 +1,7 @@
 //! What happens in a session, whichever client wrote it down.
 
 mod addition;
+mod image;
 mod tool;
 
 use std::borrow::Cow;
@@ -12,9 +13,11 @@ use jiff::Timestamp;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::facts::cache::Lifetime;
 use crate::model::{Effort, Tokens, Usage, Version};
 pub(crate) use addition::{Added, Addition, Hook, HookStage, PlanStage, Rule, Sent, Start};
-pub(crate) use tool::{Action, Outcome, Parameters, TaskState, ToolCall, ToolResult};
+pub(crate) use image::Image;
+pub(crate) use tool::{Action, Outcome, Parameters, ResultSize, TaskState, ToolCall, ToolResult, Verbatim, server_of};
 
 /// What stands for a marked paste among the user's own words.
 pub(crate) const PASTE_NOTE: &str = "[pasted text]";
@@ -105,6 +108,10 @@ pub(crate) enum Body<'a> {
     Continuation(&'a str),
     /// A part of a subagent's call, which early clients wrote into the session's own file.
     Aside(Reply<'a>),
+    /// How the client runs from here on.
+    Setup(Setup),
+    /// The request that wrote the summary of the next compaction, by its model.
+    Summarising(&'a str, Usage),
     /// The results of these tool calls were cleared from the window.
     Cleared(Vec<String>),
     /// The user went back: every line after this one is abandoned.
@@ -119,6 +126,15 @@ pub(crate) enum Body<'a> {
     MainAgent(&'a str),
     /// The client's process ended. Whatever follows was resumed.
     Exit(Option<ClientTotal>),
+}
+
+/// What a transcript says of its client, beyond the facts of that version.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Setup {
+    pub(crate) model_limit: Option<Tokens>,
+    pub(crate) cache_lifetime: Lifetime,
+    /// How many bytes of the user's latest messages a compaction keeps.
+    pub(crate) kept_prompt_bytes: u64,
 }
 
 /// What the client itself has added up for a session, with its subagents. A fork starts from its parent's total.
@@ -171,6 +187,7 @@ pub(crate) enum Voice {
     },
     /// An image without words.
     Picture,
+    /// An encrypted one has no text.
     Summary,
     /// A skill's body. Without a text, it was loaded already.
     Skill {
@@ -250,14 +267,6 @@ pub(crate) enum Block<'a> {
     ToolUse(Rc<ToolCall>),
 }
 
-/// An image or a PDF.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Image {
-    /// Width and height, where the data tells.
-    pub(crate) size: Option<(usize, usize)>,
-    pub(crate) is_document: bool,
-}
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Trigger {
@@ -305,6 +314,8 @@ pub(crate) struct Boundary {
     pub(crate) duration_ms: Option<u64>,
     /// The lines that stay word for word: as a rule the tail, up to the boundary.
     pub(crate) kept: Range<usize>,
+    /// How many bytes of the user's latest messages stay too.
+    pub(crate) kept_prompt_bytes: u64,
 }
 
 impl Event<'_> {

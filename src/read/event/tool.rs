@@ -10,8 +10,11 @@ use super::Image;
 use crate::model::{Category, Tokens};
 use crate::read::json;
 
+/// Parameters that say what a tool was used on, best first.
+const TELLING_KEYS: [&str; 6] = ["description", "pattern", "query", "url", "skill", "subject"];
+
 /// One use of a tool by the model.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct ToolCall {
     pub(crate) id: String,
     pub(crate) name: String,
@@ -25,7 +28,7 @@ pub(crate) struct ToolCall {
 }
 
 /// What a tool is used for. Paths are absolute.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) enum Action {
     Read(String),
     Edit(String),
@@ -65,10 +68,25 @@ pub(crate) enum TaskState {
 }
 
 /// A tool's input as the model wrote it, parsed on first use.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Parameters {
-    pub(in crate::read) json: String,
-    pub(in crate::read) parsed: OnceCell<Map<String, Value>>,
+    pub(crate) json: String,
+    parsed: OnceCell<Map<String, Value>>,
+    /// The input as the window holds it, where the API does not lay it out parameter by parameter.
+    pub(crate) verbatim: Option<Verbatim>,
+}
+
+/// One call can be a script that uses several tools, or a patch of several files. Each is then a call of its own.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Verbatim {
+    /// Its share of the text.
+    pub(crate) text: String,
+    /// Whether it is a further part of its call, and so has no framing.
+    pub(crate) is_further_part: bool,
+    /// Whether it reads some lines of a file only.
+    pub(crate) is_range: bool,
+    /// Whether it only fetches more output of a command that was started earlier.
+    pub(crate) is_follow_up: bool,
 }
 
 pub(crate) struct ToolResult<'a> {
@@ -77,9 +95,20 @@ pub(crate) struct ToolResult<'a> {
     pub(crate) text: Cow<'a, str>,
     pub(crate) is_error: bool,
     pub(crate) images: Vec<Image>,
-    /// How many deferred tools this result loaded; their schemas are not in the file.
-    pub(crate) tools_loaded: usize,
+    /// The most tokens that it can add beyond its text, such as the schemas of the tools that it loaded.
+    pub(crate) most_hidden: Tokens,
+    /// The size that the client holds against its limit on results, if it has one for all tools.
+    pub(crate) size: ResultSize,
+    /// Whether the text is a share of an output that does not show where each part ends.
+    pub(crate) is_guessed_share: bool,
     pub(crate) outcome: Outcome,
+}
+
+/// The bytes of a whole output, as it was sent and as it was before the client's limit cut it.
+#[derive(Clone, Copy, Debug, Default, serde::Serialize, serde::Deserialize)]
+pub(crate) struct ResultSize {
+    pub(crate) sent: u32,
+    pub(crate) uncut: u32,
 }
 
 /// What a result shows besides its text.
@@ -114,7 +143,39 @@ impl ToolCall {
 }
 
 impl Parameters {
-    pub(in crate::read) fn all(&self) -> &Map<String, Value> {
+    pub(crate) fn new(json: String, verbatim: Option<Verbatim>) -> Self {
+        Self { json, parsed: OnceCell::new(), verbatim }
+    }
+
+    pub(crate) fn is_further_part(&self) -> bool {
+        self.verbatim.as_ref().is_some_and(|verbatim| verbatim.is_further_part)
+    }
+
+    pub(crate) fn is_follow_up(&self) -> bool {
+        self.verbatim.as_ref().is_some_and(|verbatim| verbatim.is_follow_up)
+    }
+
+    pub(crate) fn texts(&self) -> Vec<&str> {
+        let values: Vec<&str> = self.all().values().filter_map(Value::as_str).collect();
+        self.verbatim.as_ref().filter(|_| values.is_empty()).map_or(values, |verbatim| vec![&verbatim.text])
+    }
+
+    /// Says whether a read asks for some lines only.
+    pub(crate) fn has_range(&self) -> bool {
+        let is_given = |key: &&str| self.all().get(*key).is_some_and(|value| !value.is_null());
+        self.verbatim.as_ref().map_or_else(|| ["offset", "limit"].iter().any(is_given), |verbatim| verbatim.is_range)
+    }
+
+    /// What the tool was used on.
+    pub(crate) fn topic(&self) -> Option<&str> {
+        TELLING_KEYS.iter().find_map(|key| self.text(key))
+    }
+
+    pub(crate) fn text(&self, key: &str) -> Option<&str> {
+        self.all().get(key)?.as_str()
+    }
+
+    pub(crate) fn all(&self) -> &Map<String, Value> {
         self.parsed.get_or_init(|| json::parse(&self.json).unwrap_or_default())
     }
 }
@@ -123,5 +184,21 @@ impl ToolResult<'_> {
     /// The call, if it was carried out.
     pub(crate) fn successful_call(&self) -> Option<&ToolCall> {
         self.call.as_deref().filter(|_| !self.is_error)
+    }
+}
+
+/// The MCP server in the name of one of its tools.
+pub(crate) fn server_of(tool: &str) -> Option<&str> {
+    Some(tool.strip_prefix("mcp__")?.split_once("__")?.0)
+}
+
+impl TaskState {
+    pub(crate) fn named(status: &str) -> Self {
+        match status {
+            "in_progress" => Self::Started,
+            "completed" => Self::Done,
+            "deleted" | "cancelled" => Self::Cancelled,
+            _ => Self::Pending,
+        }
     }
 }

@@ -2,8 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
+use crate::agents::glimpse;
+use crate::agents::locate;
 use crate::model::{Environment, paths};
-use crate::read::claude::{glimpse, locate};
 use crate::read::workspace::repository::project_folder_name;
 use crate::read::workspace::tree::{Disk, Tree};
 

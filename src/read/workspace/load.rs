@@ -70,6 +70,18 @@ pub(crate) enum Cause {
     FirstCharacter,
     /// An AGENTS.md that gives way to this CLAUDE.md.
     HiddenBy(PathBuf),
+    /// This file in the same folder is taken instead.
+    Overridden(PathBuf),
+    /// The same, although that file is empty.
+    EmptyOverride(PathBuf),
+    /// The files before it have used up this many bytes.
+    PastCap(usize),
+    Untrusted,
+    ListingFull,
+    /// It lies below the folder that the client starts in.
+    BelowStart,
+    /// The client follows no import.
+    NoImports,
     SameText(PathBuf),
     /// A file of the checkout that holds this worktree.
     MainCheckout,
@@ -143,6 +155,15 @@ impl Cause {
             Self::Punctuation(marks) => message!("the {} after it is taken as part of its name", named(marks)),
             Self::FirstCharacter => "a name that starts with this character needs ./ before it".into(),
             Self::HiddenBy(other) => message!("AGENTS.md gives way to {}", path(other)),
+            Self::Overridden(other) => message!("{} takes its place", path(other)),
+            Self::EmptyOverride(other) => message!("{} is empty, and takes its place all the same", path(other)),
+            Self::PastCap(bytes) => {
+                message!("the files before it fill the cap of {} bytes", size::grouped(*bytes as u64))
+            }
+            Self::ListingFull => "the listing of skills has no room for it".into(),
+            Self::Untrusted => "the project is marked as untrusted".into(),
+            Self::BelowStart => "it loads only in a session that starts in its folder or below it".into(),
+            Self::NoImports => "this client follows no import".into(),
             Self::SameText(other) => message!("it has the same text as {}", path(other)),
             Self::MainCheckout => "it belongs to the checkout around this worktree".into(),
             Self::AddedFolder => "an added folder needs CLAUDE_CODE_ADDITIONAL_DIRECTORIES_CLAUDE_MD=1".into(),

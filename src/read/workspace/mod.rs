@@ -50,7 +50,7 @@ pub(crate) struct Request {
     pub(crate) known_files: Option<Vec<PathBuf>>,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub(crate) struct Workspace {
     pub(crate) cwd: PathBuf,
     pub(crate) home: PathBuf,
@@ -77,7 +77,18 @@ pub(crate) struct Workspace {
 }
 
 impl Workspace {
-    /// What a client started in `cwd`, a real path, would find in `tree`, such as `&tree::Disk`.
+    /// Gives a workspace in which nothing has been found yet.
+    pub(crate) fn empty(env: &Environment, cwd: &Path, settings: Settings) -> Self {
+        Self {
+            cwd: cwd.to_owned(),
+            home: env.home.clone(),
+            repository: Repository::find(cwd),
+            settings,
+            ..Self::default()
+        }
+    }
+
+    /// Gives what Claude Code, started in `cwd`, a real path, would find in `tree`, such as `&tree::Disk`.
     pub(crate) fn load(
         tree: &dyn Tree,
         env: &Environment,

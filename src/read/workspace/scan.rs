@@ -10,9 +10,9 @@ use super::document::Document;
 use super::repository::Repository;
 use super::tree::{MOST_WALKED, Node, Tree, Walk};
 use super::{Cause, Origin, Request};
+use crate::agents::locate;
 use crate::facts::startup::{BundledSkill, StartupFacts};
 use crate::model::{Environment, Error, Notice, Notices, Result, paths, size};
-use crate::read::claude::locate;
 use crate::read::settings::{self, Object, Settings};
 
 /// A folder of rules, commands, agents or notes is searched this deep, and for this many entries.

@@ -40,12 +40,9 @@ impl Change {
     fn new(change: &ReplayedChange) -> Self {
         let (replay, plot) = (&change.replay, runs(&change.replay));
         let remark = if plot.line == plot.earlier_line { " The context stays the same, at another price." } else { "" };
-        let is_json = change.command.as_deref().is_some_and(|line| line.starts_with('{'));
-        let place = match change.way {
-            Way::Instruction => " Add this line to `CLAUDE.md`:",
-            _ if is_json => " Add this to `settings.json`:",
-            _ => "",
-        };
+        let file = change.command.as_deref().and_then(|line| change.way.file(replay.agent, line));
+        let what = if change.way == Way::Instruction { "this line" } else { "this" };
+        let place = file.map(|file| format!(" Add {what} to `{file}`:")).unwrap_or_default();
         let names =
             (!change.turns_off.is_empty()).then(|| format!(" They are `{}`.", joined(&change.turns_off, "`, `")));
         Self {

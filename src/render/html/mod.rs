@@ -125,7 +125,7 @@ fn nonce(text: impl Hash) -> u64 {
 
 fn title(page: &Page) -> String {
     let title = excerpt(&page.profile.about.title, 90);
-    if title.is_empty() || page.is_redacted { "A Claude Code session".to_owned() } else { title }
+    if title.is_empty() || page.is_redacted { format!("A {} session", page.profile.about.agent.name()) } else { title }
 }
 
 impl Timeline {

@@ -26,7 +26,7 @@ pub(super) struct Next<'a> {
     legend: Vec<Category>,
     tables: [Table; 3],
     before_break: String,
-    pub(super) texts: [Paste; 3],
+    pub(super) texts: Vec<Paste>,
     pub(super) further_texts: Vec<Paste>,
 }
 
@@ -50,14 +50,17 @@ impl<'a> Next<'a> {
             ],
             before_break: before_break(&plan.advice.before_break),
             texts: [
-                Paste::new(
+                Some(Paste::new(
                     CHECKPOINT,
                     "Send it before you compact, while the model still knows why.",
                     &plan.checkpoint,
-                ),
-                Paste::new(COMPACT, HOW_TO_PASTE, &plan.compact_instruction),
-                Paste::new(OPENER, "The first message after /clear, if you start afresh instead.", &plan.opener),
-            ],
+                )),
+                plan.compact_instruction.as_ref().map(|line| Paste::new(COMPACT, HOW_TO_PASTE, line)),
+                Some(Paste::new(OPENER, "The first message after /clear, if you start afresh instead.", &plan.opener)),
+            ]
+            .into_iter()
+            .flatten()
+            .collect(),
             further_texts: further_texts(plan),
         }
     }
@@ -103,5 +106,5 @@ fn further_texts(plan: &Plan) -> Vec<Paste> {
         PromptKind::Delegate => Paste::new("Delegate", "Moves wide reading to a subagent.", &prompt.text),
     });
     let hint = "Lasts across sessions, but is weaker than the /compact line.";
-    prompts.chain([Paste::new("A section for CLAUDE.md", hint, &plan.claude_md_section)]).collect()
+    prompts.chain(plan.claude_md_section.iter().map(|text| Paste::new("A section for CLAUDE.md", hint, text))).collect()
 }

@@ -75,6 +75,9 @@ impl Step {
         const COMPACT: (&str, &str) = ("Copy the /compact line", super::plan::COMPACT);
         const OPENER: (&str, &str) = ("Copy the opener", super::plan::OPENER);
         let (action, buttons): (_, &[_]) = match plan.advice.action {
+            Action::Compact if plan.compact_instruction.is_none() => {
+                ("Send the checkpoint, then type /compact", &[CHECKPOINT])
+            }
             Action::Compact => ("Send the checkpoint, then compact", &[CHECKPOINT, COMPACT]),
             Action::Clear => ("Clear, and start again from the opener", &[OPENER]),
             Action::CarryOn => ("Carry on", &[]),
@@ -96,7 +99,7 @@ fn stop(about: &About) -> &'static str {
 fn facts(profile: &Profile) -> String {
     let about = &profile.about;
     let day = profile.calls.last().and_then(|call| call.time.as_deref()?.get(..10));
-    let client = about.client_version.as_ref().map(|version| format!("Claude Code {version}"));
+    let client = about.client_version.as_ref().map(|version| format!("{} {version}", about.agent.name()));
     let calls = plural(profile.calls.len(), "call");
     let facts = [Some(paths::file_name(&about.project)), Some(&about.model_name), Some(&calls), client.as_deref(), day];
     one_line(&facts.into_iter().flatten().filter(|fact| !fact.is_empty()).collect::<Vec<_>>().join(" · "))

@@ -2,10 +2,10 @@
 
 use super::Draw;
 use super::screen::{BOLD, Cell, DIM, PLAIN, Screen};
+use crate::agents::locate::short_id;
 use crate::model::figure::plural;
 use crate::model::paths;
 use crate::model::size::short;
-use crate::read::claude::locate::short_id;
 use crate::read::event::SessionKind;
 use crate::render::statusline::gauge_bar;
 use crate::report::sessions::{ActiveSession, ActiveSessions};

@@ -76,7 +76,7 @@ fn draw_change(screen: &mut Screen, label: &str, change: &Proposal, detail: Deta
     let is_said_elsewhere = |command: &str| change.way == Way::Setting || change.title.contains(command);
     if let Some(command) = change.command.as_deref().filter(|command| screen.is_verbose || !is_said_elsewhere(command))
     {
-        to_type(screen, UNDER_TITLE, change.way, command);
+        to_type(screen, UNDER_TITLE, change.agent, change.way, command);
     }
     if screen.is_verbose {
         let arguments: Vec<String> = change.whatif.iter().map(|word| shell_word(word)).collect();

@@ -38,7 +38,7 @@ impl Plan {
             ("skills", after.skills),
             ("rules", after.rules),
             ("files", after.files),
-            ("last reply", after.tail),
+            (self.about.agent.terms().kept_part, after.tail),
             ("summary", after.summary),
         ];
         let parts: Vec<String> = parts
@@ -133,23 +133,34 @@ impl Plan {
         screen.paragraph(0, DIM, &format!("Compacting pays by call {compacting}, clearing by call {clearing}.{pause}"));
     }
 
+    fn draw_bare_command(&self, screen: &mut Screen) {
+        let (lead, command) = match self.advice.action {
+            Action::Compact => ("Send the checkpoint first (--print checkpoint), then type:", "/compact"),
+            Action::CarryOn => ("When you do, send the checkpoint (--print checkpoint), then type:", "/compact"),
+            Action::Clear => ("Copy the opener (--print opener), and send it after:", "/clear"),
+        };
+        screen.paragraph(0, PLAIN, lead);
+        screen.verbatim(2, COMMAND, command);
+    }
+
     fn draw_what_to_type(&self, screen: &mut Screen) {
         let further = self.prompts.iter().map(|prompt| match prompt.kind {
             PromptKind::Prune => "prune",
             PromptKind::AvoidRereads => "rereads",
             PromptKind::Delegate => "delegate",
         });
-        let texts: Vec<&str> = ["opener", "section"].into_iter().chain(further).collect();
+        let texts: Vec<&str> =
+            ["opener"].into_iter().chain(self.claude_md_section.as_ref().map(|_| "section")).chain(further).collect();
         screen.paragraph(0, DIM, &format!("More to paste: --print {}.", texts.join(", ")));
         screen.blank();
+        let Some(compact_line) = &self.compact_instruction else { return self.draw_bare_command(screen) };
         let (lead, line) = match self.advice.action {
             Action::Compact => {
-                ("Send the checkpoint first (--print checkpoint), then this line.", self.compact_instruction.as_str())
+                ("Send the checkpoint first (--print checkpoint), then this line.", compact_line.as_str())
             }
-            Action::CarryOn => (
-                "When you do, send the checkpoint (--print checkpoint), then this line.",
-                self.compact_instruction.as_str(),
-            ),
+            Action::CarryOn => {
+                ("When you do, send the checkpoint (--print checkpoint), then this line.", compact_line.as_str())
+            }
             Action::Clear => ("Copy the opener (--print opener), and send it after:", "/clear"),
         };
         screen.paragraph(0, PLAIN, lead);
@@ -162,7 +173,7 @@ impl Plan {
             screen.blank();
             screen.paragraph(0, PLAIN, &format!("Or stay in this session, with this line. {HOW_TO_PASTE}"));
             screen.blank();
-            screen.verbatim(0, COMMAND, &self.compact_instruction);
+            screen.verbatim(0, COMMAND, compact_line);
         }
     }
 }

@@ -25,7 +25,7 @@ impl Draw for Profile {
     fn draw(&self, screen: &mut Screen) {
         session::header(screen, &self.about);
         screen.heading(&self.diagnosis.verdict);
-        session::advice(screen, &self.diagnosis.advice);
+        session::advice(screen, self.about.agent, &self.diagnosis.advice);
         if let Some(peak) = self.calls.iter().max_by_key(|call| call.context_tokens) {
             screen.blank();
             categories(screen, &peak.categories, CATEGORY_ROWS);

@@ -89,9 +89,10 @@ impl Review {
         screen.blank();
         self.client_total.iter().for_each(|total| screen.paragraph(0, DIM, &say::client_total(total)));
         let period = &self.period;
+        let Some(cleanup_days) = period.cleanup_days else { return };
         let end = period.history_ends.filter(|end| period.first_day >= Some(*end));
         let end = end.map(|end| format!("The history ends at {}: ", Figure::day(end, period.this_year)));
-        let (end, days) = (end.unwrap_or_default(), plural(period.cleanup_days as usize, "day"));
+        let (end, days) = (end.unwrap_or_default(), plural(cleanup_days as usize, "day"));
         screen.paragraph(
             0,
             DIM,

@@ -7,7 +7,7 @@ use super::screen::{BAD, BOLD, COMMAND, Cell, DIM, GOOD, PLAIN, Screen, WARNING}
 use crate::model::figure::dollars;
 use crate::model::size::short;
 use crate::model::text::cut_end;
-use crate::model::{Basis, Fate};
+use crate::model::{Agent, Basis, Fate};
 use crate::render::chart::whatif::about;
 use crate::report::profile::{About, Advice, Survival, SurvivalKind};
 use crate::report::review::Way;
@@ -45,7 +45,7 @@ pub(super) fn window(screen: &mut Screen, about: &About) {
     screen.paragraph(0, DIM, &format!("Window {}: {}.", short(about.window), about.window_evidence.reason));
 }
 
-pub(super) fn advice(screen: &mut Screen, advice: &[Advice]) {
+pub(super) fn advice(screen: &mut Screen, agent: Agent, advice: &[Advice]) {
     for entry in advice {
         let price = price_of(entry).map(|price| format!(" {price}")).unwrap_or_default();
         screen.table(0, &[vec![Cell::left("•"), Cell::wrapped(format!("{}{price}", entry.message))]]);
@@ -55,6 +55,7 @@ pub(super) fn advice(screen: &mut Screen, advice: &[Advice]) {
         to_type(
             screen,
             3,
+            agent,
             entry.way.unwrap_or_default(),
             &screen.on_this_session(entry.command.as_deref().unwrap_or_default()),
         );
@@ -68,12 +69,8 @@ fn price_of(advice: &Advice) -> Option<String> {
 }
 
 /// A command, some settings, or a line of instructions.
-pub(super) fn to_type(screen: &mut Screen, indent: usize, way: Way, line: &str) {
-    let place = match way {
-        Way::Instruction => format!("{DIM}In CLAUDE.md:{DIM:#} "),
-        _ if line.starts_with('{') => format!("{DIM}In settings.json:{DIM:#} "),
-        _ => String::new(),
-    };
+pub(super) fn to_type(screen: &mut Screen, indent: usize, agent: Agent, way: Way, line: &str) {
+    let place = way.file(agent, line).map(|file| format!("{DIM}In {file}:{DIM:#} ")).unwrap_or_default();
     if !line.is_empty() {
         screen.verbatim(indent, PLAIN, &format!("{place}{COMMAND}{line}{COMMAND:#}"));
     }

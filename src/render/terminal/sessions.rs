@@ -3,6 +3,7 @@
 use super::Draw;
 use super::active::kind_of;
 use super::screen::{BOLD, Cell, DIM, PLAIN, Screen, WARNING};
+use crate::agents::locate::telling_length;
 use crate::model::figure::dollars;
 use crate::model::figure::plural;
 use crate::model::paths;
@@ -11,8 +12,6 @@ use crate::render::wording::review::client_total;
 use crate::report::sessions::{SessionRow, Sessions, Totals};
 
 const USUAL_ROWS: usize = 10;
-/// Enough of an id for `profile` to find the session.
-const ID_CHARACTERS: usize = 8;
 
 impl Draw for Sessions {
     fn draw(&self, screen: &mut Screen) {
@@ -81,6 +80,6 @@ fn lines(session: &SessionRow) -> [Vec<Cell>; 2] {
         .chain(earlier.as_deref())
         .chain(outside)
         .collect();
-    let id: String = session.id.chars().take(ID_CHARACTERS).collect();
+    let id: String = session.id.chars().take(telling_length(&session.id)).collect();
     [first, vec![Cell::left(id).styled(DIM), Cell::text(about.join(" · ")).styled(DIM)]]
 }

@@ -186,7 +186,7 @@ fn next_step(screen: &mut Screen, tuning: &Tuning) {
         if let Some(fix) = &tuning.recommendation.fix {
             screen.paragraph(0, WARNING, fix);
         }
-        screen.paragraph(0, PLAIN, &format!("In Claude Code, with {} selected, type:", tuning.model_name));
+        screen.paragraph(0, PLAIN, &tuning.agent.window_lead(&tuning.model_name));
         screen.verbatim(2, COMMAND, command);
         screen.blank();
     }

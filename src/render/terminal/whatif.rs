@@ -22,7 +22,11 @@ impl Draw for WhatIf {
             screen.paragraph(2, DIM, &format!("and {}", plural(self.changes.len() - shown, "more change")));
         }
         if self.thrashes {
-            screen.paragraph(0, WARNING, "Sessions could then compact over and over, until Claude Code gives up.");
+            screen.paragraph(
+                0,
+                WARNING,
+                &format!("Sessions could then compact over and over, until {} gives up.", self.agent.name()),
+            );
         }
         screen.blank();
         screen.table(2, &rows(self));

@@ -74,7 +74,14 @@ pub(crate) fn proof(review: &Review) -> Vec<String> {
         Some(summary) if summary.is_decisive => None,
         _ => Some("These sessions are too few to keep half of them for a test.".to_owned()),
     };
-    promise.into_iter().chain(test).collect()
+    let bills = review.agents.iter().map(|agent| format!("{} has {}", agent.label, fraction(agent.share)));
+    let shares = (review.agents.len() > 1 && !review.changes.is_empty()).then(|| {
+        format!(
+            "Each change is a share of its own agent's bill. Of the whole, {}.",
+            bills.collect::<Vec<_>>().join(" and ")
+        )
+    });
+    promise.into_iter().chain(test).chain(shares).collect()
 }
 
 pub(crate) fn backtest(summary: &BacktestSummary) -> String {

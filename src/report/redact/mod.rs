@@ -50,6 +50,7 @@ macro_rules! holds_no_users_text {
 
 holds_no_users_text!(bool, i16, u32, u64, usize, i64, f64, &'static str, Figure, Timestamp, Date);
 holds_no_users_text!(
+    model::Agent,
     model::Basis,
     model::Category,
     model::Fate,

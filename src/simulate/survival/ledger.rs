@@ -30,6 +30,7 @@ impl Ledger {
                 (self.last_call, self.calls) = (*line, self.calls + 1);
             }
             Effect::Input => self.slots.input_arrived(),
+            Effect::File(_) if facts.file_slots == 0 => {}
             Effect::File(used) if used.access == Access::Shell && !facts.shell_reads_count => {}
             Effect::File(used) => self.slots.use_file(used),
             Effect::FileChanged { path, time } => self.slots.file_changed(path, *time),

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::model::message::WithRoles;
 use crate::model::text::{CommandLine, Name};
 use crate::model::{Basis, Category, Message, Tokens};
+use crate::read::event::ResultSize;
 
 /// The group of the user's messages.
 static ALL_PROMPTS: LazyLock<Message> = LazyLock::new(|| "your messages".into());
@@ -66,6 +67,10 @@ pub(crate) struct Traits {
     pub(crate) characters: u32,
     /// Its length before the client put a preview in its place; 0 if it did not.
     pub(crate) uncut_characters: u32,
+    /// The size of the whole output that it is part of.
+    pub(crate) size: ResultSize,
+    /// The bytes of a message that the user typed.
+    pub(crate) typed_bytes: u32,
     pub(crate) is_error: bool,
     /// A read of some lines only.
     pub(crate) is_range: bool,

@@ -60,6 +60,8 @@ pub(crate) struct Before {
     pub(crate) lost_listing: Tokens,
     /// What stays word for word.
     pub(crate) tail: Split,
+    /// The lines of the user's messages that stay whole.
+    pub(crate) kept_prompt_lines: Vec<usize>,
     /// All the rest.
     pub(crate) earlier: Split,
     pub(crate) by_file: HashMap<String, Tokens>,
@@ -276,8 +278,23 @@ impl Contents {
         split
     }
 
-    /// The items as a compaction that keeps these lines would find them.
-    pub(crate) fn before(&self, kept: Range<usize>) -> Before {
+    /// Gives the tokens that stay of each of the user's latest messages within these bytes, by its index. The message
+    /// at the edge loses its middle.
+    fn kept_prompts(&self, mut room: u64) -> HashMap<usize, Tokens> {
+        let mut prompts: Vec<(usize, &Item)> = self.live.iter().map(|&index| (index, &self.items[index])).collect();
+        prompts.retain(|(_, item)| room > 0 && item.traits.typed_bytes > 0);
+        prompts.sort_by_key(|(index, item)| std::cmp::Reverse((item.line, *index)));
+        let kept = prompts.into_iter().map_while(|(index, item)| {
+            let bytes = u64::from(item.traits.typed_bytes);
+            let taken = Some(bytes.min(room)).filter(|taken| *taken > 0)?;
+            room -= taken;
+            Some((index, item.tokens * taken / bytes))
+        });
+        kept.collect()
+    }
+
+    /// Gives the items as a compaction would find them that keeps these lines, and so many bytes of the user's messages.
+    pub(crate) fn before(&self, kept: Range<usize>, prompt_bytes: u64) -> Before {
         let mut before = Before { resent: self.resent_startup(), ..Before::default() };
         for item in self.live() {
             let is_lost = |carrier| item.carrier() == carrier && !item.is_resent && !kept.contains(&item.line);
@@ -292,6 +309,15 @@ impl Contents {
                 *before.by_file.entry(path.to_owned()).or_default() += item.tokens;
             }
         }
+        let prompts = self.kept_prompts(prompt_bytes);
+        let whole = prompts
+            .iter()
+            .map(|(index, tokens)| (&self.items[*index], tokens))
+            .filter(|(item, tokens)| item.tokens == **tokens && item.basis != Basis::Estimated);
+        before.kept_prompt_lines = whole.map(|(item, _)| item.line).collect();
+        let prompts = prompts.into_values().sum::<Tokens>().signed();
+        before.earlier[Category::Prompts] -= prompts;
+        before.tail[Category::Prompts] += prompts;
         before
     }
 }

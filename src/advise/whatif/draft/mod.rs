@@ -12,12 +12,13 @@ use std::collections::BTreeSet;
 use super::assumption::Assumption;
 use super::change::{Change, Dropped};
 use super::replay::Replay;
-use super::setting::{Setting, Topic};
+use super::setting::Setting;
+use crate::agents::threshold::Threshold;
+use crate::facts::settings::SettingKind;
 use crate::model::text::Name;
 use crate::read::settings::{Object, Settings};
 use crate::simulate::{Case, Edits, Trigger};
 use crate::timeline::contents::Item;
-use crate::timeline::threshold::Threshold;
 pub(super) use requests::needed_again;
 pub(crate) use results::rereads;
 
@@ -59,7 +60,7 @@ impl<'a> Draft<'a> {
             draft.change_pauses();
             draft.change_requests();
         }
-        if replay.thread.follows_subagent_model() && draft.setting(Topic::SubagentModel).is_some() {
+        if replay.thread.follows_subagent_model() && draft.setting(SettingKind::SubagentModel).is_some() {
             draft.assumptions.insert(Assumption::SubagentModel);
         }
         draft
@@ -71,8 +72,8 @@ impl<'a> Draft<'a> {
     }
 
     /// The last one counts, as on a command line.
-    fn setting(&self, topic: Topic) -> Option<&'a Setting> {
-        self.settings().rfind(|setting| setting.topic == topic)
+    fn setting(&self, topic: SettingKind) -> Option<&'a Setting> {
+        self.settings().rfind(|setting| setting.kind == topic)
     }
 
     fn settings(&self) -> impl DoubleEndedIterator<Item = &'a Setting> + use<'a> {
@@ -98,13 +99,13 @@ impl<'a> Draft<'a> {
 
     fn move_triggers(&mut self) {
         let replay = self.replay;
-        let has_switch = self.setting(Topic::AutoCompaction).is_some();
-        let moves_all = has_switch || self.setting(Topic::WindowPercent).is_some();
+        let has_switch = self.setting(SettingKind::AutoCompaction).is_some();
+        let moves_all = has_switch || self.setting(SettingKind::WindowPercent).is_some();
         let settings =
             if moves_all { Cow::Owned(self.changed_settings()) } else { Cow::Borrowed(replay.thread.settings) };
         for (place, (model, _)) in replay.models.iter().enumerate() {
             let is_its_window =
-                |setting: &&Setting| setting.topic == Topic::Window && setting.is_for(model, replay.facts);
+                |setting: &&Setting| setting.kind == SettingKind::Window && setting.is_for(model, replay.facts);
             let window = self.settings().rfind(is_its_window).and_then(Setting::tokens).or(replay.window);
             if window.is_none() && !moves_all {
                 continue;

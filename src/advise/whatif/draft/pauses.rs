@@ -3,17 +3,18 @@
 use super::Draft;
 use crate::advise::whatif::assumption::{Assumption, FINDING_CALLS};
 use crate::advise::whatif::change::Change;
-use crate::advise::whatif::setting::{Setting, Topic};
+use crate::advise::whatif::setting::Setting;
+use crate::agents::claude::threshold::is_switched_off;
 use crate::facts::cache::{IDLE_COMPACTION_TOKENS, Lifetime};
+use crate::facts::settings::SettingKind;
 use crate::model::Tokens;
 use crate::simulate::{Case, Pause, PauseRule};
-use crate::timeline::threshold::is_switched_off;
 
 impl Draft<'_> {
     /// The rules are added in the order in which their moments come.
     pub(super) fn change_pauses(&mut self) {
         let timeline = self.replay.thread.timeline;
-        let lifetime = self.lifetime_by(Topic::CacheLifetime).unwrap_or(timeline.evidence.cache_lifetime);
+        let lifetime = self.lifetime_by(SettingKind::CacheLifetime).unwrap_or(timeline.evidence.cache_lifetime);
         if self.changes.contains(&Change::CompactBeforeBreaks) {
             let least_context = self.replay.worth_compacting_before_a_break(lifetime);
             self.add_rule(Pause::Foreseen, least_context, Assumption::Foresight);
@@ -40,10 +41,10 @@ impl Draft<'_> {
     }
 
     fn change_idling(&mut self, lifetime: Lifetime) {
-        let (timeline, least) = (self.replay.thread.timeline, self.setting(Topic::IdleTokens));
-        let has_setting = self.setting(Topic::IdleCompaction).or(least).is_some();
+        let (timeline, least) = (self.replay.thread.timeline, self.setting(SettingKind::IdleTokens));
+        let has_setting = self.setting(SettingKind::IdleCompaction).or(least).is_some();
         let is_asked_about = has_setting || lifetime != timeline.evidence.cache_lifetime;
-        if !is_asked_about && self.setting(Topic::AutoCompaction).is_none() {
+        if !is_asked_about && self.setting(SettingKind::AutoCompaction).is_none() {
             return;
         }
         let settings = self.changed_settings();

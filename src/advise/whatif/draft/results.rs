@@ -5,7 +5,8 @@ use foldhash::HashMap;
 use super::Draft;
 use crate::advise::whatif::assumption::{Assumption, FETCHED, OBEYED, THINKING_LEFT};
 use crate::advise::whatif::change::Change;
-use crate::advise::whatif::setting::{Setting, Topic};
+use crate::advise::whatif::setting::Setting;
+use crate::facts::settings::SettingKind;
 use crate::facts::sizes::{CLIENT_CHARACTERS_PER_TOKEN, PREVIEW_CHARACTERS, REFUSED_READ_NOTE, SAVED_RESULT_NOTE};
 use crate::model::{Category, Effort, Tokens};
 use crate::timeline::contents::{Contents, Item};
@@ -14,9 +15,13 @@ use crate::timeline::labels;
 /// What a call of a saved script takes.
 const SCRIPT_CALL: Tokens = Tokens(60);
 
+/// What a client writes around a result that it has cut.
+const CUT_MARK_BYTES: u64 = 180;
+
 /// The client's own limits on results.
 struct Limits {
     shell_characters: Option<Tokens>,
+    any: Option<Tokens>,
     read: Option<Tokens>,
     server: Option<Tokens>,
 }
@@ -43,7 +48,7 @@ impl<'a> Draft<'a> {
                 .filter(|item| item.traits.is_retyped)
                 .for_each(|item| self.unlearn(item, SCRIPT_CALL));
         }
-        if let Some(setting) = self.setting(Topic::Effort) {
+        if let Some(setting) = self.setting(SettingKind::Effort) {
             contents
                 .items
                 .iter()
@@ -55,12 +60,13 @@ impl<'a> Draft<'a> {
     fn cap(&mut self, contents: &'a Contents) {
         let limit = |topic| self.setting(topic).and_then(Setting::tokens);
         let limits = Limits {
-            shell_characters: limit(Topic::ShellCharacters).or(limit(Topic::ShellCharactersVariable)),
-            read: limit(Topic::ReadTokens),
-            server: limit(Topic::ServerTokens),
+            shell_characters: limit(SettingKind::ShellCharacters).or(limit(SettingKind::ShellCharactersVariable)),
+            any: limit(SettingKind::ResultTokens),
+            read: limit(SettingKind::ReadTokens),
+            server: limit(SettingKind::ServerTokens),
         };
         let caps: Vec<Cap> = self.changes.iter().enumerate().filter_map(Cap::of).collect();
-        if caps.is_empty() && limits.shell_characters.or(limits.read).or(limits.server).is_none() {
+        if caps.is_empty() && limits.shell_characters.or(limits.any).or(limits.read).or(limits.server).is_none() {
             return;
         }
         for item in contents.items.iter().filter(|item| item.is_result) {
@@ -74,7 +80,9 @@ impl<'a> Draft<'a> {
             let fetched = if is_fetched { self.reaction.case.of(FETCHED) } else { 0.0 };
             if cut != 0 {
                 self.resize(item, -(cut as f64 * (1.0 - fetched)) as i64);
-                self.edits.at(item.first_call).extra_calls += fetched;
+                // The parts of one output share the call that fetches its rest.
+                let share = (f64::from(item.traits.characters) / f64::from(item.traits.size.sent)).min(1.0);
+                self.edits.at(item.first_call).extra_calls += fetched * share;
                 self.assumptions.extend((cut > 0).then_some(Assumption::Fetching));
             }
         }
@@ -112,6 +120,11 @@ impl Limits {
     /// `None` for a result that they leave as it is.
     fn size_of(&self, item: &Item) -> Option<Tokens> {
         let traits = item.traits;
+        if let Some(most) = self.any {
+            let allowed = most.0.saturating_mul(CLIENT_CHARACTERS_PER_TOKEN.into()).saturating_add(CUT_MARK_BYTES);
+            let (sent, bytes) = (u64::from(traits.size.sent), allowed.min(traits.size.uncut.into()));
+            return (bytes.abs_diff(sent) > CUT_MARK_BYTES).then(|| item.tokens * bytes / sent.max(1));
+        }
         let of_characters = |characters: u64| item.tokens * characters / u64::from(traits.characters.max(1));
         match item.category {
             Category::Shell => {

@@ -8,9 +8,9 @@ use foldhash::HashSet;
 use super::Draft;
 use crate::advise::whatif::assumption::{Assumption, OLDER_TEXT};
 use crate::advise::whatif::change::{Change, Dropped};
-use crate::advise::whatif::setting::Topic;
 use crate::advise::whatif::thread::Role;
-use crate::facts::{NEWEST_CLIENT, subagents};
+use crate::facts::settings::SettingKind;
+use crate::facts::subagents;
 use crate::model::statistics::median;
 use crate::model::{Category, Source, Tokens, paths};
 use crate::read::settings::Settings;
@@ -30,8 +30,9 @@ impl<'a> Draft<'a> {
         let drops = || {
             self.changes.iter().filter_map(|change| if let Change::Drop(kind, _) = change { Some(*kind) } else { None })
         };
-        let has_setting =
-            [Topic::Feature, Topic::Denials, Topic::Skill].iter().any(|&topic| self.setting(topic).is_some());
+        let has_setting = [SettingKind::Feature, SettingKind::Denials, SettingKind::Skill]
+            .iter()
+            .any(|&topic| self.setting(topic).is_some());
         if drops().next().is_none() && !has_setting {
             return;
         }
@@ -128,7 +129,7 @@ impl<'a> Draft<'a> {
             let returns = *was == Listing::Hidden && *is == Listing::Described;
             change += if returns { skill.tokens.of(model.tokenizer).signed() } else { 0 };
         }
-        if change != 0 && first.version.is_some_and(|version| version < NEWEST_CLIENT) {
+        if change != 0 && first.version.is_some_and(|version| version < self.replay.facts.newest_client) {
             change = (change as f64 * self.reaction.case.of(OLDER_TEXT)) as i64;
             self.assumptions.insert(Assumption::OlderClient);
         }

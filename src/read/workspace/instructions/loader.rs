@@ -33,6 +33,7 @@ impl Place<'_> {
     pub(super) fn instruction(&self, kind: Kind, document: Document) -> Instruction {
         let sent = document.stripped();
         Instruction {
+            overflow: None,
             kind,
             origin: self.origin,
             load: if sent.is_empty() && self.load.cause().is_none() {

@@ -35,6 +35,18 @@ pub(crate) struct Instruction {
     pub(crate) patterns: PathPatterns,
     /// The folder that the patterns start from, and that the file belongs to.
     pub(crate) base: PathBuf,
+    pub(crate) overflow: Option<Overflow>,
+}
+
+/// The end of a file that a cap on all instruction files together cuts off.
+#[derive(Clone, Debug)]
+pub(crate) struct Overflow {
+    /// The first line that does not arrive whole.
+    pub(crate) first_line: usize,
+    pub(crate) lost: String,
+    /// The cap in bytes, and the setting that raises it.
+    pub(crate) cap: usize,
+    pub(crate) setting: &'static str,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -43,6 +43,16 @@ pub(crate) struct Skill {
     /// Whether `skillOverrides` takes its description away.
     pub(crate) is_name_only: bool,
     pub(crate) usage: Option<SkillUsage>,
+    /// It is present where the listing names each skill's file.
+    pub(crate) file: Option<SkillFile>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct SkillFile {
+    /// Its path from one of the folders that the listing names at its top.
+    pub(crate) short: String,
+    /// That folder, for the first skill in it.
+    pub(crate) new_root: Option<PathBuf>,
 }
 
 /// What `.claude.json` records of a skill's use.
@@ -52,7 +62,18 @@ pub(crate) struct SkillUsage {
     pub(crate) last: Timestamp,
 }
 
+/// Gives a line of a listing that names each skill's file.
+pub(crate) fn line_with_file(name: &str, description: &str, file: &str) -> String {
+    format!("- {name}: {description}{}(file: {file})", if description.is_empty() { "" } else { " " })
+}
+
 impl Skill {
+    /// Gives its line in such a listing, with at most so many characters of its description.
+    pub(crate) fn line_within(&self, characters: usize) -> String {
+        let description: String = self.description.chars().take(characters).collect();
+        line_with_file(&self.name, &description, self.file.as_ref().map_or("", |file| &file.short))
+    }
+
     /// Its line in the listing.
     pub(crate) fn line(&self, is_described: bool) -> String {
         let alias = self.alias.as_ref().map(|alias| format!(" ({alias})")).unwrap_or_default();
@@ -108,6 +129,7 @@ fn skill(scan: &Scan, document: Document, candidate: Candidate) -> Skill {
         load,
         is_name_only: overridden == Some("name-only"),
         usage: usage(scan, &name),
+        file: None,
         name,
         document,
     }

@@ -148,13 +148,21 @@ fn remarks(budget: &Budget, screen: &mut Screen) {
     if let Some(reason) = index.and_then(|index| index.reason.as_ref()) {
         screen.paragraph(2, WARNING, &format!("The memory index is {reason}."));
     }
+    for file in budget.items.iter().filter(|item| item.kind == ItemKind::Instructions && item.is_startup()) {
+        if let Some(reason) = file.reason.as_ref().filter(|_| file.lost_lines.is_some()) {
+            screen.paragraph(2, WARNING, &format!("{} is {reason}.", label(budget, file, screen)));
+        }
+    }
     let listing = budget.skill_listing;
     if listing.wanted_columns > listing.budget_columns {
         let [wanted, room] =
             [listing.wanted_columns, listing.budget_columns].map(|columns| size::grouped(columns as u64));
-        let remark = format!(
-            "The skill listing needs {wanted} columns and has {room}, so the skills used least lose their descriptions."
-        );
+        let effect = if listing.shortens {
+            "descriptions are shortened, and then skills are left out"
+        } else {
+            "the skills used least lose their descriptions"
+        };
+        let remark = format!("The skill listing needs {wanted} columns and has {room}, so {effect}.");
         screen.paragraph(2, WARNING, &remark);
     }
 }

@@ -37,7 +37,9 @@ impl Draw for Budget {
         by_heading(self, screen);
         items::on_demand(self, screen);
         items::never(self, screen);
-        cuts(self, screen);
+        if self.agent.abilities().can_be_trimmed {
+            cuts(self, screen);
+        }
     }
 }
 

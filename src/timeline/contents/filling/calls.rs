@@ -23,7 +23,10 @@ impl Filling<'_> {
             }
             (context, Some(_)) if is_rebuilt && !has_switched => {
                 self.contents.correct_startup(context);
-                (context, 0)
+                let summary = opaque.filter(|(item, _)| self.contents.items[*item].category == Category::Summary);
+                let size = summary.map(|(item, most)| (item, self.contents.gap(context).clamp(0, most.signed())));
+                size.into_iter().for_each(|(item, tokens)| self.contents.grow(item, tokens));
+                (context, size.map_or(0, |(_, tokens)| tokens))
             }
             (context, Some(base)) => (context, self.explain(line, context, has_switched.then_some(base), opaque)),
         };

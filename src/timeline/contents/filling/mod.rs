@@ -12,7 +12,7 @@ use super::additions::{self, Place};
 use super::thinking::{self, EarlierThinking};
 use super::{Contents, Cut, Inheritance, Item, Repeat, Topic, Traits, Turn};
 use crate::facts::compaction::CompactionFacts;
-use crate::facts::sizes::{LARGEST_DOCUMENT, LARGEST_SCHEMA};
+use crate::facts::sizes::{LARGEST_DOCUMENT, LARGEST_SUMMARY};
 use crate::model::text::utf16_len;
 use crate::model::{Basis, Category, Tokens, shell};
 use crate::read::event::{self, Addition, Body, Boundary, Cause, Event, Image, Input, ToolResult, Voice};
@@ -131,6 +131,9 @@ impl<'a> Filling<'a> {
         item.tokens = self.meter.framing().prompt + self.meter.images(&input.images);
         item.tokens += input.texts.iter().map(|text| self.meter.text(text)).sum::<Tokens>();
         item.drift = self.meter.take_drift();
+        if matches!(input.voice, Voice::Typed { .. } | Voice::Picture) {
+            item.traits.typed_bytes = input.texts.iter().map(|text| text.len() as u32).sum();
+        }
         if input.is_supplement && input.images.iter().any(|image| image.is_document) {
             item = Item { category: Category::FileReads, ..item.called("PDF") };
         }
@@ -142,7 +145,8 @@ impl<'a> Filling<'a> {
             self.earlier_thinking.prompt(&mut self.contents, event.line, is_kept);
         }
         let turn = self.add_as_turn(event, item);
-        self.note_opaque(turn.item, &input.images, 0);
+        let is_encrypted = matches!(input.voice, Voice::Summary) && input.texts.is_empty();
+        self.note_opaque(turn.item, &input.images, if is_encrypted { LARGEST_SUMMARY } else { Tokens::ZERO });
         match input.voice {
             Voice::Command { .. } => {
                 self.command = Some(turn);
@@ -170,10 +174,13 @@ impl<'a> Filling<'a> {
         let described = call.and_then(|call| self.described.remove(&call.id));
         let topic = described.unwrap_or_else(|| Arc::new(Topic { label: "tool result".into(), ..Topic::default() }));
         let category = call.map_or(Category::OtherTools, |call| call.category);
-        let basis = if result.images.is_empty() { Basis::Counted } else { Basis::Estimated };
+        let basis =
+            if result.images.is_empty() && !result.is_guessed_share { Basis::Counted } else { Basis::Estimated };
         let traits = Traits {
             characters: utf16_len(&result.text) as u32,
             uncut_characters: result.uncut_characters().unwrap_or(0),
+            size: result.size,
+            typed_bytes: 0,
             is_error: result.is_error,
             is_range: call.is_some_and(|call| category == Category::FileReads && call.parameters.has_range()),
             is_retyped: false,
@@ -181,16 +188,16 @@ impl<'a> Filling<'a> {
         let item = Item { is_result: call.is_some(), basis, traits, ..Item::on(category, topic, tokens, line) };
         let index = self.contents.add(Item { drift: self.meter.take_drift(), ..item });
         self.results.extend(call.map(|call| (call.id.clone(), index)));
-        self.note_opaque(index, &result.images, result.tools_loaded);
+        self.note_opaque(index, &result.images, result.most_hidden);
         let command = result.successful_call().and_then(|call| call.command());
         if let Some(turn) = self.contents.turns.last_mut() {
             turn.has_commit |= command.is_some_and(|command| shell::runs(command, "git", "commit"));
         }
     }
 
-    fn note_opaque(&mut self, item: usize, images: &[Image], tools_loaded: usize) {
+    fn note_opaque(&mut self, item: usize, images: &[Image], most_hidden: Tokens) {
         let documents = images.iter().filter(|image| image.is_document).count();
-        let most = LARGEST_DOCUMENT * documents as u64 + LARGEST_SCHEMA * tools_loaded as u64;
+        let most = LARGEST_DOCUMENT * documents as u64 + most_hidden;
         if most.is_positive() {
             self.contents.items[item].basis = Basis::Estimated;
             self.opaque = Some((item, most + self.opaque.map_or(Tokens::ZERO, |(_, earlier)| earlier)));
@@ -222,7 +229,7 @@ impl<'a> Filling<'a> {
 
     fn boundary(&mut self, line: usize, boundary: &Boundary) {
         self.close_response();
-        let before = self.contents.before(boundary.kept.clone());
+        let before = self.contents.before(boundary.kept.clone(), boundary.kept_prompt_bytes);
         self.contents.cuts.push(Cut { items_before: self.contents.items.len(), before });
         self.contents.awaited_startup = Some(self.contents.resent_startup());
         self.earlier_thinking.forget();
@@ -230,9 +237,21 @@ impl<'a> Filling<'a> {
         self.post_tokens = boundary.post_tokens;
         // With the head, the startup load stays too.
         let keeps_startup = boundary.cause == Cause::SummarizeFrom;
-        self.contents.remove(0, line, |_, item| match item.category {
+        let prompts = self.contents.kept_prompts(boundary.kept_prompt_bytes);
+        let is_cut = |(index, tokens): (&usize, &Tokens)| {
+            let whole = &self.contents.items[*index];
+            let traits = Traits {
+                typed_bytes: (u64::from(whole.traits.typed_bytes) * tokens.0 / whole.tokens.0.max(1)) as u32,
+                ..whole.traits
+            };
+            (*tokens < whole.tokens).then(|| Item { tokens: *tokens, basis: Basis::Estimated, traits, ..whole.clone() })
+        };
+        let shortened = prompts.iter().find_map(is_cut);
+        self.contents.remove(0, line, |index, item| match item.category {
+            _ if prompts.get(&index) == Some(&item.tokens) => false,
             Category::Startup => !keeps_startup,
             _ => !boundary.kept.contains(&item.line) || thinking::is_returned(item),
         });
+        shortened.into_iter().for_each(|rest| _ = self.contents.add(rest));
     }
 }

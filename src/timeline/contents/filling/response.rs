@@ -61,7 +61,10 @@ impl Filling<'_> {
                     let describe = if self.counting.labels_groups { labels::describe_group } else { labels::describe };
                     let topic = Arc::new(describe(call, project));
                     self.described.insert(call.id.clone(), Arc::clone(&topic));
-                    let is_retyped = call.command().is_some_and(|command| retypes(command, &mut self.script_lines));
+                    let is_retyped = call
+                        .command()
+                        .filter(|_| !call.parameters.is_follow_up())
+                        .is_some_and(|command| retypes(command, &mut self.script_lines));
                     let item = Item::on(Category::ToolInputs, topic, self.meter.tool_input(call), line);
                     Item { traits: Traits { is_retyped, ..Traits::default() }, ..item }
                 }

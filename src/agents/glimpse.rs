@@ -4,7 +4,8 @@ use std::path::Path;
 
 use jiff::Timestamp;
 
-use super::plan::AcceptedPlan;
+use super::claude::plan::AcceptedPlan;
+use super::transcript;
 use crate::model::{Notices, Result};
 use crate::read::event::{Body, Event, Input, Observer, Place, SessionKind, Voice, Wants};
 
@@ -44,7 +45,7 @@ impl Glimpse {
 
     fn up_to(end: End, path: &Path) -> Result<Self> {
         let mut start = Self { end, ..Self::default() };
-        super::read(path, None, &mut start, &mut Notices::default())?;
+        transcript::read(path, None, &mut start, &mut Notices::default())?;
         Ok(start)
     }
 }
@@ -109,8 +110,8 @@ pub(crate) fn last_call_time(path: &Path) -> Option<Timestamp> {
     let (mut glimpse, mut bytes) = (Glimpse::default(), FIRST_LOOK_BYTES);
     let length = path.metadata().ok()?.len();
     loop {
-        super::read_from(path, length.saturating_sub(bytes), &mut glimpse).ok()?;
-        if glimpse.last_call.is_some() || bytes >= length {
+        transcript::read_from(path, length.saturating_sub(bytes), &mut glimpse).ok()?;
+        if glimpse.last_call.is_some() || bytes >= length || super::lines::is_compressed(path) {
             return glimpse.last_call;
         }
         bytes *= 8;

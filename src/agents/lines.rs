@@ -2,8 +2,12 @@
 
 use std::io::{self, BufRead, BufReader, Read};
 use std::ops::ControlFlow;
+use std::path::Path;
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
+use ruzstd::decoding::StreamingDecoder;
+
+use crate::read::files;
 
 const BUFFER_BYTES: usize = 128 << 10;
 const LONGEST_LINE_BYTES: usize = 128 << 20;
@@ -14,9 +18,28 @@ pub(super) enum Line<'a> {
     TooLong,
 }
 
+pub(super) fn is_compressed(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension == "zst")
+}
+
+/// Gives a transcript's bytes. A live session keeps growing, so they end where the file ends now.
+pub(super) fn open(path: &Path) -> io::Result<Box<dyn Read>> {
+    let file = files::open(path)?;
+    let length = file.metadata()?.len();
+    if !is_compressed(path) {
+        return Ok(Box::new(file.take(length)));
+    }
+    let unpacked = StreamingDecoder::new(BufReader::new(file));
+    Ok(Box::new(unpacked.map_err(|_| io::Error::other(message!("it is not compressed with zstd")))?))
+}
+
+/// Gives the bytes as UTF-8, whatever byte-order mark they start with.
+pub(super) fn decoded(source: impl Read) -> impl Read {
+    DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(source)
+}
+
 pub(super) fn for_each(source: impl Read, mut visit: impl FnMut(usize, Line) -> ControlFlow<()>) -> io::Result<()> {
-    let decoded = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(source);
-    let mut reader = BufReader::with_capacity(BUFFER_BYTES, decoded);
+    let mut reader = BufReader::with_capacity(BUFFER_BYTES, decoded(source));
     let mut partial = Partial::default();
     let mut number = 0;
     loop {

@@ -7,8 +7,9 @@ use std::path::{Path, PathBuf};
 use jiff::Timestamp;
 use serde::Deserialize;
 
-use super::lines::{self, Line};
 use super::raw::{self, Count};
+use crate::agents::family::OwnRequest;
+use crate::agents::lines::{self, Line};
 use crate::model::Usage;
 use crate::read::event::{ClientTotal, ModelTotal};
 use crate::read::files;
@@ -53,15 +54,6 @@ pub(super) fn client_total(record: &raw::Line) -> Option<ClientTotal> {
         is_guessed: record.has_unknown_model_cost == Some(true),
         models: by_model.into_iter().map(model_total).collect(),
     })
-}
-
-/// A request that the client made for itself.
-pub(crate) struct OwnRequest {
-    pub(crate) time: Option<Timestamp>,
-    pub(crate) model: String,
-    pub(crate) usage: Usage,
-    /// Whether it wrote the summary of a compaction.
-    pub(crate) is_summary: bool,
 }
 
 #[derive(Deserialize)]

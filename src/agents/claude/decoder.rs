@@ -43,8 +43,8 @@ pub(super) struct Decoder {
 }
 
 /// Hands the events of one line to the observer.
-struct Outlet<'a, O> {
-    observer: &'a mut O,
+struct Outlet<'a> {
+    observer: &'a mut dyn Observer,
     wants: Wants,
     line: usize,
     time: Option<Timestamp>,
@@ -56,7 +56,7 @@ struct Outlet<'a, O> {
     is_in_terminal: bool,
 }
 
-impl<O: Observer> Outlet<'_, O> {
+impl Outlet<'_> {
     fn send(&mut self, body: Body) {
         let Self { line, time, version, cwd, git_branch, kind, team, is_in_terminal, .. } = *self;
         self.observer.observe(&Event { line, time, version, cwd, git_branch, kind, team, is_in_terminal, body });
@@ -68,7 +68,7 @@ impl Decoder {
         Self { is_subagent, ..Self::default() }
     }
 
-    pub(super) fn decode(&mut self, line: usize, raw: &mut raw::Line, observer: &mut impl Observer) {
+    pub(super) fn decode(&mut self, line: usize, raw: &mut raw::Line, observer: &mut dyn Observer) {
         let kind = or_empty(raw.r#type.take());
         let is_message = matches!(&*kind, "user" | "assistant") && raw.message.is_some();
         let is_bookkeeping = matches!(&*kind, "summary" | "file-history-snapshot" | "api-request-route");
@@ -114,7 +114,7 @@ impl Decoder {
         };
     }
 
-    fn reply(&mut self, raw: &mut raw::Line, outlet: &mut Outlet<impl Observer>) -> Option<()> {
+    fn reply(&mut self, raw: &mut raw::Line, outlet: &mut Outlet) -> Option<()> {
         let (uuid, parent) = (fingerprint(as_str(&raw.uuid)), fingerprint(as_str(&raw.parent_uuid)));
         let request = fingerprint(as_str(&raw.request_ref));
         let (mut reply, blocks) = reply(raw, outlet.line)?;
@@ -160,7 +160,7 @@ impl Decoder {
         }
     }
 
-    fn user(&mut self, raw: &mut raw::Line, outlet: &mut Outlet<impl Observer>) -> Option<()> {
+    fn user(&mut self, raw: &mut raw::Line, outlet: &mut Outlet) -> Option<()> {
         let details = Details(raw.tool_use_result.as_ref().map(|json| json.0));
         let (mut texts, mut images, mut follows_result) = (Vec::new(), Vec::new(), false);
         for block in raw.message.take()?.content.0 {
@@ -224,7 +224,7 @@ impl Decoder {
         voice
     }
 
-    fn attachment(&mut self, raw: &mut raw::Line, outlet: &mut Outlet<impl Observer>) -> Option<()> {
+    fn attachment(&mut self, raw: &mut raw::Line, outlet: &mut Outlet) -> Option<()> {
         let payload = raw.attachment.as_deref()?;
         let attachment = Attachment { payload, line: outlet.line, time: outlet.time, cwd: outlet.cwd };
         self.records_rendering |= raw.rendered.is_some();
@@ -240,7 +240,7 @@ impl Decoder {
         Some(())
     }
 
-    fn system(&mut self, raw: &mut raw::Line, outlet: &mut Outlet<impl Observer>) -> Option<()> {
+    fn system(&mut self, raw: &mut raw::Line, outlet: &mut Outlet) -> Option<()> {
         outlet.send(match as_str(&raw.subtype) {
             "compact_boundary" => {
                 let metadata = raw.compact_metadata.take().unwrap_or_default();
@@ -286,7 +286,7 @@ fn reply<'a, 'line>(raw: &'a mut raw::Line<'line>, line: usize) -> Option<(Reply
     Some((reply, message.content.0))
 }
 
-fn bookkeeping(kind: &str, raw: &mut raw::Line, outlet: &mut Outlet<impl Observer>) -> Option<()> {
+fn bookkeeping(kind: &str, raw: &mut raw::Line, outlet: &mut Outlet) -> Option<()> {
     let typed = message::typed(&[take(&mut raw.content).into_text()]);
     outlet.send(match kind {
         "queue-operation" => match (as_str(&raw.operation), typed.as_ref()?) {

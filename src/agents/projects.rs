@@ -2,11 +2,9 @@
 
 use std::path::Path;
 
-use crate::model::{Environment, paths};
+use crate::model::{Agent, Environment, paths};
 use crate::read::workspace::repository::Repository;
 
-/// Where the client makes its own worktrees, which it removes again.
-const OWN_WORKTREES: [&str; 2] = ["/.claude/worktrees/", r"\.claude\worktrees\"];
 const WSL_HOSTS: [&str; 2] = [r"\\wsl.localhost", r"\\wsl$"];
 
 /// The folder in the main checkout, as this system spells it.
@@ -18,8 +16,7 @@ pub(crate) fn project_of(start: &str, env: &Environment) -> String {
         let inner = paths::below(&start, &paths::text(&root)).unwrap_or_default();
         return paths::resolve(&inner, &paths::text(&main));
     }
-    let main = OWN_WORKTREES.iter().find_map(|folder| start.split_once(folder));
-    main.map_or(start.clone(), |(main, _)| main.to_owned())
+    Agent::ALL.iter().find_map(|agent| agent.project_of_worktree(&start)).unwrap_or(start)
 }
 
 /// Under WSL, the client for Windows records the same folder by its drive or its share.

@@ -8,20 +8,15 @@ use std::path::{Path, PathBuf};
 use foldhash::HashMap;
 use jiff::Timestamp;
 
-use super::glimpse::Glimpse;
-use super::lines::{self, Line};
+use super::family;
 use super::raw::{self, as_str};
-use super::{family, line_of_record, locate};
+use super::reading::line_of_record;
+use crate::agents::family::{Forebear, MOST_FOREBEARS, holder};
+use crate::agents::glimpse::Glimpse;
+use crate::agents::lines::{self, Line};
+use crate::agents::locate;
+use crate::model::Agent;
 use crate::read::files;
-
-/// Ends a loop of damaged files that continue each other.
-pub(crate) const MOST_FOREBEARS: usize = 8;
-
-/// An earlier session, as far as a later one goes on from it.
-pub(crate) struct Forebear {
-    pub(crate) path: PathBuf,
-    pub(crate) last_line: usize,
-}
 
 /// Those that hold what the session's own file lacks, oldest first.
 pub(crate) fn forebears(session: &Path) -> Vec<Forebear> {
@@ -46,7 +41,7 @@ fn parent(session: &Path) -> Option<Forebear> {
     }
     let link = start.link.as_ref()?;
     let elders = family::elders(session, &start);
-    family::holder(&elders, link).map(|(path, last_line)| Forebear { path: path.to_owned(), last_line })
+    holder(Agent::Claude, &elders, link).map(|(path, last_line)| Forebear { path: path.to_owned(), last_line })
 }
 
 /// The sessions beside this one that start with one of its records, or with a plan that was made in it.

@@ -5,8 +5,8 @@ use std::path::Path;
 
 use regex::bytes::{Regex, RegexBuilder};
 
+use super::lines;
 use crate::model::Result;
-use crate::read::files;
 
 /// This much stays in the processor's cache between the read and the search.
 const CHUNK_BYTES: usize = 128 << 10;
@@ -28,7 +28,7 @@ impl Sieve {
 
     /// It never counts too few, whatever their case and however JSON escapes them.
     pub(crate) fn words_in(&self, path: &Path) -> io::Result<usize> {
-        let (mut file, mut buffer, mut kept) = (files::open(path)?, vec![0; CHUNK_BYTES + OVERLAP_BYTES], 0);
+        let (mut file, mut buffer, mut kept) = (lines::open(path)?, vec![0; CHUNK_BYTES + OVERLAP_BYTES], 0);
         let mut missing: Vec<&Regex> = self.0.iter().collect();
         while !missing.is_empty() {
             let end = kept + file.read(&mut buffer[kept..])?;

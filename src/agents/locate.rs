@@ -1,25 +1,25 @@
-//! Finding transcripts.
+//! Finding transcripts, whichever agent wrote them.
 
 use std::cmp::Reverse;
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use jiff::{SignedDuration, Timestamp};
 use walkdir::WalkDir;
 
-use super::glimpse::{is_attended, last_call_time, last_use, start_folder};
-use super::{projects, stores};
+use super::glimpse::{is_attended, last_call_time, last_use};
 use crate::model::error::describe;
-use crate::model::message::named;
+use crate::model::message::{joined, named};
 use crate::model::text::Name;
-use crate::model::{Environment, Error, Explain, Notice, Notices, Result, paths};
+use crate::model::{Agent, Environment, Error, Explain, Notice, Notices, Result};
+use crate::read::files::entries;
 use crate::read::project_facts::modified;
-use crate::read::workspace::repository::{checkouts, project_folder_name, project_root, worktrees};
+use crate::read::workspace::repository::checkouts;
 
 /// Copying files resets their times, so this many of the newest are asked when they really ended.
 const RECENT_FILES: usize = 12;
 /// A project's older sessions say little about it.
 pub(crate) const PROJECT_SESSIONS: usize = 20;
+pub(super) const UUID_LENGTH: usize = 36;
 const ACTIVE_FOR: SignedDuration = SignedDuration::from_hours(24);
 /// Sessions that end this close together may both be open.
 const SAME_MINUTES_SECONDS: i64 = 300;
@@ -30,7 +30,8 @@ pub(crate) fn session(env: &Environment, name: Option<&Path>, notices: &mut Noti
     let Some(name) = name else {
         let latest = || current(env, &env.cwd, last_call_time, notices);
         return running(env).or_else(latest).with_context(|| {
-            let (project, store) = (&env.cwd, env.projects_dir());
+            let (project, store) =
+                (&env.cwd, joined(env.agents.iter().map(|agent| agent.session_roots(env).remove(0)), " or "));
             message!(
                 "{} has no session in {}; name one (`ctxplan sessions` lists all), or try `ctxplan demo`",
                 project,
@@ -46,6 +47,11 @@ pub(crate) fn session(env: &Environment, name: Option<&Path>, notices: &mut Noti
             .with_context(|| message!("the folder {} has no sessions; `ctxplan sessions` lists yours", path));
     }
     if path.symlink_metadata().is_ok() {
+        if let Some((asked, own)) =
+            env.named_agent.map(|asked| (asked, Agent::of(&path))).filter(|(asked, own)| asked != own)
+        {
+            bail!("{} is a session of {}, and this is for those of {}", name, own.name(), asked.name());
+        }
         return Ok(path);
     }
     match name.to_str().filter(|id| !id.contains(['/', '\\', '.'])) {
@@ -71,7 +77,8 @@ fn current(env: &Environment, folder: &Path, time: LastUse, notices: &mut Notice
         typed = newest_first(checkouts(folder).iter().flat_map(|checkout| typed_in(checkout)).collect());
         typed.dedup();
     }
-    newest_by(time, typed, notices).or_else(|| typed_or_any(project_sessions(env, folder), time, notices))
+    newest_by(time, typed, notices)
+        .or_else(|| typed_or_any(project_sessions_that(env, folder, &|_| true), time, notices))
 }
 
 /// The session that "this one" means in a project, if a person typed in any.
@@ -105,32 +112,11 @@ pub(crate) fn is_within_a_day(time: Option<Timestamp>, now: Timestamp) -> bool {
 
 /// The session whose shell started this process.
 pub(crate) fn running(env: &Environment) -> Option<PathBuf> {
-    with_id(env, env.variable("CLAUDE_CODE_SESSION_ID")?)
-}
-
-/// The transcript that the client means. The path that it gives can be stale after a move to a worktree.
-pub(crate) fn meant(env: &Environment, path: Option<&Path>, id: Option<&str>) -> Option<PathBuf> {
-    let given = path.map(Path::to_owned);
-    given.clone().filter(|path| path.is_file()).or_else(|| with_id(env, id?)).or(given)
-}
-
-fn with_id(env: &Environment, id: &str) -> Option<PathBuf> {
-    let name = Some(format!("{id}.jsonl")).filter(|_| !id.contains(['/', '\\']))?;
-    let files = entries(&env.projects_dir()).map(|store| store.join(&name)).filter(|path| path.is_file());
-    newest(files.collect(), &mut Notices::default())
-}
-
-pub(crate) fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
-    fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path())
+    env.agents.iter().find_map(|agent| agent.running_session(env))
 }
 
 fn by_id(env: &Environment, prefix: &str) -> Result<PathBuf> {
-    let mut found: Vec<PathBuf> = stores::roots(env)
-        .iter()
-        .flat_map(|root| entries(root))
-        .flat_map(|store| sessions_in(&store))
-        .filter(|path| id_of(path).starts_with(prefix))
-        .collect();
+    let mut found: Vec<PathBuf> = env.agents.iter().flat_map(|agent| agent.sessions_with_id(env, prefix)).collect();
     if found.iter().any(|path| id_of(path) == prefix) {
         found.retain(|path| id_of(path) == prefix);
     }
@@ -151,74 +137,31 @@ fn by_id(env: &Environment, prefix: &str) -> Result<PathBuf> {
         .with_context(|| message!("no file or session is named {}; `ctxplan sessions` lists yours", named(prefix)))
 }
 
-/// The session's id, which is its file's name.
+/// Gives the session's id, which its file's name holds.
 pub(crate) fn id_of(transcript: &Path) -> String {
-    transcript.file_stem().unwrap_or_default().to_string_lossy().into_owned()
+    let name = transcript.file_name().unwrap_or_default().to_string_lossy();
+    let id = Agent::ALL.iter().find_map(|agent| agent.id_in_name(&name)).map(str::to_owned);
+    id.unwrap_or_else(|| transcript.file_stem().unwrap_or_default().to_string_lossy().into_owned())
 }
 
-/// The start of a generated id, which is enough to name its session.
+/// Gives the start of a generated id, which is enough to name its session.
 pub(crate) fn short_id(id: &str) -> &str {
-    const GENERATED_LENGTH: usize = 36;
-    id.get(..8).filter(|_| id.len() == GENERATED_LENGTH).unwrap_or(id)
+    id.get(..telling_length(id)).filter(|_| id.len() == UUID_LENGTH).unwrap_or(id)
 }
 
-/// The latest sessions started in this folder, or else in the nearest one above it within its repository. Newest first.
-pub(crate) fn project_sessions(env: &Environment, project: &Path) -> Vec<PathBuf> {
-    project_sessions_that(env, project, &|_| true)
+/// Gives how many characters of an id are enough to find its session.
+pub(crate) fn telling_length(id: &str) -> usize {
+    if starts_with_time(id) { 13 } else { 8 }
 }
 
-/// As `project_sessions`, counting only those that are wanted.
-pub(crate) fn project_sessions_that(
-    env: &Environment,
-    project: &Path,
-    is_wanted: &dyn Fn(&Path) -> bool,
-) -> Vec<PathBuf> {
-    let root = project_root(project);
-    let folders = project.ancestors().take_while(|folder| *folder == project || folder.starts_with(&root));
-    folders.map(|folder| started_in(env, folder, is_wanted)).find(|sessions| !sessions.is_empty()).unwrap_or_default()
+/// Says whether this is a UUID of version 7, whose first eight digits last for a minute.
+pub(super) fn starts_with_time(id: &str) -> bool {
+    id.len() == UUID_LENGTH && id.as_bytes()[14] == b'7'
 }
 
-/// Every session that this folder's local settings can reach: those started in it, below it or in one of its worktrees.
-pub(crate) fn sessions_within(env: &Environment, project: &Path) -> Vec<PathBuf> {
-    let folders: Vec<String> =
-        worktrees(project).iter().map(PathBuf::as_path).chain([project]).map(paths::text).collect();
-    let names: Vec<String> = folders.iter().map(|folder| project_folder_name(folder)).collect();
-    let is_renamed = |store: &str| env.variable("CLAUDE_CODE_PROJECT_DIR_NAME") == Some(store);
-    let may_hold_some = |store: &PathBuf| {
-        let store = store.file_name().unwrap_or_default().to_string_lossy();
-        is_renamed(&store) || names.iter().any(|name| store.starts_with(name))
-    };
-    let is_within = |start: String| folders.iter().any(|folder| Path::new(&start).starts_with(folder));
-    let sessions = entries(&env.projects_dir()).filter(may_hold_some).flat_map(|store| sessions_in(&store));
-    sessions.filter(|session| start_folder(session).is_some_and(is_within)).collect()
-}
-
-fn started_in(env: &Environment, folder: &Path, is_wanted: &dyn Fn(&Path) -> bool) -> Vec<PathBuf> {
-    let project = paths::text(folder);
-    let store = |path: &Path| env.projects_dir().join(project_folder_name(&paths::text(path)));
-    let own = store(folder);
-    // A session moves to the store of the worktree that it enters.
-    let in_worktrees = paths::text(&store(&folder.join(".claude/worktrees/")));
-    let mut others: Vec<PathBuf> = entries(&env.projects_dir()).collect();
-    let spellings = projects::windows_spellings(&project, env).into_iter().map(PathBuf::from);
-    let linked: Vec<PathBuf> = worktrees(folder).into_iter().chain(spellings).map(|other| store(&other)).collect();
-    let renamed = env.variable("CLAUDE_CODE_PROJECT_DIR_NAME").map(|name| env.projects_dir().join(name));
-    others.retain(|other| {
-        paths::text(other).starts_with(&in_worktrees) || linked.contains(other) || Some(other) == renamed.as_ref()
-    });
-    let strays = others.iter().filter(|other| **other != own).flat_map(|other| sessions_in(other));
-    let is_here = |start: String| projects::as_spelled_here(&start, env) == paths::resolve(&project, "");
-    let mut found: Vec<PathBuf> = strays.filter(|path| start_folder(path).is_some_and(is_here)).collect();
-    found.extend(sessions_in(&own));
-    let own = newest_first(found).into_iter().filter(|path| !is_of_namesake(path, &project));
-    own.filter(|path| is_wanted(path)).take(PROJECT_SESSIONS).collect()
-}
-
-/// Whether the session is of another project that has the same store, as `café` and `cafè` have.
-pub(crate) fn is_of_namesake(session: &Path, project: &str) -> bool {
-    let is_other = |start: &str| paths::resolve(start, "") != paths::resolve(project, "");
-    start_folder(session)
-        .is_some_and(|start| is_other(&start) && project_folder_name(&start) == project_folder_name(project))
+/// Gives the wanted sessions of every agent in this project, newest first.
+fn project_sessions_that(env: &Environment, project: &Path, is_wanted: &dyn Fn(&Path) -> bool) -> Vec<PathBuf> {
+    newest_first(env.agents.iter().flat_map(|agent| agent.project_sessions(env, project, is_wanted)).collect())
 }
 
 /// The main transcripts directly in a folder, newest first.
@@ -226,7 +169,7 @@ pub(crate) fn sessions_in(folder: &Path) -> Vec<PathBuf> {
     newest_first(entries(folder).filter(|path| is_session(path)).collect())
 }
 
-fn newest_first(mut files: Vec<PathBuf>) -> Vec<PathBuf> {
+pub(super) fn newest_first(mut files: Vec<PathBuf>) -> Vec<PathBuf> {
     files.sort_by_cached_key(|path| (Reverse(modified(path)), path.clone()));
     files
 }
@@ -258,7 +201,7 @@ pub(crate) fn all_sessions(roots: &[PathBuf], notices: &mut Notices) -> Result<V
         let root = std::path::absolute(root).context("a path is empty")?;
         match root.metadata() {
             Ok(kind) if kind.is_dir() => walk(&root, &mut found, notices),
-            Ok(_) if is_audit_log(&root) => {}
+            Ok(_) if super::claude::locate::is_audit_log(&root) => {}
             Ok(_) => found.push(root),
             Err(error) if roots.len() == 1 => {
                 bail!("cannot open {}: {}; name a transcript or a folder of them", root, describe(&error))
@@ -292,18 +235,9 @@ pub(crate) fn unreadable(path: &Path, error: &Error) -> Notice {
 }
 
 fn is_session(path: &Path) -> bool {
-    is_transcript(path) && !is_subagent(path) && !is_audit_log(path)
-}
-
-/// Cowork keeps a second copy of a session's messages, whose usage is unfinished.
-fn is_audit_log(path: &Path) -> bool {
-    path.ends_with("audit.jsonl")
-}
-
-pub(super) fn is_subagent(path: &Path) -> bool {
-    is_transcript(path) && id_of(path).starts_with("agent-")
+    is_transcript(path) && !Agent::ALL.iter().any(|agent| agent.is_companion(path))
 }
 
 fn is_transcript(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| extension == "jsonl")
+    [".jsonl", ".jsonl.zst"].iter().any(|ending| path.as_os_str().as_encoded_bytes().ends_with(ending.as_bytes()))
 }

@@ -13,7 +13,7 @@ const CLIENTS_ADVICE: &str = "If this plan can be";
 pub(crate) struct AcceptedPlan<'a> {
     pub(crate) title: &'a str,
     /// The file name of the transcript in which it was made.
-    pub(super) origin: Option<&'a str>,
+    pub(in crate::agents) origin: Option<&'a str>,
     /// Whatever follows the client's own sentences.
     pub(crate) remark: String,
 }
@@ -32,7 +32,7 @@ impl<'a> AcceptedPlan<'a> {
 /// Whether the transcript ends at the offer of a plan. The client records no answer when it clears the context for one.
 pub(crate) fn awaits_approval(transcript: &Path) -> bool {
     let mut ending = Ending::default();
-    super::read(transcript, None, &mut ending, &mut Notices::default()).is_ok() && ending.is_offer
+    crate::agents::transcript::read(transcript, None, &mut ending, &mut Notices::default()).is_ok() && ending.is_offer
 }
 
 #[derive(Default)]

@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
 
-use super::locate::entries;
 use crate::model::Environment;
+use crate::read::files::entries;
 
 const PROJECTS: &str = "projects";
 const COWORK: &str = "local-agent-mode-sessions";

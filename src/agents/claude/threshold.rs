@@ -1,94 +1,54 @@
-//! When the client compacts by itself.
+//! When Claude Code compacts by itself.
 
+use crate::agents::threshold::{Decider, NARROW_LIMIT, Threshold};
 use crate::facts::compaction::CompactionFacts;
 use crate::facts::models::ModelSpec;
+use crate::model::Tokens;
 use crate::model::size::{self, SMALLEST_WINDOW};
-use crate::model::{Message, Tokens};
-use crate::read::settings::{Scope, Settings, whole};
+use crate::read::settings::{Settings, whole};
 
-pub(crate) const WINDOW_VARIABLE: &str = "CLAUDE_CODE_AUTO_COMPACT_WINDOW";
+const PERCENT_VARIABLE: &str = "CLAUDE_AUTOCOMPACT_PCT_OVERRIDE";
+const WINDOW_VARIABLE: &str = "CLAUDE_CODE_AUTO_COMPACT_WINDOW";
 const LIMIT_VARIABLE: &str = "CLAUDE_CODE_MAX_CONTEXT_TOKENS";
 const UNENFORCED_VARIABLE: &str = "CLAUDE_CODE_DISABLE_UNKNOWN_MODEL_WINDOW_ENFORCEMENT";
-/// The limit of every model that is not run with its wide context.
-pub(super) const NARROW_LIMIT: Tokens = Tokens(200_000);
 
-/// What decided the window.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Source {
-    /// `--window`.
-    Flag,
-    Variable,
-    Settings(Scope),
-    /// `CLAUDE_CODE_MAX_CONTEXT_TOKENS`.
-    DeclaredLimit,
-    /// The client was told to let a model that it does not know run on.
-    Unenforced,
-    ModelDefault,
-    ModelLimit,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Threshold {
-    /// The model's limit under these settings.
-    pub(crate) limit: Tokens,
-    pub(crate) window: Tokens,
-    /// The context at which the client compacts; `None` without a threshold, or when switched off.
-    pub(crate) trigger: Option<Tokens>,
-    pub(crate) source: Source,
-    pub(crate) is_switched_off: bool,
-    /// Whether `CLAUDE_AUTOCOMPACT_PCT_OVERRIDE` applies.
-    pub(crate) has_percent: bool,
-}
-
-impl Threshold {
-    pub(crate) fn new(model: &ModelSpec, facts: &CompactionFacts, settings: &Settings, flag: Option<Tokens>) -> Self {
-        let declared = declared_limit(model, settings);
-        let is_narrow = settings.is_on("CLAUDE_CODE_DISABLE_1M_CONTEXT");
-        let limit = declared.unwrap_or(if is_narrow { model.limit.min(NARROW_LIMIT) } else { model.limit });
-        let percent = settings.variable("CLAUDE_AUTOCOMPACT_PCT_OVERRIDE").and_then(|text| text.parse::<f64>().ok());
-        let percent = percent.filter(|percent| *percent > 0.0 && *percent <= 100.0);
-        let chosen = flag.map(|window| (window, Source::Flag)).or_else(|| configured(model, settings));
-        let default = model.default_window.filter(|_| facts.model_default_windows && percent.is_none());
-        let (window, source) = match (chosen, default) {
-            (Some(chosen), _) => chosen,
-            _ if !model.is_claude() && settings.is_on(UNENFORCED_VARIABLE) => (limit, Source::Unenforced),
-            _ if declared.is_some() => (limit, Source::DeclaredLimit),
-            (None, Some(default)) => (default, Source::ModelDefault),
-            (None, None) => (limit, Source::ModelLimit),
-        };
-        let has_threshold = match source {
-            Source::Unenforced => false,
-            Source::ModelLimit => model.default_window.is_some() || !facts.model_default_windows,
-            _ => true,
-        };
-        let window = window.min(limit);
-        let is_switched_off = flag.is_none() && is_switched_off(settings);
-        let trigger = (has_threshold && !is_switched_off).then(|| trigger(window, percent, facts, settings));
-        Self { limit, window, trigger, source, is_switched_off, has_percent: trigger.is_some() && percent.is_some() }
-    }
-
-    /// Whether the user chose when to compact, rather than leaving it to the client.
-    pub(crate) fn is_explicit(&self) -> bool {
-        self.is_switched_off || self.has_percent || !matches!(self.source, Source::ModelDefault | Source::ModelLimit)
-    }
-
-    /// Where the window comes from, to follow "from": `user settings`, `the model's default`.
-    pub(crate) fn describe(&self) -> Message {
-        let source = match self.source {
-            Source::Flag => "--window",
-            Source::Variable => WINDOW_VARIABLE,
-            Source::Settings(scope) => scope.label(),
-            Source::DeclaredLimit => LIMIT_VARIABLE,
-            Source::Unenforced => UNENFORCED_VARIABLE,
-            Source::ModelDefault => "the model's default",
-            Source::ModelLimit => "the model's limit",
-        };
-        let remark = match self {
-            Self { is_switched_off: true, .. } => ", with auto-compaction off",
-            Self { has_percent: true, .. } => ", with CLAUDE_AUTOCOMPACT_PCT_OVERRIDE",
-            _ => "",
-        };
-        message!("{}{}", source, remark)
+pub(super) fn threshold(
+    model: &ModelSpec,
+    facts: &CompactionFacts,
+    settings: &Settings,
+    flag: Option<Tokens>,
+) -> Threshold {
+    let declared = declared_limit(model, settings);
+    let is_narrow = settings.is_on("CLAUDE_CODE_DISABLE_1M_CONTEXT");
+    let limit = declared.unwrap_or(if is_narrow { model.limit.min(NARROW_LIMIT) } else { model.limit });
+    let percent = settings.variable(PERCENT_VARIABLE).and_then(|text| text.parse::<f64>().ok());
+    let percent = percent.filter(|percent| *percent > 0.0 && *percent <= 100.0);
+    let chosen = flag.map(|window| (window, Decider::Flag)).or_else(|| configured(model, settings));
+    let default = model.default_window.filter(|_| facts.model_default_windows && percent.is_none());
+    let (window, source) = match (chosen, default) {
+        (Some(chosen), _) => chosen,
+        _ if !model.is_claude() && settings.is_on(UNENFORCED_VARIABLE) => {
+            (limit, Decider::Unenforced(UNENFORCED_VARIABLE))
+        }
+        _ if declared.is_some() => (limit, Decider::DeclaredLimit(LIMIT_VARIABLE)),
+        (None, Some(default)) => (default, Decider::ModelDefault),
+        (None, None) => (limit, Decider::ModelLimit),
+    };
+    let has_threshold = match source {
+        Decider::Unenforced(_) => false,
+        Decider::ModelLimit => model.default_window.is_some() || !facts.model_default_windows,
+        _ => true,
+    };
+    let window = window.min(limit);
+    let is_switched_off = flag.is_none() && is_switched_off(settings);
+    let trigger = (has_threshold && !is_switched_off).then(|| trigger(window, percent, facts, settings));
+    Threshold {
+        limit,
+        window,
+        trigger,
+        source,
+        is_switched_off,
+        percent_variable: trigger.and(percent).map(|_| PERCENT_VARIABLE),
     }
 }
 
@@ -104,14 +64,14 @@ pub(crate) fn is_switched_off(settings: &Settings) -> bool {
         || settings.switch("autoCompactEnabled") == Some(false)
 }
 
-fn configured(model: &ModelSpec, settings: &Settings) -> Option<(Tokens, Source)> {
+fn configured(model: &ModelSpec, settings: &Settings) -> Option<(Tokens, Decider)> {
     let variable =
         settings.variable(WINDOW_VARIABLE).and_then(|text| size::parse_window(text).or(size::parse(text)).ok());
     if let Some(window) = variable.filter(|&window| window.is_positive()) {
-        return Some((window.max(SMALLEST_WINDOW), Source::Variable));
+        return Some((window.max(SMALLEST_WINDOW), Decider::Variable(WINDOW_VARIABLE)));
     }
     let (scope, value) = settings.layers.iter().find_map(|layer| Some((layer.scope, layer.window_of(&model.id)?)))?;
-    Some((Tokens(whole(value)?), Source::Settings(scope)))
+    Some((Tokens(whole(value)?), Decider::Settings(scope)))
 }
 
 fn trigger(window: Tokens, percent: Option<f64>, facts: &CompactionFacts, settings: &Settings) -> Tokens {
@@ -156,7 +116,7 @@ mod tests {
         let with = |name: &str, value: &str| trigger_of("claude-opus-5", &[json!({"env": {name: value}})]);
         assert_eq!(with(WINDOW_VARIABLE, "500k"), Some(467_000));
         assert_eq!(with(WINDOW_VARIABLE, "50000"), Some(67_000));
-        assert_eq!(with("CLAUDE_AUTOCOMPACT_PCT_OVERRIDE", "50"), Some(490_000));
+        assert_eq!(with(PERCENT_VARIABLE, "50"), Some(490_000));
         assert_eq!(with("CLAUDE_CODE_MAX_OUTPUT_TOKENS", "8000"), Some(379_000));
         assert_eq!(with("CLAUDE_CODE_DISABLE_1M_CONTEXT", "1"), Some(167_000));
         assert_eq!(with("DISABLE_AUTO_COMPACT", "1"), None);

@@ -128,6 +128,7 @@ impl Chain {
         self.awaited = uuids.iter().filter(|uuid| self.line_of(uuid).is_none()).map(|uuid| fingerprint(uuid)).collect();
         self.tail = if keeps_head { last..line } else { first..line };
         Boundary {
+            kept_prompt_bytes: 0,
             cause: match as_str(&metadata.trigger) {
                 "manual" if keeps_head => Cause::SummarizeFrom,
                 "manual" => Cause::Command,

@@ -1,6 +1,5 @@
 //! Claude Code's tools: what each call is for, and what its result shows.
 
-use std::cell::OnceCell;
 use std::rc::Rc;
 
 use serde::Deserialize;
@@ -10,12 +9,10 @@ use serde_json::value::RawValue;
 
 use super::raw::{self, as_str, or_empty};
 use super::{answers, images, shell_reads};
+use crate::facts::sizes::LARGEST_SCHEMA;
 use crate::model::{Category, Tokens, paths};
 use crate::read::event::{Action, Outcome, Parameters, TaskState, ToolCall, ToolResult};
 use crate::read::workspace::services::tool_prefix;
-
-/// Parameters that say what a tool was used on, best first.
-const TELLING_KEYS: [&str; 6] = ["description", "pattern", "query", "url", "skill", "subject"];
 
 /// The tool that starts a subagent, by its name today and by its earlier one.
 pub(super) const AGENT_TOOLS: [&str; 2] = ["Agent", "Task"];
@@ -36,24 +33,6 @@ impl Parameters {
     pub(crate) fn sent(&self) -> impl Iterator<Item = (&String, &Value)> {
         let has_plan_file = self.all().contains_key("planFilePath");
         self.all().iter().filter(move |(key, _)| !(has_plan_file && key.starts_with("plan")))
-    }
-
-    pub(crate) fn texts(&self) -> Vec<&str> {
-        self.all().values().filter_map(Value::as_str).collect()
-    }
-
-    /// Whether a read asks for some lines only.
-    pub(crate) fn has_range(&self) -> bool {
-        ["offset", "limit"].iter().any(|key| self.all().get(*key).is_some_and(|value| !value.is_null()))
-    }
-
-    /// What the tool was used on.
-    pub(crate) fn topic(&self) -> Option<&str> {
-        TELLING_KEYS.iter().find_map(|key| self.text(key))
-    }
-
-    fn text(&self, key: &str) -> Option<&str> {
-        self.all().get(key)?.as_str()
     }
 
     fn owned(&self, key: &str) -> Option<String> {
@@ -83,7 +62,7 @@ impl ToolResult<'_> {
 pub(super) fn call(block: raw::Block, line: usize, cwd: &str) -> ToolCall {
     let name = or_empty(block.name).into_owned();
     let json = block.input.map(|input| input.get().to_owned()).unwrap_or_default();
-    let parameters = Parameters { json, parsed: OnceCell::new() };
+    let parameters = Parameters::new(json, None);
     ToolCall {
         id: or_empty(block.id).into_owned(),
         line,
@@ -119,17 +98,12 @@ fn action(tool: &str, parameters: &Parameters, cwd: &str) -> Option<Action> {
         "TaskUpdate" => Action::ChangeTask {
             id: parameters.owned("taskId").or_else(|| parameters.all().get("taskId").map(Value::to_string))?,
             title: parameters.owned("subject"),
-            state: parameters.text("status").map(task_state),
+            state: parameters.text("status").map(TaskState::named),
         },
         _ if tool.contains("McpResource") => Action::Server(tool_prefix(parameters.text("server")?)),
         _ if tool.starts_with("mcp__") => Action::Server(tool.to_owned()),
         _ => Action::Other,
     })
-}
-
-/// The MCP server in the name of one of its tools.
-pub(crate) fn server_of(tool: &str) -> Option<&str> {
-    Some(tool.strip_prefix("mcp__")?.split_once("__")?.0)
 }
 
 /// The name in `/review the cart`.
@@ -138,16 +112,7 @@ pub(super) fn skill_name(invocation: &str) -> String {
 }
 
 fn todo(entry: &Value) -> Option<(String, TaskState)> {
-    Some((entry["content"].as_str()?.to_owned(), task_state(entry["status"].as_str()?)))
-}
-
-fn task_state(status: &str) -> TaskState {
-    match status {
-        "in_progress" => TaskState::Started,
-        "completed" => TaskState::Done,
-        "deleted" | "cancelled" => TaskState::Cancelled,
-        _ => TaskState::Pending,
-    }
+    Some((entry["content"].as_str()?.to_owned(), TaskState::named(entry["status"].as_str()?)))
 }
 
 fn category(tool: &str) -> Category {
@@ -174,7 +139,10 @@ pub(super) fn result<'a>(
         call,
         is_error: block.is_error == Some(true),
         images: parts.iter().filter_map(images::of).collect(),
-        tools_loaded: parts.iter().filter(|part| as_str(&part.r#type) == "tool_reference").count(),
+        most_hidden: LARGEST_SCHEMA
+            * parts.iter().filter(|part| as_str(&part.r#type) == "tool_reference").count() as u64,
+        size: Default::default(),
+        is_guessed_share: false,
         text: block.content.into_text(),
         outcome: Outcome::Plain,
     };

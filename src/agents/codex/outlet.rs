@@ -1,0 +1,45 @@
+//! Hands events to the observer, with what is known of the session at that moment.
+
+use jiff::Timestamp;
+
+use super::header::Header;
+use crate::read::event::{Body, Event, Observer, Reach};
+
+/// Where a record stands in its rollout.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Position {
+    pub(super) line: usize,
+    pub(super) time: Option<Timestamp>,
+}
+
+pub(super) struct Outlet<'a> {
+    pub(super) observer: &'a mut dyn Observer,
+    pub(super) header: &'a Header,
+    pub(super) cwd: &'a str,
+    pub(super) position: Position,
+}
+
+impl Outlet<'_> {
+    pub(super) fn wants_texts(&self) -> bool {
+        self.observer.wants().reach != Reach::Calls
+    }
+
+    /// One line can bring many events, and the observer may have seen enough before the last.
+    pub(super) fn send(&mut self, body: Body) {
+        if self.observer.is_done() {
+            return;
+        }
+        let header = self.header;
+        self.observer.observe(&Event {
+            line: self.position.line,
+            time: self.position.time,
+            version: header.cli_version.parse().ok(),
+            cwd: self.cwd,
+            git_branch: header.branch(),
+            kind: header.kind(),
+            team: header.parent().unwrap_or(&header.id),
+            is_in_terminal: false,
+            body,
+        });
+    }
+}
