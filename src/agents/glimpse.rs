@@ -118,7 +118,7 @@ pub(crate) fn last_call_time(path: &Path) -> Option<Timestamp> {
     }
 }
 
-/// The same, or when the user began a session that has yet to make one.
+/// Gives the time of the last call, or when the user began a session that has yet to make one.
 pub(super) fn last_use(path: &Path) -> Option<Timestamp> {
     last_call_time(path).or_else(|| Glimpse::of_start(path).ok()?.begun)
 }

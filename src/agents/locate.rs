@@ -60,7 +60,7 @@ pub(crate) fn session(env: &Environment, name: Option<&Path>, notices: &mut Noti
     }
 }
 
-/// As `session`, but one that has just begun, as after `/clear`, counts before it has made a call.
+/// Finds the current session, even one that has just begun, as after `/clear`, and has made no call.
 pub(crate) fn live_session(env: &Environment, name: Option<&Path>, notices: &mut Notices) -> Result<PathBuf> {
     let mut latest = || running(env).or_else(|| current(env, &env.cwd, last_use, notices));
     name.is_none().then(&mut latest).flatten().map_or_else(|| session(env, name, notices), Ok)

@@ -65,7 +65,7 @@ pub(crate) struct Bookmark {
 }
 
 impl Bookmark {
-    /// `None` in the middle of a line.
+    /// Gives `None` for an offset in the middle of a line.
     fn at(file: &mut File, offset: u64) -> Option<Self> {
         let mut before = vec![0; offset.min(BOOKMARK_BYTES) as usize];
         file.seek(SeekFrom::Start(offset - before.len() as u64)).ok()?;

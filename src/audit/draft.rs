@@ -84,12 +84,12 @@ enum Stake {
 }
 
 impl Draft {
-    /// Without this, the line itself is what is at stake.
+    /// A finding that names no stake has its own line at stake.
     pub(super) fn stake(self, tokens: impl Into<Option<Tokens>>) -> Self {
         Self { stake: Stake::Tokens(tokens.into()), ..self }
     }
 
-    /// Without this, the finding has the severity of its rule.
+    /// A finding that names no severity has that of its rule.
     pub(super) fn severity(self, severity: Severity) -> Self {
         Self { severity: Some(severity), ..self }
     }

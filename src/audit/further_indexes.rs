@@ -192,7 +192,7 @@ impl Split<'_> {
         None
     }
 
-    /// For each block, whether it stays. Of the passing entries the newest stay, and of all else the first.
+    /// Says of each block whether it stays. The newest of the passing entries stay, and the first of all else.
     fn staying(&self, keep: Keep, room: Size) -> Vec<bool> {
         let of_rank = |rank| (0..self.blocks.len()).filter(move |&position| self.blocks[position].rank == rank);
         let (mut stays, mut used) = (vec![false; self.blocks.len()], Size::ZERO);

@@ -173,7 +173,7 @@ pub(super) fn is_hypothetical(document: &Document, mention: &Range<usize>) -> bo
     is_said_absent(document, mention) || (is_supposed && !points(&before)) || is_among_examples(document, mention)
 }
 
-/// The same for a whole command.
+/// Says whether a whole command is only an example.
 pub(super) fn is_hypothetical_command(document: &Document, command: &Range<usize>) -> bool {
     let (before, after) = surroundings(document, command);
     before.has(NO_TASK)

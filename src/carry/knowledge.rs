@@ -87,7 +87,7 @@ impl Knowledge {
         self.constraints.splice(..0, pins.pins.iter().map(pinned));
     }
 
-    /// The same without the messages on these lines, which stay in the window.
+    /// Leaves out the messages on these lines, which stay in the window.
     pub(crate) fn without(&self, kept: &Range<usize>) -> Self {
         let mut rest = self.clone();
         rest.record.retain(|entry| entry.session.is_some() || !kept.contains(&entry.line));
@@ -95,7 +95,7 @@ impl Knowledge {
     }
 }
 
-/// Those of the constraints that a summary does not mention, even in other words of the same stems.
+/// Keeps the constraints that a summary does not mention, even in other words of the same stems.
 pub(super) fn missing_from(summary: &str, mut constraints: Vec<Quote>) -> Vec<Quote> {
     if constraints.is_empty() {
         return constraints;

@@ -80,13 +80,13 @@ pub(super) fn report(context: &Context, folder: &Path, notices: &mut Notices) ->
     with_cuts(&Survey::of(context, folder, Request::default(), notices).with_session(None, notices), notices)
 }
 
-/// The same for the model and the window of one session.
+/// Gives the budget under the model and the window of one session.
 pub(super) fn of_session(context: &Context, folder: &Path, session: &limits::Limits, notices: &mut Notices) -> Budget {
     let survey = Survey::of(context, folder, Request::default(), notices);
     with_cuts(&survey.with_session(Some((&session.model, session.window)), notices), notices)
 }
 
-/// The same sums sooner: without cuts, and without what only loads later.
+/// Gives the startup sums sooner, by leaving out the cuts and what only loads later.
 pub(super) fn startup_report(context: &Context, folder: &Path, notices: &mut Notices) -> Budget {
     let request = Request { startup_only: true, ..Request::default() };
     Survey::of(context, folder, request, notices).with_session(None, notices).startup().measure(notices)
@@ -106,7 +106,7 @@ struct Past<'a> {
 }
 
 impl Past<'_> {
-    /// Of what was wrong back then, only what could not be read matters to the figure.
+    /// An old revision's faults matter to the figure only where something could not be read.
     fn measure(&self, revision: &Revision, startup_only: bool, notices: &mut Notices) -> (Workspace, Budget) {
         let mut own = Notices::default();
         let workspace = self.survey.workspace_in(revision, startup_only, &mut own);

@@ -31,7 +31,7 @@ pub(crate) struct Context {
 }
 
 impl Context {
-    /// For the current folder.
+    /// Opens the context of the current folder.
     pub(crate) fn open(options: Options, notices: &mut Notices) -> Result<Self> {
         Self::open_in(options, None, notices)
     }
@@ -43,7 +43,7 @@ impl Context {
         Self::assemble(options, env, config)
     }
 
-    /// For a command that must work whatever `ctxplan.toml` says: one that cannot be used is left out, with a notice.
+    /// Serves a command that must work whatever `ctxplan.toml` says: one that cannot be used is left out, with a notice.
     pub(crate) fn open_leniently(options: Options, folder: Option<&Path>, notices: &mut Notices) -> Result<Self> {
         Self::open_in(options.clone(), folder, notices).or_else(|error| {
             notices.push(unusable_config(&error));

@@ -11,7 +11,7 @@ pub(super) fn can_ask(context: &Context) -> bool {
     context.options.format() == Format::Text && io::stdin().is_terminal() && io::stdout().is_terminal()
 }
 
-/// Those that the user chooses from a numbered list, whose first ones are marked.
+/// Lets the user choose from a numbered list, whose first entries are marked.
 pub(super) fn from_list(ids: &[String], marked: usize) -> Result<Vec<String>> {
     loop {
         let typed =

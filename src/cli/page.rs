@@ -19,7 +19,7 @@ pub(super) struct Destination {
 }
 
 impl Destination {
-    /// `None` when no page is wanted.
+    /// Gives `None` when no page is wanted.
     pub(super) fn file(&self, default_name: &str, is_implied: bool) -> Result<Option<PathBuf>> {
         let file = self.output.clone().or_else(|| (is_implied || self.open).then(|| default_name.into()));
         if let Some(file) = &file {

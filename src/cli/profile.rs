@@ -69,7 +69,7 @@ fn advised_windows(located: &Located, model: &str) -> Vec<AdvisedWindow> {
     window::advised(&window::searches(&inputs), &inputs)
 }
 
-/// With its priced advice again, each beside the changes that were tried for it.
+/// Also gives the priced advice, each piece beside the changes that were tried for it.
 pub(super) fn report(
     session: &Session,
     subagents: &[Subagent<Costs>],

@@ -93,7 +93,7 @@ fn fill(input: &Value, evidence: &Evidence, context: &Context, transcript: Optio
     }
 }
 
-/// By the client's own word where it gives one, else by the time since the last call.
+/// Takes the client's own word where it gives one, and else goes by the time since the last call.
 fn is_cold(cache: &Value, evidence: &Evidence, now: Timestamp) -> bool {
     if let Some(is_warm) = cache["warm"].as_bool() {
         let has_expired = cache["expires_at"].as_i64().is_some_and(|expiry| expiry <= now.as_second());

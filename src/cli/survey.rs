@@ -83,7 +83,7 @@ pub(super) struct Survey<'a> {
 }
 
 impl<'a> Survey<'a> {
-    /// Of a folder, given as a real path, under the model of the flag or the settings.
+    /// Surveys a folder, given as a real path, under the model of the flag or the settings.
     pub(super) fn of(context: &'a Context, folder: &Path, request: Request, notices: &mut Notices) -> Self {
         let workspace =
             context.agent().workspace(&Disk, &context.env, folder, context.facts.startup(None), &request, notices);
@@ -100,7 +100,7 @@ impl<'a> Survey<'a> {
         }
     }
 
-    /// With what the latest session shows. `fixed` is a model and a window that go before all others.
+    /// Adds what the latest session shows. `fixed` is a model and a window that go before all others.
     pub(super) fn with_session(mut self, fixed: Option<(&ModelSpec, Tokens)>, notices: &mut Notices) -> Self {
         let opening = if self.request.selection.project_only { None } else { self.latest_opening(notices) };
         let began = opening.as_ref().and_then(|opening| opening.time);
@@ -157,7 +157,7 @@ impl<'a> Survey<'a> {
         })
     }
 
-    /// The same folder in another tree.
+    /// Reads the surveyed folder from another tree.
     pub(super) fn workspace_in(&self, tree: &dyn Tree, startup_only: bool, notices: &mut Notices) -> Workspace {
         let (Context { env, facts, .. }, request) = (self.context, Request { startup_only, ..self.request.clone() });
         facts.agent.workspace(tree, env, &self.workspace.cwd, facts.startup(None), &request, notices)

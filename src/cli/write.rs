@@ -103,7 +103,7 @@ pub(super) fn ensure_unchanged(path: &Path, read: Option<&[u8]>) -> Result<()> {
     Ok(())
 }
 
-/// In lower case, and of the file that would really be written: a link could lead to a transcript.
+/// Gives the lower-case extension of the file that would really be written: a link could lead to a transcript.
 pub(super) fn extension(path: &Path) -> Option<String> {
     Some(target(path).extension()?.to_string_lossy().to_ascii_lowercase())
 }

@@ -20,7 +20,7 @@ pub(crate) enum Lifetime {
 }
 
 impl Lifetime {
-    /// That of most of what a call wrote; `None` when it wrote nothing.
+    /// Gives the lifetime of most of what a call wrote, or `None` when it wrote nothing.
     pub(crate) fn of(usage: &Usage) -> Option<Self> {
         let is_mostly_hour = usage.cache_write_1h * 2 > usage.cache_write;
         (usage.cache_write.is_positive()).then_some(if is_mostly_hour { Self::Hour } else { Self::FiveMinutes })

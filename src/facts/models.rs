@@ -17,6 +17,9 @@ pub(crate) struct Framing {
     pub(crate) prompt: Tokens,
     pub(crate) text_reply: Tokens,
     pub(crate) tool_reply: Tokens,
+    /// What a text adds to a reply that also calls a tool.
+    #[serde(default = "one_token")]
+    pub(crate) text_beside_tools: Tokens,
     pub(crate) tool_use: Tokens,
     pub(crate) parameter: Tokens,
     pub(crate) lone_result: Tokens,
@@ -27,6 +30,10 @@ pub(crate) struct Framing {
     /// Larger images are scaled down to these.
     pub(crate) image_pixels: u64,
     pub(crate) image_tokens: Tokens,
+}
+
+fn one_token() -> Tokens {
+    Tokens(1)
 }
 
 #[derive(Clone, Debug, Deserialize)]

@@ -40,7 +40,7 @@ pub(crate) fn plural(count: usize, noun: &'static str) -> Figure {
     Figure(plural_of(count, noun))
 }
 
-/// The same for a noun that a renderer has put together.
+/// Counts a noun that a renderer has put together.
 pub(crate) fn plural_of(count: usize, noun: &str) -> String {
     let ending = if count == 1 { "" } else { "s" };
     format!("{} {noun}{ending}", size::grouped(count as u64))

@@ -73,7 +73,7 @@ impl Message {
         message!("{}", part)
     }
 
-    /// For `message!`, which checks the template when it is compiled.
+    /// Only `message!` calls this, since it checks the template when it is compiled.
     pub(crate) fn fill(template: &'static str, parts: &[&dyn Part]) -> Self {
         let mut message = Self::default();
         for (index, own_words) in template.split("{}").enumerate() {
@@ -88,7 +88,7 @@ impl Message {
         Self { text: wording.to_string(), users_parts: Vec::new() }
     }
 
-    /// The same message with something else in the place of each of the user's parts.
+    /// Puts something else in the place of each of the user's parts.
     pub(crate) fn replacing(&self, mut stand_in: impl FnMut(Role, &str) -> Name) -> Self {
         let (mut replaced, mut done) = (Self::default(), 0);
         for &(role, start, end) in &self.users_parts {

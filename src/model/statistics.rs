@@ -27,7 +27,7 @@ impl Ratio {
         self.value - ERRORS_TO_THE_BOUND * self.variance.unwrap_or(0.0).sqrt()
     }
 
-    /// From each group's numerator and denominator.
+    /// Each group is a numerator and a denominator.
     pub(crate) fn of(mut groups: Vec<(f64, f64)>) -> Self {
         groups.retain(|(_, weight)| *weight > 0.0);
         let (total, weight) = groups.iter().fold((0.0, 0.0), |sum, group| (sum.0 + group.0, sum.1 + group.1));

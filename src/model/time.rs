@@ -2,7 +2,7 @@
 
 use jiff::Timestamp;
 
-/// `None` unless both are known. Clocks go backwards now and then, which counts as no time.
+/// Gives `None` unless both times are known. Clocks go backwards now and then, which counts as no time.
 pub(crate) fn seconds_between(from: Option<Timestamp>, to: Option<Timestamp>) -> Option<u64> {
     Some(to?.duration_since(from?).as_secs().max(0) as u64)
 }

@@ -23,7 +23,7 @@ impl Tokens {
         self > Self::ZERO
     }
 
-    /// For a difference, which can be negative.
+    /// A difference of sizes can be negative.
     pub(crate) fn signed(self) -> i64 {
         self.0 as i64
     }

@@ -116,7 +116,7 @@ mod tests {
 
     use super::*;
 
-    /// With few keys and numbers, so that two of them have parts in common.
+    /// The values have few keys and numbers, so that two of them have parts in common.
     fn values() -> impl Strategy<Value = Value> {
         let leaves = prop_oneof![Just(Value::Null), (0..3).prop_map(Value::from)];
         leaves.prop_recursive(3, 24, 5, |inner| {

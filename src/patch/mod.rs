@@ -144,7 +144,7 @@ impl Patch {
         self.files.is_empty()
     }
 
-    /// In the unified format, with paths from `folder`.
+    /// Writes the unified format, with paths from `folder`.
     pub(crate) fn diff(&self, folder: &Path) -> String {
         let of_file = |(path, contents): (&PathBuf, &Contents)| {
             let name = paths::relative(&paths::text(path), &paths::text(folder));

@@ -23,7 +23,7 @@ fn parsed(path: &Path, bytes: &[u8]) -> Result<Value> {
     Ok(if text.trim().is_empty() { Map::new().into() } else { serde_json::from_str(&text)? })
 }
 
-/// `None` where there was no value, and nothing has come since.
+/// Gives `None` where there was no value, and nothing has come since.
 fn reverted(now: Value, before: Option<&Value>, after: &Value) -> Option<Value> {
     let (value, is_empty) = match (now, after) {
         (now, _) if before == Some(after) => return Some(now),

@@ -212,7 +212,7 @@ pub(super) fn charge_items(timeline: &Costs, counts: &impl Fn(usize) -> bool) ->
     (charges, rest)
 }
 
-/// For each call, the tokens that it was the first to carry, and those that the call before it wrote.
+/// Gives, for each call, the tokens that it was the first to carry and those that the call before it wrote.
 fn arrivals(contents: &Contents, calls: usize) -> (Vec<Tokens>, Vec<Tokens>) {
     let (mut arrived, mut written) = (vec![Tokens::ZERO; calls + 1], vec![Tokens::ZERO; calls + 1]);
     for item in &contents.items {

@@ -38,7 +38,7 @@ impl<'a, D: Depth> Billed<'a, D> {
         self.timeline.calls_where(self.counts)
     }
 
-    /// `None` where the client's total covers other calls too: those of a parent, or of another period.
+    /// Gives `None` where the client's total covers other calls too: those of a parent, or of another period.
     fn client_total(&self) -> Option<ClientTotal> {
         let is_whole = self.timeline.is_fresh() && self.counts.is_none_or(|counts| !counts.contains(&false));
         let total = self.timeline.client_total.as_ref().filter(|_| is_whole)?;
@@ -53,7 +53,7 @@ impl<'a, D: Depth> Billed<'a, D> {
     }
 }
 
-/// `None` when no session has one.
+/// Gives `None` when no session records a total.
 pub(crate) fn client_total<D: Depth>(sessions: &[Billed<D>]) -> Option<ClientTotal> {
     let sum = sessions.iter().filter_map(Billed::client_total).reduce(|sum, own| ClientTotal {
         sessions: sum.sessions + own.sessions,

@@ -58,7 +58,7 @@ pub(super) fn commands(contents: &Contents) -> Vec<CommandGroup> {
     named_groups(by_key(contents.items.iter(), contents.splits.len(), Item::command))
 }
 
-/// Those about a file are one kind, since the files have rows of their own.
+/// Reminders about a file are one kind, since the files have rows of their own.
 pub(super) fn reminders(contents: &Contents) -> Vec<CommandGroup> {
     let of_files = Message::from("changes to files");
     let items = contents.items.iter().filter(|item| item.category == Category::Reminders && item.tokens.is_positive());

@@ -26,7 +26,7 @@ impl Spend {
         calls.into_iter().map(|call| Self::of_call(timeline, call, timeline.tariff_of(call))).sum()
     }
 
-    /// The same calls at other prices. Their side calls keep their own.
+    /// Prices the calls by another tariff. Their side calls keep their own prices.
     pub(crate) fn at<'a>(tariff: &Tariff, timeline: &Timeline, calls: impl IntoIterator<Item = &'a Call>) -> Self {
         calls.into_iter().map(|call| Self::of_call(timeline, call, tariff)).sum()
     }

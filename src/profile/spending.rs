@@ -86,7 +86,7 @@ fn thread(
     items.chain(others).collect()
 }
 
-/// By kind of source, then by source, and then by category where it has several.
+/// Groups the bill by kind of source, then by source, and then by category where a source has several.
 pub(crate) fn of_sources(ledger: &Ledger) -> Frame {
     let (sum, mut entries) = (ledger.sources(), Vec::new());
     for (id, source) in &sum.parts {

@@ -10,7 +10,7 @@ const TASK_COLUMNS: usize = 100;
 
 type Agent = timeline::Subagent<Costs>;
 
-/// One for each use of a tool that started some, and one for each that a skill or a command started.
+/// Gives a row for each use of a tool that started subagents, and for each that a skill or a command started.
 pub(super) fn subagents(timeline: &Whole, all: &[Agent]) -> Vec<Subagent> {
     let launched = |launch: &Launch| {
         let agents: Vec<&Agent> = all.iter().filter(|agent| launch.started(&agent.timeline.path)).collect();

@@ -152,7 +152,7 @@ pub(crate) fn opening_notice(timeline: &Costs) -> Option<Notice> {
     (unseen > LARGEST_STARTUP).then(|| Notice::new("history-missing", message()))
 }
 
-/// One for each pair of files, however often they loaded.
+/// A pair of files gets one notice, however often they loaded.
 fn repeat_notices(contents: &Contents) -> impl Iterator<Item = Notice> {
     contents.repeats.iter().map(|&Repeat { first, again }| {
         let (first, again) = (&contents.items[first], &contents.items[again]);

@@ -96,7 +96,7 @@ impl<'a> Moment<'a> {
         lead.to_lowercase()
     }
 
-    /// `None` if the model was still at work.
+    /// Gives `None` if the model was still at work.
     fn last_reply(&self) -> Option<&'a str> {
         let last = self.earlier.iter().rev().find(|said| !matches!(said.speech, Speech::Queued(_)))?;
         if let Speech::Reply { text, goes_on: false } = &last.speech { Some(text) } else { None }

@@ -148,7 +148,7 @@ impl Document {
         self.lines.at(offset)
     }
 
-    /// Without its line break; empty past the end.
+    /// The range leaves out the line break, and is empty past the end.
     pub(crate) fn line_range(&self, line: usize) -> Range<usize> {
         let first_of = |line: usize| self.lines.start_of(line).unwrap_or(self.source.len());
         range_of(self.source[first_of(line)..first_of(line + 1)].trim_end_matches(['\r', '\n']), &self.source)
@@ -172,7 +172,7 @@ impl Document {
             .map(|(key, value)| (key.as_str(), value))
     }
 
-    /// The same as text, unless it is empty.
+    /// Gives a field of the front matter as text, unless it is empty.
     pub(crate) fn field(&self, keys: &[&str]) -> Option<String> {
         Some(flatten(self.entry(keys)?.1)).filter(|text| !text.is_empty())
     }

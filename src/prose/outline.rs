@@ -73,7 +73,7 @@ pub(crate) struct Outline {
 }
 
 impl Outline {
-    /// Of the text from `start` on; the ranges count from the beginning.
+    /// Outlines the text from `start` on. The ranges count from the beginning.
     pub(crate) fn of(source: &str, start: usize) -> Self {
         let mut builder = Builder {
             source,

@@ -28,7 +28,7 @@ pub(crate) fn entries<'a>(document: &'a Document, block: &Passage) -> Option<Vec
     ((is_drawn || is_indented) && !Wording::of(introduction()).has(PATTERN_WORDS)).then_some(entries)
 }
 
-/// For each entry, the position of the folder that it stands in.
+/// Gives, for each entry, the position of the folder that it stands in.
 pub(crate) fn parents(entries: &[Entry]) -> Vec<Option<usize>> {
     let mut open: Vec<usize> = Vec::new();
     let parent = |(position, entry): (usize, &Entry)| {

@@ -20,7 +20,7 @@ pub(crate) fn was_read(path: &Path) -> bool {
     path.is_file() && opened().iter().any(|input| same_file::is_same_file(path, input).unwrap_or(false))
 }
 
-/// For a program that runs ctxplan more than once.
+/// A program can run ctxplan more than once, and each run starts afresh.
 pub(crate) fn start_run() {
     opened().clear();
 }

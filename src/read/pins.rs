@@ -45,7 +45,7 @@ impl Pins {
         folder(claude_dir).join(format!("{}.json", locate::id_of(transcript)))
     }
 
-    /// For those who only read: a file that cannot be used gives a notice and no pins.
+    /// Serves those who only read: a file that cannot be used gives a notice and no pins.
     pub(crate) fn load(claude_dir: &Path, transcript: &Path, notices: &mut Notices) -> Self {
         let opened = Self::open(claude_dir, transcript, notices);
         opened
@@ -53,7 +53,7 @@ impl Pins {
             .unwrap_or_default()
     }
 
-    /// For those who write: the session's own file must be usable.
+    /// Serves those who write: the session's own file must be usable.
     pub(crate) fn open(claude_dir: &Path, transcript: &Path, notices: &mut Notices) -> Result<Self> {
         let own = Self::stored(&Self::path(claude_dir, transcript))?;
         Ok(own.unwrap_or_else(|| Self::inherited(claude_dir, transcript, notices)))

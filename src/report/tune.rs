@@ -126,7 +126,7 @@ pub(crate) struct Point {
 }
 
 impl Point {
-    /// Those of main threads, as `sessions` and `whatif` count them.
+    /// Counts the compactions of main threads, as `sessions` and `whatif` do.
     pub(crate) fn all_compactions(&self) -> u64 {
         self.compactions + self.manual_compactions
     }

@@ -25,7 +25,7 @@ pub(crate) struct Experience {
 }
 
 impl Experience {
-    /// That of the compactions before the calls that count.
+    /// Measures the compactions that came before the calls that count.
     pub(crate) fn of(timeline: &Costs, script: &Script, counts: impl Fn(usize) -> bool) -> Self {
         let mut experience = Self::default();
         for past in timeline.compactions.iter().filter(|past| counts(past.calls_before)) {

@@ -5,6 +5,7 @@
 mod aftermath;
 mod edits;
 mod losses;
+mod recount;
 mod run;
 mod script;
 pub(crate) mod survival;

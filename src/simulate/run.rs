@@ -1,6 +1,7 @@
 //! One session under one scenario.
 
 use super::edits::{Delegation, Edit, Move, Pause};
+use super::recount::Recount;
 use super::script::{Cache, Cut, Script, Step};
 use super::{Aftermath, Scenario, Trigger};
 use crate::facts::cache::{IDLE_COMPACTION_SECONDS, Lifetime};
@@ -64,6 +65,7 @@ impl Script {
             startup_scale: startup.float() / self.startup.max(Tokens(1)).float(),
             context: Tokens::ZERO,
             put_off: None,
+            recount: Recount::default(),
             has_left_record: false,
             summary_hour_share: 0.0,
             agent: None,
@@ -84,6 +86,7 @@ struct Run<'a, Send> {
     context: Tokens,
     /// The trigger of a recorded compaction that this run had not yet reached.
     put_off: Option<Tokens>,
+    recount: Recount,
     /// Whether the latest recorded compaction was left out, and with it the reading that it caused.
     has_left_record: bool,
     /// The share of what a summary's request would write now that is cached for an hour.
@@ -99,6 +102,8 @@ struct Next {
     step: Step,
     growth: i64,
     grown: Tokens,
+    /// What the client adds for earlier thinking.
+    recount: Tokens,
 }
 
 impl<Send: FnMut(Request, &Usage)> Run<'_, Send> {
@@ -121,8 +126,19 @@ impl<Send: FnMut(Request, &Usage)> Run<'_, Send> {
             step.cache = if delegation.outlasts_cache { Cache::Cold { read: Tokens::ZERO } } else { Cache::default() };
         }
         let floor = self.startup.min(self.context).min(step.context.changed_by(self.scenario.edits.startup));
-        let next = Next { index, step, growth, grown: self.context.changed_by(growth).max(floor) };
-        let mut request = self.restart(&next, edit).unwrap_or_else(|| self.onward(&next));
+        let next = Next {
+            index,
+            step,
+            growth,
+            grown: self.context.changed_by(growth).max(floor),
+            recount: self.recount.earlier,
+        };
+        let restarted = self.restart(&next, edit);
+        if restarted.is_some() {
+            self.recount = Recount::default();
+        }
+        self.recount.call(step.recounted, step.follows_message);
+        let mut request = restarted.unwrap_or_else(|| self.onward(&next));
         if let Some(delegation) = edit.delegation {
             self.launch(index, &step, delegation);
             request.output = delegation.brief;
@@ -213,7 +229,7 @@ impl<Send: FnMut(Request, &Usage)> Run<'_, Send> {
         match self.scenario.triggers[next.step.model] {
             Trigger::Set(trigger) => size >= trigger,
             Trigger::Recorded(own) => {
-                let recorded = next.step.context.changed_by(-next.step.unseen);
+                let recorded = next.step.context.changed_by(-next.step.unseen) + next.step.recorded_recount;
                 self.put_off.or(own).is_some_and(|trigger| size >= trigger && recorded < trigger)
             }
         }
@@ -322,7 +338,8 @@ impl<Send: FnMut(Request, &Usage)> Run<'_, Send> {
         self.has_left_record |= step.cut.is_some();
         let output = if index == delegation.last_call { delegation.report } else { step.output };
         let step = Step { hour_share: 0.0, output, ..*step };
-        let next = Next { index, step, growth, grown: context.changed_by(growth).max(self.startup) };
+        let next =
+            Next { index, step, growth, grown: context.changed_by(growth).max(self.startup), recount: Tokens::ZERO };
         let mut request = step.request(next.grown, self.read(&step, context, next.grown));
         let trigger = match self.scenario.triggers[step.model] {
             Trigger::Set(trigger) => Some(trigger),
@@ -348,7 +365,7 @@ impl Next {
         let kept = (self.growth as f64 / self.step.growth.max(1) as f64).clamp(0.0, 1.0);
         let unseen =
             if self.growth == self.step.growth { self.step.unseen } else { (self.step.unseen as f64 * kept) as i64 };
-        self.grown.changed_by(-unseen)
+        self.grown.changed_by(-unseen) + self.recount
     }
 }
 

@@ -1,5 +1,6 @@
 //! The work that a session did, apart from where it happened to compact.
 
+use super::recount::Recount;
 use crate::facts::cache::Lifetime;
 use crate::facts::sizes::CLIENT_CHARACTERS_PER_TOKEN;
 use crate::model::statistics::median;
@@ -29,6 +30,10 @@ pub(super) struct Step {
     pub(super) reread: i64,
     /// The part of it that the client's own estimate misses.
     pub(super) unseen: i64,
+    /// What the client had added for earlier thinking before the recorded call, and what this call gives it to add.
+    pub(super) recorded_recount: Tokens,
+    pub(super) recounted: Tokens,
+    pub(super) follows_message: bool,
     /// Whether it is the first to answer a message of the user's.
     pub(super) opens_request: bool,
     /// The seconds since the last call ended.
@@ -89,11 +94,11 @@ impl Script {
         let calls = &timeline.calls;
         let usual_growth = median(calls.windows(2).map(|pair| growth(&pair[0], &pair[1]))).unwrap_or(0);
         let writer = Writer { timeline, startup, sight, usual_growth };
-        let mut last_write = Usage::default();
+        let (mut last_write, mut recount) = (Usage::default(), Recount::default());
         let mut steps = Vec::with_capacity(calls.len());
         for (index, call) in calls.iter().enumerate() {
             let lifetime = timeline.first_lifetime().after(&last_write);
-            let step = match (calls[..index].last(), timeline.compaction_before(index)) {
+            let mut step = match (calls[..index].last(), timeline.compaction_before(index)) {
                 (None, _) => {
                     Step { growth: call.context().signed(), cache: cold(call, call.context()), ..Step::default() }
                 }
@@ -101,9 +106,16 @@ impl Script {
                 (Some(last), Some(compaction)) => writer.across(last, compaction, call, lifetime),
             };
             last_write = if call.usage.cache_write.is_positive() { call.usage } else { last_write };
+            step.recorded_recount = recount.earlier;
+            if let Some(cut) = &mut step.cut {
+                cut.reached += std::mem::take(&mut recount).earlier;
+            }
+            recount.call(call.recounted, call.follows_message);
             let was_in_terminal = calls[..index].last().is_some_and(|last| last.is_in_terminal);
             steps.push(Step {
                 model: call.model,
+                recounted: call.recounted,
+                follows_message: call.follows_message,
                 has_idled_in_terminal: was_in_terminal && !timeline.preludes[index].has_restarted,
                 context: call.context(),
                 lifetime,

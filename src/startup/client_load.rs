@@ -33,7 +33,7 @@ pub(crate) struct Part<'a> {
     pub(crate) tokens: Tokens,
 }
 
-/// In the model's own vocabulary. The bundled skills share a listing with the user's, so `SkillListing` has them.
+/// Sizes are in the model's own vocabulary. The bundled skills share the user's listing, so `SkillListing` has them.
 pub(crate) fn client_load<'a>(
     facts: &'a StartupFacts,
     model: &'a ModelSpec,

@@ -15,7 +15,7 @@ pub(super) struct Conditions<'a> {
 }
 
 impl<'a> Conditions<'a> {
-    /// From the words that hold already, and then each switch of the facts.
+    /// Starts from the words that hold already, and then tries each switch of the facts.
     pub(super) fn new(facts: &'a StartupFacts, settings: &'a Settings, words: &[&'a str]) -> Self {
         let mut conditions = Self { settings, words: words.iter().copied().collect() };
         for switch in &facts.client_switches {

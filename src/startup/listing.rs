@@ -91,7 +91,7 @@ fn budget(workspace: &Workspace, facts: &StartupFacts, limit: Tokens, tokenizer:
         .unwrap_or((characters * fraction.unwrap_or(facts.skill_listing_fraction)) as usize)
 }
 
-/// With the line breaks between the lines.
+/// The line breaks between the lines count too.
 fn columns(lines: &[Line]) -> usize {
     lines.iter().map(Line::columns).sum::<usize>().saturating_sub(1)
 }

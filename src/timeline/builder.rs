@@ -122,6 +122,8 @@ impl<'a> TimelineBuilder<'a> {
             billed: reply.billed,
             is_measured: reply.usage.context().is_positive(),
             effort: reply.effort,
+            recounted: reply.recounted,
+            follows_message: reply.follows_message,
             cache_miss: reply.cache_miss,
             is_output_final: reply.is_output_final,
             is_in_terminal: event.is_in_terminal,

@@ -28,7 +28,7 @@ pub(crate) fn describe(call: &ToolCall, project: &str) -> Topic {
     Topic { label, command, ..topic }
 }
 
-/// The same topic with a label that every use in the group shares, such as `cargo test`.
+/// Gives the topic a label that every use in the group shares, such as `cargo test`.
 pub(super) fn describe_group(call: &ToolCall, project: &str) -> Topic {
     let name = Name::new(&call.name);
     let tool = Tool { server: server_of(&name).map(Name::new), name: name.into() };

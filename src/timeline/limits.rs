@@ -66,7 +66,7 @@ pub(crate) struct Conflict {
 }
 
 impl Limits {
-    /// From the strongest evidence there is.
+    /// Takes the limits from the strongest evidence there is.
     pub(crate) fn of(evidence: &Evidence, conditions: Conditions) -> Self {
         let inference = Inference::new(evidence, conditions);
         let configured = inference.under(None);

@@ -43,7 +43,7 @@ impl Meter {
         tokens
     }
 
-    /// `None` for one that is not sent.
+    /// Gives `None` for an addition that is not sent.
     pub(super) fn addition(&mut self, addition: &Addition) -> Option<(Tokens, Basis)> {
         Some(match addition.sent.as_ref()? {
             Sent::Recorded { text, is_system } => (self.reminder(text, *is_system), Basis::Counted),
@@ -64,7 +64,8 @@ impl Meter {
 
     pub(super) fn tool_input(&mut self, call: &ToolCall) -> Tokens {
         if let Some(verbatim) = &call.parameters.verbatim {
-            let framing = if verbatim.is_further_part { Tokens::ZERO } else { self.framing().tool_use };
+            let framing =
+                if verbatim.is_further_part { Tokens::ZERO } else { self.framing().tool_use + self.text(&call.name) };
             return framing + self.text(&verbatim.text);
         }
         let mut tokens = self.framing().tool_use + self.text(&call.name);

@@ -133,6 +133,9 @@ pub(crate) struct Call {
     pub(crate) billed: Usage,
     /// `false` where a gateway reported no usage, so that it is estimated from the text and nothing was billed.
     pub(crate) is_measured: bool,
+    /// What the client counts again for its thinking, once another message has come.
+    pub(crate) recounted: Tokens,
+    pub(crate) follows_message: bool,
     pub(crate) effort: Option<Effort>,
     pub(crate) cache_miss: Option<CacheMiss>,
     /// `false` where the recorded output is a placeholder from the start of the reply.

@@ -25,7 +25,7 @@ pub(crate) struct Progress {
 }
 
 impl Progress {
-    /// The same as a whole reading would give. An unreadable file shows nothing.
+    /// Gives what a whole reading would give. An unreadable file shows nothing.
     pub(crate) fn of(path: &Path, earlier: Option<Self>) -> Self {
         let onward = |earlier: Self| {
             let offset = earlier.bookmark.filter(|bookmark| bookmark.holds(path))?.offset;

@@ -39,7 +39,7 @@ impl<'a> Guard<'a> {
         })
     }
 
-    /// Without a range, it asks only about the file as a whole.
+    /// Asks about the file as a whole when there is no range.
     pub(super) fn text(&self, path: &Path, range: Option<&Range<usize>>) -> Result<()> {
         let mut verdicts = self.verdicts.borrow_mut();
         let judge = || self.generated_ranges(path).map_err(|error| error.cause().clone());

@@ -27,7 +27,7 @@ pub(super) struct Sum {
     carried: Tokens,
 }
 
-/// By label, those that the calls carried most of first.
+/// Sums the chosen items by label, and puts first what the calls carried most of.
 pub(super) fn sums<'a>(bench: &'a Bench, chosen: impl Fn(&'a Contents) -> Vec<&'a Item>) -> Vec<(&'a Message, Sum)> {
     let mut sums: BTreeMap<&Message, Sum> = BTreeMap::new();
     for thread in bench.threads() {

@@ -49,7 +49,7 @@ pub(super) struct Priced {
     pub(super) saving: Saving,
 }
 
-/// Those that suit any number of sessions. `latest` shows how sessions run today.
+/// Lists the candidates that suit any number of sessions. `latest` shows how sessions run today.
 pub(super) fn general(bench: &Bench, latest: &Thread) -> Vec<Candidate> {
     let settings = [
         settings::cache(bench, latest),
@@ -62,7 +62,7 @@ pub(super) fn general(bench: &Bench, latest: &Thread) -> Vec<Candidate> {
     single.chain(breaks::rules(bench)).chain(habits::noisy_commands(bench)).collect()
 }
 
-/// Those that save under every assumption and are not in force, best first.
+/// Keeps the candidates that save under every assumption and are not in force, best first.
 pub(super) fn worthwhile(candidates: Vec<Candidate>, bench: &Bench) -> Vec<Priced> {
     let priced = |candidate: Candidate| {
         let saving = bench.saving(&candidate.remedy.changes);

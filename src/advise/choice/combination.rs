@@ -63,7 +63,7 @@ impl Search<'_> {
         (worth > self.worth(current)).then_some(best)
     }
 
-    /// Without this change, or with it in the place of those that it contradicts and of any one that takes its room.
+    /// Takes this change out, or puts it in the place of those that it contradicts and of any one that takes its room.
     fn toggled(&self, current: &Combination, place: usize) -> Vec<Combination> {
         let without = |all: &Combination, gone: usize| all.iter().copied().filter(|own| *own != gone).collect();
         if current.contains(&place) {

@@ -33,7 +33,7 @@ pub(crate) fn situation<'a>(
     }
 }
 
-/// `None` unless a rule applies now and a compaction would soon pay.
+/// Gives `None` unless a rule applies now and a compaction would soon pay.
 pub(crate) fn moment(situation: &Situation, evidence: &Evidence) -> Option<Moment> {
     let is_at_turn_end = evidence.last_call.is_some_and(|call| call.ends_turn);
     let least = if situation.is_cold { LARGE_WHEN_COLD } else { is_at_turn_end.then_some(LARGE_AT_TURN_END)? };

@@ -6,7 +6,7 @@ use crate::advise::candidates::Remedy;
 use crate::advise::choice::{self, Choice};
 use crate::advise::whatif::Change;
 use crate::facts::prices::rounded;
-use crate::model::Message;
+use crate::model::{Agent, Message};
 use crate::report::review::{BacktestSummary, Proposal, Tested};
 use crate::report::whatif::Saving;
 
@@ -83,18 +83,18 @@ impl Label<'_> {
     /// The first agent keeps its plain ids, so that a command with `--only` means the same when a second one comes.
     fn id(&self, id: Message) -> Message {
         let agent = self.inputs.bench.facts.agent;
-        if self.is_one_of_several && agent != Default::default() {
-            message!("{}:{}", agent.terms().key, id)
-        } else {
-            id
-        }
+        if self.is_one_of_several && agent != Agent::default() { message!("{}:{}", agent.terms().key, id) } else { id }
     }
 
     fn title(&self, title: Message) -> Message {
-        if self.is_one_of_several { message!("{}: {}", self.inputs.bench.facts.agent.name(), title) } else { title }
+        if self.is_one_of_several { with_agent(self.inputs.bench.facts.agent, title) } else { title }
     }
 
     fn proposal(&self, own: Proposal) -> Proposal {
         Proposal { id: self.id(own.id), title: self.title(own.title), message: self.title(own.message), ..own }
     }
+}
+
+pub(super) fn with_agent(agent: Agent, title: Message) -> Message {
+    if title.contains(agent.name()) { title } else { message!("{}: {}", agent.name(), title) }
 }

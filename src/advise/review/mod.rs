@@ -90,7 +90,7 @@ pub(crate) fn recent(all: &[Inputs]) -> Recent {
     let best = |(inputs, weight): (&Inputs, f64)| {
         let choice = choice::choose(inputs, false);
         let best = proposals::of(choice.advised.first()?, &choice, inputs);
-        let title = if all.len() > 1 { message!("{}: {}", best.agent.name(), best.title) } else { best.title.clone() };
+        let title = if all.len() > 1 { joint::with_agent(best.agent, best.title.clone()) } else { best.title.clone() };
         Some((best.saving.saving * weight, Proposal { title, ..best }))
     };
     let best = all.iter().zip(weights(all)).filter_map(best).max_by(|one, other| one.0.total_cmp(&other.0));

@@ -13,7 +13,7 @@ use crate::report::review::{AgentType, Source};
 
 const LISTED_SOURCES: usize = 500;
 
-/// By category, and one by one. The sum is by source and then by category.
+/// Lists the sources by category, and one by one. The sum is by source and then by category.
 pub(super) fn of(ledger: &Ledger, sum: &Sum) -> (Vec<Source>, Vec<Source>) {
     let row = |category, label, charge: Charge| Source {
         category,

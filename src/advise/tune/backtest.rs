@@ -78,7 +78,8 @@ fn reproduced_calls(session: &Session<Costs>, aftermath: &Aftermath) -> usize {
 /// The lowest of the configured, default and widest triggers that the session did not run straight past.
 fn own_trigger(session: &Session<Costs>, peak: &Call, settings: &Settings, bench: &Bench) -> Tokens {
     let timeline: &Costs = &session.timeline;
-    let (model, client) = (timeline.model_of(peak), bench.facts.compaction(peak.version));
+    let (usual, client) = (timeline.model_of(peak), bench.facts.compaction(peak.version));
+    let model = &ModelSpec { limit: timeline.evidence.model_limit.unwrap_or(usual.limit), ..usual.clone() };
     let wide = ModelSpec { limit: model.wide_limit, ..model.clone() };
     let unset = Settings::default();
     let under = |model, settings, window| {

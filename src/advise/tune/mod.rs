@@ -54,7 +54,7 @@ fn tuning(search: &Search, other_models: Vec<OtherModel>, inputs: &Inputs) -> Tu
     Tuning {
         agent: model.agent,
         model: Name::new(&model.id),
-        model_name: model.name(),
+        model_name: Name::new(model.window_owner().as_str()),
         model_limit: today.limit,
         model_share: bench.baseline.share(curve.all.own_cost(baseline)),
         sessions: inputs.history.sessions.len(),

@@ -58,7 +58,7 @@ impl Change {
         Self::Drop(kind, name)
     }
 
-    /// From `KIND:NAME`.
+    /// Reads `KIND:NAME`.
     pub(crate) fn parse_drop(text: &str) -> Result<Self> {
         let (kind, name) = text.split_once(':').unwrap_or_default();
         match Dropped::from_str(kind, true) {
@@ -70,7 +70,7 @@ impl Change {
         }
     }
 
-    /// From `COMMAND=SIZE`.
+    /// Reads `COMMAND=SIZE`.
     pub(crate) fn parse_cap(text: &str) -> Result<Self> {
         let (command, size) = text.rsplit_once('=').unwrap_or_default();
         match size::parse(size) {
@@ -92,7 +92,7 @@ impl Change {
         if let Self::Delegate(line) | Self::Clear(line) | Self::Compact(line) = self { Some(*line) } else { None }
     }
 
-    /// As `ctxplan whatif` takes it.
+    /// Spells the change as `ctxplan whatif` takes it.
     pub(crate) fn arguments(&self) -> Vec<Message> {
         let (flag, value) = match self {
             Self::Drop(kind, name) => ("--drop", Some(message!("{}:{}", kind.key(), name))),

@@ -32,7 +32,7 @@ impl Bench<'_> {
         Ok(self.compare(changes, &after))
     }
 
-    /// The same for changes that were made from the sessions themselves.
+    /// Replays changes that were made from the sessions themselves, and so need no check.
     pub(crate) fn replay(&self, changes: &[Change]) -> WhatIf {
         self.compare(changes, &self.measure(changes))
     }

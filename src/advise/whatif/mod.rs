@@ -135,7 +135,7 @@ impl<'a> Bench<'a> {
         used
     }
 
-    /// Those of the sessions and of their subagents.
+    /// Gives the threads of the sessions and of their subagents.
     pub(crate) fn threads(&self) -> impl DoubleEndedIterator<Item = &Thread<'a>> {
         self.replays.iter().map(|replay| &replay.thread)
     }

@@ -110,7 +110,7 @@ impl<'a> Bench<'a> {
         models
     }
 
-    /// For each session that ended on this model: the window that it ran under, and its calls.
+    /// Gives the window and the calls of each session that ended on this model.
     pub(crate) fn windows_of(&self, model: &ModelSpec) -> impl Iterator<Item = (Tokens, &Thread<'a>)> {
         let own = self
             .replays

@@ -12,7 +12,7 @@ pub(crate) struct Premise {
 }
 
 impl Premise {
-    /// `None` where the baseline is the record.
+    /// Gives `None` where the baseline is the record.
     pub(crate) fn describe(&self) -> Option<Message> {
         let model = self.model.as_ref().map(|model| message!(" on {}", model.name()));
         let window = self.window.map(|window| message!(" under a window of {}", short(window)));
@@ -20,7 +20,7 @@ impl Premise {
         is_given.then(|| message!("The baseline is a replay{}{}, and not the record.", model, window))
     }
 
-    /// As `ctxplan whatif` takes it.
+    /// Spells the premise as `ctxplan whatif` takes it.
     pub(crate) fn arguments(&self) -> Vec<Message> {
         let spelled =
             |model: &ModelSpec| message!("{}{}", Name::new(&model.id), if model.is_wide { "[1m]" } else { "" });

@@ -102,7 +102,7 @@ impl<'a> Replay<'a> {
         Self { window: premise.window.or(replay.window), ..replay }
     }
 
-    /// The same work, in the same tokens, on another model.
+    /// Runs the same work, in the same tokens, on another model.
     fn on(mut self, model: &ModelSpec) -> Self {
         let (timeline, tariff) = (self.thread.timeline, self.facts.prices.tariff(model));
         if self.models.iter().all(|(own, _)| own.id == model.id) {
@@ -178,7 +178,7 @@ impl<'a> Replay<'a> {
         Trial { cost, outcome, assumptions: draft.assumptions, found: draft.found }
     }
 
-    /// With whether it then compacts over and over.
+    /// Also says whether the thread then compacts over and over.
     pub(super) fn cost(&self, changes: &[Change], case: Case) -> (f64, bool) {
         let replay = self.on_changed_model(changes);
         let draft = Draft::new(&replay, changes, Reaction { case, fetches_cut_output: true });

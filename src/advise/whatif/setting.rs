@@ -32,7 +32,7 @@ pub(super) enum Choice {
 }
 
 impl Setting {
-    /// From `KEY=VALUE`.
+    /// Reads `KEY=VALUE`.
     pub(crate) fn parse(text: &str) -> Result<Self> {
         let (key, value) = text.split_once('=').unwrap_or((text, ""));
         let fits = |&(known, kind): &(&'static str, SettingKind)| match known.split_once('*') {

@@ -66,7 +66,7 @@ impl Curve {
         (0..self.windows.len()).filter(|&place| !self.all.totals[place].thrashes).collect()
     }
 
-    /// `None` when every window thrashes.
+    /// Gives `None` when every window thrashes.
     pub(super) fn choose(&self) -> Option<Choice> {
         let (safe, totals) = (self.safe(), &self.all.totals);
         let costs: Vec<f64> = totals.iter().map(|total| rounded(self.all.own_cost(total))).collect();
@@ -89,7 +89,7 @@ pub(crate) fn within_margin(costs: &[f64], safe: &[usize]) -> Option<Choice> {
     Some(Choice { cheapest, pick })
 }
 
-/// Of those that cost the same, the largest.
+/// The largest window wins among those that cost the same.
 fn cheapest(costs: &[f64], places: &[usize]) -> Option<usize> {
     places.iter().rev().copied().min_by(|&one, &other| costs[one].total_cmp(&costs[other]))
 }

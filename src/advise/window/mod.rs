@@ -57,7 +57,7 @@ pub(crate) struct AdvisedWindow {
     pub(super) sessions: usize,
 }
 
-/// One for each model of the recent work: the advised ones by their savings, and then the others by their use.
+/// Searches for each model of the recent work. The advised come first, by their savings, and the others by their use.
 pub(crate) fn searches<'a>(inputs: &Inputs<'a>) -> Vec<Search<'a>> {
     let recent = inputs.bench.models().into_iter().filter(ModelUse::is_recent);
     let recent = recent.take(if inputs.bench.facts.agent.has_window_for_each_model() { usize::MAX } else { 1 });

@@ -76,7 +76,7 @@ pub(crate) fn file_of_own_requests(session: &Path) -> PathBuf {
     session.with_extension("").join("subagents/model-calls/calls.jsonl.record")
 }
 
-/// Those of a session and its subagents, which newer clients record in a file of their own.
+/// Reads the requests of a session and its subagents that newer clients record in a file of their own.
 pub(crate) fn own_requests(session: &Path) -> Vec<OwnRequest> {
     let Ok(file) = files::open(&file_of_own_requests(session)) else {
         return Vec::new();

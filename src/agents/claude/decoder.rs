@@ -279,6 +279,8 @@ fn reply<'a, 'line>(raw: &'a mut raw::Line<'line>, line: usize) -> Option<(Reply
         is_output_final: message.stop_reason.is_some(),
         ends_turn: as_str(&message.stop_reason) == "end_turn",
         thinking_tokens: recorded.output_tokens_details.and_then(|details| details.thinking_tokens.tokens()),
+        recounted: Default::default(),
+        follows_message: false,
         effort: raw.effort.as_ref().and_then(|level| Effort::named(level.0.trim_matches('"'))),
         cache_miss: message.diagnostics.as_deref().and_then(cache_miss),
         blocks: Vec::new(),

@@ -18,7 +18,7 @@ use crate::agents::locate;
 use crate::model::Agent;
 use crate::read::files;
 
-/// Those that hold what the session's own file lacks, oldest first.
+/// Finds the transcripts that hold what the session's own file lacks, oldest first.
 pub(crate) fn forebears(session: &Path) -> Vec<Forebear> {
     let mut found: Vec<Forebear> = Vec::new();
     while let Some(parent) = parent(found.last().map_or(session, |child| &child.path)) {
@@ -75,7 +75,7 @@ impl Overlap {
     }
 }
 
-/// Those of these sessions that hold the start of this one or of a forebear.
+/// Finds which of the other sessions hold the start of this one or of a forebear.
 pub(crate) fn overlaps(session: &Path, mut others: Vec<PathBuf>) -> Vec<Overlap> {
     if others.is_empty() {
         return Vec::new();

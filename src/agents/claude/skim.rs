@@ -84,7 +84,7 @@ fn is_progress(line: &[u8]) -> bool {
 
 /// Parses a tool's result around `toolUseResult`, a second copy of it that makes up a third of a transcript.
 ///
-/// `None` unless the line is laid out as the client writes it. Quotes are escaped inside strings, so a match is a key.
+/// Reads only a line that is laid out as the client writes it. Quotes are escaped inside strings, so a match is a key.
 pub(super) fn tool_result<'a>(line: &'a str, rest: &'a mut String) -> Option<raw::Line<'a>> {
     let bytes = Some(line.as_bytes()).filter(|bytes| bytes.len() >= LONG_LINE_BYTES)?;
     USER_RECORD.find(&bytes[..HEAD_BYTES]).filter(|_| !is_progress(bytes))?;
@@ -104,7 +104,7 @@ pub(super) fn tool_result<'a>(line: &'a str, rest: &'a mut String) -> Option<raw
 
 /// Parses a reply without its blocks, which are most of it, where this reach does not need them.
 ///
-/// `None` unless the line is laid out as the client writes it.
+/// Reads only a line that is laid out as the client writes it.
 pub(super) fn bare_reply<'a>(line: &str, reach: Reach, rest: &'a mut String) -> Option<raw::Line<'a>> {
     let bytes = Some(line.as_bytes()).filter(|bytes| bytes.len() >= LONG_LINE_BYTES && reach == Reach::Calls)?;
     let role = REPLY.find(&bytes[..HEAD_BYTES])?;

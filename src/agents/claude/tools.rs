@@ -29,7 +29,7 @@ impl Details<'_> {
 }
 
 impl Parameters {
-    /// Those that were sent. The client fills in a plan from its file for the record only.
+    /// Gives the arguments that were sent. The client fills in a plan from its file for the record only.
     pub(crate) fn sent(&self) -> impl Iterator<Item = (&String, &Value)> {
         let has_plan_file = self.all().contains_key("planFilePath");
         self.all().iter().filter(move |(key, _)| !(has_plan_file && key.starts_with("plan")))

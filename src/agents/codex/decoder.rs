@@ -27,6 +27,9 @@ const DAMAGED: &str = "a record on the line is damaged and was skipped";
 /// A compaction keeps this many bytes of the user's messages, by who writes its summary.
 const KEPT_BY_SERVER: u64 = 256_000;
 const KEPT_BY_CLIENT: u64 = 80_000;
+/// The client sizes earlier reasoning by its encrypted text. These two were fitted to 43 public compactions.
+const RECOUNTED_PERCENT: u64 = 110;
+const RECOUNTED_ITEM: Tokens = Tokens(24);
 /// A parent's records are copied at once, so anything that is written later is the session's own.
 const COPYING_TIME: SignedDuration = SignedDuration::from_mins(1);
 
@@ -49,6 +52,9 @@ pub(super) struct Rollout {
     estimate: Tokens,
     /// The lines of the messages that the user typed.
     prompts: Vec<usize>,
+    has_new_message: bool,
+    /// Whether the server has said that its usage includes earlier reasoning, so that the client adds none.
+    trusts_usage: bool,
     awaits_title: bool,
     tools: Tools,
 }
@@ -192,6 +198,9 @@ impl Rollout {
     fn new_usage(&mut self, count: TokenCount) -> Option<RecordedUsage> {
         let info = count.info?;
         let (usage, total) = (info.last_token_usage, info.total_token_usage.unwrap_or(info.last_token_usage));
+        if usage.input_tokens > 0 {
+            self.trusts_usage = info.last_usage_includes_reasoning == Some(true);
+        }
         let has_changed = self.total.replace(total) != Some(total);
         let is_carried_over = self.header.is_paginated() && self.response.items.is_empty();
         (has_changed && usage.input_tokens > 0 && self.recorded != Some(usage) && !is_carried_over).then_some(usage)
@@ -219,7 +228,7 @@ impl Rollout {
         }
         if is_typed {
             self.prompts.push(here.line);
-            self.turn.has_work = true;
+            (self.turn.has_work, self.has_new_message) = (true, true);
             if take(&mut self.awaits_title) {
                 // The parent's messages come first, and would name the session otherwise.
                 self.outlet(here, observer).send(Body::Title(TitleSource::Summary, &messages::words(&item)));
@@ -249,6 +258,12 @@ impl Rollout {
         let (billed, mut place) = (recorded.usage(self.turn.is_fast), usage.map_or(Place::Loose, |_| Place::First));
         self.estimate += billed.context() + billed.output;
         self.turn.has_work |= usage.is_some();
+        let follows_message = usage.is_some() && take(&mut self.has_new_message);
+        let thoughts = items.iter().filter(|(_, item)| item.kind == "reasoning").count() as u64;
+        let thinking = Tokens(recorded.reasoning_output_tokens).min(billed.output);
+        let is_recounted = thinking.is_positive() && !self.trusts_usage;
+        let recounted =
+            if is_recounted { thinking * RECOUNTED_PERCENT / 100 + RECOUNTED_ITEM * thoughts } else { Tokens::ZERO };
         for (position, item) in &items {
             let mut outlet = Outlet { observer, header: &self.header, cwd: &self.turn.cwd, position: *position };
             match item.maker() {
@@ -276,7 +291,9 @@ impl Rollout {
                         launches: 0,
                         is_output_final: true,
                         ends_turn,
-                        thinking_tokens: Some(Tokens(recorded.reasoning_output_tokens).min(billed.output)),
+                        thinking_tokens: Some(thinking),
+                        recounted,
+                        follows_message,
                         effort: None,
                         cache_miss: None,
                         blocks: blocks.collect(),
@@ -301,7 +318,6 @@ impl Rollout {
             self.outlet(here, observer).send(Body::Summarising(&self.turn.model, usage.usage(self.turn.is_fast)));
         }
         self.release(observer);
-        self.tell_setup(here, observer);
         let (pre_tokens, history) =
             (Some(take(&mut self.estimate)).filter(|size| size.is_positive()), compacted.replacement_history);
         let (prompts, others): (Vec<_>, Vec<_>) = history
@@ -327,6 +343,7 @@ impl Rollout {
             .filter(|item| item.maker() == Maker::Sender)
             .for_each(|item| messages::send(item, &mut outlet));
         messages::summary(&compacted.message, &mut outlet);
+        self.tell_setup(here, observer);
     }
 
     /// No record says who asked for a compaction, but `/compact` is a turn with nothing else in it.

@@ -207,6 +207,7 @@ pub(super) struct TokenCount {
 #[derive(Deserialize)]
 pub(super) struct TokenInfo {
     pub(super) last_token_usage: RecordedUsage,
+    pub(super) last_usage_includes_reasoning: Option<bool>,
     pub(super) total_token_usage: Option<RecordedUsage>,
 }
 

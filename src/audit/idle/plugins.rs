@@ -43,7 +43,7 @@ impl Parts<'_> {
 }
 
 impl<'a> Judge<'a> {
-    /// Those with a part that no session called.
+    /// Judges the plugins that have a part which no session called.
     pub(crate) fn plugins(&self) -> Vec<Verdict<Parts<'a>>> {
         let verdict = |parts: Parts<'a>| {
             let is_used = |source: Source| self.usage().used.has_used(&source);

@@ -105,7 +105,7 @@ fn repair(document: &Document, mention: Range<usize>, cause: &Cause) -> Option<E
     Some(document.replace(at..at, text))
 }
 
-/// `None` when the mention was probably not meant as an import, or its failure is as intended.
+/// Gives `None` when the mention was probably not meant as an import, or its failure is as intended.
 fn advice(subject: &Subject, import: &FailedImport) -> Option<(Message, Severity)> {
     let is_personal = import.written.starts_with("~/") && import.importer.path.starts_with(&subject.root);
     let help = match &import.cause {

@@ -41,7 +41,7 @@ impl Quoting<'_> {
         self.record.iter().map(|entry| vec![is_shown; entry.pieces.len()]).collect()
     }
 
-    /// Of equals the later is kept, since it may overrule the earlier.
+    /// The later of two equal quotes is kept, since it may overrule the earlier.
     fn choose(&self, mut units: usize) -> Shown {
         let places = self
             .record

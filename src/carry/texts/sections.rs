@@ -44,7 +44,7 @@ impl Texts<'_> {
         one_line(&paths::short(path, &self.knowledge.work.project, self.home))
     }
 
-    /// As `path`, but in full where another file, as of another worktree, ends the same way.
+    /// Shortens a path, unless another file, as of another worktree, ends the same way.
     pub(super) fn path_apart(&self, path: &str) -> String {
         let own = self.path(path);
         let is_shared = self.shared_components(path) >= own.split('/').count();
@@ -123,7 +123,7 @@ impl Texts<'_> {
         draft.list(self.say(say::TESTS), Shape::Run, [text], |_| Need::Vital);
     }
 
-    /// Those since the last compaction.
+    /// Lists the files that were changed since the last compaction.
     pub(super) fn changed_files(&self, draft: &mut Draft, spell: impl Fn(&str) -> String) {
         let changed = &self.knowledge.work.changed_files;
         let recent = changed.iter().filter(|file| file.is_recent && !file.is_deleted).enumerate();
@@ -143,7 +143,7 @@ impl Texts<'_> {
         );
     }
 
-    /// Those changed before it, and up to `in_use` that the work goes back to.
+    /// Lists the files changed before the last compaction, and up to `in_use` that the work goes back to.
     pub(super) fn other_files(&self, draft: &mut Draft, in_use: usize, spell: impl Fn(&str) -> String) {
         let changed = &self.knowledge.work.changed_files;
         let change_of = |path: &str| changed.iter().find(|file| file.path == path);

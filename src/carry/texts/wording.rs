@@ -11,7 +11,7 @@ impl Phrase {
         self.0[language as usize]
     }
 
-    /// With each `{}` replaced in turn.
+    /// Replaces each `{}` in turn.
     pub(super) fn with(self, language: Language, values: &[&str]) -> String {
         let fillings = values.iter().copied().chain(std::iter::repeat(""));
         self.of(language).split("{}").zip(fillings).flat_map(<[&str; 2]>::from).collect()

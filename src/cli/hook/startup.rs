@@ -11,7 +11,7 @@ use crate::startup::limits::Limits;
 
 const MOST_BUDGETS: usize = 3;
 
-/// `None` when all is well.
+/// Gives `None` when all is well.
 pub(super) fn warning(context: &Context, notices: &mut Notices) -> Option<Message> {
     let exceeded = exceeded_budgets(context).inspect_err(|error| notices.push(unusable_config(error)));
     let mut problems = exceeded.unwrap_or_default();

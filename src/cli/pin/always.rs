@@ -70,7 +70,7 @@ struct Rule<'a> {
 }
 
 impl Rule<'_> {
-    /// `None` where sessions load the line already. It fails where they would get anything but that line.
+    /// Gives `None` where sessions load the line already, and fails where they would get anything but that line.
     fn with_line(&self, text: &str, patch: &Patch) -> Result<Option<Patch>> {
         let (line, before) = (format!("- {text}"), self.loaded(patch));
         let has_line = |file: &Instruction| file.sent.lines().any(|own| own == line);

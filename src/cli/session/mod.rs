@@ -214,7 +214,7 @@ impl Context {
         ProjectFolder::new(project, None, &self.env.claude_dir)
     }
 
-    /// Those of the folder that a session started in, over those of the user whose store holds it.
+    /// Reads the settings of the folder that a session started in, over those of the user whose store holds it.
     pub(super) fn settings_of(&self, timeline: &Timeline, notices: &mut Notices) -> Settings {
         let folder = self.folder_of(&timeline.project).folder;
         let store = timeline.store();

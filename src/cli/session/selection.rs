@@ -130,7 +130,7 @@ impl Selection {
         Ok(chosen)
     }
 
-    /// Those that were used in the last day. An older file is not opened.
+    /// Finds the sessions that were used in the last day. An older file is not opened.
     pub(crate) fn find_active(
         &self,
         env: &Environment,

@@ -34,7 +34,7 @@ pub(super) struct Origin {
 }
 
 impl Origin {
-    /// That of this file, if it is still as `setup --write` left it.
+    /// Finds this file's backup, if the file is still as `setup --write` left it.
     pub(super) fn of(env: &Environment, real_path: &Path, bytes: &[u8]) -> Option<Self> {
         let origin: Self = serde_json::from_slice(&files::read_bytes(&Self::path(env)).ok()?).ok()?;
         (origin.real_path == real_path && *origin.after == *bytes).then_some(origin)

@@ -105,7 +105,7 @@ impl<'de, R: HasRole> Deserialize<'de> for UserText<R> {
 }
 
 impl Words {
-    /// With its byte-order marks and CRLF, which a patch needs to apply. `None` when anything else would have to go.
+    /// Keeps the byte-order marks and CRLF that a patch needs, and gives `None` when anything else would have to go.
     pub(crate) fn exact(text: &str) -> Option<Self> {
         let plain = text.replace("\r\n", "\n").replace('\u{feff}', "");
         (Self::new(&plain).0 == plain).then(|| Self(text.to_owned(), PhantomData))
@@ -113,7 +113,7 @@ impl Words {
 }
 
 impl Carried {
-    /// For a pin, and a text that is put together from pins and masked parts. Only a hook may give it out as it is.
+    /// Holds a pin, or a text made of pins and masked parts. Only a hook may give it out as it is.
     pub(crate) fn unmasked(text: &str) -> Self {
         Self(without_controls(text).into_owned(), PhantomData)
     }

@@ -98,7 +98,7 @@ impl<'a> Ledger<'a> {
         self.parts_of(&self.sum(keys))
     }
 
-    /// By source, and then by category.
+    /// Sums the bill by source, and then by category.
     pub(crate) fn sources(&self) -> Sum<'a> {
         self.sum(&[Key::Source, Key::Category])
     }

@@ -56,7 +56,7 @@ pub(crate) fn recall(
     Ok(Recall { searched_sessions: sessions.files.len(), matches, ..report(None, request, (excerpts, tokens)) })
 }
 
-/// Those that may hold all the terms, or else as many as any of them does.
+/// Finds the files that may hold all the terms, or else as many as any of them does.
 fn fullest_holders<'a>(files: &'a [PathBuf], query: &Query, notices: &mut Notices) -> Result<Vec<&'a Path>> {
     let sieve = Sieve::new(query.stems())?;
     let outcomes: Vec<_> = files.par_iter().map(|path| sieve.words_in(path)).collect();
@@ -68,7 +68,7 @@ fn fullest_holders<'a>(files: &'a [PathBuf], query: &Query, notices: &mut Notice
     Ok(files.iter().zip(counts).filter(|(_, count)| Some(*count) == most).map(|(path, _)| path.as_path()).collect())
 }
 
-/// With the best of the session's matches, and how many it has.
+/// Also gives the best of the session's matches, and how many it has.
 fn search(path: &Path, query: &Query, period: Interval, request: &Request) -> Result<(Rarity, Vec<Candidate>, usize)> {
     let mut search = Search::new(query);
     search.session = Name::new(locate::id_of(path));

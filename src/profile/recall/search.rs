@@ -110,7 +110,7 @@ impl Rarity {
         candidates
     }
 
-    /// Of equals the later comes first, since it may correct the earlier.
+    /// The later of two equal matches comes first, since it may correct the earlier.
     fn rank(&self, candidates: &mut [Candidate]) {
         let moment =
             |candidate: &Candidate| (candidate.excerpt.time.as_deref().map(str::to_owned), candidate.excerpt.line);

@@ -89,7 +89,7 @@ pub(crate) enum SessionKind {
 }
 
 impl SessionKind {
-    /// After one more event of a session's opening. Older clients mark a teammate only by who speaks first.
+    /// Takes in one more event of a session's opening. Older clients mark a teammate only by who speaks first.
     pub(crate) fn with(self, event: &Event, has_user_spoken: bool) -> Self {
         let is_sent_for = !has_user_spoken && matches!(event.body, Body::Message(Input { voice: Voice::Teammate, .. }));
         self.max(if is_sent_for { Self::Teammate } else { event.kind })
@@ -234,6 +234,10 @@ pub(crate) struct Reply<'a> {
     /// Whether the model stopped to wait for the user.
     pub(crate) ends_turn: bool,
     pub(crate) thinking_tokens: Option<Tokens>,
+    /// What the client counts again for this call's thinking, once another message has come.
+    pub(crate) recounted: Tokens,
+    /// Whether a message of the user's came since the last call, in a client that counts so.
+    pub(crate) follows_message: bool,
     pub(crate) effort: Option<Effort>,
     /// The API's own word on why the cache missed.
     pub(crate) cache_miss: Option<CacheMiss>,

@@ -76,7 +76,7 @@ impl Tasks {
         Some(())
     }
 
-    /// `None` when the file includes one that is not in the project.
+    /// Gives `None` when the file includes one that is not in the project.
     fn add_targets(&mut self, text: &str, listing: &Listing) -> Option<()> {
         let mut is_whole = true;
         for line in text.replace("\\\r\n", " ").replace("\\\n", " ").lines() {

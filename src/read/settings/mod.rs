@@ -83,7 +83,7 @@ impl Layer {
         Ok(Self { scope: Scope::Flag, path: Some(path), values })
     }
 
-    /// Of a layer's `env`, what the client takes from it.
+    /// Gives what the client takes from a layer's `env`.
     fn variables(&self) -> impl Iterator<Item = (String, String)> {
         let is_of_project = matches!(self.scope, Scope::Project | Scope::Local);
         let all = self.get(&["env"]).and_then(Value::as_object).into_iter().flatten();
@@ -175,13 +175,13 @@ impl Settings {
         Self::new(layers, if selection.project_only { BTreeMap::new() } else { env.variables.clone() })
     }
 
-    /// From layers, strongest first, whose `env` blocks go over the process's variables.
+    /// Takes layers, strongest first, whose `env` blocks go over the process's variables.
     pub(crate) fn new(layers: Vec<Layer>, mut variables: BTreeMap<String, String>) -> Self {
         variables.extend(layers.iter().rev().flat_map(Layer::variables));
         Self { layers, variables }
     }
 
-    /// The same settings, with these values over them all.
+    /// Lays these values over all the layers.
     pub(crate) fn under(&self, values: Object) -> Self {
         let (mut settings, top) = (self.clone(), Layer { scope: Scope::Flag, path: None, values });
         settings.variables.extend(top.variables());

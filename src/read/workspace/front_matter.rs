@@ -82,7 +82,7 @@ impl FrontMatter {
 }
 
 impl YamlError {
-    /// Of the two tries, the one that got further names what really has to be fixed.
+    /// The try that got further names what really has to be fixed.
     fn max_by_line(self, other: Self) -> Self {
         if other.line > self.line { other } else { self }
     }

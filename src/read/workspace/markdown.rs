@@ -22,7 +22,7 @@ impl Lines {
         self.0.partition_point(|&newline| newline < offset) + 1
     }
 
-    /// `None` past the last line.
+    /// Gives `None` past the last line.
     pub(crate) fn start_of(&self, line: usize) -> Option<usize> {
         line.checked_sub(2).map_or(Some(0), |position| Some(self.0.get(position)? + 1))
     }

@@ -53,7 +53,7 @@ pub(crate) fn find(text: &str) -> Vec<Mention> {
     found
 }
 
-/// The same with every repeat. A mention in a list item can be there twice.
+/// Finds the mentions with every repeat. A mention in a list item can be there twice.
 pub(crate) fn every(text: &str) -> Vec<Mention> {
     if !text.contains('@') {
         return Vec::new();

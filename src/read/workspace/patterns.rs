@@ -28,7 +28,7 @@ pub(crate) struct PathPatterns {
 }
 
 impl PathPatterns {
-    /// From the strings of a `paths` value, or from the globs that a transcript records.
+    /// Takes the strings of a `paths` value, or the globs that a transcript records.
     pub(crate) fn new<S: AsRef<str>>(values: impl IntoIterator<Item = S>) -> Self {
         let owned = |value: S| split(value.as_ref()).into_iter().map(|part| part.trim().to_owned()).collect::<Vec<_>>();
         let written: Vec<String> = values.into_iter().flat_map(owned).filter(|part| !part.is_empty()).collect();
@@ -119,7 +119,7 @@ impl Excludes {
         pattern.len() <= LONGEST_PATTERN && pattern.matches(['{', '(']).count() <= MOST_GROUPS
     }
 
-    /// From modest patterns.
+    /// The patterns must be modest in size.
     pub(super) fn new(patterns: &[&str]) -> Self {
         let compile = |&pattern: &&str| {
             let glob = as_braces(pattern.trim_start_matches('!'));

@@ -41,7 +41,7 @@ pub(crate) struct Walk {
 
 /// A read-only view of files. Paths are absolute, and links are followed.
 pub(crate) trait Tree {
-    /// `None` when nothing is there.
+    /// Gives `None` when nothing is there.
     fn node(&self, path: &Path) -> Option<Node>;
     fn read(&self, path: &Path) -> io::Result<Vec<u8>>;
     /// A folder's entries, sorted by name; none when it cannot be read.

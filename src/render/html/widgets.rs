@@ -128,7 +128,7 @@ pub(super) struct Share {
 }
 
 impl Share {
-    /// In the order of the stack, as parts of a bar that stands for `whole` tokens.
+    /// Lays the categories out in the order of the stack, as parts of a bar that stands for `whole` tokens.
     pub(super) fn stack(split: &Split, whole: Tokens) -> Vec<Self> {
         stacked(split).map(|part| Self::new(part, split, whole)).collect()
     }

@@ -171,7 +171,7 @@ impl Profile {
         screen.table(2, &rows);
     }
 
-    /// `None` when no total is known.
+    /// Gives `None` when no total is known.
     fn bill(&self) -> Option<String> {
         let own = self.cost.zip(self.subagent_cost).filter(|_| !self.calls.is_empty()).map(|(main, agents)| {
             let share = if agents > 0.0 { format!(", {} of it for subagents", dollars(agents)) } else { String::new() };

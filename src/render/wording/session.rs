@@ -15,7 +15,7 @@ pub(crate) fn kind_of(cause: Cause) -> &'static str {
     }
 }
 
-/// For a compaction that the window's size does not explain.
+/// Explains a compaction that the window's size does not.
 pub(crate) fn remark_on(cause: Cause) -> Option<&'static str> {
     match cause {
         Cause::Advisor => Some("an advisor made the model take several passes, and the client added up their contexts"),

@@ -55,7 +55,7 @@ impl Forecast {
         self.rules.iter().filter(|rule| rule.fate == Fate::Lost).map(|rule| &rule.rule)
     }
 
-    /// The same, with the lines that a real compaction kept.
+    /// Corrects the forecast by the lines that a real compaction kept.
     pub(super) fn keeping(mut self, kept: Range<usize>) -> Self {
         for rule in &mut self.rules {
             if kept.contains(&rule.rule.line) {
@@ -67,7 +67,7 @@ impl Forecast {
         Self { kept, ..self }
     }
 
-    /// The same, corrected by what a real compaction brought back.
+    /// Corrects the forecast by what a real compaction brought back.
     pub(crate) fn with_recorded(mut self, restored: &[Restored], facts: &CompactionFacts) -> Self {
         let file_fate = |wanted: &str| {
             restored.iter().find_map(|entry| match entry {

@@ -50,7 +50,7 @@ struct Home {
     line: usize,
 }
 
-/// With the files that were read because a pointer leads to them.
+/// Also gives the files that were read because a pointer leads to them.
 pub(super) fn losses(before: &Subject, after: &Subject) -> (Restructuring, Vec<Document>) {
     let is_changed = |document: &Document, other: &Subject| {
         other.document(&document.path).is_none_or(|own| own.source != document.source || reach(own) != reach(document))

@@ -117,7 +117,7 @@ impl<'a> Draft<'a> {
 }
 
 impl Limits {
-    /// `None` for a result that they leave as it is.
+    /// Gives `None` for a result that the limits leave as it is.
     fn size_of(&self, item: &Item) -> Option<Tokens> {
         let traits = item.traits;
         if let Some(most) = self.any {

@@ -104,7 +104,7 @@ impl<'a> Draft<'a> {
         is_found
     }
 
-    /// Of the client's own text, a subagent shares only the tools with its session.
+    /// The tools are all that a subagent shares of the client's own text with its session.
     fn is_sent(&self, kind: ClientPart, name: &str) -> bool {
         let Role::Subagent { details, .. } = self.replay.thread.role else { return true };
         // An agent with a list of tools of its own gets no skills either, and which tools it has is not recorded.

@@ -75,7 +75,7 @@ impl SecretName {
     }
 }
 
-/// In a sentence, the word that tells `API key` from `primary key`. French puts it afterwards.
+/// Finds the word of a sentence that tells `API key` from `primary key`. French puts it afterwards.
 fn qualifier<'a>(text: &'a str, name: &Span) -> Option<&'a str> {
     let word = if is_among(&text[name.clone()].to_lowercase(), "clé cle clef") {
         let after = ahead(text, name.end, NEIGHBOURHOOD).strip_prefix(' ')?;

@@ -78,7 +78,7 @@ impl<'a> Word<'a> {
         }
     }
 
-    /// By the lengths of a commit's hash, a container's id, a digest and a UUID.
+    /// Goes by the lengths of a commit's hash, a container's id, a digest and a UUID.
     fn is_like_an_id(&self) -> bool {
         matches!(self.text.len(), ..20 | 40 | 64) || randomness::is_uuid(self.text)
     }

@@ -105,7 +105,7 @@ fn joined<'a>(arguments: &[&'a str], flag: &str) -> Option<&'a str> {
     arguments.iter().find_map(|argument| argument.strip_prefix(flag).filter(|value| !value.is_empty()))
 }
 
-/// Without a password, an API takes its key in the place of the user.
+/// An API takes its key in the place of the user when the login has no password.
 fn secret_half(login: &str, separator: char) -> Option<&str> {
     let (user, password) = login.trim_matches(QUOTES).split_once(separator)?;
     Some(if password.is_empty() && look(user) >= Look::Mixed { user } else { password })

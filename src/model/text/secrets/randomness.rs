@@ -63,7 +63,7 @@ fn is_same_kind(one: &u8, other: &u8) -> bool {
     (one.is_ascii_digit(), one.is_ascii_uppercase()) == (other.is_ascii_digit(), other.is_ascii_uppercase())
 }
 
-/// With a vowel, and neither a pile of consonants nor several rare letters.
+/// A pronounceable stretch has a vowel, and neither a pile of consonants nor several rare letters.
 fn is_pronounceable(stretch: &[u8]) -> bool {
     let is_vowel = |letter: &u8| b"aeiouyAEIOU".contains(letter);
     let rare_letters = stretch.iter().filter(|letter| b"jqxzJQXZ".contains(letter)).count();

@@ -24,7 +24,7 @@ fn is_made_up(rest: &str) -> bool {
     parts.any(|part| part.len() >= 20 || (part.len() >= 8 && !is_word(part)))
 }
 
-/// From the header of a private key to its footer, or to the end of what is there of a key that was cut.
+/// A key runs from its header to its footer, or to the end of what is left of one that was cut.
 pub(super) fn private_keys(text: &str) -> Vec<Span> {
     let starts = memchr::memmem::find_iter(text.as_bytes(), "-----BEGIN ");
     starts.filter_map(|start| Some(start..start + key_length(ahead(text, start, LONGEST_PRIVATE_KEY))?)).collect()

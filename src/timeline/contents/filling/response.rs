@@ -78,8 +78,11 @@ impl Filling<'_> {
     pub(super) fn close_response(&mut self) {
         let response = std::mem::take(&mut self.response);
         let framing = self.meter.framing();
-        let frame =
-            if response.has_tools { framing.tool_reply + Tokens(response.has_text.into()) } else { framing.text_reply };
+        let frame = if response.has_tools {
+            framing.tool_reply + framing.text_beside_tools * response.has_text.into()
+        } else {
+            framing.text_reply
+        };
         if let Some(item) = response.last_item {
             self.contents.grow(item, frame.signed());
         }
