@@ -14,7 +14,7 @@ use crate::timeline::catalogue::Catalogue;
 use crate::timeline::history::History;
 
 /// Sessions that have each made a call, with their subagents.
-pub(crate) struct Inputs<'a> {
+pub(crate) struct AdviceInputs<'a> {
     pub(crate) history: &'a History<Costs>,
     /// It holds the same sessions, in the same order.
     pub(crate) bench: Bench<'a>,

@@ -13,4 +13,4 @@ pub(crate) mod whatif;
 pub(crate) mod window;
 
 pub(crate) use candidates::{Remedy, offered_extras};
-pub(crate) use inputs::{Inputs, Projects, SetUp};
+pub(crate) use inputs::{AdviceInputs, Projects, SetUp};

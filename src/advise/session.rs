@@ -1,19 +1,19 @@
 //! What would have made one session cheaper, in the order of the savings.
 
-use super::candidates::{self, Candidate, Priced, Remedy};
+use super::candidates::{self, Candidate, PricedCandidate, Remedy};
 use super::whatif::{Bench, Change, Dropped, Setting};
 use super::window::AdvisedWindow;
 use crate::model::figure::{fraction, plural};
 use crate::model::message::quoted;
 use crate::model::size::short;
-use crate::model::{Category, Effort, Message, Source, Tokens, paths};
+use crate::model::{Category, Effort, Message, StartupSource, Tokens, paths};
 use crate::profile::tasks;
-use crate::report::profile::{Advice, Shape};
+use crate::report::profile::{Advice, WindowShape};
 use crate::report::review::Way;
 use crate::simulate::Case;
 use crate::timeline::Whole;
-use crate::timeline::contents::Request;
-use crate::timeline::startup::Part;
+use crate::timeline::contents::UserRequest;
+use crate::timeline::startup::LoadedPart;
 
 const MOST_ADVICE: usize = 4;
 /// Anything smaller, or under a tenth of the startup load, is not worth trimming.
@@ -26,13 +26,13 @@ const READS: [Category; 5] = [Category::FileReads, Category::Shell, Category::Mc
 pub(crate) fn advise(
     timeline: &Whole,
     bench: &Bench,
-    shape: Shape,
+    shape: WindowShape,
     windows: &[AdvisedWindow],
 ) -> Vec<(Advice, Vec<Change>)> {
     let Some(session) = bench.sessions().next() else { return Vec::new() };
     let mut all = candidates::general(bench, session);
     all.extend(windows.iter().map(|advised| window(advised, bench)));
-    if shape == Shape::Healthy {
+    if shape == WindowShape::Healthy {
         // Its window needs no attention, though its cache may.
         all.retain(|candidate| candidate.tokens.is_none());
     } else {
@@ -40,7 +40,7 @@ pub(crate) fn advise(
             [clear(timeline, bench), delegate(timeline, bench), effort(timeline), trim(timeline)].into_iter().flatten(),
         );
     }
-    let mut tried: Vec<Priced> = Vec::new();
+    let mut tried: Vec<PricedCandidate> = Vec::new();
     for priced in candidates::worthwhile(all, bench) {
         let remedy = &priced.candidate.remedy;
         // A change of task is worth knowing of, whatever its rank.
@@ -49,7 +49,7 @@ pub(crate) fn advise(
             tried.push(priced);
         }
     }
-    let advice = tried.into_iter().map(|Priced { candidate, saving }| {
+    let advice = tried.into_iter().map(|PricedCandidate { candidate, saving }| {
         let advice = Advice {
             line: candidate.remedy.changes.iter().find_map(Change::line),
             whatif: candidate.arguments(),
@@ -107,7 +107,7 @@ fn clear(timeline: &Whole, bench: &Bench) -> Option<Candidate> {
 /// Only a request that changed no file.
 fn delegate(timeline: &Whole, bench: &Bench) -> Option<Candidate> {
     let (contents, edits) = (&timeline.contents, timeline.edits());
-    let candidate = |(request, next): (Request, Request)| {
+    let candidate = |(request, next): (UserRequest, UserRequest)| {
         let start = contents.items.partition_point(|item| item.first_call <= request.calls.start);
         let own = contents.items[start..].iter().take_while(|item| item.first_call < request.calls.end);
         let tokens: Tokens = own.filter(|item| READS.contains(&item.category)).map(|item| item.tokens).sum();
@@ -149,15 +149,15 @@ fn effort(timeline: &Whole) -> Option<Candidate> {
 /// The largest file, hook or plugin of the user's.
 fn trim(timeline: &Whole) -> Option<Candidate> {
     let parts = &timeline.startup.parts;
-    let whole = |part: &Part| match (&part.source, part.plugin()) {
+    let whole = |part: &LoadedPart| match (&part.source, part.plugin()) {
         (_, Some(plugin)) => {
             let own = parts.iter().filter(|other| other.plugin() == Some(plugin));
             Some((Change::drop(Dropped::Plugin, plugin), own.map(|part| part.tokens).sum()))
         }
-        (Source::File(path), _) => {
+        (StartupSource::File(path), _) => {
             Some((Change::drop(Dropped::File, &paths::short(path, &timeline.project, "")), part.tokens))
         }
-        (Source::Hook(name), _) => Some((Change::Drop(Dropped::Hook, name.clone()), part.tokens)),
+        (StartupSource::Hook(name), _) => Some((Change::Drop(Dropped::Hook, name.clone()), part.tokens)),
         _ => None,
     };
     let (change, tokens) = parts.iter().filter_map(whole).max_by_key(|(_, tokens)| *tokens)?;

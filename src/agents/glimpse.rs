@@ -7,7 +7,7 @@ use jiff::Timestamp;
 use super::claude::plan::AcceptedPlan;
 use super::transcript;
 use crate::model::{Notices, Result};
-use crate::read::event::{Body, Event, Input, Observer, Place, SessionKind, Voice, Wants};
+use crate::read::event::{Body, Event, Observer, PartPlace, SessionKind, UserInput, Voice, Wants};
 
 const FIRST_LOOK_BYTES: u64 = 8 << 10;
 
@@ -58,15 +58,15 @@ impl Observer for Glimpse {
         self.kind = self.kind.with(event, self.begun.is_some());
         match &event.body {
             Body::Continuation(link) => self.link = Some(link.to_string()),
-            Body::Message(Input { voice: Voice::Typed { words, .. }, .. }) => {
+            Body::Message(UserInput { voice: Voice::Typed { words, .. }, .. }) => {
                 let origin = AcceptedPlan::of(words).and_then(|plan| plan.origin);
                 self.plan_origin = self.plan_origin.take().or(origin.map(str::to_owned));
                 self.begun = self.begun.or(event.time);
             }
-            Body::Message(Input { voice: Voice::Command { name, .. }, .. }) if name == "clear" => {
+            Body::Message(UserInput { voice: Voice::Command { name, .. }, .. }) if name == "clear" => {
                 self.begun = self.begun.or(event.time);
             }
-            Body::Reply(reply) if reply.place != Place::Loose => {
+            Body::Reply(reply) if reply.place != PartPlace::Loose => {
                 self.model = Some(reply.model.to_string());
                 self.last_call = self.last_call.max(event.time);
             }

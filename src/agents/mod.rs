@@ -26,9 +26,9 @@ use crate::facts::settings::SettingKind;
 use crate::facts::startup::StartupFacts;
 use crate::facts::{FactFiles, Facts, Overrides};
 use crate::model::{Agent, Environment, Message, Notices, Result, Tokens};
-use crate::read::settings::{Scope, Selection, Settings};
+use crate::read::settings::{LayerSelection, Scope, Settings};
 use crate::read::workspace::tree::Tree;
-use crate::read::workspace::{Request, Workspace};
+use crate::read::workspace::{Workspace, WorkspaceRequest};
 use family::{AgentDetails, Forebear, OwnRequest};
 use glimpse::Glimpse;
 use threshold::Threshold;
@@ -162,7 +162,7 @@ pub(crate) trait Conduct: Sync {
         tree: &dyn Tree,
         env: &Environment,
         cwd: &Path,
-        selection: &Selection,
+        selection: &LayerSelection,
         notices: &mut Notices,
     ) -> Settings;
 
@@ -185,7 +185,7 @@ pub(crate) trait Conduct: Sync {
         env: &Environment,
         cwd: &Path,
         facts: &StartupFacts,
-        request: &Request,
+        request: &WorkspaceRequest,
         notices: &mut Notices,
     ) -> Workspace;
 

@@ -1,24 +1,24 @@
 //! Whether an audit saw the whole project. One that did not must not pass for clean.
 
-use super::subject::Subject;
+use super::subject::AuditSubject;
 use crate::model::message::joined;
 use crate::model::size::grouped;
 use crate::model::{Message, Notice, Notices};
 use crate::read::project_facts::listing::MOST_ENTRIES;
-use crate::report::audit::Rule;
+use crate::report::audit::AuditRule;
 
 /// These judge by what the project lacks, so they say nothing unless all its files are listed.
-const NEED_EVERY_FILE: [Rule; 3] = [Rule::StalePath, Rule::StaleCommand, Rule::RuleMatchesNothing];
+const NEED_EVERY_FILE: [AuditRule; 3] = [AuditRule::StalePath, AuditRule::StaleCommand, AuditRule::RuleMatchesNothing];
 /// The notices which say that instruction files were left out.
 const LIMITS: [&str; 2] = ["folder-limit", "import-limit"];
 
 /// What was not checked, once the rules have run.
-pub(super) fn gap(subject: &Subject, is_on: &dyn Fn(Rule) -> bool, notices: &mut Notices) -> Option<Message> {
+pub(super) fn gap(subject: &AuditSubject, is_on: &dyn Fn(AuditRule) -> bool, notices: &mut Notices) -> Option<Message> {
     skipped_rules(subject, is_on, notices).or_else(|| unsearched(subject)).or_else(|| reached_limit(notices))
 }
 
-fn skipped_rules(subject: &Subject, is_on: &dyn Fn(Rule) -> bool, notices: &mut Notices) -> Option<Message> {
-    let skipped: Vec<Rule> = NEED_EVERY_FILE.into_iter().filter(|&rule| is_on(rule)).collect();
+fn skipped_rules(subject: &AuditSubject, is_on: &dyn Fn(AuditRule) -> bool, notices: &mut Notices) -> Option<Message> {
+    let skipped: Vec<AuditRule> = NEED_EVERY_FILE.into_iter().filter(|&rule| is_on(rule)).collect();
     if !subject.project.is_too_large() || skipped.is_empty() {
         return None;
     }
@@ -30,7 +30,7 @@ fn skipped_rules(subject: &Subject, is_on: &dyn Fn(Rule) -> bool, notices: &mut 
 }
 
 /// The search for nested files also enters what git ignores, so it can stop early and yet have missed nothing.
-fn unsearched(subject: &Subject) -> Option<Message> {
+fn unsearched(subject: &AuditSubject) -> Option<Message> {
     let workspace = subject.workspace;
     if !workspace.nested_files.is_cut {
         return None;

@@ -3,33 +3,33 @@
 use std::ops::Range;
 use std::path::Path;
 
-use super::Found;
+use super::MendableFinding;
 use crate::model::text::{FilePath, Words, on_one_line};
 use crate::model::{Message, Tokens, paths};
-use crate::patch::Edit;
-use crate::prose::document::Document;
-use crate::report::audit::{Finding, FixSafety, Remedy, Rule, Severity, Snippet};
+use crate::patch::FileEdit;
+use crate::prose::document::ProseDocument;
+use crate::report::audit::{AuditRule, Finding, FixSafety, RemedyKind, Severity, Snippet};
 
 /// How much of a long line is kept on each side of the marked part, and of that part itself.
 const CONTEXT_BYTES: usize = 160;
 
 /// Where a finding is.
-pub(super) struct Place {
+pub(super) struct FindingPlace {
     path: String,
     line: usize,
     snippet: Option<Snippet>,
 }
 
-impl Place {
+impl FindingPlace {
     /// The line on which the range starts.
-    pub(super) fn at(document: &Document, range: Range<usize>) -> Self {
+    pub(super) fn at(document: &ProseDocument, range: Range<usize>) -> Self {
         let line = document.line_of(range.start);
         let whole = document.line_range(line);
         let within = |offset: usize| offset.clamp(whole.start, whole.end) - whole.start;
         Self::quoting(&document.path, line, &document.source[whole.clone()], within(range.start)..within(range.end))
     }
 
-    pub(super) fn line(document: &Document, line: usize) -> Self {
+    pub(super) fn line(document: &ProseDocument, line: usize) -> Self {
         Self::at(document, document.line_range(line))
     }
 
@@ -50,8 +50,13 @@ impl Place {
         Self { path: paths::text(path), line: 1, snippet: None }
     }
 
-    pub(super) fn report(self, message: impl Into<Message>, remedy: Remedy, help: impl Into<Message>) -> Draft {
-        Draft {
+    pub(super) fn report(
+        self,
+        message: impl Into<Message>,
+        remedy: RemedyKind,
+        help: impl Into<Message>,
+    ) -> DraftFinding {
+        DraftFinding {
             place: self,
             message: message.into(),
             remedy,
@@ -65,15 +70,15 @@ impl Place {
     }
 }
 
-pub(super) struct Draft {
-    place: Place,
+pub(super) struct DraftFinding {
+    place: FindingPlace,
     message: Message,
-    remedy: Remedy,
+    remedy: RemedyKind,
     help: Message,
     stake: Stake,
     severity: Option<Severity>,
     related: Vec<FilePath>,
-    edits: Vec<Edit>,
+    edits: Vec<FileEdit>,
     safety: FixSafety,
 }
 
@@ -83,7 +88,7 @@ enum Stake {
     Tokens(Option<Tokens>),
 }
 
-impl Draft {
+impl DraftFinding {
     /// A finding that names no stake has its own line at stake.
     pub(super) fn stake(self, tokens: impl Into<Option<Tokens>>) -> Self {
         Self { stake: Stake::Tokens(tokens.into()), ..self }
@@ -95,7 +100,7 @@ impl Draft {
     }
 
     /// Gives the edits that mend it. They may change what a text means or when it loads.
-    pub(super) fn mend(self, edits: impl IntoIterator<Item = Edit>) -> Self {
+    pub(super) fn mend(self, edits: impl IntoIterator<Item = FileEdit>) -> Self {
         Self { edits: edits.into_iter().collect(), ..self }
     }
 
@@ -104,7 +109,7 @@ impl Draft {
         Self { safety: if is_safe { FixSafety::Safe } else { FixSafety::Unsafe }, ..self }
     }
 
-    pub(super) fn related<'a>(self, others: impl IntoIterator<Item = &'a Document>) -> Self {
+    pub(super) fn related<'a>(self, others: impl IntoIterator<Item = &'a ProseDocument>) -> Self {
         Self { related: others.into_iter().map(|other| FilePath::of(&other.path)).collect(), ..self }
     }
 
@@ -112,9 +117,9 @@ impl Draft {
         &self.place.path
     }
 
-    pub(super) fn finish(self, rule: Rule, usual: Severity, count: impl Fn(&str) -> Tokens) -> Found {
+    pub(super) fn finish(self, rule: AuditRule, usual: Severity, count: impl Fn(&str) -> Tokens) -> MendableFinding {
         let Self {
-            place: Place { path, line, snippet },
+            place: FindingPlace { path, line, snippet },
             message,
             remedy,
             help,
@@ -142,6 +147,6 @@ impl Draft {
             fixable: false,
             related,
         };
-        Found { finding, edits, safety }
+        MendableFinding { finding, edits, safety }
     }
 }

@@ -5,12 +5,12 @@ use std::ops::Range;
 use std::path::PathBuf;
 
 use super::memory::{self, INDEX_TYPE, Names};
-use super::subject::Subject;
+use super::subject::AuditSubject;
 use crate::model::paths;
 use crate::model::text::utf16_len;
-use crate::patch::{Action, Edit};
-use crate::prose::document::Document;
-use crate::prose::outline::{Form, Link, Passage};
+use crate::patch::{FileChange, FileEdit};
+use crate::prose::document::ProseDocument;
+use crate::prose::outline::{Link, Passage, PassageForm};
 
 /// Each type of note that Claude Code writes, with when its further index should be read.
 const OCCASIONS: [(&str, &str); 4] = [
@@ -40,7 +40,7 @@ enum Rank {
 }
 
 /// Whole lines that stay or move together.
-struct Block {
+struct IndexBlock {
     range: Range<usize>,
     rank: Rank,
     occasion: (&'static str, &'static str),
@@ -49,12 +49,12 @@ struct Block {
 }
 
 #[derive(Clone, Copy)]
-struct Size {
+struct IndexSize {
     lines: usize,
     characters: usize,
 }
 
-impl Size {
+impl IndexSize {
     const ZERO: Self = Self { lines: 0, characters: 0 };
 
     fn of(text: &str) -> Self {
@@ -79,40 +79,40 @@ impl Size {
 
 /// The edits that bring the index to four fifths of its caps, or as near as its lasting entries allow.
 /// There are none for an index with links by reference, which would be parted from their definitions.
-pub(super) fn edits(subject: &Subject, index: &Document) -> Option<Vec<Edit>> {
+pub(super) fn edits(subject: &AuditSubject, index: &ProseDocument) -> Option<Vec<FileEdit>> {
     if !index.outline.definitions.is_empty() {
         return None;
     }
     let facts = subject.facts.startup(None);
-    let cap = Size { lines: facts.memory_index_max_lines, characters: facts.memory_index_max_characters };
-    let aim = Size { lines: cap.lines * 4 / 5, characters: cap.characters * 4 / 5 };
-    let split = Split { subject, index, blocks: blocks(subject, index) };
+    let cap = IndexSize { lines: facts.memory_index_max_lines, characters: facts.memory_index_max_characters };
+    let aim = IndexSize { lines: cap.lines * 4 / 5, characters: cap.characters * 4 / 5 };
+    let split = IndexSplit { subject, index, blocks: blocks(subject, index) };
     let layout = [(aim, Keep::AllThatFits), (cap, Keep::NoPassing), (aim, Keep::SomeLasting)]
         .into_iter()
         .find_map(|(limit, keep)| split.within(limit, keep))?;
     let audience = subject.audience_of(&index.real_path);
     let keeps_audience = layout.further.iter().all(|(path, _)| subject.audience_of(path).is_same_as(&audience));
     let body = index.front_matter.body_start..index.source.len();
-    let create = |(path, text)| Edit::new(path, Action::Create { text, source: index.real_path.clone() });
+    let create = |(path, text)| FileEdit::new(path, FileChange::Create { text, source: index.real_path.clone() });
     (keeps_audience && !layout.further.is_empty())
         .then(|| layout.further.into_iter().map(create).chain([index.replace(body, layout.text)]).collect())
 }
 
-fn blocks(subject: &Subject, index: &Document) -> Vec<Block> {
+fn blocks(subject: &AuditSubject, index: &ProseDocument) -> Vec<IndexBlock> {
     let names = Names::of(subject);
     // Each open frame has its depth and its position.
-    let (mut blocks, mut frames) = (Vec::<Block>::new(), Vec::<(usize, usize)>::new());
+    let (mut blocks, mut frames) = (Vec::<IndexBlock>::new(), Vec::<(usize, usize)>::new());
     let mut first_line = 0;
     for (number, form, opens_passage) in prose_lines(index) {
         let line = index.line_range(number);
         let kind = note_type(index, &names, &line);
         let depth = depth(index.text(&line), form);
-        let opens_block = opens_passage && !matches!(form, Form::Entry { is_nested: true, .. });
+        let opens_block = opens_passage && !matches!(form, PassageForm::Entry { is_nested: true, .. });
         let is_long = number - first_line >= LONGEST_BLOCK_LINES;
         if number == first_line || !(opens_block || kind.is_some() || is_long || blocks.is_empty()) {
             continue;
         }
-        let is_row = index.text(&line).contains('|') && matches!(form, Form::Entry { .. });
+        let is_row = index.text(&line).contains('|') && matches!(form, PassageForm::Entry { .. });
         frames.retain(|(open, _)| *open < depth && (is_row || *open != TABLE_DEPTH));
         let rank = match kind.as_deref() {
             _ if depth <= TABLE_DEPTH => Rank::Frame,
@@ -124,7 +124,7 @@ fn blocks(subject: &Subject, index: &Document) -> Vec<Block> {
         let frame = frames.last().map(|(_, position)| *position);
         frames.push((depth, blocks.len()));
         blocks.last_mut().into_iter().for_each(|block| block.range.end = line.start);
-        blocks.push(Block { range: line.start..index.source.len(), rank, occasion, frame });
+        blocks.push(IndexBlock { range: line.start..index.source.len(), rank, occasion, frame });
         first_line = number;
     }
     blocks.first_mut().into_iter().for_each(|block| block.range.start = index.front_matter.body_start);
@@ -132,8 +132,8 @@ fn blocks(subject: &Subject, index: &Document) -> Vec<Block> {
 }
 
 /// The number of each line outside code, the form of its passage, and whether it opens that.
-fn prose_lines(index: &Document) -> impl Iterator<Item = (usize, &Form, bool)> {
-    let prose = index.outline.passages.iter().filter(|passage| !matches!(passage.form, Form::Code { .. }));
+fn prose_lines(index: &ProseDocument) -> impl Iterator<Item = (usize, &PassageForm, bool)> {
+    let prose = index.outline.passages.iter().filter(|passage| !matches!(passage.form, PassageForm::Code { .. }));
     prose.flat_map(|Passage { range, form, .. }| {
         let first = index.line_of(range.start);
         (first..=index.line_of(range.end - 1)).map(move |number| (number, form, number == first))
@@ -141,7 +141,7 @@ fn prose_lines(index: &Document) -> impl Iterator<Item = (usize, &Form, bool)> {
 }
 
 /// The type of the first note that a line links to or names.
-fn note_type(index: &Document, names: &Names, line: &Range<usize>) -> Option<String> {
+fn note_type(index: &ProseDocument, names: &Names, line: &Range<usize>) -> Option<String> {
     let linked = index.outline.links_in(line).iter().filter_map(Link::file);
     let words = index.text(line).split(|mark: char| mark.is_whitespace() || "`*()[],:;".contains(mark));
     let mut targets = linked.chain(words.filter(|word| word.ends_with(".md")).map(str::to_owned));
@@ -149,19 +149,19 @@ fn note_type(index: &Document, names: &Names, line: &Range<usize>) -> Option<Str
 }
 
 /// Headings are the least deep, then the head of a table, and then all else by its indentation.
-fn depth(line: &str, form: &Form) -> usize {
+fn depth(line: &str, form: &PassageForm) -> usize {
     let text = line.trim_start();
     match form {
-        Form::Heading => text.bytes().take_while(|byte| *byte == b'#').count().max(1),
-        Form::TableHead => TABLE_DEPTH,
+        PassageForm::Heading => text.bytes().take_while(|byte| *byte == b'#').count().max(1),
+        PassageForm::TableHead => TABLE_DEPTH,
         _ => TABLE_DEPTH + 1 + line.len() - text.len(),
     }
 }
 
-struct Split<'a> {
-    subject: &'a Subject<'a>,
-    index: &'a Document,
-    blocks: Vec<Block>,
+struct IndexSplit<'a> {
+    subject: &'a AuditSubject<'a>,
+    index: &'a ProseDocument,
+    blocks: Vec<IndexBlock>,
 }
 
 /// What is tried, in this order. The first two keep every lasting entry.
@@ -172,15 +172,15 @@ enum Keep {
     SomeLasting,
 }
 
-struct Layout {
+struct IndexLayout {
     /// The new body of the index.
     text: String,
-    size: Size,
+    size: IndexSize,
     further: Vec<(PathBuf, String)>,
 }
 
-impl Split<'_> {
-    fn within(&self, limit: Size, keep: Keep) -> Option<Layout> {
+impl IndexSplit<'_> {
+    fn within(&self, limit: IndexSize, keep: Keep) -> Option<IndexLayout> {
         let mut room = limit;
         for _ in 0..MOST_LAYOUTS {
             let layout = self.layout(&self.staying(keep, room));
@@ -193,18 +193,21 @@ impl Split<'_> {
     }
 
     /// Says of each block whether it stays. The newest of the passing entries stay, and the first of all else.
-    fn staying(&self, keep: Keep, room: Size) -> Vec<bool> {
+    fn staying(&self, keep: Keep, room: IndexSize) -> Vec<bool> {
         let of_rank = |rank| (0..self.blocks.len()).filter(move |&position| self.blocks[position].rank == rank);
-        let (mut stays, mut used) = (vec![false; self.blocks.len()], Size::ZERO);
+        let (mut stays, mut used) = (vec![false; self.blocks.len()], IndexSize::ZERO);
         let queues: [(Vec<usize>, _); 3] = [
             (of_rank(Rank::Lasting).collect(), (keep == Keep::SomeLasting).then_some(room)),
             (of_rank(Rank::Unknown).collect(), Some(room)),
-            (of_rank(Rank::Passing).rev().collect(), Some(if keep == Keep::AllThatFits { room } else { Size::ZERO })),
+            (
+                of_rank(Rank::Passing).rev().collect(),
+                Some(if keep == Keep::AllThatFits { room } else { IndexSize::ZERO }),
+            ),
         ];
         for (queue, room) in queues {
             for position in queue {
                 let added: Vec<usize> = self.with_frames(position).filter(|&own| !stays[own]).collect();
-                let size = added.iter().fold(used, |size, &own| size.plus(Size::of(self.text(own))));
+                let size = added.iter().fold(used, |size, &own| size.plus(IndexSize::of(self.text(own))));
                 if room.is_some_and(|room| !size.is_within(room)) {
                     break;
                 }
@@ -221,7 +224,7 @@ impl Split<'_> {
         stays
     }
 
-    fn layout(&self, stays: &[bool]) -> Layout {
+    fn layout(&self, stays: &[bool]) -> IndexLayout {
         let mut groups: BTreeMap<_, Vec<usize>> = BTreeMap::new();
         for (position, block) in self.blocks.iter().enumerate() {
             if !stays[position] && block.rank != Rank::Frame {
@@ -243,8 +246,8 @@ impl Split<'_> {
         let (title, rest) = kept.split_at(usize::from(has_title));
         let text = format!("{}{pointers}\n{}", self.joined(title), self.joined(rest));
         let line_end = self.index.line_end();
-        let size = Size::of(&text.trim().replace(line_end, "\n").replace('\n', line_end));
-        Layout { text, size, further }
+        let size = IndexSize::of(&text.trim().replace(line_end, "\n").replace('\n', line_end));
+        IndexLayout { text, size, further }
     }
 
     /// A block that had a blank line above it keeps one.

@@ -5,13 +5,13 @@ use std::path::Path;
 
 use serde_json::Value;
 
-use super::subject::Subject;
+use super::subject::AuditSubject;
 use crate::model::text::{FilePath, Name, Words, excerpt, one_line};
 use crate::model::{Language, Message, paths};
-use crate::prose::document::{Document, flatten};
+use crate::prose::document::{ProseDocument, flatten};
 use crate::prose::language::language_of;
 use crate::prose::wording::{Wording, loosely};
-use crate::report::audit::{Memory, NoteType, Quiz, QuizItem};
+use crate::report::audit::{MemorySummary, NoteType, Quiz, QuizItem};
 
 pub(crate) const STATUS: [&str; 3] = ["status", "statut", "状态"];
 pub(crate) const WEIGHT: [&str; 3] = ["weight", "poids", "权重"];
@@ -23,10 +23,10 @@ const RETIRED: &str = "archiv*|obsolete|retired|superseded|deprecated|abandon*|p
 const ANSWER_COLUMNS: usize = 240;
 
 /// The notes by each name that a `[[wiki]]` link may use: the file's, and the front matter's.
-pub(crate) struct Names<'a>(HashMap<String, &'a Document>);
+pub(crate) struct Names<'a>(HashMap<String, &'a ProseDocument>);
 
 impl<'a> Names<'a> {
-    pub(crate) fn of(subject: &'a Subject) -> Self {
+    pub(crate) fn of(subject: &'a AuditSubject) -> Self {
         let mut names = HashMap::new();
         for note in subject.index().into_iter().chain(subject.notes()) {
             let aliases = note.front_matter.strings("aliases").map(str::to_owned);
@@ -37,7 +37,7 @@ impl<'a> Names<'a> {
         Self(names)
     }
 
-    pub(crate) fn find(&self, name: &str) -> Option<&'a Document> {
+    pub(crate) fn find(&self, name: &str) -> Option<&'a ProseDocument> {
         // A link often leaves out the type that the file's name starts with.
         let name = key(name);
         ["", "feedback-", "project-", "reference-", "user-"]
@@ -53,26 +53,26 @@ fn key(name: &str) -> String {
 }
 
 /// The type that a note's front matter gives, or else the first word of its file name, as in `feedback_tests.md`.
-pub(super) fn type_of(note: &Document) -> Option<String> {
+pub(super) fn type_of(note: &ProseDocument) -> Option<String> {
     let from_name = || note.stem().split(['_', '-']).next().map(str::to_owned);
     note.field(&TYPE).or_else(from_name).map(|name| name.to_lowercase())
 }
 
 /// Whether the user has put the note aside, by its status or in a folder.
-pub(crate) fn is_retired(subject: &Subject, note: &Document) -> bool {
+pub(crate) fn is_retired(subject: &AuditSubject, note: &ProseDocument) -> bool {
     let folder = note.path.parent().and_then(|folder| folder.strip_prefix(&subject.workspace.memory.folder).ok());
     let marks = format!("{} {}", paths::text(folder.unwrap_or(Path::new(""))), note.field(&STATUS).unwrap_or_default());
     Wording::of(&marks).has(RETIRED)
 }
 
 /// How often the mistake that a note records was made: `▰▰▱` or a number.
-pub(crate) fn weight(note: &Document) -> Option<usize> {
+pub(crate) fn weight(note: &ProseDocument) -> Option<usize> {
     let text = note.field(&WEIGHT)?;
     let number = text.split(|character: char| !character.is_ascii_digit() && character != '.').next()?;
     if text.contains(['▰', '▱']) { Some(text.matches('▰').count()) } else { number.parse().ok() }
 }
 
-pub(crate) fn summary(subject: &Subject) -> Option<Memory> {
+pub(crate) fn summary(subject: &AuditSubject) -> Option<MemorySummary> {
     let memory = &subject.workspace.memory;
     let mut counts: BTreeMap<Message, usize> = BTreeMap::new();
     for note in subject.notes() {
@@ -80,7 +80,7 @@ pub(crate) fn summary(subject: &Subject) -> Option<Memory> {
     }
     let mut types: Vec<NoteType> = counts.into_iter().map(|(name, notes)| NoteType { name, notes }).collect();
     types.sort_by_key(|kind| std::cmp::Reverse(kind.notes));
-    (memory.index.is_some() || !types.is_empty()).then(|| Memory {
+    (memory.index.is_some() || !types.is_empty()).then(|| MemorySummary {
         path: FilePath::of(&memory.folder),
         notes: memory.notes.len(),
         types,
@@ -94,7 +94,7 @@ fn type_name(written: String) -> Message {
     Name::new(Name::excerpt(&written, 40).to_lowercase()).into()
 }
 
-pub(crate) fn quiz(subject: &Subject) -> Quiz {
+pub(crate) fn quiz(subject: &AuditSubject) -> Quiz {
     let notes = || subject.notes().filter(|note| !is_retired(subject, note));
     let situations = notes().flat_map(|note| {
         let tests = note
@@ -110,13 +110,13 @@ pub(crate) fn quiz(subject: &Subject) -> Quiz {
     Quiz { situations: situations.collect(), question: question(subject) }
 }
 
-fn item(note: &Document, line: usize, prompt: &str, answer: &str) -> QuizItem {
+fn item(note: &ProseDocument, line: usize, prompt: &str, answer: &str) -> QuizItem {
     let (prompt, answer) = (Words::new(one_line(prompt)), Words::excerpt(answer, ANSWER_COLUMNS));
     QuizItem { prompt, answer, path: FilePath::of(&note.path), line }
 }
 
 /// What a note says: its first passage, or else its description.
-fn gist(note: &Document) -> String {
+fn gist(note: &ProseDocument) -> String {
     let first = note.outline.passages.iter().find(|passage| passage.is_prose());
     first
         .map(|passage| note.text(&passage.range).to_owned())
@@ -125,7 +125,7 @@ fn gist(note: &Document) -> String {
 }
 
 /// Asks for the passage of memory with the most particulars that no instruction file gives away.
-fn question(subject: &Subject) -> Option<QuizItem> {
+fn question(subject: &AuditSubject) -> Option<QuizItem> {
     let known: Vec<Wording> = subject.instructions().map(|document| Wording::of(&document.sent)).collect();
     let known: std::collections::HashSet<&str> = known.iter().flat_map(Wording::words).collect();
     let novelty = |text: &str| {
@@ -143,7 +143,7 @@ fn question(subject: &Subject) -> Option<QuizItem> {
         Some((note, &note.outline.passages.iter().find(|passage| passage.is_prose() && is_fact(&passage.range))?.range))
     });
     // A habit can be guessed; a fact about the project cannot.
-    let rank = |(note, range): &(&Document, &std::ops::Range<usize>)| {
+    let rank = |(note, range): &(&ProseDocument, &std::ops::Range<usize>)| {
         (note.is_note(), note.field(&["type"]).is_none_or(|kind| kind != "feedback"), novelty(note.text(range)))
     };
     let (note, range) = openings.filter(|(note, range)| novelty(note.text(range)) > 0).max_by_key(rank)?;

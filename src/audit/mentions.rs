@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use crate::model::text::is_among;
 use crate::model::{paths, shell};
-use crate::prose::document::Document;
-use crate::prose::outline::{Form, Passage, range_of};
+use crate::prose::document::ProseDocument;
+use crate::prose::outline::{Passage, PassageForm, range_of};
 use crate::prose::wording::Wording;
 use crate::prose::words::is_han;
 
@@ -52,31 +52,35 @@ const NEW_THINGS: &str = "add new adding ajoute ajouter nouveau";
 const EXAMPLE_HEADINGS: &str = "example*|exemple*|template*|naming|planned|roadmap|示例|范例|模板|命名";
 
 /// One simple command of a code span, a shell block or a sentence.
-pub(super) struct Command<'a> {
+pub(super) struct MentionedCommand<'a> {
     pub(super) words: Vec<&'a str>,
     pub(super) is_prose: bool,
     /// It follows a `cd` or a clone, so it may run outside the project.
     pub(super) is_elsewhere: bool,
 }
 
-pub(super) fn commands(document: &Document) -> Vec<Command<'_>> {
+pub(super) fn commands(document: &ProseDocument) -> Vec<MentionedCommand<'_>> {
     let mut found = Vec::new();
     for span in &document.outline.spans {
         add_script(document.text(span), &mut found);
     }
     for passage in &document.outline.passages {
         match &passage.form {
-            Form::Code { language } if SHELLS.contains(&language.as_str()) => {
+            PassageForm::Code { language } if SHELLS.contains(&language.as_str()) => {
                 add_script(document.text(&passage.range), &mut found)
             }
-            Form::Code { .. } => {}
+            PassageForm::Code { .. } => {}
             _ => {
                 let words: Vec<&str> = prose_words(document, &passage.range).collect();
                 let calls = words.windows(3).filter_map(|words| match words {
                     ["run" | "Run", "make", _] => Some(&words[1..]),
                     _ => PROSE_RUNNERS.contains(&words[0]).then_some(words),
                 });
-                found.extend(calls.map(|words| Command { words: words.to_vec(), is_prose: true, is_elsewhere: false }));
+                found.extend(calls.map(|words| MentionedCommand {
+                    words: words.to_vec(),
+                    is_prose: true,
+                    is_elsewhere: false,
+                }));
             }
         }
     }
@@ -84,7 +88,7 @@ pub(super) fn commands(document: &Document) -> Vec<Command<'_>> {
 }
 
 /// Line by line, since a document mixes commands with their output, whose quotes need not close.
-fn add_script<'a>(script: &'a str, found: &mut Vec<Command<'a>>) {
+fn add_script<'a>(script: &'a str, found: &mut Vec<MentionedCommand<'a>>) {
     let mut is_elsewhere = false;
     for step in script.lines().map(typed_part).flat_map(shell::each_step) {
         is_elsewhere |= match step.words[..] {
@@ -95,7 +99,7 @@ fn add_script<'a>(script: &'a str, found: &mut Vec<Command<'a>>) {
             }
             _ => false,
         };
-        found.push(Command { words: step.words, is_prose: false, is_elsewhere });
+        found.push(MentionedCommand { words: step.words, is_prose: false, is_elsewhere });
     }
 }
 
@@ -106,7 +110,7 @@ fn typed_part(line: &str) -> &str {
 }
 
 /// The words outside code spans, links and comments, without the punctuation around them.
-pub(super) fn prose_words<'a>(document: &'a Document, range: &Range<usize>) -> impl Iterator<Item = &'a str> {
+pub(super) fn prose_words<'a>(document: &'a ProseDocument, range: &Range<usize>) -> impl Iterator<Item = &'a str> {
     let is_break = |character: char| {
         character.is_whitespace() || is_han(character) || "，。；：（）、「」“”«»".contains(character)
     };
@@ -131,7 +135,7 @@ pub(crate) fn has_extension(path: &str) -> bool {
 }
 
 /// The script that a command runs, if it names one.
-pub(super) fn script<'a>(command: &Command<'a>) -> Option<&'a str> {
+pub(super) fn script<'a>(command: &MentionedCommand<'a>) -> Option<&'a str> {
     match command.words[..] {
         _ if command.is_prose || command.is_elsewhere => None,
         [program, script, ..] if INTERPRETERS.contains(&program) => Some(script),
@@ -141,7 +145,7 @@ pub(super) fn script<'a>(command: &Command<'a>) -> Option<&'a str> {
 }
 
 /// Whether the words around a mention say that the thing is absent, or tell of the past.
-pub(super) fn is_said_absent(document: &Document, mention: &Range<usize>) -> bool {
+pub(super) fn is_said_absent(document: &ProseDocument, mention: &Range<usize>) -> bool {
     let (before, after) = surroundings(document, mention);
     let is_date = |word: &str| word.len() == 10 && word.parse::<jiff::civil::Date>().is_ok();
     // What is created in a folder is not that folder.
@@ -154,14 +158,14 @@ pub(super) fn is_said_absent(document: &Document, mention: &Range<usize>) -> boo
         || is_denied(document, mention, &before)
 }
 
-fn is_denied(document: &Document, mention: &Range<usize>, before: &Wording) -> bool {
+fn is_denied(document: &ProseDocument, mention: &Range<usize>, before: &Wording) -> bool {
     let start = document.near(mention.start).start;
     let is_struck_out = document.text(&(start..mention.start.max(start))).matches("~~").count() % 2 == 1;
     is_struck_out || before.words().last().is_some_and(|word| is_among(word, DENIALS))
 }
 
 /// Whether those words, or the heading above them, make a path anything less than a statement of what is there.
-pub(super) fn is_hypothetical(document: &Document, mention: &Range<usize>) -> bool {
+pub(super) fn is_hypothetical(document: &ProseDocument, mention: &Range<usize>) -> bool {
     let (before, after) = surroundings(document, mention);
     let is_supposed = before.has(SUPPOSITION)
         || after.has(SUPPOSITION)
@@ -174,7 +178,7 @@ pub(super) fn is_hypothetical(document: &Document, mention: &Range<usize>) -> bo
 }
 
 /// Says whether a whole command is only an example.
-pub(super) fn is_hypothetical_command(document: &Document, command: &Range<usize>) -> bool {
+pub(super) fn is_hypothetical_command(document: &ProseDocument, command: &Range<usize>) -> bool {
     let (before, after) = surroundings(document, command);
     before.has(NO_TASK)
         || after.has(NO_TASK)
@@ -184,18 +188,18 @@ pub(super) fn is_hypothetical_command(document: &Document, command: &Range<usize
 }
 
 /// Whether the reader is told to run a command, or so few words introduce it that they cannot give it to someone else.
-pub(super) fn is_bare_command(document: &Document, command: &Range<usize>) -> bool {
+pub(super) fn is_bare_command(document: &ProseDocument, command: &Range<usize>) -> bool {
     let (before, _) = surroundings(document, command);
     before.words().count() <= LONGEST_BARE_INTRODUCTION || before.ends_with("run")
 }
 
-pub(super) fn is_among_examples(document: &Document, mention: &Range<usize>) -> bool {
+pub(super) fn is_among_examples(document: &ProseDocument, mention: &Range<usize>) -> bool {
     let heading = document.outline.passage_at(mention.start).map_or("", |passage| document.text(&passage.heading));
     Wording::of(heading).has(EXAMPLE_HEADINGS)
 }
 
 /// Whether the reader is sent to it, or told that something is in it.
-pub(super) fn is_pointed_to(document: &Document, mention: &Range<usize>) -> bool {
+pub(super) fn is_pointed_to(document: &ProseDocument, mention: &Range<usize>) -> bool {
     let (before, _) = surroundings(document, mention);
     points(&before) || before.split_at(LOCATORS).is_some_and(|(_, rest)| rest.words().next().is_none())
 }
@@ -205,8 +209,8 @@ fn points(before: &Wording) -> bool {
 }
 
 /// The sentence before and after a mention, without its code. The line that introduces a list or block comes first.
-fn surroundings(document: &Document, mention: &Range<usize>) -> (Wording, Wording) {
-    let is_code = |passage: &Passage| matches!(passage.form, Form::Code { .. });
+fn surroundings(document: &ProseDocument, mention: &Range<usize>) -> (Wording, Wording) {
+    let is_code = |passage: &Passage| matches!(passage.form, PassageForm::Code { .. });
     let in_block = document.outline.passage_at(mention.start).is_some_and(is_code);
     let sentence = if in_block { mention.clone() } else { document.sentence_at(mention.start) };
     let before = document.prose(&(sentence.start..mention.start.max(sentence.start)));

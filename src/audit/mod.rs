@@ -21,30 +21,34 @@ use std::cmp::Reverse;
 
 use crate::model::text::{FilePath, is_among};
 use crate::model::{Agent, Message, Notices, Result, paths};
-use crate::patch::Edit;
-use crate::report::audit::{Audit, Finding, FixSafety, Rule, Severity, Summary};
+use crate::patch::FileEdit;
+use crate::report::audit::{Audit, AuditRule, AuditSummary, Finding, FixSafety, Severity};
 pub(crate) use project::Project;
-pub(crate) use subject::{Request, Subject};
-pub(crate) use suppress::Config;
+pub(crate) use subject::{AuditRequest, AuditSubject};
+pub(crate) use suppress::AuditConfig;
 use suppress::Suppressions;
 
 #[derive(Clone)]
-pub(crate) struct Found {
+pub(crate) struct MendableFinding {
     pub(crate) finding: Finding,
     /// Empty when mending it takes judgement. They have not been tried yet.
-    pub(crate) edits: Vec<Edit>,
+    pub(crate) edits: Vec<FileEdit>,
     pub(crate) safety: FixSafety,
 }
 
 pub(crate) struct Checked {
     /// The most severe first, then by file and line.
-    pub(crate) found: Vec<Found>,
+    pub(crate) found: Vec<MendableFinding>,
     ignored: usize,
     incomplete: Option<Message>,
 }
 
 /// Fails only on a pattern in the configuration that cannot be used.
-pub(crate) fn check(subject: &Subject, is_wanted: &dyn Fn(Rule) -> bool, notices: &mut Notices) -> Result<Checked> {
+pub(crate) fn check(
+    subject: &AuditSubject,
+    is_wanted: &dyn Fn(AuditRule) -> bool,
+    notices: &mut Notices,
+) -> Result<Checked> {
     let agent = subject.facts.agent;
     let is_wanted = &|rule| is_wanted(rule) && holds_for(rule, agent);
     let mut checked = run(subject, rules::ALL.iter().filter(|check| is_wanted(check.rule)), is_wanted, notices)?;
@@ -52,23 +56,23 @@ pub(crate) fn check(subject: &Subject, is_wanted: &dyn Fn(Rule) -> bool, notices
     Ok(checked)
 }
 
-pub(crate) fn holds_for(rule: Rule, agent: Agent) -> bool {
+pub(crate) fn holds_for(rule: AuditRule, agent: Agent) -> bool {
     agent.abilities().audit_rules.is_none_or(|names| is_among(&rule.to_string(), names))
 }
 
 /// What `duplicate-content` finds among the files that load at startup.
-pub(crate) fn repeats_at_startup(subject: &Subject) -> Result<Checked> {
+pub(crate) fn repeats_at_startup(subject: &AuditSubject) -> Result<Checked> {
     run(subject, [&rules::duplicate_content::AT_STARTUP].into_iter(), &|_| false, &mut Notices::default())
 }
 
 fn run<'a>(
-    subject: &Subject,
+    subject: &AuditSubject,
     checks: impl Iterator<Item = &'a rules::Check>,
-    is_wanted: &dyn Fn(Rule) -> bool,
+    is_wanted: &dyn Fn(AuditRule) -> bool,
     notices: &mut Notices,
 ) -> Result<Checked> {
     let suppressions = Suppressions::new(subject.config, &subject.documents, notices)?;
-    let mut all: Vec<(Found, bool)> = Vec::new();
+    let mut all: Vec<(MendableFinding, bool)> = Vec::new();
     for check in checks {
         for draft in (check.find)(subject) {
             let path = draft.path().to_owned();
@@ -86,12 +90,12 @@ fn run<'a>(
     Ok(Checked { found: all.into_iter().map(|(found, _)| found).collect(), ignored, incomplete })
 }
 
-pub(crate) fn report(subject: &Subject, checked: Checked, wants_quiz: bool, notices: &mut Notices) -> Audit {
+pub(crate) fn report(subject: &AuditSubject, checked: Checked, wants_quiz: bool, notices: &mut Notices) -> Audit {
     let mut findings: Vec<Finding> = checked.found.into_iter().map(|found| found.finding).collect();
     rules::fold_ages(&mut findings);
     notices.extend(subject.usage().notices.iter().cloned());
     let count = |severity| findings.iter().filter(|finding| finding.severity == severity).count();
-    let summary = Summary {
+    let summary = AuditSummary {
         files: subject.documents.len(),
         sessions: subject.usage().sessions.len(),
         errors: count(Severity::Error),
@@ -113,7 +117,7 @@ pub(crate) fn report(subject: &Subject, checked: Checked, wants_quiz: bool, noti
 }
 
 /// The names by which a pattern may know a file: from the project, from the memory folder's parent, or from `~`.
-fn spellings(subject: &Subject, path: &str) -> Vec<String> {
+fn spellings(subject: &AuditSubject, path: &str) -> Vec<String> {
     let below = |folder: &std::path::Path| paths::below(path, &paths::text(folder));
     let in_memory = below(&subject.workspace.memory.folder).map(|rest| format!("memory/{rest}"));
     let in_project = [below(&subject.root), below(&subject.workspace.cwd), in_memory];

@@ -4,12 +4,12 @@ use std::cell::{OnceCell, RefCell};
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::PathBuf;
 
-use super::usage::Usage;
+use super::usage::ProjectUsage;
 use crate::model::paths;
 use crate::prose::wording::loosely;
 use crate::read::audience::Audiences;
-use crate::read::project_facts::history::{self, Change, Removal};
-use crate::read::project_facts::listing::Listing;
+use crate::read::project_facts::history::{self, PathChange, Removal};
+use crate::read::project_facts::listing::ProjectListing;
 use crate::read::workspace::Workspace;
 use crate::read::workspace::patterns::PathPatterns;
 
@@ -22,9 +22,9 @@ pub(crate) struct Project {
     pub(crate) root: PathBuf,
     /// Whether git may be run.
     has_history: bool,
-    pub(super) usage: OnceCell<Usage>,
+    pub(super) usage: OnceCell<ProjectUsage>,
     pub(crate) audiences: Audiences,
-    listing: OnceCell<Listing>,
+    listing: OnceCell<ProjectListing>,
     /// The listing's paths, by the loose spelling of their last part.
     by_name: OnceCell<HashMap<String, Vec<String>>>,
     /// The same, by their whole loose spelling.
@@ -46,8 +46,8 @@ impl Project {
         Self { has_history: true, ..self }
     }
 
-    pub(crate) fn listing(&self) -> &Listing {
-        self.listing.get_or_init(|| Listing::read(&self.root))
+    pub(crate) fn listing(&self) -> &ProjectListing {
+        self.listing.get_or_init(|| ProjectListing::read(&self.root))
     }
 
     /// Whether a rule asked for the listing and got only part of it.
@@ -114,7 +114,7 @@ impl Project {
         *self.has_long_history.get_or_init(|| self.has_history && history::is_long(&self.root))
     }
 
-    pub(super) fn changes(&self, files: &[&str]) -> HashMap<String, Vec<Change>> {
+    pub(super) fn changes(&self, files: &[&str]) -> HashMap<String, Vec<PathChange>> {
         history::changes(&self.root, if self.has_history { files } else { &[] })
     }
 

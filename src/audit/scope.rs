@@ -4,11 +4,11 @@ use std::ops::Range;
 
 use serde_json::Value;
 
-use super::Subject;
+use super::AuditSubject;
 use super::mentions::prose_words;
-use crate::patch::Edit;
-use crate::prose::document::Document;
-use crate::prose::outline::{Form, Passage, range_of};
+use crate::patch::FileEdit;
+use crate::prose::document::ProseDocument;
+use crate::prose::outline::{Passage, PassageForm, range_of};
 use crate::prose::wording::Wording;
 
 const CUES: &str = "applies to|apply to|applies only to|apply only to|applies when|apply when|applicable to|\
@@ -28,7 +28,7 @@ pub(super) struct Stated {
 }
 
 /// "Applies to: `src/api/**`", where each pattern matches a file.
-pub(super) fn stated(subject: &Subject, rule: &Document) -> Option<Stated> {
+pub(super) fn stated(subject: &AuditSubject, rule: &ProseDocument) -> Option<Stated> {
     let passages = rule.outline.passages.iter().take(FIRST_PASSAGES).filter(|passage| passage.is_prose());
     let mut statements = passages.filter(|_| rule.is_project).filter_map(|passage| statement(rule, passage));
     let range = statements.next()?;
@@ -43,7 +43,7 @@ pub(super) fn stated(subject: &Subject, rule: &Document) -> Option<Stated> {
 }
 
 /// The sentence, with the list that it introduces.
-fn statement(rule: &Document, passage: &Passage) -> Option<Range<usize>> {
+fn statement(rule: &ProseDocument, passage: &Passage) -> Option<Range<usize>> {
     let heading = Wording::of(rule.text(&passage.heading));
     let is_titled =
         heading.split_at(HEADINGS).is_some_and(|(before, after)| before.words().chain(after.words()).count() == 0);
@@ -52,8 +52,8 @@ fn statement(rule: &Document, passage: &Passage) -> Option<Range<usize>> {
     let has_cue = |sentence: &Range<usize>| is_titled || Wording::of(&rule.prose(sentence)).has(CUES);
     let sentence = rule.sentences_in(passage.range.clone()).into_iter().find(has_cue).filter(|_| is_of_whole)?;
     let is_listed = |entry: &&Passage| match (&entry.form, &passage.form) {
-        (Form::Entry { .. }, Form::Entry { .. }) => is_titled && entry.heading == passage.heading,
-        (Form::Entry { .. }, _) => rule.lead_in(entry.range.start).is_some_and(|lead| lead.end == sentence.end),
+        (PassageForm::Entry { .. }, PassageForm::Entry { .. }) => is_titled && entry.heading == passage.heading,
+        (PassageForm::Entry { .. }, _) => rule.lead_in(entry.range.start).is_some_and(|lead| lead.end == sentence.end),
         _ => false,
     };
     let later = rule.outline.passages.iter().skip_while(|other| other.range.start <= passage.range.start);
@@ -61,7 +61,7 @@ fn statement(rule: &Document, passage: &Passage) -> Option<Range<usize>> {
 }
 
 /// A glob, a folder or a file as a pattern of `paths`, if it matches a file.
-fn pattern(subject: &Subject, document: &Document, written: &str) -> Option<String> {
+fn pattern(subject: &AuditSubject, document: &ProseDocument, written: &str) -> Option<String> {
     let path = written.trim_start_matches("./").trim_matches('/');
     let is_plain = !path.is_empty() && !path.contains([' ', '[', '!', '<']) && !path.contains("..");
     let is_folder = !path.contains('*') && subject.tree.is_folder(&document.base.join(path));
@@ -70,7 +70,7 @@ fn pattern(subject: &Subject, document: &Document, written: &str) -> Option<Stri
 }
 
 /// The pattern with its brackets escaped, if only that matches a file. `app/[slug]/**` does not match that folder.
-pub(crate) fn with_literal_brackets(subject: &Subject, document: &Document, pattern: &str) -> Option<String> {
+pub(crate) fn with_literal_brackets(subject: &AuditSubject, document: &ProseDocument, pattern: &str) -> Option<String> {
     let escaped = pattern.replace('[', "\\[").replace(']', "\\]");
     let has_match = |pattern| subject.project.has_match(&subject.prefix_of(&document.base), pattern);
     (escaped != pattern && !has_match(pattern) && has_match(&escaped)).then(|| escaped.clone())
@@ -86,7 +86,7 @@ fn paths_key(patterns: &[String]) -> String {
 }
 
 /// Gives `paths` to a rule that has none.
-pub(crate) fn scoping(rule: &Document, patterns: &[String]) -> Edit {
+pub(crate) fn scoping(rule: &ProseDocument, patterns: &[String]) -> FileEdit {
     let end = rule.front_matter.range.end;
     if rule.front_matter.is_present() {
         rule.replace(end..end, paths_key(patterns))

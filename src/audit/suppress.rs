@@ -10,15 +10,15 @@ use super::rules;
 use crate::model::message::named;
 use crate::model::text::Name;
 use crate::model::{Explain, Notice, Notices, Result, paths};
-use crate::prose::document::Document;
-use crate::report::audit::Rule;
+use crate::prose::document::ProseDocument;
+use crate::report::audit::AuditRule;
 
 /// Stands for every rule.
 const ALL: &str = "all";
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub(crate) struct Config {
+pub(crate) struct AuditConfig {
     /// Rules that are off everywhere.
     ignore: Vec<String>,
     /// Rules that are off in the files that a pattern matches, or with `:LINE` on one line of them.
@@ -32,7 +32,7 @@ pub(crate) struct Config {
     pub(super) review_after_days: u32,
 }
 
-impl Default for Config {
+impl Default for AuditConfig {
     fn default() -> Self {
         Self {
             ignore: Vec::new(),
@@ -45,13 +45,13 @@ impl Default for Config {
 }
 
 /// Some rules, turned off in a whole file or on one line.
-struct Switch {
+struct RuleSwitch {
     /// `None` for all.
-    rules: Option<Vec<Rule>>,
+    rules: Option<Vec<AuditRule>>,
     line: Option<usize>,
 }
 
-impl Switch {
+impl RuleSwitch {
     fn new<'a>(names: impl IntoIterator<Item = &'a str>, line: Option<usize>, mut unknown: impl FnMut(Notice)) -> Self {
         let mut found = Some(Vec::new());
         for name in names {
@@ -68,21 +68,22 @@ impl Switch {
         Self { rules: found, line }
     }
 
-    fn covers(&self, rule: Rule, line: usize) -> bool {
+    fn covers(&self, rule: AuditRule, line: usize) -> bool {
         self.line.is_none_or(|own| own == line) && self.rules.as_ref().is_none_or(|rules| rules.contains(&rule))
     }
 }
 
 pub(super) struct Suppressions {
-    everywhere: Switch,
-    by_pattern: Vec<(Gitignore, Switch)>,
-    by_comment: HashMap<(String, Option<usize>), Vec<Switch>>,
+    everywhere: RuleSwitch,
+    by_pattern: Vec<(Gitignore, RuleSwitch)>,
+    by_comment: HashMap<(String, Option<usize>), Vec<RuleSwitch>>,
 }
 
 impl Suppressions {
-    pub(super) fn new(config: &Config, documents: &[Document], notices: &mut Notices) -> Result<Self> {
-        let mut switch =
-            |names: &[String], line| Switch::new(names.iter().map(String::as_str), line, |notice| notices.push(notice));
+    pub(super) fn new(config: &AuditConfig, documents: &[ProseDocument], notices: &mut Notices) -> Result<Self> {
+        let mut switch = |names: &[String], line| {
+            RuleSwitch::new(names.iter().map(String::as_str), line, |notice| notices.push(notice))
+        };
         let everywhere = switch(&config.ignore, None);
         let mut by_pattern = Vec::new();
         for (key, names) in &config.per_file_ignores {
@@ -95,7 +96,7 @@ impl Suppressions {
                 switch(names, line),
             ));
         }
-        let mut by_comment: HashMap<_, Vec<Switch>> = HashMap::new();
+        let mut by_comment: HashMap<_, Vec<RuleSwitch>> = HashMap::new();
         for document in documents {
             for switch in comments(document, notices) {
                 by_comment.entry((paths::text(&document.path), switch.line)).or_default().push(switch);
@@ -105,12 +106,12 @@ impl Suppressions {
     }
 
     /// Whether the rule is turned off for the whole project.
-    pub(super) fn is_off(&self, rule: Rule) -> bool {
+    pub(super) fn is_off(&self, rule: AuditRule) -> bool {
         self.everywhere.covers(rule, 1)
     }
 
     /// `spellings` are the relative names by which a pattern may know the file.
-    pub(super) fn cover(&self, rule: Rule, path: &str, line: usize, spellings: &[String]) -> bool {
+    pub(super) fn cover(&self, rule: AuditRule, path: &str, line: usize, spellings: &[String]) -> bool {
         let matches = |matcher: &Gitignore| {
             spellings.iter().any(|name| matcher.matched_path_or_any_parents(Path::new(name), false).is_ignore())
         };
@@ -122,7 +123,7 @@ impl Suppressions {
 }
 
 /// `<!-- ctxplan: ignore RULE, RULE -- why -->` and its `ignore-file`, also as other linters spell them.
-fn comments(document: &Document, notices: &mut Notices) -> Vec<Switch> {
+fn comments(document: &ProseDocument, notices: &mut Notices) -> Vec<RuleSwitch> {
     let mut switches = Vec::new();
     for range in &document.outline.comments {
         let inside = document.source[range.clone()].trim_start_matches("<!--").trim_end_matches("-->").trim();
@@ -143,14 +144,14 @@ fn comments(document: &Document, notices: &mut Notices) -> Vec<Switch> {
             _ => continue,
         };
         let names: Vec<&str> = Some(words.collect::<Vec<_>>()).filter(|names| !names.is_empty()).unwrap_or(vec![ALL]);
-        let Switch { rules, .. } = Switch::new(names, None, unknown);
-        switches.extend(lines.into_iter().map(|line| Switch { rules: rules.clone(), line }));
+        let RuleSwitch { rules, .. } = RuleSwitch::new(names, None, unknown);
+        switches.extend(lines.into_iter().map(|line| RuleSwitch { rules: rules.clone(), line }));
     }
     switches
 }
 
 /// A comment beside text governs its own line, and one that stands alone the next passage.
-fn governed_lines(document: &Document, comment: &std::ops::Range<usize>) -> std::ops::RangeInclusive<usize> {
+fn governed_lines(document: &ProseDocument, comment: &std::ops::Range<usize>) -> std::ops::RangeInclusive<usize> {
     let line = document.line_of(comment.start);
     let passages = &document.outline.passages;
     let stands_alone = document.source[document.line_range(line).start..comment.start].trim().is_empty();

@@ -9,7 +9,7 @@ use crate::agents::family::SubagentFiles;
 use crate::agents::glimpse::may_be_conversation;
 use crate::agents::locate::{self, PROJECT_SESSIONS};
 use crate::carry::{self, Quote};
-use crate::model::{Environment, Notice, Result, Source, Version};
+use crate::model::{Environment, Notice, Result, StartupSource, Version};
 use crate::prose::wording::Wording;
 use crate::read::project_facts::modified;
 use crate::timeline::catalogue::{Catalogue, ENOUGH_SESSIONS};
@@ -22,16 +22,16 @@ const HABITS: &str = "always|never|do not|don t|use|prefer|remember|make sure|av
 const FEWEST_WORDS: usize = 3;
 
 #[derive(Default)]
-pub(crate) struct Usage {
+pub(crate) struct ProjectUsage {
     /// Those that a person typed in, newest first.
-    pub(crate) sessions: Vec<Session>,
+    pub(crate) sessions: Vec<TypedSession>,
     /// What they used, with their subagents and the project's other sessions of that time.
     pub(crate) used: Catalogue,
     /// For those that could not be read.
     pub(crate) notices: Vec<Notice>,
 }
 
-pub(crate) struct Session {
+pub(crate) struct TypedSession {
     pub(crate) path: PathBuf,
     pub(crate) version: Option<Version>,
     pub(crate) catalogue: Catalogue,
@@ -39,7 +39,7 @@ pub(crate) struct Session {
     pub(crate) instructions: Vec<(Quote, Option<Timestamp>)>,
 }
 
-impl Usage {
+impl ProjectUsage {
     pub(crate) fn read(env: &Environment, loader: Loader, project: &Path) -> Self {
         let files = loader.facts.agent.project_sessions(env, project, &may_be_conversation);
         let read: Vec<_> = files.par_iter().map(|path| session(loader, path)).collect();
@@ -59,7 +59,7 @@ impl Usage {
     }
 
     /// The number of typed sessions that were offered it.
-    pub(crate) fn offers_of(&self, source: &Source) -> usize {
+    pub(crate) fn offers_of(&self, source: &StartupSource) -> usize {
         self.sessions.iter().filter(|session| session.catalogue.may_have_offered(source)).count()
     }
 
@@ -77,7 +77,7 @@ impl Usage {
     }
 }
 
-fn session(loader: Loader, path: &Path) -> Result<Session> {
+fn session(loader: Loader, path: &Path) -> Result<TypedSession> {
     let dialogue = loader.dialogue(path)?;
     let talk = Talk { messages: dialogue.messages, ..Talk::default() };
     let knowledge = carry::knowledge(&[], &talk);
@@ -91,7 +91,7 @@ fn session(loader: Loader, path: &Path) -> Result<Session> {
         .into_iter()
         .flat_map(|quote| Some(orders(&quote)).filter(|orders| !orders.is_empty()).unwrap_or(vec![quote]));
     let instructions = constraints.chain(remarks.flat_map(|quote| orders(&quote))).map(timed).collect();
-    Ok(Session { path: path.to_owned(), version: dialogue.version, catalogue: dialogue.catalogue, instructions })
+    Ok(TypedSession { path: path.to_owned(), version: dialogue.version, catalogue: dialogue.catalogue, instructions })
 }
 
 /// The clauses of a sentence that sound like a habit, without the day's task around them.

@@ -2,13 +2,13 @@
 
 use serde_json::Value;
 
-use crate::patch::Edit;
-use crate::prose::document::Document;
+use crate::patch::FileEdit;
+use crate::prose::document::ProseDocument;
 use crate::prose::outline::range_of;
 use crate::read::workspace::front_matter::parse_yaml;
 
 /// Quotes each value that is not valid YAML as it stands.
-pub(super) fn quoted_values(document: &Document) -> Vec<Edit> {
+pub(super) fn quoted_values(document: &ProseDocument) -> Vec<FileEdit> {
     let yaml = document.text(&document.front_matter.range);
     let lines: Vec<&str> = yaml.split_inclusive('\n').collect();
     let repair = |entry: &[&str]| {
@@ -16,7 +16,7 @@ pub(super) fn quoted_values(document: &Document) -> Vec<Edit> {
         parse_yaml(document.text(&range)).err()?;
         Some(requoted(entry).filter(|text| parse_yaml(text).is_ok()).map(|text| document.replace(range, text)))
     };
-    let repairs: Option<Vec<Edit>> = lines.chunk_by(|_, next| !starts_entry(next)).filter_map(repair).collect();
+    let repairs: Option<Vec<FileEdit>> = lines.chunk_by(|_, next| !starts_entry(next)).filter_map(repair).collect();
     repairs.unwrap_or_default()
 }
 
@@ -53,7 +53,7 @@ pub(super) fn quoted(value: &str) -> String {
 }
 
 /// Brings front matter that starts on this line to the top, with what stood above it after it.
-pub(super) fn lifted(document: &Document, line: usize) -> Vec<Edit> {
+pub(super) fn lifted(document: &ProseDocument, line: usize) -> Vec<FileEdit> {
     let start = document.line_range(line).start;
     let closing = document.source[start..].split_inclusive('\n').skip(1).find(|own| own.trim() == "---");
     let Some(end) = closing.filter(|_| line > 1).map(|own| range_of(own, &document.source).end) else {

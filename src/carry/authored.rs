@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::cues::{Reading, Role};
+use super::cues::{CueReading, CueRole};
 use super::machine::{is_log_line, is_machine_line, is_review_label, log_prefix, without_marker};
 use crate::prose::sentences::split;
 use crate::prose::words::{Word, is_negation, words};
@@ -76,8 +76,8 @@ fn output_span(paragraphs: &[Vec<&str>]) -> Range<usize> {
 /// Whether the user speaks up between two pastes.
 fn is_aside(paragraph: &[&str]) -> bool {
     paragraph.first().is_some_and(|line| {
-        let reading = Reading::of(&words(line));
-        reading.has(Role::Speaks) || reading.has(Role::Lists) || (paragraph.len() == 1 && reading.force() > 2)
+        let reading = CueReading::of(&words(line));
+        reading.has(CueRole::Speaks) || reading.has(CueRole::Lists) || (paragraph.len() == 1 && reading.force() > 2)
     })
 }
 
@@ -226,8 +226,8 @@ impl Reader {
         let mut parts = split(line);
         let Some(last) = parts.pop() else { return };
         parts.into_iter().for_each(|text| self.push(text, false, doubt));
-        let (count, reading) = (words(last).len(), Reading::of(&words(last)));
-        if reading.has(Role::Lists) {
+        let (count, reading) = (words(last).len(), CueReading::of(&words(last)));
+        if reading.has(CueRole::Lists) {
             self.heading = Some(Heading::Rules);
         } else if count <= 4 && words(last).last().is_some_and(is_order) {
             self.heading = Some(Heading::Order(last.to_owned()));
@@ -248,8 +248,8 @@ impl Reader {
 pub(super) fn afterword(line: &str) -> Option<&str> {
     let end = ["} ", "); ", "│ ", "┘ ", " . "].iter().filter_map(|mark| Some(line.rfind(mark)? + mark.len())).max()?;
     let rest = line[end..].trim();
-    let reading = Reading::of(&words(rest));
-    let is_speech = rest.split(' ').count() > 3 && (reading.has(Role::Speaks) || reading.force() > 1);
+    let reading = CueReading::of(&words(rest));
+    let is_speech = rest.split(' ').count() > 3 && (reading.has(CueRole::Speaks) || reading.force() > 1);
     // A log line can hold these marks too, but it starts with a time or a level.
     (is_speech && !is_machine_line(rest) && !is_log_line(line.trim())).then_some(rest)
 }
@@ -259,22 +259,22 @@ fn is_order(word: &Word) -> bool {
 }
 
 fn speaks(line: &str) -> bool {
-    Reading::of(&words(line)).has(Role::Speaks)
+    CueReading::of(&words(line)).has(CueRole::Speaks)
 }
 
 /// Whether the words just before a colon are such as "the log" or "this feedback".
 fn announces_paste(opening: &str) -> bool {
     let words = words(opening);
-    Reading::of(&words[words.len().saturating_sub(4)..]).has(Role::Pastes)
+    CueReading::of(&words[words.len().saturating_sub(4)..]).has(CueRole::Pastes)
 }
 
 /// What comes before someone else's words, as in "the README says: …" or "I get this error: …".
 fn citing_part(sentence: &str) -> Option<&str> {
     let cites = |(opening, rest): &(&str, &str)| {
         let words = words(opening);
-        let end = Reading::of(&words[words.len().saturating_sub(4)..]);
-        (end.has(Role::Cites) && !opening.ends_with("I said"))
-            || (end.has(Role::Pastes) && is_machine_line(rest.trim()))
+        let end = CueReading::of(&words[words.len().saturating_sub(4)..]);
+        (end.has(CueRole::Cites) && !opening.ends_with("I said"))
+            || (end.has(CueRole::Pastes) && is_machine_line(rest.trim()))
     };
     let colons = sentence.match_indices([':', '：']).filter(|(at, _)| !sentence[*at..].starts_with("://")).take(3);
     colons.map(|(at, colon)| (sentence[..at].trim_end(), &sentence[at + colon.len()..])).find(cites).map(|cut| cut.0)

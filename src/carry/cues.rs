@@ -14,7 +14,7 @@ const MOST_BACKING: i32 = 3;
 const FIRM: i32 = 6;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Role {
+pub(super) enum CueRole {
     Rule,
     Backs,
     Doubt,
@@ -35,36 +35,36 @@ pub(super) enum Role {
     Defers,
 }
 
-const ROLES: [(&str, Role); 18] = [
-    ("rule", Role::Rule),
-    ("backs", Role::Backs),
-    ("doubt", Role::Doubt),
-    ("asks", Role::Asks),
-    ("polite", Role::Polite),
-    ("withdraws", Role::Withdraws),
-    ("permits", Role::Permits),
-    ("replaces", Role::Replaces),
-    ("decides", Role::Decides),
-    ("points", Role::Points),
-    ("speaks", Role::Speaks),
-    ("pastes", Role::Pastes),
-    ("cites", Role::Cites),
-    ("chats", Role::Chats),
-    ("lists", Role::Lists),
-    ("errand", Role::Errand),
-    ("qualifies", Role::Qualifies),
-    ("defers", Role::Defers),
+const ROLES: [(&str, CueRole); 18] = [
+    ("rule", CueRole::Rule),
+    ("backs", CueRole::Backs),
+    ("doubt", CueRole::Doubt),
+    ("asks", CueRole::Asks),
+    ("polite", CueRole::Polite),
+    ("withdraws", CueRole::Withdraws),
+    ("permits", CueRole::Permits),
+    ("replaces", CueRole::Replaces),
+    ("decides", CueRole::Decides),
+    ("points", CueRole::Points),
+    ("speaks", CueRole::Speaks),
+    ("pastes", CueRole::Pastes),
+    ("cites", CueRole::Cites),
+    ("chats", CueRole::Chats),
+    ("lists", CueRole::Lists),
+    ("errand", CueRole::Errand),
+    ("qualifies", CueRole::Qualifies),
+    ("defers", CueRole::Defers),
 ];
 
 /// The groups of cues that a sentence matches, a bit each.
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Reading {
+pub(super) struct CueReading {
     matched: u64,
     /// Those that match other than as an imperative in a later clause.
     leading: u64,
 }
 
-impl Reading {
+impl CueReading {
     pub(super) fn of(words: &[Word]) -> Self {
         let mut reading = Self::default();
         // "Ok, so please use…" opens with "use".
@@ -82,32 +82,32 @@ impl Reading {
         reading
     }
 
-    pub(super) fn has(self, role: Role) -> bool {
+    pub(super) fn has(self, role: CueRole) -> bool {
         self.weights(role).next().is_some()
     }
 
     /// Whether this asks for one job, with no sign that it holds beyond it.
     pub(super) fn is_errand(self) -> bool {
-        let opens = self.groups(Role::Errand).any(|(group, _)| self.leading >> group & 1 == 1);
-        opens && self.score() < 2 && !self.has(Role::Qualifies)
+        let opens = self.groups(CueRole::Errand).any(|(group, _)| self.leading >> group & 1 == 1);
+        opens && self.score() < 2 && !self.has(CueRole::Qualifies)
     }
 
     /// The strongest sign of a rule and what backs it, less the signs against.
     pub(super) fn score(self) -> i32 {
-        let backing = self.weights(Role::Backs).sum::<i32>().min(MOST_BACKING);
-        self.force() + backing + self.weights(Role::Doubt).sum::<i32>()
+        let backing = self.weights(CueRole::Backs).sum::<i32>().min(MOST_BACKING);
+        self.force() + backing + self.weights(CueRole::Doubt).sum::<i32>()
     }
 
     pub(super) fn force(self) -> i32 {
         let weight = |(group, weight)| weight - i32::from(weight < FIRM && self.leading >> group & 1 == 0);
-        self.groups(Role::Rule).map(weight).max().unwrap_or(0)
+        self.groups(CueRole::Rule).map(weight).max().unwrap_or(0)
     }
 
-    fn weights(self, role: Role) -> impl Iterator<Item = i32> {
+    fn weights(self, role: CueRole) -> impl Iterator<Item = i32> {
         self.groups(role).map(|(_, weight)| weight)
     }
 
-    fn groups(self, role: Role) -> impl Iterator<Item = (usize, i32)> {
+    fn groups(self, role: CueRole) -> impl Iterator<Item = (usize, i32)> {
         let matched = CUES.groups.iter().enumerate().filter(move |(group, _)| self.matched >> group & 1 == 1);
         matched.filter(move |(_, group)| group.0 == role).map(|(index, group)| (index, group.1))
     }
@@ -151,7 +151,7 @@ struct Cue {
 
 #[derive(Default)]
 struct Cues {
-    groups: Vec<(Role, i32)>,
+    groups: Vec<(CueRole, i32)>,
     patterns: Vec<Vec<Slot>>,
     by_first_word: HashMap<&'static str, Vec<Cue>>,
     unindexed: Vec<Cue>,
@@ -170,7 +170,7 @@ static CUES: LazyLock<Cues> = LazyLock::new(|| {
     cues
 });
 
-fn group(header: &str) -> Option<(Role, i32)> {
+fn group(header: &str) -> Option<(CueRole, i32)> {
     let (name, weight) = header.strip_suffix(']')?.split_once(' ')?;
     Some((ROLES.iter().find(|role| role.0 == name)?.1, weight.parse().ok()?))
 }
@@ -220,7 +220,7 @@ mod tests {
 
     #[test]
     fn a_phrase_does_not_cross_punctuation() {
-        let weight = |text| Reading::of(&words(text)).score();
+        let weight = |text| CueReading::of(&words(text)).score();
         assert!(weight("no mocks") > 0);
         assert_eq!(weight("no, mocks"), 0);
     }

@@ -5,8 +5,8 @@ use std::ops::Range;
 use super::record;
 use crate::model::Language;
 use crate::model::text::{Carried, could_be_same, one_line};
-use crate::prose::words::{Topic, is_negation, stems, words};
-use crate::read::pins::{Entry, Pins};
+use crate::prose::words::{WordTopic, is_negation, stems, words};
+use crate::read::pins::{PinEntry, Pins};
 use crate::timeline::work::Work;
 
 /// Every text in it but the pins has its credentials masked. Each is on one line, apart from the record and the notes.
@@ -14,7 +14,7 @@ use crate::timeline::work::Work;
 pub(crate) struct Knowledge {
     /// That of the user's messages; English when they do not tell.
     pub(crate) language: Language,
-    pub(super) record: Vec<record::Entry>,
+    pub(super) record: Vec<record::RecordEntry>,
     /// Pins, then the likely constraints, oldest first. `unpin` counts them from 1.
     pub(crate) constraints: Vec<Quote>,
     /// The user's choices.
@@ -63,7 +63,7 @@ impl Quote {
     }
 
     /// An earlier release may have masked more or less in what it stored.
-    pub(super) fn is_stored_as(&self, entry: &Entry) -> bool {
+    pub(super) fn is_stored_as(&self, entry: &PinEntry) -> bool {
         are_same_words(&self.text, &entry.text) || could_be_same(&self.text, &entry.text)
     }
 }
@@ -82,8 +82,10 @@ impl Knowledge {
         let is_new = |quote: &Quote| pins.pins.iter().all(|pin| !quote.is_stored_as(pin));
         self.constraints.retain(is_new);
         self.remarks.retain(|remark| is_new(&remark.quote));
-        let pinned =
-            |pin: &Entry| Quote { is_pinned: true, ..Quote::new(&one_line(&Carried::unmasked(&pin.text)), pin.line) };
+        let pinned = |pin: &PinEntry| Quote {
+            is_pinned: true,
+            ..Quote::new(&one_line(&Carried::unmasked(&pin.text)), pin.line)
+        };
         self.constraints.splice(..0, pins.pins.iter().map(pinned));
     }
 
@@ -104,7 +106,7 @@ pub(super) fn missing_from(summary: &str, mut constraints: Vec<Quote>) -> Vec<Qu
     let (summary_stems, denies) = (stems(&summary_words), summary_words.iter().any(is_negation));
     let is_mentioned = |constraint: &Quote| {
         let own = words(&constraint.text);
-        let topic = Topic::of(&own);
+        let topic = WordTopic::of(&own);
         let is_close = topic.len() > 0 && 5 * topic.most_within(&summary_stems) >= 3 * topic.len();
         summary.contains(&constraint.text) || (is_close && (denies || !own.iter().any(is_negation)))
     };

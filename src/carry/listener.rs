@@ -5,7 +5,7 @@ use jiff::Timestamp;
 
 use super::hand_over::{HandOver, Quoted};
 use super::knowledge::{Knowledge, Quote, Remark};
-use super::record::{Content, Entry, GAP, Piece, Shrunk, Tier};
+use super::record::{GAP, Piece, RecordContent, RecordEntry, Shrunk, Tier};
 use super::replies::Replies;
 use super::saying::Saying;
 use super::{authored, pastes, pieces};
@@ -13,7 +13,7 @@ use crate::agents::claude::plan;
 use crate::model::text::{Carried, Words, one_line};
 use crate::prose::language::Votes;
 use crate::prose::words::words;
-use crate::timeline::messages::{Message, Speech};
+use crate::timeline::messages::{Speech, Utterance};
 
 /// A reply of at most this many characters leans on the question before it.
 const SHORT_ANSWER: usize = 60;
@@ -38,7 +38,7 @@ pub(super) struct Listener {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Kind {
+enum SayingKind {
     Typed,
     /// Typed while the model worked. If it is delivered later, it moves there.
     Queued,
@@ -47,7 +47,7 @@ enum Kind {
 }
 
 struct Heard {
-    kind: Kind,
+    kind: SayingKind,
     session: Option<String>,
     line: usize,
     time: Option<Timestamp>,
@@ -59,7 +59,7 @@ struct Heard {
 }
 
 impl Listener {
-    pub(super) fn hear(&mut self, message: &Message) {
+    pub(super) fn hear(&mut self, message: &Utterance) {
         match &message.speech {
             Speech::Typed { text, command, pastes } => {
                 self.end_turn();
@@ -73,11 +73,15 @@ impl Listener {
             Speech::Plan { title, remark } => {
                 self.end_turn();
                 self.votes.count(&words(title));
-                self.add(Heard::new(Kind::Plan, format!("{} {}", plan::OPENING, Words::excerpt(title, 160)), message));
+                self.add(Heard::new(
+                    SayingKind::Plan,
+                    format!("{} {}", plan::OPENING, Words::excerpt(title, 160)),
+                    message,
+                ));
                 self.typed(remark, None, message);
             }
             Speech::Queued(text) => {
-                let heard = self.read(Kind::Queued, text, None, message);
+                let heard = self.read(SayingKind::Queued, text, None, message);
                 self.add(heard);
             }
             Speech::Answer { question, answer } => self.choice(question, answer, message),
@@ -113,16 +117,16 @@ impl Listener {
     fn end_turn(&mut self) {
         if std::mem::take(&mut self.is_turn_over) {
             let waiting = self.heard.iter_mut().skip(self.waiting_from);
-            waiting.for_each(|heard| heard.is_answered |= heard.kind != Kind::Choice);
+            waiting.for_each(|heard| heard.is_answered |= heard.kind != SayingKind::Choice);
             self.waiting_from = self.heard.len();
         }
     }
 
-    fn typed(&mut self, text: &str, command: Option<&str>, message: &Message) {
+    fn typed(&mut self, text: &str, command: Option<&str>, message: &Utterance) {
         let (quoted, text) = HandOver::of(text).map_or((Vec::new(), text), |own| (own.quoted, own.rest));
         self.take_over(quoted, message);
         let question = self.replies.question_for(text.trim()).filter(|_| command.is_none());
-        let mut heard = self.read(Kind::Typed, text, question, message);
+        let mut heard = self.read(SayingKind::Typed, text, question, message);
         if let Some(name) = command {
             heard.text = format!("/{} {}", Words::excerpt(name, 60), heard.text).trim_end().to_owned();
         }
@@ -130,7 +134,7 @@ impl Listener {
         self.add(heard);
     }
 
-    fn read(&mut self, kind: Kind, text: &str, question: Option<String>, message: &Message) -> Heard {
+    fn read(&mut self, kind: SayingKind, text: &str, question: Option<String>, message: &Utterance) -> Heard {
         // Masked whole, since a secret and the name that gives it away can end up in different sentences.
         let text = Carried::new(pastes::without_reminders(&authored::ends(text))).trim().to_owned();
         let mut sayings = Vec::new();
@@ -144,19 +148,19 @@ impl Listener {
         Heard { question, sayings, ..Heard::new(kind, text, message) }
     }
 
-    fn choice(&mut self, question: &str, answer: &str, message: &Message) {
+    fn choice(&mut self, question: &str, answer: &str, message: &Utterance) {
         let answer = RECOMMENDED.iter().fold(answer, |rest, mark| rest.trim_end_matches(mark));
         let heard = if answer.len() > LONG_CHOICE {
-            self.read(Kind::Choice, answer, None, message)
+            self.read(SayingKind::Choice, answer, None, message)
         } else {
             let text = Carried::new(answer).to_string();
-            Heard { sayings: vec![Saying::chosen(&one_line(&text))], ..Heard::new(Kind::Choice, text, message) }
+            Heard { sayings: vec![Saying::chosen(&one_line(&text))], ..Heard::new(SayingKind::Choice, text, message) }
         };
         self.add(Heard { question: Some(Words::excerpt(question, 200).to_string()), ..heard });
     }
 
     /// What an opener quotes joins the record, unless that holds it already.
-    fn take_over(&mut self, quoted: Vec<Quoted>, message: &Message) {
+    fn take_over(&mut self, quoted: Vec<Quoted>, message: &Utterance) {
         let has_own_words = self.heard.iter().any(|heard| heard.line < message.line);
         for Quoted { question, text, was_pinned, was_answered } in quoted {
             let opening = text.split(['\n', '[']).map(str::trim).find(|part| !part.is_empty() && !GAP.ends_with(part));
@@ -164,7 +168,8 @@ impl Listener {
             if has_own_words && (was_pinned || self.heard.iter().any(is_known)) {
                 continue;
             }
-            let mut heard = self.read(if was_pinned { Kind::Choice } else { Kind::Typed }, &text, None, message);
+            let mut heard =
+                self.read(if was_pinned { SayingKind::Choice } else { SayingKind::Typed }, &text, None, message);
             heard.sayings.iter_mut().filter(|_| was_pinned).for_each(Saying::make_rule);
             self.add(Heard { question, is_answered: was_answered, ..heard });
         }
@@ -173,7 +178,8 @@ impl Listener {
     /// The client delivers what was queued, one message or several joined.
     fn forget_queued(&mut self, delivered: &str) {
         let lines = format!("\n{delivered}\n");
-        let is_delivered = |heard: &Heard| heard.kind == Kind::Queued && lines.contains(&format!("\n{}\n", heard.text));
+        let is_delivered =
+            |heard: &Heard| heard.kind == SayingKind::Queued && lines.contains(&format!("\n{}\n", heard.text));
         for index in (self.heard.len().saturating_sub(MOST_COMPARED)..self.heard.len()).rev() {
             if is_delivered(&self.heard[index]) {
                 self.heard.remove(index);
@@ -224,7 +230,7 @@ impl Listener {
         knowledge
     }
 
-    fn record(&self) -> Vec<Entry> {
+    fn record(&self) -> Vec<RecordEntry> {
         let last_request = self.heard.iter().rposition(Heard::is_request);
         // "Make it so" needs the request before it.
         let says_what = |heard: &Heard| heard.question.is_some() || heard.sayings.iter().any(|own| !own.is_small_talk);
@@ -257,14 +263,14 @@ impl Listener {
 }
 
 impl Heard {
-    fn new(kind: Kind, text: String, &Message { line, time, .. }: &Message) -> Self {
+    fn new(kind: SayingKind, text: String, &Utterance { line, time, .. }: &Utterance) -> Self {
         Self { kind, session: None, line, time, text, question: None, sayings: Vec::new(), is_answered: false }
     }
 
     /// After "continue" or "thanks", the request before it still stands.
     fn is_request(&self) -> bool {
         let only_nods = !self.sayings.is_empty() && self.sayings.iter().all(|saying| saying.is_nod);
-        self.kind != Kind::Choice && (!only_nods || self.question.is_some() || self.text.starts_with('/'))
+        self.kind != SayingKind::Choice && (!only_nods || self.question.is_some() || self.text.starts_with('/'))
     }
 
     fn quote(&self, saying: &Saying) -> Quote {
@@ -276,13 +282,13 @@ impl Heard {
         }
     }
 
-    fn entry(&self, ranked: &[(&Saying, Tier)], is_last_request: bool) -> Entry {
+    fn entry(&self, ranked: &[(&Saying, Tier)], is_last_request: bool) -> RecordEntry {
         let mut pieces = pieces::pieces(&self.text, ranked);
-        if self.kind == Kind::Plan {
-            let content = Content::Note(Shrunk::Plan);
+        if self.kind == SayingKind::Plan {
+            let content = RecordContent::Note(Shrunk::Plan);
             pieces.push(Piece { space: " ", content, tier: Tier::Speech, worth: 0, frame: vec![0] });
         }
         let (session, question) = (self.session.clone(), self.question.clone());
-        Entry { session, line: self.line, question, pieces, is_answered: self.is_answered, is_last_request }
+        RecordEntry { session, line: self.line, question, pieces, is_answered: self.is_answered, is_last_request }
     }
 }

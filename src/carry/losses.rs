@@ -5,7 +5,7 @@ use foldhash::HashSet;
 use crate::model::Fate;
 use crate::read::event::Rule;
 use crate::read::project::{FileState, ProjectFiles};
-use crate::read::workspace::document::Document;
+use crate::read::workspace::document::MarkdownFile;
 use crate::simulate::survival::Forecast;
 use crate::timeline::Tracked;
 use crate::timeline::scope::Scopes;
@@ -55,6 +55,6 @@ impl Losses {
 
 /// The rule may have been edited since it loaded.
 fn text_now(rule: &Rule, disk: &ProjectFiles) -> String {
-    let on_disk = disk.text(&rule.path).map(|text| Document::new(Default::default(), text.as_bytes()).stripped());
+    let on_disk = disk.text(&rule.path).map(|text| MarkdownFile::new(Default::default(), text.as_bytes()).stripped());
     on_disk.unwrap_or_else(|| rule.text.clone())
 }

@@ -9,7 +9,7 @@ const OUTPUT_LINES: usize = 3;
 const REMINDER: (&str, &str) = ("<system-reminder>", "</system-reminder>");
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Part<'a> {
+pub(super) enum MessageStretch<'a> {
     Line(&'a str),
     Note(Shrunk),
 }
@@ -25,7 +25,7 @@ pub(super) fn without_reminders(message: &str) -> String {
 }
 
 /// The lines of a message, blank ones too.
-pub(super) fn parts(message: &str) -> Vec<Part<'_>> {
+pub(super) fn parts(message: &str) -> Vec<MessageStretch<'_>> {
     let lines: Vec<&str> = message.lines().collect();
     let prefix = log_prefix(message);
     let is_output = |line: &str| is_machine_line(line) || prefix.as_ref().is_some_and(|own| line.starts_with(own));
@@ -35,11 +35,11 @@ pub(super) fn parts(message: &str) -> Vec<Part<'_>> {
         let code = || code_length(rest).map(|length| (Shrunk::Code, length));
         let output = || output_length(rest, is_output).map(|length| (Shrunk::Output, length));
         let shrunk = marked.or_else(code).or_else(output);
-        parts.push(shrunk.map_or(Part::Line(line), |(kind, _)| Part::Note(kind)));
+        parts.push(shrunk.map_or(MessageStretch::Line(line), |(kind, _)| MessageStretch::Note(kind)));
         rest = &rest[shrunk.map_or(1, |(_, length)| length)..];
         if let Some((Shrunk::Code, _)) = shrunk {
             let closing = lines[lines.len() - rest.len() - 1];
-            parts.push(Part::Line(closing.rsplit(['`', '~']).next().unwrap_or_default()));
+            parts.push(MessageStretch::Line(closing.rsplit(['`', '~']).next().unwrap_or_default()));
         }
     }
     parts
@@ -77,8 +77,9 @@ mod tests {
 
     #[test]
     fn a_fence_shrinks_only_when_it_closes() {
-        let closed = [Part::Line("See"), Part::Note(Shrunk::Code), Part::Line(" and stop")];
+        let closed =
+            [MessageStretch::Line("See"), MessageStretch::Note(Shrunk::Code), MessageStretch::Line(" and stop")];
         assert_eq!(parts("See\n````md\n```\nx\n```` and stop"), closed);
-        assert_eq!(parts("```\nkeep it"), [Part::Line("```"), Part::Line("keep it")]);
+        assert_eq!(parts("```\nkeep it"), [MessageStretch::Line("```"), MessageStretch::Line("keep it")]);
     }
 }

@@ -3,8 +3,8 @@
 use foldhash::HashMap;
 
 use super::machine::without_marker;
-use super::pastes::{self, Part};
-use super::record::{Content, Piece, Tier};
+use super::pastes::{self, MessageStretch};
+use super::record::{Piece, RecordContent, Tier};
 use super::saying::Saying;
 use crate::model::text::one_line;
 use crate::prose::sentences::split;
@@ -64,8 +64,8 @@ fn cut(message: &str) -> Vec<Piece> {
     let (mut pieces, mut opening, mut heading) = (Vec::<Piece>::new(), Vec::new(), None);
     for part in pastes::parts(message) {
         let contents = match part {
-            Part::Note(kind) => vec![("", Content::Note(kind))],
-            Part::Line(line) => spaced_sentences(line),
+            MessageStretch::Note(kind) => vec![("", RecordContent::Note(kind))],
+            MessageStretch::Line(line) => spaced_sentences(line),
         };
         for (index, (space, content)) in contents.into_iter().enumerate() {
             let space = if index == 0 && !pieces.is_empty() { "\n" } else { space };
@@ -85,7 +85,7 @@ fn cut(message: &str) -> Vec<Piece> {
 }
 
 /// Each with the space before it, which Chinese and Japanese do not write. A list's marker stays with its item.
-fn spaced_sentences(line: &str) -> Vec<(&'static str, Content)> {
+fn spaced_sentences(line: &str) -> Vec<(&'static str, RecordContent)> {
     let line = line.trim();
     let mut end = 0;
     let mut found: Vec<(&'static str, String)> = Vec::new();
@@ -100,5 +100,5 @@ fn spaced_sentences(line: &str) -> Vec<(&'static str, Content)> {
         }
         end = start + sentence.len();
     }
-    found.into_iter().map(|(space, words)| (space, Content::Words(words))).collect()
+    found.into_iter().map(|(space, words)| (space, RecordContent::Words(words))).collect()
 }

@@ -12,7 +12,7 @@ const DISTINCT_BYTES: usize = 12;
 
 /// One message.
 #[derive(Clone, Debug)]
-pub(super) struct Entry {
+pub(super) struct RecordEntry {
     /// The earlier session that holds it, if not this one.
     pub(super) session: Option<String>,
     pub(super) line: usize,
@@ -29,7 +29,7 @@ pub(super) struct Entry {
 pub(super) struct Piece {
     /// The white space before it.
     pub(super) space: &'static str,
-    pub(super) content: Content,
+    pub(super) content: RecordContent,
     pub(super) tier: Tier,
     /// Ranks it within its tier.
     pub(super) worth: i64,
@@ -38,7 +38,7 @@ pub(super) struct Piece {
 }
 
 #[derive(Clone, Debug)]
-pub(super) enum Content {
+pub(super) enum RecordContent {
     Words(String),
     Note(Shrunk),
     Unpinned,
@@ -66,17 +66,17 @@ pub(super) enum Tier {
 
 impl Piece {
     pub(super) fn words(&self) -> &str {
-        if let Content::Words(words) = &self.content { words } else { "" }
+        if let RecordContent::Words(words) = &self.content { words } else { "" }
     }
 }
 
-impl Entry {
+impl RecordEntry {
     pub(super) fn address(&self) -> String {
         address(self.session.as_deref(), self.line)
     }
 
     /// Takes out an unpinned sentence, if this message came before the unpinning.
-    pub(super) fn strike(&mut self, unpinned: &pins::Entry) {
+    pub(super) fn strike(&mut self, unpinned: &pins::PinEntry) {
         if self.session.is_none() && self.line > unpinned.line {
             return;
         }
@@ -88,14 +88,14 @@ impl Entry {
             // A sentence can span wrapped lines, or be an item with its heading.
             let is_part = sentence.ends_with(&format!(": {words}")) || (is_here && sentence.contains(&words));
             if is_part || Quote::new(&words, 0).is_stored_as(unpinned) {
-                piece.content = Content::Unpinned;
+                piece.content = RecordContent::Unpinned;
             } else if is_here && words.contains(sentence) {
-                piece.content = Content::Words(words.replace(sentence, GAP));
+                piece.content = RecordContent::Words(words.replace(sentence, GAP));
             }
         }
     }
 
     pub(super) fn is_empty(&self) -> bool {
-        self.pieces.iter().all(|piece| matches!(piece.content, Content::Unpinned))
+        self.pieces.iter().all(|piece| matches!(piece.content, RecordContent::Unpinned))
     }
 }

@@ -1,9 +1,9 @@
 //! What the model said that is worth carrying: its decisions, its notes, and where it stopped.
 
-use super::cues::{Reading, Role};
+use super::cues::{CueReading, CueRole};
 use super::knowledge::{Knowledge, Quote};
 use super::machine::without_marker;
-use super::pastes::{self, Part};
+use super::pastes::{self, MessageStretch};
 use super::{NOTES_END, NOTES_START};
 use crate::model::lists::keep_latest;
 use crate::model::text::{Words, cut_end, excerpt, one_line};
@@ -117,9 +117,9 @@ impl Replies {
         for paragraph in Some(text).filter(has_hint).into_iter().flat_map(own_lines).filter(has_hint) {
             let paragraph = plain(&Words::new(paragraph));
             for sentence in sentences::split(&paragraph).into_iter().filter(has_hint) {
-                let reading = Reading::of(&words(sentence));
+                let reading = CueReading::of(&words(sentence));
                 let is_new = self.decisions.iter().all(|known| known.text != sentence);
-                if reading.has(Role::Decides)
+                if reading.has(CueRole::Decides)
                     && is_new
                     && !sentence.ends_with(QUESTION_MARKS)
                     && !sentence.ends_with(':')
@@ -133,8 +133,9 @@ impl Replies {
 
 /// The lines that are no example and no quotation.
 fn own_lines(text: &str) -> impl Iterator<Item = &str> {
-    let lines =
-        pastes::parts(text).into_iter().filter_map(|part| if let Part::Line(line) = part { Some(line) } else { None });
+    let lines = pastes::parts(text)
+        .into_iter()
+        .filter_map(|part| if let MessageStretch::Line(line) = part { Some(line) } else { None });
     lines.filter(|line| !line.trim_start().starts_with('>'))
 }
 

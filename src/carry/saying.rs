@@ -1,11 +1,11 @@
 //! One sentence of the user's, and how much it sounds like a standing constraint.
 
 use super::authored::Sentence;
-use super::cues::{Reading, Role};
+use super::cues::{CueReading, CueRole};
 use super::replies::chosen_option;
 use crate::model::text::one_line;
 use crate::prose::sentences;
-use crate::prose::words::{Topic, Word, is_han, is_negation, stems, words};
+use crate::prose::words::{Word, WordTopic, is_han, is_negation, stems, words};
 
 /// The score from which a sentence is listed as a likely constraint.
 const CONSTRAINT_SCORE: i32 = 4;
@@ -18,7 +18,7 @@ const SHORT_DEFERRAL: usize = 5;
 pub(super) struct Saying {
     pub(super) text: String,
     pub(super) score: i32,
-    pub(super) topic: Topic,
+    pub(super) topic: WordTopic,
     pub(super) is_question: bool,
     /// A choice among options, with or without a question.
     pub(super) is_choice: bool,
@@ -28,7 +28,7 @@ pub(super) struct Saying {
     pub(super) is_small_talk: bool,
     /// It does not even ask for anything new, as "thanks" or "ok, continue".
     pub(super) is_nod: bool,
-    reading: Reading,
+    reading: CueReading,
     is_negative: bool,
     /// In a script that has no cues, so that its score says nothing.
     is_unread: bool,
@@ -56,7 +56,7 @@ impl Saying {
         saying.leans = is_pointer || (follows_question && chosen_option(&text).is_some());
         let is_bare = saying.topic.len() == 0;
         let decides =
-            saying.reading.has(Role::Decides) && !saying.is_question && words.len() > 1 && !text.ends_with(':');
+            saying.reading.has(CueRole::Decides) && !saying.is_question && words.len() > 1 && !text.ends_with(':');
         saying.is_choice = (decides && !is_bare) || (saying.leans && (decides || !is_pointer));
         if sentence.is_listed_rule {
             saying.make_rule();
@@ -72,16 +72,16 @@ impl Saying {
         if sentences::split(answer).len() > 2 {
             saying.score = saying.score.min(CONSTRAINT_SCORE - 1);
         }
-        let defers = saying.reading.has(Role::Defers) && saying.score <= 0 && words(answer).len() <= SHORT_DEFERRAL;
+        let defers = saying.reading.has(CueRole::Defers) && saying.score <= 0 && words(answer).len() <= SHORT_DEFERRAL;
         Self { is_choice: true, leans: true, is_small_talk: defers, ..saying }
     }
 
     fn from_words(text: &str, words: &[Word]) -> Self {
-        let reading = Reading::of(words);
+        let reading = CueReading::of(words);
         let before_aside = text.strip_suffix(')').and_then(|text| text.rsplit_once(" (")).map_or(text, |parts| parts.0);
         let has_mark = before_aside.trim_end_matches([')', '"', '.', '!']).ends_with(sentences::QUESTION_MARKS);
-        let asks = reading.has(Role::Asks) && (has_mark || !text.ends_with(['.', '。', '!']));
-        let doubt = match (asks, has_mark, reading.has(Role::Polite)) {
+        let asks = reading.has(CueRole::Asks) && (has_mark || !text.ends_with(['.', '。', '!']));
+        let doubt = match (asks, has_mark, reading.has(CueRole::Polite)) {
             (_, _, true) => 1,
             (true, true, _) => 6,
             (true, false, _) => 2,
@@ -90,9 +90,9 @@ impl Saying {
         };
         let is_reason = |word: &Word| matches!(&*word.text, "because" | "since" | "parce" | "car" | "因");
         let gist = &words[..words.iter().skip(1).position(is_reason).map_or(words.len(), |at| at + 1)];
-        let (score, topic) = (reading.score() - doubt - rambling(words, reading), Topic::of(gist));
+        let (score, topic) = (reading.score() - doubt - rambling(words, reading), WordTopic::of(gist));
         let is_one_clause = words.iter().filter(|word| word.follows_break).count() <= 1;
-        let chats = is_one_clause && words.len() <= SMALL_TALK && reading.has(Role::Chats);
+        let chats = is_one_clause && words.len() <= SMALL_TALK && reading.has(CueRole::Chats);
         let is_hollow = score <= 0 && stems(words).is_empty();
         Self {
             text: text.to_owned(),
@@ -135,8 +135,8 @@ impl Saying {
 
     /// Whether it may take back or replace one of these. That only ranks it: both stay in the record.
     pub(super) fn may_revise<'a>(&self, mut rules: impl Iterator<Item = &'a Self>) -> bool {
-        let changes = self.reading.has(Role::Permits) || self.reading.has(Role::Replaces);
-        let withdraws = self.reading.has(Role::Withdraws);
+        let changes = self.reading.has(CueRole::Permits) || self.reading.has(CueRole::Replaces);
+        let withdraws = self.reading.has(CueRole::Withdraws);
         let concerns = |rule: &Self| (withdraws && self.topic.len() < 2) || rule.topic.shared_with(&self.topic) > 0;
         !self.is_question && (withdraws || changes) && rules.any(concerns)
     }
@@ -149,16 +149,16 @@ impl Saying {
     }
 
     fn points(&self) -> bool {
-        self.topic.len() <= 3 && self.score > 1 && self.reading.has(Role::Points)
+        self.topic.len() <= 3 && self.score > 1 && self.reading.has(CueRole::Points)
     }
 }
 
 /// A cue deep in a long sentence is more often part of a description than an order.
-fn rambling(words: &[Word], reading: Reading) -> i32 {
+fn rambling(words: &[Word], reading: CueReading) -> i32 {
     let length = words.iter().map(|word| if word.text.starts_with(is_han) { 1 } else { 2 }).sum::<usize>() / 2;
     match length {
         0..=22 => 0,
-        _ if Reading::of(&words[..8]).force() > CONSTRAINT_SCORE => 0,
+        _ if CueReading::of(&words[..8]).force() > CONSTRAINT_SCORE => 0,
         23..=34 => 1,
         _ if reading.force() > CONSTRAINT_SCORE => 2,
         _ => 3,

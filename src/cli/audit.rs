@@ -7,19 +7,19 @@ use clap::ValueEnum;
 
 use super::context::Context;
 use super::diff;
-use super::journal::{Deed, Journal};
+use super::journal::{Journal, JournalledWrite};
 use super::options::{Format, Options};
 use super::output::print_for_program;
-use super::survey::{Start, Survey};
+use super::survey::{StartArgs, WorkspaceView};
 use super::trim::recover;
 use crate::audit::{self, Project, rules};
 use crate::model::message::named;
 use crate::model::text::FilePath;
 use crate::model::{Explain, Notices, Result};
 use crate::patch::Patch;
-use crate::read::workspace::Request;
+use crate::read::workspace::WorkspaceRequest;
 use crate::render::github;
-use crate::report::audit::{Audit, Finding, FixSafety, Rule, Severity};
+use crate::report::audit::{Audit, AuditRule, Finding, FixSafety, Severity};
 use crate::trim::fixes;
 
 #[derive(clap::Args, Debug)]
@@ -34,7 +34,7 @@ Examples:
 #[command(group(clap::ArgGroup::new("fixing").multiple(true)))]
 pub(super) struct Args {
     #[command(flatten)]
-    start: Start,
+    start: StartArgs,
 
     /// The lowest level of finding that gives exit code 1
     #[arg(long, value_enum, value_name = "LEVEL", default_value = "warning")]
@@ -88,7 +88,7 @@ impl FailOn {
 
 pub(super) fn run(args: Args, options: Options) -> Result<ExitCode> {
     let mut notices = Notices::default();
-    let wanted = args.rule.iter().map(|name| rule_named(name)).collect::<Result<Vec<Rule>>>()?;
+    let wanted = args.rule.iter().map(|name| rule_named(name)).collect::<Result<Vec<AuditRule>>>()?;
     let is_wanted = |rule| wanted.is_empty() || wanted.contains(&rule);
     let (context, request) = args.start.open(options, &mut notices)?;
     let format = context.options.format();
@@ -129,10 +129,10 @@ pub(super) fn run(args: Args, options: Options) -> Result<ExitCode> {
 
 /// The audit of a folder, a real path, as the command gives it without flags.
 pub(super) fn report(context: &Context, folder: &Path, notices: &mut Notices) -> Result<Audit> {
-    build(&survey(context, folder, Request::default(), notices)?, &|_| true, false, notices)
+    build(&survey(context, folder, WorkspaceRequest::default(), notices)?, &|_| true, false, notices)
 }
 
-fn rule_named(name: &str) -> Result<Rule> {
+fn rule_named(name: &str) -> Result<AuditRule> {
     let hint = || {
         rules::nearest(name).map_or("`ctxplan explain` lists them".into(), |rule| message!("did you mean {}?", rule))
     };
@@ -141,15 +141,25 @@ fn rule_named(name: &str) -> Result<Rule> {
         .with_context(|| message!("no audit rule is named {}; {}", named(name), hint()))
 }
 
-fn survey<'a>(context: &'a Context, folder: &Path, request: Request, notices: &mut Notices) -> Result<Survey<'a>> {
-    context.config.section::<audit::Config>("audit")?;
-    let mut survey = Survey::of(context, folder, request, notices);
+fn survey<'a>(
+    context: &'a Context,
+    folder: &Path,
+    request: WorkspaceRequest,
+    notices: &mut Notices,
+) -> Result<WorkspaceView<'a>> {
+    context.config.section::<audit::AuditConfig>("audit")?;
+    let mut survey = WorkspaceView::of(context, folder, request, notices);
     survey.project = Project::of(&survey.workspace).with_history();
     notices.extend(survey.model.notice());
     Ok(survey)
 }
 
-fn build(survey: &Survey, is_wanted: &dyn Fn(Rule) -> bool, wants_quiz: bool, notices: &mut Notices) -> Result<Audit> {
+fn build(
+    survey: &WorkspaceView,
+    is_wanted: &dyn Fn(AuditRule) -> bool,
+    wants_quiz: bool,
+    notices: &mut Notices,
+) -> Result<Audit> {
     let subject = survey.subject();
     let mut checked = audit::check(&subject, is_wanted, notices)?;
     fixes::try_out(survey.trial(&subject), &Patch::default(), &mut checked);
@@ -159,8 +169,8 @@ fn build(survey: &Survey, is_wanted: &dyn Fn(Rule) -> bool, wants_quiz: bool, no
 /// Writes the fixes, and gives the findings that they mend.
 fn fix(
     context: &Context,
-    request: &Request,
-    is_wanted: &dyn Fn(Rule) -> bool,
+    request: &WorkspaceRequest,
+    is_wanted: &dyn Fn(AuditRule) -> bool,
     level: FixSafety,
     notices: &mut Notices,
 ) -> Result<Vec<Finding>> {
@@ -171,7 +181,7 @@ fn fix(
     let (patch, fixed) = fixes::all(trial, is_wanted, level)?;
     if !patch.is_empty() {
         let loads = [&survey.workspace, &trial.startup_workspace(&patch)].map(|workspace| trial.load(workspace));
-        Journal::open(&context.env)?.write(Deed::Fix(loads), &patch)?;
+        Journal::open(&context.env)?.write(JournalledWrite::Fix(loads), &patch)?;
     }
     Ok(fixed)
 }

@@ -5,16 +5,16 @@ use std::process::ExitCode;
 
 use super::context::Context;
 use super::options::{Format, Options};
-use super::survey::{Start, Survey};
+use super::survey::{StartArgs, WorkspaceView};
 use crate::model::message::named;
 use crate::model::{Explain, Notice, Notices, Result, Tokens, size};
 use crate::read::workspace::revision::{Git, Revision};
-use crate::read::workspace::{Request, Workspace};
+use crate::read::workspace::{Workspace, WorkspaceRequest};
 use crate::render::markdown;
 use crate::report::budget::{Budget, HistoryPoint};
 use crate::startup::Startup;
-use crate::startup::compare::{self, History};
-use crate::startup::limits::{Limits, Size};
+use crate::startup::compare::{self, LoadHistory};
+use crate::startup::limits::{BudgetLimits, BudgetSize};
 use crate::timeline::limits;
 use crate::trim::{self, losses};
 
@@ -27,7 +27,7 @@ Examples:
   ctxplan budget --history --chart growth.svg     The load along the git history")]
 pub(super) struct Args {
     #[command(flatten)]
-    start: Start,
+    start: StartArgs,
 
     /// Exit with 1 when your own part of the load is larger
     #[arg(long, value_name = "SIZE", value_parser = size::parse)]
@@ -54,10 +54,10 @@ pub(super) fn run(mut args: Args, options: Options) -> Result<ExitCode> {
     let mut notices = Notices::default();
     args.start.project_only |= args.history || args.against.is_some();
     let (context, request) = args.start.open(options, &mut notices)?;
-    let mut limits: Limits = context.config.section("budget")?;
-    limits.max_tokens = args.max_tokens.map(Size).or(limits.max_tokens);
+    let mut limits: BudgetLimits = context.config.section("budget")?;
+    limits.max_tokens = args.max_tokens.map(BudgetSize).or(limits.max_tokens);
 
-    let survey = Survey::of(&context, &context.env.cwd, request, &mut notices).with_session(None, &mut notices);
+    let survey = WorkspaceView::of(&context, &context.env.cwd, request, &mut notices).with_session(None, &mut notices);
     let mut budget = with_cuts(&survey, &mut notices);
     if args.against.is_some() || args.history {
         let past = Past { survey: &survey, git: Git::open(&context.env.cwd)? };
@@ -77,22 +77,25 @@ pub(super) fn run(mut args: Args, options: Options) -> Result<ExitCode> {
 
 /// The whole report for a folder, given as a real path.
 pub(super) fn report(context: &Context, folder: &Path, notices: &mut Notices) -> Budget {
-    with_cuts(&Survey::of(context, folder, Request::default(), notices).with_session(None, notices), notices)
+    with_cuts(
+        &WorkspaceView::of(context, folder, WorkspaceRequest::default(), notices).with_session(None, notices),
+        notices,
+    )
 }
 
 /// Gives the budget under the model and the window of one session.
 pub(super) fn of_session(context: &Context, folder: &Path, session: &limits::Limits, notices: &mut Notices) -> Budget {
-    let survey = Survey::of(context, folder, Request::default(), notices);
+    let survey = WorkspaceView::of(context, folder, WorkspaceRequest::default(), notices);
     with_cuts(&survey.with_session(Some((&session.model, session.window)), notices), notices)
 }
 
 /// Gives the startup sums sooner, by leaving out the cuts and what only loads later.
 pub(super) fn startup_report(context: &Context, folder: &Path, notices: &mut Notices) -> Budget {
-    let request = Request { startup_only: true, ..Request::default() };
-    Survey::of(context, folder, request, notices).with_session(None, notices).startup().measure(notices)
+    let request = WorkspaceRequest { startup_only: true, ..WorkspaceRequest::default() };
+    WorkspaceView::of(context, folder, request, notices).with_session(None, notices).startup().measure(notices)
 }
 
-fn with_cuts(survey: &Survey, notices: &mut Notices) -> Budget {
+fn with_cuts(survey: &WorkspaceView, notices: &mut Notices) -> Budget {
     let budget = survey.startup().budget(notices);
     let cuts =
         budget.agent.abilities().can_be_trimmed.then(|| trim::cuts(&survey.workspace, &survey.project.root, &budget));
@@ -101,7 +104,7 @@ fn with_cuts(survey: &Survey, notices: &mut Notices) -> Budget {
 
 /// The project at other commits, under today's model.
 struct Past<'a> {
-    survey: &'a Survey<'a>,
+    survey: &'a WorkspaceView<'a>,
     git: Git,
 }
 
@@ -133,7 +136,7 @@ impl Past<'_> {
             notices
                 .push(Notice::new("partial-history", message!("older commits are left out; {} to see them", remedy)));
         }
-        let (mut history, mut last) = (History::default(), None::<Revision>);
+        let (mut history, mut last) = (LoadHistory::default(), None::<Revision>);
         for commit in commits.iter().rev() {
             if last.as_ref().is_some_and(|last| last.answers_alike(commit)) {
                 continue;

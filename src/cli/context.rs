@@ -43,7 +43,7 @@ impl Context {
         Self::assemble(options, env, config)
     }
 
-    /// Serves a command that must work whatever `ctxplan.toml` says: one that cannot be used is left out, with a notice.
+    /// Leaves out, with a notice, a `ctxplan.toml` that cannot be used, for a command that must work regardless.
     pub(crate) fn open_leniently(options: Options, folder: Option<&Path>, notices: &mut Notices) -> Result<Self> {
         Self::open_in(options.clone(), folder, notices).or_else(|error| {
             notices.push(unusable_config(&error));

@@ -12,7 +12,7 @@ use super::options::{Format, Options};
 use super::{Cli, output};
 use crate::model::text::{FilePath, shell_word};
 use crate::model::{Explain, Notices, Result};
-use crate::render::terminal::screen::{COMMAND, Cell, DIM, Screen};
+use crate::render::terminal::screen::{COMMAND, DIM, Screen, ScreenCell};
 
 const SESSION: &str = "about-to-compact.jsonl";
 const PROJECT: &str = "shop";
@@ -133,7 +133,8 @@ fn run_on_sample(command: &str, folder: &Path, options: &Options) -> Result<Exit
 
 fn suggest_next(screen: &mut Screen, kept: Option<&Path>) {
     screen.heading("Now in one of your own projects");
-    let row = |command: &str, answer: &str| vec![Cell::left(command).styled(COMMAND), Cell::wrapped(answer)];
+    let row =
+        |command: &str, answer: &str| vec![ScreenCell::left(command).styled(COMMAND), ScreenCell::wrapped(answer)];
     let rows = [
         row("ctxplan", "its startup load, its latest session and the next step"),
         row("ctxplan review", "the few changes that would have saved most"),

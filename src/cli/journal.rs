@@ -14,8 +14,10 @@ use crate::model::Agent;
 use crate::model::StartupSums;
 use crate::model::message::joined;
 use crate::model::{Environment, Explain, Notices, Result};
-use crate::patch::{self, Contents, Patch};
-use crate::read::journal::{self, Access, AppliedChange, Bytes, Command, DONE, Entry, FORMAT_VERSION, File, PENDING};
+use crate::patch::{self, FileVersions, Patch};
+use crate::read::journal::{
+    self, AccessRights, AppliedChange, Bytes, DONE, FORMAT_VERSION, JournalEntry, JournalFile, PENDING, WritingCommand,
+};
 use crate::read::{files, project_facts};
 
 /// This is well beyond the 30 days in which `review` usually looks for promises.
@@ -23,10 +25,10 @@ const KEPT_FOR: SignedDuration = SignedDuration::from_hours(90 * 24);
 const MOST_OF_A_PROJECT: usize = 50;
 
 /// Sets a file's bytes, or removes it.
-type Put<'a> = &'a mut dyn FnMut(&File, Option<&Bytes>) -> Result<()>;
+type Put<'a> = &'a mut dyn FnMut(&JournalFile, Option<&Bytes>) -> Result<()>;
 
 /// What an entry says of its write, besides the files.
-pub(super) enum Deed {
+pub(super) enum JournalledWrite {
     /// These two have the startup load before and after.
     Trim([StartupSums; 2]),
     Fix([StartupSums; 2]),
@@ -54,7 +56,7 @@ impl<'a> Journal<'a> {
     /// Puts back the files of each write that was cut short, and gives their entries.
     ///
     /// One that cannot be put back is an error in its own project, and stays pending in any other.
-    pub(super) fn recover(env: &'a Environment) -> Result<Vec<Entry>> {
+    pub(super) fn recover(env: &'a Environment) -> Result<Vec<JournalEntry>> {
         if journal::paths(env, PENDING).is_empty() {
             return Ok(Vec::new());
         }
@@ -70,14 +72,14 @@ impl<'a> Journal<'a> {
         Ok(recovered)
     }
 
-    pub(super) fn write(&self, deed: Deed, patch: &Patch) -> Result<()> {
+    pub(super) fn write(&self, deed: JournalledWrite, patch: &Patch) -> Result<()> {
         self.apply(&self.entry(deed, patch)?, &mut put)?;
         self.prune();
         Ok(())
     }
 
     /// Takes back the entry in this file, whether it is finished or pending.
-    pub(super) fn undo(&self, path: &Path) -> Result<Entry> {
+    pub(super) fn undo(&self, path: &Path) -> Result<JournalEntry> {
         if path.extension().is_some_and(|extension| extension == PENDING) {
             return self.undo_pending(path).with_context(|| {
                 message!(
@@ -86,8 +88,8 @@ impl<'a> Journal<'a> {
                 )
             });
         }
-        let mut entry = Entry::open(path)?;
-        if matches!(entry.command, Command::Review) {
+        let mut entry = JournalEntry::open(path)?;
+        if matches!(entry.command, WritingCommand::Review) {
             entry
                 .files
                 .iter_mut()
@@ -103,8 +105,8 @@ impl<'a> Journal<'a> {
         Ok(entry)
     }
 
-    fn undo_pending(&self, path: &Path) -> Result<Entry> {
-        let entry = Entry::open(path)?;
+    fn undo_pending(&self, path: &Path) -> Result<JournalEntry> {
+        let entry = JournalEntry::open(path)?;
         check(&entry, true)?;
         entry.files.iter().try_for_each(|file| remove_drafts(file, path))?;
         self.roll_back(&entry, &mut put)?;
@@ -125,7 +127,7 @@ impl<'a> Journal<'a> {
         }
     }
 
-    fn access(&self, path: &Path, contents: &Contents) -> Access {
+    fn access(&self, path: &Path, contents: &FileVersions) -> AccessRights {
         if let Some(source) = &contents.moved_from {
             return access::of(source, path).unwrap_or(write::PRIVATE);
         }
@@ -137,21 +139,21 @@ impl<'a> Journal<'a> {
         access::of(path, path).or(is_private.then_some(write::PRIVATE)).unwrap_or_default()
     }
 
-    fn entry(&self, deed: Deed, patch: &Patch) -> Result<Entry> {
+    fn entry(&self, deed: JournalledWrite, patch: &Patch) -> Result<JournalEntry> {
         let here = self.env.cwd.clone();
         let (command, project, [before, after], changes) = match deed {
-            Deed::Trim(loads) => (Command::Trim, here, loads.map(Some), Vec::new()),
-            Deed::Fix(loads) => (Command::Fix, here, loads.map(Some), Vec::new()),
-            Deed::Pin { project } => (Command::Pin, project, [None, None], Vec::new()),
-            Deed::Review { project, changes } => (Command::Review, project, [None, None], changes),
+            JournalledWrite::Trim(loads) => (WritingCommand::Trim, here, loads.map(Some), Vec::new()),
+            JournalledWrite::Fix(loads) => (WritingCommand::Fix, here, loads.map(Some), Vec::new()),
+            JournalledWrite::Pin { project } => (WritingCommand::Pin, project, [None, None], Vec::new()),
+            JournalledWrite::Review { project, changes } => (WritingCommand::Review, project, [None, None], changes),
         };
-        let file = |(path, contents): (&PathBuf, &Contents)| File {
+        let file = |(path, contents): (&PathBuf, &FileVersions)| JournalFile {
             path: path.clone(),
             before: contents.before.clone().map(Bytes),
             after: contents.after.clone().map(Bytes),
             access: self.access(path, contents),
         };
-        let mut files: Vec<File> = patch.files().iter().map(file).collect();
+        let mut files: Vec<JournalFile> = patch.files().iter().map(file).collect();
         // Text reaches its new place before it leaves the old one, so that at no moment is it nowhere.
         files.sort_by_key(|file| (file.before.is_some(), file.after.is_none()));
         let above = files.iter().flat_map(|file| file.path.ancestors().skip(1).take_while(|folder| !folder.exists()));
@@ -159,7 +161,7 @@ impl<'a> Journal<'a> {
         let numbers =
             [DONE, PENDING].iter().flat_map(|kind| journal::paths(self.env, kind)).map(|path| journal::number(&path));
         let number = numbers.max().unwrap_or(0).checked_add(1).context("the journal has no number left")?;
-        Ok(Entry {
+        Ok(JournalEntry {
             version: FORMAT_VERSION,
             id: number.to_string(),
             command,
@@ -175,7 +177,7 @@ impl<'a> Journal<'a> {
         })
     }
 
-    fn apply(&self, entry: &Entry, put: Put) -> Result<()> {
+    fn apply(&self, entry: &JournalEntry, put: Put) -> Result<()> {
         for file in &entry.files {
             write::ensure_unchanged(&file.path, file.before.as_deref())?;
         }
@@ -192,7 +194,7 @@ impl<'a> Journal<'a> {
         Ok(())
     }
 
-    fn roll_back(&self, entry: &Entry, put: Put) -> Result<()> {
+    fn roll_back(&self, entry: &JournalEntry, put: Put) -> Result<()> {
         for file in entry.files.iter().rev() {
             if current(file)? != file.before {
                 put(file, file.before.as_ref())?;
@@ -202,24 +204,24 @@ impl<'a> Journal<'a> {
         write::remove(&self.path(entry, PENDING))
     }
 
-    fn path(&self, entry: &Entry, extension: &str) -> PathBuf {
+    fn path(&self, entry: &JournalEntry, extension: &str) -> PathBuf {
         journal::folder(self.env).join(&entry.id).with_added_extension(extension)
     }
 }
 
-fn put(file: &File, bytes: Option<&Bytes>) -> Result<()> {
+fn put(file: &JournalFile, bytes: Option<&Bytes>) -> Result<()> {
     match bytes {
         Some(bytes) => write::users_file(&file.path, bytes, Some(&file.access)),
         None => write::remove(&file.path),
     }
 }
 
-fn current(file: &File) -> Result<Option<Bytes>> {
+fn current(file: &JournalFile) -> Result<Option<Bytes>> {
     Ok(write::current(&file.path)?.map(Bytes))
 }
 
 /// An agent writes to its settings all the time, so the entry is made to lead from today's text to that without its values.
-fn rebase(file: &mut File, has_changed: &mut bool) -> Result<()> {
+fn rebase(file: &mut JournalFile, has_changed: &mut bool) -> Result<()> {
     let now = current(file)?;
     let (Some(written), Some(text)) = (&file.after, &now) else { return Ok(()) };
     if now != file.after && now != file.before {
@@ -232,7 +234,7 @@ fn rebase(file: &mut File, has_changed: &mut bool) -> Result<()> {
 }
 
 /// A file of the user's can be named like a draft, so only one with the entry's text that is no older is taken for one.
-fn remove_drafts(file: &File, entry_path: &Path) -> Result<()> {
+fn remove_drafts(file: &JournalFile, entry_path: &Path) -> Result<()> {
     for draft in write::drafts_of(&file.path) {
         let Ok(bytes) = files::read_bytes(&draft) else { continue };
         let has_known_text = file.before.iter().chain(&file.after).any(|version| version.starts_with(&bytes));
@@ -244,7 +246,7 @@ fn remove_drafts(file: &File, entry_path: &Path) -> Result<()> {
 }
 
 /// Fails if putting the files back would lose what someone has written since.
-fn check(entry: &Entry, was_cut_short: bool) -> Result<()> {
+fn check(entry: &JournalEntry, was_cut_short: bool) -> Result<()> {
     ensure!(
         !entry.has_lost_its_project(),
         "the folder {} is no longer there; if the project was moved or renamed, put it back first",
@@ -263,7 +265,7 @@ fn check(entry: &Entry, was_cut_short: bool) -> Result<()> {
 }
 
 /// A file with hard links is written in place, so a crash can leave the start of one version on the rest of the other.
-fn is_torn(file: &File, now: Option<&Bytes>) -> bool {
+fn is_torn(file: &JournalFile, now: Option<&Bytes>) -> bool {
     let (Some(Bytes(now)), Some(Bytes(one)), Some(Bytes(other))) = (now, &file.before, &file.after) else {
         return false;
     };
@@ -294,11 +296,11 @@ mod tests {
             now: jiff::Timestamp::UNIX_EPOCH,
         };
         std::fs::create_dir(&env.cwd).unwrap();
-        let mut files = crate::patch::Files::new();
+        let mut files = crate::patch::ChangedFiles::new();
         for (number, (before, after)) in versions.iter().cloned().enumerate().filter(|(_, (one, other))| one != other) {
             let path = env.cwd.join(format!("folder{}/file{number}", number % 3));
             before.iter().for_each(|bytes| write::users_file(&path, bytes, None).unwrap());
-            files.insert(path, Contents { before, after, moved_from: None });
+            files.insert(path, FileVersions { before, after, moved_from: None });
         }
         (env, Patch::new(files))
     }
@@ -313,7 +315,7 @@ mod tests {
             let (env, patch) = set_up(root.path(), &versions);
             prop_assume!(failing < patch.files().len());
             let (journal, load) = (Journal::open(&env).unwrap(), StartupSums { total: Tokens::ZERO, editable: Tokens::ZERO });
-            let (entry, mut attempts) = (journal.entry(Deed::Trim([load; 2]), &patch).unwrap(), 0..);
+            let (entry, mut attempts) = (journal.entry(JournalledWrite::Trim([load; 2]), &patch).unwrap(), 0..);
             let result = journal.apply(&entry, &mut |file, bytes| {
                 let attempt = attempts.next().unwrap();
                 ensure!(attempt < failing || (attempt > failing && !is_dead), "the disk is full");
@@ -335,10 +337,10 @@ mod tests {
         let [source, target] = ["notes/own.md", "docs/moved.md"].map(|name| env.cwd.join(name));
         write::users_file(&source, b"Mine.", None).unwrap();
         restrict(&source);
-        let contents = Contents { before: None, after: Some(b"Mine.".into()), moved_from: Some(source.clone()) };
+        let contents = FileVersions { before: None, after: Some(b"Mine.".into()), moved_from: Some(source.clone()) };
         let patch = Patch::new([(target.clone(), contents)].into());
         let load = StartupSums { total: Tokens::ZERO, editable: Tokens::ZERO };
-        Journal::open(&env).unwrap().write(Deed::Trim([load; 2]), &patch).unwrap();
+        Journal::open(&env).unwrap().write(JournalledWrite::Trim([load; 2]), &patch).unwrap();
         [source, target]
     }
 
@@ -382,8 +384,12 @@ mod tests {
     #[test]
     fn a_file_that_was_half_written_in_place_is_recognised() {
         let bytes = |text: &str| Some(Bytes(text.into()));
-        let file =
-            File { path: PathBuf::new(), before: bytes("a long text"), after: bytes("new"), access: Access::default() };
+        let file = JournalFile {
+            path: PathBuf::new(),
+            before: bytes("a long text"),
+            after: bytes("new"),
+            access: AccessRights::default(),
+        };
         assert!(is_torn(&file, bytes("newong text").as_ref()) && !is_torn(&file, bytes("new words").as_ref()));
     }
 }

@@ -12,7 +12,7 @@ use crate::render::chart::Chart;
 use crate::render::log;
 use crate::render::terminal::Draw;
 use crate::render::terminal::screen::Screen;
-use crate::report::Document;
+use crate::report::SealedReport;
 use crate::report::redact::{Redact, redacted};
 
 const DEFAULT_WIDTH: usize = 80;
@@ -21,8 +21,8 @@ const WIDEST: usize = 120;
 
 impl Context {
     /// Joins a report with its notices, and redacts both under `--redact`. Render only what this returns.
-    pub(crate) fn seal<R: Redact>(&self, report: R, notices: Notices) -> Document<R> {
-        self.redacted(Document::new(report, notices))
+    pub(crate) fn seal<R: Redact>(&self, report: R, notices: Notices) -> SealedReport<R> {
+        self.redacted(SealedReport::new(report, notices))
     }
 
     /// The report redacted under `--redact`, and otherwise as it is.
@@ -41,7 +41,7 @@ impl Context {
     }
 
     /// Prints a report as text or JSON. A command with further formats handles those first.
-    pub(crate) fn show<R: Serialize + Draw>(&self, document: &Document<R>) -> Result<()> {
+    pub(crate) fn show<R: Serialize + Draw>(&self, document: &SealedReport<R>) -> Result<()> {
         match self.options.format() {
             Format::Json => {
                 let mut out = io::BufWriter::new(io::stdout().lock());
@@ -59,7 +59,7 @@ impl Context {
     }
 
     /// Prints rendered text, with the document's notices on standard error.
-    pub(crate) fn print_with_notices<R>(&self, text: &str, document: &Document<R>) -> Result<()> {
+    pub(crate) fn print_with_notices<R>(&self, text: &str, document: &SealedReport<R>) -> Result<()> {
         print(text)?;
         self.print_notices(&document.notices)
     }

@@ -4,8 +4,8 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use super::options::{Format, Options};
-use super::session::{Session, Target};
-use crate::advise::plan::{self, Inputs};
+use super::session::{AnalysedSession, Target};
+use crate::advise::plan::{self, PlanInputs};
 use crate::model::{Explain, Notice, Notices, Result, paths};
 use crate::report::plan::{HOW_TO_PASTE, Plan, PromptKind};
 
@@ -22,7 +22,7 @@ pub(super) struct Args {
 
     /// Print one text alone, to pipe or paste
     #[arg(long, value_enum, value_name = "TEXT")]
-    print: Option<Text>,
+    print: Option<PlanText>,
 
     /// Write the chart, as SVG or PNG by its extension
     #[arg(long, value_name = "FILE")]
@@ -30,7 +30,7 @@ pub(super) struct Args {
 }
 
 #[derive(Clone, Copy, Debug, clap::ValueEnum)]
-enum Text {
+enum PlanText {
     /// The /compact line
     Compact,
     /// The prompt to send before compacting
@@ -55,7 +55,7 @@ pub(super) fn run(args: Args, options: Options) -> Result<ExitCode> {
     match args.print.filter(|_| context.options.format() != Format::Json) {
         None => context.deliver(plan, notices, args.chart.as_deref())?,
         Some(text) => {
-            notices.extend(matches!(text, Text::Compact).then(|| Notice::new("long-paste", HOW_TO_PASTE)));
+            notices.extend(matches!(text, PlanText::Compact).then(|| Notice::new("long-paste", HOW_TO_PASTE)));
             let document = context.seal(plan, notices);
             args.chart.iter().try_for_each(|path| super::chart::write(path, &document.report))?;
             context.print_with_notices(&format!("{}\n", text.of(&document.report)?.trim_end()), &document)?;
@@ -64,9 +64,9 @@ pub(super) fn run(args: Args, options: Options) -> Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-pub(super) fn report(session: &Session, notices: &mut Notices) -> Plan {
+pub(super) fn report(session: &AnalysedSession, notices: &mut Notices) -> Plan {
     let (knowledge, workspace) = (session.knowledge(notices), session.workspace(true));
-    let inputs = Inputs {
+    let inputs = PlanInputs {
         analysis: &session.analysis,
         about: session.about.clone(),
         model: &session.limits.model,
@@ -79,7 +79,7 @@ pub(super) fn report(session: &Session, notices: &mut Notices) -> Plan {
     plan::plan(inputs, notices)
 }
 
-impl Text {
+impl PlanText {
     fn of(self, plan: &Plan) -> Result<&str> {
         let unsteerable = || {
             message!(

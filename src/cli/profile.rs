@@ -5,7 +5,7 @@ use std::process::ExitCode;
 
 use super::context::Context;
 use super::options::Options;
-use super::session::{Located, Selection, Session, Study, Target};
+use super::session::{AnalysedSession, Located, Selection, SessionSet, Target};
 use crate::advise::session::advise;
 use crate::advise::whatif::{Bench, Change};
 use crate::advise::window::{self, AdvisedWindow};
@@ -44,7 +44,7 @@ pub(super) fn run(args: Args, options: Options) -> Result<ExitCode> {
     if args.all {
         let context = Context::open(options, &mut notices)?;
         let chosen = args.selection.every(&context.env, args.target.session.as_slice(), &mut notices)?;
-        let report = all::add_up(&Study::ledger(&Study::each(&context, chosen, &mut notices)?));
+        let report = all::add_up(&SessionSet::ledger(&SessionSet::each(&context, chosen, &mut notices)?));
         context.deliver(report, notices, args.chart.as_deref())?;
         return Ok(ExitCode::SUCCESS);
     }
@@ -64,14 +64,14 @@ pub(super) fn run(args: Args, options: Options) -> Result<ExitCode> {
 }
 
 fn advised_windows(located: &Located, model: &str) -> Vec<AdvisedWindow> {
-    let study = Study::around(&located.context, &located.path, model, &Selection::default());
-    let Ok(inputs) = study.as_ref().map(Study::inputs) else { return Vec::new() };
+    let study = SessionSet::around(&located.context, &located.path, model, &Selection::default());
+    let Ok(inputs) = study.as_ref().map(SessionSet::inputs) else { return Vec::new() };
     window::advised(&window::searches(&inputs), &inputs)
 }
 
 /// Also gives the priced advice, each piece beside the changes that were tried for it.
 pub(super) fn report(
-    session: &Session,
+    session: &AnalysedSession,
     subagents: &[Subagent<Costs>],
     bench: &Bench,
     windows: &[AdvisedWindow],

@@ -9,8 +9,8 @@ use super::session::Selection;
 use crate::agents::glimpse::Glimpse;
 use crate::agents::locate;
 use crate::model::{Agent, Notices, Result, Tokens, size};
-use crate::profile::recall::everywhere::{self, Sessions};
-use crate::profile::recall::{Request, course, recall};
+use crate::profile::recall::everywhere::{self, SearchedSessions};
+use crate::profile::recall::{RecallRequest, course, recall};
 use crate::tokens::Counter;
 
 #[derive(clap::Args, Debug)]
@@ -59,7 +59,7 @@ pub(super) fn run(args: Args, options: Options) -> Result<ExitCode> {
         let model = context.options.model.as_deref().or(model).unwrap_or("default");
         Counter::new(context.tokenizer(&context.facts.model(model)))
     };
-    let request = Request {
+    let request = RecallRequest {
         query: &args.query,
         most_excerpts: args.limit.into(),
         most_tokens: args.max_tokens,
@@ -69,7 +69,7 @@ pub(super) fn run(args: Args, options: Options) -> Result<ExitCode> {
     let report = if args.all {
         let files = args.selection.find(env, args.session.as_slice(), &mut notices)?;
         let load = |path: &Path| context.of(Agent::of(path))?.loader().load(path, &mut Notices::default());
-        let sessions = Sessions { files: &files, period: args.selection.period.bounds(env)?, env, load: &load };
+        let sessions = SearchedSessions { files: &files, period: args.selection.period.bounds(env)?, env, load: &load };
         everywhere::recall(&sessions, &request, counter_for(None), &mut notices)?
     } else {
         ensure!(!args.selection.is_narrowed(), "--in-project, --since and --until choose among sessions; add --all");

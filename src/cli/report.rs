@@ -3,7 +3,7 @@
 use std::process::ExitCode;
 
 use super::options::{Format, Options};
-use super::session::{Located, Period, Selection, Study, Target};
+use super::session::{Located, PeriodArgs, Selection, SessionSet, Target};
 use super::{audit, budget, page, plan, profile, write};
 use crate::advise::tune;
 use crate::advise::whatif::Change;
@@ -14,7 +14,7 @@ use crate::profile::bill::own_text;
 use crate::profile::spending;
 use crate::render::html;
 use crate::render::terminal::Draw;
-use crate::report::page::{Missing, Page, Part, ReplayedChange};
+use crate::report::page::{Missing, Page, PagePart, ReplayedChange};
 use crate::report::profile::Advice;
 use crate::report::tune::Tuning;
 
@@ -32,7 +32,7 @@ pub(super) struct Args {
     target: Target,
 
     #[command(flatten)]
-    period: Period,
+    period: PeriodArgs,
 
     #[command(flatten)]
     destination: page::Destination,
@@ -91,8 +91,11 @@ fn gather(located: &Located, selection: &Selection, notices: &mut Notices) -> Re
 
     let budget = folder().map(|folder| budget::of_session(context, folder, &session.limits, notices));
     let audit = folder().and_then(|folder| audit::report(context, folder, notices));
-    let errors =
-        [(Part::Budget, budget.as_ref().err()), (Part::Audit, audit.as_ref().err()), (Part::Tune, tune.as_ref().err())];
+    let errors = [
+        (PagePart::Budget, budget.as_ref().err()),
+        (PagePart::Audit, audit.as_ref().err()),
+        (PagePart::Tune, tune.as_ref().err()),
+    ];
     let missing = errors.into_iter().filter_map(|(part, error)| Some(Missing { part, reason: error?.message() }));
     Ok(Page {
         missing: missing.collect(),
@@ -114,7 +117,7 @@ fn tuning(
     selection: &Selection,
     notices: &mut Notices,
 ) -> Result<(Tuning, Vec<AdvisedWindow>)> {
-    let study = Study::around(&located.context, &located.path, model, selection)?;
+    let study = SessionSet::around(&located.context, &located.path, model, selection)?;
     let inputs = study.inputs();
     let searches = window::searches(&inputs);
     // A session can have chosen a model that has made no call yet.

@@ -10,7 +10,7 @@ use super::options::Options;
 use super::output;
 use crate::model::Result;
 use crate::report::{
-    Document, audit, budget, count, overview, plan, profile, recall, review, sessions, trim, tune, undo, whatif,
+    SealedReport, audit, budget, count, overview, plan, profile, recall, review, sessions, trim, tune, undo, whatif,
 };
 
 #[derive(clap::Args, Debug)]
@@ -67,7 +67,7 @@ pub(super) fn run(args: Args, _options: Options) -> Result<ExitCode> {
 
 fn describe<R: JsonSchema>(command: &str) -> Schema {
     let generator = SchemaSettings::draft2020_12().for_serialize().into_generator();
-    let mut schema = generator.into_root_schema_for::<Document<R>>();
+    let mut schema = generator.into_root_schema_for::<SealedReport<R>>();
     schema.insert("title".to_owned(), command.into());
     schema.insert("description".to_owned(), format!("The output of `{command} --json`.").into());
     schema

@@ -10,10 +10,10 @@ use super::output;
 use super::session::{Active, CachingLoader, Selection, read_each};
 use crate::agents::family::SubagentFiles;
 use crate::model::{Notices, Result};
-use crate::profile::sessions::{Listing, Order};
+use crate::profile::sessions::{SessionListing, SortOrder};
 use crate::render::csv;
 use crate::report::sessions::ActiveSessions;
-use crate::timeline::history::{Found, History};
+use crate::timeline::history::{History, ReadSession};
 use crate::timeline::{Subagent, Timeline};
 
 const WATCH_INTERVAL: Duration = Duration::from_secs(2);
@@ -36,7 +36,7 @@ pub(super) struct Args {
 
     /// The order of the rows; figures go largest first [default: date, and left with --active]
     #[arg(long, value_enum, value_name = "KEY")]
-    sort: Option<Order>,
+    sort: Option<SortOrder>,
 
     /// Only those used in the last day, with how full each is
     #[arg(long)]
@@ -81,12 +81,12 @@ pub(super) fn run(args: Args, mut options: Options) -> Result<ExitCode> {
         let timeline: Timeline = loader.load(path, notices)?;
         let limits = context.of(timeline.agent)?.limits(&timeline, notices);
         let subagents = Subagent::all(&timeline, subagents.files(path), |file, own| loader.load(file, own), notices);
-        Ok(Found { timeline, limits, subagents })
+        Ok(ReadSession { timeline, limits, subagents })
     })?;
     loader.finish();
     let history = History::new(found, args.selection.period.bounds(&context.env)?);
-    let listing = Listing {
-        order: args.sort.unwrap_or(if args.active { Order::Left } else { Order::Date }),
+    let listing = SessionListing {
+        order: args.sort.unwrap_or(if args.active { SortOrder::Left } else { SortOrder::Date }),
         is_reversed: args.reverse,
         limit: args.limit,
         with_calls: args.calls,

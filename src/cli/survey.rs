@@ -9,22 +9,22 @@ use super::options::Options;
 use crate::agents::locate;
 use crate::agents::presence;
 use crate::agents::threshold::Threshold;
-use crate::audit::{self, Project, Subject};
+use crate::audit::{self, AuditSubject, Project};
 use crate::facts::models::ModelSpec;
 use crate::model::{Agent, Explain, Notices, Result, Tokens};
-use crate::patch::{Contents, Patch};
+use crate::patch::{FileVersions, Patch};
 use crate::read::config::{self, Config};
 use crate::read::journal;
-use crate::read::settings::{Layer, Selection};
+use crate::read::settings::{Layer, LayerSelection};
 use crate::read::workspace::tree::{Disk, Tree};
-use crate::read::workspace::{Request, Workspace};
-use crate::startup::{Overhead, Startup};
+use crate::read::workspace::{Workspace, WorkspaceRequest};
+use crate::startup::{MeasuredOverhead, Startup};
 use crate::timeline::opening::Opening;
-use crate::trim::Trial;
+use crate::trim::PatchTrial;
 
 /// The arguments that say where and how the client would start.
 #[derive(clap::Args, Debug)]
-pub(super) struct Start {
+pub(super) struct StartArgs {
     /// The folder that the agent would be started in [default: the current one]
     dir: Option<PathBuf>,
 
@@ -41,18 +41,21 @@ pub(super) struct Start {
     pub(super) project_only: bool,
 }
 
-impl Start {
-    pub(super) fn open(&self, mut options: Options, notices: &mut Notices) -> Result<(Context, Request)> {
+impl StartArgs {
+    pub(super) fn open(&self, mut options: Options, notices: &mut Notices) -> Result<(Context, WorkspaceRequest)> {
         let real = |folder: &PathBuf| {
             let real = dunce::canonicalize(folder).ok().filter(|real| real.is_dir());
             real.with_context(|| message!("--add-dir {} is not a folder", folder))
         };
-        let selection = Selection {
+        let selection = LayerSelection {
             flag: self.settings.as_deref().map(Layer::from_flag).transpose()?,
             project_only: self.project_only,
         };
-        let request =
-            Request { selection, added: self.add_dir.iter().map(real).collect::<Result<_>>()?, ..Request::default() };
+        let request = WorkspaceRequest {
+            selection,
+            added: self.add_dir.iter().map(real).collect::<Result<_>>()?,
+            ..WorkspaceRequest::default()
+        };
         // The result must not depend on which agents a machine has.
         options.agent = options.agent.or(self.project_only.then(Agent::default));
         let mut env = environment(&options, self.dir.as_deref())?;
@@ -69,22 +72,22 @@ impl Start {
     }
 }
 
-pub(super) struct Survey<'a> {
+pub(super) struct WorkspaceView<'a> {
     context: &'a Context,
-    pub(super) request: Request,
+    pub(super) request: WorkspaceRequest,
     pub(super) workspace: Workspace,
     pub(super) project: Project,
     pub(super) model: ModelSpec,
     window: Option<Tokens>,
     opening: Option<Opening>,
-    overhead: Option<Overhead>,
+    overhead: Option<MeasuredOverhead>,
     /// A mistake in it is the audit's to report.
-    config: audit::Config,
+    config: audit::AuditConfig,
 }
 
-impl<'a> Survey<'a> {
+impl<'a> WorkspaceView<'a> {
     /// Surveys a folder, given as a real path, under the model of the flag or the settings.
-    pub(super) fn of(context: &'a Context, folder: &Path, request: Request, notices: &mut Notices) -> Self {
+    pub(super) fn of(context: &'a Context, folder: &Path, request: WorkspaceRequest, notices: &mut Notices) -> Self {
         let workspace =
             context.agent().workspace(&Disk, &context.env, folder, context.facts.startup(None), &request, notices);
         Self {
@@ -133,17 +136,17 @@ impl<'a> Survey<'a> {
         }
     }
 
-    pub(super) fn subject(&self) -> Subject<'_> {
+    pub(super) fn subject(&self) -> AuditSubject<'_> {
         self.subject_in(&Disk, &self.workspace)
     }
 
-    pub(super) fn trial<'b>(&'b self, subject: &'b Subject<'b>) -> Trial<'b> {
-        Trial { startup: self.startup(), subject, request: &self.request }
+    pub(super) fn trial<'b>(&'b self, subject: &'b AuditSubject<'b>) -> PatchTrial<'b> {
+        PatchTrial { startup: self.startup(), subject, request: &self.request }
     }
 
-    pub(super) fn subject_in<'b>(&'b self, tree: &'b dyn Tree, workspace: &'b Workspace) -> Subject<'b> {
+    pub(super) fn subject_in<'b>(&'b self, tree: &'b dyn Tree, workspace: &'b Workspace) -> AuditSubject<'b> {
         let Context { env, facts, .. } = self.context;
-        Subject::new(audit::Request {
+        AuditSubject::new(audit::AuditRequest {
             env,
             facts,
             tree,
@@ -159,7 +162,8 @@ impl<'a> Survey<'a> {
 
     /// Reads the surveyed folder from another tree.
     pub(super) fn workspace_in(&self, tree: &dyn Tree, startup_only: bool, notices: &mut Notices) -> Workspace {
-        let (Context { env, facts, .. }, request) = (self.context, Request { startup_only, ..self.request.clone() });
+        let (Context { env, facts, .. }, request) =
+            (self.context, WorkspaceRequest { startup_only, ..self.request.clone() });
         facts.agent.workspace(tree, env, &self.workspace.cwd, facts.startup(None), &request, notices)
     }
 
@@ -176,8 +180,8 @@ impl<'a> Survey<'a> {
     fn before_trims_since(&self, time: Timestamp, notices: &mut Notices) -> Option<Workspace> {
         let entries = journal::entries(&self.context.env, notices);
         let later = entries.into_iter().filter(|entry| entry.time > time && entry.bears_on(&self.workspace.cwd));
-        let earlier = |file: journal::File| {
-            (file.path, Contents { before: None, after: file.before.map(|bytes| bytes.0), moved_from: None })
+        let earlier = |file: journal::JournalFile| {
+            (file.path, FileVersions { before: None, after: file.before.map(|bytes| bytes.0), moved_from: None })
         };
         let patch = Patch::new(later.flat_map(|entry| entry.files).map(earlier).collect());
         (!patch.is_empty()).then(|| self.workspace_in(&patch, true, &mut Notices::default()))

@@ -6,7 +6,7 @@ use std::process::ExitCode;
 use super::chart;
 use super::context::Context;
 use super::options::{Format, Options};
-use super::session::{Selection, Study};
+use super::session::{Selection, SessionSet};
 use crate::advise::{tune, window};
 use crate::model::{Notice, Notices, Result};
 use crate::render::csv;
@@ -67,7 +67,7 @@ fn analyse(context: &Context, args: &Args, notices: &mut Notices) -> Result<Tuni
     let choose = if args.backtest { Selection::every } else { Selection::recent };
     let chosen = choose(&args.selection, &context.env, &args.paths, notices)?;
     let name = args.tuned_model.as_deref().or(context.options.model.as_deref());
-    let study = Study::one(context, chosen, context.agent_of_model(name), notices)?;
+    let study = SessionSet::one(context, chosen, context.agent_of_model(name), notices)?;
     let context = study.context();
     let inputs = study.inputs();
     let model = name.map(|name| context.model_named(name).id);

@@ -10,7 +10,7 @@ use super::write;
 use crate::model::message::named;
 use crate::model::text::{FilePath, Name};
 use crate::model::{Environment, Explain, Message, Notices, Result};
-use crate::read::journal::{self, DONE, Entry, PENDING};
+use crate::read::journal::{self, DONE, JournalEntry, PENDING};
 use crate::report::undo::{self, Undo};
 
 #[derive(clap::Args, Debug)]
@@ -47,7 +47,7 @@ pub(super) fn run(args: Args, options: Options) -> Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-fn take_back(env: &Environment, id: Option<&str>, notices: &mut Notices) -> Result<Entry> {
+fn take_back(env: &Environment, id: Option<&str>, notices: &mut Notices) -> Result<JournalEntry> {
     // The lock comes before the search, so that a write in progress is not taken for one that crashed.
     let has_journal = journal::folder(env).exists();
     let journal = has_journal.then(|| Journal::open(env)).transpose()?;
@@ -68,7 +68,7 @@ fn take_back(env: &Environment, id: Option<&str>, notices: &mut Notices) -> Resu
 fn is_of_this_project(env: &Environment, path: &Path, notices: &mut Notices) -> bool {
     let is_own = journal::is_of_project(path, env);
     if is_own.is_none() {
-        Entry::open_or_skip(path, notices);
+        JournalEntry::open_or_skip(path, notices);
     }
     is_own == Some(true)
 }
@@ -86,8 +86,8 @@ fn nothing_here(env: &Environment) -> Message {
 }
 
 /// Whether the entry's project is gone, and a file that it wrote is in this folder or one above.
-fn has_moved_to(entry: &Entry, here: &Path) -> bool {
-    let is_here = |file: &journal::File| {
+fn has_moved_to(entry: &JournalEntry, here: &Path) -> bool {
+    let is_here = |file: &journal::JournalFile| {
         let (Ok(name), Some(written)) = (file.path.strip_prefix(&entry.project), &file.after) else { return false };
         let holds_it = |path: PathBuf| write::ensure_unchanged(&path, Some(written)).is_ok();
         here.ancestors().map(|folder| folder.join(name)).any(holds_it)
@@ -95,8 +95,8 @@ fn has_moved_to(entry: &Entry, here: &Path) -> bool {
     entry.has_lost_its_project() && entry.files.iter().any(is_here)
 }
 
-fn described(entry: &Entry) -> undo::Entry {
-    undo::Entry {
+fn described(entry: &JournalEntry) -> undo::UndoEntry {
+    undo::UndoEntry {
         id: Name::new(&entry.id),
         command: entry.command.label(),
         time: entry.time,

@@ -8,7 +8,7 @@ use super::options::Options;
 use super::pin::{Board, numbered};
 use crate::model::message::{joined, quoted};
 use crate::model::{Notices, Result};
-use crate::read::pins::Entry;
+use crate::read::pins::PinEntry;
 
 #[derive(clap::Args, Debug)]
 #[command(after_help = "\
@@ -40,7 +40,7 @@ pub(super) fn run(args: Args, options: Options) -> Result<ExitCode> {
             if number <= pinned.len() {
                 pins.pins.retain(|pin| *pin != pinned[number - 1]);
             }
-            pins.drop_text(Entry { text: row.text.to_string(), line });
+            pins.drop_text(PinEntry { text: row.text.to_string(), line });
             dropped.push(quoted(&row.text, 100));
         }
         Ok(message!("Dropped {}", joined(dropped, ", ")))

@@ -5,7 +5,7 @@ use std::process::ExitCode;
 
 use super::context::Context;
 use super::options::Options;
-use super::session::{Selection, Study, Target, real_project};
+use super::session::{Selection, SessionSet, Target, real_project};
 use crate::advise::whatif::{Change, Dropped, Setting};
 use crate::facts::habits::{LARGE_AT_TURN_END, LARGE_WHEN_COLD};
 use crate::model::{Notices, Result, Tokens, size};
@@ -114,7 +114,7 @@ pub(super) fn run(args: Args, options: Options) -> Result<ExitCode> {
     if args.all {
         let context = Context::open(options, &mut notices)?;
         let chosen = args.selection.every(&context.env, &args.sessions, &mut notices)?;
-        let mut study = Study::one(
+        let mut study = SessionSet::one(
             &context,
             chosen,
             changes.iter().find_map(Change::setting).map(|setting| setting.agent),

@@ -9,7 +9,7 @@ use atomic_write_file::AtomicWriteFile;
 use super::access;
 use crate::model::{Explain, Result};
 use crate::read::files;
-use crate::read::journal::Access;
+use crate::read::journal::AccessRights;
 
 /// As many links as Linux follows.
 const MOST_LINKS: usize = 40;
@@ -18,7 +18,7 @@ const DRAFT_MARK_LENGTH: usize = 6;
 
 /// The permissions of a file that only its owner may read.
 const OWNER_ONLY: u32 = 0o600;
-pub(super) const PRIVATE: Access = Access { mode: Some(OWNER_ONLY), group: None, acl: None };
+pub(super) const PRIVATE: AccessRights = AccessRights { mode: Some(OWNER_ONLY), group: None, acl: None };
 
 /// Writes a page or a chart. It never takes the place of a file that this command has read.
 pub(super) fn output(path: &Path, bytes: &[u8]) -> Result<()> {
@@ -32,7 +32,7 @@ pub(super) fn private(path: &Path, bytes: &[u8]) -> Result<()> {
 }
 
 /// Writes a file with its folders. `access` says who may read a new one.
-pub(super) fn users_file(path: &Path, bytes: &[u8], access: Option<&Access>) -> Result<()> {
+pub(super) fn users_file(path: &Path, bytes: &[u8], access: Option<&AccessRights>) -> Result<()> {
     let target = target(path);
     let folders = target.parent().map_or(Ok(()), fs::create_dir_all);
     folders.and_then(|()| replace(&target, bytes, access)).with_context(|| message!("cannot write {}", path))
@@ -114,7 +114,7 @@ fn target(path: &Path) -> PathBuf {
     std::iter::successors(Some(path.to_owned()), follow).take(MOST_LINKS).last().unwrap_or_default()
 }
 
-fn replace(target: &Path, bytes: &[u8], access: Option<&Access>) -> io::Result<()> {
+fn replace(target: &Path, bytes: &[u8], access: Option<&AccessRights>) -> io::Result<()> {
     let is_new = !has_replaceable_file(target)?;
     let mut draft = draft(target, access.filter(|_| is_new))?;
     let can_rename = is_new || access::imitate(&draft, target)?;
@@ -143,7 +143,7 @@ fn has_replaceable_file(target: &Path) -> io::Result<bool> {
 }
 
 /// A new file beside the target, with this access, or else with the target's owner and mode where the system allows that.
-fn draft(target: &Path, access: Option<&Access>) -> io::Result<AtomicWriteFile> {
+fn draft(target: &Path, access: Option<&AccessRights>) -> io::Result<AtomicWriteFile> {
     let Some(access) = access.filter(|access| access.mode.is_some()) else { return AtomicWriteFile::open(target) };
     #[cfg_attr(not(unix), expect(unused_mut))]
     let mut options = AtomicWriteFile::options();

@@ -38,7 +38,7 @@ fn one_token() -> Tokens {
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Entry {
+struct ModelEntry {
     limit: Tokens,
     wide_limit: Tokens,
     default_window: Tokens,
@@ -106,7 +106,7 @@ impl ModelSpec {
 }
 
 #[derive(Deserialize)]
-struct Data {
+struct ModelsFile {
     aliases: BTreeMap<String, String>,
     models: BTreeMap<String, toml::Table>,
 }
@@ -115,13 +115,14 @@ struct Data {
 pub(super) struct Models {
     agent: Agent,
     aliases: BTreeMap<String, String>,
-    entries: BTreeMap<String, Entry>,
-    unknown: Entry,
+    entries: BTreeMap<String, ModelEntry>,
+    unknown: ModelEntry,
 }
 
 impl Models {
     pub(super) fn new(files: &super::FactFiles, overrides: &toml::Table) -> Result<Self> {
-        let Data { aliases, mut models } = toml::from_str(files.models).context("the embedded models do not parse")?;
+        let ModelsFile { aliases, mut models } =
+            toml::from_str(files.models).context("the embedded models do not parse")?;
         let embedded = models.clone();
         for (id, values) in overrides {
             let values =
@@ -131,7 +132,7 @@ impl Models {
         }
         let mut entries = BTreeMap::new();
         for (id, values) in models {
-            let entry = inherit(values, &embedded).and_then(|values| Ok(values.try_into::<Entry>()?));
+            let entry = inherit(values, &embedded).and_then(|values| Ok(values.try_into::<ModelEntry>()?));
             entries.insert(id.clone(), entry.with_context(|| message!("[models.\"{}\"]", Name::new(&id)))?);
         }
         let unknown = entries.remove(UNKNOWN).context("the embedded models lack a default")?;

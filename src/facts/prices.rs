@@ -84,7 +84,7 @@ struct FastMode {
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Entry {
+struct PriceEntry {
     input: f64,
     output: f64,
     cache_write: Option<f64>,
@@ -171,7 +171,7 @@ impl Tariff {
     }
 
     /// Cache prices that a user leaves out follow the input price at the usual ratios.
-    fn new(entry: &Entry, weights: &Rates) -> Result<Self> {
+    fn new(entry: &PriceEntry, weights: &Rates) -> Result<Self> {
         let per_million = Rates {
             input: entry.input,
             output: entry.output,
@@ -238,7 +238,7 @@ struct Generations {
 }
 
 #[derive(Deserialize)]
-struct Data {
+struct PricesFile {
     checked: Date,
     weights: Rates,
     models: BTreeMap<String, toml::Table>,
@@ -257,7 +257,7 @@ pub(crate) struct Prices {
 
 impl Prices {
     pub(super) fn new(data: &str, overrides: &toml::Table) -> Result<Self> {
-        let Data { checked, weights, models: embedded, priors } =
+        let PricesFile { checked, weights, models: embedded, priors } =
             toml::from_str(data).context("the embedded prices do not parse")?;
         let mut models = embedded.clone();
         for (id, values) in overrides {

@@ -55,9 +55,9 @@ pub(crate) struct StartupFacts {
     pub(crate) tool_search_percent: u64,
     /// What a deferred tool costs.
     pub(crate) tool_name_tokens: Pair,
-    pub(crate) client_switches: Vec<Switch>,
-    pub(crate) client_tools: Vec<Passage>,
-    pub(crate) client_passages: Vec<Passage>,
+    pub(crate) client_switches: Vec<NamedCondition>,
+    pub(crate) client_tools: Vec<ClientPassage>,
+    pub(crate) client_passages: Vec<ClientPassage>,
     overheads: Overheads,
 }
 
@@ -105,14 +105,14 @@ pub(crate) struct Wrappers {
 #[derive(Clone, Debug, Default, Deserialize)]
 struct Overheads {
     /// For a model that no other entry names.
-    usual: Overhead,
+    usual: FamilyOverhead,
     #[serde(flatten)]
-    others: BTreeMap<String, Overhead>,
+    others: BTreeMap<String, FamilyOverhead>,
 }
 
 /// The sizes that are particular to one family of models, in their vocabulary.
 #[derive(Clone, Debug, Default, Deserialize)]
-pub(crate) struct Overhead {
+pub(crate) struct FamilyOverhead {
     /// By model id without `claude-`, with `other` for the rest of the family.
     system_prompts: BTreeMap<String, Tokens>,
     #[serde(default)]
@@ -124,7 +124,7 @@ pub(crate) struct Overhead {
 /// A name for a condition.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(crate) struct Switch {
+pub(crate) struct NamedCondition {
     pub(crate) name: String,
     pub(crate) when: String,
 }
@@ -132,7 +132,7 @@ pub(crate) struct Switch {
 /// A tool's definition, or a stretch of the client's text that a condition adds or removes.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub(crate) struct Passage {
+pub(crate) struct ClientPassage {
     pub(crate) name: String,
     /// The part that holds it; empty for a tool.
     pub(crate) of: String,
@@ -168,7 +168,7 @@ impl StartupFacts {
     }
 
     /// The model's family, with its name.
-    pub(crate) fn overhead(&self, model: &ModelSpec) -> (&str, &Overhead) {
+    pub(crate) fn overhead(&self, model: &ModelSpec) -> (&str, &FamilyOverhead) {
         let Overheads { usual, others } = &self.overheads;
         let by_id = others.iter().find(|(_, family)| family.system_prompts.contains_key(short_id(model)));
         let by_vocabulary = others.get_key_value("v3").filter(|_| model.tokenizer == Tokenizer::ClaudeV3);
@@ -186,7 +186,7 @@ impl BundledSkill {
     }
 }
 
-impl Overhead {
+impl FamilyOverhead {
     /// The size of a tool or passage, if the family has its own.
     pub(crate) fn size(&self, name: &str, model: &ModelSpec) -> Option<Tokens> {
         let size = match name {

@@ -11,7 +11,7 @@ use serde::de::DeserializeOwned;
 use crate::model::{Explain, Result, Version};
 
 #[derive(Deserialize)]
-struct Row {
+struct FactRow {
     since: Version,
     value: toml::Value,
     /// Required, so that no fact goes without one.
@@ -29,7 +29,7 @@ pub(super) struct Versioned<T> {
 
 impl<T: DeserializeOwned> Versioned<T> {
     pub(super) fn parse(data: &str, overrides: &toml::Table) -> Result<Self> {
-        let facts: BTreeMap<String, Vec<Row>> = toml::from_str(data).context("the embedded facts do not parse")?;
+        let facts: BTreeMap<String, Vec<FactRow>> = toml::from_str(data).context("the embedded facts do not parse")?;
         let at = |version: Version| -> Result<T> {
             let values = facts.iter().filter_map(|(name, rows)| {
                 let row = rows.iter().rfind(|row| row.since <= version).or(rows.first())?;

@@ -20,7 +20,7 @@ pub(crate) fn hook_name(command: &str) -> Message {
     let plain: String = command.split_inclusive([' ', '/']).take_while(|piece| is_plain(piece)).collect();
     let ellipsis = if plain.len() < command.len() { "…" } else { "" };
     match plain.trim_matches([' ', '/']) {
-        "" => Name::excerpt(steps.first().map_or("", shell::Step::program), COLUMNS).into(),
+        "" => Name::excerpt(steps.first().map_or("", shell::ShellStep::program), COLUMNS).into(),
         _ => message!("{}{}", CommandLine::excerpt(&plain, COLUMNS), ellipsis),
     }
 }

@@ -9,9 +9,9 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::Figure;
-use super::text::{FilePath, HasRole, Name, Role, UserText, Words, on_one_line};
+use super::text::{FilePath, HasRole, Name, TextRole, UserText, Words, on_one_line};
 
-/// As `format!`, with `{}` as the only kind of slot and a [`Part`] for each.
+/// As `format!`, with `{}` as the only kind of slot and a [`MessagePart`] for each.
 macro_rules! message {
     ($template:literal $(, $part:expr)* $(,)?) => {{
         const _: () = assert!(
@@ -27,7 +27,7 @@ macro_rules! message {
 pub(crate) struct Message {
     text: String,
     /// Each with its start and end in `text`.
-    users_parts: Vec<(Role, usize, usize)>,
+    users_parts: Vec<(TextRole, usize, usize)>,
 }
 
 /// Serialises a message with the places of the user's parts, so that `--redact` still works on one that is read back.
@@ -35,11 +35,11 @@ pub(crate) struct Message {
 #[serde(remote = "Message")]
 pub(crate) struct WithRoles {
     text: String,
-    users_parts: Vec<(Role, usize, usize)>,
+    users_parts: Vec<(TextRole, usize, usize)>,
 }
 
 /// What a message can be made of.
-pub(crate) trait Part {
+pub(crate) trait MessagePart {
     fn add_to(&self, message: &mut Message);
 }
 
@@ -59,7 +59,7 @@ pub(crate) fn quoted(words: &str, columns: usize) -> Message {
 }
 
 /// The parts with a separator between them.
-pub(crate) fn joined(parts: impl IntoIterator<Item = impl Part>, separator: &'static str) -> Message {
+pub(crate) fn joined(parts: impl IntoIterator<Item = impl MessagePart>, separator: &'static str) -> Message {
     let mut message = Message::default();
     for (index, part) in parts.into_iter().enumerate() {
         message.text += if index == 0 { "" } else { separator };
@@ -69,12 +69,12 @@ pub(crate) fn joined(parts: impl IntoIterator<Item = impl Part>, separator: &'st
 }
 
 impl Message {
-    pub(crate) fn of(part: impl Part) -> Self {
+    pub(crate) fn of(part: impl MessagePart) -> Self {
         message!("{}", part)
     }
 
     /// Only `message!` calls this, since it checks the template when it is compiled.
-    pub(crate) fn fill(template: &'static str, parts: &[&dyn Part]) -> Self {
+    pub(crate) fn fill(template: &'static str, parts: &[&dyn MessagePart]) -> Self {
         let mut message = Self::default();
         for (index, own_words) in template.split("{}").enumerate() {
             message.text += own_words;
@@ -89,7 +89,7 @@ impl Message {
     }
 
     /// Puts something else in the place of each of the user's parts.
-    pub(crate) fn replacing(&self, mut stand_in: impl FnMut(Role, &str) -> Name) -> Self {
+    pub(crate) fn replacing(&self, mut stand_in: impl FnMut(TextRole, &str) -> Name) -> Self {
         let (mut replaced, mut done) = (Self::default(), 0);
         for &(role, start, end) in &self.users_parts {
             replaced.text += &self.text[done..start];
@@ -104,7 +104,7 @@ impl Message {
         &self.text
     }
 
-    fn add_users(&mut self, role: Role, text: &str) {
+    fn add_users(&mut self, role: TextRole, text: &str) {
         let start = self.text.len();
         self.text += text;
         self.users_parts.push((role, start, self.text.len()));
@@ -123,13 +123,13 @@ pub(crate) const fn has_slots(template: &str, parts: usize) -> bool {
     }
 }
 
-impl Part for &'static str {
+impl MessagePart for &'static str {
     fn add_to(&self, message: &mut Message) {
         message.text += self;
     }
 }
 
-impl Part for Figure {
+impl MessagePart for Figure {
     fn add_to(&self, message: &mut Message) {
         message.text += self;
     }
@@ -137,7 +137,7 @@ impl Part for Figure {
 
 macro_rules! figures_are_parts {
     ($($kind:ty),*) => {$(
-        impl Part for $kind {
+        impl MessagePart for $kind {
             fn add_to(&self, message: &mut Message) {
                 Figure::of(*self).add_to(message);
             }
@@ -147,25 +147,25 @@ macro_rules! figures_are_parts {
 
 figures_are_parts!(usize, u64, super::Tokens, i64, f64, super::Version, jiff::civil::Date);
 
-impl<R: HasRole> Part for UserText<R> {
+impl<R: HasRole> MessagePart for UserText<R> {
     fn add_to(&self, message: &mut Message) {
         message.add_users(R::ROLE, &on_one_line(self.to_string()));
     }
 }
 
-impl Part for Path {
+impl MessagePart for Path {
     fn add_to(&self, message: &mut Message) {
         FilePath::of(self).add_to(message);
     }
 }
 
-impl Part for PathBuf {
+impl MessagePart for PathBuf {
     fn add_to(&self, message: &mut Message) {
         self.as_path().add_to(message);
     }
 }
 
-impl Part for Message {
+impl MessagePart for Message {
     fn add_to(&self, message: &mut Message) {
         let offset = message.text.len();
         let moved = self.users_parts.iter().map(|&(role, start, end)| (role, start + offset, end + offset));
@@ -174,13 +174,13 @@ impl Part for Message {
     }
 }
 
-impl<P: Part> Part for Option<P> {
+impl<P: MessagePart> MessagePart for Option<P> {
     fn add_to(&self, message: &mut Message) {
         self.iter().for_each(|part| part.add_to(message));
     }
 }
 
-impl<P: Part + ?Sized> Part for &P {
+impl<P: MessagePart + ?Sized> MessagePart for &P {
     fn add_to(&self, message: &mut Message) {
         P::add_to(self, message);
     }

@@ -37,7 +37,7 @@ pub(crate) use figure::Figure;
 pub(crate) use labels::{Basis, Fate, Language, Tokenizer, TokenizerChoice};
 pub(crate) use message::Message;
 pub(crate) use notice::{Notice, Notices};
-pub(crate) use source::Source;
+pub(crate) use source::StartupSource;
 pub(crate) use tokens::{StartupSums, Tokens};
 pub(crate) use usage::Usage;
 pub(crate) use version::Version;

@@ -28,7 +28,7 @@ pub(crate) enum Joint {
 
 /// One program with its arguments.
 #[derive(Clone, Debug)]
-pub(crate) struct Step<'a> {
+pub(crate) struct ShellStep<'a> {
     /// As typed, up to the first redirection.
     pub(crate) text: &'a str,
     /// The program first, without quotes, variable settings and wrappers.
@@ -38,7 +38,7 @@ pub(crate) struct Step<'a> {
     pub(crate) joint: Joint,
 }
 
-impl<'a> Step<'a> {
+impl<'a> ShellStep<'a> {
     pub(crate) fn program(&self) -> &'a str {
         let name = file_name(self.words[0]);
         name.strip_suffix(".exe").unwrap_or(name)
@@ -66,18 +66,18 @@ fn may_take_value(word: &str) -> bool {
 
 /// Whether any step of the command line is this program with this subcommand.
 pub(crate) fn runs(command: &str, program: &str, subcommand: &str) -> bool {
-    let is_meant = |step: Step| step.program() == program && step.subcommands().next() == Some(subcommand);
+    let is_meant = |step: ShellStep| step.program() == program && step.subcommands().next() == Some(subcommand);
     command.contains(subcommand) && each_step(command).any(is_meant)
 }
 
 /// The steps one by one, for a caller that needs neither all of them nor to know the last.
-pub(crate) fn each_step(command: &str) -> impl Iterator<Item = Step<'_>> {
+pub(crate) fn each_step(command: &str) -> impl Iterator<Item = ShellStep<'_>> {
     let mut scanner = Scanner { command, at: 0, heredoc: None };
     std::iter::from_fn(move || (scanner.at < command.len()).then(|| scanner.step())).flatten()
 }
 
-pub(crate) fn steps(command: &str) -> Vec<Step<'_>> {
-    let mut steps: Vec<Step> = each_step(command).take(MOST_STEPS).collect();
+pub(crate) fn steps(command: &str) -> Vec<ShellStep<'_>> {
+    let mut steps: Vec<ShellStep> = each_step(command).take(MOST_STEPS).collect();
     if let Some(last) = steps.last_mut().filter(|_| !command.trim_end().ends_with('&')) {
         last.joint = Joint::End;
     }
@@ -96,7 +96,7 @@ impl<'a> Scanner<'a> {
         &self.command[self.at..]
     }
 
-    fn step(&mut self) -> Option<Step<'a>> {
+    fn step(&mut self) -> Option<ShellStep<'a>> {
         let (mut words, mut output, mut span) = (Vec::new(), None, None::<(usize, usize)>);
         let mut is_redirected = false;
         let joint = loop {
@@ -124,7 +124,7 @@ impl<'a> Scanner<'a> {
         };
         words.drain(..preamble(&words));
         let (start, end) = span.filter(|_| !words.is_empty())?;
-        Some(Step { text: &self.command[start..end], words, output, joint })
+        Some(ShellStep { text: &self.command[start..end], words, output, joint })
     }
 
     fn skip_blanks(&mut self) {
@@ -237,7 +237,7 @@ pub(crate) fn defines(command: &str, program: &str) -> bool {
 }
 
 /// Whether this is the `a` or `b` in `case $x in a|b) …`, and so no program.
-pub(crate) fn is_case_pattern(command: &str, step: &Step) -> bool {
+pub(crate) fn is_case_pattern(command: &str, step: &ShellStep) -> bool {
     let is_followed_by = |end: &str| command.contains(&format!("{}{end}", step.text));
     step.words.len() == 1 && command.contains("esac") && [")", "|"].into_iter().any(is_followed_by)
 }
@@ -306,13 +306,13 @@ mod tests {
         assert_eq!(texts(command), ["cat", "make lint"]);
         assert_eq!(steps(command)[0].output, Some("a.sh"));
         let commit = "git commit -m \"$(cat <<'EOF'\nSay \"slow (5 refs)\"\nEOF\n)\" && make lint";
-        assert_eq!(steps(commit).iter().map(Step::program).collect::<Vec<_>>(), ["git", "make"]);
+        assert_eq!(steps(commit).iter().map(ShellStep::program).collect::<Vec<_>>(), ["git", "make"]);
     }
 
     #[test]
     fn a_wrapper_and_its_flags_are_not_the_program() {
         let line = "sudo -u app env -i A=1 psql; timeout -k 5 60 make; nice -n 9 rtk git log; command -v jq";
-        assert_eq!(steps(line).iter().map(Step::program).collect::<Vec<_>>(), ["psql", "make", "git", "command"]);
+        assert_eq!(steps(line).iter().map(ShellStep::program).collect::<Vec<_>>(), ["psql", "make", "git", "command"]);
     }
 
     #[test]

@@ -7,7 +7,7 @@ use super::text::{FilePath, Name};
 use super::{Message, paths};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub(crate) enum Source {
+pub(crate) enum StartupSource {
     /// An instruction file or the memory index, by its absolute path.
     File(FilePath),
     /// The line of a skill or a command in the listing.
@@ -18,7 +18,7 @@ pub(crate) enum Source {
     Hook(#[serde(with = "WithRoles")] Message),
 }
 
-impl Source {
+impl StartupSource {
     /// Such as `skill:review` or `file:docs/style.md`.
     pub(crate) fn id(&self, project: &str) -> Message {
         match self {

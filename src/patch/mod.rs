@@ -22,9 +22,9 @@ use crate::read::workspace::tree::Tree;
 pub(crate) use revert::without_change;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Edit {
+pub(crate) struct FileEdit {
     pub(crate) path: PathBuf,
-    pub(crate) action: Action,
+    pub(crate) action: FileChange,
     /// The text for which it was worked out. It is refused if the file no longer holds that.
     pub(crate) basis: Option<Checksum>,
 }
@@ -40,7 +40,7 @@ impl Checksum {
 
 /// Text is given with `\n`, and takes the line ends of its file.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) enum Action {
+pub(crate) enum FileChange {
     /// The range counts from after any byte-order mark, in the file as it was before any of the edits.
     Replace(Range<usize>, String),
     /// Adds whole lines, and makes the file if need be.
@@ -55,15 +55,15 @@ pub(crate) enum Action {
     Move(PathBuf),
 }
 
-impl Edit {
-    pub(crate) fn new(path: impl Into<PathBuf>, action: Action) -> Self {
+impl FileEdit {
+    pub(crate) fn new(path: impl Into<PathBuf>, action: FileChange) -> Self {
         Self { path: path.into(), action, basis: None }
     }
 }
 
 /// `None` where there is no file.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Contents {
+pub(crate) struct FileVersions {
     pub(crate) before: Option<Vec<u8>>,
     pub(crate) after: Option<Vec<u8>>,
     /// The file whose permissions a new one takes.
@@ -71,71 +71,71 @@ pub(crate) struct Contents {
 }
 
 /// By their real path.
-pub(crate) type Files = BTreeMap<PathBuf, Contents>;
+pub(crate) type ChangedFiles = BTreeMap<PathBuf, FileVersions>;
 
 /// Changed files. As a [`Tree`], it is the disk with these changes.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Patch {
-    files: Files,
+    files: ChangedFiles,
     /// Every part of their paths.
     names: HashSet<OsString>,
 }
 
 impl Patch {
-    pub(crate) fn new(files: Files) -> Self {
+    pub(crate) fn new(files: ChangedFiles) -> Self {
         Self { names: files.keys().flat_map(|path| path.iter()).map(ToOwned::to_owned).collect(), files }
     }
 
-    pub(crate) fn files(&self) -> &Files {
+    pub(crate) fn files(&self) -> &ChangedFiles {
         &self.files
     }
 
     /// This patch and then these edits. It fails where they overlap, or where something would be lost.
-    pub(crate) fn with_edits<'a>(&self, edits: impl IntoIterator<Item = &'a Edit>) -> Result<Self> {
+    pub(crate) fn with_edits<'a>(&self, edits: impl IntoIterator<Item = &'a FileEdit>) -> Result<Self> {
         let mut files = self.files.clone();
         for (path, change) in self.changes(edits)? {
             let earlier = files.remove(&path).unwrap_or_else(|| change.clone());
-            files.insert(path, Contents { after: change.after, ..earlier });
+            files.insert(path, FileVersions { after: change.after, ..earlier });
         }
         files.retain(|_, contents| contents.before != contents.after);
         Ok(Self::new(files))
     }
 
     /// What the edits make of this tree's files, even where that is what they were.
-    pub(crate) fn changes<'a>(&self, edits: impl IntoIterator<Item = &'a Edit>) -> Result<Files> {
-        let mut by_name: BTreeMap<&Path, Vec<&Edit>> = BTreeMap::new();
+    pub(crate) fn changes<'a>(&self, edits: impl IntoIterator<Item = &'a FileEdit>) -> Result<ChangedFiles> {
+        let mut by_name: BTreeMap<&Path, Vec<&FileEdit>> = BTreeMap::new();
         edits.into_iter().for_each(|edit| by_name.entry(&edit.path).or_default().push(edit));
-        let mut by_file: BTreeMap<PathBuf, Vec<&Edit>> = BTreeMap::new();
+        let mut by_file: BTreeMap<PathBuf, Vec<&FileEdit>> = BTreeMap::new();
         for (path, edits) in by_name {
             by_file.entry(self.place_of(path)?).or_default().extend(edits);
         }
-        let mut changes = Files::new();
+        let mut changes = ChangedFiles::new();
         for (path, edits) in by_file {
             ensure!(!files::is_read_only(&path), "{} is read-only", path);
             let before = self.bytes(&path)?;
-            let mut actions: Vec<&Action> = edits.iter().map(|edit| &edit.action).collect();
+            let mut actions: Vec<&FileChange> = edits.iter().map(|edit| &edit.action).collect();
             // Several changes can each need the same file or setting.
             actions.dedup();
-            if let Some(Action::Create { text, source }) = actions.first() {
+            if let Some(FileChange::Create { text, source }) = actions.first() {
                 ensure!(before.is_none() && actions.len() == 1, "{} is taken", path);
                 changes.insert(
                     path,
-                    Contents { before, after: Some(text.clone().into()), moved_from: Some(source.clone()) },
+                    FileVersions { before, after: Some(text.clone().into()), moved_from: Some(source.clone()) },
                 );
                 continue;
             }
             ensure!(are_current(&edits, before.as_deref()), "{} has changed since it was read", path);
             let mut after =
                 Some(text::edited(&path, before.clone(), &actions).with_context(|| message!("cannot edit {}", path))?);
-            if let Some(Action::Move(to)) = actions.iter().find(|action| matches!(action, Action::Move(_))) {
-                let moved = Contents { before: None, after: after.take(), moved_from: Some(path.clone()) };
+            if let Some(FileChange::Move(to)) = actions.iter().find(|action| matches!(action, FileChange::Move(_))) {
+                let moved = FileVersions { before: None, after: after.take(), moved_from: Some(path.clone()) };
                 ensure!(
                     self.node(to).is_none() && changes.insert(self.place_of(to)?, moved).is_none(),
                     "{} is taken",
                     to
                 );
             }
-            changes.insert(path, Contents { before, after, moved_from: None });
+            changes.insert(path, FileVersions { before, after, moved_from: None });
         }
         Ok(changes)
     }
@@ -146,7 +146,7 @@ impl Patch {
 
     /// Writes the unified format, with paths from `folder`.
     pub(crate) fn diff(&self, folder: &Path) -> String {
-        let of_file = |(path, contents): (&PathBuf, &Contents)| {
+        let of_file = |(path, contents): (&PathBuf, &FileVersions)| {
             let name = paths::relative(&paths::text(path), &paths::text(folder));
             let [(old_name, old), (new_name, new)] =
                 [("a", &contents.before), ("b", &contents.after)].map(|(side, bytes)| match bytes {
@@ -178,7 +178,7 @@ impl Patch {
 }
 
 /// The bytes are decoded as a document's are, so that for other encodings the edit itself names the cause.
-fn are_current(edits: &[&Edit], bytes: Option<&[u8]>) -> bool {
+fn are_current(edits: &[&FileEdit], bytes: Option<&[u8]>) -> bool {
     let checksum = bytes.map(|bytes| {
         let text = String::from_utf8_lossy(bytes);
         Checksum::of(text.strip_prefix('\u{feff}').unwrap_or(&text).as_bytes())

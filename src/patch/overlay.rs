@@ -5,7 +5,7 @@ use std::ops::Bound;
 use std::path::{Path, PathBuf};
 
 use super::Patch;
-use crate::read::workspace::tree::{Disk, Entry, Node, Tree};
+use crate::read::workspace::tree::{Disk, FolderEntry, Node, Tree};
 
 impl Patch {
     /// The patch's files at any depth of a folder.
@@ -41,15 +41,16 @@ impl Tree for Patch {
         self.files.get(&real).and_then(|contents| contents.after.clone()).map_or_else(|| Disk.read(&real), Ok)
     }
 
-    fn entries(&self, folder: &Path) -> Vec<Entry> {
+    fn entries(&self, folder: &Path) -> Vec<FolderEntry> {
         let Some(real) = self.real_path(folder) else { return Vec::new() };
         let mut entries = Disk.entries(folder);
         let is_removed = |name| self.files.get(&real.join(name)).is_some_and(|contents| contents.after.is_none());
         entries.retain(|entry| !entry.path.file_name().map(PathBuf::from).is_some_and(is_removed));
         for rest in self.below(&real).filter_map(|path| path.strip_prefix(&real).ok()) {
             let mut parts = rest.iter();
-            entries
-                .extend(parts.next().map(|name| Entry { path: folder.join(name), is_folder: parts.next().is_some() }));
+            entries.extend(
+                parts.next().map(|name| FolderEntry { path: folder.join(name), is_folder: parts.next().is_some() }),
+            );
         }
         entries.sort_by(|one, other| one.path.as_os_str().cmp(other.path.as_os_str()));
         entries.dedup_by(|one, other| one.path == other.path);

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use serde_json::{Map, Value};
 
-use super::{Action, text, toml};
+use super::{FileChange, text, toml};
 use crate::model::Result;
 
 /// `now` without what led from `before` to `after`. A value that has been changed again stays.
@@ -12,7 +12,7 @@ pub(crate) fn without_change(path: &Path, now: &[u8], before: Option<&[u8]>, aft
     let parsed = |bytes| parsed(path, bytes);
     let (before, after) = (before.map(parsed).transpose()?, parsed(after)?);
     let value = reverted(parsed(now)?, before.as_ref(), &after).unwrap_or(Map::new().into());
-    text::edited(path, Some(now.to_vec()), &[&Action::Assign(value)])
+    text::edited(path, Some(now.to_vec()), &[&FileChange::Assign(value)])
 }
 
 fn parsed(path: &Path, bytes: &[u8]) -> Result<Value> {

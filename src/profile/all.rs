@@ -7,33 +7,33 @@ use foldhash::HashMap;
 
 use super::bill::payer;
 use super::ledger::{Id, Ledger};
-use super::rollup::Sum;
+use super::rollup::ItemSum;
 use crate::model::{Category, Message, Split};
-use crate::report::profile::{AllProfiles, SharedItem, Totals};
+use crate::report::profile::{AllProfiles, ProfileTotals, SharedItem};
 use crate::timeline::contents::Item;
 
 const LISTED_ITEMS: usize = 1000;
 
 /// What one source added to the windows of the sessions.
 #[derive(Default)]
-struct Added {
-    totals: Totals,
+struct AddedUp {
+    totals: ProfileTotals,
     sessions: usize,
     categories: Split,
 }
 
 pub(crate) fn add_up(ledger: &Ledger) -> AllProfiles {
     let (mut categories, mut calls) = (Split::default(), 0);
-    let mut sources: BTreeMap<Id, Added> = BTreeMap::new();
+    let mut sources: BTreeMap<Id, AddedUp> = BTreeMap::new();
     for account in ledger.accounts() {
         let (contents, counts) = (&account.session.timeline.contents, &account.session.counts);
         calls += account.session.counted_calls().count();
         // An item counts with the first call that carried it; what no call carried was never in a window.
         let is_counted = |item: &&Item| counts.get(item.first_call) == Some(&true) && item.tokens.is_positive();
-        let mut own: HashMap<&Message, (&Item, Sum, Split)> = HashMap::default();
+        let mut own: HashMap<&Message, (&Item, ItemSum, Split)> = HashMap::default();
         for item in contents.items.iter().filter(is_counted) {
             categories[item.category] += item.tokens.signed();
-            let (_, sum, split) = own.entry(item.group()).or_insert((item, Sum::default(), Split::default()));
+            let (_, sum, split) = own.entry(item.group()).or_insert((item, ItemSum::default(), Split::default()));
             sum.add(item, counts.len());
             split[item.category] += item.tokens.signed();
         }
@@ -52,10 +52,10 @@ pub(crate) fn add_up(ledger: &Ledger) -> AllProfiles {
             alike.iter().for_each(|(_, sum, split)| added.include(sum.totals, split));
         }
     }
-    let mut sources: Vec<(Id, Added)> = sources.into_iter().collect();
+    let mut sources: Vec<(Id, AddedUp)> = sources.into_iter().collect();
     sources.sort_by_key(|(_, added)| Reverse(added.totals.tokens));
     let billed = ledger.sources();
-    let item = |(id, Added { totals, sessions, categories }): (Id, Added)| SharedItem {
+    let item = |(id, AddedUp { totals, sessions, categories }): (Id, AddedUp)| SharedItem {
         category: categories
             .iter()
             .max_by_key(|(_, tokens)| *tokens)
@@ -72,8 +72,8 @@ pub(crate) fn add_up(ledger: &Ledger) -> AllProfiles {
     AllProfiles { sessions: ledger.accounts().len(), calls, categories, items }
 }
 
-impl Added {
-    fn include(&mut self, totals: Totals, categories: &Split) {
+impl AddedUp {
+    fn include(&mut self, totals: ProfileTotals, categories: &Split) {
         self.totals.line = if self.totals.line == 0 { totals.line } else { self.totals.line };
         self.totals.tokens += totals.tokens;
         self.totals.calls_carried += totals.calls_carried;

@@ -13,13 +13,13 @@ use crate::facts::models::ModelSpec;
 use crate::facts::prices::Tariff;
 use crate::model::message::{joined, named};
 use crate::model::text::{FilePath, Name};
-use crate::model::{Category, Message, Source, Tokens, Usage, paths};
+use crate::model::{Category, Message, StartupSource, Tokens, Usage, paths};
 use crate::read::event::server_of;
 use crate::read::settings::Settings;
 use crate::report::budget::ClientPart;
-use crate::startup::client_load::{Situation, client_load};
+use crate::startup::client_load::{StartConditions, client_load};
 use crate::timeline::catalogue::Catalogue;
-use crate::timeline::contents::{Carrier, Contents, Item, Subject};
+use crate::timeline::contents::{Carrier, Contents, Item, ItemSubject};
 use crate::timeline::{Call, Costs, Purpose, Timeline};
 
 const TELLING_TOOLS: usize = 3;
@@ -55,7 +55,7 @@ pub(crate) enum Payer {
 }
 
 /// A part of a thread's bill.
-pub(crate) struct Entry {
+pub(crate) struct BillEntry {
     pub(crate) category: Category,
     pub(crate) payer: Payer,
     pub(crate) charge: Charge,
@@ -69,7 +69,7 @@ pub(crate) fn own_text(timeline: &Costs, settings: &Settings, facts: &Facts) -> 
     let Some(first) = timeline.calls.first().filter(|call| call.version >= Some(facts.newest_client)) else {
         return Vec::new();
     };
-    let situation = Situation { is_repository: true, version: first.version, ..Situation::default() };
+    let situation = StartConditions { is_repository: true, version: first.version, ..StartConditions::default() };
     let parts = client_load(facts.startup(None), timeline.model_of(first), settings, situation);
     let size = |kind| parts.iter().filter(|part| part.kind == kind).map(|part| part.tokens).sum();
     vec![
@@ -79,7 +79,7 @@ pub(crate) fn own_text(timeline: &Costs, settings: &Settings, facts: &Facts) -> 
 }
 
 /// The charges that belong to no item: the parts of the startup load, and what is unexplained.
-pub(super) fn beside_items(timeline: &Costs, items: &[Charge], rest: Charge, own_text: &OwnText) -> Vec<Entry> {
+pub(super) fn beside_items(timeline: &Costs, items: &[Charge], rest: Charge, own_text: &OwnText) -> Vec<BillEntry> {
     let mut startup: HashMap<Carrier, Charge> = HashMap::default();
     for (item, charge) in timeline.contents.items.iter().zip(items) {
         if item.category == Category::Startup {
@@ -87,7 +87,7 @@ pub(super) fn beside_items(timeline: &Costs, items: &[Charge], rest: Charge, own
         }
     }
     let mut entries = share_startup(timeline, &startup, own_text);
-    entries.push(Entry {
+    entries.push(BillEntry {
         category: Category::Unattributed,
         payer: Payer::Labelled("what no text explains".into()),
         charge: rest,
@@ -100,7 +100,7 @@ pub(super) fn beside_items(timeline: &Costs, items: &[Charge], rest: Charge, own
 pub(super) fn side_calls<'a>(
     timeline: &'a Timeline,
     call: &'a Call,
-) -> impl Iterator<Item = (Entry, &'a ModelSpec, &'a Tariff)> {
+) -> impl Iterator<Item = (BillEntry, &'a ModelSpec, &'a Tariff)> {
     timeline.side_calls(call).map(|(side, model, tariff)| {
         let (category, label) = match side.purpose {
             Purpose::Advice => (Category::OtherTools, message!("the advisor, {}", model.name())),
@@ -108,12 +108,12 @@ pub(super) fn side_calls<'a>(
             Purpose::Upkeep => (Category::OtherTools, message!("{}'s own requests", timeline.agent.name())),
         };
         let charge = Charge { tokens: side.usage.context().signed(), amount: tariff.share(&side.usage, call.time) };
-        (Entry { category, payer: Payer::Labelled(label), charge }, model, tariff)
+        (BillEntry { category, payer: Payer::Labelled(label), charge }, model, tariff)
     })
 }
 
 /// Each part takes its share of the items that hold it.
-fn share_startup(timeline: &Costs, held: &HashMap<Carrier, Charge>, own_text: &OwnText) -> Vec<Entry> {
+fn share_startup(timeline: &Costs, held: &HashMap<Carrier, Charge>, own_text: &OwnText) -> Vec<BillEntry> {
     let mut entries = Vec::new();
     for carrier in [Carrier::Hook, Carrier::SkillListing, Carrier::Other] {
         let parts = timeline.startup.parts.iter().filter(|part| part.carrier() == carrier);
@@ -132,10 +132,10 @@ fn share_startup(timeline: &Costs, held: &HashMap<Carrier, Charge>, own_text: &O
         for (payer, tokens) in parts {
             let charge = whole.scaled(tokens.float() / size.max(recorded).max(Tokens(1)).float());
             rest += charge.scaled(-1.0);
-            entries.push(Entry { category: Category::Startup, payer, charge });
+            entries.push(BillEntry { category: Category::Startup, payer, charge });
         }
         let unrecorded = message!("{}'s own text, and what the transcript does not record", timeline.agent.name());
-        entries.push(Entry { category: Category::Startup, payer: Payer::Labelled(unrecorded), charge: rest });
+        entries.push(BillEntry { category: Category::Startup, payer: Payer::Labelled(unrecorded), charge: rest });
     }
     entries
 }
@@ -152,25 +152,25 @@ impl Payer {
 pub(super) fn payer(item: &Item) -> Payer {
     match (item.topic.tool.as_ref().and_then(|tool| tool.server.clone()), &item.topic.subject) {
         (Some(server), _) => Payer::Server(server),
-        (_, Subject::File { short, .. }) => Payer::File(short.clone()),
-        (_, Subject::Program(program)) => Payer::Command(program.clone()),
+        (_, ItemSubject::File { short, .. }) => Payer::File(short.clone()),
+        (_, ItemSubject::Program(program)) => Payer::Command(program.clone()),
         _ => Payer::Labelled(item.group().clone()),
     }
 }
 
-pub(crate) fn part_payer(source: &Source, project: &str) -> Payer {
+pub(crate) fn part_payer(source: &StartupSource, project: &str) -> Payer {
     Payer::Labelled(match source {
-        Source::Server(name) => return Payer::Server(name.clone()),
-        Source::File(path) => return Payer::File(FilePath::new(paths::short(path, project, "")).into()),
-        Source::Skill(name) => message!("the description of the skill {}", named(name)),
-        Source::Agent(name) => message!("the description of the agent {}", named(name)),
-        Source::Hook(name) => message!("the hook `{}`", name),
+        StartupSource::Server(name) => return Payer::Server(name.clone()),
+        StartupSource::File(path) => return Payer::File(FilePath::new(paths::short(path, project, "")).into()),
+        StartupSource::Skill(name) => message!("the description of the skill {}", named(name)),
+        StartupSource::Agent(name) => message!("the description of the agent {}", named(name)),
+        StartupSource::Hook(name) => message!("the hook `{}`", name),
     })
 }
 
 /// What one token pays in one call.
 #[derive(Clone, Copy, Default)]
-struct Rates {
+struct TokenCharges {
     new: f64,
     old: f64,
     written: f64,
@@ -182,13 +182,13 @@ pub(super) fn charge_items(timeline: &Costs, counts: &impl Fn(usize) -> bool) ->
     let (arrived, written) = arrivals(contents, calls);
     let mut rest = Charge::default();
     // With a last entry for what came after the last call, and sums over the calls before each.
-    let (mut rates, mut before) = (vec![Rates::default(); calls + 1], vec![Charge::default()]);
+    let (mut rates, mut before) = (vec![TokenCharges::default(); calls + 1], vec![Charge::default()]);
     for (index, call) in timeline.calls.iter().enumerate() {
         if counts(index) {
             let tariff = timeline.tariff_of(call);
             let (whole, own) =
                 (tariff.share(call.charged(), call.time), tariff.shared_rates(call.charged(), call.time));
-            rates[index] = Rates::of(call, arrived[index], written[index + 1], |usage| own.cost(&usage));
+            rates[index] = TokenCharges::of(call, arrived[index], written[index + 1], |usage| own.cost(&usage));
             rest += Charge { tokens: call.context().signed(), amount: whole };
         }
         let mut so_far = before[index];
@@ -226,7 +226,7 @@ fn is_written(item: &Item) -> bool {
     WRITTEN.contains(&item.category)
 }
 
-impl Rates {
+impl TokenCharges {
     fn of(call: &Call, arrived: Tokens, written: Tokens, cost: impl Fn(Usage) -> f64) -> Self {
         let (usage, per) = (*call.charged(), |amount: f64, tokens: Tokens| amount / tokens.max(Tokens(1)).float());
         let output = cost(Usage { output: usage.output, ..Usage::default() });

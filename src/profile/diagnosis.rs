@@ -3,7 +3,7 @@
 use super::tasks;
 use crate::model::size::{percent, short};
 use crate::model::{Category, Message, Split, Tokens};
-use crate::report::profile::{Diagnosis, Shape};
+use crate::report::profile::{Diagnosis, WindowShape};
 use crate::timeline::Whole;
 
 const READS: [Category; 6] =
@@ -31,7 +31,11 @@ struct Fullest {
 pub(crate) fn diagnose(timeline: &Whole, room: Tokens) -> Diagnosis {
     let (calls, contents) = (&timeline.calls, &timeline.contents);
     let Some(call) = (0..calls.len()).max_by_key(|&index| calls[index].context()) else {
-        return Diagnosis { profile: Shape::Healthy, verdict: "No call has been made yet.".into(), advice: Vec::new() };
+        return Diagnosis {
+            profile: WindowShape::Healthy,
+            verdict: "No call has been made yet.".into(),
+            advice: Vec::new(),
+        };
     };
     let changes = tasks::changes(timeline).into_iter();
     let fullest = Fullest {
@@ -53,7 +57,7 @@ impl Fullest {
         self.context - self.startup()
     }
 
-    fn shape(&self, room: Tokens) -> Shape {
+    fn shape(&self, room: Tokens) -> WindowShape {
         let [reads, output, talk] = [&READS[..], &OUTPUT, &TALK].map(|group| self.split.sum_of(group));
         let instructions = self.startup() + self.split.sum_of(&[Category::Skills, Category::Rules]);
         let own_words = self.split.sum_of(&[Category::Prompts, Category::Summary]);
@@ -66,33 +70,35 @@ impl Fullest {
             && instructions * 5 >= self.context * 2
             && instructions > reads.max(output).max(talk)
         {
-            Shape::Startup
+            WindowShape::Startup
         } else if self.growth() < MODEST_GROWTH && self.context * 2 < room {
-            Shape::Healthy
+            WindowShape::Healthy
         } else if is_mostly_talk || is_mostly_stale {
-            Shape::History
+            WindowShape::History
         } else if output > reads {
-            Shape::Output
+            WindowShape::Output
         } else {
-            Shape::Reads
+            WindowShape::Reads
         }
     }
 
-    fn verdict(&self, shape: Shape) -> Message {
+    fn verdict(&self, shape: WindowShape) -> Message {
         let share = |tokens: Tokens| {
             message!("{}, {} of the {} peak", short(tokens), percent(tokens, self.context), short(self.context))
         };
         match (shape, self.stale) {
-            (Shape::Startup, _) => message!("The startup load is heavy: {}.", share(self.startup())),
-            (Shape::Reads, _) => {
+            (WindowShape::Startup, _) => message!("The startup load is heavy: {}.", share(self.startup())),
+            (WindowShape::Reads, _) => {
                 message!("Reads dominate: files and tool output are {}.", share(self.split.sum_of(&READS)))
             }
-            (Shape::Output, _) => message!("The model's own output dominates: {}.", share(self.split.sum_of(&OUTPUT))),
-            (Shape::History, Some(stale)) => message!("History dominates: finished work is {}.", share(stale)),
-            (Shape::History, None) => {
+            (WindowShape::Output, _) => {
+                message!("The model's own output dominates: {}.", share(self.split.sum_of(&OUTPUT)))
+            }
+            (WindowShape::History, Some(stale)) => message!("History dominates: finished work is {}.", share(stale)),
+            (WindowShape::History, None) => {
                 message!("History dominates: the conversation itself is {}.", share(self.split.sum_of(&TALK)))
             }
-            (Shape::Healthy, _) => message!(
+            (WindowShape::Healthy, _) => message!(
                 "Healthy: the session added only {} to a startup load of {}.",
                 short(self.growth()),
                 short(self.startup())

@@ -4,8 +4,8 @@ use super::spend::Spend;
 use crate::facts::prices::rounded;
 use crate::model::figure::{dollars, plural};
 use crate::model::{Notice, Notices};
-use crate::report::sessions::ClientTotal;
-use crate::timeline::history::Session;
+use crate::report::sessions::TotalComparison;
+use crate::timeline::history::BilledSession;
 use crate::timeline::{Call, Depth, Subagent, Timeline};
 
 /// Two totals that are closer than this share agree.
@@ -26,8 +26,8 @@ impl<'a, D: Depth> Billed<'a, D> {
         Self { timeline, counts: None, subagents }
     }
 
-    pub(crate) fn all(sessions: &'a [Session<D>]) -> Vec<Self> {
-        let billed = |session: &'a Session<D>| Self {
+    pub(crate) fn all(sessions: &'a [BilledSession<D>]) -> Vec<Self> {
+        let billed = |session: &'a BilledSession<D>| Self {
             counts: Some(&session.counts),
             ..Self::alone(session.timeline.as_ref(), &session.subagents)
         };
@@ -39,11 +39,11 @@ impl<'a, D: Depth> Billed<'a, D> {
     }
 
     /// Gives `None` where the client's total covers other calls too: those of a parent, or of another period.
-    fn client_total(&self) -> Option<ClientTotal> {
+    fn client_total(&self) -> Option<TotalComparison> {
         let is_whole = self.timeline.is_fresh() && self.counts.is_none_or(|counts| !counts.contains(&false));
         let total = self.timeline.client_total.as_ref().filter(|_| is_whole)?;
         let spend = Spend::of(self.timeline, self.calls()) + Spend::of_subagents(self.timeline, self.subagents);
-        Some(ClientTotal { sessions: 1, total: total.dollars, billed: spend.cost(), is_guessed: total.is_guessed })
+        Some(TotalComparison { sessions: 1, total: total.dollars, billed: spend.cost(), is_guessed: total.is_guessed })
     }
 
     /// Early clients wrote a subagent's calls into the session's own file.
@@ -54,14 +54,14 @@ impl<'a, D: Depth> Billed<'a, D> {
 }
 
 /// Gives `None` when no session records a total.
-pub(crate) fn client_total<D: Depth>(sessions: &[Billed<D>]) -> Option<ClientTotal> {
-    let sum = sessions.iter().filter_map(Billed::client_total).reduce(|sum, own| ClientTotal {
+pub(crate) fn client_total<D: Depth>(sessions: &[Billed<D>]) -> Option<TotalComparison> {
+    let sum = sessions.iter().filter_map(Billed::client_total).reduce(|sum, own| TotalComparison {
         sessions: sum.sessions + own.sessions,
         total: sum.total + own.total,
         billed: sum.billed.zip(own.billed).map(|(sum, own)| sum + own),
         is_guessed: sum.is_guessed || own.is_guessed,
     })?;
-    Some(ClientTotal { total: rounded(sum.total), billed: sum.billed.map(rounded), ..sum })
+    Some(TotalComparison { total: rounded(sum.total), billed: sum.billed.map(rounded), ..sum })
 }
 
 pub(crate) fn tell<D: Depth>(sessions: &[Billed<D>], notices: &mut Notices) {
@@ -94,7 +94,7 @@ pub(crate) fn tell<D: Depth>(sessions: &[Billed<D>], notices: &mut Notices) {
     notices.extend(client_total(sessions).and_then(difference));
 }
 
-fn difference(ClientTotal { sessions, total, billed, is_guessed }: ClientTotal) -> Option<Notice> {
+fn difference(TotalComparison { sessions, total, billed, is_guessed }: TotalComparison) -> Option<Notice> {
     let billed = billed.filter(|billed| !is_guessed && (total - billed).abs() > CLOSE * total)?;
     let cause = if total > billed {
         "it also counts requests that leave no record, such as searches of the web"

@@ -22,7 +22,7 @@ mod unloaded;
 
 use crate::facts::Facts;
 use crate::read::project::ProjectFiles;
-use crate::simulate::survival::Survival;
+use crate::simulate::survival::Forecasts;
 use crate::timeline::Whole;
 use crate::timeline::meter::Meter;
 pub(crate) use diagnosis::diagnose;
@@ -35,7 +35,7 @@ pub(crate) struct Analysis<'a> {
     pub(crate) timeline: Whole,
     pub(crate) facts: &'a Facts,
     pub(crate) disk: ProjectFiles,
-    pub(crate) survival: Survival,
+    pub(crate) survival: Forecasts,
     /// That of the latest call's model.
     pub(crate) meter: Meter,
 }

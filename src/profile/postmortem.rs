@@ -8,8 +8,8 @@ use super::{Analysis, rollup};
 use crate::carry::{self, Quote};
 use crate::model::text::{FilePath, Name, Words};
 use crate::model::{Category, Fate, Figure, Tokens};
-use crate::read::event::{Cause, Rule};
-use crate::report::profile::{Compaction, Constraint, EditWithoutRule, Reread, Survival};
+use crate::read::event::{CompactionCause, Rule};
+use crate::report::profile::{CompactionProfile, Constraint, EditWithoutRule, Reread, Survival};
 use crate::simulate::survival::Forecast;
 use crate::timeline::Whole;
 use crate::timeline::contents::Item;
@@ -19,7 +19,7 @@ use crate::timeline::scope::Scopes;
 pub(super) const THRASHING_CALLS: usize = 3;
 const REFILL_ITEMS: usize = 5;
 
-pub(super) fn compactions(analysis: &Analysis) -> Vec<Compaction> {
+pub(super) fn compactions(analysis: &Analysis) -> Vec<CompactionProfile> {
     let timeline = &analysis.timeline;
     let (items, calls) = (&timeline.contents.items, &timeline.calls);
     let (rules, mut left_out) = (RuleHistory::of(timeline), carry::left_out(&timeline.talk).peekable());
@@ -41,7 +41,7 @@ pub(super) fn compactions(analysis: &Analysis) -> Vec<Compaction> {
         let is_recorded = facts.records_restored_files && (!restored.is_empty() || !cycle_calls.is_empty());
         let forecast = analysis.survival.past[index].clone();
         let forecast = if is_recorded { forecast.with_recorded(&restored, facts) } else { forecast };
-        let is_partial = matches!(past.boundary.cause, Cause::SummarizeFrom | Cause::SummarizeUpTo);
+        let is_partial = matches!(past.boundary.cause, CompactionCause::SummarizeFrom | CompactionCause::SummarizeUpTo);
         let mut describer = Describer {
             before: &cut.before,
             is_partial,
@@ -53,7 +53,7 @@ pub(super) fn compactions(analysis: &Analysis) -> Vec<Compaction> {
         let rereads = rereads(cycle, &read_before);
         let unmentioned = std::iter::from_fn(|| left_out.next_if(|(line, _)| *line < cycle_end)).last();
         let is_thrashing = next.is_some_and(|next| next.is_by_window()) && cycle_calls.len() <= THRASHING_CALLS;
-        reports.push(Compaction {
+        reports.push(CompactionProfile {
             line: past.line,
             time: past.time.map(Figure::of),
             trigger: past.boundary.cause.trigger(),

@@ -7,19 +7,19 @@ use foldhash::HashMap;
 
 use crate::model::text::FilePath;
 use crate::model::{Category, Figure, Message};
-use crate::report::profile::{self, CommandGroup, FileGroup, Totals};
+use crate::report::profile::{self, CommandGroup, FileGroup, ProfileTotals};
 use crate::timeline::contents::{Contents, Item, Turn};
 
 /// Adds up items that arrive in the window's order.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Sum {
-    pub(super) totals: Totals,
+pub(super) struct ItemSum {
+    pub(super) totals: ProfileTotals,
     pub(super) reads: usize,
     /// The calls before this index are counted already.
     counted_to: usize,
 }
 
-impl Sum {
+impl ItemSum {
     pub(super) fn add(&mut self, item: &Item, calls: usize) {
         let span = item.span(calls);
         self.totals.line = if self.totals.line == 0 { item.line } else { self.totals.line };
@@ -36,8 +36,8 @@ pub(super) fn by_key<'a, K: Copy + Hash + Ord>(
     items: impl Iterator<Item = &'a Item>,
     calls: usize,
     key: impl Fn(&'a Item) -> Option<K>,
-) -> Vec<(K, Sum)> {
-    let mut sums: HashMap<K, Sum> = HashMap::default();
+) -> Vec<(K, ItemSum)> {
+    let mut sums: HashMap<K, ItemSum> = HashMap::default();
     for item in items {
         key(item).into_iter().for_each(|key| sums.entry(key).or_default().add(item, calls));
     }
@@ -65,11 +65,11 @@ pub(super) fn reminders(contents: &Contents) -> Vec<CommandGroup> {
     named_groups(by_key(items, contents.splits.len(), |item| Some(item.file().map_or(item.label(), |_| &of_files))))
 }
 
-fn named_groups(sums: Vec<(&Message, Sum)>) -> Vec<CommandGroup> {
+fn named_groups(sums: Vec<(&Message, ItemSum)>) -> Vec<CommandGroup> {
     sums.into_iter().map(|(name, sum)| CommandGroup { name: name.clone(), totals: sum.totals }).collect()
 }
 
-pub(super) fn turns(contents: &Contents) -> Vec<profile::Turn> {
+pub(super) fn turns(contents: &Contents) -> Vec<profile::TurnProfile> {
     let (items, calls) = (&contents.items, contents.splits.len());
     let ends = contents.turns.iter().skip(1).map(|next| next.item).chain([items.len()]);
     let turn = |(turn, end): (&Turn, usize)| {
@@ -79,7 +79,7 @@ pub(super) fn turns(contents: &Contents) -> Vec<profile::Turn> {
             .unwrap_or_default()
             .iter()
             .filter(|item| !matches!(item.category, Category::Startup | Category::Summary));
-        profile::Turn {
+        profile::TurnProfile {
             line: turn.line,
             time: turn.time.map(Figure::of),
             prompt: message.label().clone(),
@@ -92,10 +92,10 @@ pub(super) fn turns(contents: &Contents) -> Vec<profile::Turn> {
 }
 
 /// The `most` largest items, largest first.
-pub(super) fn largest(items: &[Item], calls: usize, most: usize) -> Vec<profile::Item> {
+pub(super) fn largest(items: &[Item], calls: usize, most: usize) -> Vec<profile::ItemProfile> {
     let mut ranked: Vec<&Item> = items.iter().filter(|item| item.tokens.is_positive()).collect();
     ranked.sort_by_key(|item| Reverse(item.tokens));
-    let describe = |item: &Item| profile::Item {
+    let describe = |item: &Item| profile::ItemProfile {
         category: item.category,
         label: item.label().clone(),
         command: item.topic.command.clone(),

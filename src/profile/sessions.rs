@@ -9,12 +9,12 @@ use crate::facts::prices::rounded;
 use crate::model::text::{FilePath, Name};
 use crate::model::{Notices, Tokens};
 use crate::read::event::Trigger;
-use crate::report::sessions::{CallRow, RecordedTokens, SessionRow, Sessions, Totals};
+use crate::report::sessions::{CallRow, RecordedTokens, SessionRow, SessionTotals, Sessions};
 use crate::timeline::Timeline;
-use crate::timeline::history::{History, Session};
+use crate::timeline::history::{BilledSession, History};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
-pub(crate) enum Order {
+pub(crate) enum SortOrder {
     /// Newest first
     #[default]
     Date,
@@ -28,15 +28,15 @@ pub(crate) enum Order {
     Left,
 }
 
-pub(crate) struct Listing {
-    pub(crate) order: Order,
+pub(crate) struct SessionListing {
+    pub(crate) order: SortOrder,
     pub(crate) is_reversed: bool,
     pub(crate) limit: Option<usize>,
     pub(crate) with_calls: bool,
     pub(crate) clock: Clock,
 }
 
-impl Listing {
+impl SessionListing {
     pub(crate) fn of(&self, history: &History<Timeline>, notices: &mut Notices) -> Sessions {
         gaps::tell(&Billed::all(&history.sessions), notices);
         let mut rows: Vec<_> = history.sessions.iter().map(|session| (self.row(session), session)).collect();
@@ -49,8 +49,8 @@ impl Listing {
         Sessions { calls, totals: totals(history), sessions: rows.into_iter().map(|(row, _)| row).collect() }
     }
 
-    fn row(&self, session: &Session<Timeline>) -> SessionRow {
-        let Session { timeline, limits, .. } = session;
+    fn row(&self, session: &BilledSession<Timeline>) -> SessionRow {
+        let BilledSession { timeline, limits, .. } = session;
         let (whole, own) = (Spend::of(timeline, &timeline.calls), Spend::of(timeline, session.counted_calls()));
         let shared_calls = session.is_own.iter().filter(|is_own| !**is_own).count();
         let model = Some(&limits.model).filter(|_| !timeline.calls.is_empty());
@@ -90,16 +90,16 @@ impl Listing {
         }
     }
 
-    fn sort(&self, rows: &mut [(SessionRow, &Session<Timeline>)]) {
+    fn sort(&self, rows: &mut [(SessionRow, &BilledSession<Timeline>)]) {
         rows.sort_by_key(|(row, _)| Reverse(row.ended));
         rows.sort_by(|(a, _), (b, _)| match self.order {
-            Order::Date => std::cmp::Ordering::Equal,
-            Order::Cost => b.whole_cost().unwrap_or(-1.0).total_cmp(&a.whole_cost().unwrap_or(-1.0)),
-            Order::Calls => b.calls.cmp(&a.calls),
-            Order::Peak => b.peak_tokens.cmp(&a.peak_tokens),
-            Order::Compactions => b.compactions.cmp(&a.compactions),
-            Order::Left => distance(&a.state).cmp(&distance(&b.state)),
-            Order::Project => a.project.cmp(&b.project),
+            SortOrder::Date => std::cmp::Ordering::Equal,
+            SortOrder::Cost => b.whole_cost().unwrap_or(-1.0).total_cmp(&a.whole_cost().unwrap_or(-1.0)),
+            SortOrder::Calls => b.calls.cmp(&a.calls),
+            SortOrder::Peak => b.peak_tokens.cmp(&a.peak_tokens),
+            SortOrder::Compactions => b.compactions.cmp(&a.compactions),
+            SortOrder::Left => distance(&a.state).cmp(&distance(&b.state)),
+            SortOrder::Project => a.project.cmp(&b.project),
         });
         if self.is_reversed {
             rows.reverse();
@@ -107,11 +107,11 @@ impl Listing {
     }
 }
 
-fn totals(history: &History<Timeline>) -> Totals {
+fn totals(history: &History<Timeline>) -> SessionTotals {
     let sessions = || history.sessions.iter();
     let main: Spend = sessions().map(|session| Spend::of(&session.timeline, session.counted_calls())).sum();
     let subagents: Spend = sessions().map(|session| Spend::of_subagents(&session.timeline, &session.subagents)).sum();
-    Totals {
+    SessionTotals {
         sessions: history.sessions.len(),
         calls: main.calls,
         compactions: sessions().map(|session| session.counted_compactions().count()).sum(),
@@ -129,7 +129,7 @@ pub(crate) fn project(timeline: &Timeline) -> Option<FilePath> {
     Some(FilePath::new(&timeline.project)).filter(|project| !project.is_empty())
 }
 
-fn call_rows(session: &Session<Timeline>) -> impl Iterator<Item = CallRow> {
+fn call_rows(session: &BilledSession<Timeline>) -> impl Iterator<Item = CallRow> {
     let timeline = &session.timeline;
     session.counted_calls().map(move |call| CallRow {
         session: Name::new(&timeline.id),

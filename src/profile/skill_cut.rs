@@ -2,7 +2,7 @@
 
 use crate::model::text::Words;
 use crate::read::project::ProjectFiles;
-use crate::report::profile::{Constraint, Cut};
+use crate::report::profile::{Constraint, SkillCut};
 use crate::simulate::survival::SkillFate;
 use crate::timeline::effects::{SKILL_FOLDER_LINE, skill_file};
 
@@ -24,7 +24,7 @@ const ORDER_WORDS: [&str; 14] = [
     "绝不",
 ];
 
-pub(super) fn cut(skill: &SkillFate, disk: &ProjectFiles) -> Cut {
+pub(super) fn cut(skill: &SkillFate, disk: &ProjectFiles) -> SkillCut {
     let body = if skill.text.starts_with(SKILL_FOLDER_LINE) {
         skill.text.split_once("\n\n").map_or("", |(_, body)| body)
     } else {
@@ -43,7 +43,7 @@ pub(super) fn cut(skill: &SkillFate, disk: &ProjectFiles) -> Cut {
         let words = text.trim_start_matches(['#', '-', '*', '>', ' ']).replace("**", "");
         Constraint { text: Words::excerpt(&words, 160), line: *line, session: None }
     });
-    Cut { line: front_matter + whole_lines + 1, lines_lost: below.len(), lost: lost.collect() }
+    SkillCut { line: front_matter + whole_lines + 1, lines_lost: below.len(), lost: lost.collect() }
 }
 
 fn is_order(line: &str) -> bool {

@@ -10,10 +10,10 @@ use crate::model::size::{percent, short};
 use crate::model::text::{FilePath, Name};
 use crate::model::{Basis, Category, Figure, Notice, Notices, Tokens};
 use crate::read::workspace::Workspace;
-use crate::report::profile::{About, Advice, Call, Compaction, Evidence, Profile, StartupPart};
-use crate::timeline::contents::{Contents, Repeat};
+use crate::report::profile::{About, Advice, CallProfile, CompactionProfile, Profile, StartupPart, WindowEvidence};
+use crate::timeline::contents::{Contents, RepeatedFile};
 use crate::timeline::limits::Limits;
-use crate::timeline::startup::Part;
+use crate::timeline::startup::LoadedPart;
 use crate::timeline::{self, Costs, Subagent};
 
 const LISTED_ITEMS: usize = 20_000;
@@ -34,7 +34,7 @@ pub(crate) fn about(analysis: &Analysis, limits: &Limits) -> About {
         model_name: limits.model.name(),
         model_limit: limits.limit,
         window: limits.window,
-        window_evidence: Evidence { source: limits.source, reason: limits.reason.clone() },
+        window_evidence: WindowEvidence { source: limits.source, reason: limits.reason.clone() },
         trigger_tokens: limits.trigger,
         context_tokens: context.size(),
         context_basis,
@@ -58,8 +58,8 @@ pub(crate) fn profile(
     let billed = [Billed::alone(timeline, agents)];
     gaps::tell(&billed, notices);
     let workspace = workspace.filter(|_| analysis.timeline.client.records_attachments);
-    let part = |part: &Part| StartupPart { source: part.source.id(&timeline.project), tokens: part.tokens };
-    let call = |(index, call): (usize, &timeline::Call)| Call {
+    let part = |part: &LoadedPart| StartupPart { source: part.source.id(&timeline.project), tokens: part.tokens };
+    let call = |(index, call): (usize, &timeline::Call)| CallProfile {
         id: Name::new(&call.id),
         line: call.line,
         time: call.time.map(Figure::of),
@@ -92,8 +92,8 @@ pub(crate) fn profile(
 }
 
 /// Names what refills the window when compactions come on each other's heels.
-fn thrashing(analysis: &Analysis, compactions: &[Compaction]) -> Option<Advice> {
-    let refilled: Vec<&Compaction> = compactions.iter().filter(|past| past.is_thrashing).collect();
+fn thrashing(analysis: &Analysis, compactions: &[CompactionProfile]) -> Option<Advice> {
+    let refilled: Vec<&CompactionProfile> = compactions.iter().filter(|past| past.is_thrashing).collect();
     let floor = refilled.iter().filter_map(|past| past.context_after).max().unwrap_or(Tokens::ZERO);
     let largest = refilled.iter().flat_map(|past| &past.refilled_by).max_by_key(|item| item.tokens)?;
     let startup = analysis.timeline.contents.resent_startup();
@@ -154,7 +154,7 @@ pub(crate) fn opening_notice(timeline: &Costs) -> Option<Notice> {
 
 /// A pair of files gets one notice, however often they loaded.
 fn repeat_notices(contents: &Contents) -> impl Iterator<Item = Notice> {
-    contents.repeats.iter().map(|&Repeat { first, again }| {
+    contents.repeats.iter().map(|&RepeatedFile { first, again }| {
         let (first, again) = (&contents.items[first], &contents.items[again]);
         let message = message!(
             "the same text loaded twice, as `{}` and as `{}`, and the copy takes {} in every call; claudeMdExcludes can leave one out",

@@ -12,7 +12,7 @@ use crate::model::time::seconds_between;
 use crate::model::{Category, Tokens, paths};
 use crate::timeline::Whole;
 use crate::timeline::contents::{Item, Turn};
-use crate::timeline::messages::{Message, Speech};
+use crate::timeline::messages::{Speech, Utterance};
 
 /// Less earlier work than this is not worth a fresh start, and fewer calls are a follow-up.
 const LEAST_STALE: Tokens = Tokens(20_000);
@@ -45,7 +45,7 @@ pub(crate) fn changes(timeline: &Whole) -> Vec<TaskChange> {
         let first_edit = edits.partition_point(|(line, _)| *line < previous.line);
         let has_edits = edits.get(first_edit).is_some_and(|(line, _)| *line < turn.line);
         is_committed = previous.has_commit || (is_committed && !has_edits);
-        let moment = Moment::of(timeline, turn);
+        let moment = TaskMoment::of(timeline, turn);
         let is_at_rest = is_committed || moment.follows_a_break();
         let is_new = || moment.says_it_turns_away() || (is_at_rest && moment.stands_alone());
         if moment.calls.len() >= LEAST_CALLS && moment.last_reply().is_some() && is_new() && !moment.is_recalled_later()
@@ -56,16 +56,16 @@ pub(crate) fn changes(timeline: &Whole) -> Vec<TaskChange> {
     changes
 }
 
-struct Moment<'a> {
+struct TaskMoment<'a> {
     timeline: &'a Whole,
     turn: &'a Turn,
     calls: Range<usize>,
     /// The messages before the request, and those from it on.
-    earlier: &'a [Message],
-    later: &'a [Message],
+    earlier: &'a [Utterance],
+    later: &'a [Utterance],
 }
 
-impl<'a> Moment<'a> {
+impl<'a> TaskMoment<'a> {
     fn of(timeline: &'a Whole, turn: &'a Turn) -> Self {
         let (earlier, later) =
             timeline.talk.messages.split_at(timeline.talk.messages.partition_point(|said| said.line < turn.line));
@@ -127,7 +127,7 @@ impl<'a> Moment<'a> {
             |word: &str| word.chars().skip(1).any(char::is_uppercase) && word.contains(char::is_lowercase);
         let mut names =
             words(self.opening()).filter(|word| word.len() > 8 && (word.contains('_') || is_camel_case(word)));
-        let says = |said: &Message, name| matches!(&said.speech, Speech::Reply { text, .. } if text.contains(name));
+        let says = |said: &Utterance, name| matches!(&said.speech, Speech::Reply { text, .. } if text.contains(name));
         names.any(|name| self.earlier.iter().any(|said| says(said, name)))
     }
 
@@ -158,7 +158,7 @@ impl<'a> Moment<'a> {
     }
 }
 
-fn typed(said: &Message) -> Option<&str> {
+fn typed(said: &Utterance) -> Option<&str> {
     if let Speech::Typed { text, .. } = &said.speech { Some(text) } else { None }
 }
 

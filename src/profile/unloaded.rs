@@ -8,10 +8,10 @@ use crate::model::message::named_path;
 use crate::model::text::FilePath;
 use crate::model::{Message, paths};
 use crate::read::workspace::patterns::PathPatterns;
-use crate::read::workspace::{Load, Trigger, Workspace};
+use crate::read::workspace::{Load, LoadTrigger, Workspace};
 use crate::report::profile::UnloadedRule;
 use crate::timeline::Whole;
-use crate::timeline::scope::Scope;
+use crate::timeline::scope::RuleScope;
 
 pub(super) fn never_loaded(analysis: &Analysis, workspace: &Workspace) -> Vec<UnloadedRule> {
     let loaded: HashSet<&str> = analysis.timeline.rule_loads().map(|rule| rule.path.as_str()).collect();
@@ -23,11 +23,11 @@ pub(super) fn never_loaded(analysis: &Analysis, workspace: &Workspace) -> Vec<Un
             return None;
         }
         let (base, patterns) = match trigger {
-            Trigger::Paths(globs) => (&file.base, PathPatterns::new(globs)),
-            Trigger::Folder(folder) => (folder, PathPatterns::default()),
-            Trigger::Typed => return None,
+            LoadTrigger::Paths(globs) => (&file.base, PathPatterns::new(globs)),
+            LoadTrigger::Folder(folder) => (folder, PathPatterns::default()),
+            LoadTrigger::Typed => return None,
         };
-        let scope = Scope { base: analysis.disk.as_recorded(base), patterns };
+        let scope = RuleScope { base: analysis.disk.as_recorded(base), patterns };
         let governed: Vec<_> = edits.iter().copied().filter(|(_, file)| scope.covers(file)).collect();
         let edited_files = governed.iter().map(|(_, file)| file).collect::<HashSet<_>>().len();
         Some(UnloadedRule {

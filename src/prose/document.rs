@@ -8,19 +8,19 @@ use std::sync::OnceLock;
 use serde_json::Value;
 
 use super::orders;
-use super::outline::{Form, Link, Outline, Passage, range_of};
+use super::outline::{Link, Outline, Passage, PassageForm, range_of};
 use super::sentences;
-use crate::patch::{Action, Checksum, Edit};
+use crate::patch::{Checksum, FileChange, FileEdit};
 use crate::read::workspace::document::{self, Encoding};
 use crate::read::workspace::front_matter::FrontMatter;
 use crate::read::workspace::markdown::{Lines, Section, Sections};
-use crate::read::workspace::{Load, Origin, Trigger};
+use crate::read::workspace::{Load, LoadTrigger, Supplier};
 
 /// A sentence or a line is looked at this far on each side of a place in it.
 const REACH_BYTES: usize = 600;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Kind {
+pub(crate) enum DocumentKind {
     /// CLAUDE.md, CLAUDE.local.md or AGENTS.md.
     Instructions,
     Import,
@@ -32,14 +32,14 @@ pub(crate) enum Kind {
     Note,
 }
 
-pub(crate) struct Document {
+pub(crate) struct ProseDocument {
     pub(crate) path: PathBuf,
     pub(crate) real_path: PathBuf,
-    pub(crate) kind: Kind,
+    pub(crate) kind: DocumentKind,
     pub(crate) load: Load,
     /// Whether it belongs to this project alone.
     pub(crate) is_project: bool,
-    pub(crate) origin: Origin,
+    pub(crate) origin: Supplier,
     /// The folder whose files it speaks of.
     pub(crate) base: PathBuf,
     /// Of a skill, a command or an agent.
@@ -57,8 +57,8 @@ pub(crate) struct Document {
     checksum: OnceLock<Checksum>,
 }
 
-impl Document {
-    pub(crate) fn new(file: &document::Document, kind: Kind, load: &Load) -> Self {
+impl ProseDocument {
+    pub(crate) fn new(file: &document::MarkdownFile, kind: DocumentKind, load: &Load) -> Self {
         let is_markdown = file.is_markdown();
         Self {
             path: file.path.clone(),
@@ -66,7 +66,7 @@ impl Document {
             kind,
             load: load.clone(),
             is_project: true,
-            origin: Origin::Project,
+            origin: Supplier::Project,
             base: PathBuf::new(),
             name: String::new(),
             source: file.raw.clone(),
@@ -86,30 +86,30 @@ impl Document {
     }
 
     pub(crate) fn is_instructions(&self) -> bool {
-        matches!(self.kind, Kind::Instructions | Kind::Import | Kind::Rule)
+        matches!(self.kind, DocumentKind::Instructions | DocumentKind::Import | DocumentKind::Rule)
     }
 
     pub(crate) fn is_memory(&self) -> bool {
-        matches!(self.kind, Kind::Index | Kind::Note)
+        matches!(self.kind, DocumentKind::Index | DocumentKind::Note)
     }
 
     pub(crate) fn is_note(&self) -> bool {
-        self.kind == Kind::Note
+        self.kind == DocumentKind::Note
     }
 
     pub(crate) fn is_always_loaded(&self) -> bool {
-        self.load.is_startup() && (self.is_instructions() || self.kind == Kind::Index)
+        self.load.is_startup() && (self.is_instructions() || self.kind == DocumentKind::Index)
     }
 
     /// Whether it loads as a rule, or would without the import that brings it first.
     pub(crate) fn is_in_rules(&self) -> bool {
         let is_below = self.path.starts_with(self.base.join(".claude/rules"))
-            || (self.origin == Origin::User && self.path.ancestors().any(|folder| folder.ends_with(".claude/rules")));
-        self.kind == Kind::Rule || (self.kind == Kind::Import && is_below)
+            || (self.origin == Supplier::User && self.path.ancestors().any(|folder| folder.ends_with(".claude/rules")));
+        self.kind == DocumentKind::Rule || (self.kind == DocumentKind::Import && is_below)
     }
 
     pub(crate) fn is_path_rule(&self) -> bool {
-        matches!(self.load, Load::OnDemand(Trigger::Paths(_)))
+        matches!(self.load, Load::OnDemand(LoadTrigger::Paths(_)))
     }
 
     pub(crate) fn sections(&self) -> &[Section] {
@@ -196,7 +196,7 @@ impl Document {
     pub(crate) fn lists(&self) -> Vec<Vec<&Passage>> {
         let mut lists: BTreeMap<usize, Vec<&Passage>> = BTreeMap::new();
         for passage in &self.outline.passages {
-            if let Form::Entry { list, .. } = passage.form {
+            if let PassageForm::Entry { list, .. } = passage.form {
                 lists.entry(list).or_default().push(passage);
             }
         }
@@ -206,8 +206,8 @@ impl Document {
     /// The sentence that introduces the list, table or code block at this place, such as "Never do this:".
     pub(crate) fn lead_in(&self, offset: usize) -> Option<Range<usize>> {
         let start = match self.outline.passage_at(offset)? {
-            Passage { form: Form::Entry { list, .. }, .. } => *list,
-            Passage { form: Form::Code { .. }, range, .. } => range.start,
+            Passage { form: PassageForm::Entry { list, .. }, .. } => *list,
+            Passage { form: PassageForm::Code { .. }, range, .. } => range.start,
             _ => return None,
         };
         let before = self.outline.before(start)?;
@@ -262,7 +262,7 @@ impl Document {
 
     /// Its first heading, if that is of the first level.
     pub(crate) fn title(&self) -> Option<&str> {
-        let heading = self.outline.passages.iter().find(|passage| passage.form == Form::Heading)?;
+        let heading = self.outline.passages.iter().find(|passage| passage.form == PassageForm::Heading)?;
         self.text(&self.whole_lines(&heading.range)).starts_with("# ").then(|| self.text(&heading.range))
     }
 
@@ -270,9 +270,9 @@ impl Document {
         self.path.file_stem().unwrap_or_default().to_string_lossy().into_owned()
     }
 
-    pub(crate) fn replace(&self, range: Range<usize>, text: impl Into<String>) -> Edit {
+    pub(crate) fn replace(&self, range: Range<usize>, text: impl Into<String>) -> FileEdit {
         let basis = Some(*self.checksum.get_or_init(|| Checksum::of(self.source.as_bytes())));
-        Edit { basis, ..Edit::new(&self.path, Action::Replace(range, text.into())) }
+        FileEdit { basis, ..FileEdit::new(&self.path, FileChange::Replace(range, text.into())) }
     }
 }
 

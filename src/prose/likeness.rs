@@ -70,18 +70,18 @@ fn distinct(mut hashes: Vec<u64>) -> Vec<u64> {
 }
 
 /// Texts, each with what the caller knows of it.
-pub(crate) struct Seen<T> {
+pub(crate) struct SeenText<T> {
     texts: Vec<(Fingerprint, T)>,
     holders: HashMap<u64, Vec<usize>>,
 }
 
-impl<T> Default for Seen<T> {
+impl<T> Default for SeenText<T> {
     fn default() -> Self {
         Self { texts: Vec::new(), holders: HashMap::default() }
     }
 }
 
-impl<T> Seen<T> {
+impl<T> SeenText<T> {
     pub(crate) fn add(&mut self, print: Fingerprint, value: T) {
         for &pair in &print.pairs {
             let holders = self.holders.entry(pair).or_default();

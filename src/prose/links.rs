@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use unicode_normalization::char::is_combining_mark;
 
-use super::document::Document;
+use super::document::ProseDocument;
 use super::outline::{Link, range_of};
 use crate::model::paths;
 use crate::read::workspace::tree::Tree;
@@ -16,7 +16,7 @@ pub(crate) type MovedAnchors = HashMap<(PathBuf, String), (PathBuf, String)>;
 
 /// Where a link's target is written, and what it must be once the link stands in `file`. `None` if it can stay.
 pub(crate) fn retargeted(
-    document: &Document,
+    document: &ProseDocument,
     link: &Link,
     tree: &dyn Tree,
     file: &Path,
@@ -49,7 +49,7 @@ pub(crate) fn retargeted(
 }
 
 /// Where the target stands in a link or a definition, with the escapes that it was written with.
-fn written_target(document: &Document, link: &Link) -> Option<Range<usize>> {
+fn written_target(document: &ProseDocument, link: &Link) -> Option<Range<usize>> {
     let text = document.text(&link.range);
     if text == link.target {
         return Some(link.range.clone());

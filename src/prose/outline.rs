@@ -6,7 +6,7 @@ use percent_encoding::percent_decode_str;
 use pulldown_cmark::{CodeBlockKind, Event, LinkType, Options, Parser, Tag, TagEnd};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) enum Form {
+pub(crate) enum PassageForm {
     Heading,
     Paragraph,
     /// A list item's own text or a table's row. The entries of one list or table share a number.
@@ -23,14 +23,14 @@ pub(crate) enum Form {
 #[derive(Clone, Debug)]
 pub(crate) struct Passage {
     pub(crate) range: Range<usize>,
-    pub(crate) form: Form,
+    pub(crate) form: PassageForm,
     /// The text of the heading above; empty without one.
     pub(crate) heading: Range<usize>,
 }
 
 impl Passage {
     pub(crate) fn is_prose(&self) -> bool {
-        matches!(self.form, Form::Paragraph | Form::Entry { .. })
+        matches!(self.form, PassageForm::Paragraph | PassageForm::Entry { .. })
     }
 }
 
@@ -79,7 +79,7 @@ impl Outline {
             source,
             outline: Self::default(),
             open: None,
-            form: Form::Paragraph,
+            form: PassageForm::Paragraph,
             lists: Vec::new(),
             heading: 0..0,
         };
@@ -138,7 +138,7 @@ struct Builder<'a> {
     source: &'a str,
     outline: Outline,
     open: Option<Range<usize>>,
-    form: Form,
+    form: PassageForm,
     /// Where each open list or table starts.
     lists: Vec<usize>,
     heading: Range<usize>,
@@ -167,7 +167,7 @@ impl Builder<'_> {
             Event::Start(tag) => self.begin(&tag, range.start),
             Event::End(tag) => {
                 self.close();
-                self.form = Form::Paragraph;
+                self.form = PassageForm::Paragraph;
                 if matches!(tag, TagEnd::List(_) | TagEnd::Table) {
                     self.lists.pop();
                 }
@@ -179,15 +179,16 @@ impl Builder<'_> {
     fn begin(&mut self, tag: &Tag, start: usize) {
         self.close();
         self.form = match tag {
-            Tag::Heading { .. } => Form::Heading,
+            Tag::Heading { .. } => PassageForm::Heading,
             Tag::CodeBlock(CodeBlockKind::Fenced(info)) => {
-                Form::Code { language: info.split_whitespace().next().unwrap_or_default().to_lowercase() }
+                PassageForm::Code { language: info.split_whitespace().next().unwrap_or_default().to_lowercase() }
             }
-            Tag::CodeBlock(CodeBlockKind::Indented) => Form::Code { language: String::new() },
-            Tag::TableHead => Form::TableHead,
-            Tag::Item | Tag::TableRow => {
-                Form::Entry { list: self.lists.last().copied().unwrap_or(start), is_nested: self.lists.len() > 1 }
-            }
+            Tag::CodeBlock(CodeBlockKind::Indented) => PassageForm::Code { language: String::new() },
+            Tag::TableHead => PassageForm::TableHead,
+            Tag::Item | Tag::TableRow => PassageForm::Entry {
+                list: self.lists.last().copied().unwrap_or(start),
+                is_nested: self.lists.len() > 1,
+            },
             Tag::List(_) | Tag::Table(_) => return self.lists.push(start),
             _ => return,
         };
@@ -216,7 +217,7 @@ impl Builder<'_> {
 
     fn close(&mut self) {
         let Some(range) = self.open.take() else { return };
-        if self.form == Form::Heading {
+        if self.form == PassageForm::Heading {
             self.heading = range.clone();
         }
         self.outline.passages.push(Passage { range, form: self.form.clone(), heading: self.heading.clone() });

@@ -156,13 +156,13 @@ pub(crate) fn stems(words: &[Word]) -> Vec<Stem> {
 
 /// What a sentence is about.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Topic {
+pub(crate) struct WordTopic {
     stems: Vec<Stem>,
     /// A bit for each stem, to rule out most comparisons at once.
     bits: u128,
 }
 
-impl Topic {
+impl WordTopic {
     pub(crate) fn of(words: &[Word]) -> Self {
         let mut stems = stems(words);
         stems.sort_unstable();
@@ -214,6 +214,9 @@ mod tests {
 
     #[test]
     fn a_topic_ignores_form_and_filler() {
-        assert_eq!(Topic::of(&words("Never touch the migrations")), Topic::of(&words("touching a migration is fine")));
+        assert_eq!(
+            WordTopic::of(&words("Never touch the migrations")),
+            WordTopic::of(&words("touching a migration is fine"))
+        );
     }
 }

@@ -23,12 +23,12 @@ pub(crate) const DONE: &str = "json";
 pub(crate) const PENDING: &str = "pending";
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct Entry {
+pub(crate) struct JournalEntry {
     pub(crate) version: u64,
     /// The stem of its file.
     #[serde(skip)]
     pub(crate) id: String,
-    pub(crate) command: Command,
+    pub(crate) command: WritingCommand,
     pub(crate) time: Timestamp,
     /// Claude Code's own folder stands for every project.
     pub(crate) project: PathBuf,
@@ -44,14 +44,14 @@ pub(crate) struct Entry {
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub(crate) keeps_later_edits: bool,
     /// In the order of writing.
-    pub(crate) files: Vec<File>,
+    pub(crate) files: Vec<JournalFile>,
     /// Those that it made, outermost first.
     pub(crate) folders: Vec<PathBuf>,
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub(crate) enum Command {
+pub(crate) enum WritingCommand {
     Trim,
     Fix,
     Review,
@@ -79,17 +79,17 @@ pub(crate) struct AppliedChange {
 
 /// `None` where there is no file.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct File {
+pub(crate) struct JournalFile {
     pub(crate) path: PathBuf,
     pub(crate) before: Option<Bytes>,
     pub(crate) after: Option<Bytes>,
     #[serde(flatten)]
-    pub(crate) access: Access,
+    pub(crate) access: AccessRights,
 }
 
 /// Who may read a file that has to be made, on Unix.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub(crate) struct Access {
+pub(crate) struct AccessRights {
     /// `None` for the usual permissions.
     pub(crate) mode: Option<u32>,
     pub(crate) group: Option<u32>,
@@ -123,7 +123,7 @@ impl TryFrom<String> for Bytes {
     }
 }
 
-impl Command {
+impl WritingCommand {
     pub(crate) fn label(self) -> &'static str {
         match self {
             Self::Trim => "trim",
@@ -134,7 +134,7 @@ impl Command {
     }
 }
 
-impl Entry {
+impl JournalEntry {
     pub(crate) fn open(path: &Path) -> Result<Self> {
         let parse = || {
             let value: serde_json::Value = serde_json::from_str(&files::read_text(path)?)?;
@@ -211,11 +211,11 @@ pub(crate) fn number(path: &Path) -> u64 {
 }
 
 /// The finished entries, latest first. One that cannot be used gives a notice.
-pub(crate) fn entries(env: &Environment, notices: &mut Notices) -> Vec<Entry> {
+pub(crate) fn entries(env: &Environment, notices: &mut Notices) -> Vec<JournalEntry> {
     for pending in paths(env, PENDING) {
         let id = Name::new(locate::id_of(&pending));
         let message = message!("a write was cut short; `ctxplan undo {}` puts its files back", id);
         notices.push(Notice::new("interrupted-write", message));
     }
-    paths(env, DONE).iter().filter_map(|path| Entry::open_or_skip(path, notices)).collect()
+    paths(env, DONE).iter().filter_map(|path| JournalEntry::open_or_skip(path, notices)).collect()
 }

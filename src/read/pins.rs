@@ -19,14 +19,14 @@ const FORMAT_VERSION: u64 = 1;
 pub(crate) struct Pins {
     version: u64,
     /// Required, so that a misspelt key does not pass for an empty list.
-    pub(crate) pins: Vec<Entry>,
+    pub(crate) pins: Vec<PinEntry>,
     /// Sentences of the transcript that are not to be carried.
     #[serde(default)]
-    pub(crate) dropped: Vec<Entry>,
+    pub(crate) dropped: Vec<PinEntry>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) struct Entry {
+pub(crate) struct PinEntry {
     pub(crate) text: String,
     /// The line that the transcript had reached.
     #[serde(default)]
@@ -76,7 +76,7 @@ impl Pins {
     }
 
     fn take_over(&mut self, theirs: Self, overlap: &Overlap) {
-        let shared = |entry: Entry| Some(Entry { line: overlap.own_line(entry.line)?, ..entry });
+        let shared = |entry: PinEntry| Some(PinEntry { line: overlap.own_line(entry.line)?, ..entry });
         for entry in theirs.dropped.into_iter().filter_map(shared) {
             self.drop_text(entry);
         }
@@ -85,14 +85,14 @@ impl Pins {
         }
     }
 
-    pub(crate) fn pin(&mut self, entry: Entry) {
+    pub(crate) fn pin(&mut self, entry: PinEntry) {
         if self.pins.iter().all(|pin| pin.text != entry.text) {
             self.pins.push(entry);
         }
     }
 
     /// A pin may repeat a sentence of the transcript, which would otherwise take its place.
-    pub(crate) fn drop_text(&mut self, entry: Entry) {
+    pub(crate) fn drop_text(&mut self, entry: PinEntry) {
         self.pins.retain(|pin| pin.text != entry.text);
         self.dropped.retain(|earlier| earlier.text != entry.text);
         self.dropped.push(entry);

@@ -11,14 +11,14 @@ pub(crate) const LINK_SLOT: &str = "{file}";
 
 #[derive(Debug, Deserialize)]
 #[serde(expecting = "an object with a list of `moves`")]
-pub(crate) struct Plan {
-    pub(crate) moves: Vec<Move>,
+pub(crate) struct TrimPlan {
+    pub(crate) moves: Vec<PlannedMove>,
 }
 
 /// Unknown keys are refused, since a misspelt `heading` would move the whole file.
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields, expecting = "a move with a `path`")]
-pub(crate) struct Move {
+pub(crate) struct PlannedMove {
     pub(crate) path: String,
     pub(crate) heading: Option<String>,
     pub(crate) line: Option<usize>,
@@ -29,7 +29,7 @@ pub(crate) struct Move {
     _reason: Option<IgnoredAny>,
 }
 
-impl Plan {
+impl TrimPlan {
     /// Takes the JSON itself, or a model's reply that has it in a block of code.
     pub(crate) fn parse(bytes: &[u8]) -> Result<Self> {
         let (text, _, is_damaged) = encoding_rs::UTF_8.decode(bytes);

@@ -2,7 +2,9 @@
 
 use crate::model::text::one_line;
 use crate::model::{Basis, Tokens, paths, size};
-use crate::report::budget::{Budget, ClientPart, Comparison, HistoryPoint, Item, Loss, label, short_commit, signed};
+use crate::report::budget::{
+    Budget, BudgetItem, ClientPart, Comparison, HistoryPoint, RestructuringLoss, label, short_commit, signed,
+};
 use crate::report::trim::Unloaded;
 
 const MOST_BULLETS: usize = 30;
@@ -26,7 +28,7 @@ pub(crate) fn budget(budget: &Budget) -> String {
 
 fn load(budget: &Budget) -> Vec<String> {
     let [total, editable] = [budget.total, budget.editable].map(size::grouped);
-    let row = |item: &Item| {
+    let row = |item: &BudgetItem| {
         let name = label(item.kind, item.name.as_deref(), item.path.as_deref(), &budget.project);
         let (tokens, share) = (size::grouped(item.tokens), size::percent(item.tokens, budget.window));
         if item.not_measured {
@@ -36,7 +38,7 @@ fn load(budget: &Budget) -> Vec<String> {
         }
     };
     let rest = budget.total - budget.editable;
-    let is_measured = |item: &Item| item.part == Some(ClientPart::Overhead) && item.basis == Basis::Measured;
+    let is_measured = |item: &BudgetItem| item.part == Some(ClientPart::Overhead) && item.basis == Basis::Measured;
     let basis = if budget.items.iter().any(is_measured) { Basis::Measured } else { Basis::Estimated };
     let client = [
         format!("The client's own ({})", basis.label()),
@@ -72,7 +74,7 @@ fn difference(budget: &Budget, against: &Comparison) -> Vec<String> {
 }
 
 fn losses(budget: &Budget) -> Vec<String> {
-    let item = |loss: &Loss| format!("{}: {}", place(budget, &loss.path, loss.line), code(&loss.message));
+    let item = |loss: &RestructuringLoss| format!("{}: {}", place(budget, &loss.path, loss.line), code(&loss.message));
     let list = bullets(budget.losses.as_deref().unwrap_or_default(), item);
     [budget.verdict_on_losses()].into_iter().chain(list).collect()
 }

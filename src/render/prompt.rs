@@ -6,7 +6,7 @@ use std::fmt::Write;
 use crate::model::figure::plural;
 use crate::model::size::grouped;
 use crate::model::{Tokens, paths};
-use crate::report::trim::{File, Layout, Section, Trim};
+use crate::report::trim::{Trim, TrimFile, TrimLayout, TrimSection};
 
 const GUIDE: &str = include_str!("prompt.md");
 /// What stays behind of a smaller section would cost as much as it does.
@@ -14,7 +14,7 @@ const SMALLEST_LISTED: Tokens = Tokens(40);
 
 pub(crate) fn trim(report: &Trim, home: &str) -> String {
     let short = |path: &str| paths::short(path, &report.project, home);
-    let mut sections: HashMap<&str, Vec<&Section>> = HashMap::new();
+    let mut sections: HashMap<&str, Vec<&TrimSection>> = HashMap::new();
     report.sections.iter().for_each(|section| sections.entry(&section.path).or_default().push(section));
     let in_files: Tokens = report.files.iter().map(|file| file.tokens).sum();
     let mut text = format!("{GUIDE}\n## What loads at startup\n\nThe project is `{}`. ", report.project);
@@ -35,7 +35,7 @@ pub(crate) fn trim(report: &Trim, home: &str) -> String {
     text
 }
 
-fn remarks(file: &File, short: &dyn Fn(&str) -> String) -> String {
+fn remarks(file: &TrimFile, short: &dyn Fn(&str) -> String) -> String {
     let remarks = [
         file.imported_by.as_ref().map(|importer| format!("`{}` imports it.", short(importer))),
         file.is_for_people.then(|| "People may read it too, so move it whole or not at all.".to_owned()),
@@ -48,7 +48,7 @@ fn remarks(file: &File, short: &dyn Fn(&str) -> String) -> String {
     if remarks.is_empty() { String::new() } else { format!("\n{}\n", remarks.join(" ")) }
 }
 
-fn section_line(section: &Section) -> String {
+fn section_line(section: &TrimSection) -> String {
     let heading = serde_json::Value::from(section.heading.as_str());
     let indent = "  ".repeat(section.level - 1);
     let mut line = format!("{indent}- line {}, {heading}: {}", section.line, grouped(section.tokens));
@@ -64,7 +64,7 @@ fn section_line(section: &Section) -> String {
     line + "\n"
 }
 
-fn evidence(layout: &Layout) -> String {
+fn evidence(layout: &TrimLayout) -> String {
     let top_files: Vec<&str> = layout.top_files.iter().map(|file| file.as_str()).collect();
     let mut text = format!(
         "\n## The repository and its sessions\n\nIts root is `{}`, with the files {}.\n\n",

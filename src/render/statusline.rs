@@ -8,7 +8,7 @@ use crate::model::Tokens;
 use crate::model::figure::{dollars, plural};
 use crate::model::size::short;
 use crate::model::text::{Name, excerpt};
-use crate::report::plan::Moment;
+use crate::report::plan::SheddingMoment;
 
 const BAR_CELLS: u64 = 8;
 const NEARLY_USED: f64 = 80.0;
@@ -32,7 +32,7 @@ pub(crate) struct Status {
     pub(crate) trigger: Option<Tokens>,
     pub(crate) limit: Option<Tokens>,
     pub(crate) is_cold: bool,
-    pub(crate) moment: Option<Moment>,
+    pub(crate) moment: Option<SheddingMoment>,
     /// Given only when a cold start would be dear.
     pub(crate) cached_until: Option<ZonedDateTime>,
     pub(crate) quotas: Vec<Quota>,
@@ -84,7 +84,7 @@ fn cache(status: &Status) -> Option<(Style, String)> {
     })
 }
 
-fn compaction(moment: Moment) -> String {
+fn compaction(moment: SheddingMoment) -> String {
     let price = moment.compaction.map(|cost| format!(" about {},", dollars(cost))).unwrap_or_default();
     format!("/compact now:{price} repaid in {}", plural(moment.break_even_calls as usize, "call"))
 }

@@ -9,12 +9,12 @@ const LONGEST_TEXT: usize = 240;
 
 /// Where the session ran, so that paths show as their owner would write them.
 #[derive(Clone, Copy)]
-pub(super) struct Place<'a> {
+pub(super) struct PathContext<'a> {
     pub(super) project: &'a str,
     pub(super) home: &'a str,
 }
 
-impl Place<'_> {
+impl PathContext<'_> {
     pub(super) fn path(self, path: &str) -> String {
         paths::short(path, self.project, self.home)
     }
@@ -102,7 +102,7 @@ pub(super) enum Tone {
 }
 
 #[derive(Default)]
-pub(super) enum Form {
+pub(super) enum CellForm {
     #[default]
     Text,
     /// It is known by its end.
@@ -115,7 +115,7 @@ pub(super) enum Form {
 }
 
 #[derive(Default)]
-pub(super) struct Text {
+pub(super) struct CellText {
     pub(super) words: String,
     /// Whether ctxplan wrote it, so that backticks mark names.
     pub(super) is_sentence: bool,
@@ -123,16 +123,16 @@ pub(super) struct Text {
 
 #[derive(Default)]
 pub(super) struct Cell {
-    pub(super) text: Text,
+    pub(super) text: CellText,
     /// What a terminal shows instead.
     pub(super) brief: Option<String>,
     /// All of a text that was cut, which a page unfolds.
     pub(super) whole: Option<String>,
-    pub(super) form: Form,
+    pub(super) form: CellForm,
     /// What it sorts by, when not by its text.
     pub(super) order: Option<f64>,
     /// Smaller lines below the text.
-    pub(super) notes: Vec<Text>,
+    pub(super) notes: Vec<CellText>,
     /// Its row stands out, and is never folded away.
     pub(super) is_marked: bool,
 }
@@ -144,17 +144,17 @@ impl Cell {
         let words = cut_label(&whole, LONGEST_TEXT);
         Self {
             whole: Some(whole).filter(|whole| *whole != words),
-            text: Text { words, is_sentence: false },
+            text: CellText { words, is_sentence: false },
             ..Self::default()
         }
     }
 
-    pub(super) fn path(path: &str, place: Place) -> Self {
-        Self { form: Form::Path, ..Self::text(&place.path(path)) }
+    pub(super) fn path(path: &str, place: PathContext) -> Self {
+        Self { form: CellForm::Path, ..Self::text(&place.path(path)) }
     }
 
     pub(super) fn sentence(text: &str) -> Self {
-        Self { text: Text { words: text.to_owned(), is_sentence: true }, ..Self::default() }
+        Self { text: CellText { words: text.to_owned(), is_sentence: true }, ..Self::default() }
     }
 
     pub(super) fn share(share: f64) -> Self {
@@ -197,19 +197,19 @@ impl Cell {
     }
 
     pub(super) fn bar(tokens: Tokens, category: Option<Category>) -> Self {
-        Self { form: Form::Bar(category), ..Self::tokens(tokens) }
+        Self { form: CellForm::Bar(category), ..Self::tokens(tokens) }
     }
 
     pub(super) fn category(category: Category) -> Self {
-        Self { form: Form::Swatch(category), ..Self::text(category.label()) }
+        Self { form: CellForm::Swatch(category), ..Self::text(category.label()) }
     }
 
     pub(super) fn call(index: usize) -> Self {
-        Self { form: Form::Call(index), ..Self::count(index + 1) }
+        Self { form: CellForm::Call(index), ..Self::count(index + 1) }
     }
 
     pub(super) fn tag(text: &str, tone: Tone) -> Self {
-        Self { form: Form::Tag(tone), ..Self::figure(text, f64::from(tone as u8)) }
+        Self { form: CellForm::Tag(tone), ..Self::figure(text, f64::from(tone as u8)) }
     }
 
     pub(super) fn fate(fate: Fate) -> Self {
@@ -228,13 +228,14 @@ impl Cell {
 
     /// Adds one of ctxplan's sentences.
     pub(super) fn note(mut self, sentence: &str) -> Self {
-        self.notes.extend((!sentence.is_empty()).then(|| Text { words: sentence.to_owned(), is_sentence: true }));
+        self.notes.extend((!sentence.is_empty()).then(|| CellText { words: sentence.to_owned(), is_sentence: true }));
         self
     }
 
     /// Adds users' text.
     pub(super) fn plain_note(mut self, text: &str) -> Self {
-        self.notes.extend((!text.is_empty()).then(|| Text { words: excerpt(text, LONGEST_TEXT), is_sentence: false }));
+        self.notes
+            .extend((!text.is_empty()).then(|| CellText { words: excerpt(text, LONGEST_TEXT), is_sentence: false }));
         self
     }
 }

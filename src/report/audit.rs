@@ -5,7 +5,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::model::Agent;
-use crate::model::message::Part;
+use crate::model::message::MessagePart;
 use crate::model::text::{FilePath, Words};
 use crate::model::{Figure, Message, Tokens};
 
@@ -17,10 +17,10 @@ pub(crate) struct Audit {
     pub(crate) project: FilePath,
     /// The most severe first, then by file and line.
     pub(crate) findings: Vec<Finding>,
-    pub(crate) summary: Summary,
+    pub(crate) summary: AuditSummary,
     /// Absent when there is no memory folder, and under `--project-only`.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub(crate) memory: Option<Memory>,
+    pub(crate) memory: Option<MemorySummary>,
     /// Only with `--quiz`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) quiz: Option<Quiz>,
@@ -34,7 +34,7 @@ pub(crate) struct Audit {
 
 #[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]
 pub(crate) struct Finding {
-    pub(crate) rule: Rule,
+    pub(crate) rule: AuditRule,
     pub(crate) severity: Severity,
     pub(crate) path: FilePath,
     pub(crate) line: usize,
@@ -43,7 +43,7 @@ pub(crate) struct Finding {
     /// What to do about it.
     pub(crate) help: Message,
     /// The kind of change that `help` describes.
-    pub(crate) remedy: Remedy,
+    pub(crate) remedy: RemedyKind,
     /// Whether `audit --fix` mends it, or only `--fix --unsafe-fixes`; null when neither does. The fix has been tried.
     pub(crate) fix: Option<FixSafety>,
     /// The counted size of the text at stake: what is wasted, or what never arrives.
@@ -70,7 +70,8 @@ pub(crate) struct Snippet {
 }
 
 #[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]
-pub(crate) struct Summary {
+#[schemars(rename = "Summary")]
+pub(crate) struct AuditSummary {
     /// How many files were checked.
     pub(crate) files: usize,
     /// How many recent sessions were read.
@@ -86,7 +87,8 @@ pub(crate) struct Summary {
 }
 
 #[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]
-pub(crate) struct Memory {
+#[schemars(rename = "Memory")]
+pub(crate) struct MemorySummary {
     /// The memory folder.
     pub(crate) path: FilePath,
     /// The Markdown files beside the index.
@@ -157,7 +159,8 @@ pub(crate) enum FixSafety {
 /// What to do with the text.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema, Redact!)]
 #[serde(rename_all = "snake_case")]
-pub(crate) enum Remedy {
+#[schemars(rename = "Remedy")]
+pub(crate) enum RemedyKind {
     Keep,
     Update,
     Merge,
@@ -165,7 +168,7 @@ pub(crate) enum Remedy {
     Delete,
 }
 
-impl Remedy {
+impl RemedyKind {
     pub(crate) fn label(self) -> &'static str {
         match self {
             Self::Keep => "keep",
@@ -181,7 +184,8 @@ impl Remedy {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, JsonSchema, Redact!)]
 #[serde(rename_all = "kebab-case")]
 #[expect(clippy::enum_variant_names, reason = "some checks are about Claude Code's own rules")]
-pub(crate) enum Rule {
+#[schemars(rename = "Rule")]
+pub(crate) enum AuditRule {
     LongInstructions,
     DerivableContent,
     DuplicateContent,
@@ -220,14 +224,14 @@ pub(crate) enum Rule {
     RelatedNotes,
 }
 
-impl std::fmt::Display for Rule {
+impl std::fmt::Display for AuditRule {
     /// The name that users type, which is the one in the JSON.
     fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
         self.serialize(out)
     }
 }
 
-impl Part for Rule {
+impl MessagePart for AuditRule {
     fn add_to(&self, message: &mut Message) {
         Figure::of(*self).add_to(message);
     }
@@ -241,7 +245,7 @@ pub(crate) struct Explanations {
 
 #[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]
 pub(crate) struct Explanation {
-    pub(crate) rule: Rule,
+    pub(crate) rule: AuditRule,
     /// The highest that the rule reports.
     pub(crate) severity: Severity,
     /// What it finds, in one line.

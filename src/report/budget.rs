@@ -28,10 +28,10 @@ pub(crate) struct Budget {
     /// The part of `total` that is the user's own.
     pub(crate) editable: Tokens,
     /// In the client's load order.
-    pub(crate) items: Vec<Item>,
+    pub(crate) items: Vec<BudgetItem>,
     pub(crate) skill_listing: ListingBudget,
     /// The largest sections and files that `trim` could move, largest first.
-    pub(crate) cuts: Vec<Cut>,
+    pub(crate) cuts: Vec<SuggestedCut>,
     /// The project's latest session, where there is one.
     pub(crate) latest_session: Option<LatestSession>,
     /// Each budget from `--max-tokens` or `ctxplan.toml`, held or not.
@@ -41,7 +41,7 @@ pub(crate) struct Budget {
     pub(crate) against: Option<Comparison>,
     /// With `--against`: what the changes since then lost, broke or made fragile.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub(crate) losses: Option<Vec<Loss>>,
+    pub(crate) losses: Option<Vec<RestructuringLoss>>,
     /// With `--against`: all text that loaded at startup then, and now loads later or by choice.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) unloaded: Option<Vec<Unloaded>>,
@@ -105,7 +105,8 @@ pub(crate) enum ItemLoad {
 /// How a skill or command appears in the listing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema, Redact!)]
 #[serde(rename_all = "snake_case")]
-pub(crate) enum Listing {
+#[schemars(rename = "Listing")]
+pub(crate) enum ListingState {
     Described,
     NameOnly,
     Hidden,
@@ -150,7 +151,8 @@ impl ClientPart {
 
 /// One thing that the client could load.
 #[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]
-pub(crate) struct Item {
+#[schemars(rename = "Item")]
+pub(crate) struct BudgetItem {
     pub(crate) kind: ItemKind,
     pub(crate) load: ItemLoad,
     /// Of the text as sent, without the client's wrapper. 0 for what never loads or is not measured.
@@ -165,7 +167,7 @@ pub(crate) struct Item {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) name: Option<Message>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub(crate) listing: Option<Listing>,
+    pub(crate) listing: Option<ListingState>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) part: Option<ClientPart>,
     /// What triggers it, why it never loads, or what else there is to know of its figure.
@@ -186,10 +188,10 @@ pub(crate) struct Item {
     pub(crate) body_tokens: Option<Tokens>,
     /// A large file by heading, in the file's order.
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub(crate) sections: Vec<Section>,
+    pub(crate) sections: Vec<BudgetSection>,
 }
 
-impl Item {
+impl BudgetItem {
     /// At startup, with nothing optional.
     pub(crate) fn new(kind: ItemKind, owner: Owner, tokens: Tokens, basis: Basis) -> Self {
         Self {
@@ -234,7 +236,8 @@ pub(crate) struct ImportedBy {
 
 /// A heading and all that is under it.
 #[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]
-pub(crate) struct Section {
+#[schemars(rename = "Section")]
+pub(crate) struct BudgetSection {
     pub(crate) name: Name,
     pub(crate) line: usize,
     pub(crate) last_line: usize,
@@ -288,7 +291,8 @@ impl Safety {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema, Redact!)]
 #[serde(rename_all = "snake_case")]
-pub(crate) enum LossKind {
+#[schemars(rename = "LossKind")]
+pub(crate) enum RestructuringLossKind {
     /// Text that neither loads nor is pointed to.
     LostLine,
     /// What is worded as a prohibition or an order, and that the model now gets only if it follows a pointer or invokes a skill.
@@ -303,9 +307,8 @@ pub(crate) enum LossKind {
 
 /// What a restructuring lost, broke or made fragile.
 #[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]
-#[schemars(rename = "RestructuringLoss")]
-pub(crate) struct Loss {
-    pub(crate) kind: LossKind,
+pub(crate) struct RestructuringLoss {
+    pub(crate) kind: RestructuringLossKind,
     /// For `lost_line`, where the text stood in the revision; for the others, where it stands now.
     pub(crate) path: FilePath,
     pub(crate) line: usize,
@@ -314,7 +317,8 @@ pub(crate) struct Loss {
 
 /// A change that would make every session start smaller. It comes from sizes alone, and `trim` tries it.
 #[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]
-pub(crate) struct Cut {
+#[schemars(rename = "Cut")]
+pub(crate) struct SuggestedCut {
     /// For `ctxplan trim --only`.
     pub(crate) id: Message,
     pub(crate) kind: CutKind,
@@ -376,12 +380,13 @@ pub(crate) struct Comparison {
     /// The rise of `editable` since then.
     pub(crate) change: i64,
     /// Largest first.
-    pub(crate) changes: Vec<Change>,
+    pub(crate) changes: Vec<ItemChange>,
 }
 
 /// An item whose startup cost differs. A side is null where it does not load at startup.
 #[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]
-pub(crate) struct Change {
+#[schemars(rename = "Change")]
+pub(crate) struct ItemChange {
     pub(crate) kind: ItemKind,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) path: Option<FilePath>,
@@ -404,10 +409,10 @@ pub(crate) struct HistoryPoint {
     /// The rise of `editable` in this commit; 0 for the first point when older commits were not read.
     pub(crate) change: i64,
     /// Largest first.
-    pub(crate) changes: Vec<Change>,
+    pub(crate) changes: Vec<ItemChange>,
 }
 
-impl Cut {
+impl SuggestedCut {
     /// What to type to see its patch.
     pub(crate) fn command(&self) -> String {
         format!("ctxplan trim --only {} --diff", shell_word(&self.id))
@@ -436,7 +441,7 @@ impl Comparison {
     }
 }
 
-impl Change {
+impl ItemChange {
     /// A file's path from the project, or another item's kind and name.
     pub(crate) fn label(&self, project: &str) -> String {
         label(self.kind, self.name.as_deref(), self.path.as_deref(), project)

@@ -29,7 +29,8 @@ const SCHEMA_VERSION: u32 = 1;
 
 /// A report with the keys that every JSON output has.
 #[derive(Clone, Debug, Serialize, JsonSchema)]
-pub(crate) struct Document<R> {
+#[schemars(rename = "Document")]
+pub(crate) struct SealedReport<R> {
     /// The version of the JSON contract. Keys are added within a version, and never removed.
     schema: u32,
     #[serde(flatten)]
@@ -38,12 +39,12 @@ pub(crate) struct Document<R> {
     pub(crate) notices: Vec<Notice>,
 }
 
-impl<R> Document<R> {
+impl<R> SealedReport<R> {
     pub(crate) fn new(report: R, notices: Notices) -> Self {
         Self { schema: SCHEMA_VERSION, report, notices: notices.into_vec() }
     }
 
-    pub(crate) fn map<Part>(self, part: impl FnOnce(R) -> Part) -> Document<Part> {
-        Document { schema: self.schema, report: part(self.report), notices: self.notices }
+    pub(crate) fn map<Part>(self, part: impl FnOnce(R) -> Part) -> SealedReport<Part> {
+        SealedReport { schema: self.schema, report: part(self.report), notices: self.notices }
     }
 }

@@ -4,7 +4,7 @@ use macro_rules_attribute::derive;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::budget::Item;
+use super::budget::BudgetItem;
 use super::profile::{About, Advice, Survival};
 use super::review::Proposal;
 use super::sessions::ActiveSession;
@@ -40,7 +40,7 @@ pub(crate) struct StartupLoad {
     pub(crate) total: Tokens,
     pub(crate) editable: Tokens,
     /// The largest of the user's own items.
-    pub(crate) items: Vec<Item>,
+    pub(crate) items: Vec<BudgetItem>,
 }
 
 /// The heart of `plan`.

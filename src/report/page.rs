@@ -20,7 +20,7 @@ pub(crate) struct Page {
     pub(crate) profile: Profile,
     pub(crate) plan: Plan,
     /// The session's bill, by request, then by tool, then by file or command.
-    pub(crate) spending: Frame,
+    pub(crate) spending: FlameFrame,
     pub(crate) changes: Vec<ReplayedChange>,
     pub(crate) budget: Option<Budget>,
     pub(crate) tune: Option<Tuning>,
@@ -38,14 +38,15 @@ pub(crate) struct ReviewPage {
     pub(crate) days: Vec<Group>,
     pub(crate) sessions: Vec<Group>,
     /// The bill by kind of source, and then by source.
-    pub(crate) spending: Frame,
+    pub(crate) spending: FlameFrame,
     pub(crate) changes: Vec<ReplayedChange>,
     pub(crate) is_redacted: bool,
 }
 
 /// A part of a bill, charged for every call that carried it.
 #[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]
-pub(crate) struct Frame {
+#[schemars(rename = "Frame")]
+pub(crate) struct FlameFrame {
     pub(crate) label: Message,
     /// That of most of its cost; null for a request.
     pub(crate) category: Option<Category>,
@@ -57,7 +58,7 @@ pub(crate) struct Frame {
     /// The index of a request's first call.
     pub(crate) call: Option<usize>,
     /// Dearest first, with the smallest together at the end.
-    pub(crate) parts: Vec<Frame>,
+    pub(crate) parts: Vec<FlameFrame>,
 }
 
 /// An advised change, with the run that it would have given.
@@ -75,7 +76,8 @@ pub(crate) struct ReplayedChange {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema, Redact!)]
 #[serde(rename_all = "snake_case")]
-pub(crate) enum Part {
+#[schemars(rename = "Part")]
+pub(crate) enum PagePart {
     Budget,
     Tune,
     Audit,
@@ -83,12 +85,12 @@ pub(crate) enum Part {
 
 #[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]
 pub(crate) struct Missing {
-    pub(crate) part: Part,
+    pub(crate) part: PagePart,
     pub(crate) reason: Message,
 }
 
 impl Page {
-    pub(crate) fn why_missing(&self, part: Part) -> &str {
+    pub(crate) fn why_missing(&self, part: PagePart) -> &str {
         self.missing.iter().find(|missing| missing.part == part).map_or("", |missing| &missing.reason)
     }
 }

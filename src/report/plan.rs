@@ -74,7 +74,8 @@ pub(crate) struct Prompt {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema, Redact!)]
 #[serde(rename_all = "snake_case")]
-pub(crate) enum Action {
+#[schemars(rename = "Action")]
+pub(crate) enum AdvisedAction {
     Compact,
     Clear,
     CarryOn,
@@ -83,19 +84,20 @@ pub(crate) enum Action {
 /// Compact, clear or carry on. Dollars are API list prices, and null without a price.
 #[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]
 pub(crate) struct NextStep {
-    pub(crate) action: Action,
+    pub(crate) action: AdvisedAction,
     pub(crate) reason: Message,
     /// The call by which the action has paid back; for `carry_on`, by which compacting would have.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) break_even_calls: Option<u64>,
-    pub(crate) compact: Choice,
-    pub(crate) clear: Choice,
+    pub(crate) compact: RestartOption,
+    pub(crate) clear: RestartOption,
     pub(crate) before_break: BeforeBreak,
 }
 
 /// Compacting or clearing, against carrying on.
 #[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]
-pub(crate) struct Choice {
+#[schemars(rename = "Choice")]
+pub(crate) struct RestartOption {
     /// For a compaction, `after.total`.
     pub(crate) context_after: Tokens,
     /// The files that are typically read again soon after. The costs include them.
@@ -119,7 +121,7 @@ pub(crate) struct BeforeBreak {
 
 /// A moment at which to shed a live session's context. The dollars are estimates, and unknown without a price.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Moment {
+pub(crate) struct SheddingMoment {
     /// The input of the next request, as things are.
     pub(crate) going_on: Option<f64>,
     /// What a compaction adds to that, and the call by which it has paid back.

@@ -5,12 +5,12 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::review::Way;
-use super::sessions::ClientTotal;
+use super::sessions::TotalComparison;
 use super::whatif::Saving;
 use crate::model::Agent;
 use crate::model::text::{CommandLine, FilePath, Name, Words};
 use crate::model::{Basis, Category, Fate, Figure, Message, Split, Tokens};
-pub(crate) use crate::read::event::{Cause, Trigger};
+pub(crate) use crate::read::event::{CompactionCause, Trigger};
 
 /// What filled one session's window.
 #[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]
@@ -24,17 +24,17 @@ pub(crate) struct Profile {
     pub(crate) cost: Option<f64>,
     /// That of the subagents whose transcripts were found.
     pub(crate) subagent_cost: Option<f64>,
-    pub(crate) client_total: Option<ClientTotal>,
+    pub(crate) client_total: Option<TotalComparison>,
     /// The parts of the first call's startup load whose text the transcript holds.
     pub(crate) startup: Vec<StartupPart>,
     /// One for each API call of the main thread, in file order.
-    pub(crate) calls: Vec<Call>,
+    pub(crate) calls: Vec<CallProfile>,
     /// One for each message that the user typed.
-    pub(crate) turns: Vec<Turn>,
-    pub(crate) compactions: Vec<Compaction>,
+    pub(crate) turns: Vec<TurnProfile>,
+    pub(crate) compactions: Vec<CompactionProfile>,
     pub(crate) cache_rebuilds: Vec<CacheRebuild>,
     /// What the window held at any time, largest first; at most 20,000.
-    pub(crate) items: Vec<Item>,
+    pub(crate) items: Vec<ItemProfile>,
     /// The items added up by the file that was read or edited, largest first.
     pub(crate) files: Vec<FileGroup>,
     /// The items added up by shell command or tool, largest first.
@@ -42,7 +42,7 @@ pub(crate) struct Profile {
     /// The client's reminders added up by their kind, largest first.
     pub(crate) reminders: Vec<CommandGroup>,
     /// In the order in which they were started.
-    pub(crate) subagents: Vec<Subagent>,
+    pub(crate) subagents: Vec<SubagentProfile>,
     /// Path rules and nested instruction files on disk that this session never loaded.
     pub(crate) rules_never_loaded: Vec<UnloadedRule>,
     pub(crate) diagnosis: Diagnosis,
@@ -67,7 +67,7 @@ pub(crate) struct About {
     pub(crate) model_limit: Tokens,
     /// The auto-compact window.
     pub(crate) window: Tokens,
-    pub(crate) window_evidence: Evidence,
+    pub(crate) window_evidence: WindowEvidence,
     /// The context at which the client compacts; null when there is no threshold.
     pub(crate) trigger_tokens: Option<Tokens>,
     /// The context at the end of the transcript.
@@ -87,13 +87,15 @@ pub(crate) struct StartupPart {
 
 /// Why the window is taken to have its size.
 #[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]
-pub(crate) struct Evidence {
-    pub(crate) source: crate::timeline::limits::Source,
+#[schemars(rename = "Evidence")]
+pub(crate) struct WindowEvidence {
+    pub(crate) source: crate::timeline::limits::WindowSource,
     pub(crate) reason: Message,
 }
 
 #[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]
-pub(crate) struct Call {
+#[schemars(rename = "Call")]
+pub(crate) struct CallProfile {
     pub(crate) id: Name,
     pub(crate) line: usize,
     pub(crate) time: Option<Figure>,
@@ -108,7 +110,8 @@ pub(crate) struct Call {
 }
 
 #[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]
-pub(crate) struct Turn {
+#[schemars(rename = "Turn")]
+pub(crate) struct TurnProfile {
     pub(crate) line: usize,
     pub(crate) time: Option<Figure>,
     /// The start of the message, with secrets masked.
@@ -122,7 +125,8 @@ pub(crate) struct Turn {
 }
 
 #[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]
-pub(crate) struct Item {
+#[schemars(rename = "Item")]
+pub(crate) struct ItemProfile {
     pub(crate) category: Category,
     pub(crate) label: Message,
     /// The whole shell command on one line, where the label has only its start.
@@ -140,7 +144,8 @@ pub(crate) struct Item {
 
 /// Several items together.
 #[derive(Clone, Copy, Debug, Default, Serialize, JsonSchema, Redact!)]
-pub(crate) struct Totals {
+#[schemars(rename = "Totals")]
+pub(crate) struct ProfileTotals {
     pub(crate) tokens: Tokens,
     /// How many times the tool was used.
     pub(crate) uses: usize,
@@ -155,7 +160,7 @@ pub(crate) struct FileGroup {
     pub(crate) path: FilePath,
     pub(crate) reads: usize,
     #[serde(flatten)]
-    pub(crate) totals: Totals,
+    pub(crate) totals: ProfileTotals,
 }
 
 #[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]
@@ -163,16 +168,17 @@ pub(crate) struct CommandGroup {
     /// A program with its subcommand, such as `cargo test`, a tool, or a kind of reminder.
     pub(crate) name: Message,
     #[serde(flatten)]
-    pub(crate) totals: Totals,
+    pub(crate) totals: ProfileTotals,
 }
 
 /// A past compaction, and what came of it.
 #[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]
-pub(crate) struct Compaction {
+#[schemars(rename = "Compaction")]
+pub(crate) struct CompactionProfile {
     pub(crate) line: usize,
     pub(crate) time: Option<Figure>,
     pub(crate) trigger: Trigger,
-    pub(crate) cause: Cause,
+    pub(crate) cause: CompactionCause,
     /// How many of `calls` came before it.
     pub(crate) calls_before: usize,
     /// The last call's context; the client's own figure when no call precedes it.
@@ -195,7 +201,7 @@ pub(crate) struct Compaction {
     /// Whether the client had to compact again within three calls.
     pub(crate) is_thrashing: bool,
     /// When it did, the largest items that refilled the window.
-    pub(crate) refilled_by: Vec<Item>,
+    pub(crate) refilled_by: Vec<ItemProfile>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, JsonSchema, Redact!)]
@@ -238,7 +244,7 @@ pub(crate) struct Survival {
     /// Whether the fate rests on a modification time that is unknown, or on a tie.
     pub(crate) is_uncertain: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub(crate) cut: Option<Cut>,
+    pub(crate) cut: Option<SkillCut>,
 }
 
 impl Survival {
@@ -251,7 +257,8 @@ impl Survival {
 
 /// Where a skill is cut. Lines are those of its file when that is on disk, else of the text as sent.
 #[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]
-pub(crate) struct Cut {
+#[schemars(rename = "Cut")]
+pub(crate) struct SkillCut {
     pub(crate) line: usize,
     pub(crate) lines_lost: usize,
     /// The orders and headings below the cut.
@@ -318,7 +325,8 @@ pub(crate) struct CacheRebuild {
 }
 
 #[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]
-pub(crate) struct Subagent {
+#[schemars(rename = "Subagent")]
+pub(crate) struct SubagentProfile {
     pub(crate) line: usize,
     /// Its task, as the model described it.
     pub(crate) label: Words,
@@ -345,7 +353,8 @@ pub(crate) struct Subagent {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema, Redact!)]
 #[serde(rename_all = "snake_case")]
-pub(crate) enum Shape {
+#[schemars(rename = "Shape")]
+pub(crate) enum WindowShape {
     Startup,
     Reads,
     Output,
@@ -356,7 +365,7 @@ pub(crate) enum Shape {
 /// What dominates the window at its fullest, and what to do about it.
 #[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]
 pub(crate) struct Diagnosis {
-    pub(crate) profile: Shape,
+    pub(crate) profile: WindowShape,
     pub(crate) verdict: Message,
     /// By saving, largest first, after any fault.
     pub(crate) advice: Vec<Advice>,

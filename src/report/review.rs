@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::breakdown::{Dearest, Group, Key};
-use super::sessions::ClientTotal;
+use super::sessions::TotalComparison;
 use super::whatif::Saving;
 use crate::model::text::{FilePath, Name, Words};
 use crate::model::{Agent, Category, Message, Tokens};
@@ -14,7 +14,7 @@ use crate::model::{Agent, Category, Message, Tokens};
 /// Where the usage of some sessions went, what would have saved most, and what changed.
 #[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]
 pub(crate) struct Review {
-    pub(crate) period: Period,
+    pub(crate) period: ReviewedPeriod,
     pub(crate) sessions: usize,
     /// The main thread's calls in the period, each counted once.
     pub(crate) calls: usize,
@@ -24,7 +24,7 @@ pub(crate) struct Review {
     pub(crate) priced_cost: f64,
     /// The agents that ran the sessions, each with its part of the bill.
     pub(crate) agents: Vec<Group>,
-    pub(crate) client_total: Option<ClientTotal>,
+    pub(crate) client_total: Option<TotalComparison>,
     /// What each type of subagent cost, dearest first.
     pub(crate) subagents: Vec<AgentType>,
     pub(crate) dearest: Dearest,
@@ -34,9 +34,9 @@ pub(crate) struct Review {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(crate) groups: Vec<Group>,
     /// The bill by kind of text, dearest first.
-    pub(crate) categories: Vec<Source>,
+    pub(crate) categories: Vec<CostSource>,
     /// Each file, command and server once, dearest first. They sum to the bill.
-    pub(crate) sources: Vec<Source>,
+    pub(crate) sources: Vec<CostSource>,
     /// The calls that wrote their context to the cache again, those of subagents too. `sources` include their cost.
     pub(crate) rebuilds: Rebuilds,
     /// Present when `--model` or `--window` makes the savings' baseline a replay. The bill stays the record's.
@@ -56,7 +56,7 @@ pub(crate) struct Review {
     pub(crate) apply_command: Option<Message>,
     /// The advice of the earlier half of the sessions, replayed on the later half. Under eight sessions it takes `--backtest`.
     pub(crate) backtest: Vec<Tested>,
-    pub(crate) backtest_summary: Option<BacktestSummary>,
+    pub(crate) backtest_summary: Option<AdviceBacktest>,
     /// Whether `--backtest` asked for those to lead the text.
     #[serde(skip)]
     pub(crate) shows_backtest: bool,
@@ -70,11 +70,12 @@ pub(crate) struct Review {
     /// What each `trim` or `audit --fix` in these projects promised, latest first.
     pub(crate) promises: Vec<Promise>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub(crate) split: Option<Split>,
+    pub(crate) split: Option<PeriodSplit>,
 }
 
 #[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]
-pub(crate) struct Period {
+#[schemars(rename = "Period")]
+pub(crate) struct ReviewedPeriod {
     /// The local days of the first call and of the last.
     #[schemars(with = "Option<String>")]
     pub(crate) first_day: Option<Date>,
@@ -93,7 +94,8 @@ pub(crate) struct Period {
 }
 
 #[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]
-pub(crate) struct Source {
+#[schemars(rename = "Source")]
+pub(crate) struct CostSource {
     /// That of most of its cost.
     pub(crate) category: Category,
     /// A file, a command, a skill or a server. Among several projects, a file's path starts with its project's name.
@@ -192,8 +194,7 @@ pub(crate) struct Tested {
 }
 
 #[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]
-#[schemars(rename = "AdviceBacktest")]
-pub(crate) struct BacktestSummary {
+pub(crate) struct AdviceBacktest {
     pub(crate) earlier_sessions: usize,
     pub(crate) later_sessions: usize,
     /// All of `backtest` at once, on either half.
@@ -267,7 +268,7 @@ pub(crate) struct Shift {
     pub(crate) before_tokens: Tokens,
     pub(crate) after_tokens: Tokens,
     /// Largest first.
-    pub(crate) causes: Vec<Cause>,
+    pub(crate) causes: Vec<StartupCause>,
 }
 
 /// An entry of the undo journal, beside the sessions around it.
@@ -288,8 +289,7 @@ pub(crate) struct Promise {
 
 /// What changed a startup load.
 #[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]
-#[schemars(rename = "StartupCause")]
-pub(crate) struct Cause {
+pub(crate) struct StartupCause {
     pub(crate) label: Message,
     /// Negative for a fall.
     pub(crate) tokens: i64,
@@ -297,8 +297,7 @@ pub(crate) struct Cause {
 
 /// The sessions that began before a moment, beside those after it.
 #[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]
-#[schemars(rename = "PeriodSplit")]
-pub(crate) struct Split {
+pub(crate) struct PeriodSplit {
     /// The local day of the moment.
     #[schemars(with = "String")]
     pub(crate) day: Date,
@@ -312,8 +311,8 @@ pub(crate) struct Split {
     pub(crate) change_low: Option<f64>,
     pub(crate) change_high: Option<f64>,
     /// What changed the startup load, largest first.
-    pub(crate) causes: Vec<Cause>,
-    pub(crate) verdict: Verdict,
+    pub(crate) causes: Vec<StartupCause>,
+    pub(crate) verdict: SplitVerdict,
     pub(crate) reason: Message,
 }
 
@@ -328,7 +327,8 @@ pub(crate) struct Side {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, JsonSchema, Redact!)]
 #[serde(rename_all = "snake_case")]
-pub(crate) enum Verdict {
+#[schemars(rename = "Verdict")]
+pub(crate) enum SplitVerdict {
     Better,
     Worse,
     Unclear,

@@ -9,14 +9,14 @@ use serde::Serialize;
 use crate::model::text::{FilePath, Name, Words};
 use crate::model::{Agent, Figure, Message, Tokens, Usage};
 use crate::read::event::SessionKind;
-use crate::timeline::limits::Source;
+use crate::timeline::limits::WindowSource;
 
 /// Sessions with their measured usage. Every figure but `subagent_cost` is that of the main thread.
 #[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]
 pub(crate) struct Sessions {
     /// In the order of `--sort`, and no more than `--limit`.
     pub(crate) sessions: Vec<SessionRow>,
-    pub(crate) totals: Totals,
+    pub(crate) totals: SessionTotals,
     /// With `--calls`, each call of the listed sessions, once.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) calls: Option<Vec<CallRow>>,
@@ -45,7 +45,7 @@ pub(crate) struct SessionRow {
     /// The window that it ran under, where it shows another than today's settings give.
     pub(crate) earlier_window: Option<Tokens>,
     pub(crate) trigger_tokens: Option<Tokens>,
-    pub(crate) window_source: Source,
+    pub(crate) window_source: WindowSource,
     /// The evidence for that window.
     pub(crate) reason: Message,
     pub(crate) compactions: usize,
@@ -132,7 +132,8 @@ impl SessionRow {
 
 /// Claude Code's own total, for the sessions that have one and are billed whole.
 #[derive(Clone, Copy, Debug, Serialize, JsonSchema, Redact!)]
-pub(crate) struct ClientTotal {
+#[schemars(rename = "ClientTotal")]
+pub(crate) struct TotalComparison {
     pub(crate) sessions: usize,
     /// In US dollars, with subagents.
     pub(crate) total: f64,
@@ -163,8 +164,7 @@ pub(crate) struct CallRow {
 /// Every matching session, whatever `--limit` says. A call counts once, however many files hold it, and
 /// only if it lies within the period.
 #[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]
-#[schemars(rename = "SessionTotals")]
-pub(crate) struct Totals {
+pub(crate) struct SessionTotals {
     pub(crate) sessions: usize,
     pub(crate) calls: usize,
     pub(crate) compactions: usize,
@@ -178,7 +178,7 @@ pub(crate) struct Totals {
     /// The cost of those calls of subagents that have a price.
     pub(crate) subagent_cost: f64,
     pub(crate) unpriced_subagent_calls: usize,
-    pub(crate) client_total: Option<ClientTotal>,
+    pub(crate) client_total: Option<TotalComparison>,
 }
 
 /// Recorded usage, summed over calls.

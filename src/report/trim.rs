@@ -24,28 +24,27 @@ pub(crate) struct Trim {
     pub(crate) target: Option<Tokens>,
     pub(crate) is_met: bool,
     pub(crate) written: bool,
-    pub(crate) changes: Vec<Change>,
+    pub(crate) changes: Vec<TrimChange>,
     /// The other changes that are offered.
-    pub(crate) further: Vec<Change>,
+    pub(crate) further: Vec<TrimChange>,
     /// All text that loads at startup today, and no longer does with `changes`.
     pub(crate) unloaded: Vec<Unloaded>,
     /// What no session called, and is still not offered to be turned off.
     pub(crate) left_on: Vec<Spared>,
     /// The user's instruction files that load at startup, before any change.
-    pub(crate) files: Vec<File>,
+    pub(crate) files: Vec<TrimFile>,
     /// Their sections, in the order of the text.
-    pub(crate) sections: Vec<Section>,
+    pub(crate) sections: Vec<TrimSection>,
     /// With `--print prompt`.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub(crate) layout: Option<Layout>,
+    pub(crate) layout: Option<TrimLayout>,
     /// With `--diff`: `changes` as a patch.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) diff: Option<Words>,
 }
 
 #[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]
-#[schemars(rename = "TrimChange")]
-pub(crate) struct Change {
+pub(crate) struct TrimChange {
     /// For `--only`, which also takes its start up to a colon.
     pub(crate) id: Message,
     pub(crate) kind: CutKind,
@@ -92,8 +91,7 @@ impl Returns {
 }
 
 #[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]
-#[schemars(rename = "TrimFile")]
-pub(crate) struct File {
+pub(crate) struct TrimFile {
     /// For `--only`, which moves the whole file behind a link.
     pub(crate) id: Message,
     pub(crate) path: FilePath,
@@ -114,8 +112,7 @@ pub(crate) struct File {
 
 /// A heading and all that is under it, subsections included.
 #[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]
-#[schemars(rename = "TrimSection")]
-pub(crate) struct Section {
+pub(crate) struct TrimSection {
     /// For `--only`, which moves it behind a link.
     pub(crate) id: Message,
     pub(crate) path: FilePath,
@@ -136,17 +133,19 @@ pub(crate) struct Section {
 
 /// What the repository holds, and where its latest sessions worked.
 #[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]
-pub(crate) struct Layout {
+#[schemars(rename = "Layout")]
+pub(crate) struct TrimLayout {
     pub(crate) root: FilePath,
     pub(crate) top_files: Vec<FilePath>,
     /// The largest, by their path from the root.
-    pub(crate) folders: Vec<Folder>,
+    pub(crate) folders: Vec<TrimFolder>,
     pub(crate) sessions: usize,
     pub(crate) compacted_sessions: usize,
 }
 
 #[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]
-pub(crate) struct Folder {
+#[schemars(rename = "Folder")]
+pub(crate) struct TrimFolder {
     pub(crate) path: FilePath,
     /// At any depth.
     pub(crate) files: usize,
@@ -158,11 +157,11 @@ pub(crate) struct Folder {
 
 impl Trim {
     /// The sections that can move and are not among the changes, largest first. None is a file's title or within another.
-    pub(crate) fn largest_sections(&self) -> Vec<&Section> {
+    pub(crate) fn largest_sections(&self) -> Vec<&TrimSection> {
         /// A smaller one is not worth a decision.
         const SMALLEST: Tokens = Tokens(150);
         let offered: HashSet<&Message> = self.changes.iter().chain(&self.further).map(|change| &change.id).collect();
-        let mut outermost: Vec<&Section> = Vec::new();
+        let mut outermost: Vec<&TrimSection> = Vec::new();
         for own in self.sections.chunk_by(|one, next| one.path == next.path) {
             let has_title = own.len() > 1 && own[1..].iter().all(|section| section.level > own[0].level);
             for section in &own[usize::from(has_title)..] {

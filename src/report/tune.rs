@@ -41,31 +41,31 @@ pub(crate) struct Tuning {
     pub(crate) prices_checked: Date,
     pub(crate) current: Current,
     /// The baseline: the sessions as they ran. Its window is the one that most of this model's work ran under.
-    pub(crate) as_run: Point,
+    pub(crate) as_run: CurvePoint,
     /// A point for each window from 100k to the model's limit, smallest first. The current window is among them.
-    pub(crate) curve: Vec<Point>,
+    pub(crate) curve: Vec<CurvePoint>,
     pub(crate) recommendation: Recommendation,
     /// What the replay takes a compaction to add, in a session that has none of its own to go by.
     pub(crate) assumptions: Assumptions,
     /// The rules and skills lost most often, as the sessions ran and under the recommended window.
-    pub(crate) losses: Vec<Loss>,
+    pub(crate) losses: Vec<WindowLoss>,
     /// The other models in these sessions, most calls first. The client keeps a window for each.
     pub(crate) other_models: Vec<OtherModel>,
     /// With `--backtest`, a row for each session.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) backtest: Option<Vec<BacktestRow>>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub(crate) backtest_summary: Option<BacktestSummary>,
+    pub(crate) backtest_summary: Option<ReplayBacktest>,
 }
 
 impl Tuning {
-    pub(crate) fn point(&self, window: Tokens) -> Option<&Point> {
+    pub(crate) fn point(&self, window: Tokens) -> Option<&CurvePoint> {
         self.curve.iter().find(|point| point.window == window)
     }
 
     /// Whether the current window gives just what the sessions had.
     pub(crate) fn is_current_as_run(&self) -> bool {
-        let is_same = |point: &Point| point.saving == 0.0 && point.compactions == self.as_run.compactions;
+        let is_same = |point: &CurvePoint| point.saving == 0.0 && point.compactions == self.as_run.compactions;
         self.point(self.current.window).is_some_and(is_same)
     }
 }
@@ -99,7 +99,8 @@ pub(crate) struct Observed {
 
 /// The replay of every session under one window.
 #[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]
-pub(crate) struct Point {
+#[schemars(rename = "Point")]
+pub(crate) struct CurvePoint {
     pub(crate) window: Tokens,
     /// US dollars at API list prices, with subagents; null when a call has no price or no usage.
     pub(crate) cost: Option<f64>,
@@ -125,7 +126,7 @@ pub(crate) struct Point {
     pub(crate) subagent_compactions: u64,
 }
 
-impl Point {
+impl CurvePoint {
     /// Counts the compactions of main threads, as `sessions` and `whatif` do.
     pub(crate) fn all_compactions(&self) -> u64 {
         self.compactions + self.manual_compactions
@@ -181,7 +182,8 @@ pub(crate) struct Assumptions {
 
 /// A rule or skill that simulated compactions take away.
 #[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]
-pub(crate) struct Loss {
+#[schemars(rename = "Loss")]
+pub(crate) struct WindowLoss {
     pub(crate) kind: LossKind,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) path: Option<FilePath>,
@@ -224,7 +226,8 @@ pub(crate) struct BacktestRow {
 }
 
 #[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]
-pub(crate) struct BacktestSummary {
+#[schemars(rename = "BacktestSummary")]
+pub(crate) struct ReplayBacktest {
     /// Sessions with a recorded automatic compaction.
     pub(crate) compacted_sessions: usize,
     /// Those of them whose number of compactions the replay gets right.

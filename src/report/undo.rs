@@ -13,13 +13,13 @@ pub(crate) struct Undo {
     /// False with `--list`.
     pub(crate) undone: bool,
     /// What was taken back, or with `--list` all that can be, latest first.
-    pub(crate) entries: Vec<Entry>,
+    pub(crate) entries: Vec<UndoEntry>,
 }
 
 /// One `trim --write`, `audit --fix` or `review --apply`.
 #[derive(Clone, Debug, Serialize, JsonSchema, Redact!)]
 #[schemars(rename = "JournalEntry")]
-pub(crate) struct Entry {
+pub(crate) struct UndoEntry {
     /// For `ctxplan undo ID`.
     pub(crate) id: Name,
     /// `trim`, `audit --fix` or `review --apply`.

@@ -21,8 +21,8 @@ pub(crate) struct WhatIf {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) premise: Option<Message>,
     /// Without a premise, its tokens, cost and compactions are the record's.
-    pub(crate) baseline: Run,
-    pub(crate) changed: Run,
+    pub(crate) baseline: RunTotals,
+    pub(crate) changed: RunTotals,
     #[serde(flatten)]
     pub(crate) saving: Saving,
     /// Whether a session could then compact over and over, until the client gives up.
@@ -36,7 +36,8 @@ pub(crate) struct WhatIf {
 }
 
 #[derive(Clone, Copy, Debug, Default, Serialize, JsonSchema, Redact!)]
-pub(crate) struct Run {
+#[schemars(rename = "Run")]
+pub(crate) struct RunTotals {
     /// Summed over the main thread's calls.
     pub(crate) context_tokens: Tokens,
     /// Summed over the calls of subagents that have a transcript.

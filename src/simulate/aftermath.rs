@@ -55,12 +55,12 @@ pub(crate) struct Aftermath {
     pub(crate) priors: Priors,
     /// Whether the last call's growth stays, on top of what the priors restore.
     pub(crate) keeps_tail: bool,
-    pub(crate) origin: Origin,
+    pub(crate) origin: AftermathOrigin,
 }
 
 /// Which compactions the restored size is taken from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Origin {
+pub(crate) enum AftermathOrigin {
     Typical,
     /// So many of the user's, in any session.
     Many(usize),
@@ -69,7 +69,7 @@ pub(crate) enum Origin {
 
 impl Aftermath {
     pub(crate) fn typical(priors: &Priors) -> Self {
-        Self { priors: *priors, keeps_tail: false, origin: Origin::Typical }
+        Self { priors: *priors, keeps_tail: false, origin: AftermathOrigin::Typical }
     }
 
     /// Moves each middle value to that of the user's compactions, where there are enough of them.
@@ -77,7 +77,7 @@ impl Aftermath {
         let typical = self.priors;
         let restored = enough(many.restored.iter().map(|(restored, tail)| *restored + tail.unwrap_or_default()));
         let rereads = enough(many.rereads.iter().filter(|(_, is_whole)| *is_whole).map(|(reread, _)| *reread));
-        let origin = restored.as_ref().map_or(self.origin, |all| Origin::Many(all.len()));
+        let origin = restored.as_ref().map_or(self.origin, |all| AftermathOrigin::Many(all.len()));
         let priors = Priors {
             restored: centred(typical.restored, restored.and_then(median)),
             reread: centred(typical.reread, rereads.as_deref().map(mean)),
@@ -103,7 +103,7 @@ impl Aftermath {
             ..usual
         };
         let keeps_tail = own.restored.iter().any(|(_, tail)| tail.is_some());
-        Self { priors, keeps_tail, origin: restored.map_or(self.origin, |_| Origin::Own) }
+        Self { priors, keeps_tail, origin: restored.map_or(self.origin, |_| AftermathOrigin::Own) }
     }
 }
 

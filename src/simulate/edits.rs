@@ -8,7 +8,7 @@ pub(crate) struct Edits {
     /// The change in what every cycle between two compactions starts with.
     pub(crate) startup: i64,
     /// By call. It ends at the last one that differs.
-    steps: Vec<Edit>,
+    steps: Vec<CallEdit>,
     /// That of the cache, in the place of the recorded one.
     pub(crate) lifetime: Option<Lifetime>,
     /// The same for the requests that write a summary, which follow another setting.
@@ -20,12 +20,12 @@ pub(crate) struct Edits {
 
 /// What differs at one call.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Edit {
+pub(crate) struct CallEdit {
     pub(crate) growth: i64,
     pub(crate) output: i64,
     /// The expected number of further calls right after it.
     pub(crate) extra_calls: f64,
-    pub(crate) before: Option<Move>,
+    pub(crate) before: Option<UserMove>,
     pub(crate) delegation: Option<Delegation>,
     /// What would be read again if a rule started afresh before it.
     pub(crate) fresh_reread: Tokens,
@@ -33,7 +33,7 @@ pub(crate) struct Edit {
 
 /// What the user types before a request.
 #[derive(Clone, Copy, Debug)]
-pub(crate) enum Move {
+pub(crate) enum UserMove {
     Compact,
     Clear { note: Tokens, reread: Tokens },
 }
@@ -86,16 +86,22 @@ impl Edits {
         self.startup == 0 && self.steps.is_empty() && keeps_cache && keeps_pauses
     }
 
-    pub(crate) fn at(&mut self, call: usize) -> &mut Edit {
+    pub(crate) fn at(&mut self, call: usize) -> &mut CallEdit {
         if self.steps.len() <= call {
-            self.steps.resize(call + 1, Edit::default());
+            self.steps.resize(call + 1, CallEdit::default());
         }
         &mut self.steps[call]
     }
 
-    pub(super) fn of(&self, call: usize) -> &Edit {
-        static NONE: Edit =
-            Edit { growth: 0, output: 0, extra_calls: 0.0, before: None, delegation: None, fresh_reread: Tokens::ZERO };
+    pub(super) fn of(&self, call: usize) -> &CallEdit {
+        static NONE: CallEdit = CallEdit {
+            growth: 0,
+            output: 0,
+            extra_calls: 0.0,
+            before: None,
+            delegation: None,
+            fresh_reread: Tokens::ZERO,
+        };
         self.steps.get(call).unwrap_or(&NONE)
     }
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::Serialize;
 
-use super::Outcome;
+use super::ReplayOutcome;
 use super::survival::{Cuts, Forecast, Walker};
 use crate::facts::compaction::CompactionFacts;
 use crate::model::Fate;
@@ -21,9 +21,9 @@ pub(crate) enum LossKind {
 }
 
 /// How often each rule, by path, and each skill, by name, met a fate.
-pub(crate) type Losses = BTreeMap<(LossKind, String, Fate), u64>;
+pub(crate) type LossCounts = BTreeMap<(LossKind, String, Fate), u64>;
 
-pub(crate) fn times_lost(losses: &Losses, kind: LossKind) -> u64 {
+pub(crate) fn times_lost(losses: &LossCounts, kind: LossKind) -> u64 {
     losses.iter().filter(|((lost, ..), _)| *lost == kind).map(|(_, times)| times).sum()
 }
 
@@ -42,8 +42,8 @@ impl<'a> Instructions<'a> {
     }
 
     /// What the compactions before the `counted` calls take.
-    pub(crate) fn losses(&self, outcome: &Outcome, counted: &[usize]) -> Losses {
-        let mut losses = Losses::new();
+    pub(crate) fn losses(&self, outcome: &ReplayOutcome, counted: &[usize]) -> LossCounts {
+        let mut losses = LossCounts::new();
         let (Some((walker, disk)), Some(last)) = (&self.walker, counted.last()) else { return losses };
         let cuts = &outcome.cuts[..outcome.cuts.partition_point(|call| call <= last)];
         let forecasts = cuts.iter().zip(walker.forecasts(Cuts::Before(cuts, self.client), disk));
@@ -54,7 +54,7 @@ impl<'a> Instructions<'a> {
     }
 }
 
-fn count(forecast: &Forecast, losses: &mut Losses) {
+fn count(forecast: &Forecast, losses: &mut LossCounts) {
     let rules = forecast.lost_rules().map(|rule| (LossKind::Rule, rule.path.clone(), Fate::Lost));
     let harmed = forecast.skills.iter().filter(|skill| skill.fate != Fate::Kept);
     for key in rules.chain(harmed.map(|skill| (LossKind::Skill, skill.name.clone(), skill.fate))) {

@@ -12,16 +12,16 @@ pub(crate) mod survival;
 
 use crate::facts::prices::Spread;
 use crate::model::Tokens;
-pub(crate) use aftermath::{Aftermath, Experience, Origin};
-pub(crate) use edits::{Delegation, Edits, Move, Pause, PauseRule};
-pub(crate) use losses::{Instructions, LossKind, Losses, times_lost};
-pub(crate) use run::{Compacted, Outcome, Request};
-pub(crate) use script::{Script, Sight};
+pub(crate) use aftermath::{Aftermath, AftermathOrigin, Experience};
+pub(crate) use edits::{Delegation, Edits, Pause, PauseRule, UserMove};
+pub(crate) use losses::{Instructions, LossCounts, LossKind, times_lost};
+pub(crate) use run::{ApiRequest, ReplayOutcome, ReplayedCompaction};
+pub(crate) use script::{CompactionKnowledge, Script};
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Scenario<'a> {
     /// That of each model, in the order of the timeline's.
-    pub(crate) triggers: &'a [Trigger],
+    pub(crate) triggers: &'a [ReplayTrigger],
     /// What a simulated compaction adds.
     pub(crate) aftermath: &'a Aftermath,
     pub(crate) case: Case,
@@ -30,7 +30,7 @@ pub(crate) struct Scenario<'a> {
 
 /// The context at which the client compacts by itself.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Trigger {
+pub(crate) enum ReplayTrigger {
     /// The session's own, as far as it is known. Where the record shows what the client did at a size, that holds.
     Recorded(Option<Tokens>),
     Set(Tokens),
@@ -58,7 +58,7 @@ impl Case {
 
 impl<'a> Scenario<'a> {
     /// The recorded work, under these triggers.
-    pub(crate) fn unedited(triggers: &'a [Trigger], aftermath: &'a Aftermath) -> Self {
+    pub(crate) fn unedited(triggers: &'a [ReplayTrigger], aftermath: &'a Aftermath) -> Self {
         static NONE: Edits = Edits::NONE;
         Self { triggers, aftermath, case: Case::Middle, edits: &NONE }
     }

@@ -6,7 +6,7 @@ use crate::facts::sizes::CLIENT_CHARACTERS_PER_TOKEN;
 use crate::model::statistics::median;
 use crate::model::time::seconds_between;
 use crate::model::{Tokens, Usage};
-use crate::read::event::Cause;
+use crate::read::event::CompactionCause;
 use crate::timeline::contents::Contents;
 use crate::timeline::{Call, Compaction, Tracked};
 
@@ -15,11 +15,11 @@ pub(crate) struct Script {
     /// What a compaction cannot remove.
     pub(super) startup: Tokens,
     /// One for each call.
-    pub(super) steps: Vec<Step>,
+    pub(super) steps: Vec<ScriptedCall>,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Step {
+pub(super) struct ScriptedCall {
     /// The place of its model among the timeline's.
     pub(super) model: usize,
     /// As recorded.
@@ -44,9 +44,9 @@ pub(super) struct Step {
     pub(super) lifetime: Lifetime,
     /// Whether the pause is the only known reason for it to find the cache gone.
     pub(super) has_only_lapsed: bool,
-    pub(super) cache: Cache,
+    pub(super) cache: CacheState,
     /// The real compaction that comes before this call.
-    pub(super) cut: Option<Cut>,
+    pub(super) cut: Option<RecordedCompaction>,
     pub(super) input: Tokens,
     pub(super) output: Tokens,
     /// The share of a write that is cached for an hour.
@@ -56,10 +56,10 @@ pub(super) struct Step {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Cut {
+pub(super) struct RecordedCompaction {
     /// The recorded context after it.
     pub(super) after: Tokens,
-    pub(super) cause: Cause,
+    pub(super) cause: CompactionCause,
     /// The client went on at the first of these sizes, and compacted at the second.
     pub(super) passed: Tokens,
     pub(super) reached: Tokens,
@@ -68,14 +68,14 @@ pub(super) struct Cut {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(super) enum Cache {
+pub(super) enum CacheState {
     /// Reads the last context, less what the recorded call fell short of its own.
     Warm { shortfall: i64 },
     /// Reads this much, and writes the rest.
     Cold { read: Tokens },
 }
 
-impl Default for Cache {
+impl Default for CacheState {
     fn default() -> Self {
         Self::Warm { shortfall: 0 }
     }
@@ -83,25 +83,27 @@ impl Default for Cache {
 
 /// Whether a script knows the sizes at which its session really compacted.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Sight {
+pub(crate) enum CompactionKnowledge {
     Full,
     /// For a backtest.
     Blind,
 }
 
 impl Script {
-    pub(crate) fn new(timeline: &Tracked, startup: Tokens, sight: Sight) -> Self {
+    pub(crate) fn new(timeline: &Tracked, startup: Tokens, sight: CompactionKnowledge) -> Self {
         let calls = &timeline.calls;
         let usual_growth = median(calls.windows(2).map(|pair| growth(&pair[0], &pair[1]))).unwrap_or(0);
-        let writer = Writer { timeline, startup, sight, usual_growth };
+        let writer = ScriptWriter { timeline, startup, sight, usual_growth };
         let (mut last_write, mut recount) = (Usage::default(), Recount::default());
         let mut steps = Vec::with_capacity(calls.len());
         for (index, call) in calls.iter().enumerate() {
             let lifetime = timeline.first_lifetime().after(&last_write);
             let mut step = match (calls[..index].last(), timeline.compaction_before(index)) {
-                (None, _) => {
-                    Step { growth: call.context().signed(), cache: cold(call, call.context()), ..Step::default() }
-                }
+                (None, _) => ScriptedCall {
+                    growth: call.context().signed(),
+                    cache: cold(call, call.context()),
+                    ..ScriptedCall::default()
+                },
                 (Some(_), None) => writer.onward(index, lifetime),
                 (Some(last), Some(compaction)) => writer.across(last, compaction, call, lifetime),
             };
@@ -112,7 +114,7 @@ impl Script {
             }
             recount.call(call.recounted, call.follows_message);
             let was_in_terminal = calls[..index].last().is_some_and(|last| last.is_in_terminal);
-            steps.push(Step {
+            steps.push(ScriptedCall {
                 model: call.model,
                 recounted: call.recounted,
                 follows_message: call.follows_message,
@@ -159,22 +161,24 @@ impl Script {
     /// What the compaction before this call left above the startup load, and apart from that the tail that it kept.
     pub(super) fn restored_before(&self, call: usize) -> Option<(Tokens, Option<Tokens>)> {
         let step = self.steps.get(call)?;
-        let cut = step.cut.filter(|cut| !matches!(cut.cause, Cause::SummarizeFrom | Cause::SummarizeUpTo))?;
+        let cut = step
+            .cut
+            .filter(|cut| !matches!(cut.cause, CompactionCause::SummarizeFrom | CompactionCause::SummarizeUpTo))?;
         let left = cut.after - self.startup;
         let tail = cut.keeps_tail.then(|| Tokens::from_signed(step.growth).min(left));
         Some((left - tail.unwrap_or_default(), tail))
     }
 }
 
-struct Writer<'a> {
+struct ScriptWriter<'a> {
     timeline: &'a Tracked,
     startup: Tokens,
-    sight: Sight,
+    sight: CompactionKnowledge,
     usual_growth: i64,
 }
 
-impl Writer<'_> {
-    fn onward(&self, index: usize, lifetime: Lifetime) -> Step {
+impl ScriptWriter<'_> {
+    fn onward(&self, index: usize, lifetime: Lifetime) -> ScriptedCall {
         let (last, call) = (&self.timeline.calls[index - 1], &self.timeline.calls[index]);
         let prelude = self.timeline.preludes[index];
         let growth = growth(last, call);
@@ -182,30 +186,30 @@ impl Writer<'_> {
         let cache = if call.usage.is_cold_after(last.context()) {
             cold(call, self.startup)
         } else {
-            Cache::Warm { shortfall: readable.signed() - call.usage.cache_read.signed() }
+            CacheState::Warm { shortfall: readable.signed() - call.usage.cache_read.signed() }
         };
         let pause = seconds_between(last.end, call.time).unwrap_or(0);
         let has_changed = self.has_switched(last, call) || call.cache_miss.is_some() || prelude.has_restarted;
         let has_only_lapsed = pause > lifetime.seconds() && !has_changed;
-        Step {
+        ScriptedCall {
             growth,
             reread: growth.clamp(0, prelude.reread.signed()),
             pause,
             has_only_lapsed,
             cache,
-            ..Step::default()
+            ..ScriptedCall::default()
         }
     }
 
     /// The recorded call found a new, small context, so its cache read says nothing about a session that went on.
-    fn across(&self, last: &Call, compaction: &Compaction, call: &Call, lifetime: Lifetime) -> Step {
+    fn across(&self, last: &Call, compaction: &Compaction, call: &Call, lifetime: Lifetime) -> ScriptedCall {
         let boundary = &compaction.boundary;
-        let reached = boundary.pre_tokens.filter(|_| self.sight == Sight::Full && !last.had_passes());
+        let reached = boundary.pre_tokens.filter(|_| self.sight == CompactionKnowledge::Full && !last.had_passes());
         let growth = reached.map_or(self.usual_growth, |tokens| (tokens - last.context()).signed());
         let gap = seconds_between(last.time, call.time).unwrap_or(0);
         let pause = gap.saturating_sub(boundary.duration_ms.unwrap_or(0) / 1000);
         let (has_lapsed, has_switched) = (pause > lifetime.seconds(), self.has_switched(last, call));
-        let cut = Cut {
+        let cut = RecordedCompaction {
             after: call.context(),
             cause: boundary.cause,
             passed: last.context(),
@@ -213,13 +217,13 @@ impl Writer<'_> {
             keeps_tail: !boundary.kept.is_empty(),
             wait_seconds: compaction.wait_seconds,
         };
-        Step {
+        ScriptedCall {
             growth,
             pause,
             has_only_lapsed: has_lapsed && !has_switched,
-            cache: if has_lapsed || has_switched { cold(call, self.startup) } else { Cache::default() },
+            cache: if has_lapsed || has_switched { cold(call, self.startup) } else { CacheState::default() },
             cut: Some(cut),
-            ..Step::default()
+            ..ScriptedCall::default()
         }
     }
 
@@ -238,6 +242,6 @@ fn uncacheable(call: &Call, lifetime: Lifetime) -> Tokens {
     call.context() - call.usage.cache_read - lifetime.written(&call.usage)
 }
 
-fn cold(call: &Call, most: Tokens) -> Cache {
-    Cache::Cold { read: call.usage.cache_read.min(most) }
+fn cold(call: &Call, most: Tokens) -> CacheState {
+    CacheState::Cold { read: call.usage.cache_read.min(most) }
 }

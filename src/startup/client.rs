@@ -2,32 +2,32 @@
 
 use std::collections::HashSet;
 
-use super::client_load::{self, Situation, client_load};
-use super::conditions::Conditions;
+use super::client_load::{self, StartConditions, client_load};
+use super::conditions::TextConditions;
 use super::{Startup, source, sum};
 use crate::facts::models::ModelSpec;
 use crate::model::text::Name;
-use crate::model::{Basis, Result, Source, Tokens, paths};
-use crate::read::workspace::Origin;
+use crate::model::{Basis, Result, StartupSource, Tokens, paths};
+use crate::read::workspace::Supplier;
 use crate::read::workspace::repository::Repository;
-use crate::report::budget::{ClientPart, Item, ItemKind, Owner};
-use crate::timeline::opening::{Opening, Part};
+use crate::report::budget::{BudgetItem, ClientPart, ItemKind, Owner};
+use crate::timeline::opening::{Opening, SentPart};
 
 /// The client's own part as a session showed it.
-pub(crate) struct Overhead {
-    item: Item,
+pub(crate) struct MeasuredOverhead {
+    item: BudgetItem,
     /// What the facts give under that session's settings.
     usual: Tokens,
 }
 
-impl Overhead {
-    fn under_settings_of(&self, startup: &Startup) -> Item {
+impl MeasuredOverhead {
+    fn under_settings_of(&self, startup: &Startup) -> BudgetItem {
         let usual = usual(startup, startup.model);
         if usual == self.usual {
             return self.item.clone();
         }
         let reason = message!("{}, adjusted for the settings that a trim has changed since", self.item.reason);
-        Item {
+        BudgetItem {
             reason: Some(reason),
             ..item(ClientPart::Overhead, self.item.tokens + usual - self.usual, Basis::Estimated)
         }
@@ -39,7 +39,7 @@ fn usual(startup: &Startup, model: &ModelSpec) -> Tokens {
 }
 
 /// `supplied` is every other item.
-pub(super) fn items(startup: &Startup, supplied: &[Item]) -> Vec<Item> {
+pub(super) fn items(startup: &Startup, supplied: &[BudgetItem]) -> Vec<BudgetItem> {
     let recorded = startup.overhead.map(|overhead| overhead.under_settings_of(startup));
     let planning = if recorded.is_some() { plan_reminder(startup) } else { Tokens::ZERO };
     let mut items = recorded.map_or_else(|| typical(startup), |item| vec![item]);
@@ -48,23 +48,23 @@ pub(super) fn items(startup: &Startup, supplied: &[Item]) -> Vec<Item> {
     items
 }
 
-fn item(part: ClientPart, tokens: Tokens, basis: Basis) -> Item {
-    let item = Item::new(ItemKind::Client, Owner::Client, tokens, basis);
-    Item { name: Some(part.label().into()), part: Some(part), ..item }
+fn item(part: ClientPart, tokens: Tokens, basis: Basis) -> BudgetItem {
+    let item = BudgetItem::new(ItemKind::Client, Owner::Client, tokens, basis);
+    BudgetItem { name: Some(part.label().into()), part: Some(part), ..item }
 }
 
 /// What the facts say of this model under these settings.
-fn typical(startup: &Startup) -> Vec<Item> {
+fn typical(startup: &Startup) -> Vec<BudgetItem> {
     let parts = client_load(startup.client(), startup.model, &startup.workspace.settings, situation(startup));
     let tokens = |kind| parts.iter().filter(|part| part.kind == kind).map(|part| part.tokens).sum();
     let kinds = [ClientPart::SystemPrompt, ClientPart::Tools, ClientPart::Reminders];
     kinds.map(|kind| item(kind, tokens(kind), Basis::Estimated)).to_vec()
 }
 
-fn situation(startup: &Startup) -> Situation {
+fn situation(startup: &Startup) -> StartConditions {
     let workspace = startup.workspace;
     let style = workspace.output_styles.iter().find(|style| style.load.is_startup());
-    Situation {
+    StartConditions {
         is_repository: workspace.repository.is_some(),
         // Where the checkout lies must not change a figure that is meant for every machine.
         is_worktree: !startup.project_only && workspace.repository.as_ref().is_some_and(Repository::is_worktree),
@@ -75,7 +75,11 @@ fn situation(startup: &Startup) -> Situation {
 }
 
 /// The session's first request, less all that is counted elsewhere.
-pub(super) fn from_session(startup: &Startup, opening: &Opening, supplied: &[Item]) -> Result<Overhead, &'static str> {
+pub(super) fn from_session(
+    startup: &Startup,
+    opening: &Opening,
+    supplied: &[BudgetItem],
+) -> Result<MeasuredOverhead, &'static str> {
     let model = startup.facts.model(&opening.model);
     if model.tokenizer != startup.tokenizer {
         return Err("the latest session counts in another vocabulary");
@@ -98,30 +102,30 @@ pub(super) fn from_session(startup: &Startup, opening: &Opening, supplied: &[Ite
     };
     let tokens = (rest + usual(startup.model)) - usual(&model);
     let reason = message!("the rest of the latest session's first request{}", remark);
-    let item = Item { reason: Some(reason), ..item(ClientPart::Overhead, tokens, basis) };
-    Ok(Overhead { item, usual: usual(startup.model) })
+    let item = BudgetItem { reason: Some(reason), ..item(ClientPart::Overhead, tokens, basis) };
+    Ok(MeasuredOverhead { item, usual: usual(startup.model) })
 }
 
 /// A session's own counts as part of its prompt, but with plan mode as the default every session gets one.
 fn plan_reminder(startup: &Startup) -> Tokens {
-    let is_planning = Conditions::new(startup.client(), &startup.workspace.settings, &[]).hold("planning");
+    let is_planning = TextConditions::new(startup.client(), &startup.workspace.settings, &[]).hold("planning");
     if is_planning { startup.client().wrapper_tokens.plan_mode.of(startup.tokenizer) } else { Tokens::ZERO }
 }
 
 /// A session does not record its settings. This shows that they have changed, and with them the tools.
-fn has_lost_bundled_skills(startup: &Startup, opening: &Opening, supplied: &[Item]) -> bool {
+fn has_lost_bundled_skills(startup: &Startup, opening: &Opening, supplied: &[BudgetItem]) -> bool {
     let is_bundled = |name: &Name| startup.client().bundled_skills.iter().any(|skill| skill.name == name.as_str());
-    let listed: HashSet<Source> = supplied.iter().filter(|item| item.is_startup()).filter_map(source).collect();
+    let listed: HashSet<StartupSource> = supplied.iter().filter(|item| item.is_startup()).filter_map(source).collect();
     let mut then = opening.skills.iter().flatten().map(|line| &line.source);
-    then.any(|source| matches!(source, Source::Skill(name) if is_bundled(name)) && !listed.contains(source))
+    then.any(|source| matches!(source, StartupSource::Skill(name) if is_bundled(name)) && !listed.contains(source))
 }
 
 /// What the session sent for the things that are items: by its record, or else as they are today.
-fn explained(startup: &Startup, opening: &Opening, supplied: &[Item]) -> Tokens {
+fn explained(startup: &Startup, opening: &Opening, supplied: &[BudgetItem]) -> Tokens {
     let today = |is_kind: &dyn Fn(ItemKind) -> bool| sum(supplied, |item| item.is_startup() && is_kind(item.kind));
-    let known: HashSet<Source> = supplied.iter().filter_map(source).collect();
+    let known: HashSet<StartupSource> = supplied.iter().filter_map(source).collect();
     // A line that no item accounts for, such as an account's skill, stays in the overhead.
-    let accounted = |lines: &Vec<Part>| {
+    let accounted = |lines: &Vec<SentPart>| {
         lines.iter().filter(|line| known.contains(&line.source)).map(|line| startup.count(&line.text) + Tokens(1)).sum()
     };
     let files = opening.instructions.as_ref().map(|text| startup.count(text));
@@ -145,7 +149,7 @@ fn file_wrappers(startup: &Startup) -> Tokens {
         startup.count(&paths::below(&whole, &paths::text(root)).filter(|_| startup.project_only).unwrap_or(whole))
     };
     let files = workspace.instructions.iter().filter(|file| file.load.is_startup()).map(|file| {
-        let heading = if file.origin == Origin::User { wrappers.user_file } else { wrappers.project_file };
+        let heading = if file.origin == Supplier::User { wrappers.user_file } else { wrappers.project_file };
         heading.of(startup.tokenizer)
             + if startup.client().omits_file_paths { Tokens::ZERO } else { path_tokens(&file.document.path) }
     });
@@ -162,7 +166,7 @@ fn file_wrappers(startup: &Startup) -> Tokens {
         + skill_roots.map(|root| path_tokens(root) + wrappers.skill_root.of(startup.tokenizer)).sum()
 }
 
-fn other_wrappers(startup: &Startup, supplied: &[Item]) -> Tokens {
+fn other_wrappers(startup: &Startup, supplied: &[BudgetItem]) -> Tokens {
     let wrappers = &startup.client().wrapper_tokens;
     let sent =
         supplied.iter().filter(|item| item.is_startup() && item.tokens.is_positive() && item.owner != Owner::Client);

@@ -1,12 +1,12 @@
 //! What the client sends of its own, for a model and settings. The sizes and rules are in `facts/client_text.toml`.
 
-use super::conditions::Conditions;
+use super::conditions::TextConditions;
 use crate::facts::models::ModelSpec;
-use crate::facts::startup::{Overhead, Passage, StartupFacts};
+use crate::facts::startup::{ClientPassage, FamilyOverhead, StartupFacts};
 use crate::model::{Tokenizer, Tokens, Version};
 use crate::read::settings::Settings;
 use crate::read::settings::extras::WORKFLOW;
-use crate::report::budget::{ClientPart, Listing};
+use crate::report::budget::{ClientPart, ListingState};
 use crate::timeline::catalogue::Catalogue;
 
 const SYSTEM_PROMPT: &str = "system_prompt";
@@ -15,7 +15,7 @@ const TOOL_SEARCH: &str = "ToolSearch";
 
 /// What bears on the client's own text, apart from the model and the settings.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
-pub(crate) struct Situation {
+pub(crate) struct StartConditions {
     pub(crate) is_repository: bool,
     pub(crate) is_worktree: bool,
     pub(crate) has_own_skills: bool,
@@ -27,7 +27,7 @@ pub(crate) struct Situation {
 
 /// The system prompt, the reminders, or one tool.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Part<'a> {
+pub(crate) struct ClientText<'a> {
     pub(crate) kind: ClientPart,
     pub(crate) name: &'a str,
     pub(crate) tokens: Tokens,
@@ -38,16 +38,16 @@ pub(crate) fn client_load<'a>(
     facts: &'a StartupFacts,
     model: &'a ModelSpec,
     settings: &'a Settings,
-    situation: Situation,
-) -> Vec<Part<'a>> {
+    situation: StartConditions,
+) -> Vec<ClientText<'a>> {
     let (family, overhead) = facts.overhead(model);
-    let conditions = Conditions::new(facts, settings, &[family, model.id.as_str()]);
+    let conditions = TextConditions::new(facts, settings, &[family, model.id.as_str()]);
     let mut client = Client { facts, model, overhead, conditions };
     client.observe(settings, situation);
     client.offer_tools(settings, situation.version);
     let mut parts = vec![
-        Part { kind: ClientPart::SystemPrompt, name: SYSTEM_PROMPT, tokens: Tokens::ZERO },
-        Part { kind: ClientPart::Reminders, name: REMINDERS, tokens: client.surroundings(situation) },
+        ClientText { kind: ClientPart::SystemPrompt, name: SYSTEM_PROMPT, tokens: Tokens::ZERO },
+        ClientText { kind: ClientPart::Reminders, name: REMINDERS, tokens: client.surroundings(situation) },
     ];
     parts.extend(client.tools().map(|tool| client.tool_part(tool)));
     for part in parts.iter_mut().filter(|part| !client.defers(part.name)) {
@@ -56,7 +56,7 @@ pub(crate) fn client_load<'a>(
     parts
 }
 
-pub(crate) fn total(parts: &[Part]) -> Tokens {
+pub(crate) fn total(parts: &[ClientText]) -> Tokens {
     parts.iter().map(|part| part.tokens).sum()
 }
 
@@ -93,7 +93,7 @@ pub(crate) fn idle_tools(
     version: Option<Version>,
     used: &Catalogue,
 ) -> Vec<OptionalTool> {
-    let conditions = Conditions::new(facts, settings, &[]);
+    let conditions = TextConditions::new(facts, settings, &[]);
     let is_sent = |name: &str| {
         let mut tools = facts.client_tools.iter().filter(|tool| tool.name == name && version >= tool.since);
         tools.any(|tool| conditions.hold(&tool.when)) && !settings.denies(name)
@@ -102,23 +102,23 @@ pub(crate) fn idle_tools(
 }
 
 /// How each of the client's own skills is listed under these settings.
-pub(crate) fn bundled_skills<'a>(facts: &'a StartupFacts, settings: &'a Settings) -> Vec<Listing> {
-    let conditions = Conditions::new(facts, settings, &[]);
+pub(crate) fn bundled_skills<'a>(facts: &'a StartupFacts, settings: &'a Settings) -> Vec<ListingState> {
+    let conditions = TextConditions::new(facts, settings, &[]);
     facts.bundled_skills.iter().map(|skill| conditions.offer(skill)).collect()
 }
 
 struct Client<'a> {
     facts: &'a StartupFacts,
     model: &'a ModelSpec,
-    overhead: &'a Overhead,
-    conditions: Conditions<'a>,
+    overhead: &'a FamilyOverhead,
+    conditions: TextConditions<'a>,
 }
 
 impl<'a> Client<'a> {
-    fn observe(&mut self, settings: &Settings, situation: Situation) {
+    fn observe(&mut self, settings: &Settings, situation: StartConditions) {
         let mut has_skills = situation.has_own_skills;
         for skill in &self.facts.bundled_skills {
-            let is_offered = self.conditions.offer(skill) != Listing::Hidden;
+            let is_offered = self.conditions.offer(skill) != ListingState::Hidden;
             self.conditions.set(&skill.name, is_offered);
             has_skills |= is_offered;
         }
@@ -138,7 +138,7 @@ impl<'a> Client<'a> {
         self.conditions.set(TOOL_SEARCH, least.is_some_and(|least| deferrable > least));
     }
 
-    fn tools(&self) -> impl Iterator<Item = &'a Passage> {
+    fn tools(&self) -> impl Iterator<Item = &'a ClientPassage> {
         self.facts.client_tools.iter().filter(|tool| self.conditions.hold(&tool.name))
     }
 
@@ -147,21 +147,21 @@ impl<'a> Client<'a> {
         is_deferrable && self.conditions.hold(TOOL_SEARCH) && self.conditions.hold(name)
     }
 
-    fn tool_part(&self, tool: &'a Passage) -> Part<'a> {
+    fn tool_part(&self, tool: &'a ClientPassage) -> ClientText<'a> {
         let is_named = tool.is_deferrable && self.conditions.hold("tool_names attachments");
         let mention = if is_named { self.facts.tool_name_tokens.of(self.tokenizer()) } else { Tokens::ZERO };
         let definition = if self.defers(&tool.name) { Tokens::ZERO } else { self.size(tool) };
-        Part { kind: ClientPart::Tools, name: &tool.name, tokens: mention + definition }
+        ClientText { kind: ClientPart::Tools, name: &tool.name, tokens: mention + definition }
     }
 
     /// What the passages that apply add to one part.
     fn passages_of(&self, part: &str) -> i64 {
-        let applies = |passage: &&Passage| passage.of == part && self.conditions.hold(&passage.when);
-        let change = |passage: &Passage| self.size(passage).signed() * if passage.is_removed { -1 } else { 1 };
+        let applies = |passage: &&ClientPassage| passage.of == part && self.conditions.hold(&passage.when);
+        let change = |passage: &ClientPassage| self.size(passage).signed() * if passage.is_removed { -1 } else { 1 };
         self.facts.client_passages.iter().filter(applies).map(change).sum()
     }
 
-    fn size(&self, passage: &Passage) -> Tokens {
+    fn size(&self, passage: &ClientPassage) -> Tokens {
         if self.conditions.hold("bare") {
             return passage.bare.unwrap_or_default().of(self.tokenizer());
         }
@@ -170,7 +170,7 @@ impl<'a> Client<'a> {
     }
 
     /// The reminders that depend on where and how the client starts.
-    fn surroundings(&self, situation: Situation) -> Tokens {
+    fn surroundings(&self, situation: StartConditions) -> Tokens {
         let (wrappers, hold) = (&self.facts.wrapper_tokens, |when| self.conditions.hold(when));
         let reminders = [
             (wrappers.git_status, situation.is_repository && hold("git !bare")),

@@ -5,10 +5,10 @@ use std::collections::BTreeMap;
 
 use crate::model::text::{Name, Words};
 use crate::model::{Figure, Tokens};
-use crate::read::workspace::revision::Commit;
-use crate::report::budget::{Budget, Change, Comparison, HistoryPoint, ItemKind};
+use crate::read::workspace::revision::GitCommit;
+use crate::report::budget::{Budget, Comparison, HistoryPoint, ItemChange, ItemKind};
 
-pub(crate) fn against(revision: &str, commit: &Commit, before: &Budget, after: &Budget) -> Comparison {
+pub(crate) fn against(revision: &str, commit: &GitCommit, before: &Budget, after: &Budget) -> Comparison {
     Comparison {
         name: Name::new(revision),
         commit: Name::new(&commit.id),
@@ -21,19 +21,19 @@ pub(crate) fn against(revision: &str, commit: &Commit, before: &Budget, after: &
 
 /// The points of a history, given its commits oldest first.
 #[derive(Default)]
-pub(crate) struct History {
+pub(crate) struct LoadHistory {
     pub(crate) points: Vec<HistoryPoint>,
     last: Option<Budget>,
 }
 
-impl History {
+impl LoadHistory {
     /// Starts in the middle: what this commit holds was not added by it.
-    pub(crate) fn start_at(&mut self, commit: &Commit, budget: Budget) {
+    pub(crate) fn start_at(&mut self, commit: &GitCommit, budget: Budget) {
         self.points.push(point(commit, &budget, Vec::new()));
         self.last = Some(budget);
     }
 
-    pub(crate) fn add(&mut self, commit: &Commit, budget: Budget) {
+    pub(crate) fn add(&mut self, commit: &GitCommit, budget: Budget) {
         let changes = changes(self.last.as_ref(), &budget);
         if !changes.is_empty() || self.last.as_ref().is_none_or(|last| last.total != budget.total) {
             self.points.push(point(commit, &budget, changes));
@@ -42,7 +42,7 @@ impl History {
     }
 }
 
-fn point(commit: &Commit, budget: &Budget, changes: Vec<Change>) -> HistoryPoint {
+fn point(commit: &GitCommit, budget: &Budget, changes: Vec<ItemChange>) -> HistoryPoint {
     HistoryPoint {
         commit: Name::new(&commit.id),
         time: Figure::of(commit.time),
@@ -55,7 +55,7 @@ fn point(commit: &Commit, budget: &Budget, changes: Vec<Change>) -> HistoryPoint
 }
 
 /// The editable items whose cost differs, largest difference first.
-fn changes(before: Option<&Budget>, after: &Budget) -> Vec<Change> {
+fn changes(before: Option<&Budget>, after: &Budget) -> Vec<ItemChange> {
     let mut sides: BTreeMap<_, (ItemKind, [Option<Tokens>; 2])> = BTreeMap::new();
     for (side, budget) in [before, Some(after)].into_iter().enumerate() {
         for item in budget.iter().flat_map(|budget| &budget.items).filter(|item| item.is_editable()) {
@@ -64,10 +64,10 @@ fn changes(before: Option<&Budget>, after: &Budget) -> Vec<Change> {
         }
     }
     let differing = sides.into_iter().filter(|(_, (_, [before, after]))| before != after);
-    let mut changes: Vec<Change> = differing
+    let mut changes: Vec<ItemChange> = differing
         .map(|((path, name), (kind, [before, after]))| {
             let change = after.unwrap_or(Tokens::ZERO).signed() - before.unwrap_or(Tokens::ZERO).signed();
-            Change { kind, path: path.clone(), name: name.clone(), before, after, change }
+            ItemChange { kind, path: path.clone(), name: name.clone(), before, after, change }
         })
         .collect();
     changes.sort_by_key(|change| Reverse(change.change.abs()));

@@ -6,15 +6,15 @@ use serde_json::Value;
 use crate::facts::startup::{BundledSkill, StartupFacts};
 use crate::read::settings::Settings;
 use crate::read::workspace::skills::overridden;
-use crate::report::budget::Listing;
+use crate::report::budget::ListingState;
 
-pub(super) struct Conditions<'a> {
+pub(super) struct TextConditions<'a> {
     settings: &'a Settings,
     /// The plain words that hold.
     words: HashSet<&'a str>,
 }
 
-impl<'a> Conditions<'a> {
+impl<'a> TextConditions<'a> {
     /// Starts from the words that hold already, and then tries each switch of the facts.
     pub(super) fn new(facts: &'a StartupFacts, settings: &'a Settings, words: &[&'a str]) -> Self {
         let mut conditions = Self { settings, words: words.iter().copied().collect() };
@@ -42,13 +42,13 @@ impl<'a> Conditions<'a> {
     }
 
     /// How the client offers a skill of its own, whether or not it sends a listing.
-    pub(super) fn offer(&self, skill: &BundledSkill) -> Listing {
+    pub(super) fn offer(&self, skill: &BundledSkill) -> ListingState {
         let is_gone = !self.hold(&skill.when) || (self.settings.has_bundled_skills_off() && !skill.stays);
         match overridden(self.settings, &skill.name) {
-            _ if is_gone => Listing::Hidden,
-            Some("off" | "user-invocable-only") => Listing::Hidden,
-            Some("name-only") => Listing::NameOnly,
-            _ => Listing::Described,
+            _ if is_gone => ListingState::Hidden,
+            Some("off" | "user-invocable-only") => ListingState::Hidden,
+            Some("name-only") => ListingState::NameOnly,
+            _ => ListingState::Described,
         }
     }
 

@@ -5,7 +5,7 @@ use crate::facts::startup::{BundledSkill, StartupFacts};
 use crate::model::{Tokenizer, Tokens};
 use crate::read::workspace::Workspace;
 use crate::read::workspace::skills::line_with_file;
-use crate::report::budget::Listing;
+use crate::report::budget::ListingState;
 
 const OMISSION: [&str; 2] = ["features", "omit_skill_descriptions"];
 
@@ -35,13 +35,13 @@ pub(super) fn listing<'a>(
     let mut room = Some(budget);
     let mut states = sizes(cap).map(|bytes| {
         room = room.and_then(|room| room.checked_sub(bytes));
-        room.map_or(Listing::Hidden, |_| if cap > 0 { Listing::Described } else { Listing::NameOnly })
+        room.map_or(ListingState::Hidden, |_| if cap > 0 { ListingState::Described } else { ListingState::NameOnly })
     });
     let bundled = facts.bundled_skills.iter().zip(&mut states).collect();
     let own = workspace
         .skills
         .iter()
-        .map(|skill| skill.load.is_startup().then(|| states.next()).flatten().unwrap_or(Listing::Hidden));
+        .map(|skill| skill.load.is_startup().then(|| states.next()).flatten().unwrap_or(ListingState::Hidden));
     SkillListing { budget, wanted: sizes(longest).sum(), own: own.collect(), bundled, description_cap: Some(cap) }
 }
 

@@ -2,27 +2,27 @@
 
 use serde::Deserialize;
 
-use crate::model::message::{Part, named_path};
+use crate::model::message::{MessagePart, named_path};
 use crate::model::{Result, Tokens, paths, size};
-use crate::report::budget::{Budget, Item, Limit, LimitKind};
+use crate::report::budget::{Budget, BudgetItem, Limit, LimitKind};
 
 #[derive(Clone, Copy, Debug, Default, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(crate) struct Limits {
+pub(crate) struct BudgetLimits {
     /// For `editable`, as `--max-tokens`.
-    pub(crate) max_tokens: Option<Size>,
-    max_total_tokens: Option<Size>,
-    max_file_tokens: Option<Size>,
+    pub(crate) max_tokens: Option<BudgetSize>,
+    max_total_tokens: Option<BudgetSize>,
+    max_file_tokens: Option<BudgetSize>,
     /// For the rise of `editable` under `--against`.
-    max_growth: Option<Size>,
+    max_growth: Option<BudgetSize>,
 }
 
 /// `8000` or `"8k"`.
 #[derive(Clone, Copy, Debug, Deserialize)]
 #[serde(try_from = "toml::Value")]
-pub(crate) struct Size(pub(crate) Tokens);
+pub(crate) struct BudgetSize(pub(crate) Tokens);
 
-impl TryFrom<toml::Value> for Size {
+impl TryFrom<toml::Value> for BudgetSize {
     type Error = String;
 
     fn try_from(value: toml::Value) -> Result<Self, String> {
@@ -30,7 +30,7 @@ impl TryFrom<toml::Value> for Size {
     }
 }
 
-impl Limits {
+impl BudgetLimits {
     pub(crate) fn check(&self, budget: &Budget) -> Vec<Limit> {
         let growth = budget.against.as_ref().map(|against| Tokens::from_signed(against.change));
         let sums = [
@@ -46,18 +46,19 @@ impl Limits {
 }
 
 /// Every file over the budget, or else the largest.
-fn file_limits(budget: &Budget, most: Size) -> Vec<Limit> {
-    let mut files: Vec<&Item> = budget.items.iter().filter(|item| item.is_editable() && item.kind.is_file()).collect();
+fn file_limits(budget: &Budget, most: BudgetSize) -> Vec<Limit> {
+    let mut files: Vec<&BudgetItem> =
+        budget.items.iter().filter(|item| item.is_editable() && item.kind.is_file()).collect();
     files.sort_by_key(|item| std::cmp::Reverse(item.tokens));
     let shown = files.iter().filter(|item| item.tokens > most.0).count().max(1);
-    let of_file = |item: &&Item| {
+    let of_file = |item: &&BudgetItem| {
         let name = named_path(paths::short(item.path.as_deref().unwrap_or_default(), &budget.project, ""));
         Limit { path: item.path.clone(), ..limit(LimitKind::File, name, most, item.tokens) }
     };
     files.iter().take(shown).map(of_file).collect()
 }
 
-fn limit(kind: LimitKind, what: impl Part, Size(max_tokens): Size, tokens: Tokens) -> Limit {
+fn limit(kind: LimitKind, what: impl MessagePart, BudgetSize(max_tokens): BudgetSize, tokens: Tokens) -> Limit {
     let exceeded = tokens > max_tokens;
     let standing = if exceeded { message!("{} over", size::grouped(tokens - max_tokens)) } else { "within".into() };
     let message = message!(

@@ -5,12 +5,12 @@ use std::collections::HashSet;
 use jiff::Timestamp;
 use unicode_width::UnicodeWidthStr;
 
-use super::conditions::Conditions;
+use super::conditions::TextConditions;
 use crate::facts::startup::{BundledSkill, StartupFacts};
 use crate::model::{Tokenizer, Tokens};
 use crate::read::workspace::Workspace;
 use crate::read::workspace::skills::{Skill, SkillUsage, description_cap};
-use crate::report::budget::Listing;
+use crate::report::budget::ListingState;
 
 const SECONDS_PER_DAY: f64 = 86_400.0;
 
@@ -20,26 +20,26 @@ pub(crate) struct SkillListing<'a> {
     /// The columns that it would take with every description.
     pub(crate) wanted: usize,
     /// One for each of the workspace's skills, in their order.
-    pub(crate) own: Vec<Listing>,
-    pub(crate) bundled: Vec<(&'a BundledSkill, Listing)>,
+    pub(crate) own: Vec<ListingState>,
+    pub(crate) bundled: Vec<(&'a BundledSkill, ListingState)>,
     /// The characters that each description keeps, in a listing that shortens all alike.
     pub(super) description_cap: Option<usize>,
 }
 
-struct Line {
-    state: Listing,
+struct ListingLine {
+    state: ListingState,
     name_columns: usize,
     whole_columns: usize,
     /// `None` for a line that never loses its description.
     score: Option<f64>,
 }
 
-impl Line {
+impl ListingLine {
     fn columns(&self) -> usize {
         match self.state {
-            Listing::Described => self.whole_columns + 1,
-            Listing::NameOnly => self.name_columns + 1,
-            Listing::Hidden => 0,
+            ListingState::Described => self.whole_columns + 1,
+            ListingState::NameOnly => self.name_columns + 1,
+            ListingState::Hidden => 0,
         }
     }
 }
@@ -60,16 +60,16 @@ impl<'a> SkillListing<'a> {
         let taken: HashSet<&str> = listed.map(|skill| skill.name.as_str()).collect();
         let own = workspace.skills.iter().map(|skill| own_line(skill, score(skill.usage, facts, now)));
         let cap = description_cap(&workspace.settings, facts);
-        let conditions = Conditions::new(facts, &workspace.settings, &[]);
-        let bundled = facts.bundled_skills.iter().zip(&workspace.bundled_usage).map(|(skill, &usage)| Line {
-            state: if taken.contains(skill.name.as_str()) { Listing::Hidden } else { conditions.offer(skill) },
+        let conditions = TextConditions::new(facts, &workspace.settings, &[]);
+        let bundled = facts.bundled_skills.iter().zip(&workspace.bundled_usage).map(|(skill, &usage)| ListingLine {
+            state: if taken.contains(skill.name.as_str()) { ListingState::Hidden } else { conditions.offer(skill) },
             name_columns: "- ".len() + skill.name.len(),
             whole_columns: skill.capped_columns(cap),
             score: skill.competes.then(|| score(usage, facts, now)),
         });
-        let mut lines: Vec<Line> = own.chain(bundled).collect();
+        let mut lines: Vec<ListingLine> = own.chain(bundled).collect();
         if workspace.settings.listing_off_by().is_some() {
-            lines.iter_mut().for_each(|line| line.state = Listing::Hidden);
+            lines.iter_mut().for_each(|line| line.state = ListingState::Hidden);
         }
         let (budget, wanted) = (budget(workspace, facts, limit, tokenizer), columns(&lines));
         if wanted > budget {
@@ -92,21 +92,21 @@ fn budget(workspace: &Workspace, facts: &StartupFacts, limit: Tokens, tokenizer:
 }
 
 /// The line breaks between the lines count too.
-fn columns(lines: &[Line]) -> usize {
-    lines.iter().map(Line::columns).sum::<usize>().saturating_sub(1)
+fn columns(lines: &[ListingLine]) -> usize {
+    lines.iter().map(ListingLine::columns).sum::<usize>().saturating_sub(1)
 }
 
 /// Descriptions come back by falling score; one that does not fit is passed over.
-fn ration(lines: &mut [Line], budget: usize) {
-    let competes = |line: &Line| line.state == Listing::Described && line.score.is_some();
+fn ration(lines: &mut [ListingLine], budget: usize) {
+    let competes = |line: &ListingLine| line.state == ListingState::Described && line.score.is_some();
     let mut ranking: Vec<usize> = (0..lines.len()).filter(|&index| competes(&lines[index])).collect();
     ranking.sort_by(|&one, &other| lines[other].score.unwrap_or(0.0).total_cmp(&lines[one].score.unwrap_or(0.0)));
-    ranking.iter().for_each(|&index| lines[index].state = Listing::NameOnly);
+    ranking.iter().for_each(|&index| lines[index].state = ListingState::NameOnly);
     let mut room = budget.saturating_sub(columns(lines));
     for index in ranking {
         let line = &mut lines[index];
         if let Some(left) = room.checked_sub(line.whole_columns.saturating_sub(line.name_columns)) {
-            (room, line.state) = (left, Listing::Described);
+            (room, line.state) = (left, ListingState::Described);
         }
     }
 }
@@ -123,11 +123,16 @@ fn width(line: &str) -> usize {
     line.split_inclusive('\u{644}').map(UnicodeWidthStr::width).sum()
 }
 
-fn own_line(skill: &Skill, score: f64) -> Line {
+fn own_line(skill: &Skill, score: f64) -> ListingLine {
     let state = match skill {
-        _ if !skill.load.is_startup() => Listing::Hidden,
-        Skill { is_name_only: true, .. } => Listing::NameOnly,
-        _ => Listing::Described,
+        _ if !skill.load.is_startup() => ListingState::Hidden,
+        Skill { is_name_only: true, .. } => ListingState::NameOnly,
+        _ => ListingState::Described,
     };
-    Line { state, name_columns: width(&skill.line(false)), whole_columns: width(&skill.line(true)), score: Some(score) }
+    ListingLine {
+        state,
+        name_columns: width(&skill.line(false)),
+        whole_columns: width(&skill.line(true)),
+        score: Some(score),
+    }
 }

@@ -19,12 +19,12 @@ use crate::facts::Facts;
 use crate::facts::models::ModelSpec;
 use crate::facts::startup::StartupFacts;
 use crate::model::text::{FilePath, Name};
-use crate::model::{Basis, Notice, Notices, Source, Tokenizer, Tokens, paths};
-use crate::read::workspace::{Load, Origin, Workspace};
-use crate::report::budget::{Budget, Item, ItemKind, ItemLoad, LatestSession, ListingBudget, Owner};
+use crate::model::{Basis, Notice, Notices, StartupSource, Tokenizer, Tokens, paths};
+use crate::read::workspace::{Load, Supplier, Workspace};
+use crate::report::budget::{Budget, BudgetItem, ItemKind, ItemLoad, LatestSession, ListingBudget, Owner};
 use crate::timeline::opening::{Opening, server_name};
 use crate::tokens::Counter;
-pub(crate) use client::Overhead;
+pub(crate) use client::MeasuredOverhead;
 use listing::SkillListing;
 
 /// A client about to start in a workspace.
@@ -40,7 +40,7 @@ pub(crate) struct Startup<'a> {
     pub(crate) project_only: bool,
     /// The start of the project's latest session.
     pub(crate) opening: Option<&'a Opening>,
-    pub(crate) overhead: Option<&'a Overhead>,
+    pub(crate) overhead: Option<&'a MeasuredOverhead>,
 }
 
 impl Startup<'_> {
@@ -59,8 +59,8 @@ impl Startup<'_> {
             window: threshold.window,
             tokenizer: self.tokenizer,
             project_only: self.project_only,
-            total: sum(&items, Item::is_startup),
-            editable: sum(&items, Item::is_editable),
+            total: sum(&items, BudgetItem::is_startup),
+            editable: sum(&items, BudgetItem::is_editable),
             items,
             skill_listing: ListingBudget {
                 budget_columns: listing.budget,
@@ -85,7 +85,7 @@ impl Startup<'_> {
     }
 
     /// What the latest session shows of the client's own part, if it started in this workspace.
-    pub(crate) fn measure_overhead(&self, notices: &mut Notices) -> Option<Overhead> {
+    pub(crate) fn measure_overhead(&self, notices: &mut Notices) -> Option<MeasuredOverhead> {
         let opening = self.opening?;
         let supplied = self.supplied(&self.listing(), &mut Notices::default());
         let unusable = |why: &'static str| {
@@ -105,7 +105,7 @@ impl Startup<'_> {
     }
 
     /// Every item but the client's own text.
-    fn supplied(&self, listing: &SkillListing, notices: &mut Notices) -> Vec<Item> {
+    fn supplied(&self, listing: &SkillListing, notices: &mut Notices) -> Vec<BudgetItem> {
         let groups = [
             files::output_styles(self),
             files::instructions(self),
@@ -116,7 +116,8 @@ impl Startup<'_> {
             files::skills(self, listing),
         ];
         let project = paths::text(&self.workspace.cwd);
-        let identified = |item: Item| Item { source: source(&item).map(|source| source.id(&project)), ..item };
+        let identified =
+            |item: BudgetItem| BudgetItem { source: source(&item).map(|source| source.id(&project)), ..item };
         groups.into_iter().flatten().map(identified).collect()
     }
 
@@ -139,38 +140,38 @@ impl Startup<'_> {
     }
 
     /// An item for a text of the workspace. What never loads sends nothing.
-    fn item(&self, kind: ItemKind, origin: Origin, load: &Load, path: Option<&Path>, text: &str) -> Item {
+    fn item(&self, kind: ItemKind, origin: Supplier, load: &Load, path: Option<&Path>, text: &str) -> BudgetItem {
         let (when, tokens) = match load {
             Load::Startup => (ItemLoad::Startup, self.count(text)),
             Load::OnDemand(_) => (ItemLoad::OnDemand, self.count(text)),
             Load::Never(_) => (ItemLoad::Never, Tokens::ZERO),
         };
-        let item = Item::new(kind, owner(origin), tokens, Basis::Counted);
-        Item { load: when, path: path.map(FilePath::of), reason: self.workspace.reason(load), ..item }
+        let item = BudgetItem::new(kind, owner(origin), tokens, Basis::Counted);
+        BudgetItem { load: when, path: path.map(FilePath::of), reason: self.workspace.reason(load), ..item }
     }
 }
 
-fn source(item: &Item) -> Option<Source> {
+fn source(item: &BudgetItem) -> Option<StartupSource> {
     let name = item.name.as_ref();
     match item.kind {
-        ItemKind::Skill | ItemKind::Command => Some(Source::Skill(Name::new(name?.as_str()))),
-        ItemKind::Agent => Some(Source::Agent(Name::new(name?.as_str()))),
-        ItemKind::Mcp => Some(Source::Server(server_name(name?))),
-        ItemKind::Hook => Some(Source::Hook(name?.clone())),
-        kind => item.path.clone().filter(|_| kind.is_file()).map(Source::File),
+        ItemKind::Skill | ItemKind::Command => Some(StartupSource::Skill(Name::new(name?.as_str()))),
+        ItemKind::Agent => Some(StartupSource::Agent(Name::new(name?.as_str()))),
+        ItemKind::Mcp => Some(StartupSource::Server(server_name(name?))),
+        ItemKind::Hook => Some(StartupSource::Hook(name?.clone())),
+        kind => item.path.clone().filter(|_| kind.is_file()).map(StartupSource::File),
     }
 }
 
-fn owner(origin: Origin) -> Owner {
+fn owner(origin: Supplier) -> Owner {
     match origin {
-        Origin::Managed => Owner::Managed,
-        Origin::User => Owner::User,
-        Origin::Project => Owner::Project,
-        Origin::Local => Owner::Local,
-        Origin::Plugin => Owner::Plugin,
+        Supplier::Managed => Owner::Managed,
+        Supplier::User => Owner::User,
+        Supplier::Project => Owner::Project,
+        Supplier::Local => Owner::Local,
+        Supplier::Plugin => Owner::Plugin,
     }
 }
 
-fn sum(items: &[Item], is_counted: impl Fn(&Item) -> bool) -> Tokens {
+fn sum(items: &[BudgetItem], is_counted: impl Fn(&BudgetItem) -> bool) -> Tokens {
     items.iter().filter(|item| is_counted(item)).map(|item| item.tokens).sum()
 }

@@ -12,7 +12,8 @@ use crate::model::paths;
 use crate::model::text::Words;
 use crate::model::time::seconds_between;
 use crate::read::event::{
-    Body, Boundary, Cause, ClientTotal, Event, Observer, Place, Reply, SessionKind, TitleSource, Trigger, Voice, Wants,
+    Body, Boundary, ClientTotal, CompactionCause, Event, Observer, PartPlace, Reply, SessionKind, TitleSource, Trigger,
+    Voice, Wants,
 };
 
 pub(super) struct TimelineBuilder<'a> {
@@ -78,11 +79,11 @@ impl<'a> TimelineBuilder<'a> {
     }
 
     fn reply(&mut self, event: &Event, reply: &Reply) {
-        if reply.place == Place::Loose {
+        if reply.place == PartPlace::Loose {
             return;
         }
         let part = self.call(event, reply);
-        if reply.place == Place::First {
+        if reply.place == PartPlace::First {
             self.bill_summaries();
             self.timeline.calls.push(part);
             (self.opens_with_command, self.timeline.client_total) = (false, None);
@@ -183,11 +184,11 @@ impl<'a> TimelineBuilder<'a> {
         }
     }
 
-    fn name_cause(&mut self, cause: Cause) {
+    fn name_cause(&mut self, cause: CompactionCause) {
         let Some(compaction) = self.timeline.compactions.last_mut() else { return };
         compaction.boundary.cause = cause;
         // Nobody waited for an idle one.
-        compaction.wait_seconds = compaction.wait_seconds.filter(|_| cause != Cause::Idle);
+        compaction.wait_seconds = compaction.wait_seconds.filter(|_| cause != CompactionCause::Idle);
     }
 
     fn note_first_words(&mut self, voice: &Voice) {

@@ -5,9 +5,9 @@ use std::collections::BTreeSet;
 use serde::{Deserialize, Serialize};
 
 use crate::agents::claude::channel_of;
-use crate::model::{Source, paths};
+use crate::model::{StartupSource, paths};
 use crate::read::event::server_of;
-use crate::read::event::{Action, Added, Body, Event, SessionKind, ToolCall, Voice};
+use crate::read::event::{Added, Body, Event, SessionKind, ToolAction, ToolCall, Voice};
 use crate::read::workspace::services::in_tool_names;
 
 /// Fewer sessions say too little about what is never needed.
@@ -47,30 +47,30 @@ impl Catalogue {
     }
 
     /// A file or a hook works without being called, and so is never known to be used.
-    pub(crate) fn has_used(&self, source: &Source) -> bool {
+    pub(crate) fn has_used(&self, source: &StartupSource) -> bool {
         match source {
-            Source::Skill(name) => {
+            StartupSource::Skill(name) => {
                 [name.as_str(), name.rsplit(':').next().unwrap_or(name)].iter().any(|name| self.used.contains(*name))
             }
-            Source::Agent(name) => self.agents.contains(name.as_str()),
-            Source::Server(name) => {
+            StartupSource::Agent(name) => self.agents.contains(name.as_str()),
+            StartupSource::Server(name) => {
                 self.servers.contains(name.as_str()) || self.used.iter().any(|tool| server_of(tool) == Some(name))
             }
-            Source::File(_) | Source::Hook(_) => false,
+            StartupSource::File(_) | StartupSource::Hook(_) => false,
         }
     }
 
     /// True also where the transcript records no listing of skills or of tools.
-    pub(crate) fn may_have_offered(&self, source: &Source) -> bool {
+    pub(crate) fn may_have_offered(&self, source: &StartupSource) -> bool {
         match source {
-            Source::Skill(name) => self.listed_skills.as_ref().is_none_or(|names| names.contains(name.as_str())),
-            Source::Agent(name) => self.listed_agents.contains(name.as_str()),
-            Source::Server(name) => {
+            StartupSource::Skill(name) => self.listed_skills.as_ref().is_none_or(|names| names.contains(name.as_str())),
+            StartupSource::Agent(name) => self.listed_agents.contains(name.as_str()),
+            StartupSource::Server(name) => {
                 let has_tool = |tools: &BTreeSet<String>| tools.iter().any(|tool| server_of(tool) == Some(name));
                 let has_instructed = self.instructing_servers.iter().any(|own| in_tool_names(own) == name.as_str());
                 has_instructed || self.listed_tools.as_ref().is_none_or(has_tool)
             }
-            Source::File(_) | Source::Hook(_) => false,
+            StartupSource::File(_) | StartupSource::Hook(_) => false,
         }
     }
 
@@ -124,7 +124,7 @@ impl Catalogue {
         if !self.tools.contains(&call.name) {
             self.tools.insert(call.name.clone());
         }
-        if let Action::Delegate { agent, .. } = &call.action {
+        if let ToolAction::Delegate { agent, .. } = &call.action {
             self.agents.extend(agent.clone());
         }
     }
@@ -151,11 +151,11 @@ impl Catalogue {
 
 fn used_by(call: &ToolCall) -> Option<String> {
     match &call.action {
-        Action::Skill(name) | Action::Server(name) => Some(name.clone()),
-        Action::Read(file) if paths::file_name(file) == "SKILL.md" => {
+        ToolAction::Skill(name) | ToolAction::Server(name) => Some(name.clone()),
+        ToolAction::Read(file) if paths::file_name(file) == "SKILL.md" => {
             Some(paths::file_name(paths::parent(file)).to_owned())
         }
-        Action::Read(text) | Action::Run { command: text, .. } => skill_folder(text).map(str::to_owned),
+        ToolAction::Read(text) | ToolAction::Run { command: text, .. } => skill_folder(text).map(str::to_owned),
         _ => None,
     }
 }

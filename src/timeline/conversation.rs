@@ -3,7 +3,7 @@
 use super::Tracked;
 use super::catalogue::Catalogue;
 use super::load::Build;
-use super::messages::{self, Message};
+use super::messages::{self, Utterance};
 use super::tracked::TrackedBuilder;
 use super::work::{Tracker, Work};
 use crate::model::Version;
@@ -12,13 +12,13 @@ use crate::read::event::{Event, Observer, Reach, Wants};
 /// The messages of a session, and the state of its work.
 #[derive(Debug, Default)]
 pub(crate) struct Talk {
-    pub(crate) messages: Vec<Message>,
+    pub(crate) messages: Vec<Utterance>,
     pub(crate) work: Work,
 }
 
 #[derive(Default)]
 pub(super) struct TalkBuilder {
-    messages: Vec<Message>,
+    messages: Vec<Utterance>,
     work: Tracker,
 }
 
@@ -72,7 +72,7 @@ impl Build for ConversationBuilder<'_> {
 #[derive(Debug, Default)]
 pub(crate) struct Dialogue {
     pub(crate) version: Option<Version>,
-    pub(crate) messages: Vec<Message>,
+    pub(crate) messages: Vec<Utterance>,
     pub(crate) catalogue: Catalogue,
 }
 

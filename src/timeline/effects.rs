@@ -7,7 +7,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::model::paths;
 use crate::model::text::utf16_len;
-use crate::read::event::{Action, Added, Body, Event, Input, Outcome, Place, Rule, Start, ToolResult, Voice};
+use crate::read::event::{
+    Added, Body, Event, PartPlace, Rule, StartReason, ToolAction, ToolOutcome, ToolResult, UserInput, Voice,
+};
 
 /// How the client opens the text of a skill.
 pub(crate) const SKILL_FOLDER_LINE: &str = "Base directory for this skill: ";
@@ -45,7 +47,7 @@ pub(crate) enum Effect {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub(crate) enum Access {
+pub(crate) enum FileAccess {
     Read,
     /// `cat` and the like.
     Shell,
@@ -57,7 +59,7 @@ pub(crate) enum Access {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct FileUse {
     pub(crate) path: String,
-    pub(crate) access: Access,
+    pub(crate) access: FileAccess,
     pub(crate) line: usize,
     /// When the tool had finished.
     pub(crate) time: Option<Timestamp>,
@@ -174,13 +176,13 @@ impl Effects {
             effects.push(Effect::Restart);
         }
         match &event.body {
-            Body::Reply(reply) if reply.place == Place::First => effects.push(Effect::Call { line: event.line }),
+            Body::Reply(reply) if reply.place == PartPlace::First => effects.push(Effect::Call { line: event.line }),
             Body::Result(result) => {
                 effects.extend(files_used(event, result));
                 effects.push(Effect::Input);
             }
-            Body::Message(Input { voice: Voice::Typed { .. }, .. }) => effects.push(Effect::Input),
-            Body::Message(Input { voice: Voice::Skill { name, text, .. }, .. }) => {
+            Body::Message(UserInput { voice: Voice::Typed { .. }, .. }) => effects.push(Effect::Input),
+            Body::Message(UserInput { voice: Voice::Skill { name, text, .. }, .. }) => {
                 effects.push(Effect::Skill {
                     name: name.clone(),
                     text: text.clone().map(SkillText::new),
@@ -212,13 +214,13 @@ impl Effects {
             Added::Rule(rule) if self.is_restoring => Effect::Restored(Restored::Rule(Arc::clone(rule))),
             Added::Rule(rule) => Effect::Rule(Arc::clone(rule)),
             Added::File { path, .. } if self.is_restoring => restored_file(path, true, false),
-            Added::File { path, bytes } => file_use(event, path, Access::Mention, *bytes),
+            Added::File { path, bytes } => file_use(event, path, FileAccess::Mention, *bytes),
             Added::FileReference { path, is_by_policy } if self.is_restoring => {
                 restored_file(path, false, *is_by_policy)
             }
             Added::FileChanged(path) => Effect::FileChanged { path: path.clone(), time: event.time },
             Added::Plan { path, .. } => Effect::PlanFile(path.clone()),
-            Added::Hook(hook) if hook.start == Some(Start::Resumed) => Effect::Restart,
+            Added::Hook(hook) if hook.start == Some(StartReason::Resumed) => Effect::Restart,
             Added::Hook(hook) => return hook.rules.iter().cloned().map(Effect::Rule).collect(),
             Added::Skills(skills) => return skills.iter().map(restored_skill).collect(),
             _ => return Vec::new(),
@@ -228,15 +230,17 @@ impl Effects {
 
 fn files_used(event: &Event, result: &ToolResult) -> Vec<Effect> {
     let Some(call) = result.successful_call().filter(|_| result.images.is_empty()) else { return Vec::new() };
-    let bytes = if let Outcome::FileBytes(bytes) = result.outcome { Some(bytes) } else { None };
+    let bytes = if let ToolOutcome::FileBytes(bytes) = result.outcome { Some(bytes) } else { None };
     match (&call.action, &result.outcome) {
-        (Action::Read(path), _) => vec![file_use(event, path, Access::Read, bytes)],
-        (Action::Edit(path), _) => vec![file_use(event, path, Access::Write, bytes)],
-        (_, Outcome::Viewed(paths)) => paths.iter().map(|path| file_use(event, path, Access::Shell, None)).collect(),
+        (ToolAction::Read(path), _) => vec![file_use(event, path, FileAccess::Read, bytes)],
+        (ToolAction::Edit(path), _) => vec![file_use(event, path, FileAccess::Write, bytes)],
+        (_, ToolOutcome::Viewed(paths)) => {
+            paths.iter().map(|path| file_use(event, path, FileAccess::Shell, None)).collect()
+        }
         _ => Vec::new(),
     }
 }
 
-fn file_use(event: &Event, path: &str, access: Access, bytes: Option<u64>) -> Effect {
+fn file_use(event: &Event, path: &str, access: FileAccess, bytes: Option<u64>) -> Effect {
     Effect::File(Box::new(FileUse { path: path.to_owned(), access, line: event.line, time: event.time, bytes }))
 }

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::facts::cache::Lifetime;
 use crate::facts::models::canonical_id;
 use crate::model::{Tokens, Version, size};
-use crate::read::event::{Added, Addition, Body, Boundary, Cause, Event, Input, Place, Reply, Voice};
+use crate::read::event::{Added, Addition, Body, Boundary, CompactionCause, Event, PartPlace, Reply, UserInput, Voice};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Evidence {
@@ -64,14 +64,16 @@ impl Evidence {
     pub(super) fn observe(&mut self, event: &Event) {
         self.version = event.version.or(self.version);
         match &event.body {
-            Body::Reply(reply) if matches!(reply.place, Place::First | Place::Further) => self.call(reply, event.time),
+            Body::Reply(reply) if matches!(reply.place, PartPlace::First | PartPlace::Further) => {
+                self.call(reply, event.time)
+            }
             Body::Boundary(boundary) => self.boundary(event.line, boundary),
             Body::Setup(setup) => {
                 (self.model_limit, self.cache_lifetime) =
                     (setup.model_limit.or(self.model_limit), setup.cache_lifetime);
             }
             Body::Cause(_) => self.seen = self.before_compaction,
-            Body::Message(Input { voice, .. }) | Body::Addition(Addition { content: Added::Local(voice), .. }) => {
+            Body::Message(UserInput { voice, .. }) | Body::Addition(Addition { content: Added::Local(voice), .. }) => {
                 self.command(event.line, voice);
             }
             Body::Addition(Addition { content: Added::Model(Some(id)), .. }) => self.choose(id),
@@ -113,7 +115,7 @@ impl Evidence {
         }
         let (usage, context) = (reply.usage, reply.usage.context());
         // Where reading was taken up again, a further part of a call passes for its first.
-        if let Some(last) = last.filter(|last| reply.place == Place::First && last.context != context) {
+        if let Some(last) = last.filter(|last| reply.place == PartPlace::First && last.context != context) {
             self.seen.passed = self.seen.passed.max(last.context);
         }
         self.seen.peak = self.seen.peak.max(context);
@@ -127,7 +129,7 @@ impl Evidence {
         let last = self.last_call.take();
         (self.has_compacted, self.before_compaction) = (true, self.seen);
         let reached = boundary.pre_tokens.max(last.map(|last| last.context + last.output));
-        let Some(reached) = reached.filter(|_| boundary.cause == Cause::Threshold) else { return };
+        let Some(reached) = reached.filter(|_| boundary.cause == CompactionCause::Threshold) else { return };
         self.seen.crossing = Some(Crossing { line, below: self.seen.passed.min(reached), reached });
         self.seen.peak = self.seen.peak.max(last.map_or(reached, |last| last.context));
         self.seen.passed = Tokens::ZERO;

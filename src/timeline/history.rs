@@ -13,13 +13,13 @@ use crate::model::statistics::median;
 use crate::model::time::Interval;
 
 /// A session as it was read, before it is set beside the others.
-pub(crate) struct Found<D> {
+pub(crate) struct ReadSession<D> {
     pub(crate) timeline: D,
     pub(crate) limits: Limits,
     pub(crate) subagents: Vec<Subagent<D>>,
 }
 
-pub(crate) struct Session<D> {
+pub(crate) struct BilledSession<D> {
     pub(crate) timeline: D,
     pub(crate) limits: Limits,
     pub(crate) subagents: Vec<Subagent<D>>,
@@ -33,7 +33,7 @@ pub(crate) struct Session<D> {
     pub(crate) startup: Tokens,
 }
 
-impl<D: Depth> Session<D> {
+impl<D: Depth> BilledSession<D> {
     fn calls(&self) -> &[Call] {
         &self.timeline.as_ref().calls
     }
@@ -70,17 +70,17 @@ impl<D: Depth> Session<D> {
 
 pub(crate) struct History<D> {
     /// Oldest first.
-    pub(crate) sessions: Vec<Session<D>>,
+    pub(crate) sessions: Vec<BilledSession<D>>,
 }
 
 impl<D: Depth> History<D> {
-    pub(crate) fn new(mut found: Vec<Found<D>>, period: Interval) -> Self {
+    pub(crate) fn new(mut found: Vec<ReadSession<D>>, period: Interval) -> Self {
         found.sort_by_cached_key(|found| {
             let timeline = found.timeline.as_ref();
             (timeline.started(), Reverse(timeline.calls.len()), timeline.path.clone())
         });
         let fitted: Vec<_> = found.iter().flat_map(|found| found.timeline.as_ref().fitted_tariffs.clone()).collect();
-        for Found { timeline, subagents, .. } in &mut found {
+        for ReadSession { timeline, subagents, .. } in &mut found {
             timeline.as_mut().adopt(&fitted);
             timeline.as_mut().asides.retain(|call| period.holds(call.time));
             for agent in subagents {
@@ -103,13 +103,13 @@ impl<D: Depth> History<D> {
         }
         let mut families: HashMap<usize, usize> = HashMap::default();
         let sessions = found.into_iter().zip(ownership).enumerate().map(|(index, (found, is_own))| {
-            let Found { timeline, limits, subagents } = found;
+            let ReadSession { timeline, limits, subagents } = found;
             let next = families.len();
             let family = *families.entry(eldest(&mut elders, index)).or_insert(next);
             let counts = within(period, timeline.as_ref(), &is_own);
-            Session { timeline, limits, subagents, family, is_own, counts, startup: Tokens::ZERO }
+            BilledSession { timeline, limits, subagents, family, is_own, counts, startup: Tokens::ZERO }
         });
-        let mut sessions: Vec<Session<D>> = sessions.collect();
+        let mut sessions: Vec<BilledSession<D>> = sessions.collect();
         let originals = || sessions.iter().filter(|session| session.is_original());
         let usual = median(originals().map(|session| session.calls()[0].context()));
         let parents: HashMap<usize, Tokens> =

@@ -1,7 +1,7 @@
 //! What an item is called, and what it is grouped under.
 
-use super::contents::{Subject, Tool, Topic};
-use crate::model::shell::{self, Step};
+use super::contents::{ItemSubject, Tool, Topic};
+use crate::model::shell::{self, ShellStep};
 use crate::model::text::{CommandLine, FilePath, Name, Words, is_among};
 use crate::model::{Message, paths};
 use crate::read::event::server_of;
@@ -34,11 +34,11 @@ pub(super) fn describe_group(call: &ToolCall, project: &str) -> Topic {
     let tool = Tool { server: server_of(&name).map(Name::new), name: name.into() };
     let (label, subject) = if let Some(path) = call.file() {
         let short = short_path(path, project);
-        (message!("{} {}", tool.name, short), Subject::File { path: path.to_owned(), short })
+        (message!("{} {}", tool.name, short), ItemSubject::File { path: path.to_owned(), short })
     } else if let Some(program) = call.command().map(program) {
-        (program.clone(), Subject::Program(program))
+        (program.clone(), ItemSubject::Program(program))
     } else {
-        (tool.name.clone(), Subject::None)
+        (tool.name.clone(), ItemSubject::None)
     };
     Topic { label, command: None, tool: Some(tool), subject }
 }
@@ -71,7 +71,7 @@ pub(crate) fn program(command: &str) -> Message {
     CommandLine::excerpt(&words.join(" "), LABEL_COLUMNS).into()
 }
 
-fn does_work(step: &Step) -> bool {
+fn does_work(step: &ShellStep) -> bool {
     let program = step.program();
     let is_definition = program.ends_with("()");
     program.starts_with(char::is_alphabetic) && !is_definition && !is_among(program, PRELUDES)

@@ -7,7 +7,7 @@ use super::meter::Meter;
 use crate::agents::family::is_of_agent;
 use crate::model::Tokens;
 use crate::model::text::{Name, Words};
-use crate::read::event::{Action, Body, Event, Outcome, TaskReport, ToolResult, Voice};
+use crate::read::event::{Body, Event, TaskReport, ToolAction, ToolOutcome, ToolResult, Voice};
 
 #[derive(Debug)]
 pub(crate) struct Launch {
@@ -39,7 +39,7 @@ pub(super) fn observe(launches: &mut Vec<Launch>, event: &Event, meter: &mut Met
 impl Launch {
     fn of(result: &ToolResult, meter: &mut Meter) -> Option<Self> {
         let call = result.successful_call()?;
-        let (Action::Delegate { task, agent, .. }, Outcome::Delegated { agent_id, tokens }) =
+        let (ToolAction::Delegate { task, agent, .. }, ToolOutcome::Delegated { agent_id, tokens }) =
             (&call.action, &result.outcome)
         else {
             return None;

@@ -18,8 +18,7 @@ const SLACK: Tokens = Tokens(2000);
 /// What decided the window.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
-#[schemars(rename = "WindowSource")]
-pub(crate) enum Source {
+pub(crate) enum WindowSource {
     /// `--window`.
     Flag,
     /// The user's settings or environment.
@@ -36,7 +35,7 @@ pub(crate) enum Source {
 
 /// What decides a session's limits, besides its transcript.
 #[derive(Clone, Copy)]
-pub(crate) struct Conditions<'a> {
+pub(crate) struct LimitInputs<'a> {
     pub(crate) facts: &'a Facts,
     pub(crate) settings: &'a Settings,
     /// `--model` and `--window`.
@@ -51,7 +50,7 @@ pub(crate) struct Limits {
     pub(crate) limit: Tokens,
     pub(crate) window: Tokens,
     pub(crate) trigger: Option<Tokens>,
-    pub(crate) source: Source,
+    pub(crate) source: WindowSource,
     pub(crate) reason: Message,
     /// Set when the settings say one thing and the session shows another.
     pub(crate) conflict: Option<Conflict>,
@@ -67,32 +66,35 @@ pub(crate) struct Conflict {
 
 impl Limits {
     /// Takes the limits from the strongest evidence there is.
-    pub(crate) fn of(evidence: &Evidence, conditions: Conditions) -> Self {
+    pub(crate) fn of(evidence: &Evidence, conditions: LimitInputs) -> Self {
         let inference = Inference::new(evidence, conditions);
         let configured = inference.under(None);
         if conditions.window.is_some() {
-            return inference.found(inference.under(conditions.window), Source::Flag, "set by --window".into());
+            return inference.found(inference.under(conditions.window), WindowSource::Flag, "set by --window".into());
         }
         let is_outranked = matches!(configured.source, Decider::Variable(_)) || configured.is_switched_off;
         if let Some((line, window)) = evidence.seen.command.filter(|_| !is_outranked) {
             let reason = message!("set by /autocompact on line {}", line);
-            return inference.found(inference.under(Some(window)), Source::Command, reason);
+            return inference.found(inference.under(Some(window)), WindowSource::Command, reason);
         }
         if !configured.is_explicit() {
             return inference.unconfigured(configured, evidence.version);
         }
         let conflict = inference.contradiction(&configured).map(|seen| {
             let message = message!("the window is taken from {}, but {}", configured.describe(), seen);
-            let earlier = Self::of(evidence, Conditions { settings: &Settings::default(), ..conditions });
+            let earlier = Self::of(evidence, LimitInputs { settings: &Settings::default(), ..conditions });
             let notice = Notice::new("window-differs", message);
             Conflict { earlier_window: earlier.window, earlier_trigger: earlier.trigger, notice }
         });
-        Self { conflict, ..inference.found(configured, Source::Settings, message!("from {}", configured.describe())) }
+        Self {
+            conflict,
+            ..inference.found(configured, WindowSource::Settings, message!("from {}", configured.describe()))
+        }
     }
 
     /// What a session ran under. The flags say what to ask for, and have no part in that.
     pub(crate) fn recorded(evidence: &Evidence, facts: &Facts, settings: &Settings) -> Self {
-        Self::of(evidence, Conditions { facts, settings, model: None, window: None })
+        Self::of(evidence, LimitInputs { facts, settings, model: None, window: None })
     }
 
     /// The window that the recorded calls were made under.
@@ -105,7 +107,7 @@ impl Limits {
     }
 }
 
-impl Conditions<'_> {
+impl LimitInputs<'_> {
     /// The model of the flag, else the session's, else that of the settings.
     pub(crate) fn model(&self, recorded: Option<&str>) -> ModelSpec {
         let flag = self.model.map(|name| self.settings.resolve_alias(name));
@@ -129,7 +131,7 @@ struct Inference<'a> {
 }
 
 impl<'a> Inference<'a> {
-    fn new(evidence: &Evidence, conditions: Conditions<'a>) -> Self {
+    fn new(evidence: &Evidence, conditions: LimitInputs<'a>) -> Self {
         let (seen, settings) = (evidence.seen, conditions.settings);
         let client = conditions.facts.compaction(evidence.version);
         let mut model = conditions.model(evidence.model.as_deref());
@@ -152,7 +154,7 @@ impl<'a> Inference<'a> {
         Threshold::new(&self.model, self.client, self.settings, window)
     }
 
-    fn found(&self, threshold: Threshold, source: Source, reason: Message) -> Limits {
+    fn found(&self, threshold: Threshold, source: WindowSource, reason: Message) -> Limits {
         let Threshold { limit, window, trigger, .. } = threshold;
         Limits { model: self.model.clone(), limit, window, trigger, source, reason, conflict: None }
     }
@@ -184,13 +186,13 @@ impl<'a> Inference<'a> {
             } else {
                 crossing.threshold(limit, self.model.agent.abilities().smallest_window, |window| self.under(window))
             };
-            return self.found(fitting, Source::Compaction, crossing.describe());
+            return self.found(fitting, WindowSource::Compaction, crossing.describe());
         }
         if self.is_widened || self.seen.has_passed(&default) || self.seen.peak > Self::reach_of(&default) {
             let widest = if self.is_widened { default } else { self.under(Some(limit)) };
             let trigger = widest.trigger.filter(|_| !self.seen.has_passed(&widest));
             let reason = message!("this session reached {} without compacting", short(self.seen.peak));
-            return self.found(Threshold { trigger, ..widest }, Source::Peak, reason);
+            return self.found(Threshold { trigger, ..widest }, WindowSource::Peak, reason);
         }
         let client_name = version.map(|version| message!(" in {} {}", self.model.agent.name(), version));
         let doubt = if limit < self.model.wide_limit && !self.is_limit_recorded {
@@ -198,7 +200,7 @@ impl<'a> Inference<'a> {
         } else {
             ""
         };
-        self.found(default, Source::Default, message!("the default for this model{}{}", client_name, doubt))
+        self.found(default, WindowSource::Default, message!("the default for this model{}{}", client_name, doubt))
     }
 }
 

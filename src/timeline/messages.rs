@@ -4,7 +4,7 @@ use jiff::Timestamp;
 
 use crate::agents::claude::plan::AcceptedPlan;
 use crate::model::text::is_among;
-use crate::read::event::{Added, Addition, Block, Body, Event, Input, Outcome, Voice};
+use crate::read::event::{Added, Addition, Body, Event, ReplyBlock, ToolOutcome, UserInput, Voice};
 
 /// Commands whose arguments are for the client or for ctxplan, not for the work.
 const CLIENT_COMMANDS: &str =
@@ -15,7 +15,7 @@ const RECENT_MESSAGES: usize = 2000;
 const KEPT_PASTE_BYTES: usize = 20_000;
 
 #[derive(Debug)]
-pub(crate) struct Message {
+pub(crate) struct Utterance {
     pub(crate) line: usize,
     pub(crate) time: Option<Timestamp>,
     pub(crate) speech: Speech,
@@ -54,23 +54,23 @@ pub(crate) enum Speech {
     Rewind(usize),
 }
 
-pub(super) fn observe(messages: &mut Vec<Message>, event: &Event) {
-    let message = |speech| Message { line: event.line, time: event.time, speech };
+pub(super) fn observe(messages: &mut Vec<Utterance>, event: &Event) {
+    let message = |speech| Utterance { line: event.line, time: event.time, speech };
     if let Some(speech) = typed(event) {
         return messages.push(message(speech));
     }
     match &event.body {
         // Early clients go on in the same file.
-        Body::Message(Input { voice: Voice::Command { name, .. }, .. }) if name == "clear" => {
+        Body::Message(UserInput { voice: Voice::Command { name, .. }, .. }) if name == "clear" => {
             messages.push(message(Speech::Rewind(0)));
         }
-        Body::Message(Input { voice: Voice::Interruption, .. }) => messages.push(message(Speech::Interruption)),
-        Body::Message(Input { voice: Voice::CommandOutput, .. })
+        Body::Message(UserInput { voice: Voice::Interruption, .. }) => messages.push(message(Speech::Interruption)),
+        Body::Message(UserInput { voice: Voice::CommandOutput, .. })
         | Body::Addition(Addition { content: Added::Local(Voice::CommandOutput), .. }) => {
             // The client ran that command itself, so it was no request.
             messages.pop_if(|last| matches!(&last.speech, Speech::Typed { text, .. } if text.is_empty()));
         }
-        Body::Message(Input { voice: Voice::Summary, texts, .. }) => {
+        Body::Message(UserInput { voice: Voice::Summary, texts, .. }) => {
             forget_narration(messages);
             messages.push(message(Speech::Summary(texts.join("\n"))));
         }
@@ -82,18 +82,18 @@ pub(super) fn observe(messages: &mut Vec<Message>, event: &Event) {
         }
         Body::Rewind(line) => messages.push(message(Speech::Rewind(*line))),
         Body::Result(result) => {
-            let Outcome::Answered(answers) = &result.outcome else { return };
+            let ToolOutcome::Answered(answers) = &result.outcome else { return };
             let answers = answers.iter().cloned().map(|(question, answer)| Speech::Answer { question, answer });
             messages.extend(answers.map(message));
         }
         Body::Reply(reply) => {
             for block in &reply.blocks {
                 match block {
-                    Block::Text(text) => {
+                    ReplyBlock::Text(text) => {
                         messages.push(message(Speech::Reply { text: text.to_string(), goes_on: false }))
                     }
-                    Block::ToolUse(_) => go_on(messages),
-                    Block::Thinking(_) => {}
+                    ReplyBlock::ToolUse(_) => go_on(messages),
+                    ReplyBlock::Thinking(_) => {}
                 }
             }
         }
@@ -103,7 +103,7 @@ pub(super) fn observe(messages: &mut Vec<Message>, event: &Event) {
 
 fn typed(event: &Event) -> Option<Speech> {
     let bare_command = || match &event.body {
-        Body::Message(Input { voice: Voice::Command { name, .. }, is_supplement: false, .. }) => {
+        Body::Message(UserInput { voice: Voice::Command { name, .. }, is_supplement: false, .. }) => {
             (!is_for_the_client(name)).then_some(("", Some(name.as_str())))
         }
         _ => None,
@@ -118,12 +118,12 @@ fn typed(event: &Event) -> Option<Speech> {
 }
 
 /// What the model says between two tool calls is most of a conversation, and matters only while it is recent.
-fn forget_narration(messages: &mut Vec<Message>) {
+fn forget_narration(messages: &mut Vec<Utterance>) {
     let old = ..messages.len().saturating_sub(RECENT_MESSAGES);
     messages.extract_if(old, |message| matches!(message.speech, Speech::Reply { goes_on: true, .. })).for_each(drop);
 }
 
-fn go_on(messages: &mut [Message]) {
+fn go_on(messages: &mut [Utterance]) {
     let mut latest = messages.iter_mut().rev().map(|message| &mut message.speech);
     if let Some(Speech::Reply { goes_on, .. }) = latest.find(|speech| !matches!(speech, Speech::Queued(_))) {
         *goes_on = true;
@@ -138,7 +138,7 @@ pub(super) fn request<'a>(event: &'a Event) -> Option<(&'a str, Option<&'a str>)
             (if is_for_the_client(name) { "" } else { arguments.as_str() }, Some(name.as_str()))
         }
         (Body::Result(result), _) => match &result.outcome {
-            Outcome::Refused(reason) => (reason.as_str(), None),
+            ToolOutcome::Refused(reason) => (reason.as_str(), None),
             _ => return None,
         },
         _ => return None,

@@ -8,9 +8,11 @@ use jiff::Timestamp;
 use crate::agents::transcript;
 use crate::model::hook_name::hook_name;
 use crate::model::text::{FilePath, Name};
-use crate::model::{Message, Notices, Result, Source, Tokenizer, Tokens, Version};
+use crate::model::{Message, Notices, Result, StartupSource, Tokenizer, Tokens, Version};
 use crate::read::event::server_of;
-use crate::read::event::{Added, Addition, Body, Event, Hook, HookStage, Observer, Place, PlanStage, Reach, Wants};
+use crate::read::event::{
+    Added, Addition, Body, Event, HookOutput, HookStage, Observer, PartPlace, PlanStage, Reach, Wants,
+};
 use crate::read::workspace::services::{in_tool_names, tool_prefix};
 use crate::tokens::Counter;
 
@@ -31,19 +33,19 @@ pub(crate) struct Opening {
     pub(crate) has_image: bool,
     /// The instruction files with their wrappers. `None` when the client does not record them.
     pub(crate) instructions: Option<String>,
-    files: Vec<Part>,
+    files: Vec<SentPart>,
     /// The lines of each listing, where it is recorded.
-    pub(crate) skills: Option<Vec<Part>>,
-    pub(crate) agents: Option<Vec<Part>>,
+    pub(crate) skills: Option<Vec<SentPart>>,
+    pub(crate) agents: Option<Vec<SentPart>>,
     pub(crate) hooks: Vec<HookRun>,
     /// By the prefix of their tools' names.
-    pub(crate) servers: BTreeMap<String, Server>,
+    pub(crate) servers: BTreeMap<String, OpeningServer>,
 }
 
 /// A part of the startup load, with its text as it was sent.
 #[derive(Clone, Debug)]
-pub(crate) struct Part {
-    pub(crate) source: Source,
+pub(crate) struct SentPart {
+    pub(crate) source: StartupSource,
     pub(crate) text: String,
 }
 
@@ -57,7 +59,7 @@ pub(crate) struct HookRun {
 }
 
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Server {
+pub(crate) struct OpeningServer {
     /// As the names of its tools spell it.
     pub(crate) name: Name,
     pub(crate) deferred_tools: Vec<String>,
@@ -71,7 +73,7 @@ impl HookRun {
     }
 }
 
-impl Server {
+impl OpeningServer {
     pub(crate) fn text(&self) -> String {
         format!("{}\n{}", self.deferred_tools.join("\n"), self.instructions).trim().to_owned()
     }
@@ -94,13 +96,17 @@ impl Opening {
     }
 
     /// What hooks and servers sent, which only a running client shows.
-    pub(crate) fn services(&self) -> impl Iterator<Item = Part> {
-        let hooks = self.hooks.iter().map(|run| Part { source: Source::Hook(run.name()), text: run.text.clone() });
-        let server = |server: &Server| Part { source: Source::Server(server.name.clone()), text: server.text() };
+    pub(crate) fn services(&self) -> impl Iterator<Item = SentPart> {
+        let hooks =
+            self.hooks.iter().map(|run| SentPart { source: StartupSource::Hook(run.name()), text: run.text.clone() });
+        let server = |server: &OpeningServer| SentPart {
+            source: StartupSource::Server(server.name.clone()),
+            text: server.text(),
+        };
         hooks.chain(self.servers.values().map(server))
     }
 
-    pub(crate) fn parts(&self) -> impl Iterator<Item = Part> {
+    pub(crate) fn parts(&self) -> impl Iterator<Item = SentPart> {
         let listed = [&self.skills, &self.agents].into_iter().flatten().flatten();
         self.files.iter().chain(listed).cloned().chain(self.services())
     }
@@ -114,10 +120,14 @@ impl Opening {
             Added::Instructions(files) => {
                 let bare = || files.iter().map(|(_, text)| *text).collect();
                 self.instructions = Some(if addition.is_recorded_as_sent() { sent() } else { bare() });
-                self.files = parts(files, |path| Source::File(FilePath::new(path)));
+                self.files = parts(files, |path| StartupSource::File(FilePath::new(path)));
             }
-            Added::SkillListing(lines) => self.skills = Some(parts(lines, |name| Source::Skill(Name::new(name)))),
-            Added::AgentListing(lines) => self.agents = Some(parts(lines, |name| Source::Agent(Name::new(name)))),
+            Added::SkillListing(lines) => {
+                self.skills = Some(parts(lines, |name| StartupSource::Skill(Name::new(name))))
+            }
+            Added::AgentListing(lines) => {
+                self.agents = Some(parts(lines, |name| StartupSource::Agent(Name::new(name))))
+            }
             Added::DeferredTools(tools) => {
                 for (server, tool) in tools.iter().filter_map(|tool| Some((server_of(tool)?, tool))) {
                     self.server(server).deferred_tools.push(tool.to_string());
@@ -140,12 +150,12 @@ impl Opening {
         }
     }
 
-    fn server(&mut self, name: &str) -> &mut Server {
-        let new = || Server { name: server_name(name), ..Server::default() };
+    fn server(&mut self, name: &str) -> &mut OpeningServer {
+        let new = || OpeningServer { name: server_name(name), ..OpeningServer::default() };
         self.servers.entry(tool_prefix(name)).or_insert_with(new)
     }
 
-    fn hook(&mut self, hook: &Hook) {
+    fn hook(&mut self, hook: &HookOutput) {
         if hook.stage != HookStage::Context {
             let awaits_context = hook.stage == HookStage::Promised;
             return self.hooks.push(HookRun {
@@ -173,7 +183,7 @@ impl Observer for Opening {
                 self.has_image |= !input.images.is_empty();
             }
             Body::Addition(addition) => self.add(addition),
-            Body::Reply(reply) if reply.place == Place::First => {
+            Body::Reply(reply) if reply.place == PartPlace::First => {
                 (self.context, self.first_call_line) = (reply.usage.context(), Some(event.line));
                 self.model =
                     if reply.requested_model.is_empty() { &*reply.model } else { reply.requested_model }.into();
@@ -196,6 +206,6 @@ pub(crate) fn server_name(name: &str) -> Name {
     Name::new(in_tool_names(&Name::new(name)))
 }
 
-fn parts(named: &[(&str, &str)], source: impl Fn(&str) -> Source) -> Vec<Part> {
-    named.iter().map(|&(name, text)| Part { source: source(name), text: text.to_owned() }).collect()
+fn parts(named: &[(&str, &str)], source: impl Fn(&str) -> StartupSource) -> Vec<SentPart> {
+    named.iter().map(|&(name, text)| SentPart { source: source(name), text: text.to_owned() }).collect()
 }

@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 
-use crate::read::event::{Action, ToolResult};
+use crate::read::event::{ToolAction, ToolResult};
 
 /// For how many calls after a compaction a repeated read is put down to it.
 pub(crate) const REREAD_CALLS: usize = 20;
@@ -33,7 +33,7 @@ impl Rereads {
     }
 
     pub(super) fn result(&mut self, result: &ToolResult) {
-        let Some(Action::Read(path)) = result.successful_call().map(|call| &call.action) else { return };
+        let Some(ToolAction::Read(path)) = result.successful_call().map(|call| &call.action) else { return };
         let last_read = self.last_read.insert(path.clone(), self.compactions);
         let is_repeat = last_read.is_some_and(|last| last < self.compactions);
         if is_repeat && self.is_counting() {

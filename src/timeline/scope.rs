@@ -13,12 +13,12 @@ use crate::read::workspace::patterns::PathPatterns;
 const IMPORT_HOPS: usize = 5;
 
 /// The files below a folder that match some patterns, or all of them without any.
-pub(crate) struct Scope {
+pub(crate) struct RuleScope {
     pub(crate) base: String,
     pub(crate) patterns: PathPatterns,
 }
 
-impl Scope {
+impl RuleScope {
     pub(crate) fn covers(&self, file: &str) -> bool {
         let matches = |relative: String| !self.patterns.is_scoped() || self.patterns.matches(&relative);
         paths::below(file, &self.base).is_some_and(matches)
@@ -28,7 +28,7 @@ impl Scope {
 /// The scopes of the rules that a session loaded.
 pub(crate) struct Scopes<'a> {
     project: &'a str,
-    rules: HashMap<&'a str, (&'a Rule, OnceCell<Scope>)>,
+    rules: HashMap<&'a str, (&'a Rule, OnceCell<RuleScope>)>,
 }
 
 impl<'a> Scopes<'a> {
@@ -48,7 +48,7 @@ impl<'a> Scopes<'a> {
     }
 
     /// An import applies wherever its importer does, unless it has patterns of its own.
-    pub(crate) fn scope(&self, rule_path: &str) -> Option<&Scope> {
+    pub(crate) fn scope(&self, rule_path: &str) -> Option<&RuleScope> {
         let (rule, scope) = self.rules.get(rule_path)?;
         Some(scope.get_or_init(|| {
             let importer = |rule: &&Rule| Some(self.rules.get(rule.importer.as_deref()?)?.0);
@@ -56,7 +56,7 @@ impl<'a> Scopes<'a> {
             let root = chain.last().unwrap_or(rule);
             let scoped = chain.iter().find(|rule| !rule.globs.is_empty()).unwrap_or(root);
             let base = if root.is_users { self.project } else { base_folder(&root.path) };
-            Scope { base: base.to_owned(), patterns: PathPatterns::new(&scoped.globs) }
+            RuleScope { base: base.to_owned(), patterns: PathPatterns::new(&scoped.globs) }
         }))
     }
 }

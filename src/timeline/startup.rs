@@ -7,7 +7,7 @@ use super::contents::{Carrier, Contents};
 use super::meter::Meter;
 use super::opening::{self, Opening};
 use crate::model::text::utf16_len;
-use crate::model::{Category, Source, Tokens, paths};
+use crate::model::{Category, StartupSource, Tokens, paths};
 use crate::read::project::ProjectFolder;
 use crate::read::workspace::mentions::imported_paths;
 
@@ -16,7 +16,7 @@ pub(crate) struct RecordedStartup {
     /// The whole load, without the first message.
     pub(crate) tokens: Tokens,
     /// The parts whose text the transcript holds.
-    pub(crate) parts: Vec<Part>,
+    pub(crate) parts: Vec<LoadedPart>,
     /// Whether the client recorded its instruction files.
     pub(crate) has_files: bool,
 }
@@ -35,7 +35,7 @@ impl RecordedStartup {
     pub(super) fn tell_commands_from_plugins(&mut self, project: impl FnOnce() -> ProjectFolder) {
         let project = std::cell::LazyCell::new(project);
         let mut is_folder: HashMap<String, bool> = HashMap::default();
-        for part in self.parts.iter_mut().filter(|part| matches!(part.source, Source::Skill(_))) {
+        for part in self.parts.iter_mut().filter(|part| matches!(part.source, StartupSource::Skill(_))) {
             let Some(prefix) = part.plugin() else { continue };
             part.is_own = *is_folder.entry(prefix.to_owned()).or_insert_with(|| project.has_commands_in(prefix));
         }
@@ -44,8 +44,8 @@ impl RecordedStartup {
 
 /// A part of the startup load.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct Part {
-    pub(crate) source: Source,
+pub(crate) struct LoadedPart {
+    pub(crate) source: StartupSource,
     pub(crate) tokens: Tokens,
     /// Its length, which is the same in every vocabulary.
     pub(crate) characters: usize,
@@ -55,48 +55,48 @@ pub(crate) struct Part {
     is_own: bool,
 }
 
-impl Part {
+impl LoadedPart {
     /// The plugin that brings it, which its name tells.
     pub(crate) fn plugin(&self) -> Option<&str> {
         match &self.source {
             _ if self.is_own => None,
-            Source::Skill(name) | Source::Agent(name) => Some(name.split_once(':')?.0),
-            Source::Server(name) => Some(name.strip_prefix("plugin_")?.split_once('_')?.0),
-            Source::File(_) | Source::Hook(_) => None,
+            StartupSource::Skill(name) | StartupSource::Agent(name) => Some(name.split_once(':')?.0),
+            StartupSource::Server(name) => Some(name.strip_prefix("plugin_")?.split_once('_')?.0),
+            StartupSource::File(_) | StartupSource::Hook(_) => None,
         }
     }
 
     pub(crate) fn is_of_plugin(&self, plugin: &str) -> bool {
         // A look at the start spares most parts the search.
-        let is_other = matches!(&self.source, Source::Skill(name) | Source::Agent(name) if !name.starts_with(plugin));
+        let is_other = matches!(&self.source, StartupSource::Skill(name) | StartupSource::Agent(name) if !name.starts_with(plugin));
         !is_other && self.plugin() == Some(plugin)
     }
 
     /// Whether it is a skill's line without a description.
     pub(crate) fn is_name_only(&self) -> bool {
-        matches!(&self.source, Source::Skill(name) if self.characters <= utf16_len(name) + "- \n".len())
+        matches!(&self.source, StartupSource::Skill(name) if self.characters <= utf16_len(name) + "- \n".len())
     }
 
     pub(crate) fn carrier(&self) -> Carrier {
         match self.source {
-            Source::Hook(_) => Carrier::Hook,
-            Source::Skill(_) => Carrier::SkillListing,
+            StartupSource::Hook(_) => Carrier::Hook,
+            StartupSource::Skill(_) => Carrier::SkillListing,
             _ => Carrier::Other,
         }
     }
 }
 
-pub(crate) fn parts(all: impl Iterator<Item = opening::Part>, meter: &mut Meter) -> Vec<Part> {
+pub(crate) fn parts(all: impl Iterator<Item = opening::SentPart>, meter: &mut Meter) -> Vec<LoadedPart> {
     let (mut parts, mut importers) = (Vec::new(), HashMap::default());
     for sent in all {
         let mut importer = None;
-        if let Source::File(path) = &sent.source {
+        if let StartupSource::File(path) = &sent.source {
             importer = importers.get(&paths::resolve(path, "")).copied();
             let imports = imported_paths(&sent.text).map(|import| paths::resolve(&import, paths::parent(path)));
             importers.extend(imports.map(|import| (import, parts.len())));
         }
         let (tokens, characters) = (meter.text(&sent.text), utf16_len(&sent.text));
-        parts.push(Part { source: sent.source, tokens, characters, importer, is_own: false });
+        parts.push(LoadedPart { source: sent.source, tokens, characters, importer, is_own: false });
     }
     parts
 }

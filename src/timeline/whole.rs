@@ -2,7 +2,7 @@
 
 use super::conversation::{Talk, TalkBuilder};
 use super::costs::CostsBuilder;
-use super::effects::Access;
+use super::effects::FileAccess;
 use super::load::Build;
 use super::{Costs, Launch, Timeline, launches};
 use crate::read::event::{Event, Observer, Reach, Wants};
@@ -28,7 +28,8 @@ impl Whole {
 
     /// The line and the file of every change, by a tool or by a shell command, in order.
     pub(crate) fn edits(&self) -> Vec<(usize, &str)> {
-        let by_tool = self.file_uses().filter(|used| used.access == Access::Write).map(|used| (used.line, &*used.path));
+        let by_tool =
+            self.file_uses().filter(|used| used.access == FileAccess::Write).map(|used| (used.line, &*used.path));
         let by_shell = self.talk.work.shell_edits.iter().map(|(line, path)| (*line, path.as_str()));
         let mut edits: Vec<_> = by_tool.chain(by_shell).collect();
         edits.sort();

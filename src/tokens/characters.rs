@@ -10,7 +10,7 @@ const STABLE: u8 = 1 << 5;
 const EMOJI_BLOCKS: RangeInclusive<char> = '\u{1F000}'..='\u{1FAFF}';
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Class {
+pub(super) enum CharacterClass {
     /// Han, Hangul, emoji and all else that never takes a marker.
     Ideograph,
     Letter,
@@ -50,20 +50,20 @@ impl Properties {
         }
     }
 
-    pub(super) const fn class(self) -> Class {
+    pub(super) const fn class(self) -> CharacterClass {
         match self.0 & CLASS_BITS {
-            0 => Class::Ideograph,
-            1 => Class::Letter,
-            2 => Class::Mark,
-            3 => Class::Digit,
-            4 => Class::Punctuation,
-            5 => Class::Space,
-            6 => Class::Symbol,
-            7 => Class::Decimal,
-            8 => Class::Numeral,
-            9 => Class::Selector,
-            10 => Class::Removed,
-            _ => Class::Blank,
+            0 => CharacterClass::Ideograph,
+            1 => CharacterClass::Letter,
+            2 => CharacterClass::Mark,
+            3 => CharacterClass::Digit,
+            4 => CharacterClass::Punctuation,
+            5 => CharacterClass::Space,
+            6 => CharacterClass::Symbol,
+            7 => CharacterClass::Decimal,
+            8 => CharacterClass::Numeral,
+            9 => CharacterClass::Selector,
+            10 => CharacterClass::Removed,
+            _ => CharacterClass::Blank,
         }
     }
 
@@ -77,6 +77,6 @@ impl Properties {
     }
 }
 
-pub(super) fn class(character: char) -> Class {
+pub(super) fn class(character: char) -> CharacterClass {
     Properties::of(character).class()
 }

@@ -5,16 +5,16 @@
 
 use std::ops::Range;
 
-use super::characters::{Class, Properties};
+use super::characters::{CharacterClass, Properties};
 use super::marking::Edges;
 
 /// What a byte belongs to. A cut falls where this changes, unless one side holds on to the other.
-type Kind = u8;
-const GAP: Kind = 0;
-const WORD: Kind = 1;
-const NUMBER: Kind = 2;
-const HOLDS_PREVIOUS: Kind = 4;
-const HOLDS_NEXT: Kind = 8;
+type ByteKind = u8;
+const GAP: ByteKind = 0;
+const WORD: ByteKind = 1;
+const NUMBER: ByteKind = 2;
+const HOLDS_PREVIOUS: ByteKind = 4;
+const HOLDS_NEXT: ByteKind = 8;
 
 /// Bytes whose cuts are found together, one bit each.
 const BLOCK: usize = u64::BITS as usize;
@@ -39,7 +39,7 @@ pub(super) fn for_each(text: &str, mut visit: impl FnMut(Range<usize>, Edges)) {
     visit(start..text.len(), Edges { after_word, before_word: false });
 }
 
-fn classify(text: &str, offset: usize, kinds: &mut [Kind; BLOCK + 1]) {
+fn classify(text: &str, offset: usize, kinds: &mut [ByteKind; BLOCK + 1]) {
     let bytes = &text.as_bytes()[offset..];
     // The zeros that fill up the last block are control characters, which allow no cut.
     let block = bytes.first_chunk::<BLOCK>().copied().unwrap_or_else(|| {
@@ -67,7 +67,7 @@ fn classify(text: &str, offset: usize, kinds: &mut [Kind; BLOCK + 1]) {
 }
 
 /// Free of branches and tables, so that the compiler handles many bytes at once.
-fn ascii_kind(byte: u8) -> Kind {
+fn ascii_kind(byte: u8) -> ByteKind {
     let is_control = ((byte < b' ') & (byte != b'\t') & (byte != b'\n')) | (byte == 0x7F);
     (u8::from((byte | 0x20).wrapping_sub(b'a') < 26) * WORD)
         | (u8::from(byte.is_ascii_digit()) * NUMBER)
@@ -76,17 +76,19 @@ fn ascii_kind(byte: u8) -> Kind {
         | (u8::from(byte == b'\'') * HOLDS_NEXT)
 }
 
-fn wide_kind(character: char) -> Kind {
+fn wide_kind(character: char) -> ByteKind {
     let properties = Properties::of(character);
     match properties.class() {
-        Class::Letter if properties.is_stable() => WORD,
-        Class::Ideograph | Class::Punctuation | Class::Symbol if properties.is_stable() => GAP,
+        CharacterClass::Letter if properties.is_stable() => WORD,
+        CharacterClass::Ideograph | CharacterClass::Punctuation | CharacterClass::Symbol if properties.is_stable() => {
+            GAP
+        }
         _ => HOLDS_PREVIOUS | HOLDS_NEXT,
     }
 }
 
 /// A bit for each byte of the block that starts a chunk.
-fn cuts(kinds: &[Kind; BLOCK + 1]) -> u64 {
+fn cuts(kinds: &[ByteKind; BLOCK + 1]) -> u64 {
     bits(std::array::from_fn(|at| {
         let (previous, next) = (kinds[at], kinds[at + 1]);
         let held = (previous & HOLDS_NEXT) | (next & HOLDS_PREVIOUS);

@@ -1,6 +1,6 @@
 //! Writes word boundaries and case into a normalised text, as the vocabulary spells them.
 
-use super::characters::{Class, Properties, class};
+use super::characters::{CharacterClass, Properties, class};
 
 // Normalisation removes control characters, which frees these bytes to be markers.
 const WORD_START: u8 = 1;
@@ -20,17 +20,17 @@ pub(super) struct Edges {
 
 /// Neighbouring characters that are marked as one, and the text after them.
 #[derive(Clone, Copy)]
-struct Run<'a> {
-    class: Class,
+struct CharacterRun<'a> {
+    class: CharacterClass,
     text: &'a str,
     rest: &'a str,
 }
 
 pub(super) fn mark(text: &str, edges: Edges, marks_capitals: bool, marked: &mut Vec<u8>) {
-    let mut writer = Writer { marked, edges, marks_capitals };
+    let mut writer = MarkWriter { marked, edges, marks_capitals };
     let mut rest = text;
     let mut after_border = false;
-    while let Some(mut run) = Run::first_of(rest) {
+    while let Some(mut run) = CharacterRun::first_of(rest) {
         if let Some(suffix) = run.contraction().filter(|_| !after_border) {
             writer.marked.push(b'\'');
             writer.marked.extend_from_slice(suffix.text.as_bytes());
@@ -49,7 +49,7 @@ pub(super) fn mark(text: &str, edges: Edges, marks_capitals: bool, marked: &mut 
     }
 }
 
-impl<'a> Run<'a> {
+impl<'a> CharacterRun<'a> {
     fn first_of(text: &'a str) -> Option<Self> {
         let first = class(text.chars().next()?);
         let end = text.find(|character| !continues(first, class(character))).unwrap_or(text.len());
@@ -58,7 +58,7 @@ impl<'a> Run<'a> {
     }
 
     fn is_word(self) -> bool {
-        matches!(self.class, Class::Letter | Class::Mark)
+        matches!(self.class, CharacterClass::Letter | CharacterClass::Mark)
     }
 
     /// The word after this run, when the run is a lone apostrophe.
@@ -73,21 +73,21 @@ impl<'a> Run<'a> {
 
     fn takes_start_marker(self) -> bool {
         match self.class {
-            Class::Punctuation => self.quoted_word().is_none(),
-            Class::Symbol | Class::Selector => true,
-            Class::Digit => !self.text.starts_with(|digit: char| digit.is_ascii()),
-            Class::Decimal | Class::Numeral => self.is_uniform(),
+            CharacterClass::Punctuation => self.quoted_word().is_none(),
+            CharacterClass::Symbol | CharacterClass::Selector => true,
+            CharacterClass::Digit => !self.text.starts_with(|digit: char| digit.is_ascii()),
+            CharacterClass::Decimal | CharacterClass::Numeral => self.is_uniform(),
             _ => false,
         }
     }
 
     fn takes_end_marker(self) -> bool {
-        let ends_in_selector = || self.text.ends_with(|last| class(last) == Class::Selector);
+        let ends_in_selector = || self.text.ends_with(|last| class(last) == CharacterClass::Selector);
         match self.class {
-            Class::Punctuation | Class::Symbol => true,
-            Class::Digit => !self.text.ends_with(|digit: char| digit.is_ascii()),
-            Class::Decimal | Class::Numeral => self.is_uniform() || ends_in_selector(),
-            Class::Ideograph | Class::Selector => ends_in_selector(),
+            CharacterClass::Punctuation | CharacterClass::Symbol => true,
+            CharacterClass::Digit => !self.text.ends_with(|digit: char| digit.is_ascii()),
+            CharacterClass::Decimal | CharacterClass::Numeral => self.is_uniform() || ends_in_selector(),
+            CharacterClass::Ideograph | CharacterClass::Selector => ends_in_selector(),
             _ => false,
         }
     }
@@ -97,8 +97,8 @@ impl<'a> Run<'a> {
     }
 }
 
-fn continues(first: Class, next: Class) -> bool {
-    use Class::{Decimal, Ideograph, Letter, Mark, Numeral, Selector, Symbol};
+fn continues(first: CharacterClass, next: CharacterClass) -> bool {
+    use CharacterClass::{Decimal, Ideograph, Letter, Mark, Numeral, Selector, Symbol};
     first == next
         || matches!(
             (first, next),
@@ -109,13 +109,13 @@ fn continues(first: Class, next: Class) -> bool {
         )
 }
 
-struct Writer<'a> {
+struct MarkWriter<'a> {
     marked: &'a mut Vec<u8>,
     edges: Edges,
     marks_capitals: bool,
 }
 
-impl Writer<'_> {
+impl MarkWriter<'_> {
     fn word(&mut self, word: &str) {
         self.absorb_space();
         match case_marker(word, self.marks_capitals) {
@@ -142,7 +142,7 @@ impl Writer<'_> {
     }
 
     /// Anything but a word is marked only on a side that touches a space.
-    fn other(&mut self, run: Run<'_>) {
+    fn other(&mut self, run: CharacterRun<'_>) {
         if self.marked.last() == Some(&b' ') && run.takes_start_marker() {
             self.absorb_space();
             self.marked.push(WORD_START);

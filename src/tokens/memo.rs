@@ -11,14 +11,14 @@ use super::{chunks, plain};
 const SCRATCH_KEPT: usize = 1 << 16;
 
 thread_local! {
-    static MEMO: RefCell<Memo> = RefCell::new(Memo { short: Table::new(), long: Table::new(), marked: Vec::new() });
+    static MEMO: RefCell<Memo> = RefCell::new(Memo { short: MemoTable::new(), long: MemoTable::new(), marked: Vec::new() });
 }
 
 struct Memo {
     /// Chunks of up to 14 bytes: 1 MiB.
-    short: Table<2, { 1 << 16 }>,
+    short: MemoTable<2, { 1 << 16 }>,
     /// Chunks of up to 62 bytes: 512 KiB.
-    long: Table<8, { 1 << 13 }>,
+    long: MemoTable<8, { 1 << 13 }>,
     marked: Vec<u8>,
 }
 
@@ -40,7 +40,7 @@ pub(super) fn count(vocabulary: &Vocabulary, text: &str) -> u64 {
 }
 
 #[inline(never)]
-fn count_rare<const SLOTS: usize>(chunk: &Chunk<'_>, long: &mut Table<8, SLOTS>, marked: &mut Vec<u8>) -> u64 {
+fn count_rare<const SLOTS: usize>(chunk: &Chunk<'_>, long: &mut MemoTable<8, SLOTS>, marked: &mut Vec<u8>) -> u64 {
     let text = &chunk.text[chunk.range.clone()];
     // Both vocabularies hold every group of one to three digits.
     if text.bytes().all(|byte| byte.is_ascii_digit()) {
@@ -58,11 +58,11 @@ struct Chunk<'a> {
 }
 
 /// A slot holds a chunk's bytes, then two more: its context and its count. A newcomer takes over its slot.
-struct Table<const WORDS: usize, const SLOTS: usize> {
+struct MemoTable<const WORDS: usize, const SLOTS: usize> {
     slots: Vec<[u64; WORDS]>,
 }
 
-impl<const WORDS: usize, const SLOTS: usize> Table<WORDS, SLOTS> {
+impl<const WORDS: usize, const SLOTS: usize> MemoTable<WORDS, SLOTS> {
     const LONGEST: usize = WORDS * 8 - 2;
     const CONTEXT_SHIFT: u32 = 48;
     const COUNT_SHIFT: u32 = 56;

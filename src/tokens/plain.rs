@@ -2,7 +2,7 @@
 
 use unicode_normalization::UnicodeNormalization;
 
-use super::characters::{Class, Properties, class};
+use super::characters::{CharacterClass, Properties, class};
 use super::marking::{self, Edges};
 use super::vocabulary::Vocabulary;
 
@@ -19,8 +19,8 @@ pub(super) fn count(vocabulary: &Vocabulary, text: &str, edges: Edges, marked: &
 
 fn normalise(text: &str, folds_quotes: bool) -> String {
     let fold = |character| match (character, class(character)) {
-        (_, Class::Removed) => None,
-        (_, Class::Blank) => Some(' '),
+        (_, CharacterClass::Removed) => None,
+        (_, CharacterClass::Blank) => Some(' '),
         ('‘' | '’', _) if folds_quotes => Some('\''),
         ('“' | '”', _) if folds_quotes => Some('"'),
         _ => Some(character),

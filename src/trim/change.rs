@@ -5,27 +5,27 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use crate::model::{Message, Tokens};
-use crate::patch::{Action, Edit};
-use crate::prose::document::Document;
+use crate::patch::{FileChange, FileEdit};
+use crate::prose::document::ProseDocument;
 use crate::report::budget::{CutKind, Safety};
 use crate::report::trim::Returns;
 
 #[derive(Clone)]
-pub(super) struct Change<'a> {
+pub(super) struct Restructuring<'a> {
     pub(super) id: Message,
     pub(super) kind: CutKind,
     pub(super) safety: Safety,
     pub(super) message: Message,
     /// What it saves by itself.
     pub(super) tokens: Tokens,
-    pub(super) edits: Vec<Edit>,
-    pub(super) departure: Option<Departure<'a>>,
+    pub(super) edits: Vec<FileEdit>,
+    pub(super) departure: Option<MovedText<'a>>,
 }
 
 /// Text that a change takes out of the startup load.
 #[derive(Clone)]
-pub(super) struct Departure<'a> {
-    pub(super) document: &'a Document,
+pub(super) struct MovedText<'a> {
+    pub(super) document: &'a ProseDocument,
     pub(super) range: Range<usize>,
     pub(super) heading: Option<&'a str>,
     pub(super) tokens: Tokens,
@@ -35,8 +35,8 @@ pub(super) struct Departure<'a> {
     pub(super) new_file: Option<PathBuf>,
 }
 
-impl Change<'_> {
-    pub(super) fn new(id: Message, kind: CutKind, message: Message, edits: Vec<Edit>) -> Self {
+impl Restructuring<'_> {
+    pub(super) fn new(id: Message, kind: CutKind, message: Message, edits: Vec<FileEdit>) -> Self {
         Self { id, kind, safety: Safety::Review, message, tokens: Tokens::ZERO, edits, departure: None }
     }
 
@@ -49,7 +49,7 @@ impl Change<'_> {
     /// The text that no other change may touch.
     fn claims(&self) -> impl Iterator<Item = (&Path, Range<usize>)> {
         let replaced = self.edits.iter().filter_map(|edit| match &edit.action {
-            Action::Replace(range, _) => Some((edit.path.as_path(), range.clone())),
+            FileChange::Replace(range, _) => Some((edit.path.as_path(), range.clone())),
             _ => None,
         });
         let departing =
@@ -58,7 +58,7 @@ impl Change<'_> {
     }
 }
 
-impl Departure<'_> {
+impl MovedText<'_> {
     pub(super) fn returns(&self) -> Returns {
         if self.patterns.is_empty() { Returns::Pointer } else { Returns::Paths }
     }
@@ -75,7 +75,7 @@ pub(super) struct Claims(HashMap<PathBuf, BTreeMap<usize, (usize, Message)>>);
 
 impl Claims {
     /// Takes a change's text, unless an earlier change has some of it.
-    pub(super) fn take(&mut self, change: &Change) -> Result<(), Message> {
+    pub(super) fn take(&mut self, change: &Restructuring) -> Result<(), Message> {
         if let Some(owner) = change.claims().find_map(|(path, range)| self.owner(path, &range)) {
             return Err(message!("it overlaps {}", owner));
         }

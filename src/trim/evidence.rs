@@ -6,18 +6,18 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use rayon::prelude::*;
 
-use super::change::Departure;
-use super::parts::Part;
-use crate::audit::Subject;
+use super::change::MovedText;
+use super::parts::MovablePart;
+use crate::audit::AuditSubject;
 use crate::model::text::{FilePath, Name};
 use crate::model::{Notices, paths};
 use crate::read::event::Rule;
 use crate::read::workspace::patterns::PathPatterns;
-use crate::report::trim::{Folder, Layout};
+use crate::report::trim::{TrimFolder, TrimLayout};
 use crate::simulate::survival;
 use crate::simulate::survival::Exposure;
-use crate::timeline::effects::Access;
-use crate::timeline::scope::Scope;
+use crate::timeline::effects::FileAccess;
+use crate::timeline::scope::RuleScope;
 use crate::timeline::{Conversation, Loader};
 
 const MOST_FOLDERS: usize = 40;
@@ -25,30 +25,30 @@ const FOLDER_DEPTH: usize = 3;
 const MOST_ENDINGS: usize = 3;
 const MOST_NAMED: usize = 4;
 
-pub(super) struct Evidence<'a> {
-    subject: &'a Subject<'a>,
+pub(super) struct TrimEvidence<'a> {
+    subject: &'a AuditSubject<'a>,
     /// They are read only if something needs them.
     timelines: OnceCell<Vec<Conversation>>,
 }
 
-impl<'a> Evidence<'a> {
-    pub(super) fn new(subject: &'a Subject<'a>) -> Self {
+impl<'a> TrimEvidence<'a> {
+    pub(super) fn new(subject: &'a AuditSubject<'a>) -> Self {
         Self { subject, timelines: OnceCell::new() }
     }
 
     /// How text that gets `paths` would have fared in the sessions.
-    pub(super) fn exposure(&self, departure: &Departure) -> Option<Exposure> {
+    pub(super) fn exposure(&self, departure: &MovedText) -> Option<Exposure> {
         if departure.patterns.is_empty() || self.timelines().is_empty() {
             return None;
         }
         let scope =
-            Scope { base: paths::text(&departure.document.base), patterns: PathPatterns::new(&departure.patterns) };
+            RuleScope { base: paths::text(&departure.document.base), patterns: PathPatterns::new(&departure.patterns) };
         let rule = Rule { path: paths::text(departure.home()), bytes: departure.range.len() as u64, ..Rule::default() };
         Some(survival::exposure(self.timelines(), &rule, &scope))
     }
 
     /// The project's files and folders that a part names in backticks, the first few.
-    pub(super) fn named_in(&self, part: &Part) -> Vec<FilePath> {
+    pub(super) fn named_in(&self, part: &MovablePart) -> Vec<FilePath> {
         let Some(document) = self.subject.document(&part.file.document.path) else { return Vec::new() };
         let spans =
             document.outline.spans_in(&part.range()).iter().map(|span| document.text(span).trim_start_matches("./"));
@@ -59,11 +59,11 @@ impl<'a> Evidence<'a> {
         existing.take(MOST_NAMED).map(FilePath::new).collect()
     }
 
-    pub(super) fn layout(&self) -> Layout {
+    pub(super) fn layout(&self) -> TrimLayout {
         let (listing, timelines) = (self.subject.project.listing(), self.timelines());
         let mut opened: BTreeMap<String, BTreeSet<usize>> = BTreeMap::new();
         for (session, timeline) in timelines.iter().enumerate() {
-            let uses = timeline.file_uses().filter(|used| used.access != Access::Shell);
+            let uses = timeline.file_uses().filter(|used| used.access != FileAccess::Shell);
             for path in uses.filter_map(|used| paths::below(&used.path, &timeline.project)) {
                 let from_root = self.subject.prefix_of(&self.subject.workspace.cwd) + &path;
                 from_root
@@ -79,14 +79,14 @@ impl<'a> Evidence<'a> {
         });
         folders.truncate(MOST_FOLDERS);
         folders.sort();
-        let describe = |folder: &String| Folder {
+        let describe = |folder: &String| TrimFolder {
             path: FilePath::new(folder),
             files: listing.files_below(folder).len(),
             endings: commonest_endings(listing.files_below(folder)),
             sessions: opened.get(folder).map_or(0, BTreeSet::len),
         };
         let top_files = listing.files.iter().filter(|file| !file.contains('/'));
-        Layout {
+        TrimLayout {
             root: FilePath::of(&listing.root),
             top_files: top_files.take(MOST_FOLDERS).map(FilePath::new).collect(),
             folders: folders.into_iter().map(describe).collect(),

@@ -3,12 +3,12 @@
 use std::collections::{HashMap, HashSet};
 
 use super::guard::Guard;
-use super::{Trial, losses, outcome};
-use crate::audit::{self, Checked, Found, Subject};
+use super::{PatchTrial, losses, outcome};
+use crate::audit::{self, AuditSubject, Checked, MendableFinding};
 use crate::model::{Notices, Result};
 use crate::patch::Patch;
-use crate::report::audit::{Finding, FixSafety, Rule, Severity};
-use crate::report::budget::LossKind;
+use crate::report::audit::{AuditRule, Finding, FixSafety, Severity};
+use crate::report::budget::RestructuringLossKind;
 
 /// A fix can bring a file to light that needs another.
 const MOST_ROUNDS: usize = 8;
@@ -16,7 +16,7 @@ const MOST_ROUNDS: usize = 8;
 const MOST_TRIALS: usize = 48;
 
 /// Marks the findings whose edits are sound. `base` has the changes that the trial already sees.
-pub(crate) fn try_out(trial: Trial, base: &Patch, checked: &mut Checked) {
+pub(crate) fn try_out(trial: PatchTrial, base: &Patch, checked: &mut Checked) {
     let (subject, found) = (trial.subject, &checked.found);
     let guard = Guard::new(subject, base.clone());
     let is_possible =
@@ -33,8 +33,15 @@ pub(crate) fn try_out(trial: Trial, base: &Patch, checked: &mut Checked) {
         };
         let are_safe = chosen.iter().all(|&position| found[position].safety == FixSafety::Safe);
         // A fix rewrites words, and an unsafe one is meant to change when they load.
-        let is_meant = |kind| matches!(kind, LossKind::LostLine | LossKind::FragileOrder | LossKind::UnloadedOrder);
-        trial.with(&patch, |Trial { subject: after, .. }| {
+        let is_meant = |kind| {
+            matches!(
+                kind,
+                RestructuringLossKind::LostLine
+                    | RestructuringLossKind::FragileOrder
+                    | RestructuringLossKind::UnloadedOrder
+            )
+        };
+        trial.with(&patch, |PatchTrial { subject: after, .. }| {
             are_gone(found, chosen, after)
                 && faults(after).is_subset(&faults_before)
                 && !(are_safe && outcome::starting(subject.workspace, after.workspace).next().is_some())
@@ -43,13 +50,17 @@ pub(crate) fn try_out(trial: Trial, base: &Patch, checked: &mut Checked) {
     };
     let sound = sift(sift(Vec::new(), &safe, &are_sound), &others, &are_sound);
     for position in sound {
-        let Found { finding, safety, .. } = &mut checked.found[position];
+        let MendableFinding { finding, safety, .. } = &mut checked.found[position];
         (finding.fix, finding.fixable) = (Some(*safety), *safety == FixSafety::Safe);
     }
 }
 
 /// All that can be fixed up to a level of safety, round after round, so that a second run finds nothing to do.
-pub(crate) fn all(trial: Trial, is_wanted: &dyn Fn(Rule) -> bool, level: FixSafety) -> Result<(Patch, Vec<Finding>)> {
+pub(crate) fn all(
+    trial: PatchTrial,
+    is_wanted: &dyn Fn(AuditRule) -> bool,
+    level: FixSafety,
+) -> Result<(Patch, Vec<Finding>)> {
     let (mut patch, mut fixed) = (Patch::default(), Vec::new());
     for _ in 0..MOST_ROUNDS {
         let found = trial.with(&patch, |now| {
@@ -69,11 +80,11 @@ pub(crate) fn all(trial: Trial, is_wanted: &dyn Fn(Rule) -> bool, level: FixSafe
 }
 
 /// The findings by which something stops loading. A fix may reveal others, and none of these.
-fn faults(subject: &Subject) -> HashSet<(Rule, String)> {
-    let all = findings(subject, &|rule| matches!(rule, Rule::RuleMatchesNothing | Rule::MemoryIndexOverflow));
+fn faults(subject: &AuditSubject) -> HashSet<(AuditRule, String)> {
+    let all = findings(subject, &|rule| matches!(rule, AuditRule::RuleMatchesNothing | AuditRule::MemoryIndexOverflow));
     let fault = |finding: Finding| match finding.rule {
         // An index that only nears its cap still loads whole.
-        Rule::MemoryIndexOverflow => (finding.severity == Severity::Error).then(|| (finding.rule, String::new())),
+        AuditRule::MemoryIndexOverflow => (finding.severity == Severity::Error).then(|| (finding.rule, String::new())),
         _ => {
             (finding.severity > Severity::Note).then(|| (finding.rule, format!("{} {}", finding.path, finding.message)))
         }
@@ -81,17 +92,17 @@ fn faults(subject: &Subject) -> HashSet<(Rule, String)> {
     all.into_iter().filter_map(fault).collect()
 }
 
-fn findings(subject: &Subject, is_wanted: &dyn Fn(Rule) -> bool) -> Vec<Finding> {
+fn findings(subject: &AuditSubject, is_wanted: &dyn Fn(AuditRule) -> bool) -> Vec<Finding> {
     let checked = audit::check(subject, is_wanted, &mut Notices::default());
     checked.into_iter().flat_map(|checked| checked.found).map(|found| found.finding).collect()
 }
 
-fn are_gone(found: &[Found], chosen: &[usize], after: &Subject) -> bool {
+fn are_gone(found: &[MendableFinding], chosen: &[usize], after: &AuditSubject) -> bool {
     let key = |finding: &Finding| (finding.rule, finding.path.clone(), finding.message.clone());
     // How many findings of each fixed kind may be left.
     let mut allowed: HashMap<_, isize> = HashMap::new();
     chosen.iter().for_each(|&position| *allowed.entry(key(&found[position].finding)).or_default() -= 1);
-    let rules: HashSet<Rule> = allowed.keys().map(|(rule, ..)| *rule).collect();
+    let rules: HashSet<AuditRule> = allowed.keys().map(|(rule, ..)| *rule).collect();
     found.iter().for_each(|old| _ = allowed.entry(key(&old.finding)).and_modify(|count| *count += 1));
     let left = findings(after, &|rule| rules.contains(&rule));
     left.iter().for_each(|new| _ = allowed.entry(key(new)).and_modify(|count| *count -= 1));

@@ -5,36 +5,36 @@ use std::collections::HashMap;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use crate::audit::Subject;
+use crate::audit::AuditSubject;
 use crate::model::message::named_path;
 use crate::model::{Message, Result};
-use crate::patch::{Action, Edit, Patch};
+use crate::patch::{FileChange, FileEdit, Patch};
 use crate::prose::generated;
 use crate::read::files;
 use crate::read::settings::Scope;
-use crate::read::workspace::Origin;
+use crate::read::workspace::Supplier;
 use crate::read::workspace::document::Encoding;
 
 /// A file's generated ranges, or the reason why none of it can be edited.
-type Verdict = Result<Vec<Range<usize>>, Message>;
+type GuardVerdict = Result<Vec<Range<usize>>, Message>;
 
 pub(super) struct Guard<'a> {
-    subject: &'a Subject<'a>,
+    subject: &'a AuditSubject<'a>,
     /// The changes that the subject already has.
     base: Patch,
-    verdicts: RefCell<HashMap<PathBuf, Verdict>>,
+    verdicts: RefCell<HashMap<PathBuf, GuardVerdict>>,
 }
 
 impl<'a> Guard<'a> {
-    pub(super) fn new(subject: &'a Subject<'a>, base: Patch) -> Self {
+    pub(super) fn new(subject: &'a AuditSubject<'a>, base: Patch) -> Self {
         Self { subject, base, verdicts: RefCell::default() }
     }
 
-    pub(super) fn edits(&self, edits: &[Edit]) -> Result<()> {
+    pub(super) fn edits(&self, edits: &[FileEdit]) -> Result<()> {
         edits.iter().try_for_each(|edit| match &edit.action {
-            Action::Replace(range, _) => self.text(&edit.path, Some(range)),
-            Action::Create { .. } => self.new_file(&edit.path).map(drop),
-            Action::Move(to) => self.new_file(to).and_then(|_| self.text(&edit.path, None)),
+            FileChange::Replace(range, _) => self.text(&edit.path, Some(range)),
+            FileChange::Create { .. } => self.new_file(&edit.path).map(drop),
+            FileChange::Move(to) => self.new_file(to).and_then(|_| self.text(&edit.path, None)),
             _ => self.text(&edit.path, None),
         })
     }
@@ -51,7 +51,7 @@ impl<'a> Guard<'a> {
 
     /// Gives its real path.
     pub(super) fn new_file(&self, path: &Path) -> Result<PathBuf> {
-        let Subject { root, .. } = self.subject;
+        let AuditSubject { root, .. } = self.subject;
         let real = self.base.place_of(path)?;
         let is_inside = real.starts_with(root) && !real.starts_with(root.join(".git"));
         ensure!(is_inside || self.is_users_own(path), "{} lies or leads outside the project", self.name(path));
@@ -86,10 +86,10 @@ impl<'a> Guard<'a> {
             return self.is_memory_folder_the_users();
         }
         match subject.document(path) {
-            Some(document) => document.origin == Origin::User,
+            Some(document) => document.origin == Supplier::User,
             // A file of the user's can be a link into their dotfiles, where its text may then go.
             None => {
-                let mut users = subject.instructions().filter(|document| document.origin == Origin::User);
+                let mut users = subject.instructions().filter(|document| document.origin == Supplier::User);
                 path.starts_with(&subject.env.claude_dir)
                     || users.any(|own| path.starts_with(own.folder()) && own.real_path != own.path)
             }

@@ -27,22 +27,22 @@ use crate::model::message::{joined, named};
 use crate::model::text::{FilePath, Name, Words};
 use crate::model::{Error, Explain, Message, Notice, Notices, Result, Tokens};
 use crate::patch::Patch;
-use crate::read::plan::{LINK_SLOT, Plan};
-use crate::read::workspace::Origin;
+use crate::read::plan::{LINK_SLOT, TrimPlan};
+use crate::read::workspace::Supplier;
 use crate::report::budget::Safety;
 use crate::report::trim::{self as report, Trim};
 use crate::report::unused::Spared;
-use change::{Change, Claims};
+use change::{Claims, Restructuring};
 pub(crate) use cuts::cuts;
-use evidence::Evidence;
+use evidence::TrimEvidence;
 use moves::Mover;
-use outcome::Outcome;
-use parts::{Group, Part};
-pub(crate) use trial::Trial;
+use outcome::TrimOutcome;
+use parts::{MovablePart, PartGroup};
+pub(crate) use trial::PatchTrial;
 
 /// What the user asked for.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct Choice<'a> {
+pub(crate) struct TrimChoice<'a> {
     pub(crate) target: Option<Tokens>,
     /// Ids, or their starts.
     pub(crate) only: &'a [String],
@@ -50,26 +50,26 @@ pub(crate) struct Choice<'a> {
 
 /// A project as it was read once, from which several choices can be tried.
 pub(crate) struct Trimmer<'a> {
-    trial: Trial<'a>,
+    trial: PatchTrial<'a>,
     mover: Mover<'a>,
-    evidence: Evidence<'a>,
+    evidence: TrimEvidence<'a>,
     /// The parts of each file, the whole file first.
-    files: Vec<Vec<Part<'a>>>,
+    files: Vec<Vec<MovablePart<'a>>>,
     before: StartupSums,
     /// The moves of the plan, or without one what ctxplan offers.
-    offers: Vec<Change<'a>>,
+    offers: Vec<Restructuring<'a>>,
     has_plan: bool,
     left_on: Vec<Spared>,
 }
 
 impl<'a> Trimmer<'a> {
     /// It has no changes to offer yet.
-    pub(crate) fn new(trial: Trial<'a>) -> Self {
+    pub(crate) fn new(trial: PatchTrial<'a>) -> Self {
         let (subject, workspace) = (trial.subject, trial.subject.workspace);
         Self {
             trial,
             mover: Mover::new(subject),
-            evidence: Evidence::new(subject),
+            evidence: TrimEvidence::new(subject),
             files: parts::files(workspace).map(|file| parts::of_file(workspace, file)).collect(),
             before: trial.load(workspace),
             offers: Vec::new(),
@@ -89,7 +89,7 @@ impl<'a> Trimmer<'a> {
     }
 
     /// Fails with every move that cannot be made.
-    pub(crate) fn with_plan(mut self, plan: &Plan, notices: &mut Notices) -> Result<Self> {
+    pub(crate) fn with_plan(mut self, plan: &TrimPlan, notices: &mut Notices) -> Result<Self> {
         let resolver = plan::Resolver::new(self.trial.subject, &self.mover, &self.files);
         let (mut claims, mut positions, mut faults) = (Claims::default(), Vec::new(), Vec::new());
         for (position, wanted) in plan.moves.iter().enumerate() {
@@ -118,12 +118,13 @@ impl<'a> Trimmer<'a> {
         Ok(Self { has_plan: true, ..self })
     }
 
-    pub(crate) fn choose(&self, choice: Choice, notices: &mut Notices) -> Result<(Trim, Patch)> {
+    pub(crate) fn choose(&self, choice: TrimChoice, notices: &mut Notices) -> Result<(Trim, Patch)> {
         let named = self.named(choice.only, notices)?;
         let is_named = self.has_plan || !choice.only.is_empty();
-        let is_data =
-            |change: &Change| [Group::REFERENCE, Group::PERSONAL].iter().any(|it| choice::names(it, &change.id));
-        let (always, mut pool): (Vec<Change>, Vec<Change>) = named
+        let is_data = |change: &Restructuring| {
+            [PartGroup::REFERENCE, PartGroup::PERSONAL].iter().any(|it| choice::names(it, &change.id))
+        };
+        let (always, mut pool): (Vec<Restructuring>, Vec<Restructuring>) = named
             .into_iter()
             .partition(|change| change.safety == Safety::Safe || (is_named && choice.target.is_none()));
         pool.retain(|change| is_named || is_data(change));
@@ -155,7 +156,7 @@ impl<'a> Trimmer<'a> {
     }
 
     /// A change as it would be offered, with the text that it takes from the startup load.
-    pub(crate) fn preview(&self, id: &str) -> Result<(report::Change, Option<Words>)> {
+    pub(crate) fn preview(&self, id: &str) -> Result<(report::TrimChange, Option<Words>)> {
         let change = self.named(&[id.to_owned()], &mut Notices::default())?.into_iter().find(|it| it.id.as_str() == id);
         let change = change.with_context(|| message!("no change here has the id {}", named(id)))?;
         let text = change.departure.as_ref().map(|it| Words::part_of(&it.document.source, it.range.clone()));
@@ -163,15 +164,16 @@ impl<'a> Trimmer<'a> {
     }
 
     /// All offers when nothing is named. A part that is not among them can be named by its whole id.
-    fn named(&self, only: &[String], notices: &mut Notices) -> Result<Vec<Change<'a>>> {
-        let is_named = |change: &&Change| only.is_empty() || only.iter().any(|given| choice::names(given, &change.id));
-        let mut changes: Vec<Change> = self.offers.iter().filter(is_named).cloned().collect();
+    fn named(&self, only: &[String], notices: &mut Notices) -> Result<Vec<Restructuring<'a>>> {
+        let is_named =
+            |change: &&Restructuring| only.is_empty() || only.iter().any(|given| choice::names(given, &change.id));
+        let mut changes: Vec<Restructuring> = self.offers.iter().filter(is_named).cloned().collect();
         for given in only {
             if changes.iter().any(|change| choice::names(given, &change.id)) {
                 continue;
             }
             let mut parts = self.files.iter().flatten().filter(|_| !self.has_plan);
-            let group = Group::WHOLE.into_iter().find(|group| group == given);
+            let group = PartGroup::WHOLE.into_iter().find(|group| group == given);
             match (parts.find(|part| part.id().as_str() == given), group) {
                 (Some(part), _) => {
                     let change = self.mover.behind_pointer(part, LINK_SLOT);
@@ -181,7 +183,7 @@ impl<'a> Trimmer<'a> {
                 _ => bail!(
                     "no change here has the id {}; `ctxplan trim --verbose` lists them, and the groups are {}",
                     named(given),
-                    joined(Group::WHOLE, ", ")
+                    joined(PartGroup::WHOLE, ", ")
                 ),
             }
         }
@@ -189,8 +191,12 @@ impl<'a> Trimmer<'a> {
     }
 
     /// Leaves out, with a notice, each change that overlaps a larger one or would not work.
-    fn sound(&self, mut changes: Vec<Change<'a>>, notices: &mut Notices) -> Result<(Vec<Change<'a>>, Outcome)> {
-        let mut leave_out = |change: &Change, why: &Message| {
+    fn sound(
+        &self,
+        mut changes: Vec<Restructuring<'a>>,
+        notices: &mut Notices,
+    ) -> Result<(Vec<Restructuring<'a>>, TrimOutcome)> {
+        let mut leave_out = |change: &Restructuring, why: &Message| {
             notices.push(Notice::new("held-back", message!("{} is left out: {}", change.id, why)));
         };
         loop {
@@ -211,7 +217,7 @@ impl<'a> Trimmer<'a> {
         }
     }
 
-    fn report(&self, changes: &[Change], outcome: Outcome, target: Option<Tokens>) -> (Trim, Patch) {
+    fn report(&self, changes: &[Restructuring], outcome: TrimOutcome, target: Option<Tokens>) -> (Trim, Patch) {
         let taken: HashSet<&Message> = changes.iter().map(|change| &change.id).collect();
         let further = self.offers.iter().filter(|offer| !taken.contains(&offer.id));
         let report = Trim {
@@ -237,8 +243,8 @@ impl<'a> Trimmer<'a> {
         (report, outcome.patch)
     }
 
-    fn row(&self, change: &Change, imported_tokens: Tokens) -> report::Change {
-        report::Change {
+    fn row(&self, change: &Restructuring, imported_tokens: Tokens) -> report::TrimChange {
+        report::TrimChange {
             id: change.id.clone(),
             kind: change.kind,
             safety: change.safety,
@@ -249,24 +255,24 @@ impl<'a> Trimmer<'a> {
         }
     }
 
-    fn file_row(&self, part: &Part) -> report::File {
+    fn file_row(&self, part: &MovablePart) -> report::TrimFile {
         let (subject, path) = (self.trial.subject, &part.file.document.path);
-        report::File {
+        report::TrimFile {
             id: part.id(),
             path: FilePath::of(path),
             tokens: subject.tokens(&part.file.sent),
             imported_by: part.file.importer.as_ref().map(|importer| FilePath::of(&importer.path)),
             is_for_people: parts::is_for_people(part.file),
-            is_personal: part.file.origin == Origin::User,
+            is_personal: part.file.origin == Supplier::User,
             is_read_by_other_tools: subject.document(path).is_some_and(|own| subject.is_read_by_other_tools(own)),
             obstacle: self.mover.guard.text(path, None).err().map(|error| error.message()),
             obstacle_to_paths: None,
         }
     }
 
-    fn section_row(&self, part: &Part) -> Option<report::Section> {
+    fn section_row(&self, part: &MovablePart) -> Option<report::TrimSection> {
         let (section, path) = (part.section?, &part.file.document.path);
-        Some(report::Section {
+        Some(report::TrimSection {
             id: part.id(),
             path: FilePath::of(path),
             line: section.line,

@@ -3,11 +3,11 @@
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
-use super::Trial;
-use super::change::{Change, Claims, Departure};
+use super::PatchTrial;
+use super::change::{Claims, MovedText, Restructuring};
 use super::guard::Guard;
 use super::relink;
-use crate::audit::Subject;
+use crate::audit::AuditSubject;
 use crate::model::StartupSums;
 use crate::model::message::named_path;
 use crate::model::text::{FilePath, Name};
@@ -15,10 +15,10 @@ use crate::model::{Message, Result, Tokens};
 use crate::patch::Patch;
 use crate::read::workspace::instructions::Instruction;
 use crate::read::workspace::tree::Tree;
-use crate::read::workspace::{self, Trigger, Workspace};
+use crate::read::workspace::{self, LoadTrigger, Workspace};
 use crate::report::trim::{Returns, Unloaded};
 
-pub(super) struct Outcome {
+pub(super) struct TrimOutcome {
     pub(super) patch: Patch,
     pub(super) after: StartupSums,
     pub(super) unloaded: Vec<Unloaded>,
@@ -30,19 +30,19 @@ pub(super) struct Outcome {
 
 /// `claims` are those of the changes, which do not overlap.
 pub(super) fn of(
-    trial: Trial,
+    trial: PatchTrial,
     guard: &Guard,
-    changes: &[Change],
+    changes: &[Restructuring],
     claims: &Claims,
     before: StartupSums,
-) -> Result<Outcome> {
+) -> Result<TrimOutcome> {
     let subject = trial.subject;
     let departures = changes.iter().filter_map(|change| change.departure.as_ref());
-    let relocations: Vec<&Departure> = departures.filter(|departure| departure.new_file.is_some()).collect();
+    let relocations: Vec<&MovedText> = departures.filter(|departure| departure.new_file.is_some()).collect();
     let links = relink::edits(subject, guard, claims, &relocations);
     let patch = Patch::default().with_edits(changes.iter().flat_map(|change| &change.edits).chain(&links))?;
     let imported_tokens = vec![Tokens::ZERO; changes.len()];
-    let mut outcome = Outcome { patch, after: before, unloaded: Vec::new(), imported_tokens, faults: Vec::new() };
+    let mut outcome = TrimOutcome { patch, after: before, unloaded: Vec::new(), imported_tokens, faults: Vec::new() };
     if !outcome.patch.is_empty() {
         let after = trial.startup_workspace(&outcome.patch);
         outcome.after = trial.load(&after);
@@ -62,19 +62,19 @@ fn at_startup(workspace: &Workspace) -> impl Iterator<Item = &Instruction> {
     workspace.instructions.iter().filter(|file| file.load.is_startup())
 }
 
-impl Outcome {
-    fn follow_instructions(&mut self, subject: &Subject, after: &Workspace, changes: &[Change]) {
+impl TrimOutcome {
+    fn follow_instructions(&mut self, subject: &AuditSubject, after: &Workspace, changes: &[Restructuring]) {
         let loads: HashMap<_, _> =
             after.instructions.iter().map(|file| (self.patch.real_path(&file.document.path), &file.load)).collect();
         let load_of = |path: &Path| loads.get(&self.patch.real_path(path)).copied();
         let is_as_promised = |path: &Path, returns| match returns {
-            Returns::Paths => matches!(load_of(path), Some(workspace::Load::OnDemand(Trigger::Paths(_)))),
+            Returns::Paths => matches!(load_of(path), Some(workspace::Load::OnDemand(LoadTrigger::Paths(_)))),
             Returns::Pointer => !load_of(path).is_some_and(workspace::Load::is_startup),
         };
         let name = |path: &Path| named_path(subject.short(path));
-        let mut departing: HashMap<&Path, Vec<(usize, &Departure)>> = HashMap::new();
+        let mut departing: HashMap<&Path, Vec<(usize, &MovedText)>> = HashMap::new();
         for (position, change) in changes.iter().enumerate() {
-            let Some(departure @ Departure { document, .. }) = &change.departure else { continue };
+            let Some(departure @ MovedText { document, .. }) = &change.departure else { continue };
             departing.entry(&document.path).or_default().push((position, departure));
             if !is_as_promised(departure.home(), departure.returns()) {
                 let reason = load_of(departure.home()).and_then(|load| after.reason(load));
@@ -100,7 +100,7 @@ impl Outcome {
                 continue;
             }
             let Some(importer) = &file.importer else { continue };
-            let holds_import = |(_, it): &&(usize, &Departure)| {
+            let holds_import = |(_, it): &&(usize, &MovedText)| {
                 (it.document.line_of(it.range.start)..=it.document.line_of(it.range.end)).contains(&importer.line)
             };
             let direct = departing.get(importer.path.as_path()).and_then(|own| own.iter().find(holds_import));
@@ -124,7 +124,7 @@ impl Outcome {
 }
 
 /// The runs of lines that the memory index sent and now sends no more. A deleted repeat is still sent once.
-fn unloaded_memory(subject: &Subject, after: &Workspace) -> Vec<Unloaded> {
+fn unloaded_memory(subject: &AuditSubject, after: &Workspace) -> Vec<Unloaded> {
     let (Some(old), Some(new), Some(index)) = (&subject.workspace.memory.index, &after.memory.index, subject.index())
     else {
         return Vec::new();

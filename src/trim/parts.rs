@@ -8,10 +8,10 @@ use unicode_normalization::char::is_combining_mark;
 use crate::model::Message;
 use crate::model::message::{named_path, quoted};
 use crate::model::text::{FilePath, Name};
-use crate::prose::document::Document;
-use crate::read::workspace::instructions::{Instruction, Kind};
-use crate::read::workspace::markdown::{Content, Section, without_comments};
-use crate::read::workspace::{Origin, Workspace};
+use crate::prose::document::ProseDocument;
+use crate::read::workspace::instructions::{Instruction, InstructionKind};
+use crate::read::workspace::markdown::{MarkdownContent, Section, without_comments};
+use crate::read::workspace::{Supplier, Workspace};
 
 /// A file's name has 255 bytes at most, and a character takes up to four.
 const MOST_CHARACTERS_IN_A_NAME: usize = 60;
@@ -19,9 +19,9 @@ const MOST_WORDS_OF_A_TOPIC: usize = 3;
 const HEADING_COLUMNS: usize = 50;
 
 /// The groups that an id can start with. Those of [`Group::BY_ID_ALONE`] are never taken whole.
-pub(super) struct Group;
+pub(super) struct PartGroup;
 
-impl Group {
+impl PartGroup {
     pub(super) const MEANT: &str = "meant";
     pub(super) const UNUSED: &str = "unused";
     pub(super) const MEMORY: &str = "memory";
@@ -35,7 +35,7 @@ impl Group {
     pub(super) const BY_ID_ALONE: [&str; 2] = [Self::SECTION, Self::FILE];
 }
 
-pub(super) struct Part<'a> {
+pub(super) struct MovablePart<'a> {
     pub(super) file: &'a Instruction,
     /// `None` for the whole file.
     pub(super) section: Option<&'a Section>,
@@ -49,11 +49,11 @@ pub(super) struct Part<'a> {
 
 /// The instruction files that load at startup and that no organisation manages.
 pub(super) fn files(workspace: &Workspace) -> impl Iterator<Item = &Instruction> {
-    workspace.instructions.iter().filter(|file| file.load.is_startup() && file.origin != Origin::Managed)
+    workspace.instructions.iter().filter(|file| file.load.is_startup() && file.origin != Supplier::Managed)
 }
 
 /// The whole file, and then its sections in order.
-pub(super) fn of_file<'a>(workspace: &Workspace, file: &'a Instruction) -> Vec<Part<'a>> {
+pub(super) fn of_file<'a>(workspace: &Workspace, file: &'a Instruction) -> Vec<MovablePart<'a>> {
     let document = &file.document;
     let sections = if document.is_markdown() { document.sections() } else { &[] };
     let title = sections.first().filter(|first| {
@@ -62,10 +62,10 @@ pub(super) fn of_file<'a>(workspace: &Workspace, file: &'a Instruction) -> Vec<P
     });
     let is_for_people = is_for_people(file);
     let short_path = workspace.short(&document.path);
-    let whole = Part {
+    let whole = MovablePart {
         file,
         section: None,
-        is_data: is_for_people && title.is_some_and(|title| title.content == Content::Data),
+        is_data: is_for_people && title.is_some_and(|title| title.content == MarkdownContent::Data),
         slug: slug(&document.path.file_stem().unwrap_or_default().to_string_lossy()),
         short_path: short_path.clone(),
     };
@@ -74,10 +74,10 @@ pub(super) fn of_file<'a>(workspace: &Workspace, file: &'a Instruction) -> Vec<P
         let name = slug(&section.title);
         // Under a title alone, a link would not say what it leads to.
         let is_title = title == Some(section) && sections.len() > 1;
-        Part {
+        MovablePart {
             file,
             section: Some(section),
-            is_data: section.content == Content::Data && !is_for_people && !is_title,
+            is_data: section.content == MarkdownContent::Data && !is_for_people && !is_title,
             slug: if used.insert(name.clone()) { name } else { format!("{name}_{}", section.line) },
             short_path: short_path.clone(),
         }
@@ -89,16 +89,16 @@ pub(super) fn of_file<'a>(workspace: &Workspace, file: &'a Instruction) -> Vec<P
 pub(super) fn is_for_people(file: &Instruction) -> bool {
     let path = &file.document.path;
     let is_for_agents = path.ancestors().any(|folder| folder.ends_with(".claude")) || path.ends_with("AGENTS.md");
-    file.kind == Kind::Import && !is_for_agents
+    file.kind == InstructionKind::Import && !is_for_agents
 }
 
-impl<'a> Part<'a> {
+impl<'a> MovablePart<'a> {
     pub(super) fn id(&self) -> Message {
         self.id_in(match self.section {
-            _ if self.is_data && self.file.origin == Origin::User => Group::PERSONAL,
-            _ if self.is_data => Group::REFERENCE,
-            Some(_) => Group::SECTION,
-            None => Group::FILE,
+            _ if self.is_data && self.file.origin == Supplier::User => PartGroup::PERSONAL,
+            _ if self.is_data => PartGroup::REFERENCE,
+            Some(_) => PartGroup::SECTION,
+            None => PartGroup::FILE,
         })
     }
 
@@ -108,7 +108,7 @@ impl<'a> Part<'a> {
     }
 
     /// The name of the file that it moves to. A heading such as "Examples" means little without what it is under.
-    pub(super) fn file_stem(&self, source: &Document) -> String {
+    pub(super) fn file_stem(&self, source: &ProseDocument) -> String {
         let Some(section) = self.section else { return self.slug.clone() };
         let parent = section.parent.map(|parent| &self.file.document.sections()[parent]);
         let topic = match parent.filter(|parent| parent.level > 1) {

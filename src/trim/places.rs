@@ -7,40 +7,46 @@ use std::path::{Path, PathBuf};
 use serde_json::json;
 
 use super::guard::Guard;
-use super::parts::Part;
-use crate::audit::Subject;
+use super::parts::MovablePart;
+use crate::audit::AuditSubject;
 use crate::model::message::named_path;
 use crate::model::{Message, Result, paths};
-use crate::patch::{Action, Edit};
-use crate::prose::document::Document;
+use crate::patch::{FileChange, FileEdit};
+use crate::prose::document::ProseDocument;
 use crate::read::audience::Audience;
-use crate::read::workspace::Origin;
+use crate::read::workspace::Supplier;
 use crate::report::trim::Returns;
 
 /// The folder for private text, which ignores itself in git.
 const PRIVATE_FOLDER: &str = "local";
 
-pub(super) struct Place {
+pub(super) struct MoveTarget {
     pub(super) file: PathBuf,
     /// What the folder needs, to stay private and to be read without a question.
-    pub(super) edits: Vec<Edit>,
+    pub(super) edits: Vec<FileEdit>,
     pub(super) permission: Option<String>,
 }
 
 pub(super) struct Places<'a> {
-    subject: &'a Subject<'a>,
+    subject: &'a AuditSubject<'a>,
     audiences: RefCell<HashMap<PathBuf, Audience>>,
     /// Each new file, with the id of the part that it is for.
     given: RefCell<HashMap<PathBuf, Message>>,
 }
 
 impl<'a> Places<'a> {
-    pub(super) fn new(subject: &'a Subject<'a>) -> Self {
+    pub(super) fn new(subject: &'a AuditSubject<'a>) -> Self {
         Self { subject, audiences: RefCell::default(), given: RefCell::default() }
     }
 
     /// A part gets the same file each time, and no other part gets that.
-    pub(super) fn find(&self, guard: &Guard, part: &Part, source: &Document, returns: Returns) -> Result<Place> {
+    pub(super) fn find(
+        &self,
+        guard: &Guard,
+        part: &MovablePart,
+        source: &ProseDocument,
+        returns: Returns,
+    ) -> Result<MoveTarget> {
         let name = part.file_stem(source);
         let id = part.id();
         let is_taken = |path: &Path| self.given.borrow().get(path).is_some_and(|owner| *owner != id);
@@ -50,7 +56,7 @@ impl<'a> Places<'a> {
     }
 
     /// Why no text of a file can go to a new rule.
-    pub(super) fn obstacle_to_rules(&self, guard: &Guard, source: &Document) -> Option<Message> {
+    pub(super) fn obstacle_to_rules(&self, guard: &Guard, source: &ProseDocument) -> Option<Message> {
         let any_file = |folder: &Path| self.subject.free_path(folder, "section", |_| false);
         self.search(guard, source, Returns::Paths, any_file).err().map(|error| error.message())
     }
@@ -58,10 +64,10 @@ impl<'a> Places<'a> {
     fn search(
         &self,
         guard: &Guard,
-        source: &Document,
+        source: &ProseDocument,
         returns: Returns,
         file_in: impl Fn(&Path) -> PathBuf,
-    ) -> Result<Place> {
+    ) -> Result<MoveTarget> {
         let subject = self.subject;
         let mut audiences = self.audiences.borrow_mut();
         let audience = audiences.entry(source.path.clone()).or_insert_with(|| subject.audience(source));
@@ -84,17 +90,17 @@ impl<'a> Places<'a> {
                 bail!("a file in {} would reach other people than the text does", name);
             }
             let permission = self.permission(source, &folder.join("**")).filter(|_| returns == Returns::Pointer);
-            let ignoring = needs_ignoring.then(|| Edit::new(ignore_file, Action::Append("*\n".to_owned())));
+            let ignoring = needs_ignoring.then(|| FileEdit::new(ignore_file, FileChange::Append("*\n".to_owned())));
             let edits = ignoring.into_iter().chain(permission.iter().map(|rule| self.allowing(rule))).collect();
-            Ok(Place { file, edits, permission })
+            Ok(MoveTarget { file, edits, permission })
         };
         let others = usual[1..].iter().chain((*audience == Audience::Private).then_some(&private));
         try_folder(&usual[0]).or_else(|error| others.map(try_folder).find(Result::is_ok).unwrap_or(Err(error)))
     }
 
     /// The usual folders, the best first, and the one for private text.
-    fn folders(&self, source: &Document, returns: Returns) -> (Vec<PathBuf>, PathBuf) {
-        let is_users = source.origin == Origin::User;
+    fn folders(&self, source: &ProseDocument, returns: Returns) -> (Vec<PathBuf>, PathBuf) {
+        let is_users = source.origin == Supplier::User;
         let own = if is_users { self.subject.env.claude_dir.clone() } else { source.base.join(".claude") };
         let (reference, for_all_tools) = (own.join("reference"), source.base.join("docs/agents"));
         match returns {
@@ -113,19 +119,19 @@ impl<'a> Places<'a> {
     }
 
     /// Claude Code asks before it reads outside the project, and `claude -p` is refused.
-    pub(super) fn permission(&self, source: &Document, pattern: &Path) -> Option<String> {
+    pub(super) fn permission(&self, source: &ProseDocument, pattern: &Path) -> Option<String> {
         let pattern = paths::short(&paths::text(pattern), "", &paths::text(&self.subject.env.home));
         let rule = format!("Read({}{pattern})", if pattern.starts_with('/') { "/" } else { "" });
         let mut lists = self.subject.workspace.settings.all(&["permissions", "allow"]);
         let is_allowed = lists.any(|(layer, list)| {
-            Origin::from(layer.scope) == Origin::User
+            Supplier::from(layer.scope) == Supplier::User
                 && list.as_array().is_some_and(|rules| rules.contains(&json!(rule)))
         });
-        (source.origin == Origin::User && !is_allowed).then_some(rule)
+        (source.origin == Supplier::User && !is_allowed).then_some(rule)
     }
 
-    pub(super) fn allowing(&self, rule: &str) -> Edit {
+    pub(super) fn allowing(&self, rule: &str) -> FileEdit {
         let settings = self.subject.env.claude_dir.join("settings.json");
-        Edit::new(settings, Action::Merge(json!({"permissions": {"allow": [rule]}})))
+        FileEdit::new(settings, FileChange::Merge(json!({"permissions": {"allow": [rule]}})))
     }
 }

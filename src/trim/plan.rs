@@ -5,36 +5,36 @@ use std::path::{Path, PathBuf};
 
 use unicode_normalization::UnicodeNormalization;
 
-use super::change::Change;
+use super::change::Restructuring;
 use super::moves::Mover;
-use super::parts::Part;
-use crate::audit::{Subject, scope};
+use super::parts::MovablePart;
+use crate::audit::{AuditSubject, scope};
 use crate::model::message::{joined, named, named_path, quoted};
 use crate::model::text::Name;
 use crate::model::{Explain, Message, Notice, Notices, Result};
-use crate::prose::document::Document;
-use crate::read::plan::{LINK_SLOT, Move};
+use crate::prose::document::ProseDocument;
+use crate::read::plan::{LINK_SLOT, PlannedMove};
 use crate::read::workspace::mentions;
 use crate::read::workspace::patterns::PathPatterns;
 
 const HEADING_COLUMNS: usize = 60;
 
 pub(super) struct Resolver<'a, 'p> {
-    subject: &'a Subject<'a>,
+    subject: &'a AuditSubject<'a>,
     mover: &'p Mover<'a>,
     /// By their real path.
-    files: HashMap<PathBuf, File<'a, 'p>>,
+    files: HashMap<PathBuf, PlannedFile<'a, 'p>>,
 }
 
-struct File<'a, 'p> {
-    whole: &'p Part<'a>,
+struct PlannedFile<'a, 'p> {
+    whole: &'p MovablePart<'a>,
     /// The sections under each spelling of their heading: as the prompt shows it, and with its markup.
-    by_heading: HashMap<String, Vec<&'p Part<'a>>>,
+    by_heading: HashMap<String, Vec<&'p MovablePart<'a>>>,
 }
 
-impl<'a, 'p> File<'a, 'p> {
-    fn of(parts: &'p [Part<'a>]) -> Self {
-        let mut by_heading: HashMap<String, Vec<&Part>> = HashMap::new();
+impl<'a, 'p> PlannedFile<'a, 'p> {
+    fn of(parts: &'p [MovablePart<'a>]) -> Self {
+        let mut by_heading: HashMap<String, Vec<&MovablePart>> = HashMap::new();
         for (part, section) in parts.iter().filter_map(|part| Some((part, part.section?))) {
             let written = &part.file.document.raw[section.range.start..section.heading_end];
             for spelling in BTreeSet::from([comparable(&section.title), comparable(written)]) {
@@ -46,20 +46,20 @@ impl<'a, 'p> File<'a, 'p> {
 }
 
 /// How a message calls a move of the plan.
-pub(super) fn label(number: usize, wanted: &Move) -> Message {
+pub(super) fn label(number: usize, wanted: &PlannedMove) -> Message {
     let heading = wanted.heading.as_ref().map(|heading| message!("{} of ", quoted(heading, HEADING_COLUMNS)));
     message!("move {}, {}{}", number, heading, named_path(&wanted.path))
 }
 
 impl<'a, 'p> Resolver<'a, 'p> {
-    pub(super) fn new(subject: &'a Subject<'a>, mover: &'p Mover<'a>, files: &'p [Vec<Part<'a>>]) -> Self {
+    pub(super) fn new(subject: &'a AuditSubject<'a>, mover: &'p Mover<'a>, files: &'p [Vec<MovablePart<'a>>]) -> Self {
         let by_path = files
             .iter()
-            .filter_map(|parts| Some((subject.tree.real_path(&parts[0].file.document.path)?, File::of(parts))));
+            .filter_map(|parts| Some((subject.tree.real_path(&parts[0].file.document.path)?, PlannedFile::of(parts))));
         Self { subject, mover, files: by_path.collect() }
     }
 
-    pub(super) fn change(&self, wanted: &Move, notices: &mut Notices) -> Result<Change<'a>> {
+    pub(super) fn change(&self, wanted: &PlannedMove, notices: &mut Notices) -> Result<Restructuring<'a>> {
         let part = self.part(wanted)?;
         match (&wanted.pointer, &wanted.paths) {
             (Some(pointer), None) => {
@@ -75,8 +75,8 @@ impl<'a, 'p> Resolver<'a, 'p> {
         }
     }
 
-    fn part(&self, wanted: &Move) -> Result<&'p Part<'a>> {
-        let Subject { root, .. } = self.subject;
+    fn part(&self, wanted: &PlannedMove) -> Result<&'p MovablePart<'a>> {
+        let AuditSubject { root, .. } = self.subject;
         let bases: [&Path; 2] = [&self.subject.workspace.cwd, root];
         let mut readings = bases.iter().map(|base| mentions::target(&wanted.path, base, &self.subject.env.home));
         let real = readings.find_map(|path| self.subject.tree.real_path(&path)).context("there is no such file")?;
@@ -95,7 +95,7 @@ impl<'a, 'p> Resolver<'a, 'p> {
     }
 
     /// A rule that nothing matches would never load again. A user's own rule is for any project.
-    fn check_patterns(&self, document: &Document, patterns: &[String], notices: &mut Notices) -> Result<()> {
+    fn check_patterns(&self, document: &ProseDocument, patterns: &[String], notices: &mut Notices) -> Result<()> {
         let read = PathPatterns::new(patterns);
         ensure!(read.is_scoped(), "its `paths` name no files or all of them, so it would still load at startup");
         for pattern in &read.written {

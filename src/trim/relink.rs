@@ -9,21 +9,26 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::change::{Claims, Departure};
+use super::change::{Claims, MovedText};
 use super::guard::Guard;
-use crate::audit::{Subject, imports, scope};
+use crate::audit::{AuditSubject, imports, scope};
 use crate::model::paths;
-use crate::patch::{Action, Edit};
-use crate::prose::document::Document;
+use crate::patch::{FileChange, FileEdit};
+use crate::prose::document::ProseDocument;
 use crate::prose::links::{self, MovedAnchors};
-use crate::prose::outline::{Form, Link};
+use crate::prose::outline::{Link, PassageForm};
 
 static HTML_ATTRIBUTE: LazyLock<Regex> =
     LazyLock::new(|| Regex::new(r#"\s(href|src|id|name)=["']([^"']+)["']"#).expect("the pattern is fixed"));
 
 /// `departures` are those that have a new file.
-pub(super) fn edits(subject: &Subject, guard: &Guard, claims: &Claims, departures: &[&Departure]) -> Vec<Edit> {
-    let mut by_document: BTreeMap<&Path, Vec<&Departure>> = BTreeMap::new();
+pub(super) fn edits(
+    subject: &AuditSubject,
+    guard: &Guard,
+    claims: &Claims,
+    departures: &[&MovedText],
+) -> Vec<FileEdit> {
+    let mut by_document: BTreeMap<&Path, Vec<&MovedText>> = BTreeMap::new();
     departures.iter().for_each(|departure| by_document.entry(&departure.document.path).or_default().push(departure));
     let anchors: MovedAnchors = by_document.values().flat_map(|own| moved_anchors(guard, own)).collect();
     let mut edits = inbound(subject, guard, claims, &anchors);
@@ -35,7 +40,7 @@ pub(super) fn edits(subject: &Subject, guard: &Guard, claims: &Claims, departure
 }
 
 /// The definitions of links that move with a text and are needed outside it, as lines to leave behind.
-pub(super) fn definitions_to_keep(Departure { document, range, .. }: &Departure) -> String {
+pub(super) fn definitions_to_keep(MovedText { document, range, .. }: &MovedText) -> String {
     let is_needed = |definition: &&Link| {
         let mut uses = document.outline.links.iter().filter(|link| !range.contains(&link.range.start));
         range.contains(&definition.range.start) && uses.any(|link| uses_definition(document, link, definition))
@@ -50,22 +55,22 @@ pub(super) fn import_of(file: &Path, importer: &Path) -> String {
     format!("@{}{}", if way.starts_with(['.', '/']) { "" } else { "./" }, way.replace(' ', "\\ "))
 }
 
-fn uses_definition(document: &Document, link: &Link, definition: &Link) -> bool {
+fn uses_definition(document: &ProseDocument, link: &Link, definition: &Link) -> bool {
     link.target == definition.target && document.is_by_reference(link)
 }
 
-fn real_home(guard: &Guard, departure: &Departure) -> PathBuf {
+fn real_home(guard: &Guard, departure: &MovedText) -> PathBuf {
     guard.new_file(departure.home()).unwrap_or_else(|_| departure.home().to_owned())
 }
 
 fn new_file(
-    subject: &Subject,
+    subject: &AuditSubject,
     guard: &Guard,
-    departure: &Departure,
+    departure: &MovedText,
     imports: &[imports::Import],
     anchors: &MovedAnchors,
-) -> Edit {
-    let (Departure { document, range, .. }, file) = (departure, real_home(guard, departure));
+) -> FileEdit {
+    let (MovedText { document, range, .. }, file) = (departure, real_home(guard, departure));
     let inline = document.outline.links_in(range);
     let relinked = |range: &Range<usize>| {
         let definitions = document.outline.definitions.iter().filter(|link| range.contains(&link.range.start));
@@ -87,10 +92,10 @@ fn new_file(
     let blocks: Vec<String> = [range].into_iter().chain(borrowed).map(relinked).collect();
     let opening = if departure.patterns.is_empty() { String::new() } else { scope::front_matter(&departure.patterns) };
     let text = opening.replace('\n', line_end) + &blocks.join(&line_end.repeat(2)) + line_end;
-    Edit::new(departure.home(), Action::Create { text, source: document.real_path.clone() })
+    FileEdit::new(departure.home(), FileChange::Create { text, source: document.real_path.clone() })
 }
 
-fn spliced(document: &Document, range: &Range<usize>, mut changes: Vec<(Range<usize>, String)>) -> String {
+fn spliced(document: &ProseDocument, range: &Range<usize>, mut changes: Vec<(Range<usize>, String)>) -> String {
     changes.sort_by_key(|(place, _)| place.start);
     let (mut text, mut done) = (String::new(), range.start);
     for (place, new) in changes {
@@ -104,8 +109,8 @@ fn spliced(document: &Document, range: &Range<usize>, mut changes: Vec<(Range<us
 }
 
 /// The values of these attributes in the HTML of a range, as links.
-fn attributes(document: &Document, range: &Range<usize>, names: [&str; 2]) -> Vec<Link> {
-    let passages = document.outline.passages_in(range).iter().filter(|it| !matches!(it.form, Form::Code { .. }));
+fn attributes(document: &ProseDocument, range: &Range<usize>, names: [&str; 2]) -> Vec<Link> {
+    let passages = document.outline.passages_in(range).iter().filter(|it| !matches!(it.form, PassageForm::Code { .. }));
     let mut found = Vec::new();
     for passage in passages.filter(|passage| document.text(&passage.range).contains('<')) {
         for tag in HTML_ATTRIBUTE.captures_iter(document.text(&passage.range)) {
@@ -120,7 +125,7 @@ fn attributes(document: &Document, range: &Range<usize>, names: [&str; 2]) -> Ve
 }
 
 /// Equal headings are numbered within each file, so a move can also rename an anchor that stays.
-fn moved_anchors(guard: &Guard, departures: &[&Departure]) -> MovedAnchors {
+fn moved_anchors(guard: &Guard, departures: &[&MovedText]) -> MovedAnchors {
     let document = departures[0].document;
     let headings = document.sections();
     let old = links::anchors(headings.iter().map(|section| &*section.title));
@@ -147,7 +152,7 @@ fn moved_anchors(guard: &Guard, departures: &[&Departure]) -> MovedAnchors {
 }
 
 /// Mends the links to moved headings in the instructions and in the project's other Markdown.
-fn inbound(subject: &Subject, guard: &Guard, claims: &Claims, anchors: &MovedAnchors) -> Vec<Edit> {
+fn inbound(subject: &AuditSubject, guard: &Guard, claims: &Claims, anchors: &MovedAnchors) -> Vec<FileEdit> {
     if anchors.is_empty() {
         return Vec::new();
     }
@@ -156,7 +161,7 @@ fn inbound(subject: &Subject, guard: &Guard, claims: &Claims, anchors: &MovedAnc
     let known: HashSet<&PathBuf> = subject.documents.iter().map(|document| &document.real_path).collect();
     let has_anchor = |bytes: &[u8]| memchr::memmem::find(bytes, b".md#").is_some();
     let unread = pages.filter(|path| !known.contains(path) && !path.is_symlink());
-    let others: Vec<Document> = unread.filter_map(|path| subject.open(path, has_anchor)).collect();
+    let others: Vec<ProseDocument> = unread.filter_map(|path| subject.open(path, has_anchor)).collect();
     let mut edits = Vec::new();
     for document in subject.documents.iter().chain(&others) {
         let in_html = attributes(document, &(0..document.source.len()), ["href", "src"]);

@@ -21,15 +21,18 @@ const VIEWERS: &str = "cat sed head tail awk nl less diff show view grep rg jq R
 const MAY_BE_IGNORED: &str = "The model follows such a request only part of the time.";
 
 #[derive(Clone, Copy, Default)]
-pub(super) struct Sum {
+pub(super) struct HabitSum {
     uses: usize,
     tokens: Tokens,
     carried: Tokens,
 }
 
 /// Sums the chosen items by label, and puts first what the calls carried most of.
-pub(super) fn sums<'a>(bench: &'a Bench, chosen: impl Fn(&'a Contents) -> Vec<&'a Item>) -> Vec<(&'a Message, Sum)> {
-    let mut sums: BTreeMap<&Message, Sum> = BTreeMap::new();
+pub(super) fn sums<'a>(
+    bench: &'a Bench,
+    chosen: impl Fn(&'a Contents) -> Vec<&'a Item>,
+) -> Vec<(&'a Message, HabitSum)> {
+    let mut sums: BTreeMap<&Message, HabitSum> = BTreeMap::new();
     for thread in bench.threads() {
         let contents = &thread.timeline.contents;
         for item in chosen(contents).into_iter().filter(|item| thread.counts(item.first_call)) {
@@ -44,7 +47,7 @@ pub(super) fn sums<'a>(bench: &'a Bench, chosen: impl Fn(&'a Contents) -> Vec<&'
     sums
 }
 
-pub(super) fn total(sums: &[(&Message, Sum)]) -> Tokens {
+pub(super) fn total(sums: &[(&Message, HabitSum)]) -> Tokens {
     sums.iter().map(|(_, sum)| sum.tokens).sum()
 }
 
@@ -52,7 +55,7 @@ pub(super) fn noisy_commands(bench: &Bench) -> Vec<Candidate> {
     let is_long = |item: &&Item| item.category == Category::Shell && item.command().is_some() && item.tokens > CAP;
     let mut commands = sums(bench, |contents| contents.items.iter().filter(is_long).collect());
     commands.retain(|(command, sum)| sum.uses >= OFTEN && !command.split(' ').any(|word| is_among(word, VIEWERS)));
-    let candidate = |(command, sum): (&Message, Sum)| Candidate {
+    let candidate = |(command, sum): (&Message, HabitSum)| Candidate {
         id: message!("cap:{}", command),
         title: message!("Quieten `{}`", command),
         evidence: Some(message!("it returned {} in {}", short(sum.tokens), plural(sum.uses, "long run"))),

@@ -44,7 +44,7 @@ pub(super) struct Candidate {
 
 /// A candidate with what it saves by itself.
 #[derive(Clone)]
-pub(super) struct Priced {
+pub(super) struct PricedCandidate {
     pub(super) candidate: Candidate,
     pub(super) saving: Saving,
 }
@@ -63,21 +63,21 @@ pub(super) fn general(bench: &Bench, latest: &Thread) -> Vec<Candidate> {
 }
 
 /// Keeps the candidates that save under every assumption and are not in force, best first.
-pub(super) fn worthwhile(candidates: Vec<Candidate>, bench: &Bench) -> Vec<Priced> {
+pub(super) fn worthwhile(candidates: Vec<Candidate>, bench: &Bench) -> Vec<PricedCandidate> {
     let priced = |candidate: Candidate| {
         let saving = bench.saving(&candidate.remedy.changes);
-        is_worthwhile(&saving).then_some(Priced { candidate, saving })
+        is_worthwhile(&saving).then_some(PricedCandidate { candidate, saving })
     };
     let is_possible =
         |candidate: &Candidate| candidate.remedy.changes.iter().all(|change| change.suits(bench.facts.agent));
     let promising =
         candidates.into_iter().filter(is_possible).filter(|candidate| is_promising(&candidate.remedy, bench));
-    let mut tried: Vec<Priced> = promising.filter_map(priced).collect();
+    let mut tried: Vec<PricedCandidate> = promising.filter_map(priced).collect();
     best_first(&mut tried);
     tried
 }
 
-pub(super) fn best_first(all: &mut [Priced]) {
+pub(super) fn best_first(all: &mut [PricedCandidate]) {
     all.sort_by(|one, other| other.saving.saving.total_cmp(&one.saving.saving));
 }
 

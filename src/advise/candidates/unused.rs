@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use foldhash::{HashMap, HashSet};
 
 use super::{Candidate, LEAST_SAVING, Remedy};
-use crate::advise::Inputs;
+use crate::advise::AdviceInputs;
 use crate::advise::precedence::{has_values, stronger_value};
 use crate::advise::whatif::{Bench, Thread};
 use crate::audit::idle::Standing;
@@ -14,7 +14,7 @@ use crate::model::figure::plural;
 use crate::model::message::joined;
 use crate::model::size::short;
 use crate::model::text::Name;
-use crate::model::{Message, Source, Tokens};
+use crate::model::{Message, StartupSource, Tokens};
 use crate::read::settings::extras::{Extra, ExtraKind, turning_off};
 use crate::read::workspace::services::undeclared_off_by;
 use crate::read::workspace::skills::overridden;
@@ -24,7 +24,7 @@ use crate::startup::client_load::{OPTIONAL_TOOLS, idle_tools};
 use crate::timeline::Costs;
 use crate::timeline::catalogue::{Catalogue, ENOUGH_SESSIONS};
 use crate::timeline::opening::server_name;
-use crate::timeline::startup::Part;
+use crate::timeline::startup::LoadedPart;
 
 /// What some threads called.
 pub(in crate::advise) struct Calls {
@@ -37,7 +37,7 @@ impl Calls {
     pub(in crate::advise) fn of(bench: &Bench) -> Self {
         let used = bench.used();
         let parts = bench.threads().flat_map(|thread| &thread.timeline.startup.parts);
-        let of_plugins: HashMap<&Source, &str> =
+        let of_plugins: HashMap<&StartupSource, &str> =
             parts.filter_map(|part| Some((&part.source, part.plugin()?))).collect();
         let called = of_plugins.into_iter().filter(|(source, _)| used.has_used(source));
         Self { plugins: called.map(|(_, plugin)| plugin.to_owned()).collect(), used }
@@ -51,9 +51,9 @@ impl Calls {
                 let is_its = |called: &String| prefixes.iter().any(|prefix| called.starts_with(prefix));
                 self.plugins.contains(name) || used.used.iter().chain(&used.agents).any(is_its)
             }
-            ExtraKind::Server => used.has_used(&Source::Server(server_name(&extra.name))),
-            ExtraKind::Skill | ExtraKind::BundledSkill => used.has_used(&Source::Skill(Name::new(name))),
-            ExtraKind::Agent => used.has_used(&Source::Agent(Name::new(name))),
+            ExtraKind::Server => used.has_used(&StartupSource::Server(server_name(&extra.name))),
+            ExtraKind::Skill | ExtraKind::BundledSkill => used.has_used(&StartupSource::Skill(Name::new(name))),
+            ExtraKind::Agent => used.has_used(&StartupSource::Agent(Name::new(name))),
             ExtraKind::Tool => OPTIONAL_TOOLS.iter().any(|tool| tool.name == name && tool.was_of_use(used)),
         }
     }
@@ -67,20 +67,20 @@ pub(crate) fn offered_extras<'a>(sessions: impl Iterator<Item = &'a Costs>, fact
     listed.into_iter().chain(tools).map(|(kind, name)| kind.named(name)).collect()
 }
 
-fn extra_of<'a>(part: &'a Part, facts: &StartupFacts) -> Option<(ExtraKind, &'a str)> {
+fn extra_of<'a>(part: &'a LoadedPart, facts: &StartupFacts) -> Option<(ExtraKind, &'a str)> {
     let is_bundled = |name: &str| facts.bundled_skills.iter().any(|skill| skill.name == name);
     match &part.source {
         _ if let Some(plugin) = part.plugin() => Some((ExtraKind::Plugin, plugin)),
-        Source::Skill(name) if is_bundled(name) => Some((ExtraKind::BundledSkill, name)),
-        Source::Skill(name) => Some((ExtraKind::Skill, name)),
-        Source::Agent(name) if !facts.is_builtin_agent(name) => Some((ExtraKind::Agent, name)),
-        Source::Server(name) => Some((ExtraKind::Server, name)),
-        Source::Agent(_) | Source::File(_) | Source::Hook(_) => None,
+        StartupSource::Skill(name) if is_bundled(name) => Some((ExtraKind::BundledSkill, name)),
+        StartupSource::Skill(name) => Some((ExtraKind::Skill, name)),
+        StartupSource::Agent(name) if !facts.is_builtin_agent(name) => Some((ExtraKind::Agent, name)),
+        StartupSource::Server(name) => Some((ExtraKind::Server, name)),
+        StartupSource::Agent(_) | StartupSource::File(_) | StartupSource::Hook(_) => None,
     }
 }
 
 /// The bench holds all of the sessions of `inputs`, or half of them.
-pub(in crate::advise) fn unused(bench: &Bench, inputs: &Inputs) -> Vec<Candidate> {
+pub(in crate::advise) fn unused(bench: &Bench, inputs: &AdviceInputs) -> Vec<Candidate> {
     if !bench.facts.agent.abilities().can_be_trimmed {
         return Vec::new();
     }

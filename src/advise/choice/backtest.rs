@@ -1,21 +1,21 @@
 //! The advice of the earlier half of the sessions, replayed on the later half.
 
-use crate::advise::candidates::{Calls, Candidate, Priced, Remedy};
+use crate::advise::candidates::{Calls, Candidate, PricedCandidate, Remedy};
 use crate::advise::halves::{Halves, LEAST_DELIVERED};
 use crate::advise::whatif::Change;
 use crate::read::settings::extras::Extra;
-use crate::report::review::{BacktestSummary, Tested};
+use crate::report::review::{AdviceBacktest, Tested};
 
 pub(in crate::advise) struct Backtest {
     pub(in crate::advise) rows: Vec<Tested>,
-    pub(in crate::advise) summary: BacktestSummary,
+    pub(in crate::advise) summary: AdviceBacktest,
 }
 
 impl Backtest {
-    pub(super) fn of(advised: Vec<Priced>, in_force: &[Change], halves: &Halves) -> Self {
+    pub(super) fn of(advised: Vec<PricedCandidate>, in_force: &[Change], halves: &Halves) -> Self {
         let calls = Calls::of(&halves.later);
         let (mut rows, mut promised, mut kept) = (Vec::new(), Vec::new(), Vec::new());
-        for Priced { candidate, .. } in advised {
+        for PricedCandidate { candidate, .. } in advised {
             let (called, idle): (Vec<Extra>, Vec<Extra>) =
                 candidate.remedy.extras.iter().cloned().partition(|extra| calls.include(extra));
             // What was called after all would have had to come back on, and saves nothing.
@@ -34,7 +34,7 @@ impl Backtest {
             promised.extend(candidate.remedy.changes);
             kept.extend(changes);
         }
-        let summary = BacktestSummary {
+        let summary = AdviceBacktest {
             earlier_sessions: halves.earlier.sessions().count(),
             later_sessions: halves.later.sessions().count(),
             promised: halves.earlier.promise(&promised, in_force),

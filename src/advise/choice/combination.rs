@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::advise::candidates::Priced;
+use crate::advise::candidates::PricedCandidate;
 use crate::advise::whatif::{Bench, Change};
 use crate::report::review::Way;
 use crate::simulate::Case;
@@ -15,9 +15,14 @@ const LEAST_OTHERS: usize = 2;
 type Combination = BTreeSet<usize>;
 
 /// All of `fixed`, and those of `others` that add most to them and to what is in force.
-pub(super) fn best(mut fixed: Vec<Priced>, mut others: Vec<Priced>, in_force: &[Change], bench: &Bench) -> Vec<Priced> {
+pub(super) fn best(
+    mut fixed: Vec<PricedCandidate>,
+    mut others: Vec<PricedCandidate>,
+    in_force: &[Change],
+    bench: &Bench,
+) -> Vec<PricedCandidate> {
     others.retain(|other| !fixed.iter().any(|own| own.candidate.remedy.contradicts(&other.candidate.remedy)));
-    let mut search = Search {
+    let mut search = CombinationSearch {
         given: in_force.iter().chain(fixed.iter().flat_map(changes_of)).cloned().collect(),
         room: MOST_CHANGES.saturating_sub(fixed.len()).max(LEAST_OTHERS),
         others: &others,
@@ -32,7 +37,7 @@ pub(super) fn best(mut fixed: Vec<Priced>, mut others: Vec<Priced>, in_force: &[
     fixed
 }
 
-fn changes_of(priced: &Priced) -> &[Change] {
+fn changes_of(priced: &PricedCandidate) -> &[Change] {
     &priced.candidate.remedy.changes
 }
 
@@ -45,15 +50,15 @@ fn trouble(way: Way) -> f64 {
     }
 }
 
-struct Search<'a> {
-    others: &'a [Priced],
+struct CombinationSearch<'a> {
+    others: &'a [PricedCandidate],
     given: Vec<Change>,
     room: usize,
     bench: &'a Bench<'a>,
     worths: BTreeMap<Combination, f64>,
 }
 
-impl Search<'_> {
+impl CombinationSearch<'_> {
     /// The best neighbour, if that is worth more.
     fn step_from(&mut self, current: &Combination) -> Option<Combination> {
         let neighbours: Vec<Combination> =

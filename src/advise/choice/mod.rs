@@ -3,30 +3,30 @@
 mod backtest;
 mod combination;
 
-use super::Inputs;
-use super::candidates::{self, Candidate, LEAST_SAVING, Priced};
+use super::AdviceInputs;
+use super::candidates::{self, Candidate, LEAST_SAVING, PricedCandidate};
 use super::halves::Halves;
 use super::whatif::{Bench, Change, Thread};
-use super::window::{self, AdvisedWindow, Search};
+use super::window::{self, AdvisedWindow, WindowSearch};
 use crate::report::review::Way;
 use backtest::Backtest;
 
 #[derive(Default)]
-pub(super) struct Choice {
+pub(super) struct ChosenAdvice {
     /// Best first.
-    pub(super) advised: Vec<Priced>,
+    pub(super) advised: Vec<PricedCandidate>,
     pub(super) backtest: Option<Backtest>,
     /// Today's set-up, which every promise is counted on top of.
     pub(super) in_force: Vec<Change>,
 }
 
 /// With too few sessions to decide anything, the backtest is run only if it is asked for.
-pub(super) fn choose(inputs: &Inputs, wants_backtest: bool) -> Choice {
+pub(super) fn choose(inputs: &AdviceInputs, wants_backtest: bool) -> ChosenAdvice {
     let (bench, searches) = (&inputs.bench, window::searches(inputs));
     let Some(latest) =
         bench.sessions().filter(|session| session.takes_changes).max_by_key(|session| session.timeline.ended())
     else {
-        return Choice::default();
+        return ChosenAdvice::default();
     };
     let windows = searches.iter().filter(|search| search.today.is_chosen);
     let windows = windows.map(|search| search.change_to(search.today.window));
@@ -37,12 +37,12 @@ pub(super) fn choose(inputs: &Inputs, wants_backtest: bool) -> Choice {
         Backtest::of(chooser.on(&halves.earlier, &windows, |_| true), &in_force, &halves)
     });
     let has_held = |candidate: &Candidate| backtest.as_ref().is_none_or(|backtest| backtest.allows(candidate));
-    Choice { advised: chooser.on(bench, &window::advised(&searches, inputs), has_held), backtest, in_force }
+    ChosenAdvice { advised: chooser.on(bench, &window::advised(&searches, inputs), has_held), backtest, in_force }
 }
 
 struct Chooser<'a> {
-    inputs: &'a Inputs<'a>,
-    searches: &'a [Search<'a>],
+    inputs: &'a AdviceInputs<'a>,
+    searches: &'a [WindowSearch<'a>],
     /// The session that shows how they run today.
     latest: &'a Thread<'a>,
     in_force: &'a [Change],
@@ -50,7 +50,12 @@ struct Chooser<'a> {
 
 impl Chooser<'_> {
     /// These windows, which `tune` advises too, and the other changes that add most to them.
-    fn on(&self, bench: &Bench, windows: &[AdvisedWindow], is_allowed: impl Fn(&Candidate) -> bool) -> Vec<Priced> {
+    fn on(
+        &self,
+        bench: &Bench,
+        windows: &[AdvisedWindow],
+        is_allowed: impl Fn(&Candidate) -> bool,
+    ) -> Vec<PricedCandidate> {
         let mut all = candidates::general(bench, self.latest);
         all.extend(candidates::short_prompt(self.latest));
         all.extend(candidates::unused(bench, self.inputs));
@@ -65,12 +70,12 @@ impl Chooser<'_> {
     }
 
     /// The window that saves most has the plain id.
-    fn priced(&self, window: &AdvisedWindow) -> Priced {
-        let has_advice = |search: &&Search| search.window().is_some() || search.earlier.is_some();
+    fn priced(&self, window: &AdvisedWindow) -> PricedCandidate {
+        let has_advice = |search: &&WindowSearch| search.window().is_some() || search.earlier.is_some();
         let is_leading = self.searches.iter().find(has_advice).is_some_and(|lead| lead.used.model.id == *window.model);
         let candidate = Candidate::of_window(window, None);
         let id = if is_leading { candidate.id.clone() } else { message!("{}:{}", candidate.id, window.model) };
-        Priced { candidate: Candidate { id, ..candidate }, saving: window.saving }
+        PricedCandidate { candidate: Candidate { id, ..candidate }, saving: window.saving }
     }
 
     fn is_instructed(&self, candidate: &Candidate) -> bool {

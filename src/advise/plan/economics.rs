@@ -9,7 +9,7 @@ use crate::model::Tokens;
 
 /// A session at the moment of choosing, at today's prices.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Situation<'a> {
+pub(crate) struct PricedMoment<'a> {
     pub(crate) tariff: &'a Tariff,
     pub(crate) priors: &'a Priors,
     pub(crate) context: Tokens,
@@ -37,7 +37,7 @@ pub(crate) struct Payback {
 
 /// The two ways into a break that outlasts the cache.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct BeforeBreak {
+pub(crate) struct BreakCosts {
     /// Dollars to compact now and write the smaller context on return.
     pub(crate) compact_first: Option<f64>,
     /// Dollars to write the whole context again on return.
@@ -46,7 +46,7 @@ pub(crate) struct BeforeBreak {
     pub(crate) saving: f64,
 }
 
-impl Situation<'_> {
+impl PricedMoment<'_> {
     /// The summarising call reads or writes the context just as the next call would, so a cold cache changes nothing.
     pub(crate) fn compact(&self) -> Payback {
         self.restart(self.after_compaction, self.priors.summary.middle.float() * self.rates(self.context).output)
@@ -58,11 +58,11 @@ impl Situation<'_> {
         self.restart(self.startup + note, parting)
     }
 
-    pub(crate) fn before_break(&self) -> BeforeBreak {
+    pub(crate) fn before_break(&self) -> BreakCosts {
         let summary = self.priors.summary.middle.float() * self.rates(self.context).output;
         let compact_first = self.resend() + summary + self.write(self.after_compaction + self.priors.reread.middle);
         let carry_on = self.write(self.context);
-        BeforeBreak {
+        BreakCosts {
             compact_first: self.tariff.dollars(compact_first),
             carry_on: self.tariff.dollars(carry_on),
             saving: if carry_on > 0.0 { 1.0 - compact_first / carry_on } else { 0.0 },
@@ -121,9 +121,9 @@ mod tests {
     use super::*;
     use crate::facts::Facts;
 
-    fn situation<'a>(facts: &'a Facts, model: &str, context: Tokens) -> Situation<'a> {
+    fn situation<'a>(facts: &'a Facts, model: &str, context: Tokens) -> PricedMoment<'a> {
         let model = facts.model(model);
-        Situation {
+        PricedMoment {
             tariff: facts.prices.tariff(&model),
             priors: facts.prices.priors(&model),
             context,
@@ -148,7 +148,7 @@ mod tests {
     fn clearing_a_cold_session_without_a_note_pays_at_once() {
         let facts = Facts::default();
         let warm = situation(&facts, "claude-opus-5", Tokens(300_000));
-        let cold = Situation { is_cold: true, ..warm };
+        let cold = PricedMoment { is_cold: true, ..warm };
         assert_eq!([warm, cold].map(|session| session.clear(Tokens::ZERO).break_even_calls), [Some(2), Some(1)]);
         assert_eq!(cold.compact(), warm.compact());
     }

@@ -21,11 +21,11 @@ use crate::read::workspace::Workspace;
 use crate::report::plan::Plan;
 use crate::report::profile::About;
 use crate::simulate::survival::Forecast;
-use crate::simulate::{Aftermath, Experience, Script, Sight};
+use crate::simulate::{Aftermath, CompactionKnowledge, Experience, Script};
 use crate::timeline::{Whole, history};
 
 /// All that a plan is made from.
-pub(crate) struct Inputs<'a> {
+pub(crate) struct PlanInputs<'a> {
     pub(crate) analysis: &'a Analysis<'a>,
     pub(crate) about: About,
     pub(crate) model: &'a ModelSpec,
@@ -37,8 +37,8 @@ pub(crate) struct Inputs<'a> {
     pub(crate) now: Timestamp,
 }
 
-pub(crate) fn plan(inputs: Inputs, notices: &mut Notices) -> Plan {
-    let Inputs { analysis, knowledge, language, home, .. } = inputs;
+pub(crate) fn plan(inputs: PlanInputs, notices: &mut Notices) -> Plan {
+    let PlanInputs { analysis, knowledge, language, home, .. } = inputs;
     let (timeline, forecast) = (&analysis.timeline, &analysis.survival.next);
     notices.extend(doubts(timeline, forecast));
     let mut before = timeline.contents.before(forecast.kept.clone(), timeline.client.kept_prompt_bytes);
@@ -52,7 +52,7 @@ pub(crate) fn plan(inputs: Inputs, notices: &mut Notices) -> Plan {
         meter: analysis.meter.clone(),
     };
     let survival = describer.rows(forecast);
-    let script = Script::new(timeline, history::startup(timeline, None), Sight::Full);
+    let script = Script::new(timeline, history::startup(timeline, None), CompactionKnowledge::Full);
     let own = Experience::of(timeline, &script, |_| true);
     let priors = Aftermath::typical(analysis.facts.prices.priors(inputs.model)).with_own(&own).priors;
     let after = after::window(analysis, &priors, &before, &survival);

@@ -10,9 +10,9 @@ use crate::model::message::{named_path, quoted};
 use crate::model::size::short;
 use crate::model::text::{Name, shell_word};
 use crate::model::{Message, Tokens, paths};
-use crate::report::budget::{Budget, Item, ItemKind};
+use crate::report::budget::{Budget, BudgetItem, ItemKind};
 use crate::report::overview::{Overview, SessionState, StartupLoad};
-use crate::report::plan::{Action, Plan};
+use crate::report::plan::{AdvisedAction, Plan};
 use crate::report::profile::Advice;
 use crate::report::review::Proposal;
 use crate::report::sessions::ActiveSession;
@@ -48,7 +48,7 @@ pub(crate) fn overview(
         command: Some("ctxplan setup".into()),
         ..Advice::default()
     });
-    let mut items: Vec<Item> =
+    let mut items: Vec<BudgetItem> =
         budget.items.into_iter().filter(|item| item.is_editable() && item.tokens.is_positive()).collect();
     items.sort_by_key(|item| Reverse(item.tokens));
     items.truncate(LARGEST_ITEMS);
@@ -87,8 +87,9 @@ fn next_step(budget: &Budget, latest: Option<&Latest>, has_others: bool, best_ch
         tokens,
         ..Advice::default()
     };
-    let needs_room = latest
-        .filter(|latest| latest.plan.advice.action != Action::CarryOn || latest.plan.about.tokens_left < NEARLY_FULL);
+    let needs_room = latest.filter(|latest| {
+        latest.plan.advice.action != AdvisedAction::CarryOn || latest.plan.about.tokens_left < NEARLY_FULL
+    });
     let is_in_use = |latest: &&Latest| latest.idle_seconds.is_none_or(|idle| idle < LEFT_AFTER_SECONDS);
     let plan_step = |latest: &Latest| {
         let (about, reason) = (&latest.plan.about, &latest.plan.advice.reason);

@@ -7,14 +7,14 @@ use crate::model::text::Words;
 use crate::model::{Category, Tokens};
 use crate::profile;
 use crate::report::plan::{Prompt, PromptKind};
-use crate::report::profile::Shape;
+use crate::report::profile::WindowShape;
 use crate::timeline::Whole;
 
 const NAMED_ITEMS: usize = 8;
 /// A file read this often is being fetched again, not paged through once.
 const MANY_READS: usize = 3;
 
-pub(super) fn called_for(timeline: &Whole, shape: Shape, texts: &Texts) -> Vec<Prompt> {
+pub(super) fn called_for(timeline: &Whole, shape: WindowShape, texts: &Texts) -> Vec<Prompt> {
     let files = profile::file_groups(&timeline.contents);
     let read = files.iter().filter(|file| file.reads > 0);
     let reread: Vec<(String, usize)> = read
@@ -33,10 +33,13 @@ pub(super) fn called_for(timeline: &Whole, shape: Shape, texts: &Texts) -> Vec<P
     let prompts = [
         (
             PromptKind::Prune,
-            matches!(shape, Shape::Reads | Shape::History).then(|| texts.prune_prompt(&largest)).flatten(),
+            matches!(shape, WindowShape::Reads | WindowShape::History).then(|| texts.prune_prompt(&largest)).flatten(),
         ),
-        (PromptKind::AvoidRereads, (shape != Shape::Healthy).then(|| texts.reread_prompt(&reread)).flatten()),
-        (PromptKind::Delegate, (shape == Shape::Reads || keeps_filling).then(|| texts.delegate_prompt(&most_read))),
+        (PromptKind::AvoidRereads, (shape != WindowShape::Healthy).then(|| texts.reread_prompt(&reread)).flatten()),
+        (
+            PromptKind::Delegate,
+            (shape == WindowShape::Reads || keeps_filling).then(|| texts.delegate_prompt(&most_read)),
+        ),
     ];
     prompts.into_iter().filter_map(|(kind, text)| Some(Prompt { kind, text: Words::new(text?) })).collect()
 }

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::promises;
-use crate::advise::Inputs;
+use crate::advise::AdviceInputs;
 use crate::advise::candidates::{Calls, Remedy};
 use crate::advise::precedence::has_values;
 use crate::advise::whatif::{Bench, Change, Setting, Thread, share_saved};
@@ -13,7 +13,7 @@ use crate::model::size::short_signed;
 use crate::model::statistics::median;
 use crate::model::text::{Name, Words};
 use crate::model::{Figure, Message};
-use crate::read::journal::{AppliedChange, Entry};
+use crate::read::journal::{AppliedChange, JournalEntry};
 use crate::read::settings::extras::{Extra, ExtraKind, turning_off};
 use crate::read::settings::{Object, Scope};
 use crate::report::review::{Applied, AppliedState, Proposal};
@@ -22,7 +22,7 @@ use crate::timeline::catalogue::ENOUGH_SESSIONS;
 const TITLE_COLUMNS: usize = 90;
 
 /// What the journal keeps of a change that is being written.
-pub(crate) fn record(proposal: &Proposal, remedy: &Remedy, inputs: &Inputs) -> AppliedChange {
+pub(crate) fn record(proposal: &Proposal, remedy: &Remedy, inputs: &AdviceInputs) -> AppliedChange {
     let latest: BTreeMap<&str, &Thread> = inputs.bench.sessions().map(|session| (session.project, session)).collect();
     let at_startup = |session: &&Thread| {
         let alone = inputs.bench.part(|thread| std::ptr::eq(thread.timeline, session.timeline));
@@ -43,23 +43,23 @@ pub(crate) fn record(proposal: &Proposal, remedy: &Remedy, inputs: &Inputs) -> A
 }
 
 /// The changes that reach any of these sessions' projects, latest first.
-pub(super) fn follow_up(inputs: &Inputs, journal: &[Entry]) -> Vec<Applied> {
+pub(super) fn follow_up(inputs: &AdviceInputs, journal: &[JournalEntry]) -> Vec<Applied> {
     let changes = journal.iter().flat_map(|entry| entry.changes.iter().map(move |change| (entry, change)));
     let changes = changes.filter(|(_, change)| change.agent == inputs.bench.facts.agent);
-    changes.filter_map(|(entry, change)| Some(Followed::new(entry, change, inputs)?.report())).collect()
+    changes.filter_map(|(entry, change)| Some(FollowedChange::new(entry, change, inputs)?.report())).collect()
 }
 
-struct Followed<'a> {
-    entry: &'a Entry,
+struct FollowedChange<'a> {
+    entry: &'a JournalEntry,
     change: &'a AppliedChange,
-    inputs: &'a Inputs<'a>,
+    inputs: &'a AdviceInputs<'a>,
     /// A session of each project that it reaches.
     projects: BTreeMap<&'a str, &'a Thread<'a>>,
     since: Bench<'a>,
 }
 
-impl<'a> Followed<'a> {
-    fn new(entry: &'a Entry, change: &'a AppliedChange, inputs: &'a Inputs<'a>) -> Option<Self> {
+impl<'a> FollowedChange<'a> {
+    fn new(entry: &'a JournalEntry, change: &'a AppliedChange, inputs: &'a AdviceInputs<'a>) -> Option<Self> {
         let is_reached =
             |thread: &Thread| change.projects.is_empty() || change.projects.iter().any(|own| own == thread.project);
         let reached = inputs.bench.sessions().filter(|session| is_reached(session));

@@ -6,13 +6,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use crate::model::message::named;
 use crate::model::statistics::median;
 use crate::model::text::Name;
-use crate::model::{Message, Source, Tokens};
+use crate::model::{Message, StartupSource, Tokens};
 use crate::profile::bill::{self, Payer, part_payer};
-use crate::report::review::Cause;
+use crate::report::review::StartupCause;
 use crate::timeline::Costs;
 use crate::timeline::catalogue::Catalogue;
 use crate::timeline::contents::Carrier;
-use crate::timeline::startup::Part;
+use crate::timeline::startup::LoadedPart;
 
 /// A smaller change is noise.
 const LEAST_CAUSE: i64 = 200;
@@ -23,7 +23,7 @@ pub(super) fn usual_startup(sessions: &[&Costs]) -> Tokens {
 }
 
 /// Largest first. Both groups have a session. Where they share a model, that shows what else has changed.
-pub(super) fn between(before: &[&Costs], after: &[&Costs], catalogue: &Catalogue) -> Vec<Cause> {
+pub(super) fn between(before: &[&Costs], after: &[&Costs], catalogue: &Catalogue) -> Vec<StartupCause> {
     let of_model = |sessions: &[&Costs], name: &Name| sessions.iter().filter(|session| model(session) == *name).count();
     let in_both = |name: &Name| of_model(before, name).min(of_model(after, name));
     let models: BTreeSet<Name> = before.iter().map(|session| model(session)).collect();
@@ -34,7 +34,7 @@ pub(super) fn between(before: &[&Costs], after: &[&Costs], catalogue: &Catalogue
         )
     });
     let mut causes = like_for_like(&earlier, &later, catalogue);
-    causes.push(Cause {
+    causes.push(StartupCause {
         label: "a different mix of models".into(),
         tokens: rise(before, after) - rise(&earlier, &later),
     });
@@ -52,9 +52,10 @@ fn rise(before: &[&Costs], after: &[&Costs]) -> i64 {
     usual_startup(after).signed() - usual_startup(before).signed()
 }
 
-fn like_for_like(before: &[&Costs], after: &[&Costs], catalogue: &Catalogue) -> Vec<Cause> {
-    let is_comparable =
-        |part: &Part| [before, after].iter().all(|sessions| sessions.iter().any(|session| records(session, part)));
+fn like_for_like(before: &[&Costs], after: &[&Costs], catalogue: &Catalogue) -> Vec<StartupCause> {
+    let is_comparable = |part: &LoadedPart| {
+        [before, after].iter().all(|sessions| sessions.iter().any(|session| records(session, part)))
+    };
     let [earlier, later] = [before, after].map(|sessions| usual_parts(sessions, is_comparable));
     let mut changes: BTreeMap<&Payer, i64> = BTreeMap::new();
     for payer in earlier.keys().chain(later.keys()) {
@@ -65,23 +66,25 @@ fn like_for_like(before: &[&Costs], after: &[&Costs], catalogue: &Catalogue) -> 
     }
     let explained: i64 = changes.values().sum();
     let rest = rise(before, after) - explained;
-    let cause = |(payer, tokens): (&Payer, i64)| Cause { label: bill::name(payer.clone(), catalogue), tokens };
-    let mut causes: Vec<Cause> = changes.into_iter().map(cause).collect();
-    causes.push(Cause { label: unrecorded(before, after), tokens: rest });
+    let cause = |(payer, tokens): (&Payer, i64)| StartupCause { label: bill::name(payer.clone(), catalogue), tokens };
+    let mut causes: Vec<StartupCause> = changes.into_iter().map(cause).collect();
+    causes.push(StartupCause { label: unrecorded(before, after), tokens: rest });
     causes
 }
 
 /// Whether the session's client would have recorded such a part. One that starts to do so changes no load.
-fn records(session: &Costs, part: &Part) -> bool {
+fn records(session: &Costs, part: &LoadedPart) -> bool {
     match part.source {
-        Source::File(_) => session.startup.has_files,
-        Source::Agent(_) => session.startup.parts.iter().any(|own| matches!(own.source, Source::Agent(_))),
+        StartupSource::File(_) => session.startup.has_files,
+        StartupSource::Agent(_) => {
+            session.startup.parts.iter().any(|own| matches!(own.source, StartupSource::Agent(_)))
+        }
         _ => session.client.records_attachments,
     }
 }
 
 /// The median characters and tokens of each part. A plugin is one part, and so are all the other skills.
-fn usual_parts(sessions: &[&Costs], counts: impl Fn(&Part) -> bool) -> BTreeMap<Payer, (i64, i64)> {
+fn usual_parts(sessions: &[&Costs], counts: impl Fn(&LoadedPart) -> bool) -> BTreeMap<Payer, (i64, i64)> {
     let mut sizes: BTreeMap<Payer, Vec<(i64, i64)>> = BTreeMap::new();
     for (place, session) in sessions.iter().enumerate() {
         for part in session.startup.parts.iter().filter(|part| counts(part)) {
@@ -92,7 +95,7 @@ fn usual_parts(sessions: &[&Costs], counts: impl Fn(&Part) -> bool) -> BTreeMap<
     sizes.into_iter().map(|(payer, sizes)| (payer, median(sizes).unwrap_or_default())).collect()
 }
 
-fn group(part: &Part, session: &Costs) -> Payer {
+fn group(part: &LoadedPart, session: &Costs) -> Payer {
     match part.plugin() {
         Some(plugin) => Payer::Labelled(message!("the plugin {}", named(plugin))),
         None if part.carrier() == Carrier::SkillListing => Payer::Labelled("the descriptions of skills".into()),

@@ -1,13 +1,13 @@
 //! The advice for each agent, and what it comes to on the bill of all.
 
-use super::{Question, proposals};
-use crate::advise::Inputs;
+use super::{ReviewQuestion, proposals};
+use crate::advise::AdviceInputs;
 use crate::advise::candidates::Remedy;
-use crate::advise::choice::{self, Choice};
+use crate::advise::choice::{self, ChosenAdvice};
 use crate::advise::whatif::Change;
 use crate::facts::prices::rounded;
 use crate::model::{Agent, Message};
-use crate::report::review::{BacktestSummary, Proposal, Tested};
+use crate::report::review::{AdviceBacktest, Proposal, Tested};
 use crate::report::whatif::Saving;
 
 #[derive(Default)]
@@ -18,23 +18,23 @@ pub(super) struct JointAdvice {
     pub(super) promised: f64,
     pub(super) synergy: Option<Message>,
     pub(super) backtest: Vec<Tested>,
-    pub(super) backtest_summary: Option<BacktestSummary>,
+    pub(super) backtest_summary: Option<AdviceBacktest>,
 }
 
 impl JointAdvice {
-    pub(super) fn of(all: &[Inputs], question: &Question) -> Self {
+    pub(super) fn of(all: &[AdviceInputs], question: &ReviewQuestion) -> Self {
         let mut joint = Self::default();
         let mut tested = Vec::new();
         for (inputs, weight) in all.iter().zip(weights(all)).filter(|_| question.wants_advice) {
             let choice = choice::choose(inputs, question.wants_backtest);
-            let label = Label { inputs, is_one_of_several: all.len() > 1 };
+            let label = AgentLabel { inputs, is_one_of_several: all.len() > 1 };
             joint.changes.extend(
                 choice
                     .advised
                     .iter()
                     .map(|own| (label.proposal(proposals::of(own, &choice, inputs)), own.candidate.remedy.clone())),
             );
-            let Choice { advised, backtest, in_force } = choice;
+            let ChosenAdvice { advised, backtest, in_force } = choice;
             let changes: Vec<Change> = advised.iter().flat_map(|own| own.candidate.remedy.changes.clone()).collect();
             let together = inputs.bench.saving(&changes);
             joint.together = joint.together.plus(together, weight);
@@ -54,17 +54,17 @@ impl JointAdvice {
 }
 
 /// Gives each agent's share of the baseline.
-pub(crate) fn weights(all: &[Inputs]) -> Vec<f64> {
+pub(crate) fn weights(all: &[AdviceInputs]) -> Vec<f64> {
     let whole: f64 = all.iter().map(|inputs| inputs.bench.baseline.amount).sum();
     all.iter().map(|inputs| if whole > 0.0 { inputs.bench.baseline.amount / whole } else { 0.0 }).collect()
 }
 
 /// The figures are shares of the bill of the agents that were tested.
-fn summed(tested: &[(BacktestSummary, f64)]) -> Option<BacktestSummary> {
+fn summed(tested: &[(AdviceBacktest, f64)]) -> Option<AdviceBacktest> {
     let whole = tested.iter().map(|(_, weight)| weight).sum::<f64>().max(f64::MIN_POSITIVE);
     let mean =
-        |of: fn(&BacktestSummary) -> f64| rounded(tested.iter().map(|(own, weight)| of(own) * (weight / whole)).sum());
-    (!tested.is_empty()).then(|| BacktestSummary {
+        |of: fn(&AdviceBacktest) -> f64| rounded(tested.iter().map(|(own, weight)| of(own) * (weight / whole)).sum());
+    (!tested.is_empty()).then(|| AdviceBacktest {
         earlier_sessions: tested.iter().map(|(own, _)| own.earlier_sessions).sum(),
         later_sessions: tested.iter().map(|(own, _)| own.later_sessions).sum(),
         promised: mean(|own| own.promised),
@@ -74,12 +74,12 @@ fn summed(tested: &[(BacktestSummary, f64)]) -> Option<BacktestSummary> {
 }
 
 /// Says whose a change is, where there are several agents.
-struct Label<'a> {
-    inputs: &'a Inputs<'a>,
+struct AgentLabel<'a> {
+    inputs: &'a AdviceInputs<'a>,
     is_one_of_several: bool,
 }
 
-impl Label<'_> {
+impl AgentLabel<'_> {
     /// The first agent keeps its plain ids, so that a command with `--only` means the same when a second one comes.
     fn id(&self, id: Message) -> Message {
         let agent = self.inputs.bench.facts.agent;

@@ -11,7 +11,7 @@ mod split;
 
 use jiff::Timestamp;
 
-use super::Inputs;
+use super::AdviceInputs;
 use super::candidates::Remedy;
 use super::choice;
 use super::whatif::Thread;
@@ -19,26 +19,26 @@ use crate::facts::prices::rounded;
 use crate::profile::gaps::{self, Billed};
 use crate::profile::ledger::Ledger;
 use crate::profile::spend::Spend;
-use crate::read::journal::Entry;
+use crate::read::journal::JournalEntry;
 use crate::report::breakdown::Key;
-use crate::report::review::{Period, Proposal, Rebuilds, Review};
+use crate::report::review::{Proposal, Rebuilds, Review, ReviewedPeriod};
 pub(crate) use applied::record;
 use joint::JointAdvice;
 pub(crate) use joint::weights;
 
 /// What a review is asked besides which sessions to take.
-pub(crate) struct Question<'a> {
-    pub(crate) period: Period,
+pub(crate) struct ReviewQuestion<'a> {
+    pub(crate) period: ReviewedPeriod,
     pub(crate) split: Option<Timestamp>,
     pub(crate) by: &'a [Key],
     pub(crate) wants_advice: bool,
     pub(crate) wants_backtest: bool,
     /// Latest first.
-    pub(crate) journal: &'a [Entry],
+    pub(crate) journal: &'a [JournalEntry],
 }
 
 /// Gives the review, and the remedy behind each of its proposals. There are inputs for each agent that has sessions.
-pub(crate) fn review(all: &[Inputs], ledger: &Ledger, question: Question) -> (Review, Vec<Remedy>) {
+pub(crate) fn review(all: &[AdviceInputs], ledger: &Ledger, question: ReviewQuestion) -> (Review, Vec<Remedy>) {
     let (categories, sources) = sources::of(ledger, &ledger.sources());
     let JointAdvice { changes, together, promised, synergy, backtest, backtest_summary } =
         JointAdvice::of(all, &question);
@@ -86,8 +86,8 @@ pub(crate) struct Recent {
     pub(crate) compacted_sessions: usize,
 }
 
-pub(crate) fn recent(all: &[Inputs]) -> Recent {
-    let best = |(inputs, weight): (&Inputs, f64)| {
+pub(crate) fn recent(all: &[AdviceInputs]) -> Recent {
+    let best = |(inputs, weight): (&AdviceInputs, f64)| {
         let choice = choice::choose(inputs, false);
         let best = proposals::of(choice.advised.first()?, &choice, inputs);
         let title = if all.len() > 1 { joint::with_agent(best.agent, best.title.clone()) } else { best.title.clone() };
@@ -102,7 +102,7 @@ pub(crate) fn recent(all: &[Inputs]) -> Recent {
     }
 }
 
-fn rebuilds(all: &[Inputs], bill: &Spend) -> Rebuilds {
+fn rebuilds(all: &[AdviceInputs], bill: &Spend) -> Rebuilds {
     let (calls, amount) = all
         .iter()
         .flat_map(|inputs| inputs.bench.threads())

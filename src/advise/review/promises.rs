@@ -2,18 +2,18 @@
 
 use jiff::Timestamp;
 
-use super::Inputs;
+use super::AdviceInputs;
 use super::causes::{commonest, model, usual_startup};
 use super::shifts::NEIGHBOURS;
 use crate::model::paths;
 use crate::model::text::FilePath;
-use crate::read::journal::Entry;
+use crate::read::journal::JournalEntry;
 use crate::report::review::Promise;
 use crate::timeline::Costs;
 
 /// `journal` is latest first.
-pub(super) fn compare(inputs: &Inputs, journal: &[Entry]) -> Vec<Promise> {
-    let compare_one = |entry: &Entry| {
+pub(super) fn compare(inputs: &AdviceInputs, journal: &[JournalEntry]) -> Vec<Promise> {
+    let compare_one = |entry: &JournalEntry| {
         let times = || journal.iter().filter(|other| other.project == entry.project).map(|other| other.time);
         let (last, next) =
             (times().filter(|time| *time < entry.time).max(), times().filter(|time| *time > entry.time).min());
@@ -40,7 +40,7 @@ pub(super) struct Around {
 }
 
 pub(super) fn around(
-    inputs: &Inputs,
+    inputs: &AdviceInputs,
     project: &str,
     start: Option<Timestamp>,
     moment: Timestamp,

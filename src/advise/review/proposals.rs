@@ -1,8 +1,8 @@
 //! The advised changes, as a review reports them.
 
-use crate::advise::Inputs;
-use crate::advise::candidates::Priced;
-use crate::advise::choice::Choice;
+use crate::advise::AdviceInputs;
+use crate::advise::candidates::PricedCandidate;
+use crate::advise::choice::ChosenAdvice;
 use crate::advise::precedence;
 use crate::advise::whatif::Bench;
 use crate::model::Message;
@@ -16,7 +16,11 @@ const LEAST_SYNERGY: f64 = 0.002;
 /// The first of what a change takes are enough for one line.
 const TOLLS_IN_A_REMARK: usize = 2;
 
-pub(super) fn of(Priced { candidate, saving }: &Priced, choice: &Choice, inputs: &Inputs) -> Proposal {
+pub(super) fn of(
+    PricedCandidate { candidate, saving }: &PricedCandidate,
+    choice: &ChosenAdvice,
+    inputs: &AdviceInputs,
+) -> Proposal {
     let (bench, remedy) = (&inputs.bench, &candidate.remedy);
     let (toll, is_setting) = (candidate.toll(bench), candidate.way == Way::Setting);
     let obstacle =
@@ -42,14 +46,14 @@ pub(super) fn of(Priced { candidate, saving }: &Priced, choice: &Choice, inputs:
     }
 }
 
-pub(super) fn apply_command(only: Option<&Message>, inputs: &Inputs) -> Message {
+pub(super) fn apply_command(only: Option<&Message>, inputs: &AdviceInputs) -> Message {
     let only = only.map(|id| message!("--only {}", id));
     let words = ["ctxplan review --apply".into()].into_iter().chain(only).chain(inputs.as_typed.iter().cloned());
     joined(words, " ")
 }
 
 /// Names the two changes that help each other most, where all of them save more than their sum.
-pub(super) fn synergy(advised: &[Priced], together: f64, bench: &Bench) -> Option<Message> {
+pub(super) fn synergy(advised: &[PricedCandidate], together: f64, bench: &Bench) -> Option<Message> {
     let sum: f64 = advised.iter().map(|own| own.saving.saving).sum();
     if together < sum + LEAST_SYNERGY {
         return None;

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use super::Inputs;
+use super::AdviceInputs;
 use super::causes::{self, commonest, usual_startup};
 use crate::model::Tokens;
 use crate::model::text::FilePath;
@@ -19,7 +19,7 @@ const LEAST_SHARE: f64 = 0.08;
 pub(super) const NEIGHBOURS: usize = 5;
 
 /// Latest first.
-pub(super) fn find(inputs: &Inputs) -> Vec<Shift> {
+pub(super) fn find(inputs: &AdviceInputs) -> Vec<Shift> {
     let mut projects: BTreeMap<&str, Vec<&Costs>> = BTreeMap::new();
     for session in inputs.history.sessions.iter().filter(|session| session.shows_startup()) {
         projects.entry(checkout(&session.timeline.project)).or_default().push(&session.timeline);
@@ -40,7 +40,7 @@ fn checkout(folder: &str) -> &str {
 
 /// Each model is followed by itself, so that going back and forth between two is no shift. A change of model is one
 /// only where the earlier model was given up.
-fn of_project(project: &str, sessions: &[&Costs], inputs: &Inputs) -> Vec<Shift> {
+fn of_project(project: &str, sessions: &[&Costs], inputs: &AdviceInputs) -> Vec<Shift> {
     let model = |session: &Costs| session.model_of(&session.calls[0]).id.clone();
     let mut by_model: BTreeMap<String, Vec<&Costs>> = BTreeMap::new();
     sessions.iter().for_each(|session| by_model.entry(model(session)).or_default().push(session));
@@ -98,7 +98,7 @@ fn is_alike(one: Tokens, other: Tokens) -> bool {
     one.abs_diff(other) < LEAST_STEP.max(Tokens::from_float(one.min(other).float() * LEAST_SHARE))
 }
 
-fn shift(project: &str, before: &[&Costs], after: &[&Costs], inputs: &Inputs) -> Option<Shift> {
+fn shift(project: &str, before: &[&Costs], after: &[&Costs], inputs: &AdviceInputs) -> Option<Shift> {
     let (before, after) = (last_few(before), &after[..after.len().min(NEIGHBOURS)]);
     let day = |session: &&Costs| Some(inputs.clock.time_zone.to_datetime(session.started()?).date());
     Some(Shift {

@@ -5,17 +5,17 @@ use std::collections::BTreeMap;
 use crate::model::Category;
 use crate::model::text::Name;
 use crate::profile::bill::Charge;
-use crate::profile::ledger::{Ledger, Sum};
+use crate::profile::ledger::{GroupSum, Ledger};
 use crate::profile::spend::Spend;
 use crate::profile::spending::THE_REST;
 use crate::report::breakdown::{Dearest, Key};
-use crate::report::review::{AgentType, Source};
+use crate::report::review::{AgentType, CostSource};
 
 const LISTED_SOURCES: usize = 500;
 
 /// Lists the sources by category, and one by one. The sum is by source and then by category.
-pub(super) fn of(ledger: &Ledger, sum: &Sum) -> (Vec<Source>, Vec<Source>) {
-    let row = |category, label, charge: Charge| Source {
+pub(super) fn of(ledger: &Ledger, sum: &GroupSum) -> (Vec<CostSource>, Vec<CostSource>) {
+    let row = |category, label, charge: Charge| CostSource {
         category,
         label,
         tokens: charge.tokens,
@@ -34,7 +34,7 @@ pub(super) fn of(ledger: &Ledger, sum: &Sum) -> (Vec<Source>, Vec<Source>) {
             *unlisted.entry(category).or_default() += source.charge;
         }
     }
-    let rest = |(category, charge)| Source { is_rest: true, ..row(category, THE_REST.into(), charge) };
+    let rest = |(category, charge)| CostSource { is_rest: true, ..row(category, THE_REST.into(), charge) };
     sources.extend(unlisted.into_iter().map(rest));
     let categories = all.into_iter().map(|(category, charge)| row(category, category.label().into(), charge)).collect();
     [categories, sources].map(dearest_first).into()
@@ -66,7 +66,7 @@ pub(super) fn agent_types(ledger: &Ledger) -> Vec<AgentType> {
     rows
 }
 
-fn dearest_first(mut rows: Vec<Source>) -> Vec<Source> {
+fn dearest_first(mut rows: Vec<CostSource>) -> Vec<CostSource> {
     rows.sort_by(|one, other| other.share.total_cmp(&one.share));
     rows
 }

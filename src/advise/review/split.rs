@@ -4,16 +4,16 @@ use std::collections::BTreeMap;
 
 use jiff::Timestamp;
 
-use super::Inputs;
+use super::AdviceInputs;
 use super::causes::{self, commonest, usual_startup};
 use crate::facts::prices::{Tariff, is_earlier, rounded};
 use crate::model::statistics::{Difference, Ratio};
 use crate::model::{Message, Usage};
-use crate::report::review::{Side, Split, Verdict};
+use crate::report::review::{PeriodSplit, Side, SplitVerdict};
 use crate::timeline::Costs;
-use crate::timeline::history::Session;
+use crate::timeline::history::BilledSession;
 
-struct Period<'a> {
+struct SplitSide<'a> {
     sessions: usize,
     /// Those that show their startup load.
     fresh: Vec<&'a Costs>,
@@ -21,8 +21,8 @@ struct Period<'a> {
     startup: Ratio,
 }
 
-impl<'a> Period<'a> {
-    fn new(sessions: &[&'a Session<Costs>], tariff: &Tariff) -> Self {
+impl<'a> SplitSide<'a> {
+    fn new(sessions: &[&'a BilledSession<Costs>], tariff: &Tariff) -> Self {
         let mut families: BTreeMap<usize, (f64, f64)> = BTreeMap::new();
         for session in sessions {
             let (cost, calls) = families.entry(session.family).or_default();
@@ -51,19 +51,19 @@ impl<'a> Period<'a> {
     }
 }
 
-pub(super) fn compare(inputs: &Inputs, moment: Timestamp) -> Split {
+pub(super) fn compare(inputs: &AdviceInputs, moment: Timestamp) -> PeriodSplit {
     let (history, facts) = (inputs.history, inputs.bench.facts);
     let model = inputs.bench.models().into_iter().next().map_or_else(|| facts.model("default"), |used| used.model);
     let tariff = facts.prices.tariff(&model);
     let (earlier, later): (Vec<_>, Vec<_>) =
         history.sessions.iter().partition(|session| session.began() < Some(moment));
-    let (before, after) = (Period::new(&earlier, tariff), Period::new(&later, tariff));
+    let (before, after) = (SplitSide::new(&earlier, tariff), SplitSide::new(&later, tariff));
     let cost = Difference::between(&before.cost_per_call, &after.cost_per_call);
     let relative =
         |change: f64| if before.cost_per_call.value > 0.0 { rounded(change / before.cost_per_call.value) } else { 0.0 };
     let (verdict, reason) = verdict(&before, &after, &cost);
     let is_comparable = !before.fresh.is_empty() && !after.fresh.is_empty();
-    Split {
+    PeriodSplit {
         day: inputs.clock.time_zone.to_datetime(moment).date(),
         before: before.side(tariff),
         after: after.side(tariff),
@@ -78,22 +78,22 @@ pub(super) fn compare(inputs: &Inputs, moment: Timestamp) -> Split {
 }
 
 /// The startup load varies far less than the cost, and so can settle what the cost only points to.
-fn verdict(before: &Period, after: &Period, cost: &Difference) -> (Verdict, Message) {
+fn verdict(before: &SplitSide, after: &SplitSide, cost: &Difference) -> (SplitVerdict, Message) {
     let startup = Difference::between(&before.startup, &after.startup);
     let is_settled = startup.is_clear()
         && (startup.value > 0.0) == (cost.value > 0.0)
         && before.has_earlier_vocabulary() == after.has_earlier_vocabulary();
     let (verdict, reason) = match (cost.is_clear(), is_settled, cost.value > 0.0) {
-        (true, _, true) => (Verdict::Worse, "A call costs more, by more than your sessions vary."),
-        (true, _, false) => (Verdict::Better, "A call costs less, by more than your sessions vary."),
+        (true, _, true) => (SplitVerdict::Worse, "A call costs more, by more than your sessions vary."),
+        (true, _, false) => (SplitVerdict::Better, "A call costs less, by more than your sessions vary."),
         (_, true, true) => {
-            (Verdict::Worse, "The startup load is clearly larger, and the cost of a call points the same way.")
+            (SplitVerdict::Worse, "The startup load is clearly larger, and the cost of a call points the same way.")
         }
         (_, true, false) => {
-            (Verdict::Better, "The startup load is clearly smaller, and the cost of a call points the same way.")
+            (SplitVerdict::Better, "The startup load is clearly smaller, and the cost of a call points the same way.")
         }
-        _ if cost.margin.is_none() => (Verdict::Unclear, "Each side needs at least two sessions."),
-        _ => (Verdict::Unclear, "Your sessions vary by more than the two periods do."),
+        _ if cost.margin.is_none() => (SplitVerdict::Unclear, "Each side needs at least two sessions."),
+        _ => (SplitVerdict::Unclear, "Your sessions vary by more than the two periods do."),
     };
     (verdict, reason.into())
 }

@@ -3,7 +3,7 @@
 //! A real compaction serves only to take its drop and its re-reads out of the session. It chooses neither the
 //! trigger nor the size of a simulated one.
 
-use crate::advise::Inputs;
+use crate::advise::AdviceInputs;
 use crate::advise::whatif::Bench;
 use crate::agents::threshold::Threshold;
 use crate::facts::models::ModelSpec;
@@ -12,13 +12,13 @@ use crate::model::statistics::quantile;
 use crate::model::text::FilePath;
 use crate::model::{Tokens, Usage};
 use crate::read::settings::Settings;
-use crate::report::tune::{BacktestRow, BacktestSummary, Tuning};
-use crate::simulate::{Aftermath, Request, Scenario, Script, Sight, Trigger};
-use crate::timeline::history::Session;
-use crate::timeline::limits::Source;
+use crate::report::tune::{BacktestRow, ReplayBacktest, Tuning};
+use crate::simulate::{Aftermath, ApiRequest, CompactionKnowledge, ReplayTrigger, Scenario, Script};
+use crate::timeline::history::BilledSession;
+use crate::timeline::limits::WindowSource;
 use crate::timeline::{Call, Costs};
 
-pub(crate) fn add_backtest(tuning: &mut Tuning, Inputs { history, bench, .. }: &Inputs) {
+pub(crate) fn add_backtest(tuning: &mut Tuning, AdviceInputs { history, bench, .. }: &AdviceInputs) {
     let sessions = history.sessions.iter().zip(bench.sessions());
     let rows: Vec<BacktestRow> =
         sessions.filter_map(|(session, thread)| row(session, thread.settings, bench)).collect();
@@ -26,7 +26,7 @@ pub(crate) fn add_backtest(tuning: &mut Tuning, Inputs { history, bench, .. }: &
     tuning.backtest = Some(rows);
 }
 
-fn row(session: &Session<Costs>, settings: &Settings, bench: &Bench) -> Option<BacktestRow> {
+fn row(session: &BilledSession<Costs>, settings: &Settings, bench: &Bench) -> Option<BacktestRow> {
     let (timeline, prices) = (&session.timeline, &bench.facts.prices);
     let peak = timeline.peak()?;
     let trigger = own_trigger(session, peak, settings, bench);
@@ -39,13 +39,14 @@ fn row(session: &Session<Costs>, settings: &Settings, bench: &Bench) -> Option<B
     let recorded: f64 = timeline.calls.iter().map(|call| input_cost(call, &call.billed)).sum();
     let mut simulated = 0.0;
     // Most transcripts lack the summarising call, so it has nothing to be compared with.
-    let triggers = vec![Trigger::Set(trigger); timeline.models().count()];
+    let triggers = vec![ReplayTrigger::Set(trigger); timeline.models().count()];
     let scenario = Scenario::unedited(&triggers, &aftermath);
-    let outcome = Script::new(timeline, session.startup, Sight::Blind).run(&scenario, |request, usage| {
-        if let Request::Call(index) = request {
-            simulated += input_cost(&timeline.calls[index], usage);
-        }
-    });
+    let outcome =
+        Script::new(timeline, session.startup, CompactionKnowledge::Blind).run(&scenario, |request, usage| {
+            if let ApiRequest::Call(index) = request {
+                simulated += input_cost(&timeline.calls[index], usage);
+            }
+        });
     // At either end of a file there is no call on one side, and so no growth to judge by.
     let inner = timeline.compactions.iter().filter(|past| (1..timeline.calls.len()).contains(&past.calls_before));
     let real = inner.filter(|past| past.is_by_window());
@@ -62,21 +63,21 @@ fn row(session: &Session<Costs>, settings: &Settings, bench: &Bench) -> Option<B
     })
 }
 
-fn reproduced_calls(session: &Session<Costs>, aftermath: &Aftermath) -> usize {
-    let triggers = vec![Trigger::Recorded(None); session.timeline.models().count()];
+fn reproduced_calls(session: &BilledSession<Costs>, aftermath: &Aftermath) -> usize {
+    let triggers = vec![ReplayTrigger::Recorded(None); session.timeline.models().count()];
     let (calls, mut reproduced) = (&session.timeline.calls, 0);
-    Script::new(&session.timeline, session.startup, Sight::Full).run(
+    Script::new(&session.timeline, session.startup, CompactionKnowledge::Full).run(
         &Scenario::unedited(&triggers, aftermath),
         |request, usage| {
             reproduced +=
-                usize::from(matches!(request, Request::Call(index) if calls[index].context() == usage.context()));
+                usize::from(matches!(request, ApiRequest::Call(index) if calls[index].context() == usage.context()));
         },
     );
     reproduced
 }
 
 /// The lowest of the configured, default and widest triggers that the session did not run straight past.
-fn own_trigger(session: &Session<Costs>, peak: &Call, settings: &Settings, bench: &Bench) -> Tokens {
+fn own_trigger(session: &BilledSession<Costs>, peak: &Call, settings: &Settings, bench: &Bench) -> Tokens {
     let timeline: &Costs = &session.timeline;
     let (usual, client) = (timeline.model_of(peak), bench.facts.compaction(peak.version));
     let model = &ModelSpec { limit: timeline.evidence.model_limit.unwrap_or(usual.limit), ..usual.clone() };
@@ -86,7 +87,7 @@ fn own_trigger(session: &Session<Costs>, peak: &Call, settings: &Settings, bench
         let threshold = Threshold::new(model, client, settings, window);
         threshold.trigger.unwrap_or(threshold.limit)
     };
-    let typed = (session.limits.source == Source::Command).then_some(session.limits.window);
+    let typed = (session.limits.source == WindowSource::Command).then_some(session.limits.window);
     if let Some(window) = bench.premise.window.or(typed) {
         return under(&wide, &unset, Some(window));
     }
@@ -97,10 +98,10 @@ fn own_trigger(session: &Session<Costs>, peak: &Call, settings: &Settings, bench
     possible.min().unwrap_or(wide.limit.max(peak.context() + Tokens(1)))
 }
 
-fn summary(rows: &[BacktestRow]) -> BacktestSummary {
+fn summary(rows: &[BacktestRow]) -> ReplayBacktest {
     let (compacted, others): (Vec<_>, Vec<_>) = rows.iter().partition(|row| row.compactions > 0);
     let errors: Vec<f64> = compacted.iter().map(|row| row.error.abs()).collect();
-    BacktestSummary {
+    ReplayBacktest {
         compacted_sessions: compacted.len(),
         exact_sessions: compacted.iter().filter(|row| row.compactions == row.simulated_compactions).count(),
         median_error: quantile(errors.clone(), 0.5),

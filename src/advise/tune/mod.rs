@@ -5,23 +5,28 @@ mod resample;
 
 use std::cmp::Reverse;
 
-use super::Inputs;
+use super::AdviceInputs;
 use super::whatif::{Bench, ModelUse, Total, never_called};
-use super::window::Search;
+use super::window::WindowSearch;
 use crate::facts::prices::is_earlier;
 use crate::model::size::percent;
 use crate::model::text::{FilePath, Name, shell_word};
 use crate::model::{Basis, Notice, Notices, Result, Tokens};
-use crate::report::tune::{Assumptions, Current, Loss, OtherModel, Point, Recommendation, Tuning};
+use crate::report::tune::{Assumptions, Current, CurvePoint, OtherModel, Recommendation, Tuning, WindowLoss};
 use crate::simulate::LossKind;
-use crate::simulate::{Aftermath, Origin};
+use crate::simulate::{Aftermath, AftermathOrigin};
 pub(crate) use backtest::add_backtest;
 use resample::resample;
 
 const ENOUGH_FAMILIES: usize = 10;
 
 /// The tuning of the model with this id, or else of the one that leads `searches`.
-pub(crate) fn tune(inputs: &Inputs, searches: &[Search], model: Option<&str>, notices: &mut Notices) -> Result<Tuning> {
+pub(crate) fn tune(
+    inputs: &AdviceInputs,
+    searches: &[WindowSearch],
+    model: Option<&str>,
+    notices: &mut Notices,
+) -> Result<Tuning> {
     let mut others = inputs.bench.models();
     let id = model.or(searches.first().map(|search| search.used.model.id.as_str())).unwrap_or_default();
     let Some(place) = others.iter().position(|used| used.model.id == id) else {
@@ -37,15 +42,15 @@ pub(crate) fn tune(inputs: &Inputs, searches: &[Search], model: Option<&str>, no
     let other_models = others.iter().map(|other| other_model(other, searches, inputs)).collect();
     Ok(match search_of(&used, searches) {
         Some(search) => tuning(search, other_models, inputs),
-        None => tuning(&Search::new(used, inputs), other_models, inputs),
+        None => tuning(&WindowSearch::new(used, inputs), other_models, inputs),
     })
 }
 
-fn search_of<'a, 'b>(used: &ModelUse, searches: &'a [Search<'b>]) -> Option<&'a Search<'b>> {
+fn search_of<'a, 'b>(used: &ModelUse, searches: &'a [WindowSearch<'b>]) -> Option<&'a WindowSearch<'b>> {
     searches.iter().find(|search| search.used.model.id == used.model.id)
 }
 
-fn tuning(search: &Search, other_models: Vec<OtherModel>, inputs: &Inputs) -> Tuning {
+fn tuning(search: &WindowSearch, other_models: Vec<OtherModel>, inputs: &AdviceInputs) -> Tuning {
     let (bench, model, today, curve) = (&inputs.bench, &search.used.model, &search.today, &search.curve);
     let baseline = &curve.all.baseline;
     let as_run = point(bench.premise.window.unwrap_or(search.usual_window), baseline, search, bench);
@@ -82,9 +87,9 @@ fn tuning(search: &Search, other_models: Vec<OtherModel>, inputs: &Inputs) -> Tu
     }
 }
 
-fn point(window: Tokens, total: &Total, search: &Search, bench: &Bench) -> Point {
+fn point(window: Tokens, total: &Total, search: &WindowSearch, bench: &Bench) -> CurvePoint {
     let (cost, toll) = (total.cost.middle(), &total.toll);
-    Point {
+    CurvePoint {
         window,
         cost: bench.baseline.dollars(cost),
         weighted_tokens: search.used.tariff.input_tokens(cost),
@@ -102,7 +107,7 @@ fn point(window: Tokens, total: &Total, search: &Search, bench: &Bench) -> Point
     }
 }
 
-fn recommendation(search: &Search, inputs: &Inputs) -> Recommendation {
+fn recommendation(search: &WindowSearch, inputs: &AdviceInputs) -> Recommendation {
     let (curve, window, candidate) = (&search.curve, search.window(), search.candidate());
     let resampled = search.choice.map(|choice| resample(curve, choice.pick));
     let whatif = candidate.map(|window| [search.change_to(window).arguments(), inputs.selection.clone()].concat());
@@ -131,11 +136,11 @@ fn assumptions(Aftermath { priors, origin, .. }: &Aftermath) -> Assumptions {
         reread_tokens: priors.reread.middle,
         summary_tokens: priors.summary.middle,
         seconds: priors.seconds.middle,
-        own_compactions: if let Origin::Many(count) = origin { *count } else { 0 },
+        own_compactions: if let AftermathOrigin::Many(count) = origin { *count } else { 0 },
     }
 }
 
-fn losses(baseline: &Total, recommended: Option<&Total>) -> Vec<Loss> {
+fn losses(baseline: &Total, recommended: Option<&Total>) -> Vec<WindowLoss> {
     let mut either = baseline.toll.clone();
     recommended.iter().for_each(|total| either.add(&total.toll));
     let loss = |key: &(LossKind, String, _)| {
@@ -143,14 +148,14 @@ fn losses(baseline: &Total, recommended: Option<&Total>) -> Vec<Loss> {
         let (kind, subject, fate) = key.clone();
         let path = (kind == LossKind::Rule).then(|| FilePath::new(&subject));
         let name = (kind == LossKind::Skill).then(|| Name::new(&subject));
-        Loss { kind, path, name, fate, current: times(baseline), recommended: recommended.map(times) }
+        WindowLoss { kind, path, name, fate, current: times(baseline), recommended: recommended.map(times) }
     };
-    let mut losses: Vec<Loss> = either.losses.keys().map(loss).collect();
+    let mut losses: Vec<WindowLoss> = either.losses.keys().map(loss).collect();
     losses.sort_by_key(|loss| Reverse((loss.recommended, loss.current)));
     losses
 }
 
-fn other_model(used: &ModelUse, searches: &[Search], inputs: &Inputs) -> OtherModel {
+fn other_model(used: &ModelUse, searches: &[WindowSearch], inputs: &AdviceInputs) -> OtherModel {
     let model = Name::new(&used.model.id);
     OtherModel {
         command: message!("ctxplan tune --for {}", Name::new(shell_word(&model))),

@@ -7,7 +7,7 @@ use crate::facts::sizes::HAND_OFF;
 use crate::model::figure::{duration, fraction};
 use crate::model::size::short;
 use crate::model::{Message, Tokens};
-use crate::simulate::Origin;
+use crate::simulate::AftermathOrigin;
 
 /// The share of cut output that the model fetches after all. In public sessions it went back to 9 of 38 cut outputs.
 pub(super) const FETCHED: Spread<f64> = Spread { low: 0.1, middle: 0.25, high: 0.6 };
@@ -46,11 +46,11 @@ pub(super) enum Assumption {
 }
 
 impl Assumption {
-    pub(super) fn of_compactions(origin: Origin) -> Self {
+    pub(super) fn of_compactions(origin: AftermathOrigin) -> Self {
         match origin {
-            Origin::Own => Self::OwnCompactions,
-            Origin::Many(_) => Self::UsualCompactions,
-            Origin::Typical => Self::TypicalCompactions,
+            AftermathOrigin::Own => Self::OwnCompactions,
+            AftermathOrigin::Many(_) => Self::UsualCompactions,
+            AftermathOrigin::Typical => Self::TypicalCompactions,
         }
     }
 

@@ -8,28 +8,28 @@ use crate::facts::models::ModelSpec;
 use crate::facts::startup::StartupFacts;
 use crate::model::Tokens;
 use crate::read::settings::{Object, Settings};
-use crate::report::budget::{ClientPart, Listing};
-use crate::startup::client_load::{Situation, bundled_skills, client_load};
+use crate::report::budget::{ClientPart, ListingState};
+use crate::startup::client_load::{StartConditions, bundled_skills, client_load};
 
 pub(super) struct ChangedText {
     pub(super) settings: Settings,
     /// Each part before the change with its tokens negated, and each part after it.
     pub(super) parts: Vec<(ClientPart, String, i64)>,
     /// How each of the client's own skills was listed, and how it is now.
-    pub(super) skills: Vec<(Listing, Listing)>,
+    pub(super) skills: Vec<(ListingState, ListingState)>,
 }
 
 #[derive(PartialEq, Eq, Hash)]
-struct Question {
+struct TextQuestion {
     /// The threads of a project borrow the same settings, so their address stands for them.
     settings: usize,
     values: Object,
     model: (String, Tokens),
-    situation: Situation,
+    situation: StartConditions,
 }
 
 #[derive(Clone, Default)]
-pub(super) struct ChangedTexts(Arc<Mutex<HashMap<Question, Arc<ChangedText>>>>);
+pub(super) struct ChangedTexts(Arc<Mutex<HashMap<TextQuestion, Arc<ChangedText>>>>);
 
 impl ChangedTexts {
     /// The text with these values over the settings.
@@ -38,11 +38,11 @@ impl ChangedTexts {
         values: Object,
         before: &Settings,
         model: &ModelSpec,
-        situation: Situation,
+        situation: StartConditions,
         facts: &StartupFacts,
     ) -> Arc<ChangedText> {
         let settings = std::ptr::from_ref(before).addr();
-        let question = Question { settings, values, model: (model.id.clone(), model.limit), situation };
+        let question = TextQuestion { settings, values, model: (model.id.clone(), model.limit), situation };
         let mut known = self.0.lock().unwrap_or_else(PoisonError::into_inner);
         let answer = known.entry(question).or_insert_with_key(|question| {
             let after = before.under(question.values.clone());

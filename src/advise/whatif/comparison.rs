@@ -6,17 +6,17 @@ use rayon::prelude::*;
 
 use super::assumption::Assumption;
 use super::draft::Reaction;
-use super::replay::{Replay, Trial};
+use super::replay::{Replay, ReplayTrial};
 use super::{Bench, Change, Cost, Toll, check};
 use crate::facts::prices::Priors;
 use crate::model::text::Name;
 use crate::model::{Basis, Message, Result, Tokens};
-use crate::report::whatif::{CallPair, Run, SessionPair, WhatIf};
-use crate::simulate::{Case, Request};
+use crate::report::whatif::{CallPair, RunTotals, SessionPair, WhatIf};
+use crate::simulate::{ApiRequest, Case};
 
 /// One thread's replay, for the same work.
 struct Measured {
-    trial: Trial,
+    trial: ReplayTrial,
     toll: Toll,
     context_tokens: Tokens,
     /// That of each call, where they are kept. `None` for a call that a subagent makes instead.
@@ -63,7 +63,7 @@ impl Bench<'_> {
         let measure = |replay: &Replay| {
             let (mut context_tokens, mut contexts) = (Tokens::ZERO, Vec::new());
             let trial = replay.trial(changes, Reaction::SAME_WORK, |request, usage| {
-                let Request::Call(index) = request else { return };
+                let ApiRequest::Call(index) = request else { return };
                 context_tokens += usage.context();
                 if is_one_session && replay.thread.is_main() {
                     contexts.resize(index, None);
@@ -75,14 +75,14 @@ impl Bench<'_> {
         self.replays.par_iter().map(|replay| measure(replay)).collect()
     }
 
-    fn run(&self, threads: &[Measured], cost: f64) -> Run {
+    fn run(&self, threads: &[Measured], cost: f64) -> RunTotals {
         let mut toll = Toll::default();
         threads.iter().for_each(|thread| toll.add(&thread.toll));
         let sent = |is_main: bool| {
             let own = self.threads().zip(threads).filter(|(thread, _)| thread.is_main() == is_main);
             own.map(|(_, measured)| measured.context_tokens).sum()
         };
-        Run {
+        RunTotals {
             context_tokens: sent(true),
             subagent_context_tokens: sent(false),
             cost: self.baseline.dollars(cost),

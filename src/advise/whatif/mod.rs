@@ -24,7 +24,7 @@ use crate::facts::prices::{is_earlier, rounded};
 use crate::model::statistics::Ratio;
 use crate::profile::spend::Spend;
 use crate::report::whatif::Saving;
-use crate::simulate::{Aftermath, Case, Experience, Script, Sight};
+use crate::simulate::{Aftermath, Case, CompactionKnowledge, Experience, Script};
 use crate::timeline::catalogue::Catalogue;
 use crate::timeline::limits::Limits;
 pub(crate) use change::{Change, Dropped};
@@ -35,7 +35,7 @@ pub(crate) use models::{ModelUse, Sweep, never_called};
 pub(crate) use premise::Premise;
 use replay::Replay;
 pub(crate) use setting::Setting;
-pub(crate) use thread::{Role, Thread};
+pub(crate) use thread::{Thread, ThreadRole};
 pub(crate) use total::{Cost, Toll, Total, share_saved};
 
 /// A change is unsafe when more than this share of families then compact over and over.
@@ -55,11 +55,11 @@ pub(crate) struct Bench<'a> {
     baseline_cost: Cost,
     past: Arc<PastCompactions>,
     /// A review asks for the same changes several times: to sift them, to rank them and to promise a saving.
-    known: Mutex<Vec<(Vec<Change>, Case, Arc<Priced>)>>,
+    known: Mutex<Vec<(Vec<Change>, Case, Arc<PricedThreads>)>>,
 }
 
 /// All threads with some changes, in one case.
-struct Priced {
+struct PricedThreads {
     costs: Vec<f64>,
     /// How many families compact over and over.
     thrashing: usize,
@@ -74,7 +74,8 @@ impl<'a> Bench<'a> {
         let sessions = sessions.into_iter().filter(|session| !session.timeline.calls.is_empty());
         let threads: Vec<Thread> = sessions.flat_map(Thread::with_subagents).collect();
         let prepare = |thread: Thread<'a>| {
-            let script = Script::new(thread.timeline, thread.startup, Sight::Full).refined(&thread.timeline.contents);
+            let script = Script::new(thread.timeline, thread.startup, CompactionKnowledge::Full)
+                .refined(&thread.timeline.contents);
             (thread, script, Limits::recorded(&thread.timeline.evidence, facts, thread.settings))
         };
         let prepared: Vec<(Thread, Script, Limits)> = threads.into_par_iter().map(prepare).collect();
@@ -106,18 +107,18 @@ impl<'a> Bench<'a> {
         past: Arc<PastCompactions>,
         facts: &'a Facts,
     ) -> Self {
-        let baseline_cost = Cost(Case::ALL.map(|case| Priced::of(&replays, &[], case).cost()));
+        let baseline_cost = Cost(Case::ALL.map(|case| PricedThreads::of(&replays, &[], case).cost()));
         let bill: Spend = replays.iter().map(|replay| replay.bill).sum();
         let families = replays.iter().map(|replay| replay.thread.family).collect::<BTreeSet<_>>().len();
         let baseline = Spend { amount: baseline_cost.middle(), ..bill };
         Self { replays, facts, premise, families, bill, baseline, baseline_cost, past, known: Mutex::default() }
     }
 
-    fn priced(&self, changes: &[Change], case: Case) -> Arc<Priced> {
+    fn priced(&self, changes: &[Change], case: Case) -> Arc<PricedThreads> {
         let known = || self.known.lock().unwrap_or_else(PoisonError::into_inner);
         let earlier = known().iter().find(|own| own.0 == changes && own.1 == case).map(|own| Arc::clone(&own.2));
         earlier.unwrap_or_else(|| {
-            let priced = Arc::new(Priced::of(&self.replays, changes, case));
+            let priced = Arc::new(PricedThreads::of(&self.replays, changes, case));
             known().push((changes.to_vec(), case, Arc::clone(&priced)));
             priced
         })
@@ -128,7 +129,7 @@ impl<'a> Bench<'a> {
         let mut used = Catalogue::default();
         for thread in self.threads() {
             used.include_uses(&thread.timeline.catalogue);
-            if let Role::Subagent { details, .. } = thread.role {
+            if let ThreadRole::Subagent { details, .. } = thread.role {
                 used.agents.extend(details.agent_type.clone());
             }
         }
@@ -190,7 +191,7 @@ impl<'a> Bench<'a> {
     }
 }
 
-impl Priced {
+impl PricedThreads {
     fn of(replays: &[Arc<Replay>], changes: &[Change], case: Case) -> Self {
         let (costs, thrashes): (Vec<f64>, Vec<bool>) =
             replays.par_iter().map(|replay| replay.cost(changes, case)).unzip();

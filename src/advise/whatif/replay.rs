@@ -7,11 +7,11 @@ use std::sync::{Arc, OnceLock};
 use super::assumption::Assumption;
 use super::change::Change;
 use super::client_text::ChangedTexts;
-use super::draft::{Draft, Reaction, needed_again};
+use super::draft::{DraftEdits, Reaction, needed_again};
 use super::premise::Premise;
 use super::thread::Thread;
 use super::total::{Cost, Toll, Total};
-use crate::advise::plan::economics::Situation;
+use crate::advise::plan::economics::PricedMoment;
 use crate::facts::Facts;
 use crate::facts::cache::Lifetime;
 use crate::facts::habits::SITTING_GAP_SECONDS;
@@ -20,7 +20,9 @@ use crate::facts::prices::{Priors, Tariff};
 use crate::facts::settings::SettingKind;
 use crate::model::{Tokens, Usage};
 use crate::profile::spend::Spend;
-use crate::simulate::{Aftermath, Case, Compacted, Instructions, Outcome, Request, Scenario, Script, Trigger};
+use crate::simulate::{
+    Aftermath, ApiRequest, Case, Instructions, ReplayOutcome, ReplayTrigger, ReplayedCompaction, Scenario, Script,
+};
 use crate::timeline::Compaction;
 use crate::timeline::limits::Limits;
 
@@ -51,10 +53,10 @@ pub(super) struct Replay<'a> {
 }
 
 /// One replay.
-pub(super) struct Trial {
+pub(super) struct ReplayTrial {
     /// The bill, plus what the changes add.
     pub(super) cost: f64,
-    pub(super) outcome: Outcome,
+    pub(super) outcome: ReplayOutcome,
     pub(super) assumptions: BTreeSet<Assumption>,
     /// The places, among the changes, of those that name something in this thread.
     pub(super) found: BTreeSet<usize>,
@@ -116,8 +118,8 @@ impl<'a> Replay<'a> {
         self
     }
 
-    pub(super) fn recorded_trigger(&self) -> Trigger {
-        Trigger::Recorded(self.limits.recorded_trigger())
+    pub(super) fn recorded_trigger(&self) -> ReplayTrigger {
+        ReplayTrigger::Recorded(self.limits.recorded_trigger())
     }
 
     /// The model of its last call.
@@ -143,7 +145,7 @@ impl<'a> Replay<'a> {
     }
 
     /// `see` gets each request that counts for this thread.
-    fn run(&self, scenario: &Scenario, mut see: impl FnMut(Request, &Usage)) -> (f64, Outcome) {
+    fn run(&self, scenario: &Scenario, mut see: impl FnMut(ApiRequest, &Usage)) -> (f64, ReplayOutcome) {
         let mut cost = 0.0;
         let outcome = self.script.run(scenario, |request, usage| {
             let call = &self.thread.timeline.calls[request.call()];
@@ -166,22 +168,27 @@ impl<'a> Replay<'a> {
     }
 
     /// `see` gets each request that counts for this thread.
-    pub(super) fn trial(&self, changes: &[Change], reaction: Reaction, see: impl FnMut(Request, &Usage)) -> Trial {
+    pub(super) fn trial(
+        &self,
+        changes: &[Change],
+        reaction: Reaction,
+        see: impl FnMut(ApiRequest, &Usage),
+    ) -> ReplayTrial {
         let replay = self.on_changed_model(changes);
-        replay.try_draft(Draft::new(&replay, changes, reaction), reaction.case, see)
+        replay.try_draft(DraftEdits::new(&replay, changes, reaction), reaction.case, see)
     }
 
-    fn try_draft(&self, draft: Draft, case: Case, see: impl FnMut(Request, &Usage)) -> Trial {
+    fn try_draft(&self, draft: DraftEdits, case: Case, see: impl FnMut(ApiRequest, &Usage)) -> ReplayTrial {
         let scenario = Scenario { triggers: &draft.triggers, aftermath: &self.aftermath, case, edits: &draft.edits };
         let (cost, outcome) = self.run(&scenario, see);
         let cost = (self.bill.amount + (cost - self.of_record.of(case))).max(0.0);
-        Trial { cost, outcome, assumptions: draft.assumptions, found: draft.found }
+        ReplayTrial { cost, outcome, assumptions: draft.assumptions, found: draft.found }
     }
 
     /// Also says whether the thread then compacts over and over.
     pub(super) fn cost(&self, changes: &[Change], case: Case) -> (f64, bool) {
         let replay = self.on_changed_model(changes);
-        let draft = Draft::new(&replay, changes, Reaction { case, fetches_cut_output: true });
+        let draft = DraftEdits::new(&replay, changes, Reaction { case, fetches_cut_output: true });
         if draft.is_record() {
             return (replay.bill.amount, false);
         }
@@ -200,7 +207,7 @@ impl<'a> Replay<'a> {
     /// What it comes to under each of these windows, smallest first. The list ends where all further ones are the same.
     pub(super) fn under_each(&self, windows: &[Change]) -> Vec<Total> {
         let mut totals: Vec<Total> = Vec::new();
-        let mut earlier = Outcome::default();
+        let mut earlier = ReplayOutcome::default();
         // The recorded window keeps the recorded compactions, even where a smaller one would not have been reached.
         let has_compacted = self.thread.timeline.compactions.iter().any(Compaction::is_by_window);
         for window in windows.iter().map(std::slice::from_ref) {
@@ -219,7 +226,8 @@ impl<'a> Replay<'a> {
                 toll: same.map_or_else(|| self.toll(&middle.outcome), |total| total.toll.clone()),
                 thrashes: middle.outcome.thrashes || high.outcome.thrashes,
             });
-            let is_reached = |trial: &Trial| trial.outcome.compactions.iter().any(|compacted| compacted.is_by_window);
+            let is_reached =
+                |trial: &ReplayTrial| trial.outcome.compactions.iter().any(|compacted| compacted.is_by_window);
             if !has_compacted && ![&low, &middle, &high].into_iter().any(is_reached) {
                 break;
             }
@@ -228,9 +236,9 @@ impl<'a> Replay<'a> {
         totals
     }
 
-    pub(super) fn toll(&self, outcome: &Outcome) -> Toll {
+    pub(super) fn toll(&self, outcome: &ReplayOutcome) -> Toll {
         let all = outcome.compactions.iter().copied().chain(self.unreplayed_compactions());
-        let counted: Vec<Compacted> = all.filter(|compacted| self.thread.counts(compacted.call)).collect();
+        let counted: Vec<ReplayedCompaction> = all.filter(|compacted| self.thread.counts(compacted.call)).collect();
         if !self.thread.is_main() {
             return Toll { of_subagents: counted.len() as u64, ..Toll::default() };
         }
@@ -250,13 +258,13 @@ impl<'a> Replay<'a> {
     }
 
     /// A compaction at either end of the file has no place in a replay, and stays.
-    fn unreplayed_compactions(&self) -> impl Iterator<Item = Compacted> {
+    fn unreplayed_compactions(&self) -> impl Iterator<Item = ReplayedCompaction> {
         let timeline = self.thread.timeline;
         let is_replayed = move |past: &Compaction| {
             let is_inner = (1..timeline.calls.len()).contains(&past.calls_before);
             is_inner && timeline.compaction_before(past.calls_before).is_some_and(|last| last.line == past.line)
         };
-        timeline.compactions.iter().filter(move |past| !is_replayed(past)).map(|past| Compacted {
+        timeline.compactions.iter().filter(move |past| !is_replayed(past)).map(|past| ReplayedCompaction {
             call: past.calls_before,
             wait_seconds: past.wait_seconds.unwrap_or(self.aftermath.priors.seconds.middle),
             is_by_window: past.is_by_window(),
@@ -276,7 +284,7 @@ impl<'a> Replay<'a> {
         let tariff = &self.models[timeline.calls.last()?.model].1;
         let pays = |&context: &Tokens| {
             let after_compaction = startup + priors.restored.middle;
-            let situation = Situation {
+            let situation = PricedMoment {
                 tariff,
                 priors,
                 context,

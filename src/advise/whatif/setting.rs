@@ -20,11 +20,11 @@ pub(crate) struct Setting {
     /// What stands for the `*` in the key.
     pub(crate) name: Name,
     pub(crate) kind: SettingKind,
-    pub(super) choice: Choice,
+    pub(super) choice: SettingValue,
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub(super) enum Choice {
+pub(super) enum SettingValue {
     Number(u64),
     Switch(bool),
     Word(&'static str),
@@ -56,11 +56,11 @@ impl Setting {
         let key =
             self.key.split_once('*').map_or(self.key.into(), |(head, tail)| message!("{}{}{}", head, self.name, tail));
         let value = match &self.choice {
-            Choice::Number(number) => Message::of(*number),
-            Choice::Switch(is_on) if self.is_variable() => if *is_on { "1" } else { "0" }.into(),
-            Choice::Switch(is_on) => if *is_on { "true" } else { "false" }.into(),
-            Choice::Word(word) => (*word).into(),
-            Choice::Names(names) => joined(names, ","),
+            SettingValue::Number(number) => Message::of(*number),
+            SettingValue::Switch(is_on) if self.is_variable() => if *is_on { "1" } else { "0" }.into(),
+            SettingValue::Switch(is_on) => if *is_on { "true" } else { "false" }.into(),
+            SettingValue::Word(word) => (*word).into(),
+            SettingValue::Names(names) => joined(names, ","),
         };
         message!("{}={}", key, value)
     }
@@ -71,12 +71,12 @@ impl Setting {
         let top = values.entry(keys.next().unwrap_or_default()).or_insert(Value::Null);
         let place = keys.fold(top, |place, key| &mut place[key]);
         match &self.choice {
-            Choice::Number(number) if self.is_variable() => *place = json!(number.to_string()),
-            Choice::Switch(is_on) if self.is_variable() => *place = json!(u8::from(*is_on).to_string()),
-            Choice::Number(number) => *place = json!(number),
-            Choice::Switch(is_on) => *place = json!(is_on),
-            Choice::Word(word) => *place = json!(word),
-            Choice::Names(names) => {
+            SettingValue::Number(number) if self.is_variable() => *place = json!(number.to_string()),
+            SettingValue::Switch(is_on) if self.is_variable() => *place = json!(u8::from(*is_on).to_string()),
+            SettingValue::Number(number) => *place = json!(number),
+            SettingValue::Switch(is_on) => *place = json!(is_on),
+            SettingValue::Word(word) => *place = json!(word),
+            SettingValue::Names(names) => {
                 let earlier = place.as_array().into_iter().flatten().cloned();
                 *place = earlier.chain(names.iter().map(|name| json!(name.as_str()))).collect();
             }
@@ -96,20 +96,20 @@ impl Setting {
             key: "permissions.deny",
             name: Name::default(),
             kind: SettingKind::Denials,
-            choice: Choice::Names(vec![tool]),
+            choice: SettingValue::Names(vec![tool]),
         }
     }
 
     /// Gives the window of one model, or of all where the agent has only one.
     pub(crate) fn window(model: &ModelSpec, window: Tokens) -> Self {
-        let (agent, choice) = (model.agent, Choice::Number(window.0));
+        let (agent, choice) = (model.agent, SettingValue::Number(window.0));
         let name = if agent.has_window_for_each_model() { Name::new(&model.id) } else { Name::default() };
         Self { agent, key: agent.abilities().window_key, name, kind: SettingKind::Window, choice }
     }
 
     /// Its number, as the client acts on it.
     pub(crate) fn tokens(&self) -> Option<Tokens> {
-        let Choice::Number(number) = self.choice else { return None };
+        let SettingValue::Number(number) = self.choice else { return None };
         Some(Tokens(match self.kind {
             SettingKind::ShellCharacters => number.clamp(SHELL_OUTPUT_BOUNDS.0, SHELL_OUTPUT_BOUNDS.1),
             SettingKind::ShellCharactersVariable => number.min(USUAL_SHELL_OUTPUT),
@@ -120,7 +120,7 @@ impl Setting {
 
     /// A remark for a number that lies outside the client's bounds.
     pub(super) fn bound(&self) -> Option<Message> {
-        let acted_on = self.tokens().filter(|tokens| self.choice != Choice::Number(tokens.0))?;
+        let acted_on = self.tokens().filter(|tokens| self.choice != SettingValue::Number(tokens.0))?;
         Some(message!(", which {} takes as {}", self.agent.name(), acted_on))
     }
 
@@ -131,7 +131,7 @@ impl Setting {
 
     /// The model that its value names.
     pub(super) fn chosen_model(&self, settings: &Settings, facts: &Facts) -> ModelSpec {
-        let name = if let Choice::Names(names) = &self.choice { names[0].as_str() } else { "" };
+        let name = if let SettingValue::Names(names) = &self.choice { names[0].as_str() } else { "" };
         facts.model(&settings.resolve_alias(name))
     }
 
@@ -141,11 +141,11 @@ impl Setting {
     }
 
     pub(super) fn word(&self) -> &'static str {
-        if let Choice::Word(word) = self.choice { word } else { "" }
+        if let SettingValue::Word(word) = self.choice { word } else { "" }
     }
 
     pub(super) fn is_on(&self) -> bool {
-        self.choice == Choice::Switch(true)
+        self.choice == SettingValue::Switch(true)
     }
 
     fn is_variable(&self) -> bool {
@@ -155,20 +155,21 @@ impl Setting {
 
 impl SettingKind {
     /// The value, or else what it should have been.
-    fn choose(self, text: &str, agent: Agent) -> Result<Choice, Message> {
+    fn choose(self, text: &str, agent: Agent) -> Result<SettingValue, Message> {
         let word = |words: &'static [&'static str]| {
             let found = words.iter().find(|word| **word == text);
-            found.map(|word| Choice::Word(word)).ok_or_else(|| message!("one of {}", joined(words, ", ")))
+            found.map(|word| SettingValue::Word(word)).ok_or_else(|| message!("one of {}", joined(words, ", ")))
         };
-        let number =
-            |size: Option<Tokens>, wanted: &'static str| size.map(|size| Choice::Number(size.0)).ok_or(wanted.into());
+        let number = |size: Option<Tokens>, wanted: &'static str| {
+            size.map(|size| SettingValue::Number(size.0)).ok_or(wanted.into())
+        };
         let positive = || size::parse(text).ok().filter(|size| size.is_positive());
         match self {
             Self::Window => {
                 let smallest = agent.abilities().smallest_window;
                 let window = size::parse_window(text).or(size::parse(text)).ok().filter(|window| *window >= smallest);
                 window
-                    .map(|window| Choice::Number(window.0))
+                    .map(|window| SettingValue::Number(window.0))
                     .ok_or_else(|| message!("a size from {}", size::short(smallest)))
             }
             Self::WindowPercent => number(positive().filter(|percent| percent.0 <= 100), "a number from 1 to 100"),
@@ -180,18 +181,22 @@ impl SettingKind {
             | Self::IdleTokens => number(positive(), "a number above 0"),
             Self::CacheLifetime | Self::SubagentCacheLifetime => word(&["5m", "1h"]),
             Self::SubagentModel if text.is_empty() => Err("a model, such as haiku".into()),
-            Self::SubagentModel => Ok(Choice::Names(vec![Name::new(text)])),
+            Self::SubagentModel => Ok(SettingValue::Names(vec![Name::new(text)])),
             Self::Effort => word(Effort::NAMES),
             Self::Skill => word(&["name-only", "user-invocable-only", "off"]),
             Self::AutoCompaction | Self::HourCache | Self::IdleCompaction | Self::Feature => match text {
-                "true" | "1" => Ok(Choice::Switch(true)),
-                "false" | "0" => Ok(Choice::Switch(false)),
+                "true" | "1" => Ok(SettingValue::Switch(true)),
+                "false" | "0" => Ok(SettingValue::Switch(false)),
                 _ => Err("true or false".into()),
             },
             Self::Denials => {
                 let names = text.split(',').map(|name| name.trim_matches(['[', ']', '"', ' ']));
                 let names: Vec<Name> = names.filter(|name| !name.is_empty()).map(Name::new).collect();
-                if names.is_empty() { Err("tools, with commas between them".into()) } else { Ok(Choice::Names(names)) }
+                if names.is_empty() {
+                    Err("tools, with commas between them".into())
+                } else {
+                    Ok(SettingValue::Names(names))
+                }
             }
         }
     }

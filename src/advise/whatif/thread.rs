@@ -5,13 +5,13 @@ use crate::facts::subagents;
 use crate::model::Tokens;
 use crate::profile::cache::{Rebuild, rebuilt_calls};
 use crate::read::settings::Settings;
-use crate::timeline::startup::Part;
+use crate::timeline::startup::LoadedPart;
 use crate::timeline::{Call, Costs, Subagent, history};
 
 #[derive(Clone, Copy)]
 pub(crate) struct Thread<'a> {
     pub(crate) timeline: &'a Costs,
-    pub(crate) role: Role<'a>,
+    pub(crate) role: ThreadRole<'a>,
     /// The folder that its session was started in.
     pub(crate) project: &'a str,
     /// Today's settings for that project.
@@ -25,11 +25,11 @@ pub(crate) struct Thread<'a> {
     /// False in Cowork, which is billed with the rest but reads none of the settings.
     pub(crate) takes_changes: bool,
     /// The instruction files on disk, for a transcript that records none.
-    pub(crate) files_today: &'a [Part],
+    pub(crate) files_today: &'a [LoadedPart],
 }
 
 #[derive(Clone, Copy)]
-pub(crate) enum Role<'a> {
+pub(crate) enum ThreadRole<'a> {
     Main { subagents: &'a [Subagent<Costs>] },
     Subagent { details: &'a AgentDetails, has_session_model: bool },
 }
@@ -50,12 +50,12 @@ impl<'a> Thread<'a> {
     }
 
     pub(crate) fn is_main(&self) -> bool {
-        matches!(self.role, Role::Main { .. })
+        matches!(self.role, ThreadRole::Main { .. })
     }
 
     /// A session's thread, followed by those of its subagents.
     pub(super) fn with_subagents(self) -> impl Iterator<Item = Self> {
-        let subagents = if let Role::Main { subagents } = self.role { subagents } else { &[] };
+        let subagents = if let ThreadRole::Main { subagents } = self.role { subagents } else { &[] };
         [self].into_iter().chain(subagents.iter().map(move |agent| self.of_subagent(agent)))
     }
 
@@ -65,7 +65,7 @@ impl<'a> Thread<'a> {
         let has_session_model = self.timeline.models().any(|(own, _)| own.id == model.id);
         Self {
             timeline,
-            role: Role::Subagent { details, has_session_model },
+            role: ThreadRole::Subagent { details, has_session_model },
             startup: history::startup(timeline, Some(self.startup)),
             counts: Some(&agent.counts),
             files_today: if subagents::only_looks(details.agent_type.as_deref()) { &[] } else { self.files_today },
@@ -76,14 +76,14 @@ impl<'a> Thread<'a> {
     /// Whether it would run another model if its session did.
     pub(super) fn follows_session_model(&self) -> bool {
         match self.role {
-            Role::Main { .. } => true,
-            Role::Subagent { details, has_session_model } => has_session_model && !details.has_chosen_model,
+            ThreadRole::Main { .. } => true,
+            ThreadRole::Subagent { details, has_session_model } => has_session_model && !details.has_chosen_model,
         }
     }
 
     /// Whether `CLAUDE_CODE_SUBAGENT_MODEL` chooses its model, as it does where nothing names one.
     pub(super) fn follows_subagent_model(&self) -> bool {
-        let Role::Subagent { details, .. } = self.role else { return false };
+        let ThreadRole::Subagent { details, .. } = self.role else { return false };
         let names_none = details.has_default_model || self.follows_session_model();
         names_none && !subagents::only_looks(details.agent_type.as_deref())
     }

@@ -2,9 +2,9 @@
 
 use crate::facts::prices::rounded;
 use crate::model::Tokens;
-use crate::report::whatif::{Run, Saving};
+use crate::report::whatif::{RunTotals, Saving};
 use crate::simulate::LossKind;
-use crate::simulate::{Case, Losses, times_lost};
+use crate::simulate::{Case, LossCounts, times_lost};
 
 /// A cost in each case of the assumptions, in the unit that all tariffs share.
 #[derive(Clone, Copy, Debug, Default)]
@@ -48,7 +48,7 @@ pub(crate) struct Toll {
     pub(crate) sessions_affected: usize,
     pub(crate) wait_seconds: u64,
     pub(crate) reread: Tokens,
-    pub(crate) losses: Losses,
+    pub(crate) losses: LossCounts,
 }
 
 impl Toll {
@@ -84,15 +84,15 @@ impl Toll {
     }
 
     /// A run without its tokens and its cost.
-    pub(super) fn run(&self) -> Run {
-        Run {
+    pub(super) fn run(&self) -> RunTotals {
+        RunTotals {
             compactions: self.of_sessions(),
             subagent_compactions: self.of_subagents,
             fresh_starts: self.fresh_starts,
             wait_seconds: self.wait_seconds,
             rules_lost: self.rules_lost(),
             skills_lost: self.skills_lost(),
-            ..Run::default()
+            ..RunTotals::default()
         }
     }
 }

@@ -23,7 +23,7 @@ pub(crate) struct Curve {
 
 /// Two places among a curve's windows.
 #[derive(Clone, Copy)]
-pub(crate) struct Choice {
+pub(crate) struct WindowPick {
     pub(crate) cheapest: usize,
     pub(crate) pick: usize,
 }
@@ -67,13 +67,13 @@ impl Curve {
     }
 
     /// Gives `None` when every window thrashes.
-    pub(super) fn choose(&self) -> Option<Choice> {
+    pub(super) fn choose(&self) -> Option<WindowPick> {
         let (safe, totals) = (self.safe(), &self.all.totals);
         let costs: Vec<f64> = totals.iter().map(|total| rounded(self.all.own_cost(total))).collect();
         let choice = within_margin(&costs, &safe)?;
         let is_no_worse = |place: &usize| takes_no_more(&totals[*place], &totals[choice.pick]);
         let rivals: Vec<usize> = safe.into_iter().filter(is_no_worse).collect();
-        Some(Choice { pick: cheapest(&costs, &rivals)?, ..choice })
+        Some(WindowPick { pick: cheapest(&costs, &rivals)?, ..choice })
     }
 }
 
@@ -83,10 +83,10 @@ pub(super) fn steps_to(limit: Tokens) -> impl Iterator<Item = Tokens> {
 }
 
 /// The largest of the safe windows that comes close to the cheapest.
-pub(crate) fn within_margin(costs: &[f64], safe: &[usize]) -> Option<Choice> {
+pub(crate) fn within_margin(costs: &[f64], safe: &[usize]) -> Option<WindowPick> {
     let cheapest = cheapest(costs, safe)?;
     let pick = *safe.iter().rfind(|&&place| costs[place] <= costs[cheapest] * (1.0 + MARGIN))?;
-    Some(Choice { cheapest, pick })
+    Some(WindowPick { cheapest, pick })
 }
 
 /// The largest window wins among those that cost the same.

@@ -5,7 +5,7 @@ mod today;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::Inputs;
+use super::AdviceInputs;
 use super::candidates::{LEAST_SAVING, is_worthwhile};
 use super::halves::{Halves, LEAST_DELIVERED};
 use super::precedence;
@@ -18,20 +18,20 @@ use crate::read::settings::Scope;
 use crate::report::whatif::Saving;
 use crate::simulate::Case;
 use crate::timeline::Call;
-use curve::{Choice, MARGIN, steps_to};
 pub(super) use curve::{Curve, within_margin};
+use curve::{MARGIN, WindowPick, steps_to};
 use today::Today;
 
 /// A smaller saving on a model's own cost is within the replay's error.
 const WORTHWHILE: f64 = 0.10;
 
-pub(crate) struct Search<'a> {
+pub(crate) struct WindowSearch<'a> {
     pub(crate) used: ModelUse<'a>,
     pub(super) today: Today,
     /// The window that most of the model's work ran under.
     pub(super) usual_window: Tokens,
     pub(super) curve: Curve,
-    pub(super) choice: Option<Choice>,
+    pub(super) choice: Option<WindowPick>,
     /// What the pick saves on the whole baseline.
     pub(super) saving: Saving,
     pub(super) is_advised: bool,
@@ -58,16 +58,16 @@ pub(crate) struct AdvisedWindow {
 }
 
 /// Searches for each model of the recent work. The advised come first, by their savings, and the others by their use.
-pub(crate) fn searches<'a>(inputs: &Inputs<'a>) -> Vec<Search<'a>> {
+pub(crate) fn searches<'a>(inputs: &AdviceInputs<'a>) -> Vec<WindowSearch<'a>> {
     let recent = inputs.bench.models().into_iter().filter(ModelUse::is_recent);
     let recent = recent.take(if inputs.bench.facts.agent.has_window_for_each_model() { usize::MAX } else { 1 });
-    let mut all: Vec<Search> = recent.map(|used| Search::new(used, inputs)).collect();
-    let rank = |search: &Search| if search.is_advised { search.saving.saving } else { f64::NEG_INFINITY };
+    let mut all: Vec<WindowSearch> = recent.map(|used| WindowSearch::new(used, inputs)).collect();
+    let rank = |search: &WindowSearch| if search.is_advised { search.saving.saving } else { f64::NEG_INFINITY };
     all.sort_by(|one, other| rank(other).total_cmp(&rank(one)));
     all
 }
 
-pub(crate) fn advised(searches: &[Search], inputs: &Inputs) -> Vec<AdvisedWindow> {
+pub(crate) fn advised(searches: &[WindowSearch], inputs: &AdviceInputs) -> Vec<AdvisedWindow> {
     searches.iter().filter_map(|search| search.advice(&inputs.bench)).collect()
 }
 
@@ -79,8 +79,8 @@ pub(crate) fn could_pay(bench: &Bench) -> bool {
     })
 }
 
-impl<'a> Search<'a> {
-    pub(super) fn new(used: ModelUse<'a>, inputs: &Inputs<'a>) -> Self {
+impl<'a> WindowSearch<'a> {
+    pub(super) fn new(used: ModelUse<'a>, inputs: &AdviceInputs<'a>) -> Self {
         let (bench, today) = (&inputs.bench, Today::of(&used, inputs));
         let curve = Curve::new(bench, &used.model, today.widest, today.window);
         let mut search = Self::along(curve, used, today, bench);
@@ -100,7 +100,7 @@ impl<'a> Search<'a> {
             today,
             curve,
         };
-        if let Some(Choice { pick, .. }) = search.choice {
+        if let Some(WindowPick { pick, .. }) = search.choice {
             search.saving = bench.saving(&[search.change_to(search.curve.windows[pick])]);
             (search.is_advised, search.reason) = search.verdict(pick);
         }

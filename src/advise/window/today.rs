@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use jiff::Timestamp;
 
-use crate::advise::Inputs;
+use crate::advise::AdviceInputs;
 use crate::advise::whatif::ModelUse;
 use crate::agents::threshold::{Decider, Threshold};
 use crate::model::size::short;
@@ -12,7 +12,7 @@ use crate::model::{Message, Tokens};
 use crate::read::settings::Settings;
 use crate::report::tune::Observed;
 use crate::timeline::Costs;
-use crate::timeline::limits::{Limits, Source};
+use crate::timeline::limits::{Limits, WindowSource};
 
 /// The client compacts on an estimate, so triggers this close are the same one.
 const SAME_WITHIN: Tokens = Tokens(5000);
@@ -33,7 +33,7 @@ pub(crate) struct Today {
 
 impl Today {
     /// The settings are those of the project in which the model last ran.
-    pub(super) fn of(used: &ModelUse, inputs: &Inputs) -> Self {
+    pub(super) fn of(used: &ModelUse, inputs: &AdviceInputs) -> Self {
         let (facts, premise) = (inputs.bench.facts.compaction(None), &inputs.bench.premise);
         let configured = Threshold::new(&used.model, facts, used.latest.settings, premise.window);
         let Threshold { limit, window, trigger, is_switched_off, .. } = configured;
@@ -61,7 +61,7 @@ struct Sighting {
 }
 
 /// The limits that the model's latest sessions show, where they are not the configured ones and no newer setting is.
-fn ran_under(configured: &Threshold, used: &ModelUse, inputs: &Inputs) -> Option<Limits> {
+fn ran_under(configured: &Threshold, used: &ModelUse, inputs: &AdviceInputs) -> Option<Limits> {
     let own = inputs.history.sessions.iter().filter(|session| session.limits.model.id == used.model.id);
     let own = own.filter(|session| session.timeline.takes_settings());
     let mut timelines: Vec<&Costs> = own.map(|session| &session.timeline).collect();
@@ -69,26 +69,28 @@ fn ran_under(configured: &Threshold, used: &ModelUse, inputs: &Inputs) -> Option
     // What a client with other defaults did says nothing of today.
     let defaults = timelines.first()?.client.model_default_windows;
     let alike = timelines.iter().take_while(|timeline| timeline.client.model_default_windows == defaults);
-    let shows_its_window = |(_, limits): &(_, Limits)| limits.source != Source::Default;
+    let shows_its_window = |(_, limits): &(_, Limits)| limits.source != WindowSource::Default;
     let (timeline, limits) = alike.map(|timeline| (timeline, by_itself(timeline, inputs))).find(shows_its_window)?;
     let is_set_since = match configured.source {
         Decider::Settings(_) => inputs.windows_written.get(&used.latest.timeline.project).copied() > timeline.ended(),
         _ => configured.is_explicit(),
     };
     let fits = match limits.source {
-        Source::Peak => configured.trigger.is_none_or(|trigger| timeline.passing(trigger + SAME_WITHIN).is_none()),
+        WindowSource::Peak => {
+            configured.trigger.is_none_or(|trigger| timeline.passing(trigger + SAME_WITHIN).is_none())
+        }
         _ => limits.window.abs_diff(configured.window) <= SAME_WITHIN * 2,
     };
     (!is_set_since && !fits).then_some(limits)
 }
 
 /// The limits that a session shows, whatever today's settings say.
-fn by_itself(timeline: &Costs, inputs: &Inputs) -> Limits {
+fn by_itself(timeline: &Costs, inputs: &AdviceInputs) -> Limits {
     Limits::recorded(&timeline.evidence, inputs.bench.facts, &Settings::default())
 }
 
 /// How the model's latest sessions disagree with the configured trigger, if they do.
-fn observed(configured: &Threshold, used: &ModelUse, inputs: &Inputs) -> Option<Observed> {
+fn observed(configured: &Threshold, used: &ModelUse, inputs: &AdviceInputs) -> Option<Observed> {
     let trigger = configured.trigger?;
     let timelines = inputs.history.sessions.iter().map(|session| &session.timeline);
     let mut sightings: Vec<Sighting> =
@@ -119,13 +121,13 @@ fn observed(configured: &Threshold, used: &ModelUse, inputs: &Inputs) -> Option<
     Some(Observed { trigger_tokens: latest.tokens, is_lower_bound: latest.is_lower_bound, since, message })
 }
 
-fn sighting(timeline: &Costs, configured: Tokens, used: &ModelUse, inputs: &Inputs) -> Option<Sighting> {
+fn sighting(timeline: &Costs, configured: Tokens, used: &ModelUse, inputs: &AdviceInputs) -> Option<Sighting> {
     let model = timeline.model_of(timeline.calls.last()?);
     if model.id != used.model.id {
         return None;
     }
     let window = by_itself(timeline, inputs);
-    if let Some(tokens) = window.trigger.filter(|_| window.source == Source::Compaction) {
+    if let Some(tokens) = window.trigger.filter(|_| window.source == WindowSource::Compaction) {
         let latest = timeline.compactions.iter().rfind(|compaction| compaction.is_by_window());
         return Some(Sighting { tokens, is_lower_bound: false, time: latest.and_then(|compaction| compaction.time) });
     }

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use jiff::Timestamp;
 use serde::Deserialize;
 
-use super::raw::{self, Count};
+use super::raw::{self, RawCount};
 use crate::agents::family::OwnRequest;
 use crate::agents::lines::{self, Line};
 use crate::model::Usage;
@@ -22,19 +22,19 @@ const LARGEST_TOTAL: f64 = 1e9;
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 struct ModelUsage {
-    input_tokens: Count,
-    output_tokens: Count,
-    cache_read_input_tokens: Count,
-    cache_creation_input_tokens: Count,
+    input_tokens: RawCount,
+    output_tokens: RawCount,
+    cache_read_input_tokens: RawCount,
+    cache_creation_input_tokens: RawCount,
     #[serde(rename = "cacheCreationEphemeral1hInputTokens")]
-    written_for_an_hour: Count,
-    web_search_requests: Count,
+    written_for_an_hour: RawCount,
+    web_search_requests: RawCount,
     #[serde(rename = "costUSD")]
     cost_usd: f64,
 }
 
 /// The total in a `cost-state` record.
-pub(super) fn client_total(record: &raw::Line) -> Option<ClientTotal> {
+pub(super) fn client_total(record: &raw::RawLine) -> Option<ClientTotal> {
     let by_model = record.model_usage.as_ref().and_then(|json| serde_json::from_str(json.0).ok());
     let by_model: BTreeMap<String, ModelUsage> = by_model.unwrap_or_default();
     let model_total = |(model, used): (String, ModelUsage)| ModelTotal {
@@ -58,7 +58,7 @@ pub(super) fn client_total(record: &raw::Line) -> Option<ClientTotal> {
 
 #[derive(Deserialize)]
 #[serde(bound(deserialize = "'de: 'a"))]
-struct Record<'a> {
+struct ExchangeRecord<'a> {
     timestamp: Option<Timestamp>,
     attachment: Exchange<'a>,
 }
@@ -68,8 +68,8 @@ struct Record<'a> {
 #[serde(bound(deserialize = "'de: 'a"))]
 struct Exchange<'a> {
     source: String,
-    sent: Option<raw::Message<'a>>,
-    came: Option<raw::Message<'a>>,
+    sent: Option<raw::RawMessage<'a>>,
+    came: Option<raw::RawMessage<'a>>,
 }
 
 pub(crate) fn file_of_own_requests(session: &Path) -> PathBuf {
@@ -83,8 +83,9 @@ pub(crate) fn own_requests(session: &Path) -> Vec<OwnRequest> {
     };
     let (mut requests, mut models) = (Vec::new(), BTreeMap::new());
     let _ = lines::for_each(file, |_, line| {
-        let record = if let Line::Whole(bytes) = line { serde_json::from_slice::<Record>(bytes).ok() } else { None };
-        let Some(Record { timestamp, attachment }) = record else { return ControlFlow::Continue(()) };
+        let record =
+            if let Line::Whole(bytes) = line { serde_json::from_slice::<ExchangeRecord>(bytes).ok() } else { None };
+        let Some(ExchangeRecord { timestamp, attachment }) = record else { return ControlFlow::Continue(()) };
         if let Some(sent) = attachment.sent {
             models.insert(attachment.source.clone(), raw::as_str(&sent.model).to_owned());
         }

@@ -9,7 +9,7 @@ use serde_json::Value;
 use super::message;
 use super::payload::Payload;
 use crate::model::paths;
-use crate::read::event::{Added, Hook, HookStage, PlanStage, Rule, Sent, Start};
+use crate::read::event::{Added, HookOutput, HookStage, PlanStage, Rule, Sent, StartReason};
 
 /// The attachment on one line.
 pub(super) struct Attachment<'a> {
@@ -125,17 +125,17 @@ impl<'a> Attachment<'a> {
         }
     }
 
-    fn hook(&self, stage: HookStage) -> Hook<'a> {
+    fn hook(&self, stage: HookStage) -> HookOutput<'a> {
         let name = self.payload.text("hookName");
         let start = self.is_of_start().then_some(match name {
-            "SessionStart:resume" => Start::Resumed,
-            "SessionStart:compact" => Start::Compacted,
-            _ => Start::Fresh,
+            "SessionStart:resume" => StartReason::Resumed,
+            "SessionStart:compact" => StartReason::Compacted,
+            _ => StartReason::Fresh,
         });
         let texts = self.payload.texts("content");
         let is_built_in = stage == HookStage::Context && name == "tool.call";
         let rules = if is_built_in { self.agents_rules(&texts) } else { Vec::new() };
-        Hook { name, start, command: self.payload.text("command"), stage, texts, rules }
+        HookOutput { name, start, command: self.payload.text("command"), stage, texts, rules }
     }
 
     fn is_of_start(&self) -> bool {

@@ -11,7 +11,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::raw::{self, as_str};
 use crate::model::Tokens;
-use crate::read::event::{Boundary, Cause, Place};
+use crate::read::event::{Boundary, CompactionCause, PartPlace};
 
 /// How many of the latest calls may still be writing.
 const OPEN_CALLS: usize = 4;
@@ -23,7 +23,7 @@ pub(super) struct Chain {
     /// The id and context of every call.
     calls: HashSet<(u64, Tokens)>,
     /// The latest part of each of the latest calls, newest first.
-    open_calls: [Option<Part>; OPEN_CALLS],
+    open_calls: [Option<ReplyPart>; OPEN_CALLS],
     /// Where the latest call or typed message starts.
     latest_step: usize,
     /// The line of the message that opened the session.
@@ -40,7 +40,7 @@ pub(super) struct Chain {
 
 /// One line of a call.
 #[derive(Clone, Copy)]
-pub(super) struct Part {
+pub(super) struct ReplyPart {
     pub(super) call: u64,
     pub(super) request: u64,
     pub(super) model: u64,
@@ -57,7 +57,7 @@ pub(super) fn fingerprint(id: &str) -> u64 {
     FixedState::default().hash_one(id)
 }
 
-impl Part {
+impl ReplyPart {
     /// Some gateways give every call the same id, so more than that must agree.
     fn is_continued_by(&self, next: &Self) -> bool {
         let shows_other_call = match (self.context, next.context) {
@@ -86,9 +86,9 @@ impl Chain {
     }
 
     /// Notes a line of a call. `None` for one that adds nothing.
-    pub(super) fn place(&mut self, part: Part, line: usize) -> Option<Place> {
+    pub(super) fn place(&mut self, part: ReplyPart, line: usize) -> Option<PartPlace> {
         if self.awaited.contains(&part.uuid) {
-            return Some(Place::Loose);
+            return Some(PartPlace::Loose);
         }
         let mut open = self.open_calls.iter_mut().flatten().enumerate();
         // Without usage, nothing tells an earlier call of the same id from a new one.
@@ -98,19 +98,19 @@ impl Chain {
             // Only more output tells a late line from history written again.
             let has_grown = part.output > known.output;
             let context = if part.context.is_positive() { part.context } else { known.context };
-            *known = Part { context, output: part.output.max(known.output), ..part };
-            return if later_calls == 0 { Some(Place::Further) } else { has_grown.then_some(Place::Late) };
+            *known = ReplyPart { context, output: part.output.max(known.output), ..part };
+            return if later_calls == 0 { Some(PartPlace::Further) } else { has_grown.then_some(PartPlace::Late) };
         }
         if part.context.is_positive() && !self.calls.insert((part.call, part.context)) {
             return None;
         }
         if part.context.is_zero() && self.measured_model == Some(part.model) {
-            return Some(Place::Loose);
+            return Some(PartPlace::Loose);
         }
         self.measured_model = part.context.is_positive().then_some(part.model);
         self.open_calls.rotate_right(1);
         (self.open_calls[0], self.latest_step, self.tail) = (Some(part), line, 0..0);
-        Some(Place::First)
+        Some(PartPlace::First)
     }
 
     pub(super) fn boundary(&mut self, line: usize, uuid: &str, metadata: raw::CompactMetadata) -> Boundary {
@@ -130,10 +130,10 @@ impl Chain {
         Boundary {
             kept_prompt_bytes: 0,
             cause: match as_str(&metadata.trigger) {
-                "manual" if keeps_head => Cause::SummarizeFrom,
-                "manual" => Cause::Command,
-                _ if had_passes => Cause::Advisor,
-                _ => Cause::Threshold,
+                "manual" if keeps_head => CompactionCause::SummarizeFrom,
+                "manual" => CompactionCause::Command,
+                _ if had_passes => CompactionCause::Advisor,
+                _ => CompactionCause::Threshold,
             },
             pre_tokens: metadata.pre_tokens.tokens(),
             post_tokens: metadata.post_tokens.tokens(),
@@ -143,7 +143,7 @@ impl Chain {
     }
 
     /// Notes a message in the user's role, and gives the line that it goes back to, if it does.
-    pub(super) fn step(&mut self, line: usize, record: &raw::Line, is_request: bool) -> Option<usize> {
+    pub(super) fn step(&mut self, line: usize, record: &raw::RawLine, is_request: bool) -> Option<usize> {
         let goes_back = |parent: &usize| *parent < self.latest_step && !self.tail.contains(parent);
         let by_link = self.line_of(as_str(&record.parent_uuid)).filter(goes_back);
         let target = if is_request { self.restart(line, record).or(by_link) } else { by_link };
@@ -152,7 +152,7 @@ impl Chain {
     }
 
     /// Going back to the first prompt leaves no branch. The new one has its number again, or else no parent.
-    fn restart(&mut self, line: usize, record: &raw::Line) -> Option<usize> {
+    fn restart(&mut self, line: usize, record: &raw::RawLine) -> Option<usize> {
         let is_turn_one = record.turn_position.as_ref().is_some_and(|position| position.turn_index.known() == Some(1));
         let is_root = self.has_links && record.parent_uuid.is_none();
         let Some(first_prompt) = self.first_prompt else {

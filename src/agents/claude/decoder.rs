@@ -9,15 +9,15 @@ use jiff::Timestamp;
 use serde_json::Value;
 
 use super::attachment::Attachment;
-use super::chain::{Chain, Part, fingerprint};
+use super::chain::{Chain, ReplyPart, fingerprint};
 use super::message::{self, AwaitedSkills};
 use super::raw::{self, as_str, or_empty};
 use super::tools::{self, Details};
 use super::{accounts, images};
 use crate::model::Effort;
 use crate::read::event::{
-    Action, Added, Addition, Block, Body, CacheMiss, Cause, Event, Input, Observer, Place, Reach, Reply, Sent,
-    SessionKind, TitleSource, ToolCall, ToolResult, Voice, Wants,
+    Added, Addition, Body, CacheMiss, CompactionCause, Event, Observer, PartPlace, Reach, Reply, ReplyBlock, Sent,
+    SessionKind, TitleSource, ToolAction, ToolCall, ToolResult, UserInput, Voice, Wants,
 };
 
 /// Calls that got no result are forgotten beyond this many, to bound memory.
@@ -43,7 +43,7 @@ pub(super) struct Decoder {
 }
 
 /// Hands the events of one line to the observer.
-struct Outlet<'a> {
+struct LineOutlet<'a> {
     observer: &'a mut dyn Observer,
     wants: Wants,
     line: usize,
@@ -56,7 +56,7 @@ struct Outlet<'a> {
     is_in_terminal: bool,
 }
 
-impl Outlet<'_> {
+impl LineOutlet<'_> {
     fn send(&mut self, body: Body) {
         let Self { line, time, version, cwd, git_branch, kind, team, is_in_terminal, .. } = *self;
         self.observer.observe(&Event { line, time, version, cwd, git_branch, kind, team, is_in_terminal, body });
@@ -68,7 +68,7 @@ impl Decoder {
         Self { is_subagent, ..Self::default() }
     }
 
-    pub(super) fn decode(&mut self, line: usize, raw: &mut raw::Line, observer: &mut dyn Observer) {
+    pub(super) fn decode(&mut self, line: usize, raw: &mut raw::RawLine, observer: &mut dyn Observer) {
         let kind = or_empty(raw.r#type.take());
         let is_message = matches!(&*kind, "user" | "assistant") && raw.message.is_some();
         let is_bookkeeping = matches!(&*kind, "summary" | "file-history-snapshot" | "api-request-route");
@@ -87,7 +87,7 @@ impl Decoder {
         let (time, version) = (as_str(&raw.timestamp).parse().ok(), as_str(&raw.version).parse().ok());
         let (wants, session_kind, is_in_terminal) = (observer.wants(), raw.session_kind(), raw.is_in_terminal());
         let team = or_empty(raw.team_name.take());
-        let mut outlet = Outlet {
+        let mut outlet = LineOutlet {
             observer,
             wants,
             line,
@@ -114,11 +114,11 @@ impl Decoder {
         };
     }
 
-    fn reply(&mut self, raw: &mut raw::Line, outlet: &mut Outlet) -> Option<()> {
+    fn reply(&mut self, raw: &mut raw::RawLine, outlet: &mut LineOutlet) -> Option<()> {
         let (uuid, parent) = (fingerprint(as_str(&raw.uuid)), fingerprint(as_str(&raw.parent_uuid)));
         let request = fingerprint(as_str(&raw.request_ref));
         let (mut reply, blocks) = reply(raw, outlet.line)?;
-        let part = Part {
+        let part = ReplyPart {
             call: fingerprint(&reply.id),
             request,
             model: fingerprint(&reply.model),
@@ -130,7 +130,7 @@ impl Decoder {
             had_passes: reply.billed.context() > reply.usage.context(),
         };
         reply.place = self.chain.place(part, outlet.line)?;
-        if reply.place == Place::First {
+        if reply.place == PartPlace::First {
             self.start_call();
         }
         if outlet.wants.reach != Reach::Calls {
@@ -148,19 +148,19 @@ impl Decoder {
         }
     }
 
-    fn block<'a>(&mut self, block: raw::Block<'a>, line: usize, cwd: &str) -> Option<Block<'a>> {
+    fn block<'a>(&mut self, block: raw::RawBlock<'a>, line: usize, cwd: &str) -> Option<ReplyBlock<'a>> {
         match as_str(&block.r#type) {
-            "thinking" | "redacted_thinking" => Some(Block::Thinking(or_empty(block.thinking))),
+            "thinking" | "redacted_thinking" => Some(ReplyBlock::Thinking(or_empty(block.thinking))),
             "tool_use" | "server_tool_use" => {
                 let call = Rc::new(tools::call(block, line, cwd));
                 self.pending.insert(call.id.clone(), Rc::clone(&call));
-                Some(Block::ToolUse(call))
+                Some(ReplyBlock::ToolUse(call))
             }
-            _ => block.text.map(|text| Block::Text(text.0)),
+            _ => block.text.map(|text| ReplyBlock::Text(text.0)),
         }
     }
 
-    fn user(&mut self, raw: &mut raw::Line, outlet: &mut Outlet) -> Option<()> {
+    fn user(&mut self, raw: &mut raw::RawLine, outlet: &mut LineOutlet) -> Option<()> {
         let details = Details(raw.tool_use_result.as_ref().map(|json| json.0));
         let (mut texts, mut images, mut follows_result) = (Vec::new(), Vec::new(), false);
         for block in raw.message.take()?.content.0 {
@@ -184,8 +184,8 @@ impl Decoder {
         let is_typed = matches!(voice, Voice::Typed { .. });
         self.has_opened |= is_typed;
         match raw.summarize_metadata.as_ref().and_then(|metadata| metadata["direction"].as_str()) {
-            Some("from") => outlet.send(Body::Cause(Cause::SummarizeFrom)),
-            Some("up_to") => outlet.send(Body::Cause(Cause::SummarizeUpTo)),
+            Some("from") => outlet.send(Body::Cause(CompactionCause::SummarizeFrom)),
+            Some("up_to") => outlet.send(Body::Cause(CompactionCause::SummarizeUpTo)),
             _ => {}
         }
         let is_step = !follows_result && !matches!(voice, Voice::Summary) && raw.source_tool_use_id.is_none();
@@ -195,17 +195,17 @@ impl Decoder {
             outlet.send(Body::Rewind(target));
         }
         let is_supplement = raw.is_meta == Some(true);
-        outlet.send(Body::Message(Input { voice, texts, images, is_supplement, follows_result }));
+        outlet.send(Body::Message(UserInput { voice, texts, images, is_supplement, follows_result }));
         Some(())
     }
 
     fn await_skill(&mut self, result: &ToolResult, details: Details) {
-        let Some(ToolCall { id, action: Action::Skill(asked), .. }) = result.successful_call() else { return };
+        let Some(ToolCall { id, action: ToolAction::Skill(asked), .. }) = result.successful_call() else { return };
         let details: Value = details.parse().unwrap_or_default();
         self.skills.expect(id, &tools::skill_name(details["commandName"].as_str().unwrap_or(asked)));
     }
 
-    fn voice(&mut self, raw: &raw::Line, texts: &[Cow<str>], follows_result: bool) -> Voice {
+    fn voice(&mut self, raw: &raw::RawLine, texts: &[Cow<str>], follows_result: bool) -> Voice {
         if raw.is_meta == Some(true) && raw.is_compact_summary != Some(true) {
             let skill = self.skills.body(texts, as_str(&raw.source_tool_use_id));
             return skill.unwrap_or_else(|| message::voice(texts, false));
@@ -224,7 +224,7 @@ impl Decoder {
         voice
     }
 
-    fn attachment(&mut self, raw: &mut raw::Line, outlet: &mut Outlet) -> Option<()> {
+    fn attachment(&mut self, raw: &mut raw::RawLine, outlet: &mut LineOutlet) -> Option<()> {
         let payload = raw.attachment.as_deref()?;
         let attachment = Attachment { payload, line: outlet.line, time: outlet.time, cwd: outlet.cwd };
         self.records_rendering |= raw.rendered.is_some();
@@ -240,14 +240,14 @@ impl Decoder {
         Some(())
     }
 
-    fn system(&mut self, raw: &mut raw::Line, outlet: &mut Outlet) -> Option<()> {
+    fn system(&mut self, raw: &mut raw::RawLine, outlet: &mut LineOutlet) -> Option<()> {
         outlet.send(match as_str(&raw.subtype) {
             "compact_boundary" => {
                 let metadata = raw.compact_metadata.take().unwrap_or_default();
                 Body::Boundary(self.chain.boundary(outlet.line, as_str(&raw.uuid), *metadata))
             }
             "microcompact_boundary" => Body::Cleared(raw.microcompact_metadata.take()?.compacted_tool_ids),
-            "informational" if as_str(&raw.tag) == "compacted_while_away" => Body::Cause(Cause::Idle),
+            "informational" if as_str(&raw.tag) == "compacted_while_away" => Body::Cause(CompactionCause::Idle),
             name @ "local_command" => {
                 let text = take(&mut raw.content).into_text();
                 let content = Added::Local(message::voice(std::slice::from_ref(&text), false));
@@ -260,7 +260,7 @@ impl Decoder {
 }
 
 /// A reply that has yet to be placed, and its blocks as they are written.
-fn reply<'a, 'line>(raw: &'a mut raw::Line<'line>, line: usize) -> Option<(Reply<'a>, Vec<raw::Block<'line>>)> {
+fn reply<'a, 'line>(raw: &'a mut raw::RawLine<'line>, line: usize) -> Option<(Reply<'a>, Vec<raw::RawBlock<'line>>)> {
     let message = raw.message.take().filter(|message| as_str(&message.model) != "<synthetic>")?;
     let id = message.id.or(raw.request_id.take()).map_or_else(|| format!("line-{line}").into(), |id| id.0);
     let (answering, requested_model) = (or_empty(message.model), as_str(&raw.requested_model));
@@ -269,7 +269,7 @@ fn reply<'a, 'line>(raw: &'a mut raw::Line<'line>, line: usize) -> Option<(Reply
     let recorded = message.usage.unwrap_or_default();
     let reply = Reply {
         id,
-        place: Place::First,
+        place: PartPlace::First,
         model: if is_deployment { requested_model.into() } else { answering },
         requested_model,
         usage: recorded.last_pass(),
@@ -288,7 +288,7 @@ fn reply<'a, 'line>(raw: &'a mut raw::Line<'line>, line: usize) -> Option<(Reply
     Some((reply, message.content.0))
 }
 
-fn bookkeeping(kind: &str, raw: &mut raw::Line, outlet: &mut Outlet) -> Option<()> {
+fn bookkeeping(kind: &str, raw: &mut raw::RawLine, outlet: &mut LineOutlet) -> Option<()> {
     let typed = message::typed(&[take(&mut raw.content).into_text()]);
     outlet.send(match kind {
         "queue-operation" => match (as_str(&raw.operation), typed.as_ref()?) {

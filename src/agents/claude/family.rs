@@ -37,7 +37,7 @@ pub(super) fn subagent_files(sessions: &[&Path]) -> HashMap<PathBuf, Vec<PathBuf
 
 fn session_id(subagent: &Path) -> Option<String> {
     let first_line = BufReader::new(files::open(subagent).ok()?).lines().next()?.ok()?;
-    let record: raw::Line = serde_json::from_str(first_line.trim_start_matches('\u{feff}')).ok()?;
+    let record: raw::RawLine = serde_json::from_str(first_line.trim_start_matches('\u{feff}')).ok()?;
     Some(as_str(&record.session_id).to_owned())
 }
 

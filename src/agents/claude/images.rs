@@ -8,7 +8,7 @@ use serde_json::value::RawValue;
 use super::raw::{self, as_str};
 use crate::read::event::Image;
 
-pub(super) fn of(block: &raw::Block) -> Option<Image> {
+pub(super) fn of(block: &raw::RawBlock) -> Option<Image> {
     match as_str(&block.r#type) {
         "image" => Some(Image { size: block.source.and_then(dimensions), is_document: false }),
         "document" => Some(Image { size: None, is_document: true }),

@@ -110,7 +110,7 @@ fn overlap(other: PathBuf, own_lines: &HashMap<String, usize>) -> Overlap {
 }
 
 /// A message of the user's or the model's.
-struct Record {
+struct MessageRecord {
     id: String,
     line: usize,
     time: Option<Timestamp>,
@@ -120,22 +120,21 @@ fn first_id(path: &Path) -> Option<String> {
     first_records(path, 1).pop().map(|record| record.id)
 }
 
-fn records(path: &Path) -> impl Iterator<Item = Record> + use<> {
+fn records(path: &Path) -> impl Iterator<Item = MessageRecord> + use<> {
     first_records(path, usize::MAX).into_iter()
 }
 
 /// A file that cannot be read has none, and is no relative.
-fn first_records(path: &Path, most: usize) -> Vec<Record> {
+fn first_records(path: &Path, most: usize) -> Vec<MessageRecord> {
     let mut found = Vec::new();
-    let take =
-        |line: usize, content: Line| {
-            let record =
-                if let Line::Whole(bytes) = content { serde_json::from_slice::<raw::Line>(bytes).ok() } else { None };
-            found.extend(record.filter(|record| record.message.is_some() && record.uuid.is_some()).map(|record| {
-                Record { id: as_str(&record.uuid).to_owned(), line, time: as_str(&record.timestamp).parse().ok() }
-            }));
-            if found.len() < most { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
-        };
+    let take = |line: usize, content: Line| {
+        let record =
+            if let Line::Whole(bytes) = content { serde_json::from_slice::<raw::RawLine>(bytes).ok() } else { None };
+        found.extend(record.filter(|record| record.message.is_some() && record.uuid.is_some()).map(|record| {
+            MessageRecord { id: as_str(&record.uuid).to_owned(), line, time: as_str(&record.timestamp).parse().ok() }
+        }));
+        if found.len() < most { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+    };
     let _ = files::open(path).and_then(|file| lines::for_each(file, take));
     found
 }

@@ -44,10 +44,10 @@ use crate::model::size::{SMALLEST_WINDOW, short};
 use crate::model::text::{FilePath, Name, shell_word};
 use crate::model::{Agent, Environment, Message, Notices, Tokens, Version};
 use crate::read::files::entries;
-use crate::read::settings::{self as layers, Scope, Selection, Settings};
+use crate::read::settings::{self as layers, LayerSelection, Scope, Settings};
 use crate::read::workspace::repository::project_folder_name;
 use crate::read::workspace::tree::Tree;
-use crate::read::workspace::{Request, Workspace};
+use crate::read::workspace::{Workspace, WorkspaceRequest};
 pub(crate) use message::channel_of;
 
 const FOLDER_VARIABLE: &str = "CLAUDE_CONFIG_DIR";
@@ -185,7 +185,7 @@ impl Conduct for ClaudeCode {
         tree: &dyn Tree,
         env: &Environment,
         cwd: &Path,
-        selection: &Selection,
+        selection: &LayerSelection,
         notices: &mut Notices,
     ) -> Settings {
         Settings::load_from(tree, env, cwd, selection, notices)
@@ -211,7 +211,7 @@ impl Conduct for ClaudeCode {
         env: &Environment,
         cwd: &Path,
         facts: &StartupFacts,
-        request: &Request,
+        request: &WorkspaceRequest,
         notices: &mut Notices,
     ) -> Workspace {
         Workspace::load(tree, env, cwd, facts, request, notices)

@@ -18,13 +18,13 @@ const LARGEST_COUNT: f64 = 1e9;
 
 /// A string that borrows even inside an `Option`, which a bare `Cow` does not.
 #[derive(Deserialize, Default)]
-pub(super) struct Text<'a>(#[serde(borrow)] pub(super) Cow<'a, str>);
+pub(super) struct RawText<'a>(#[serde(borrow)] pub(super) Cow<'a, str>);
 
-pub(super) fn or_empty<'a>(text: Option<Text<'a>>) -> Cow<'a, str> {
+pub(super) fn or_empty<'a>(text: Option<RawText<'a>>) -> Cow<'a, str> {
     text.unwrap_or_default().0
 }
 
-pub(super) fn as_str<'a>(text: &'a Option<Text<'_>>) -> &'a str {
+pub(super) fn as_str<'a>(text: &'a Option<RawText<'_>>) -> &'a str {
     text.as_ref().map_or("", |text| &text.0)
 }
 
@@ -39,9 +39,9 @@ impl<'de: 'a, 'a> Deserialize<'de> for Json<'a> {
 
 /// A count that may be absent, null or written as a float.
 #[derive(Deserialize, Default, Clone, Copy)]
-pub(super) struct Count(Option<f64>);
+pub(super) struct RawCount(Option<f64>);
 
-impl Count {
+impl RawCount {
     pub(super) fn known(self) -> Option<u64> {
         self.0.map(|count| count.clamp(0.0, LARGEST_COUNT) as u64)
     }
@@ -86,54 +86,54 @@ impl Head {
 /// Its large, rare parts are boxed, since every line is moved several times.
 #[derive(Deserialize, Default)]
 #[serde(default, rename_all = "camelCase", bound(deserialize = "'de: 'a"))]
-pub(super) struct Line<'a> {
-    pub(super) r#type: Option<Text<'a>>,
-    pub(super) subtype: Option<Text<'a>>,
-    pub(super) uuid: Option<Text<'a>>,
-    pub(super) logical_parent_uuid: Option<Text<'a>>,
-    pub(super) parent_uuid: Option<Text<'a>>,
-    pub(super) timestamp: Option<Text<'a>>,
-    pub(super) session_id: Option<Text<'a>>,
-    pub(super) version: Option<Text<'a>>,
-    pub(super) cwd: Option<Text<'a>>,
-    pub(super) git_branch: Option<Text<'a>>,
+pub(super) struct RawLine<'a> {
+    pub(super) r#type: Option<RawText<'a>>,
+    pub(super) subtype: Option<RawText<'a>>,
+    pub(super) uuid: Option<RawText<'a>>,
+    pub(super) logical_parent_uuid: Option<RawText<'a>>,
+    pub(super) parent_uuid: Option<RawText<'a>>,
+    pub(super) timestamp: Option<RawText<'a>>,
+    pub(super) session_id: Option<RawText<'a>>,
+    pub(super) version: Option<RawText<'a>>,
+    pub(super) cwd: Option<RawText<'a>>,
+    pub(super) git_branch: Option<RawText<'a>>,
     pub(super) is_sidechain: Option<bool>,
-    pub(super) agent_id: Option<Text<'a>>,
-    entrypoint: Option<Text<'a>>,
-    pub(super) team_name: Option<Text<'a>>,
-    agent_name: Option<Text<'a>>,
+    pub(super) agent_id: Option<RawText<'a>>,
+    entrypoint: Option<RawText<'a>>,
+    pub(super) team_name: Option<RawText<'a>>,
+    agent_name: Option<RawText<'a>>,
 
-    pub(super) message: Option<Message<'a>>,
-    pub(super) request_id: Option<Text<'a>>,
+    pub(super) message: Option<RawMessage<'a>>,
+    pub(super) request_id: Option<RawText<'a>>,
     /// The request that a reply answers.
-    pub(super) request_ref: Option<Text<'a>>,
-    pub(super) requested_model: Option<Text<'a>>,
+    pub(super) request_ref: Option<RawText<'a>>,
+    pub(super) requested_model: Option<RawText<'a>>,
     pub(super) effort: Option<Json<'a>>,
     pub(super) is_meta: Option<bool>,
     pub(super) is_compact_summary: Option<bool>,
     #[serde(rename = "sourceToolUseID")]
-    pub(super) source_tool_use_id: Option<Text<'a>>,
+    pub(super) source_tool_use_id: Option<RawText<'a>>,
     pub(super) turn_position: Option<TurnPosition>,
     pub(super) summarize_metadata: Option<Box<Value>>,
     pub(super) origin: Option<Box<Value>>,
     pub(super) tool_use_result: Option<Json<'a>>,
-    pub(super) tool_denial_kind: Option<Text<'a>>,
+    pub(super) tool_denial_kind: Option<RawText<'a>>,
 
     pub(super) attachment: Option<Box<Payload>>,
-    pub(super) rendered: Option<Vec<Block<'a>>>,
-    pub(super) rendered_role: Option<Text<'a>>,
+    pub(super) rendered: Option<Vec<RawBlock<'a>>>,
+    pub(super) rendered_role: Option<RawText<'a>>,
 
-    pub(super) operation: Option<Text<'a>>,
-    pub(super) tag: Option<Text<'a>>,
-    pub(super) content: Content<'a>,
+    pub(super) operation: Option<RawText<'a>>,
+    pub(super) tag: Option<RawText<'a>>,
+    pub(super) content: RawContent<'a>,
     pub(super) compact_metadata: Option<Box<CompactMetadata<'a>>>,
     pub(super) microcompact_metadata: Option<MicrocompactMetadata>,
 
-    pub(super) custom_title: Option<Text<'a>>,
-    pub(super) ai_title: Option<Text<'a>>,
-    pub(super) summary: Option<Text<'a>>,
-    pub(super) pr_url: Option<Text<'a>>,
-    pub(super) agent_setting: Option<Text<'a>>,
+    pub(super) custom_title: Option<RawText<'a>>,
+    pub(super) ai_title: Option<RawText<'a>>,
+    pub(super) summary: Option<RawText<'a>>,
+    pub(super) pr_url: Option<RawText<'a>>,
+    pub(super) agent_setting: Option<RawText<'a>>,
 
     #[serde(rename = "totalCostUSD")]
     pub(super) total_cost_usd: Option<f64>,
@@ -141,7 +141,7 @@ pub(super) struct Line<'a> {
     pub(super) model_usage: Option<Json<'a>>,
 }
 
-impl Line<'_> {
+impl RawLine<'_> {
     /// Clients that record no entry point are taken to have had a person at them.
     pub(super) fn session_kind(&self) -> SessionKind {
         match as_str(&self.entrypoint) {
@@ -160,33 +160,33 @@ impl Line<'_> {
 
 #[derive(Deserialize, Default)]
 #[serde(default, bound(deserialize = "'de: 'a"))]
-pub(super) struct Message<'a> {
-    pub(super) id: Option<Text<'a>>,
-    pub(super) model: Option<Text<'a>>,
-    pub(super) content: Content<'a>,
-    pub(super) stop_reason: Option<Text<'a>>,
-    pub(super) usage: Option<Usage<'a>>,
+pub(super) struct RawMessage<'a> {
+    pub(super) id: Option<RawText<'a>>,
+    pub(super) model: Option<RawText<'a>>,
+    pub(super) content: RawContent<'a>,
+    pub(super) stop_reason: Option<RawText<'a>>,
+    pub(super) usage: Option<RawUsage<'a>>,
     pub(super) diagnostics: Option<Box<Value>>,
 }
 
 #[derive(Deserialize, Default)]
 #[serde(default, bound(deserialize = "'de: 'a"))]
-pub(super) struct Usage<'a> {
-    pub(super) r#type: Option<Text<'a>>,
-    pub(super) input_tokens: Count,
-    pub(super) cache_creation_input_tokens: Count,
-    pub(super) cache_read_input_tokens: Count,
-    pub(super) output_tokens: Count,
+pub(super) struct RawUsage<'a> {
+    pub(super) r#type: Option<RawText<'a>>,
+    pub(super) input_tokens: RawCount,
+    pub(super) cache_creation_input_tokens: RawCount,
+    pub(super) cache_read_input_tokens: RawCount,
+    pub(super) output_tokens: RawCount,
     pub(super) cache_creation: Option<CacheCreation>,
     pub(super) output_tokens_details: Option<OutputDetails>,
-    pub(super) speed: Option<Text<'a>>,
-    inference_geo: Option<Text<'a>>,
+    pub(super) speed: Option<RawText<'a>>,
+    inference_geo: Option<RawText<'a>>,
     /// Only an advisor's pass names one.
-    model: Option<Text<'a>>,
-    pub(super) iterations: Option<Vec<Usage<'a>>>,
+    model: Option<RawText<'a>>,
+    pub(super) iterations: Option<Vec<RawUsage<'a>>>,
 }
 
-impl Usage<'_> {
+impl RawUsage<'_> {
     /// What was charged.
     pub(super) fn billed(&self) -> model::Usage {
         let cache_write = self.cache_creation_input_tokens.get();
@@ -230,22 +230,22 @@ impl Usage<'_> {
 #[derive(Deserialize, Default)]
 #[serde(default)]
 pub(super) struct CacheCreation {
-    pub(super) ephemeral_1h_input_tokens: Count,
+    pub(super) ephemeral_1h_input_tokens: RawCount,
 }
 
 #[derive(Deserialize, Default)]
 #[serde(default)]
 pub(super) struct OutputDetails {
-    pub(super) thinking_tokens: Count,
+    pub(super) thinking_tokens: RawCount,
 }
 
 #[derive(Deserialize, Default)]
 #[serde(default, rename_all = "camelCase", bound(deserialize = "'de: 'a"))]
 pub(super) struct CompactMetadata<'a> {
-    pub(super) trigger: Option<Text<'a>>,
-    pub(super) pre_tokens: Count,
-    pub(super) post_tokens: Count,
-    pub(super) duration_ms: Count,
+    pub(super) trigger: Option<RawText<'a>>,
+    pub(super) pre_tokens: RawCount,
+    pub(super) post_tokens: RawCount,
+    pub(super) duration_ms: RawCount,
     pub(super) preserved_segment: Option<PreservedSegment>,
     pub(super) preserved_messages: Option<PreservedMessages>,
 }
@@ -261,7 +261,7 @@ pub(super) struct PreservedSegment {
 #[derive(Deserialize, Default)]
 #[serde(default, rename_all = "camelCase")]
 pub(super) struct TurnPosition {
-    pub(super) turn_index: Count,
+    pub(super) turn_index: RawCount,
 }
 
 #[derive(Deserialize, Default)]
@@ -279,26 +279,26 @@ pub(super) struct MicrocompactMetadata {
 
 #[derive(Deserialize, Default)]
 #[serde(default, bound(deserialize = "'de: 'a"))]
-pub(super) struct Block<'a> {
-    pub(super) r#type: Option<Text<'a>>,
-    pub(super) text: Option<Text<'a>>,
-    pub(super) thinking: Option<Text<'a>>,
-    pub(super) id: Option<Text<'a>>,
-    pub(super) name: Option<Text<'a>>,
+pub(super) struct RawBlock<'a> {
+    pub(super) r#type: Option<RawText<'a>>,
+    pub(super) text: Option<RawText<'a>>,
+    pub(super) thinking: Option<RawText<'a>>,
+    pub(super) id: Option<RawText<'a>>,
+    pub(super) name: Option<RawText<'a>>,
     pub(super) input: Option<&'a RawValue>,
-    pub(super) tool_use_id: Option<Text<'a>>,
+    pub(super) tool_use_id: Option<RawText<'a>>,
     pub(super) is_error: Option<bool>,
-    pub(super) content: Content<'a>,
+    pub(super) content: RawContent<'a>,
     pub(super) source: Option<&'a RawValue>,
 }
 
 /// A string, a block or a list of blocks, always as a list.
 #[derive(Default)]
-pub(super) struct Content<'a>(pub(super) Vec<Block<'a>>);
+pub(super) struct RawContent<'a>(pub(super) Vec<RawBlock<'a>>);
 
-impl<'a> Content<'a> {
+impl<'a> RawContent<'a> {
     fn of_text(text: Cow<'a, str>) -> Self {
-        Self(vec![Block { text: Some(Text(text)), ..Block::default() }])
+        Self(vec![RawBlock { text: Some(RawText(text)), ..RawBlock::default() }])
     }
 
     /// The text blocks, a line break between them.
@@ -311,7 +311,7 @@ pub(super) fn join<'a>(texts: impl Iterator<Item = Cow<'a, str>>) -> Cow<'a, str
     texts.reduce(|whole, next| Cow::Owned(whole.into_owned() + "\n" + &next)).unwrap_or_default()
 }
 
-impl<'de: 'a, 'a> Deserialize<'de> for Content<'a> {
+impl<'de: 'a, 'a> Deserialize<'de> for RawContent<'a> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         deserializer.deserialize_any(ContentVisitor)
     }
@@ -320,26 +320,26 @@ impl<'de: 'a, 'a> Deserialize<'de> for Content<'a> {
 struct ContentVisitor;
 
 impl<'de> Visitor<'de> for ContentVisitor {
-    type Value = Content<'de>;
+    type Value = RawContent<'de>;
 
     fn expecting(&self, out: &mut fmt::Formatter) -> fmt::Result {
         out.write_str("text or content blocks")
     }
 
     fn visit_unit<E>(self) -> Result<Self::Value, E> {
-        Ok(Content::default())
+        Ok(RawContent::default())
     }
 
     fn visit_borrowed_str<E>(self, text: &'de str) -> Result<Self::Value, E> {
-        Ok(Content::of_text(Cow::Borrowed(text)))
+        Ok(RawContent::of_text(Cow::Borrowed(text)))
     }
 
     fn visit_str<E>(self, text: &str) -> Result<Self::Value, E> {
-        Ok(Content::of_text(Cow::Owned(text.to_owned())))
+        Ok(RawContent::of_text(Cow::Owned(text.to_owned())))
     }
 
     fn visit_map<A: MapAccess<'de>>(self, map: A) -> Result<Self::Value, A::Error> {
-        Ok(Content(vec![Block::deserialize(MapAccessDeserializer::new(map))?]))
+        Ok(RawContent(vec![RawBlock::deserialize(MapAccessDeserializer::new(map))?]))
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Result<Self::Value, A::Error> {
@@ -347,6 +347,6 @@ impl<'de> Visitor<'de> for ContentVisitor {
         while let Some(block) = list.next_element()? {
             blocks.push(block);
         }
-        Ok(Content(blocks))
+        Ok(RawContent(blocks))
     }
 }

@@ -45,7 +45,7 @@ impl Decode for LineReader {
         if self.skip(number, line, reach) {
             return None;
         }
-        let mut deliver = |raw: &mut raw::Line<'_>| self.decoder.decode(number, raw, observer);
+        let mut deliver = |raw: &mut raw::RawLine<'_>| self.decoder.decode(number, raw, observer);
         // Checking the line's UTF-8 once is much faster than serde_json's check of each string.
         let Ok(text) = simdutf8::basic::from_utf8(line) else { return salvage::recover(line, deliver) };
         if let Some(raw) = &mut skim::tool_result(text, &mut self.skimmed) {
@@ -77,8 +77,9 @@ impl Decode for LineReader {
 /// The line that holds the record with this id.
 pub(super) fn line_of_record(path: &Path, uuid: &str) -> Option<usize> {
     let (needle, mut found) = (memchr::memmem::Finder::new(uuid), None);
-    let is_it =
-        |bytes: &[u8]| serde_json::from_slice::<raw::Line>(bytes).is_ok_and(|record| raw::as_str(&record.uuid) == uuid);
+    let is_it = |bytes: &[u8]| {
+        serde_json::from_slice::<raw::RawLine>(bytes).is_ok_and(|record| raw::as_str(&record.uuid) == uuid)
+    };
     let search = lines::for_each(files::open(path).ok()?, |number, line| match line {
         Line::Whole(bytes) if needle.find(bytes).is_some() && is_it(bytes) => {
             found = Some(number);

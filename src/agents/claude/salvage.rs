@@ -13,7 +13,7 @@ const MISSHAPEN: &str = "the record has a shape that ctxplan does not know and w
 const PASSES: usize = 32;
 
 /// Delivers what can be read, and describes the damage if anything was lost.
-pub(super) fn recover(bytes: &[u8], mut deliver: impl FnMut(&mut raw::Line<'_>)) -> Option<&'static str> {
+pub(super) fn recover(bytes: &[u8], mut deliver: impl FnMut(&mut raw::RawLine<'_>)) -> Option<&'static str> {
     let lossy = String::from_utf8_lossy(bytes);
     let text = without_lone_surrogates(&lossy);
     match serde_json::from_str(&text) {

@@ -85,7 +85,7 @@ fn is_progress(line: &[u8]) -> bool {
 /// Parses a tool's result around `toolUseResult`, a second copy of it that makes up a third of a transcript.
 ///
 /// Reads only a line that is laid out as the client writes it. Quotes are escaped inside strings, so a match is a key.
-pub(super) fn tool_result<'a>(line: &'a str, rest: &'a mut String) -> Option<raw::Line<'a>> {
+pub(super) fn tool_result<'a>(line: &'a str, rest: &'a mut String) -> Option<raw::RawLine<'a>> {
     let bytes = Some(line.as_bytes()).filter(|bytes| bytes.len() >= LONG_LINE_BYTES)?;
     USER_RECORD.find(&bytes[..HEAD_BYTES]).filter(|_| !is_progress(bytes))?;
     let start = DETAILS.find(bytes)? + DETAILS_KEY.len();
@@ -96,7 +96,7 @@ pub(super) fn tool_result<'a>(line: &'a str, rest: &'a mut String) -> Option<raw
     }
     rest.clear();
     rest.extend([&line[..start], "0", &line[end..]]);
-    let mut record: raw::Line = serde_json::from_str(rest).ok()?;
+    let mut record: raw::RawLine = serde_json::from_str(rest).ok()?;
     let is_whole = record.message.is_some() && record.uuid.is_some() && record.timestamp.is_some();
     record.tool_use_result.as_mut().filter(|details| is_whole && details.0 == "0")?.0 = &line[start..end];
     Some(record)
@@ -105,7 +105,7 @@ pub(super) fn tool_result<'a>(line: &'a str, rest: &'a mut String) -> Option<raw
 /// Parses a reply without its blocks, which are most of it, where this reach does not need them.
 ///
 /// Reads only a line that is laid out as the client writes it.
-pub(super) fn bare_reply<'a>(line: &str, reach: Reach, rest: &'a mut String) -> Option<raw::Line<'a>> {
+pub(super) fn bare_reply<'a>(line: &str, reach: Reach, rest: &'a mut String) -> Option<raw::RawLine<'a>> {
     let bytes = Some(line.as_bytes()).filter(|bytes| bytes.len() >= LONG_LINE_BYTES && reach == Reach::Calls)?;
     let role = REPLY.find(&bytes[..HEAD_BYTES])?;
     let start = role + BLOCKS.find(&bytes[role..HEAD_BYTES])? + BLOCKS_KEY.len();
@@ -115,7 +115,7 @@ pub(super) fn bare_reply<'a>(line: &str, reach: Reach, rest: &'a mut String) -> 
     }
     rest.clear();
     rest.extend([&line[..start], &line[end..]]);
-    let record: raw::Line = serde_json::from_str(rest).ok()?;
+    let record: raw::RawLine = serde_json::from_str(rest).ok()?;
     record.message.as_ref()?.usage.is_some().then_some(record)
 }
 

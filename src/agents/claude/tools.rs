@@ -11,7 +11,7 @@ use super::raw::{self, as_str, or_empty};
 use super::{answers, images, shell_reads};
 use crate::facts::sizes::LARGEST_SCHEMA;
 use crate::model::{Category, Tokens, paths};
-use crate::read::event::{Action, Outcome, Parameters, TaskState, ToolCall, ToolResult};
+use crate::read::event::{Parameters, TaskState, ToolAction, ToolCall, ToolOutcome, ToolResult};
 use crate::read::workspace::services::tool_prefix;
 
 /// The tool that starts a subagent, by its name today and by its earlier one.
@@ -59,7 +59,7 @@ impl ToolResult<'_> {
     }
 }
 
-pub(super) fn call(block: raw::Block, line: usize, cwd: &str) -> ToolCall {
+pub(super) fn call(block: raw::RawBlock, line: usize, cwd: &str) -> ToolCall {
     let name = or_empty(block.name).into_owned();
     let json = block.input.map(|input| input.get().to_owned()).unwrap_or_default();
     let parameters = Parameters::new(json, None);
@@ -67,42 +67,42 @@ pub(super) fn call(block: raw::Block, line: usize, cwd: &str) -> ToolCall {
         id: or_empty(block.id).into_owned(),
         line,
         cwd: cwd.to_owned(),
-        action: action(&name, &parameters, cwd).unwrap_or(Action::Other),
+        action: action(&name, &parameters, cwd).unwrap_or(ToolAction::Other),
         category: category(&name),
         name,
         parameters,
     }
 }
 
-fn action(tool: &str, parameters: &Parameters, cwd: &str) -> Option<Action> {
+fn action(tool: &str, parameters: &Parameters, cwd: &str) -> Option<ToolAction> {
     let file = || Some(paths::resolve(&parameters.file()?, cwd));
     Some(match tool {
-        "Read" | "NotebookRead" => Action::Read(file()?),
-        "Edit" | "MultiEdit" | "Write" | "NotebookEdit" => Action::Edit(file()?),
-        "Bash" | "PowerShell" => Action::Run {
+        "Read" | "NotebookRead" => ToolAction::Read(file()?),
+        "Edit" | "MultiEdit" | "Write" | "NotebookEdit" => ToolAction::Edit(file()?),
+        "Bash" | "PowerShell" => ToolAction::Run {
             command: parameters.owned("command")?,
             is_in_background: parameters.all().get("run_in_background") == Some(&Value::Bool(true)),
         },
-        "Grep" => Action::Search(paths::resolve(parameters.text("path")?, cwd)),
-        "Agent" | "Task" | "Workflow" => Action::Delegate {
+        "Grep" => ToolAction::Search(paths::resolve(parameters.text("path")?, cwd)),
+        "Agent" | "Task" | "Workflow" => ToolAction::Delegate {
             task: parameters.text("description").or(parameters.text("prompt")).unwrap_or(tool).to_owned(),
             brief: parameters.owned("prompt").unwrap_or_default(),
             agent: parameters.owned("subagent_type"),
             only_reads: matches!(parameters.text("subagent_type"), Some("Explore" | "Plan")),
         },
         "Skill" | "SlashCommand" => {
-            Action::Skill(skill_name(parameters.text("skill").or(parameters.text("command")).unwrap_or("")))
+            ToolAction::Skill(skill_name(parameters.text("skill").or(parameters.text("command")).unwrap_or("")))
         }
-        "TodoWrite" => Action::ListTasks(parameters.list("todos").iter().filter_map(todo).collect()),
-        "TaskCreate" => Action::AddTask(parameters.owned("subject").unwrap_or_default()),
-        "TaskUpdate" => Action::ChangeTask {
+        "TodoWrite" => ToolAction::ListTasks(parameters.list("todos").iter().filter_map(todo).collect()),
+        "TaskCreate" => ToolAction::AddTask(parameters.owned("subject").unwrap_or_default()),
+        "TaskUpdate" => ToolAction::ChangeTask {
             id: parameters.owned("taskId").or_else(|| parameters.all().get("taskId").map(Value::to_string))?,
             title: parameters.owned("subject"),
             state: parameters.text("status").map(TaskState::named),
         },
-        _ if tool.contains("McpResource") => Action::Server(tool_prefix(parameters.text("server")?)),
-        _ if tool.starts_with("mcp__") => Action::Server(tool.to_owned()),
-        _ => Action::Other,
+        _ if tool.contains("McpResource") => ToolAction::Server(tool_prefix(parameters.text("server")?)),
+        _ if tool.starts_with("mcp__") => ToolAction::Server(tool.to_owned()),
+        _ => ToolAction::Other,
     })
 }
 
@@ -129,7 +129,7 @@ fn category(tool: &str) -> Category {
 
 pub(super) fn result<'a>(
     call: Option<Rc<ToolCall>>,
-    block: raw::Block<'a>,
+    block: raw::RawBlock<'a>,
     details: Details,
     is_denied: bool,
     with_file_sizes: bool,
@@ -144,42 +144,44 @@ pub(super) fn result<'a>(
         size: Default::default(),
         is_guessed_share: false,
         text: block.content.into_text(),
-        outcome: Outcome::Plain,
+        outcome: ToolOutcome::Plain,
     };
     let outcome = if result.is_error {
-        answers::refusal(&result.text, result.call.as_deref(), is_denied).map(Outcome::Refused)
+        answers::refusal(&result.text, result.call.as_deref(), is_denied).map(ToolOutcome::Refused)
     } else {
         outcome(&result, details, with_file_sizes)
     };
-    result.outcome = outcome.unwrap_or(Outcome::Plain);
+    result.outcome = outcome.unwrap_or(ToolOutcome::Plain);
     result
 }
 
-fn outcome(result: &ToolResult, details: Details, with_file_sizes: bool) -> Option<Outcome> {
+fn outcome(result: &ToolResult, details: Details, with_file_sizes: bool) -> Option<ToolOutcome> {
     let call = result.call.as_deref()?;
     match &call.action {
-        Action::Read(_) | Action::Edit(_) if with_file_sizes => file_bytes(call, details).map(Outcome::FileBytes),
-        Action::Run { command, .. } => viewed(command, &call.cwd, details),
-        Action::Delegate { .. } => Some(delegated(details)),
-        Action::AddTask(_) => {
+        ToolAction::Read(_) | ToolAction::Edit(_) if with_file_sizes => {
+            file_bytes(call, details).map(ToolOutcome::FileBytes)
+        }
+        ToolAction::Run { command, .. } => viewed(command, &call.cwd, details),
+        ToolAction::Delegate { .. } => Some(delegated(details)),
+        ToolAction::AddTask(_) => {
             let after_mark = result.text.split_once('#').map_or("", |(_, rest)| rest);
-            after_mark.split([' ', ':']).next().map(|id| Outcome::TaskAdded(id.to_owned()))
+            after_mark.split([' ', ':']).next().map(|id| ToolOutcome::TaskAdded(id.to_owned()))
         }
         _ if call.name == "AskUserQuestion" => {
-            Some(Outcome::Answered(answers::to_questions(call, &result.text, details)))
+            Some(ToolOutcome::Answered(answers::to_questions(call, &result.text, details)))
         }
         _ => None,
     }
 }
 
-fn viewed(command: &str, cwd: &str, details: Details) -> Option<Outcome> {
+fn viewed(command: &str, cwd: &str, details: Details) -> Option<ToolOutcome> {
     let files = Some(shell_reads::files_read(command, cwd)).filter(|files| !files.is_empty())?;
     // A search that finds nothing is no error, and reads nothing.
     let found_nothing = details.parse::<Value>().is_some_and(|details| details["returnCodeInterpretation"].is_string());
-    (!found_nothing).then_some(Outcome::Viewed(files))
+    (!found_nothing).then_some(ToolOutcome::Viewed(files))
 }
 
-fn delegated(details: Details) -> Outcome {
+fn delegated(details: Details) -> ToolOutcome {
     #[derive(Default, Deserialize)]
     #[serde(default, rename_all = "camelCase")]
     struct Agent {
@@ -188,7 +190,7 @@ fn delegated(details: Details) -> Outcome {
         total_tokens: Option<u32>,
     }
     let agent: Agent = details.parse().unwrap_or_default();
-    Outcome::Delegated { agent_id: agent.agent_id, tokens: agent.total_tokens.map(|tokens| Tokens(tokens.into())) }
+    ToolOutcome::Delegated { agent_id: agent.agent_id, tokens: agent.total_tokens.map(|tokens| Tokens(tokens.into())) }
 }
 
 fn file_bytes(call: &ToolCall, details: Details) -> Option<u64> {

@@ -8,7 +8,7 @@ use crate::agents::threshold::{Decider, Threshold};
 use crate::facts::models::ModelSpec;
 use crate::model::error::describe;
 use crate::model::{Notice, Notices, Tokens, paths};
-use crate::read::settings::{Layer, Object, Scope, Selection, Settings, whole};
+use crate::read::settings::{Layer, LayerSelection, Object, Scope, Settings, whole};
 use crate::read::workspace::repository::project_root;
 use crate::read::workspace::tree::Tree;
 
@@ -20,7 +20,13 @@ pub(super) const RESULT_KEY: &str = "tool_output_token_limit";
 const MODEL_LIMIT_KEY: &str = "model_context_window";
 
 /// A project's files outrank the user's, unless the project is marked as untrusted.
-pub(super) fn load(tree: &dyn Tree, home: &Path, cwd: &Path, selection: &Selection, notices: &mut Notices) -> Settings {
+pub(super) fn load(
+    tree: &dyn Tree,
+    home: &Path,
+    cwd: &Path,
+    selection: &LayerSelection,
+    notices: &mut Notices,
+) -> Settings {
     let mut read = |scope, path: PathBuf| {
         let values = tree.node(&path).map(|_| tree.read(&path).and_then(|bytes| parse(&bytes)))?;
         let unusable =

@@ -9,11 +9,11 @@ use std::path::{Path, PathBuf};
 use jiff::SignedDuration;
 use serde_json::Value;
 
-use super::header::Header;
+use super::header::RolloutHeader;
 use super::inherited::InheritedWindow;
-use super::outlet::{Outlet, Position};
+use super::outlet::{Position, RolloutOutlet};
 use super::records::{
-    self, Compacted, HistoryItem, Maker, Record, RecordedUsage, TokenCount, TurnSettings, UsageRecord,
+    self, CompactionRecord, HistoryItem, Maker, RecordedUsage, RolloutRecord, TokenCount, TurnSettings, UsageRecord,
 };
 use super::results::{self, Tools};
 use super::{BYTES_PER_TOKEN, messages};
@@ -21,7 +21,9 @@ use crate::agents::locate::starts_with_time;
 use crate::agents::transcript::Decode;
 use crate::facts::cache::Lifetime;
 use crate::model::{Notice, Tokens};
-use crate::read::event::{Block, Body, Boundary, Cause, Observer, Place, Reach, Reply, Setup, TitleSource};
+use crate::read::event::{
+    Body, Boundary, ClientSetup, CompactionCause, Observer, PartPlace, Reach, Reply, ReplyBlock, TitleSource,
+};
 
 const DAMAGED: &str = "a record on the line is damaged and was skipped";
 /// A compaction keeps this many bytes of the user's messages, by who writes its summary.
@@ -36,15 +38,15 @@ const COPYING_TIME: SignedDuration = SignedDuration::from_mins(1);
 #[derive(Default)]
 pub(super) struct Rollout {
     path: PathBuf,
-    header: Header,
+    header: RolloutHeader,
     /// Where the header stands, once it has been read.
     start: Option<Position>,
     is_transcript: bool,
     /// It is present while the records are a copy of the parent's.
     copy: Option<InheritedWindow>,
-    turn: Turn,
+    turn: OpenTurn,
     summarises_locally: bool,
-    response: Response,
+    response: HeldResponse,
     /// The latest running total, and the latest usage that has a record of its own.
     total: Option<RecordedUsage>,
     recorded: Option<RecordedUsage>,
@@ -60,7 +62,7 @@ pub(super) struct Rollout {
 }
 
 #[derive(Default)]
-struct Turn {
+struct OpenTurn {
     cwd: String,
     model: String,
     is_fast: bool,
@@ -71,7 +73,7 @@ struct Turn {
 
 /// The items from the start of a response on.
 #[derive(Default)]
-struct Response {
+struct HeldResponse {
     items: Vec<(Position, HistoryItem)>,
     usage: Option<(Position, RecordedUsage)>,
     /// Whether a result or a message has come, after which the model's next item is of another call.
@@ -83,12 +85,12 @@ impl Rollout {
         Self { path: path.to_owned(), ..Self::default() }
     }
 
-    fn outlet<'a>(&'a self, position: Position, observer: &'a mut dyn Observer) -> Outlet<'a> {
-        Outlet { observer, header: &self.header, cwd: &self.turn.cwd, position }
+    fn outlet<'a>(&'a self, position: Position, observer: &'a mut dyn Observer) -> RolloutOutlet<'a> {
+        RolloutOutlet { observer, header: &self.header, cwd: &self.turn.cwd, position }
     }
 
     /// Gives `None` for a record that cannot be read.
-    fn decode(&mut self, record: &Record, line: usize, observer: &mut dyn Observer) -> Option<()> {
+    fn decode(&mut self, record: &RolloutRecord, line: usize, observer: &mut dyn Observer) -> Option<()> {
         let here = || Position { line, time: record.time() };
         let kind = match &*record.kind {
             "event_msg" => &*record.subkind,
@@ -131,7 +133,7 @@ impl Rollout {
         Some(())
     }
 
-    fn open(&mut self, header: Header, here: Position, observer: &mut dyn Observer) {
+    fn open(&mut self, header: RolloutHeader, here: Position, observer: &mut dyn Observer) {
         (self.turn.cwd, self.summarises_locally) = (header.cwd.clone(), header.summarises_locally());
         (self.header, self.start) = (header, Some(here));
         self.tell_setup(here, observer);
@@ -149,7 +151,7 @@ impl Rollout {
     }
 
     /// The file's own part starts with the first turn whose id, which starts with its time, is younger than the session's.
-    fn leaves_copy(&mut self, kind: &str, record: &Record, observer: &mut dyn Observer) -> bool {
+    fn leaves_copy(&mut self, kind: &str, record: &RolloutRecord, observer: &mut dyn Observer) -> bool {
         let turn = (kind == "task_started").then(|| record.payload::<TurnSettings>()?.turn_id).flatten();
         let is_own_turn = turn.is_some_and(|id| starts_with_time(&id) && id >= self.header.id);
         let began = self.start.and_then(|start| start.time);
@@ -158,7 +160,7 @@ impl Rollout {
         window.map(|window| self.inherit(window, observer)).is_some()
     }
 
-    fn take_copied(&mut self, kind: &str, record: &Record, observer: &mut dyn Observer) -> Option<()> {
+    fn take_copied(&mut self, kind: &str, record: &RolloutRecord, observer: &mut dyn Observer) -> Option<()> {
         match kind {
             "token_count" => drop(self.new_usage(record.payload()?)),
             "turn_context" => self.turn.model = record.payload::<TurnSettings>()?.model.unwrap_or_default(),
@@ -190,7 +192,8 @@ impl Rollout {
 
     fn tell_setup(&self, here: Position, observer: &mut dyn Observer) {
         let kept_prompt_bytes = if self.summarises_locally { KEPT_BY_CLIENT } else { KEPT_BY_SERVER };
-        let setup = Setup { model_limit: self.turn.limit, cache_lifetime: Lifetime::Automatic, kept_prompt_bytes };
+        let setup =
+            ClientSetup { model_limit: self.turn.limit, cache_lifetime: Lifetime::Automatic, kept_prompt_bytes };
         self.outlet(here, observer).send(Body::Setup(setup));
     }
 
@@ -213,7 +216,7 @@ impl Rollout {
         self.response.usage = Some((here, usage));
     }
 
-    fn item(&mut self, record: &Record, here: Position, observer: &mut dyn Observer) -> Option<()> {
+    fn item(&mut self, record: &RolloutRecord, here: Position, observer: &mut dyn Observer) -> Option<()> {
         let is_needed = observer.wants().reach != Reach::Calls || record.subkind == "message";
         let item = if is_needed { record.item()? } else { HistoryItem::unread(&record.subkind) };
         let (maker, is_typed) = (item.maker(), messages::is_typed(&item));
@@ -245,7 +248,7 @@ impl Rollout {
 
     /// Delivers the held items. Those of a response without usage are in the window, but are of no call.
     fn release(&mut self, observer: &mut dyn Observer) {
-        let Response { mut items, usage, .. } = take(&mut self.response);
+        let HeldResponse { mut items, usage, .. } = take(&mut self.response);
         if let Some((position, _)) =
             usage.filter(|_| items.first().is_none_or(|(_, item)| item.maker() != Maker::Model))
         {
@@ -255,7 +258,8 @@ impl Rollout {
         let (id, ends_turn) =
             (format!("{}:{}", self.header.id, first.line), !items.iter().any(|(_, item)| item.is_tool_call()));
         let recorded = usage.map(|(_, usage)| usage).unwrap_or_default();
-        let (billed, mut place) = (recorded.usage(self.turn.is_fast), usage.map_or(Place::Loose, |_| Place::First));
+        let (billed, mut place) =
+            (recorded.usage(self.turn.is_fast), usage.map_or(PartPlace::Loose, |_| PartPlace::First));
         self.estimate += billed.context() + billed.output;
         self.turn.has_work |= usage.is_some();
         let follows_message = usage.is_some() && take(&mut self.has_new_message);
@@ -265,7 +269,7 @@ impl Rollout {
         let recounted =
             if is_recounted { thinking * RECOUNTED_PERCENT / 100 + RECOUNTED_ITEM * thoughts } else { Tokens::ZERO };
         for (position, item) in &items {
-            let mut outlet = Outlet { observer, header: &self.header, cwd: &self.turn.cwd, position: *position };
+            let mut outlet = RolloutOutlet { observer, header: &self.header, cwd: &self.turn.cwd, position: *position };
             match item.maker() {
                 Maker::Sender => messages::send(item, &mut outlet),
                 Maker::Tool if outlet.wants_texts() => self.tools.send_results(item, &mut outlet),
@@ -278,8 +282,8 @@ impl Rollout {
                     let calls = (outlet.wants_texts() && item.kind.ends_with("_call"))
                         .then(|| self.tools.start(item, position.line, outlet.cwd));
                     let blocks = texts
-                        .map(|text| Block::Text(text.into()))
-                        .chain(calls.into_iter().flatten().map(Block::ToolUse));
+                        .map(|text| ReplyBlock::Text(text.into()))
+                        .chain(calls.into_iter().flatten().map(ReplyBlock::ToolUse));
                     outlet.send(Body::Reply(Reply {
                         id: id.as_str().into(),
                         place,
@@ -301,20 +305,20 @@ impl Rollout {
                     if item.kind == "web_search_call" {
                         self.tools.send_results(item, &mut outlet);
                     }
-                    place = usage.map_or(Place::Loose, |_| Place::Further);
+                    place = usage.map_or(PartPlace::Loose, |_| PartPlace::Further);
                 }
             }
         }
     }
 
-    fn compact(&mut self, compacted: Compacted, here: Position, observer: &mut dyn Observer) {
+    fn compact(&mut self, compacted: CompactionRecord, here: Position, observer: &mut dyn Observer) {
         self.summarises_locally = !compacted.message.is_empty();
         // The request for the summary has no items, or else the summary itself as its reply.
         let is_summary = |(_, item): &(Position, HistoryItem)| {
             self.summarises_locally && item.maker() == Maker::Model && !item.is_tool_call()
         };
         if let Some((_, usage)) = self.response.usage.filter(|_| self.response.items.iter().all(is_summary)) {
-            self.response = Response::default();
+            self.response = HeldResponse::default();
             self.outlet(here, observer).send(Body::Summarising(&self.turn.model, usage.usage(self.turn.is_fast)));
         }
         self.release(observer);
@@ -330,7 +334,7 @@ impl Rollout {
         self.turn.has_compacted = true;
         let mut outlet = self.outlet(here, observer);
         outlet.send(Body::Boundary(Boundary {
-            cause: Cause::Threshold,
+            cause: CompactionCause::Threshold,
             pre_tokens,
             post_tokens: None,
             duration_ms: None,
@@ -350,7 +354,7 @@ impl Rollout {
     fn end_turn(&mut self, here: Position, observer: &mut dyn Observer) {
         self.release(observer);
         if take(&mut self.turn.has_compacted) && !self.turn.has_work {
-            self.outlet(here, observer).send(Body::Cause(Cause::Command));
+            self.outlet(here, observer).send(Body::Cause(CompactionCause::Command));
         }
     }
 
@@ -366,7 +370,7 @@ impl Rollout {
 impl Decode for Rollout {
     fn take(&mut self, number: usize, line: &[u8], observer: &mut dyn Observer) -> Option<&'static str> {
         let decoded =
-            records::on_line(line).map(|bytes| self.decode(&Record::of(bytes.trim_ascii())?, number, observer));
+            records::on_line(line).map(|bytes| self.decode(&RolloutRecord::of(bytes.trim_ascii())?, number, observer));
         (decoded.filter(Option::is_none).count() > 0).then_some(DAMAGED)
     }
 

@@ -6,13 +6,13 @@ use std::path::Path;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::records::{self, Record};
+use super::records::{self, RolloutRecord};
 use crate::agents::lines::{self, Line};
 use crate::read::event::SessionKind;
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-pub(super) struct Header {
+pub(super) struct RolloutHeader {
     pub(super) id: String,
     pub(super) cwd: String,
     pub(super) cli_version: String,
@@ -33,13 +33,15 @@ pub(super) struct HistoryBase {
     pub(super) end_ordinal_exclusive: usize,
 }
 
-impl Header {
+impl RolloutHeader {
     pub(super) fn read(rollout: &Path) -> Option<Self> {
         let mut header = None;
         let take_first = |_, line: Line| {
             if let Line::Whole(bytes) = line {
-                header =
-                    records::on_line(bytes.trim_ascii()).next().and_then(Record::of).and_then(|first| first.payload());
+                header = records::on_line(bytes.trim_ascii())
+                    .next()
+                    .and_then(RolloutRecord::of)
+                    .and_then(|first| first.payload());
             }
             ControlFlow::Break(())
         };

@@ -7,10 +7,10 @@ use crate::agents::locate::unreadable;
 use crate::facts::startup::StartupFacts;
 use crate::model::{Error, Notices};
 use crate::read::settings::whole;
-use crate::read::workspace::document::Document;
-use crate::read::workspace::instructions::{FailedImport, Importer, Instruction, Kind, Overflow};
+use crate::read::workspace::document::MarkdownFile;
+use crate::read::workspace::instructions::{FailedImport, Importer, Instruction, InstructionKind, Overflow};
 use crate::read::workspace::tree::{Node, Tree};
-use crate::read::workspace::{Cause, Load, Origin, Workspace, mentions};
+use crate::read::workspace::{Load, SkipCause, Supplier, Workspace, mentions};
 
 pub(super) const FILE: &str = "AGENTS.md";
 const OVERRIDE: &str = "AGENTS.override.md";
@@ -42,30 +42,33 @@ impl<'a> FileSearch<'a> {
     }
 
     /// Gives `None` where there is no file, and with a notice where it cannot be read.
-    pub(super) fn read(&mut self, path: &Path) -> Option<Document> {
+    pub(super) fn read(&mut self, path: &Path) -> Option<MarkdownFile> {
         let Node::File { bytes } = self.tree.node(path)? else { return None };
         let most = self.facts.instruction_file_max_bytes;
         let read = match bytes > most {
             true => Err(Error::from(message!("it is larger than {} bytes", most))),
             false => self.tree.read(path).map_err(Error::from),
         };
-        Some(Document::new(path.to_owned(), &read.map_err(|error| self.notices.push(unreadable(path, &error))).ok()?))
+        Some(MarkdownFile::new(
+            path.to_owned(),
+            &read.map_err(|error| self.notices.push(unreadable(path, &error))).ok()?,
+        ))
     }
 
     /// Gives them in load order, with those that give way to another.
     pub(super) fn instructions(&mut self, startup_only: bool) -> Vec<Instruction> {
         let (settings, cwd) = (&self.workspace.settings, &self.workspace.cwd);
         let mut found =
-            self.home.clone().map_or_else(Vec::new, |home| self.in_folder(&home, &[OVERRIDE, FILE], Origin::User));
+            self.home.clone().map_or_else(Vec::new, |home| self.in_folder(&home, &[OVERRIDE, FILE], Supplier::User));
         let fallbacks = config::strings(settings, "project_doc_fallback_filenames").unwrap_or_default();
         let names = [&[OVERRIDE, FILE], &fallbacks[..]].concat();
         let cap = settings.get(&[CAP_KEY]).and_then(whole).map_or(USUAL_CAP, |bytes| bytes as usize);
         let (mut room, is_untrusted) = (cap, config::is_untrusted(settings, cwd));
         for folder in self.folders.clone() {
-            let mut own = self.in_folder(&folder, &names, Origin::Project);
+            let mut own = self.in_folder(&folder, &names, Supplier::Project);
             for file in own.iter_mut().filter(|file| file.load.is_startup()) {
                 if is_untrusted {
-                    file.load = Load::Never(Cause::Untrusted);
+                    file.load = Load::Never(SkipCause::Untrusted);
                 } else {
                     room -= fit(file, room, cap);
                 }
@@ -75,27 +78,28 @@ impl<'a> FileSearch<'a> {
         let below = if startup_only { Vec::new() } else { self.tree.walk(cwd).paths };
         for path in below.iter().filter(|path| path.ends_with(FILE) && path.parent() != Some(cwd)) {
             found.extend(
-                self.read(path).map(|document| instruction(document, Origin::Project, Load::Never(Cause::BelowStart))),
+                self.read(path)
+                    .map(|document| instruction(document, Supplier::Project, Load::Never(SkipCause::BelowStart))),
             );
         }
         found
     }
 
     /// The first of these names counts. In a project, it does so even when its file is empty.
-    fn in_folder(&mut self, folder: &Path, names: &[&str], origin: Origin) -> Vec<Instruction> {
-        let (mut found, mut winner) = (Vec::new(), None::<Cause>);
+    fn in_folder(&mut self, folder: &Path, names: &[&str], origin: Supplier) -> Vec<Instruction> {
+        let (mut found, mut winner) = (Vec::new(), None::<SkipCause>);
         for (place, name) in names.iter().enumerate() {
             let Some(document) = (!names[..place].contains(name)).then(|| self.read(&folder.join(name))).flatten()
             else {
                 continue;
             };
             let (path, is_empty) = (document.path.clone(), document.raw.trim().is_empty());
-            let load = winner.clone().or(is_empty.then_some(Cause::Empty)).map_or(Load::Startup, Load::Never);
+            let load = winner.clone().or(is_empty.then_some(SkipCause::Empty)).map_or(Load::Startup, Load::Never);
             found.push(instruction(document, origin, load));
             let hiding = if is_empty {
-                (origin == Origin::Project).then_some(Cause::EmptyOverride(path))
+                (origin == Supplier::Project).then_some(SkipCause::EmptyOverride(path))
             } else {
-                Some(Cause::Overridden(path))
+                Some(SkipCause::Overridden(path))
             };
             winner = winner.or(hiding);
         }
@@ -104,11 +108,11 @@ impl<'a> FileSearch<'a> {
 }
 
 /// Comments and front matter are sent as they stand.
-fn instruction(document: Document, origin: Origin, load: Load) -> Instruction {
+fn instruction(document: MarkdownFile, origin: Supplier, load: Load) -> Instruction {
     let base = document.path.parent().unwrap_or(&document.path).to_owned();
     let sent = document.raw.clone();
     Instruction {
-        kind: Kind::AgentsMd,
+        kind: InstructionKind::AgentsMd,
         origin,
         sent,
         load,
@@ -130,7 +134,7 @@ fn fit(file: &mut Instruction, room: usize, cap: usize) -> usize {
         file.overflow = Some(Overflow { first_line, lost: lost.trim().to_owned(), cap, setting: CAP_KEY });
     }
     if room == 0 {
-        file.load = Load::Never(Cause::PastCap(cap));
+        file.load = Load::Never(SkipCause::PastCap(cap));
     }
     bytes.min(room)
 }
@@ -153,7 +157,7 @@ pub(super) fn unfollowed_imports(tree: &dyn Tree, files: &[Instruction], home: &
                     origin: file.origin,
                     written: mention.path,
                     target,
-                    cause: Cause::NoImports,
+                    cause: SkipCause::NoImports,
                     is_in_code: false,
                 });
             }

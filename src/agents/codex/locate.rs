@@ -7,7 +7,7 @@ use foldhash::HashMap;
 use rayon::prelude::*;
 use walkdir::WalkDir;
 
-use super::header::Header;
+use super::header::RolloutHeader;
 use crate::agents::lines;
 use crate::agents::locate::{PROJECT_SESSIONS, UUID_LENGTH, id_of, newest_first};
 use crate::agents::projects::as_spelled_here;
@@ -69,7 +69,7 @@ pub(super) fn project_sessions(
     project: &Path,
     is_wanted: &dyn Fn(&Path) -> bool,
 ) -> Vec<PathBuf> {
-    let start = |path: PathBuf| Some((as_spelled_here(&Header::read(&path)?.cwd, env), path));
+    let start = |path: PathBuf| Some((as_spelled_here(&RolloutHeader::read(&path)?.cwd, env), path));
     let started: Vec<(String, PathBuf)> = rollouts(store).into_par_iter().filter_map(start).collect();
     let started_in = |folder: &Path| -> Vec<PathBuf> {
         let folder = paths::resolve(&paths::text(folder), "");
@@ -87,7 +87,7 @@ pub(super) fn subagent_files(sessions: &[&Path]) -> HashMap<PathBuf, Vec<PathBuf
     // An id starts with its time, and no subagent is older than its session.
     let oldest = sessions.iter().map(|session| id_of(session)).min().unwrap_or_default();
     let younger: Vec<PathBuf> = stores.into_iter().flat_map(rollouts).filter(|path| id_of(path) > oldest).collect();
-    let with_parent = |path: PathBuf| Some((Header::read(&path)?.parent()?.to_owned(), path));
+    let with_parent = |path: PathBuf| Some((RolloutHeader::read(&path)?.parent()?.to_owned(), path));
     let mut children: BTreeMap<String, Vec<PathBuf>> = BTreeMap::new();
     for (parent, child) in younger.into_par_iter().filter_map(with_parent).collect::<Vec<_>>() {
         // This also ends a loop of damaged files that name each other.

@@ -5,10 +5,10 @@ use std::borrow::Cow;
 use serde_json::Value;
 
 use super::instructions;
-use super::outlet::Outlet;
+use super::outlet::RolloutOutlet;
 use super::records::{HistoryItem, blocks, text_of};
 use crate::model::paths;
-use crate::read::event::{Added, Addition, Body, Image, Input, Sent, TaskReport, Voice};
+use crate::read::event::{Added, Addition, Body, Image, Sent, TaskReport, UserInput, Voice};
 
 const INSTRUCTIONS_HEADING: &str = "# AGENTS.md instructions";
 /// An editor puts its own context before this, and the user's words after it.
@@ -16,7 +16,7 @@ const REQUEST_HEADING: &str = "## My request for Codex:";
 
 /// What one block of a message is.
 #[derive(PartialEq, Eq)]
-enum Content<'a> {
+enum BlockContent<'a> {
     Typed,
     /// The header holds the same text.
     BaseInstructions,
@@ -26,7 +26,7 @@ enum Content<'a> {
 }
 
 /// Newer clients label each block. In older files, the client's own blocks are whole elements.
-fn content<'a>(item: &HistoryItem, place: usize, text: &'a str) -> Content<'a> {
+fn content<'a>(item: &HistoryItem, place: usize, text: &'a str) -> BlockContent<'a> {
     let text = text.trim();
     let tag = text.strip_prefix('<').and_then(|rest| rest.split_once('>')).map(|(tag, _)| tag);
     let tag = tag.filter(|tag| {
@@ -35,22 +35,22 @@ fn content<'a>(item: &HistoryItem, place: usize, text: &'a str) -> Content<'a> {
     // No element of HTML has an underscore, so a page that the user pastes stays the user's.
     let is_clients = |tag: &str| tag.contains('_') || matches!(tag, "skill" | "heartbeat");
     match (item.label(place), item.role.as_deref()) {
-        (Some("model.base_instructions"), _) => Content::BaseInstructions,
-        (Some(label), Some("user")) if label.starts_with("user.") => Content::Typed,
-        (_, Some("user")) if text.starts_with(INSTRUCTIONS_HEADING) => Content::Instructions,
-        (None, Some("user")) if !tag.is_some_and(is_clients) => Content::Typed,
-        (Some(label), _) if label.starts_with("hooks.") => Content::Tagged("hook"),
-        _ => Content::Tagged(tag.unwrap_or("note from the client")),
+        (Some("model.base_instructions"), _) => BlockContent::BaseInstructions,
+        (Some(label), Some("user")) if label.starts_with("user.") => BlockContent::Typed,
+        (_, Some("user")) if text.starts_with(INSTRUCTIONS_HEADING) => BlockContent::Instructions,
+        (None, Some("user")) if !tag.is_some_and(is_clients) => BlockContent::Typed,
+        (Some(label), _) if label.starts_with("hooks.") => BlockContent::Tagged("hook"),
+        _ => BlockContent::Tagged(tag.unwrap_or("note from the client")),
     }
 }
 
-fn texts(item: &HistoryItem) -> impl Iterator<Item = (Content<'_>, &str)> {
+fn texts(item: &HistoryItem) -> impl Iterator<Item = (BlockContent<'_>, &str)> {
     let numbered = blocks(&item.content).iter().enumerate().filter_map(|(place, block)| Some((place, text_of(block)?)));
     numbered.map(|(place, text)| (content(item, place, text), text))
 }
 
 fn typed_texts(item: &HistoryItem) -> impl Iterator<Item = &str> {
-    texts(item).filter(|(content, _)| *content == Content::Typed).map(|(_, text)| text)
+    texts(item).filter(|(content, _)| *content == BlockContent::Typed).map(|(_, text)| text)
 }
 
 pub(super) fn is_typed(item: &HistoryItem) -> bool {
@@ -77,18 +77,18 @@ pub(super) fn image(block: &Value) -> Option<Image> {
     Some(Image { size: data.and_then(Image::size_of), is_document: false })
 }
 
-pub(super) fn base_instructions(outlet: &mut Outlet) {
+pub(super) fn base_instructions(outlet: &mut RolloutOutlet) {
     let text = outlet.header.base_instructions();
     if !text.is_empty() {
         add("base instructions", Added::Preamble, text, outlet);
     }
 }
 
-pub(super) fn summary(text: &str, outlet: &mut Outlet) {
+pub(super) fn summary(text: &str, outlet: &mut RolloutOutlet) {
     say(Voice::Summary, Vec::from_iter(Some(text.into()).filter(|_| !text.is_empty())), outlet);
 }
 
-pub(super) fn send(item: &HistoryItem, outlet: &mut Outlet) {
+pub(super) fn send(item: &HistoryItem, outlet: &mut RolloutOutlet) {
     match &*item.kind {
         "message" => send_blocks(item, outlet),
         "agent_message" => say(report(), texts(item).map(|(_, text)| text.into()).collect(), outlet),
@@ -97,29 +97,31 @@ pub(super) fn send(item: &HistoryItem, outlet: &mut Outlet) {
     }
 }
 
-fn send_blocks(item: &HistoryItem, outlet: &mut Outlet) {
+fn send_blocks(item: &HistoryItem, outlet: &mut RolloutOutlet) {
     for (content, text) in texts(item) {
         match content {
-            Content::Typed => {}
-            Content::BaseInstructions if !outlet.header.base_instructions().is_empty() => {}
-            Content::BaseInstructions => add("base instructions", Added::Preamble, text, outlet),
-            Content::Instructions => {
+            BlockContent::Typed => {}
+            BlockContent::BaseInstructions if !outlet.header.base_instructions().is_empty() => {}
+            BlockContent::BaseInstructions => add("base instructions", Added::Preamble, text, outlet),
+            BlockContent::Instructions => {
                 // The files arrive as one text without their paths, so the nearest one stands for all.
                 let path = paths::resolve(instructions::FILE, outlet.cwd);
                 let inner = between(text, "<INSTRUCTIONS>", "</INSTRUCTIONS>").unwrap_or(text);
                 add("instructions", Added::Instructions(vec![(&path, inner.trim())]), text, outlet);
             }
-            Content::Tagged("skills_instructions") => {
+            BlockContent::Tagged("skills_instructions") => {
                 add("skill listing", Added::SkillListing(listed_skills(text)), text, outlet)
             }
-            Content::Tagged("skill") => {
+            BlockContent::Tagged("skill") => {
                 let name = between(text, "<name>", "</name>").unwrap_or_default().to_owned();
                 say(Voice::Skill { name, text: Some(text.into()), is_by_tool: false }, vec![text.into()], outlet);
             }
-            Content::Tagged("subagent_notification") => say(report(), vec![text.into()], outlet),
-            Content::Tagged("turn_aborted") => say(Voice::Interruption, vec![text.into()], outlet),
-            Content::Tagged(name @ ("hook" | "user_action" | "heartbeat")) => add(name, Added::Reminder, text, outlet),
-            Content::Tagged(name) => add(name, Added::Preamble, text, outlet),
+            BlockContent::Tagged("subagent_notification") => say(report(), vec![text.into()], outlet),
+            BlockContent::Tagged("turn_aborted") => say(Voice::Interruption, vec![text.into()], outlet),
+            BlockContent::Tagged(name @ ("hook" | "user_action" | "heartbeat")) => {
+                add(name, Added::Reminder, text, outlet)
+            }
+            BlockContent::Tagged(name) => add(name, Added::Preamble, text, outlet),
         }
     }
     let (texts, images): (Vec<_>, Vec<_>) =
@@ -127,7 +129,7 @@ fn send_blocks(item: &HistoryItem, outlet: &mut Outlet) {
     if !texts.is_empty() || !images.is_empty() {
         let words = Some(words(item)).filter(|words| !words.is_empty());
         let voice = words.map_or(Voice::Picture, |words| Voice::Typed { words, pastes: Vec::new() });
-        outlet.send(Body::Message(Input { voice, texts, images, is_supplement: false, follows_result: false }));
+        outlet.send(Body::Message(UserInput { voice, texts, images, is_supplement: false, follows_result: false }));
     }
 }
 
@@ -135,11 +137,17 @@ fn report() -> Voice {
     Voice::Task(TaskReport { task_id: None, tool_id: None, tokens: None, has_result: true })
 }
 
-fn say(voice: Voice, texts: Vec<Cow<str>>, outlet: &mut Outlet) {
-    outlet.send(Body::Message(Input { voice, texts, images: Vec::new(), is_supplement: false, follows_result: false }));
+fn say(voice: Voice, texts: Vec<Cow<str>>, outlet: &mut RolloutOutlet) {
+    outlet.send(Body::Message(UserInput {
+        voice,
+        texts,
+        images: Vec::new(),
+        is_supplement: false,
+        follows_result: false,
+    }));
 }
 
-fn add(name: &str, content: Added, text: &str, outlet: &mut Outlet) {
+fn add(name: &str, content: Added, text: &str, outlet: &mut RolloutOutlet) {
     let sent = Some(Sent::Recorded { text: text.into(), is_system: false });
     outlet.send(Body::Addition(Addition { name, content, sent }));
 }

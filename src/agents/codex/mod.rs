@@ -32,10 +32,10 @@ use crate::facts::settings::SettingKind;
 use crate::facts::startup::StartupFacts;
 use crate::model::text::{FilePath, Name, shell_word};
 use crate::model::{Agent, Environment, Message, Notices, Tokens, Version};
-use crate::read::settings::{Scope, Selection, Settings};
+use crate::read::settings::{LayerSelection, Scope, Settings};
 use crate::read::workspace::tree::Tree;
-use crate::read::workspace::{Request, Workspace};
-use header::Header;
+use crate::read::workspace::{Workspace, WorkspaceRequest};
+use header::RolloutHeader;
 
 const FOLDER_VARIABLE: &str = "CODEX_HOME";
 /// Codex takes this many bytes for a token in each of its budgets.
@@ -141,7 +141,10 @@ impl Conduct for Codex {
     }
 
     fn draws_on(&self, transcript: &Path) -> Vec<PathBuf> {
-        inherited::bases(transcript, Header::read(transcript).as_ref()).into_iter().map(|(path, _)| path).collect()
+        inherited::bases(transcript, RolloutHeader::read(transcript).as_ref())
+            .into_iter()
+            .map(|(path, _)| path)
+            .collect()
     }
 
     fn subagent_files(&self, sessions: &[&Path]) -> HashMap<PathBuf, Vec<PathBuf>> {
@@ -149,7 +152,10 @@ impl Conduct for Codex {
     }
 
     fn subagent_details(&self, subagent: &Path) -> AgentDetails {
-        AgentDetails { agent_type: Header::read(subagent).and_then(|header| header.role()), ..AgentDetails::default() }
+        AgentDetails {
+            agent_type: RolloutHeader::read(subagent).and_then(|header| header.role()),
+            ..AgentDetails::default()
+        }
     }
 
     fn settings(
@@ -157,7 +163,7 @@ impl Conduct for Codex {
         tree: &dyn Tree,
         env: &Environment,
         cwd: &Path,
-        selection: &Selection,
+        selection: &LayerSelection,
         notices: &mut Notices,
     ) -> Settings {
         config::load(tree, &self.folder(env), cwd, selection, notices)
@@ -183,7 +189,7 @@ impl Conduct for Codex {
         env: &Environment,
         cwd: &Path,
         facts: &StartupFacts,
-        request: &Request,
+        request: &WorkspaceRequest,
         notices: &mut Notices,
     ) -> Workspace {
         let mut workspace = Workspace::empty(env, cwd, self.settings(tree, env, cwd, &request.selection, notices));

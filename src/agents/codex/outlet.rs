@@ -2,7 +2,7 @@
 
 use jiff::Timestamp;
 
-use super::header::Header;
+use super::header::RolloutHeader;
 use crate::read::event::{Body, Event, Observer, Reach};
 
 /// Where a record stands in its rollout.
@@ -12,14 +12,14 @@ pub(super) struct Position {
     pub(super) time: Option<Timestamp>,
 }
 
-pub(super) struct Outlet<'a> {
+pub(super) struct RolloutOutlet<'a> {
     pub(super) observer: &'a mut dyn Observer,
-    pub(super) header: &'a Header,
+    pub(super) header: &'a RolloutHeader,
     pub(super) cwd: &'a str,
     pub(super) position: Position,
 }
 
-impl Outlet<'_> {
+impl RolloutOutlet<'_> {
     pub(super) fn wants_texts(&self) -> bool {
         self.observer.wants().reach != Reach::Calls
     }

@@ -32,7 +32,7 @@ pub(super) fn on_line(line: &[u8]) -> impl Iterator<Item = &[u8]> {
 }
 
 /// What a record is. The text is parsed only when more is asked of it.
-pub(super) struct Record<'a> {
+pub(super) struct RolloutRecord<'a> {
     pub(super) kind: Cow<'a, str>,
     /// The type of its payload, which is empty where that has none.
     pub(super) subkind: Cow<'a, str>,
@@ -40,7 +40,7 @@ pub(super) struct Record<'a> {
     bytes: &'a [u8],
 }
 
-impl<'a> Record<'a> {
+impl<'a> RolloutRecord<'a> {
     /// Gives `None` for what is no whole JSON object.
     pub(super) fn of(bytes: &'a [u8]) -> Option<Self> {
         Self::as_the_client_writes(bytes).or_else(|| {
@@ -226,7 +226,7 @@ pub(super) struct TurnSettings {
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
-pub(super) struct Compacted {
+pub(super) struct CompactionRecord {
     /// The summary, which is empty when the server wrote and encrypted it.
     pub(super) message: String,
     pub(super) replacement_history: Option<Vec<HistoryItem>>,

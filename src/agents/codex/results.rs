@@ -6,13 +6,13 @@ use std::rc::Rc;
 use foldhash::HashMap;
 use serde_json::{Map, Value};
 
-use super::outlet::Outlet;
+use super::outlet::RolloutOutlet;
 use super::records::{HistoryItem, blocks, text_of};
 use super::script::{self, ScriptedUse};
-use super::tools::{self, Deed};
+use super::tools::{self, ToolDeed};
 use super::{BYTES_PER_TOKEN, messages};
 use crate::model::{Category, Tokens, paths};
-use crate::read::event::{Action, Body, Outcome, Parameters, ResultSize, ToolCall, ToolResult, Verbatim};
+use crate::read::event::{Body, Parameters, ResultSize, ToolAction, ToolCall, ToolOutcome, ToolResult, Verbatim};
 use crate::read::json;
 
 /// The client cuts a result to this before it sends it, and the rollout holds the text before that cut.
@@ -59,7 +59,7 @@ impl Tools {
             } else {
                 Value::from(scripted.arguments.clone()).to_string()
             };
-            let call = |(deed, (place, text)): (Deed, (usize, &str))| {
+            let call = |(deed, (place, text)): (ToolDeed, (usize, &str))| {
                 let verbatim = Verbatim {
                     text: text.to_owned(),
                     is_further_part: place > 0,
@@ -67,7 +67,7 @@ impl Tools {
                     is_follow_up,
                 };
                 let (name, parameters) = (scripted.tool.clone(), Parameters::new(json.clone(), Some(verbatim)));
-                let Deed { action, category, output_weight, .. } = deed;
+                let ToolDeed { action, category, output_weight, .. } = deed;
                 (
                     Rc::new(ToolCall {
                         id: format!("{id}/{place}"),
@@ -98,13 +98,13 @@ impl Tools {
         let cwd = folder.map_or_else(|| cwd.to_owned(), |folder| paths::resolve(folder, cwd));
         let followed = tools::followed(&scripted.tool, &scripted.arguments).and_then(|key| self.running.get(&key));
         let deeds = match followed.cloned() {
-            Some(command) => vec![Deed::new(Action::Run { command, is_in_background: false }, Category::Shell)],
+            Some(command) => vec![ToolDeed::new(ToolAction::Run { command, is_in_background: false }, Category::Shell)],
             None => tools::deeds(&scripted.tool, &scripted.arguments, &cwd),
         };
         PlannedUse { is_follow_up: followed.is_some(), scripted, cwd, deeds }
     }
 
-    pub(super) fn send_results(&mut self, item: &HistoryItem, outlet: &mut Outlet) {
+    pub(super) fn send_results(&mut self, item: &HistoryItem, outlet: &mut RolloutOutlet) {
         let uses = self.pending.remove(item.call_id.as_deref().unwrap_or_default()).unwrap_or_default();
         let parts: Vec<&str> = blocks(&item.output).iter().filter_map(text_of).collect();
         let whole = parts.concat();
@@ -138,7 +138,7 @@ impl Tools {
             let status = EXIT_MARKS.iter().find_map(|mark| number_after(heading(text), mark)).filter(|_| is_marked);
             let weights: Vec<usize> = own.calls.iter().map(|(_, weight)| *weight).collect();
             for ((call, _), share) in own.calls.iter().zip(divided(text, &weights)) {
-                let is_guessed = (!is_marked || own.calls.len() > 1) && !matches!(call.action, Action::Edit(_));
+                let is_guessed = (!is_marked || own.calls.len() > 1) && !matches!(call.action, ToolAction::Edit(_));
                 send(Some(self.as_it_ran(call, text, status)), share, status, is_guessed);
             }
         }
@@ -155,7 +155,7 @@ impl Tools {
             .filter_map(|(mark, key)| Some(format!("{key}{}", number_after(heading(output), mark)?)));
         self.running.extend(keys.map(|key| (key, command.to_owned())));
         Rc::new(ToolCall {
-            action: Action::Run { command: command.to_owned(), is_in_background: true },
+            action: ToolAction::Run { command: command.to_owned(), is_in_background: true },
             ..ToolCall::clone(call)
         })
     }
@@ -164,7 +164,7 @@ impl Tools {
 struct PlannedUse {
     scripted: ScriptedUse,
     cwd: String,
-    deeds: Vec<Deed>,
+    deeds: Vec<ToolDeed>,
     is_follow_up: bool,
 }
 
@@ -184,12 +184,12 @@ fn uses(item: &HistoryItem, source: &str) -> Vec<ScriptedUse> {
     vec![ScriptedUse { tool, arguments }]
 }
 
-fn outcome(call: &Option<Rc<ToolCall>>, text: &str) -> Outcome {
-    if !call.as_ref().is_some_and(|call| matches!(call.action, Action::Delegate { .. })) {
-        return Outcome::Plain;
+fn outcome(call: &Option<Rc<ToolCall>>, text: &str) -> ToolOutcome {
+    if !call.as_ref().is_some_and(|call| matches!(call.action, ToolAction::Delegate { .. })) {
+        return ToolOutcome::Plain;
     }
     let answer: Value = json::parse(text).unwrap_or_default();
-    Outcome::Delegated { agent_id: answer["agent_id"].as_str().map(str::to_owned), tokens: None }
+    ToolOutcome::Delegated { agent_id: answer["agent_id"].as_str().map(str::to_owned), tokens: None }
 }
 
 /// Gives the client's own lines before a command's output, or all of what a script printed.

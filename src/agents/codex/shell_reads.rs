@@ -1,7 +1,7 @@
 //! The files that a command only prints. Codex has no tool for reading, so these commands are its reads.
 
 use crate::model::paths;
-use crate::model::shell::{self, Joint, Step};
+use crate::model::shell::{self, Joint, ShellStep};
 
 pub(super) struct PrintedFile {
     pub(super) path: String,
@@ -36,7 +36,7 @@ pub(super) fn files_printed(command: &str, cwd: &str) -> Option<Vec<PrintedFile>
 }
 
 /// Gives the files that a viewer is given, and the number of lines that it lets through.
-fn viewed<'a>(step: &Step<'a>) -> Option<(Vec<&'a str>, Option<usize>)> {
+fn viewed<'a>(step: &ShellStep<'a>) -> Option<(Vec<&'a str>, Option<usize>)> {
     let (names, lines) = match (step.program(), &step.words[1..]) {
         ("cat" | "nl" | "Get-Content", _) => (step.operands().collect(), None),
         ("sed", ["-n", script, names @ ..]) => {

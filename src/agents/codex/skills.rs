@@ -7,9 +7,9 @@ use super::config;
 use super::instructions::FileSearch;
 use crate::model::paths;
 use crate::model::text::one_line;
-use crate::read::workspace::skills::{Kind, Skill, SkillFile};
+use crate::read::workspace::skills::{Skill, SkillFile, SkillKind};
 use crate::read::workspace::tree::Tree;
-use crate::read::workspace::{Cause, Load, Origin};
+use crate::read::workspace::{Load, SkipCause, Supplier};
 
 const FILE: &str = "SKILL.md";
 const SHARED_FOLDER: &str = ".agents/skills";
@@ -17,9 +17,9 @@ const SHARED_FOLDER: &str = ".agents/skills";
 const DEPTH: usize = 6;
 
 pub(super) fn find(search: &mut FileSearch) -> Vec<Skill> {
-    let in_project = |name: PathBuf| search.folders.iter().map(move |folder| (Origin::Project, folder.join(&name)));
+    let in_project = |name: PathBuf| search.folders.iter().map(move |folder| (Supplier::Project, folder.join(&name)));
     let of_user = search.home.iter().flat_map(|home| [home.join("skills"), search.workspace.home.join(SHARED_FOLDER)]);
-    let roots: Vec<(Origin, PathBuf)> = (of_user.map(|root| (Origin::User, root)))
+    let roots: Vec<(Supplier, PathBuf)> = (of_user.map(|root| (Supplier::User, root)))
         .chain(in_project(Path::new(config::FOLDER).join("skills")))
         .chain(in_project(SHARED_FOLDER.into()))
         .collect();
@@ -49,7 +49,7 @@ fn files_below(tree: &dyn Tree, folder: &Path, depth: usize, seen: &mut HashSet<
         .collect()
 }
 
-fn skill(search: &mut FileSearch, path: &Path, origin: Origin, file: SkillFile) -> Option<Skill> {
+fn skill(search: &mut FileSearch, path: &Path, origin: Supplier, file: SkillFile) -> Option<Skill> {
     let document = search.read(path)?;
     let folder_name = || paths::file_name(paths::parent(&paths::text(path))).to_owned();
     let whole = document.front_matter.text("description").map(|text| one_line(&text));
@@ -58,11 +58,11 @@ fn skill(search: &mut FileSearch, path: &Path, origin: Origin, file: SkillFile) 
     let is_off =
         entries.into_iter().flatten().any(|entry| entry["enabled"] == false && entry["path"] == paths::text(path));
     let cause = is_off
-        .then_some(Cause::SwitchedOff("skills.config"))
-        .or(whole.is_none().then_some(Cause::Lacks("description")));
+        .then_some(SkipCause::SwitchedOff("skills.config"))
+        .or(whole.is_none().then_some(SkipCause::Lacks("description")));
     let whole = whole.unwrap_or_default();
     Some(Skill {
-        kind: Kind::Skill,
+        kind: SkillKind::Skill,
         origin,
         name: document.front_matter.text("name").unwrap_or_else(folder_name),
         alias: None,

@@ -1,37 +1,37 @@
 //! Claude Code's own tools and skills.
 
 use super::namings::Author;
-use super::{Judge, Verdict, skill_source};
+use super::{IdleVerdict, Judge, skill_source};
 use crate::model::Message;
 use crate::read::settings::extras::WORKFLOW;
 use crate::read::workspace::skills::SkillUsage;
-use crate::report::budget::Listing;
+use crate::report::budget::ListingState;
 use crate::startup::client_load::{OptionalTool, bundled_skills, idle_tools};
 
 impl<'a> Judge<'a> {
-    pub(crate) fn tools(&self) -> Vec<Verdict<OptionalTool>> {
+    pub(crate) fn tools(&self) -> Vec<IdleVerdict<OptionalTool>> {
         let (facts, settings) = (self.subject.facts.startup(None), &self.subject.workspace.settings);
         let idle_in = |version| idle_tools(facts, settings, version, &self.usage().used);
         let offered: Vec<OptionalTool> =
             self.usage().sessions.iter().flat_map(|session| idle_in(session.version)).collect();
         let verdict = |tool: OptionalTool| {
             let offers = offered.iter().filter(|own| own.name == tool.name).count();
-            Verdict::new(tool, offers, || self.objection_to_removing(tool.name))
+            IdleVerdict::new(tool, offers, || self.objection_to_removing(tool.name))
         };
         idle_in(Some(self.subject.facts.newest_client)).into_iter().map(verdict).collect()
     }
 
     /// These are to be listed by name, so an instruction that names one can still be followed.
-    pub(crate) fn bundled_skills(&self) -> Vec<Verdict<&'a str>> {
+    pub(crate) fn bundled_skills(&self) -> Vec<IdleVerdict<&'a str>> {
         let (facts, workspace) = (self.subject.facts.startup(None), self.subject.workspace);
         let listings = bundled_skills(facts, &workspace.settings);
         let mut verdicts = Vec::new();
         for ((skill, listing), usage) in facts.bundled_skills.iter().zip(listings).zip(&workspace.bundled_usage) {
             let (name, source) = (skill.name.as_str(), skill_source(&skill.name));
             let is_replaced = workspace.skills.iter().any(|own| own.name == name);
-            if listing == Listing::Described && !is_replaced && !self.usage().used.has_used(&source) {
+            if listing == ListingState::Described && !is_replaced && !self.usage().used.has_used(&source) {
                 let objection = || self.objection_to_shortening(name, *usage);
-                verdicts.push(Verdict::new(name, self.usage().offers_of(&source), objection));
+                verdicts.push(IdleVerdict::new(name, self.usage().offers_of(&source), objection));
             }
         }
         verdicts

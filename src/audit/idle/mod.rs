@@ -10,30 +10,30 @@ mod standing;
 
 use std::cell::OnceCell;
 
-use super::subject::Subject;
-use super::usage::Usage;
+use super::subject::AuditSubject;
+use super::usage::ProjectUsage;
 use crate::model::figure::plural;
 use crate::model::text::Name;
-use crate::model::{Message, Source};
-use crate::read::workspace::agents::Agent;
+use crate::model::{Message, StartupSource};
+use crate::read::workspace::agents::AgentFile;
 use crate::read::workspace::skills::{Skill, SkillUsage, overridden};
-use crate::read::workspace::{Load, Origin};
+use crate::read::workspace::{Load, Supplier};
 use crate::timeline::catalogue::ENOUGH_SESSIONS;
 use namings::{Author, Namings};
 pub(crate) use plugins::Parts;
-pub(crate) use servers::Server;
+pub(crate) use servers::IdleServer;
 pub(crate) use standing::Standing;
 
 const RECENT_DAYS: i64 = 30;
 
 /// What is found of a thing that no session called.
-pub(crate) struct Verdict<T> {
+pub(crate) struct IdleVerdict<T> {
     pub(crate) thing: T,
     /// The number of typed sessions that did without it, or else why it stays on.
     pub(crate) idle_sessions: Result<usize, Message>,
 }
 
-impl<T> Verdict<T> {
+impl<T> IdleVerdict<T> {
     /// Objections are looked for only when enough sessions were offered the thing.
     fn new(thing: T, offers: usize, objection: impl FnOnce() -> Option<Message>) -> Self {
         let reason = if offers < ENOUGH_SESSIONS { Some(too_few(offers)) } else { objection() };
@@ -46,31 +46,35 @@ fn too_few(offers: usize) -> Message {
 }
 
 pub(crate) struct Judge<'a> {
-    subject: &'a Subject<'a>,
+    subject: &'a AuditSubject<'a>,
     namings: OnceCell<Namings<'a>>,
 }
 
 impl<'a> Judge<'a> {
-    pub(crate) fn new(subject: &'a Subject<'a>) -> Self {
+    pub(crate) fn new(subject: &'a AuditSubject<'a>) -> Self {
         Self { subject, namings: OnceCell::new() }
     }
 
     /// The user's and the project's skills and commands whose descriptions are listed.
-    pub(crate) fn skills(&self) -> Vec<Verdict<&'a Skill>> {
+    pub(crate) fn skills(&self) -> Vec<IdleVerdict<&'a Skill>> {
         let listed = self.subject.workspace.skills.iter().filter(|skill| is_own_and_listed(skill.origin, &skill.load));
         let uncalled = listed.filter(|skill| !skill.is_name_only && !self.has_used_skill(skill));
         let verdict = |skill: &'a Skill| {
-            Verdict::new(skill, self.usage().offers_of(&skill_source(&skill.name)), || self.objection_to_hiding(skill))
+            IdleVerdict::new(skill, self.usage().offers_of(&skill_source(&skill.name)), || {
+                self.objection_to_hiding(skill)
+            })
         };
         uncalled.map(verdict).collect()
     }
 
     /// The user's and the project's agents.
-    pub(crate) fn agents(&self) -> Vec<Verdict<&'a Agent>> {
+    pub(crate) fn agents(&self) -> Vec<IdleVerdict<&'a AgentFile>> {
         let listed = self.subject.workspace.agents.iter().filter(|agent| is_own_and_listed(agent.origin, &agent.load));
         let uncalled = listed.filter(|agent| !self.usage().used.has_used(&agent_source(&agent.name)));
-        let verdict = |agent: &'a Agent| {
-            Verdict::new(agent, self.usage().offers_of(&agent_source(&agent.name)), || self.objection_to_denying(agent))
+        let verdict = |agent: &'a AgentFile| {
+            IdleVerdict::new(agent, self.usage().offers_of(&agent_source(&agent.name)), || {
+                self.objection_to_denying(agent)
+            })
         };
         uncalled.map(verdict).collect()
     }
@@ -87,7 +91,7 @@ impl<'a> Judge<'a> {
             .or_else(|| names.find_map(|name| self.namings().of(name, is_other)))
     }
 
-    fn objection_to_denying(&self, agent: &Agent) -> Option<Message> {
+    fn objection_to_denying(&self, agent: &AgentFile) -> Option<Message> {
         if self.subject.facts.startup(None).is_builtin_agent(&agent.name) {
             return Some("Claude Code's own agent of that name would go off with it".into());
         }
@@ -108,7 +112,7 @@ impl<'a> Judge<'a> {
         (days < RECENT_DAYS).then(|| message!("Claude Code recorded a use of it in the last {} days", RECENT_DAYS))
     }
 
-    fn usage(&self) -> &'a Usage {
+    fn usage(&self) -> &'a ProjectUsage {
         self.subject.usage()
     }
 
@@ -117,14 +121,14 @@ impl<'a> Judge<'a> {
     }
 }
 
-fn is_own_and_listed(origin: Origin, load: &Load) -> bool {
-    load.is_startup() && !matches!(origin, Origin::Plugin | Origin::Managed)
+fn is_own_and_listed(origin: Supplier, load: &Load) -> bool {
+    load.is_startup() && !matches!(origin, Supplier::Plugin | Supplier::Managed)
 }
 
-fn skill_source(name: &str) -> Source {
-    Source::Skill(Name::new(name))
+fn skill_source(name: &str) -> StartupSource {
+    StartupSource::Skill(Name::new(name))
 }
 
-fn agent_source(name: &str) -> Source {
-    Source::Agent(Name::new(name))
+fn agent_source(name: &str) -> StartupSource {
+    StartupSource::Agent(Name::new(name))
 }

@@ -5,13 +5,13 @@ use std::path::{Path, PathBuf};
 use foldhash::{HashMap, HashSet};
 use serde_json::Value;
 
-use crate::audit::subject::Subject;
+use crate::audit::subject::AuditSubject;
 use crate::model::Message;
 use crate::model::message::{named, named_path};
 use crate::read::settings::Layer;
-use crate::read::workspace::document::Document;
+use crate::read::workspace::document::MarkdownFile;
 use crate::read::workspace::services::in_tool_names;
-use crate::read::workspace::{Load, Origin, mentions};
+use crate::read::workspace::{Load, Supplier, mentions};
 
 /// These settings install, approve or turn off what they name, which shows no need of it.
 /// Hooks and permission rules are read apart.
@@ -39,11 +39,11 @@ pub(super) struct Author<'a> {
     file: &'a Path,
     /// The plugin that brings it.
     pub(super) plugin: Option<&'a str>,
-    form: Form,
+    form: NamingForm,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Form {
+enum NamingForm {
     /// Instructions, hooks and other settings, in which a name may also be an everyday word.
     Words,
     /// Permission rules and lists of tools, which hold nothing but names.
@@ -52,7 +52,7 @@ enum Form {
 
 impl Author<'_> {
     pub(super) fn is_rule(self) -> bool {
-        self.form == Form::Rules
+        self.form == NamingForm::Rules
     }
 
     pub(super) fn is_users(self) -> bool {
@@ -65,7 +65,7 @@ impl Author<'_> {
     }
 }
 
-struct Text<'a> {
+struct NamingText<'a> {
     author: Author<'a>,
     /// What a sentence calls it.
     label: Message,
@@ -73,8 +73,8 @@ struct Text<'a> {
 }
 
 pub(super) struct Namings<'a> {
-    subject: &'a Subject<'a>,
-    texts: Vec<Text<'a>>,
+    subject: &'a AuditSubject<'a>,
+    texts: Vec<NamingText<'a>>,
     /// The positions of the texts that have a word, so that a name is not looked for in all of them.
     by_word: HashMap<String, Vec<usize>>,
     workflows: Vec<PathBuf>,
@@ -83,7 +83,7 @@ pub(super) struct Namings<'a> {
 }
 
 impl<'a> Namings<'a> {
-    pub(super) fn read(subject: &'a Subject<'a>) -> Self {
+    pub(super) fn read(subject: &'a AuditSubject<'a>) -> Self {
         let mut namings = Self {
             subject,
             texts: Vec::new(),
@@ -119,9 +119,10 @@ impl<'a> Namings<'a> {
         let workspace = self.subject.workspace;
         for hook in &workspace.hooks {
             let file = hook.path.as_deref().unwrap_or(Path::new("--settings"));
-            let plugins = workspace.plugins.iter().filter(|_| hook.origin == Origin::Plugin);
+            let plugins = workspace.plugins.iter().filter(|_| hook.origin == Supplier::Plugin);
             let mut owners = plugins.filter(|plugin| plugin.folder.as_ref().is_some_and(|own| file.starts_with(own)));
-            let author = Author { file, plugin: owners.next().map(|plugin| plugin.name.as_str()), form: Form::Words };
+            let author =
+                Author { file, plugin: owners.next().map(|plugin| plugin.name.as_str()), form: NamingForm::Words };
             self.add(
                 author,
                 message!("a hook in {}", self.label(file)),
@@ -130,7 +131,7 @@ impl<'a> Namings<'a> {
             self.follow(author, file, &hook.command, &|_| true);
         }
         for plugin in &workspace.plugins {
-            let author = Author { file: Path::new(""), plugin: Some(&plugin.name), form: Form::Words };
+            let author = Author { file: Path::new(""), plugin: Some(&plugin.name), form: NamingForm::Words };
             for (_, hooks) in plugin.keys().filter(|(key, _)| *key == "hooks") {
                 self.add(author, message!("a hook of the plugin {}", named(&plugin.id)), &strings(hooks).join("\n"));
             }
@@ -144,16 +145,16 @@ impl<'a> Namings<'a> {
         let values: Vec<&str> = others.flat_map(|(_, value)| strings(value)).collect();
         let rules: Vec<&str> = rules.filter(is_naming).collect();
         let file = layer.path.as_deref().unwrap_or(Path::new("--settings"));
-        self.add(Author { file, plugin: None, form: Form::Words }, self.label(file), &values.join("\n"));
+        self.add(Author { file, plugin: None, form: NamingForm::Words }, self.label(file), &values.join("\n"));
         let label = message!("a permission rule in {}", self.label(file));
-        self.add(Author { file, plugin: None, form: Form::Rules }, label, &rules.join("\n"));
+        self.add(Author { file, plugin: None, form: NamingForm::Rules }, label, &rules.join("\n"));
     }
 
     fn add_documents(&mut self) {
         let workspace = self.subject.workspace;
         let instructions = workspace.instructions.iter().map(|own| (&own.document, &own.load, own.origin, ""));
-        let index = workspace.memory.index.iter().map(|own| (&own.document, &own.load, Origin::Local, ""));
-        let notes = workspace.memory.notes.iter().map(|note| (note, &Load::Startup, Origin::Local, ""));
+        let index = workspace.memory.index.iter().map(|own| (&own.document, &own.load, Supplier::Local, ""));
+        let notes = workspace.memory.notes.iter().map(|note| (note, &Load::Startup, Supplier::Local, ""));
         let skills = workspace.skills.iter().map(|own| (&own.document, &own.load, own.origin, &*own.name));
         let agents = workspace.agents.iter().map(|own| (&own.document, &own.load, own.origin, &*own.name));
         let styles = workspace.output_styles.iter().map(|own| (&own.document, &own.load, own.origin, &*own.name));
@@ -161,17 +162,19 @@ impl<'a> Namings<'a> {
             instructions.chain(index).chain(notes).chain(skills).chain(agents).chain(styles)
         {
             if load.cause().is_none() {
-                self.add_document(document, name.split(':').next().filter(|_| origin == Origin::Plugin));
+                self.add_document(document, name.split(':').next().filter(|_| origin == Supplier::Plugin));
             }
         }
     }
 
-    fn add_document(&mut self, document: &'a Document, plugin: Option<&'a str>) {
+    fn add_document(&mut self, document: &'a MarkdownFile, plugin: Option<&'a str>) {
         let (file, front_matter) = (document.path.as_path(), &document.front_matter);
-        self.add(Author { file, plugin, form: Form::Words }, self.label(file), &document.raw);
+        self.add(Author { file, plugin, form: NamingForm::Words }, self.label(file), &document.raw);
         let tools: Vec<&str> = ["tools", "allowed-tools"].iter().flat_map(|key| front_matter.strings(key)).collect();
-        self.add(Author { file, plugin, form: Form::Rules }, self.label(file), &tools.join("\n"));
-        self.follow(Author { file, plugin, form: Form::Words }, file, &document.raw, &|name| name.ends_with(".md"));
+        self.add(Author { file, plugin, form: NamingForm::Rules }, self.label(file), &tools.join("\n"));
+        self.follow(Author { file, plugin, form: NamingForm::Words }, file, &document.raw, &|name| {
+            name.ends_with(".md")
+        });
     }
 
     /// Adds the files that a text names, such as a hook's script or a section that has moved behind a link.
@@ -210,7 +213,7 @@ impl<'a> Namings<'a> {
         let folders = own.iter().chain(workspace.plugins.iter().flat_map(|plugin| &plugin.folder));
         for path in folders.flat_map(|folder| tree.children(&folder.join("workflows"))) {
             let script = tree.read(&path).unwrap_or_default();
-            let author = Author { file: Path::new(""), plugin: None, form: Form::Words };
+            let author = Author { file: Path::new(""), plugin: None, form: NamingForm::Words };
             self.add(author, self.label(&path), &String::from_utf8_lossy(&script));
             self.workflows.push(path);
         }
@@ -225,7 +228,7 @@ impl<'a> Namings<'a> {
                 None => _ = self.by_word.insert(word.to_owned(), vec![position]),
             }
         }
-        self.texts.push(Text { author, label, lowercase });
+        self.texts.push(NamingText { author, label, lowercase });
     }
 
     fn label(&self, file: &Path) -> Message {

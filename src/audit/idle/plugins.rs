@@ -5,17 +5,17 @@ use std::path::Path;
 use serde_json::Value;
 
 use super::namings::Author;
-use super::servers::{Server, server_source};
-use super::{Judge, Verdict, agent_source, skill_source};
+use super::servers::{IdleServer, server_source};
+use super::{IdleVerdict, Judge, agent_source, skill_source};
 use crate::model::message::named;
 use crate::model::text::is_among;
-use crate::model::{Message, Notices, Source};
+use crate::model::{Message, Notices, StartupSource};
 use crate::read::settings::{Scope, read_object};
-use crate::read::workspace::agents::Agent;
+use crate::read::workspace::agents::AgentFile;
 use crate::read::workspace::plugins::Plugin;
 use crate::read::workspace::services::McpServer;
 use crate::read::workspace::skills::Skill;
-use crate::read::workspace::{Load, Origin, Trigger};
+use crate::read::workspace::{Load, LoadTrigger, Supplier};
 
 /// The keys of a manifest or a marketplace entry that only describe the plugin.
 const DESCRIBING_KEYS: &str = "$schema name displayName version description author homepage repository license \
@@ -30,12 +30,12 @@ const PASSIVE_EXTENSIONS: &str = "md txt png jpg jpeg gif svg";
 pub(crate) struct Parts<'a> {
     pub(crate) plugin: &'a Plugin,
     pub(crate) skills: Vec<&'a Skill>,
-    agents: Vec<&'a Agent>,
+    agents: Vec<&'a AgentFile>,
     servers: Vec<&'a McpServer>,
 }
 
 impl Parts<'_> {
-    fn listed(&self) -> impl Iterator<Item = Source> {
+    fn listed(&self) -> impl Iterator<Item = StartupSource> {
         let skills = self.skills.iter().filter(|skill| skill.load.is_startup()).map(|skill| skill_source(&skill.name));
         let agents = self.agents.iter().map(|agent| agent_source(&agent.name));
         skills.chain(agents).chain(self.servers.iter().map(|server| server_source(&server.name)))
@@ -44,25 +44,26 @@ impl Parts<'_> {
 
 impl<'a> Judge<'a> {
     /// Judges the plugins that have a part which no session called.
-    pub(crate) fn plugins(&self) -> Vec<Verdict<Parts<'a>>> {
+    pub(crate) fn plugins(&self) -> Vec<IdleVerdict<Parts<'a>>> {
         let verdict = |parts: Parts<'a>| {
-            let is_used = |source: Source| self.usage().used.has_used(&source);
+            let is_used = |source: StartupSource| self.usage().used.has_used(&source);
             if parts.skills.iter().any(|skill| self.has_used_skill(skill)) || parts.listed().any(is_used) {
                 let reason = "some of it is in use, and a plugin goes off only as a whole".into();
                 let has_idle_part = !parts.listed().all(is_used);
-                return has_idle_part.then_some(Verdict { thing: parts, idle_sessions: Err(reason) });
+                return has_idle_part.then_some(IdleVerdict { thing: parts, idle_sessions: Err(reason) });
             }
             let offers = parts.listed().map(|source| self.usage().offers_of(&source)).min();
             let offers = offers.unwrap_or(self.usage().sessions.len());
-            Some(Verdict::new(parts.clone(), offers, || self.objection_to_disabling(&parts)))
+            Some(IdleVerdict::new(parts.clone(), offers, || self.objection_to_disabling(&parts)))
         };
         self.enabled_plugins().map(|plugin| self.parts(plugin)).filter_map(verdict).collect()
     }
 
-    pub(crate) fn servers_of_idle_plugins(&self) -> Vec<Verdict<Server<'a>>> {
+    pub(crate) fn servers_of_idle_plugins(&self) -> Vec<IdleVerdict<IdleServer<'a>>> {
         let mut verdicts = Vec::new();
-        for Verdict { thing: parts, idle_sessions } in self.plugins() {
-            let verdict = |server| Verdict { thing: Server::declared(server), idle_sessions: idle_sessions.clone() };
+        for IdleVerdict { thing: parts, idle_sessions } in self.plugins() {
+            let verdict =
+                |server| IdleVerdict { thing: IdleServer::declared(server), idle_sessions: idle_sessions.clone() };
             verdicts.extend(parts.servers.into_iter().map(verdict));
         }
         verdicts
@@ -74,7 +75,7 @@ impl<'a> Judge<'a> {
 
     pub(super) fn parts(&self, plugin: &'a Plugin) -> Parts<'a> {
         let (workspace, prefix) = (self.subject.workspace, format!("{}:", plugin.name));
-        let is_its = |origin: Origin, name: &str| origin == Origin::Plugin && name.starts_with(&prefix);
+        let is_its = |origin: Supplier, name: &str| origin == Supplier::Plugin && name.starts_with(&prefix);
         let agents = workspace.agents.iter().filter(|agent| agent.load.is_startup());
         let servers = workspace.mcp_servers.iter().filter(|server| server.load.is_startup());
         Parts {
@@ -141,7 +142,7 @@ impl<'a> Judge<'a> {
 
     /// `skillOverrides` does not reach a plugin's skills, so none can be typed once the plugin is off.
     fn need_of_skill(&self, skill: &Skill) -> Option<Message> {
-        let is_for_typing = skill.load == Load::OnDemand(Trigger::Typed);
+        let is_for_typing = skill.load == Load::OnDemand(LoadTrigger::Typed);
         let typed = is_for_typing.then(|| message!("its {} is there to be typed", named(format!("/{}", skill.name))));
         typed.or_else(|| self.recent_use(skill.usage))
     }

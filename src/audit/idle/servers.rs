@@ -2,16 +2,16 @@
 
 use std::collections::BTreeSet;
 
-use super::{Judge, Verdict};
+use super::{IdleVerdict, Judge};
 use crate::model::message::named;
-use crate::model::{Message, Source};
+use crate::model::{Message, StartupSource};
 use crate::read::event::server_of;
-use crate::read::workspace::Origin;
+use crate::read::workspace::Supplier;
 use crate::read::workspace::services::{CONNECTOR, McpServer, in_tool_names, undeclared_off_by};
 use crate::timeline::opening::server_name;
 
 #[derive(Clone)]
-pub(crate) struct Server<'a> {
+pub(crate) struct IdleServer<'a> {
     /// As `deniedMcpServers` takes it.
     pub(crate) name: String,
     pub(crate) declaration: Option<&'a McpServer>,
@@ -19,7 +19,7 @@ pub(crate) struct Server<'a> {
     pub(crate) is_name_inferred: bool,
 }
 
-impl<'a> Server<'a> {
+impl<'a> IdleServer<'a> {
     pub(super) fn declared(declaration: &'a McpServer) -> Self {
         Self { name: declaration.name.clone(), declaration: Some(declaration), is_name_inferred: false }
     }
@@ -38,22 +38,22 @@ impl<'a> Server<'a> {
 
 impl<'a> Judge<'a> {
     /// All but those of plugins, which go off with their plugin or not at all.
-    pub(crate) fn servers(&self) -> Vec<Verdict<Server<'a>>> {
+    pub(crate) fn servers(&self) -> Vec<IdleVerdict<IdleServer<'a>>> {
         let running = self.subject.workspace.mcp_servers.iter().filter(|server| server.load.is_startup());
-        let declared = running.filter(|server| server.origin != Origin::Plugin).map(Server::declared);
+        let declared = running.filter(|server| server.origin != Supplier::Plugin).map(IdleServer::declared);
         let all = declared.chain(self.undeclared());
         let uncalled = all.filter(|server| !self.usage().used.has_used(&server_source(&server.name)));
-        let verdict = |server: Server<'a>| {
+        let verdict = |server: IdleServer<'a>| {
             let offers = self.usage().offers_of(&server_source(&server.name));
-            Verdict::new(server.clone(), offers, || self.objection_to_stopping(&server))
+            IdleVerdict::new(server.clone(), offers, || self.objection_to_stopping(&server))
         };
         uncalled.map(verdict).collect()
     }
 
-    pub(super) fn objection_to_stopping(&self, server: &Server) -> Option<Message> {
+    pub(super) fn objection_to_stopping(&self, server: &IdleServer) -> Option<Message> {
         let connector = server.name.strip_prefix(CONNECTOR);
         match server.declaration {
-            Some(declared) if declared.origin == Origin::Managed => Some("your organisation provides it".into()),
+            Some(declared) if declared.origin == Supplier::Managed => Some("your organisation provides it".into()),
             None if connector.is_none() => Some("no file here declares it, so what else it does is unknown".into()),
             Some(declared) => self.stand_in(declared).or_else(|| self.namings().of(&server.name, |_| true)),
             None => self.namings().of(connector?, |_| true),
@@ -66,7 +66,7 @@ impl<'a> Judge<'a> {
     }
 
     /// The servers of the latest typed session that no file declares and no setting turns off.
-    fn undeclared(&self) -> Vec<Server<'a>> {
+    fn undeclared(&self) -> Vec<IdleServer<'a>> {
         let Some(latest) = self.usage().sessions.first().map(|session| &session.catalogue) else { return Vec::new() };
         let workspace = self.subject.workspace;
         let with_tools = latest.listed_tools.iter().flatten().filter_map(|tool| server_of(tool));
@@ -79,12 +79,12 @@ impl<'a> Judge<'a> {
         spellings.iter().map(|spelling| self.spelt(spelling)).collect()
     }
 
-    fn spelt(&self, spelling: &str) -> Server<'a> {
+    fn spelt(&self, spelling: &str) -> IdleServer<'a> {
         let recorded = self.usage().sessions.iter().flat_map(|session| &session.catalogue.instructing_servers);
-        Server::undeclared(spelling, recorded)
+        IdleServer::undeclared(spelling, recorded)
     }
 }
 
-pub(super) fn server_source(name: &str) -> Source {
-    Source::Server(server_name(name))
+pub(super) fn server_source(name: &str) -> StartupSource {
+    StartupSource::Server(server_name(name))
 }

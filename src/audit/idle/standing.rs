@@ -2,11 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use super::{Judge, Server, is_own_and_listed};
+use super::{IdleServer, Judge, is_own_and_listed};
 use crate::model::Message;
 use crate::read::settings::extras::{Extra, ExtraKind};
 use crate::read::workspace::services::{CONNECTOR, in_tool_names};
-use crate::read::workspace::{Load, Origin};
+use crate::read::workspace::{Load, Supplier};
 
 /// Of the standings in several projects, the greatest holds for all.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -53,14 +53,14 @@ impl Judge<'_> {
     }
 
     fn standing_of_server(&self, spelling: &str, server_names: &BTreeSet<String>) -> Option<Standing> {
-        let of_running = |server: Server| Standing::unless(self.objection_to_stopping(&server), &server.name);
+        let of_running = |server: IdleServer| Standing::unless(self.objection_to_stopping(&server), &server.name);
         let all = self.subject.workspace.mcp_servers.iter();
-        let declared = all.filter(|own| own.origin != Origin::Plugin && in_tool_names(&own.name) == spelling);
+        let declared = all.filter(|own| own.origin != Supplier::Plugin && in_tool_names(&own.name) == spelling);
         let standings = declared.map(|server| match server.load {
-            Load::Startup => of_running(Server::declared(server)),
+            Load::Startup => of_running(IdleServer::declared(server)),
             _ => Standing::Off,
         });
-        let undeclared = Server::undeclared(spelling, server_names.iter());
+        let undeclared = IdleServer::undeclared(spelling, server_names.iter());
         let is_known_connector = undeclared.name.starts_with(CONNECTOR) && !undeclared.is_name_inferred;
         standings.max().or_else(|| is_known_connector.then(|| of_running(undeclared)))
     }

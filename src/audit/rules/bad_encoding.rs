@@ -1,13 +1,13 @@
 use super::Check;
-use crate::audit::draft::{Draft, Place};
-use crate::audit::subject::Subject;
-use crate::prose::document::Document;
-use crate::read::workspace::Cause;
+use crate::audit::draft::{DraftFinding, FindingPlace};
+use crate::audit::subject::AuditSubject;
+use crate::prose::document::ProseDocument;
+use crate::read::workspace::SkipCause;
 use crate::read::workspace::document::Encoding;
-use crate::report::audit::{Remedy, Rule, Severity};
+use crate::report::audit::{AuditRule, RemedyKind, Severity};
 
 pub(super) const CHECK: Check = Check {
-    rule: Rule::BadEncoding,
+    rule: AuditRule::BadEncoding,
     severity: Severity::Error,
     summary: "A file that is not UTF-8",
     what: "A file saved as UTF-16, or in a legacy encoding such as Windows-1252 or GBK, and front \
@@ -22,17 +22,21 @@ pub(super) const CHECK: Check = Check {
 
 const HELP: &str = "save the file as UTF-8";
 
-fn find(subject: &Subject) -> Vec<Draft> {
-    let check = |document: &Document| {
+fn find(subject: &AuditSubject) -> Vec<DraftFinding> {
+    let check = |document: &ProseDocument| {
         let draft = match document.encoding {
             Encoding::Utf8 if document.source.starts_with("---\r") && !document.source.contains('\n') => {
                 let message = "the lines of this file end in CR alone, so its front matter is read as text";
-                Place::file(&document.path).report(message, Remedy::Update, "save the file with LF or CRLF line ends")
+                FindingPlace::file(&document.path).report(
+                    message,
+                    RemedyKind::Update,
+                    "save the file with LF or CRLF line ends",
+                )
             }
             Encoding::Utf8 => return None,
-            Encoding::Utf16 => Place::file(&document.path).report(
+            Encoding::Utf16 => FindingPlace::file(&document.path).report(
                 "this file is UTF-16, which the model gets as noise",
-                Remedy::Update,
+                RemedyKind::Update,
                 HELP,
             ),
             Encoding::Invalid { line } => {
@@ -40,9 +44,9 @@ fn find(subject: &Subject) -> Vec<Draft> {
                 let first = at + document.source[at..].find(char::REPLACEMENT_CHARACTER)?;
                 let count = document.source.matches(char::REPLACEMENT_CHARACTER).count();
                 let message = message!("this file is not UTF-8, so the model cannot read {} of its characters", count);
-                Place::at(document, first..first + char::REPLACEMENT_CHARACTER.len_utf8()).report(
+                FindingPlace::at(document, first..first + char::REPLACEMENT_CHARACTER.len_utf8()).report(
                     message,
-                    Remedy::Update,
+                    RemedyKind::Update,
                     HELP,
                 )
             }
@@ -52,7 +56,7 @@ fn find(subject: &Subject) -> Vec<Draft> {
     subject
         .documents
         .iter()
-        .filter(|document| matches!(document.load.cause(), None | Some(Cause::Lacks(_))))
+        .filter(|document| matches!(document.load.cause(), None | Some(SkipCause::Lacks(_))))
         .filter_map(check)
         .collect()
 }

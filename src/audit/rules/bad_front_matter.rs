@@ -1,16 +1,16 @@
 use super::Check;
-use crate::audit::draft::{Draft, Place};
-use crate::audit::subject::Subject;
+use crate::audit::draft::{DraftFinding, FindingPlace};
+use crate::audit::subject::AuditSubject;
 use crate::audit::yaml;
 use crate::model::Message;
 use crate::model::text::Words;
-use crate::prose::document::{Document, Kind};
+use crate::prose::document::{DocumentKind, ProseDocument};
 use crate::prose::outline::range_of;
-use crate::read::workspace::{Cause, Load};
-use crate::report::audit::{Remedy, Rule, Severity};
+use crate::read::workspace::{Load, SkipCause};
+use crate::report::audit::{AuditRule, RemedyKind, Severity};
 
 pub(super) const CHECK: Check = Check {
-    rule: Rule::BadFrontMatter,
+    rule: AuditRule::BadFrontMatter,
     severity: Severity::Error,
     summary: "Front matter that Claude Code silently misreads",
     what: "YAML that is still invalid after Claude Code's second try; front matter that is not on the first line, is \
@@ -26,11 +26,11 @@ pub(super) const CHECK: Check = Check {
 /// Front matter that starts below this line was not meant as such.
 const LATEST_START: usize = 6;
 
-fn find(subject: &Subject) -> Vec<Draft> {
-    let is_read = |document: &&Document| {
-        document.is_markdown && matches!(document.load.cause(), None | Some(Cause::Lacks(_) | Cause::Empty))
+fn find(subject: &AuditSubject) -> Vec<DraftFinding> {
+    let is_read = |document: &&ProseDocument| {
+        document.is_markdown && matches!(document.load.cause(), None | Some(SkipCause::Lacks(_) | SkipCause::Empty))
     };
-    let check = |document: &Document| {
+    let check = |document: &ProseDocument| {
         let draft = misread(subject, document)?;
         // The model reads a note as it is written.
         Some(if document.is_note() { draft.severity(Severity::Warning) } else { draft })
@@ -44,12 +44,13 @@ fn find(subject: &Subject) -> Vec<Draft> {
         .collect()
 }
 
-fn misread(subject: &Subject, document: &Document) -> Option<Draft> {
+fn misread(subject: &AuditSubject, document: &ProseDocument) -> Option<DraftFinding> {
     let front_matter = &document.front_matter;
     let yaml = document.text(&front_matter.range);
-    let has_keys = !matches!(document.kind, Kind::Instructions | Kind::Import | Kind::Index);
-    let report =
-        |line, message: Message, help: &'static str| Place::line(document, line).report(message, Remedy::Update, help);
+    let has_keys = !matches!(document.kind, DocumentKind::Instructions | DocumentKind::Import | DocumentKind::Index);
+    let report = |line, message: Message, help: &'static str| {
+        FindingPlace::line(document, line).report(message, RemedyKind::Update, help)
+    };
     if !front_matter.is_present() {
         let Some((line, yaml)) = unrecognised(document).filter(|_| has_keys) else { return unlisted_agent(document) };
         let cause = if line == 1 { "it is never closed" } else { "it does not start on the first line" };
@@ -71,7 +72,7 @@ fn misread(subject: &Subject, document: &Document) -> Option<Draft> {
         );
         report(1, message, "remove the --- on the first line")
     } else if let Some(error) = front_matter.error.as_ref().filter(|_| has_keys) {
-        let loss = if document.kind == Kind::Agent { "the agent is not listed" } else { "every key is lost" };
+        let loss = if document.kind == DocumentKind::Agent { "the agent is not listed" } else { "every key is lost" };
         let help = "put the value in double quotes, or make it a block with |";
         report(
             error.line.min(document.line_of(front_matter.range.end)),
@@ -87,9 +88,9 @@ fn misread(subject: &Subject, document: &Document) -> Option<Draft> {
 }
 
 /// Any further key of a skill's could change when it loads or what it may do, once it can be read.
-fn only_describes(document: &Document) -> bool {
+fn only_describes(document: &ProseDocument) -> bool {
     let mut keys = document.text(&document.front_matter.range).lines().filter(|line| yaml::starts_entry(line));
-    matches!(document.kind, Kind::Skill | Kind::Command)
+    matches!(document.kind, DocumentKind::Skill | DocumentKind::Command)
         && keys.all(|line| ["name:", "description:", "argument-hint:"].iter().any(|key| line.starts_with(key)))
 }
 
@@ -106,7 +107,7 @@ fn is_prose(yaml: &str) -> bool {
 }
 
 /// The line and text of what was meant as front matter, and is not taken for it.
-pub(super) fn unrecognised(document: &Document) -> Option<(usize, &str)> {
+pub(super) fn unrecognised(document: &ProseDocument) -> Option<(usize, &str)> {
     if document.front_matter.is_present() {
         return None;
     }
@@ -118,31 +119,34 @@ pub(super) fn unrecognised(document: &Document) -> Option<(usize, &str)> {
 }
 
 /// In valid YAML, ` #` starts a comment.
-fn cut_description(document: &Document) -> Option<Draft> {
+fn cut_description(document: &ProseDocument) -> Option<DraftFinding> {
     let read =
         document.front_matter.text("description").filter(|_| !document.is_instructions() && !document.is_memory())?;
     let line = document.line_range(document.line_of_field(&["description"]));
     let value = document.text(&line).split_once(':')?.1.trim();
     let lost = value.strip_prefix(&read)?.trim_start().strip_prefix('#').filter(|rest| !rest.starts_with(' '))?;
-    let place = Place::at(document, range_of(lost, &document.source));
+    let place = FindingPlace::at(document, range_of(lost, &document.source));
     let draft = place.report(
         "the description ends at the #, which starts a YAML comment",
-        Remedy::Update,
+        RemedyKind::Update,
         "put the value in double quotes",
     );
     let quoting = document.replace(range_of(value, &document.source), yaml::quoted(value));
     Some(draft.severity(Severity::Warning).mend([quoting]))
 }
 
-fn unlisted_agent(document: &Document) -> Option<Draft> {
-    let Load::Never(Cause::Lacks(key)) = &document.load else { return None };
+fn unlisted_agent(document: &ProseDocument) -> Option<DraftFinding> {
+    let Load::Never(SkipCause::Lacks(key)) = &document.load else { return None };
     // Shared notes often lie beside the agents.
     let is_agent =
         document.front_matter.is_present() && document.entry(&["name", "description", "tools", "model"]).is_some();
     let is_beside = document.path.parent().is_some_and(|folder| folder.ends_with("agents"));
     let is_note = !is_beside || document.name.starts_with('_') || !document.name.contains(char::is_lowercase);
     let message = message!("this agent is not listed: its front matter has no `{}`", key);
-    let draft =
-        Place::line(document, 1).report(message, Remedy::Update, "give it front matter with both name and description");
+    let draft = FindingPlace::line(document, 1).report(
+        message,
+        RemedyKind::Update,
+        "give it front matter with both name and description",
+    );
     if is_agent { Some(draft) } else { (!is_note).then(|| draft.severity(Severity::Warning)) }
 }

@@ -2,17 +2,17 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 use super::Check;
-use crate::audit::draft::{Draft, Place};
-use crate::audit::subject::Subject;
+use crate::audit::draft::{DraftFinding, FindingPlace};
+use crate::audit::subject::AuditSubject;
 use crate::model::message::{named_path, quoted};
 use crate::model::text::is_among;
-use crate::prose::document::Document;
+use crate::prose::document::ProseDocument;
 use crate::prose::wording::Wording;
 use crate::prose::words::is_han;
-use crate::report::audit::{Remedy, Rule, Severity};
+use crate::report::audit::{AuditRule, RemedyKind, Severity};
 
 pub(super) const CHECK: Check = Check {
-    rule: Rule::ConflictingRules,
+    rule: AuditRule::ConflictingRules,
     severity: Severity::Note,
     summary: "\"Always X\" against \"never X\"",
     what: "An order and a prohibition of the same thing, in instructions or memory notes that can be in the window \
@@ -56,22 +56,22 @@ const EVERYWHERE: &str = "in this project|in this repo*|in this codebase|anywher
 const MOST_WORDS: usize = 16;
 const STEM_LETTERS: usize = 6;
 
-struct Order<'a> {
-    document: &'a Document,
+struct WrittenOrder<'a> {
+    document: &'a ProseDocument,
     range: Range<usize>,
     forbids: bool,
     words: Vec<String>,
 }
 
-fn find(subject: &Subject) -> Vec<Draft> {
+fn find(subject: &AuditSubject) -> Vec<DraftFinding> {
     let documents = subject.instructions().chain(subject.index()).chain(subject.notes());
-    let orders: Vec<Order> =
+    let orders: Vec<WrittenOrder> =
         documents.flat_map(|document| document.sentences().filter_map(move |range| order(document, range))).collect();
     let mut prohibitions: HashMap<&[String], usize> = HashMap::new();
     for (position, order) in orders.iter().enumerate().filter(|(_, order)| order.forbids) {
         prohibitions.entry(&order.words).or_insert(position);
     }
-    let conflict = |(position, order): (usize, &Order)| {
+    let conflict = |(position, order): (usize, &WrittenOrder)| {
         // "Never use tabs" also rules out "always use tabs for indentation".
         let can_end = |&length: &usize| {
             order
@@ -102,7 +102,7 @@ fn gist(sentence: &str) -> &str {
     end.filter(|&end| !Wording::of(&text[end..]).has(CONDITIONS)).map_or(text, |end| &text[..end])
 }
 
-fn order(document: &Document, range: Range<usize>) -> Option<Order<'_>> {
+fn order(document: &ProseDocument, range: Range<usize>) -> Option<WrittenOrder<'_>> {
     let wording = Wording::of(gist(document.text(&range)));
     let forbids = wording.has(NEVER);
     let (before, after) = wording.split_at(if forbids { NEVER } else { ALWAYS })?;
@@ -112,16 +112,16 @@ fn order(document: &Document, range: Range<usize>) -> Option<Order<'_>> {
     // French puts the verb first: "utilise toujours X".
     let words: Vec<String> = before.words().chain(after.words()).filter(|word| !is_filler(word)).map(stem).collect();
     let is_whole = after.words().next().is_some() && !document.text(&range).ends_with([':', '：']);
-    (is_whole && (1..=MOST_WORDS).contains(&words.len())).then_some(Order { document, range, forbids, words })
+    (is_whole && (1..=MOST_WORDS).contains(&words.len())).then_some(WrittenOrder { document, range, forbids, words })
 }
 
-fn report(subject: &Subject, first: &Order, second: &Order) -> Draft {
+fn report(subject: &AuditSubject, first: &WrittenOrder, second: &WrittenOrder) -> DraftFinding {
     let there = format!("{}:{}", subject.short(&first.document.path), first.document.line_of(first.range.start));
     let message =
         message!("this contradicts {} in {}", quoted(first.document.text(&first.range), 60), named_path(&there));
-    Place::at(second.document, second.range.clone()).report(
+    FindingPlace::at(second.document, second.range.clone()).report(
         message,
-        Remedy::Merge,
+        RemedyKind::Merge,
         "keep one, or say when each applies",
     )
 }

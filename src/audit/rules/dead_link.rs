@@ -2,19 +2,19 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use super::Check;
-use crate::audit::draft::{Draft, Place};
+use crate::audit::draft::{DraftFinding, FindingPlace};
 use crate::audit::memory::{self, Names};
-use crate::audit::subject::Subject;
+use crate::audit::subject::AuditSubject;
 use crate::model::message::named;
 use crate::model::paths;
 use crate::model::text::is_among;
-use crate::prose::document::Document;
+use crate::prose::document::ProseDocument;
 use crate::prose::outline::Link;
 use crate::prose::wording::{Wording, slip_of};
-use crate::report::audit::{Remedy, Rule, Severity};
+use crate::report::audit::{AuditRule, RemedyKind, Severity};
 
 pub(super) const CHECK: Check = Check {
-    rule: Rule::DeadLink,
+    rule: AuditRule::DeadLink,
     severity: Severity::Warning,
     summary: "A link in memory that leads to nothing",
     what: "A Markdown or `[[wiki]]` link, in the index or a note, to a file that does not exist. A wiki link may use a \
@@ -30,7 +30,7 @@ pub(super) const CHECK: Check = Check {
 const STILL_TO_WRITE: &str = "todo|tbd|wip|to write|to be written|to create|to be created|to come|not written|not yet|unwritten|\
     planned|stub|placeholder|a ecrire|a rediger|a creer|a venir|a faire|pas encore|待写|待寫|待补|待補|待建|待创建|待编写|未写|尚未";
 
-fn find(subject: &Subject) -> Vec<Draft> {
+fn find(subject: &AuditSubject) -> Vec<DraftFinding> {
     let names = Names::of(subject);
     let files: Vec<String> =
         subject.notes().map(|note| paths::file_name(&paths::text(&note.path)).to_owned()).collect();
@@ -57,7 +57,7 @@ fn find(subject: &Subject) -> Vec<Draft> {
                 None => "write the note, mark the link with (to write), or delete it".into(),
             };
             let message = message!("the link to {} leads to nothing", named(&target));
-            let draft = Place::at(document, link.range.clone()).report(message, Remedy::Update, help);
+            let draft = FindingPlace::at(document, link.range.clone()).report(message, RemedyKind::Update, help);
             let may_be_unwritten = link.is_wiki && document.is_note();
             drafts.push(if may_be_unwritten { draft.severity(Severity::Note) } else { draft });
         }
@@ -65,7 +65,7 @@ fn find(subject: &Subject) -> Vec<Draft> {
     drafts
 }
 
-fn is_dead(subject: &Subject, names: &Names, document: &Document, link: &Link, target: &str) -> bool {
+fn is_dead(subject: &AuditSubject, names: &Names, document: &ProseDocument, link: &Link, target: &str) -> bool {
     let folder = document.path.parent().unwrap_or(Path::new(""));
     let bases = [folder, &subject.workspace.memory.folder, &subject.root];
     let is_file = bases.iter().any(|base| subject.exists(&base.join(target)));
@@ -96,7 +96,7 @@ fn is_dead(subject: &Subject, names: &Names, document: &Document, link: &Link, t
     target.contains(['.', '/']) && !is_found && !is_elsewhere
 }
 
-fn is_marked(document: &Document, link: &Link) -> bool {
+fn is_marked(document: &ProseDocument, link: &Link) -> bool {
     let line = document.line_range(document.line_of(link.range.start));
     let start = document.source.ceil_char_boundary(link.range.start.saturating_sub(300)).max(line.start);
     let end = document.source.floor_char_boundary(link.range.end + 300).min(line.end).max(link.range.end);

@@ -2,18 +2,18 @@ use std::cell::LazyCell;
 use std::collections::BTreeSet;
 
 use super::Check;
-use crate::audit::draft::{Draft, Place};
-use crate::audit::subject::Subject;
+use crate::audit::draft::{DraftFinding, FindingPlace};
+use crate::audit::subject::AuditSubject;
 use crate::model::Message;
-use crate::prose::document::Document;
-use crate::prose::outline::{Form, Passage};
-use crate::prose::tree::{self, Entry, is_path};
+use crate::prose::document::ProseDocument;
+use crate::prose::outline::{Passage, PassageForm};
+use crate::prose::tree::{self, DrawnEntry, is_path};
 use crate::prose::wording::Wording;
 use crate::read::project_facts::tasks::manifest_words;
-use crate::report::audit::{Remedy, Rule, Severity};
+use crate::report::audit::{AuditRule, RemedyKind, Severity};
 
 pub(super) const CHECK: Check = Check {
-    rule: Rule::DerivableContent,
+    rule: AuditRule::DerivableContent,
     severity: Severity::Warning,
     summary: "A folder tree or a dependency list",
     what: "A folder tree, or a list of dependencies, of five entries or more in a file that always loads. A tree in \
@@ -30,11 +30,12 @@ const FEWEST_ENTRIES: usize = 5;
 const LISTS_FOLDERS: &str = "the model lists folders when it needs them";
 const DEPENDENCY_HEADINGS: &str = "dependencies|dependances|libraries|bibliotheques|依赖|依賴";
 
-fn find(subject: &Subject) -> Vec<Draft> {
+fn find(subject: &AuditSubject) -> Vec<DraftFinding> {
     let manifests = LazyCell::new(|| manifest_words(subject.project.listing()));
     let mut drafts = Vec::new();
     for document in subject.instructions().filter(|document| document.is_always_loaded() && document.is_markdown) {
-        let blocks = document.outline.passages.iter().filter(|passage| !matches!(passage.form, Form::Entry { .. }));
+        let blocks =
+            document.outline.passages.iter().filter(|passage| !matches!(passage.form, PassageForm::Entry { .. }));
         drafts.extend(
             blocks.filter_map(|block| tree(subject, document, block).or_else(|| manifest(subject, document, block))),
         );
@@ -72,7 +73,7 @@ fn find(subject: &Subject) -> Vec<Draft> {
     drafts
 }
 
-fn tree(subject: &Subject, document: &Document, block: &Passage) -> Option<Draft> {
+fn tree(subject: &AuditSubject, document: &ProseDocument, block: &Passage) -> Option<DraftFinding> {
     let text = document.text(&block.range);
     let entries = tree::entries(document, block).filter(|entries| entries.len() >= FEWEST_ENTRIES)?;
     let paths = entries.iter().filter(|entry| is_path(entry.name)).count();
@@ -84,28 +85,30 @@ fn tree(subject: &Subject, document: &Document, block: &Passage) -> Option<Draft
     }
     let explained = entries.iter().filter(|entry| !entry.remark.is_empty()).count();
     let message = tree_message(entries.len());
-    let place = Place::at(document, block.range.clone());
+    let place = FindingPlace::at(document, block.range.clone());
     let draft = if explained * 3 < entries.len() {
-        place.report(message, Remedy::Delete, LISTS_FOLDERS)
+        place.report(message, RemedyKind::Delete, LISTS_FOLDERS)
     } else {
         place
-            .report(message, Remedy::Update, "keep only the entries whose purpose their name does not tell")
+            .report(message, RemedyKind::Update, "keep only the entries whose purpose their name does not tell")
             .severity(Severity::Note)
     };
     Some(draft.stake(subject.tokens(text)))
 }
 
 /// A tree written as a list within a list, of nothing but names.
-fn nested_lists(subject: &Subject, document: &Document) -> Vec<Draft> {
+fn nested_lists(subject: &AuditSubject, document: &ProseDocument) -> Vec<DraftFinding> {
     let name = |passage: &Passage| document.text(&passage.range).trim_matches(['`', '*']);
     let is_entry = |passage: &Passage| {
-        matches!(passage.form, Form::Entry { .. }) && !name(passage).contains(' ') && is_path(name(passage))
+        matches!(passage.form, PassageForm::Entry { .. }) && !name(passage).contains(' ') && is_path(name(passage))
     };
-    let is_nested = |passage: &Passage| matches!(passage.form, Form::Entry { is_nested: true, .. });
+    let is_nested = |passage: &Passage| matches!(passage.form, PassageForm::Entry { is_nested: true, .. });
     let report = |run: &[Passage]| {
         let range = run[0].range.start..run[run.len() - 1].range.end;
         let tokens = subject.tokens(document.text(&range));
-        Place::at(document, range).report(tree_message(run.len()), Remedy::Delete, LISTS_FOLDERS).stake(tokens)
+        FindingPlace::at(document, range)
+            .report(tree_message(run.len()), RemedyKind::Delete, LISTS_FOLDERS)
+            .stake(tokens)
     };
     let runs = document.outline.passages.split(|passage| !is_entry(passage));
     let is_tree = |run: &&[Passage]| run.len() >= FEWEST_ENTRIES && !is_nested(&run[0]) && run.iter().any(is_nested);
@@ -116,19 +119,19 @@ fn tree_message(entries: usize) -> Message {
     message!("this folder tree of {} entries can be read off the disk", entries)
 }
 
-fn is_on_disk(subject: &Subject, entries: &[Entry]) -> bool {
-    let is_there = |entry: &&Entry| subject.project.has_path_ending(entry.name.trim_end_matches('/'));
+fn is_on_disk(subject: &AuditSubject, entries: &[DrawnEntry]) -> bool {
+    let is_there = |entry: &&DrawnEntry| subject.project.has_path_ending(entry.name.trim_end_matches('/'));
     entries.iter().filter(is_there).count() * 2 >= entries.len()
 }
 
 /// A manifest's own syntax, pasted into a code block.
-fn manifest(subject: &Subject, document: &Document, block: &Passage) -> Option<Draft> {
+fn manifest(subject: &AuditSubject, document: &ProseDocument, block: &Passage) -> Option<DraftFinding> {
     let text = document.text(&block.range);
     let is_labelled =
         text.contains("ependencies") || Wording::of(document.text(&block.heading)).has(DEPENDENCY_HEADINGS);
     let names: BTreeSet<String> =
         text.lines().filter_map(bare_name).filter(|(_, has_version)| *has_version).map(|(name, _)| name).collect();
-    let is_list = is_labelled && matches!(block.form, Form::Code { .. }) && names.len() >= FEWEST_ENTRIES;
+    let is_list = is_labelled && matches!(block.form, PassageForm::Code { .. }) && names.len() >= FEWEST_ENTRIES;
     is_list.then(|| dependencies(subject, document, block.range.clone(), names.len()))
 }
 
@@ -144,9 +147,14 @@ fn bare_name(entry: &str) -> Option<(String, bool)> {
     versions.iter().all(|word| is_version(word)).then(|| (name.unwrap_or(first).to_lowercase(), !versions.is_empty()))
 }
 
-fn dependencies(subject: &Subject, document: &Document, range: std::ops::Range<usize>, count: usize) -> Draft {
+fn dependencies(
+    subject: &AuditSubject,
+    document: &ProseDocument,
+    range: std::ops::Range<usize>,
+    count: usize,
+) -> DraftFinding {
     let message = message!("this list of {} dependencies repeats what a manifest says", count);
     let help = "name only the choices that the model could get wrong, with their reason";
     let tokens = subject.tokens(document.text(&range));
-    Place::at(document, range).report(message, Remedy::Delete, help).stake(tokens)
+    FindingPlace::at(document, range).report(message, RemedyKind::Delete, help).stake(tokens)
 }

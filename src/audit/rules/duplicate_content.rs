@@ -1,22 +1,22 @@
 use std::ops::Range;
 
 use super::Check;
-use crate::audit::draft::{Draft, Place};
-use crate::audit::subject::Subject;
+use crate::audit::draft::{DraftFinding, FindingPlace};
+use crate::audit::subject::AuditSubject;
 use crate::model::Tokens;
 use crate::model::message::named_path;
-use crate::patch::Edit;
-use crate::prose::document::{Document, Kind};
-use crate::prose::likeness::{Fingerprint, Seen};
+use crate::patch::FileEdit;
+use crate::prose::document::{DocumentKind, ProseDocument};
+use crate::prose::likeness::{Fingerprint, SeenText};
 use crate::prose::links;
-use crate::prose::outline::{Form, Passage};
+use crate::prose::outline::{Passage, PassageForm};
 use crate::read::audience::Audience;
-use crate::read::workspace::Origin;
+use crate::read::workspace::Supplier;
 use crate::read::workspace::markdown::Section;
-use crate::report::audit::{Remedy, Rule, Severity};
+use crate::report::audit::{AuditRule, RemedyKind, Severity};
 
 pub(super) const CHECK: Check = Check {
-    rule: Rule::DuplicateContent,
+    rule: AuditRule::DuplicateContent,
     severity: Severity::Warning,
     summary: "Passages or notes that nearly repeat one another",
     what: "A passage that nearly repeats an earlier one which is in the window at the same time, and a memory note \
@@ -38,33 +38,37 @@ const FEWEST_WORDS_TO_WARN: usize = 20;
 pub(in crate::audit) const AT_STARTUP: Check =
     Check { find: |subject| repeated_passages(subject, at_startup(subject)), ..CHECK };
 
-fn find(subject: &Subject) -> Vec<Draft> {
+fn find(subject: &AuditSubject) -> Vec<DraftFinding> {
     let sometimes = subject.instructions().chain(subject.index()).filter(|document| !document.is_always_loaded());
-    let others = subject.about_project().filter(|document| !document.is_instructions() && document.kind != Kind::Index);
+    let others =
+        subject.about_project().filter(|document| !document.is_instructions() && document.kind != DocumentKind::Index);
     let mut drafts = repeated_passages(subject, at_startup(subject).chain(sometimes).chain(others));
     drafts.extend(repeated_notes(subject));
     drafts
 }
 
-fn at_startup<'a>(subject: &'a Subject) -> impl Iterator<Item = &'a Document> {
+fn at_startup<'a>(subject: &'a AuditSubject) -> impl Iterator<Item = &'a ProseDocument> {
     subject.instructions().chain(subject.index()).filter(|document| document.is_always_loaded())
 }
 
 /// Two files that load on demand may never meet, so each is held only against those that always load.
-fn repeated_passages<'a>(subject: &Subject, documents: impl Iterator<Item = &'a Document>) -> Vec<Draft> {
-    let mut seen = Seen::default();
+fn repeated_passages<'a>(
+    subject: &AuditSubject,
+    documents: impl Iterator<Item = &'a ProseDocument>,
+) -> Vec<DraftFinding> {
+    let mut seen = SeenText::default();
     let mut drafts = Vec::new();
     for document in documents.filter(|document| document.is_markdown) {
         let mut repeats = Vec::new();
         for (position, passage) in
-            document.outline.passages.iter().filter(|passage| passage.form != Form::Heading).enumerate()
+            document.outline.passages.iter().filter(|passage| passage.form != PassageForm::Heading).enumerate()
         {
             let print = Fingerprint::of(document.text(&passage.range));
-            if print.words < FEWEST_WORDS_TO_COMPARE || passage.form == Form::TableHead {
+            if print.words < FEWEST_WORDS_TO_COMPARE || passage.form == PassageForm::TableHead {
                 continue;
             }
             if let Some(&(original, earlier)) = seen.like(&print) {
-                repeats.push(Repeat { position, passage, words: print.words, original, earlier });
+                repeats.push(RepeatedPassage { position, passage, words: print.words, original, earlier });
             } else if document.is_always_loaded() {
                 seen.add(print, (document, passage));
             }
@@ -75,16 +79,16 @@ fn repeated_passages<'a>(subject: &Subject, documents: impl Iterator<Item = &'a 
     drafts
 }
 
-struct Repeat<'a> {
+struct RepeatedPassage<'a> {
     position: usize,
     passage: &'a Passage,
     words: usize,
-    original: &'a Document,
+    original: &'a ProseDocument,
     earlier: &'a Passage,
 }
 
-fn report(subject: &Subject, document: &Document, run: &[Repeat]) -> Option<Draft> {
-    let Repeat { passage, original, earlier, .. } = run.first()?;
+fn report(subject: &AuditSubject, document: &ProseDocument, run: &[RepeatedPassage]) -> Option<DraftFinding> {
+    let RepeatedPassage { passage, original, earlier, .. } = run.first()?;
     let words: usize = run.iter().map(|repeat| repeat.words).sum();
     // An example often shows the same code twice, and an index entry sums up its note.
     let is_intended = (original.path == document.path && !run.iter().any(|repeat| repeat.passage.is_prose()))
@@ -99,7 +103,8 @@ fn report(subject: &Subject, document: &Document, run: &[Repeat]) -> Option<Draf
         1 => message!("this passage nearly repeats {}", there),
         count => message!("{} passages from here on nearly repeat {}", count, there),
     };
-    let draft = Place::at(document, passage.range.clone()).report(message, Remedy::Merge, "say it in one place");
+    let draft =
+        FindingPlace::at(document, passage.range.clone()).report(message, RemedyKind::Merge, "say it in one place");
     let draft =
         draft.stake(run.iter().map(|repeat| subject.tokens(document.text(&repeat.passage.range))).sum::<Tokens>());
     let draft = draft.mend(deletions(subject, document, run).unwrap_or_default()).safe_if(true).related([*original]);
@@ -109,10 +114,11 @@ fn report(subject: &Subject, document: &Document, run: &[Repeat]) -> Option<Draf
 }
 
 /// Only of exact repeats whose original serves all who read them, and which mean the same where the original stands.
-fn deletions(subject: &Subject, document: &Document, run: &[Repeat]) -> Option<Vec<Edit>> {
+fn deletions(subject: &AuditSubject, document: &ProseDocument, run: &[RepeatedPassage]) -> Option<Vec<FileEdit>> {
     let original = run.first()?.original;
-    let is_own_file = matches!(document.kind, Kind::Instructions | Kind::Index) || document.is_in_rules();
-    let deletion = |Repeat { passage, earlier, .. }: &Repeat| {
+    let is_own_file =
+        matches!(document.kind, DocumentKind::Instructions | DocumentKind::Index) || document.is_in_rules();
+    let deletion = |RepeatedPassage { passage, earlier, .. }: &RepeatedPassage| {
         let lines = document.whole_lines(&passage.range);
         let text = document.text(&lines);
         let is_exact = text.trim() == original.text(&original.whole_lines(&earlier.range)).trim();
@@ -126,7 +132,7 @@ fn deletions(subject: &Subject, document: &Document, run: &[Repeat]) -> Option<V
             && !after.trim_start_matches(['\r', '\n']).starts_with([' ', '\t'])
             && [(document, passage), (original, earlier)].iter().all(|(own, it)| own.lead_in(it.range.start).is_none())
             && (document.folder() == original.folder() || !text.contains("](") && !text.contains('@'));
-        let blank = if passage.form == Form::Paragraph {
+        let blank = if passage.form == PassageForm::Paragraph {
             after.len() - after.trim_start_matches(['\r', '\n']).len()
         } else {
             0
@@ -141,27 +147,28 @@ fn deletions(subject: &Subject, document: &Document, run: &[Repeat]) -> Option<V
 }
 
 /// The headings that may limit what a passage is about. The title of a CLAUDE.md or of an index limits nothing.
-fn headings_above<'a>(document: &'a Document, passage: &Passage) -> Vec<&'a str> {
+fn headings_above<'a>(document: &'a ProseDocument, passage: &Passage) -> Vec<&'a str> {
     let is_general = |section: &Section| {
         let is_title = section.range.end == document.source.len() && document.sections().first() == Some(section);
-        is_title && section.level == 1 && matches!(document.kind, Kind::Instructions | Kind::Index)
+        is_title && section.level == 1 && matches!(document.kind, DocumentKind::Instructions | DocumentKind::Index)
     };
     document.sections_around(passage.range.start).filter(|it| !is_general(it)).map(|it| &*it.title).collect()
 }
 
 /// Whether everyone who gets the copy also gets the original, wherever they start and whichever tool they use.
-fn stands_for(subject: &Subject, original: &Document, copy: &Document) -> bool {
+fn stands_for(subject: &AuditSubject, original: &ProseDocument, copy: &ProseDocument) -> bool {
     if original.path == copy.path {
         return true;
     }
     let is_lasting = !super::rule_always_loads::explains(original) && original.entry(&["paths"]).is_none();
     // An import is skipped in a session that starts in a subfolder, and an AGENTS.md gives way to any CLAUDE.md.
-    let loads_alone =
-        original.kind != Kind::Import && original.kind != Kind::Index && !original.path.ends_with("AGENTS.md");
+    let loads_alone = original.kind != DocumentKind::Import
+        && original.kind != DocumentKind::Index
+        && !original.path.ends_with("AGENTS.md");
     let is_as_wide =
-        copy.base.starts_with(&original.base) && (original.origin == Origin::User) == (copy.origin == Origin::User);
+        copy.base.starts_with(&original.base) && (original.origin == Supplier::User) == (copy.origin == Supplier::User);
     let is_as_shared = match (subject.audience(original), subject.audience(copy)) {
-        (Audience::Shared(root), Audience::Private) => copy.origin == Origin::Local && root == subject.root,
+        (Audience::Shared(root), Audience::Private) => copy.origin == Supplier::Local && root == subject.root,
         (Audience::Private, Audience::Private) => original.base == copy.base,
         (one, other) => one.is_same_as(&other) && (subject.is_tracked(original) || !subject.is_tracked(copy)),
     };
@@ -171,8 +178,8 @@ fn stands_for(subject: &Subject, original: &Document, copy: &Document) -> bool {
 /// A section that the ranges leave empty goes whole. It is `None` if its heading or a comment in it stands nowhere else,
 /// or if a link may lead there.
 fn with_emptied_sections(
-    subject: &Subject,
-    document: &Document,
+    subject: &AuditSubject,
+    document: &ProseDocument,
     mut ranges: Vec<Range<usize>>,
     kept_headings: &[&str],
 ) -> Option<Vec<Range<usize>>> {
@@ -181,7 +188,8 @@ fn with_emptied_sections(
         if !ranges.iter().any(is_inside) {
             continue;
         }
-        let mut content = document.outline.passages_in(&section.range).iter().filter(|it| it.form != Form::Heading);
+        let mut content =
+            document.outline.passages_in(&section.range).iter().filter(|it| it.form != PassageForm::Heading);
         if content.all(|passage| ranges.iter().any(|range| range.contains(&passage.range.start))) {
             let mut inside = document.sections().iter().filter(|own| is_inside(&own.range));
             let anchors = links::anchors(inside.clone().map(|own| &*own.title));
@@ -200,8 +208,8 @@ fn with_emptied_sections(
     Some(ranges)
 }
 
-fn repeated_notes(subject: &Subject) -> Vec<Draft> {
-    let mut seen: Seen<&Document> = Seen::default();
+fn repeated_notes(subject: &AuditSubject) -> Vec<DraftFinding> {
+    let mut seen: SeenText<&ProseDocument> = SeenText::default();
     let mut drafts = Vec::new();
     for note in subject.notes() {
         let print = Fingerprint::of(note.body());
@@ -213,8 +221,8 @@ fn repeated_notes(subject: &Subject) -> Vec<Draft> {
                 let message = message!("this note nearly repeats {}", named_path(subject.short(&original.path)));
                 let help = "keep one note, and one line for it in the index";
                 drafts.push(
-                    Place::at(note, first.range.clone())
-                        .report(message, Remedy::Merge, help)
+                    FindingPlace::at(note, first.range.clone())
+                        .report(message, RemedyKind::Merge, help)
                         .stake(subject.tokens(note.body())),
                 );
             }

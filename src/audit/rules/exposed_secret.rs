@@ -1,14 +1,14 @@
 use super::Check;
-use crate::audit::draft::{Draft, Place};
-use crate::audit::subject::Subject;
+use crate::audit::draft::{DraftFinding, FindingPlace};
+use crate::audit::subject::AuditSubject;
 use crate::model::figure::plural;
 use crate::model::text::credentials;
-use crate::prose::document::Document;
+use crate::prose::document::ProseDocument;
 use crate::prose::wording::Wording;
-use crate::report::audit::{Remedy, Rule, Severity};
+use crate::report::audit::{AuditRule, RemedyKind, Severity};
 
 pub(super) const CHECK: Check = Check {
-    rule: Rule::ExposedSecret,
+    rule: AuditRule::ExposedSecret,
     severity: Severity::Warning,
     summary: "A key or a password in instructions or notes",
     what: "A value that looks issued by a service, in a place that marks it as a secret. One that looks like a \
@@ -25,8 +25,8 @@ const REACH_BYTES: usize = 200;
 const HARMLESS: &str = "localhost|127 0 0 1|for example|e g|dummy|fake|sample|publishable|anon|public key|site key|wrong|bad|\
     exemple*|示例|错误";
 
-fn find(subject: &Subject) -> Vec<Draft> {
-    let check = |document: &Document| {
+fn find(subject: &AuditSubject) -> Vec<DraftFinding> {
+    let check = |document: &ProseDocument| {
         let is_exposed = |secret: &std::ops::Range<usize>| {
             let line = document.line_range(document.line_of(secret.start));
             let near = document.source.ceil_char_boundary(secret.start.saturating_sub(REACH_BYTES)).max(line.start)
@@ -44,7 +44,7 @@ fn find(subject: &Subject) -> Vec<Draft> {
             plural(count, if issued.is_empty() { "possible password" } else { "secret" })
         );
         let help = "name the variable or the store that has it, and replace the secret if the file was shared";
-        let draft = Place::at(document, first).report(message, Remedy::Delete, help);
+        let draft = FindingPlace::at(document, first).report(message, RemedyKind::Delete, help);
         Some(if issued.is_empty() { draft.severity(Severity::Note) } else { draft })
     };
     subject.documents.iter().filter(|document| document.is_markdown).filter_map(check).collect()

@@ -1,15 +1,15 @@
 use std::ops::Range;
 
 use super::Check;
-use crate::audit::draft::{Draft, Place};
-use crate::audit::subject::Subject;
+use crate::audit::draft::{DraftFinding, FindingPlace};
+use crate::audit::subject::AuditSubject;
 use crate::model::{Message, Tokens};
-use crate::prose::document::Document;
-use crate::prose::likeness::{Fingerprint, Seen};
-use crate::report::audit::{Remedy, Rule, Severity};
+use crate::prose::document::ProseDocument;
+use crate::prose::likeness::{Fingerprint, SeenText};
+use crate::report::audit::{AuditRule, RemedyKind, Severity};
 
 pub(super) const CHECK: Check = Check {
-    rule: Rule::FragileRule,
+    rule: AuditRule::FragileRule,
     severity: Severity::Note,
     summary: "A hard prohibition in a place that a compaction takes away",
     what: "\"Never\", \"must not\" and the like in a path rule or a nested CLAUDE.md, unless a file that always loads \
@@ -21,22 +21,22 @@ pub(super) const CHECK: Check = Check {
     find,
 };
 
-fn find(subject: &Subject) -> Vec<Draft> {
-    let mut lasting = Seen::default();
+fn find(subject: &AuditSubject) -> Vec<DraftFinding> {
+    let mut lasting = SeenText::default();
     for document in subject.instructions().filter(|document| document.is_always_loaded()) {
         document.prohibitions().for_each(|range| lasting.add(Fingerprint::of(document.text(&range)), ()));
     }
-    let check = |document: &Document| {
+    let check = |document: &ProseDocument| {
         let is_fragile = |range: &Range<usize>| lasting.like(&Fingerprint::of(document.text(range))).is_none();
         let fragile: Vec<Range<usize>> = document.prohibitions().filter(is_fragile).collect();
-        let place = Place::at(document, fragile.first()?.clone());
+        let place = FindingPlace::at(document, fragile.first()?.clone());
         let home = if document.is_path_rule() { "a path rule" } else { "a file that loads on demand" };
         let others = if fragile.len() > 1 { message!(" and {} more", fragile.len() - 1) } else { Message::default() };
         let message = message!("a compaction can take away this prohibition{} in {}", others, home);
         let help = "if it must never be broken, put it in the root CLAUDE.md, or enforce it with a deny rule or a hook";
         Some(
             place
-                .report(message, Remedy::Move, help)
+                .report(message, RemedyKind::Move, help)
                 .stake(fragile.iter().map(|range| subject.tokens(document.text(range))).sum::<Tokens>()),
         )
     };

@@ -1,17 +1,17 @@
 use super::Check;
-use crate::audit::draft::{Draft, Place};
+use crate::audit::draft::{DraftFinding, FindingPlace};
 use crate::audit::mentions::is_among_examples;
-use crate::audit::subject::Subject;
+use crate::audit::subject::AuditSubject;
 use crate::model::figure::plural;
 use crate::model::message::named_path;
 use crate::model::text::is_among;
-use crate::prose::document::Document;
+use crate::prose::document::ProseDocument;
 use crate::prose::wording::Wording;
-use crate::read::workspace::Origin;
-use crate::report::audit::{Remedy, Rule, Severity};
+use crate::read::workspace::Supplier;
+use crate::report::audit::{AuditRule, RemedyKind, Severity};
 
 pub(super) const CHECK: Check = Check {
-    rule: Rule::HomePath,
+    rule: AuditRule::HomePath,
     severity: Severity::Warning,
     summary: "A path in one author's home folder",
     what: "`/Users/NAME/…`, `/home/NAME/…` or `C:\\Users\\NAME\\…` in a file that the project shares. Each file is \
@@ -31,28 +31,28 @@ const NO_ONES: &str = "user users username user-name name you your yourname your
 const SERVERS: &str = "server|prod|production|staging|ssh|scp|vps|vm|remote|box|host|docker*|container*|systemd|cron*|deploy*|serveur|服务器";
 const EXAMPLES: &str = "e g|example*|such as|hardcod*|hard cod*|absolute path*|wrong|bad|exemple*|例如";
 
-fn find(subject: &Subject) -> Vec<Draft> {
-    let is_ignored = |document: &Document| {
+fn find(subject: &AuditSubject) -> Vec<DraftFinding> {
+    let is_ignored = |document: &ProseDocument| {
         let listing = subject.project.listing();
         listing.relative(&document.path).is_none_or(|path| listing.ignores(&path))
     };
-    let check = |document: &Document| {
+    let check = |document: &ProseDocument| {
         let starts = HOMES.iter().flat_map(|home| document.source.match_indices(home));
         let mut found: Vec<_> = starts.filter_map(|(at, home)| home_at(document, at, home.len())).collect();
         found.sort_by_key(|range| range.start);
         let first = found.first().filter(|_| !is_ignored(document))?.clone();
         let others = (found.len() > 1).then(|| message!(", here and in {}", plural(found.len() - 1, "more place")));
         let message = message!("{} is one author's home folder{}", named_path(document.text(&first)), others);
-        Some(Place::at(document, first).report(
+        Some(FindingPlace::at(document, first).report(
             message,
-            Remedy::Update,
+            RemedyKind::Update,
             "write the path from the project's root, or from ~",
         ))
     };
-    subject.about_project().filter(|document| document.origin == Origin::Project).filter_map(check).collect()
+    subject.about_project().filter(|document| document.origin == Supplier::Project).filter_map(check).collect()
 }
 
-fn home_at(document: &Document, at: usize, length: usize) -> Option<std::ops::Range<usize>> {
+fn home_at(document: &ProseDocument, at: usize, length: usize) -> Option<std::ops::Range<usize>> {
     let rest = &document.source[at + length..];
     let name = rest.split(|character: char| !character.is_alphanumeric() && !"._-".contains(character)).next()?;
     let before = document.source[..at].chars().next_back().unwrap_or(' ');

@@ -2,22 +2,22 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use super::Check;
-use crate::audit::draft::{Draft, Place};
+use crate::audit::draft::{DraftFinding, FindingPlace};
 use crate::audit::mentions::{has_extension, prose_words};
-use crate::audit::subject::Subject;
+use crate::audit::subject::AuditSubject;
 use crate::model::message::named;
 use crate::model::{Message, paths};
-use crate::patch::Edit;
-use crate::prose::document::Document;
+use crate::patch::FileEdit;
+use crate::prose::document::ProseDocument;
 use crate::prose::outline::range_of;
 use crate::read::audience::Audience;
 use crate::read::workspace::instructions::FailedImport;
 use crate::read::workspace::tree::Node;
-use crate::read::workspace::{Cause, Load, Origin};
-use crate::report::audit::{Remedy, Rule, Severity};
+use crate::read::workspace::{Load, SkipCause, Supplier};
+use crate::report::audit::{AuditRule, RemedyKind, Severity};
 
 pub(super) const CHECK: Check = Check {
-    rule: Rule::ImportNotLoaded,
+    rule: AuditRule::ImportNotLoaded,
     severity: Severity::Error,
     summary: "An `@path` import that brings nothing",
     what: "An import of a file that is missing, more than four imports deep, outside the working directory, of an \
@@ -34,7 +34,7 @@ pub(super) const CHECK: Check = Check {
 const GLUED_HELP: &str = "put a space before the @, or drop the @ if you only point to the file";
 const PRIVATE_HELP: &str = "drop the @: the file may be private, and a working import would send it in every session";
 
-fn find(subject: &Subject) -> Vec<Draft> {
+fn find(subject: &AuditSubject) -> Vec<DraftFinding> {
     let check = |import: &FailedImport| {
         let document = subject.document(&import.importer.path).filter(|document| document.is_markdown)?;
         let (help, severity) = advice(subject, import).filter(|_| !import.is_in_code)?;
@@ -47,12 +47,12 @@ fn find(subject: &Subject) -> Vec<Draft> {
             .flatten();
         let tokens = bytes.map(|bytes| subject.tokens(&String::from_utf8_lossy(&bytes)));
         let mention = mention(document, import);
-        let place = Place::at(document, mention.clone().unwrap_or(document.line_range(import.importer.line)));
+        let place = FindingPlace::at(document, mention.clone().unwrap_or(document.line_range(import.importer.line)));
         let repair = mention.and_then(|mention| repair(document, mention, &import.cause));
         let is_private = repair.is_some() && is_more_private(subject, document, &import.target);
         let (help, repair) = if is_private { (PRIVATE_HELP.into(), None) } else { (help, repair) };
-        let draft = place.report(message, Remedy::Update, help).severity(severity).mend(repair);
-        Some(if import.cause == Cause::Missing { draft } else { draft.stake(tokens) })
+        let draft = place.report(message, RemedyKind::Update, help).severity(severity).mend(repair);
+        Some(if import.cause == SkipCause::Missing { draft } else { draft.stake(tokens) })
     };
     let follows_imports = subject.facts.startup(None).import_depth > 0;
     let glued = subject.instructions().filter(|_| follows_imports).flat_map(|document| glued(subject, document));
@@ -60,7 +60,7 @@ fn find(subject: &Subject) -> Vec<Draft> {
 }
 
 /// An `@` without a space before it starts no import, as in "(@a.md)" and "详见@a.md".
-fn glued(subject: &Subject, document: &Document) -> Vec<Draft> {
+fn glued(subject: &AuditSubject, document: &ProseDocument) -> Vec<DraftFinding> {
     let check = |word: &str| {
         let range = range_of(word, &document.source);
         let before = document.source[..range.start].chars().next_back()?;
@@ -74,7 +74,10 @@ fn glued(subject: &Subject, document: &Document) -> Vec<Draft> {
             } else {
                 (GLUED_HELP, Some(document.replace(range.start..range.start, " ")))
             };
-            Place::at(document, range).report(message, Remedy::Update, help).severity(Severity::Warning).mend(spacing)
+            FindingPlace::at(document, range)
+                .report(message, RemedyKind::Update, help)
+                .severity(Severity::Warning)
+                .mend(spacing)
         })
     };
     let passages = document.outline.passages.iter().filter(|passage| passage.is_prose());
@@ -82,63 +85,65 @@ fn glued(subject: &Subject, document: &Document) -> Vec<Draft> {
 }
 
 /// Whether fewer people get the target than the document, or it has the hidden name that keys are kept under.
-fn is_more_private(subject: &Subject, document: &Document, target: &Path) -> bool {
+fn is_more_private(subject: &AuditSubject, document: &ProseDocument, target: &Path) -> bool {
     let real = subject.tree.real_path(target).unwrap_or_else(|| target.to_owned());
     let is_hidden = paths::file_name(&paths::text(&real)).starts_with('.');
     let is_shared = matches!(subject.audience_of(&real), Audience::Shared(_));
-    is_hidden || (!is_shared && document.origin != Origin::User)
+    is_hidden || (!is_shared && document.origin != Supplier::User)
 }
 
-fn mention(document: &Document, import: &FailedImport) -> Option<Range<usize>> {
+fn mention(document: &ProseDocument, import: &FailedImport) -> Option<Range<usize>> {
     let line = document.line_range(import.importer.line);
     let mention = format!("@{}", import.written);
     document.text(&line).find(&mention).map(|at| line.start + at..line.start + at + mention.len())
 }
 
 /// A line number after the name may mean that only a pointer was wanted.
-fn repair(document: &Document, mention: Range<usize>, cause: &Cause) -> Option<Edit> {
+fn repair(document: &ProseDocument, mention: Range<usize>, cause: &SkipCause) -> Option<FileEdit> {
     let (at, text) = match cause {
-        Cause::Punctuation(marks) if !marks.starts_with(':') || marks == ":" => (mention.end - marks.len(), " "),
-        Cause::FirstCharacter => (mention.start + 1, "./"),
+        SkipCause::Punctuation(marks) if !marks.starts_with(':') || marks == ":" => (mention.end - marks.len(), " "),
+        SkipCause::FirstCharacter => (mention.start + 1, "./"),
         _ => return None,
     };
     Some(document.replace(at..at, text))
 }
 
 /// Gives `None` when the mention was probably not meant as an import, or its failure is as intended.
-fn advice(subject: &Subject, import: &FailedImport) -> Option<(Message, Severity)> {
+fn advice(subject: &AuditSubject, import: &FailedImport) -> Option<(Message, Severity)> {
     let is_personal = import.written.starts_with("~/") && import.importer.path.starts_with(&subject.root);
     let help = match &import.cause {
         // Each member of a team may have the file or not.
-        Cause::Missing | Cause::External if is_personal && subject.is_project_only => return None,
-        Cause::Missing if is_personal => return Some(("create the file if you want it".into(), Severity::Note)),
-        Cause::Missing
-            if subject.document(&subject.root.join(&import.written)).is_some_and(Document::is_always_loaded) =>
+        SkipCause::Missing | SkipCause::External if is_personal && subject.is_project_only => return None,
+        SkipCause::Missing if is_personal => return Some(("create the file if you want it".into(), Severity::Note)),
+        SkipCause::Missing
+            if subject.document(&subject.root.join(&import.written)).is_some_and(ProseDocument::is_always_loaded) =>
         {
             return Some(("drop the @: the file that you mean loads without it".into(), Severity::Note));
         }
-        Cause::Missing => return for_missing(subject, import).map(|help| (help, Severity::Error)),
-        Cause::Folder if import.written.contains('/') => {
+        SkipCause::Missing => return for_missing(subject, import).map(|help| (help, Severity::Error)),
+        SkipCause::Folder if import.written.contains('/') => {
             return Some(("import each file, or drop the @ if you only point to it".into(), Severity::Note));
         }
-        Cause::External => {
+        SkipCause::External => {
             let help = "approve external imports when Claude Code asks, or bring the file into the folder";
             return Some((help.into(), Severity::Warning));
         }
-        Cause::NoImports => {
+        SkipCause::NoImports => {
             return Some(("copy the text in, or drop the @ and say when to read the file".into(), Severity::Warning));
         }
-        Cause::TooDeep(_) => "import it from a file nearer to CLAUDE.md",
-        Cause::Extension => "copy what matters into a .md file, or drop the @ and let the model read it when needed",
-        Cause::Punctuation(_) => "put a space after the name, or end the line with it",
-        Cause::FirstCharacter => "write ./ before the name",
-        Cause::TooLarge(_) | Cause::Unreadable(_) => "import a smaller, readable file",
+        SkipCause::TooDeep(_) => "import it from a file nearer to CLAUDE.md",
+        SkipCause::Extension => {
+            "copy what matters into a .md file, or drop the @ and let the model read it when needed"
+        }
+        SkipCause::Punctuation(_) => "put a space after the name, or end the line with it",
+        SkipCause::FirstCharacter => "write ./ before the name",
+        SkipCause::TooLarge(_) | SkipCause::Unreadable(_) => "import a smaller, readable file",
         _ => return None,
     };
     Some((help.into(), Severity::Error))
 }
 
-fn for_missing(subject: &Subject, import: &FailedImport) -> Option<Message> {
+fn for_missing(subject: &AuditSubject, import: &FailedImport) -> Option<Message> {
     let written = import.written.trim_end_matches(|character: char| !character.is_alphanumeric());
     if written == import.written && subject.exists(&import.target.with_added_extension("md")) {
         return Some(message!("did you mean {}? An import needs the whole name", named(format!("@{written}.md"))));

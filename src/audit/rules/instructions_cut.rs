@@ -1,13 +1,13 @@
 use super::Check;
-use crate::audit::draft::{Draft, Place};
-use crate::audit::subject::Subject;
+use crate::audit::draft::{DraftFinding, FindingPlace};
+use crate::audit::subject::AuditSubject;
 use crate::model::figure::plural;
 use crate::model::size::grouped;
 use crate::read::workspace::instructions::Instruction;
-use crate::report::audit::{Remedy, Rule, Severity};
+use crate::report::audit::{AuditRule, RemedyKind, Severity};
 
 pub(super) const CHECK: Check = Check {
-    rule: Rule::InstructionsCut,
+    rule: AuditRule::InstructionsCut,
     severity: Severity::Error,
     summary: "Instructions past Codex's cap of 32 KiB",
     what: "An AGENTS.md that is cut short or left out, because the project's files from its root down to the working \
@@ -18,7 +18,7 @@ pub(super) const CHECK: Check = Check {
     find,
 };
 
-fn find(subject: &Subject) -> Vec<Draft> {
+fn find(subject: &AuditSubject) -> Vec<DraftFinding> {
     let check = |file: &Instruction| {
         let (overflow, document) = (file.overflow.as_ref()?, subject.document(&file.document.path)?);
         let (lines, cap) = (plural(overflow.lost.lines().count(), "line"), grouped(overflow.cap as u64));
@@ -29,8 +29,8 @@ fn find(subject: &Subject) -> Vec<Draft> {
         );
         let help = message!("shorten this file or those above it, or raise {}", overflow.setting);
         Some(
-            Place::line(document, overflow.first_line)
-                .report(message, Remedy::Move, help)
+            FindingPlace::line(document, overflow.first_line)
+                .report(message, RemedyKind::Move, help)
                 .stake(subject.tokens(&overflow.lost)),
         )
     };

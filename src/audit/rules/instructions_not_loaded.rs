@@ -1,12 +1,12 @@
 use super::Check;
-use crate::audit::draft::{Draft, Place};
-use crate::audit::subject::Subject;
-use crate::prose::document::{Document, Kind};
-use crate::read::workspace::Cause;
-use crate::report::audit::{Remedy, Rule, Severity};
+use crate::audit::draft::{DraftFinding, FindingPlace};
+use crate::audit::subject::AuditSubject;
+use crate::prose::document::{DocumentKind, ProseDocument};
+use crate::read::workspace::SkipCause;
+use crate::report::audit::{AuditRule, RemedyKind, Severity};
 
 pub(super) const CHECK: Check = Check {
-    rule: Rule::InstructionsNotLoaded,
+    rule: AuditRule::InstructionsNotLoaded,
     severity: Severity::Warning,
     summary: "An instruction file that the agent passes over",
     what: "A CLAUDE.md or AGENTS.md whose name is in another case, a CLAUDE.local.md inside `.claude`, and an \
@@ -19,23 +19,28 @@ pub(super) const CHECK: Check = Check {
     find,
 };
 
-fn find(subject: &Subject) -> Vec<Draft> {
+fn find(subject: &AuditSubject) -> Vec<DraftFinding> {
     // Beside real instructions, `agents.md` is a page about agents.
-    let is_page = |document: &Document| document.path.ends_with("agents.md") && subject.instructions().next().is_some();
-    let check = |document: &Document| {
+    let is_page =
+        |document: &ProseDocument| document.path.ends_with("agents.md") && subject.instructions().next().is_some();
+    let check = |document: &ProseDocument| {
         let (help, tokens) = match (document.kind, document.load.cause()?) {
-            (Kind::Instructions, Cause::Misplaced(_)) => ("rename the file", Some(subject.tokens(&document.source))),
-            (Kind::Instructions | Kind::Rule, Cause::TooLarge(_)) => ("keep the orders, and point to the rest", None),
-            (Kind::Instructions, Cause::EmptyOverride(_)) => {
+            (DocumentKind::Instructions, SkipCause::Misplaced(_)) => {
+                ("rename the file", Some(subject.tokens(&document.source)))
+            }
+            (DocumentKind::Instructions | DocumentKind::Rule, SkipCause::TooLarge(_)) => {
+                ("keep the orders, and point to the rest", None)
+            }
+            (DocumentKind::Instructions, SkipCause::EmptyOverride(_)) => {
                 ("delete the empty override", Some(subject.tokens(&document.source)))
             }
-            (Kind::Instructions, Cause::Untrusted) => {
+            (DocumentKind::Instructions, SkipCause::Untrusted) => {
                 ("mark the project as trusted, if you trust it", Some(subject.tokens(&document.source)))
             }
             _ => return None,
         };
         let message = message!("this file is not loaded: {}", subject.workspace.reason(&document.load)?);
-        Some(Place::line(document, 1).report(message, Remedy::Move, help).stake(tokens))
+        Some(FindingPlace::line(document, 1).report(message, RemedyKind::Move, help).stake(tokens))
     };
     subject.documents.iter().filter(|document| !is_page(document)).filter_map(check).collect()
 }

@@ -2,18 +2,18 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 use super::Check;
-use crate::audit::draft::{Draft, Place};
-use crate::audit::subject::Subject;
+use crate::audit::draft::{DraftFinding, FindingPlace};
+use crate::audit::subject::AuditSubject;
 use crate::model::Message;
 use crate::model::message::{joined, named};
-use crate::prose::document::{Document, Kind};
-use crate::prose::outline::{Form, range_of};
+use crate::prose::document::{DocumentKind, ProseDocument};
+use crate::prose::outline::{PassageForm, range_of};
 use crate::prose::wording::{Wording, slip_of};
-use crate::read::workspace::{Load, Trigger};
-use crate::report::audit::{Remedy, Rule, Severity};
+use crate::read::workspace::{Load, LoadTrigger};
+use crate::report::audit::{AuditRule, RemedyKind, Severity};
 
 pub(super) const CHECK: Check = Check {
-    rule: Rule::InventoryDrift,
+    rule: AuditRule::InventoryDrift,
     severity: Severity::Warning,
     summary: "A written list of skills, agents or commands that differs from the disk",
     what: "A list or table of skills, agents or commands, at least half of which are the project's, that names one \
@@ -24,10 +24,10 @@ pub(super) const CHECK: Check = Check {
     find,
 };
 
-const KINDS: [(Kind, &str, &str); 3] = [
-    (Kind::Skill, "skill", "skill|skills|competences|技能"),
-    (Kind::Agent, "agent", "agent|agents|subagent*|代理|智能体"),
-    (Kind::Command, "command", "command|commands|commandes|命令|指令"),
+const KINDS: [(DocumentKind, &str, &str); 3] = [
+    (DocumentKind::Skill, "skill", "skill|skills|competences|技能"),
+    (DocumentKind::Agent, "agent", "agent|agents|subagent*|代理|智能体"),
+    (DocumentKind::Command, "command", "command|commands|commandes|命令|指令"),
 ];
 const SELECTION: &str =
     "key|main|common|useful|some|including|example*|e g|such as|relevant|related|principa*|utiles|常用|主要|例如";
@@ -45,13 +45,13 @@ struct Inventory<'a> {
 }
 
 impl<'a> Inventory<'a> {
-    fn new(document: &'a Document, title: &str, names: Vec<&'a str>) -> Self {
+    fn new(document: &'a ProseDocument, title: &str, names: Vec<&'a str>) -> Self {
         let has_slashes = names.iter().all(|name| document.source[..place_of(name, document).start].ends_with('/'));
         Self { title: Wording::of(title), names, has_slashes }
     }
 }
 
-fn find(subject: &Subject) -> Vec<Draft> {
+fn find(subject: &AuditSubject) -> Vec<DraftFinding> {
     let known = known_names(subject);
     let [skills, agents, commands] = KINDS.map(|(kind, ..)| names_on_disk(subject, kind));
     let mut drafts = Vec::new();
@@ -64,8 +64,8 @@ fn find(subject: &Subject) -> Vec<Draft> {
                     inventory.names.iter().filter(|name| names.contains(&name.to_lowercase())).count()
                 };
                 // Skills are typed as commands too, and listed with them.
-                let found =
-                    among(own) + if kind == Kind::Command && inventory.has_slashes { among(&skills) } else { 0 };
+                let found = among(own)
+                    + if kind == DocumentKind::Command && inventory.has_slashes { among(&skills) } else { 0 };
                 if found == 0 || found * if inventory.title.has(OURS) { 4 } else { 2 } < inventory.names.len() {
                     continue;
                 }
@@ -80,7 +80,7 @@ fn find(subject: &Subject) -> Vec<Draft> {
 }
 
 /// Of every kind and origin. A command in a folder, or a plugin's, is often written without its prefix.
-fn known_names(subject: &Subject) -> BTreeSet<String> {
+fn known_names(subject: &AuditSubject) -> BTreeSet<String> {
     let workspace = subject.workspace;
     let names =
         workspace.skills.iter().map(|skill| &skill.name).chain(workspace.agents.iter().map(|agent| &agent.name));
@@ -92,24 +92,25 @@ fn known_names(subject: &Subject) -> BTreeSet<String> {
     all.map(|name| name.rsplit(':').next().unwrap_or_default().to_lowercase()).collect()
 }
 
-fn names_on_disk(subject: &Subject, kind: Kind) -> BTreeSet<String> {
+fn names_on_disk(subject: &AuditSubject, kind: DocumentKind) -> BTreeSet<String> {
     let own = subject.about_project().filter(|document| {
         document.kind == kind
             && !document.name.starts_with('_')
-            && !matches!(document.load, Load::OnDemand(Trigger::Folder(_)))
+            && !matches!(document.load, Load::OnDemand(LoadTrigger::Folder(_)))
     });
     own.map(|document| document.name.to_lowercase()).collect()
 }
 
 /// Lists, tables, and sentences of the form "Skills: a, b, c".
-fn inventories(document: &Document) -> Vec<Inventory<'_>> {
+fn inventories(document: &ProseDocument) -> Vec<Inventory<'_>> {
     let mut found = Vec::new();
     for list in document.lists() {
         let lead_in = document.lead_in(list[0].range.start).map_or("", |range| document.text(&range));
-        let head = document.outline.before(list[0].range.start).filter(|passage| passage.form == Form::TableHead);
+        let head =
+            document.outline.before(list[0].range.start).filter(|passage| passage.form == PassageForm::TableHead);
         let column = head.and_then(|head| document.text(&head.range).split('|').next()).unwrap_or_default();
         let title = format!("{} {lead_in} {column}", document.text(&list[0].heading));
-        let entries = list.iter().filter(|entry| matches!(entry.form, Form::Entry { is_nested: false, .. }));
+        let entries = list.iter().filter(|entry| matches!(entry.form, PassageForm::Entry { is_nested: false, .. }));
         let names = entries.filter_map(|entry| first_name(document.text(&entry.range))).collect();
         found.push(Inventory::new(document, &title, names));
     }
@@ -144,12 +145,12 @@ fn first_name(entry: &str) -> Option<&str> {
 }
 
 fn gone(
-    document: &Document,
+    document: &ProseDocument,
     inventory: &Inventory,
     noun: &'static str,
     own: &BTreeSet<String>,
     known: &BTreeSet<String>,
-) -> Vec<Draft> {
+) -> Vec<DraftFinding> {
     let is_gone = |name: &&&str| {
         !name.contains(':')
             && !name.starts_with(char::is_uppercase)
@@ -164,20 +165,25 @@ fn gone(
                 message!("drop the entry, or the whole list: the model is sent every {}'s description anyway", noun)
             }
         };
-        Place::at(document, place_of(name, document)).report(
+        FindingPlace::at(document, place_of(name, document)).report(
             message!("there is no {} {}", noun, named(name)),
-            Remedy::Update,
+            RemedyKind::Update,
             help,
         )
     };
     inventory.names.iter().filter(is_gone).map(report).collect()
 }
 
-fn place_of(name: &str, document: &Document) -> Range<usize> {
+fn place_of(name: &str, document: &ProseDocument) -> Range<usize> {
     range_of(name, &document.source)
 }
 
-fn left_out(document: &Document, inventory: &Inventory, noun: &'static str, own: &BTreeSet<String>) -> Option<Draft> {
+fn left_out(
+    document: &ProseDocument,
+    inventory: &Inventory,
+    noun: &'static str,
+    own: &BTreeSet<String>,
+) -> Option<DraftFinding> {
     const MOST_NAMED: usize = 5;
     let text = document.source.to_lowercase();
     let words: BTreeSet<&str> =
@@ -189,6 +195,7 @@ fn left_out(document: &Document, inventory: &Inventory, noun: &'static str, own:
     let names = joined(missing.iter().take(MOST_NAMED), ", ");
     let message = message!("this list of {}s leaves out {}{}", noun, names, more);
     let help = message!("complete the list, or drop it: the model is sent every {}'s description anyway", noun);
-    (!missing.is_empty())
-        .then(|| Place::at(document, place_of(inventory.names[0], document)).report(message, Remedy::Update, help))
+    (!missing.is_empty()).then(|| {
+        FindingPlace::at(document, place_of(inventory.names[0], document)).report(message, RemedyKind::Update, help)
+    })
 }

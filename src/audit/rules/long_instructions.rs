@@ -1,15 +1,15 @@
 use std::collections::BTreeMap;
 
 use super::Check;
-use crate::audit::draft::{Draft, Place};
-use crate::audit::subject::Subject;
+use crate::audit::draft::{DraftFinding, FindingPlace};
+use crate::audit::subject::AuditSubject;
 use crate::model::figure::plural;
 use crate::model::message::quoted;
-use crate::prose::document::Document;
-use crate::report::audit::{Remedy, Rule, Severity};
+use crate::prose::document::ProseDocument;
+use crate::report::audit::{AuditRule, RemedyKind, Severity};
 
 pub(super) const CHECK: Check = Check {
-    rule: Rule::LongInstructions,
+    rule: AuditRule::LongInstructions,
     severity: Severity::Warning,
     summary: "An instruction file over 200 lines",
     what: "A CLAUDE.md, AGENTS.md, import or rule without `paths` that sends more than 200 lines (`max_lines` in the \
@@ -22,13 +22,13 @@ pub(super) const CHECK: Check = Check {
     find,
 };
 
-fn find(subject: &Subject) -> Vec<Draft> {
+fn find(subject: &AuditSubject) -> Vec<DraftFinding> {
     let limit = subject.config.max_lines;
     let (places, warning) = match subject.facts.startup(None).import_depth {
         0 => ("a skill", ""),
         _ => ("a path rule or a skill", "; an import would not make it cheaper"),
     };
-    let check = |document: &Document| {
+    let check = |document: &ProseDocument| {
         let lines = document.sent.lines().count();
         let excess = document.sent.split_inclusive('\n').skip(limit).collect::<String>();
         (lines > limit).then(|| {
@@ -36,18 +36,18 @@ fn find(subject: &Subject) -> Vec<Draft> {
             let start = longest_section(document)
                 .map(|(heading, lines)| message!(", starting with {} ({} lines)", quoted(heading, 40), lines));
             let help = message!("put what only some work needs into {}{}{}", places, start, warning);
-            Place::line(
+            FindingPlace::line(
                 document,
                 document.line_of_sent(limit + 1 + excess.lines().take_while(|line| line.trim().is_empty()).count()),
             )
-            .report(message, Remedy::Move, help)
+            .report(message, RemedyKind::Move, help)
             .stake(subject.tokens(&excess))
         })
     };
     subject.instructions().filter(|document| !document.is_path_rule()).filter_map(check).collect()
 }
 
-fn longest_section(document: &Document) -> Option<(&str, usize)> {
+fn longest_section(document: &ProseDocument) -> Option<(&str, usize)> {
     let mut ends = BTreeMap::new();
     for passage in document.outline.passages.iter().filter(|passage| !passage.heading.is_empty()) {
         ends.insert((passage.heading.start, passage.heading.end), passage.range.end);

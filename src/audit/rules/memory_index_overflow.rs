@@ -1,13 +1,13 @@
 use super::Check;
-use crate::audit::draft::{Draft, Place};
+use crate::audit::draft::{DraftFinding, FindingPlace};
 use crate::audit::further_indexes;
-use crate::audit::subject::Subject;
+use crate::audit::subject::AuditSubject;
 use crate::model::figure::plural;
 use crate::model::size::grouped;
-use crate::report::audit::{Remedy, Rule, Severity};
+use crate::report::audit::{AuditRule, RemedyKind, Severity};
 
 pub(super) const CHECK: Check = Check {
-    rule: Rule::MemoryIndexOverflow,
+    rule: AuditRule::MemoryIndexOverflow,
     severity: Severity::Error,
     summary: "A memory index near or past its cap",
     what: "A MEMORY.md of more than 200 lines or 25,000 characters, with the first line that is lost. From nine tenths \
@@ -21,7 +21,7 @@ pub(super) const CHECK: Check = Check {
 
 const HELP: &str = "move entries to further indexes, as `ctxplan trim --only memory` can, or shorten and merge them";
 
-fn find(subject: &Subject) -> Vec<Draft> {
+fn find(subject: &AuditSubject) -> Vec<DraftFinding> {
     let Some((index, document)) = subject.workspace.memory.index.as_ref().zip(subject.index()) else {
         return Vec::new();
     };
@@ -42,17 +42,21 @@ fn find(subject: &Subject) -> Vec<Draft> {
                 cap,
                 lost
             );
-            Some(Place::line(document, line).report(message, Remedy::Move, HELP).stake(subject.tokens(&index.lost)))
+            Some(
+                FindingPlace::line(document, line)
+                    .report(message, RemedyKind::Move, HELP)
+                    .stake(subject.tokens(&index.lost)),
+            )
         }
         _ => sizes.iter().find(|(size, cap, _)| size * 10 >= cap * 9).map(describe).map(|(size, cap)| {
             let last = document.line_of(document.source.trim_end().len());
             let message = message!("the index is near its cap ({} of {}); entries beyond it will be lost", size, cap);
-            Place::line(document, last)
-                .report(message, Remedy::Merge, HELP)
+            FindingPlace::line(document, last)
+                .report(message, RemedyKind::Merge, HELP)
                 .severity(Severity::Warning)
                 .stake(subject.tokens(&index.sent))
         }),
     };
-    let mended = |draft: Draft| draft.mend(further_indexes::edits(subject, document).unwrap_or_default());
+    let mended = |draft: DraftFinding| draft.mend(further_indexes::edits(subject, document).unwrap_or_default());
     draft.map(mended).into_iter().collect()
 }

@@ -2,19 +2,19 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use super::Check;
-use crate::audit::draft::{Draft, Place};
-use crate::audit::subject::Subject;
+use crate::audit::draft::{DraftFinding, FindingPlace};
+use crate::audit::subject::AuditSubject;
 use crate::model::message::named_path;
 use crate::model::{Message, Notices, paths};
 use crate::read::files;
 use crate::read::project_facts::stores::Store;
-use crate::read::workspace::Cause;
+use crate::read::workspace::SkipCause;
 use crate::read::workspace::repository::{project_folder_name, project_root};
-use crate::report::audit::{Remedy, Rule, Severity};
+use crate::report::audit::{AuditRule, RemedyKind, Severity};
 use crate::timeline::Loader;
 
 pub(super) const CHECK: Check = Check {
-    rule: Rule::MemoryNotLoaded,
+    rule: AuditRule::MemoryNotLoaded,
     severity: Severity::Warning,
     summary: "Memory that this project will not get",
     what: "A memory index that exists while auto memory is switched off, and one that is filed elsewhere: under a path \
@@ -31,14 +31,16 @@ pub(super) const CHECK: Check = Check {
 const FEWEST_SHARED_FILES: usize = 3;
 const MOST_LINES_READ: usize = 1000;
 
-fn find(subject: &Subject) -> Vec<Draft> {
+fn find(subject: &AuditSubject) -> Vec<DraftFinding> {
     let mut drafts = Vec::new();
     if let Some(index) = subject.index().filter(|index| !index.source.trim().is_empty())
-        && let Some(Cause::SwitchedOff(switch)) = index.load.cause()
+        && let Some(SkipCause::SwitchedOff(switch)) = index.load.cause()
     {
         let message = message!("this memory is not loaded: {} turns it off", switch);
         let help = "switch memory on again, or move what still matters into CLAUDE.md";
-        drafts.push(Place::line(index, 1).report(message, Remedy::Update, help).stake(subject.tokens(&index.source)));
+        drafts.push(
+            FindingPlace::line(index, 1).report(message, RemedyKind::Update, help).stake(subject.tokens(&index.source)),
+        );
     }
     if !subject.is_project_only && subject.workspace.memory.off.is_none() {
         drafts.extend(Store::all(subject.env).iter().filter_map(|store| stranded(subject, store)));
@@ -46,7 +48,7 @@ fn find(subject: &Subject) -> Vec<Draft> {
     drafts
 }
 
-fn stranded(subject: &Subject, store: &Store) -> Option<Draft> {
+fn stranded(subject: &AuditSubject, store: &Store) -> Option<DraftFinding> {
     let folder = &subject.workspace.memory.folder;
     let text = files::read_text(&store.index).ok().filter(|text| !text.trim().is_empty())?;
     // The two may be one folder through a link, or the notes were copied over.
@@ -56,12 +58,16 @@ fn stranded(subject: &Subject, store: &Store) -> Option<Draft> {
     let cause = why_ours(subject, store)?;
     let first = text.lines().next().unwrap_or_default();
     let message = message!("this project does not get this memory: {}", cause);
-    let (fix, verb) = if subject.index().is_some() { (Remedy::Merge, "merge") } else { (Remedy::Move, "move") };
+    let (fix, verb) = if subject.index().is_some() { (RemedyKind::Merge, "merge") } else { (RemedyKind::Move, "move") };
     let help = message!("{} its files into {}", verb, named_path(subject.short(folder)));
-    Some(Place::quoting(&store.index, 1, first, 0..first.len()).report(message, fix, help).stake(subject.tokens(&text)))
+    Some(
+        FindingPlace::quoting(&store.index, 1, first, 0..first.len())
+            .report(message, fix, help)
+            .stake(subject.tokens(&text)),
+    )
 }
 
-fn why_ours(subject: &Subject, store: &Store) -> Option<Message> {
+fn why_ours(subject: &AuditSubject, store: &Store) -> Option<Message> {
     let project = project_root(&subject.workspace.cwd);
     if store.name == project_folder_name(&paths::text(&project)) {
         return Some("autoMemoryDirectory names another folder".into());
@@ -81,7 +87,7 @@ fn why_ours(subject: &Subject, store: &Store) -> Option<Message> {
         .then(|| message!("it is filed under the former path {}", named_path(&former)))
 }
 
-fn worked_on_our_files(subject: &Subject, store: &Store, former: &str) -> bool {
+fn worked_on_our_files(subject: &AuditSubject, store: &Store, former: &str) -> bool {
     let mut touched = BTreeSet::new();
     let loader = Loader { last_line: Some(MOST_LINES_READ), ..Loader::new(subject.facts) };
     for session in store.sessions().iter().take(3) {

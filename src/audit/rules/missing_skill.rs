@@ -1,17 +1,17 @@
 use std::collections::HashSet;
 
 use super::Check;
-use crate::audit::draft::{Draft, Place};
+use crate::audit::draft::{DraftFinding, FindingPlace};
 use crate::audit::mentions::is_said_absent;
-use crate::audit::subject::Subject;
+use crate::audit::subject::AuditSubject;
 use crate::model::message::named;
-use crate::prose::document::{Document, Kind};
+use crate::prose::document::{DocumentKind, ProseDocument};
 use crate::prose::outline::range_of;
 use crate::prose::wording::{Wording, slip_of};
-use crate::report::audit::{Remedy, Rule, Severity};
+use crate::report::audit::{AuditRule, RemedyKind, Severity};
 
 pub(super) const CHECK: Check = Check {
-    rule: Rule::MissingSkill,
+    rule: AuditRule::MissingSkill,
     severity: Severity::Warning,
     summary: "A skill that is asked for and does not exist",
     what: "A name under `skills` in an agent's front matter that no skill has, and a skill or command that the text \
@@ -23,7 +23,7 @@ pub(super) const CHECK: Check = Check {
     find,
 };
 
-fn find(subject: &Subject) -> Vec<Draft> {
+fn find(subject: &AuditSubject) -> Vec<DraftFinding> {
     let own = subject.workspace.skills.iter().flat_map(|skill| [&skill.name].into_iter().chain(&skill.alias));
     let bundled = subject.facts.startup(None).bundled_skills.iter().map(|skill| &skill.name);
     let known: HashSet<&str> =
@@ -38,16 +38,16 @@ fn find(subject: &Subject) -> Vec<Draft> {
                 Some(other) => message!("did you mean {}?", named(other)),
                 None => "add the skill, or drop its name".into(),
             };
-            let place = Place::at(document, range_of(name, &document.source));
-            drafts.push(place.report(message!("there is no skill {}", named(name)), Remedy::Update, help));
+            let place = FindingPlace::at(document, range_of(name, &document.source));
+            drafts.push(place.report(message!("there is no skill {}", named(name)), RemedyKind::Update, help));
         }
     }
     drafts
 }
 
 /// As they stand in the file.
-fn preloaded(document: &Document) -> impl Iterator<Item = &str> {
-    let lists = document.front_matter.strings("skills").filter(|_| document.kind == Kind::Agent);
+fn preloaded(document: &ProseDocument) -> impl Iterator<Item = &str> {
+    let lists = document.front_matter.strings("skills").filter(|_| document.kind == DocumentKind::Agent);
     let yaml = document.text(&document.front_matter.range);
     let entry = &yaml[yaml.find("skills:").unwrap_or(0)..];
     let names = lists.flat_map(|list| list.split([',', ' '])).filter(|name| !name.is_empty());
@@ -55,7 +55,11 @@ fn preloaded(document: &Document) -> impl Iterator<Item = &str> {
 }
 
 /// `/name`, or `name` in a sentence about skills.
-fn removed<'a>(subject: &Subject, document: &'a Document, known: &HashSet<&str>) -> impl Iterator<Item = &'a str> {
+fn removed<'a>(
+    subject: &AuditSubject,
+    document: &'a ProseDocument,
+    known: &HashSet<&str>,
+) -> impl Iterator<Item = &'a str> {
     let check = move |span: &std::ops::Range<usize>| {
         let text = document.text(span).split(' ').next()?;
         let name = text.strip_prefix('/').unwrap_or(text);

@@ -35,15 +35,15 @@ mod stale_path;
 mod stale_tree;
 pub(crate) mod unused;
 
-use super::draft::Draft;
-use super::subject::Subject;
+use super::draft::DraftFinding;
+use super::subject::AuditSubject;
 use crate::prose::wording;
-use crate::report::audit::{Explanation, Rule, Severity};
+use crate::report::audit::{AuditRule, Explanation, Severity};
 
 pub(super) use note_upkeep::fold_ages;
 
 pub(crate) struct Check {
-    pub(crate) rule: Rule,
+    pub(crate) rule: AuditRule,
     /// The highest that it reports, and that of a finding which sets none.
     pub(super) severity: Severity,
     summary: &'static str,
@@ -51,7 +51,7 @@ pub(crate) struct Check {
     why: &'static str,
     example: &'static str,
     instead: &'static str,
-    pub(super) find: fn(&Subject) -> Vec<Draft>,
+    pub(super) find: fn(&AuditSubject) -> Vec<DraftFinding>,
 }
 
 pub(crate) static ALL: [Check; 36] = [
@@ -112,7 +112,7 @@ pub(crate) fn named(name: &str) -> Option<&'static Check> {
 }
 
 /// The rule that a mistyped or shortened name may mean.
-pub(crate) fn nearest(name: &str) -> Option<Rule> {
+pub(crate) fn nearest(name: &str) -> Option<AuditRule> {
     let names: Vec<String> = ALL.iter().map(|check| check.rule.to_string()).collect();
     let longer = || names.iter().map(String::as_str).find(|known| known.contains(name));
     let meant = wording::slip_of(name, names.iter().map(String::as_str)).or_else(longer)?;

@@ -2,17 +2,17 @@ use jiff::civil::Date;
 use jiff::tz::TimeZone;
 
 use super::Check;
-use crate::audit::draft::{Draft, Place};
+use crate::audit::draft::{DraftFinding, FindingPlace};
 use crate::audit::memory;
-use crate::audit::subject::Subject;
+use crate::audit::subject::AuditSubject;
 use crate::model::size::grouped;
 use crate::model::text::utf16_len;
-use crate::prose::document::Document;
+use crate::prose::document::ProseDocument;
 use crate::read::project_facts;
-use crate::report::audit::{Finding, Remedy, Rule, Severity};
+use crate::report::audit::{AuditRule, Finding, RemedyKind, Severity};
 
 pub(super) const OVERSIZE: Check = Check {
-    rule: Rule::OversizeNote,
+    rule: AuditRule::OversizeNote,
     severity: Severity::Note,
     summary: "A memory note that is too large",
     what: "A note of more than 10,000 characters or 200 lines (`max_note_characters` and `max_lines` in the \
@@ -24,7 +24,7 @@ pub(super) const OVERSIZE: Check = Check {
 };
 
 pub(super) const DUE_FOR_REVIEW: Check = Check {
-    rule: Rule::NoteDueForReview,
+    rule: AuditRule::NoteDueForReview,
     severity: Severity::Note,
     summary: "A memory note that nobody has looked at for long",
     what: "A note last dated more than 90 days ago (`review_after_days` in the configuration). The date is the latest \
@@ -40,8 +40,8 @@ pub(super) const DUE_FOR_REVIEW: Check = Check {
 const DATES: &str = "reviewed last_reviewed last-reviewed verified last_verified updated last_updated last-updated updated_at \
     modified date created revu maj mis_a_jour mise_a_jour cree 更新 日期";
 
-fn oversize(subject: &Subject) -> Vec<Draft> {
-    let check = |note: &Document| {
+fn oversize(subject: &AuditSubject) -> Vec<DraftFinding> {
+    let check = |note: &ProseDocument| {
         let sizes = [
             (utf16_len(note.body()), subject.config.max_note_characters, "characters"),
             (note.body().lines().count(), subject.config.max_lines, "lines"),
@@ -49,20 +49,20 @@ fn oversize(subject: &Subject) -> Vec<Draft> {
         let (size, limit, unit) = sizes.into_iter().find(|(size, limit, _)| size > limit)?;
         let message =
             message!("this note has {} {}; the limit is {}", grouped(size as u64), unit, grouped(limit as u64));
-        let place = Place::line(note, note.line_of(note.front_matter.body_start));
+        let place = FindingPlace::line(note, note.line_of(note.front_matter.body_start));
         Some(
             place
-                .report(message, Remedy::Move, "split it by topic, or move the detail into the project's documents")
+                .report(message, RemedyKind::Move, "split it by topic, or move the detail into the project's documents")
                 .stake(subject.tokens(&note.source)),
         )
     };
-    let is_index = |note: &Document| memory::type_of(note).as_deref() == Some(memory::INDEX_TYPE);
+    let is_index = |note: &ProseDocument| memory::type_of(note).as_deref() == Some(memory::INDEX_TYPE);
     subject.notes().filter(|note| !memory::is_retired(subject, note) && !is_index(note)).filter_map(check).collect()
 }
 
-fn due_for_review(subject: &Subject) -> Vec<Draft> {
+fn due_for_review(subject: &AuditSubject) -> Vec<DraftFinding> {
     let today = subject.env.now.to_zoned_datetime(TimeZone::UTC).date();
-    let check = |note: &Document| {
+    let check = |note: &ProseDocument| {
         let dated = |key| Some((note.field(&[key])?.get(..10)?.parse::<Date>().ok()?, note.line_of_field(&[key])));
         let by_file = || {
             Some((
@@ -75,7 +75,7 @@ fn due_for_review(subject: &Subject) -> Vec<Draft> {
         (days > i64::from(subject.config.review_after_days)).then(|| {
             let message = message!("this note was last touched {} days ago, on {}", grouped(days.unsigned_abs()), date);
             let help = message!("check that it still holds, then add reviewed: {} to its front matter", today);
-            Place::line(note, line).report(message, Remedy::Keep, help).stake(subject.tokens(&note.source))
+            FindingPlace::line(note, line).report(message, RemedyKind::Keep, help).stake(subject.tokens(&note.source))
         })
     };
     subject.notes().filter(|note| !memory::is_retired(subject, note)).filter_map(check).collect()
@@ -83,8 +83,9 @@ fn due_for_review(subject: &Subject) -> Vec<Draft> {
 
 /// Old notes are many and none is at fault, so the first stands for all. It comes after findings are turned off.
 pub(crate) fn fold_ages(findings: &mut Vec<Finding>) {
-    let Some(first) = findings.iter().position(|finding| finding.rule == Rule::NoteDueForReview) else { return };
-    let others: Vec<Finding> = findings.extract_if(first + 1.., |other| other.rule == Rule::NoteDueForReview).collect();
+    let Some(first) = findings.iter().position(|finding| finding.rule == AuditRule::NoteDueForReview) else { return };
+    let others: Vec<Finding> =
+        findings.extract_if(first + 1.., |other| other.rule == AuditRule::NoteDueForReview).collect();
     let finding = &mut findings[first];
     if !others.is_empty() {
         finding.message = message!("{} notes are due for review; {}", others.len() + 1, finding.message);

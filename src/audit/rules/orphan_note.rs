@@ -1,20 +1,20 @@
 use std::collections::{HashMap, HashSet};
 
 use super::Check;
-use crate::audit::draft::{Draft, Place};
+use crate::audit::draft::{DraftFinding, FindingPlace};
 use crate::audit::memory::{self, Names};
-use crate::audit::subject::Subject;
+use crate::audit::subject::AuditSubject;
 use crate::model::message::named_path;
 use crate::model::paths;
 use crate::model::text::{Words, excerpt, one_line, utf16_len};
-use crate::patch::{Action, Edit};
-use crate::prose::document::Document;
+use crate::patch::{FileChange, FileEdit};
+use crate::prose::document::ProseDocument;
 use crate::prose::links;
 use crate::prose::words::is_han;
-use crate::report::audit::{Remedy, Rule, Severity};
+use crate::report::audit::{AuditRule, RemedyKind, Severity};
 
 pub(super) const CHECK: Check = Check {
-    rule: Rule::OrphanNote,
+    rule: AuditRule::OrphanNote,
     severity: Severity::Warning,
     summary: "A memory note that the index does not lead to",
     what: "A note that no chain of Markdown links, `[[wiki]]` links or mentions of its file name reaches from \
@@ -27,20 +27,20 @@ pub(super) const CHECK: Check = Check {
 
 const DESCRIPTION_COLUMNS: usize = 150;
 
-fn find(subject: &Subject) -> Vec<Draft> {
+fn find(subject: &AuditSubject) -> Vec<DraftFinding> {
     if subject.index().is_some_and(|index| !index.is_markdown) {
         return Vec::new();
     }
     let (names, folder) = (Names::of(subject), paths::text(&subject.workspace.memory.folder));
-    let relative = |note: &Document| paths::below(&paths::text(&note.path), &folder).unwrap_or_default();
+    let relative = |note: &ProseDocument| paths::below(&paths::text(&note.path), &folder).unwrap_or_default();
     // By file name, and by each folder above: a link to a folder leads to all that is in it.
-    let mut places: HashMap<String, Vec<&Document>> = HashMap::new();
+    let mut places: HashMap<String, Vec<&ProseDocument>> = HashMap::new();
     for note in subject.notes() {
         for part in relative(note).split_inclusive('/') {
             places.entry(part.to_owned()).or_default().push(note);
         }
     }
-    let mut waiting: Vec<&Document> = subject.index().into_iter().chain(subject.instructions()).collect();
+    let mut waiting: Vec<&ProseDocument> = subject.index().into_iter().chain(subject.instructions()).collect();
     let mut reached = HashSet::new();
     while let Some(document) = waiting.pop().filter(|_| !places.is_empty()) {
         let links = || document.outline.links.iter().filter_map(|link| Some((link.is_wiki, link.file()?)));
@@ -55,7 +55,7 @@ fn find(subject: &Subject) -> Vec<Draft> {
     }
     let (facts, index) = (subject.facts.startup(None), subject.workspace.memory.index.as_ref());
     let (mut lines, mut characters) = index.map_or((0, 0), |index| (index.lines, index.characters));
-    let report = |note: &Document| {
+    let report = |note: &ProseDocument| {
         let message = if subject.index().is_some() {
             "nothing in the index leads to this note"
         } else {
@@ -72,18 +72,20 @@ fn find(subject: &Subject) -> Vec<Draft> {
         let index_path = subject.workspace.memory.folder.join("MEMORY.md");
         let real_index = subject.index().map_or(&index_path, |index| &index.real_path);
         let keeps_audience = subject.audience(note).is_same_as(&subject.audience_of(real_index));
-        let listing = (has_room && keeps_audience).then(|| Edit::new(&index_path, Action::Append(entry)));
-        let draft = Place::line(note, line).report(message, Remedy::Update, help).stake(subject.tokens(&note.source));
+        let listing = (has_room && keeps_audience).then(|| FileEdit::new(&index_path, FileChange::Append(entry)));
+        let draft = FindingPlace::line(note, line)
+            .report(message, RemedyKind::Update, help)
+            .stake(subject.tokens(&note.source));
         draft.mend(listing).safe_if(true)
     };
-    let is_orphan = |note: &&Document| {
+    let is_orphan = |note: &&ProseDocument| {
         !reached.contains(&note.path) && !memory::is_retired(subject, note) && !note.path.ends_with("README.md")
     };
     subject.notes().filter(is_orphan).map(report).collect()
 }
 
 /// The index loads in every session, so a name or description that may hold a secret stays out of it.
-fn entry(note: &Document, link: &str) -> String {
+fn entry(note: &ProseDocument, link: &str) -> String {
     let plain = |text: String| Words::exact(&text).map(|_| one_line(&text));
     let name = note.field(&["name"]).or(note.title().map(str::to_owned)).and_then(plain).unwrap_or_else(|| note.stem());
     let description = note.field(&["description"]).and_then(plain);

@@ -4,16 +4,16 @@ use jiff::civil::Date;
 use jiff::tz::TimeZone;
 
 use super::Check;
-use crate::audit::draft::{Draft, Place};
+use crate::audit::draft::{DraftFinding, FindingPlace};
 use crate::audit::memory;
 use crate::audit::mentions::is_among_examples;
-use crate::audit::subject::Subject;
-use crate::prose::document::Document;
+use crate::audit::subject::AuditSubject;
+use crate::prose::document::ProseDocument;
 use crate::prose::wording::Wording;
-use crate::report::audit::{Remedy, Rule, Severity};
+use crate::report::audit::{AuditRule, RemedyKind, Severity};
 
 pub(super) const CHECK: Check = Check {
-    rule: Rule::PassedDate,
+    rule: AuditRule::PassedDate,
     severity: Severity::Warning,
     summary: "A deadline or a freeze whose date has passed",
     what: "A sentence that looks ahead to a date with its year, by \"until\", \"deadline\", \"expires\" and the \
@@ -48,13 +48,17 @@ const MONTHS: [&str; 12] = [
     "dec|december|decembre",
 ];
 
-fn find(subject: &Subject) -> Vec<Draft> {
+fn find(subject: &AuditSubject) -> Vec<DraftFinding> {
     let today = subject.env.now.to_zoned_datetime(TimeZone::UTC).date();
-    let check = |document: &Document, sentence: Range<usize>| {
+    let check = |document: &ProseDocument, sentence: Range<usize>| {
         let date = awaited(&document.prose(&sentence))
             .filter(|date| *date < today && !is_among_examples(document, &sentence))?;
         let message = message!("this looks ahead to {}, which has passed", date);
-        let draft = Place::at(document, sentence).report(message, Remedy::Update, "say what holds now, or delete it");
+        let draft = FindingPlace::at(document, sentence).report(
+            message,
+            RemedyKind::Update,
+            "say what holds now, or delete it",
+        );
         Some(if document.is_always_loaded() { draft } else { draft.severity(Severity::Note) })
     };
     let notes = subject.notes().filter(|note| !memory::is_retired(subject, note));

@@ -1,19 +1,19 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use super::Check;
-use crate::audit::draft::{Draft, Place};
+use crate::audit::draft::{DraftFinding, FindingPlace};
 use crate::audit::memory;
-use crate::audit::subject::Subject;
+use crate::audit::subject::AuditSubject;
 use crate::model::Tokens;
 use crate::model::message::{joined, named};
 use crate::model::text::is_among;
-use crate::prose::document::Document;
+use crate::prose::document::ProseDocument;
 use crate::prose::wording::Wording;
 use crate::prose::words::is_han;
-use crate::report::audit::{Remedy, Rule, Severity};
+use crate::report::audit::{AuditRule, RemedyKind, Severity};
 
 pub(super) const CHECK: Check = Check {
-    rule: Rule::RelatedNotes,
+    rule: AuditRule::RelatedNotes,
     severity: Severity::Note,
     summary: "Memory notes on one subject",
     what: "Notes whose names, descriptions and first lines share much of their rarer words. Each group is one \
@@ -38,10 +38,10 @@ const TITLE_WEIGHT: f64 = 2.0;
 const COMMON: &str = "the and for with that this are was not use when from into has have must never always why how \
     apply feedback project reference user les des une pour dans avec est pas que qui sur";
 
-type Terms = BTreeMap<String, f64>;
+type NoteTerms = BTreeMap<String, f64>;
 
-fn find(subject: &Subject) -> Vec<Draft> {
-    let notes: Vec<&Document> = subject.notes().filter(|note| !memory::is_retired(subject, note)).collect();
+fn find(subject: &AuditSubject) -> Vec<DraftFinding> {
+    let notes: Vec<&ProseDocument> = subject.notes().filter(|note| !memory::is_retired(subject, note)).collect();
     let mut groups: Vec<Vec<usize>> = (0..notes.len()).map(|note| vec![note]).collect();
     let mut group_of: Vec<usize> = (0..notes.len()).collect();
     for (one, other) in alike(&notes.iter().map(|note| terms(note)).collect::<Vec<_>>()) {
@@ -53,18 +53,18 @@ fn find(subject: &Subject) -> Vec<Draft> {
         }
     }
     let report = |group: &Vec<usize>| {
-        let members: Vec<&Document> = BTreeSet::from_iter(group).into_iter().map(|&note| notes[note]).collect();
+        let members: Vec<&ProseDocument> = BTreeSet::from_iter(group).into_iter().map(|&note| notes[note]).collect();
         let names = joined(members.iter().map(|note| named(note.stem())), ", ");
         let message = message!("{} notes seem to share a subject: {}", members.len(), names);
         let tokens: Tokens = members.iter().map(|note| subject.tokens(&note.source)).sum();
-        let place = Place::line(members[0], members[0].line_of_field(&["description", "name"]));
+        let place = FindingPlace::line(members[0], members[0].line_of_field(&["description", "name"]));
         let help = "read them together, and merge those that repeat or contradict one another";
-        place.report(message, Remedy::Merge, help).stake(tokens).related(members[1..].iter().copied())
+        place.report(message, RemedyKind::Merge, help).stake(tokens).related(members[1..].iter().copied())
     };
     groups.iter().filter(|group| group.len() > 1).map(report).collect()
 }
 
-fn terms(note: &Document) -> Terms {
+fn terms(note: &ProseDocument) -> NoteTerms {
     let title = format!("{} {}", note.stem(), note.field(&["description"]).unwrap_or_default());
     let opening = &note.body()[..note.body().floor_char_boundary(OPENING_BYTES)];
     let weighted = |text: &str, weight: f64| {
@@ -80,7 +80,7 @@ fn terms(note: &Document) -> Terms {
 }
 
 /// The pairs of notes that are alike, the closest first.
-fn alike(notes: &[Terms]) -> Vec<(usize, usize)> {
+fn alike(notes: &[NoteTerms]) -> Vec<(usize, usize)> {
     let mut holders: HashMap<&str, Vec<usize>> = HashMap::new();
     for (note, terms) in notes.iter().enumerate() {
         terms.keys().for_each(|term| holders.entry(term).or_default().push(note));

@@ -3,17 +3,17 @@ use std::collections::{BTreeSet, HashSet};
 use std::path::Path;
 
 use super::Check;
-use crate::audit::draft::{Draft, Place};
-use crate::audit::subject::Subject;
+use crate::audit::draft::{DraftFinding, FindingPlace};
+use crate::audit::subject::AuditSubject;
 use crate::carry::Quote;
 use crate::model::message::quoted;
 use crate::model::text::is_among;
-use crate::prose::likeness::{Fingerprint, Seen};
+use crate::prose::likeness::{Fingerprint, SeenText};
 use crate::prose::wording::Wording;
-use crate::report::audit::{Remedy, Rule, Severity};
+use crate::report::audit::{AuditRule, RemedyKind, Severity};
 
 pub(super) const CHECK: Check = Check {
-    rule: Rule::RepeatedInstruction,
+    rule: AuditRule::RepeatedInstruction,
     severity: Severity::Note,
     summary: "An instruction typed in three or more sessions",
     what: "A standing instruction that you typed, in nearly the same words, in at least three of the project's last 20 \
@@ -32,8 +32,8 @@ struct Habit<'a> {
     sessions: BTreeSet<usize>,
 }
 
-fn find(subject: &Subject) -> Vec<Draft> {
-    let mut habits: Seen<Habit> = Seen::default();
+fn find(subject: &AuditSubject) -> Vec<DraftFinding> {
+    let mut habits: SeenText<Habit> = SeenText::default();
     let mut typings = HashSet::new();
     for (number, session) in subject.usage().sessions.iter().enumerate() {
         // A forked session repeats its parent's messages, to the millisecond.
@@ -57,9 +57,9 @@ fn find(subject: &Subject) -> Vec<Draft> {
     let is_due = |habit: &Habit| habit.sessions.len() >= FEWEST_SESSIONS && !is_written(&written, &habit.latest.1.text);
     let report = |Habit { latest: (path, quote), sessions }| {
         let message = message!("you typed {} in {} sessions", quoted(&quote.text, 80), sessions.len());
-        Place::quoting(path, quote.line, &quote.text, 0..quote.text.len()).report(
+        FindingPlace::quoting(path, quote.line, &quote.text, 0..quote.text.len()).report(
             message,
-            Remedy::Move,
+            RemedyKind::Move,
             "write it in CLAUDE.md",
         )
     };

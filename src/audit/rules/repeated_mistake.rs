@@ -1,13 +1,13 @@
 use super::Check;
-use crate::audit::draft::{Draft, Place};
+use crate::audit::draft::{DraftFinding, FindingPlace};
 use crate::audit::memory::{self, STATUS, TEST, WEIGHT};
-use crate::audit::subject::Subject;
-use crate::prose::document::Document;
+use crate::audit::subject::AuditSubject;
+use crate::prose::document::ProseDocument;
 use crate::prose::wording::Wording;
-use crate::report::audit::{Remedy, Rule, Severity};
+use crate::report::audit::{AuditRule, RemedyKind, Severity};
 
 pub(super) const PROMOTE_TO_HOOK: Check = Check {
-    rule: Rule::PromoteToHook,
+    rule: AuditRule::PromoteToHook,
     severity: Severity::Note,
     summary: "A mistake that was made three times",
     what: "A note that records a repeated mistake carries `status` (`statut`), `weight` (`poids`) and `test` in its \
@@ -22,7 +22,7 @@ pub(super) const PROMOTE_TO_HOOK: Check = Check {
 };
 
 pub(super) const WITHOUT_TEST: Check = Check {
-    rule: Rule::RuleWithoutTest,
+    rule: AuditRule::RuleWithoutTest,
     severity: Severity::Warning,
     summary: "A note on a repeated mistake that has no test",
     what: "A note with a `weight` (`poids`) and no `test`: the situation in which the mistake would be made again. \
@@ -37,7 +37,7 @@ const WEIGHT_FOR_A_HOOK: usize = 3;
 const ENFORCED: &str = "hook|hooked|promoted|enforced|automated|promu*|automatise*|钩子|已自动化";
 const NOT_YET: &str = "no|none|false|not|candidat*|to|todo|needs|needed|proposed|non|aucun|pas|a faire|无|待|未";
 
-fn mistakes<'a>(subject: &'a Subject) -> impl Iterator<Item = (&'a Document, usize)> {
+fn mistakes<'a>(subject: &'a AuditSubject) -> impl Iterator<Item = (&'a ProseDocument, usize)> {
     // Some keep such notes among their rules, so that the team has them.
     subject
         .notes()
@@ -46,29 +46,29 @@ fn mistakes<'a>(subject: &'a Subject) -> impl Iterator<Item = (&'a Document, usi
         .filter_map(|note| Some((note, memory::weight(note)?)))
 }
 
-fn promote(subject: &Subject) -> Vec<Draft> {
-    let has_hook = |note: &Document| {
+fn promote(subject: &AuditSubject) -> Vec<DraftFinding> {
+    let has_hook = |note: &ProseDocument| {
         let states = [note.field(&["hook"]).map(|name| format!("hook {name}")), note.field(&STATUS)];
         let is_enforced = |state: Wording| state.has(ENFORCED) && !state.has(NOT_YET);
         states.iter().flatten().map(|state| Wording::of(state)).any(is_enforced)
     };
-    let report = |(note, weight): (&Document, usize)| {
+    let report = |(note, weight): (&ProseDocument, usize)| {
         let message = message!("this mistake was made {} times; a hook would not rely on memory", weight);
         let help = "block it with a hook if all five hold: it is serious, it is detectable, it has rare exceptions, there \
             is a human override, and the hook is testable; if one fails, make the hook a reminder and not a block";
-        Place::line(note, note.line_of_field(&WEIGHT))
-            .report(message, Remedy::Move, help)
+        FindingPlace::line(note, note.line_of_field(&WEIGHT))
+            .report(message, RemedyKind::Move, help)
             .stake(subject.tokens(&note.source))
     };
     mistakes(subject).filter(|(note, weight)| *weight >= WEIGHT_FOR_A_HOOK && !has_hook(note)).map(report).collect()
 }
 
-fn without_test(subject: &Subject) -> Vec<Draft> {
-    let report = |(note, _): (&Document, usize)| {
+fn without_test(subject: &AuditSubject) -> Vec<DraftFinding> {
+    let report = |(note, _): (&ProseDocument, usize)| {
         let help = "add a test key with a situation in which the mistake would be made again";
-        let place = Place::line(note, note.line_of_field(&WEIGHT));
+        let place = FindingPlace::line(note, note.line_of_field(&WEIGHT));
         place
-            .report("this note records a mistake and has no test", Remedy::Update, help)
+            .report("this note records a mistake and has no test", RemedyKind::Update, help)
             .stake(subject.tokens(&note.source))
     };
     mistakes(subject).filter(|(note, _)| note.field(&TEST).is_none()).map(report).collect()

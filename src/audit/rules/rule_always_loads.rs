@@ -1,21 +1,21 @@
 use std::cell::LazyCell;
 
 use super::Check;
-use crate::audit::draft::{Draft, Place};
+use crate::audit::draft::{DraftFinding, FindingPlace};
 use crate::audit::imports::Imports;
-use crate::audit::subject::Subject;
+use crate::audit::subject::AuditSubject;
 use crate::audit::{scope, yaml};
 use crate::model::Message;
 use crate::model::message::{joined, named, named_path};
-use crate::patch::{Action, Edit};
-use crate::prose::document::Document;
+use crate::patch::{FileChange, FileEdit};
+use crate::prose::document::ProseDocument;
 use crate::read::workspace::Load;
 use crate::read::workspace::front_matter::FrontMatter;
 use crate::read::workspace::patterns::PathPatterns;
-use crate::report::audit::{Remedy, Rule, Severity};
+use crate::report::audit::{AuditRule, RemedyKind, Severity};
 
 pub(super) const CHECK: Check = Check {
-    rule: Rule::RuleAlwaysLoads,
+    rule: AuditRule::RuleAlwaysLoads,
     severity: Severity::Warning,
     summary: "A rule meant for some files that loads in every session",
     what: "A rule that tries to name its files and fails: `globs:` or another key in place of `paths:`, YAML that \
@@ -37,7 +37,7 @@ struct Failure {
     line: usize,
     cause: Message,
     help: &'static str,
-    repair: Vec<Edit>,
+    repair: Vec<FileEdit>,
 }
 
 /// The patterns that front matter gives under `paths` or under a key that was meant as that.
@@ -46,10 +46,10 @@ pub(crate) fn meant_patterns(front_matter: &FrontMatter) -> PathPatterns {
 }
 
 /// The patterns that the client reads in a rule once it has these edits.
-pub(crate) fn patterns_after(rule: &Document, edits: &[Edit]) -> PathPatterns {
+pub(crate) fn patterns_after(rule: &ProseDocument, edits: &[FileEdit]) -> PathPatterns {
     let mut repaired = rule.source.clone();
     for edit in edits.iter().rev().filter(|edit| edit.path == rule.path) {
-        if let Action::Replace(range, text) = &edit.action {
+        if let FileChange::Replace(range, text) = &edit.action {
             repaired.replace_range(range.clone(), text);
         }
     }
@@ -57,15 +57,15 @@ pub(crate) fn patterns_after(rule: &Document, edits: &[Edit]) -> PathPatterns {
 }
 
 /// Whether the patterns would work as their author expects. A user's own rule is for any project.
-fn would_work(subject: &Subject, rule: &Document, patterns: &[String]) -> bool {
+fn would_work(subject: &AuditSubject, rule: &ProseDocument, patterns: &[String]) -> bool {
     let base = subject.prefix_of(&rule.base);
     patterns.iter().any(|pattern| !rule.is_project || subject.project.has_match(&base, pattern))
         && patterns.iter().all(|pattern| scope::with_literal_brackets(subject, rule, pattern).is_none())
 }
 
-fn find(subject: &Subject) -> Vec<Draft> {
+fn find(subject: &AuditSubject) -> Vec<DraftFinding> {
     let imports = LazyCell::new(|| Imports::of(subject));
-    let check = |rule: &Document| {
+    let check = |rule: &ProseDocument| {
         let Failure { line, cause, help, mut repair } = failed_scope(rule).or_else(|| only_in_words(subject, rule))?;
         // A repair can also be the first of two, where the key is both wrong and unreadable.
         let meant = Some(patterns_after(rule, &repair)).filter(PathPatterns::is_scoped);
@@ -77,28 +77,28 @@ fn find(subject: &Subject) -> Vec<Draft> {
         }
         let message = message!("this rule loads in every session: {}", cause);
         Some(
-            Place::line(rule, line)
-                .report(message, Remedy::Update, help)
+            FindingPlace::line(rule, line)
+                .report(message, RemedyKind::Update, help)
                 .stake(subject.tokens(&rule.sent))
                 .mend(repair),
         )
     };
     let rules = subject.instructions().filter(|document| document.is_in_rules() && document.load.is_startup());
-    let mut drafts: Vec<Draft> = rules.filter_map(check).collect();
+    let mut drafts: Vec<DraftFinding> = rules.filter_map(check).collect();
     for file in subject.workspace.instructions.iter().filter(|file| file.load.is_startup()) {
         let Some(importer) = &file.importer else { continue };
         let Some(parent) = subject.document(&importer.path) else { continue };
         let name = named_path(subject.short(&file.document.path));
-        let place = Place::line(parent, importer.line);
+        let place = FindingPlace::line(parent, importer.line);
         let draft = if parent.is_path_rule() {
             let message = message!("{} loads in every session, although this rule does not", name);
-            place.report(message, Remedy::Update, "give the imported file the same paths, or drop the @")
+            place.report(message, RemedyKind::Update, "give the imported file the same paths, or drop the @")
         } else if PathPatterns::new(file.document.front_matter.strings("paths")).is_scoped() {
             let message = message!("this import makes the path rule {} load in every session", name);
             let rule = subject.document(&file.document.path).filter(|rule| rule.is_in_rules());
             let edits = rule.map(|rule| imports.dropped(subject, rule)).unwrap_or_default();
             let help = "drop the @: a file in a rules folder needs no import";
-            place.report(message, Remedy::Update, help).mend(edits).related(rule)
+            place.report(message, RemedyKind::Update, help).mend(edits).related(rule)
         } else {
             continue;
         };
@@ -107,7 +107,7 @@ fn find(subject: &Subject) -> Vec<Draft> {
     drafts
 }
 
-fn only_in_words(subject: &Subject, rule: &Document) -> Option<Failure> {
+fn only_in_words(subject: &AuditSubject, rule: &ProseDocument) -> Option<Failure> {
     let is_decided = rule.front_matter.is_true("alwaysApply") || rule.entry(&OTHER_KEYS).is_some();
     let stated = scope::stated(subject, rule).filter(|_| !is_decided)?;
     let cause = message!("only its text says that it is for {}", joined(stated.patterns.iter().map(named), ", "));
@@ -116,11 +116,11 @@ fn only_in_words(subject: &Subject, rule: &Document) -> Option<Failure> {
 }
 
 /// Whether this rule has a finding here that explains its front matter.
-pub(super) fn explains(document: &Document) -> bool {
+pub(super) fn explains(document: &ProseDocument) -> bool {
     document.is_in_rules() && document.load == Load::Startup && failed_scope(document).is_some()
 }
 
-fn failed_scope(rule: &Document) -> Option<Failure> {
+fn failed_scope(rule: &ProseDocument) -> Option<Failure> {
     let front_matter = &rule.front_matter;
     let has_key = |line: &str| {
         line.split_once(':')

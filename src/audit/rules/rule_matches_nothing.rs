@@ -1,15 +1,15 @@
 use super::Check;
-use crate::audit::draft::{Draft, Place};
-use crate::audit::subject::Subject;
+use crate::audit::draft::{DraftFinding, FindingPlace};
+use crate::audit::subject::AuditSubject;
 use crate::model::message::named;
 use crate::model::{Message, paths};
-use crate::prose::document::{Document, Kind};
+use crate::prose::document::{DocumentKind, ProseDocument};
 use crate::read::workspace::patterns::PathPatterns;
-use crate::read::workspace::{Cause, Load, Trigger};
-use crate::report::audit::{Remedy, Rule, Severity};
+use crate::read::workspace::{Load, LoadTrigger, SkipCause};
+use crate::report::audit::{AuditRule, RemedyKind, Severity};
 
 pub(super) const CHECK: Check = Check {
-    rule: Rule::RuleMatchesNothing,
+    rule: AuditRule::RuleMatchesNothing,
     severity: Severity::Warning,
     summary: "A rule whose patterns match no file",
     what: "A project's rule or skill whose `paths` match no file, a pattern that never can (`./src/**`, or an \
@@ -21,15 +21,17 @@ pub(super) const CHECK: Check = Check {
     find,
 };
 
-fn find(subject: &Subject) -> Vec<Draft> {
+fn find(subject: &AuditSubject) -> Vec<DraftFinding> {
     let mut drafts = Vec::new();
     for document in &subject.documents {
         match &document.load {
-            Load::OnDemand(Trigger::Paths(patterns)) => drafts.extend(dead_patterns(subject, document, patterns)),
-            Load::Never(Cause::Misplaced(_)) if document.kind == Kind::Rule && document.front_matter.is_present() => {
-                let draft = Place::line(document, 1).report(
+            Load::OnDemand(LoadTrigger::Paths(patterns)) => drafts.extend(dead_patterns(subject, document, patterns)),
+            Load::Never(SkipCause::Misplaced(_))
+                if document.kind == DocumentKind::Rule && document.front_matter.is_present() =>
+            {
+                let draft = FindingPlace::line(document, 1).report(
                     "this rule never loads: its name does not end in .md",
-                    Remedy::Move,
+                    RemedyKind::Move,
                     "rename the file",
                 );
                 drafts.push(draft.stake(subject.tokens(&document.sent)));
@@ -40,7 +42,7 @@ fn find(subject: &Subject) -> Vec<Draft> {
     drafts
 }
 
-fn dead_patterns(subject: &Subject, document: &Document, written: &[String]) -> Vec<Draft> {
+fn dead_patterns(subject: &AuditSubject, document: &ProseDocument, written: &[String]) -> Vec<DraftFinding> {
     let wanted: Vec<&String> = written.iter().filter(|pattern| !pattern.starts_with('!')).collect();
     let is_impossible = |pattern: &str| pattern.starts_with("./") || pattern.starts_with(&paths::text(&subject.root));
     let is_dead =
@@ -50,15 +52,15 @@ fn dead_patterns(subject: &Subject, document: &Document, written: &[String]) -> 
         let front_matter = document.front_matter.range.clone();
         let at = document.text(&front_matter).find(pattern).map(|at| front_matter.start + at);
         let place = at.map_or_else(
-            || Place::line(document, document.line_of_field(&["paths"])),
-            |at| Place::at(document, at..at + pattern.len()),
+            || FindingPlace::line(document, document.line_of_field(&["paths"])),
+            |at| FindingPlace::at(document, at..at + pattern.len()),
         );
         let help = if is_impossible(pattern) {
             "write the pattern from the project's folder, without ./ before it"
         } else {
             "point it at the files' present place, or delete it if they are gone"
         };
-        place.report(message, Remedy::Update, help).stake(subject.tokens(document.body()))
+        place.report(message, RemedyKind::Update, help).stake(subject.tokens(document.body()))
     };
     if dead.len() == wanted.len() {
         let first = dead.first().copied().unwrap_or(&written[0]);
@@ -82,7 +84,7 @@ fn fixed_start(pattern: &str) -> &str {
     paths::parent(&pattern[..end]).trim_start_matches('/')
 }
 
-fn could_match(subject: &Subject, document: &Document, pattern: &str) -> bool {
+fn could_match(subject: &AuditSubject, document: &ProseDocument, pattern: &str) -> bool {
     let listing = subject.project.listing();
     let base = subject.prefix_of(&document.base);
     // The listing leaves out what git ignores and does not follow links.

@@ -1,15 +1,15 @@
 use super::Check;
-use crate::audit::draft::{Draft, Place};
-use crate::audit::subject::Subject;
+use crate::audit::draft::{DraftFinding, FindingPlace};
+use crate::audit::subject::AuditSubject;
 use crate::model::Tokens;
 use crate::model::text::is_among;
-use crate::prose::document::Document;
-use crate::prose::outline::{Form, Passage};
+use crate::prose::document::ProseDocument;
+use crate::prose::outline::{Passage, PassageForm};
 use crate::prose::wording::Wording;
-use crate::report::audit::{Remedy, Rule, Severity};
+use crate::report::audit::{AuditRule, RemedyKind, Severity};
 
 pub(super) const CHECK: Check = Check {
-    rule: Rule::Shouting,
+    rule: AuditRule::Shouting,
     severity: Severity::Note,
     summary: "Piles of capitals and emphasis",
     what: "An instruction file with six or more shouts, and at least one for every five passages. A shout is a word \
@@ -46,9 +46,10 @@ const LOUD_MARKS: [&str; 15] = [
     "绝对禁止",
 ];
 
-fn find(subject: &Subject) -> Vec<Draft> {
-    let check = |document: &Document| {
-        let passages = document.outline.passages.iter().filter(|passage| !matches!(passage.form, Form::Code { .. }));
+fn find(subject: &AuditSubject) -> Vec<DraftFinding> {
+    let check = |document: &ProseDocument| {
+        let passages =
+            document.outline.passages.iter().filter(|passage| !matches!(passage.form, PassageForm::Code { .. }));
         let counted: Vec<(&Passage, usize)> =
             passages.map(|passage| (passage, shouts(&document.prose(&passage.range)))).collect();
         let total: usize = counted.iter().map(|(_, shouts)| shouts).sum();
@@ -59,7 +60,7 @@ fn find(subject: &Subject) -> Vec<Draft> {
         let message = message!("this file shouts {} times, so nothing in it stands out", total);
         let help = "stress the one or two rules that matter most, and give the others a reason";
         let tokens: Tokens = loud().map(|range| subject.tokens(document.text(range))).sum();
-        Some(Place::at(document, loud().next()?.clone()).report(message, Remedy::Update, help).stake(tokens))
+        Some(FindingPlace::at(document, loud().next()?.clone()).report(message, RemedyKind::Update, help).stake(tokens))
     };
     subject.instructions().filter(|document| document.is_markdown).filter_map(check).collect()
 }

@@ -1,16 +1,16 @@
 use super::Check;
-use crate::audit::draft::{Draft, Place};
-use crate::audit::subject::Subject;
+use crate::audit::draft::{DraftFinding, FindingPlace};
+use crate::audit::subject::AuditSubject;
 use crate::model::message::named;
 use crate::model::size::grouped;
 use crate::model::text::utf16_len;
 use crate::read::workspace::skills::Skill;
-use crate::report::audit::{Remedy, Rule, Severity};
-use crate::report::budget::Listing;
+use crate::report::audit::{AuditRule, RemedyKind, Severity};
+use crate::report::budget::ListingState;
 use crate::startup::listing::SkillListing;
 
 pub(super) const CHECK: Check = Check {
-    rule: Rule::SkillDescriptionDropped,
+    rule: AuditRule::SkillDescriptionDropped,
     severity: Severity::Warning,
     summary: "A skill that is listed without its description",
     what: "A skill or command that loses its description because the listing is over its budget, which is 1% of the \
@@ -22,14 +22,14 @@ pub(super) const CHECK: Check = Check {
     find,
 };
 
-fn find(subject: &Subject) -> Vec<Draft> {
+fn find(subject: &AuditSubject) -> Vec<DraftFinding> {
     let facts = subject.facts.startup(None);
     let listing =
         SkillListing::new(subject.workspace, facts, subject.model_limit, subject.model.tokenizer, subject.env.now);
-    let check = |(skill, state): (&Skill, &Listing)| {
+    let check = |(skill, state): (&Skill, &ListingState)| {
         let name = named(&skill.name);
         let (message, help) = match state {
-            Listing::NameOnly if !skill.is_name_only => {
+            ListingState::NameOnly if !skill.is_name_only => {
                 let (wanted, budget) = (grouped(listing.wanted as u64), grouped(listing.budget as u64));
                 let message = message!(
                     "{} is listed by name alone: the listing needs {} columns and has {}",
@@ -39,7 +39,7 @@ fn find(subject: &Subject) -> Vec<Draft> {
                 );
                 (message, "shorten descriptions, or set disable-model-invocation on the skills that you only type")
             }
-            Listing::Described if skill.is_description_cut => {
+            ListingState::Described if skill.is_description_cut => {
                 let message = message!(
                     "the description of {} is cut at {} characters",
                     name,
@@ -50,10 +50,14 @@ fn find(subject: &Subject) -> Vec<Draft> {
             _ => return None,
         };
         let draft = match subject.document(&skill.document.path) {
-            Some(document) => {
-                Place::line(document, document.line_of_field(&["description"])).report(message, Remedy::Update, help)
-            }
-            None => Place::file(&skill.document.path).report(message, Remedy::Update, help).severity(Severity::Note),
+            Some(document) => FindingPlace::line(document, document.line_of_field(&["description"])).report(
+                message,
+                RemedyKind::Update,
+                help,
+            ),
+            None => FindingPlace::file(&skill.document.path)
+                .report(message, RemedyKind::Update, help)
+                .severity(Severity::Note),
         };
         Some(draft.stake(subject.tokens(&skill.description)))
     };

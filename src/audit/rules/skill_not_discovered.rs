@@ -3,20 +3,20 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use super::Check;
-use crate::audit::draft::{Draft, Place};
-use crate::audit::subject::Subject;
+use crate::audit::draft::{DraftFinding, FindingPlace};
+use crate::audit::subject::AuditSubject;
 use crate::model::message::{named, named_path};
 use crate::model::{Message, paths};
-use crate::patch::{Action, Edit};
-use crate::prose::document::{Document, Kind};
+use crate::patch::{FileChange, FileEdit};
+use crate::prose::document::{DocumentKind, ProseDocument};
 use crate::prose::links;
 use crate::prose::wording::Wording;
 use crate::read::workspace::front_matter::FrontMatter;
-use crate::read::workspace::{Cause, document};
-use crate::report::audit::{Remedy, Rule, Severity};
+use crate::read::workspace::{SkipCause, document};
+use crate::report::audit::{AuditRule, RemedyKind, Severity};
 
 pub(super) const CHECK: Check = Check {
-    rule: Rule::SkillNotDiscovered,
+    rule: AuditRule::SkillNotDiscovered,
     severity: Severity::Error,
     summary: "A skill in a layout that Claude Code does not read",
     what: "A flat file in `.claude/skills`, a `SKILL.md` one folder too deep, or under another name, such as `skill.md`, and a \
@@ -29,24 +29,26 @@ pub(super) const CHECK: Check = Check {
     find,
 };
 
-fn find(subject: &Subject) -> Vec<Draft> {
+fn find(subject: &AuditSubject) -> Vec<DraftFinding> {
     let named_files = LazyCell::new(|| {
         let is_break = |character: char| !character.is_alphanumeric() && !"-_.".contains(character);
         let words = subject.documents.iter().flat_map(|document| document.source.split(is_break));
         words.map(|word| word.trim_end_matches('.')).filter(|word| word.ends_with(".md")).collect::<HashSet<_>>()
     });
-    let check = |document: &Document| {
+    let check = |document: &ProseDocument| {
         let reason = subject.workspace.reason(&document.load)?;
         let report = |help: Message| {
             let message = message!("{} is not listed: {}", named(&document.name), reason);
-            Place::line(document, 1).report(message, Remedy::Move, help).stake(subject.tokens(document.body()))
+            FindingPlace::line(document, 1)
+                .report(message, RemedyKind::Move, help)
+                .stake(subject.tokens(document.body()))
         };
         match document.load.cause()? {
-            Cause::Misplaced(_) if !is_plain_document(document, &named_files) => {
+            SkipCause::Misplaced(_) if !is_plain_document(document, &named_files) => {
                 let skills = document.path.ancestors().find(|folder| folder.ends_with("skills"))?;
                 Some(report(move_it(subject, skills, &document.name)).mend(moving(subject, document, skills)))
             }
-            Cause::Shadowed(_) => {
+            SkipCause::Shadowed(_) => {
                 Some(report("rename one of the two, or delete this one".into()).severity(Severity::Note))
             }
             _ => None,
@@ -55,7 +57,7 @@ fn find(subject: &Subject) -> Vec<Draft> {
     subject
         .documents
         .iter()
-        .filter(|document| matches!(document.kind, Kind::Skill | Kind::Command))
+        .filter(|document| matches!(document.kind, DocumentKind::Skill | DocumentKind::Command))
         .filter_map(check)
         .chain(misnamed(subject))
         .chain(dangling(subject))
@@ -63,7 +65,7 @@ fn find(subject: &Subject) -> Vec<Draft> {
 }
 
 /// Only a file that stands alone can move: a folder too deep has files of its own around it.
-fn moving(subject: &Subject, skill: &Document, skills: &Path) -> Vec<Edit> {
+fn moving(subject: &AuditSubject, skill: &ProseDocument, skills: &Path) -> Vec<FileEdit> {
     let folder = skills.join(&skill.name);
     let is_alone = skill.path.parent().is_some_and(|own| own == skills || own == folder);
     if !is_alone || skill.path.is_symlink() {
@@ -82,11 +84,11 @@ fn moving(subject: &Subject, skill: &Document, skills: &Path) -> Vec<Edit> {
     let retargets =
         to_files.filter_map(|link| links::retargeted(skill, link, subject.tree, &file, &Default::default()));
     let own_links = retargets.map(|(range, target)| skill.replace(range, target));
-    own_links.chain(mentions).chain([Edit::new(&skill.path, Action::Move(file.clone()))]).collect()
+    own_links.chain(mentions).chain([FileEdit::new(&skill.path, FileChange::Move(file.clone()))]).collect()
 }
 
 /// A link into a submodule, or to what git ignores, leads somewhere once the project is set up.
-fn dangling(subject: &Subject) -> Vec<Draft> {
+fn dangling(subject: &AuditSubject) -> Vec<DraftFinding> {
     let user = (!subject.is_project_only).then(|| subject.env.claude_dir.clone());
     let homes = user.into_iter().chain([subject.workspace.cwd.join(".claude")]);
     let folders = homes.flat_map(|home| ["skills", "commands", "agents"].map(|name| home.join(name)));
@@ -98,14 +100,15 @@ fn dangling(subject: &Subject) -> Vec<Draft> {
         let is_pending = target.is_some_and(|target| listing.ignores(&target) || listing.is_in_empty_folder(&target));
         let message =
             message!("this is not listed: it is a link to {}, which does not exist", named_path(paths::text(&written)));
-        let draft = Place::file(&link).report(message, Remedy::Update, "point the link at its files, or delete it");
+        let draft =
+            FindingPlace::file(&link).report(message, RemedyKind::Update, "point the link at its files, or delete it");
         Some(if is_pending { draft.severity(Severity::Note) } else { draft })
     };
     inside.flat_map(|path| [path.join("SKILL.md"), path]).filter_map(check).collect()
 }
 
 /// Skills with another name than SKILL.md, or beside the folder `skills`.
-fn misnamed(subject: &Subject) -> Vec<Draft> {
+fn misnamed(subject: &AuditSubject) -> Vec<DraftFinding> {
     let dot_folder = subject.workspace.cwd.join(".claude");
     let mut folders = subject.tree.children(&dot_folder.join("skills"));
     folders.retain(|folder| !subject.exists(&folder.join("SKILL.md")));
@@ -115,17 +118,21 @@ fn misnamed(subject: &Subject) -> Vec<Draft> {
         let meant = ["SKILL.md", "SKILLS.md", "skills.md", "index.md", "README.md", &format!("{name}.md")];
         let is_unread = |path: &PathBuf| subject.document(path).is_none() && !is_set_aside(path);
         let (path, text) = meant.iter().map(|file| folder.join(file)).filter(is_unread).find_map(|path| {
-            let text = document::Document::new(path.clone(), &subject.tree.read(&path).ok()?).raw;
+            let text = document::MarkdownFile::new(path.clone(), &subject.tree.read(&path).ok()?).raw;
             FrontMatter::parse(&text).text("description").map(|_| (path, text))
         })?;
         let message = message!("{} is not listed: the client only reads skills/NAME/SKILL.md", named(&name));
         let help = move_it(subject, &dot_folder.join("skills"), &name);
-        Some(Place::quoting(&path, 1, "---", 0..3).report(message, Remedy::Move, help).stake(subject.tokens(&text)))
+        Some(
+            FindingPlace::quoting(&path, 1, "---", 0..3)
+                .report(message, RemedyKind::Move, help)
+                .stake(subject.tokens(&text)),
+        )
     };
     folders.iter().filter_map(|folder| check(folder)).collect()
 }
 
-fn move_it(subject: &Subject, skills: &Path, name: &str) -> Message {
+fn move_it(subject: &AuditSubject, skills: &Path, name: &str) -> Message {
     message!("move it to {}", named_path(subject.short(&skills.join(name).join("SKILL.md"))))
 }
 
@@ -136,7 +143,7 @@ fn is_set_aside(path: &Path) -> bool {
     })
 }
 
-fn is_plain_document(document: &Document, named_files: &HashSet<&str>) -> bool {
+fn is_plain_document(document: &ProseDocument, named_files: &HashSet<&str>) -> bool {
     let path = paths::text(&document.path);
     let name = paths::file_name(&path);
     let is_flat = !name.eq_ignore_ascii_case("SKILL.md");

@@ -1,16 +1,16 @@
 use super::Check;
-use crate::audit::draft::{Draft, Place};
-use crate::audit::subject::Subject;
+use crate::audit::draft::{DraftFinding, FindingPlace};
+use crate::audit::subject::AuditSubject;
 use crate::model::figure::plural;
 use crate::model::message::quoted;
 use crate::model::size::grouped;
 use crate::model::text::{utf16_len, utf16_prefix};
-use crate::prose::document::{Document, Kind};
+use crate::prose::document::{DocumentKind, ProseDocument};
 use crate::prose::orders;
-use crate::report::audit::{Remedy, Rule, Severity};
+use crate::report::audit::{AuditRule, RemedyKind, Severity};
 
 pub(super) const CHECK: Check = Check {
-    rule: Rule::SkillTruncated,
+    rule: AuditRule::SkillTruncated,
     severity: Severity::Warning,
     summary: "A skill that a compaction cuts short",
     what: "A skill or command of more than about 20,000 characters. The finding gives the line where the cut falls \
@@ -22,9 +22,9 @@ pub(super) const CHECK: Check = Check {
     find,
 };
 
-fn find(subject: &Subject) -> Vec<Draft> {
-    let is_resent = |document: &&Document| {
-        matches!(document.kind, Kind::Skill | Kind::Command)
+fn find(subject: &AuditSubject) -> Vec<DraftFinding> {
+    let is_resent = |document: &&ProseDocument| {
+        matches!(document.kind, DocumentKind::Skill | DocumentKind::Command)
             && document.load.cause().is_none()
             && document.is_markdown
             && document.front_matter.text("context").is_none_or(|context| context != "fork")
@@ -32,9 +32,9 @@ fn find(subject: &Subject) -> Vec<Draft> {
     subject.documents.iter().filter(is_resent).filter_map(|skill| check(subject, skill)).collect()
 }
 
-fn check(subject: &Subject, skill: &Document) -> Option<Draft> {
+fn check(subject: &AuditSubject, skill: &ProseDocument) -> Option<DraftFinding> {
     // A skill is sent after a line that names its folder.
-    let opening = match skill.path.parent().filter(|_| skill.kind == Kind::Skill) {
+    let opening = match skill.path.parent().filter(|_| skill.kind == DocumentKind::Skill) {
         Some(folder) => utf16_len(&format!("Base directory for this skill: {}\n\n", folder.display())),
         None => 0,
     };
@@ -56,8 +56,8 @@ fn check(subject: &Subject, skill: &Document) -> Option<Draft> {
     let message = message!("a compaction cuts this text of {} characters here{}", grouped(length as u64), below);
     let help = "put the decisive lines above the cut, and reference material in files beside the skill";
     Some(
-        Place::line(skill, skill.line_of(cut))
-            .report(message, Remedy::Move, help)
+        FindingPlace::line(skill, skill.line_of(cut))
+            .report(message, RemedyKind::Move, help)
             .stake(subject.tokens(&skill.source[cut..])),
     )
 }

@@ -2,19 +2,19 @@ use std::cell::OnceCell;
 use std::collections::HashSet;
 
 use super::Check;
-use crate::audit::draft::{Draft, Place};
-use crate::audit::mentions::{self, Command};
-use crate::audit::subject::Subject;
+use crate::audit::draft::{DraftFinding, FindingPlace};
+use crate::audit::mentions::{self, MentionedCommand};
+use crate::audit::subject::AuditSubject;
 use crate::model::message::named;
 use crate::model::text::is_among;
-use crate::prose::document::Document;
-use crate::prose::outline::{Form, range_of};
+use crate::prose::document::ProseDocument;
+use crate::prose::outline::{PassageForm, range_of};
 use crate::prose::wording::slip_of;
-use crate::read::project_facts::tasks::{Runner, Tasks};
-use crate::report::audit::{Remedy, Rule, Severity};
+use crate::read::project_facts::tasks::{ProjectTasks, Runner};
+use crate::report::audit::{AuditRule, RemedyKind, Severity};
 
 pub(super) const CHECK: Check = Check {
-    rule: Rule::StaleCommand,
+    rule: AuditRule::StaleCommand,
     severity: Severity::Warning,
     summary: "An npm, make, just or mise task that does not exist",
     what: "A task run through npm, pnpm, yarn, bun, make, just or mise that no task file of the project defines. It \
@@ -39,22 +39,22 @@ const USUAL_SCRIPTS: &str = "build check clean coverage dev e2e fix fmt format g
 /// After "make" or "just", these show a sentence.
 const ENGLISH: &str = "sure it a an the this your to and or first from in with on for before after again changes use";
 
-fn find(subject: &Subject) -> Vec<Draft> {
-    let known: [OnceCell<Tasks>; 4] = Default::default();
-    let tasks_of = |call: &Call| {
+fn find(subject: &AuditSubject) -> Vec<DraftFinding> {
+    let known: [OnceCell<ProjectTasks>; 4] = Default::default();
+    let tasks_of = |call: &MentionedCall| {
         let index = RUNNERS.iter().position(|runner| *runner == call.runner).unwrap_or_default();
-        known[index].get_or_init(|| Tasks::read(call.runner, subject.project.listing()))
+        known[index].get_or_init(|| ProjectTasks::read(call.runner, subject.project.listing()))
     };
     let mut drafts = Vec::new();
     for document in subject.about_project() {
-        let calls: Vec<Call> = mentions::commands(document).iter().filter_map(Call::of).collect();
+        let calls: Vec<MentionedCall> = mentions::commands(document).iter().filter_map(MentionedCall::of).collect();
         let existing = calls.iter().filter(|call| tasks_of(call).has(call.task));
-        let own_blocks: HashSet<Block> = existing.filter_map(|call| Block::of(document, call)).collect();
+        let own_blocks: HashSet<CommandBlock> = existing.filter_map(|call| CommandBlock::of(document, call)).collect();
         let mut missing = Vec::new();
         for call in &calls {
             let range = range_of(call.program, &document.source).start..range_of(call.task, &document.source).end;
             if call.is_missing(subject, tasks_of(call)) && !mentions::is_hypothetical_command(document, &range) {
-                let is_among_own = Block::of(document, call).is_some_and(|block| own_blocks.contains(&block));
+                let is_among_own = CommandBlock::of(document, call).is_some_and(|block| own_blocks.contains(&block));
                 missing.push((call, is_among_own || mentions::is_bare_command(document, &range)));
             }
         }
@@ -71,22 +71,22 @@ fn find(subject: &Subject) -> Vec<Draft> {
 
 /// A part of a document whose commands are taken to be of one project.
 #[derive(PartialEq, Eq, Hash)]
-enum Block {
+enum CommandBlock {
     List(usize),
     Passage { start: usize },
 }
 
-impl Block {
-    fn of(document: &Document, call: &Call) -> Option<Self> {
+impl CommandBlock {
+    fn of(document: &ProseDocument, call: &MentionedCall) -> Option<Self> {
         let passage = document.outline.passage_at(range_of(call.task, &document.source).start)?;
         Some(match passage.form {
-            Form::Entry { list, .. } => Self::List(list),
+            PassageForm::Entry { list, .. } => Self::List(list),
             _ => Self::Passage { start: passage.range.start },
         })
     }
 }
 
-struct Call<'a> {
+struct MentionedCall<'a> {
     runner: Runner,
     program: &'a str,
     task: &'a str,
@@ -94,8 +94,8 @@ struct Call<'a> {
     may_be_program: bool,
 }
 
-impl<'a> Call<'a> {
-    fn of(command: &Command<'a>) -> Option<Self> {
+impl<'a> MentionedCall<'a> {
+    fn of(command: &MentionedCommand<'a>) -> Option<Self> {
         let (runner, task, may_be_program) = match command.words[..] {
             ["npm" | "pnpm", "run" | "run-script", task, ..] => (Runner::Npm, task, false),
             ["yarn" | "bun", "run", task, ..] => (Runner::Npm, task, true),
@@ -125,7 +125,7 @@ impl<'a> Call<'a> {
         (is_name && !is_elsewhere).then_some(Self { runner, program: command.words[0], task, may_be_program })
     }
 
-    fn is_missing(&self, subject: &Subject, tasks: &Tasks) -> bool {
+    fn is_missing(&self, subject: &AuditSubject, tasks: &ProjectTasks) -> bool {
         if tasks.is_partial || tasks.has(self.task) {
             return false;
         }
@@ -150,7 +150,7 @@ impl<'a> Call<'a> {
     }
 }
 
-fn report(document: &Document, call: &Call, tasks: &Tasks, is_given_as_own: bool) -> Draft {
+fn report(document: &ProseDocument, call: &MentionedCall, tasks: &ProjectTasks, is_given_as_own: bool) -> DraftFinding {
     let kind = match call.runner {
         Runner::Npm => "package.json has a script",
         Runner::Make => "Makefile has a target",
@@ -162,9 +162,9 @@ fn report(document: &Document, call: &Call, tasks: &Tasks, is_given_as_own: bool
         Some(name) => message!("did you mean {}?", named(name)),
         None => "name the task that took its place, or delete the line".into(),
     };
-    let draft = Place::at(document, range_of(call.task, &document.source)).report(
+    let draft = FindingPlace::at(document, range_of(call.task, &document.source)).report(
         message!("no {} {}", kind, named(call.task)),
-        Remedy::Update,
+        RemedyKind::Update,
         help,
     );
     // Any package, even one that another brings, may install a program of that name.

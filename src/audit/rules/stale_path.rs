@@ -3,21 +3,21 @@ use std::ops::Range;
 use std::path::Path;
 
 use super::Check;
-use crate::audit::draft::{Draft, Place};
+use crate::audit::draft::{DraftFinding, FindingPlace};
 use crate::audit::mentions::{self, has_extension};
-use crate::audit::subject::Subject;
+use crate::audit::subject::AuditSubject;
 use crate::model::message::named_path;
 use crate::model::paths;
 use crate::model::text::is_among;
-use crate::patch::Edit;
-use crate::prose::document::Document;
+use crate::patch::FileEdit;
+use crate::prose::document::ProseDocument;
 use crate::prose::orders;
-use crate::prose::outline::{Form, range_of};
+use crate::prose::outline::{PassageForm, range_of};
 use crate::prose::wording::slip_of;
-use crate::report::audit::{Remedy, Rule, Severity};
+use crate::report::audit::{AuditRule, RemedyKind, Severity};
 
 pub(super) const CHECK: Check = Check {
-    rule: Rule::StalePath,
+    rule: AuditRule::StalePath,
     severity: Severity::Warning,
     summary: "A file or folder that no longer exists",
     what: "A path in a link, a code span, a sentence, a shell block or a folder tree that is not in the project. A \
@@ -45,19 +45,19 @@ const MOST_NEIGHBOURS: usize = 300;
 
 /// How sure it is that the text means a path of this project.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Kind {
+enum PathKind {
     Link,
     Code,
     Prose,
 }
 
-struct Mention {
+struct PathMention {
     range: Range<usize>,
     path: String,
-    kind: Kind,
+    kind: PathKind,
 }
 
-fn find(subject: &Subject) -> Vec<Draft> {
+fn find(subject: &AuditSubject) -> Vec<DraftFinding> {
     let mut drafts = Vec::new();
     for document in subject.about_project() {
         let (mut reported, mentions) = (HashSet::new(), mentioned(subject, document));
@@ -77,41 +77,41 @@ fn find(subject: &Subject) -> Vec<Draft> {
 }
 
 /// A link may spell the path twice, as its label and as its target.
-fn renaming(document: &Document, mention: &Mention, new_path: Option<&str>) -> Vec<Edit> {
+fn renaming(document: &ProseDocument, mention: &PathMention, new_path: Option<&str>) -> Vec<FileEdit> {
     let old = mention.path.trim_end_matches('/');
     // A ban on the old file is no ban on the one that replaced it.
     let is_banned = orders::forbids(&document.prose(&document.sentence_at(mention.range.start)));
-    let new = new_path.filter(|new| !is_banned && (mention.kind == Kind::Code || !new.contains(' ')));
+    let new = new_path.filter(|new| !is_banned && (mention.kind == PathKind::Code || !new.contains(' ')));
     let places = document.text(&mention.range).match_indices(old).map(|(at, _)| mention.range.start + at);
     places.filter_map(|start| Some(document.replace(start..start + old.len(), new?))).collect()
 }
 
-fn mentioned(subject: &Subject, document: &Document) -> Vec<Mention> {
+fn mentioned(subject: &AuditSubject, document: &ProseDocument) -> Vec<PathMention> {
     let outline = &document.outline;
     let written = |text: &str, kind| {
-        Some(Mention { range: range_of(text, &document.source), path: as_path(text, subject)?, kind })
+        Some(PathMention { range: range_of(text, &document.source), path: as_path(text, subject)?, kind })
     };
     // The links of memory are `dead-link`'s.
     let links = outline.links.iter().filter(|link| !link.is_wiki && !document.is_memory());
     let links = links.filter_map(|link| {
-        Some(Mention { range: link.range.clone(), path: as_path(&link.file()?, subject)?, kind: Kind::Link })
+        Some(PathMention { range: link.range.clone(), path: as_path(&link.file()?, subject)?, kind: PathKind::Link })
     });
     let spans = outline.spans.iter().filter(|span| !outline.is_in_link(span.start)).map(|span| document.text(span));
     let scripts: Vec<&str> = mentions::commands(document).iter().filter_map(mentions::script).collect();
-    let prose = outline.passages.iter().filter(|passage| !matches!(passage.form, Form::Code { .. }));
+    let prose = outline.passages.iter().filter(|passage| !matches!(passage.form, PassageForm::Code { .. }));
     let words = prose
         .flat_map(|passage| mentions::prose_words(document, &passage.range))
         .filter(|word| word.trim_end_matches('/').contains('/') && (has_extension(word) || word.ends_with('/')));
-    let mut all: Vec<Mention> = links
-        .chain(spans.chain(scripts).filter_map(|text| written(text, Kind::Code)))
-        .chain(words.filter_map(|word| written(word, Kind::Prose)))
+    let mut all: Vec<PathMention> = links
+        .chain(spans.chain(scripts).filter_map(|text| written(text, PathKind::Code)))
+        .chain(words.filter_map(|word| written(word, PathKind::Prose)))
         .collect();
     all.sort_by_key(|mention| mention.range.start);
     all
 }
 
 /// The relative path that a text spells, without a line number or an anchor.
-fn as_path(text: &str, subject: &Subject) -> Option<String> {
+fn as_path(text: &str, subject: &AuditSubject) -> Option<String> {
     let text = paths::below(text, &paths::text(&subject.root)).unwrap_or_else(|| text.replace('\\', "/"));
     let path = text.split([':', '#']).next()?.trim_start_matches("./");
     let is_plain = |character: char| {
@@ -128,7 +128,7 @@ fn as_path(text: &str, subject: &Subject) -> Option<String> {
 }
 
 /// Web frameworks name folders `[id]` and `(shop)`. Anywhere else, brackets mark a placeholder or a call.
-fn has_only_routes(path: &str, subject: &Subject) -> bool {
+fn has_only_routes(path: &str, subject: &AuditSubject) -> bool {
     let is_route = |(position, part): (usize, &str)| {
         let is_enclosed = [('[', ']'), ('(', ')')].iter().any(|&(open, close)| {
             part.starts_with(open) && (part.ends_with(close) || part.contains(&format!("{close}.")))
@@ -143,7 +143,11 @@ fn has_only_routes(path: &str, subject: &Subject) -> bool {
 }
 
 /// The finding, and what to write instead if git saw the path renamed.
-fn judge(subject: &Subject, document: &Document, mention: &Mention) -> Option<(Draft, Option<String>)> {
+fn judge(
+    subject: &AuditSubject,
+    document: &ProseDocument,
+    mention: &PathMention,
+) -> Option<(DraftFinding, Option<String>)> {
     let path = mention.path.trim_end_matches('/');
     let own_folder = document.real_path.parent()?;
     let bases = [own_folder, document.path.parent()?, &document.base, &subject.root];
@@ -156,26 +160,27 @@ fn judge(subject: &Subject, document: &Document, mention: &Mention) -> Option<(D
     if readings.is_empty() || readings.iter().any(is_unknowable) || is_there_in_other_words(subject, path) {
         return None;
     }
-    let place = || Place::at(document, mention.range.clone());
+    let place = || FindingPlace::at(document, mention.range.clone());
     let missing = message!("{} does not exist", named_path(&mention.path));
     if mentions::is_said_absent(document, &mention.range) {
         return None;
     }
     // A bare name is its neighbour's, where the reader would look.
-    let own_reading =
-        subject.within_project(own_folder, path).filter(|_| document.is_instructions() || mention.kind == Kind::Link);
+    let own_reading = subject
+        .within_project(own_folder, path)
+        .filter(|_| document.is_instructions() || mention.kind == PathKind::Link);
     let spellings = if path.contains('/') { &readings[..] } else { own_reading.as_slice() };
     let respelt = spellings.iter().find_map(|reading| subject.project.respelt(reading));
     let is_named =
         || path.contains('/') || (has_extension(path) && !mentions::is_hypothetical(document, &mention.range));
     if let Some(real) = respelt.filter(|_| is_named()) {
-        return Some((place().report(missing, Remedy::Update, message!("it is spelt {}", named_path(real))), None));
+        return Some((place().report(missing, RemedyKind::Update, message!("it is spelt {}", named_path(real))), None));
     }
     // A bare name may be any project's, or no file at all: `docs/` is also a prefix for branches.
     let is_specific = path.contains('/')
         || (document.is_instructions()
             && (has_extension(path) || !mentions::is_hypothetical(document, &mention.range)));
-    let was_removed = (is_specific || mention.kind == Kind::Link)
+    let was_removed = (is_specific || mention.kind == PathKind::Link)
         && readings.iter().any(|reading| subject.project.was_removed(reading));
     let is_claimed = || {
         !is_placeholder(path)
@@ -196,17 +201,17 @@ fn judge(subject: &Subject, document: &Document, mention: &Mention) -> Option<(D
         (_, Some(other)) => message!("did you mean {}?", named_path(other)),
         _ => "name the path that took its place, or delete the line".into(),
     };
-    let draft = place().report(message, Remedy::Update, help);
+    let draft = place().report(message, RemedyKind::Update, help);
     let has_namesake = || subject.project.paths_named(paths::file_name(path)).len() == 1;
     // What a long history never saw, and nothing resembles, may be a plan or one person's own file.
     let is_likely =
         || document.is_instructions() && (successor.is_some() || has_namesake() || !subject.project.has_long_history());
-    let is_sure = !document.is_memory() && (was_removed || mention.kind == Kind::Link || is_likely());
+    let is_sure = !document.is_memory() && (was_removed || mention.kind == PathKind::Link || is_likely());
     Some((if is_sure { draft } else { draft.severity(Severity::Note) }, renamed))
 }
 
 /// People write a path from the package that they have in mind, or as code imports it.
-pub(super) fn is_there_in_other_words(subject: &Subject, path: &str) -> bool {
+pub(super) fn is_there_in_other_words(subject: &AuditSubject, path: &str) -> bool {
     let tail = path.trim_start_matches("../");
     let stem = tail.strip_suffix(".js").unwrap_or(tail);
     let endings = ["", ".example", ".sample", ".template", ".dist"].iter().map(|ending| format!("{tail}{ending}"));
@@ -236,9 +241,9 @@ pub(super) fn is_placeholder(path: &str) -> bool {
 }
 
 /// Whether the shape of a missing path, with no history behind it, is enough to say that it should be here.
-fn is_claim(subject: &Subject, document: &Document, mention: &Mention, readings: &[String]) -> bool {
+fn is_claim(subject: &AuditSubject, document: &ProseDocument, mention: &PathMention, readings: &[String]) -> bool {
     let path = mention.path.as_str();
-    if mention.kind == Kind::Link {
+    if mention.kind == PathKind::Link {
         return has_extension(path) || path.ends_with('/');
     }
     let is_sent_there = || document.is_instructions() && mentions::is_pointed_to(document, &mention.range);
@@ -262,7 +267,7 @@ fn is_claim(subject: &Subject, document: &Document, mention: &Mention, readings:
 }
 
 /// The one file with this name whose path holds all the same folders and more, or else a slip in the same folder.
-fn successor<'a>(subject: &'a Subject, readings: &[String]) -> Option<&'a str> {
+fn successor<'a>(subject: &'a AuditSubject, readings: &[String]) -> Option<&'a str> {
     let name = paths::file_name(readings.first()?);
     let holds = |path: &str, reading: &String| {
         let mut parts = path.split('/');

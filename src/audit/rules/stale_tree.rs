@@ -1,26 +1,26 @@
 //! The part of `stale-path` that reads folder trees.
 
 use super::stale_path::{is_placeholder, is_there_in_other_words};
-use crate::audit::draft::{Draft, Place};
+use crate::audit::draft::{DraftFinding, FindingPlace};
 use crate::audit::mentions::{has_extension, is_among_examples};
-use crate::audit::subject::Subject;
+use crate::audit::subject::AuditSubject;
 use crate::model::message::{joined, named_path};
-use crate::prose::document::Document;
+use crate::prose::document::ProseDocument;
 use crate::prose::outline::{Passage, range_of};
-use crate::prose::tree::{self, Entry};
+use crate::prose::tree::{self, DrawnEntry};
 use crate::prose::wording::Wording;
-use crate::report::audit::{Remedy, Severity};
+use crate::report::audit::{RemedyKind, Severity};
 
 const MOST_NAMED: usize = 3;
 const NEED_NOT_EXIST: &str = "planned|future|todo|tbd|later|not yet|phase|optional*|generated|gitignored|ignored|\
     created|runtime|symlink*|if|target|proposed|recommended|suggested|prevu*|a venir|genere*|计划|规划|待|可选|生成";
 
-pub(super) fn find(subject: &Subject, document: &Document) -> Vec<Draft> {
+pub(super) fn find(subject: &AuditSubject, document: &ProseDocument) -> Vec<DraftFinding> {
     let blocks = document.outline.passages.iter().filter(|_| document.is_instructions());
     blocks.filter_map(|block| check(subject, document, block)).collect()
 }
 
-fn check(subject: &Subject, document: &Document, block: &Passage) -> Option<Draft> {
+fn check(subject: &AuditSubject, document: &ProseDocument, block: &Passage) -> Option<DraftFinding> {
     let entries = tree::entries(document, block).filter(|_| subject.project.listing().is_complete)?;
     let paths = paths(subject, &entries);
     let known = || entries.iter().zip(&paths).filter_map(|(entry, path)| Some((entry, path.as_deref()?)));
@@ -43,15 +43,15 @@ fn check(subject: &Subject, document: &Document, block: &Passage) -> Option<Draf
     let (verb, more) = (if missing.len() == 1 { "does" } else { "do" }, (missing.len() > MOST_NAMED).then_some(", …"));
     let message =
         message!("{} of this tree's {} entries {} not exist: {}{}", missing.len(), entries.len(), verb, names, more);
-    let place = Place::at(document, range_of(first.name, &document.source));
+    let place = FindingPlace::at(document, range_of(first.name, &document.source));
     let draft =
-        place.report(message, Remedy::Update, "correct them, or delete the tree: the model can list the folders");
+        place.report(message, RemedyKind::Update, "correct them, or delete the tree: the model can list the folders");
     let was_removed = missing.iter().any(|(_, path)| readings(path).any(|path| subject.project.was_removed(&path)));
     Some(if was_removed || !subject.project.has_long_history() { draft } else { draft.severity(Severity::Note) })
 }
 
 /// Each entry's path from the top of the tree; `None` where it claims nothing, and for all below such an entry.
-fn paths(subject: &Subject, entries: &[Entry]) -> Vec<Option<String>> {
+fn paths(subject: &AuditSubject, entries: &[DrawnEntry]) -> Vec<Option<String>> {
     let parents = tree::parents(entries);
     let has_one_top = parents.iter().filter(|parent| parent.is_none()).count() == 1;
     let mut paths: Vec<Option<String>> = Vec::new();

@@ -19,7 +19,7 @@ pub(super) enum Need {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Shape {
+pub(super) enum ListShape {
     Numbered,
     Bullets,
     /// Short items on the heading's line.
@@ -46,17 +46,17 @@ impl Room {
     }
 }
 
-pub(super) struct Item {
+pub(super) struct DraftItem {
     pub(super) text: String,
     pub(super) need: Need,
     /// Its place in the section; items are chosen in the order that they are given.
     pub(super) place: usize,
 }
 
-struct Section {
+struct DraftSection {
     heading: String,
-    shape: Shape,
-    items: Vec<Item>,
+    shape: ListShape,
+    items: Vec<DraftItem>,
     /// Whether to say how many items were left out.
     is_counted: bool,
     is_masked: bool,
@@ -64,14 +64,14 @@ struct Section {
     text: String,
 }
 
-pub(super) struct Draft {
+pub(super) struct DraftText {
     room: Room,
     /// What ends a section of a text on one line.
     stop: &'static str,
-    sections: Vec<Section>,
+    sections: Vec<DraftSection>,
 }
 
-impl Draft {
+impl DraftText {
     pub(super) fn new(room: Room) -> Self {
         Self { room, stop: ". ", sections: Vec::new() }
     }
@@ -84,20 +84,20 @@ impl Draft {
     pub(super) fn list(
         &mut self,
         heading: &str,
-        shape: Shape,
+        shape: ListShape,
         texts: impl IntoIterator<Item = String>,
         need: impl Fn(usize) -> Need,
     ) {
         self.ranked(
             heading,
             shape,
-            texts.into_iter().enumerate().map(|(place, text)| Item { text, need: need(place), place }),
+            texts.into_iter().enumerate().map(|(place, text)| DraftItem { text, need: need(place), place }),
         );
     }
 
-    pub(super) fn ranked(&mut self, heading: &str, shape: Shape, items: impl IntoIterator<Item = Item>) {
+    pub(super) fn ranked(&mut self, heading: &str, shape: ListShape, items: impl IntoIterator<Item = DraftItem>) {
         let items = items.into_iter().collect();
-        self.sections.push(Section {
+        self.sections.push(DraftSection {
             heading: heading.to_owned(),
             shape,
             items,
@@ -148,17 +148,17 @@ impl Draft {
                 indices.chunks(1).for_each(|index| _ = add(index));
             }
         }
-        let text = |own: Section| if own.is_masked { Carried::new(own.text).to_string() } else { own.text };
+        let text = |own: DraftSection| if own.is_masked { Carried::new(own.text).to_string() } else { own.text };
         let body: String = self.sections.into_iter().map(text).collect();
         format!("{opening}{gap}{body}{closing}").trim().to_owned()
     }
 }
 
-impl Section {
+impl DraftSection {
     /// Takes these items, if the section then has at most `most` units.
     fn add(&mut self, indices: &[usize], most: usize, is_one_line: bool, end: &str) -> bool {
         let least = |&index: &usize| match &self.items[index].text {
-            path if self.shape == Shape::Paths => utf16_len(paths::file_name(path)),
+            path if self.shape == ListShape::Paths => utf16_len(paths::file_name(path)),
             text => utf16_len(text),
         };
         if utf16_len(&self.text) + indices.iter().map(least).sum::<usize>() > most {
@@ -176,20 +176,20 @@ impl Section {
     }
 
     fn render(&self, is_one_line: bool) -> String {
-        let mut items: Vec<&Item> = self.chosen.iter().map(|&index| &self.items[index]).collect();
+        let mut items: Vec<&DraftItem> = self.chosen.iter().map(|&index| &self.items[index]).collect();
         items.sort_by_key(|item| item.place);
         let texts: Vec<&str> = items.iter().map(|item| item.text.as_str()).collect();
         let left_out = self.items.len() - items.len();
         let rest = if self.is_counted && left_out > 0 { format!(" (+{left_out})") } else { String::new() };
         let body = match self.shape {
-            Shape::Paths => grouped(&texts),
-            Shape::Run => texts.join(", "),
+            ListShape::Paths => grouped(&texts),
+            ListShape::Run => texts.join(", "),
             _ if is_one_line => texts.join("; "),
-            Shape::Numbered => {
+            ListShape::Numbered => {
                 texts.iter().enumerate().map(|(index, text)| format!("\n{}. {text}", index + 1)).collect()
             }
-            Shape::Bullets => texts.iter().map(|text| format!("\n- {text}")).collect(),
-            Shape::Block => format!("\n{}", texts.join("\n\n")),
+            ListShape::Bullets => texts.iter().map(|text| format!("\n- {text}")).collect(),
+            ListShape::Block => format!("\n{}", texts.join("\n\n")),
         };
         match (is_one_line, body.starts_with('\n')) {
             (true, _) => format!("{}{body}{rest}", self.heading),
@@ -249,10 +249,10 @@ mod tests {
     use super::*;
 
     fn line(usual: usize, most: usize) -> String {
-        let mut draft = Draft::new(Room { usual, most, record: 0, is_one_line: true });
-        draft.list("Spare: ", Shape::Run, ["x".to_owned()], |_| Need::Spare);
+        let mut draft = DraftText::new(Room { usual, most, record: 0, is_one_line: true });
+        draft.list("Spare: ", ListShape::Run, ["x".to_owned()], |_| Need::Spare);
         let files = ["src/a.rs", "src/b.rs", "a/much/longer/path/c.rs"].map(str::to_owned);
-        draft.list("Files: ", Shape::Paths, files, |_| Need::High);
+        draft.list("Files: ", ListShape::Paths, files, |_| Need::High);
         draft.count_the_rest();
         draft.finish("Go", "End.", Need::Filler)
     }

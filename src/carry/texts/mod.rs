@@ -11,7 +11,7 @@ use crate::carry::{CLOSING_MARK, Knowledge, NOTES_END, NOTES_START, OPENING_MARK
 use crate::model::message::{named, named_path};
 use crate::model::text::{Carried, Words, shell_word, utf16_len};
 use crate::model::{Language, Message, Tokens, paths, size};
-use draft::{Draft, Need, Room, Shape};
+use draft::{DraftText, ListShape, Need, Room};
 use quoting::Quoting;
 use wording as say;
 
@@ -40,7 +40,7 @@ pub(crate) struct Texts<'a> {
 type Spelling<'a> = &'a dyn Fn(&str) -> String;
 
 /// What stands around the pins, the record and a text's other sections.
-struct Frame<'a> {
+struct TextFrame<'a> {
     room: Room,
     opening: &'a str,
     heading: say::Phrase,
@@ -51,7 +51,7 @@ impl Texts<'_> {
     /// One line that starts with `/compact `.
     pub(crate) fn compact_line(&self) -> Message {
         let closing = self.say(say::SUMMARY_CLOSING);
-        let frame = Frame { room: COMPACT_LINE, opening: "/compact", heading: say::RECORD_TO_KEEP, closing };
+        let frame = TextFrame { room: COMPACT_LINE, opening: "/compact", heading: say::RECORD_TO_KEEP, closing };
         let (whole, end) = (|path: &str| self.path_apart(path), |path: &str| self.path_end(path));
         let fits = |units, changed: Spelling, other: Spelling| {
             let record = self.record(&frame, units);
@@ -69,7 +69,7 @@ impl Texts<'_> {
         message!("/compact {}", Carried::new(line.trim_start_matches("/compact ")))
     }
 
-    fn line(&self, draft: &mut Draft, changed: Spelling, other: Spelling) {
+    fn line(&self, draft: &mut DraftText, changed: Spelling, other: Spelling) {
         self.changed_files(draft, changed);
         self.other_files(draft, 14, other);
         self.tests(draft);
@@ -84,7 +84,7 @@ impl Texts<'_> {
     pub(crate) fn checkpoint(&self) -> Carried {
         let opening = &format!("{OPENING_MARK} {}", self.say(say::CHECKPOINT_OPENING));
         let closing = &format!("{}{}\n{CLOSING_MARK}", self.say(say::CHECKPOINT_CLOSING), notes_request(self.language));
-        let frame = Frame { room: PROMPT, opening, heading: say::RECORD, closing };
+        let frame = TextFrame { room: PROMPT, opening, heading: say::RECORD, closing };
         Carried::new(self.compose(&frame, |draft| self.state(draft)))
     }
 
@@ -92,7 +92,7 @@ impl Texts<'_> {
     pub(crate) fn opener(&self) -> Carried {
         let opening = &format!("{OPENING_MARK} {}", self.say(say::OPENER_OPENING));
         let closing = &format!("{}\n{}\n{CLOSING_MARK}", self.recall(), self.say(say::OPENER_CLOSING));
-        Carried::new(self.compose(&Frame { room: PROMPT, opening, heading: say::RECORD, closing }, |draft| {
+        Carried::new(self.compose(&TextFrame { room: PROMPT, opening, heading: say::RECORD, closing }, |draft| {
             self.state(draft);
             self.last_reply(draft);
             self.notes(draft);
@@ -144,15 +144,16 @@ impl Texts<'_> {
         let (opening, closing) = (self.say(say::STEERING_OPENING), self.say(say::SUMMARY_CLOSING));
         let room = STEERING.at_most(cap.saturating_sub(HOOK_MARGIN));
         Carried::unmasked(
-            &self.compose(&Frame { room, opening, heading: say::RECORD_TO_KEEP, closing }, |draft| self.work(draft)),
+            &self
+                .compose(&TextFrame { room, opening, heading: say::RECORD_TO_KEEP, closing }, |draft| self.work(draft)),
         )
     }
 
     /// What the hook puts back after a compaction, most important first and within the client's `cap`.
     pub(crate) fn restore(&self, cap: usize) -> Carried {
         let (room, closing) = (hook_room(cap), &self.recall());
-        let frame = Frame { room, opening: self.say(say::RESTORE_OPENING), heading: say::RECORD, closing };
-        let sections = |draft: &mut Draft, rule_units: Option<usize>| {
+        let frame = TextFrame { room, opening: self.say(say::RESTORE_OPENING), heading: say::RECORD, closing };
+        let sections = |draft: &mut DraftText, rule_units: Option<usize>| {
             self.tests(draft);
             self.notes(draft);
             rule_units.into_iter().for_each(|units| self.rules(draft, units));
@@ -168,13 +169,13 @@ impl Texts<'_> {
     pub(crate) fn for_plan(&self, cap: usize) -> Carried {
         let (opening, closing) = (self.say(say::PLAN_OPENING), &self.recall());
         Carried::unmasked(
-            &self.compose(&Frame { room: hook_room(cap), opening, heading: say::RECORD, closing }, |_| {}),
+            &self.compose(&TextFrame { room: hook_room(cap), opening, heading: say::RECORD, closing }, |_| {}),
         )
     }
 
     /// What the hook gives a subagent.
     pub(crate) fn pins_alone(&self, cap: usize) -> Carried {
-        let mut draft = Draft::new(hook_room(cap));
+        let mut draft = DraftText::new(hook_room(cap));
         self.pins(&mut draft);
         Carried::unmasked(&draft.finish("", "", Need::Filler))
     }
@@ -184,7 +185,7 @@ impl Texts<'_> {
     }
 
     /// The record has its share of the room, and then whatever the needed sections leave of the usual length.
-    fn compose(&self, frame: &Frame, sections: impl Fn(&mut Draft)) -> String {
+    fn compose(&self, frame: &TextFrame, sections: impl Fn(&mut DraftText)) -> String {
         let least = self.record(frame, frame.room.record);
         let needed = self.needed_length(frame, &least, &sections);
         let units = utf16_len(&least) + frame.room.usual.saturating_sub(needed);
@@ -192,13 +193,13 @@ impl Texts<'_> {
         self.around(frame, &record, &sections, Need::Filler)
     }
 
-    fn needed_length(&self, frame: &Frame, record: &str, sections: impl Fn(&mut Draft)) -> usize {
+    fn needed_length(&self, frame: &TextFrame, record: &str, sections: impl Fn(&mut DraftText)) -> usize {
         utf16_len(&self.around(frame, record, &sections, Need::Low))
     }
 
     /// Pins outrank the record, so it leaves them their room.
-    fn record(&self, frame: &Frame, units: usize) -> String {
-        let mut pins = Draft::new(frame.room);
+    fn record(&self, frame: &TextFrame, units: usize) -> String {
+        let mut pins = DraftText::new(frame.room);
         self.pins(&mut pins);
         let taken =
             utf16_len(&pins.finish(frame.opening, frame.closing, Need::Vital)) + utf16_len(self.say(frame.heading));
@@ -208,22 +209,22 @@ impl Texts<'_> {
         quoting.within(units.min(frame.room.most.saturating_sub(taken + HOOK_MARGIN)))
     }
 
-    fn around(&self, frame: &Frame, record: &str, sections: &impl Fn(&mut Draft), up_to: Need) -> String {
-        let mut draft = Draft::new(frame.room).with_stop(self.say(say::STOP));
+    fn around(&self, frame: &TextFrame, record: &str, sections: &impl Fn(&mut DraftText), up_to: Need) -> String {
+        let mut draft = DraftText::new(frame.room).with_stop(self.say(say::STOP));
         self.pins(&mut draft);
         let record = (!record.is_empty()).then(|| record.to_owned());
-        draft.list(self.say(frame.heading), Shape::Block, record, |_| Need::Always);
+        draft.list(self.say(frame.heading), ListShape::Block, record, |_| Need::Always);
         sections(&mut draft);
         draft.finish(frame.opening, frame.closing, up_to)
     }
 
-    fn state(&self, draft: &mut Draft) {
+    fn state(&self, draft: &mut DraftText) {
         self.work(draft);
         self.rule_names(draft, &self.losses.rules);
         self.skills(draft, Need::Low);
     }
 
-    fn work(&self, draft: &mut Draft) {
+    fn work(&self, draft: &mut DraftText) {
         self.decisions(draft, 2);
         self.place(draft, true);
         self.changed_files(draft, |path| self.path_apart(path));

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use super::wording as say;
-use crate::carry::record::{Content, Entry, GAP, Shrunk, Tier};
+use crate::carry::record::{GAP, RecordContent, RecordEntry, Shrunk, Tier};
 use crate::model::Language;
 use crate::model::text::{cut_end, utf16_len};
 
@@ -14,7 +14,7 @@ const QUESTION_COLUMNS: usize = 60;
 
 #[derive(Clone, Copy)]
 pub(super) struct Quoting<'a> {
-    pub(super) record: &'a [Entry],
+    pub(super) record: &'a [RecordEntry],
     pub(super) language: Language,
     pub(super) is_one_line: bool,
     /// What `recall` takes to name the session.
@@ -59,7 +59,7 @@ impl Quoting<'_> {
             // The last request is there even when nothing else is.
             let is_forced = piece.tier == Tier::LastRequest && index == 0;
             let is_hopeless =
-                utf16_len(piece.words()) > units + GAP.len() || matches!(piece.content, Content::Unpinned);
+                utf16_len(piece.words()) > units + GAP.len() || matches!(piece.content, RecordContent::Unpinned);
             if shown[at][index] || (is_hopeless && !is_forced) {
                 continue;
             }
@@ -84,7 +84,7 @@ impl Quoting<'_> {
     }
 
     /// `[57] "question" → "words" (answered)`. The summariser has the conversation, so the line needs fewer marks.
-    fn message(&self, entry: &Entry, shown: &[bool]) -> String {
+    fn message(&self, entry: &RecordEntry, shown: &[bool]) -> String {
         let place = if self.is_one_line { String::new() } else { format!("[{}] ", entry.address()) };
         let label = if entry.is_last_request { say::LAST_REQUEST.of(self.language) } else { "" };
         let columns = if self.is_one_line { QUESTION_COLUMNS } else { usize::MAX };
@@ -95,10 +95,10 @@ impl Quoting<'_> {
     }
 
     /// Further lines are indented, so that none can pass for a message of its own or for a line of ctxplan's.
-    fn words(&self, entry: &Entry, shown: &[bool]) -> String {
+    fn words(&self, entry: &RecordEntry, shown: &[bool]) -> String {
         let (mut text, mut is_in_gap) = (String::new(), false);
         for (piece, &is_shown) in entry.pieces.iter().zip(shown) {
-            let is_gap = !is_shown || matches!(piece.content, Content::Unpinned);
+            let is_gap = !is_shown || matches!(piece.content, RecordContent::Unpinned);
             if std::mem::replace(&mut is_in_gap, is_gap) && is_gap {
                 continue;
             }
@@ -109,7 +109,7 @@ impl Quoting<'_> {
             };
             match piece.content {
                 _ if is_gap => text += GAP,
-                Content::Note(kind) => text += &note(kind).with(self.language, &[&entry.address()]),
+                RecordContent::Note(kind) => text += &note(kind).with(self.language, &[&entry.address()]),
                 _ => text += piece.words(),
             }
         }
@@ -117,7 +117,7 @@ impl Quoting<'_> {
     }
 
     fn left_out(&self, shown: &Shown) -> String {
-        let absent: Vec<&Entry> =
+        let absent: Vec<&RecordEntry> =
             self.record.iter().zip(shown).filter(|(_, shown)| !shown.contains(&true)).map(|(entry, _)| entry).collect();
         let mut lines: Vec<String> =
             absent.iter().rev().take(LISTED_LINES).rev().map(|entry| entry.address()).collect();

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use super::Texts;
-use super::draft::{Draft, Item, Need, Shape, is_outside};
+use super::draft::{DraftItem, DraftText, ListShape, Need, is_outside};
 use super::wording::{self as say, Phrase};
 use crate::carry::Quote;
 use crate::carry::losses::LostRule;
@@ -11,7 +11,7 @@ use crate::model::message::named;
 use crate::model::paths;
 use crate::model::text::{Words, one_line, utf16_len, utf16_prefix};
 use crate::read::event::TaskState;
-use crate::timeline::work::{ChangedFile, Disturbance, Verdict};
+use crate::timeline::work::{ChangedFile, Disturbance, TestVerdict};
 
 /// From this many messages on, an open task is shown with its age.
 const OLD_TASK: usize = 3;
@@ -76,38 +76,38 @@ impl Texts<'_> {
         namesakes.filter(|other| *other != path).map(|other| shared_end(path, other)).max().unwrap_or(0)
     }
 
-    pub(super) fn pins(&self, draft: &mut Draft) {
+    pub(super) fn pins(&self, draft: &mut DraftText) {
         let pins = self.knowledge.constraints.iter().filter(|constraint| constraint.is_pinned);
-        draft.list(self.say(say::PINS), Shape::Numbered, pins.map(quote), |_| Need::Vital);
+        draft.list(self.say(say::PINS), ListShape::Numbered, pins.map(quote), |_| Need::Vital);
         draft.spare_the_mask();
         draft.count_the_rest();
     }
 
-    pub(super) fn decisions(&self, draft: &mut Draft, needed: usize) {
+    pub(super) fn decisions(&self, draft: &mut DraftText, needed: usize) {
         let newest = self.knowledge.decisions.iter().enumerate().rev().enumerate();
-        let items = newest.map(|(age, (place, decision))| Item {
+        let items = newest.map(|(age, (place, decision))| DraftItem {
             text: quote(decision),
             need: first(needed, Need::Low)(age),
             place,
         });
-        draft.ranked(self.say(say::DECISIONS), Shape::Bullets, items.take(needed + 2));
+        draft.ranked(self.say(say::DECISIONS), ListShape::Bullets, items.take(needed + 2));
     }
 
-    pub(super) fn notes(&self, draft: &mut Draft) {
+    pub(super) fn notes(&self, draft: &mut DraftText) {
         draft.list(
             self.say(say::NOTES),
-            Shape::Block,
+            ListShape::Block,
             self.knowledge.notes.iter().map(|notes| notes.text.clone()),
             |_| Need::High,
         );
     }
 
-    pub(super) fn tests(&self, draft: &mut Draft) {
+    pub(super) fn tests(&self, draft: &mut DraftText) {
         let Some(test) = &self.knowledge.work.test else { return };
         let verdict = match test.verdict {
-            Verdict::Passed => say::PASSED,
-            Verdict::Failed => say::FAILED,
-            Verdict::Unknown => say::UNKNOWN,
+            TestVerdict::Passed => say::PASSED,
+            TestVerdict::Failed => say::FAILED,
+            TestVerdict::Unknown => say::UNKNOWN,
         };
         let names = if test.failed.is_empty() { String::new() } else { format!(" ({})", test.failed.join(", ")) };
         let since = match (test.files_changed_since, &test.disturbance) {
@@ -120,31 +120,31 @@ impl Texts<'_> {
             (count, _) => say::STALE.with(self.language, &[&count.to_string()]),
         };
         let text = verdict.with(self.language, &[&format!("`{}`", test.command)]) + &names + &since;
-        draft.list(self.say(say::TESTS), Shape::Run, [text], |_| Need::Vital);
+        draft.list(self.say(say::TESTS), ListShape::Run, [text], |_| Need::Vital);
     }
 
     /// Lists the files that were changed since the last compaction.
-    pub(super) fn changed_files(&self, draft: &mut Draft, spell: impl Fn(&str) -> String) {
+    pub(super) fn changed_files(&self, draft: &mut DraftText, spell: impl Fn(&str) -> String) {
         let changed = &self.knowledge.work.changed_files;
         let recent = changed.iter().filter(|file| file.is_recent && !file.is_deleted).enumerate();
         let need = |index, file: &ChangedFile| if index < 40 && !file.is_scratch { Need::Vital } else { Need::High };
         let items = recent.map(|(place, file)| {
             let text = if place < MOST_SPELLED { spell(&file.path) } else { self.path(&file.path) };
-            Item { text, need: need(place, file), place }
+            DraftItem { text, need: need(place, file), place }
         });
-        draft.ranked(self.say(say::CHANGED), Shape::Paths, items);
+        draft.ranked(self.say(say::CHANGED), ListShape::Paths, items);
         draft.count_the_rest();
         let deleted = changed.iter().filter(|file| file.is_recent && file.is_deleted);
         draft.list(
             self.say(say::DELETED),
-            Shape::Paths,
+            ListShape::Paths,
             deleted.take(MOST_SPELLED).map(|file| spell(&file.path)),
             first(16, Need::High),
         );
     }
 
     /// Lists the files changed before the last compaction, and up to `in_use` that the work goes back to.
-    pub(super) fn other_files(&self, draft: &mut Draft, in_use: usize, spell: impl Fn(&str) -> String) {
+    pub(super) fn other_files(&self, draft: &mut DraftText, in_use: usize, spell: impl Fn(&str) -> String) {
         let changed = &self.knowledge.work.changed_files;
         let change_of = |path: &str| changed.iter().find(|file| file.path == path);
         let others =
@@ -154,19 +154,19 @@ impl Texts<'_> {
         let items = earlier
             .take(2 * in_use + 200)
             .filter(|(place, file)| *place < in_use || others.contains(&&file.path))
-            .map(|(place, file)| Item {
+            .map(|(place, file)| DraftItem {
                 text: spell(&file.path),
                 need: if others.contains(&&file.path) { Need::Medium } else { Need::Filler },
                 place,
             });
-        draft.ranked(self.say(say::CHANGED_EARLIER), Shape::Paths, items);
+        draft.ranked(self.say(say::CHANGED_EARLIER), ListShape::Paths, items);
         let unchanged = others.iter().filter(|path| change_of(path).is_none()).map(|path| spell(path));
-        draft.list(self.say(say::IN_USE), Shape::Paths, unchanged, |index| {
+        draft.list(self.say(say::IN_USE), ListShape::Paths, unchanged, |index| {
             if index < in_use / 2 { Need::High } else { Need::Medium }
         });
     }
 
-    pub(super) fn commands(&self, draft: &mut Draft, most: usize) {
+    pub(super) fn commands(&self, draft: &mut DraftText, most: usize) {
         let test = self.knowledge.work.test.as_ref().map_or("", |test| &test.command);
         let commands =
             self.knowledge.work.commands.iter().filter(|command| !test.starts_with(command.as_str())).take(most);
@@ -177,7 +177,7 @@ impl Texts<'_> {
         };
         draft.list(
             self.say(say::COMMANDS),
-            Shape::Run,
+            ListShape::Run,
             commands.map(|command| named(from_project(command)).to_string()),
             |index| {
                 if index < 7 { Need::High } else { Need::Medium }
@@ -185,18 +185,18 @@ impl Texts<'_> {
         );
     }
 
-    pub(super) fn place(&self, draft: &mut Draft, names_project: bool) {
+    pub(super) fn place(&self, draft: &mut DraftText, names_project: bool) {
         let known = self.knowledge;
         let project = Some(one_line(&paths::short(&known.work.project, "", self.home)))
             .filter(|path| names_project && !path.is_empty());
         let branch = known.work.branch.iter().map(|branch| say::BRANCH.with(self.language, &[branch]));
         let plan = known.work.plan_file.iter().map(|path| say::PLAN.with(self.language, &[&self.path(path)]));
         let items = project.into_iter().chain(branch).chain(plan).chain(known.work.pull_requests.iter().rev().cloned());
-        draft.list(self.say(say::PLACE), Shape::Run, items, first(if names_project { 4 } else { 2 }, Need::Medium));
+        draft.list(self.say(say::PLACE), ListShape::Run, items, first(if names_project { 4 } else { 2 }, Need::Medium));
     }
 
     /// What is finished or called off, of which the `needed` latest come before spare items, and what is open.
-    pub(super) fn progress(&self, draft: &mut Draft, needed: usize) {
+    pub(super) fn progress(&self, draft: &mut DraftText, needed: usize) {
         let known = self.knowledge;
         let commits = known.work.commits.iter().filter(|commit| !commit.title.is_empty()).map(|commit| {
             let pushed = if commit.is_pushed { self.say(say::PUSHED) } else { "" };
@@ -214,8 +214,8 @@ impl Texts<'_> {
             let newest = entries.into_iter().take(2 * needed + 1).enumerate();
             draft.ranked(
                 self.say(heading),
-                Shape::Bullets,
-                newest.map(|(age, (place, text))| Item { text, need: first(needed, Need::Low)(age), place }),
+                ListShape::Bullets,
+                newest.map(|(age, (place, text))| DraftItem { text, need: first(needed, Need::Low)(age), place }),
             );
         }
         let open = known.work.tasks.iter().filter(|task| task.is_open()).map(|task| match task.messages_since {
@@ -223,17 +223,18 @@ impl Texts<'_> {
             _ if task.state == TaskState::Started => task.title.clone() + self.say(say::STARTED),
             _ => task.title.clone(),
         });
-        draft.list(self.say(say::OPEN), Shape::Bullets, open, first(2 * needed + 2, Need::Medium));
+        draft.list(self.say(say::OPEN), ListShape::Bullets, open, first(2 * needed + 2, Need::Medium));
         draft.count_the_rest();
     }
 
-    pub(super) fn last_reply(&self, draft: &mut Draft) {
-        draft
-            .list(self.say(say::LAST_REPLY), Shape::Run, self.knowledge.last_reply.iter().map(quote), |_| Need::Medium);
+    pub(super) fn last_reply(&self, draft: &mut DraftText) {
+        draft.list(self.say(say::LAST_REPLY), ListShape::Run, self.knowledge.last_reply.iter().map(quote), |_| {
+            Need::Medium
+        });
     }
 
     /// The text of the rules that govern changed files, each cut to its share of `units`, and the names of the others.
-    pub(super) fn rules(&self, draft: &mut Draft, mut units: usize) {
+    pub(super) fn rules(&self, draft: &mut DraftText, mut units: usize) {
         let (governing, others): (Vec<&LostRule>, Vec<&LostRule>) =
             self.losses.rules.iter().partition(|rule| rule.governs_changes && !rule.text.trim().is_empty());
         let mut shortest_first: Vec<(usize, &LostRule)> = governing.into_iter().enumerate().collect();
@@ -244,25 +245,25 @@ impl Texts<'_> {
             let text = title.clone()
                 + &self.within(&rule.text, (units / (count - index)).saturating_sub(utf16_len(&title) + 2));
             units = units.saturating_sub(utf16_len(&text) + 2);
-            Item { text, need: Need::Medium, place }
+            DraftItem { text, need: Need::Medium, place }
         });
-        draft.ranked(self.say(say::RULES), Shape::Block, items);
+        draft.ranked(self.say(say::RULES), ListShape::Block, items);
         self.rule_names(draft, others);
     }
 
-    pub(super) fn rule_names<'r>(&self, draft: &mut Draft, rules: impl IntoIterator<Item = &'r LostRule>) {
+    pub(super) fn rule_names<'r>(&self, draft: &mut DraftText, rules: impl IntoIterator<Item = &'r LostRule>) {
         draft.list(
             self.say(say::RULES_TO_READ),
-            Shape::Run,
+            ListShape::Run,
             rules.into_iter().map(|rule| self.path(&rule.path)),
             first(6, Need::Low),
         );
     }
 
-    pub(super) fn skills(&self, draft: &mut Draft, need: Need) {
+    pub(super) fn skills(&self, draft: &mut DraftText, need: Need) {
         draft.list(
             self.say(say::SKILLS),
-            Shape::Run,
+            ListShape::Run,
             self.losses.skills.iter().map(|name| named(name).to_string()),
             |_| need,
         );

@@ -9,7 +9,7 @@ use std::path::Path;
 
 use xattr::FileExt;
 
-use crate::read::journal::{Access, Bytes};
+use crate::read::journal::{AccessRights, Bytes};
 
 /// The extended attribute in which Linux keeps a file's access control list.
 const ACL: &str = "system.posix_acl_access";
@@ -18,17 +18,17 @@ const OWNERS_BITS: u32 = 0o700;
 const OPEN_TO_ALL: u32 = 0o011;
 
 /// The access that lets no more people read `target` than can read `source`.
-pub(super) fn of(source: &Path, target: &Path) -> Option<Access> {
+pub(super) fn of(source: &Path, target: &Path) -> Option<AccessRights> {
     let file = source.metadata().ok()?;
     let is_closed = |folder: &Path| !folder.metadata().is_ok_and(|folder| folder.mode() & OPEN_TO_ALL == OPEN_TO_ALL);
     let mut folders_left = source.ancestors().skip(1).take_while(|folder| !target.starts_with(folder));
     let kept_bits = if folders_left.any(is_closed) { OWNERS_BITS } else { 0o777 };
     let acl = xattr::get_deref(source, ACL).ok().flatten().map(Bytes);
-    Some(Access { mode: Some(file.mode() & kept_bits), group: Some(file.gid()), acl })
+    Some(AccessRights { mode: Some(file.mode() & kept_bits), group: Some(file.gid()), acl })
 }
 
 /// Gives a new file this access. Where the system refuses a part of it, fewer people can read the file, and never more.
-pub(super) fn grant(file: &File, access: &Access) {
+pub(super) fn grant(file: &File, access: &AccessRights) {
     let Some(mode) = access.mode else { return };
     let has_group = fchown(file, None, access.group).is_ok();
     let has_acl = match &access.acl {

@@ -24,7 +24,7 @@ use crate::model::text::Carried;
 use crate::model::{Explain, Language, Message, Notices, Result, Tokens};
 use crate::read::pins::Pins;
 use answer::{Answer, SESSION_START};
-use session::Session;
+use session::HookSession;
 
 #[derive(clap::Args, Debug)]
 #[command(after_help = "\
@@ -79,7 +79,7 @@ impl Default for Choices {
 }
 
 #[derive(Debug, Deserialize)]
-struct Input {
+struct HookInput {
     hook_event_name: String,
     session_id: Option<String>,
     transcript_path: Option<PathBuf>,
@@ -99,7 +99,7 @@ pub(super) fn run(args: Args, mut options: Options) -> Result<ExitCode> {
     if args.preview {
         return preview::run(args.name.or(args.session).as_deref(), options);
     }
-    let input: Input = client::input("try `ctxplan hook --preview`")?;
+    let input: HookInput = client::input("try `ctxplan hook --preview`")?;
     // The model may have changed folder since the client started.
     let project = std::env::var_os("CLAUDE_PROJECT_DIR").map(PathBuf::from).or(input.cwd.clone());
     options.model = options.model.or(input.model.as_ref().and_then(|model| model.as_str()).map(str::to_owned));
@@ -122,7 +122,7 @@ pub(super) fn run(args: Args, mut options: Options) -> Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-impl Input {
+impl HookInput {
     /// What a hook's matcher is compared with.
     fn cause(&self) -> &str {
         [&self.source, &self.reason, &self.trigger, &self.agent_type]
@@ -137,11 +137,11 @@ impl Input {
     }
 }
 
-fn answer(input: &Input, context: &Context, choices: &Choices, notices: &mut Notices) -> Result<Answer> {
+fn answer(input: &HookInput, context: &Context, choices: &Choices, notices: &mut Notices) -> Result<Answer> {
     let env = &context.env;
     let transcript = locate::meant(env, input.transcript_path.as_deref(), input.session_id.as_deref());
     let path = || transcript.as_deref().context("the input has no transcript_path");
-    let mut session = |path: &Path| Session::read(context, choices, path, notices);
+    let mut session = |path: &Path| HookSession::read(context, choices, path, notices);
     Ok(match (input.hook_event_name.as_str(), input.cause()) {
         ("SubagentStart", _) if choices.restore => pins(context, choices, path()?, notices)?,
         (SESSION_START, "compact") if choices.restore && input.is_of_subagent() => {
@@ -181,12 +181,12 @@ fn pins(context: &Context, choices: &Choices, transcript: &Path, notices: &mut N
     if Pins::load(&context.env.claude_dir, transcript, notices).pins.is_empty() {
         return Ok(Answer::default());
     }
-    let session = Session::read(context, choices, transcript, &mut Notices::default())?;
+    let session = HookSession::read(context, choices, transcript, &mut Notices::default())?;
     Ok(Answer::for_model(session.texts().pins_alone(session.cap)))
 }
 
 /// Whether the plugin started this run, although the user's settings start another for the same event.
-fn is_second_run(input: &Input, context: &Context) -> bool {
+fn is_second_run(input: &HookInput, context: &Context) -> bool {
     let settings = || context.settings(Some(&context.env.cwd), &mut Notices::default());
     is_of_plugin(context) && setup::runs_hook(&settings(), &input.hook_event_name, input.cause())
 }

@@ -6,7 +6,7 @@ use std::process::ExitCode;
 use macro_rules_attribute::derive;
 use serde::Serialize;
 
-use super::{Choices, Session};
+use super::{Choices, HookSession};
 use crate::agents::locate;
 use crate::cli::context::Context;
 use crate::cli::options::Options;
@@ -34,7 +34,7 @@ pub(super) fn run(name: Option<&Path>, options: Options) -> Result<ExitCode> {
     let context = Context::open(options, &mut notices)?;
     let choices: Choices = context.config.section("hook")?;
     let path = locate::live_session(&context.env, name, &mut notices)?;
-    let session = Session::read(&context, &choices, &path, &mut notices)?;
+    let session = HookSession::read(&context, &choices, &path, &mut notices)?;
     let limits = context.limits(&session.timeline, &mut notices);
     let preview = Preview {
         path: FilePath::of(&path),

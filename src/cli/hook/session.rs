@@ -11,10 +11,10 @@ use crate::cli::context::Context;
 use crate::cli::session::files_of;
 use crate::model::text::Carried;
 use crate::model::{Language, Notices, Result, paths};
-use crate::simulate::survival::Survival;
+use crate::simulate::survival::Forecasts;
 use crate::timeline::Conversation;
 
-pub(super) struct Session {
+pub(super) struct HookSession {
     pub(super) timeline: Conversation,
     pub(super) language: Language,
     /// The most characters that the client takes from a hook.
@@ -26,12 +26,12 @@ pub(super) struct Session {
     home: String,
 }
 
-impl Session {
+impl HookSession {
     pub(super) fn read(context: &Context, choices: &Choices, path: &Path, notices: &mut Notices) -> Result<Self> {
         let timeline = context.loader().conversation(path, notices)?;
         let disk = files_of(context.folder_of(&timeline.project), &timeline, []);
         let knowledge = context.knowledge(path, &timeline.talk, notices);
-        let forecast = Survival::of(&timeline, &disk).next;
+        let forecast = Forecasts::of(&timeline, &disk).next;
         Ok(Self {
             losses: Losses::of(&timeline, &timeline.talk.work, &forecast, &disk),
             kept: forecast.kept,

@@ -6,8 +6,8 @@ use crate::model::figure::plural;
 use crate::model::message::joined;
 use crate::model::{Message, Notices, Result};
 use crate::read::workspace::tree::Disk;
-use crate::read::workspace::{Load, Request, Workspace};
-use crate::startup::limits::Limits;
+use crate::read::workspace::{Load, Workspace, WorkspaceRequest};
+use crate::startup::limits::BudgetLimits;
 
 const MOST_BUDGETS: usize = 3;
 
@@ -24,14 +24,14 @@ fn exceeded_budgets(context: &Context) -> Result<Vec<Message>> {
     if context.config.section::<toml::Table>("budget")?.is_empty() {
         return Ok(Vec::new());
     }
-    let limits: Limits = context.config.section("budget")?;
+    let limits: BudgetLimits = context.config.section("budget")?;
     let budget = startup_report(context, &context.env.cwd, &mut Notices::default());
     let exceeded = limits.check(&budget).into_iter().filter(|limit| limit.exceeded);
     Ok(exceeded.take(MOST_BUDGETS).map(|limit| message!("{}.", limit.message)).collect())
 }
 
 fn cut_memory(context: &Context) -> Option<Message> {
-    let (env, request) = (&context.env, Request { startup_only: true, ..Request::default() });
+    let (env, request) = (&context.env, WorkspaceRequest { startup_only: true, ..WorkspaceRequest::default() });
     let workspace =
         Workspace::load(&Disk, env, &env.cwd, context.facts.startup(None), &request, &mut Notices::default());
     let index = workspace.memory.index.filter(|index| matches!(index.load, Load::Startup))?;

@@ -8,17 +8,17 @@ use macro_rules_attribute::derive;
 use serde::Serialize;
 
 use crate::cli::context::Context;
-use crate::cli::journal::{Deed, Journal};
+use crate::cli::journal::{Journal, JournalledWrite};
 use crate::cli::options::Format;
 use crate::cli::trim;
 use crate::model::message::quoted;
 use crate::model::text::{Carried, FilePath};
 use crate::model::{Explain, Notices, Result};
-use crate::patch::{Action, Edit, Patch};
+use crate::patch::{FileChange, FileEdit, Patch};
 use crate::read::audience::Audiences;
 use crate::read::workspace::instructions::Instruction;
 use crate::read::workspace::repository::{Repository, checkouts};
-use crate::read::workspace::{Request, Workspace};
+use crate::read::workspace::{Workspace, WorkspaceRequest};
 use crate::render::terminal::Draw;
 use crate::render::terminal::screen::{DIM, GOOD, PLAIN, Screen};
 
@@ -48,28 +48,32 @@ pub(super) fn write(text: &str, is_shared: bool, context: &Context, mut notices:
     let folders = if is_shared { vec![own.clone()] } else { checkouts(&own) };
     let (mut patch, mut paths) = (Patch::default(), Vec::new());
     for folder in folders.iter().filter(|folder| folder.is_dir()) {
-        let rule =
-            Rule { file: folder.join(if is_shared { SHARED_RULE } else { PRIVATE_RULE }), folder, is_shared, context };
+        let rule = PinFile {
+            file: folder.join(if is_shared { SHARED_RULE } else { PRIVATE_RULE }),
+            folder,
+            is_shared,
+            context,
+        };
         if let Some(grown) = rule.with_line(text, &patch).context("nothing was written")? {
             paths.push(FilePath::of(&rule.file));
             patch = grown;
         }
     }
     if !patch.is_empty() {
-        Journal::open(&context.env)?.write(Deed::Pin { project: own }, &patch)?;
+        Journal::open(&context.env)?.write(JournalledWrite::Pin { project: own }, &patch)?;
     }
     let kept = Kept { text: Carried::new(text), written: !patch.is_empty(), is_private: !is_shared, paths };
     context.show(&context.seal(kept, notices)).map(|()| ExitCode::SUCCESS)
 }
 
-struct Rule<'a> {
+struct PinFile<'a> {
     file: PathBuf,
     folder: &'a Path,
     is_shared: bool,
     context: &'a Context,
 }
 
-impl Rule<'_> {
+impl PinFile<'_> {
     /// Gives `None` where sessions load the line already, and fails where they would get anything but that line.
     fn with_line(&self, text: &str, patch: &Patch) -> Result<Option<Patch>> {
         let (line, before) = (format!("- {text}"), self.loaded(patch));
@@ -79,7 +83,7 @@ impl Rule<'_> {
             return Ok(None);
         }
         let heading = if self.file.exists() { "" } else { HEADING };
-        let mut edits = vec![Edit::new(&self.file, Action::Append(format!("{heading}{line}\n")))];
+        let mut edits = vec![FileEdit::new(&self.file, FileChange::Append(format!("{heading}{line}\n")))];
         if !self.is_shared {
             edits.extend(self.hiding_from_git(patch)?);
         }
@@ -98,17 +102,17 @@ impl Rule<'_> {
         }
     }
 
-    fn hiding_from_git(&self, patch: &Patch) -> Result<Option<Edit>> {
+    fn hiding_from_git(&self, patch: &Patch) -> Result<Option<FileEdit>> {
         let (real, audiences) = (patch.place_of(&self.file)?, Audiences::default());
         ensure!(audiences.is_tracked(&real) != Some(true), "git tracks {}, so it is not private", self.file);
         let ignore_file = self.file.with_file_name(".gitignore");
         let is_hidden = crate::read::files::read_text(&ignore_file).is_ok_and(|text| text.lines().last() == Some("*"));
-        Ok((!is_hidden).then(|| Edit::new(ignore_file, Action::Append("*\n".to_owned()))))
+        Ok((!is_hidden).then(|| FileEdit::new(ignore_file, FileChange::Append("*\n".to_owned()))))
     }
 
     fn loaded(&self, patch: &Patch) -> Vec<Instruction> {
         let (Context { env, facts, .. }, request) =
-            (self.context, Request { startup_only: true, ..Request::default() });
+            (self.context, WorkspaceRequest { startup_only: true, ..WorkspaceRequest::default() });
         let workspace =
             Workspace::load(patch, env, self.folder, facts.startup(None), &request, &mut Notices::default());
         workspace.instructions.into_iter().filter(|file| file.load.is_startup()).collect()

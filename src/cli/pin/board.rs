@@ -17,7 +17,7 @@ use crate::model::text::{Carried, FilePath, Name, Words};
 use crate::model::{Explain, Message, Notices, Result};
 use crate::read::pins::{self, Pins};
 use crate::render::terminal::Draw;
-use crate::render::terminal::screen::{BOLD, Cell, DIM, GOOD, PLAIN, Screen, WARNING};
+use crate::render::terminal::screen::{BOLD, DIM, GOOD, PLAIN, Screen, ScreenCell, WARNING};
 
 /// One session's constraints, open for change.
 pub(in crate::cli) struct Board {
@@ -30,7 +30,7 @@ pub(in crate::cli) struct Board {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Redact!)]
 #[serde(rename_all = "snake_case")]
-enum Kind {
+enum BoardKind {
     Pin,
     Constraint,
     Answer,
@@ -40,7 +40,7 @@ enum Kind {
 #[derive(Debug, Serialize, Redact!)]
 pub(in crate::cli) struct Row {
     number: usize,
-    kind: Kind,
+    kind: BoardKind,
     pub(in crate::cli) text: Carried,
     question: Option<Words>,
     line: usize,
@@ -50,7 +50,7 @@ pub(in crate::cli) struct Row {
 }
 
 #[derive(Serialize, Redact!)]
-struct Listing {
+struct PinListing {
     session: Name,
     path: FilePath,
     /// Whether a hook is installed to carry any of this through a compaction.
@@ -106,11 +106,12 @@ impl Board {
     pub(in crate::cli) fn show(mut self, message: Option<Message>) -> Result<ExitCode> {
         let pins = self.pins()?;
         let rows = self.rows(&pins);
-        let (constraints, others) = rows.into_iter().partition(|row| matches!(row.kind, Kind::Pin | Kind::Constraint));
+        let (constraints, others) =
+            rows.into_iter().partition(|row| matches!(row.kind, BoardKind::Pin | BoardKind::Constraint));
         let (session, path) = (Name::new(locate::id_of(&self.transcript)), FilePath::of(&self.transcript));
         let has_hook =
             setup::is_installed(&self.context.settings(Some(&self.context.env.cwd), &mut Notices::default()));
-        let listing = Listing { session, path, has_hook, message, constraints, others };
+        let listing = PinListing { session, path, has_hook, message, constraints, others };
         self.context.show(&self.context.seal(listing, self.notices))?;
         Ok(ExitCode::SUCCESS)
     }
@@ -133,10 +134,10 @@ impl Board {
     fn rows(&self, pins: &Pins) -> Vec<Row> {
         let mut known = self.found.clone();
         known.apply(pins);
-        let kind = |quote: &Quote| if quote.is_pinned { Kind::Pin } else { Kind::Constraint };
+        let kind = |quote: &Quote| if quote.is_pinned { BoardKind::Pin } else { BoardKind::Constraint };
         let constraints = known.constraints.into_iter().map(|quote| (kind(&quote), quote));
-        let answers = known.answers.into_iter().map(|quote| (Kind::Answer, quote));
-        let remarks = known.remarks.into_iter().map(|remark| (Kind::Remark, remark.quote));
+        let answers = known.answers.into_iter().map(|quote| (BoardKind::Answer, quote));
+        let remarks = known.remarks.into_iter().map(|remark| (BoardKind::Remark, remark.quote));
         let row = |(number, (kind, Quote { text, question, line, session, .. }))| Row {
             number,
             kind,
@@ -154,7 +155,7 @@ pub(in crate::cli) fn numbered(rows: &[Row], number: usize) -> Result<&Row> {
     row.with_context(|| message!("nothing has the number {}; `ctxplan pin` lists the numbers", number))
 }
 
-impl Draw for Listing {
+impl Draw for PinListing {
     fn draw(&self, screen: &mut Screen) {
         if let Some(message) = &self.message {
             screen.paragraph(0, GOOD, message);
@@ -178,12 +179,12 @@ impl Draw for Listing {
         let rows = || self.constraints.iter().chain(&self.others);
         let is_verbose = screen.is_verbose;
         let groups = [
-            (Kind::Pin, "Pinned: these stand, and outrank the rest"),
-            (Kind::Constraint, "Likely constraints: the last to go when room is short"),
-            (Kind::Answer, "Your choices"),
-            (Kind::Remark, "Your other sentences"),
+            (BoardKind::Pin, "Pinned: these stand, and outrank the rest"),
+            (BoardKind::Constraint, "Likely constraints: the last to go when room is short"),
+            (BoardKind::Answer, "Your choices"),
+            (BoardKind::Remark, "Your other sentences"),
         ];
-        for (kind, heading) in groups.into_iter().filter(|(kind, _)| is_verbose || *kind != Kind::Remark) {
+        for (kind, heading) in groups.into_iter().filter(|(kind, _)| is_verbose || *kind != BoardKind::Remark) {
             let cells: Vec<_> = rows().filter(|row| row.kind == kind).map(Row::cells).collect();
             if !cells.is_empty() {
                 screen.heading(heading);
@@ -197,20 +198,24 @@ impl Draw for Listing {
             "`ctxplan pin TEXT` adds a standing constraint, and `ctxplan unpin N` leaves one out. \
              `ctxplan pin --always N` keeps one for later sessions.",
         );
-        if !is_verbose && rows().any(|row| row.kind == Kind::Remark) {
+        if !is_verbose && rows().any(|row| row.kind == BoardKind::Remark) {
             screen.paragraph(0, DIM, "--verbose also lists your other sentences.");
         }
     }
 }
 
 impl Row {
-    fn cells(&self) -> Vec<Cell> {
-        let origin = if self.kind == Kind::Pin {
+    fn cells(&self) -> Vec<ScreenCell> {
+        let origin = if self.kind == BoardKind::Pin {
             "pinned".to_owned()
         } else {
             format!("line {}", address(self.session.as_deref(), self.line))
         };
         let question = self.question.as_ref().map(|question| format!("{question} → ")).unwrap_or_default();
-        vec![Cell::right(self.number.to_string()), Cell::left(origin).styled(DIM), Cell::wrapped(question + &self.text)]
+        vec![
+            ScreenCell::right(self.number.to_string()),
+            ScreenCell::left(origin).styled(DIM),
+            ScreenCell::wrapped(question + &self.text),
+        ]
     }
 }

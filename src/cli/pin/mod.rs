@@ -11,7 +11,7 @@ use super::options::Options;
 use crate::model::message::quoted;
 use crate::model::text::{Carried, one_line};
 use crate::model::{Notices, Result};
-use crate::read::pins::Entry;
+use crate::read::pins::PinEntry;
 pub(super) use board::{Board, numbered};
 
 /// A pin must fit into the `/compact` line beside the rest.
@@ -66,7 +66,7 @@ pub(super) fn run(args: Args, options: Options) -> Result<ExitCode> {
     }
     let (message, line) = (message!("Pinned {}", quoted(&text, 200)), board.last_line);
     board.change(|pins, _| {
-        pins.pin(Entry { text, line });
+        pins.pin(PinEntry { text, line });
         Ok(message)
     })
 }

@@ -5,17 +5,17 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use crate::advise::whatif::Change;
-use crate::advise::{Inputs, Remedy, review};
+use crate::advise::{AdviceInputs, Remedy, review};
 use crate::cli::context::Context;
-use crate::cli::journal::{Deed, Journal};
+use crate::cli::journal::{Journal, JournalledWrite};
 use crate::cli::options::Format;
 use crate::cli::output::print;
 use crate::cli::{dialogue, diff, trim};
 use crate::model::message::{joined, named};
 use crate::model::text::FilePath;
 use crate::model::{Explain, Message, Notice, Notices, Result};
-use crate::patch::{Action, Edit, Patch};
-use crate::read::settings::{Layer, Scope, Selection, Settings};
+use crate::patch::{FileChange, FileEdit, Patch};
+use crate::read::settings::{Layer, LayerSelection, Scope, Settings};
 use crate::render::terminal::advice::draw_choice;
 use crate::report::review::{Application, Proposal, Review};
 use crate::report::whatif::Saving;
@@ -67,11 +67,11 @@ impl Args {
         &self,
         mut review: Review,
         remedies: &[Remedy],
-        inputs: &[Inputs],
+        inputs: &[AdviceInputs],
         context: &Context,
         mut notices: Notices,
     ) -> Result<ExitCode> {
-        let files_of = |change: &Proposal| Files { inputs: super::inputs_of(change, inputs), context };
+        let files_of = |change: &Proposal| SettingsFiles { inputs: super::inputs_of(change, inputs), context };
         for (proposal, remedy) in review.changes.iter_mut().zip(remedies).filter(|(proposal, _)| proposal.can_apply) {
             proposal.obstacle = files_of(proposal)
                 .patch(&Patch::default(), &[remedy])
@@ -89,7 +89,7 @@ impl Args {
             let of_agent =
                 proposals.iter().zip(&chosen).filter(|(proposal, _)| proposal.agent == own.bench.facts.agent);
             let remedies: Vec<&Remedy> = of_agent.map(|(_, remedy)| *remedy).collect();
-            patch = Files { inputs: own, context }.patch(&patch, &remedies).context("nothing was written")?;
+            patch = SettingsFiles { inputs: own, context }.patch(&patch, &remedies).context("nothing was written")?;
             let joint: Vec<Change> = remedies.iter().flat_map(|remedy| remedy.changes.clone()).collect();
             chosen_saving = chosen_saving.plus(own.bench.saving(&joint), weight);
         }
@@ -104,7 +104,7 @@ impl Args {
                 .zip(&chosen)
                 .map(|(proposal, remedy)| review::record(proposal, remedy, super::inputs_of(proposal, inputs)));
             Journal::open(&context.env)?.write(
-                Deed::Review { project: files_of(proposals[0]).project()?, changes: records.collect() },
+                JournalledWrite::Review { project: files_of(proposals[0]).project()?, changes: records.collect() },
                 &patch,
             )?;
         }
@@ -174,12 +174,12 @@ fn confirm(patch: &Patch, context: &Context) -> Result<bool> {
 }
 
 /// The settings files that reach the reviewed sessions.
-struct Files<'a> {
-    inputs: &'a Inputs<'a>,
+struct SettingsFiles<'a> {
+    inputs: &'a AdviceInputs<'a>,
     context: &'a Context,
 }
 
-impl Files<'_> {
+impl SettingsFiles<'_> {
     /// The file for each project. One that is gone starts no more sessions.
     fn by_project(&self) -> Result<BTreeMap<&Path, PathBuf>> {
         let env = &self.context.env;
@@ -207,9 +207,10 @@ impl Files<'_> {
         }
         let by_project = self.by_project()?;
         let files: BTreeSet<&PathBuf> = by_project.values().collect();
-        let edits_of =
-            |file| remedies.iter().map(move |remedy| Edit::new(file, Action::Merge(remedy.values.clone().into())));
-        let edits: Vec<Edit> = files.into_iter().flat_map(edits_of).collect();
+        let edits_of = |file| {
+            remedies.iter().map(move |remedy| FileEdit::new(file, FileChange::Merge(remedy.values.clone().into())))
+        };
+        let edits: Vec<FileEdit> = files.into_iter().flat_map(edits_of).collect();
         let patch = earlier.with_edits(&edits)?;
         for (project, file) in by_project {
             let mut notices = Notices::default();
@@ -217,7 +218,7 @@ impl Files<'_> {
                 &patch,
                 &self.context.env,
                 project,
-                &Selection::default(),
+                &LayerSelection::default(),
                 &mut notices,
             );
             let is_own = |layer: &Layer| layer.path.as_ref() == Some(&file);

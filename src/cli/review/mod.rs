@@ -9,10 +9,10 @@ use jiff::Timestamp;
 
 use super::context::Context;
 use super::options::{Format, Options};
-use super::session::{Selection, Study, moment};
+use super::session::{Selection, SessionSet, moment};
 use super::{chart, output, page, write};
-use crate::advise::review::{self, Question, Recent};
-use crate::advise::{Inputs, Remedy};
+use crate::advise::review::{self, Recent, ReviewQuestion};
+use crate::advise::{AdviceInputs, Remedy};
 use crate::model::{Notices, Result, paths};
 use crate::profile::ledger::Ledger;
 use crate::profile::spending;
@@ -21,7 +21,7 @@ use crate::read::settings::whole;
 use crate::render::{csv, html};
 use crate::report::breakdown::Key;
 use crate::report::page::{ReplayedChange, ReviewPage};
-use crate::report::review::{Period, Proposal, Review};
+use crate::report::review::{Proposal, Review, ReviewedPeriod};
 
 const DEFAULT_PAGE: &str = "ctxplan-review.html";
 /// The client's default for `cleanupPeriodDays`.
@@ -84,16 +84,21 @@ pub(super) fn run(args: Args, options: Options) -> Result<ExitCode> {
     let is_of_one_agent = split.is_some() || context.options.model.is_some() || context.options.window.is_some();
     let studies = match is_of_one_agent {
         true => {
-            vec![Study::one(&context, chosen, context.agent_of_model(context.options.model.as_deref()), &mut notices)?]
+            vec![SessionSet::one(
+                &context,
+                chosen,
+                context.agent_of_model(context.options.model.as_deref()),
+                &mut notices,
+            )?]
         }
-        false => Study::each(&context, chosen, &mut notices)?,
+        false => SessionSet::each(&context, chosen, &mut notices)?,
     };
-    let (inputs, ledger) = (Vec::from_iter(studies.iter().map(Study::inputs)), Study::ledger(&studies));
+    let (inputs, ledger) = (Vec::from_iter(studies.iter().map(SessionSet::inputs)), SessionSet::ledger(&studies));
     let period = days_of(&inputs, &context, &mut notices);
     let journal = journal::entries(env, &mut notices);
     let wants_advice = args.by.is_empty() || format == Format::Json || page_file.is_some() || args.chart.is_some();
     let question =
-        Question { period, split, by: &args.by, wants_advice, wants_backtest: args.backtest, journal: &journal };
+        ReviewQuestion { period, split, by: &args.by, wants_advice, wants_backtest: args.backtest, journal: &journal };
     let (review, remedies) = review::review(&inputs, &ledger, question);
     if args.writing.is_asked_for() {
         return args.writing.run(review, &remedies, &inputs, &context, notices);
@@ -122,7 +127,7 @@ pub(super) fn run(args: Args, options: Options) -> Result<ExitCode> {
 fn with_detail(
     review: Review,
     remedies: &[Remedy],
-    inputs: &[Inputs],
+    inputs: &[AdviceInputs],
     ledger: &Ledger,
     is_redacted: bool,
 ) -> ReviewPage {
@@ -141,11 +146,11 @@ fn with_detail(
 }
 
 /// Gives the sessions that a change was priced on.
-fn inputs_of<'a, 'b>(change: &Proposal, all: &'a [Inputs<'b>]) -> &'a Inputs<'b> {
+fn inputs_of<'a, 'b>(change: &Proposal, all: &'a [AdviceInputs<'b>]) -> &'a AdviceInputs<'b> {
     all.iter().find(|inputs| inputs.bench.facts.agent == change.agent).unwrap_or(&all[0])
 }
 
-fn days_of(inputs: &[Inputs], context: &Context, notices: &mut Notices) -> Period {
+fn days_of(inputs: &[AdviceInputs], context: &Context, notices: &mut Notices) -> ReviewedPeriod {
     let env = &context.env;
     let day = |time: Timestamp| env.time_zone().to_datetime(time).date();
     let deleting = inputs.iter().map(|own| own.bench.facts.agent).find(|agent| agent.abilities().deletes_transcripts);
@@ -154,7 +159,7 @@ fn days_of(inputs: &[Inputs], context: &Context, notices: &mut Notices) -> Perio
     let kept = cleanup_days.map(|days| std::time::Duration::from_secs(days.saturating_mul(24 * 3600)));
     let sessions = || inputs.iter().flat_map(|own| &own.history.sessions);
     let times = || sessions().flat_map(|session| session.counted_calls()).filter_map(|call| call.time);
-    Period {
+    ReviewedPeriod {
         first_day: times().min().map(day),
         last_day: times().max().map(day),
         is_last_30_days: inputs[0].is_last_30_days,
@@ -168,6 +173,6 @@ fn days_of(inputs: &[Inputs], context: &Context, notices: &mut Notices) -> Perio
 pub(super) fn recent(context: &Context) -> Option<Recent> {
     let unheeded = &mut Notices::default();
     let chosen = Selection::default().recent(&context.env, &[], unheeded).ok()?;
-    let studies = Study::each(context, chosen, unheeded).ok()?;
-    Some(review::recent(&Vec::from_iter(studies.iter().map(Study::inputs))))
+    let studies = SessionSet::each(context, chosen, unheeded).ok()?;
+    Some(review::recent(&Vec::from_iter(studies.iter().map(SessionSet::inputs))))
 }

@@ -14,7 +14,7 @@ use crate::report::sessions::{ActiveSession, ActiveSessions};
 use crate::timeline::limits::Limits;
 use crate::timeline::{Progress, Timeline};
 
-struct Followed {
+struct FollowedSession {
     /// As it was at first sight.
     timeline: Timeline,
     bytes: u64,
@@ -23,7 +23,7 @@ struct Followed {
 }
 
 #[derive(Default)]
-pub(crate) struct Active(BTreeMap<PathBuf, Followed>);
+pub(crate) struct Active(BTreeMap<PathBuf, FollowedSession>);
 
 impl Active {
     pub(crate) fn look(
@@ -47,7 +47,7 @@ impl Active {
             let bytes = bytes_of(path);
             Ok((
                 path.to_owned(),
-                Followed {
+                FollowedSession {
                     timeline: context.of(Agent::of(path))?.loader().load(path, notices)?,
                     bytes,
                     progress: None,
@@ -67,7 +67,7 @@ impl Active {
     }
 }
 
-impl Followed {
+impl FollowedSession {
     fn row(&self, context: &Context, notices: &mut Notices) -> ActiveSession {
         let timeline = &self.timeline;
         let evidence = self.progress.as_ref().map_or(&timeline.evidence, |progress| &progress.evidence);

@@ -1,6 +1,6 @@
 //! Finished timelines, kept in the user's cache folder so that each transcript is read once.
 //!
-//! An entry is a [`Header`] and then a timeline with its notices. Whatever goes wrong with one, the transcript is read.
+//! An entry is a [`EntryHeader`] and then a timeline with its notices. Whatever goes wrong with one, the transcript is read.
 
 use std::hash::{BuildHasher, Hash};
 use std::io::Read;
@@ -49,7 +49,7 @@ impl Cached for Costs {
 }
 
 #[derive(Serialize, Deserialize)]
-struct Header<'a> {
+struct EntryHeader<'a> {
     /// It comes first, so that every release can tell when an entry's transcript is gone.
     #[serde(borrow)]
     transcript: &'a Path,
@@ -65,10 +65,10 @@ struct StoredNotice(String, #[serde(with = "WithRoles")] Message, Option<FilePat
 /// Loads timelines, through the cache where there is one.
 pub(crate) struct CachingLoader<'a> {
     context: &'a Context,
-    cache: Option<Cache>,
+    cache: Option<CacheFolder>,
 }
 
-struct Cache {
+struct CacheFolder {
     folder: PathBuf,
     /// The hash of the program, the facts and the flags that a timeline depends on.
     edition: u64,
@@ -80,7 +80,7 @@ struct Cache {
 
 impl<'a> CachingLoader<'a> {
     pub(crate) fn new(context: &'a Context) -> Self {
-        Self { context, cache: Cache::open(context) }
+        Self { context, cache: CacheFolder::open(context) }
     }
 
     pub(crate) fn load<D: Cached>(&self, path: &Path, notices: &mut Notices) -> Result<D> {
@@ -94,14 +94,14 @@ impl<'a> CachingLoader<'a> {
 
     /// Removes the entries whose transcripts are gone.
     pub(crate) fn finish(self) {
-        let Some(Cache { folder, seen, .. }) = self.cache else { return };
+        let Some(CacheFolder { folder, seen, .. }) = self.cache else { return };
         let seen = seen.into_inner().unwrap_or_else(PoisonError::into_inner);
         let unseen = files::entries(&folder).filter(|entry| !seen.contains(&locate::id_of(entry)));
         unseen.filter(|entry| has_transcript(entry) != Some(true)).for_each(|entry| drop(write::remove(&entry)));
     }
 }
 
-impl Cache {
+impl CacheFolder {
     fn open(context: &Context) -> Option<Self> {
         if context.options.no_cache || context.options.is_demo {
             return None;
@@ -164,13 +164,13 @@ fn hash(value: impl Hash) -> u64 {
 fn encoded(timeline: &impl Cached, notices: &Notices, transcript: &Path, inputs: u64) -> Option<Vec<u8>> {
     let notices: Vec<StoredNotice> = notices.iter().cloned().map(StoredNotice::from).collect();
     let body = postcard::to_stdvec(&(timeline, notices)).ok()?;
-    let header = postcard::to_stdvec(&Header { transcript, inputs, checksum: hash(&body[..]) }).ok()?;
+    let header = postcard::to_stdvec(&EntryHeader { transcript, inputs, checksum: hash(&body[..]) }).ok()?;
     Some([header, body].concat())
 }
 
 fn stored<D: Cached>(entry: &Path, inputs: u64) -> Option<(D, Vec<StoredNotice>)> {
     let bytes = files::read_bytes(entry).ok()?;
-    let (header, body): (Header, _) = postcard::take_from_bytes(&bytes).ok()?;
+    let (header, body): (EntryHeader, _) = postcard::take_from_bytes(&bytes).ok()?;
     let is_valid = header.inputs == inputs && header.checksum == hash(body);
     is_valid.then(|| postcard::from_bytes(body).ok())?
 }

@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 
 use super::context::Context;
 use super::options::Options;
-use crate::advise::whatif::{Bench, Premise, Role, Thread};
+use crate::advise::whatif::{Bench, Premise, Thread, ThreadRole};
 use crate::agents::family::SubagentFiles;
 use crate::agents::glimpse::Glimpse;
 use crate::agents::locate;
@@ -19,25 +19,25 @@ use crate::carry::{self, Knowledge};
 use crate::facts::models::ModelSpec;
 use crate::model::message::named_path;
 use crate::model::text::{FilePath, Name, shell_word};
-use crate::model::{Agent, Category, Environment, Explain, Notice, Notices, Result, Source};
+use crate::model::{Agent, Category, Environment, Explain, Notice, Notices, Result, StartupSource};
 use crate::profile::status::Clock;
 use crate::profile::{self, Analysis};
 use crate::read::pins::Pins;
 use crate::read::project::{ProjectFiles, ProjectFolder};
 use crate::read::settings::Settings;
-use crate::read::workspace::{Request, Workspace, tree};
+use crate::read::workspace::{Workspace, WorkspaceRequest, tree};
 use crate::report::profile::About;
-use crate::simulate::survival::Survival;
+use crate::simulate::survival::Forecasts;
 use crate::timeline::contents::Item;
 use crate::timeline::effects::Effect;
-use crate::timeline::limits::{Conditions, Limits};
-use crate::timeline::startup::{self, Part};
+use crate::timeline::limits::{LimitInputs, Limits};
+use crate::timeline::startup::{self, LoadedPart};
 use crate::timeline::{Costs, Loader, Progress, Subagent, Talk, Timeline, Tracked, Whole, history, opening};
 pub(super) use active::Active;
 pub(super) use cache::CachingLoader;
-pub(super) use period::{Period, moment};
+pub(super) use period::{PeriodArgs, moment};
 pub(super) use selection::{Selection, read_each};
-pub(super) use study::Study;
+pub(super) use study::SessionSet;
 
 /// The arguments that name one session, at one moment.
 #[derive(clap::Args, Clone, Debug, Default)]
@@ -65,7 +65,7 @@ pub(super) struct Located {
 }
 
 /// A session, replayed.
-pub(super) struct Session<'a> {
+pub(super) struct AnalysedSession<'a> {
     pub(super) context: &'a Context,
     pub(super) analysis: Analysis<'a>,
     pub(super) limits: Limits,
@@ -128,7 +128,7 @@ impl Located {
     }
 
     /// Reads the transcript, in one pass.
-    pub(super) fn analyse(&self, notices: &mut Notices) -> Result<Session<'_>> {
+    pub(super) fn analyse(&self, notices: &mut Notices) -> Result<AnalysedSession<'_>> {
         let context = &self.context;
         let settings = context.settings(self.folder.as_deref(), notices);
         let usual = context.conditions(&settings).model(None);
@@ -141,13 +141,13 @@ impl Located {
         notices.extend(profile::opening_notice(&timeline));
         let startup_files = timeline.contents.live().filter(|item| item.category == Category::Startup);
         let disk = files_of(self.disk.clone(), &timeline, startup_files.filter_map(Item::file));
-        let (survival, meter) = (Survival::of(&timeline, &disk), loader.meter(&timeline));
+        let (survival, meter) = (Forecasts::of(&timeline, &disk), loader.meter(&timeline));
         let analysis = Analysis { timeline, facts: &context.facts, disk, survival, meter };
-        Ok(Session { about: profile::about(&analysis, &limits), context, analysis, limits, settings })
+        Ok(AnalysedSession { about: profile::about(&analysis, &limits), context, analysis, limits, settings })
     }
 }
 
-impl Session<'_> {
+impl AnalysedSession<'_> {
     /// What the session knows, with its pins.
     pub(super) fn knowledge(&self, notices: &mut Notices) -> Knowledge {
         let timeline = &self.analysis.timeline;
@@ -166,12 +166,12 @@ impl Session<'_> {
     }
 
     /// A bench for this session alone. `files_today` stand in where the transcript records none.
-    pub(super) fn bench<'a>(&'a self, subagents: &'a [Subagent<Costs>], files_today: &'a [Part]) -> Bench<'a> {
+    pub(super) fn bench<'a>(&'a self, subagents: &'a [Subagent<Costs>], files_today: &'a [LoadedPart]) -> Bench<'a> {
         let timeline = &self.analysis.timeline;
         let thread = Thread {
             timeline,
             project: &timeline.project,
-            role: Role::Main { subagents },
+            role: ThreadRole::Main { subagents },
             settings: &self.settings,
             startup: history::startup(timeline, None),
             counts: None,
@@ -186,7 +186,7 @@ impl Session<'_> {
     pub(super) fn workspace(&self, startup_only: bool) -> Option<Workspace> {
         let folder = self.analysis.disk.folder.as_ref().map(|_| &self.context.env.cwd)?;
         let facts = self.context.facts.startup(self.analysis.timeline.evidence.version);
-        let request = Request { startup_only, ..Request::default() };
+        let request = WorkspaceRequest { startup_only, ..WorkspaceRequest::default() };
         Some(self.context.agent().workspace(
             &tree::Disk,
             &self.context.env,
@@ -233,13 +233,13 @@ impl Context {
     /// The model that an id or an alias stands for in this folder.
     pub(super) fn model_named(&self, name: &str) -> ModelSpec {
         let settings = self.settings(Some(&self.env.cwd), &mut Notices::default());
-        Conditions { model: Some(name), ..self.conditions(&settings) }.model(None)
+        LimitInputs { model: Some(name), ..self.conditions(&settings) }.model(None)
     }
 
     /// The instruction files that a session in this project would start with today.
-    pub(super) fn files_today(&self, timeline: &Costs, disk: &ProjectFolder) -> Vec<Part> {
+    pub(super) fn files_today(&self, timeline: &Costs, disk: &ProjectFolder) -> Vec<LoadedPart> {
         let Some(folder) = disk.folder.as_ref().filter(|_| !timeline.startup.has_files) else { return Vec::new() };
-        let request = Request { startup_only: true, ..Request::default() };
+        let request = WorkspaceRequest { startup_only: true, ..WorkspaceRequest::default() };
         let workspace = self.agent().workspace(
             &tree::Disk,
             &self.env,
@@ -249,15 +249,15 @@ impl Context {
             &mut Notices::default(),
         );
         let files = workspace.instructions.iter().filter(|file| file.load.is_startup());
-        let sent = files.map(|file| opening::Part {
-            source: Source::File(FilePath::new(disk.as_recorded(&file.document.path))),
+        let sent = files.map(|file| opening::SentPart {
+            source: StartupSource::File(FilePath::new(disk.as_recorded(&file.document.path))),
             text: file.sent.clone(),
         });
         startup::parts(sent, &mut self.loader().meter(timeline))
     }
 
-    pub(super) fn conditions<'a>(&'a self, settings: &'a Settings) -> Conditions<'a> {
-        Conditions { facts: &self.facts, settings, model: self.options.model.as_deref(), window: self.options.window }
+    pub(super) fn conditions<'a>(&'a self, settings: &'a Settings) -> LimitInputs<'a> {
+        LimitInputs { facts: &self.facts, settings, model: self.options.model.as_deref(), window: self.options.window }
     }
 
     pub(super) fn limits(&self, timeline: &Timeline, notices: &mut Notices) -> Limits {

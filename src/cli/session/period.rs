@@ -7,7 +7,7 @@ use crate::model::time::Interval;
 use crate::model::{Environment, Result};
 
 #[derive(clap::Args, Clone, Debug, Default)]
-pub(crate) struct Period {
+pub(crate) struct PeriodArgs {
     /// Only the calls since then: 2026-11-30, 12h, 7d, 2w or 3mo
     #[arg(long, value_name = "WHEN", overrides_with = "since")]
     pub(crate) since: Option<String>,
@@ -17,7 +17,7 @@ pub(crate) struct Period {
     pub(crate) until: Option<String>,
 }
 
-impl Period {
+impl PeriodArgs {
     /// Its first moment, and the first one after it.
     pub(crate) fn bounds(&self, env: &Environment) -> Result<Interval> {
         let end = |when: &str| {

@@ -8,7 +8,7 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use jiff::{Timestamp, ToSpan};
 use rayon::prelude::*;
 
-use super::Period;
+use super::PeriodArgs;
 use crate::agents::glimpse;
 use crate::agents::locate;
 use crate::agents::projects::{as_spelled_here, project_of};
@@ -27,7 +27,7 @@ pub(crate) struct Selection {
     pub(crate) in_project: Option<PathBuf>,
 
     #[command(flatten)]
-    pub(crate) period: Period,
+    pub(crate) period: PeriodArgs,
 }
 
 /// The sessions that a selection came to.

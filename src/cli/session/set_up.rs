@@ -8,9 +8,9 @@ use rayon::prelude::*;
 use crate::advise::{SetUp, offered_extras};
 use crate::audit::idle::{Judge, Standing};
 use crate::cli::context::Context;
-use crate::cli::survey::Survey;
+use crate::cli::survey::WorkspaceView;
 use crate::model::Notices;
-use crate::read::workspace::Request;
+use crate::read::workspace::WorkspaceRequest;
 use crate::timeline::Costs;
 use crate::timeline::catalogue::Catalogue;
 use crate::timeline::history::History;
@@ -27,7 +27,7 @@ pub(super) fn read(context: &Context, history: &History<Costs>, offered: &Catalo
     projects.dedup_by_key(|timeline| &timeline.project);
     let folders: BTreeSet<_> = projects.into_iter().map(folder).collect();
     let read_one = |folder: &Path| {
-        let survey = Survey::of(context, folder, Request::default(), &mut Notices::default());
+        let survey = WorkspaceView::of(context, folder, WorkspaceRequest::default(), &mut Notices::default());
         let subject = survey.subject();
         let judge = Judge::new(&subject);
         let standings: Vec<Standing> =

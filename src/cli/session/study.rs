@@ -9,8 +9,8 @@ use rayon::prelude::*;
 
 use super::selection::Chosen;
 use super::{CachingLoader, Selection, read_each, set_up};
-use crate::advise::whatif::{Bench, Premise, Role, Thread};
-use crate::advise::{Inputs, Projects, SetUp};
+use crate::advise::whatif::{Bench, Premise, Thread, ThreadRole};
+use crate::advise::{AdviceInputs, Projects, SetUp};
 use crate::agents::family::SubagentFiles;
 use crate::agents::projects::project_of;
 use crate::cli::context::Context;
@@ -23,26 +23,26 @@ use crate::read::project::ProjectFolder;
 use crate::read::settings::{Scope, Settings};
 use crate::timeline::catalogue::Catalogue;
 use crate::timeline::contents::Topics;
-use crate::timeline::history::{Found, History};
+use crate::timeline::history::{History, ReadSession};
 use crate::timeline::limits::Limits;
-use crate::timeline::startup::Part;
+use crate::timeline::startup::LoadedPart;
 use crate::timeline::{Costs, Subagent};
 
 /// The store and the project of a session.
-type Origin = (PathBuf, String);
+type StoreAndProject = (PathBuf, String);
 
-fn origin(timeline: &Costs) -> Origin {
+fn origin(timeline: &Costs) -> StoreAndProject {
     (timeline.store().to_owned(), timeline.project.clone())
 }
 
-pub(crate) struct Study<'a> {
+pub(crate) struct SessionSet<'a> {
     context: &'a Context,
     history: History<Costs>,
-    settings: HashMap<Origin, Settings>,
+    settings: HashMap<StoreAndProject, Settings>,
     /// These three are by the folder that a session started in.
     main_folders: HashMap<String, String>,
     windows_written: HashMap<String, Timestamp>,
-    files_today: HashMap<String, Vec<Part>>,
+    files_today: HashMap<String, Vec<LoadedPart>>,
     used: Catalogue,
     set_up: OnceLock<SetUp>,
     arguments: Vec<Message>,
@@ -51,7 +51,7 @@ pub(crate) struct Study<'a> {
     is_last_30_days: bool,
 }
 
-impl<'a> Study<'a> {
+impl<'a> SessionSet<'a> {
     /// Gives one for each agent whose sessions have made a call, and fails when none has.
     pub(crate) fn each(context: &'a Context, chosen: Chosen, notices: &mut Notices) -> Result<Vec<Self>> {
         let (mut studies, mut first_error) = (Vec::new(), None);
@@ -109,11 +109,11 @@ impl<'a> Study<'a> {
         // A period takes no session whose calls have no date.
         found.retain(|(timeline, _)| !timeline.calls.is_empty() && timeline.ended() >= period.since);
         ensure!(!found.is_empty(), "no session has made an API call yet, so there is nothing to add up or replay");
-        let mut settings: HashMap<Origin, Settings> = HashMap::default();
+        let mut settings: HashMap<StoreAndProject, Settings> = HashMap::default();
         let with_limits = found.into_iter().map(|(timeline, subagents)| {
             let own = settings.entry(origin(&timeline)).or_insert_with(|| context.settings_of(&timeline, notices));
             let limits = Limits::recorded(&timeline.evidence, &context.facts, own);
-            Found { timeline, limits, subagents }
+            ReadSession { timeline, limits, subagents }
         });
         let history = History::new(with_limits.collect(), period);
         gaps::tell(&Billed::all(&history.sessions), notices);
@@ -182,13 +182,13 @@ impl<'a> Study<'a> {
         self.context
     }
 
-    pub(crate) fn inputs(&self) -> Inputs<'_> {
+    pub(crate) fn inputs(&self) -> AdviceInputs<'_> {
         let threads = self.history.sessions.iter().map(|session| {
             let timeline = &session.timeline;
             let files_today = self.files_today.get(&timeline.project).filter(|_| !timeline.startup.has_files);
             Thread {
                 timeline,
-                role: Role::Main { subagents: &session.subagents },
+                role: ThreadRole::Main { subagents: &session.subagents },
                 project: &timeline.project,
                 settings: &self.settings[&origin(timeline)],
                 startup: session.startup,
@@ -199,7 +199,7 @@ impl<'a> Study<'a> {
             }
         });
         let premise = self.context.premise();
-        Inputs {
+        AdviceInputs {
             history: &self.history,
             selection: [premise.arguments(), self.arguments.clone()].concat(),
             as_typed: [self.retyped_options(&premise), self.as_typed.clone()].concat(),
@@ -226,7 +226,7 @@ impl<'a> Study<'a> {
     }
 }
 
-impl Projects for Study<'_> {
+impl Projects for SessionSet<'_> {
     fn set_up(&self) -> &SetUp {
         self.set_up.get_or_init(|| set_up::read(self.context, &self.history, &self.used))
     }

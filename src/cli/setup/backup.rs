@@ -26,14 +26,14 @@ pub(super) fn save(env: &Environment, bytes: &[u8]) -> Result<PathBuf> {
 ///
 /// The second alone does not tell whether there was a file, or an empty `hooks` in it, or how that was spaced.
 #[derive(Serialize, Deserialize)]
-pub(super) struct Origin {
+pub(super) struct BackupOrigin {
     pub(super) real_path: PathBuf,
     /// `None` where there was no file.
     pub(super) before: Option<Bytes>,
     pub(super) after: Bytes,
 }
 
-impl Origin {
+impl BackupOrigin {
     /// Finds this file's backup, if the file is still as `setup --write` left it.
     pub(super) fn of(env: &Environment, real_path: &Path, bytes: &[u8]) -> Option<Self> {
         let origin: Self = serde_json::from_slice(&files::read_bytes(&Self::path(env)).ok()?).ok()?;

@@ -2,11 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use super::backup::{self, Origin};
+use super::backup::{self, BackupOrigin};
 use super::entries::Entries;
 use crate::cli::write;
 use crate::model::{Environment, Explain, Notice, Notices, Result};
-use crate::patch::{Action, Edit, Patch};
+use crate::patch::{FileChange, FileEdit, Patch};
 use crate::read::journal::Bytes;
 use crate::read::settings::{Object, read_object};
 use crate::read::workspace::tree::Disk;
@@ -51,8 +51,11 @@ impl<'a> Editor<'a> {
             if had_entries { self.origin().map(|origin| origin.before) } else { Some(self.bytes.clone().map(Bytes)) };
         let after = self.with(values)?;
         let backup = self.replace(Some(&after))?;
-        let origin =
-            without_entries.map(|before| Origin { real_path: self.real_path.clone(), before, after: Bytes(after) });
+        let origin = without_entries.map(|before| BackupOrigin {
+            real_path: self.real_path.clone(),
+            before,
+            after: Bytes(after),
+        });
         if let Some(Err(error)) = origin.map(|origin| origin.save(self.env)) {
             let message = message!("`setup --remove` may not give back the same layout: {}", error.message());
             notices.push(Notice::new("layout-not-saved", message));
@@ -67,18 +70,18 @@ impl<'a> Editor<'a> {
             None => Some(Bytes(self.with(values)?)),
         };
         let backup = self.replace(after.as_deref())?;
-        Origin::forget(self.env)?;
+        BackupOrigin::forget(self.env)?;
         Ok(backup)
     }
 
-    fn origin(&self) -> Option<Origin> {
-        Origin::of(self.env, &self.real_path, self.bytes.as_deref()?)
+    fn origin(&self) -> Option<BackupOrigin> {
+        BackupOrigin::of(self.env, &self.real_path, self.bytes.as_deref()?)
     }
 
     /// The file's bytes with these values in it.
     fn with(&self, values: Object) -> Result<Vec<u8>> {
         let path = &self.real_path;
-        let edit = Edit::new(path, Action::Assign(values.into()));
+        let edit = FileEdit::new(path, FileChange::Assign(values.into()));
         let changed = Patch::default().changes([&edit])?.remove(path);
         changed.and_then(|contents| contents.after).with_context(|| message!("cannot edit {}", path))
     }

@@ -50,7 +50,7 @@ pub(super) struct Args {
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, Redact!)]
 #[serde(rename_all = "snake_case")]
-enum Action {
+enum SetupAction {
     Print,
     Write,
     Remove,
@@ -58,7 +58,7 @@ enum Action {
 
 #[derive(Serialize, Redact!)]
 struct Setup {
-    action: Action,
+    action: SetupAction,
     path: FilePath,
     changed: bool,
     backup_path: Option<FilePath>,
@@ -86,20 +86,20 @@ impl Redact for OwnEntries {
 pub(super) fn run(args: Args, options: Options) -> Result<ExitCode> {
     let mut notices = Notices::default();
     let action = match args {
-        Args { write: true, .. } => Action::Write,
-        Args { remove: true, .. } => Action::Remove,
-        _ => Action::Print,
+        Args { write: true, .. } => SetupAction::Write,
+        Args { remove: true, .. } => SetupAction::Remove,
+        _ => SetupAction::Print,
     };
     // Whatever is wrong with ctxplan.toml, a user must be able to leave.
-    let open = if action == Action::Remove { Context::open_leniently } else { Context::open_in };
+    let open = if action == SetupAction::Remove { Context::open_leniently } else { Context::open_in };
     let context = open(options, None, &mut notices)?;
-    let is_configured = action != Action::Remove && context.config.section::<Choices>("hook")?.checkpoint;
+    let is_configured = action != SetupAction::Remove && context.config.section::<Choices>("hook")?.checkpoint;
     let program = if args.portable { entries::ON_PATH.to_owned() } else { program(&context.env)? };
     let entries = Entries { program, is_portable: args.portable, has_checkpoint: args.checkpoint || is_configured };
     let path = context.env.claude_dir.join("settings.json");
     let settings = OwnEntries(entries.clone());
     let mut setup = Setup { action, path: FilePath::of(&path), changed: false, backup_path: None, settings };
-    if action == Action::Print {
+    if action == SetupAction::Print {
         let message = message!("nothing was changed; `ctxplan setup --write` merges this into `{}`", setup.path);
         notices.push(Notice::new("not-written", message));
     } else {
@@ -113,7 +113,7 @@ impl Setup {
     fn edit(&mut self, env: &Environment, path: &Path, entries: &Entries, notices: &mut Notices) -> Result<()> {
         let editor = Editor::open(env, path)?;
         let mut values = editor.values.clone();
-        if self.action == Action::Write {
+        if self.action == SetupAction::Write {
             entries.add(&mut values).with_context(|| message!("{} was left as it is", path))?;
             notices.extend(conflicts(entries, &values));
         } else {
@@ -125,7 +125,7 @@ impl Setup {
         }
         editor.ensure_writable()?;
         let backup = match self.action {
-            Action::Write => editor.install(values, entries, notices)?,
+            SetupAction::Write => editor.install(values, entries, notices)?,
             _ => editor.uninstall(values)?,
         };
         self.backup_path = backup.as_deref().map(FilePath::of);
@@ -166,21 +166,23 @@ impl Draw for Setup {
     fn draw(&self, screen: &mut Screen) {
         let path = screen.short_path(&self.path, "");
         let (style, message) = match (self.action, self.changed) {
-            (Action::Print, _) => {
+            (SetupAction::Print, _) => {
                 return screen.verbatim(0, PLAIN, &serde_json::to_string_pretty(&self.settings).unwrap_or_default());
             }
-            (Action::Write, true) => {
+            (SetupAction::Write, true) => {
                 (GOOD, format!("ctxplan is set up in {path}, for the sessions that you start from now on."))
             }
-            (Action::Write, false) => (PLAIN, format!("ctxplan is already set up in {path}; nothing was changed.")),
-            (Action::Remove, true) => (GOOD, format!("ctxplan was removed from {path}.")),
-            (Action::Remove, false) => (PLAIN, format!("{path} has no entry of ctxplan's; nothing was changed.")),
+            (SetupAction::Write, false) => {
+                (PLAIN, format!("ctxplan is already set up in {path}; nothing was changed."))
+            }
+            (SetupAction::Remove, true) => (GOOD, format!("ctxplan was removed from {path}.")),
+            (SetupAction::Remove, false) => (PLAIN, format!("{path} has no entry of ctxplan's; nothing was changed.")),
         };
         screen.paragraph(0, style, &message);
         if let Some(backup) = &self.backup_path {
             screen.paragraph(0, DIM, &format!("Backup: {}", screen.short_path(backup, "")));
         }
-        if self.action == Action::Write {
+        if self.action == SetupAction::Write {
             screen.paragraph(
                 0,
                 DIM,

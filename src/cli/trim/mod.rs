@@ -7,16 +7,16 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use super::context::Context;
-use super::journal::{Deed, Journal};
+use super::journal::{Journal, JournalledWrite};
 use super::options::{Format, Options};
 use super::output::print;
-use super::survey::{Start, Survey};
+use super::survey::{StartArgs, WorkspaceView};
 use super::{dialogue, diff};
 use crate::model::{Explain, Notice, Notices, Result, Tokens, paths, size};
 use crate::read::files;
-use crate::read::plan::Plan;
+use crate::read::plan::TrimPlan;
 use crate::render::prompt;
-use crate::trim::{Choice, Trimmer};
+use crate::trim::{TrimChoice, Trimmer};
 
 #[derive(clap::Args, Debug)]
 #[command(after_help = "\
@@ -28,7 +28,7 @@ Examples:
   ctxplan undo                           Take it back")]
 pub(super) struct Args {
     #[command(flatten)]
-    start: Start,
+    start: StartArgs,
 
     /// Move as few sections of code and tables as bring your own load down to this
     #[arg(long, value_name = "SIZE", value_parser = size::parse)]
@@ -44,7 +44,7 @@ pub(super) struct Args {
 
     /// Print the text to give your own model, so that it writes such a plan
     #[arg(long, value_enum, value_name = "TEXT", conflicts_with_all = ["plan", "only", "diff", "write"])]
-    print: Option<Text>,
+    print: Option<TrimText>,
 
     /// Print the changes as a patch
     #[arg(long)]
@@ -60,7 +60,7 @@ pub(super) struct Args {
 }
 
 #[derive(Clone, Copy, Debug, clap::ValueEnum)]
-enum Text {
+enum TrimText {
     Prompt,
 }
 
@@ -73,7 +73,7 @@ pub(super) fn run(args: Args, options: Options) -> Result<ExitCode> {
     if args.write {
         recover(&context, &mut notices)?;
     }
-    let survey = Survey::of(&context, &context.env.cwd, request, &mut notices).with_session(None, &mut notices);
+    let survey = WorkspaceView::of(&context, &context.env.cwd, request, &mut notices).with_session(None, &mut notices);
     let subject = survey.subject();
     let trimmer = Trimmer::new(survey.trial(&subject));
     if args.print.is_some() {
@@ -90,18 +90,18 @@ pub(super) fn run(args: Args, options: Options) -> Result<ExitCode> {
         Some(plan) => trimmer.with_plan(plan, &mut notices)?,
         None => trimmer.with_offers(&mut notices),
     };
-    let (mut report, mut patch) = trimmer.choose(Choice { target: args.target, only: &args.only }, &mut notices)?;
+    let (mut report, mut patch) = trimmer.choose(TrimChoice { target: args.target, only: &args.only }, &mut notices)?;
     if args.write && dialogue::can_ask(&context) && !args.yes && args.only.is_empty() && report.is_met {
         let only = questions::chosen(&context, &trimmer, &report, plan.is_some())?;
         if only.is_empty() {
             print("Nothing was changed.\n")?;
             return context.print_notices(&context.redacted(notices.into_vec())).map(|()| ExitCode::SUCCESS);
         }
-        let choice = trimmer.choose(Choice { target: None, only: &only }, &mut notices);
+        let choice = trimmer.choose(TrimChoice { target: None, only: &only }, &mut notices);
         (report, patch) = choice.context("nothing was written")?;
     }
     if args.write && report.is_met && !patch.is_empty() {
-        Journal::open(&context.env)?.write(Deed::Trim([report.before, report.after]), &patch)?;
+        Journal::open(&context.env)?.write(JournalledWrite::Trim([report.before, report.after]), &patch)?;
         report.written = true;
     }
     report.diff = args.diff.then(|| diff::shown(&context, &patch, &mut notices));
@@ -119,12 +119,12 @@ pub(super) fn run(args: Args, options: Options) -> Result<ExitCode> {
     Ok(ExitCode::from(u8::from(!document.report.is_met)))
 }
 
-fn read_plan(path: &Path) -> Result<Plan> {
+fn read_plan(path: &Path) -> Result<TrimPlan> {
     let mut piped = Vec::new();
     let bytes = if path == "-" { io::stdin().read_to_end(&mut piped).map(|_| piped) } else { files::read_bytes(path) };
     bytes
         .map_err(Into::into)
-        .and_then(|bytes| Plan::parse(&bytes))
+        .and_then(|bytes| TrimPlan::parse(&bytes))
         .with_context(|| message!("cannot use the plan {}", path))
 }
 

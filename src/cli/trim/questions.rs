@@ -5,7 +5,7 @@ use crate::cli::dialogue::{answer, from_list};
 use crate::cli::output::print;
 use crate::model::Result;
 use crate::render::terminal::trim::{draw_choice, draw_preview};
-use crate::report::trim::{Change, Trim};
+use crate::report::trim::{Trim, TrimChange};
 use crate::trim::Trimmer;
 
 /// So many of the largest sections are listed after the offers.
@@ -15,7 +15,7 @@ const OTHER_SECTIONS: usize = 8;
 pub(super) fn chosen(context: &Context, trimmer: &Trimmer, report: &Trim, has_plan: bool) -> Result<Vec<String>> {
     let sections = report.largest_sections().into_iter().take(if has_plan { 0 } else { OTHER_SECTIONS });
     let previews = sections.filter_map(|section| trimmer.preview(&section.id).ok());
-    let others: Vec<Change> = report.further.iter().cloned().chain(previews.map(|(change, _)| change)).collect();
+    let others: Vec<TrimChange> = report.further.iter().cloned().chain(previews.map(|(change, _)| change)).collect();
     let ids: Vec<String> = report.changes.iter().chain(&others).map(|change| change.id.to_string()).collect();
     if ids.is_empty() {
         return Ok(ids);

@@ -6,7 +6,7 @@ mod user;
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
 pub(crate) use secrets::credentials;
-pub(crate) use user::{Carried, CommandLine, FilePath, HasRole, Name, Role, UserText, Words, could_be_same};
+pub(crate) use user::{Carried, CommandLine, FilePath, HasRole, Name, TextRole, UserText, Words, could_be_same};
 
 /// Whether the word is in a list that has a space between its words.
 pub(crate) fn is_among(word: &str, list: &str) -> bool {

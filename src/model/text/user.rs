@@ -33,7 +33,7 @@ pub(crate) type Words = UserText<role::Words>;
 pub(crate) type Carried = UserText<role::Carried>;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
-pub(crate) enum Role {
+pub(crate) enum TextRole {
     Name,
     Path,
     Command,
@@ -42,7 +42,7 @@ pub(crate) enum Role {
 }
 
 pub(crate) trait HasRole {
-    const ROLE: Role;
+    const ROLE: TextRole;
 }
 
 mod role {
@@ -52,7 +52,7 @@ mod role {
             pub(crate) struct $name;
 
             impl super::HasRole for $name {
-                const ROLE: super::Role = super::Role::$name;
+                const ROLE: super::TextRole = super::TextRole::$name;
             }
         )*};
     }
@@ -66,7 +66,7 @@ impl<R: HasRole> UserText<R> {
         let text = without_controls(text.as_ref());
         let masked = masked(&text, 0..text.len(), R::ROLE);
         Self(
-            if matches!(R::ROLE, Role::Words | Role::Carried) { masked } else { super::on_one_line(masked) },
+            if matches!(R::ROLE, TextRole::Words | TextRole::Carried) { masked } else { super::on_one_line(masked) },
             PhantomData,
         )
     }
@@ -138,11 +138,11 @@ pub(crate) fn could_be_same(one: &str, other: &str) -> bool {
 }
 
 /// One part of the text, with the mask where it overlaps a secret.
-fn masked(text: &str, part: Range<usize>, role: Role) -> String {
+fn masked(text: &str, part: Range<usize>, role: TextRole) -> String {
     let doubt = match role {
-        Role::Words | Role::Command => Doubt::Any,
-        Role::Name | Role::Path => Doubt::Named,
-        Role::Carried => Doubt::None,
+        TextRole::Words | TextRole::Command => Doubt::Any,
+        TextRole::Name | TextRole::Path => Doubt::Named,
+        TextRole::Carried => Doubt::None,
     };
     let secrets = secrets::find(text, doubt);
     let (mut masked, mut done) = (String::with_capacity(part.len()), part.start);

@@ -9,14 +9,14 @@ use jiff::tz::TimeZone;
 
 use super::Account;
 use crate::model::Category;
-use crate::profile::bill::{self, Charge, Entry, OwnText, Payer, charge_items};
+use crate::profile::bill::{self, BillEntry, Charge, OwnText, Payer, charge_items};
 use crate::report::breakdown::Key;
 use crate::timeline::contents::Item;
 use crate::timeline::{Call, Costs, Timeline};
 
 static OF_SUBAGENTS: LazyLock<Payer> = LazyLock::new(|| Payer::Labelled("subagents' own calls".into()));
 
-pub(super) struct Line<'a> {
+pub(super) struct LedgerLine<'a> {
     /// These two are empty unless the grouping goes by them.
     pub(super) day: Option<Date>,
     pub(super) model: &'a str,
@@ -25,7 +25,7 @@ pub(super) struct Line<'a> {
     pub(super) turn: Option<usize>,
     /// The type of the subagent whose call it is, where the client noted that.
     pub(super) subagent: Option<Option<&'a str>>,
-    pub(super) entry: Entry,
+    pub(super) entry: BillEntry,
 }
 
 /// What the calls that are charged together share.
@@ -36,18 +36,18 @@ struct Batch<'a> {
     is_priced: bool,
 }
 
-struct Writer<'a, 'b> {
+struct LineWriter<'a, 'b> {
     keys: &'b [Key],
     time_zone: &'b TimeZone,
     subagent: Option<Option<&'a str>>,
     /// For a subagent, the request that started it.
     turn: Option<usize>,
-    lines: Vec<Line<'a>>,
+    lines: Vec<LedgerLine<'a>>,
 }
 
-pub(super) fn of<'a>(account: &Account<'a>, keys: &[Key], time_zone: &TimeZone) -> Vec<Line<'a>> {
+pub(super) fn of<'a>(account: &Account<'a>, keys: &[Key], time_zone: &TimeZone) -> Vec<LedgerLine<'a>> {
     let (session, timeline) = (account.session, &account.session.timeline);
-    let mut writer = Writer { keys, time_zone, subagent: None, turn: None, lines: Vec::new() };
+    let mut writer = LineWriter { keys, time_zone, subagent: None, turn: None, lines: Vec::new() };
     writer.thread(timeline, &session.counts, &account.own_text);
     let turn_at = |time| timeline.contents.turns.partition_point(|turn| turn.time <= time).checked_sub(1);
     for agent in &session.subagents {
@@ -62,7 +62,7 @@ pub(super) fn of<'a>(account: &Account<'a>, keys: &[Key], time_zone: &TimeZone) 
     writer.lines
 }
 
-impl<'a> Writer<'a, '_> {
+impl<'a> LineWriter<'a, '_> {
     fn thread(&mut self, timeline: &'a Costs, counts: &'a [bool], own_text: &OwnText) {
         timeline.calls_where(Some(counts)).for_each(|call| self.side_calls(timeline, call));
         if !self.keys.iter().any(|key| matches!(key, Key::Request | Key::Source | Key::Category)) {
@@ -93,7 +93,7 @@ impl<'a> Writer<'a, '_> {
         let mut sums = Vec::from_iter(sums);
         sums.sort_unstable_by_key(|(key, _)| *key);
         for ((turn, category, _), (item, charge)) in sums {
-            self.push(batch, turn, Entry { category, payer: bill::payer(item), charge });
+            self.push(batch, turn, BillEntry { category, payer: bill::payer(item), charge });
         }
     }
 
@@ -104,7 +104,7 @@ impl<'a> Writer<'a, '_> {
             tokens: call.context().signed(),
             amount: timeline.tariff_of(call).share(call.charged(), call.time),
         };
-        let is_alike = |last: &&mut Line| {
+        let is_alike = |last: &&mut LedgerLine| {
             (last.day, last.model, last.is_priced, last.subagent, last.turn, &last.entry.payer)
                 == (batch.day, batch.model, batch.is_priced, self.subagent, self.turn, &*OF_SUBAGENTS)
         };
@@ -113,7 +113,7 @@ impl<'a> Writer<'a, '_> {
             None => self.push(
                 batch,
                 self.turn,
-                Entry { category: Category::Subagents, payer: OF_SUBAGENTS.clone(), charge },
+                BillEntry { category: Category::Subagents, payer: OF_SUBAGENTS.clone(), charge },
             ),
         }
     }
@@ -139,7 +139,7 @@ impl<'a> Writer<'a, '_> {
         }
     }
 
-    fn push(&mut self, Batch { day, model, is_priced }: Batch<'a>, turn: Option<usize>, entry: Entry) {
-        self.lines.push(Line { day, model, is_priced, turn, subagent: self.subagent, entry });
+    fn push(&mut self, Batch { day, model, is_priced }: Batch<'a>, turn: Option<usize>, entry: BillEntry) {
+        self.lines.push(LedgerLine { day, model, is_priced, turn, subagent: self.subagent, entry });
     }
 }

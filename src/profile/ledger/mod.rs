@@ -19,8 +19,8 @@ use crate::model::{Agent, Category};
 use crate::report::breakdown::{Group, Key};
 use crate::timeline::Costs;
 use crate::timeline::catalogue::Catalogue;
-use crate::timeline::history::Session;
-use lines::Line;
+use crate::timeline::history::BilledSession;
+use lines::LedgerLine;
 
 /// The lines of so many sessions are held at a time.
 const BATCH: usize = 64;
@@ -38,7 +38,7 @@ pub(crate) struct Ledger<'a> {
 
 /// A session, with what its transcript does not say.
 pub(crate) struct Account<'a> {
-    pub(crate) session: &'a Session<Costs>,
+    pub(crate) session: &'a BilledSession<Costs>,
     /// The main checkout, for a session in a worktree.
     pub(crate) project: &'a str,
     pub(crate) own_text: OwnText,
@@ -65,10 +65,10 @@ pub(crate) enum Id<'a> {
 }
 
 #[derive(Default)]
-pub(crate) struct Sum<'a> {
+pub(crate) struct GroupSum<'a> {
     pub(crate) charge: Charge,
     has_unknown_price: bool,
-    pub(crate) parts: BTreeMap<Id<'a>, Sum<'a>>,
+    pub(crate) parts: BTreeMap<Id<'a>, GroupSum<'a>>,
 }
 
 impl<'a> Ledger<'a> {
@@ -99,26 +99,26 @@ impl<'a> Ledger<'a> {
     }
 
     /// Sums the bill by source, and then by category.
-    pub(crate) fn sources(&self) -> Sum<'a> {
+    pub(crate) fn sources(&self) -> GroupSum<'a> {
         self.sum(&[Key::Source, Key::Category])
     }
 
-    fn sum(&self, keys: &[Key]) -> Sum<'a> {
+    fn sum(&self, keys: &[Key]) -> GroupSum<'a> {
         let of_account = |place: usize| {
             let lines = lines::of(&self.accounts[place], keys, &self.time_zone).into_iter();
             lines.map(|line| (keys.iter().map(|key| self.id(*key, place, &line, keys)).collect(), line)).collect()
         };
-        let mut whole = Sum::default();
+        let mut whole = GroupSum::default();
         // They are added in order, so that every run gives the same digits.
         for first in (0..self.accounts.len()).step_by(BATCH) {
             let places = first..self.accounts.len().min(first + BATCH);
-            let batch: Vec<Vec<(Vec<Id>, Line)>> = places.into_par_iter().map(of_account).collect();
+            let batch: Vec<Vec<(Vec<Id>, LedgerLine)>> = places.into_par_iter().map(of_account).collect();
             batch.into_iter().flatten().for_each(|(ids, line)| whole.add(ids, &line));
         }
         whole
     }
 
-    fn id(&self, key: Key, place: usize, line: &Line<'a>, keys: &[Key]) -> Id<'a> {
+    fn id(&self, key: Key, place: usize, line: &LedgerLine<'a>, keys: &[Key]) -> Id<'a> {
         let account = &self.accounts[place];
         match key {
             Key::Project => Id::Project(account.project),
@@ -140,8 +140,8 @@ impl<'a> Ledger<'a> {
         }
     }
 
-    fn parts_of(&self, sum: &Sum) -> Vec<Group> {
-        let group = |(id, part): (&Id, &Sum)| Group {
+    fn parts_of(&self, sum: &GroupSum) -> Vec<Group> {
+        let group = |(id, part): (&Id, &GroupSum)| Group {
             key: self.key(id),
             label: self.label(id),
             tokens: part.charge.tokens,
@@ -160,8 +160,8 @@ impl<'a> Id<'a> {
     }
 }
 
-impl<'a> Sum<'a> {
-    fn add(&mut self, ids: Vec<Id<'a>>, line: &Line) {
+impl<'a> GroupSum<'a> {
+    fn add(&mut self, ids: Vec<Id<'a>>, line: &LedgerLine) {
         let mut sum = self;
         sum.charge += line.entry.charge;
         for id in ids {

@@ -4,14 +4,14 @@ use std::path::Path;
 
 use super::query::Query;
 use super::texts::{around, excerpt, for_each_text};
-use super::{Request, earlier_id, report};
+use super::{RecallRequest, earlier_id, report};
 use crate::agents::locate;
 use crate::agents::transcript;
 use crate::model::Agent;
 use crate::model::figure::address;
 use crate::model::text::{FilePath, Name};
 use crate::model::{Message, Notices, Result, paths};
-use crate::read::event::{Action, Added, Body, Event, Observer, Reach, ToolCall, Voice, Wants};
+use crate::read::event::{Added, Body, Event, Observer, Reach, ToolAction, ToolCall, Voice, Wants};
 use crate::report::recall::{Course, Excerpt, Recall, Speaker};
 use crate::tokens::Counter;
 
@@ -21,7 +21,7 @@ const MOST_MATCHES: usize = 4000;
 const BYTES_BEFORE: usize = 48;
 
 #[derive(Clone, Copy)]
-enum Departure {
+enum MatchDeparture {
     Compaction(usize),
     Rewind(usize),
     /// The client cleared a tool's result.
@@ -35,7 +35,7 @@ struct Match {
     /// The client sends the instruction files of the startup load again after each compaction.
     is_resent: bool,
     result_of: Option<String>,
-    departure: Option<Departure>,
+    departure: Option<MatchDeparture>,
 }
 
 struct Tracing<'a> {
@@ -47,7 +47,12 @@ struct Tracing<'a> {
     last_line: usize,
 }
 
-pub(crate) fn recall(path: &Path, request: &Request, mut counter: Counter, notices: &mut Notices) -> Result<Recall> {
+pub(crate) fn recall(
+    path: &Path,
+    request: &RecallRequest,
+    mut counter: Counter,
+    notices: &mut Notices,
+) -> Result<Recall> {
     let query = Query::parse(request.query)?;
     let (session, matches, compactions) = Default::default();
     let mut tracing = Tracing { query: &query, session, matches, dropped: 0, compactions, last_line: 0 };
@@ -58,7 +63,7 @@ pub(crate) fn recall(path: &Path, request: &Request, mut counter: Counter, notic
             .matches
             .iter_mut()
             .filter(|own| !own.is_resent)
-            .for_each(|own| own.departure = Some(Departure::EarlierSession));
+            .for_each(|own| own.departure = Some(MatchDeparture::EarlierSession));
         tracing.compactions.clear();
     }
     tracing.session = Name::new(locate::id_of(path));
@@ -84,8 +89,10 @@ impl Match {
 
     fn is_in_window(&self, line: usize) -> bool {
         match self.departure {
-            Some(Departure::Compaction(left) | Departure::Rewind(left) | Departure::Clearing(left)) => left > line,
-            Some(Departure::EarlierSession) => false,
+            Some(MatchDeparture::Compaction(left) | MatchDeparture::Rewind(left) | MatchDeparture::Clearing(left)) => {
+                left > line
+            }
+            Some(MatchDeparture::EarlierSession) => false,
             None => true,
         }
     }
@@ -136,7 +143,7 @@ impl Tracing<'_> {
         }
     }
 
-    fn depart(&mut self, departure: Departure, leaves: impl Fn(&Match) -> bool) {
+    fn depart(&mut self, departure: MatchDeparture, leaves: impl Fn(&Match) -> bool) {
         let present = self.matches.iter_mut().filter(|own| own.departure.is_none());
         present.filter(|own| leaves(own)).for_each(|own| own.departure = Some(departure));
     }
@@ -215,11 +222,11 @@ impl Tracing<'_> {
 
     fn loss(&self, own: &Match) -> Message {
         let taker = match own.departure {
-            Some(Departure::Compaction(line) | Departure::Clearing(line)) => {
+            Some(MatchDeparture::Compaction(line) | MatchDeparture::Clearing(line)) => {
                 message!("The compaction on line {}", line)
             }
-            Some(Departure::Rewind(line)) => message!("The rewind on line {}", line),
-            Some(Departure::EarlierSession) | None => "The start of this session".into(),
+            Some(MatchDeparture::Rewind(line)) => message!("The rewind on line {}", line),
+            Some(MatchDeparture::EarlierSession) | None => "The start of this session".into(),
         };
         message!("{} took {}", taker, self.describe(own))
     }
@@ -238,20 +245,20 @@ impl Observer for Tracing<'_> {
             }
             (Body::Boundary(boundary), _) => {
                 self.compactions.push(event.line);
-                self.depart(Departure::Compaction(event.line), |own| {
+                self.depart(MatchDeparture::Compaction(event.line), |own| {
                     !own.is_resent && !boundary.kept.contains(&own.excerpt.line)
                 });
             }
             (Body::Rewind(line), _) => {
-                self.depart(Departure::Rewind(event.line), |own| !own.is_resent && own.excerpt.line > *line)
+                self.depart(MatchDeparture::Rewind(event.line), |own| !own.is_resent && own.excerpt.line > *line)
             }
             (Body::Cleared(calls), _) => {
-                self.depart(Departure::Clearing(event.line), |own| {
+                self.depart(MatchDeparture::Clearing(event.line), |own| {
                     own.result_of.as_ref().is_some_and(|id| calls.contains(id))
                 });
             }
             _ => for_each_text(event, |source, call, text| {
-                let delegates = call.is_some_and(|call| matches!(call.action, Action::Delegate { .. }));
+                let delegates = call.is_some_and(|call| matches!(call.action, ToolAction::Delegate { .. }));
                 self.look(
                     event,
                     if delegates && source == Speaker::ToolInput { Speaker::SubagentBrief } else { source },

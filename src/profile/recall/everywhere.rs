@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use rayon::prelude::*;
 
 use super::query::Query;
-use super::search::{self, Candidate, Rarity, Search};
-use super::{Request, report};
+use super::search::{self, RankedMatch, Rarity, RecallSearch};
+use super::{RecallRequest, report};
 use crate::agents::locate;
 use crate::agents::sieve::Sieve;
 use crate::agents::transcript;
@@ -21,7 +21,7 @@ use crate::tokens::Counter;
 /// No more of one session could be shown.
 const MOST_OF_A_SESSION: usize = 200;
 
-pub(crate) struct Sessions<'a> {
+pub(crate) struct SearchedSessions<'a> {
     pub(crate) files: &'a [PathBuf],
     pub(crate) period: Interval,
     pub(crate) env: &'a Environment,
@@ -29,8 +29,8 @@ pub(crate) struct Sessions<'a> {
 }
 
 pub(crate) fn recall(
-    sessions: &Sessions,
-    request: &Request,
+    sessions: &SearchedSessions,
+    request: &RecallRequest,
     counter: Counter,
     notices: &mut Notices,
 ) -> Result<Recall> {
@@ -69,8 +69,13 @@ fn fullest_holders<'a>(files: &'a [PathBuf], query: &Query, notices: &mut Notice
 }
 
 /// Also gives the best of the session's matches, and how many it has.
-fn search(path: &Path, query: &Query, period: Interval, request: &Request) -> Result<(Rarity, Vec<Candidate>, usize)> {
-    let mut search = Search::new(query);
+fn search(
+    path: &Path,
+    query: &Query,
+    period: Interval,
+    request: &RecallRequest,
+) -> Result<(Rarity, Vec<RankedMatch>, usize)> {
+    let mut search = RecallSearch::new(query);
     search.session = Name::new(locate::id_of(path));
     transcript::read(path, None, &mut search, &mut Notices::default())?;
     let time = |excerpt: &Excerpt| excerpt.time.as_deref().and_then(|time| time.parse().ok());
@@ -82,13 +87,13 @@ fn search(path: &Path, query: &Query, period: Interval, request: &Request) -> Re
 }
 
 /// Among those with as many terms, what the user and the model said comes before all that tools took and gave.
-fn spoken_first(mut ranked: Vec<Candidate>) -> Vec<Candidate> {
+fn spoken_first(mut ranked: Vec<RankedMatch>) -> Vec<RankedMatch> {
     let is_spoken = |excerpt: &Excerpt| matches!(excerpt.source, Speaker::User | Speaker::Assistant);
     ranked.sort_by_key(|found| Reverse((found.passage.terms.count_ones(), is_spoken(&found.excerpt))));
     ranked
 }
 
-fn whereabouts(path: &Path, sessions: &Sessions) -> Option<Whereabouts> {
+fn whereabouts(path: &Path, sessions: &SearchedSessions) -> Option<Whereabouts> {
     let timeline: Timeline = (sessions.load)(path).ok()?;
     let project = crate::profile::sessions::project(&timeline);
     let enter = project.as_ref().map(|folder| message!("cd {} && ", FilePath::new(shell_word(folder))));

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::texts::{excerpt, for_each_text, part_of};
-use super::{Request, report};
+use super::{RecallRequest, report};
 use crate::agents::locate;
 use crate::agents::transcript;
 use crate::model::Agent;
@@ -30,14 +30,14 @@ impl<'a> Address<'a> {
     }
 }
 
-struct Texts {
+struct LineTexts {
     session: Name,
     line: usize,
     most_bytes: usize,
     found: Vec<Excerpt>,
 }
 
-impl Observer for Texts {
+impl Observer for LineTexts {
     fn observe(&mut self, event: &Event) {
         if event.line == self.line {
             for_each_text(event, |source, call, text| {
@@ -55,7 +55,7 @@ impl Observer for Texts {
 pub(super) fn recall(
     path: &Path,
     address: &Address,
-    request: &Request,
+    request: &RecallRequest,
     mut counter: Counter,
     notices: &mut Notices,
 ) -> Result<Recall> {
@@ -68,7 +68,7 @@ pub(super) fn recall(
     let file = address.session.map_or_else(|| Ok(path.to_owned()), holder)?;
     let most_bytes = (request.most_tokens.0 as usize).saturating_mul(MOST_BYTES_PER_TOKEN);
     let session = Name::new(address.session.map_or_else(|| locate::id_of(path), str::to_owned));
-    let mut texts = Texts { session, line: address.line, most_bytes, found: Vec::new() };
+    let mut texts = LineTexts { session, line: address.line, most_bytes, found: Vec::new() };
     transcript::read(&file, Some(address.line), &mut texts, notices)?;
     let mut tokens = Tokens::ZERO;
     for excerpt in &mut texts.found {

@@ -17,9 +17,9 @@ use crate::model::{Notice, Notices, Result, Tokens};
 use crate::report::recall::{Excerpt, Recall};
 use crate::tokens::Counter;
 use query::Query;
-use search::Search;
+use search::RecallSearch;
 
-pub(crate) struct Request<'a> {
+pub(crate) struct RecallRequest<'a> {
     pub(crate) query: &'a str,
     pub(crate) most_excerpts: usize,
     pub(crate) most_tokens: Tokens,
@@ -27,12 +27,12 @@ pub(crate) struct Request<'a> {
     pub(crate) is_whole: bool,
 }
 
-pub(crate) fn recall(path: &Path, request: &Request, counter: Counter, notices: &mut Notices) -> Result<Recall> {
+pub(crate) fn recall(path: &Path, request: &RecallRequest, counter: Counter, notices: &mut Notices) -> Result<Recall> {
     if let Some(address) = line::Address::parse(request.query) {
         return line::recall(path, &address, request, counter, notices);
     }
     let query = Query::parse(request.query)?;
-    let mut search = Search::new(&query);
+    let mut search = RecallSearch::new(&query);
     for forebear in Agent::of(path).forebears(path) {
         search.session = earlier_id(&forebear.path);
         transcript::read(&forebear.path, Some(forebear.last_line), &mut search, &mut Notices::default())?;
@@ -57,7 +57,7 @@ fn earlier_id(transcript: &Path) -> Name {
     Name::new(locate::short_id(&locate::id_of(transcript)))
 }
 
-fn report(path: Option<&Path>, request: &Request, (excerpts, tokens): (Vec<Excerpt>, Tokens)) -> Recall {
+fn report(path: Option<&Path>, request: &RecallRequest, (excerpts, tokens): (Vec<Excerpt>, Tokens)) -> Recall {
     Recall {
         session: path.map(|path| Name::new(locate::id_of(path))),
         path: path.map(FilePath::of),

@@ -22,7 +22,7 @@ pub(super) struct Query {
     phrase: Regex,
 }
 
-pub(super) struct Passage {
+pub(super) struct MatchedPassage {
     /// From the first term to the last.
     pub(super) range: Range<usize>,
     /// One bit for each term that it holds, and for each that stands as a whole word.
@@ -41,7 +41,7 @@ impl Query {
         self.terms.iter().map(|term| stem(term))
     }
 
-    pub(super) fn is_whole_in(&self, passage: &Passage) -> bool {
+    pub(super) fn is_whole_in(&self, passage: &MatchedPassage) -> bool {
         passage.has_phrase || passage.terms.count_ones() as usize == self.terms.len()
     }
 
@@ -68,7 +68,7 @@ impl Query {
         })
     }
 
-    pub(super) fn best_passage(&self, text: &str) -> Option<Passage> {
+    pub(super) fn best_passage(&self, text: &str) -> Option<MatchedPassage> {
         let hits: Vec<(Range<usize>, usize)> = self
             .any_term
             .captures_iter(text)
@@ -79,7 +79,8 @@ impl Query {
         let phrase = self.phrase.find(text).map(|found| found.range());
         let passage_from = |first: usize| {
             let start = hits[first].0.start;
-            let mut passage = Passage { range: hits[first].0.clone(), terms: 0, whole_words: 0, has_phrase: false };
+            let mut passage =
+                MatchedPassage { range: hits[first].0.clone(), terms: 0, whole_words: 0, has_phrase: false };
             for (range, term) in hits[first..].iter().take_while(|(range, _)| range.start < start + PASSAGE_BYTES) {
                 passage.range.end = if passage.terms & (1 << term) == 0 { range.end } else { passage.range.end };
                 passage.terms |= 1 << term;

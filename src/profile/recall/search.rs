@@ -2,12 +2,12 @@
 
 use foldhash::HashSet;
 
-use super::Request;
-use super::query::{Passage, Query};
+use super::RecallRequest;
+use super::query::{MatchedPassage, Query};
 use super::texts::{around, excerpt, for_each_text};
 use crate::model::Tokens;
 use crate::model::text::Name;
-use crate::read::event::{Body, Cause, Event, Observer, Reach, ToolCall, Wants};
+use crate::read::event::{Body, CompactionCause, Event, Observer, Reach, ToolCall, Wants};
 use crate::report::recall::{Excerpt, Speaker};
 use crate::tokens::Counter;
 
@@ -19,9 +19,9 @@ const HEADING_TOKENS: Tokens = Tokens(30);
 /// An excerpt that scores less than this share of the best is noise.
 const LEAST_RELEVANCE: f64 = 0.35;
 
-pub(super) struct Candidate {
+pub(super) struct RankedMatch {
     pub(super) excerpt: Excerpt,
-    pub(super) passage: Passage,
+    pub(super) passage: MatchedPassage,
 }
 
 /// How many texts there are, and how many hold each term.
@@ -31,19 +31,19 @@ pub(super) struct Rarity {
     holders: Vec<usize>,
 }
 
-pub(super) struct Search<'a> {
+pub(super) struct RecallSearch<'a> {
     query: &'a Query,
     /// The session that is being read.
     pub(super) session: Name,
     /// Those that have left the window, and those still in it.
-    pub(super) compacted: Vec<Candidate>,
-    pub(super) recent: Vec<Candidate>,
+    pub(super) compacted: Vec<RankedMatch>,
+    pub(super) recent: Vec<RankedMatch>,
     pub(super) last_boundary: usize,
     pub(super) last_line: usize,
     pub(super) rarity: Rarity,
 }
 
-impl<'a> Search<'a> {
+impl<'a> RecallSearch<'a> {
     pub(super) fn new(query: &'a Query) -> Self {
         let rarity = Rarity { texts: 0, holders: vec![0; query.terms.len()] };
         let (session, compacted, recent) = Default::default();
@@ -57,7 +57,7 @@ impl<'a> Search<'a> {
             *holders += (passage.terms >> term & 1) as usize;
         }
         let excerpt = excerpt(&self.session, event, source, call, around(text, &passage.range, BYTES_BEFORE, source));
-        self.recent.push(Candidate { excerpt, passage });
+        self.recent.push(RankedMatch { excerpt, passage });
         self.rarity.thin_out(&mut self.recent);
     }
 
@@ -69,7 +69,7 @@ impl<'a> Search<'a> {
     }
 }
 
-impl Observer for Search<'_> {
+impl Observer for RecallSearch<'_> {
     fn observe(&mut self, event: &Event) {
         self.last_line = event.line;
         // A queued message may yet be taken back, and is found where it is delivered.
@@ -77,7 +77,9 @@ impl Observer for Search<'_> {
             for_each_text(event, |source, call, text| self.look(event, source, call, text));
         }
         match &event.body {
-            Body::Boundary(boundary) if boundary.cause == Cause::SummarizeFrom => self.leave(boundary.kept.end, event),
+            Body::Boundary(boundary) if boundary.cause == CompactionCause::SummarizeFrom => {
+                self.leave(boundary.kept.end, event)
+            }
             Body::Boundary(_) => self.leave(0, event),
             _ => {}
         }
@@ -95,7 +97,7 @@ impl Rarity {
         self.holders.iter_mut().zip(&other.holders).for_each(|(sum, holders)| *sum += holders);
     }
 
-    fn thin_out(&self, candidates: &mut Vec<Candidate>) {
+    fn thin_out(&self, candidates: &mut Vec<RankedMatch>) {
         if candidates.len() >= MOST_CANDIDATES {
             self.rank(candidates);
             candidates.truncate(MOST_CANDIDATES / 2);
@@ -103,7 +105,7 @@ impl Rarity {
     }
 
     /// Best first, without those that are far behind the best.
-    pub(super) fn relevant(&self, mut candidates: Vec<Candidate>) -> Vec<Candidate> {
+    pub(super) fn relevant(&self, mut candidates: Vec<RankedMatch>) -> Vec<RankedMatch> {
         self.rank(&mut candidates);
         let least = candidates.first().map_or(0.0, |best| self.score(best) * LEAST_RELEVANCE);
         candidates.retain(|candidate| self.score(candidate) >= least);
@@ -111,16 +113,16 @@ impl Rarity {
     }
 
     /// The later of two equal matches comes first, since it may correct the earlier.
-    fn rank(&self, candidates: &mut [Candidate]) {
+    fn rank(&self, candidates: &mut [RankedMatch]) {
         let moment =
-            |candidate: &Candidate| (candidate.excerpt.time.as_deref().map(str::to_owned), candidate.excerpt.line);
+            |candidate: &RankedMatch| (candidate.excerpt.time.as_deref().map(str::to_owned), candidate.excerpt.line);
         // No score is negative, so their bits are in their order.
         candidates
             .sort_by_cached_key(|candidate| std::cmp::Reverse((self.score(candidate).to_bits(), moment(candidate))));
     }
 
     /// Rare terms count most, and what people said counts more than what tools printed.
-    fn score(&self, Candidate { excerpt, passage }: &Candidate) -> f64 {
+    fn score(&self, RankedMatch { excerpt, passage }: &RankedMatch) -> f64 {
         let weight = |(term, &holders): (usize, &usize)| {
             let presence =
                 f64::from(passage.terms >> term & 1) * 0.8 + f64::from(passage.whole_words >> term & 1) * 0.2;
@@ -137,9 +139,13 @@ impl Rarity {
 }
 
 /// The first that fit, each text once, with their size.
-pub(super) fn fitting(ranked: Vec<Candidate>, request: &Request, mut counter: Counter) -> (Vec<Excerpt>, Tokens) {
+pub(super) fn fitting(
+    ranked: Vec<RankedMatch>,
+    request: &RecallRequest,
+    mut counter: Counter,
+) -> (Vec<Excerpt>, Tokens) {
     let (mut tokens, mut excerpts, mut seen) = (Tokens::ZERO, Vec::new(), HashSet::default());
-    for Candidate { excerpt, .. } in ranked {
+    for RankedMatch { excerpt, .. } in ranked {
         let size =
             counter.count(&excerpt.text) + counter.count(excerpt.label.as_deref().unwrap_or("")) + HEADING_TOKENS;
         if tokens + size <= request.most_tokens && seen.insert(excerpt.text.clone()) {

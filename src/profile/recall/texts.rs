@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use crate::model::text::{Carried, Name, Words, one_line};
 use crate::model::{Figure, shell};
-use crate::read::event::{Block, Body, Event, ToolCall, Voice};
+use crate::read::event::{Body, Event, ReplyBlock, ToolCall, Voice};
 use crate::report::recall::{Excerpt, Speaker};
 use crate::timeline::labels;
 
@@ -41,9 +41,11 @@ pub(super) fn for_each_text(event: &Event, mut take: impl FnMut(Speaker, Option<
         (Body::Reply(reply), _) => {
             for block in &reply.blocks {
                 match block {
-                    Block::Text(text) | Block::Thinking(text) => take(Speaker::Assistant, None, text),
-                    Block::ToolUse(call) if is_recall(call) => {}
-                    Block::ToolUse(call) => take(Speaker::ToolInput, Some(call), &call.parameters.texts().join("\n")),
+                    ReplyBlock::Text(text) | ReplyBlock::Thinking(text) => take(Speaker::Assistant, None, text),
+                    ReplyBlock::ToolUse(call) if is_recall(call) => {}
+                    ReplyBlock::ToolUse(call) => {
+                        take(Speaker::ToolInput, Some(call), &call.parameters.texts().join("\n"))
+                    }
                 }
             }
         }

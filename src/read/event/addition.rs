@@ -39,7 +39,7 @@ pub(crate) enum Added<'a> {
     Model(Option<&'a str>),
     /// Any other part of the startup load, such as the date.
     Preamble,
-    Hook(Hook<'a>),
+    Hook(HookOutput<'a>),
     Rule(Arc<Rule>),
     /// A file that the user mentioned, or that a compaction brought back.
     File {
@@ -83,10 +83,10 @@ pub(crate) enum PlanStage {
     Attached,
 }
 
-pub(crate) struct Hook<'a> {
+pub(crate) struct HookOutput<'a> {
     pub(crate) name: &'a str,
     /// `None` for a hook of any other event.
-    pub(crate) start: Option<Start>,
+    pub(crate) start: Option<StartReason>,
     pub(crate) command: &'a str,
     pub(crate) stage: HookStage,
     pub(crate) texts: Vec<&'a str>,
@@ -96,7 +96,7 @@ pub(crate) struct Hook<'a> {
 
 /// Why the hooks for the start of a session ran.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Start {
+pub(crate) enum StartReason {
     Fresh,
     Resumed,
     Compacted,
@@ -128,7 +128,7 @@ pub(crate) struct Rule {
     pub(crate) time: Option<Timestamp>,
 }
 
-impl Hook<'_> {
+impl HookOutput<'_> {
     /// A hook that calls an MCP tool is recorded as `server/tool`.
     pub(crate) fn server(&self) -> Option<&str> {
         let (server, tool) = self.command.split_once('/')?;

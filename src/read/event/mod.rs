@@ -15,9 +15,11 @@ use serde::{Deserialize, Serialize};
 
 use crate::facts::cache::Lifetime;
 use crate::model::{Effort, Tokens, Usage, Version};
-pub(crate) use addition::{Added, Addition, Hook, HookStage, PlanStage, Rule, Sent, Start};
+pub(crate) use addition::{Added, Addition, HookOutput, HookStage, PlanStage, Rule, Sent, StartReason};
 pub(crate) use image::Image;
-pub(crate) use tool::{Action, Outcome, Parameters, ResultSize, TaskState, ToolCall, ToolResult, Verbatim, server_of};
+pub(crate) use tool::{
+    Parameters, ResultSize, TaskState, ToolAction, ToolCall, ToolOutcome, ToolResult, Verbatim, server_of,
+};
 
 /// What stands for a marked paste among the user's own words.
 pub(crate) const PASTE_NOTE: &str = "[pasted text]";
@@ -91,25 +93,26 @@ pub(crate) enum SessionKind {
 impl SessionKind {
     /// Takes in one more event of a session's opening. Older clients mark a teammate only by who speaks first.
     pub(crate) fn with(self, event: &Event, has_user_spoken: bool) -> Self {
-        let is_sent_for = !has_user_spoken && matches!(event.body, Body::Message(Input { voice: Voice::Teammate, .. }));
+        let is_sent_for =
+            !has_user_spoken && matches!(event.body, Body::Message(UserInput { voice: Voice::Teammate, .. }));
         self.max(if is_sent_for { Self::Teammate } else { event.kind })
     }
 }
 
 pub(crate) enum Body<'a> {
-    Message(Input<'a>),
+    Message(UserInput<'a>),
     Reply(Reply<'a>),
     Result(ToolResult<'a>),
     Addition(Addition<'a>),
     Boundary(Boundary),
     /// The cause of the latest compaction, which its boundary did not tell.
-    Cause(Cause),
+    Cause(CompactionCause),
     /// The file starts in mid-conversation, after the record with this id.
     Continuation(&'a str),
     /// A part of a subagent's call, which early clients wrote into the session's own file.
     Aside(Reply<'a>),
     /// How the client runs from here on.
-    Setup(Setup),
+    Setup(ClientSetup),
     /// The request that wrote the summary of the next compaction, by its model.
     Summarising(&'a str, Usage),
     /// The results of these tool calls were cleared from the window.
@@ -130,7 +133,7 @@ pub(crate) enum Body<'a> {
 
 /// What a transcript says of its client, beyond the facts of that version.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Setup {
+pub(crate) struct ClientSetup {
     pub(crate) model_limit: Option<Tokens>,
     pub(crate) cache_lifetime: Lifetime,
     /// How many bytes of the user's latest messages a compaction keeps.
@@ -163,7 +166,7 @@ pub(crate) enum TitleSource {
 }
 
 /// Text in the user's role, which mostly is not the user speaking.
-pub(crate) struct Input<'a> {
+pub(crate) struct UserInput<'a> {
     pub(crate) voice: Voice,
     /// All that was sent, with whatever is wrapped around the user's words.
     pub(crate) texts: Vec<Cow<'a, str>>,
@@ -217,7 +220,7 @@ pub(crate) struct TaskReport {
 /// A part of an API call's response. The parts of a call share `id`, and the last has the final usage.
 pub(crate) struct Reply<'a> {
     pub(crate) id: Cow<'a, str>,
-    pub(crate) place: Place,
+    pub(crate) place: PartPlace,
     pub(crate) model: Cow<'a, str>,
     /// The id as it was asked for, which may end in `[1m]`; empty on older clients.
     pub(crate) requested_model: &'a str,
@@ -241,12 +244,12 @@ pub(crate) struct Reply<'a> {
     pub(crate) effort: Option<Effort>,
     /// The API's own word on why the cache missed.
     pub(crate) cache_miss: Option<CacheMiss>,
-    pub(crate) blocks: Vec<Block<'a>>,
+    pub(crate) blocks: Vec<ReplyBlock<'a>>,
 }
 
 /// Where a part stands in its call.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Place {
+pub(crate) enum PartPlace {
     First,
     Further,
     /// After the next call has begun, as when two ran at once.
@@ -264,7 +267,7 @@ pub(crate) enum CacheMiss {
     Messages,
 }
 
-pub(crate) enum Block<'a> {
+pub(crate) enum ReplyBlock<'a> {
     Text(Cow<'a, str>),
     /// Often empty, although it fills the window.
     Thinking(Cow<'a, str>),
@@ -281,8 +284,7 @@ pub(crate) enum Trigger {
 /// Why a session compacted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
-#[schemars(rename = "CompactionCause")]
-pub(crate) enum Cause {
+pub(crate) enum CompactionCause {
     /// The context reached the trigger.
     Threshold,
     /// The client added up the passes around an advisor, and so reached the trigger early.
@@ -297,7 +299,7 @@ pub(crate) enum Cause {
     SummarizeUpTo,
 }
 
-impl Cause {
+impl CompactionCause {
     pub(crate) fn trigger(self) -> Trigger {
         if matches!(self, Self::Threshold | Self::Advisor | Self::Idle) { Trigger::Auto } else { Trigger::Manual }
     }
@@ -310,7 +312,7 @@ impl Cause {
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Boundary {
-    pub(crate) cause: Cause,
+    pub(crate) cause: CompactionCause,
     /// The client's own estimate of the context when it compacted.
     pub(crate) pre_tokens: Option<Tokens>,
     /// The summary and what was attached to it, without the startup load.
@@ -326,7 +328,7 @@ impl Event<'_> {
     /// Who speaks, in a message or in an addition that delivers one.
     pub(crate) fn voice(&self) -> Option<&Voice> {
         match &self.body {
-            Body::Message(Input { voice, .. }) => Some(voice),
+            Body::Message(UserInput { voice, .. }) => Some(voice),
             Body::Addition(Addition { content: Added::Delivery(voice, _), .. }) => Some(voice),
             _ => None,
         }
@@ -344,6 +346,6 @@ impl Event<'_> {
 
 impl Reply<'_> {
     pub(crate) fn tool_calls(&self) -> impl Iterator<Item = &Rc<ToolCall>> {
-        self.blocks.iter().filter_map(|block| if let Block::ToolUse(call) = block { Some(call) } else { None })
+        self.blocks.iter().filter_map(|block| if let ReplyBlock::ToolUse(call) = block { Some(call) } else { None })
     }
 }

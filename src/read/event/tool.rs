@@ -21,7 +21,7 @@ pub(crate) struct ToolCall {
     pub(crate) line: usize,
     /// The working directory at the time of the call.
     pub(crate) cwd: String,
-    pub(crate) action: Action,
+    pub(crate) action: ToolAction,
     /// That of its result.
     pub(crate) category: Category,
     pub(crate) parameters: Parameters,
@@ -29,7 +29,7 @@ pub(crate) struct ToolCall {
 
 /// What a tool is used for. Paths are absolute.
 #[derive(Clone, Debug)]
-pub(crate) enum Action {
+pub(crate) enum ToolAction {
     Read(String),
     Edit(String),
     Run {
@@ -101,7 +101,7 @@ pub(crate) struct ToolResult<'a> {
     pub(crate) size: ResultSize,
     /// Whether the text is a share of an output that does not show where each part ends.
     pub(crate) is_guessed_share: bool,
-    pub(crate) outcome: Outcome,
+    pub(crate) outcome: ToolOutcome,
 }
 
 /// The bytes of a whole output, as it was sent and as it was before the client's limit cut it.
@@ -112,7 +112,7 @@ pub(crate) struct ResultSize {
 }
 
 /// What a result shows besides its text.
-pub(crate) enum Outcome {
+pub(crate) enum ToolOutcome {
     Plain,
     /// The size of the whole file behind a read or an edit.
     FileBytes(u64),
@@ -134,11 +134,11 @@ pub(crate) enum Outcome {
 impl ToolCall {
     /// The file that a read or an edit names.
     pub(crate) fn file(&self) -> Option<&str> {
-        if let Action::Read(path) | Action::Edit(path) = &self.action { Some(path) } else { None }
+        if let ToolAction::Read(path) | ToolAction::Edit(path) = &self.action { Some(path) } else { None }
     }
 
     pub(crate) fn command(&self) -> Option<&str> {
-        if let Action::Run { command, .. } = &self.action { Some(command) } else { None }
+        if let ToolAction::Run { command, .. } = &self.action { Some(command) } else { None }
     }
 }
 

@@ -10,7 +10,7 @@ const MOST_COMMITS: &str = "--max-count=1000";
 
 /// One commit's change to one file.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Change {
+pub(crate) struct PathChange {
     pub(crate) added: usize,
     pub(crate) removed: usize,
 }
@@ -61,8 +61,8 @@ pub(crate) fn is_long(root: &Path) -> bool {
 }
 
 /// The changes to each of these files, newest first.
-pub(crate) fn changes(root: &Path, files: &[&str]) -> HashMap<String, Vec<Change>> {
-    let mut changes: HashMap<String, Vec<Change>> = HashMap::new();
+pub(crate) fn changes(root: &Path, files: &[&str]) -> HashMap<String, Vec<PathChange>> {
+    let mut changes: HashMap<String, Vec<PathChange>> = HashMap::new();
     if files.is_empty() {
         return changes;
     }
@@ -71,7 +71,7 @@ pub(crate) fn changes(root: &Path, files: &[&str]) -> HashMap<String, Vec<Change
         if let [added, removed, path] = record.trim_start().splitn(3, '\t').collect::<Vec<_>>()[..]
             && let (Ok(added), Ok(removed)) = (added.parse(), removed.parse())
         {
-            changes.entry(path.to_owned()).or_default().push(Change { added, removed });
+            changes.entry(path.to_owned()).or_default().push(PathChange { added, removed });
         }
     }
     changes

@@ -14,7 +14,7 @@ pub(crate) const MOST_ENTRIES: usize = 300_000;
 /// Skipped even where no `.gitignore` says so.
 const FOREIGN_FOLDERS: [&str; 5] = [".git", "node_modules", ".venv", "__pycache__", ".claude/worktrees"];
 
-pub(crate) struct Listing {
+pub(crate) struct ProjectListing {
     pub(crate) root: PathBuf,
     /// Relative to `root`, with forward slashes, sorted.
     pub(crate) files: Vec<String>,
@@ -23,7 +23,7 @@ pub(crate) struct Listing {
     ignores: RefCell<HashMap<PathBuf, Gitignore>>,
 }
 
-impl Listing {
+impl ProjectListing {
     pub(crate) fn read(root: &Path) -> Self {
         // Only the project's own `.gitignore` files count, so that every machine sees the same.
         let mut rules_above: Vec<Gitignore> = Vec::new();

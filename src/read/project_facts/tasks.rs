@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::listing::Listing;
+use super::listing::ProjectListing;
 use crate::model::paths;
 use crate::read::files;
 
@@ -32,7 +32,7 @@ impl Runner {
 
 /// The tasks of every file of one runner: instructions seldom say in which package a command runs.
 #[derive(Debug, Default)]
-pub(crate) struct Tasks {
+pub(crate) struct ProjectTasks {
     pub(crate) names: BTreeSet<String>,
     /// Packages, whose programs pnpm, yarn and bun run as they do scripts.
     pub(crate) packages: BTreeSet<String>,
@@ -43,8 +43,8 @@ pub(crate) struct Tasks {
     pub(crate) is_partial: bool,
 }
 
-impl Tasks {
-    pub(crate) fn read(runner: Runner, listing: &Listing) -> Self {
+impl ProjectTasks {
+    pub(crate) fn read(runner: Runner, listing: &ProjectListing) -> Self {
         let mut tasks = Self { is_partial: !listing.is_complete, ..Self::default() };
         for path in listing.files.iter().filter(|path| runner.owns(path)) {
             tasks.has_file = true;
@@ -77,7 +77,7 @@ impl Tasks {
     }
 
     /// Gives `None` when the file includes one that is not in the project.
-    fn add_targets(&mut self, text: &str, listing: &Listing) -> Option<()> {
+    fn add_targets(&mut self, text: &str, listing: &ProjectListing) -> Option<()> {
         let mut is_whole = true;
         for line in text.replace("\\\r\n", " ").replace("\\\n", " ").lines() {
             let line = line.split('#').next().filter(|line| !line.starts_with('\t')).unwrap_or_default().trim();
@@ -144,7 +144,7 @@ impl Tasks {
 }
 
 /// The words of the project's manifests, among which are the names of its dependencies.
-pub(crate) fn manifest_words(listing: &Listing) -> BTreeSet<String> {
+pub(crate) fn manifest_words(listing: &ProjectListing) -> BTreeSet<String> {
     const MANIFESTS: [&str; 8] = [
         "package.json",
         "Cargo.toml",

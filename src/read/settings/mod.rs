@@ -137,7 +137,7 @@ impl Layer {
 
 /// Which layers to read.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Selection {
+pub(crate) struct LayerSelection {
     pub(crate) flag: Option<Layer>,
     /// Only what the project shares: no user, local or managed file, and no variable of the process.
     pub(crate) project_only: bool,
@@ -153,14 +153,14 @@ pub(crate) struct Settings {
 impl Settings {
     /// What a client started in `cwd` would use. A file that it would ignore gives a notice.
     pub(crate) fn load(env: &Environment, cwd: &Path, notices: &mut Notices) -> Self {
-        Self::load_from(&Disk, env, cwd, &Selection::default(), notices)
+        Self::load_from(&Disk, env, cwd, &LayerSelection::default(), notices)
     }
 
     pub(crate) fn load_from(
         tree: &dyn Tree,
         env: &Environment,
         cwd: &Path,
-        selection: &Selection,
+        selection: &LayerSelection,
         notices: &mut Notices,
     ) -> Self {
         let files =

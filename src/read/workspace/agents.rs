@@ -3,30 +3,30 @@
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use super::document::Document;
+use super::document::MarkdownFile;
 use super::front_matter::FrontMatter;
 use super::plugins::Plugin;
 use super::scan::{Scan, colon_name, stem};
-use super::{Cause, Load, Origin};
+use super::{Load, SkipCause, Supplier};
 
 /// What an agent with a `memory` gets on top of its own list.
 const MEMORY_TOOLS: [&str; 3] = ["Write", "Edit", "Read"];
 
 #[derive(Clone, Debug)]
-pub(crate) struct Agent {
-    pub(crate) origin: Origin,
+pub(crate) struct AgentFile {
+    pub(crate) origin: Supplier,
     /// The file's stem when the front matter gives none.
     pub(crate) name: String,
-    pub(crate) document: Document,
+    pub(crate) document: MarkdownFile,
     /// Its line in the listing.
     pub(crate) line: String,
     pub(crate) load: Load,
 }
 
 /// Strongest first: managed, the nearest project folder, the user's, then plugins.
-pub(super) fn find(scan: &Scan, plugins: &[Plugin]) -> Vec<Agent> {
+pub(super) fn find(scan: &Scan, plugins: &[Plugin]) -> Vec<AgentFile> {
     let mut folders = scan.supplying("agents");
-    folders.sort_by_key(|(origin, _)| *origin == Origin::User);
+    folders.sort_by_key(|(origin, _)| *origin == Supplier::User);
     let (mut agents, mut seen) = (Vec::new(), HashSet::new());
     for (origin, folder) in folders {
         let documents = scan.markdown_below(&folder).into_iter().filter_map(|path| scan.read_once(&path, &mut seen));
@@ -42,34 +42,34 @@ pub(super) fn find(scan: &Scan, plugins: &[Plugin]) -> Vec<Agent> {
     for agent in agents.iter_mut().filter(|agent| agent.load.is_startup()) {
         let limit = scan.facts.command_file_max_bytes;
         if agent.document.raw.len() as u64 > limit {
-            agent.load = Load::Never(Cause::TooLarge(limit));
+            agent.load = Load::Never(SkipCause::TooLarge(limit));
             continue;
         }
         let owner = owners.entry(agent.name.clone()).or_insert_with(|| agent.document.path.clone());
         if *owner != agent.document.path {
-            agent.load = Load::Never(Cause::Shadowed(owner.clone()));
+            agent.load = Load::Never(SkipCause::Shadowed(owner.clone()));
         } else {
             let denied = scan.settings.denies_agent(&agent.name).then_some("permissions.deny");
-            agent.load = Load::unless(scan.settings.bare_by().or(denied).map(Cause::SwitchedOff));
+            agent.load = Load::unless(scan.settings.bare_by().or(denied).map(SkipCause::SwitchedOff));
         }
     }
     agents
 }
 
-fn own(origin: Origin, document: Document) -> Agent {
+fn own(origin: Supplier, document: MarkdownFile) -> AgentFile {
     let (name, description) = (document.front_matter.string("name"), document.front_matter.string("description"));
     let cause = match (name, description) {
-        (None, _) => Some(Cause::Lacks("name")),
-        (_, None) => Some(Cause::Lacks("description")),
+        (None, _) => Some(SkipCause::Lacks("name")),
+        (_, None) => Some(SkipCause::Lacks("description")),
         (Some(name), _) => (name.contains(':') || name.starts_with('-'))
-            .then_some(Cause::Misplaced("agents whose name has no colon and no leading dash")),
+            .then_some(SkipCause::Misplaced("agents whose name has no colon and no leading dash")),
     };
     let name = name.map_or_else(|| stem(&document.path), str::to_owned);
     let line = line(&name, description.unwrap_or_default(), &document.front_matter);
-    Agent { origin, name, document, line, load: Load::unless(cause) }
+    AgentFile { origin, name, document, line, load: Load::unless(cause) }
 }
 
-fn of_plugin(plugin: &Plugin, folder: &Path, document: Document) -> Agent {
+fn of_plugin(plugin: &Plugin, folder: &Path, document: MarkdownFile) -> AgentFile {
     let front_matter = &document.front_matter;
     let inner =
         document.path.parent().filter(|parent| parent.starts_with(folder)).map(|parent| colon_name(parent, folder));
@@ -78,7 +78,7 @@ fn of_plugin(plugin: &Plugin, folder: &Path, document: Document) -> Agent {
     let name = parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(":");
     let description = front_matter.text("description").unwrap_or_else(|| format!("Agent from {} plugin", plugin.name));
     let line = line(&name, &description.replace('<', "&lt;"), front_matter);
-    Agent { origin: Origin::Plugin, name, document, line, load: Load::Startup }
+    AgentFile { origin: Supplier::Plugin, name, document, line, load: Load::Startup }
 }
 
 fn line(name: &str, description: &str, front_matter: &FrontMatter) -> String {

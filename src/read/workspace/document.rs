@@ -17,7 +17,7 @@ pub(crate) enum Encoding {
 }
 
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Document {
+pub(crate) struct MarkdownFile {
     pub(crate) path: PathBuf,
     /// The whole file without its byte-order mark; empty when it could not be read.
     pub(crate) raw: String,
@@ -27,7 +27,7 @@ pub(crate) struct Document {
     pub(crate) sections: markdown::Sections,
 }
 
-impl Document {
+impl MarkdownFile {
     pub(crate) fn new(path: PathBuf, bytes: &[u8]) -> Self {
         let encoding = match (bytes, std::str::from_utf8(bytes)) {
             ([0xff, 0xfe, ..] | [0xfe, 0xff, ..], _) => Encoding::Utf16,

@@ -11,7 +11,7 @@ const PATTERNS_SHOWN: usize = 3;
 
 /// Who supplies a thing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Origin {
+pub(crate) enum Supplier {
     Managed,
     User,
     Project,
@@ -20,7 +20,7 @@ pub(crate) enum Origin {
     Plugin,
 }
 
-impl From<Scope> for Origin {
+impl From<Scope> for Supplier {
     fn from(scope: Scope) -> Self {
         match scope {
             Scope::Managed => Self::Managed,
@@ -34,12 +34,12 @@ impl From<Scope> for Origin {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Load {
     Startup,
-    OnDemand(Trigger),
-    Never(Cause),
+    OnDemand(LoadTrigger),
+    Never(SkipCause),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) enum Trigger {
+pub(crate) enum LoadTrigger {
     /// A file that matches is read or edited.
     Paths(Vec<String>),
     /// A file below this folder is read or edited.
@@ -49,7 +49,7 @@ pub(crate) enum Trigger {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) enum Cause {
+pub(crate) enum SkipCause {
     Missing,
     Folder,
     /// With the system's message.
@@ -108,7 +108,7 @@ impl Load {
         *self == Self::Startup
     }
 
-    pub(crate) fn cause(&self) -> Option<&Cause> {
+    pub(crate) fn cause(&self) -> Option<&SkipCause> {
         match self {
             Self::Never(cause) => Some(cause),
             _ => None,
@@ -116,7 +116,7 @@ impl Load {
     }
 
     /// At startup, unless there is a cause.
-    pub(super) fn unless(cause: Option<Cause>) -> Self {
+    pub(super) fn unless(cause: Option<SkipCause>) -> Self {
         cause.map_or(Self::Startup, Self::Never)
     }
 
@@ -124,9 +124,11 @@ impl Load {
         let path = |path: &Path| named_path(short(path));
         match self {
             Self::Startup => None,
-            Self::OnDemand(Trigger::Paths(patterns)) => Some(message!("with a file that matches {}", listed(patterns))),
-            Self::OnDemand(Trigger::Folder(folder)) => Some(message!("with a file under {}", path(folder))),
-            Self::OnDemand(Trigger::Typed) => Some("only when you type it".into()),
+            Self::OnDemand(LoadTrigger::Paths(patterns)) => {
+                Some(message!("with a file that matches {}", listed(patterns)))
+            }
+            Self::OnDemand(LoadTrigger::Folder(folder)) => Some(message!("with a file under {}", path(folder))),
+            Self::OnDemand(LoadTrigger::Typed) => Some("only when you type it".into()),
             Self::Never(cause) => Some(cause.describe(&path)),
         }
     }
@@ -140,7 +142,7 @@ fn listed(patterns: &[String]) -> Message {
     }
 }
 
-impl Cause {
+impl SkipCause {
     fn describe(&self, path: &dyn Fn(&Path) -> Message) -> Message {
         match self {
             Self::Missing => "there is no such file".into(),

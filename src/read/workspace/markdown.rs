@@ -42,12 +42,12 @@ pub(crate) struct Section {
     pub(crate) heading_end: usize,
     /// Where its last block ends. A rule, a comment or a link's definition after that may belong to what follows.
     pub(crate) content_end: usize,
-    pub(crate) content: Content,
+    pub(crate) content: MarkdownContent,
 }
 
 /// What a section holds apart from headings. Of two kinds together, the later one counts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Content {
+pub(crate) enum MarkdownContent {
     Nothing,
     /// Fenced code and tables.
     Data,
@@ -87,7 +87,7 @@ fn sections(text: &str, start: usize) -> Vec<Section> {
                     parent,
                     heading_end: from + text[from..end].trim_end().len(),
                     content_end: end,
-                    content: Content::Nothing,
+                    content: MarkdownContent::Nothing,
                 });
                 is_in_heading = true;
             }
@@ -116,14 +116,14 @@ fn sections(text: &str, start: usize) -> Vec<Section> {
 }
 
 /// What a block at the top level holds. It is `None` for a comment, which is not sent.
-fn content_of(tag: &Tag, block: &str) -> Option<Content> {
+fn content_of(tag: &Tag, block: &str) -> Option<MarkdownContent> {
     match tag {
-        Tag::Heading { .. } => Some(Content::Nothing),
+        Tag::Heading { .. } => Some(MarkdownContent::Nothing),
         // Markdown takes in what follows an unclosed fence, and a sentence directly under a table.
-        Tag::CodeBlock(CodeBlockKind::Fenced(_)) if is_closed(block) => Some(Content::Data),
-        Tag::Table(_) if block.lines().all(|row| row.contains('|')) => Some(Content::Data),
+        Tag::CodeBlock(CodeBlockKind::Fenced(_)) if is_closed(block) => Some(MarkdownContent::Data),
+        Tag::Table(_) if block.lines().all(|row| row.contains('|')) => Some(MarkdownContent::Data),
         Tag::HtmlBlock if without_comments(block).trim().is_empty() => None,
-        _ => Some(Content::Prose),
+        _ => Some(MarkdownContent::Prose),
     }
 }
 

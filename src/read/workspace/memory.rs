@@ -3,10 +3,10 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use super::document::Document;
+use super::document::MarkdownFile;
 use super::repository::{chosen_folder_name, project_folder_name};
 use super::scan::Scan;
-use super::{Cause, Load};
+use super::{Load, SkipCause};
 use crate::facts::startup::StartupFacts;
 use crate::model::paths;
 use crate::model::text::{utf16_len, utf16_prefix};
@@ -19,15 +19,15 @@ pub(crate) struct Memory {
     /// It need not exist. Empty with `--project-only`.
     pub(crate) folder: PathBuf,
     /// What switches memory off.
-    pub(crate) off: Option<Cause>,
+    pub(crate) off: Option<SkipCause>,
     pub(crate) index: Option<Index>,
     /// Every other Markdown file in the folder.
-    pub(crate) notes: Vec<Document>,
+    pub(crate) notes: Vec<MarkdownFile>,
 }
 
 #[derive(Clone, Debug)]
 pub(crate) struct Index {
-    pub(crate) document: Document,
+    pub(crate) document: MarkdownFile,
     /// After the caps, without the client's prefix and warning.
     pub(crate) sent: String,
     pub(crate) load: Load,
@@ -41,12 +41,12 @@ pub(crate) struct Index {
 }
 
 impl Index {
-    pub(crate) fn new(document: Document, facts: &StartupFacts) -> Self {
+    pub(crate) fn new(document: MarkdownFile, facts: &StartupFacts) -> Self {
         let whole = document.stripped();
         let (kept, lost) = whole.split_at(kept_length(&whole, facts));
         Self {
             sent: cleaned(kept),
-            load: Load::unless(whole.is_empty().then_some(Cause::Empty)),
+            load: Load::unless(whole.is_empty().then_some(SkipCause::Empty)),
             lines: whole.lines().count(),
             characters: utf16_len(&whole),
             first_lost_line: (!lost.is_empty()).then(|| line_of_tail(&document.raw, lost)),
@@ -57,7 +57,7 @@ impl Index {
 }
 
 pub(super) fn find(scan: &Scan) -> Memory {
-    let off = scan.settings.memory_off_by().map(Cause::SwitchedOff);
+    let off = scan.settings.memory_off_by().map(SkipCause::SwitchedOff);
     if scan.is_project_only() {
         return Memory { off, ..Memory::default() };
     }
@@ -118,7 +118,7 @@ mod tests {
     use crate::facts::Facts;
 
     fn index(text: &str) -> Index {
-        Index::new(Document::new(PathBuf::new(), text.as_bytes()), Facts::default().startup(None))
+        Index::new(MarkdownFile::new(PathBuf::new(), text.as_bytes()), Facts::default().startup(None))
     }
 
     #[test]

@@ -21,27 +21,27 @@ pub(crate) mod tree;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-pub(crate) use load::{Cause, Load, Origin, Trigger};
+pub(crate) use load::{Load, LoadTrigger, SkipCause, Supplier};
 
-use super::settings::{Selection, Settings};
+use super::settings::{LayerSelection, Settings};
 use crate::facts::startup::StartupFacts;
 use crate::model::{Environment, Message, Notices, paths};
-use agents::Agent;
+use agents::AgentFile;
 use instructions::{FailedImport, Instruction};
 use memory::Memory;
 use plugins::Plugin;
 use repository::Repository;
 use scan::Scan;
-use services::{Hook, McpServer};
+use services::{ConfiguredHook, McpServer};
 use skills::{Skill, SkillUsage};
 use styles::OutputStyle;
 use tree::Tree;
 
 /// How the client would be started, and how much to look at.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Request {
+pub(crate) struct WorkspaceRequest {
     /// `--settings` and `--project-only`.
-    pub(crate) selection: Selection,
+    pub(crate) selection: LayerSelection,
     /// `--add-dir`, as real paths.
     pub(crate) added: Vec<PathBuf>,
     /// Skips what only loads later: the walk for nested files, and the memory notes.
@@ -65,10 +65,10 @@ pub(crate) struct Workspace {
     pub(crate) skills: Vec<Skill>,
     /// For each of the client's bundled skills, in their order.
     pub(crate) bundled_usage: Vec<Option<SkillUsage>>,
-    pub(crate) agents: Vec<Agent>,
+    pub(crate) agents: Vec<AgentFile>,
     pub(crate) plugins: Vec<Plugin>,
     pub(crate) output_styles: Vec<OutputStyle>,
-    pub(crate) hooks: Vec<Hook>,
+    pub(crate) hooks: Vec<ConfiguredHook>,
     pub(crate) mcp_servers: Vec<McpServer>,
     /// The nested instruction files below `cwd`, and all that is in a nested `.claude`; none with `startup_only`.
     pub(crate) nested_files: tree::Walk,
@@ -94,7 +94,7 @@ impl Workspace {
         env: &Environment,
         cwd: &Path,
         facts: &StartupFacts,
-        request: &Request,
+        request: &WorkspaceRequest,
         notices: &mut Notices,
     ) -> Self {
         let scan = Scan::new(tree, env, cwd, facts, request, notices);

@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::repository::project_root;
 use super::scan::{Scan, members, one_or_many, stem};
-use super::{Cause, Load};
+use super::{Load, SkipCause};
 use crate::model::Result;
 
 #[derive(Clone, Debug)]
@@ -62,23 +62,23 @@ struct Records {
 
 impl Records {
     /// A plugin's folder, and its entry in the marketplace.
-    fn locate(&self, scan: &Scan, id: &str) -> Result<(PathBuf, Value), Cause> {
+    fn locate(&self, scan: &Scan, id: &str) -> Result<(PathBuf, Value), SkipCause> {
         if scan.settings.get(&["enabledPlugins", id]) != Some(&Value::Bool(true)) {
-            return Err(Cause::SwitchedOff("enabledPlugins"));
+            return Err(SkipCause::SwitchedOff("enabledPlugins"));
         }
-        let (name, market_name) = id.split_once('@').ok_or(Cause::NoMarketplace)?;
+        let (name, market_name) = id.split_once('@').ok_or(SkipCause::NoMarketplace)?;
         let declared = || scan.settings.get(&["extraKnownMarketplaces", market_name]);
-        let market = self.markets.get(market_name).or_else(declared).ok_or(Cause::NoMarketplace)?;
+        let market = self.markets.get(market_name).or_else(declared).ok_or(SkipCause::NoMarketplace)?;
         let location = market["installLocation"].as_str().or(market["source"]["path"].as_str());
-        let location = scan.cwd.join(location.ok_or(Cause::NoMarketplace)?);
+        let location = scan.cwd.join(location.ok_or(SkipCause::NoMarketplace)?);
         let is_folder = scan.tree.is_folder(&location);
         let catalogue =
             scan.json(&if is_folder { location.join(".claude-plugin/marketplace.json") } else { location.clone() });
         let entry = one_or_many(&catalogue["plugins"]).iter().find(|entry| entry["name"] == name);
-        let entry = entry.ok_or(Cause::NoMarketplace)?;
+        let entry = entry.ok_or(SkipCause::NoMarketplace)?;
         let in_place = entry["source"].as_str().filter(|_| market["source"]["source"] == "directory");
         let folder = in_place.map(|source| location.join(source)).or_else(|| self.install_path(scan, id));
-        let folder = folder.filter(|folder| scan.tree.is_folder(folder)).ok_or(Cause::NotInstalled)?;
+        let folder = folder.filter(|folder| scan.tree.is_folder(folder)).ok_or(SkipCause::NotInstalled)?;
         Ok((folder.components().collect(), entry.clone()))
     }
 
@@ -112,7 +112,7 @@ fn manifest_path(folder: &Path) -> PathBuf {
     folder.join(".claude-plugin").join("plugin.json")
 }
 
-fn refused(id: &str, cause: Cause) -> Plugin {
+fn refused(id: &str, cause: SkipCause) -> Plugin {
     Plugin {
         id: id.to_owned(),
         name: without_market(id).to_owned(),

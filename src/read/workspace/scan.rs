@@ -6,10 +6,10 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use super::document::Document;
+use super::document::MarkdownFile;
 use super::repository::Repository;
 use super::tree::{MOST_WALKED, Node, Tree, Walk};
-use super::{Cause, Origin, Request};
+use super::{SkipCause, Supplier, WorkspaceRequest};
 use crate::agents::locate;
 use crate::facts::startup::{BundledSkill, StartupFacts};
 use crate::model::{Environment, Error, Notice, Notices, Result, paths, size};
@@ -27,7 +27,7 @@ pub(super) struct Scan<'a> {
     pub(super) env: &'a Environment,
     pub(super) cwd: &'a Path,
     pub(super) facts: &'a StartupFacts,
-    pub(super) request: &'a Request,
+    pub(super) request: &'a WorkspaceRequest,
     pub(super) repository: Option<Repository>,
     pub(super) settings: Settings,
     /// The client's `.claude.json`.
@@ -44,7 +44,7 @@ impl<'a> Scan<'a> {
         env: &'a Environment,
         cwd: &'a Path,
         facts: &'a StartupFacts,
-        request: &'a Request,
+        request: &'a WorkspaceRequest,
         notices: &mut Notices,
     ) -> Self {
         let settings = Settings::load_from(tree, env, cwd, &request.selection, notices);
@@ -118,7 +118,7 @@ impl<'a> Scan<'a> {
     }
 
     /// Every folder called `name` that supplies skills, commands, agents or styles: managed, user, then nearest first.
-    pub(super) fn supplying(&self, name: &str) -> Vec<(Origin, PathBuf)> {
+    pub(super) fn supplying(&self, name: &str) -> Vec<(Supplier, PathBuf)> {
         let inside = |folder: &Path| folder.join(".claude").join(name);
         let home = self.tree.real_path(&self.env.home).unwrap_or_default();
         let is_in_reach = |folder: &&Path| self.repository.is_none() || folder.starts_with(self.root());
@@ -126,9 +126,9 @@ impl<'a> Scan<'a> {
         let main =
             (!self.tree.is_folder(&inside(self.root())) && self.project() != self.root()).then(|| self.project());
         let project = upwards.chain(main).chain(self.request.added.iter().map(PathBuf::as_path));
-        let managed = self.managed_dir().map(|folder| (Origin::Managed, inside(&folder)));
-        let user = self.user_dir().map(|folder| (Origin::User, folder.join(name)));
-        let project = project.filter(|folder| self.covers(folder)).map(|folder| (Origin::Project, inside(folder)));
+        let managed = self.managed_dir().map(|folder| (Supplier::Managed, inside(&folder)));
+        let user = self.user_dir().map(|folder| (Supplier::User, folder.join(name)));
+        let project = project.filter(|folder| self.covers(folder)).map(|folder| (Supplier::Project, inside(folder)));
         managed.into_iter().chain(user).chain(project).collect()
     }
 
@@ -163,25 +163,25 @@ impl<'a> Scan<'a> {
         files
     }
 
-    pub(super) fn read(&self, path: &Path) -> Result<Document, Cause> {
+    pub(super) fn read(&self, path: &Path) -> Result<MarkdownFile, SkipCause> {
         let limit = self.facts.instruction_file_max_bytes;
-        let bytes = match self.tree.node(path).ok_or(Cause::Missing)? {
-            Node::Folder => return Err(Cause::Folder),
-            Node::File { bytes } if bytes > limit => return Err(Cause::TooLarge(limit)),
+        let bytes = match self.tree.node(path).ok_or(SkipCause::Missing)? {
+            Node::Folder => return Err(SkipCause::Folder),
+            Node::File { bytes } if bytes > limit => return Err(SkipCause::TooLarge(limit)),
             _ => self.tree.read(path),
         };
-        bytes.map(|bytes| Document::new(path.to_owned(), &bytes)).map_err(|error| {
+        bytes.map(|bytes| MarkdownFile::new(path.to_owned(), &bytes)).map_err(|error| {
             let error = Error::from(error);
             self.notice(locate::unreadable(path, &error));
-            Cause::Unreadable(error.cause().clone())
+            SkipCause::Unreadable(error.cause().clone())
         })
     }
 
     /// The file, unless it cannot be read, is out of scope or was already met under another name.
-    pub(super) fn read_once(&self, path: &Path, seen: &mut HashSet<PathBuf>) -> Option<Document> {
+    pub(super) fn read_once(&self, path: &Path, seen: &mut HashSet<PathBuf>) -> Option<MarkdownFile> {
         let real = self.tree.real_path(path).filter(|real| self.covers(real))?;
         let document = seen.insert(real).then(|| self.read(path))?;
-        if let Err(Cause::TooLarge(limit)) = document {
+        if let Err(SkipCause::TooLarge(limit)) = document {
             let message = message!("skipped: it is larger than {} bytes", size::grouped(limit));
             self.notice(Notice::new("oversize-file", message).in_file(path));
         }

@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::plugins::Plugin;
 use super::scan::{Scan, members, one_or_many};
-use super::{Cause, Load, Origin};
+use super::{Load, SkipCause, Supplier};
 use crate::read::settings::{self, DENIED_SERVERS, Scope, Settings};
 
 /// Two more lists turn a server off: that of `/mcp`, and one for the servers of `.mcp.json`.
@@ -17,18 +17,18 @@ const UNAPPROVED: &str = "disabledMcpjsonServers";
 pub(crate) const CONNECTOR: &str = "claude.ai ";
 
 #[derive(Clone, Debug)]
-pub(crate) struct Hook {
-    pub(crate) origin: Origin,
+pub(crate) struct ConfiguredHook {
+    pub(crate) origin: Supplier,
     /// The file that declares it.
     pub(crate) path: Option<PathBuf>,
     pub(crate) event: String,
     pub(crate) matcher: String,
     /// Its command, URL or prompt, or `server/tool` for one that calls an MCP tool.
     pub(crate) command: String,
-    pub(crate) off: Option<Cause>,
+    pub(crate) off: Option<SkipCause>,
 }
 
-impl Hook {
+impl ConfiguredHook {
     /// Whether it is meant to run when a new session starts.
     pub(crate) fn is_for_startup(&self) -> bool {
         self.event == "SessionStart" && matches(&self.matcher, "startup")
@@ -45,7 +45,7 @@ pub(crate) fn matches(matcher: &str, cause: &str) -> bool {
 
 #[derive(Clone, Debug)]
 pub(crate) struct McpServer {
-    pub(crate) origin: Origin,
+    pub(crate) origin: Supplier,
     /// The file that declares it.
     pub(crate) path: PathBuf,
     /// A plugin's is `plugin:kit:name`.
@@ -58,7 +58,7 @@ pub(crate) struct McpServer {
 impl McpServer {
     /// The client leaves a plugin's server out while another with the same target runs, and starts it otherwise.
     pub(crate) fn stands_in_for(&self, other: &Self) -> bool {
-        self.origin == Origin::Plugin
+        self.origin == Supplier::Plugin
             && self.load.is_startup()
             && self.name != other.name
             && self.target == other.target
@@ -86,12 +86,12 @@ pub(crate) fn undeclared_off_by(settings: &Settings, spelling: &str) -> Option<&
     is_denied.then_some(DENIED_SERVERS).or(as_connector)
 }
 
-pub(super) fn hooks(scan: &Scan, plugins: &[Plugin]) -> Vec<Hook> {
+pub(super) fn hooks(scan: &Scan, plugins: &[Plugin]) -> Vec<ConfiguredHook> {
     let own =
         scan.settings.all(&["hooks"]).map(|(layer, events)| (layer.scope.into(), layer.path.clone(), events.clone()));
     let of_plugins = plugins.iter().flat_map(|plugin| plugin.declarations(scan, "hooks", "hooks/hooks.json"));
     let (mut hooks, mut seen) = (Vec::new(), HashSet::new());
-    for (origin, path, events) in own.chain(of_plugins.map(|(path, events)| (Origin::Plugin, Some(path), events))) {
+    for (origin, path, events) in own.chain(of_plugins.map(|(path, events)| (Supplier::Plugin, Some(path), events))) {
         let groups =
             members(&events).flat_map(|(event, groups)| one_or_many(groups).iter().map(move |group| (event, group)));
         for (event, group) in groups {
@@ -106,10 +106,10 @@ pub(super) fn hooks(scan: &Scan, plugins: &[Plugin]) -> Vec<Hook> {
             };
             for command in one_or_many(&group["hooks"]).iter().filter_map(command) {
                 // The same command runs once, unless two plugins each bring their own.
-                let owner = path.clone().filter(|_| origin == Origin::Plugin);
+                let owner = path.clone().filter(|_| origin == Supplier::Plugin);
                 if seen.insert((owner, event.clone(), matcher.to_owned(), command.clone())) {
                     let (event, matcher, off) = (event.clone(), matcher.to_owned(), hook_off(scan, origin));
-                    hooks.push(Hook { origin, path: path.clone(), event, matcher, command, off });
+                    hooks.push(ConfiguredHook { origin, path: path.clone(), event, matcher, command, off });
                 }
             }
         }
@@ -118,18 +118,18 @@ pub(super) fn hooks(scan: &Scan, plugins: &[Plugin]) -> Vec<Hook> {
 }
 
 /// Only managed settings can switch managed hooks off.
-fn hook_off(scan: &Scan, origin: Origin) -> Option<Cause> {
+fn hook_off(scan: &Scan, origin: Supplier) -> Option<SkipCause> {
     let set_by =
         |key| scan.settings.all(&[key]).next().filter(|(_, value)| **value == true).map(|(layer, _)| layer.scope);
-    let is_managed = origin == Origin::Managed;
+    let is_managed = origin == Supplier::Managed;
     if let Some(variable) = scan.settings.bare_by() {
-        return Some(Cause::SwitchedOff(variable));
+        return Some(SkipCause::SwitchedOff(variable));
     }
     if set_by("disableAllHooks").is_some_and(|scope| scope == Scope::Managed || !is_managed) {
-        return Some(Cause::SwitchedOff("disableAllHooks"));
+        return Some(SkipCause::SwitchedOff("disableAllHooks"));
     }
     (set_by("allowManagedHooksOnly") == Some(Scope::Managed) && !is_managed)
-        .then_some(Cause::SwitchedOff("allowManagedHooksOnly"))
+        .then_some(SkipCause::SwitchedOff("allowManagedHooksOnly"))
 }
 
 /// Strongest first. The first of a name wins, unless it is a project's that was refused.
@@ -137,32 +137,32 @@ pub(super) fn mcp_servers(scan: &Scan, plugins: &[Plugin]) -> Vec<McpServer> {
     let from_file = |origin, path: PathBuf| (origin, scan.json(&path)["mcpServers"].clone(), path);
     let from_state = |origin, state: &Value| (origin, state["mcpServers"].clone(), settings::state_file(scan.env));
     let mut sources =
-        Vec::from_iter(scan.managed_dir().map(|dir| from_file(Origin::Managed, dir.join("managed-mcp.json"))));
+        Vec::from_iter(scan.managed_dir().map(|dir| from_file(Supplier::Managed, dir.join("managed-mcp.json"))));
     let is_managed_only = sources.iter().any(|(_, servers, _)| servers.is_object());
-    sources.push(from_state(Origin::Local, scan.project_state()));
+    sources.push(from_state(Supplier::Local, scan.project_state()));
     let folders = scan.cwd.ancestors().filter(|folder| scan.covers(folder));
-    sources.extend(folders.map(|folder| from_file(Origin::Project, folder.join(".mcp.json"))));
-    sources.push(from_state(Origin::User, &scan.state));
-    let mut declared: Vec<(Origin, PathBuf, String, Vec<Value>)> = Vec::new();
+    sources.extend(folders.map(|folder| from_file(Supplier::Project, folder.join(".mcp.json"))));
+    sources.push(from_state(Supplier::User, &scan.state));
+    let mut declared: Vec<(Supplier, PathBuf, String, Vec<Value>)> = Vec::new();
     for (origin, servers, path) in &sources {
         declared.extend(members(servers).map(|(name, own)| (*origin, path.clone(), name.clone(), target(own))));
     }
     for plugin in plugins {
         for (path, servers) in plugin.declarations(scan, "mcpServers", ".mcp.json") {
             for (name, own) in members(&servers) {
-                declared.push((Origin::Plugin, path.clone(), format!("plugin:{}:{name}", plugin.name), target(own)));
+                declared.push((Supplier::Plugin, path.clone(), format!("plugin:{}:{name}", plugin.name), target(own)));
             }
         }
     }
-    let server = |(origin, path, name, target): (Origin, PathBuf, String, Vec<Value>)| {
-        let displaced = (is_managed_only && origin != Origin::Managed).then_some("managed-mcp.json");
+    let server = |(origin, path, name, target): (Supplier, PathBuf, String, Vec<Value>)| {
+        let displaced = (is_managed_only && origin != Supplier::Managed).then_some("managed-mcp.json");
         let off = scan.settings.bare_by().or(displaced).or_else(|| server_off(scan, origin, &name));
-        McpServer { origin, path, name, load: Load::unless(off.map(Cause::SwitchedOff)), target }
+        McpServer { origin, path, name, load: Load::unless(off.map(SkipCause::SwitchedOff)), target }
     };
     let mut servers: Vec<McpServer> = declared.into_iter().map(server).collect();
     let mut seen = HashSet::new();
     servers.retain(|server| {
-        let is_refused = server.load == Load::Never(Cause::SwitchedOff(UNAPPROVED));
+        let is_refused = server.load == Load::Never(SkipCause::SwitchedOff(UNAPPROVED));
         seen.insert((server.name.clone(), is_refused))
     });
     servers
@@ -172,14 +172,14 @@ fn target(server: &Value) -> Vec<Value> {
     ["url", "command", "args"].into_iter().flat_map(|key| one_or_many(&server[key])).cloned().collect()
 }
 
-fn server_off(scan: &Scan, origin: Origin, name: &str) -> Option<&'static str> {
+fn server_off(scan: &Scan, origin: Supplier, name: &str) -> Option<&'static str> {
     let has_it = |list: &Value| one_or_many(list).iter().any(|entry| entry == name);
     let in_state = |key: &str| has_it(&scan.project_state()[key]);
     let in_settings = |key: &str| scan.settings.all(&[key]).any(|(_, list)| has_it(list));
     let keys = [
         (DISABLED, in_state(DISABLED)),
         (DENIED_SERVERS, scan.settings.denied_servers().any(|denied| denied == name)),
-        (UNAPPROVED, origin == Origin::Project && (in_state(UNAPPROVED) || in_settings(UNAPPROVED))),
+        (UNAPPROVED, origin == Supplier::Project && (in_state(UNAPPROVED) || in_settings(UNAPPROVED))),
     ];
     keys.into_iter().find_map(|(key, is_off)| is_off.then_some(key))
 }

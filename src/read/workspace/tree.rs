@@ -25,7 +25,7 @@ pub(crate) enum Node {
 }
 
 #[derive(Clone, Debug)]
-pub(crate) struct Entry {
+pub(crate) struct FolderEntry {
     pub(crate) path: PathBuf,
     /// False for a link to a folder.
     pub(crate) is_folder: bool,
@@ -45,7 +45,7 @@ pub(crate) trait Tree {
     fn node(&self, path: &Path) -> Option<Node>;
     fn read(&self, path: &Path) -> io::Result<Vec<u8>>;
     /// A folder's entries, sorted by name; none when it cannot be read.
-    fn entries(&self, folder: &Path) -> Vec<Entry>;
+    fn entries(&self, folder: &Path) -> Vec<FolderEntry>;
     /// The path with every link resolved; `None` when it leads nowhere.
     fn real_path(&self, path: &Path) -> Option<PathBuf>;
 
@@ -81,7 +81,7 @@ pub(crate) trait Tree {
             if folder != root && entries.iter().any(|entry| is_one_of(&entry.path, &NOT_WALKED_MARKS)) {
                 continue;
             }
-            for Entry { path, is_folder } in entries {
+            for FolderEntry { path, is_folder } in entries {
                 if !is_folder {
                     paths.push(path);
                 } else if !is_one_of(&path, &NOT_WALKED) && !path.ends_with(".claude/worktrees") {
@@ -109,12 +109,12 @@ impl Tree for Disk {
         files::read_bytes(path)
     }
 
-    fn entries(&self, folder: &Path) -> Vec<Entry> {
-        let entry = |found: fs::DirEntry| Entry {
+    fn entries(&self, folder: &Path) -> Vec<FolderEntry> {
+        let entry = |found: fs::DirEntry| FolderEntry {
             path: found.path(),
             is_folder: found.file_type().is_ok_and(|kind| kind.is_dir()),
         };
-        let mut entries: Vec<Entry> = fs::read_dir(folder).into_iter().flatten().flatten().map(entry).collect();
+        let mut entries: Vec<FolderEntry> = fs::read_dir(folder).into_iter().flatten().flatten().map(entry).collect();
         entries.sort_unstable_by(|one, other| one.path.as_os_str().cmp(other.path.as_os_str()));
         entries
     }

@@ -10,7 +10,9 @@ use crate::model::figure::{plural, plural_of};
 use crate::model::size::{grouped, percent, short};
 use crate::model::text::excerpt;
 use crate::model::{Basis, Category, Tokens};
-use crate::report::budget::{Budget, Comparison, HistoryPoint, Item, ItemKind, ItemLoad, Owner, short_commit, signed};
+use crate::report::budget::{
+    Budget, BudgetItem, Comparison, HistoryPoint, ItemKind, ItemLoad, Owner, short_commit, signed,
+};
 
 const ROWS: usize = 16;
 const COMMITS: usize = 5;
@@ -54,7 +56,7 @@ pub(crate) fn group(kind: ItemKind) -> (Category, &'static str) {
 }
 
 /// A file by its path, and anything else by its kind and name.
-pub(crate) fn label(item: &Item, shorten: impl Fn(&str) -> String) -> String {
+pub(crate) fn label(item: &BudgetItem, shorten: impl Fn(&str) -> String) -> String {
     match (&item.name, &item.path) {
         (Some(name), _) if item.kind == ItemKind::Client => name.to_string(),
         (Some(name), _) if item.owner == Owner::Client => format!("built-in {} {name}", item.kind.label()),
@@ -64,7 +66,7 @@ pub(crate) fn label(item: &Item, shorten: impl Fn(&str) -> String) -> String {
     }
 }
 
-struct Row {
+struct BudgetRow {
     kind: ItemKind,
     is_built_in: bool,
     label: String,
@@ -73,11 +75,11 @@ struct Row {
 }
 
 /// What loads at startup, largest first.
-fn rows(budget: &Budget) -> Vec<Row> {
+fn rows(budget: &Budget) -> Vec<BudgetRow> {
     let loaded = budget.items.iter().filter(|item| item.load == ItemLoad::Startup && item.tokens.is_positive());
     let label = |item| label(item, |path| path_label(path, &budget.project));
-    let mut rows: Vec<Row> = loaded
-        .map(|item| Row {
+    let mut rows: Vec<BudgetRow> = loaded
+        .map(|item| BudgetRow {
             kind: item.kind,
             is_built_in: item.owner == Owner::Client,
             label: label(item),
@@ -87,12 +89,12 @@ fn rows(budget: &Budget) -> Vec<Row> {
         .collect();
     let listings = [ItemKind::Skill, ItemKind::Command, ItemKind::Agent].map(|kind| [(kind, true), (kind, false)]);
     for (kind, is_built_in) in listings.into_iter().flatten() {
-        let is_alike = |row: &Row| row.kind == kind && row.is_built_in == is_built_in;
+        let is_alike = |row: &BudgetRow| row.kind == kind && row.is_built_in == is_built_in;
         if rows.iter().filter(|row| is_alike(row)).count() > MOST_APART {
-            let alike: Vec<Row> = rows.extract_if(.., |row| is_alike(row)).collect();
+            let alike: Vec<BudgetRow> = rows.extract_if(.., |row| is_alike(row)).collect();
             let is_counted = alike.iter().all(|row| row.basis == Basis::Counted);
             let noun = if is_built_in { format!("built-in {}", kind.label()) } else { kind.label().to_owned() };
-            rows.push(Row {
+            rows.push(BudgetRow {
                 kind,
                 is_built_in,
                 label: format!("listing of {}", plural_of(alike.len(), &noun)),
@@ -115,7 +117,7 @@ fn by_item(budget: &Budget) -> Canvas {
     groups.retain(|(_, name)| seen.insert(*name));
     canvas.legend(groups.into_iter().map(|(category, name)| (category.rgb(), name)));
     let share = |tokens| percent(tokens, budget.total);
-    let bar = |row: &Row| {
+    let bar = |row: &BudgetRow| {
         let basis = if row.basis == Basis::Counted { String::new() } else { format!(" · {}", row.basis.label()) };
         Bar::new(&row.label, group(row.kind).0.rgb(), row.tokens, format!("{}{basis}", share(row.tokens)))
     };

@@ -79,7 +79,7 @@ impl Type {
     }
 }
 
-pub(super) enum Shape {
+pub(super) enum DrawnShape {
     Area(Vec<Point>, Rgb),
     Line(Vec<Point>, Rgb, f64),
     Dashes(Vec<Point>, Rgb, f64),
@@ -89,7 +89,7 @@ pub(super) enum Shape {
 }
 
 pub(crate) struct Canvas {
-    shapes: Vec<Shape>,
+    shapes: Vec<DrawnShape>,
     /// Where the free space starts.
     pub(super) y: f64,
 }
@@ -103,16 +103,16 @@ impl Canvas {
         canvas
     }
 
-    pub(super) fn add(&mut self, shape: Shape) {
+    pub(super) fn add(&mut self, shape: DrawnShape) {
         self.shapes.push(shape);
     }
 
     pub(super) fn text(&mut self, at: Point, style: Type, text: &str) {
-        self.add(Shape::Text(at, style, one_line(text)));
+        self.add(DrawnShape::Text(at, style, one_line(text)));
     }
 
     pub(super) fn rectangle(&mut self, (left, top): Point, (right, bottom): Point, colour: Rgb) {
-        self.add(Shape::Area(vec![(left, top), (right, top), (right, bottom), (left, bottom)], colour));
+        self.add(DrawnShape::Area(vec![(left, top), (right, top), (right, bottom), (left, bottom)], colour));
     }
 
     pub(super) fn paragraph(&mut self, style: Type, text: &str) {
@@ -169,7 +169,7 @@ impl Canvas {
     }
 }
 
-impl Shape {
+impl DrawnShape {
     fn draw(&self, sheet: &DrawingArea<SVGBackend, Shift>) -> Result<()> {
         let place = |&(x, y): &Point| (fine(x) as i32, fine(y) as i32);
         let path = |points: &[Point]| points.iter().map(place).collect::<Vec<_>>();

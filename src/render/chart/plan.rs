@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use super::bars::Bar;
-use super::canvas::{ALARM, BODY, INK, LEFT, MUTED, PAPER, RIGHT, Rgb, SMALL, Shape};
+use super::canvas::{ALARM, BODY, DrawnShape, INK, LEFT, MUTED, PAPER, RIGHT, Rgb, SMALL};
 use super::{Canvas, Chart, height, legend, path_label, stacked};
 use crate::model::figure::plural;
 use crate::model::size::short;
@@ -71,7 +71,7 @@ fn before_and_after(plan: &Plan, canvas: &mut Canvas) {
     if let Some(trigger) = trigger {
         let (x, y) = (BARS_START + trigger.float() * scale, canvas.y + 8.0);
         canvas.text((x - 6.0, y), SMALL.coloured(ALARM).right(), &format!("auto-compaction at {}", short(trigger)));
-        canvas.add(Shape::Dashes(vec![(x, y - 6.0), (x, y + 106.0)], ALARM, 1.25));
+        canvas.add(DrawnShape::Dashes(vec![(x, y - 6.0), (x, y + 106.0)], ALARM, 1.25));
         canvas.y += 18.0;
     }
     for (name, split, total) in rows {

@@ -2,7 +2,9 @@
 
 use std::ops::Range;
 
-use super::canvas::{ACCENT, ALARM, BEFORE, Canvas, GOOD, GRID, INK, LEFT, MUTED, PAPER, Point, RIGHT, SMALL, Shape};
+use super::canvas::{
+    ACCENT, ALARM, BEFORE, Canvas, DrawnShape, GOOD, GRID, INK, LEFT, MUTED, PAPER, Point, RIGHT, SMALL,
+};
 use crate::model::Category;
 
 /// Each keeps its highest and its lowest value, which makes about one point a pixel.
@@ -110,12 +112,12 @@ impl Plot {
 
 /// Where a plot lies on the canvas.
 #[derive(Clone, Copy)]
-struct Frame {
+struct PlotFrame {
     top: f64,
     bottom: f64,
 }
 
-impl Frame {
+impl PlotFrame {
     const LEFT: f64 = LEFT + AXIS_WIDTH;
 
     fn place(self, (x, y): Point) -> Point {
@@ -130,36 +132,36 @@ impl Frame {
 impl Canvas {
     pub(super) fn plot(&mut self, plot: &Plot, height: f64) {
         let top = self.y + if plot.events.is_empty() { 6.0 } else { 22.0 };
-        let frame = Frame { top, bottom: top + height };
+        let frame = PlotFrame { top, bottom: top + height };
         if let Some(zone) = &plot.zone {
             self.rectangle(frame.place((0.0, 1.0)), frame.place((zone.at, 0.0)), ZONE);
         }
         self.axes(plot, frame);
         for (category, edge) in &plot.bands {
-            self.add(Shape::Area(frame.path(&[edge, &[(1.0, 0.0), (0.0, 0.0)][..]].concat()), category.rgb()));
+            self.add(DrawnShape::Area(frame.path(&[edge, &[(1.0, 0.0), (0.0, 0.0)][..]].concat()), category.rgb()));
         }
         if !plot.earlier_line.is_empty() {
-            self.add(Shape::Line(frame.path(&plot.earlier_line), BEFORE, 3.5));
+            self.add(DrawnShape::Line(frame.path(&plot.earlier_line), BEFORE, 3.5));
         }
         let (colour, width) = if plot.bands.is_empty() { (ACCENT, 2.25) } else { (INK, 1.25) };
-        self.add(Shape::Line(frame.path(&plot.line), colour, width));
+        self.add(DrawnShape::Line(frame.path(&plot.line), colour, width));
         if plot.dashed_line.len() > 1 {
-            self.add(Shape::Dashes(frame.path(&plot.dashed_line), colour, width));
+            self.add(DrawnShape::Dashes(frame.path(&plot.dashed_line), colour, width));
         }
-        self.add(Shape::Line(frame.path(&[(0.0, 0.0), (1.0, 0.0)]), MUTED, 1.0));
+        self.add(DrawnShape::Line(frame.path(&[(0.0, 0.0), (1.0, 0.0)]), MUTED, 1.0));
         self.marks(plot, frame);
         plot.dots.iter().for_each(|dot| self.dot(plot, dot, frame));
     }
 
-    fn axes(&mut self, plot: &Plot, frame: Frame) {
+    fn axes(&mut self, plot: &Plot, frame: PlotFrame) {
         for tick in &plot.y_ticks {
             let (x, y) = frame.place((0.0, tick.at));
-            self.add(Shape::Line(vec![(x, y), (RIGHT, y)], GRID, 1.0));
+            self.add(DrawnShape::Line(vec![(x, y), (RIGHT, y)], GRID, 1.0));
             self.text((x - 8.0, y), SMALL.right(), &tick.label);
         }
         for tick in &plot.x_ticks {
             let (x, y) = frame.place((tick.at, 0.0));
-            self.add(Shape::Line(vec![(x, y), (x, y + 4.0)], MUTED, 1.0));
+            self.add(DrawnShape::Line(vec![(x, y), (x, y + 4.0)], MUTED, 1.0));
             self.text((x, y + 15.0), SMALL.centred(), &tick.label);
         }
         self.y = frame.bottom + 24.0;
@@ -169,10 +171,10 @@ impl Canvas {
         }
     }
 
-    fn marks(&mut self, plot: &Plot, frame: Frame) {
+    fn marks(&mut self, plot: &Plot, frame: PlotFrame) {
         for event in &plot.events {
             let (x, bottom) = frame.place((event.at, plot.event_foot()));
-            self.add(Shape::Line(vec![(x, frame.top - 4.0), (x, bottom)], MUTED, 0.75));
+            self.add(DrawnShape::Line(vec![(x, frame.top - 4.0), (x, bottom)], MUTED, 0.75));
         }
         for event in plot.labelled_events(0.1) {
             let (x, y) = frame.place((event.at, 1.0));
@@ -180,24 +182,24 @@ impl Canvas {
         }
         if let Some(limit) = &plot.limit {
             let ((x, y), style) = (frame.place((0.0, limit.at)), SMALL.coloured(ALARM));
-            self.add(Shape::Dashes(vec![(x, y), (RIGHT, y)], ALARM, 1.25));
+            self.add(DrawnShape::Dashes(vec![(x, y), (RIGHT, y)], ALARM, 1.25));
             self.rectangle((x, y - 18.0), (x + 8.0 + style.width(&limit.label), y - 2.0), PAPER);
             self.text((x + 4.0, y - 10.0), style, &limit.label);
         }
         if let Some(zone) = &plot.zone {
-            self.text((Frame::LEFT + 6.0, frame.bottom - 12.0), SMALL.coloured(ALARM), &zone.label);
+            self.text((PlotFrame::LEFT + 6.0, frame.bottom - 12.0), SMALL.coloured(ALARM), &zone.label);
         }
     }
 
-    fn dot(&mut self, plot: &Plot, dot: &Dot, frame: Frame) {
+    fn dot(&mut self, plot: &Plot, dot: &Dot, frame: PlotFrame) {
         let (x, y) = frame.place(dot.at);
         let colour = if dot.is_best { GOOD } else { INK };
         let label_y = frame.place((0.0, plot.label_height(dot))).1 + if dot.is_below { 19.0 } else { -17.0 };
         let style = SMALL.coloured(colour).bold().centred();
         let half = style.width(&dot.label) / 2.0;
-        self.add(Shape::Dot((x, y), PAPER, 7.5));
-        self.add(Shape::Dot((x, y), colour, 5.5));
-        let middle = x.clamp(Frame::LEFT + half, RIGHT - half);
+        self.add(DrawnShape::Dot((x, y), PAPER, 7.5));
+        self.add(DrawnShape::Dot((x, y), colour, 5.5));
+        let middle = x.clamp(PlotFrame::LEFT + half, RIGHT - half);
         if !plot.bands.is_empty() {
             self.rectangle((middle - half - 3.0, label_y - 8.0), (middle + half + 3.0, label_y + 8.0), PAPER);
         }

@@ -10,7 +10,7 @@ use crate::model::figure::plural;
 use crate::model::size::{grouped, percent, short};
 use crate::model::text::excerpt;
 use crate::model::{Category, Tokens};
-use crate::report::profile::{AllProfiles, Call, Compaction, Profile};
+use crate::report::profile::{AllProfiles, CallProfile, CompactionProfile, Profile};
 
 /// A limit further above the peak than this would flatten the picture.
 const FARTHEST_LIMIT: f64 = 2.5;
@@ -52,7 +52,7 @@ pub(crate) fn finding(profile: &Profile) -> String {
 /// How to read the plot, and its basis.
 pub(crate) fn caption(profile: &Profile, plot: &Plot) -> String {
     let mut caption = "In tokens. The line is measured usage; the bands are counted or estimated".to_owned();
-    let overshoots = |call: &Call| height(&call.categories) > call.context_tokens + profile.peak_tokens / 50;
+    let overshoots = |call: &CallProfile| height(&call.categories) > call.context_tokens + profile.peak_tokens / 50;
     if profile.calls.iter().any(overshoots) {
         caption += ", and rise above it where they come to more than was recorded";
     }
@@ -85,7 +85,7 @@ pub(crate) fn timeline(profile: &Profile) -> Plot {
     let limit = Some(limit.float()).filter(|&limit| limit <= tallest * FARTHEST_LIMIT);
     let top = tallest.max(limit.unwrap_or(0.0)) * 1.08;
     let samples = samples(profile);
-    let edge = |tokens: &dyn Fn(&Call) -> Tokens| -> Vec<Point> {
+    let edge = |tokens: &dyn Fn(&CallProfile) -> Tokens| -> Vec<Point> {
         samples.iter().map(|&(x, call)| (x / count, tokens(call).float() / top)).collect()
     };
     let is_visible = |category| samples.iter().any(|(_, call)| call.categories[category] > 0);
@@ -129,13 +129,13 @@ pub(crate) fn largest_jump(profile: &Profile) -> Option<(usize, Tokens)> {
 }
 
 /// `367k → 46k`.
-pub(crate) fn sizes(compaction: &Compaction) -> String {
+pub(crate) fn sizes(compaction: &CompactionProfile) -> String {
     let after = compaction.context_after.map(short);
     format!("{} → {}", short(compaction.context_before), after.as_deref().unwrap_or("?"))
 }
 
 /// The calls to draw, and where. Both sides of a compaction share one place, so that the drop is upright.
-fn samples(profile: &Profile) -> Vec<(f64, &Call)> {
+fn samples(profile: &Profile) -> Vec<(f64, &CallProfile)> {
     let calls = &profile.calls;
     let ends = profile.compactions.iter().map(|compaction| compaction.calls_before.min(calls.len()));
     let (mut samples, mut start) = (Vec::new(), 0);

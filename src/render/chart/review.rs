@@ -6,7 +6,7 @@ use super::{Canvas, Chart};
 use crate::model::Tokens;
 use crate::model::figure::{dollars, fraction};
 use crate::render::wording::review::{finding, subject};
-use crate::report::review::{Proposal, Review, Source};
+use crate::report::review::{CostSource, Proposal, Review};
 
 /// A smaller share has no bar to speak of.
 const VISIBLE: f64 = 0.005;
@@ -27,7 +27,7 @@ impl Chart for Review {
             canvas.heading("What each change would have saved alone (estimated by replay)");
             canvas.bars(&self.changes.iter().map(change).collect::<Vec<_>>());
         }
-        let part = |row: &Source| {
+        let part = |row: &CostSource| {
             bar(&row.label, row.category.rgb(), row.share, row.cost.map(dollars).unwrap_or_default().into())
         };
         canvas.heading("Where it went");

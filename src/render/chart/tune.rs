@@ -6,7 +6,7 @@ use super::{Canvas, Chart};
 use crate::model::figure::{self, duration, fraction, plural};
 use crate::model::size::{grouped, short};
 use crate::model::{Figure, Tokens};
-use crate::report::tune::{Point, Tuning};
+use crate::report::tune::{CurvePoint, Tuning};
 
 const WINDOW_TICKS: [u64; 8] = [100_000, 150_000, 200_000, 300_000, 400_000, 500_000, 700_000, 1_000_000];
 
@@ -57,7 +57,7 @@ pub(crate) fn share_of_bill(tuning: &Tuning) -> Option<String> {
 pub(crate) fn trade(tuning: &Tuning) -> String {
     let now = &tuning.as_run;
     let Some(then) = tuning.recommendation.window.and_then(|window| tuning.point(window)) else { return String::new() };
-    let change = |name: &str, figure: &dyn Fn(&Point) -> Figure| {
+    let change = |name: &str, figure: &dyn Fn(&CurvePoint) -> Figure| {
         Some(format!("{name} {} → {}", figure(now), figure(then))).filter(|_| figure(now) != figure(then))
     };
     let changes = [
@@ -112,7 +112,7 @@ pub(crate) fn dollars(cost: f64) -> String {
 pub(crate) fn cost_curve(tuning: &Tuning) -> Plot {
     let is_priced = tuning.current.cost.is_some();
     let label = |cost: f64| if is_priced { dollars(cost) } else { short(Tokens::from_float(cost)).into() };
-    let cost = |point: &Point| point.cost.unwrap_or(point.weighted_tokens.float());
+    let cost = |point: &CurvePoint| point.cost.unwrap_or(point.weighted_tokens.float());
     let mut plot = curve(tuning, cost, if is_priced { 0.01 } else { 1.0 }, label);
     for (dot, point) in plot.dots.iter_mut().zip(chosen(tuning)) {
         let name = if dot.is_best { "recommended" } else { "current" };
@@ -136,12 +136,12 @@ fn compaction_curve(tuning: &Tuning) -> Plot {
 }
 
 /// The current window, then the recommended one.
-fn chosen(tuning: &Tuning) -> impl Iterator<Item = &Point> {
+fn chosen(tuning: &Tuning) -> impl Iterator<Item = &CurvePoint> {
     [Some(tuning.current.window), tuning.recommendation.window].into_iter().filter_map(|window| tuning.point(window?))
 }
 
 /// Windows are on a logarithmic axis, since the curve bends among the small ones.
-fn curve(tuning: &Tuning, value: impl Fn(&Point) -> f64, least_step: f64, label: impl Fn(f64) -> String) -> Plot {
+fn curve(tuning: &Tuning, value: impl Fn(&CurvePoint) -> f64, least_step: f64, label: impl Fn(f64) -> String) -> Plot {
     let points = &tuning.curve;
     let (Some(first), Some(last)) = (points.first(), points.last()) else { return Plot::default() };
     let span = (last.window.float() / first.window.float()).ln().max(f64::EPSILON);
@@ -149,11 +149,11 @@ fn curve(tuning: &Tuning, value: impl Fn(&Point) -> f64, least_step: f64, label:
     // Thrashing costs many times more, and would flatten the part that one can choose from.
     let in_view = points.iter().filter(|point| !point.thrashes).chain(chosen(tuning));
     let top = in_view.map(&value).fold(3.0 * least_step, f64::max) * 1.3;
-    let place = |point: &Point| (x(point.window), value(point) / top);
+    let place = |point: &CurvePoint| (x(point.window), value(point) / top);
     let evidence = points.iter().position(|point| point.is_extrapolation).unwrap_or(points.len());
     let safe = points.iter().rposition(|point| point.thrashes).map(|index| points.get(index + 1).unwrap_or(last));
     let ticks = WINDOW_TICKS.into_iter().map(Tokens).filter(|window| (first.window..=last.window).contains(window));
-    let dot = |point: &Point| Dot {
+    let dot = |point: &CurvePoint| Dot {
         at: place(point),
         label: String::new(),
         is_best: point.window != tuning.current.window,

@@ -3,7 +3,7 @@
 use askama::Template;
 use askama::filters::HtmlSafe;
 
-use super::{Place, counted};
+use super::{PathContext, counted};
 use crate::model::figure::plural;
 use crate::render::table::{Cell, Column, Table, Tone};
 use crate::report::audit::{Audit, Finding, Severity};
@@ -20,7 +20,7 @@ impl HtmlSafe for Findings {}
 
 impl Findings {
     pub(super) fn new(audit: &Audit, home: &str) -> Self {
-        let (summary, place) = (&audit.summary, Place { project: &audit.project, home });
+        let (summary, place) = (&audit.summary, PathContext { project: &audit.project, home });
         let found = counted(&[(summary.errors, "error"), (summary.warnings, "warning"), (summary.notes, "note")]);
         let finding = match (found, &summary.incomplete) {
             (Some(found), None) => format!("The audit found {found}"),
@@ -46,7 +46,7 @@ impl Findings {
     }
 }
 
-fn row(finding: &Finding, place: Place) -> [Cell; 4] {
+fn row(finding: &Finding, place: PathContext) -> [Cell; 4] {
     let tone = match finding.severity {
         Severity::Error => Tone::Bad,
         Severity::Warning => Tone::Warning,

@@ -3,7 +3,7 @@
 use askama::Template;
 use askama::filters::HtmlSafe;
 
-use super::widgets::{Figure, Paste, Prose};
+use super::widgets::{PageFigure, Paste, Prose};
 use crate::model::figure::fraction;
 use crate::model::message::joined;
 use crate::render::chart::whatif::{baseline_name, finding, runs, trade};
@@ -13,12 +13,12 @@ use crate::report::review::Way;
 #[derive(Template)]
 #[template(path = "changes.html")]
 pub(super) struct Changes {
-    all: Vec<Change>,
+    all: Vec<ChangeView>,
 }
 
 impl HtmlSafe for Changes {}
 
-struct Change {
+struct ChangeView {
     saving: String,
     message: Prose,
     drawback: Prose,
@@ -26,17 +26,17 @@ struct Change {
     finding: String,
     baseline: String,
     name: Prose,
-    figure: Figure,
+    figure: PageFigure,
     caption: String,
 }
 
 impl Changes {
     pub(super) fn new(changes: &[ReplayedChange]) -> Self {
-        Self { all: changes.iter().map(Change::new).collect() }
+        Self { all: changes.iter().map(ChangeView::new).collect() }
     }
 }
 
-impl Change {
+impl ChangeView {
     fn new(change: &ReplayedChange) -> Self {
         let (replay, plot) = (&change.replay, runs(&change.replay));
         let remark = if plot.line == plot.earlier_line { " The context stays the same, at another price." } else { "" };
@@ -54,7 +54,7 @@ impl Change {
             finding: finding(replay),
             baseline: baseline_name(replay).to_lowercase(),
             name: Prose::sentence(&change.title),
-            figure: Figure::new(plot, "The changed run, drawn over the unchanged one"),
+            figure: PageFigure::new(plot, "The changed run, drawn over the unchanged one"),
             caption: trade(replay) + remark,
         }
     }

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use askama::Template;
 use askama::filters::HtmlSafe;
 
-use super::{Place, counted};
+use super::{PathContext, counted};
 use crate::model::Fate;
 use crate::model::figure::dollars;
 use crate::model::figure::{duration, plural};
@@ -14,7 +14,7 @@ use crate::model::size::{grouped, short};
 use crate::render::chart::profile::sizes;
 use crate::render::table::{Cell, Column, Table};
 use crate::render::wording::session::{blind_edit, kind_of, remark_on};
-use crate::report::profile::{Compaction, Constraint, Profile, Survival, SurvivalKind};
+use crate::report::profile::{CompactionProfile, Constraint, Profile, Survival, SurvivalKind};
 
 /// All compactions share this many rows for each kind of table, so that the page stays small.
 const SHARED_ROWS: usize = 300;
@@ -26,14 +26,14 @@ const LOST_LINES: usize = 3;
 pub(super) struct Compactions {
     finding: String,
     blind_edits: Table,
-    entries: Vec<Entry>,
+    entries: Vec<CompactionView>,
     /// The earliest, when there are too many.
     omitted: usize,
 }
 
 impl HtmlSafe for Compactions {}
 
-struct Entry {
+struct CompactionView {
     number: usize,
     sizes: String,
     facts: String,
@@ -44,11 +44,11 @@ struct Entry {
 }
 
 impl Compactions {
-    pub(super) fn new(profile: &Profile, place: Place) -> Self {
+    pub(super) fn new(profile: &Profile, place: PathContext) -> Self {
         let all = &profile.compactions;
         let omitted = all.len().saturating_sub(MOST_COMPACTIONS);
         let rows = SHARED_ROWS / (all.len() - omitted).max(1);
-        let entries = all.iter().zip(1..).skip(omitted).map(|(compaction, number)| Entry {
+        let entries = all.iter().zip(1..).skip(omitted).map(|(compaction, number)| CompactionView {
             number,
             sizes: sizes(compaction),
             facts: facts(compaction),
@@ -67,11 +67,11 @@ impl Compactions {
     }
 }
 
-fn rules_lost(compaction: &Compaction) -> impl Iterator<Item = &Survival> {
+fn rules_lost(compaction: &CompactionProfile) -> impl Iterator<Item = &Survival> {
     compaction.survival.iter().filter(|entry| entry.kind == SurvivalKind::Rule && entry.fate == Fate::Lost)
 }
 
-fn finding(all: &[Compaction]) -> String {
+fn finding(all: &[CompactionProfile]) -> String {
     if all.is_empty() {
         return "This session has not been compacted".to_owned();
     }
@@ -86,7 +86,7 @@ fn finding(all: &[Compaction]) -> String {
     }
 }
 
-fn facts(compaction: &Compaction) -> String {
+fn facts(compaction: &CompactionProfile) -> String {
     let trigger = kind_of(compaction.cause).trim_end_matches(" compaction").to_lowercase();
     let moment = match compaction.calls_before {
         0 => "before the first call".to_owned(),
@@ -97,7 +97,7 @@ fn facts(compaction: &Compaction) -> String {
     [Some(trigger), Some(moment), wait, lost].into_iter().flatten().collect::<Vec<_>>().join(" · ")
 }
 
-fn story(compaction: &Compaction) -> String {
+fn story(compaction: &CompactionProfile) -> String {
     let basis = if compaction.is_recorded { "recorded" } else { "simulated" };
     let mut story = format!("Line {} of the transcript; what it kept is {basis}.", compaction.line);
     story.extend(remark_on(compaction.cause).map(|remark| format!(" It came when it did because {remark}.")));
@@ -109,7 +109,7 @@ fn story(compaction: &Compaction) -> String {
     story
 }
 
-fn tables(compaction: &Compaction, place: Place, rows: usize) -> [Table; 4] {
+fn tables(compaction: &CompactionProfile, place: PathContext, rows: usize) -> [Table; 4] {
     let table = |title, columns: &[Column]| Table::new(title, columns).at_most(rows).closed();
     let (tokens, line) = (Column::number("Tokens"), Column::number("Line"));
     [
@@ -135,7 +135,7 @@ pub(super) fn survival(
     title: &'static str,
     entries: &[Survival],
     is_before_known: bool,
-    place: Place,
+    place: PathContext,
     rows: usize,
 ) -> Table {
     let columns = [
@@ -154,7 +154,7 @@ pub(super) fn survival(
     })
 }
 
-fn subject(entry: &Survival, place: Place) -> Cell {
+fn subject(entry: &Survival, place: PathContext) -> Cell {
     let name = match (&entry.name, &entry.path) {
         (Some(name), _) if entry.kind == SurvivalKind::Skill => format!("skill {name}"),
         (_, Some(path)) => place.path(path),

@@ -22,7 +22,7 @@ const PROMPT_COLUMNS: usize = 200;
 const LABEL_COLUMNS: usize = 110;
 
 #[derive(Serialize)]
-struct Data<'a> {
+struct PageData<'a> {
     /// Label and CSS class.
     categories: Vec<(&'static str, String)>,
     /// Line, time in seconds, context and tokens by category.
@@ -56,7 +56,7 @@ pub(super) fn json(profile: &Profile) -> Result<String> {
         (call.line, time.map(jiff::Timestamp::as_second), call.context_tokens, tokens)
     });
     let prompt_bytes = (PROMPT_BYTES / profile.turns.len().max(1)).max(20);
-    let mut data = Data {
+    let mut data = PageData {
         categories: Category::ALL.map(|category| (category.label(), class_of(category))).into(),
         calls: calls.collect(),
         items: Vec::new(),
@@ -85,7 +85,7 @@ fn escaped(json: &str) -> String {
     json.replace('<', "\\u003c").replace('>', "\\u003e").replace('&', "\\u0026")
 }
 
-impl<'a> Data<'a> {
+impl<'a> PageData<'a> {
     fn add_items(&mut self, profile: &'a Profile) {
         let (mut bytes, mut whole_bytes) = (0, 0);
         for item in &profile.items {

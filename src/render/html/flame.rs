@@ -5,13 +5,13 @@ use std::collections::BTreeSet;
 use askama::Template;
 use askama::filters::HtmlSafe;
 
-use super::Place;
+use super::PathContext;
 use super::widgets::{Label, class_of};
 use crate::model::figure::{dollars, fraction};
 use crate::model::size::short;
 use crate::model::text::{excerpt, one_line};
 use crate::model::{Category, Tokens};
-use crate::report::page::Frame;
+use crate::report::page::FlameFrame;
 
 /// Flex weights that add up to less than one would leave part of a row empty.
 const WHOLE_WEIGHT: f64 = 1e6;
@@ -22,14 +22,14 @@ pub(super) struct Flame {
     finding: String,
     levels: &'static str,
     legend: BTreeSet<Category>,
-    root: Option<Bar>,
+    root: Option<FlameBar>,
 }
 
 impl HtmlSafe for Flame {}
 
 #[derive(Template)]
 #[template(path = "frame.html")]
-struct Bar {
+struct FlameBar {
     label: Label,
     text: String,
     facts: String,
@@ -38,28 +38,28 @@ struct Bar {
     class: String,
     weight: u64,
     call: Option<usize>,
-    parts: Vec<Bar>,
+    parts: Vec<FlameBar>,
 }
 
-impl HtmlSafe for Bar {}
+impl HtmlSafe for FlameBar {}
 
 impl Flame {
     /// `levels` says what the rows are.
-    pub(super) fn new(bill: &Frame, levels: &'static str, place: Place) -> Self {
+    pub(super) fn new(bill: &FlameFrame, levels: &'static str, place: PathContext) -> Self {
         Self {
             finding: finding(bill),
             levels,
             legend: categories(bill),
-            root: (!bill.parts.is_empty()).then(|| Bar::new(bill, place)),
+            root: (!bill.parts.is_empty()).then(|| FlameBar::new(bill, place)),
         }
     }
 }
 
-fn categories(frame: &Frame) -> BTreeSet<Category> {
+fn categories(frame: &FlameFrame) -> BTreeSet<Category> {
     frame.category.into_iter().chain(frame.parts.iter().flat_map(categories)).collect()
 }
 
-fn finding(bill: &Frame) -> String {
+fn finding(bill: &FlameFrame) -> String {
     let Some(dearest) = bill.parts.first() else { return "Nothing has been billed yet".to_owned() };
     let whole = bill.cost.map_or("the bill".to_owned(), |cost| dollars(cost).into());
     let name = if dearest.call.is_some() {
@@ -70,8 +70,8 @@ fn finding(bill: &Frame) -> String {
     format!("Of {whole}, {} went on {name}", fraction(dearest.share))
 }
 
-impl Bar {
-    fn new(frame: &Frame, place: Place) -> Self {
+impl FlameBar {
+    fn new(frame: &FlameFrame, place: PathContext) -> Self {
         let text = one_line(&place.path(&frame.label).replace('`', ""));
         let cost = frame.cost.map(|cost| dollars(cost).into());
         let tokens = (frame.tokens > 0).then(|| format!("{} tokens sent", short(Tokens::from_signed(frame.tokens))));

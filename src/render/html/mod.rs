@@ -24,17 +24,17 @@ use askama::Template;
 
 use super::chart::plot::Plot;
 use super::chart::profile as timeline;
-use super::table::{Cell, Column, Place, Table};
+use super::table::{Cell, Column, PathContext, Table};
 use super::tables;
 use crate::model::figure::plural;
 use crate::model::size::grouped;
 use crate::model::text::excerpt;
 use crate::model::{Category, Notice, Result};
-use crate::report::Document;
-use crate::report::page::{Page, Part};
-use crate::report::profile::Call;
+use crate::report::SealedReport;
+use crate::report::page::{Page, PagePart};
+use crate::report::profile::CallProfile;
 pub(crate) use review::review_page;
-use widgets::{Figure, Prose, Share, class_of};
+use widgets::{PageFigure, Prose, Share, class_of};
 
 const STYLE: &str = include_str!("page.css");
 /// One module, in the order in which its parts need each other.
@@ -48,23 +48,23 @@ const SCRIPT: &str = concat!(
 const LEVELS: &str = "Below the whole come your requests, then the tools, and then the files and commands.";
 
 /// A section, or why it is missing.
-type Section<T> = Result<T, Prose>;
+type PageSection<T> = Result<T, Prose>;
 
 #[derive(Template)]
 #[template(path = "page.html")]
-struct Html<'a> {
+struct SessionHtml<'a> {
     title: String,
-    summary: summary::Summary,
-    timeline: Timeline,
+    summary: summary::SummaryView,
+    timeline: TimelineView,
     changes: changes::Changes,
     flame: flame::Flame,
     contents: Vec<Table>,
     compactions: compactions::Compactions,
-    startup: Section<startup::Startup>,
+    startup: PageSection<startup::StartupView>,
     recorded_startup: Table,
-    plan: plan::Next<'a>,
-    tuning: Section<tuning::Advice>,
-    audit: Section<audit::Findings>,
+    plan: plan::NextCompactionView<'a>,
+    tuning: PageSection<tuning::WindowAdviceView>,
+    audit: PageSection<audit::Findings>,
     notices: Table,
     is_redacted: bool,
     /// JSON without `<`, `>` or `&`.
@@ -72,25 +72,25 @@ struct Html<'a> {
     nonce: u64,
 }
 
-struct Timeline {
+struct TimelineView {
     finding: String,
-    figure: Figure,
+    figure: PageFigure,
     caption: String,
     /// The fullest call, which shows until another is chosen.
     chosen: String,
     held: Vec<Share>,
 }
 
-pub(crate) fn page(document: &Document<Page>, home: &str) -> Result<String> {
+pub(crate) fn page(document: &SealedReport<Page>, home: &str) -> Result<String> {
     let page = &document.report;
     let profile = &page.profile;
-    let place = Place { project: &profile.about.project, home };
+    let place = PathContext { project: &profile.about.project, home };
     let missing = |part| Prose::sentence(page.why_missing(part));
     let data = data::json(profile)?;
-    let html = Html {
+    let html = SessionHtml {
         title: title(page),
-        summary: summary::Summary::new(page),
-        timeline: Timeline::new(page),
+        summary: summary::SummaryView::new(page),
+        timeline: TimelineView::new(page),
         changes: changes::Changes::new(&page.changes),
         flame: flame::Flame::new(&page.spending, LEVELS, place),
         contents: tables::profile::all(profile, place),
@@ -98,16 +98,16 @@ pub(crate) fn page(document: &Document<Page>, home: &str) -> Result<String> {
         startup: page
             .budget
             .as_ref()
-            .map(|it| startup::Startup::new(it, home, page.is_redacted))
-            .ok_or_else(|| missing(Part::Budget)),
+            .map(|it| startup::StartupView::new(it, home, page.is_redacted))
+            .ok_or_else(|| missing(PagePart::Budget)),
         recorded_startup: startup::recorded(profile, page.budget.is_none()),
-        plan: plan::Next::new(&page.plan, place),
+        plan: plan::NextCompactionView::new(&page.plan, place),
         tuning: page
             .tune
             .as_ref()
-            .map(|it| tuning::Advice::new(it, &profile.about, place))
-            .ok_or_else(|| missing(Part::Tune)),
-        audit: page.audit.as_ref().map(|it| audit::Findings::new(it, home)).ok_or_else(|| missing(Part::Audit)),
+            .map(|it| tuning::WindowAdviceView::new(it, &profile.about, place))
+            .ok_or_else(|| missing(PagePart::Tune)),
+        audit: page.audit.as_ref().map(|it| audit::Findings::new(it, home)).ok_or_else(|| missing(PagePart::Audit)),
         notices: notices(&document.notices, place),
         is_redacted: page.is_redacted,
         nonce: nonce((&data, &profile.about.title)),
@@ -128,23 +128,23 @@ fn title(page: &Page) -> String {
     if title.is_empty() || page.is_redacted { format!("A {} session", page.profile.about.agent.name()) } else { title }
 }
 
-impl Timeline {
+impl TimelineView {
     fn new(page: &Page) -> Self {
         let profile = &page.profile;
         let plot: Plot = timeline::timeline(profile);
         let peak = data::fullest_call(profile);
-        let call: Option<&Call> = profile.calls.get(peak);
+        let call: Option<&CallProfile> = profile.calls.get(peak);
         Self {
             finding: timeline::finding(profile),
             caption: timeline::caption(profile, &plot),
-            figure: Figure::new(plot, "Context at each call, stacked by category"),
+            figure: PageFigure::new(plot, "Context at each call, stacked by category"),
             chosen: format!("Call {} of {}", grouped(peak as u64 + 1), grouped(profile.calls.len() as u64)),
             held: call.map(|call| Share::largest_first(&call.categories)).unwrap_or_default(),
         }
     }
 }
 
-fn notices(notices: &[Notice], place: Place) -> Table {
+fn notices(notices: &[Notice], place: PathContext) -> Table {
     let columns = [Column::text("Notice"), Column::text("Code").minor()];
     Table::new("Skipped, assumed or unknown", columns).closed().rows(notices, |notice| {
         let line = notice.line.map(|line| format!("line {line}"));

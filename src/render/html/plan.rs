@@ -3,7 +3,7 @@
 use askama::Template;
 use askama::filters::HtmlSafe;
 
-use super::Place;
+use super::PathContext;
 use super::compactions::{constraints, survival};
 use super::widgets::{Paste, Share, class_of};
 use crate::model::Category;
@@ -20,7 +20,7 @@ pub(super) const OPENER: &str = "Opener";
 
 #[derive(Template)]
 #[template(path = "plan.html")]
-pub(super) struct Next<'a> {
+pub(super) struct NextCompactionView<'a> {
     plan: &'a Plan,
     bars: [(&'static str, Vec<Share>, String); 2],
     legend: Vec<Category>,
@@ -30,10 +30,10 @@ pub(super) struct Next<'a> {
     pub(super) further_texts: Vec<Paste>,
 }
 
-impl HtmlSafe for Next<'_> {}
+impl HtmlSafe for NextCompactionView<'_> {}
 
-impl<'a> Next<'a> {
-    pub(super) fn new(plan: &'a Plan, place: Place) -> Self {
+impl<'a> NextCompactionView<'a> {
+    pub(super) fn new(plan: &'a Plan, place: PathContext) -> Self {
         let (now, after) = (&plan.categories, &plan.after.categories);
         let longest = height(now).max(height(after));
         Self {

@@ -2,7 +2,7 @@
 
 use crate::render::terminal::Draw;
 use crate::render::terminal::screen::{DIM, Screen};
-use crate::report::page::{Page, Part};
+use crate::report::page::{Page, PagePart};
 
 impl Draw for Page {
     fn draw(&self, screen: &mut Screen) {
@@ -15,10 +15,10 @@ impl Draw for Page {
     }
 }
 
-fn name(part: Part) -> &'static str {
+fn name(part: PagePart) -> &'static str {
     match part {
-        Part::Budget => "startup load",
-        Part::Tune => "tuning",
-        Part::Audit => "audit",
+        PagePart::Budget => "startup load",
+        PagePart::Tune => "tuning",
+        PagePart::Audit => "audit",
     }
 }

@@ -8,10 +8,10 @@ use super::flame::Flame;
 use super::widgets::Prose;
 use super::{SCRIPT, STYLE, colour_rules, nonce, notices};
 use crate::model::Result;
-use crate::render::table::{Place, Table};
+use crate::render::table::{PathContext, Table};
 use crate::render::tables::review as tables;
 use crate::render::wording::review as say;
-use crate::report::Document;
+use crate::report::SealedReport;
 use crate::report::breakdown::Key;
 use crate::report::page::ReviewPage;
 
@@ -19,10 +19,10 @@ const LEVELS: &str = "Below the whole come the kinds of source, and then each fi
 
 #[derive(Template)]
 #[template(path = "review.html")]
-struct Html {
+struct ReviewHtml {
     title: &'static str,
     subject: String,
-    split: Option<Split>,
+    split: Option<SplitView>,
     finding: String,
     remarks: Vec<String>,
     changes: Changes,
@@ -39,15 +39,15 @@ struct Html {
     nonce: u64,
 }
 
-struct Split {
+struct SplitView {
     verdict: String,
     sides: Table,
     figures: Vec<Prose>,
 }
 
-pub(crate) fn review_page(document: &Document<ReviewPage>, home: &str) -> Result<String> {
+pub(crate) fn review_page(document: &SealedReport<ReviewPage>, home: &str) -> Result<String> {
     let ReviewPage { review, projects, days, sessions, spending, changes, is_redacted } = &document.report;
-    let place = Place { project: "", home };
+    let place = PathContext { project: "", home };
     let applied = review.applied.iter().flat_map(|own| [&own.message].into_iter().chain(&own.asked_for));
     let news = applied.map(ToString::to_string).chain(say::startup_news(review, usize::MAX, usize::MAX));
     let of_savings = review.synergy.iter().chain(&review.premise).map(ToString::to_string);
@@ -55,10 +55,10 @@ pub(crate) fn review_page(document: &Document<ReviewPage>, home: &str) -> Result
         say::proof(review).into_iter().chain(of_savings).chain(review.client_total.iter().map(say::client_total));
     let grouped = |key, groups| tables::groups(key, groups, &[], place);
     let labels = review.sources.iter().map(|source| &source.label).chain(sessions.iter().map(|session| &session.label));
-    let html = Html {
+    let html = ReviewHtml {
         title: "Your usage",
         subject: say::subject(review),
-        split: review.split.as_ref().map(|split| Split {
+        split: review.split.as_ref().map(|split| SplitView {
             verdict: say::verdict(split, review.period.this_year),
             sides: tables::split(split),
             figures: say::split_figures(split, usize::MAX).iter().map(|line| Prose::sentence(line)).collect(),

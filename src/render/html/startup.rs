@@ -5,18 +5,18 @@ use std::cmp::Reverse;
 use askama::Template;
 use askama::filters::HtmlSafe;
 
-use super::Place;
+use super::PathContext;
 use super::widgets::{Paste, Prose, Share};
 use crate::model::size::{percent, short};
 use crate::model::{Category, Split};
 use crate::render::chart::budget::{basis, finding, group, label};
 use crate::render::table::{Cell, Column, Table};
-use crate::report::budget::{Budget, Item, ItemLoad};
+use crate::report::budget::{Budget, BudgetItem, ItemLoad};
 use crate::report::profile::Profile;
 
 #[derive(Template)]
 #[template(path = "startup.html")]
-pub(super) struct Startup {
+pub(super) struct StartupView {
     finding: String,
     basis: String,
     shares: Vec<Share>,
@@ -25,11 +25,11 @@ pub(super) struct Startup {
     cuts: Vec<(String, Prose, Option<Paste>)>,
 }
 
-impl HtmlSafe for Startup {}
+impl HtmlSafe for StartupView {}
 
-impl Startup {
+impl StartupView {
     pub(super) fn new(budget: &Budget, home: &str, is_redacted: bool) -> Self {
-        let place = Place { project: &budget.project, home };
+        let place = PathContext { project: &budget.project, home };
         let cuts = budget.cuts.iter();
         Self {
             finding: finding(budget),
@@ -65,8 +65,8 @@ pub(super) fn recorded(profile: &Profile, is_open: bool) -> Table {
 }
 
 /// The items that load in this way, largest first.
-fn loading(budget: &Budget, load: ItemLoad) -> Vec<&Item> {
-    let mut items: Vec<&Item> = budget.items.iter().filter(|item| item.load == load).collect();
+fn loading(budget: &Budget, load: ItemLoad) -> Vec<&BudgetItem> {
+    let mut items: Vec<&BudgetItem> = budget.items.iter().filter(|item| item.load == load).collect();
     items.sort_by_key(|item| Reverse(item.tokens));
     items
 }
@@ -82,17 +82,17 @@ fn shares(budget: &Budget) -> Vec<Share> {
     shares
 }
 
-fn described(item: &Item, place: Place) -> Cell {
+fn described(item: &BudgetItem, place: PathContext) -> Cell {
     let import = item.imported_by.as_ref().map(|by| format!("Imported by {}, line {}", place.path(&by.path), by.line));
     let name = Cell::text(&label(item, |path| place.path(path)));
     name.plain_note(&import.unwrap_or_default()).note(item.reason.as_deref().unwrap_or(""))
 }
 
-fn size(item: &Item) -> Cell {
+fn size(item: &BudgetItem) -> Cell {
     Cell::known((!item.not_measured).then_some(item.tokens), |tokens| Cell::bar(tokens, Some(group(item.kind).0)))
 }
 
-fn at_startup(budget: &Budget, place: Place) -> Table {
+fn at_startup(budget: &Budget, place: PathContext) -> Table {
     let columns = [
         Column::text("Item"),
         Column::number("Tokens"),
@@ -107,7 +107,7 @@ fn at_startup(budget: &Budget, place: Place) -> Table {
     })
 }
 
-fn headings(budget: &Budget, place: Place) -> Table {
+fn headings(budget: &Budget, place: PathContext) -> Table {
     let files = loading(budget, ItemLoad::Startup);
     let mut sections: Vec<_> =
         files.iter().flat_map(|&item| item.sections.iter().map(move |part| (item, part))).collect();
@@ -124,12 +124,12 @@ fn headings(budget: &Budget, place: Place) -> Table {
     })
 }
 
-fn on_demand(budget: &Budget, place: Place) -> Table {
+fn on_demand(budget: &Budget, place: PathContext) -> Table {
     let table = Table::new("Loads on demand", [Column::text("Item"), Column::number("Tokens")]).closed();
     table.rows(loading(budget, ItemLoad::OnDemand), |item| [described(item, place), size(item)])
 }
 
-fn never(budget: &Budget, place: Place) -> Table {
+fn never(budget: &Budget, place: PathContext) -> Table {
     let table = Table::new("Never loads", [Column::text("Item"), Column::text("Kind").minor()]).closed();
     table.rows(loading(budget, ItemLoad::Never), |item| [described(item, place), Cell::text(item.kind.label())])
 }

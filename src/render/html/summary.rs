@@ -10,17 +10,17 @@ use crate::model::text::one_line;
 use crate::model::{Basis, Tokens, paths};
 use crate::render::chart::{height, plan::finding, whatif};
 use crate::report::page::Page;
-use crate::report::plan::{Action, Plan};
+use crate::report::plan::{AdvisedAction, Plan};
 use crate::report::profile::{About, Profile};
 
 const NAMED_PARTS: usize = 3;
 
 #[derive(Template)]
 #[template(path = "summary.html")]
-pub(super) struct Summary {
+pub(super) struct SummaryView {
     pub(super) facts: String,
     verdict: Prose,
-    step: Step,
+    step: NextStepView,
     best_saving: Option<String>,
     advice: Vec<(Prose, Option<Paste>)>,
     stats: Vec<Stat>,
@@ -32,9 +32,9 @@ pub(super) struct Summary {
     window: Prose,
 }
 
-impl HtmlSafe for Summary {}
+impl HtmlSafe for SummaryView {}
 
-struct Step {
+struct NextStepView {
     action: &'static str,
     reason: Prose,
     outlook: String,
@@ -42,7 +42,7 @@ struct Step {
     buttons: &'static [(&'static str, &'static str)],
 }
 
-impl Summary {
+impl SummaryView {
     pub(super) fn new(page: &Page) -> Self {
         let (profile, plan) = (&page.profile, &page.plan);
         let about = &profile.about;
@@ -52,7 +52,7 @@ impl Summary {
         Self {
             facts: facts(profile),
             verdict: Prose::sentence(&profile.diagnosis.verdict),
-            step: Step::new(plan, page.is_redacted),
+            step: NextStepView::new(plan, page.is_redacted),
             best_saving: page.changes.first().map(|change| whatif::about(&change.replay.saving)),
             advice: advice.map(|it| (Prose::sentence(&it.message), it.command.as_deref().map(Paste::line))).collect(),
             stats: stats(profile),
@@ -69,18 +69,18 @@ impl Summary {
     }
 }
 
-impl Step {
+impl NextStepView {
     fn new(plan: &Plan, is_redacted: bool) -> Self {
         const CHECKPOINT: (&str, &str) = ("Copy the checkpoint", super::plan::CHECKPOINT);
         const COMPACT: (&str, &str) = ("Copy the /compact line", super::plan::COMPACT);
         const OPENER: (&str, &str) = ("Copy the opener", super::plan::OPENER);
         let (action, buttons): (_, &[_]) = match plan.advice.action {
-            Action::Compact if plan.compact_instruction.is_none() => {
+            AdvisedAction::Compact if plan.compact_instruction.is_none() => {
                 ("Send the checkpoint, then type /compact", &[CHECKPOINT])
             }
-            Action::Compact => ("Send the checkpoint, then compact", &[CHECKPOINT, COMPACT]),
-            Action::Clear => ("Clear, and start again from the opener", &[OPENER]),
-            Action::CarryOn => ("Carry on", &[]),
+            AdvisedAction::Compact => ("Send the checkpoint, then compact", &[CHECKPOINT, COMPACT]),
+            AdvisedAction::Clear => ("Clear, and start again from the opener", &[OPENER]),
+            AdvisedAction::CarryOn => ("Carry on", &[]),
         };
         let reason = plan.advice.reason.trim_start_matches(&format!("{action}: "));
         Self {

@@ -10,7 +10,7 @@ use miniz_oxide::deflate::compress_to_vec_zlib;
 use super::widgets::{Prose, class_of, length};
 use crate::model::Category;
 use crate::model::size::grouped;
-use crate::render::table::{Cell, Column, Form, Table, Text, Tone};
+use crate::render::table::{Cell, CellForm, CellText, Column, Table, Tone};
 
 /// Further rows are packed, which keeps the page small however long the session.
 const MOST_ROWS: usize = 300;
@@ -18,7 +18,7 @@ const COMPRESSION_LEVEL: u8 = 4;
 
 impl fmt::Display for Table {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        Html { table: self, most_rows: self.most_rows.min(MOST_ROWS) }.fmt(out)
+        TableHtml { table: self, most_rows: self.most_rows.min(MOST_ROWS) }.fmt(out)
     }
 }
 
@@ -26,12 +26,12 @@ impl HtmlSafe for Table {}
 
 #[derive(Template)]
 #[template(path = "table.html")]
-struct Html<'a> {
+struct TableHtml<'a> {
     table: &'a Table,
     most_rows: usize,
 }
 
-impl Html<'_> {
+impl TableHtml<'_> {
     fn count(&self) -> String {
         grouped(self.table.rows.len() as u64).into()
     }
@@ -65,7 +65,7 @@ fn fill(category: &Option<Category>) -> String {
     category.map_or_else(|| "c-any".to_owned(), class_of)
 }
 
-impl Text {
+impl CellText {
     fn html(&self) -> Prose {
         if self.is_sentence { Prose::sentence(&self.words) } else { Prose::plain(&self.words) }
     }

@@ -3,34 +3,34 @@
 use askama::Template;
 use askama::filters::HtmlSafe;
 
-use super::Place;
-use super::widgets::{Figure, Paste, Prose};
+use super::PathContext;
+use super::widgets::{PageFigure, Paste, Prose};
 use crate::model::figure::{duration, plural};
 use crate::model::size::short;
 use crate::render::chart::tune::{baseline, caption, cost_curve, cost_title, finding, trade};
 use crate::render::chart::whatif::change_in_cost;
 use crate::render::table::{Cell, Column, Table};
 use crate::report::profile::About;
-use crate::report::tune::{Point, Tuning};
+use crate::report::tune::{CurvePoint, Tuning};
 
 const THRASHES: &str = " · compacts over and over";
 
 #[derive(Template)]
 #[template(path = "tuning.html")]
-pub(super) struct Advice {
+pub(super) struct WindowAdviceView {
     finding: String,
     sentences: Vec<Prose>,
     command: Option<Paste>,
     figure_title: &'static str,
-    figure: Figure,
+    figure: PageFigure,
     caption: String,
     tables: [Table; 2],
 }
 
-impl HtmlSafe for Advice {}
+impl HtmlSafe for WindowAdviceView {}
 
-impl Advice {
-    pub(super) fn new(tuning: &Tuning, session: &About, place: Place) -> Self {
+impl WindowAdviceView {
+    pub(super) fn new(tuning: &Tuning, session: &About, place: PathContext) -> Self {
         let advice = &tuning.recommendation;
         let observed = tuning.current.observed.as_ref().map(|observed| observed.message.as_str());
         let (sessions, calls) = (plural(tuning.sessions, "session"), plural(tuning.calls, "call"));
@@ -45,7 +45,7 @@ impl Advice {
             sentences: sentences.map(Prose::sentence).collect(),
             command: advice.command.as_deref().map(Paste::line),
             figure_title: cost_title(tuning),
-            figure: Figure::new(cost_curve(tuning), "Cost under each auto-compact window"),
+            figure: PageFigure::new(cost_curve(tuning), "Cost under each auto-compact window"),
             caption: format!("{} {}", trade(tuning), caption(tuning)),
             tables: [windows(tuning), losses(tuning, place)],
         }
@@ -89,7 +89,7 @@ fn windows(tuning: &Tuning) -> Table {
     })
 }
 
-fn window(tuning: &Tuning, point: &Point) -> Cell {
+fn window(tuning: &Tuning, point: &CurvePoint) -> Cell {
     let remarks = [
         (point.window == tuning.current.window, " · current"),
         (Some(point.window) == tuning.recommendation.window, " · recommended"),
@@ -100,7 +100,7 @@ fn window(tuning: &Tuning, point: &Point) -> Cell {
         .marked_if(!remarks.is_empty() && remarks != THRASHES)
 }
 
-fn losses(tuning: &Tuning, place: Place) -> Table {
+fn losses(tuning: &Tuning, place: PathContext) -> Table {
     let columns = [
         Column::text("Fate"),
         Column::text("What"),

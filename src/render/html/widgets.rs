@@ -153,14 +153,14 @@ impl Share {
 /// A plot whose shapes stretch with the page, and whose labels are HTML, so that they stay legible on a phone.
 #[derive(Template)]
 #[template(path = "figure.html")]
-pub(super) struct Figure {
+pub(super) struct PageFigure {
     plot: Plot,
     description: &'static str,
 }
 
-impl HtmlSafe for Figure {}
+impl HtmlSafe for PageFigure {}
 
-impl Figure {
+impl PageFigure {
     /// The side of the square that the shapes are drawn in.
     const SIDE: f64 = 4000.0;
 

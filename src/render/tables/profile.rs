@@ -7,21 +7,21 @@ use std::ops::Bound;
 use crate::model::Category;
 use crate::model::figure::duration;
 use crate::model::text::cut_end;
-use crate::render::table::{Cell, Column, Place, Table};
+use crate::render::table::{Cell, Column, PathContext, Table};
 use crate::render::wording::session::rebuild_cause;
-use crate::report::profile::{CommandGroup, Item, Profile, Totals};
+use crate::report::profile::{CommandGroup, ItemProfile, Profile, ProfileTotals};
 
 /// So much of a command is shown from where it first differs from another with the same start.
 const DIFFERENCE_COLUMNS: usize = 60;
 
-pub(in crate::render) fn all(profile: &Profile, place: Place) -> Vec<Table> {
+pub(in crate::render) fn all(profile: &Profile, place: PathContext) -> Vec<Table> {
     let [requests, files, commands, reminders] = groups(profile, place, usize::MAX);
     let further = [files, commands, reminders, subagents(profile), rebuilds(profile), unloaded_rules(profile, place)];
     [requests, items(profile)].into_iter().chain(further.map(Table::closed)).collect()
 }
 
 /// The `most` largest by request, by file, by command and by reminder.
-pub(in crate::render) fn groups(profile: &Profile, place: Place, most: usize) -> [Table; 4] {
+pub(in crate::render) fn groups(profile: &Profile, place: PathContext, most: usize) -> [Table; 4] {
     let named = |title, subject, all: &[CommandGroup], category| {
         Table::new(title, group_columns(subject))
             .rows(all.iter().take(most), |own| group(Cell::text(&own.name), own.totals, category))
@@ -68,7 +68,7 @@ fn items(profile: &Profile) -> Table {
 }
 
 /// Commands often start alike, so a label also shows where its command parts from the one that is most like it.
-fn item_name(item: &Item, commands: &BTreeSet<&str>) -> Cell {
+fn item_name(item: &ItemProfile, commands: &BTreeSet<&str>) -> Cell {
     let Some(command) = item.command.as_deref() else { return Cell::text(&item.label) };
     let before = commands.range::<str, _>((Bound::Unbounded, Bound::Excluded(command))).next_back();
     let after = commands.range::<str, _>((Bound::Excluded(command), Bound::Unbounded)).next();
@@ -117,7 +117,7 @@ fn group_columns(subject: &'static str) -> [Column; 4] {
     ]
 }
 
-fn group(name: Cell, totals: Totals, category: Option<Category>) -> [Cell; 4] {
+fn group(name: Cell, totals: ProfileTotals, category: Option<Category>) -> [Cell; 4] {
     [
         name,
         Cell::bar(totals.tokens, category),
@@ -168,7 +168,7 @@ fn rebuilds(profile: &Profile) -> Table {
     })
 }
 
-fn unloaded_rules(profile: &Profile, place: Place) -> Table {
+fn unloaded_rules(profile: &Profile, place: PathContext) -> Table {
     let columns = [Column::text("Rule"), Column::number("Files edited under it")];
     Table::new("Rules that never loaded", columns).rows(&profile.rules_never_loaded, |rule| {
         [Cell::text(&place.path(&rule.path)).note(&rule.reason), Cell::count(rule.edited_files)]

@@ -3,9 +3,9 @@
 use crate::model::Tokens;
 use crate::model::figure::plural;
 use crate::model::size::{grouped, short_signed};
-use crate::render::table::{Cell, Column, Form, Place, Table, Tone};
+use crate::render::table::{Cell, CellForm, Column, PathContext, Table, Tone};
 use crate::report::breakdown::{Group, Key};
-use crate::report::review::{Review, Side, Split};
+use crate::report::review::{PeriodSplit, Review, Side};
 
 const TITLES: [&str; 10] = [
     "By project",
@@ -20,7 +20,7 @@ const TITLES: [&str; 10] = [
     "By store",
 ];
 
-pub(in crate::render) fn sources(review: &Review, place: Place) -> Table {
+pub(in crate::render) fn sources(review: &Review, place: PathContext) -> Table {
     let columns = [
         Column::text("Source"),
         Column::text("Chiefly").minor(),
@@ -48,7 +48,7 @@ pub(in crate::render) fn subagents(review: &Review) -> Table {
 }
 
 /// Each group with those inside it below. `most` has the number of rows for each level, and one more row sums the rest.
-pub(in crate::render) fn groups(key: Key, groups: &[Group], most: &[usize], place: Place) -> Table {
+pub(in crate::render) fn groups(key: Key, groups: &[Group], most: &[usize], place: PathContext) -> Table {
     let columns =
         [Column::text("Name"), Column::number("Share"), Column::number("Cost"), Column::number("Tokens sent").minor()];
     let mut rows = Vec::new();
@@ -56,7 +56,7 @@ pub(in crate::render) fn groups(key: Key, groups: &[Group], most: &[usize], plac
     Table::new(TITLES[key as usize], columns).rows(rows, |row| row)
 }
 
-fn add_rows(rows: &mut Vec<[Cell; 4]>, groups: &[Group], most: &[usize], depth: usize, place: Place) {
+fn add_rows(rows: &mut Vec<[Cell; 4]>, groups: &[Group], most: &[usize], depth: usize, place: PathContext) {
     let usual = most.get(depth).copied().unwrap_or(usize::MAX);
     let (shown, rest) = groups.split_at(if groups.len() - usual.min(groups.len()) > 1 { usual } else { groups.len() });
     let row = |name: Cell, groups: &[Group]| {
@@ -64,7 +64,7 @@ fn add_rows(rows: &mut Vec<[Cell; 4]>, groups: &[Group], most: &[usize], depth: 
         let indented = format!("{}{}", "  ".repeat(depth), name.text.words);
         [
             name.briefly(indented),
-            Cell { form: Form::Bar(None), ..Cell::share(share) },
+            Cell { form: CellForm::Bar(None), ..Cell::share(share) },
             Cell::cost(groups.iter().map(|group| group.cost).sum()),
             sent(groups.iter().map(|group| group.tokens).sum()),
         ]
@@ -96,7 +96,7 @@ pub(in crate::render) fn backtest(review: &Review) -> Table {
     })
 }
 
-pub(in crate::render) fn split(split: &Split) -> Table {
+pub(in crate::render) fn split(split: &PeriodSplit) -> Table {
     let columns = [
         Column::text("Side"),
         Column::number("Sessions"),
@@ -114,7 +114,7 @@ pub(in crate::render) fn split(split: &Split) -> Table {
     Table::new("Both sides", columns).rows([("Before", &split.before), ("After", &split.after)], row)
 }
 
-fn name(label: &str, place: Place) -> Cell {
+fn name(label: &str, place: PathContext) -> Cell {
     Cell::text(&place.path(label).replace('`', ""))
 }
 

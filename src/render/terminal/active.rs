@@ -1,7 +1,7 @@
 //! The sessions of the last day on a terminal.
 
 use super::Draw;
-use super::screen::{BOLD, Cell, DIM, PLAIN, Screen};
+use super::screen::{BOLD, DIM, PLAIN, Screen, ScreenCell};
 use crate::agents::locate::short_id;
 use crate::model::figure::plural;
 use crate::model::paths;
@@ -25,25 +25,25 @@ impl Draw for ActiveSessions {
 }
 
 /// Two lines, since a title and a folder do not fit on one beside the figures.
-fn lines(session: &ActiveSession) -> [Vec<Cell>; 2] {
+fn lines(session: &ActiveSession) -> [Vec<ScreenCell>; 2] {
     let state = &session.state;
     let indent = if state.lead.is_some() { "└ " } else { "" };
-    let name = Cell::text(format!("{indent}{}", session.title.as_deref().unwrap_or("(untitled)")));
+    let name = ScreenCell::text(format!("{indent}{}", session.title.as_deref().unwrap_or("(untitled)")));
     let cache = state.cache_clock.as_ref().map_or("cache cold".to_owned(), |clock| format!("cache until {clock}"));
     let (fullness, left) = match state.current_tokens.zip(state.left_tokens) {
         Some((tokens, left)) => {
             let (style, bar) = gauge_bar(tokens, state.end_tokens);
             let sizes = format!("{}/{}", short(tokens), short(state.end_tokens));
-            (Cell::left(format!("{bar} {sizes}")).styled(style), format!("{} left", short(left)))
+            (ScreenCell::left(format!("{bar} {sizes}")).styled(style), format!("{} left", short(left)))
         }
-        None => (Cell::left("size unknown").styled(PLAIN), String::new()),
+        None => (ScreenCell::left("size unknown").styled(PLAIN), String::new()),
     };
     let folder = session.project.as_deref().map(paths::file_name);
     let about: Vec<&str> = [short_id(&session.id)].into_iter().chain(folder).chain(kind_of(state.kind)).collect();
     let about = format!("{}{}", if indent.is_empty() { "" } else { "  " }, about.join(" · "));
     [
-        vec![fullness, Cell::right(left), name],
-        vec![Cell::left(cache).styled(DIM), Cell::left(""), Cell::text(about).styled(DIM)],
+        vec![fullness, ScreenCell::right(left), name],
+        vec![ScreenCell::left(cache).styled(DIM), ScreenCell::left(""), ScreenCell::text(about).styled(DIM)],
     ]
 }
 

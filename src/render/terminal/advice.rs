@@ -1,6 +1,6 @@
 //! The changes that a review advises, their backtest, and what `--apply` wrote.
 
-use super::screen::{BOLD, COMMAND, Cell, DIM, GOOD, PLAIN, Screen, WARNING};
+use super::screen::{BOLD, COMMAND, DIM, GOOD, PLAIN, Screen, ScreenCell, WARNING};
 use super::session::{listed, to_type};
 use crate::model::figure::{fraction, plural};
 use crate::model::text::shell_word;
@@ -57,8 +57,8 @@ fn draw_change(screen: &mut Screen, label: &str, change: &Proposal, detail: Deta
         (Some(remark), _) => format!("{}: {remark}", change.title),
         (None, _) => change.title.to_string(),
     };
-    let saving = Cell::left(format!("{:>5}", change_in_cost(change.saving.saving))).styled(GOOD);
-    screen.table(1, &[vec![Cell::left(format!("{label:>2}")).styled(DIM), saving, Cell::wrapped(text)]]);
+    let saving = ScreenCell::left(format!("{:>5}", change_in_cost(change.saving.saving))).styled(GOOD);
+    screen.table(1, &[vec![ScreenCell::left(format!("{label:>2}")).styled(DIM), saving, ScreenCell::wrapped(text)]]);
     if !change.turns_off.is_empty() {
         let most = if detail == Detail::Whole { usize::MAX } else { USUAL_NAMES };
         screen.paragraph(UNDER_TITLE, DIM, &listed(change.turns_off.iter().map(ToString::to_string), most));

@@ -4,12 +4,12 @@ use anstyle::Style;
 use unicode_width::UnicodeWidthStr;
 
 use super::Draw;
-use super::screen::{BAD, BOLD, COMMAND, Cell, DIM, GOOD, PLAIN, Screen, WARNING};
+use super::screen::{BAD, BOLD, COMMAND, DIM, GOOD, PLAIN, Screen, ScreenCell, WARNING};
 use crate::model::figure::plural;
 use crate::model::size;
 use crate::model::text::{cut_end, cut_start};
 use crate::report::audit::{
-    Audit, Explanation, Explanations, Finding, FixSafety, Memory, Quiz, QuizItem, Severity, Snippet,
+    Audit, Explanation, Explanations, Finding, FixSafety, MemorySummary, Quiz, QuizItem, Severity, Snippet,
 };
 
 /// From this many findings on, a table of the rules comes first.
@@ -101,8 +101,8 @@ fn draw_fixed(fixed: &[Finding], project: &str, screen: &mut Screen) {
     let shown = screen.rows(FEWEST_FOR_A_TABLE * 2).min(fixed.len());
     let row = |finding: &Finding| {
         vec![
-            Cell::left(finding.rule.to_string()),
-            Cell::path(format!("{}:{}", screen.short_path(&finding.path, project), finding.line)),
+            ScreenCell::left(finding.rule.to_string()),
+            ScreenCell::path(format!("{}:{}", screen.short_path(&finding.path, project), finding.line)),
         ]
     };
     let rows: Vec<_> = fixed[..shown].iter().map(row).collect();
@@ -113,7 +113,7 @@ fn draw_fixed(fixed: &[Finding], project: &str, screen: &mut Screen) {
     screen.blank();
 }
 
-fn memory_line(memory: &Memory) -> String {
+fn memory_line(memory: &MemorySummary) -> String {
     let types: Vec<String> = memory.types.iter().map(|kind| format!("{} {}", kind.notes, kind.name)).collect();
     let types = if types.is_empty() { String::new() } else { format!(" ({})", types.join(", ")) };
     let (lines, limit) = (memory.index_lines, memory.index_line_limit);
@@ -128,15 +128,15 @@ fn style_of(severity: Severity) -> Style {
     }
 }
 
-fn overview_row(group: &[&Finding]) -> Vec<Cell> {
+fn overview_row(group: &[&Finding]) -> Vec<ScreenCell> {
     let (rule, level) = (group[0].rule, group[0].severity);
     let tokens = group.iter().filter_map(|finding| finding.tokens).reduce(|sum, tokens| sum + tokens);
     let stake = tokens.map(|tokens| format!("{} tokens at stake", size::short(tokens))).unwrap_or_default();
     vec![
-        Cell::right(group.len().to_string()),
-        Cell::left(level.label()).styled(style_of(level)),
-        Cell::left(rule.to_string()),
-        Cell::right(stake).styled(DIM),
+        ScreenCell::right(group.len().to_string()),
+        ScreenCell::left(level.label()).styled(style_of(level)),
+        ScreenCell::left(rule.to_string()),
+        ScreenCell::right(stake).styled(DIM),
     ]
 }
 
@@ -191,8 +191,8 @@ fn draw_finding(finding: &Finding, project: &str, screen: &mut Screen) {
     screen.table(
         gutter + 1,
         &[vec![
-            Cell::left(format!("{}:", finding.remedy.label())).styled(BOLD),
-            Cell::wrapped(format!("{}{}", finding.help, flag)),
+            ScreenCell::left(format!("{}:", finding.remedy.label())).styled(BOLD),
+            ScreenCell::wrapped(format!("{}{}", finding.help, flag)),
         ]],
     );
 }
@@ -216,7 +216,7 @@ fn draw_quiz(quiz: &Quiz, project: &str, screen: &mut Screen) {
     let draw_item = |label: String, item: &QuizItem, screen: &mut Screen| {
         let place = format!("{}:{}", screen.short_path(&item.path, project), item.line);
         screen.blank();
-        screen.table(0, &[vec![Cell::left(&label), Cell::wrapped(&item.prompt).styled(COMMAND)]]);
+        screen.table(0, &[vec![ScreenCell::left(&label), ScreenCell::wrapped(&item.prompt).styled(COMMAND)]]);
         screen.paragraph(label.len() + 2, PLAIN, &format!("Expect: {}", item.answer));
         screen.verbatim(label.len() + 2, DIM, &place);
     };
@@ -235,8 +235,8 @@ impl Draw for Explanations {
             return draw_page(only, screen);
         }
         let row = |page: &Explanation| {
-            let level = Cell::left(page.severity.label()).styled(style_of(page.severity));
-            vec![Cell::left(page.rule.to_string()).styled(BOLD), level, Cell::wrapped(page.summary)]
+            let level = ScreenCell::left(page.severity.label()).styled(style_of(page.severity));
+            vec![ScreenCell::left(page.rule.to_string()).styled(BOLD), level, ScreenCell::wrapped(page.summary)]
         };
         screen.table(0, &self.rules.iter().map(row).collect::<Vec<_>>());
         screen.blank();
@@ -261,6 +261,6 @@ fn draw_page(page: &Explanation, screen: &mut Screen) {
         ("Some files", format!("\"docs/**\" = [\"{}\"] under [audit.per_file_ignores]", page.rule)),
         ("Everywhere", format!("ignore = [\"{}\"] under [audit]", page.rule)),
     ];
-    screen.table(2, &ways.map(|(scope, way)| vec![Cell::left(scope), Cell::wrapped(way)]));
+    screen.table(2, &ways.map(|(scope, way)| vec![ScreenCell::left(scope), ScreenCell::wrapped(way)]));
     screen.paragraph(2, DIM, "The last two go in ctxplan.toml.");
 }

@@ -1,7 +1,7 @@
 //! `ctxplan count` as text.
 
 use super::Draw;
-use super::screen::{BOLD, Cell, Screen};
+use super::screen::{BOLD, Screen, ScreenCell};
 use crate::model::figure::plural;
 use crate::model::{Tokenizer, Tokens, size};
 use crate::report::count::{Count, CountedFile};
@@ -29,7 +29,7 @@ impl Draw for Count {
                 path => screen.short_path(path, &self.project),
             };
             let share = size::percent(file.tokens, self.total);
-            vec![Cell::right(size::grouped(file.tokens)), Cell::right(share), Cell::path(name)]
+            vec![ScreenCell::right(size::grouped(file.tokens)), ScreenCell::right(share), ScreenCell::path(name)]
         };
         let rows: Vec<_> = self.files.iter().map(row).collect();
         screen.table(2, &rows);

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use super::Draw;
-use super::screen::{BOLD, COMMAND, Cell, DIM, PLAIN, Screen, WARNING, bar};
+use super::screen::{BOLD, COMMAND, DIM, PLAIN, Screen, ScreenCell, WARNING, bar};
 use super::session::{self, listed, name_of, tagged};
 use crate::model::figure::{duration, plural};
 use crate::model::message::quoted;
@@ -22,9 +22,9 @@ impl Draw for Overview {
         screen.paragraph(0, BOLD, &format!("{} · {}", paths::file_name(&self.project), self.startup.model_name));
         screen.blank();
         let mut rows = step_rows("Next", &self.next_step);
-        rows.push(vec![Cell::left("")]);
+        rows.push(vec![ScreenCell::left("")]);
         rows.extend(self.startup_rows(screen));
-        rows.push(vec![Cell::left("")]);
+        rows.push(vec![ScreenCell::left("")]);
         match &self.latest_session {
             Some(latest) => rows.extend(session_rows(latest, self.startup.window, screen)),
             None => rows.push(tagged("Session", BOLD, "none in this folder yet; ctxplan demo shows one")),
@@ -32,24 +32,24 @@ impl Draw for Overview {
         rows.extend(self.other_sessions(screen));
         if let Some(change) = self.best_change.as_ref().filter(|_| self.next_step.saving.is_none()) {
             let saving = format!("{} Over your recent sessions that saves {}.", change.message, about(&change.saving));
-            rows.extend([vec![Cell::left("")], tagged("Saving", BOLD, saving)]);
-            rows.push(vec![Cell::left(""), Cell::left("ctxplan review").styled(COMMAND)]);
+            rows.extend([vec![ScreenCell::left("")], tagged("Saving", BOLD, saving)]);
+            rows.push(vec![ScreenCell::left(""), ScreenCell::left("ctxplan review").styled(COMMAND)]);
         }
         if let Some(step) = &self.missing_hook {
-            rows.push(vec![Cell::left("")]);
+            rows.push(vec![ScreenCell::left("")]);
             rows.extend(step_rows("Hooks", step));
         }
         screen.table(0, &rows);
     }
 }
 
-fn step_rows(tag: &str, step: &Advice) -> Vec<Vec<Cell>> {
-    let command = step.command.iter().map(|line| vec![Cell::left(""), Cell::left(line).styled(COMMAND)]);
+fn step_rows(tag: &str, step: &Advice) -> Vec<Vec<ScreenCell>> {
+    let command = step.command.iter().map(|line| vec![ScreenCell::left(""), ScreenCell::left(line).styled(COMMAND)]);
     [tagged(tag, BOLD, &step.message)].into_iter().chain(command).collect()
 }
 
 impl Overview {
-    fn other_sessions(&self, screen: &Screen) -> Vec<Vec<Cell>> {
+    fn other_sessions(&self, screen: &Screen) -> Vec<Vec<ScreenCell>> {
         let shown = self.latest_session.as_ref().map(|latest| &latest.about.session);
         let describe = |session: &ActiveSession| {
             let left = session.state.left_tokens.map(|left| format!(" ({} left)", short(left))).unwrap_or_default();
@@ -60,11 +60,11 @@ impl Overview {
         if others.is_empty() {
             return Vec::new();
         }
-        let command = vec![Cell::left(""), Cell::left("ctxplan sessions --active").styled(COMMAND)];
-        vec![vec![Cell::left("")], tagged("Also live", BOLD, others), command]
+        let command = vec![ScreenCell::left(""), ScreenCell::left("ctxplan sessions --active").styled(COMMAND)];
+        vec![vec![ScreenCell::left("")], tagged("Also live", BOLD, others), command]
     }
 
-    fn startup_rows(&self, screen: &Screen) -> Vec<Vec<Cell>> {
+    fn startup_rows(&self, screen: &Screen) -> Vec<Vec<ScreenCell>> {
         let load = &self.startup;
         let (total, share, window) = (short(load.total), percent(load.total, load.window), short(load.window));
         let sums =
@@ -85,7 +85,7 @@ impl Overview {
     }
 }
 
-fn session_rows(latest: &SessionState, new_window: Tokens, screen: &Screen) -> Vec<Vec<Cell>> {
+fn session_rows(latest: &SessionState, new_window: Tokens, screen: &Screen) -> Vec<Vec<ScreenCell>> {
     let about = &latest.about;
 
     let idle = latest.idle_seconds.map(|seconds| format!("{} ago", duration(seconds)));
@@ -106,7 +106,7 @@ fn session_rows(latest: &SessionState, new_window: Tokens, screen: &Screen) -> V
 
     let mut rows = vec![
         tagged("Session", BOLD, facts.join(" · ")),
-        vec![Cell::left(""), Cell::left(gauge).styled(session::urgency(about))],
+        vec![ScreenCell::left(""), ScreenCell::left(gauge).styled(session::urgency(about))],
         tagged("", PLAIN, session::fullness(about)),
         aside(listed(largest, usize::MAX)),
     ];
@@ -124,6 +124,6 @@ fn session_rows(latest: &SessionState, new_window: Tokens, screen: &Screen) -> V
     rows
 }
 
-fn aside(text: String) -> Vec<Cell> {
-    vec![Cell::left(""), Cell::wrapped(text).styled(DIM)]
+fn aside(text: String) -> Vec<ScreenCell> {
+    vec![ScreenCell::left(""), ScreenCell::wrapped(text).styled(DIM)]
 }

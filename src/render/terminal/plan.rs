@@ -1,14 +1,14 @@
 //! `plan` on a terminal.
 
 use super::Draw;
-use super::screen::{BOLD, COMMAND, Cell, DIM, GOOD, PLAIN, Screen, WARNING};
+use super::screen::{BOLD, COMMAND, DIM, GOOD, PLAIN, Screen, ScreenCell, WARNING};
 use super::session::{self, listed, name_of, size_of, style_of, tagged};
 use crate::model::Fate;
 use crate::model::figure::dollars;
 use crate::model::figure::{address, duration, plural};
 use crate::model::message::quoted;
 use crate::model::size::short;
-use crate::report::plan::{Action, HOW_TO_PASTE, Plan, PromptKind};
+use crate::report::plan::{AdvisedAction, HOW_TO_PASTE, Plan, PromptKind};
 use crate::report::profile::Constraint;
 use crate::report::profile::{Survival, SurvivalKind};
 
@@ -50,21 +50,23 @@ impl Plan {
         screen.paragraph(2, DIM, &parts.join(", "));
     }
 
-    fn losses(&self, screen: &Screen) -> Vec<Vec<Cell>> {
+    fn losses(&self, screen: &Screen) -> Vec<Vec<ScreenCell>> {
         let losses: Vec<&Survival> = self.survival.iter().filter(|row| row.is_loss()).collect();
         let (shown, others) = losses.split_at(screen.rows(LISTED_LOSSES).min(losses.len()));
         let mut rows = Vec::new();
         for row in shown {
             let tag = row.fate.label().to_uppercase() + if row.is_uncertain { "?" } else { "" };
             let name = format!("{} ({})", name_of(screen, row, &self.about.project), size_of(row));
-            rows.push(vec![Cell::left(tag).styled(style_of(row.fate)), Cell::path(name).styled(BOLD)]);
+            rows.push(vec![ScreenCell::left(tag).styled(style_of(row.fate)), ScreenCell::path(name).styled(BOLD)]);
             rows.push(tagged("", PLAIN, &row.reason));
             let lost = row.cut.iter().flat_map(|cut| cut.lost.iter().skip(1)).filter(|_| screen.is_verbose);
             rows.extend(
                 lost.map(|line| tagged("", PLAIN, format!("{} is on line {}", quoted(&line.text, 100), line.line))),
             );
             rows.extend(
-                row.fix.iter().map(|fix| vec![Cell::left(""), Cell::wrapped(format!("fix: {fix}")).styled(DIM)]),
+                row.fix
+                    .iter()
+                    .map(|fix| vec![ScreenCell::left(""), ScreenCell::wrapped(format!("fix: {fix}")).styled(DIM)]),
             );
         }
         if !others.is_empty() {
@@ -75,7 +77,7 @@ impl Plan {
         rows
     }
 
-    fn remains(&self, screen: &Screen) -> Vec<Vec<Cell>> {
+    fn remains(&self, screen: &Screen) -> Vec<Vec<ScreenCell>> {
         let names = |wanted: &dyn Fn(&Survival) -> bool| -> Vec<String> {
             let doubt = |row: &Survival| if row.is_uncertain { " (?)" } else { "" };
             self.survival
@@ -135,9 +137,9 @@ impl Plan {
 
     fn draw_bare_command(&self, screen: &mut Screen) {
         let (lead, command) = match self.advice.action {
-            Action::Compact => ("Send the checkpoint first (--print checkpoint), then type:", "/compact"),
-            Action::CarryOn => ("When you do, send the checkpoint (--print checkpoint), then type:", "/compact"),
-            Action::Clear => ("Copy the opener (--print opener), and send it after:", "/clear"),
+            AdvisedAction::Compact => ("Send the checkpoint first (--print checkpoint), then type:", "/compact"),
+            AdvisedAction::CarryOn => ("When you do, send the checkpoint (--print checkpoint), then type:", "/compact"),
+            AdvisedAction::Clear => ("Copy the opener (--print opener), and send it after:", "/clear"),
         };
         screen.paragraph(0, PLAIN, lead);
         screen.verbatim(2, COMMAND, command);
@@ -155,21 +157,21 @@ impl Plan {
         screen.blank();
         let Some(compact_line) = &self.compact_instruction else { return self.draw_bare_command(screen) };
         let (lead, line) = match self.advice.action {
-            Action::Compact => {
+            AdvisedAction::Compact => {
                 ("Send the checkpoint first (--print checkpoint), then this line.", compact_line.as_str())
             }
-            Action::CarryOn => {
+            AdvisedAction::CarryOn => {
                 ("When you do, send the checkpoint (--print checkpoint), then this line.", compact_line.as_str())
             }
-            Action::Clear => ("Copy the opener (--print opener), and send it after:", "/clear"),
+            AdvisedAction::Clear => ("Copy the opener (--print opener), and send it after:", "/clear"),
         };
         screen.paragraph(0, PLAIN, lead);
-        if self.advice.action != Action::Clear {
+        if self.advice.action != AdvisedAction::Clear {
             screen.paragraph(0, PLAIN, HOW_TO_PASTE);
         }
         screen.blank();
         screen.verbatim(0, COMMAND, line);
-        if self.advice.action == Action::Clear {
+        if self.advice.action == AdvisedAction::Clear {
             screen.blank();
             screen.paragraph(0, PLAIN, &format!("Or stay in this session, with this line. {HOW_TO_PASTE}"));
             screen.blank();

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use super::Draw;
-use super::screen::{BAD, BOLD, Cell, DIM, GOOD, PLAIN, Screen, WARNING, bar, colour_of, sparkline};
+use super::screen::{BAD, BOLD, DIM, GOOD, PLAIN, Screen, ScreenCell, WARNING, bar, colour_of, sparkline};
 use super::session::{self, listed, name_of, size_of, style_of, tagged};
 use crate::model::figure::dollars;
 use crate::model::figure::{duration, plural};
@@ -12,7 +12,7 @@ use crate::model::size::{percent, short, short_signed};
 use crate::model::{Basis, Category, Fate, Split, Tokens};
 use crate::render::tables;
 use crate::render::wording::session::{blind_edit, kind_of, rebuild_cause, remark_on};
-use crate::report::profile::{AllProfiles, Compaction, Profile, Subagent, Survival, SurvivalKind};
+use crate::report::profile::{AllProfiles, CompactionProfile, Profile, SubagentProfile, Survival, SurvivalKind};
 
 const CATEGORY_ROWS: usize = 6;
 const GROUP_ROWS: usize = 3;
@@ -60,10 +60,10 @@ fn categories(screen: &mut Screen, split: &Split, usual: usize) {
         let share = percent(tokens.unsigned_abs(), total);
         let share = if tokens < 0 && !share.starts_with('<') { format!("-{share}") } else { share.into() };
         vec![
-            Cell::left(label),
-            Cell::right(short_signed(tokens)),
-            Cell::right(share).styled(DIM),
-            Cell::text(bar(Tokens::from_signed(tokens), largest, BAR_COLUMNS)).styled(style),
+            ScreenCell::left(label),
+            ScreenCell::right(short_signed(tokens)),
+            ScreenCell::right(share).styled(DIM),
+            ScreenCell::text(bar(Tokens::from_signed(tokens), largest, BAR_COLUMNS)).styled(style),
         ]
     };
     let mut rows: Vec<_> =
@@ -80,7 +80,7 @@ impl Profile {
         let contexts: Vec<Tokens> = self.calls.iter().map(|call| call.context_tokens).collect();
         let caption = format!("{}, peak {}", plural(contexts.len(), "call"), short(self.peak_tokens));
         let line = sparkline(&contexts, self.peak_tokens, screen.width.saturating_sub(caption.len() + 4).min(56));
-        screen.table(2, &[vec![Cell::left(line), Cell::text(caption).styled(DIM)]]);
+        screen.table(2, &[vec![ScreenCell::left(line), ScreenCell::text(caption).styled(DIM)]]);
     }
 
     fn draw_groups(&self, screen: &mut Screen) {
@@ -94,7 +94,7 @@ impl Profile {
         screen.shared_tables(&groups);
     }
 
-    fn draw_compaction(&self, screen: &mut Screen, past: &Compaction) {
+    fn draw_compaction(&self, screen: &mut Screen, past: &CompactionProfile) {
         let trigger = kind_of(past.cause);
         let after = past.context_after.map_or_else(|| "no call since".to_owned(), |tokens| short(tokens).into());
         let wait =
@@ -226,7 +226,7 @@ impl Profile {
                 BOLD,
                 format!("{count} kept {kept_out} out of this window, and added {} to it", short(returned)),
             ));
-            let mut agents: Vec<&Subagent> =
+            let mut agents: Vec<&SubagentProfile> =
                 self.subagents.iter().filter(|agent| screen.is_verbose || agent.calls.is_some()).collect();
             agents.sort_by(|one, other| other.cost.unwrap_or(0.0).total_cmp(&one.cost.unwrap_or(0.0)));
             let shown = agents.into_iter().take(screen.rows(GROUP_ROWS));
@@ -252,7 +252,7 @@ impl Profile {
     }
 }
 
-fn subagent(agent: &Subagent, screen: &Screen) -> String {
+fn subagent(agent: &SubagentProfile, screen: &Screen) -> String {
     let kind = agent.agent_type.as_ref().map(|kind| format!("{kind} ")).unwrap_or_default();
     let figures = [
         agent.cost.map(|cost| dollars(cost).into()),
@@ -280,9 +280,9 @@ impl Draw for AllProfiles {
         categories(screen, &self.categories, 9);
         let mut rows = vec![
             ["Largest items", ""]
-                .map(|name| Cell::left(name).styled(BOLD))
+                .map(|name| ScreenCell::left(name).styled(BOLD))
                 .into_iter()
-                .chain(["added", "times", "sessions", "cost"].map(|name| Cell::right(name).styled(DIM)))
+                .chain(["added", "times", "sessions", "cost"].map(|name| ScreenCell::right(name).styled(DIM)))
                 .collect(),
         ];
         rows.extend(self.items.iter().take(screen.rows(10)).map(|item| {
@@ -292,9 +292,9 @@ impl Draw for AllProfiles {
                 item.sessions.to_string(),
                 item.cost.map(dollars).unwrap_or_default().into(),
             ];
-            [Cell::text(format!("  {}", item.label)), Cell::left(item.category.label()).styled(DIM)]
+            [ScreenCell::text(format!("  {}", item.label)), ScreenCell::left(item.category.label()).styled(DIM)]
                 .into_iter()
-                .chain(figures.map(Cell::right))
+                .chain(figures.map(ScreenCell::right))
                 .collect::<Vec<_>>()
         }));
         screen.blank();

@@ -1,7 +1,7 @@
 //! `recall` on a terminal, where the reader may be the user or the model.
 
 use super::Draw;
-use super::screen::{BOLD, COMMAND, Cell, DIM, PLAIN, Screen, WARNING};
+use super::screen::{BOLD, COMMAND, DIM, PLAIN, Screen, ScreenCell, WARNING};
 use crate::model::figure::{address, plural};
 use crate::model::message::quoted;
 use crate::model::paths;
@@ -77,16 +77,16 @@ impl Recall {
             let (earlier, style) = (self.earlier_session(excerpt), if is_echo(&excerpt) { DIM } else { PLAIN });
             let text = cut_end(&excerpt.text, screen.width.saturating_sub(LABEL_COLUMNS * 2) * TIMELINE_LINES);
             let cells = vec![
-                Cell::right(address(earlier, excerpt.line)),
-                Cell::left(voice(excerpt)).styled(style),
-                Cell::wrapped(text).styled(style),
+                ScreenCell::right(address(earlier, excerpt.line)),
+                ScreenCell::left(voice(excerpt)).styled(style),
+                ScreenCell::wrapped(text).styled(style),
             ];
             ((earlier.is_none(), excerpt.line), cells)
         };
         let mut rows: Vec<_> = latest.into_iter().flatten().map(row).collect();
         let hidden = self.matches - rows.len();
         let compaction = |line: &usize| {
-            ((true, *line), vec![Cell::right(line.to_string()), Cell::left("compaction").styled(WARNING)])
+            ((true, *line), vec![ScreenCell::right(line.to_string()), ScreenCell::left("compaction").styled(WARNING)])
         };
         let first = rows.iter().map(|(place, _)| *place).min();
         let start = course.compactions.partition_point(|line| Some((true, *line)) < first).saturating_sub(1);

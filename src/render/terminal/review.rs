@@ -6,7 +6,7 @@ use crate::model::Figure;
 use crate::model::figure::{fraction, plural};
 use crate::render::tables::review as tables;
 use crate::render::wording::review as say;
-use crate::report::review::{AppliedState, Review, Split, Verdict};
+use crate::report::review::{AppliedState, PeriodSplit, Review, SplitVerdict};
 
 const USUAL_CATEGORIES: usize = 4;
 const USUAL_NEWS: usize = 1;
@@ -48,11 +48,11 @@ impl Review {
         screen.paragraph(0, DIM, "The bill is measured, and what its texts took is counted. --verbose lists all.");
     }
 
-    fn draw_split(&self, split: &Split, screen: &mut Screen) {
+    fn draw_split(&self, split: &PeriodSplit, screen: &mut Screen) {
         let style = match split.verdict {
-            Verdict::Better => GOOD.bold(),
-            Verdict::Worse => BAD.bold(),
-            Verdict::Unclear => BOLD,
+            SplitVerdict::Better => GOOD.bold(),
+            SplitVerdict::Worse => BAD.bold(),
+            SplitVerdict::Unclear => BOLD,
         };
         screen.blank();
         screen.paragraph(0, style, &say::verdict(split, self.period.this_year));

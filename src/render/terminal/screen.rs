@@ -6,7 +6,7 @@ use unicode_width::UnicodeWidthStr;
 use super::wrap::wrap;
 use crate::model::text::{Name, cut_label, cut_start, on_one_line};
 use crate::model::{Category, Tokens, paths};
-use crate::render::table::Place;
+use crate::render::table::PathContext;
 
 pub(crate) const PLAIN: Style = Style::new();
 pub(crate) const BOLD: Style = Style::new().bold();
@@ -35,13 +35,13 @@ enum Fit {
 }
 
 /// One cell of a table.
-pub(crate) struct Cell {
+pub(crate) struct ScreenCell {
     text: String,
     style: Style,
     fit: Fit,
 }
 
-impl Cell {
+impl ScreenCell {
     /// Left-aligned and never cut.
     pub(crate) fn left(text: impl AsRef<str>) -> Self {
         Self::new(text.as_ref(), Fit::Left)
@@ -108,8 +108,8 @@ impl Screen {
         paths::short(path, project, &self.home)
     }
 
-    pub(super) fn place<'a>(&'a self, project: &'a str) -> Place<'a> {
-        Place { project, home: &self.home }
+    pub(super) fn place<'a>(&'a self, project: &'a str) -> PathContext<'a> {
+        PathContext { project, home: &self.home }
     }
 
     /// A suggested `ctxplan plan`, made to act on the session that is shown.
@@ -149,7 +149,7 @@ impl Screen {
     }
 
     /// Aligned columns. The widest column that may shrink gives way until the table fits.
-    pub(crate) fn table(&mut self, indent: usize, rows: &[Vec<Cell>]) {
+    pub(crate) fn table(&mut self, indent: usize, rows: &[Vec<ScreenCell>]) {
         let widths = column_widths(rows, self.width.saturating_sub(indent));
         for row in rows {
             let cells: Vec<Vec<String>> = row.iter().zip(&widths).map(|(cell, &width)| cell.lines(width)).collect();
@@ -169,7 +169,7 @@ impl Screen {
     }
 }
 
-fn column_widths(rows: &[Vec<Cell>], room: usize) -> Vec<usize> {
+fn column_widths(rows: &[Vec<ScreenCell>], room: usize) -> Vec<usize> {
     let count = rows.iter().map(Vec::len).max().unwrap_or(0);
     let (mut widths, mut floors) = (vec![0; count], vec![0; count]);
     for (column, cell) in rows.iter().flat_map(|row| row.iter().enumerate()) {
@@ -216,7 +216,7 @@ mod tests {
     #[test]
     fn tables_align_wide_characters_and_fit_the_screen() {
         let mut screen = Screen::new(24, false, String::new());
-        let row = |path: &str, figure: &str| vec![Cell::path(path), Cell::right(figure)];
+        let row = |path: &str, figure: &str| vec![ScreenCell::path(path), ScreenCell::right(figure)];
         screen.table(2, &[row("src/支付/a.rs", "1.9k"), row("a/very/long/path/to/b.rs", "20")]);
         assert_eq!(screen.finish(), "  src/支付/a.rs     1.9k\n  …ng/path/to/b.rs    20\n");
     }

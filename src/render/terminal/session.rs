@@ -3,7 +3,7 @@
 use anstyle::Style;
 use unicode_width::UnicodeWidthStr;
 
-use super::screen::{BAD, BOLD, COMMAND, Cell, DIM, GOOD, PLAIN, Screen, WARNING};
+use super::screen::{BAD, BOLD, COMMAND, DIM, GOOD, PLAIN, Screen, ScreenCell, WARNING};
 use crate::model::figure::dollars;
 use crate::model::size::short;
 use crate::model::text::cut_end;
@@ -48,7 +48,7 @@ pub(super) fn window(screen: &mut Screen, about: &About) {
 pub(super) fn advice(screen: &mut Screen, agent: Agent, advice: &[Advice]) {
     for entry in advice {
         let price = price_of(entry).map(|price| format!(" {price}")).unwrap_or_default();
-        screen.table(0, &[vec![Cell::left("•"), Cell::wrapped(format!("{}{price}", entry.message))]]);
+        screen.table(0, &[vec![ScreenCell::left("•"), ScreenCell::wrapped(format!("{}{price}", entry.message))]]);
         if let Some(drawback) = entry.drawback.as_ref().filter(|_| screen.is_verbose) {
             screen.paragraph(3, DIM, drawback);
         }
@@ -101,8 +101,8 @@ pub(super) fn style_of(fate: Fate) -> Style {
 }
 
 /// A table row of a coloured tag and a sentence.
-pub(super) fn tagged(tag: &str, style: Style, text: impl AsRef<str>) -> Vec<Cell> {
-    vec![Cell::left(tag).styled(style), Cell::wrapped(text)]
+pub(super) fn tagged(tag: &str, style: Style, text: impl AsRef<str>) -> Vec<ScreenCell> {
+    vec![ScreenCell::left(tag).styled(style), ScreenCell::wrapped(text)]
 }
 
 /// The first few names, and how many more there are.

@@ -2,14 +2,14 @@
 
 use super::Draw;
 use super::active::kind_of;
-use super::screen::{BOLD, Cell, DIM, PLAIN, Screen, WARNING};
+use super::screen::{BOLD, DIM, PLAIN, Screen, ScreenCell, WARNING};
 use crate::agents::locate::telling_length;
 use crate::model::figure::dollars;
 use crate::model::figure::plural;
 use crate::model::paths;
 use crate::model::size::{grouped, short};
 use crate::render::wording::review::client_total;
-use crate::report::sessions::{SessionRow, Sessions, Totals};
+use crate::report::sessions::{SessionRow, SessionTotals, Sessions};
 
 const USUAL_ROWS: usize = 10;
 
@@ -19,8 +19,8 @@ impl Draw for Sessions {
         self.totals.client_total.iter().for_each(|total| screen.paragraph(0, DIM, &client_total(total)));
         screen.blank();
         let shown = &self.sessions[..screen.rows(USUAL_ROWS).min(self.sessions.len())];
-        let titles = [Cell::left("Last call"), Cell::left("Session")].into_iter();
-        let figures = ["Calls", "Peak/window", "Compactions", "Cost"].map(Cell::right);
+        let titles = [ScreenCell::left("Last call"), ScreenCell::left("Session")].into_iter();
+        let figures = ["Calls", "Peak/window", "Compactions", "Cost"].map(ScreenCell::right);
         let mut rows = vec![titles.chain(figures).map(|cell| cell.styled(DIM)).collect()];
         rows.extend(shown.iter().flat_map(lines));
         screen.table(0, &rows);
@@ -40,7 +40,7 @@ impl Draw for Sessions {
     }
 }
 
-fn headline(totals: &Totals) -> String {
+fn headline(totals: &SessionTotals) -> String {
     let cost = match (
         totals.priced_cost.map(|main| main + totals.subagent_cost),
         totals.unpriced_calls + totals.unpriced_subagent_calls,
@@ -56,17 +56,17 @@ fn headline(totals: &Totals) -> String {
 }
 
 /// Two lines, since a title and a project do not fit on one beside the figures.
-fn lines(session: &SessionRow) -> [Vec<Cell>; 2] {
+fn lines(session: &SessionRow) -> [Vec<ScreenCell>; 2] {
     let mark = if session.shared_calls > 0 { "*" } else { "" };
     let indent = if session.state.lead.is_some() { "└ " } else { "" };
     let has_compacted = session.compactions > 0;
     let first = vec![
-        Cell::left(session.date.map_or_else(|| "unknown".to_owned(), |date| date.to_string())),
-        Cell::text(format!("{indent}{}", session.title.as_deref().unwrap_or("(untitled)"))),
-        Cell::right(format!("{mark}{}", grouped(session.calls as u64))),
-        Cell::right(format!("{}/{}", short(session.peak_tokens), short(session.window))),
-        Cell::right(session.compactions.to_string()).styled(if has_compacted { WARNING } else { PLAIN }),
-        Cell::right(session.whole_cost().map_or_else(|| "unknown".to_owned(), |cost| dollars(cost).into())),
+        ScreenCell::left(session.date.map_or_else(|| "unknown".to_owned(), |date| date.to_string())),
+        ScreenCell::text(format!("{indent}{}", session.title.as_deref().unwrap_or("(untitled)"))),
+        ScreenCell::right(format!("{mark}{}", grouped(session.calls as u64))),
+        ScreenCell::right(format!("{}/{}", short(session.peak_tokens), short(session.window))),
+        ScreenCell::right(session.compactions.to_string()).styled(if has_compacted { WARNING } else { PLAIN }),
+        ScreenCell::right(session.whole_cost().map_or_else(|| "unknown".to_owned(), |cost| dollars(cost).into())),
     ];
     let project = session.project.as_deref().map(paths::file_name);
     let earlier = session.earlier_window.map(|window| format!("ran under {}", short(window)));
@@ -81,5 +81,5 @@ fn lines(session: &SessionRow) -> [Vec<Cell>; 2] {
         .chain(outside)
         .collect();
     let id: String = session.id.chars().take(telling_length(&session.id)).collect();
-    [first, vec![Cell::left(id).styled(DIM), Cell::text(about.join(" · ")).styled(DIM)]]
+    [first, vec![ScreenCell::left(id).styled(DIM), ScreenCell::text(about.join(" · ")).styled(DIM)]]
 }

@@ -3,13 +3,13 @@
 use std::cmp::Reverse;
 
 use super::Draw;
-use super::screen::{BAD, BOLD, COMMAND, Cell, DIM, GOOD, PLAIN, Screen, WARNING};
+use super::screen::{BAD, BOLD, COMMAND, DIM, GOOD, PLAIN, Screen, ScreenCell, WARNING};
 use crate::model::Tokens;
 use crate::model::figure::plural;
 use crate::model::size::{grouped, short, short_signed};
 use crate::model::text::{Words, shell_word};
 use crate::report::budget::{CutKind, Safety};
-use crate::report::trim::{Change, Trim, Unloaded};
+use crate::report::trim::{Trim, TrimChange, Unloaded};
 use crate::report::unused::Spared;
 use crate::simulate::survival::Exposure;
 
@@ -128,7 +128,7 @@ impl Trim {
 }
 
 /// The changes with a number each, those that would be written marked, and then the largest other sections.
-pub(crate) fn draw_choice(trim: &Trim, others: &[Change], screen: &mut Screen) {
+pub(crate) fn draw_choice(trim: &Trim, others: &[TrimChange], screen: &mut Screen) {
     trim.draw_answer(screen);
     screen.blank();
     let labels = (1..).map(|number| format!("{}{number}", if number <= trim.changes.len() { "*" } else { "" }));
@@ -137,7 +137,7 @@ pub(crate) fn draw_choice(trim: &Trim, others: &[Change], screen: &mut Screen) {
 }
 
 /// The whole text that a change would take from the startup load.
-pub(crate) fn draw_preview(change: &Change, text: &Words, screen: &mut Screen) {
+pub(crate) fn draw_preview(change: &TrimChange, text: &Words, screen: &mut Screen) {
     screen.verbatim(0, PLAIN, "\n");
     text.lines().for_each(|line| screen.verbatim(0, PLAIN, &format!("{DIM}│{DIM:#} {line}")));
     screen.blank();
@@ -153,10 +153,10 @@ pub(super) fn draw_unloaded(screen: &mut Screen, unloaded: &[Unloaded], project:
     screen.heading(&format!("No longer at startup, with any orders that it holds ({}):", short(total)));
     let row = |text: &Unloaded| {
         vec![
-            Cell::right(short(text.tokens)),
-            Cell::path(format!("{}:{}", screen.short_path(&text.path, project), text.line)),
-            Cell::text(text.heading.as_deref().unwrap_or_default()),
-            Cell::left(text.returns.label()).styled(DIM),
+            ScreenCell::right(short(text.tokens)),
+            ScreenCell::path(format!("{}:{}", screen.short_path(&text.path, project), text.line)),
+            ScreenCell::text(text.heading.as_deref().unwrap_or_default()),
+            ScreenCell::left(text.returns.label()).styled(DIM),
         ]
     };
     let rows: Vec<_> = unloaded.iter().take(screen.rows(USUAL_UNLOADED)).map(row).collect();
@@ -169,7 +169,9 @@ fn draw_left_on(screen: &mut Screen, left_on: &[Spared]) {
         return;
     }
     screen.heading("Left on, although no session called it:");
-    let row = |it: &Spared| vec![Cell::text(format!("{} {}", it.kind.label(), it.name)), Cell::wrapped(&it.reason)];
+    let row = |it: &Spared| {
+        vec![ScreenCell::text(format!("{} {}", it.kind.label(), it.name)), ScreenCell::wrapped(&it.reason)]
+    };
     let rows: Vec<_> = left_on.iter().take(screen.rows(USUAL_LEFT_ON)).map(row).collect();
     screen.table(2, &rows);
     draw_more(screen, left_on.len() - rows.len());
@@ -181,18 +183,21 @@ fn draw_more(screen: &mut Screen, count: usize) {
     }
 }
 
-fn draw_changes<'a>(screen: &mut Screen, changes: impl Iterator<Item = (String, &'a Change)>, with_ids: bool) {
+fn draw_changes<'a>(screen: &mut Screen, changes: impl Iterator<Item = (String, &'a TrimChange)>, with_ids: bool) {
     let changes: Vec<_> = changes.collect();
     let label_width = changes.iter().map(|(label, _)| label.len()).max().unwrap_or(0);
     for (label, change) in changes {
         let exposure = change.exposure.map(exposure).unwrap_or_default();
         let style = if change.safety == Safety::Safe { GOOD } else { WARNING };
         let lead = [
-            Cell::left(format!("{label:>label_width$}")).styled(DIM),
-            Cell::left(format!("{:6}", change.safety.label())).styled(style),
-            Cell::left(format!("{:>5}", short_signed(-change.tokens.signed()).as_str())),
+            ScreenCell::left(format!("{label:>label_width$}")).styled(DIM),
+            ScreenCell::left(format!("{:6}", change.safety.label())).styled(style),
+            ScreenCell::left(format!("{:>5}", short_signed(-change.tokens.signed()).as_str())),
         ];
-        screen.table(2, &[lead.into_iter().chain([Cell::wrapped(format!("{}{exposure}", change.message))]).collect()]);
+        screen.table(
+            2,
+            &[lead.into_iter().chain([ScreenCell::wrapped(format!("{}{exposure}", change.message))]).collect()],
+        );
         if with_ids {
             let indent = if label_width == 0 { 17 } else { 19 + label_width };
             screen.verbatim(indent, COMMAND, &format!("--only {}", shell_word(&change.id)));
@@ -208,7 +213,7 @@ fn exposure(Exposure { sessions, loaded, compactions, lost }: Exposure) -> Strin
     format!(" It would have loaded in {loaded} of your last {}{taken} (simulated).", plural(sessions, "session"))
 }
 
-fn draw_rest(screen: &mut Screen, rest: &[Change]) {
+fn draw_rest(screen: &mut Screen, rest: &[TrimChange]) {
     if !rest.is_empty() {
         let tokens = short(rest.iter().map(|change| change.tokens).sum());
         screen.paragraph(

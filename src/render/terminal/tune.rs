@@ -5,13 +5,13 @@ use std::cmp::Reverse;
 use anstyle::Style;
 
 use super::Draw;
-use super::screen::{BAD, BOLD, COMMAND, Cell, DIM, GOOD, PLAIN, Screen, WARNING};
+use super::screen::{BAD, BOLD, COMMAND, DIM, GOOD, PLAIN, Screen, ScreenCell, WARNING};
 use crate::model::figure::{dollars, duration, plural};
 use crate::model::size::{grouped, short};
 use crate::model::{Tokens, paths};
 use crate::render::chart::tune::{baseline, share_of_bill};
 use crate::render::chart::whatif::{about, change_in_cost};
-use crate::report::tune::{BacktestRow, BacktestSummary, Loss, OtherModel, Point, Recommendation, Tuning};
+use crate::report::tune::{BacktestRow, CurvePoint, OtherModel, Recommendation, ReplayBacktest, Tuning, WindowLoss};
 
 /// Round windows that give the table its shape, beside those that the advice names.
 const LANDMARKS: [u64; 5] = [100_000, 200_000, 300_000, 500_000, 1_000_000];
@@ -69,11 +69,11 @@ fn answer(screen: &mut Screen, tuning: &Tuning) {
 /// A column for each window, or each few, from a cost of zero. Windows that thrash are left empty.
 fn picture(screen: &mut Screen, tuning: &Tuning) {
     let room = screen.width - 2 * AXIS_COLUMNS;
-    let columns: Vec<&[Point]> = tuning.curve.chunks(tuning.curve.len().div_ceil(room).max(1)).collect();
+    let columns: Vec<&[CurvePoint]> = tuning.curve.chunks(tuning.curve.len().div_ceil(room).max(1)).collect();
     let safe = tuning.curve.iter().filter(|point| !point.thrashes);
     let Some(dearest) = safe.max_by_key(|point| point.weighted_tokens).filter(|_| columns.len() > 1) else { return };
     let spread = (room / columns.len()).min(WIDEST_COLUMN);
-    let eighths = |points: &[Point]| {
+    let eighths = |points: &[CurvePoint]| {
         let point = points.iter().find(|point| !point.thrashes)?;
         Some(
             (point.weighted_tokens.float() / dearest.weighted_tokens.max(Tokens(1)).float() * (8 * CHART_ROWS) as f64)
@@ -89,7 +89,7 @@ fn picture(screen: &mut Screen, tuning: &Tuning) {
         screen.verbatim(0, PLAIN, format!("{label:>width$} {line}", width = AXIS_COLUMNS - 1).trim_end());
     }
     let mut axis = String::new();
-    let marked = |point: &&Point| is_named(point, tuning) || LANDMARKS.contains(&point.window.0);
+    let marked = |point: &&CurvePoint| is_named(point, tuning) || LANDMARKS.contains(&point.window.0);
     for (place, points) in columns.iter().enumerate() {
         let gap = (place * spread).checked_sub(axis.chars().count());
         if let Some((point, gap)) = points.iter().find(marked).zip(gap) {
@@ -99,24 +99,25 @@ fn picture(screen: &mut Screen, tuning: &Tuning) {
     screen.verbatim(AXIS_COLUMNS, DIM, axis.trim_end());
 }
 
-fn is_named(point: &Point, tuning: &Tuning) -> bool {
+fn is_named(point: &CurvePoint, tuning: &Tuning) -> bool {
     let advice = &tuning.recommendation;
     [Some(tuning.current.window), advice.candidate_window, advice.cheapest_window].contains(&Some(point.window))
 }
 
-fn cost(point: &Point) -> String {
+fn cost(point: &CurvePoint) -> String {
     point.cost.map_or_else(|| short(point.weighted_tokens), dollars).into()
 }
 
 fn curve(screen: &mut Screen, tuning: &Tuning) {
-    let is_shown = |point: &&Point| screen.is_verbose || LANDMARKS.contains(&point.window.0) || is_named(point, tuning);
+    let is_shown =
+        |point: &&CurvePoint| screen.is_verbose || LANDMARKS.contains(&point.window.0) || is_named(point, tuning);
     let (unit, meaning) = match tuning.current.cost {
         Some(_) => ("Cost", "at API list prices, not subscription quota"),
         None => ("Tokens", "in tokens weighted like uncached input"),
     };
     let titles = ["Window", "", unit, "Change", "Compactions", "Minutes", "Re-read", "Rules", "Skills"];
-    let mut rows = vec![titles.map(|title| Cell::right(title).styled(DIM)).into()];
-    let window_row = |point: &Point| row(&short(point.window), tag(point, tuning), point);
+    let mut rows = vec![titles.map(|title| ScreenCell::right(title).styled(DIM)).into()];
+    let window_row = |point: &CurvePoint| row(&short(point.window), tag(point, tuning), point);
     rows.extend(tuning.curve.iter().filter(is_shown).map(window_row));
     rows.extend((!tuning.is_current_as_run()).then(|| row("", (baseline(tuning), BOLD), &tuning.as_run)));
     screen.blank();
@@ -134,29 +135,29 @@ fn curve(screen: &mut Screen, tuning: &Tuning) {
     screen.paragraph(0, DIM, &key);
 }
 
-fn row(window: &str, (tag, style): (&str, Style), point: &Point) -> Vec<Cell> {
+fn row(window: &str, (tag, style): (&str, Style), point: &CurvePoint) -> Vec<ScreenCell> {
     let cells = [
-        Cell::right(window),
-        Cell::left(tag),
-        Cell::right(cost(point)),
-        Cell::right(if point.saving == 0.0 { String::new() } else { change_in_cost(point.saving) }),
-        Cell::right(grouped(point.all_compactions())),
-        Cell::right(grouped((point.wait_seconds + 30) / 60)),
-        Cell::right(short(point.reread_tokens)),
-        Cell::right(grouped(point.rules_lost)),
-        Cell::right(grouped(point.skills_lost)),
+        ScreenCell::right(window),
+        ScreenCell::left(tag),
+        ScreenCell::right(cost(point)),
+        ScreenCell::right(if point.saving == 0.0 { String::new() } else { change_in_cost(point.saving) }),
+        ScreenCell::right(grouped(point.all_compactions())),
+        ScreenCell::right(grouped((point.wait_seconds + 30) / 60)),
+        ScreenCell::right(short(point.reread_tokens)),
+        ScreenCell::right(grouped(point.rules_lost)),
+        ScreenCell::right(grouped(point.skills_lost)),
     ];
     cells.map(|cell| cell.styled(style)).into()
 }
 
-fn tag(point: &Point, tuning: &Tuning) -> (&'static str, Style) {
+fn tag(point: &CurvePoint, tuning: &Tuning) -> (&'static str, Style) {
     let (window, advice) = (Some(point.window), &tuning.recommendation);
     match point {
         _ if window == advice.window => ("advised", GOOD.bold()),
         _ if point.window == tuning.current.window && tuning.is_current_as_run() => ("now", BOLD),
         _ if point.window == tuning.current.window => ("today", PLAIN),
         _ if window == advice.cheapest_window => ("cheapest", PLAIN),
-        Point { thrashes: true, .. } => ("thrashes", BAD),
+        CurvePoint { thrashes: true, .. } => ("thrashes", BAD),
         _ => ("", PLAIN),
     }
 }
@@ -167,14 +168,14 @@ fn losses(screen: &mut Screen, tuning: &Tuning) {
     }
     let window = tuning.recommendation.window.map(|window| format!(" at {}", short(window)));
     screen.heading(&format!("Lost most often{}", window.unwrap_or_default()));
-    let row = |loss: &Loss| {
+    let row = |loss: &WindowLoss| {
         let subject = match (&loss.path, &loss.name) {
-            (Some(path), _) => Cell::path(screen.short_path(path, "")),
-            (None, name) => Cell::text(format!("skill {}", name.as_deref().unwrap_or_default())),
+            (Some(path), _) => ScreenCell::path(screen.short_path(path, "")),
+            (None, name) => ScreenCell::text(format!("skill {}", name.as_deref().unwrap_or_default())),
         };
         let now = loss.recommended.map_or_else(String::new, |_| format!("{}: {}", baseline(tuning), loss.current));
         let times = plural(loss.recommended.unwrap_or(loss.current) as usize, "time");
-        vec![subject, Cell::left(loss.fate.label()), Cell::right(times), Cell::left(now).styled(DIM)]
+        vec![subject, ScreenCell::left(loss.fate.label()), ScreenCell::right(times), ScreenCell::left(now).styled(DIM)]
     };
     let rows: Vec<_> = tuning.losses.iter().take(screen.rows(USUAL_LOSSES)).map(row).collect();
     screen.table(2, &rows);
@@ -193,9 +194,11 @@ fn next_step(screen: &mut Screen, tuning: &Tuning) {
     let advised = tuning.other_models.iter().filter_map(|other| Some((other, other.recommendation.as_ref()?)));
     let row = |(other, advice): (&OtherModel, &Recommendation)| {
         let saving = advice.command.as_ref().map(|_| format!("saves {}", about(&advice.saving)));
-        let command =
-            advice.command.as_ref().map_or(Cell::left("change nothing"), |line| Cell::left(line).styled(COMMAND));
-        vec![Cell::left(&other.model_name), command, Cell::left(saving.unwrap_or_default())]
+        let command = advice
+            .command
+            .as_ref()
+            .map_or(ScreenCell::left("change nothing"), |line| ScreenCell::left(line).styled(COMMAND));
+        vec![ScreenCell::left(&other.model_name), command, ScreenCell::left(saving.unwrap_or_default())]
     };
     let rows: Vec<_> = advised.map(row).collect();
     if !rows.is_empty() {
@@ -229,7 +232,7 @@ fn assumptions(screen: &mut Screen, tuning: &Tuning) {
     screen.paragraph(0, DIM, &sentence);
 }
 
-fn backtest(screen: &mut Screen, rows: &[BacktestRow], summary: &BacktestSummary) {
+fn backtest(screen: &mut Screen, rows: &[BacktestRow], summary: &ReplayBacktest) {
     let error = |fraction: Option<f64>| format!("{:.1}%", fraction.unwrap_or(0.0) * 100.0);
     if summary.compacted_sessions == 0 {
         screen.heading("No session compacted by itself, so the replay of a compaction cannot be checked.");
@@ -257,8 +260,9 @@ fn backtest(screen: &mut Screen, rows: &[BacktestRow], summary: &BacktestSummary
     );
     let mut worst: Vec<&BacktestRow> = rows.iter().collect();
     worst.sort_by_key(|row| Reverse((row.compactions != row.simulated_compactions, (row.error.abs() * 1e6) as u64)));
-    let titles = ["Trigger", "Compactions", "Replayed", "Cost", "Replayed", "Error"].map(Cell::right);
-    let mut table = vec![[Cell::left("Session")].into_iter().chain(titles).map(|cell| cell.styled(DIM)).collect()];
+    let titles = ["Trigger", "Compactions", "Replayed", "Cost", "Replayed", "Error"].map(ScreenCell::right);
+    let mut table =
+        vec![[ScreenCell::left("Session")].into_iter().chain(titles).map(|cell| cell.styled(DIM)).collect()];
     table.extend(worst.into_iter().take(screen.rows(USUAL_SESSIONS)).map(backtest_row));
     screen.blank();
     screen.table(0, &table);
@@ -271,16 +275,17 @@ fn backtest(screen: &mut Screen, rows: &[BacktestRow], summary: &BacktestSummary
     );
 }
 
-fn backtest_row(row: &BacktestRow) -> Vec<Cell> {
-    let cost = |cost: Option<f64>| Cell::right(cost.map_or_else(|| "unknown".to_owned(), |cost| dollars(cost).into()));
+fn backtest_row(row: &BacktestRow) -> Vec<ScreenCell> {
+    let cost =
+        |cost: Option<f64>| ScreenCell::right(cost.map_or_else(|| "unknown".to_owned(), |cost| dollars(cost).into()));
     let style = if row.compactions == row.simulated_compactions { PLAIN } else { BAD };
     vec![
-        Cell::text(paths::file_name(&row.path).trim_end_matches(".jsonl")),
-        Cell::right(short(row.trigger_tokens)),
-        Cell::right(row.compactions.to_string()),
-        Cell::right(row.simulated_compactions.to_string()).styled(style),
+        ScreenCell::text(paths::file_name(&row.path).trim_end_matches(".jsonl")),
+        ScreenCell::right(short(row.trigger_tokens)),
+        ScreenCell::right(row.compactions.to_string()),
+        ScreenCell::right(row.simulated_compactions.to_string()).styled(style),
         cost(row.cost),
         cost(row.simulated_cost),
-        Cell::right(format!("{:+.1}%", row.error * 100.0)),
+        ScreenCell::right(format!("{:+.1}%", row.error * 100.0)),
     ]
 }

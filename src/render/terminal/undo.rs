@@ -1,10 +1,10 @@
 //! `ctxplan undo` on a terminal.
 
 use super::Draw;
-use super::screen::{BOLD, COMMAND, Cell, DIM, GOOD, PLAIN, Screen};
+use super::screen::{BOLD, COMMAND, DIM, GOOD, PLAIN, Screen, ScreenCell};
 use crate::model::figure::plural;
 use crate::model::size::short_signed;
-use crate::report::undo::{Entry, Undo};
+use crate::report::undo::{Undo, UndoEntry};
 
 const USUAL_PATHS: usize = 8;
 
@@ -17,16 +17,16 @@ impl Draw for Undo {
             return screen.paragraph(0, BOLD, "There is nothing to take back.");
         };
         screen.paragraph(0, BOLD, &format!("{} can be taken back, latest first:", plural(self.entries.len(), "write")));
-        let row = |entry: &Entry| {
+        let row = |entry: &UndoEntry| {
             let change =
                 entry.before.zip(entry.after).map(|(before, after)| after.total.signed() - before.total.signed());
             vec![
-                Cell::right(&entry.id),
-                Cell::left(entry.time.strftime("%Y-%m-%d %H:%M UTC").to_string()).styled(DIM),
-                Cell::left(entry.command),
-                Cell::right(plural(entry.paths.len(), "file")),
-                Cell::right(change.map(short_signed).unwrap_or_default()),
-                Cell::path(screen.short_path(&entry.project, "")),
+                ScreenCell::right(&entry.id),
+                ScreenCell::left(entry.time.strftime("%Y-%m-%d %H:%M UTC").to_string()).styled(DIM),
+                ScreenCell::left(entry.command),
+                ScreenCell::right(plural(entry.paths.len(), "file")),
+                ScreenCell::right(change.map(short_signed).unwrap_or_default()),
+                ScreenCell::path(screen.short_path(&entry.project, "")),
             ]
         };
         let rows: Vec<_> = self.entries.iter().map(row).collect();
@@ -36,7 +36,7 @@ impl Draw for Undo {
     }
 }
 
-fn draw_undone(entry: &Entry, screen: &mut Screen) {
+fn draw_undone(entry: &UndoEntry, screen: &mut Screen) {
     let (project, files) = (screen.short_path(&entry.project, ""), plural(entry.paths.len(), "file"));
     let outcome = if entry.keeps_later_edits {
         "without its values, and with your later edits"

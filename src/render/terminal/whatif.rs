@@ -1,12 +1,12 @@
 //! `ctxplan whatif` on a terminal.
 
 use super::Draw;
-use super::screen::{BAD, BOLD, COMMAND, Cell, DIM, GOOD, PLAIN, Screen, WARNING, sparkline};
+use super::screen::{BAD, BOLD, COMMAND, DIM, GOOD, PLAIN, Screen, ScreenCell, WARNING, sparkline};
 use crate::model::Tokens;
 use crate::model::figure::{dollars, duration, fraction, plural};
 use crate::model::size::{grouped, short};
 use crate::render::chart::whatif::{baseline_name, finding, subject};
-use crate::report::whatif::{Run, SessionPair, WhatIf};
+use crate::report::whatif::{RunTotals, SessionPair, WhatIf};
 
 const LABEL_COLUMNS: usize = 16;
 const USUAL_CHANGES: usize = 4;
@@ -34,7 +34,7 @@ impl Draw for WhatIf {
         self.draw_sessions(screen);
         if !self.assumptions.is_empty() {
             screen.heading("Assumed");
-            let row = |assumed| vec![Cell::left("•"), Cell::wrapped(assumed)];
+            let row = |assumed| vec![ScreenCell::left("•"), ScreenCell::wrapped(assumed)];
             screen.table(0, &self.assumptions.iter().map(row).collect::<Vec<_>>());
         }
         screen.blank();
@@ -47,19 +47,19 @@ impl Draw for WhatIf {
     }
 }
 
-fn rows(report: &WhatIf) -> Vec<Vec<Cell>> {
+fn rows(report: &WhatIf) -> Vec<Vec<ScreenCell>> {
     let (baseline, changed) = (&report.baseline, &report.changed);
-    let row = |name: &str, size: &dyn Fn(&Run) -> f64, show: &dyn Fn(&Run) -> String| {
+    let row = |name: &str, size: &dyn Fn(&RunTotals) -> f64, show: &dyn Fn(&RunTotals) -> String| {
         let style = match size(changed) - size(baseline) {
             _ if show(changed) == show(baseline) => PLAIN,
             ..0.0 => GOOD,
             _ => BAD,
         };
-        vec![Cell::left(name), Cell::right(show(baseline)), Cell::right(show(changed)).styled(style)]
+        vec![ScreenCell::left(name), ScreenCell::right(show(baseline)), ScreenCell::right(show(changed)).styled(style)]
     };
-    let count = |name, of: fn(&Run) -> u64| row(name, &|run| of(run) as f64, &|run| grouped(of(run)).into());
+    let count = |name, of: fn(&RunTotals) -> u64| row(name, &|run| of(run) as f64, &|run| grouped(of(run)).into());
     let mut rows = vec![
-        ["", baseline_name(report), "Changed"].map(|title| Cell::right(title).styled(DIM)).into(),
+        ["", baseline_name(report), "Changed"].map(|title| ScreenCell::right(title).styled(DIM)).into(),
         row("Cost", &|run| run.cost.unwrap_or(0.0), &|run| {
             run.cost.map_or("unknown".into(), |cost| dollars(cost).into())
         }),
@@ -70,7 +70,7 @@ fn rows(report: &WhatIf) -> Vec<Vec<Cell>> {
     ];
     rows.extend((baseline.skills_lost + changed.skills_lost > 0).then(|| count("Skills cut", |run| run.skills_lost)));
     if baseline.subagent_context_tokens.is_positive() {
-        let sent = |run: &Run| run.subagent_context_tokens;
+        let sent = |run: &RunTotals| run.subagent_context_tokens;
         rows.push(row("Sent by subagents", &|run| sent(run).float(), &|run| short(sent(run)).into()));
     }
     if baseline.subagent_compactions + changed.subagent_compactions > 0 {
@@ -88,9 +88,9 @@ impl WhatIf {
         let row = |name: &str, sizes: &[Tokens]| {
             let peak = short(sizes.iter().copied().max().unwrap_or_default());
             vec![
-                Cell::left(name),
-                Cell::left(sparkline(sizes, top, columns)),
-                Cell::left(format!("peak {peak}")).styled(DIM),
+                ScreenCell::left(name),
+                ScreenCell::left(sparkline(sizes, top, columns)),
+                ScreenCell::left(format!("peak {peak}")).styled(DIM),
             ]
         };
         screen.blank();
@@ -117,9 +117,9 @@ impl WhatIf {
             let sign = if gain(session) > 0.0 { "-" } else { "+" };
             let id: String = session.id.chars().take(8).collect();
             vec![
-                Cell::right(format!("{sign}{amount}")),
-                Cell::left(id).styled(DIM),
-                Cell::text(session.title.as_deref().unwrap_or_default()),
+                ScreenCell::right(format!("{sign}{amount}")),
+                ScreenCell::left(id).styled(DIM),
+                ScreenCell::text(session.title.as_deref().unwrap_or_default()),
             ]
         };
         screen.table(2, &moved.iter().take(screen.rows(USUAL_SESSIONS)).map(row).collect::<Vec<_>>());

@@ -8,8 +8,8 @@ use crate::model::size::{short, short_signed};
 use crate::model::{Figure, paths};
 use crate::render::chart::whatif::about;
 use crate::report::breakdown::Group;
-use crate::report::review::{BacktestSummary, Cause, Promise, Review, Shift, Split, Verdict};
-use crate::report::sessions::ClientTotal;
+use crate::report::review::{AdviceBacktest, PeriodSplit, Promise, Review, Shift, SplitVerdict, StartupCause};
+use crate::report::sessions::TotalComparison;
 
 /// A smaller saving is none to speak of.
 const NOTICEABLE: f64 = 0.005;
@@ -34,7 +34,7 @@ pub(crate) fn subject(review: &Review) -> String {
     format!("{days} · {} · {cost}", plural(review.sessions, "session"))
 }
 
-pub(crate) fn client_total(client: &ClientTotal) -> String {
+pub(crate) fn client_total(client: &TotalComparison) -> String {
     let billed = client.billed.map(|billed| format!(", and the bill {}", dollars(billed))).unwrap_or_default();
     let guess = if client.is_guessed { " It had to guess a model's price." } else { "" };
     let (sessions, total) = (plural(client.sessions, "session"), dollars(client.total));
@@ -84,7 +84,7 @@ pub(crate) fn proof(review: &Review) -> Vec<String> {
     promise.into_iter().chain(test).chain(shares).collect()
 }
 
-pub(crate) fn backtest(summary: &BacktestSummary) -> String {
+pub(crate) fn backtest(summary: &AdviceBacktest) -> String {
     let outcome = match summary.delivered {
         delivered if delivered < 0.0 => format!("cost {} more", fraction(-delivered)),
         delivered => format!("saved {}", fraction(delivered)),
@@ -96,8 +96,8 @@ pub(crate) fn backtest(summary: &BacktestSummary) -> String {
     )
 }
 
-fn causes(causes: &[Cause], most: usize) -> String {
-    let cause = |cause: &Cause| {
+fn causes(causes: &[StartupCause], most: usize) -> String {
+    let cause = |cause: &StartupCause| {
         format!("{} ({}{})", cause.label, if cause.tokens > 0 { "+" } else { "" }, short_signed(cause.tokens))
     };
     causes.iter().take(most).map(cause).collect::<Vec<_>>().join("; ")
@@ -133,17 +133,17 @@ fn promise(promise: &Promise, this_year: i16) -> String {
     format!("Your {} of {project} on {day} promised {tokens} a call, {outcome}.", promise.command)
 }
 
-pub(crate) fn verdict(split: &Split, this_year: i16) -> String {
+pub(crate) fn verdict(split: &PeriodSplit, this_year: i16) -> String {
     let verdict = match split.verdict {
-        Verdict::Better => "Better",
-        Verdict::Worse => "Worse",
-        Verdict::Unclear => "Unclear",
+        SplitVerdict::Better => "Better",
+        SplitVerdict::Worse => "Worse",
+        SplitVerdict::Unclear => "Unclear",
     };
     format!("{verdict} since {}. {}", Figure::day(split.day, this_year), split.reason)
 }
 
 /// The change in the cost of a call, and what changed the startup load.
-pub(crate) fn split_figures(split: &Split, most_causes: usize) -> Vec<String> {
+pub(crate) fn split_figures(split: &PeriodSplit, most_causes: usize) -> Vec<String> {
     let signed = |change: f64| format!("{:+.0}%", change * 100.0);
     let call = split.change_low.zip(split.change_high).map(|(low, high)| {
         let [change, low, high] = [split.change, low.max(-1.0), high].map(signed);

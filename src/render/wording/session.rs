@@ -1,30 +1,32 @@
 //! What is said about a session's compactions and its cache.
 
 use crate::model::figure::duration;
-use crate::render::table::Place;
-use crate::report::profile::{Cause, EditWithoutRule, RebuildCause};
+use crate::render::table::PathContext;
+use crate::report::profile::{CompactionCause, EditWithoutRule, RebuildCause};
 
-pub(crate) fn kind_of(cause: Cause) -> &'static str {
+pub(crate) fn kind_of(cause: CompactionCause) -> &'static str {
     match cause {
-        Cause::Threshold => "Automatic compaction",
-        Cause::Advisor => "Early compaction",
-        Cause::Idle => "Idle compaction",
-        Cause::Command => "Manual compaction",
-        Cause::SummarizeFrom => "Summary of the later part",
-        Cause::SummarizeUpTo => "Summary of the earlier part",
+        CompactionCause::Threshold => "Automatic compaction",
+        CompactionCause::Advisor => "Early compaction",
+        CompactionCause::Idle => "Idle compaction",
+        CompactionCause::Command => "Manual compaction",
+        CompactionCause::SummarizeFrom => "Summary of the later part",
+        CompactionCause::SummarizeUpTo => "Summary of the earlier part",
     }
 }
 
 /// Explains a compaction that the window's size does not.
-pub(crate) fn remark_on(cause: Cause) -> Option<&'static str> {
+pub(crate) fn remark_on(cause: CompactionCause) -> Option<&'static str> {
     match cause {
-        Cause::Advisor => Some("an advisor made the model take several passes, and the client added up their contexts"),
-        Cause::Idle => Some("the session was idle and its cache about to lapse"),
+        CompactionCause::Advisor => {
+            Some("an advisor made the model take several passes, and the client added up their contexts")
+        }
+        CompactionCause::Idle => Some("the session was idle and its cache about to lapse"),
         _ => None,
     }
 }
 
-pub(in crate::render) fn blind_edit(edit: &EditWithoutRule, place: Place) -> String {
+pub(in crate::render) fn blind_edit(edit: &EditWithoutRule, place: PathContext) -> String {
     format!(
         "{} (line {}) changed while {} was out of the window",
         place.path(&edit.path),

@@ -9,7 +9,7 @@ mod public;
 use jiff::Timestamp;
 use jiff::civil::Date;
 
-use super::Document;
+use super::SealedReport;
 use crate::model::text::{HasRole, UserText};
 use crate::model::{self, Figure, Message, Notice};
 pub(crate) use pseudonyms::Pseudonyms;
@@ -62,11 +62,11 @@ holds_no_users_text!(
 );
 holds_no_users_text!(
     crate::read::event::SessionKind,
-    crate::read::event::Cause,
+    crate::read::event::CompactionCause,
     crate::read::event::Trigger,
     crate::simulate::LossKind,
     crate::simulate::survival::Exposure,
-    crate::timeline::limits::Source
+    crate::timeline::limits::WindowSource
 );
 
 impl<R: HasRole> Redact for UserText<R> {
@@ -89,7 +89,7 @@ impl Redact for Notice {
     }
 }
 
-impl<R: Redact> Redact for Document<R> {
+impl<R: Redact> Redact for SealedReport<R> {
     fn redact(&mut self, pseudonyms: &mut Pseudonyms) {
         let Self { schema: _, report, notices } = self;
         report.redact(pseudonyms);

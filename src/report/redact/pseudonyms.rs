@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::public;
 use crate::model::paths;
-use crate::model::text::{Name, Role};
+use crate::model::text::{Name, TextRole};
 
 /// What stands in for words that are left out.
 const BLANK: &str = "[redacted]";
@@ -18,13 +18,13 @@ pub(crate) struct Pseudonyms {
 }
 
 impl Pseudonyms {
-    pub(super) fn stand_in(&mut self, role: Role, text: &str) -> Name {
+    pub(super) fn stand_in(&mut self, role: TextRole, text: &str) -> Name {
         Name::new(match role {
             _ if text.is_empty() => String::new(),
-            Role::Name => self.name(text),
-            Role::Path => self.path(text),
-            Role::Command => self.command(text),
-            Role::Words | Role::Carried => BLANK.to_owned(),
+            TextRole::Name => self.name(text),
+            TextRole::Path => self.path(text),
+            TextRole::Command => self.command(text),
+            TextRole::Words | TextRole::Carried => BLANK.to_owned(),
         })
     }
 

@@ -4,14 +4,14 @@ use std::sync::Arc;
 
 use super::forecast::{Forecast, RuleFate, RuleLoss};
 use super::skills::Skills;
-use super::slots::{FileFate, FileLoss, Moment, Slots};
+use super::slots::{CompactionMoment, FileFate, FileLoss, Slots};
 use crate::facts::compaction::CompactionFacts;
 use crate::model::Fate;
 use crate::read::event::Rule;
-use crate::timeline::effects::{Access, Effect, Restored};
+use crate::timeline::effects::{Effect, FileAccess, Restored};
 
 #[derive(Clone, Debug, Default)]
-pub(super) struct Ledger {
+pub(super) struct ClientMemory {
     slots: Slots,
     skills: Skills,
     /// The rules in the window, each with whether it predates a restart.
@@ -22,7 +22,7 @@ pub(super) struct Ledger {
     calls: usize,
 }
 
-impl Ledger {
+impl ClientMemory {
     pub(super) fn apply(&mut self, effect: &Effect, facts: &CompactionFacts) {
         match effect {
             Effect::Call { line } => {
@@ -31,7 +31,7 @@ impl Ledger {
             }
             Effect::Input => self.slots.input_arrived(),
             Effect::File(_) if facts.file_slots == 0 => {}
-            Effect::File(used) if used.access == Access::Shell && !facts.shell_reads_count => {}
+            Effect::File(used) if used.access == FileAccess::Shell && !facts.shell_reads_count => {}
             Effect::File(used) => self.slots.use_file(used),
             Effect::FileChanged { path, time } => self.slots.file_changed(path, *time),
             Effect::Rule(rule) if rule.is_agents_file => self.hold(rule),
@@ -69,7 +69,7 @@ impl Ledger {
     }
 
     /// What a compaction at this moment would do.
-    pub(super) fn forecast(&self, moment: Moment) -> Forecast {
+    pub(super) fn forecast(&self, moment: CompactionMoment) -> Forecast {
         let tail_from = (moment.facts.keeps_tail && self.calls > 1).then_some(self.last_call);
         let mut files = self.slots.rank(moment, tail_from, self.plan_file.as_deref());
         let rules: Vec<RuleFate> = self

@@ -20,25 +20,25 @@ use crate::timeline::effects::{Effect, FileUse};
 use crate::timeline::scope::Scopes;
 use crate::timeline::{Compaction, Tracked};
 pub(crate) use forecast::{Forecast, RuleFate, RuleLoss};
-use ledger::Ledger;
+use ledger::ClientMemory;
 pub(crate) use skills::{SkillFate, SkillLoss};
-use slots::Moment;
+use slots::CompactionMoment;
 pub(crate) use slots::{FileFate, FileLoss};
 pub(crate) use trial::{Exposure, exposure};
 
 /// The compactions of a session as it was recorded.
-pub(crate) struct Survival {
+pub(crate) struct Forecasts {
     /// One for each of the timeline's compactions.
     pub(crate) past: Vec<Forecast>,
     /// That of a compaction at its last line.
     pub(crate) next: Forecast,
 }
 
-impl Survival {
+impl Forecasts {
     pub(crate) fn of(timeline: &Tracked, disk: &ProjectFiles) -> Self {
         let (past, ledger) = Walker::new(timeline).walk(Cuts::Recorded, disk);
         let horizon = timeline.last_time.filter(|_| timeline.is_past || disk.is_moved());
-        Self { past, next: ledger.forecast(Moment { facts: &timeline.client, disk, horizon }) }
+        Self { past, next: ledger.forecast(CompactionMoment { facts: &timeline.client, disk, horizon }) }
     }
 }
 
@@ -67,8 +67,8 @@ impl<'a> Walker<'a> {
         self.walk(cuts, disk).0
     }
 
-    fn walk(&self, cuts: Cuts, disk: &ProjectFiles) -> (Vec<Forecast>, Ledger) {
-        let (mut forecasts, mut ledger, mut calls) = (Vec::new(), Ledger::default(), 0);
+    fn walk(&self, cuts: Cuts, disk: &ProjectFiles) -> (Vec<Forecast>, ClientMemory) {
+        let (mut forecasts, mut ledger, mut calls) = (Vec::new(), ClientMemory::default(), 0);
         // The transcript does not show these load again, since the real session still had them.
         let mut absent: Vec<Arc<Rule>> = Vec::new();
         for effect in &self.timeline.effects {
@@ -83,7 +83,7 @@ impl<'a> Walker<'a> {
                     forecasts.extend(next_recorded.map(|past| self.compact_as_recorded(&mut ledger, past, disk)));
                 }
                 (Effect::Call { .. }, Cuts::Before(due, _)) if due[forecasts.len()] == calls => {
-                    let forecast = ledger.forecast(Moment { facts: client, disk, horizon: None });
+                    let forecast = ledger.forecast(CompactionMoment { facts: client, disk, horizon: None });
                     ledger.compact(&forecast);
                     absent.extend(forecast.lost_rules().cloned());
                     forecasts.push(forecast);
@@ -105,8 +105,8 @@ impl<'a> Walker<'a> {
         (forecasts, ledger)
     }
 
-    fn compact_as_recorded(&self, ledger: &mut Ledger, past: &Compaction, disk: &ProjectFiles) -> Forecast {
-        let moment = Moment { facts: &past.client, disk, horizon: past.time.or(self.timeline.last_time) };
+    fn compact_as_recorded(&self, ledger: &mut ClientMemory, past: &Compaction, disk: &ProjectFiles) -> Forecast {
+        let moment = CompactionMoment { facts: &past.client, disk, horizon: past.time.or(self.timeline.last_time) };
         let forecast = ledger.forecast(moment).keeping(past.boundary.kept.clone());
         if past.client.records_restored_files {
             ledger.keep_tail(&forecast);

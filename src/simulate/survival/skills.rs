@@ -6,7 +6,7 @@ use crate::model::text::utf16_prefix;
 use crate::timeline::effects::{Restored, SkillText};
 
 #[derive(Clone, Debug)]
-struct Skill {
+struct InvokedSkill {
     name: String,
     text: SkillText,
     line: usize,
@@ -66,14 +66,14 @@ impl SkillFate {
 
 /// Every skill invoked so far, oldest first.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Skills(Vec<Skill>);
+pub(super) struct Skills(Vec<InvokedSkill>);
 
 impl Skills {
     pub(super) fn invoke(&mut self, name: &str, text: Option<&SkillText>, line: usize) {
         let earlier = self.0.iter().position(|skill| skill.name == name).map(|index| self.0.remove(index));
         let Some(text) = text.or(earlier.as_ref().map(|skill| &skill.text)).cloned() else { return };
         let is_attached = earlier.is_some_and(|skill| skill.is_attached);
-        self.0.push(Skill { name: name.to_owned(), text, line, is_attached, is_forgotten: false });
+        self.0.push(InvokedSkill { name: name.to_owned(), text, line, is_attached, is_forgotten: false });
     }
 
     /// A compaction lists the newest first, so each one that is new to this file is older than the last.
@@ -83,7 +83,13 @@ impl Skills {
         } else {
             self.0.insert(
                 0,
-                Skill { name: name.to_owned(), text: text.clone(), line: 0, is_attached: true, is_forgotten: false },
+                InvokedSkill {
+                    name: name.to_owned(),
+                    text: text.clone(),
+                    line: 0,
+                    is_attached: true,
+                    is_forgotten: false,
+                },
             );
         }
     }
@@ -104,7 +110,7 @@ impl Skills {
     /// Newest first. One that does not fit is skipped, so a small old skill can outlive a large newer one.
     pub(super) fn pack(&self, facts: &CompactionFacts) -> Vec<SkillFate> {
         let mut room = facts.skills_budget;
-        let fate_of = |skill: &Skill| {
+        let fate_of = |skill: &InvokedSkill| {
             let cost = facts.skill_cost(skill.text.units).min(facts.skill_cap);
             let (fate, kept_bytes) = match room.checked_sub(cost).filter(|_| !skill.is_forgotten) {
                 None => (Fate::Dropped, 0),

@@ -9,14 +9,14 @@ use crate::facts::compaction::CompactionFacts;
 use crate::facts::sizes::BYTES_PER_TOKEN;
 use crate::model::{Fate, Tokens, paths};
 use crate::read::project::{FileState, ProjectFiles};
-use crate::timeline::effects::{Access, FileUse};
+use crate::timeline::effects::{FileAccess, FileUse};
 
 /// A file's clock and the transcript's may differ by a tick.
 const TICK: SignedDuration = SignedDuration::from_millis(2);
 
 /// When and where a compaction happens.
 #[derive(Clone, Copy)]
-pub(crate) struct Moment<'a> {
+pub(crate) struct CompactionMoment<'a> {
     pub(crate) facts: &'a CompactionFacts,
     pub(crate) disk: &'a ProjectFiles,
     /// Changes on disk after this time are not the session's; `None` for a compaction now.
@@ -24,7 +24,7 @@ pub(crate) struct Moment<'a> {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Seen {
+enum FileSighting {
     /// Keeps its time whatever happens to the file.
     Read,
     /// Follows the file's changes, as a rule does.
@@ -35,8 +35,8 @@ enum Seen {
 }
 
 #[derive(Clone, Debug)]
-struct Entry {
-    seen: Seen,
+struct TrackedFile {
+    seen: FileSighting,
     /// When the client last looked at it, and on which line.
     seen_at: Option<Timestamp>,
     line: usize,
@@ -92,9 +92,9 @@ impl FileFate {
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Slots {
-    entries: HashMap<String, Entry>,
+    entries: HashMap<String, TrackedFile>,
     /// The list as it was at the last compaction, from which a recorded winner is taken.
-    former: HashMap<String, Entry>,
+    former: HashMap<String, TrackedFile>,
     compacted_at: Option<Timestamp>,
     moves: i64,
     is_reversed: bool,
@@ -111,47 +111,55 @@ impl Slots {
         self.is_reversed ^= std::mem::take(&mut self.owes_reversal);
     }
 
-    fn enter(&mut self, path: &str, seen: Seen, time: Option<Timestamp>, line: usize) -> &mut Entry {
+    fn enter(&mut self, path: &str, seen: FileSighting, time: Option<Timestamp>, line: usize) -> &mut TrackedFile {
         self.moves += 1;
         let place = if self.is_reversed { self.moves } else { -self.moves };
-        let blank =
-            Entry { seen, seen_at: time, line, written_at: None, read_on: None, bytes: None, place, is_fresh: true };
+        let blank = TrackedFile {
+            seen,
+            seen_at: time,
+            line,
+            written_at: None,
+            read_on: None,
+            bytes: None,
+            place,
+            is_fresh: true,
+        };
         let entry = self.entries.entry(path.to_owned()).or_insert(blank.clone());
-        *entry = Entry { written_at: entry.written_at, read_on: entry.read_on, bytes: entry.bytes, ..blank };
+        *entry = TrackedFile { written_at: entry.written_at, read_on: entry.read_on, bytes: entry.bytes, ..blank };
         entry
     }
 
     pub(super) fn use_file(&mut self, used: &FileUse) {
         // A shell read never replaces what the client already holds of a file.
-        let held = self.entries.get(&used.path).filter(|_| used.access == Access::Shell);
+        let held = self.entries.get(&used.path).filter(|_| used.access == FileAccess::Shell);
         let (seen, time) = match (held, used.access) {
             (Some(held), _) => (held.seen, held.seen_at),
-            (None, Access::Write) => (Seen::Written, used.time),
-            (None, _) => (Seen::Read, used.time),
+            (None, FileAccess::Write) => (FileSighting::Written, used.time),
+            (None, _) => (FileSighting::Read, used.time),
         };
         let entry = self.enter(&used.path, seen, time, used.line);
         entry.bytes = used.bytes.or(entry.bytes);
         match used.access {
-            Access::Write => entry.written_at = used.time,
-            Access::Read => entry.read_on = Some(used.line),
-            Access::Shell | Access::Mention => {}
+            FileAccess::Write => entry.written_at = used.time,
+            FileAccess::Read => entry.read_on = Some(used.line),
+            FileAccess::Shell | FileAccess::Mention => {}
         }
     }
 
     pub(super) fn load_rule(&mut self, path: &str, bytes: u64, time: Option<Timestamp>, line: usize) {
         self.gather_attachments();
-        self.enter(path, Seen::Rule, time, line).bytes = Some(bytes);
+        self.enter(path, FileSighting::Rule, time, line).bytes = Some(bytes);
     }
 
     pub(super) fn file_changed(&mut self, path: &str, time: Option<Timestamp>) {
         if let Some(entry) = self.entries.get_mut(path) {
-            (entry.seen, entry.seen_at, entry.written_at) = (Seen::Written, time, time);
+            (entry.seen, entry.seen_at, entry.written_at) = (FileSighting::Written, time, time);
         }
     }
 
     pub(super) fn restart(&mut self) {
-        self.entries.retain(|_, entry| entry.is_fresh && entry.seen != Seen::Rule);
-        self.entries.values_mut().for_each(|entry| entry.seen = Seen::Resumed);
+        self.entries.retain(|_, entry| entry.is_fresh && entry.seen != FileSighting::Rule);
+        self.entries.values_mut().for_each(|entry| entry.seen = FileSighting::Resumed);
     }
 
     /// Empties the list; the winners come back through [`Self::carry_over`].
@@ -168,7 +176,7 @@ impl Slots {
     pub(super) fn carry_over(&mut self, path: &str, as_rule: bool, line: usize) {
         let former = self.former.remove(path);
         let time = self.compacted_at.or(former.as_ref().and_then(|former| former.seen_at));
-        let entry = self.enter(path, if as_rule { Seen::Rule } else { Seen::Read }, time, line);
+        let entry = self.enter(path, if as_rule { FileSighting::Rule } else { FileSighting::Read }, time, line);
         if let Some(former) = former {
             (entry.written_at, entry.bytes, entry.line) = (former.written_at, former.bytes, former.line);
         }
@@ -176,7 +184,12 @@ impl Slots {
     }
 
     /// Every file in the list, winners first.
-    pub(super) fn rank(&self, moment: Moment, tail_from: Option<usize>, plan_file: Option<&str>) -> Vec<FileFate> {
+    pub(super) fn rank(
+        &self,
+        moment: CompactionMoment,
+        tail_from: Option<usize>,
+        plan_file: Option<&str>,
+    ) -> Vec<FileFate> {
         let direction = if self.is_reversed ^ self.owes_reversal { -1 } else { 1 };
         let mut ranked: Vec<_> =
             self.entries.iter().map(|(path, entry)| (path, entry, entry.look(path, moment))).collect();
@@ -196,7 +209,8 @@ impl Slots {
             } else if tail_from.is_some() && entry.read_on >= tail_from {
                 Some(FileLoss::InTail)
             } else {
-                (look.is_deleted && matches!(entry.seen, Seen::Written | Seen::Rule)).then_some(FileLoss::Deleted)
+                (look.is_deleted && matches!(entry.seen, FileSighting::Written | FileSighting::Rule))
+                    .then_some(FileLoss::Deleted)
             };
             let loss = barred.or((contenders.len() >= moment.facts.file_slots).then_some(FileLoss::Outranked));
             if barred.is_none() {
@@ -211,35 +225,39 @@ impl Slots {
 }
 
 /// What the disk and the transcript together say of an entry.
-struct Look {
+struct DiskLook {
     time: Option<Timestamp>,
     is_deleted: bool,
     has_changed: bool,
     bytes: Option<u64>,
 }
 
-impl Entry {
-    fn look(&self, path: &str, moment: Moment) -> Look {
+impl TrackedFile {
+    fn look(&self, path: &str, moment: CompactionMoment) -> DiskLook {
         let state = moment.disk.state(path);
-        let by_call = self.seen == Seen::Resumed || (self.seen == Seen::Rule && moment.facts.rules_rank_by_load_time);
-        let recorded = Look {
+        let by_call = self.seen == FileSighting::Resumed
+            || (self.seen == FileSighting::Rule && moment.facts.rules_rank_by_load_time);
+        let recorded = DiskLook {
             time: if by_call { self.seen_at } else { self.written_at },
             is_deleted: false,
             has_changed: false,
             bytes: self.bytes,
         };
         let FileState::Present { bytes, modified, changed } = state else {
-            return Look { is_deleted: matches!(state, FileState::Deleted) && moment.horizon.is_none(), ..recorded };
+            return DiskLook {
+                is_deleted: matches!(state, FileState::Deleted) && moment.horizon.is_none(),
+                ..recorded
+            };
         };
         let is_after = |time: Option<Timestamp>| time.is_some_and(|time| changed.duration_since(time) > TICK);
         if is_after(moment.horizon) {
-            return Look { bytes: self.bytes.or(Some(bytes)), ..recorded };
+            return DiskLook { bytes: self.bytes.or(Some(bytes)), ..recorded };
         }
         let has_changed = is_after(self.seen_at);
         // A file older than the session's own edit is another copy of it.
         let is_stale = self.written_at.is_some_and(|written| written.duration_since(modified).as_secs() > 60);
-        let is_known = !by_call && !is_stale && (!has_changed || self.seen != Seen::Read);
-        Look {
+        let is_known = !by_call && !is_stale && (!has_changed || self.seen != FileSighting::Read);
+        DiskLook {
             time: if is_known { Some(modified) } else { recorded.time },
             is_deleted: false,
             has_changed,
@@ -248,8 +266,8 @@ impl Entry {
     }
 }
 
-impl Look {
-    fn fate(&self, path: &str, entry: &Entry, loss: Option<FileLoss>, facts: &CompactionFacts) -> FileFate {
+impl DiskLook {
+    fn fate(&self, path: &str, entry: &TrackedFile, loss: Option<FileLoss>, facts: &CompactionFacts) -> FileFate {
         let tokens = self.bytes.map(|bytes| Tokens::from_float(bytes as f64 / BYTES_PER_TOKEN));
         let loss = loss.or((facts.restores_file_content && self.is_deleted).then_some(FileLoss::Deleted));
         let fate = match loss {
@@ -261,7 +279,7 @@ impl Look {
             }
             None => Fate::Referenced,
         };
-        let is_intact_rule = entry.seen == Seen::Rule && !self.has_changed;
+        let is_intact_rule = entry.seen == FileSighting::Rule && !self.has_changed;
         FileFate {
             path: path.to_owned(),
             fate,

@@ -6,12 +6,12 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use super::Walker;
-use super::ledger::Ledger;
+use super::ledger::ClientMemory;
 use crate::model::Fate;
 use crate::read::event::Rule;
 use crate::read::project::ProjectFiles;
 use crate::timeline::effects::{Effect, Restored};
-use crate::timeline::scope::Scope;
+use crate::timeline::scope::RuleScope;
 use crate::timeline::{Conversation, Tracked};
 
 /// How the text would have fared in the project's latest sessions. It is simulated.
@@ -25,18 +25,18 @@ pub(crate) struct Exposure {
     pub(crate) lost: usize,
 }
 
-pub(crate) fn exposure(sessions: &[Conversation], rule: &Rule, scope: &Scope) -> Exposure {
+pub(crate) fn exposure(sessions: &[Conversation], rule: &Rule, scope: &RuleScope) -> Exposure {
     let mut exposure = Exposure { sessions: sessions.len(), ..Exposure::default() };
     sessions.iter().for_each(|timeline| add_session(timeline, rule, scope, &mut exposure));
     exposure
 }
 
-fn add_session(timeline: &Tracked, rule: &Rule, scope: &Scope, exposure: &mut Exposure) {
+fn add_session(timeline: &Tracked, rule: &Rule, scope: &RuleScope, exposure: &mut Exposure) {
     if !timeline.file_uses().any(|used| scope.covers(&used.path)) {
         return;
     }
     exposure.loaded += 1;
-    let (disk, mut ledger) = (ProjectFiles::unseen(&timeline.project), Ledger::default());
+    let (disk, mut ledger) = (ProjectFiles::unseen(&timeline.project), ClientMemory::default());
     let (walker, mut compactions, mut is_held) = (Walker::new(timeline), timeline.compactions.iter(), false);
     for effect in &timeline.effects {
         ledger.apply(effect, &timeline.client);

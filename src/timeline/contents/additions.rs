@@ -1,15 +1,15 @@
 //! The items that the client adds to the window.
 
-use super::{Item, Subject};
+use super::{Item, ItemSubject};
 use crate::facts::compaction::CompactionFacts;
 use crate::model::text::Name;
 use crate::model::{Category, Message, Tokens};
-use crate::read::event::{Added, Addition, PlanStage, Start, Voice};
+use crate::read::event::{Added, Addition, PlanStage, StartReason, Voice};
 use crate::timeline::labels;
 use crate::timeline::meter::Meter;
 
 /// Where in the session an addition stands.
-pub(super) struct Place<'a> {
+pub(super) struct AdditionPlace<'a> {
     pub(super) line: usize,
     pub(super) project: &'a str,
     pub(super) client: &'a CompactionFacts,
@@ -17,7 +17,7 @@ pub(super) struct Place<'a> {
     pub(super) is_opening: bool,
 }
 
-pub(super) fn items(addition: &Addition, place: &Place, meter: &mut Meter) -> Vec<Item> {
+pub(super) fn items(addition: &Addition, place: &AdditionPlace, meter: &mut Meter) -> Vec<Item> {
     let Some((tokens, basis)) = meter.addition(addition) else { return Vec::new() };
     let mut whole = Item { basis, drift: meter.take_drift(), ..place.classify(addition) };
     let mut items = place.parts(&addition.content, &whole, meter);
@@ -60,13 +60,13 @@ fn skill_label(name: &str) -> Message {
     message!("skill {}", Name::new(name))
 }
 
-impl Place<'_> {
+impl AdditionPlace<'_> {
     fn classify(&self, addition: &Addition) -> Item {
         let name = || Name::new(Name::new(addition.name).trim_end_matches("_delta").replace('_', " "));
         match &addition.content {
             Added::Instructions(_) => self.startup("wrapper of the instruction files", true),
             Added::SkillListing(_) => {
-                self.startup(name(), self.client.resends_skill_listing).about(Subject::SkillListing)
+                self.startup(name(), self.client.resends_skill_listing).about(ItemSubject::SkillListing)
             }
             Added::AgentListing(_)
             | Added::DeferredTools(_)
@@ -77,10 +77,10 @@ impl Place<'_> {
                 let name = Name::new(hook.name);
                 let label = message!("hook {}", name);
                 let item = match hook.start {
-                    Some(start) => self.startup(label, start == Start::Compacted),
+                    Some(start) => self.startup(label, start == StartReason::Compacted),
                     None => Item::new(Category::Reminders, label, Tokens::ZERO, self.line),
                 };
-                item.about(Subject::Hook(name))
+                item.about(ItemSubject::Hook(name))
             }
             Added::Rule(rule) => self.file(Category::Rules, "rule", &rule.path),
             Added::File { path, .. } => self.file(Category::FileReads, "attached", path),
@@ -109,7 +109,7 @@ impl Place<'_> {
     fn file(&self, category: Category, action: &'static str, path: &str) -> Item {
         let short = labels::short_path(path, self.project);
         let item = Item::new(category, message!("{} {}", action, short), Tokens::ZERO, self.line);
-        item.about(Subject::File { path: path.to_owned(), short })
+        item.about(ItemSubject::File { path: path.to_owned(), short })
     }
 
     /// The files or skills inside an addition that holds several.
@@ -118,7 +118,7 @@ impl Place<'_> {
             Added::Instructions(files) => {
                 let item = |path: &str| {
                     let short = labels::short_path(path, self.project);
-                    whole.clone().called(short.clone()).about(Subject::File { path: path.to_owned(), short })
+                    whole.clone().called(short.clone()).about(ItemSubject::File { path: path.to_owned(), short })
                 };
                 files.iter().map(|&(path, text)| (item(path), text)).collect()
             }

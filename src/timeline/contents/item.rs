@@ -21,7 +21,7 @@ pub(crate) struct Topic {
     /// The whole of a command that the label cuts short.
     pub(crate) command: Option<CommandLine>,
     pub(crate) tool: Option<Tool>,
-    pub(crate) subject: Subject,
+    pub(crate) subject: ItemSubject,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -34,7 +34,7 @@ pub(crate) struct Tool {
 
 /// What an item is about, for grouping.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub(crate) enum Subject {
+pub(crate) enum ItemSubject {
     #[default]
     None,
     /// A file by its absolute path, and as it is shown.
@@ -125,7 +125,7 @@ impl Item {
         }
     }
 
-    pub(super) fn about(mut self, subject: Subject) -> Self {
+    pub(super) fn about(mut self, subject: ItemSubject) -> Self {
         Arc::make_mut(&mut self.topic).subject = subject;
         self
     }
@@ -161,14 +161,14 @@ impl Item {
     }
 
     pub(crate) fn file(&self) -> Option<&str> {
-        if let Subject::File { path, .. } = &self.topic.subject { Some(path) } else { None }
+        if let ItemSubject::File { path, .. } = &self.topic.subject { Some(path) } else { None }
     }
 
     /// The program that a shell ran, or else a tool that was used on no file.
     pub(crate) fn command(&self) -> Option<&Message> {
         match &self.topic.subject {
-            Subject::Program(program) => Some(program),
-            Subject::None => self.topic.tool.as_ref().map(|tool| &tool.name),
+            ItemSubject::Program(program) => Some(program),
+            ItemSubject::None => self.topic.tool.as_ref().map(|tool| &tool.name),
             _ => None,
         }
     }
@@ -176,7 +176,7 @@ impl Item {
     /// The name that all items about the same file, command or skill share.
     pub(crate) fn group(&self) -> &Message {
         match &self.topic.subject {
-            Subject::File { short, .. } => short,
+            ItemSubject::File { short, .. } => short,
             _ if self.category == Category::Prompts => &ALL_PROMPTS,
             _ => self.command().unwrap_or(self.label()),
         }
@@ -184,8 +184,8 @@ impl Item {
 
     pub(crate) fn carrier(&self) -> Carrier {
         match self.topic.subject {
-            Subject::Hook(_) => Carrier::Hook,
-            Subject::SkillListing => Carrier::SkillListing,
+            ItemSubject::Hook(_) => Carrier::Hook,
+            ItemSubject::SkillListing => Carrier::SkillListing,
             _ => Carrier::Other,
         }
     }

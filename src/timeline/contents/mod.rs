@@ -19,7 +19,7 @@ use jiff::Timestamp;
 use crate::model::{Basis, Category, Split, Tokens};
 pub(super) use base::Inheritance;
 use item::Departure;
-pub(crate) use item::{Carrier, Item, Subject, Tool, Topic, Traits};
+pub(crate) use item::{Carrier, Item, ItemSubject, Tool, Topic, Traits};
 use serde::{Deserialize, Serialize};
 
 pub(crate) type Topics = HashSet<Arc<Topic>>;
@@ -37,14 +37,14 @@ pub(crate) struct Turn {
 
 /// A message that the user typed, and the calls that answered it.
 #[derive(Clone, Debug)]
-pub(crate) struct Request {
+pub(crate) struct UserRequest {
     pub(crate) line: usize,
     pub(crate) calls: Range<usize>,
 }
 
 /// Where a compaction falls among the items, and the window that it found.
 #[derive(Debug, Serialize, Deserialize)]
-pub(crate) struct Cut {
+pub(crate) struct CompactionPoint {
     pub(crate) items_before: usize,
     pub(crate) before: Before,
 }
@@ -69,7 +69,7 @@ pub(crate) struct Before {
 
 /// An instruction file whose text the window held already, under another path.
 #[derive(Debug, Serialize, Deserialize)]
-pub(crate) struct Repeat {
+pub(crate) struct RepeatedFile {
     /// Indices into the items.
     pub(crate) first: usize,
     pub(crate) again: usize,
@@ -81,12 +81,12 @@ pub(crate) struct Contents {
     pub(crate) items: Vec<Item>,
     pub(crate) turns: Vec<Turn>,
     /// One for each of the timeline's compactions.
-    pub(crate) cuts: Vec<Cut>,
+    pub(crate) cuts: Vec<CompactionPoint>,
     /// What each call carried.
     pub(crate) splits: Vec<Split>,
     /// For each call, how much of its growth no text shows and was charged to a cause because that fits.
     pub(crate) fits: Vec<i64>,
-    pub(crate) repeats: Vec<Repeat>,
+    pub(crate) repeats: Vec<RepeatedFile>,
     /// What the first call holds beyond the startup load and the file's own lines.
     pub(crate) unseen_history: Tokens,
     /// Whether this client records each attachment as it was sent.
@@ -225,10 +225,10 @@ impl Contents {
         }
     }
 
-    pub(crate) fn requests(&self) -> impl Iterator<Item = Request> {
+    pub(crate) fn requests(&self) -> impl Iterator<Item = UserRequest> {
         let starts = || self.turns.iter().map(|turn| self.items[turn.item].first_call);
         let spans = starts().zip(starts().skip(1).chain([self.splits.len()]));
-        self.turns.iter().zip(spans).map(|(turn, (start, end))| Request { line: turn.line, calls: start..end })
+        self.turns.iter().zip(spans).map(|(turn, (start, end))| UserRequest { line: turn.line, calls: start..end })
     }
 
     /// The place among the turns of the one that brought the item at this index.
@@ -237,7 +237,7 @@ impl Contents {
     }
 
     /// The request that this line of the transcript is, or belongs to.
-    pub(crate) fn request_on(&self, line: usize) -> Option<Request> {
+    pub(crate) fn request_on(&self, line: usize) -> Option<UserRequest> {
         self.requests().take_while(|request| request.line <= line).last()
     }
 

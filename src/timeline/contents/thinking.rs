@@ -3,7 +3,7 @@
 //! The client keeps it, and each model decides whether to read it. So it is gone during a skill that runs on
 //! Haiku, and back with the main model.
 
-use super::{Contents, Item, Subject};
+use super::{Contents, Item, ItemSubject};
 use crate::model::{Basis, Category, Tokens};
 
 /// A smaller fall in the context has too many other causes.
@@ -35,7 +35,7 @@ impl EarlierThinking {
         let opens_turn = std::mem::take(&mut self.opens_turn);
         if is_kept && self.unread.is_positive() {
             let returned = Item::new(Category::Thinking, RETURNED, std::mem::take(&mut self.unread), line);
-            contents.add(returned.about(Subject::ReturnedThinking));
+            contents.add(returned.about(ItemSubject::ReturnedThinking));
             return 0;
         }
         let live = contents.split()[Category::Thinking];
@@ -68,5 +68,5 @@ impl EarlierThinking {
 
 /// Whether this item stands for thinking that is older than its line.
 pub(super) fn is_returned(item: &Item) -> bool {
-    item.topic.subject == Subject::ReturnedThinking
+    item.topic.subject == ItemSubject::ReturnedThinking
 }

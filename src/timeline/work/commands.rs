@@ -2,9 +2,9 @@
 
 use super::Work;
 use super::files::is_file_name;
-use super::usage::Usage;
+use super::usage::UseCounts;
 use crate::model::paths::file_name;
-use crate::model::shell::Step;
+use crate::model::shell::ShellStep;
 use crate::model::text::{CommandLine, is_among};
 
 const MOST_COMMANDS: usize = 24;
@@ -23,10 +23,10 @@ const INTERPRETERS: &str = "python python3 py node bash sh zsh ruby perl pwsh po
 const RUNNERS: &str = "run exec -m npx -y --yes bunx uvx x compose tool";
 
 #[derive(Debug, Default)]
-pub(super) struct Commands(Usage<String>);
+pub(super) struct Commands(UseCounts<String>);
 
 impl Commands {
-    pub(super) fn run(&mut self, step: &Step) {
+    pub(super) fn run(&mut self, step: &ShellStep) {
         if let Some(name) = name(step) {
             let is_plain = step.text.len() <= LONGEST_EXACT && !step.text.contains(['$', '\n', '`']);
             let shown = CommandLine::new(if is_plain { step.text } else { &name }).to_string();
@@ -47,13 +47,13 @@ impl Commands {
     }
 }
 
-pub(super) fn is_utility(step: &Step) -> bool {
+pub(super) fn is_utility(step: &ShellStep) -> bool {
     let is_cmdlet = step.program().split_once('-').is_some_and(|(verb, _)| verb.starts_with(char::is_uppercase));
     is_cmdlet || (is_among(step.program(), UTILITIES) && !step.words[0].starts_with("./"))
 }
 
 /// The program and its subcommands, such as `npm run lint`.
-fn name(step: &Step) -> Option<String> {
+fn name(step: &ShellStep) -> Option<String> {
     let is_made_of =
         |word: &str, marks: &str| word.chars().all(|letter| letter.is_ascii_alphanumeric() || marks.contains(letter));
     let program = step.words[0];

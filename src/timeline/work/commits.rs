@@ -2,7 +2,7 @@
 
 use super::Commit;
 use crate::model::lists::keep_latest;
-use crate::model::shell::Step;
+use crate::model::shell::ShellStep;
 use crate::model::text::Words;
 
 const MOST_COMMITS: usize = 5;
@@ -22,7 +22,7 @@ pub(super) struct Ran<'a> {
 
 impl Commits {
     /// Follows one of its steps, which runs git.
-    pub(super) fn follow(&mut self, step: &Step, ran: Ran) {
+    pub(super) fn follow(&mut self, step: &ShellStep, ran: Ran) {
         let has = |word: &str| step.words.contains(&word);
         let has_failed = || ran.is_error || FAILURES.iter().any(|sign| ran.output.contains(sign));
         let subcommand = step.subcommands().next().unwrap_or_default();
@@ -65,7 +65,7 @@ impl Commits {
         }
     }
 
-    fn reset(&mut self, target: &str, step: &Step) {
+    fn reset(&mut self, target: &str, step: &ShellStep) {
         let has_mode = step.words.iter().any(|word| matches!(*word, "--hard" | "--soft" | "--mixed" | "--keep"));
         let is_revision = target.starts_with("HEAD") || target.starts_with("origin/") || is_hash(target);
         if has_mode || is_revision {
@@ -103,7 +103,7 @@ fn reported_commit(line: &str) -> Option<String> {
 }
 
 /// The first line of the message that a quiet commit was given.
-fn subject(step: &Step) -> String {
+fn subject(step: &ShellStep) -> String {
     let mut after_flag = step.words.iter().skip_while(|word| !(word.starts_with('-') && word.ends_with('m'))).skip(1);
     let message = after_flag.next().copied().unwrap_or_default();
     message.lines().find(|line| !line.contains("$(") && !matches!(*line, "@'" | "@\"")).unwrap_or_default().to_owned()

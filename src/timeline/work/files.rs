@@ -4,10 +4,10 @@ use std::collections::BTreeSet;
 
 use foldhash::HashMap;
 
-use super::usage::Usage;
+use super::usage::UseCounts;
 use super::{ChangedFile, Work};
 use crate::model::paths;
-use crate::model::shell::{Step, unescape};
+use crate::model::shell::{ShellStep, unescape};
 use crate::model::text::is_among;
 
 const MOST_CHANGED: usize = 2000;
@@ -17,15 +17,15 @@ const TEMPORARY_FOLDERS: [&str; 5] = ["/tmp/", "/private/", "/var/folders/", "/d
 const VIEWERS: &str = "cat head tail sed grep rg nl wc less bat awk diff";
 
 #[derive(Debug, Default)]
-pub(super) struct Files {
+pub(super) struct WorkFiles {
     changed: HashMap<String, ChangedFile>,
-    in_use: Usage<()>,
+    in_use: UseCounts<()>,
     last_boundary: usize,
     shell_edits: Vec<(usize, String)>,
     pub(super) project: String,
 }
 
-impl Files {
+impl WorkFiles {
     pub(super) fn read(&mut self, path: &str) {
         if !self.is_scratch(path) && !path.contains("tool-results") {
             self.in_use.note(path, ());
@@ -47,7 +47,7 @@ impl Files {
     }
 
     /// Follows what one step of a successful command reads, writes and removes.
-    pub(super) fn run(&mut self, step: &Step, folder: &str, line: usize) {
+    pub(super) fn run(&mut self, step: &ShellStep, folder: &str, line: usize) {
         let named = |word: &&str| is_file_name(word);
         let edits_in_place = step.program() == "sed" && step.words.iter().any(|word| word.starts_with("-i"));
         let edited = step.operands().last().filter(|_| edits_in_place);

@@ -1,7 +1,7 @@
 //! What is known to leave the project's files alone. Anything else may have changed them.
 
 use super::verdict;
-use crate::model::shell::Step;
+use crate::model::shell::ShellStep;
 use crate::model::text::is_among;
 
 const PROGRAMS: &str = "cd ls cat head tail grep rg egrep awk fd echo printf wc sort uniq cut tr pwd which command type test [ [[ \
@@ -24,7 +24,7 @@ const WRITING: &str = "--fix --write --update --updateSnapshot --snapshot-update
 /// In the name of a server's tool.
 const READING_VERBS: &str = "get list search read query find fetch view show resolve screenshot snapshot navigate";
 
-pub(super) fn is_harmless(step: &Step) -> bool {
+pub(super) fn is_harmless(step: &ShellStep) -> bool {
     let has = |flags: &str| step.words.iter().any(|word| is_among(word, flags));
     let mut subcommands = step.subcommands();
     let (first, second) = (subcommands.next().unwrap_or_default(), subcommands.next().unwrap_or_default());

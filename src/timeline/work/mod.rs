@@ -51,7 +51,7 @@ pub(crate) struct ChangedFile {
 #[derive(Clone, Debug)]
 pub(crate) struct TestRun {
     pub(crate) command: String,
-    pub(crate) verdict: Verdict,
+    pub(crate) verdict: TestVerdict,
     /// The names of the first tests that failed.
     pub(crate) failed: Vec<String>,
     pub(crate) line: usize,
@@ -80,7 +80,7 @@ impl TestRun {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Verdict {
+pub(crate) enum TestVerdict {
     Passed,
     Failed,
     Unknown,

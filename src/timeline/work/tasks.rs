@@ -3,7 +3,7 @@
 use super::{Task, Work};
 use crate::model::lists::keep_latest;
 use crate::model::text::Words;
-use crate::read::event::{Action, Outcome, TaskState};
+use crate::read::event::{TaskState, ToolAction, ToolOutcome};
 
 const MOST_TASKS: usize = 200;
 
@@ -16,14 +16,14 @@ pub(super) struct Tasks {
 }
 
 impl Tasks {
-    pub(super) fn take(&mut self, action: &Action, outcome: &Outcome, line: usize) {
+    pub(super) fn take(&mut self, action: &ToolAction, outcome: &ToolOutcome, line: usize) {
         match (action, outcome) {
-            (Action::ListTasks(tasks), _) => self.replace(tasks, line),
-            (Action::AddTask(title), Outcome::TaskAdded(id)) => {
+            (ToolAction::ListTasks(tasks), _) => self.replace(tasks, line),
+            (ToolAction::AddTask(title), ToolOutcome::TaskAdded(id)) => {
                 self.list.retain(|(known, _)| known != id);
                 self.list.push((id.clone(), task(title, TaskState::Pending, line)));
             }
-            (Action::ChangeTask { id, title, state }, _) => {
+            (ToolAction::ChangeTask { id, title, state }, _) => {
                 let Some((_, known)) = self.list.iter_mut().find(|(known, _)| known == id) else { return };
                 // Deleting a finished task only tidies the list.
                 let state = state.filter(|new| (known.state, *new) != (TaskState::Done, TaskState::Cancelled));

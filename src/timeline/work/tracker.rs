@@ -4,16 +4,16 @@ use std::rc::Rc;
 
 use super::commands::Commands;
 use super::commits::{Commits, Ran};
-use super::files::{Files, is_file_name};
+use super::files::{WorkFiles, is_file_name};
 use super::harmless::{is_harmless, is_reading_tool};
 use super::tasks::Tasks;
-use super::{Disturbance, TestRun, Verdict, Work, verdict};
+use super::{Disturbance, TestRun, TestVerdict, Work, verdict};
 use crate::model::lists::keep_latest;
 use crate::model::paths;
-use crate::model::shell::{self, Step};
+use crate::model::shell::{self, ShellStep};
 use crate::model::text::{CommandLine, Words, one_line, shell_word};
 use crate::read::event::{
-    Action, Added, Body, Event, Input, Outcome, Place, PlanStage, Reply, ToolCall, ToolResult, Voice,
+    Added, Body, Event, PartPlace, PlanStage, Reply, ToolAction, ToolCall, ToolOutcome, ToolResult, UserInput, Voice,
 };
 use crate::timeline::messages;
 
@@ -26,7 +26,7 @@ const LONGEST_TEST_COMMAND: usize = 400;
 
 #[derive(Debug, Default)]
 pub(in crate::timeline) struct Tracker {
-    files: Files,
+    files: WorkFiles,
     branch: String,
     plan_file: Option<String>,
     /// The latest call's edits that have no result yet: a hook can run before the client has written it.
@@ -54,8 +54,8 @@ impl Tracker {
         match &event.body {
             Body::Reply(reply) => self.reply(reply),
             Body::Result(result) => self.result(result, event.line),
-            Body::Message(Input { voice: Voice::Interruption, .. }) => self.is_mid_turn = false,
-            Body::Message(Input { voice: Voice::OwnShell(Some(command)), .. }) => self.run_own(command, event),
+            Body::Message(UserInput { voice: Voice::Interruption, .. }) => self.is_mid_turn = false,
+            Body::Message(UserInput { voice: Voice::OwnShell(Some(command)), .. }) => self.run_own(command, event),
             Body::Addition(addition) => match &addition.content {
                 Added::Plan { path, stage: PlanStage::Written | PlanStage::Attached } => {
                     self.plan_file = Some(path.clone());
@@ -94,13 +94,13 @@ impl Tracker {
     }
 
     fn reply(&mut self, reply: &Reply) {
-        if reply.place == Place::First {
+        if reply.place == PartPlace::First {
             self.is_mid_turn = false;
             self.awaited.clear();
         }
         for call in reply.tool_calls() {
             self.is_mid_turn = true;
-            if let Action::Edit(_) = call.action {
+            if let ToolAction::Edit(_) = call.action {
                 keep_latest(&mut self.awaited, Rc::clone(call), MOST_AWAITED);
             }
         }
@@ -109,32 +109,32 @@ impl Tracker {
     fn result(&mut self, result: &ToolResult, line: usize) {
         let Some(call) = result.call.as_deref() else { return };
         self.awaited.retain(|edit| edit.id != call.id);
-        if let Outcome::Refused(_) = result.outcome {
+        if let ToolOutcome::Refused(_) = result.outcome {
             return;
         }
         self.files.tick();
         self.commands.tick();
         match &call.action {
-            Action::Run { command, .. } => self.run(command, call, result, line),
-            Action::Delegate { brief, only_reads, .. } => {
+            ToolAction::Run { command, .. } => self.run(command, call, result, line),
+            ToolAction::Delegate { brief, only_reads, .. } => {
                 if !only_reads {
                     self.disturb(Disturbance::Subagent);
                 }
                 self.files.mention(brief, &call.cwd);
             }
             _ if result.is_error => {}
-            Action::Edit(path) => {
+            ToolAction::Edit(path) => {
                 if path.replace('\\', "/").contains("/.claude/plans/") {
                     self.plan_file = Some(path.clone());
                 }
                 self.files.change(path.clone(), line);
             }
-            Action::Server(_) if !is_reading_tool(&call.name) && call.name.starts_with("mcp__") => {
+            ToolAction::Server(_) if !is_reading_tool(&call.name) && call.name.starts_with("mcp__") => {
                 self.disturb(Disturbance::Ran(CommandLine::excerpt(&call.name, 60).to_string()));
             }
-            Action::Read(path) => self.files.read(path),
+            ToolAction::Read(path) => self.files.read(path),
             // A search that finds nothing does not show that the file exists.
-            Action::Search(path) if is_file_name(path) && !result.text.starts_with("No ") => self.files.read(path),
+            ToolAction::Search(path) if is_file_name(path) && !result.text.starts_with("No ") => self.files.read(path),
             action => self.tasks.take(action, &result.outcome, line),
         }
     }
@@ -179,12 +179,12 @@ impl Tracker {
         }
         if let Some((at, folder)) = tests.last() {
             let (verdict, failed) = verdict::judge(&steps, *at, &result.text, result.is_error);
-            let is_background = matches!(call.action, Action::Run { is_in_background: true, .. });
+            let is_background = matches!(call.action, ToolAction::Run { is_in_background: true, .. });
             // The output does not say which of several runs failed.
             let together = tests.iter().filter(|test| test.1 == *folder).map(|test| steps[test.0].text);
             self.test = Some(TestRun {
                 command: self.as_typed_in(folder, &together.collect::<Vec<_>>().join(" && ")),
-                verdict: if is_background { Verdict::Unknown } else { verdict },
+                verdict: if is_background { TestVerdict::Unknown } else { verdict },
                 failed: failed.iter().map(|name| Words::new(name).to_string()).collect(),
                 line,
                 files_changed_since: 0,
@@ -214,7 +214,7 @@ impl Tracker {
         }
     }
 
-    fn note_writing(&mut self, step: &Step, folder: &str) {
+    fn note_writing(&mut self, step: &ShellStep, folder: &str) {
         let writes_output = step.output.is_some_and(|path| !self.files.is_scratch(&paths::resolve(path, folder)));
         if self.test.as_ref().is_some_and(|test| test.disturbance.is_none()) && (writes_output || !is_harmless(step)) {
             self.disturb(Disturbance::Ran(CommandLine::excerpt(step.text, 40).to_string()));
@@ -229,7 +229,7 @@ impl Tracker {
 }
 
 /// The address of the pull request that this step opened.
-fn opened_pull_request<'a>(step: &Step, output: &'a str) -> Option<&'a str> {
+fn opened_pull_request<'a>(step: &ShellStep, output: &'a str) -> Option<&'a str> {
     let opens = matches!(step.program(), "gh" | "glab")
         && step.words.windows(2).any(|pair| matches!(pair, ["pr" | "mr", "create"]));
     let is_link =

@@ -7,25 +7,25 @@ const HALF_LIFE: f64 = 40.0;
 const MOST_ENTRIES: usize = 1000;
 
 #[derive(Debug)]
-pub(super) struct Usage<T> {
-    entries: HashMap<String, Entry<T>>,
+pub(super) struct UseCounts<T> {
+    entries: HashMap<String, UseCount<T>>,
     now: f64,
 }
 
 #[derive(Debug)]
-struct Entry<T> {
+struct UseCount<T> {
     /// The logarithm of the weight, in half-lives since the start, so that no entry needs ageing.
     level: f64,
     latest: T,
 }
 
-impl<T> Default for Usage<T> {
+impl<T> Default for UseCounts<T> {
     fn default() -> Self {
         Self { entries: HashMap::default(), now: 0.0 }
     }
 }
 
-impl<T> Usage<T> {
+impl<T> UseCounts<T> {
     pub(super) fn tick(&mut self) {
         self.now += 1.0 / HALF_LIFE;
     }
@@ -37,7 +37,7 @@ impl<T> Usage<T> {
             self.entries.retain(|_, entry| entry.level > middle);
         }
         let weight = self.entries.get(key).map_or(0.0, |entry| (entry.level - self.now).exp2());
-        self.entries.insert(key.to_owned(), Entry { level: self.now + (weight + 1.0).log2(), latest });
+        self.entries.insert(key.to_owned(), UseCount { level: self.now + (weight + 1.0).log2(), latest });
     }
 
     pub(super) fn knows(&self, key: &str) -> bool {

@@ -2,10 +2,10 @@
 //!
 //! Most runs are piped to `tail` or `grep`, which hides their exit status, so the output decides.
 
-use super::Verdict;
+use super::TestVerdict;
 use super::commands::is_utility;
 use crate::model::paths::file_name;
-use crate::model::shell::{Joint, Step};
+use crate::model::shell::{Joint, ShellStep};
 
 const RUNNERS: &str =
     "pytest py.test unittest tox nox jest vitest mocha ava rspec phpunit pest ctest nextest gotestsum bats";
@@ -18,7 +18,7 @@ const LAUNCHERS: &str = "npx bunx uv uvx poetry pipenv bundle python python3 py 
 const END_BYTES: usize = 24 << 10;
 const MOST_NAMES: usize = 3;
 
-pub(super) fn is_test(step: &Step) -> bool {
+pub(super) fn is_test(step: &ShellStep) -> bool {
     let among = |list: &str, word: &str| list.split_whitespace().any(|own| own == file_name(word));
     let is_task = |word: &&str| {
         word.split([':', '-', '_']).any(|part| matches!(part, "test" | "tests" | "e2e"))
@@ -47,7 +47,7 @@ pub(super) fn is_test(step: &Step) -> bool {
 }
 
 /// The outcome of the test at `steps[at]`, and the names of the first tests that failed.
-pub(super) fn judge(steps: &[Step], at: usize, output: &str, is_error: bool) -> (Verdict, Vec<String>) {
+pub(super) fn judge(steps: &[ShellStep], at: usize, output: &str, is_error: bool) -> (TestVerdict, Vec<String>) {
     let head = &output[..output.floor_char_boundary(END_BYTES)];
     let tail = &output[output.ceil_char_boundary(output.len().saturating_sub(END_BYTES).max(head.len()))..];
     let text = anstream::adapter::strip_str(&format!("{head}{tail}")).to_string();
@@ -59,7 +59,7 @@ pub(super) fn judge(steps: &[Step], at: usize, output: &str, is_error: bool) -> 
                 names.push(name.to_owned());
             }
         }
-        return (Verdict::Failed, names);
+        return (TestVerdict::Failed, names);
     }
     let is_unfinished = lines()
         .take(3)
@@ -70,16 +70,16 @@ pub(super) fn judge(steps: &[Step], at: usize, output: &str, is_error: bool) -> 
     let is_cut_short = steps[at].joint == Joint::Pipe
         && steps.get(at + 1).is_some_and(|next| next.program() == "head" && fills(next, output));
     let verdict = match (is_error, status_is_its_own) {
-        _ if is_unfinished || is_cut_short => Verdict::Unknown,
-        (true, true) if is_alone => Verdict::Failed,
-        (false, true) => Verdict::Passed,
-        _ if lines().any(shows_success) => Verdict::Passed,
-        _ => Verdict::Unknown,
+        _ if is_unfinished || is_cut_short => TestVerdict::Unknown,
+        (true, true) if is_alone => TestVerdict::Failed,
+        (false, true) => TestVerdict::Passed,
+        _ if lines().any(shows_success) => TestVerdict::Passed,
+        _ => TestVerdict::Unknown,
     };
     (verdict, Vec::new())
 }
 
-fn fills(head: &Step, output: &str) -> bool {
+fn fills(head: &ShellStep, output: &str) -> bool {
     let limit = head.words.iter().find_map(|word| word.trim_start_matches(['-', 'n']).parse().ok());
     output.lines().count() >= limit.unwrap_or(10)
 }
@@ -161,18 +161,23 @@ mod tests {
     #[test]
     fn the_output_outranks_the_exit_status() {
         let cases = [
-            ("go test ./... | tail", "ok  \ta\nFAIL\tb [build failed]", false, Verdict::Failed),
-            ("pytest | tail", "== 1 failed, 9 passed in 0.2s ==", false, Verdict::Failed),
-            ("mix test | tail", "12 tests, 0 failures", false, Verdict::Passed),
-            ("bun test | tail", " 493 pass\n 0 fail", false, Verdict::Passed),
-            ("mvn test | tail", "Tests run: 4, Failures: 1, Errors: 0", false, Verdict::Failed),
-            ("npm test | tail", "attempt 2 failed to connect\n\u{1b}[32m5 passed\u{1b}[0m (5)", false, Verdict::Passed),
-            ("make test | grep Slow", "", false, Verdict::Unknown),
-            ("go test -v | head -1", "--- PASS: TestA", false, Verdict::Unknown),
-            ("make test", "", false, Verdict::Passed),
-            ("make test", "Exit code 2", true, Verdict::Failed),
-            ("make lint && make test", "Exit code 2", true, Verdict::Unknown),
-            ("make test", "Command running in background with ID: b1", false, Verdict::Unknown),
+            ("go test ./... | tail", "ok  \ta\nFAIL\tb [build failed]", false, TestVerdict::Failed),
+            ("pytest | tail", "== 1 failed, 9 passed in 0.2s ==", false, TestVerdict::Failed),
+            ("mix test | tail", "12 tests, 0 failures", false, TestVerdict::Passed),
+            ("bun test | tail", " 493 pass\n 0 fail", false, TestVerdict::Passed),
+            ("mvn test | tail", "Tests run: 4, Failures: 1, Errors: 0", false, TestVerdict::Failed),
+            (
+                "npm test | tail",
+                "attempt 2 failed to connect\n\u{1b}[32m5 passed\u{1b}[0m (5)",
+                false,
+                TestVerdict::Passed,
+            ),
+            ("make test | grep Slow", "", false, TestVerdict::Unknown),
+            ("go test -v | head -1", "--- PASS: TestA", false, TestVerdict::Unknown),
+            ("make test", "", false, TestVerdict::Passed),
+            ("make test", "Exit code 2", true, TestVerdict::Failed),
+            ("make lint && make test", "Exit code 2", true, TestVerdict::Unknown),
+            ("make test", "Command running in background with ID: b1", false, TestVerdict::Unknown),
         ];
         for (command, output, is_error, verdict) in cases {
             let steps = steps(command);

@@ -4,19 +4,19 @@ use std::collections::HashSet;
 use std::path::Path;
 
 use super::loss;
-use crate::audit::Subject;
+use crate::audit::AuditSubject;
 use crate::audit::mentions::has_extension;
 use crate::model::message::named;
 use crate::model::paths;
-use crate::prose::document::Document;
+use crate::prose::document::ProseDocument;
 use crate::prose::links::anchors;
 use crate::prose::outline::Link;
 use crate::read::workspace::instructions::FailedImport;
-use crate::read::workspace::{Cause, Load};
-use crate::report::budget::{Loss, LossKind};
+use crate::read::workspace::{Load, SkipCause};
+use crate::report::budget::{RestructuringLoss, RestructuringLossKind};
 
 /// `pointed` are the files that hold moved text and do not load.
-pub(super) fn broken(before: &Subject, after: &Subject, pointed: &[Document]) -> Vec<Loss> {
+pub(super) fn broken(before: &AuditSubject, after: &AuditSubject, pointed: &[ProseDocument]) -> Vec<RestructuringLoss> {
     let broken_now = after.documents.iter().chain(pointed).flat_map(|document| dead_links(after, document));
     let mut broken_now = broken_now.peekable();
     let mut known = HashSet::new();
@@ -26,11 +26,12 @@ pub(super) fn broken(before: &Subject, after: &Subject, pointed: &[Document]) ->
         );
     }
     // A file that was there, but out of sight, brings its old links with it.
-    let was_unseen = |document: &Document| before.document(&document.path).is_none() && before.exists(&document.path);
-    let is_new = |(document, link): &(&Document, &Link)| !known.contains(name(link)) && !was_unseen(document);
-    let report = |(document, link): (&Document, &Link)| {
+    let was_unseen =
+        |document: &ProseDocument| before.document(&document.path).is_none() && before.exists(&document.path);
+    let is_new = |(document, link): &(&ProseDocument, &Link)| !known.contains(name(link)) && !was_unseen(document);
+    let report = |(document, link): (&ProseDocument, &Link)| {
         let message = message!("the link to {} is broken", named(&link.target));
-        loss(LossKind::BrokenLink, document, document.line_of(link.range.start), message)
+        loss(RestructuringLossKind::BrokenLink, document, document.line_of(link.range.start), message)
     };
     broken_now.filter(is_new).map(report).chain(failed_imports(before, after)).collect()
 }
@@ -40,7 +41,10 @@ fn name(link: &Link) -> &str {
     link.target.trim_end_matches('/').rsplit(['/', '#']).next().unwrap_or_default()
 }
 
-fn dead_links<'a>(subject: &'a Subject, document: &'a Document) -> impl Iterator<Item = (&'a Document, &'a Link)> {
+fn dead_links<'a>(
+    subject: &'a AuditSubject,
+    document: &'a ProseDocument,
+) -> impl Iterator<Item = (&'a ProseDocument, &'a Link)> {
     let is_dead = move |link: &&Link| {
         let target = match link.file() {
             Some(file) => {
@@ -60,22 +64,22 @@ fn dead_links<'a>(subject: &'a Subject, document: &'a Document) -> impl Iterator
     document.outline.links.iter().filter(|link| !link.is_wiki).filter(is_dead).map(move |link| (document, link))
 }
 
-fn has_anchor(document: &Document, wanted: &str) -> bool {
+fn has_anchor(document: &ProseDocument, wanted: &str) -> bool {
     anchors(document.sections().iter().map(|section| &*section.title)).iter().any(|name| name == wanted)
 }
 
-fn failed_imports(before: &Subject, after: &Subject) -> Vec<Loss> {
+fn failed_imports(before: &AuditSubject, after: &AuditSubject) -> Vec<RestructuringLoss> {
     let name = |import: &FailedImport| paths::file_name(&import.written).to_owned();
     let known: HashSet<String> = before.workspace.failed_imports.iter().map(name).collect();
     let report = |import: &FailedImport| {
-        let is_meant = !import.is_in_code && has_extension(&import.written) && import.cause != Cause::Empty;
+        let is_meant = !import.is_in_code && has_extension(&import.written) && import.cause != SkipCause::Empty;
         let was_unseen = before.document(&import.importer.path).is_none() && before.exists(&import.importer.path);
         let importer = after
             .document(&import.importer.path)
             .filter(|_| is_meant && !was_unseen && !known.contains(&name(import)))?;
         let reason = after.workspace.reason(&Load::Never(import.cause.clone()))?;
         let message = message!("the import {} is broken: {}", named(format!("@{}", import.written)), reason);
-        Some(loss(LossKind::BrokenLink, importer, import.importer.line, message))
+        Some(loss(RestructuringLossKind::BrokenLink, importer, import.importer.line, message))
     };
     after.workspace.failed_imports.iter().filter_map(report).collect()
 }

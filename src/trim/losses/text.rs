@@ -4,21 +4,21 @@ use std::collections::{HashMap, HashSet, VecDeque};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use super::{Restructuring, loss};
-use crate::audit::Subject;
+use super::{FoundLosses, loss};
+use crate::audit::AuditSubject;
 use crate::audit::mentions::has_extension;
 use crate::model::figure::plural;
 use crate::model::message::{named_path, quoted};
 use crate::model::paths;
 use crate::model::text::{FilePath, Name};
-use crate::prose::document::Document;
+use crate::prose::document::ProseDocument;
 use crate::prose::orders;
-use crate::prose::outline::{Form, range_of};
+use crate::prose::outline::{PassageForm, range_of};
 use crate::prose::wording::Wording;
 use crate::prose::words::is_han;
 use crate::read::audience::Audience;
 use crate::read::workspace::Load;
-use crate::report::budget::{Loss, LossKind};
+use crate::report::budget::{RestructuringLoss, RestructuringLossKind};
 use crate::report::trim::{Returns, Unloaded};
 
 const MOST_POINTED_FILES: usize = 500;
@@ -26,43 +26,43 @@ const QUOTE_COLUMNS: usize = 70;
 
 /// How the model comes by a text.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Reach {
+enum TextReach {
     /// By following a pointer, or by invoking a skill or an agent.
     Choice,
     Trigger,
     Startup,
 }
 
-fn reach(document: &Document) -> Option<Reach> {
+fn reach(document: &ProseDocument) -> Option<TextReach> {
     match &document.load {
         Load::Never(_) => None,
         _ if document.is_note() => None,
-        _ if document.is_always_loaded() => Some(Reach::Startup),
-        _ if document.is_instructions() => Some(Reach::Trigger),
-        _ => Some(Reach::Choice),
+        _ if document.is_always_loaded() => Some(TextReach::Startup),
+        _ if document.is_instructions() => Some(TextReach::Trigger),
+        _ => Some(TextReach::Choice),
     }
 }
 
 /// Where a sentence stands now.
 struct Home {
-    reach: Reach,
+    reach: TextReach,
     path: PathBuf,
     line: usize,
 }
 
 /// Also gives the files that were read because a pointer leads to them.
-pub(super) fn losses(before: &Subject, after: &Subject) -> (Restructuring, Vec<Document>) {
-    let is_changed = |document: &Document, other: &Subject| {
+pub(super) fn losses(before: &AuditSubject, after: &AuditSubject) -> (FoundLosses, Vec<ProseDocument>) {
+    let is_changed = |document: &ProseDocument, other: &AuditSubject| {
         other.document(&document.path).is_none_or(|own| own.source != document.source || reach(own) != reach(document))
     };
     let changed = before.documents.iter().filter(|document| reach(document).is_some() && is_changed(document, after));
     let sources: Vec<_> = changed.map(|document| (document, sentences(document))).collect();
-    let mut search = Search { homes: HashMap::new(), missing: HashSet::new() };
+    let mut search = LossSearch { homes: HashMap::new(), missing: HashSet::new() };
     search.missing = sources.iter().flat_map(|(_, all)| all).map(|(_, words)| words).collect();
-    let mut loaded: Vec<&Document> = after.documents.iter().filter(|document| reach(document).is_some()).collect();
+    let mut loaded: Vec<&ProseDocument> = after.documents.iter().filter(|document| reach(document).is_some()).collect();
     loaded.sort_by_cached_key(|document| (std::cmp::Reverse(reach(document)), !is_changed(document, before)));
-    let (instructions, others): (Vec<&Document>, Vec<_>) =
-        loaded.iter().partition(|it| reach(it) > Some(Reach::Choice));
+    let (instructions, others): (Vec<&ProseDocument>, Vec<_>) =
+        loaded.iter().partition(|it| reach(it) > Some(TextReach::Choice));
     instructions.iter().for_each(|document| search.look_in(document));
     for (document, all) in &sources {
         let imports = all.iter().filter(|(range, _)| document.text(range).contains('@'));
@@ -73,21 +73,21 @@ pub(super) fn losses(before: &Subject, after: &Subject) -> (Restructuring, Vec<D
     let losses = sources.iter().flat_map(|(document, all)| judge(document, all, &search.homes, after)).collect();
     let at_startup = sources.iter().filter(|(document, _)| document.is_always_loaded());
     let unloaded = at_startup.flat_map(|(document, all)| unloaded(document, all, &search.homes, before)).collect();
-    (Restructuring { losses, unloaded }, pointed)
+    (FoundLosses { losses, unloaded }, pointed)
 }
 
 /// The runs of text under one heading that still exist, and no longer load at startup.
 fn unloaded(
-    document: &Document,
+    document: &ProseDocument,
     all: &[(Range<usize>, Wording)],
     homes: &HashMap<&Wording, Home>,
-    before: &Subject,
+    before: &AuditSubject,
 ) -> Vec<Unloaded> {
     let fate = |(range, words): &(Range<usize>, Wording)| {
         let returns = match homes.get(words)?.reach {
-            Reach::Startup => return None,
-            Reach::Trigger => Returns::Paths,
-            Reach::Choice => Returns::Pointer,
+            TextReach::Startup => return None,
+            TextReach::Trigger => Returns::Paths,
+            TextReach::Choice => Returns::Pointer,
         };
         Some((document.heading_above(range.start), returns))
     };
@@ -104,13 +104,13 @@ fn unloaded(
     all.chunk_by(|one, next| fate(one) == fate(next)).filter_map(describe).collect()
 }
 
-struct Search<'a> {
+struct LossSearch<'a> {
     homes: HashMap<&'a Wording, Home>,
     missing: HashSet<&'a Wording>,
 }
 
-impl<'a> Search<'a> {
-    fn look_in(&mut self, document: &Document) {
+impl<'a> LossSearch<'a> {
+    fn look_in(&mut self, document: &ProseDocument) {
         if !self.missing.is_empty() {
             sentences(document).iter().for_each(|(range, words)| self.settle(words, document, range));
             // Front matter that was misplaced loaded as text, and mending it loses nothing.
@@ -121,14 +121,14 @@ impl<'a> Search<'a> {
         }
     }
 
-    fn settle(&mut self, words: &Wording, document: &Document, range: &Range<usize>) {
-        let reach = reach(document).unwrap_or(Reach::Choice);
+    fn settle(&mut self, words: &Wording, document: &ProseDocument, range: &Range<usize>) {
+        let reach = reach(document).unwrap_or(TextReach::Choice);
         let home = || Home { reach, path: document.path.clone(), line: document.line_of(range.start) };
         self.homes.extend(self.missing.take(words).map(|words| (words, home())));
     }
 
     /// A line whose import became a pointer has all its words still, and more.
-    fn look_for_reworded_import(&mut self, words: &Wording, document: Option<&Document>) {
+    fn look_for_reworded_import(&mut self, words: &Wording, document: Option<&ProseDocument>) {
         let Some(document) = document.filter(|_| self.missing.contains(words)) else { return };
         let holds = |other: &Wording| {
             let mut others = other.words();
@@ -140,9 +140,14 @@ impl<'a> Search<'a> {
         }
     }
 
-    fn follow_pointers(&mut self, loaded: &[&Document], before: &Subject, after: &Subject) -> Vec<Document> {
+    fn follow_pointers(
+        &mut self,
+        loaded: &[&ProseDocument],
+        before: &AuditSubject,
+        after: &AuditSubject,
+    ) -> Vec<ProseDocument> {
         let mut seen: HashSet<PathBuf> = loaded.iter().map(|document| document.real_path.clone()).collect();
-        let (mut sources, mut waiting, mut read) = (loaded.iter(), VecDeque::new(), Vec::<Document>::new());
+        let (mut sources, mut waiting, mut read) = (loaded.iter(), VecDeque::new(), Vec::<ProseDocument>::new());
         let mut followed = 0;
         while !self.missing.is_empty() && read.len() < MOST_POINTED_FILES {
             if let Some(path) = waiting.pop_front() {
@@ -164,7 +169,7 @@ impl<'a> Search<'a> {
 }
 
 /// The real paths of the text files that a document names, within the project or Claude Code's folder.
-fn pointers(document: &Document, before: &Subject, after: &Subject) -> impl Iterator<Item = PathBuf> {
+fn pointers(document: &ProseDocument, before: &AuditSubject, after: &AuditSubject) -> impl Iterator<Item = PathBuf> {
     let is_break = |character: char| character.is_whitespace() || "`'\"()[]<>,;:#@*|（），。：；、".contains(character);
     let words = document.source.split(is_break).flat_map(|word| [word, word.trim_matches(is_han)]);
     let spans = document.outline.spans.iter().map(|span| document.text(span));
@@ -192,10 +197,10 @@ fn pointers(document: &Document, before: &Subject, after: &Subject) -> impl Iter
 }
 
 /// The sentences of prose, and the lines of all else. A link's target is no part of its words.
-fn sentences(document: &Document) -> Vec<(Range<usize>, Wording)> {
+fn sentences(document: &ProseDocument) -> Vec<(Range<usize>, Wording)> {
     let lines = |text: &str| text.lines().map(|line| range_of(line, &document.source)).collect::<Vec<_>>();
     let ranges = document.outline.passages.iter().flat_map(|passage| match passage.form {
-        Form::Code { .. } => lines(document.text(&passage.range)),
+        PassageForm::Code { .. } => lines(document.text(&passage.range)),
         _ => document.sentences_in(passage.range.clone()),
     });
     let plain = if document.is_markdown { Vec::new() } else { lines(document.body()) };
@@ -209,15 +214,17 @@ fn sentences(document: &Document) -> Vec<(Range<usize>, Wording)> {
 }
 
 fn judge(
-    document: &Document,
+    document: &ProseDocument,
     all: &[(Range<usize>, Wording)],
     homes: &HashMap<&Wording, Home>,
-    after: &Subject,
-) -> Vec<Loss> {
+    after: &AuditSubject,
+) -> Vec<RestructuringLoss> {
     let is_lost = |(_, words): &(Range<usize>, Wording)| !homes.contains_key(words);
     let is_order = |range: &Range<usize>| {
-        let is_prose =
-            document.outline.passage_at(range.start).is_some_and(|passage| !matches!(passage.form, Form::Code { .. }));
+        let is_prose = document
+            .outline
+            .passage_at(range.start)
+            .is_some_and(|passage| !matches!(passage.form, PassageForm::Code { .. }));
         is_prose && orders::is_order(&document.prose(range))
     };
     // An order is reported by itself, and other text by the run.
@@ -232,19 +239,20 @@ fn judge(
                 0 => message!("{}{} now loads nowhere", is_order(range).then_some("the order "), quote()),
                 _ => message!("{} and the next {} now load nowhere", quote(), plural(more, "line")),
             };
-            return Some(loss(LossKind::LostLine, document, line, message));
+            return Some(loss(RestructuringLossKind::LostLine, document, line, message));
         };
         let (kind, fate) = match home.reach {
             now if Some(now) >= reach(document) || !is_order(range) => return None,
-            Reach::Trigger => {
-                (LossKind::FragileOrder, "is fragile: it loads only with certain files, and a compaction can take it")
-            }
-            _ => (LossKind::UnloadedOrder, "is fragile: it no longer loads by itself"),
+            TextReach::Trigger => (
+                RestructuringLossKind::FragileOrder,
+                "is fragile: it loads only with certain files, and a compaction can take it",
+            ),
+            _ => (RestructuringLossKind::UnloadedOrder, "is fragile: it no longer loads by itself"),
         };
         let noun = if orders::forbids(&document.prose(range)) { "prohibition" } else { "order" };
         let origin = named_path(after.short(&document.path));
         let message = message!("the {} {} from {} {}", noun, quote(), origin, fate);
-        Some(Loss { path: FilePath::of(&home.path), ..loss(kind, document, home.line, message) })
+        Some(RestructuringLoss { path: FilePath::of(&home.path), ..loss(kind, document, home.line, message) })
     };
     runs.filter_map(judge_run).collect()
 }

@@ -1,12 +1,12 @@
 //! The settings that turn off, in this project, what `audit::idle` finds to have no effect but its listing.
 
-use crate::audit::Subject;
-use crate::audit::idle::{Judge, Parts, Server, Verdict};
+use crate::audit::AuditSubject;
+use crate::audit::idle::{IdleServer, IdleVerdict, Judge, Parts};
 use crate::model::Message;
 use crate::model::figure::plural;
 use crate::model::message::{joined, named};
 use crate::model::text::Name;
-use crate::patch::{Action, Edit};
+use crate::patch::{FileChange, FileEdit};
 use crate::read::settings::LOCAL_FILE;
 use crate::read::settings::extras::{Extra, ExtraKind, turning_off};
 use crate::report::budget::{CutKind, ItemKind};
@@ -15,17 +15,17 @@ use crate::timeline::catalogue::ENOUGH_SESSIONS;
 
 const MOST_NAMED: usize = 4;
 
-pub(super) struct Switch {
+pub(super) struct OffSwitch {
     /// Its id, after `unused:`.
     pub(super) place: Message,
     pub(super) kind: CutKind,
     pub(super) message: Message,
-    pub(super) edit: Edit,
+    pub(super) edit: FileEdit,
 }
 
 /// What can be turned off, and what stays on although no session called it.
-pub(super) fn find(subject: &Subject) -> (Vec<Switch>, Vec<Spared>) {
-    let mut found = Found { subject, switches: Vec::new(), spared: Vec::new() };
+pub(super) fn find(subject: &AuditSubject) -> (Vec<OffSwitch>, Vec<Spared>) {
+    let mut found = UnusedFind { subject, switches: Vec::new(), spared: Vec::new() };
     if lack_of_evidence(subject).is_none() {
         let judge = Judge::new(subject);
         found.plugins(&judge);
@@ -38,7 +38,7 @@ pub(super) fn find(subject: &Subject) -> (Vec<Switch>, Vec<Spared>) {
 }
 
 /// Why nothing can be called unused, if that is so.
-pub(super) fn lack_of_evidence(subject: &Subject) -> Option<Message> {
+pub(super) fn lack_of_evidence(subject: &AuditSubject) -> Option<Message> {
     if subject.is_project_only {
         return Some("--project-only reads no sessions, so nothing is known to be unused".into());
     }
@@ -53,17 +53,17 @@ pub(super) fn lack_of_evidence(subject: &Subject) -> Option<Message> {
     })
 }
 
-struct Found<'a> {
-    subject: &'a Subject<'a>,
-    switches: Vec<Switch>,
+struct UnusedFind<'a> {
+    subject: &'a AuditSubject<'a>,
+    switches: Vec<OffSwitch>,
     spared: Vec<Spared>,
 }
 
-impl Found<'_> {
+impl UnusedFind<'_> {
     /// Notes what stays on, and gives the rest, each with the number of sessions that did without it.
-    fn sift<T>(&mut self, kind: ItemKind, verdicts: Vec<Verdict<T>>, name: impl Fn(&T) -> &str) -> Vec<(T, usize)> {
+    fn sift<T>(&mut self, kind: ItemKind, verdicts: Vec<IdleVerdict<T>>, name: impl Fn(&T) -> &str) -> Vec<(T, usize)> {
         let mut idle = Vec::new();
-        for Verdict { thing, idle_sessions } in verdicts {
+        for IdleVerdict { thing, idle_sessions } in verdicts {
             match idle_sessions {
                 Ok(sessions) => idle.push((thing, sessions)),
                 Err(reason) => self.spared.push(Spared { kind, name: Name::new(name(&thing)), reason }),
@@ -73,8 +73,9 @@ impl Found<'_> {
     }
 
     fn offer(&mut self, place: Message, kind: CutKind, message: Message, extras: &[Extra]) {
-        let edit = Edit::new(self.subject.workspace.cwd.join(LOCAL_FILE), Action::Merge(turning_off(extras).into()));
-        self.switches.push(Switch { place, kind, message, edit });
+        let edit =
+            FileEdit::new(self.subject.workspace.cwd.join(LOCAL_FILE), FileChange::Merge(turning_off(extras).into()));
+        self.switches.push(OffSwitch { place, kind, message, edit });
     }
 
     fn plugins(&mut self, judge: &Judge) {
@@ -91,7 +92,7 @@ impl Found<'_> {
     }
 
     fn servers(&mut self, judge: &Judge) {
-        for (Server { name, is_name_inferred, .. }, sessions) in
+        for (IdleServer { name, is_name_inferred, .. }, sessions) in
             self.sift(ItemKind::Mcp, judge.servers(), |it| &it.name)
         {
             let doubt = is_name_inferred.then_some(" Its name is inferred from its tools, so compare it with /mcp.");

@@ -1,12 +1,12 @@
 //! What changes do to the cache's lifetime.
 
-use super::Draft;
+use super::DraftEdits;
 use crate::advise::whatif::assumption::Assumption;
 use crate::advise::whatif::setting::Setting;
 use crate::facts::cache::Lifetime;
 use crate::facts::settings::SettingKind;
 
-impl Draft<'_> {
+impl DraftEdits<'_> {
     /// A setting beats the variable, which holds for main threads and subagents alike.
     pub(super) fn lifetime_by(&self, topic: SettingKind) -> Option<Lifetime> {
         self.setting(topic).or(self.setting(SettingKind::HourCache)).map(Setting::lifetime)

@@ -17,7 +17,7 @@ use crate::agents::threshold::Threshold;
 use crate::facts::settings::SettingKind;
 use crate::model::text::Name;
 use crate::read::settings::{Object, Settings};
-use crate::simulate::{Case, Edits, Trigger};
+use crate::simulate::{Case, Edits, ReplayTrigger};
 use crate::timeline::contents::Item;
 pub(super) use requests::needed_again;
 pub(crate) use results::rereads;
@@ -34,19 +34,19 @@ impl Reaction {
     pub(super) const SAME_WORK: Self = Self { case: Case::Middle, fetches_cut_output: false };
 }
 
-pub(super) struct Draft<'a> {
+pub(super) struct DraftEdits<'a> {
     replay: &'a Replay<'a>,
     changes: &'a [Change],
     reaction: Reaction,
     pub(super) edits: Edits,
     /// That of each model of the thread.
-    pub(super) triggers: Vec<Trigger>,
+    pub(super) triggers: Vec<ReplayTrigger>,
     pub(super) assumptions: BTreeSet<Assumption>,
     /// The places, among the changes, of those that name something in this thread.
     pub(super) found: BTreeSet<usize>,
 }
 
-impl<'a> Draft<'a> {
+impl<'a> DraftEdits<'a> {
     pub(super) fn new(replay: &'a Replay<'a>, changes: &'a [Change], reaction: Reaction) -> Self {
         let changes = if replay.thread.takes_changes { changes } else { &[] };
         let triggers = vec![replay.recorded_trigger(); replay.models.len()];
@@ -68,7 +68,7 @@ impl<'a> Draft<'a> {
 
     /// Whether it leaves the thread as it was.
     pub(super) fn is_record(&self) -> bool {
-        self.edits.is_empty() && self.triggers.iter().all(|trigger| matches!(trigger, Trigger::Recorded(_)))
+        self.edits.is_empty() && self.triggers.iter().all(|trigger| matches!(trigger, ReplayTrigger::Recorded(_)))
     }
 
     /// The last one counts, as on a command line.
@@ -117,7 +117,7 @@ impl<'a> Draft<'a> {
             let is_as_recorded = model.id == replay.latest_model().id && trigger == replay.limits.recorded_trigger();
             if !is_as_recorded {
                 // Without a threshold, a session is compacted when a request no longer fits.
-                self.triggers[place] = Trigger::Set(trigger.unwrap_or(threshold.limit));
+                self.triggers[place] = ReplayTrigger::Set(trigger.unwrap_or(threshold.limit));
             }
         }
     }

@@ -1,6 +1,6 @@
 //! What the client or the user does around a pause.
 
-use super::Draft;
+use super::DraftEdits;
 use crate::advise::whatif::assumption::{Assumption, FINDING_CALLS};
 use crate::advise::whatif::change::Change;
 use crate::advise::whatif::setting::Setting;
@@ -10,7 +10,7 @@ use crate::facts::settings::SettingKind;
 use crate::model::Tokens;
 use crate::simulate::{Case, Pause, PauseRule};
 
-impl Draft<'_> {
+impl DraftEdits<'_> {
     /// The rules are added in the order in which their moments come.
     pub(super) fn change_pauses(&mut self) {
         let timeline = self.replay.thread.timeline;

@@ -4,23 +4,23 @@ use std::ops::Range;
 
 use foldhash::{HashMap, HashSet};
 
-use super::Draft;
+use super::DraftEdits;
 use crate::advise::whatif::assumption::{Assumption, BRIEF, REPORT};
 use crate::advise::whatif::change::Change;
 use crate::facts::sizes::HAND_OFF;
 use crate::model::Tokens;
 use crate::model::time::seconds_between;
-use crate::simulate::{Delegation, Move};
+use crate::simulate::{Delegation, UserMove};
 use crate::timeline::contents::{Contents, Item};
 
-impl Draft<'_> {
+impl DraftEdits<'_> {
     pub(super) fn change_requests(&mut self) {
         let contents = &self.replay.thread.timeline.contents;
         for change in self.changes {
             let request = change.line().and_then(|line| contents.request_on(line));
             let Some(calls) = request.map(|request| request.calls) else { continue };
             match change {
-                Change::Compact(_) => self.edits.at(calls.start).before = Some(Move::Compact),
+                Change::Compact(_) => self.edits.at(calls.start).before = Some(UserMove::Compact),
                 Change::Clear(_) => self.clear(calls.start),
                 Change::Delegate(_) if calls.len() > 1 => self.delegate(calls),
                 _ => {}
@@ -31,7 +31,7 @@ impl Draft<'_> {
     fn clear(&mut self, call: usize) {
         let needed = needed_again(&self.replay.thread.timeline.contents, call, |read| read.first_call < call);
         let reread = needed.max(self.reaction.case.of(self.replay.typical().reread));
-        self.edits.at(call).before = Some(Move::Clear { note: HAND_OFF, reread });
+        self.edits.at(call).before = Some(UserMove::Clear { note: HAND_OFF, reread });
         self.assumptions.insert(Assumption::Clearing);
     }
 

@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 
-use super::Draft;
+use super::DraftEdits;
 use crate::advise::whatif::assumption::{Assumption, FETCHED, OBEYED, THINKING_LEFT};
 use crate::advise::whatif::change::Change;
 use crate::advise::whatif::setting::Setting;
@@ -19,7 +19,7 @@ const SCRIPT_CALL: Tokens = Tokens(60);
 const CUT_MARK_BYTES: u64 = 180;
 
 /// The client's own limits on results.
-struct Limits {
+struct ResultLimits {
     shell_characters: Option<Tokens>,
     any: Option<Tokens>,
     read: Option<Tokens>,
@@ -34,7 +34,7 @@ struct Cap<'a> {
     size: Tokens,
 }
 
-impl<'a> Draft<'a> {
+impl<'a> DraftEdits<'a> {
     pub(super) fn change_results(&mut self) {
         let contents = &self.replay.thread.timeline.contents;
         self.cap(contents);
@@ -59,7 +59,7 @@ impl<'a> Draft<'a> {
 
     fn cap(&mut self, contents: &'a Contents) {
         let limit = |topic| self.setting(topic).and_then(Setting::tokens);
-        let limits = Limits {
+        let limits = ResultLimits {
             shell_characters: limit(SettingKind::ShellCharacters).or(limit(SettingKind::ShellCharactersVariable)),
             any: limit(SettingKind::ResultTokens),
             read: limit(SettingKind::ReadTokens),
@@ -116,7 +116,7 @@ impl<'a> Draft<'a> {
     }
 }
 
-impl Limits {
+impl ResultLimits {
     /// Gives `None` for a result that the limits leave as it is.
     fn size_of(&self, item: &Item) -> Option<Tokens> {
         let traits = item.traits;

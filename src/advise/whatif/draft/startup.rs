@@ -5,27 +5,27 @@ use std::cell::LazyCell;
 
 use foldhash::HashSet;
 
-use super::Draft;
+use super::DraftEdits;
 use crate::advise::whatif::assumption::{Assumption, OLDER_TEXT};
 use crate::advise::whatif::change::{Change, Dropped};
-use crate::advise::whatif::thread::Role;
+use crate::advise::whatif::thread::ThreadRole;
 use crate::facts::settings::SettingKind;
 use crate::facts::subagents;
 use crate::model::statistics::median;
-use crate::model::{Category, Source, Tokens, paths};
+use crate::model::{Category, StartupSource, Tokens, paths};
 use crate::read::settings::Settings;
 use crate::read::workspace::services::in_tool_names;
 use crate::read::workspace::skills::overridden;
-use crate::report::budget::{ClientPart, Listing};
+use crate::report::budget::{ClientPart, ListingState};
 use crate::simulate::Case;
-use crate::startup::client_load::Situation;
-use crate::timeline::contents::{Carrier, Subject};
-use crate::timeline::startup::Part;
+use crate::startup::client_load::StartConditions;
+use crate::timeline::contents::{Carrier, ItemSubject};
+use crate::timeline::startup::LoadedPart;
 
 /// What a skill's name takes in the listing.
 const NAME_ALONE: Tokens = Tokens(5);
 
-impl<'a> Draft<'a> {
+impl<'a> DraftEdits<'a> {
     pub(super) fn change_startup(&mut self) {
         let drops = || {
             self.changes.iter().filter_map(|change| if let Change::Drop(kind, _) = change { Some(*kind) } else { None })
@@ -55,7 +55,7 @@ impl<'a> Draft<'a> {
         self.take_parts(&left);
     }
 
-    fn parts(&self) -> &'a [Part] {
+    fn parts(&self) -> &'a [LoadedPart] {
         &self.replay.thread.timeline.startup.parts
     }
 
@@ -92,8 +92,8 @@ impl<'a> Draft<'a> {
         for item in contents.items.iter().filter(|item| matches!(item.category, Category::Rules | Category::Reminders))
         {
             let is_named = match (kind, &item.topic.subject) {
-                (Dropped::File, Subject::File { path, .. }) => item.category == Category::Rules && *path == file,
-                (Dropped::Hook, Subject::Hook(event)) => event.starts_with(name),
+                (Dropped::File, ItemSubject::File { path, .. }) => item.category == Category::Rules && *path == file,
+                (Dropped::Hook, ItemSubject::Hook(event)) => event.starts_with(name),
                 _ => false,
             };
             if is_named {
@@ -106,7 +106,7 @@ impl<'a> Draft<'a> {
 
     /// The tools are all that a subagent shares of the client's own text with its session.
     fn is_sent(&self, kind: ClientPart, name: &str) -> bool {
-        let Role::Subagent { details, .. } = self.replay.thread.role else { return true };
+        let ThreadRole::Subagent { details, .. } = self.replay.thread.role else { return true };
         // An agent with a list of tools of its own gets no skills either, and which tools it has is not recorded.
         let has_all_tools = self.parts().iter().any(|own| own.carrier() == Carrier::SkillListing);
         has_all_tools && kind == ClientPart::Tools && subagents::is_offered(name, details.agent_type.as_deref())
@@ -118,15 +118,21 @@ impl<'a> Draft<'a> {
         let first = &timeline.calls[0];
         let model = timeline.model_of(first);
         let is_bundled = |name: &str| facts.bundled_skills.iter().position(|skill| skill.name == name);
-        let has_own_skills =
-            self.parts().iter().any(|part| matches!(&part.source, Source::Skill(name) if is_bundled(name).is_none()));
-        let situation =
-            Situation { is_repository: true, has_own_skills, version: first.version, ..Situation::default() };
+        let has_own_skills = self
+            .parts()
+            .iter()
+            .any(|part| matches!(&part.source, StartupSource::Skill(name) if is_bundled(name).is_none()));
+        let situation = StartConditions {
+            is_repository: true,
+            has_own_skills,
+            version: first.version,
+            ..StartConditions::default()
+        };
         let text = self.replay.changed_texts.under(self.changed_values(), before, model, situation, facts);
         let (after, sent) = (&text.settings, text.parts.iter().filter(|(kind, name, _)| self.is_sent(*kind, name)));
         let mut change: i64 = sent.map(|(.., tokens)| tokens).sum();
         for (skill, (was, is)) in facts.bundled_skills.iter().zip(&text.skills) {
-            let returns = *was == Listing::Hidden && *is == Listing::Described;
+            let returns = *was == ListingState::Hidden && *is == ListingState::Described;
             change += if returns { skill.tokens.of(model.tokenizer).signed() } else { 0 };
         }
         if change != 0 && first.version.is_some_and(|version| version < self.replay.facts.newest_client) {
@@ -138,44 +144,46 @@ impl<'a> Draft<'a> {
         let is_new = |is_off: &dyn Fn(&Settings) -> bool| is_off(after) && !is_off(before);
         for (part, left) in self.parts().iter().zip(left) {
             let listing = match &part.source {
-                Source::Skill(_) if is_new(&|settings| settings.listing_off_by().is_some()) => Listing::Hidden,
-                Source::Skill(name) => match is_bundled(name).map(|place| text.skills[place]) {
+                StartupSource::Skill(_) if is_new(&|settings| settings.listing_off_by().is_some()) => {
+                    ListingState::Hidden
+                }
+                StartupSource::Skill(name) => match is_bundled(name).map(|place| text.skills[place]) {
                     Some((was, is)) if is != was => is,
                     None if part.plugin().is_none() && overridden(after, name) != overridden(before, name) => {
                         if overridden(after, name) == Some("name-only") {
-                            Listing::NameOnly
+                            ListingState::NameOnly
                         } else {
-                            Listing::Hidden
+                            ListingState::Hidden
                         }
                     }
-                    _ => Listing::Described,
+                    _ => ListingState::Described,
                 },
                 // The client's own agents are part of its text.
-                Source::Agent(name)
+                StartupSource::Agent(name)
                     if !facts.is_builtin_agent(name) && is_new(&|settings| settings.denies_agent(name)) =>
                 {
-                    Listing::Hidden
+                    ListingState::Hidden
                 }
-                Source::File(path)
+                StartupSource::File(path)
                     if paths::file_name(path) == "MEMORY.md"
                         && is_new(&|settings| settings.memory_off_by().is_some()) =>
                 {
-                    Listing::Hidden
+                    ListingState::Hidden
                 }
-                Source::Server(_)
+                StartupSource::Server(_)
                     if is_new(&|settings| {
                         settings.denies("ToolSearch") || settings.variable_switch("ENABLE_TOOL_SEARCH") == Some(false)
                     }) =>
                 {
                     self.assumptions.insert(Assumption::UnseenSchemas);
-                    Listing::Described
+                    ListingState::Described
                 }
-                _ => Listing::Described,
+                _ => ListingState::Described,
             };
             *left = match listing {
-                Listing::Described => *left,
-                Listing::NameOnly => NAME_ALONE.min(*left),
-                Listing::Hidden => Tokens::ZERO,
+                ListingState::Described => *left,
+                ListingState::NameOnly => NAME_ALONE.min(*left),
+                ListingState::Hidden => Tokens::ZERO,
             };
         }
     }
@@ -206,8 +214,10 @@ impl<'a> Draft<'a> {
     /// The descriptions that a listing over its budget would take back in.
     fn refill(&mut self, left: &[Tokens]) -> Tokens {
         let settings = self.replay.thread.settings;
-        let is_squeezed = |(part, left): &(&Part, &Tokens)| match &part.source {
-            Source::Skill(name) => part.is_name_only() && left.is_positive() && overridden(settings, name).is_none(),
+        let is_squeezed = |(part, left): &(&LoadedPart, &Tokens)| match &part.source {
+            StartupSource::Skill(name) => {
+                part.is_name_only() && left.is_positive() && overridden(settings, name).is_none()
+            }
             _ => false,
         };
         let squeezed = self.parts().iter().zip(left).filter(is_squeezed).count() as u64;
@@ -219,8 +229,8 @@ impl<'a> Draft<'a> {
     }
 }
 
-fn skill_or_agent(part: &Part) -> Option<&str> {
-    if let Source::Skill(name) | Source::Agent(name) = &part.source { Some(name) } else { None }
+fn skill_or_agent(part: &LoadedPart) -> Option<&str> {
+    if let StartupSource::Skill(name) | StartupSource::Agent(name) = &part.source { Some(name) } else { None }
 }
 
 fn as_recorded(kind: Dropped, name: &str) -> Cow<'_, str> {
@@ -231,16 +241,16 @@ fn as_recorded(kind: Dropped, name: &str) -> Cow<'_, str> {
     }
 }
 
-fn is_named(part: &Part, kind: Dropped, name: &str, project: &str) -> bool {
+fn is_named(part: &LoadedPart, kind: Dropped, name: &str, project: &str) -> bool {
     match (kind, &part.source) {
-        (Dropped::File, Source::File(path)) => {
+        (Dropped::File, StartupSource::File(path)) => {
             let from_home = name.strip_prefix('~').is_some_and(|rest| path.replace('\\', "/").ends_with(rest));
             from_home || paths::resolve(path, "") == paths::resolve(name, project)
         }
-        (Dropped::Skill, Source::Skill(own))
-        | (Dropped::Agent, Source::Agent(own))
-        | (Dropped::Mcp, Source::Server(own)) => own.as_str() == name,
-        (Dropped::Hook, Source::Hook(own)) => {
+        (Dropped::Skill, StartupSource::Skill(own))
+        | (Dropped::Agent, StartupSource::Agent(own))
+        | (Dropped::Mcp, StartupSource::Server(own)) => own.as_str() == name,
+        (Dropped::Hook, StartupSource::Hook(own)) => {
             name == "SessionStart" || own.as_str().contains(name.trim_end_matches('…'))
         }
         (Dropped::Plugin, _) => part.is_of_plugin(name),
@@ -249,7 +259,7 @@ fn is_named(part: &Part, kind: Dropped, name: &str, project: &str) -> bool {
 }
 
 /// The places of the chosen parts, and of the files that load through them.
-fn with_imports(parts: &[Part], is_chosen: impl Fn(&Part) -> bool) -> Vec<usize> {
+fn with_imports(parts: &[LoadedPart], is_chosen: impl Fn(&LoadedPart) -> bool) -> Vec<usize> {
     let mut gone = Vec::new();
     for (place, part) in parts.iter().enumerate() {
         if is_chosen(part) || part.importer.is_some_and(|importer| gone.contains(&importer)) {

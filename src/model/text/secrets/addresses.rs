@@ -1,7 +1,7 @@
 //! The credentials in URLs and connection strings.
 
 use super::randomness::has_digit;
-use super::values::{Look, QUOTES, look};
+use super::values::{QUOTES, ValueLook, look};
 use super::{Span, ahead, behind, names, span_of};
 
 const LONGEST_ADDRESS: usize = 1000;
@@ -35,7 +35,7 @@ fn in_login(url: &str) -> impl Iterator<Item = &str> {
     let login = login(url).unwrap_or_default();
     let (user, password) = login.split_once(':').unwrap_or((login, ""));
     // A token can stand where the user would.
-    let token = Some(user).filter(|user| look(user) >= Look::Opaque);
+    let token = Some(user).filter(|user| look(user) >= ValueLook::Opaque);
     let password = Some(password).filter(|password| is_password(password));
     token.into_iter().chain(password)
 }
@@ -54,10 +54,10 @@ fn login(url: &str) -> Option<&str> {
 /// In a place that can hold nothing else, all is a password but a stand-in for one.
 pub(super) fn is_password(value: &str) -> bool {
     match look(value) {
-        Look::Reference => {
+        ValueLook::Reference => {
             value.starts_with(char::is_alphanumeric) && value.contains(['.', '(', '<']) && has_digit(value)
         }
-        Look::Word => !names::is_secret_name(value),
+        ValueLook::Word => !names::is_secret_name(value),
         _ => true,
     }
 }
@@ -68,7 +68,7 @@ fn in_webhook(url: &str) -> impl Iterator<Item = &str> {
         url.starts_with("hook") || url.contains("webhook") || url.contains("/hook/") || url.contains("/bot");
     let parts = url.split(['/', '?', ':', ')', ',']).skip(1).filter(move |_| is_webhook);
     // Pages of code hosts have the word too, beside the hash of a commit.
-    let least = if url.contains("/blob/") || url.contains("/tree/") { Look::Random } else { Look::Opaque };
+    let least = if url.contains("/blob/") || url.contains("/tree/") { ValueLook::Random } else { ValueLook::Opaque };
     parts.filter(move |part| !part.contains('=') && look(part) >= least)
 }
 

@@ -1,7 +1,7 @@
 //! The value that a secret's name is given: in a setting, a flag, a header, code or a sentence.
 
-use super::names::{self, Class, SecretName};
-use super::values::{Look, QUOTES, Value};
+use super::names::{self, NameClass, SecretName};
+use super::values::{QUOTES, Value, ValueLook};
 use super::{Span, ahead, span_of};
 use crate::model::text::is_among;
 
@@ -122,12 +122,12 @@ fn cookies(text: &str, after_name: &str) -> Vec<Span> {
     let line = ahead(header, 0, 2000).trim_start_matches(QUOTES).split(['\n', '"', '\'']).next().unwrap_or_default();
     let values = line.split(';').filter_map(|cookie| cookie.split_once('='));
     let values = values.map(|(_, value)| Value::at(text, span_of(value, text).start));
-    values.filter(|value| value.look >= Look::Mixed).map(|value| value.span).collect()
+    values.filter(|value| value.look >= ValueLook::Mixed).map(|value| value.span).collect()
 }
 
 struct Assignment<'a> {
     name: &'a str,
-    class: Class,
+    class: NameClass,
     tie: Tie,
     /// What stands between the name and the value.
     link: &'a str,
@@ -138,19 +138,21 @@ struct Assignment<'a> {
 impl Assignment<'_> {
     fn is_secret(&self) -> bool {
         let is_sql = self.name.eq_ignore_ascii_case("identified");
-        let class = if is_sql { Class::Password } else { self.class };
+        let class = if is_sql { NameClass::Password } else { self.class };
         match (class, self.value.look) {
-            (Class::Id | Class::Hint, _) | (_, Look::Reference) => false,
-            (_, Look::Random) => true,
-            (Class::Key, Look::Opaque) => self.tie > Tie::Space,
-            (_, Look::Opaque) => true,
-            (Class::Key, Look::Mixed) => self.is_variable() && self.name.contains('_'),
-            (Class::Token, Look::Mixed) => self.tie > Tie::Space || self.name.eq_ignore_ascii_case("bearer"),
-            (Class::Password, Look::Mixed) => self.tie > Tie::Space || !self.value.text.contains(['/', '=', '.', ':']),
-            (Class::Password, Look::Number) => self.is_literal() || self.value.text.len() >= SHORTEST_NUMBER,
-            (Class::Password, Look::Word) => self.is_variable() || self.is_chosen_word(),
-            (Class::Token, Look::Word) => self.is_variable() && self.tie == Tie::Setting,
-            (Class::Key, Look::Word) | (_, Look::Number) => false,
+            (NameClass::Id | NameClass::Hint, _) | (_, ValueLook::Reference) => false,
+            (_, ValueLook::Random) => true,
+            (NameClass::Key, ValueLook::Opaque) => self.tie > Tie::Space,
+            (_, ValueLook::Opaque) => true,
+            (NameClass::Key, ValueLook::Mixed) => self.is_variable() && self.name.contains('_'),
+            (NameClass::Token, ValueLook::Mixed) => self.tie > Tie::Space || self.name.eq_ignore_ascii_case("bearer"),
+            (NameClass::Password, ValueLook::Mixed) => {
+                self.tie > Tie::Space || !self.value.text.contains(['/', '=', '.', ':'])
+            }
+            (NameClass::Password, ValueLook::Number) => self.is_literal() || self.value.text.len() >= SHORTEST_NUMBER,
+            (NameClass::Password, ValueLook::Word) => self.is_variable() || self.is_chosen_word(),
+            (NameClass::Token, ValueLook::Word) => self.is_variable() && self.tie == Tie::Setting,
+            (NameClass::Key, ValueLook::Word) | (_, ValueLook::Number) => false,
         }
     }
 
@@ -159,7 +161,7 @@ impl Assignment<'_> {
     /// A real flag has one space before its value, and no further plain word after it.
     fn reads_as_removed_line(&self) -> bool {
         let has_one_dash = self.name.starts_with('-') && !self.name.starts_with("--");
-        let has_plain_word = self.value.look == Look::Word && self.link.trim_matches(BLANKS).is_empty();
+        let has_plain_word = self.value.look == ValueLook::Word && self.link.trim_matches(BLANKS).is_empty();
         let is_column = self.link.len() > 1;
         let goes_on = self.after.trim_start_matches([' ', '\t', ',', '.', ':', ';']).starts_with(char::is_alphabetic);
         has_one_dash && has_plain_word && (is_column || goes_on)

@@ -17,7 +17,7 @@ mod values;
 
 use std::ops::Range;
 
-use names::{Class, SecretName};
+use names::{NameClass, SecretName};
 
 /// What stands in for a secret.
 pub(crate) const MASK: &str = "[secret]";
@@ -55,7 +55,7 @@ pub(super) fn find(text: &str, doubt: Doubt) -> Vec<Span> {
             odd_tokens.push(span);
         }
     }
-    names.retain(|name| doubt != Doubt::None || name.class >= Class::Token);
+    names.retain(|name| doubt != Doubt::None || name.class >= NameClass::Token);
     names.sort_by_key(|name| name.span.start);
     secrets.extend(names.iter().flat_map(|name| assignments::values(text, name)));
     // Syntax gives a secret's exact ends, which mere nearness does not.
@@ -74,13 +74,13 @@ pub(crate) fn credentials(text: &str) -> (Vec<Span>, Vec<Span>) {
     let is_real = |span: &Span| !has(&text[span.clone()], MADE_UP) && !text[span.end..].starts_with("...");
     let is_issued = |span: &Span| {
         let value = &text[span.clone()];
-        let is_drawn = randomness::has_digit(value) && values::look(value) >= values::Look::Opaque;
+        let is_drawn = randomness::has_digit(value) && values::look(value) >= values::ValueLook::Opaque;
         let is_private_key = value.starts_with("-----BEGIN") && value.len() > SHORTEST_PRIVATE_KEY;
         is_private_key || (is_drawn && (shapes::is_known_key(value) || has(behind(text, span.start, 40), GUARDED)))
     };
     let (issued, mut others): (Vec<Span>, _) =
         find(text, Doubt::Named).into_iter().filter(is_real).partition(is_issued);
-    others.retain(|span| values::look(&text[span.clone()]) >= values::Look::Mixed);
+    others.retain(|span| values::look(&text[span.clone()]) >= values::ValueLook::Mixed);
     (issued, others)
 }
 

@@ -21,15 +21,15 @@ const FACTS: &str = "file path dir url uri endpoint name names id ids type kind 
     version budget usage algorithm alg label input stdin command cmd helper provider store manager";
 /// A flag that starts like this takes no value.
 const SWITCHES: [&str; 5] = ["--no-", "--skip-", "--ask-", "--prompt-", "--without-"];
-const CHINESE: [(Class, &str); 3] = [
-    (Class::Password, "密码 密碼 口令"),
-    (Class::Token, "密钥 密鑰 秘钥 金鑰 私钥 私鑰 令牌 授权码 授權碼"),
-    (Class::Hint, "账号 帐号 帳號 账户 凭证 憑證 凭据 登录 登入 认证 鉴权"),
+const CHINESE: [(NameClass, &str); 3] = [
+    (NameClass::Password, "密码 密碼 口令"),
+    (NameClass::Token, "密钥 密鑰 秘钥 金鑰 私钥 私鑰 令牌 授权码 授權碼"),
+    (NameClass::Hint, "账号 帐号 帳號 账户 凭证 憑證 凭据 登录 登入 认证 鉴权"),
 ];
 
 /// What a name says of its value, from the least to the most.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Class {
+pub(super) enum NameClass {
     /// Its value names something, unless it is plainly random.
     Id,
     /// A secret may be near, as with `login`.
@@ -44,7 +44,7 @@ pub(super) enum Class {
 
 pub(super) struct SecretName {
     pub(super) span: Span,
-    pub(super) class: Class,
+    pub(super) class: NameClass,
 }
 
 impl SecretName {
@@ -64,14 +64,17 @@ impl SecretName {
         if is_among(&name.trim_start_matches('-').to_ascii_lowercase(), "pass pwd")
             && !text[..token.start].ends_with(';')
         {
-            return Some(Self { span: token, class: if name == "PASS" { Class::Password } else { Class::Token } });
+            return Some(Self {
+                span: token,
+                class: if name == "PASS" { NameClass::Password } else { NameClass::Token },
+            });
         }
         let qualifier = qualifier(text, &token);
         let words: Vec<String> = qualifier.into_iter().chain(words(name)).map(str::to_lowercase).collect();
         let own_words = usize::from(qualifier.is_some())..words.len();
         let class = own_words.filter_map(|at| class_among(&words, at)).max()?;
         let is_in_query = text[..token.start].ends_with(['?', '&']) && name.starts_with("sig");
-        Some(Self { span: token, class: if is_in_query { Class::Token } else { class } })
+        Some(Self { span: token, class: if is_in_query { NameClass::Token } else { class } })
     }
 }
 
@@ -92,7 +95,7 @@ pub(super) fn in_chinese(text: &str) -> Vec<SecretName> {
         return Vec::new();
     }
     let names = CHINESE.iter().flat_map(|&(class, names)| names.split(' ').map(move |name| (class, name)));
-    let places = |(class, name): (Class, &'static str)| {
+    let places = |(class, name): (NameClass, &'static str)| {
         text.match_indices(name).map(move |(start, _)| SecretName { span: start..start + name.len(), class })
     };
     names.flat_map(places).collect()
@@ -104,13 +107,13 @@ pub(super) fn is_secret_name(name: &str) -> bool {
 }
 
 /// The class of one word of a name, which its neighbours raise or lower.
-fn class_among(words: &[String], at: usize) -> Option<Class> {
+fn class_among(words: &[String], at: usize) -> Option<NameClass> {
     let class = class_of(&words[at])?;
     let (qualifier, word) = (at.checked_sub(1).map_or("", |before| &words[before]), words[at].as_str());
     let class = match word {
         "key" | "clé" | "cle" if is_among(qualifier, "public publique pub publishable site") => return None,
-        "key" | "clé" | "cle" | "clef" if is_among(qualifier, SECRET_KEYS) => Class::Password,
-        "key" if is_among(qualifier, PLAIN_KEYS) => Class::Id,
+        "key" | "clé" | "cle" | "clef" if is_among(qualifier, SECRET_KEYS) => NameClass::Password,
+        "key" if is_among(qualifier, PLAIN_KEYS) => NameClass::Id,
         "pass" if is_among(qualifier, "band high low first second single one two multi no") => return None,
         "passe" if qualifier != "de" => return None,
         _ => class,
@@ -118,13 +121,13 @@ fn class_among(words: &[String], at: usize) -> Option<Class> {
     let is_variant = |word: &String| is_among(word, VARIANTS) || word.bytes().all(|byte| byte.is_ascii_digit());
     match &words[at + 1..] {
         rest if rest.iter().all(is_variant) => Some(class),
-        [.., last] if last == "stdin" => Some(Class::Hint),
+        [.., last] if last == "stdin" => Some(NameClass::Hint),
         [.., last] if is_among(last, FACTS) => None,
-        _ => Some(class.min(Class::Key)),
+        _ => Some(class.min(NameClass::Key)),
     }
 }
 
-fn class_of(word: &str) -> Option<Class> {
+fn class_of(word: &str) -> Option<NameClass> {
     // This runs for every word of a text, so it allocates nothing.
     let mut buffer = [0; 24];
     let lower = buffer.get_mut(..word.len())?;
@@ -132,20 +135,20 @@ fn class_of(word: &str) -> Option<Class> {
     lower.make_ascii_lowercase();
     let ends_with = |endings: &[&str]| endings.iter().any(|ending| lower.ends_with(ending.as_bytes()));
     Some(match &*lower {
-        b"pass" | b"passe" | b"pw" | b"pwd" | b"passcode" | b"mdp" | b"motdepasse" | b"psk" => Class::Password,
-        b"requirepass" | b"masterauth" | b"storepass" | b"keypass" | b"sshpass" | b"dbpass" => Class::Password,
-        b"bindpw" | b"rootpw" | b"secr\xc3\xa8te" => Class::Password,
-        b"jeton" | b"bearer" | b"authorization" | b"cookie" | b"credential" | b"credentials" => Class::Token,
-        b"key" | b"keys" | b"cl\xc3\xa9" | b"cle" | b"clef" | b"auth" | b"pat" | b"jwt" => Class::Key,
-        b"tokens" | b"secrets" | b"passwords" | b"creds" | b"salt" | b"sessionid" | b"hmac" => Class::Key,
-        b"login" | b"logins" | b"signin" | b"authenticate" | b"identifiants" | b"identified" => Class::Hint,
-        b"secure" | b"basic" | b"connect" | b"connection" | b"connexion" | b"webhook" => Class::Hint,
-        b"htpasswd" | b"chpasswd" | b"smbpasswd" | b"pgpass" | b"netrc" | b"sudo" | b"unseal" => Class::Hint,
-        b"sig" | b"signature" | b"session" => Class::Id,
+        b"pass" | b"passe" | b"pw" | b"pwd" | b"passcode" | b"mdp" | b"motdepasse" | b"psk" => NameClass::Password,
+        b"requirepass" | b"masterauth" | b"storepass" | b"keypass" | b"sshpass" | b"dbpass" => NameClass::Password,
+        b"bindpw" | b"rootpw" | b"secr\xc3\xa8te" => NameClass::Password,
+        b"jeton" | b"bearer" | b"authorization" | b"cookie" | b"credential" | b"credentials" => NameClass::Token,
+        b"key" | b"keys" | b"cl\xc3\xa9" | b"cle" | b"clef" | b"auth" | b"pat" | b"jwt" => NameClass::Key,
+        b"tokens" | b"secrets" | b"passwords" | b"creds" | b"salt" | b"sessionid" | b"hmac" => NameClass::Key,
+        b"login" | b"logins" | b"signin" | b"authenticate" | b"identifiants" | b"identified" => NameClass::Hint,
+        b"secure" | b"basic" | b"connect" | b"connection" | b"connexion" | b"webhook" => NameClass::Hint,
+        b"htpasswd" | b"chpasswd" | b"smbpasswd" | b"pgpass" | b"netrc" | b"sudo" | b"unseal" => NameClass::Hint,
+        b"sig" | b"signature" | b"session" => NameClass::Id,
         _ if lower.len() < 5 => return None,
-        _ if ends_with(&["password", "passwd", "passphrase", "secret"]) => Class::Password,
-        _ if ends_with(&["apikey", "accesskey", "secretkey", "privatekey", "authkey", "appkey"]) => Class::Password,
-        _ if ends_with(&["token"]) => Class::Token,
+        _ if ends_with(&["password", "passwd", "passphrase", "secret"]) => NameClass::Password,
+        _ if ends_with(&["apikey", "accesskey", "secretkey", "privatekey", "authkey", "appkey"]) => NameClass::Password,
+        _ if ends_with(&["token"]) => NameClass::Token,
         _ => return None,
     })
 }

@@ -1,7 +1,7 @@
 //! Odd strings that no syntax ties to a name, but that stand near one or where only a secret would.
 
-use super::names::{Class, SecretName};
-use super::values::{self, Look, QUOTES};
+use super::names::{NameClass, SecretName};
+use super::values::{self, QUOTES, ValueLook};
 use super::{Doubt, Span, ahead, behind, randomness};
 use crate::model::text::is_among;
 
@@ -28,12 +28,12 @@ pub(super) fn secret(text: &str, token: Span, names: &[SecretName], doubt: Doubt
         return None;
     }
     let span = whole_word(text, &token);
-    let word = Word::new(text, span.clone());
-    if word.look < Look::Mixed || word.is_id() || word.is_in_path() {
+    let word = NearbyWord::new(text, span.clone());
+    if word.look < ValueLook::Mixed || word.is_id() || word.is_in_path() {
         return None;
     }
     if let Some(flag) = FLAGS.iter().find(|flag| word.text.starts_with(**flag)) {
-        return (word.look == Look::Random).then_some(span.start + flag.len()..span.end);
+        return (word.look == ValueLook::Random).then_some(span.start + flag.len()..span.end);
     }
     let earlier = &names[..names.partition_point(|name| name.span.end <= span.start)];
     let follows_name = earlier.iter().rev().take(NAMES_HEEDED).any(|name| {
@@ -47,33 +47,35 @@ pub(super) fn secret(text: &str, token: Span, names: &[SecretName], doubt: Doubt
     });
     let is_pasted = doubt == Doubt::Any && token.len() >= SHORTEST_UNEXPLAINED && is_dense(&text[token]);
     let stands_alone =
-        word.look == Look::Random && (is_pasted || word.is_flagged() || word.is_piped() || word.is_login());
+        word.look == ValueLook::Random && (is_pasted || word.is_flagged() || word.is_piped() || word.is_login());
     (follows_name || precedes_name || stands_alone).then_some(span)
 }
 
-struct Word<'a> {
+struct NearbyWord<'a> {
     text: &'a str,
-    look: Look,
+    look: ValueLook,
     before: &'a str,
     after: &'a str,
 }
 
-impl<'a> Word<'a> {
+impl<'a> NearbyWord<'a> {
     fn new(text: &'a str, span: Span) -> Self {
         let (before, after) = (behind(text, span.start, REACH_AFTER), ahead(text, span.end, REACH_BEFORE));
         Self { look: values::look(&text[span.clone()]), text: &text[span], before, after }
     }
 
     /// Whether it looks enough like a secret for a name of this class, this far away.
-    fn convinces(&self, class: Class, gap: &str) -> bool {
+    fn convinces(&self, class: NameClass, gap: &str) -> bool {
         let is_quoted = self.before.ends_with(['"', '\'']) && self.after.starts_with(['"', '\'']);
         let is_adjacent = !gap.contains(char::is_alphanumeric);
         match (self.look, class) {
-            (Look::Random, _) => true,
-            (_, Class::Id) => false,
-            (Look::Opaque, Class::Hint | Class::Key) => (is_adjacent || is_quoted) && !self.is_like_an_id(),
-            (Look::Opaque, _) => is_quoted || !self.is_like_an_id(),
-            (_, Class::Password) => self.is_like_a_password(),
+            (ValueLook::Random, _) => true,
+            (_, NameClass::Id) => false,
+            (ValueLook::Opaque, NameClass::Hint | NameClass::Key) => {
+                (is_adjacent || is_quoted) && !self.is_like_an_id()
+            }
+            (ValueLook::Opaque, _) => is_quoted || !self.is_like_an_id(),
+            (_, NameClass::Password) => self.is_like_a_password(),
             _ => (is_adjacent || is_quoted) && self.is_like_a_password(),
         }
     }
@@ -151,9 +153,9 @@ fn reaches(gap: &str) -> bool {
     is_in_table || (gap.len() <= REACH_AFTER && (goes_on || matches!(label, "" | "value" | "default" | "string")))
 }
 
-fn reaches_back(gap: &str, look: Look) -> bool {
+fn reaches_back(gap: &str, look: ValueLook) -> bool {
     let link = gap.trim_start_matches(QUOTES).trim_start();
-    let is_linked = look == Look::Random || BACKWARD_LINKS.iter().any(|start| link.starts_with(start));
+    let is_linked = look == ValueLook::Random || BACKWARD_LINKS.iter().any(|start| link.starts_with(start));
     gap.len() <= REACH_BEFORE && is_linked && !gap.contains('\n') && !ends_sentence(gap)
 }
 

@@ -1,15 +1,15 @@
 //! The passwords that programs take by a short flag or by position, where no name gives them away.
 
 use super::addresses::is_password;
-use super::values::{Look, QUOTES, look};
+use super::values::{QUOTES, ValueLook, look};
 use super::{Span, ahead, behind, span_of};
-use crate::model::shell::{self, Step};
+use crate::model::shell::{self, ShellStep};
 use crate::model::text::is_among;
 
 const LONGEST_COMMAND: usize = 1000;
 
 #[derive(Clone, Copy)]
-enum Way {
+enum PassingWay {
     /// `-p secret` or `-psecret`.
     Flag(&'static str),
     /// `-psecret` alone: with a space, the program asks for the password.
@@ -28,8 +28,8 @@ enum Way {
     Piped(&'static str),
 }
 
-fn ways(program: &str) -> &'static [Way] {
-    use Way::{Flag, Joined, Last, Login, Oracle, Pair, Piped, Spaced};
+fn ways(program: &str) -> &'static [PassingWay] {
+    use PassingWay::{Flag, Joined, Last, Login, Oracle, Pair, Piped, Spaced};
     match program {
         "mysql" | "mysqldump" | "mysqladmin" | "mysqlimport" | "mariadb" => &[Joined("-p")],
         "mariadb-dump" | "mariadb-admin" | "mysqlsh" => &[Joined("-p")],
@@ -81,7 +81,7 @@ fn arguments(rest: &str) -> Vec<&str> {
     shell::each_step(rest).next().filter(|_| goes_on).map(|step| step.words).unwrap_or_default()
 }
 
-impl Way {
+impl PassingWay {
     fn find<'a>(self, arguments: &[&'a str], before: &'a str) -> Option<&'a str> {
         let has = |words: &str| arguments.iter().any(|argument| is_among(argument, words));
         match self {
@@ -91,7 +91,7 @@ impl Way {
             Self::Login => after(arguments, "-p").filter(|_| arguments.iter().take(2).any(|word| *word == "login")),
             Self::Pair(flags, separator) => secret_half(after(arguments, flags)?, separator),
             Self::Oracle => arguments.iter().find(|word| !word.starts_with('-'))?.split_once('/')?.1.split('@').next(),
-            Self::Last(words) => last_operand(arguments).filter(|last| has(words) && look(last) >= Look::Mixed),
+            Self::Last(words) => last_operand(arguments).filter(|last| has(words) && look(last) >= ValueLook::Mixed),
             Self::Piped(words) => printed(before).filter(|_| words.is_empty() || has(words)),
         }
     }
@@ -108,7 +108,7 @@ fn joined<'a>(arguments: &[&'a str], flag: &str) -> Option<&'a str> {
 /// An API takes its key in the place of the user when the login has no password.
 fn secret_half(login: &str, separator: char) -> Option<&str> {
     let (user, password) = login.trim_matches(QUOTES).split_once(separator)?;
-    Some(if password.is_empty() && look(user) >= Look::Mixed { user } else { password })
+    Some(if password.is_empty() && look(user) >= ValueLook::Mixed { user } else { password })
 }
 
 fn last_operand<'a>(arguments: &[&'a str]) -> Option<&'a str> {
@@ -120,6 +120,6 @@ fn printed(before: &str) -> Option<&str> {
     let line = behind(before, before.len(), LONGEST_COMMAND).rsplit('\n').next()?;
     let source = line.trim_end().trim_end_matches("sudo").trim_end().strip_suffix('|')?;
     let start = source.rfind("echo ").or_else(|| source.rfind("printf "))?;
-    let Step { words, .. } = shell::each_step(&source[start..]).next()?;
+    let ShellStep { words, .. } = shell::each_step(&source[start..]).next()?;
     words[1..].last().map(|word| word.split_once(':').map_or(*word, |(_, password)| password))
 }

@@ -27,7 +27,7 @@ const UNITS: &str = "byte bytes bit bits char chars character characters digit d
 
 /// From the least like a secret to the most.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Look {
+pub(super) enum ValueLook {
     /// A variable, a placeholder, a path or code: it only says where a secret is.
     Reference,
     Word,
@@ -44,7 +44,7 @@ pub(super) struct Value<'a> {
     pub(super) text: &'a str,
     pub(super) span: Span,
     pub(super) is_quoted: bool,
-    pub(super) look: Look,
+    pub(super) look: ValueLook,
 }
 
 impl<'a> Value<'a> {
@@ -84,24 +84,24 @@ fn starts_field(rest: &str) -> bool {
     rest.starts_with('&') || ahead(rest, 0, 40).trim_start_matches(is_in_name).starts_with('=')
 }
 
-pub(super) fn look(value: &str) -> Look {
+pub(super) fn look(value: &str) -> ValueLook {
     let has = |test: fn(char) -> bool| value.contains(test);
     // Acronyms make a name such as `makeJWTWithExp` look drawn at random.
     let is_identifier = || !has_digit(value) && (is_secret_name(value) || is_code(value));
     if value.len() < SHORTEST_VALUE || is_stand_in(value) || is_location(value) {
-        Look::Reference
+        ValueLook::Reference
     } else if is_random(value) && !is_identifier() {
-        Look::Random
+        ValueLook::Random
     } else if is_opaque(value) {
-        Look::Opaque
+        ValueLook::Opaque
     } else if is_code(value) || is_placeholder(value) {
-        Look::Reference
+        ValueLook::Reference
     } else if !has(char::is_alphabetic) {
-        if value.bytes().all(|byte| byte.is_ascii_digit()) { Look::Number } else { Look::Reference }
+        if value.bytes().all(|byte| byte.is_ascii_digit()) { ValueLook::Number } else { ValueLook::Reference }
     } else if is_mixed(value) {
-        Look::Mixed
+        ValueLook::Mixed
     } else {
-        Look::Word
+        ValueLook::Word
     }
 }
 

@@ -3,11 +3,11 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use super::loader::{Loader, Place};
-use super::{Instruction, Kind, is_home_above};
+use super::loader::{InstructionLoader, LoadPlace};
+use super::{Instruction, InstructionKind, is_home_above};
 use crate::read::settings::{Scope, Settings};
 use crate::read::workspace::scan::Scan;
-use crate::read::workspace::{Cause, Load, Origin};
+use crate::read::workspace::{Load, SkipCause, Supplier};
 
 pub(super) const OPTION: &str = "instructionFiles";
 const PLUGIN_KEYS: [&str; 2] = ["cc-plugin-agents-md@builtin", "agents-md@builtin"];
@@ -35,16 +35,16 @@ impl Mode {
     }
 
     /// Why AGENTS.md stays out, given the files that were found.
-    pub(super) fn hiding_cause(self, found: &[Instruction], cwd: &Path) -> Option<Cause> {
+    pub(super) fn hiding_cause(self, found: &[Instruction], cwd: &Path) -> Option<SkipCause> {
         let hides = |file: &&Instruction| match file.kind {
-            Kind::ClaudeMd => is_of_project(file),
-            Kind::Import => file.load.cause().is_none() && is_claude_md_above(&file.document.path, cwd),
+            InstructionKind::ClaudeMd => is_of_project(file),
+            InstructionKind::Import => file.load.cause().is_none() && is_claude_md_above(&file.document.path, cwd),
             _ => false,
         };
         match self {
             Self::Both => None,
-            Self::Either => found.iter().rfind(hides).map(|file| Cause::HiddenBy(file.document.path.clone())),
-            Self::ClaudeMdOnly | Self::ManagedOnly => Some(Cause::SwitchedOff(OPTION)),
+            Self::Either => found.iter().rfind(hides).map(|file| SkipCause::HiddenBy(file.document.path.clone())),
+            Self::ClaudeMdOnly | Self::ManagedOnly => Some(SkipCause::SwitchedOff(OPTION)),
         }
     }
 }
@@ -56,19 +56,19 @@ fn is_claude_md_above(path: &Path, cwd: &Path) -> bool {
 }
 
 fn is_of_project(file: &Instruction) -> bool {
-    matches!(file.origin, Origin::Project | Origin::Local) && file.load.cause().is_none()
+    matches!(file.origin, Supplier::Project | Supplier::Local) && file.load.cause().is_none()
 }
 
-pub(super) fn append(scan: &Scan, loader: &mut Loader, folder: &Path, load: Load) {
-    let place = Place { origin: Origin::Project, base: folder, load };
-    loader.file(&folder.join("AGENTS.md"), Kind::AgentsMd, &place);
+pub(super) fn append(scan: &Scan, loader: &mut InstructionLoader, folder: &Path, load: Load) {
+    let place = LoadPlace { origin: Supplier::Project, base: folder, load };
+    loader.file(&folder.join("AGENTS.md"), InstructionKind::AgentsMd, &place);
     if !is_home_above(scan, folder) || scan.env.claude_dir == scan.env.home.join(".claude") {
-        loader.file(&folder.join(".claude").join("AGENTS.md"), Kind::AgentsMd, &place);
+        loader.file(&folder.join(".claude").join("AGENTS.md"), InstructionKind::AgentsMd, &place);
     }
 }
 
 /// Loads the AGENTS.md files of these folders, each with its imports, among the files that were found.
-pub(super) fn insert<'a>(scan: &Scan, loader: &mut Loader, folders: impl Iterator<Item = (&'a Path, Load)>) {
+pub(super) fn insert<'a>(scan: &Scan, loader: &mut InstructionLoader, folders: impl Iterator<Item = (&'a Path, Load)>) {
     let is_loaded = |file: &Instruction| is_of_project(file) && file.load.is_startup();
     let others: HashMap<String, PathBuf> = (loader.found.iter().rev().filter(|file| is_loaded(file)))
         .map(|file| (file.sent.clone(), file.document.path.clone()))
@@ -78,7 +78,7 @@ pub(super) fn insert<'a>(scan: &Scan, loader: &mut Loader, folders: impl Iterato
     let mut added = loader.found.split_off(first);
     for file in added.iter_mut().filter(|file| file.load.is_startup()) {
         if let Some(twin) = others.get(&file.sent) {
-            file.load = Load::Never(Cause::SameText(twin.clone()));
+            file.load = Load::Never(SkipCause::SameText(twin.clone()));
         }
     }
     for chain in added.chunk_by(|_, next| next.importer.is_some()) {

@@ -5,17 +5,17 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use super::{FailedImport, Importer, Instruction, Kind};
+use super::{FailedImport, Importer, Instruction, InstructionKind};
 use crate::model::message::named;
 use crate::model::text::Name;
 use crate::model::{Notice, Result};
-use crate::read::workspace::document::Document;
+use crate::read::workspace::document::MarkdownFile;
 use crate::read::workspace::markdown::Lines;
 use crate::read::workspace::mentions::{self, Mention};
 use crate::read::workspace::patterns::{Excludes, LONGEST_PATTERN, MOST_GROUPS, MOST_PATTERNS, PathPatterns};
 use crate::read::workspace::scan::{Scan, is_markdown, one_or_many};
 use crate::read::workspace::tree::Node;
-use crate::read::workspace::{Cause, Load, Origin, Trigger};
+use crate::read::workspace::{Load, LoadTrigger, SkipCause, Supplier};
 
 /// A workspace's `@path` mentions are followed up to this many.
 const MOST_IMPORTS: usize = 10_000;
@@ -23,21 +23,21 @@ const MOST_IMPORTS: usize = 10_000;
 const RULE_LIKE: [&str; 5] = ["md", "mdc", "mdx", "markdown", "txt"];
 
 /// Where a chain of imports starts.
-pub(super) struct Place<'a> {
-    pub(super) origin: Origin,
+pub(super) struct LoadPlace<'a> {
+    pub(super) origin: Supplier,
     pub(super) base: &'a Path,
     pub(super) load: Load,
 }
 
-impl Place<'_> {
-    pub(super) fn instruction(&self, kind: Kind, document: Document) -> Instruction {
+impl LoadPlace<'_> {
+    pub(super) fn instruction(&self, kind: InstructionKind, document: MarkdownFile) -> Instruction {
         let sent = document.stripped();
         Instruction {
             overflow: None,
             kind,
             origin: self.origin,
             load: if sent.is_empty() && self.load.cause().is_none() {
-                Load::Never(Cause::Empty)
+                Load::Never(SkipCause::Empty)
             } else {
                 self.load.clone()
             },
@@ -50,7 +50,7 @@ impl Place<'_> {
     }
 }
 
-pub(super) struct Loader<'a> {
+pub(super) struct InstructionLoader<'a> {
     scan: &'a Scan<'a>,
     excludes: Excludes,
     is_external_approved: bool,
@@ -61,7 +61,7 @@ pub(super) struct Loader<'a> {
     failed: Vec<FailedImport>,
 }
 
-impl<'a> Loader<'a> {
+impl<'a> InstructionLoader<'a> {
     pub(super) fn new(scan: &'a Scan<'a>) -> Self {
         let patterns = scan.settings.all(&["claudeMdExcludes"]).flat_map(|(_, list)| one_or_many(list));
         let (patterns, refused): (Vec<&str>, _) =
@@ -94,10 +94,10 @@ impl<'a> Loader<'a> {
         let mut refused = HashSet::new();
         self.found.retain(|file| match file.load.cause() {
             None if !file.load.is_startup() => !sent.contains(&file.document.path),
-            None | Some(Cause::Empty | Cause::SameText(_)) => true,
+            None | Some(SkipCause::Empty | SkipCause::SameText(_)) => true,
             Some(_) => !is_taken(&file.document.path) && refused.insert(file.document.path.clone()),
         });
-        self.failed.retain(|import| import.cause == Cause::Empty || !is_taken(&import.target));
+        self.failed.retain(|import| import.cause == SkipCause::Empty || !is_taken(&import.target));
         (self.found, self.failed)
     }
 
@@ -111,28 +111,28 @@ impl<'a> Loader<'a> {
         self.taken.extend(freed);
     }
 
-    pub(super) fn file(&mut self, path: &Path, kind: Kind, place: &Place) {
+    pub(super) fn file(&mut self, path: &Path, kind: InstructionKind, place: &LoadPlace) {
         if let Some(real) = self.untaken(path) {
             self.start(path, real, kind, place, self.exclusion(path, place));
         }
     }
 
     /// A rule goes by its real path.
-    pub(super) fn rules(&mut self, folder: &Path, place: &Place) {
+    pub(super) fn rules(&mut self, folder: &Path, place: &LoadPlace) {
         for path in self.scan.files_below(folder) {
             let Some(real) = self.untaken(&path) else { continue };
             let refusal = if is_markdown(&path) {
-                let is_linked_out = real != path && place.origin != Origin::Managed && self.is_external(&real, place);
+                let is_linked_out = real != path && place.origin != Supplier::Managed && self.is_external(&real, place);
                 let excluded = self.exclusion(&path, place).or_else(|| self.exclusion(&real, place));
                 let is_text = self.scan.facts.is_importable(&real);
-                excluded.or(is_linked_out.then_some(Cause::External)).or((!is_text).then_some(Cause::Extension))
+                excluded.or(is_linked_out.then_some(SkipCause::External)).or((!is_text).then_some(SkipCause::Extension))
             } else if path.extension().is_some_and(|own| RULE_LIKE.iter().any(|like| own.eq_ignore_ascii_case(like))) {
-                Some(Cause::Misplaced("rules whose name ends in .md"))
+                Some(SkipCause::Misplaced("rules whose name ends in .md"))
             } else {
                 continue;
             };
             let shown = if refusal.is_some() { path } else { real.clone() };
-            self.start(&shown, real, Kind::Rule, place, refusal);
+            self.start(&shown, real, InstructionKind::Rule, place, refusal);
         }
     }
 
@@ -141,10 +141,17 @@ impl<'a> Loader<'a> {
         self.scan.tree.real_path(path).filter(|real| self.scan.covers(real) && !self.taken.contains(real))
     }
 
-    fn start(&mut self, path: &Path, real: PathBuf, kind: Kind, place: &Place, refusal: Option<Cause>) {
+    fn start(
+        &mut self,
+        path: &Path,
+        real: PathBuf,
+        kind: InstructionKind,
+        place: &LoadPlace,
+        refusal: Option<SkipCause>,
+    ) {
         let (document, failure) = match self.scan.read(path) {
             Ok(document) => (document, None),
-            Err(cause) => (Document::unread(path.to_owned()), Some(cause)),
+            Err(cause) => (MarkdownFile::unread(path.to_owned()), Some(cause)),
         };
         let mut file = place.instruction(kind, document);
         match place.load.cause().cloned().or(refusal).or(failure) {
@@ -152,12 +159,12 @@ impl<'a> Loader<'a> {
                 file.load = Load::Never(cause);
                 self.found.push(file);
             }
-            None => self.take(file, real, place, kind == Kind::Rule),
+            None => self.take(file, real, place, kind == InstructionKind::Rule),
         }
     }
 
     /// Below a rules folder each file, imported or not, answers for its own `paths`.
-    fn take(&mut self, mut file: Instruction, real: PathBuf, place: &Place, obeys_paths: bool) {
+    fn take(&mut self, mut file: Instruction, real: PathBuf, place: &LoadPlace, obeys_paths: bool) {
         if obeys_paths {
             self.scope(&mut file);
         }
@@ -186,14 +193,14 @@ impl<'a> Loader<'a> {
             self.scan.notice(Notice::new("pattern-limit", message).in_file(&file.document.path));
         }
         if file.patterns.is_scoped() && file.load.cause().is_none() {
-            file.load = Load::OnDemand(Trigger::Paths(file.patterns.written.clone()));
+            file.load = Load::OnDemand(LoadTrigger::Paths(file.patterns.written.clone()));
         }
     }
 
-    fn import(&mut self, mention: Mention, folder: &Path, importer: Importer, place: &Place, obeys_paths: bool) {
+    fn import(&mut self, mention: Mention, folder: &Path, importer: Importer, place: &LoadPlace, obeys_paths: bool) {
         let target = self.resolve(&mention.path, folder);
         let (target, cause) = match self.scan.tree.real_path(&target) {
-            None => self.meant(&mention.path, folder).unwrap_or((target, Cause::Missing)),
+            None => self.meant(&mention.path, folder).unwrap_or((target, SkipCause::Missing)),
             Some(real) if self.taken.contains(&real) => return,
             Some(real) => match self.admit(&mention, &target, &real, importer.depth, place) {
                 Ok(file) => {
@@ -202,7 +209,7 @@ impl<'a> Loader<'a> {
                 Err(cause) => (target, cause),
             },
         };
-        if cause != Cause::Missing || mention.has_valid_start() {
+        if cause != SkipCause::Missing || mention.has_valid_start() {
             let Mention { path: written, is_in_code, .. } = mention;
             self.failed.push(FailedImport { importer, origin: place.origin, written, target, cause, is_in_code });
         }
@@ -214,42 +221,42 @@ impl<'a> Loader<'a> {
         path: &Path,
         real: &Path,
         depth: usize,
-        place: &Place,
-    ) -> Result<Instruction, Cause> {
+        place: &LoadPlace,
+    ) -> Result<Instruction, SkipCause> {
         let facts = self.scan.facts;
         let refusals = [
-            (self.scan.tree.is_folder(real), Cause::Folder),
-            (!mention.has_valid_start(), Cause::FirstCharacter),
-            (!facts.is_importable(path), Cause::Extension),
-            (self.is_external(real, place) || self.is_external(path, place), Cause::External),
-            (depth > facts.import_depth, Cause::TooDeep(facts.import_depth)),
+            (self.scan.tree.is_folder(real), SkipCause::Folder),
+            (!mention.has_valid_start(), SkipCause::FirstCharacter),
+            (!facts.is_importable(path), SkipCause::Extension),
+            (self.is_external(real, place) || self.is_external(path, place), SkipCause::External),
+            (depth > facts.import_depth, SkipCause::TooDeep(facts.import_depth)),
         ];
         let refusal = refusals.into_iter().find_map(|(applies, cause)| applies.then_some(cause));
         if let Some(cause) = refusal.or_else(|| self.exclusion(path, place)) {
             return Err(cause);
         }
-        let file = place.instruction(Kind::Import, self.scan.read(path)?);
-        if file.sent.is_empty() { Err(Cause::Empty) } else { Ok(file) }
+        let file = place.instruction(InstructionKind::Import, self.scan.read(path)?);
+        if file.sent.is_empty() { Err(SkipCause::Empty) } else { Ok(file) }
     }
 
-    fn is_external(&self, real: &Path, place: &Place) -> bool {
-        place.origin != Origin::User && !self.is_external_approved && !real.starts_with(self.scan.cwd)
+    fn is_external(&self, real: &Path, place: &LoadPlace) -> bool {
+        place.origin != Supplier::User && !self.is_external_approved && !real.starts_with(self.scan.cwd)
     }
 
-    fn exclusion(&self, path: &Path, place: &Place) -> Option<Cause> {
-        let pattern = self.excludes.find(path).filter(|_| place.origin != Origin::Managed)?;
-        Some(Cause::Excluded(pattern.to_owned()))
+    fn exclusion(&self, path: &Path, place: &LoadPlace) -> Option<SkipCause> {
+        let pattern = self.excludes.find(path).filter(|_| place.origin != Supplier::Managed)?;
+        Some(SkipCause::Excluded(pattern.to_owned()))
     }
 
     /// The file that a mention would name without the punctuation or line number after it.
-    fn meant(&self, written: &str, folder: &Path) -> Option<(PathBuf, Cause)> {
+    fn meant(&self, written: &str, folder: &Path) -> Option<(PathBuf, SkipCause)> {
         let ends = written.char_indices().rev().take(8).filter(|(_, character)| !character.is_alphanumeric());
         ends.filter(|(end, _)| *end > 0).find_map(|(end, _)| {
             let (name, marks) = written.split_at(end);
             let is_extension = marks.starts_with(['.', '-', '_', '/']) && marks.contains(char::is_alphanumeric);
             let path = self.resolve(name, folder);
             let is_file = !is_extension && matches!(self.scan.tree.node(&path), Some(Node::File { .. }));
-            is_file.then(|| (path, Cause::Punctuation(marks.to_owned())))
+            is_file.then(|| (path, SkipCause::Punctuation(marks.to_owned())))
         })
     }
 

@@ -5,16 +5,16 @@ mod loader;
 
 use std::path::{Path, PathBuf};
 
-use super::document::Document;
+use super::document::MarkdownFile;
 use super::patterns::PathPatterns;
 use super::scan::Scan;
-use super::{Cause, Load, Origin, Trigger};
+use super::{Load, LoadTrigger, SkipCause, Supplier};
 use crate::read::settings::Scope;
 use agents_md::Mode;
-use loader::{Loader, Place};
+use loader::{InstructionLoader, LoadPlace};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Kind {
+pub(crate) enum InstructionKind {
     /// `CLAUDE.md` or `CLAUDE.local.md`.
     ClaudeMd,
     AgentsMd,
@@ -24,9 +24,9 @@ pub(crate) enum Kind {
 
 #[derive(Clone, Debug)]
 pub(crate) struct Instruction {
-    pub(crate) kind: Kind,
-    pub(crate) origin: Origin,
-    pub(crate) document: Document,
+    pub(crate) kind: InstructionKind,
+    pub(crate) origin: Supplier,
+    pub(crate) document: MarkdownFile,
     /// The text as it is sent, or would be.
     pub(crate) sent: String,
     pub(crate) load: Load,
@@ -60,12 +60,12 @@ pub(crate) struct Importer {
 #[derive(Clone, Debug)]
 pub(crate) struct FailedImport {
     pub(crate) importer: Importer,
-    pub(crate) origin: Origin,
+    pub(crate) origin: Supplier,
     /// What follows the `@`.
     pub(crate) written: String,
     /// The file that was meant.
     pub(crate) target: PathBuf,
-    pub(crate) cause: Cause,
+    pub(crate) cause: SkipCause,
     /// In a code span or comment of a list item, so probably not meant as an import.
     pub(crate) is_in_code: bool,
 }
@@ -73,30 +73,31 @@ pub(crate) struct FailedImport {
 pub(super) fn find(scan: &Scan) -> (Vec<Instruction>, Vec<FailedImport>) {
     let mode = Mode::of(&scan.settings);
     let off = switched_off(scan);
-    let own_off = off.clone().or((mode == Mode::ManagedOnly).then_some(Cause::SwitchedOff(agents_md::OPTION)));
-    let mut loader = Loader::new(scan);
+    let own_off = off.clone().or((mode == Mode::ManagedOnly).then_some(SkipCause::SwitchedOff(agents_md::OPTION)));
+    let mut loader = InstructionLoader::new(scan);
     managed(scan, &mut loader, Load::unless(off));
     if let Some(folder) = scan.user_dir() {
-        let place = Place { origin: Origin::User, base: scan.cwd, load: Load::unless(own_off.clone()) };
-        loader.file(&folder.join("CLAUDE.md"), Kind::ClaudeMd, &place);
+        let place = LoadPlace { origin: Supplier::User, base: scan.cwd, load: Load::unless(own_off.clone()) };
+        loader.file(&folder.join("CLAUDE.md"), InstructionKind::ClaudeMd, &place);
         loader.rules(&folder.join("rules"), &place);
     }
     let mut folders: Vec<&Path> = scan.cwd.ancestors().filter(|folder| scan.covers(folder)).collect();
     folders.reverse();
-    let shared = |folder: &Path| own_off.clone().or(is_main_checkout(scan, folder).then_some(Cause::MainCheckout));
+    let shared = |folder: &Path| own_off.clone().or(is_main_checkout(scan, folder).then_some(SkipCause::MainCheckout));
     for &folder in &folders {
         in_folder(scan, &mut loader, folder, Load::unless(shared(folder)), Load::unless(own_off.clone()));
     }
     let hidden = mode.hiding_cause(&loader.found, scan.cwd);
     let is_asked_for = scan.settings.is_on("CLAUDE_CODE_ADDITIONAL_DIRECTORIES_CLAUDE_MD");
     for folder in &scan.request.added {
-        let load = Load::unless(own_off.clone().or((!is_asked_for).then_some(Cause::AddedFolder)));
+        let load = Load::unless(own_off.clone().or((!is_asked_for).then_some(SkipCause::AddedFolder)));
         in_folder(scan, &mut loader, folder, load.clone(), load);
     }
     let with_load = folders.iter().map(|&folder| (folder, Load::unless(shared(folder).or(hidden.clone()))));
     agents_md::insert(scan, &mut loader, with_load);
     for folder in &scan.nested {
-        let later = |cause: Option<Cause>| cause.map_or(Load::OnDemand(Trigger::Folder(folder.clone())), Load::Never);
+        let later =
+            |cause: Option<SkipCause>| cause.map_or(Load::OnDemand(LoadTrigger::Folder(folder.clone())), Load::Never);
         let first = loader.found.len();
         in_folder(scan, &mut loader, folder, later(own_off.clone()), later(own_off.clone()));
         let hidden = own_off.clone().or(hidden.clone()).or(mode.hiding_cause(&loader.found[first..], scan.cwd));
@@ -107,32 +108,32 @@ pub(super) fn find(scan: &Scan) -> (Vec<Instruction>, Vec<FailedImport>) {
 }
 
 /// What removes every instruction file, and the memory index too.
-pub(super) fn switched_off(scan: &Scan) -> Option<Cause> {
+pub(super) fn switched_off(scan: &Scan) -> Option<SkipCause> {
     const VARIABLE: &str = "CLAUDE_CODE_DISABLE_CLAUDE_MDS";
-    scan.settings.bare_by().or(scan.settings.is_on(VARIABLE).then_some(VARIABLE)).map(Cause::SwitchedOff)
+    scan.settings.bare_by().or(scan.settings.is_on(VARIABLE).then_some(VARIABLE)).map(SkipCause::SwitchedOff)
 }
 
-fn managed(scan: &Scan, loader: &mut Loader, load: Load) {
+fn managed(scan: &Scan, loader: &mut InstructionLoader, load: Load) {
     let Some(folder) = scan.managed_dir() else { return };
-    let place = Place { origin: Origin::Managed, base: scan.cwd, load };
-    loader.file(&folder.join("CLAUDE.md"), Kind::ClaudeMd, &place);
+    let place = LoadPlace { origin: Supplier::Managed, base: scan.cwd, load };
+    loader.file(&folder.join("CLAUDE.md"), InstructionKind::ClaudeMd, &place);
     let inline = scan.settings.all(&["claudeMd"]).find(|(layer, _)| layer.scope == Scope::Managed);
     if let Some((path, text)) = inline.and_then(|(layer, text)| Some((layer.path.clone()?, text.as_str()?))) {
-        loader.found.push(place.instruction(Kind::ClaudeMd, Document::new(path, text.as_bytes())));
+        loader.found.push(place.instruction(InstructionKind::ClaudeMd, MarkdownFile::new(path, text.as_bytes())));
     }
     loader.rules(&folder.join(".claude").join("rules"), &place);
 }
 
-fn in_folder(scan: &Scan, loader: &mut Loader, folder: &Path, shared: Load, local: Load) {
-    let place = Place { origin: Origin::Project, base: folder, load: shared };
-    loader.file(&folder.join("CLAUDE.md"), Kind::ClaudeMd, &place);
+fn in_folder(scan: &Scan, loader: &mut InstructionLoader, folder: &Path, shared: Load, local: Load) {
+    let place = LoadPlace { origin: Supplier::Project, base: folder, load: shared };
+    loader.file(&folder.join("CLAUDE.md"), InstructionKind::ClaudeMd, &place);
     if !is_home_above(scan, folder) {
-        loader.file(&folder.join(".claude").join("CLAUDE.md"), Kind::ClaudeMd, &place);
+        loader.file(&folder.join(".claude").join("CLAUDE.md"), InstructionKind::ClaudeMd, &place);
         loader.rules(&folder.join(".claude").join("rules"), &place);
     }
     if !scan.is_project_only() {
-        let place = Place { origin: Origin::Local, base: folder, load: local };
-        loader.file(&folder.join("CLAUDE.local.md"), Kind::ClaudeMd, &place);
+        let place = LoadPlace { origin: Supplier::Local, base: folder, load: local };
+        loader.file(&folder.join("CLAUDE.local.md"), InstructionKind::ClaudeMd, &place);
     }
 }
 
@@ -147,7 +148,7 @@ fn is_main_checkout(scan: &Scan, folder: &Path) -> bool {
 }
 
 /// Files in the working directory that look like instructions, and that the client passes over.
-fn misnamed(scan: &Scan, loader: &mut Loader) {
+fn misnamed(scan: &Scan, loader: &mut InstructionLoader) {
     if scan.request.startup_only {
         return;
     }
@@ -161,7 +162,7 @@ fn misnamed(scan: &Scan, loader: &mut Loader) {
             Some(like) if name != like => like,
             _ => continue,
         };
-        let load = Load::Never(Cause::Misplaced(expected));
-        loader.file(&path, Kind::ClaudeMd, &Place { origin: Origin::Project, base: scan.cwd, load });
+        let load = Load::Never(SkipCause::Misplaced(expected));
+        loader.file(&path, InstructionKind::ClaudeMd, &LoadPlace { origin: Supplier::Project, base: scan.cwd, load });
     }
 }

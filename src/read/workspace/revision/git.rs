@@ -16,7 +16,7 @@ use crate::read::git::command;
 use crate::read::workspace::repository::Repository;
 
 #[derive(Clone, Debug)]
-pub(crate) struct Commit {
+pub(crate) struct GitCommit {
     pub(crate) id: String,
     pub(crate) time: Timestamp,
     pub(crate) subject: String,
@@ -25,20 +25,20 @@ pub(crate) struct Commit {
 
 /// An entry of a git tree.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(super) enum Object {
+pub(super) enum GitObject {
     Folder(String),
     File(String),
     Link(String),
     Submodule,
 }
 
-pub(super) type Folder = BTreeMap<String, Object>;
+pub(super) type GitFolder = BTreeMap<String, GitObject>;
 
 pub(crate) struct Git {
     pub(crate) root: PathBuf,
     /// One `git cat-file --batch` serves every object.
     reader: RefCell<(Child, BufReader<ChildStdout>)>,
-    folders: RefCell<HashMap<String, Rc<Folder>>>,
+    folders: RefCell<HashMap<String, Rc<GitFolder>>>,
     blobs: RefCell<HashMap<String, Rc<[u8]>>>,
 }
 
@@ -54,7 +54,7 @@ impl Git {
     }
 
     /// The newest `most` commits up to a revision, along first parents, newest first.
-    pub(crate) fn commits(&self, revision: &str, most: usize) -> Result<Vec<Commit>> {
+    pub(crate) fn commits(&self, revision: &str, most: usize) -> Result<Vec<GitCommit>> {
         let (limit, commit) = (format!("--max-count={most}"), format!("{revision}^{{commit}}"));
         let args = ["rev-list", "--first-parent", "--format=%H %T %ct %s", &limit, "--end-of-options", &commit, "--"];
         let output = command(&self.root, &args).output().context("cannot run git")?;
@@ -76,7 +76,7 @@ impl Git {
         cached(&self.blobs, id, || Ok(self.object(id)?.into()))
     }
 
-    pub(super) fn folder(&self, id: &str) -> io::Result<Rc<Folder>> {
+    pub(super) fn folder(&self, id: &str) -> io::Result<Rc<GitFolder>> {
         cached(&self.folders, id, || Ok(parse_tree(&self.object(id)?, id.len() / 2).into()))
     }
 
@@ -108,16 +108,16 @@ fn cached<T: Clone>(cache: &RefCell<HashMap<String, T>>, id: &str, make: impl Fn
     make().inspect(|made| drop(cache.borrow_mut().insert(id.to_owned(), made.clone())))
 }
 
-fn parse_commit(line: &str) -> Option<Commit> {
+fn parse_commit(line: &str) -> Option<GitCommit> {
     let mut fields = line.splitn(4, ' ');
     let (id, tree) = (fields.next()?.to_owned(), fields.next()?.to_owned());
     let time = Timestamp::from_second(fields.next()?.parse().ok()?).ok()?;
-    Some(Commit { id, time, subject: fields.next().unwrap_or_default().to_owned(), tree })
+    Some(GitCommit { id, time, subject: fields.next().unwrap_or_default().to_owned(), tree })
 }
 
 /// An entry is a mode, a space, a name, a zero byte and a binary id.
-fn parse_tree(mut bytes: &[u8], id_length: usize) -> Folder {
-    let mut folder = Folder::new();
+fn parse_tree(mut bytes: &[u8], id_length: usize) -> GitFolder {
+    let mut folder = GitFolder::new();
     while let Some(zero) = memchr::memchr(0, bytes)
         && let Some((id, rest)) = bytes[zero + 1..].split_at_checked(id_length)
         && let Some((mode, name)) = String::from_utf8_lossy(&bytes[..zero]).split_once(' ')
@@ -125,10 +125,10 @@ fn parse_tree(mut bytes: &[u8], id_length: usize) -> Folder {
         let digits = id.iter().flat_map(|byte| [byte >> 4, byte & 15]);
         let id = digits.filter_map(|digit| char::from_digit(digit.into(), 16)).collect();
         let object = match mode.trim_start_matches('0') {
-            "40000" => Object::Folder(id),
-            "120000" => Object::Link(id),
-            "160000" => Object::Submodule,
-            _ => Object::File(id),
+            "40000" => GitObject::Folder(id),
+            "120000" => GitObject::Link(id),
+            "160000" => GitObject::Submodule,
+            _ => GitObject::File(id),
         };
         folder.insert(name.to_owned(), object);
         bytes = rest;

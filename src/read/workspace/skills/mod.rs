@@ -7,34 +7,34 @@ use std::path::PathBuf;
 
 use jiff::Timestamp;
 
-use super::document::Document;
+use super::document::MarkdownFile;
 use super::patterns::PathPatterns;
 use super::plugins::Plugin;
 use super::scan::Scan;
-use super::{Cause, Load, Origin, Trigger};
+use super::{Load, LoadTrigger, SkipCause, Supplier};
 use crate::facts::startup::StartupFacts;
 use crate::model::text::{utf16_len, utf16_prefix};
 use crate::read::settings::{Settings, whole};
-use sources::Candidate;
+use sources::SkillCandidate;
 
 /// A body line that stands in for a description is cut to this length.
 const LONGEST_STAND_IN: usize = 100;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Kind {
+pub(crate) enum SkillKind {
     Skill,
     Command,
 }
 
 #[derive(Clone, Debug)]
 pub(crate) struct Skill {
-    pub(crate) kind: Kind,
-    pub(crate) origin: Origin,
+    pub(crate) kind: SkillKind,
+    pub(crate) origin: Supplier,
     /// As it is invoked: `deploy`, `git:push`, `kit:lint`.
     pub(crate) name: String,
     /// The front matter's `name`, where the listing shows it too.
     pub(crate) alias: Option<String>,
-    pub(crate) document: Document,
+    pub(crate) document: MarkdownFile,
     /// As the listing has it: with `when_to_use`, on one line, escaped and capped.
     pub(crate) description: String,
     pub(crate) is_description_cut: bool,
@@ -95,26 +95,28 @@ pub(crate) fn description_cap(settings: &Settings, facts: &StartupFacts) -> usiz
 
 pub(super) fn find(scan: &Scan, plugins: &[Plugin]) -> Vec<Skill> {
     let mut seen = HashSet::new();
-    let mut read = |candidate: Candidate| Some(skill(scan, scan.read_once(&candidate.path, &mut seen)?, candidate));
+    let mut read =
+        |candidate: SkillCandidate| Some(skill(scan, scan.read_once(&candidate.path, &mut seen)?, candidate));
     let mut skills: Vec<Skill> = sources::candidates(scan, plugins).into_iter().filter_map(&mut read).collect();
     settle_names(scan, &mut skills);
     skills
 }
 
-fn skill(scan: &Scan, document: Document, candidate: Candidate) -> Skill {
-    let Candidate { kind, origin, mut name, load, is_named_by_file, .. } = candidate;
+fn skill(scan: &Scan, document: MarkdownFile, candidate: SkillCandidate) -> Skill {
+    let SkillCandidate { kind, origin, mut name, load, is_named_by_file, .. } = candidate;
     let front_matter = &document.front_matter;
     let own_name = front_matter.text("name").filter(|own| !own.contains(char::is_whitespace));
-    let prefix = name.rfind(':').filter(|_| origin == Origin::Plugin).map_or("", |colon| &name[..=colon]);
+    let prefix = name.rfind(':').filter(|_| origin == Supplier::Plugin).map_or("", |colon| &name[..=colon]);
     let mut alias =
-        own_name.filter(|_| kind == Kind::Skill || origin == Origin::Plugin).map(|own| format!("{prefix}{own}"));
+        own_name.filter(|_| kind == SkillKind::Skill || origin == Supplier::Plugin).map(|own| format!("{prefix}{own}"));
     if let Some(own) = alias.take_if(|_| is_named_by_file) {
         name = own;
     }
-    let overridden = overridden(&scan.settings, &name).filter(|_| origin != Origin::Plugin);
-    let limit = if kind == Kind::Skill { scan.facts.skill_file_max_bytes } else { scan.facts.command_file_max_bytes };
+    let overridden = overridden(&scan.settings, &name).filter(|_| origin != Supplier::Plugin);
+    let limit =
+        if kind == SkillKind::Skill { scan.facts.skill_file_max_bytes } else { scan.facts.command_file_max_bytes };
     let load = match load {
-        _ if document.raw.len() as u64 > limit => Load::Never(Cause::TooLarge(limit)),
+        _ if document.raw.len() as u64 > limit => Load::Never(SkipCause::TooLarge(limit)),
         Load::Startup => own_load(&document, kind, origin, overridden),
         by_place => by_place,
     };
@@ -141,25 +143,25 @@ pub(super) fn usage(scan: &Scan, name: &str) -> Option<SkillUsage> {
     Some(SkillUsage { count: recorded["usageCount"].as_u64()?, last })
 }
 
-fn own_load(document: &Document, kind: Kind, origin: Origin, overridden: Option<&str>) -> Load {
+fn own_load(document: &MarkdownFile, kind: SkillKind, origin: Supplier, overridden: Option<&str>) -> Load {
     let front_matter = &document.front_matter;
-    let is_plugin = origin == Origin::Plugin;
+    let is_plugin = origin == Supplier::Plugin;
     let is_bare = ["description", "when_to_use"].iter().all(|key| front_matter.text(key).is_none());
     let patterns = PathPatterns::new(front_matter.strings("paths"));
     match overridden {
-        Some("off") => Load::Never(Cause::SwitchedOff("skillOverrides")),
-        Some("user-invocable-only") => Load::OnDemand(Trigger::Typed),
+        Some("off") => Load::Never(SkipCause::SwitchedOff("skillOverrides")),
+        Some("user-invocable-only") => Load::OnDemand(LoadTrigger::Typed),
         _ if front_matter.is_true("disable-model-invocation") || (is_plugin && is_bare) => {
-            Load::OnDemand(Trigger::Typed)
+            Load::OnDemand(LoadTrigger::Typed)
         }
-        _ if kind == Kind::Skill && !is_plugin && patterns.is_scoped() => {
-            Load::OnDemand(Trigger::Paths(patterns.written))
+        _ if kind == SkillKind::Skill && !is_plugin && patterns.is_scoped() => {
+            Load::OnDemand(LoadTrigger::Paths(patterns.written))
         }
         _ => Load::Startup,
     }
 }
 
-fn description(document: &Document, kind: Kind) -> String {
+fn description(document: &MarkdownFile, kind: SkillKind) -> String {
     let mut text = document.front_matter.text("description").unwrap_or_else(|| stand_in(document.body(), kind));
     // A list is joined as JavaScript would join it.
     let when = document.front_matter.strings("when_to_use").collect::<Vec<_>>().join(",");
@@ -172,9 +174,9 @@ fn description(document: &Document, kind: Kind) -> String {
 }
 
 /// The first line of the body, without the marks of a heading.
-fn stand_in(body: &str, kind: Kind) -> String {
+fn stand_in(body: &str, kind: SkillKind) -> String {
     let Some(line) = body.lines().map(str::trim).find(|line| !line.is_empty()) else {
-        return if kind == Kind::Skill { "Skill" } else { "Custom command" }.to_owned();
+        return if kind == SkillKind::Skill { "Skill" } else { "Custom command" }.to_owned();
     };
     let title = Some(line.trim_start_matches('#')).filter(|rest| rest.starts_with(char::is_whitespace));
     capped(title.map_or(line, str::trim_start), LONGEST_STAND_IN, "...")
@@ -193,7 +195,7 @@ fn settle_names(scan: &Scan, skills: &mut [Skill]) {
     for skill in skills.iter_mut().filter(|skill| skill.load.is_startup()) {
         let owner = owners.entry(skill.name.clone()).or_insert_with(|| skill.document.path.clone());
         if *owner != skill.document.path {
-            skill.load = Load::Never(Cause::Shadowed(owner.clone()));
+            skill.load = Load::Never(SkipCause::Shadowed(owner.clone()));
         }
     }
     let of_client = scan.bundled_skills().map(|skill| skill.name.as_str()).chain(scan.facts.builtin_commands());

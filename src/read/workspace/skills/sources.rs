@@ -6,18 +6,18 @@ use std::path::{Path, PathBuf};
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
-use super::Kind;
+use super::SkillKind;
 use crate::read::workspace::plugins::Plugin;
 use crate::read::workspace::scan::{Scan, colon_name, is_markdown, stem};
-use crate::read::workspace::{Cause, Load, Origin, Trigger};
+use crate::read::workspace::{Load, LoadTrigger, SkipCause, Supplier};
 
 const SKILL_FILE: &str = "SKILL.md";
 /// The client keeps an account's skills under this name.
 const RESERVED: &str = "synced";
 
-pub(super) struct Candidate {
-    pub(super) kind: Kind,
-    pub(super) origin: Origin,
+pub(super) struct SkillCandidate {
+    pub(super) kind: SkillKind,
+    pub(super) origin: Supplier,
     pub(super) name: String,
     pub(super) path: PathBuf,
     /// As far as its place decides.
@@ -26,8 +26,8 @@ pub(super) struct Candidate {
     pub(super) is_named_by_file: bool,
 }
 
-impl Candidate {
-    fn new(kind: Kind, origin: Origin, name: String, path: PathBuf) -> Self {
+impl SkillCandidate {
+    fn new(kind: SkillKind, origin: Supplier, name: String, path: PathBuf) -> Self {
         Self { kind, origin, name, path, load: Load::Startup, is_named_by_file: false }
     }
 
@@ -36,24 +36,25 @@ impl Candidate {
     }
 }
 
-pub(super) fn candidates(scan: &Scan, plugins: &[Plugin]) -> Vec<Candidate> {
+pub(super) fn candidates(scan: &Scan, plugins: &[Plugin]) -> Vec<SkillCandidate> {
     let folders = scan.supplying("skills");
-    let mut all: Vec<Candidate> = folders.iter().flat_map(|(origin, folder)| skills(scan, *origin, folder)).collect();
+    let mut all: Vec<SkillCandidate> =
+        folders.iter().flat_map(|(origin, folder)| skills(scan, *origin, folder)).collect();
     settle_added(scan, &mut all);
     let first_command = all.len();
     all.extend(scan.supplying("commands").iter().flat_map(|(origin, folder)| commands(scan, *origin, folder)));
     all[first_command..].sort_by_cached_key(|command| collation_key(&command.name));
     for plugin in plugins {
-        let found = plugin.commands.iter().flat_map(|path| commands(scan, Origin::Plugin, path));
+        let found = plugin.commands.iter().flat_map(|path| commands(scan, Supplier::Plugin, path));
         all.extend(found.filter(|command| plugin.holds(scan, &command.path)).map(|command| command.of(plugin)));
     }
     for plugin in plugins {
         all.extend(plugin.skills.iter().flat_map(|path| plugin_skills(scan, plugin, path)));
     }
     for folder in &scan.nested {
-        let load = Load::OnDemand(Trigger::Folder(folder.clone()));
-        let found = skills(scan, Origin::Project, &folder.join(".claude").join("skills"));
-        all.extend(found.into_iter().map(|skill| Candidate { load: load.clone(), ..skill }));
+        let load = Load::OnDemand(LoadTrigger::Folder(folder.clone()));
+        let found = skills(scan, Supplier::Project, &folder.join(".claude").join("skills"));
+        all.extend(found.into_iter().map(|skill| SkillCandidate { load: load.clone(), ..skill }));
     }
     if !scan.request.startup_only {
         all.extend(folders.iter().flat_map(|(origin, folder)| misplaced(scan, *origin, folder)));
@@ -62,7 +63,7 @@ pub(super) fn candidates(scan: &Scan, plugins: &[Plugin]) -> Vec<Candidate> {
 }
 
 /// An added folder's skill gives way to some bundled ones, and takes its folder's name as a prefix beside any other.
-fn settle_added(scan: &Scan, skills: &mut [Candidate]) {
+fn settle_added(scan: &Scan, skills: &mut [SkillCandidate]) {
     let mut taken = HashSet::new();
     let is_outside = |folder: &Path| !(scan.cwd.starts_with(folder) && folder.starts_with(scan.root()));
     for skill in skills {
@@ -70,33 +71,37 @@ fn settle_added(scan: &Scan, skills: &mut [Candidate]) {
         let holder = skill.path.ancestors().nth(4);
         let Some(folder) = scan.request.added.iter().find(|added| Some(added.as_path()) == holder) else { continue };
         if is_outside(folder) && scan.bundled_skills().any(|own| own.beats_added && own.name == skill.name) {
-            skill.load = Load::Never(Cause::Bundled);
+            skill.load = Load::Never(SkipCause::Bundled);
         } else if !is_free && !scan.cwd.starts_with(folder) {
             skill.name = format!("{}:{}", stem(folder), skill.name);
         }
     }
 }
 
-fn skills(scan: &Scan, origin: Origin, folder: &Path) -> Vec<Candidate> {
-    let skill =
-        |child: PathBuf| Candidate::new(Kind::Skill, origin, colon_name(&child, folder), child.join(SKILL_FILE));
+fn skills(scan: &Scan, origin: Supplier, folder: &Path) -> Vec<SkillCandidate> {
+    let skill = |child: PathBuf| {
+        SkillCandidate::new(SkillKind::Skill, origin, colon_name(&child, folder), child.join(SKILL_FILE))
+    };
     let children = scan.node(folder).into_iter().flat_map(|_| scan.tree.children(folder));
-    let mut found: Vec<Candidate> = children.filter(|child| scan.node(child).is_some()).map(skill).collect();
+    let mut found: Vec<SkillCandidate> = children.filter(|child| scan.node(child).is_some()).map(skill).collect();
     found.retain(|skill| skill.name != RESERVED && scan.node(&skill.path).is_some());
     found.sort_by_cached_key(|skill| collation_key(&skill.name));
     found
 }
 
-fn plugin_skills(scan: &Scan, plugin: &Plugin, path: &Path) -> Vec<Candidate> {
+fn plugin_skills(scan: &Scan, plugin: &Plugin, path: &Path) -> Vec<SkillCandidate> {
     let own = path.join(SKILL_FILE);
     let found = if scan.tree.node(&own).is_some() {
-        vec![Candidate { is_named_by_file: true, ..Candidate::new(Kind::Skill, Origin::Plugin, stem(path), own) }]
+        vec![SkillCandidate {
+            is_named_by_file: true,
+            ..SkillCandidate::new(SkillKind::Skill, Supplier::Plugin, stem(path), own)
+        }]
     } else {
-        skills(scan, Origin::Plugin, path)
+        skills(scan, Supplier::Plugin, path)
     };
-    let plain = |skill: Candidate| {
+    let plain = |skill: SkillCandidate| {
         let name = skill.name.replace(|character: char| !character.is_ascii_alphanumeric() && character != '_', "-");
-        Candidate { name, ..skill }.of(plugin)
+        SkillCandidate { name, ..skill }.of(plugin)
     };
     let mut found: Vec<_> = found.into_iter().filter(|skill| plugin.holds(scan, &skill.path)).map(plain).collect();
     found.sort_by_cached_key(|skill| collation_key(&skill.name));
@@ -104,9 +109,9 @@ fn plugin_skills(scan: &Scan, plugin: &Plugin, path: &Path) -> Vec<Candidate> {
 }
 
 /// `git/push.md` is `git:push`. A folder with a SKILL.md is one command.
-fn commands(scan: &Scan, origin: Origin, folder: &Path) -> Vec<Candidate> {
+fn commands(scan: &Scan, origin: Supplier, folder: &Path) -> Vec<SkillCandidate> {
     if is_markdown(folder) && !scan.tree.is_folder(folder) {
-        return vec![Candidate::new(Kind::Command, origin, stem(folder), folder.to_owned())];
+        return vec![SkillCandidate::new(SkillKind::Command, origin, stem(folder), folder.to_owned())];
     }
     let files = scan.markdown_below(folder);
     let whole: HashSet<&Path> =
@@ -118,16 +123,16 @@ fn commands(scan: &Scan, origin: Origin, folder: &Path) -> Vec<Candidate> {
             Some(_) => return None,
             None => colon_name(&path.with_extension(""), folder),
         };
-        Some(Candidate::new(Kind::Command, origin, name, path.clone()))
+        Some(SkillCandidate::new(SkillKind::Command, origin, name, path.clone()))
     };
-    let mut found: Vec<Candidate> = files.iter().filter_map(command).collect();
+    let mut found: Vec<SkillCandidate> = files.iter().filter_map(command).collect();
     // Of `push.md` and `push/SKILL.md`, the first wins.
-    found.sort_by_key(|command| command.path.ends_with(SKILL_FILE) && origin != Origin::Plugin);
+    found.sort_by_key(|command| command.path.ends_with(SKILL_FILE) && origin != Supplier::Plugin);
     found
 }
 
 /// Files that were probably meant as skills: flat, a level too deep, or in the wrong case.
-fn misplaced(scan: &Scan, origin: Origin, folder: &Path) -> Vec<Candidate> {
+fn misplaced(scan: &Scan, origin: Supplier, folder: &Path) -> Vec<SkillCandidate> {
     let is_skill_file = |path: &PathBuf| path.file_name().is_some_and(|name| name.eq_ignore_ascii_case(SKILL_FILE));
     let mut paths = Vec::new();
     for child in scan.tree.children(folder) {
@@ -143,8 +148,8 @@ fn misplaced(scan: &Scan, origin: Origin, folder: &Path) -> Vec<Candidate> {
     }
     let candidate = |path: PathBuf| {
         let name = stem(path.parent().filter(|_| is_skill_file(&path)).unwrap_or(&path));
-        let load = Load::Never(Cause::Misplaced("skills/NAME/SKILL.md"));
-        Candidate { load, ..Candidate::new(Kind::Skill, origin, name, path) }
+        let load = Load::Never(SkipCause::Misplaced("skills/NAME/SKILL.md"));
+        SkillCandidate { load, ..SkillCandidate::new(SkillKind::Skill, origin, name, path) }
     };
     paths.into_iter().map(candidate).collect()
 }

@@ -2,8 +2,8 @@
 
 use crate::model::figure::{plural, plural_of};
 use crate::model::{Basis, Category, Tokens, paths, size};
-use crate::render::terminal::screen::{Cell, DIM, Screen, WARNING, bar, colour_of};
-use crate::report::budget::{Budget, Item, ItemKind, ItemLoad, Listing, Owner};
+use crate::render::terminal::screen::{DIM, Screen, ScreenCell, WARNING, bar, colour_of};
+use crate::report::budget::{Budget, BudgetItem, ItemKind, ItemLoad, ListingState, Owner};
 
 /// More files than this, or more of another kind than `OTHERS`, and the smallest share a row.
 const FILES: usize = 12;
@@ -11,7 +11,7 @@ const OTHERS: usize = 3;
 const LATER_ROWS: usize = 5;
 const BAR_COLUMNS: usize = 12;
 
-pub(super) fn label(budget: &Budget, item: &Item, screen: &Screen) -> String {
+pub(super) fn label(budget: &Budget, item: &BudgetItem, screen: &Screen) -> String {
     match (item.part, &item.name, &item.path) {
         (Some(part), ..) => part.label().to_owned(),
         (_, Some(name), _) => format!("{} {name}", noun(item)),
@@ -28,7 +28,7 @@ fn place(budget: &Budget, path: &str, screen: &Screen) -> String {
     if near.len() < usual.len() && !usual.starts_with("~/.") { near } else { usual }
 }
 
-fn noun(item: &Item) -> &'static str {
+fn noun(item: &BudgetItem) -> &'static str {
     match item.kind {
         ItemKind::Skill if item.owner == Owner::Client => "bundled skill",
         ItemKind::Instructions | ItemKind::Import | ItemKind::Rule => "file",
@@ -37,8 +37,8 @@ fn noun(item: &Item) -> &'static str {
 }
 
 /// The items of each noun, in the order in which the nouns first appear.
-fn grouped<'a>(items: impl Iterator<Item = &'a Item>) -> Vec<Vec<&'a Item>> {
-    let mut groups: Vec<Vec<&Item>> = Vec::new();
+fn grouped<'a>(items: impl Iterator<Item = &'a BudgetItem>) -> Vec<Vec<&'a BudgetItem>> {
+    let mut groups: Vec<Vec<&BudgetItem>> = Vec::new();
     for item in items {
         match groups.iter_mut().find(|group| noun(group[0]) == noun(item)) {
             Some(group) => group.push(item),
@@ -49,7 +49,7 @@ fn grouped<'a>(items: impl Iterator<Item = &'a Item>) -> Vec<Vec<&'a Item>> {
 }
 
 /// The largest `most` items in their own order, and the rest.
-fn largest<'a>(items: &[&'a Item], most: usize) -> (Vec<&'a Item>, Vec<&'a Item>) {
+fn largest<'a>(items: &[&'a BudgetItem], most: usize) -> (Vec<&'a BudgetItem>, Vec<&'a BudgetItem>) {
     let mut ranking: Vec<usize> = (0..items.len()).collect();
     ranking.sort_by_key(|&index| std::cmp::Reverse(later_tokens(items[index])));
     let rest = ranking.split_off(if items.len() - 1 <= most { items.len() } else { most });
@@ -59,7 +59,7 @@ fn largest<'a>(items: &[&'a Item], most: usize) -> (Vec<&'a Item>, Vec<&'a Item>
 }
 
 pub(super) fn at_startup(budget: &Budget, screen: &mut Screen) {
-    let mut entries: Vec<(String, Vec<&Item>)> = Vec::new();
+    let mut entries: Vec<(String, Vec<&BudgetItem>)> = Vec::new();
     for group in grouped(budget.items.iter().filter(|item| item.is_startup())) {
         let most = match group[0].kind {
             ItemKind::Client => usize::MAX,
@@ -84,8 +84,8 @@ pub(super) fn at_startup(budget: &Budget, screen: &mut Screen) {
 }
 
 /// The tree lines before the first of these items.
-fn branch(items: &[&Item]) -> String {
-    let depth = |item: &Item| item.imported_by.as_ref().map_or(0, |importer| importer.depth);
+fn branch(items: &[&BudgetItem]) -> String {
+    let depth = |item: &BudgetItem| item.imported_by.as_ref().map_or(0, |importer| importer.depth);
     let continues = |level| items[1..].iter().map(|item| depth(item)).find(|&next| next <= level) == Some(level);
     let mark = |level| match (level == depth(items[0]), continues(level)) {
         (true, true) => "├ ",
@@ -96,25 +96,25 @@ fn branch(items: &[&Item]) -> String {
     (1..=depth(items[0])).map(mark).collect()
 }
 
-fn tokens(items: &[&Item]) -> Tokens {
+fn tokens(items: &[&BudgetItem]) -> Tokens {
     items.iter().map(|item| item.tokens).sum()
 }
 
 /// What an item adds when it loads, which for a skill that is not listed is its body.
-fn later_tokens(item: &Item) -> Tokens {
+fn later_tokens(item: &BudgetItem) -> Tokens {
     item.body_tokens.filter(|_| !item.is_startup()).unwrap_or(item.tokens)
 }
 
-fn startup_row(budget: &Budget, name: &str, items: &[&Item], top: Tokens) -> Vec<Cell> {
+fn startup_row(budget: &Budget, name: &str, items: &[&BudgetItem], top: Tokens) -> Vec<ScreenCell> {
     let first = items[0];
-    let name = if first.kind.is_file() { Cell::path(name) } else { Cell::text(name) };
+    let name = if first.kind.is_file() { ScreenCell::path(name) } else { ScreenCell::text(name) };
     if items.iter().all(|item| item.not_measured) {
         return vec![
             name,
-            Cell::right("?"),
-            Cell::left(""),
-            Cell::left(""),
-            Cell::left("not measured").styled(WARNING),
+            ScreenCell::right("?"),
+            ScreenCell::left(""),
+            ScreenCell::left(""),
+            ScreenCell::left("not measured").styled(WARNING),
         ];
     }
     let category = match first.kind {
@@ -123,21 +123,21 @@ fn startup_row(budget: &Budget, name: &str, items: &[&Item], top: Tokens) -> Vec
         ItemKind::Mcp | ItemKind::Hook => Category::Mcp,
         _ => Category::Rules,
     };
-    let name_only = items.iter().filter(|item| item.listing == Some(Listing::NameOnly)).count();
+    let name_only = items.iter().filter(|item| item.listing == Some(ListingState::NameOnly)).count();
     let note = match first.kind {
-        _ if first.basis != Basis::Counted && !first.not_measured => Cell::left(first.basis.label()).styled(DIM),
-        ItemKind::Mcp | ItemKind::Hook => Cell::left("last session").styled(DIM),
-        _ if name_only > 0 && items.len() == 1 => Cell::left("name only").styled(WARNING),
-        _ if name_only > 0 => Cell::left(format!("{name_only} name only")).styled(WARNING),
-        _ => Cell::left(""),
+        _ if first.basis != Basis::Counted && !first.not_measured => ScreenCell::left(first.basis.label()).styled(DIM),
+        ItemKind::Mcp | ItemKind::Hook => ScreenCell::left("last session").styled(DIM),
+        _ if name_only > 0 && items.len() == 1 => ScreenCell::left("name only").styled(WARNING),
+        _ if name_only > 0 => ScreenCell::left(format!("{name_only} name only")).styled(WARNING),
+        _ => ScreenCell::left(""),
     };
     let tokens = tokens(items);
-    let share = Cell::right(size::percent(tokens, budget.window)).styled(DIM);
+    let share = ScreenCell::right(size::percent(tokens, budget.window)).styled(DIM);
     vec![
         name,
-        Cell::right(size::short(tokens)),
+        ScreenCell::right(size::short(tokens)),
         share,
-        Cell::left(bar(tokens, top, BAR_COLUMNS)).styled(colour_of(category)),
+        ScreenCell::left(bar(tokens, top, BAR_COLUMNS)).styled(colour_of(category)),
         note,
     ]
 }
@@ -168,17 +168,20 @@ fn remarks(budget: &Budget, screen: &mut Screen) {
 }
 
 pub(super) fn on_demand(budget: &Budget, screen: &mut Screen) {
-    let is_note = |item: &&Item| item.kind == ItemKind::MemoryNote && !screen.is_verbose;
-    let (notes, others): (Vec<&Item>, Vec<&Item>) =
+    let is_note = |item: &&BudgetItem| item.kind == ItemKind::MemoryNote && !screen.is_verbose;
+    let (notes, others): (Vec<&BudgetItem>, Vec<&BudgetItem>) =
         budget.items.iter().filter(|item| item.load == ItemLoad::OnDemand).partition(is_note);
-    let cost = |items: &[&Item]| match items {
+    let cost = |items: &[&BudgetItem]| match items {
         [item] if item.not_measured => "?".to_owned(),
         _ => size::short(items.iter().map(|item| later_tokens(item)).sum()).into(),
     };
     let mut rows = later_rows(budget, &others, screen, cost);
     let mut summed = |count: usize, noun: &'static str, tokens: Tokens, when: &str| {
-        let row =
-            vec![Cell::left(plural(count, noun)), Cell::right(size::short(tokens)), Cell::wrapped(when).styled(DIM)];
+        let row = vec![
+            ScreenCell::left(plural(count, noun)),
+            ScreenCell::right(size::short(tokens)),
+            ScreenCell::wrapped(when).styled(DIM),
+        ];
         rows.extend((count > 0).then_some(row));
     };
     let bodies: Vec<Tokens> =
@@ -190,33 +193,44 @@ pub(super) fn on_demand(budget: &Budget, screen: &mut Screen) {
 
 pub(super) fn never(budget: &Budget, screen: &mut Screen) {
     // A style that is not selected and a plugin that is off are no surprise.
-    let is_news = |item: &&Item| screen.is_verbose || !matches!(item.kind, ItemKind::OutputStyle | ItemKind::Plugin);
-    let items: Vec<&Item> = budget.items.iter().filter(|item| item.load == ItemLoad::Never).filter(is_news).collect();
+    let is_news =
+        |item: &&BudgetItem| screen.is_verbose || !matches!(item.kind, ItemKind::OutputStyle | ItemKind::Plugin);
+    let items: Vec<&BudgetItem> =
+        budget.items.iter().filter(|item| item.load == ItemLoad::Never).filter(is_news).collect();
     table("Never loaded", &later_rows(budget, &items, screen, |_| String::new()), screen);
 }
 
-fn later_rows(budget: &Budget, items: &[&Item], screen: &Screen, cost: impl Fn(&[&Item]) -> String) -> Vec<Vec<Cell>> {
+fn later_rows(
+    budget: &Budget,
+    items: &[&BudgetItem],
+    screen: &Screen,
+    cost: impl Fn(&[&BudgetItem]) -> String,
+) -> Vec<Vec<ScreenCell>> {
     if items.is_empty() {
         return Vec::new();
     }
     let (shown, rest) = largest(items, screen.rows(LATER_ROWS));
-    let row = |item: &&Item| {
+    let row = |item: &&BudgetItem| {
         let importer = item.imported_by.as_ref().filter(|_| item.load == ItemLoad::Never);
         let source = importer.map(|importer| format!(" ({}:{})", place(budget, &importer.path, screen), importer.line));
         let reason = format!("{}{}", item.reason.as_deref().unwrap_or_default(), source.unwrap_or_default());
-        vec![Cell::path(label(budget, item, screen)), Cell::right(cost(&[item])), Cell::wrapped(reason).styled(DIM)]
+        vec![
+            ScreenCell::path(label(budget, item, screen)),
+            ScreenCell::right(cost(&[item])),
+            ScreenCell::wrapped(reason).styled(DIM),
+        ]
     };
     let more = || {
         vec![
-            Cell::left(format!("{} more", rest.len())),
-            Cell::right(cost(&rest)),
-            Cell::wrapped("--verbose lists them").styled(DIM),
+            ScreenCell::left(format!("{} more", rest.len())),
+            ScreenCell::right(cost(&rest)),
+            ScreenCell::wrapped("--verbose lists them").styled(DIM),
         ]
     };
     shown.iter().map(row).chain((!rest.is_empty()).then(more)).collect()
 }
 
-fn table(heading: &str, rows: &[Vec<Cell>], screen: &mut Screen) {
+fn table(heading: &str, rows: &[Vec<ScreenCell>], screen: &mut Screen) {
     if !rows.is_empty() {
         screen.heading(heading);
         screen.table(2, rows);

@@ -4,11 +4,11 @@ mod items;
 mod past;
 
 use super::Draw;
-use super::screen::{BAD, BOLD, COMMAND, Cell, DIM, GOOD, PLAIN, Screen};
+use super::screen::{BAD, BOLD, COMMAND, DIM, GOOD, PLAIN, Screen, ScreenCell};
 use crate::model::figure::plural;
 use crate::model::text::cut_end;
 use crate::model::{Basis, Tokens, paths, size};
-use crate::report::budget::{Budget, ClientPart, Item};
+use crate::report::budget::{Budget, BudgetItem, ClientPart};
 
 const FILES_BY_HEADING: usize = 2;
 const HEADINGS: usize = 4;
@@ -79,15 +79,20 @@ fn limits(budget: &Budget, screen: &mut Screen) {
 }
 
 fn by_heading(budget: &Budget, screen: &mut Screen) {
-    let mut files: Vec<&Item> = budget.items.iter().filter(|item| !item.sections.is_empty()).collect();
+    let mut files: Vec<&BudgetItem> = budget.items.iter().filter(|item| !item.sections.is_empty()).collect();
     files.sort_by_key(|item| std::cmp::Reverse(item.tokens));
     for file in files.into_iter().take(screen.rows(FILES_BY_HEADING)) {
         let mut sections: Vec<_> = file.sections.iter().collect();
         sections.sort_by_key(|section| std::cmp::Reverse(section.tokens));
         let rest = sections.split_off(screen.rows(HEADINGS).min(sections.len()));
         let row = |name: &str, tokens: Tokens, place: String| {
-            let share = Cell::right(size::percent(tokens.min(file.tokens), file.tokens)).styled(DIM);
-            vec![Cell::text(name), Cell::right(size::short(tokens)), share, Cell::left(place).styled(DIM)]
+            let share = ScreenCell::right(size::percent(tokens.min(file.tokens), file.tokens)).styled(DIM);
+            vec![
+                ScreenCell::text(name),
+                ScreenCell::right(size::short(tokens)),
+                share,
+                ScreenCell::left(place).styled(DIM),
+            ]
         };
         let rows =
             sections.iter().map(|part| row(&part.name, part.tokens, format!("lines {}-{}", part.line, part.last_line)));
@@ -110,8 +115,8 @@ fn cuts(budget: &Budget, screen: &mut Screen) {
     screen.heading("What could move (estimated; trim recounts it)");
     let shown = screen.rows(CUTS).min(budget.cuts.len());
     for cut in &budget.cuts[..shown] {
-        let saving = Cell::right(format!("{:>5}", size::short_signed(-cut.tokens.signed()))).styled(GOOD);
-        screen.table(2, &[vec![saving, Cell::wrapped(&cut.message)]]);
+        let saving = ScreenCell::right(format!("{:>5}", size::short_signed(-cut.tokens.signed()))).styled(GOOD);
+        screen.table(2, &[vec![saving, ScreenCell::wrapped(&cut.message)]]);
         screen.verbatim(CUT_INDENT, COMMAND, &cut.command());
     }
     if shown < budget.cuts.len() {

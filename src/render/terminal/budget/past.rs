@@ -2,8 +2,8 @@
 
 use crate::model::figure::plural;
 use crate::model::{Tokens, size};
-use crate::render::terminal::screen::{BOLD, Cell, DIM, GOOD, PLAIN, Screen, WARNING, sparkline};
-use crate::report::budget::{Budget, Comparison, HistoryPoint, Loss, short_commit, signed};
+use crate::render::terminal::screen::{BOLD, DIM, GOOD, PLAIN, Screen, ScreenCell, WARNING, sparkline};
+use crate::report::budget::{Budget, Comparison, HistoryPoint, RestructuringLoss, short_commit, signed};
 
 const CHANGES: usize = 15;
 const LOSSES: usize = 5;
@@ -15,23 +15,25 @@ pub(super) fn against(budget: &Budget, against: &Comparison, screen: &mut Screen
     if against.changes.is_empty() {
         return;
     }
-    let side = |tokens: Option<Tokens>| Cell::right(tokens.map(size::grouped).as_deref().unwrap_or("-"));
+    let side = |tokens: Option<Tokens>| ScreenCell::right(tokens.map(size::grouped).as_deref().unwrap_or("-"));
     let shown = screen.rows(CHANGES).min(against.changes.len());
-    let header = vec![Cell::left(""), Cell::right("before"), Cell::right("now"), Cell::right("change")];
+    let header =
+        vec![ScreenCell::left(""), ScreenCell::right("before"), ScreenCell::right("now"), ScreenCell::right("change")];
     let rows = against.changes[..shown].iter().map(|item| {
-        vec![Cell::path(item.label(&budget.project)), side(item.before), side(item.after), change(item.change)]
+        vec![ScreenCell::path(item.label(&budget.project)), side(item.before), side(item.after), change(item.change)]
     });
     let rest = &against.changes[shown..];
     let others = change(rest.iter().map(|item| item.change).sum());
-    let others = (!rest.is_empty())
-        .then(|| vec![Cell::left(plural(rest.len(), "other")), Cell::left(""), Cell::left(""), others]);
+    let others = (!rest.is_empty()).then(|| {
+        vec![ScreenCell::left(plural(rest.len(), "other")), ScreenCell::left(""), ScreenCell::left(""), others]
+    });
     let header = header.into_iter().map(|cell| cell.styled(DIM)).collect();
     screen.blank();
     screen.table(2, &[header].into_iter().chain(rows).chain(others).collect::<Vec<_>>());
 }
 
-fn change(tokens: i64) -> Cell {
-    Cell::right(signed(tokens)).styled(if tokens > 0 { WARNING } else { GOOD })
+fn change(tokens: i64) -> ScreenCell {
+    ScreenCell::right(signed(tokens)).styled(if tokens > 0 { WARNING } else { GOOD })
 }
 
 pub(super) fn history(budget: &Budget, points: &[HistoryPoint], screen: &mut Screen) {
@@ -51,8 +53,14 @@ pub(super) fn history(budget: &Budget, points: &[HistoryPoint], screen: &mut Scr
     let row = |point: &&HistoryPoint| {
         let largest = point.changes.first().map(|item| item.label(&budget.project)).unwrap_or_default();
         let (commit, date) =
-            (Cell::left(short_commit(&point.commit)).styled(DIM), Cell::left(point.date()).styled(DIM));
-        vec![change(point.change), commit, date, Cell::text(&point.subject), Cell::path(largest).styled(DIM)]
+            (ScreenCell::left(short_commit(&point.commit)).styled(DIM), ScreenCell::left(point.date()).styled(DIM));
+        vec![
+            change(point.change),
+            commit,
+            date,
+            ScreenCell::text(&point.subject),
+            ScreenCell::path(largest).styled(DIM),
+        ]
     };
     if !rises.is_empty() {
         screen.heading("The commits that added most");
@@ -65,7 +73,7 @@ pub(super) fn losses(budget: &Budget, screen: &mut Screen) {
     screen.blank();
     screen.paragraph(0, if losses.is_empty() { GOOD } else { WARNING.bold() }, &budget.verdict_on_losses());
     let is_folded = !screen.is_verbose;
-    let groups: Vec<&[Loss]> =
+    let groups: Vec<&[RestructuringLoss]> =
         losses.chunk_by(|one, next| is_folded && (one.kind, &one.path) == (next.kind, &next.path)).collect();
     let shown = screen.rows(LOSSES).min(groups.len());
     for group in &groups[..shown] {

@@ -8,14 +8,14 @@ use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
 
-use super::additions::{self, Place};
+use super::additions::{self, AdditionPlace};
 use super::thinking::{self, EarlierThinking};
-use super::{Contents, Cut, Inheritance, Item, Repeat, Topic, Traits, Turn};
+use super::{CompactionPoint, Contents, Inheritance, Item, RepeatedFile, Topic, Traits, Turn};
 use crate::facts::compaction::CompactionFacts;
 use crate::facts::sizes::{LARGEST_DOCUMENT, LARGEST_SUMMARY};
 use crate::model::text::utf16_len;
 use crate::model::{Basis, Category, Tokens, shell};
-use crate::read::event::{self, Addition, Body, Boundary, Cause, Event, Image, Input, ToolResult, Voice};
+use crate::read::event::{self, Addition, Body, Boundary, CompactionCause, Event, Image, ToolResult, UserInput, Voice};
 use crate::timeline::meter::Meter;
 use crate::timeline::{Loader, messages};
 use response::Response;
@@ -102,7 +102,7 @@ impl<'a> Filling<'a> {
     pub(in crate::timeline) fn observe(&mut self, event: &Event, project: &str, client: &CompactionFacts) {
         self.meter.take_drift();
         match &event.body {
-            Body::Reply(reply) if matches!(reply.place, event::Place::Late | event::Place::Loose) => {
+            Body::Reply(reply) if matches!(reply.place, event::PartPlace::Late | event::PartPlace::Loose) => {
                 // Its blocks are in the window, but say nothing about the response that is open.
                 let open = std::mem::take(&mut self.response);
                 self.reply(event.line, reply, project);
@@ -126,7 +126,7 @@ impl<'a> Filling<'a> {
         }
     }
 
-    fn message(&mut self, event: &Event, input: &Input) {
+    fn message(&mut self, event: &Event, input: &UserInput) {
         let mut item = additions::spoken(&input.voice, event.line);
         item.tokens = self.meter.framing().prompt + self.meter.images(&input.images);
         item.tokens += input.texts.iter().map(|text| self.meter.text(text)).sum::<Tokens>();
@@ -209,14 +209,14 @@ impl<'a> Filling<'a> {
         let Some(first) = self.instructions.insert(hash, again) else { return };
         let items = &self.contents.items;
         if items[first].is_live() && items[first].file() != items[again].file() {
-            self.contents.repeats.push(Repeat { first, again });
+            self.contents.repeats.push(RepeatedFile { first, again });
         }
     }
 
     fn addition(&mut self, event: &Event, addition: &Addition, project: &str, client: &CompactionFacts) {
         self.contents.records_rendering |= addition.is_recorded_as_sent();
         let is_opening = self.contents.splits.is_empty() || self.contents.awaits_startup();
-        let place = Place { line: event.line, project, client, is_opening };
+        let place = AdditionPlace { line: event.line, project, client, is_opening };
         let mut texts = additions::instruction_texts(&addition.content).into_iter();
         for item in additions::items(addition, &place, &mut self.meter) {
             let turn = self.add_as_turn(event, item);
@@ -230,13 +230,13 @@ impl<'a> Filling<'a> {
     fn boundary(&mut self, line: usize, boundary: &Boundary) {
         self.close_response();
         let before = self.contents.before(boundary.kept.clone(), boundary.kept_prompt_bytes);
-        self.contents.cuts.push(Cut { items_before: self.contents.items.len(), before });
+        self.contents.cuts.push(CompactionPoint { items_before: self.contents.items.len(), before });
         self.contents.awaited_startup = Some(self.contents.resent_startup());
         self.earlier_thinking.forget();
         self.results.clear();
         self.post_tokens = boundary.post_tokens;
         // With the head, the startup load stays too.
-        let keeps_startup = boundary.cause == Cause::SummarizeFrom;
+        let keeps_startup = boundary.cause == CompactionCause::SummarizeFrom;
         let prompts = self.contents.kept_prompts(boundary.kept_prompt_bytes);
         let is_cut = |(index, tokens): (&usize, &Tokens)| {
             let whole = &self.contents.items[*index];

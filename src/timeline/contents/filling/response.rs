@@ -7,7 +7,7 @@ use foldhash::HashSet;
 
 use super::Filling;
 use crate::model::{Basis, Category, Tokens};
-use crate::read::event::{Block, Place, Reply};
+use crate::read::event::{PartPlace, Reply, ReplyBlock};
 use crate::timeline::contents::{Item, Traits};
 use crate::timeline::labels;
 
@@ -35,8 +35,8 @@ pub(super) struct Response {
 impl Filling<'_> {
     pub(super) fn reply(&mut self, line: usize, reply: &Reply, project: &str) {
         match reply.place {
-            Place::First => self.start_call(line, reply),
-            Place::Further if reply.usage.context().is_positive() => self.measure_call(reply.usage.context()),
+            PartPlace::First => self.start_call(line, reply),
+            PartPlace::Further if reply.usage.context().is_positive() => self.measure_call(reply.usage.context()),
             _ => {}
         }
         let response = &mut self.response;
@@ -46,17 +46,17 @@ impl Filling<'_> {
             reply.thinking_tokens.filter(|&tokens| tokens.is_positive()).or(response.recorded_thinking);
         for block in &reply.blocks {
             let item = match block {
-                Block::Thinking(text) => {
+                ReplyBlock::Thinking(text) => {
                     *response.thinking.get_or_insert(Tokens::ZERO) += self.meter.text(text);
                     // The API keeps thinking as tokens, and does not count it again.
                     self.meter.take_drift();
                     continue;
                 }
-                Block::Text(text) => {
+                ReplyBlock::Text(text) => {
                     response.has_text = true;
                     Item::new(Category::Replies, "reply", self.meter.text(text), line)
                 }
-                Block::ToolUse(call) => {
+                ReplyBlock::ToolUse(call) => {
                     response.has_tools = true;
                     let describe = if self.counting.labels_groups { labels::describe_group } else { labels::describe };
                     let topic = Arc::new(describe(call, project));
