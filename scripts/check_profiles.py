@@ -64,7 +64,7 @@ def faults_of(profile: Json, plan: Json, row: dict[str, str] | None) -> list[str
         if sum(call["categories"].values()) != call["context_tokens"]
     ]
     line = plan["compact_instruction"]
-    if not line.startswith("/compact ") or "\n" in line or len(line) > 2000:
+    if not line.startswith("/compact ") or "\n" in line or len(line) > 4000:
         faults.append("the /compact line is malformed")
     found = {
         "api_calls": len(profile["calls"]) + (embedded_calls(Path(profile["path"])) if row else 0),

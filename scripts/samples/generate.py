@@ -1,7 +1,8 @@
 #!/usr/bin/env python3
 """Regenerate the transcripts and the long files of sample-sessions/. The result is the same on every run.
 
-    pip install ctok==1.3.0
+    pip install ctok==1.3.0 tiktoken==0.14.0
+    cargo fetch
     python3 scripts/samples/generate.py [--check]
 
 The short files of the project and the home folder are edited in place; run this afterwards.
@@ -11,12 +12,19 @@ import argparse
 import sys
 from pathlib import Path
 
+import codex
 import compactions
 import diagnoses
 import documents
+import rollout
 from transcript import HOME, PROJECT
 
-SAMPLES = Path(__file__).resolve().parents[2] / "sample-sessions"
+REPOSITORY = Path(__file__).resolve().parents[2]
+# The conformance suite has the counter for Codex's vocabulary.
+sys.path.append(str(REPOSITORY / "tests/codex"))
+import o200k  # noqa: E402
+
+SAMPLES = REPOSITORY / "sample-sessions"
 STORIES = [
     compactions.about_to_compact,
     compactions.two_compactions,
@@ -44,6 +52,8 @@ def generate() -> dict[str, str]:
         generated[f"{name}.jsonl"] = session.text()
         generated |= {f"{name}/{path}": text for path, text in session.side_files.items()}
         print(f"{name}: ends at {session.context:,} tokens")
+    count = o200k.counter(o200k.vocabulary_from_cargo())
+    generated[f"codex/{rollout.FILE_NAME}"] = codex.rounding(files, count).text()
     return generated
 
 

@@ -44,6 +44,12 @@ pub(crate) fn in_use(env: &Environment) -> Vec<Agent> {
     found.unwrap_or_else(|| vec![Agent::default()])
 }
 
+/// Gives the first agent that has a folder, with or without sessions in it.
+pub(crate) fn first_installed(env: &Environment) -> Agent {
+    let is_installed = |agent: &Agent| agent.is_folder_named(env) || agent.folder(env).exists();
+    Agent::ALL.into_iter().find(is_installed).unwrap_or_default()
+}
+
 /// Gives the agent's folder that has this file or folder of ctxplan's, or else the one that would get it.
 pub(crate) fn home_of(env: &Environment, name: impl AsRef<Path>) -> PathBuf {
     let candidates = Agent::ALL.into_iter().filter(|agent| env.named_stores.is_empty() || *agent == Agent::default());

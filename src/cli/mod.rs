@@ -49,6 +49,8 @@ use clap::error::ErrorKind;
 use clap::{Parser, Subcommand};
 
 use crate::agents::Abilities;
+use crate::agents::presence;
+use crate::model::Agent;
 use crate::model::Result;
 use options::Options;
 
@@ -186,9 +188,17 @@ fn parse_and_run(args: Vec<OsString>) -> ExitCode {
     }
 }
 
+fn first_agent_with_a_folder(options: &Options) -> Agent {
+    context::environment(options, None).map_or_else(|_| Agent::default(), |env| presence::first_installed(&env))
+}
+
 fn dispatch(Cli { command, mut options }: Cli) -> Result<ExitCode> {
     if let Some((name, is_able)) = command.as_ref().and_then(Command::need) {
-        let agent = *options.agent.get_or_insert_default();
+        // These come with a session of their own, whatever the machine has.
+        let brings_session = matches!(command, Some(Command::Hook(_) | Command::Statusline(_) | Command::Demo(_)));
+        let usual = || if brings_session { Agent::default() } else { first_agent_with_a_folder(&options) };
+        let agent = options.agent.unwrap_or_else(usual);
+        options.agent = Some(agent);
         ensure!(is_able(agent.abilities()), "`ctxplan {}` does not apply to {}", name, agent.name());
     }
     ensure!(

@@ -4,6 +4,7 @@ use std::cell::RefCell;
 use std::ops::Range;
 
 use super::marking::Edges;
+use super::openai::{self, OpenAiVocabulary};
 use super::vocabulary::Vocabulary;
 use super::{chunks, plain};
 
@@ -29,8 +30,9 @@ pub(super) fn count(vocabulary: &Vocabulary, text: &str) -> u64 {
             text,
             #[inline(always)]
             |range, edges| {
-                let chunk = Chunk { vocabulary, text, range, edges };
-                total += short.get_or(&chunk, || count_rare(&chunk, long, marked));
+                let context = vocabulary.id << 2 | u8::from(edges.after_word) << 1 | u8::from(edges.before_word);
+                let chunk = Chunk { text, range, context };
+                total += short.get_or(&chunk, || count_rare(&chunk, vocabulary, edges, long, marked));
             },
         );
         marked.clear();
@@ -39,22 +41,38 @@ pub(super) fn count(vocabulary: &Vocabulary, text: &str) -> u64 {
     })
 }
 
+pub(super) fn count_openai(vocabulary: &OpenAiVocabulary, text: &str) -> u64 {
+    MEMO.with_borrow_mut(|Memo { short, long, .. }| {
+        let count_chunk = |range: Range<usize>| {
+            let (chunk, own) = (Chunk { text, range: range.clone(), context: vocabulary.id << 2 }, &text[range]);
+            short.get_or(&chunk, || long.get_or(&chunk, || vocabulary.count(own)))
+        };
+        openai::chunks(text).map(count_chunk).sum()
+    })
+}
+
 #[inline(never)]
-fn count_rare<const SLOTS: usize>(chunk: &Chunk<'_>, long: &mut MemoTable<8, SLOTS>, marked: &mut Vec<u8>) -> u64 {
+fn count_rare<const SLOTS: usize>(
+    chunk: &Chunk<'_>,
+    vocabulary: &Vocabulary,
+    edges: Edges,
+    long: &mut MemoTable<8, SLOTS>,
+    marked: &mut Vec<u8>,
+) -> u64 {
     let text = &chunk.text[chunk.range.clone()];
     // Both vocabularies hold every group of one to three digits.
     if text.bytes().all(|byte| byte.is_ascii_digit()) {
         return text.len().div_ceil(3) as u64;
     }
-    let mut count = || plain::count(chunk.vocabulary, text, chunk.edges, marked);
+    let mut count = || plain::count(vocabulary, text, edges, marked);
     if text.len() <= 14 { count() } else { long.get_or(chunk, count) }
 }
 
 struct Chunk<'a> {
-    vocabulary: &'a Vocabulary,
     text: &'a str,
     range: Range<usize>,
-    edges: Edges,
+    /// All else on which the count depends: the vocabulary, and what stands on each side.
+    context: u8,
 }
 
 /// A slot holds a chunk's bytes, then two more: its context and its count. A newcomer takes over its slot.
@@ -114,9 +132,7 @@ impl<const WORDS: usize, const SLOTS: usize> MemoTable<WORDS, SLOTS> {
             padded
         });
         let mut key: [u64; WORDS] = std::array::from_fn(|at| !u64::from_le_bytes(words[at]) & Self::MASKS[length][at]);
-        let context =
-            chunk.vocabulary.id << 2 | u8::from(chunk.edges.after_word) << 1 | u8::from(chunk.edges.before_word);
-        key[WORDS - 1] |= u64::from(context) << Self::CONTEXT_SHIFT;
+        key[WORDS - 1] |= u64::from(chunk.context) << Self::CONTEXT_SHIFT;
         Some(key)
     }
 }

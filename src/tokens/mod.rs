@@ -34,8 +34,8 @@ impl Counter {
         Tokens(match self.tokenizer {
             Tokenizer::ClaudeV3 => memo::count(&vocabulary::V3, text),
             Tokenizer::ClaudeV47 => memo::count(&vocabulary::V4_7, text),
-            Tokenizer::O200k => openai::count(tiktoken_rs::o200k_base_singleton(), text),
-            Tokenizer::Cl100k => openai::count(tiktoken_rs::cl100k_base_singleton(), text),
+            Tokenizer::O200k => memo::count_openai(&openai::O200K, text),
+            Tokenizer::Cl100k => memo::count_openai(&openai::CL100K, text),
         })
     }
 }

@@ -86,3 +86,18 @@ fn openai_vocabularies_survive_a_million_spaces() {
     // Its longest piece is 128 spaces.
     assert_eq!(counter.count(&" ".repeat(1 << 20)).0, (1 << 20) / 128);
 }
+
+#[test]
+fn openai_chunks_add_up_to_the_whole() {
+    let pieces = ["a", "It", "s", "'", "7", "1234", " ", "  ", "\n", "\r\n", "\t", "/", ".", "(", "é", "语", "\u{a0}"];
+    let libraries = [
+        (Tokenizer::O200k, tiktoken_rs::o200k_base_singleton()),
+        (Tokenizer::Cl100k, tiktoken_rs::cl100k_base_singleton()),
+    ];
+    for number in 0..pieces.len().pow(4) {
+        let text: String = (0..4).map(|place| pieces[number / pieces.len().pow(place) % pieces.len()]).collect();
+        for (tokenizer, library) in libraries {
+            assert_eq!(Counter::new(tokenizer).count(&text).0, library.encode_ordinary(&text).len() as u64, "{text:?}");
+        }
+    }
+}

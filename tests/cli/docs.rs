@@ -102,7 +102,7 @@ fn the_readme_shows_the_chart_of_its_sample() {
 #[test]
 fn the_configuration_page_names_every_fact() {
     let page = fs::read_to_string(Path::new(ROOT).join("docs/configuration.md")).unwrap();
-    for file in ["src/facts/compaction.toml", "src/facts/startup.toml", "src/facts/client_text.toml"] {
+    for file in ["compaction", "startup", "client_text"].map(|name| format!("src/agents/claude/facts/{name}.toml")) {
         let facts: toml::Table = fs::read_to_string(Path::new(ROOT).join(file)).unwrap().parse().unwrap();
         let unnamed: Vec<&String> = facts.keys().filter(|name| !page.contains(&format!("`{name}`"))).collect();
         assert!(unnamed.is_empty(), "docs/configuration.md lacks {unnamed:?}");

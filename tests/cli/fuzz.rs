@@ -9,6 +9,7 @@ use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use serde_json::{Value, json};
 
+use crate::support::rollout::Rollout;
 use crate::support::session::Session;
 use crate::support::{Home, Run, seeded};
 
@@ -24,7 +25,11 @@ const PIECES: &[&str] = &[
     "use floats", "cat ", "cd ", "sed -n ", "-i ", "git commit -m ", "git checkout -b ", "cargo test", "npm run ", "make ",
     "test result: ok.", "1 failed", "password=", "sk-ant-api03-", "Bearer ", "https://a:b@c/pull/1", "<command-name>",
     "</command-name>", "<system-reminder>", "<task-notification>", "ctxplan-disable", "Skill /", "(Reload of /",
+    "tools.exec_command({cmd: ", "await ", "${", "*** Update File: ", "# AGENTS.md instructions for ", "<INSTRUCTIONS>", "<a_b>",
 ];
+
+const DAMAGED_SAMPLES: [&str; 2] =
+    ["two-compactions.jsonl", "codex/rollout-2026-11-24T09-00-00-01a1f3c2-7a00-7c11-8d42-5b6e0f9a3c17.jsonl"];
 
 fn text() -> impl Strategy<Value = String> {
     prop::collection::vec(select(PIECES), 0..40).prop_map(|pieces| pieces.concat())
@@ -82,13 +87,14 @@ fn check(run: &Run) -> Result<(), TestCaseError> {
 }
 
 fn check_session_commands(home: &Home, path: &str) -> Result<(), TestCaseError> {
-    let commands: [&[&str]; 9] = [
+    let commands: [&[&str]; 10] = [
         &["plan", "-v"],
         &["profile", "-v"],
         &["tune", "--backtest"],
         &["review", "--split", "2026-12-01"],
         &["whatif", "--set", "autoCompactWindow=100k", "--cap", "Bash=1", "--compact-before-breaks"],
         &["whatif", "--delegate", "1", "--set", "promptCacheTtl=1h", "--drop", "tool:Skill"],
+        &["whatif", "--set", "model_auto_compact_token_limit=30k", "--set", "tool_output_token_limit=1"],
         &["sessions", "--format", "csv"],
         &["recall", "--whole", "never 语 İ"],
         &["report", "--redact", "-o", "page.html"],
@@ -129,18 +135,51 @@ proptest! {
         changes in prop::collection::vec((any::<Index>(), any::<[Index; 6]>(), 1..=6usize, value()), 1..150),
         damage in prop::collection::vec((any::<Index>(), 0..200usize, text()), 0..10),
     ) {
-        let sample = fs::read_to_string(concat!(env!("CARGO_MANIFEST_DIR"), "/sample-sessions/two-compactions.jsonl"));
-        let mut records: Vec<Value> = sample.unwrap().lines().map(|line| serde_json::from_str(line).unwrap()).collect();
-        for (line, route, depth, replacement) in &changes {
-            replace_inner(line.get_mut(&mut records), &route[..*depth], replacement);
+        for sample in DAMAGED_SAMPLES {
+            let sample = fs::read_to_string(format!("{}/sample-sessions/{sample}", env!("CARGO_MANIFEST_DIR"))).unwrap();
+            let mut records: Vec<Value> = sample.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+            for (line, route, depth, replacement) in &changes {
+                replace_inner(line.get_mut(&mut records), &route[..*depth], replacement);
+            }
+            let mut bytes = records.iter().map(|record| format!("{record}\n")).collect::<String>().into_bytes();
+            for (place, length, inserted) in &damage {
+                let start = place.index(bytes.len());
+                bytes.splice(start..bytes.len().min(start + length), inserted.bytes());
+            }
+            let home = Home::new();
+            check_session_commands(&home, home.write("t.jsonl", bytes).to_str().unwrap())?;
         }
-        let mut bytes = records.iter().map(|record| format!("{record}\n")).collect::<String>().into_bytes();
-        for (place, length, inserted) in &damage {
-            let start = place.index(bytes.len());
-            bytes.splice(start..bytes.len().min(start + length), inserted.bytes());
-        }
+    }
+
+    #[test]
+    fn any_words_in_a_rollout(steps in prop::collection::vec((0..8u8, text(), text()), 1..200)) {
         let home = Home::new();
-        check_session_commands(&home, home.write("t.jsonl", bytes).to_str().unwrap())?;
+        let mut rollout = Rollout::paginated(&home, 1);
+        for (kind, first, second) in &steps {
+            match kind {
+                0 | 1 => rollout.prompt(first).reply(second),
+                2 => rollout.shell(first, second),
+                3 => rollout.function("exec_command", &json!({"cmd": first, "workdir": second}), second),
+                4 => rollout.custom("exec", first, second),
+                5 => rollout.custom("apply_patch", first, second),
+                6 => rollout.send(&format!("# AGENTS.md instructions for {first}")),
+                _ => rollout.compact(),
+            };
+        }
+        check_session_commands(&home, &rollout.save(&home))?;
+    }
+
+    #[test]
+    fn any_files_of_codex(texts in prop::collection::vec(text(), 12), cap in 0..300u32) {
+        let home = Home::new();
+        home.write(".codex/config.toml", format!("project_doc_max_bytes = {cap}\n"));
+        let (chain, skills) = texts.split_at(4);
+        let paths = [".codex/AGENTS.md", "shop/AGENTS.md", "shop/a/AGENTS.override.md", "shop/.codex/config.toml"];
+        paths.iter().zip(chain).for_each(|(path, text)| _ = home.write(path, text));
+        for (index, text) in skills.iter().enumerate() {
+            home.write(format!("shop/.agents/skills/{index}/SKILL.md"), format!("---\nname: a\ndescription: {text}\n---\n"));
+        }
+        ["budget", "audit"].iter().try_for_each(|command| check(&home.run(&[command, "a", "-v"])))?;
     }
 
     #[test]

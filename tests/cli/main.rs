@@ -9,6 +9,8 @@ mod bill;
 mod budget;
 mod cache;
 mod charts;
+mod codex_sessions;
+mod codex_startup;
 mod count;
 mod docs;
 mod first_screens;

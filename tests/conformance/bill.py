@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from scenario import FOLDER, Json
 
 # It is read at once, since a trial covers the folder that the repository may lie in.
-ALIASES = list(tomllib.loads((FOLDER.parent.parent / "src/facts/models.toml").read_text())["aliases"])
+ALIASES = list(tomllib.loads((FOLDER.parent.parent / "src/agents/claude/facts/models.toml").read_text())["aliases"])
 TOLERANCE = 0.01
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from scenario import FOLDER, Json
 
-FACTS = FOLDER.parent.parent / "src" / "facts"
+FACTS = FOLDER.parent.parent / "src/agents/claude/facts"
 MODELS = (
     "opus-4-5 opus-4-6 sonnet-4-5 sonnet-4-6 haiku-4-5 opus-4-7 sonnet-5 opus-4-8 opus-5 opus-5-5 opus-5-6 sonnet-5-5 "
     "sonnet-5-6 haiku-5-5 fable-5 fable-5-1 fable-5-2 mythos-5 mythos-5-1 mythos-5-2"

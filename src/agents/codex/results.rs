@@ -17,6 +17,8 @@ use crate::read::json;
 
 /// The client cuts a result to this before it sends it, and the rollout holds the text before that cut.
 pub(super) const USUAL_LIMIT_BYTES: usize = 48_000;
+/// A shell tool cuts its output at the limit. A script's is cut only as it enters the history, this much later.
+const HISTORY_LEEWAY_PERCENT: u8 = 20;
 /// No page or list of tools that the server adds was seen to be larger.
 const MOST_HIDDEN: Tokens = Tokens(60_000);
 /// Calls that got no result are forgotten beyond this many, to bound memory.
@@ -111,7 +113,8 @@ impl Tools {
         let limit =
             item.result_limit.map_or(USUAL_LIMIT_BYTES, |tokens| (tokens as usize).saturating_mul(BYTES_PER_TOKEN));
         let text = without_middle(&whole, limit);
-        let size = size(&text, uses.first().and_then(|first| first.most_bytes));
+        let leeway = if item.kind == "custom_tool_call_output" { HISTORY_LEEWAY_PERCENT } else { 0 };
+        let size = size(&text, uses.first().and_then(|first| first.most_bytes), leeway);
         let mut images: Vec<_> = blocks(&item.output).iter().filter_map(messages::image).collect();
         let is_unrecorded = matches!(&*item.kind, "web_search_call" | "tool_search_output");
         let mut send = |call, text: &str, status: Option<u64>, is_guessed_share| {
@@ -203,12 +206,12 @@ fn number_after(text: &str, mark: &str) -> Option<u64> {
     text[start..].trim_start_matches([' ', '-']).split(|letter: char| !letter.is_ascii_digit()).next()?.parse().ok()
 }
 
-fn size(text: &str, most_asked_for: Option<usize>) -> ResultSize {
+fn size(text: &str, most_asked_for: Option<usize>, leeway_percent: u8) -> ResultSize {
     let original = number_after(text, UNCUT_MARK).filter(|_| text.contains(" tokens truncated"));
     let original = original.map_or(0, |tokens| (tokens as usize).saturating_mul(BYTES_PER_TOKEN));
     let uncut = original.min(most_asked_for.unwrap_or(usize::MAX)).max(text.len());
     let [sent, uncut] = [text.len(), uncut].map(|bytes| u32::try_from(bytes).unwrap_or(u32::MAX));
-    ResultSize { sent, uncut }
+    ResultSize { sent, uncut, leeway_percent }
 }
 
 fn without_middle(text: &str, most_bytes: usize) -> Cow<'_, str> {

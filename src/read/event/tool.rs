@@ -109,6 +109,8 @@ pub(crate) struct ToolResult<'a> {
 pub(crate) struct ResultSize {
     pub(crate) sent: u32,
     pub(crate) uncut: u32,
+    /// How far the client lets this kind of output run past its limit.
+    pub(crate) leeway_percent: u8,
 }
 
 /// What a result shows besides its text.

@@ -56,7 +56,8 @@ fn command(name: &str, set_up: &SetUp) -> Command {
 fn parameters(command: &str, help: &str, set_up: &SetUp) -> Vec<Parameter> {
     let own = ["Arguments:", "Options:"].into_iter().flat_map(|heading| entries(section(help, heading)));
     // The common options are the same everywhere, so the command that prints most tries their values.
-    let is_tried = |entry: &String| command == "report" || entry.starts_with("--format");
+    let is_tried =
+        |entry: &String| command == "report" || entry.starts_with("--format") || entry.starts_with("--agent");
     let common = entries(section(help, "Common options:")).into_iter().filter(is_tried);
     own.chain(common).filter_map(|entry| parameter(&entry, set_up)).collect()
 }
@@ -129,7 +130,7 @@ fn samples(flag: Option<&str>, value_name: &str, set_up: &SetUp) -> Vec<String> 
         (Some("--cap"), _) => &[&format!("{}=1", set_up.planted), "Bash=1"],
         (Some("--only"), _) => &["reference", "advice"],
         (Some("--target"), _) => &["0"],
-        (_, "SESSION" | "PATH") => &[&set_up.sessions[0], &set_up.sessions[1]],
+        (_, "SESSION" | "PATH") => return set_up.sessions.clone(),
         (_, "DIR") => &["."],
         (_, "FILE") => &["CLAUDE.md"],
         (_, "QUERY") => &[set_up.marker],

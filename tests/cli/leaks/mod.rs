@@ -3,6 +3,7 @@
 //! Each case plants a secret and a marker in every text field of a set-up, and runs every command and flag that the
 //! parser has. For more cases: `PROPTEST_CASES=50 FUZZ_SEED=7 cargo test --test cli leaks::`.
 
+mod codex;
 mod commands;
 mod set_up;
 

@@ -5,7 +5,7 @@ use std::process::Command;
 
 use serde_json::{Value, json};
 
-use super::Plant;
+use super::{Plant, codex};
 use crate::support::session::Session;
 use crate::support::{Home, Run, run_with_input};
 
@@ -19,8 +19,8 @@ pub(super) struct SetUp {
     pub(super) home: Home,
     pub(super) marker: &'static str,
     pub(super) planted: String,
-    /// One with every free field planted, and one in which each field of each record is planted in turn.
-    pub(super) sessions: [String; 2],
+    /// Each agent has one with every free field planted, and one in which each field of each record is planted in turn.
+    pub(super) sessions: Vec<String>,
     project: String,
 }
 
@@ -45,7 +45,8 @@ impl SetUp {
             let path = home.write(format!("{store}/{}-{name}.jsonl", plant.marker), lines + &plant.text());
             path.to_string_lossy().into_owned()
         };
-        let sessions = [save("all", whole.collect()), save("each", chained(each))];
+        let mut sessions = vec![save("all", whole.collect()), save("each", chained(each))];
+        sessions.extend(codex::set_up(&home, &project, plant));
         Self { home, marker: plant.marker, planted: plant.text(), sessions, project }
     }
 
@@ -179,7 +180,7 @@ fn records(home: &Home, project: &str, plant: &Plant) -> Vec<Value> {
 }
 
 /// The value with the text planted in each string whose key is wanted.
-fn planted(value: &Value, plant: &Plant, is_wanted: &dyn Fn(&str) -> bool) -> Value {
+pub(super) fn planted(value: &Value, plant: &Plant, is_wanted: &dyn Fn(&str) -> bool) -> Value {
     match value {
         Value::String(text) => plant.within(text).into(),
         Value::Array(elements) => elements.iter().map(|element| planted(element, plant, is_wanted)).collect(),
@@ -194,7 +195,7 @@ fn planted(value: &Value, plant: &Plant, is_wanted: &dyn Fn(&str) -> bool) -> Va
 }
 
 /// A copy of the value for each string in it, with the text planted in that string alone.
-fn planted_singly(value: &Value, plant: &Plant) -> Vec<Value> {
+pub(super) fn planted_singly(value: &Value, plant: &Plant) -> Vec<Value> {
     let places: Vec<String> = match value {
         Value::String(text) => return vec![plant.within(text).into()],
         Value::Array(elements) => (0..elements.len()).map(|index| format!("/{index}")).collect(),

@@ -1,5 +1,6 @@
 //! A temporary home with a project in it, and the binary run inside them.
 
+pub(crate) mod rollout;
 pub(crate) mod session;
 
 use std::collections::BTreeMap;

@@ -121,7 +121,8 @@ impl ResultLimits {
     fn size_of(&self, item: &Item) -> Option<Tokens> {
         let traits = item.traits;
         if let Some(most) = self.any {
-            let allowed = most.0.saturating_mul(CLIENT_CHARACTERS_PER_TOKEN.into()).saturating_add(CUT_MARK_BYTES);
+            let limit = most.0.saturating_mul(CLIENT_CHARACTERS_PER_TOKEN.into());
+            let allowed = limit.saturating_mul(100 + u64::from(traits.size.leeway_percent)) / 100 + CUT_MARK_BYTES;
             let (sent, bytes) = (u64::from(traits.size.sent), allowed.min(traits.size.uncut.into()));
             return (bytes.abs_diff(sent) > CUT_MARK_BYTES).then(|| item.tokens * bytes / sent.max(1));
         }
