@@ -326,7 +326,7 @@ mod tests {
             prop_assert_eq!(Journal::recover(&env).unwrap().len(), usize::from(is_dead && failing > 0));
             prop_assert!(entry.files.iter().all(|file| current(file).unwrap() == file.before));
             prop_assert!(entry.folders.iter().all(|folder| !folder.exists()));
-            prop_assert!([DONE, PENDING].iter().all(|kind| journal::paths(env, kind).is_empty()));
+            prop_assert!([DONE, PENDING].iter().all(|kind| journal::paths(&env, kind).is_empty()));
         }
     }
 

@@ -129,10 +129,12 @@ enum Command {
     Schema(schema::Args),
 }
 
+type AbilityTest = fn(&Abilities) -> bool;
+
 impl Command {
     /// Gives its name and what it needs of an agent, unless it serves all.
-    fn need(&self) -> Option<(&'static str, fn(&Abilities) -> bool)> {
-        let hooks: fn(&Abilities) -> bool = |abilities| abilities.has_hooks;
+    fn need(&self) -> Option<(&'static str, AbilityTest)> {
+        let hooks: AbilityTest = |abilities| abilities.has_hooks;
         Some(match self {
             Self::Trim(_) => ("trim", |abilities| abilities.can_be_trimmed),
             Self::Pin(_) => ("pin", hooks),

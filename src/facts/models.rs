@@ -212,7 +212,7 @@ mod tests {
     use super::*;
 
     fn models(overrides: &str) -> Result<Models> {
-        Models::new(&toml::from_str(overrides)?)
+        Models::new(crate::model::Agent::Claude.fact_files(), &toml::from_str(overrides)?)
     }
 
     #[test]

@@ -319,6 +319,7 @@ fn filled_in(mut values: toml::Table, embedded: &BTreeMap<String, toml::Table>) 
 mod tests {
     use super::*;
     use crate::facts::{Facts, Overrides};
+    use crate::model::Agent;
 
     const CALL: Usage = Usage {
         input: Tokens(1000),
@@ -331,7 +332,7 @@ mod tests {
     };
 
     fn facts(prices: &str) -> Result<Facts> {
-        Facts::new(&Overrides { prices: toml::from_str(prices)?, ..Overrides::default() })
+        Agent::Claude.facts(&Overrides { prices: toml::from_str(prices)?, ..Overrides::default() })
     }
 
     fn cost(facts: &Facts, model: &str, usage: Usage, day: &str) -> Option<f64> {
@@ -364,7 +365,7 @@ mod tests {
 
     #[test]
     fn every_model_that_an_alias_names_has_a_price() -> Result<()> {
-        let (facts, models) = (Facts::default(), toml::from_str::<toml::Table>(include_str!("models.toml"))?);
+        let (facts, models) = (Facts::default(), toml::from_str::<toml::Table>(Agent::Claude.fact_files().models)?);
         let aliases = models["aliases"].as_table().unwrap();
         assert!(aliases.contains_key("default"));
         for alias in aliases.keys() {

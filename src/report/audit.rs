@@ -183,7 +183,6 @@ impl RemedyKind {
 /// A check; `ctxplan explain` describes each.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, JsonSchema, Redact!)]
 #[serde(rename_all = "kebab-case")]
-#[expect(clippy::enum_variant_names, reason = "some checks are about Claude Code's own rules")]
 #[schemars(rename = "Rule")]
 pub(crate) enum AuditRule {
     LongInstructions,

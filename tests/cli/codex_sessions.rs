@@ -72,7 +72,7 @@ fn archived_and_compressed_files_count_once() {
     home.write(".codex/history.jsonl", "{\"text\":\"Fix the rounding.\"}\n");
     let totals = totals(&home);
     assert_eq!([&totals["sessions"], &totals["calls"]], [3, 9]);
-    let found = home.run(&["recall", "endpoint", &compressed.id]);
+    let found = home.run(&["recall", "--whole", "endpoint", &compressed.id]);
     assert!(found.stdout.contains("Never touch"), "{found:?}");
 }
 

@@ -31,7 +31,9 @@ fn each_command_starts_with_its_answer() {
     let screen = |command: &str| {
         let printed = run(&home, &format!("ctxplan {}", command.replace("SESSION", SESSION)));
         assert!(printed.code < 2, "{command}: {printed:?}");
-        let lines: Vec<&str> = printed.stdout.lines().take(SCREEN_LINES).collect();
+        // The wrappers hold the files' paths, whose size depends on the name of the temporary folder.
+        let steady = |line| if str::starts_with(line, "  wrappers ") { "  wrappers" } else { line };
+        let lines: Vec<&str> = printed.stdout.lines().take(SCREEN_LINES).map(steady).collect();
         format!("$ ctxplan {command}\n{}\n", lines.join("\n").replace(home.path("clone").to_str().unwrap(), "$PWD"))
     };
     insta::assert_snapshot!("first_screens", COMMANDS.map(screen).join("\n"));

@@ -55,8 +55,10 @@ pub(crate) struct Bench<'a> {
     baseline_cost: Cost,
     past: Arc<PastCompactions>,
     /// A review asks for the same changes several times: to sift them, to rank them and to promise a saving.
-    known: Mutex<Vec<(Vec<Change>, Case, Arc<PricedThreads>)>>,
+    known: Mutex<Vec<KnownPrice>>,
 }
+
+type KnownPrice = (Vec<Change>, Case, Arc<PricedThreads>);
 
 /// All threads with some changes, in one case.
 struct PricedThreads {

@@ -91,7 +91,7 @@ mod tests {
 
     use super::*;
     use crate::facts::Facts;
-    use crate::read::settings::{Layer, WINDOW_KEY};
+    use crate::read::settings::{Layer, Scope, WINDOW_KEY};
 
     /// The layers are given strongest first.
     fn trigger_of(model: &str, layers: &[Value]) -> Option<u64> {

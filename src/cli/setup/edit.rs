@@ -114,6 +114,8 @@ mod tests {
             variables: [].into(),
             now,
             named_stores: Vec::new(),
+            named_agent: None,
+            agents: vec![Default::default()],
         };
         write::private(&path, br#"{"model": "opus"}"#).unwrap();
         let editor = Editor::open(&env, &path).unwrap();
