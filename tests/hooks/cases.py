@@ -144,7 +144,5 @@ CASES = {
         [SETUP], carried_through_fork, fork_turns=[{"prompt": "Go on.", "replies": [WORK, WORK | {"context": OVER}]}]
     ),
     "subagent": Case([SETUP], given_to_subagent, last_turns=[{"prompt": "Ask a subagent.", "replies": [DELEGATION]}]),
-    "plugin-checkpoint": Case(
-        [*PLUGIN, f"{SETUP} --checkpoint"], carried_with_checkpoint
-    ),
+    "plugin-checkpoint": Case([*PLUGIN, f"{SETUP} --checkpoint"], carried_with_checkpoint),
 }
