@@ -2,8 +2,11 @@
 
 import json
 import os
+import shutil
 import sys
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import inputs
@@ -12,6 +15,9 @@ from measure import Command
 
 MARKDOWN_BYTES = 10 * MB
 GENERATED_SESSIONS = 90
+LARGE_SESSIONS = 1600
+# Without a period, advice is drawn from the last 30 days alone, if any session is that recent.
+ALL_TIME = "--since 2000-01-01"
 
 
 @dataclass(frozen=True)
@@ -21,6 +27,8 @@ class Bench:
     folder: Path
     markdown_source: Path
     given_transcripts: Path | None
+    given_codex: Path | None
+    given_large: Path | None
     runs: int
 
     def markdown(self, size: int = MARKDOWN_BYTES) -> Path:
@@ -55,17 +63,57 @@ class Bench:
         return path
 
     def generated(self, count: int, size: int = 3 * MB // 2) -> Path:
-        """A folder that holds `projects`, with this many sessions of that size."""
+        """A folder that holds `projects`, with this many sessions of that size. One in nine is from the last day."""
         path = self.folder / f"sessions-{count}"
         if not path.exists():
             prose = Prose(self.markdown(), seed=count)
             for index in range(count):
                 target = path / f"projects/project{index % 9}/session{index}.jsonl"
-                inputs.write_session(target, self.project(), prose, size)
+                start = days_ago(0.5 + 2 * (index % 9))
+                inputs.write_session_with_breaks(target, self.project(), prose, size, start)
         return path
 
     def transcripts(self) -> Path:
-        return self.given_transcripts or self.generated(GENERATED_SESSIONS)
+        """Never the given folder itself, since peers run on this one and a session in it is made to grow."""
+        if not self.given_transcripts:
+            return self.generated(GENERATED_SESSIONS)
+        given = self.given_transcripts
+        return self.copy("claude", given, (path for path in given.glob("projects/**/*") if path.is_file()))
+
+    def codex(self, step: int = 1) -> Path:
+        """A copy of Codex's sessions: one in each `step`, in the order of their sizes."""
+        assert self.given_codex
+        return self.copy(f"codex-{step}", self.given_codex, by_size(self.given_codex / "sessions")[step // 2 :: step])
+
+    def copy(self, name: str, source: Path, files: Iterable[Path]) -> Path:
+        path = self.folder / name
+        if not path.exists():
+            for file in files:
+                target = path / file.relative_to(source)
+                target.parent.mkdir(parents=True, exist_ok=True)
+                shutil.copyfile(file, target)
+        return path
+
+    def large(self) -> Path:
+        """It is only read, so a given one is not copied."""
+        return self.given_large or self.generated(LARGE_SESSIONS)
+
+    def delegating(self) -> Path:
+        """100 sessions with 30 subagents each. Ten of the sessions have the rare word."""
+        path = self.folder / "delegating"
+        if not path.exists():
+            prose = Prose(self.markdown(), seed=2)
+            for index in range(100):
+                opening = f"Find out why the {'build' if index % 10 else inputs.RARE_WORD} fails."
+                folder = path / f"projects/project{index % 9}"
+                inputs.write_delegating_session(folder, self.project(), prose, 30, opening)
+        return path
+
+    def importing_project(self, count: int) -> Path:
+        path = self.folder / f"importing-{count}"
+        if not path.exists():
+            inputs.write_importing_project(path, Prose(self.markdown(), seed=1), count)
+        return path
 
     def ours(self, *words: str | Path, stdin: str = "", scale: int = 1, threads: int = 0) -> Command:
         variables = {"RAYON_NUM_THREADS": str(threads)} if threads else {}
@@ -73,6 +121,9 @@ class Bench:
 
     def on_folder(self, name: str, folder: Path, threads: int = 0) -> Command:
         return self.ours(*name.split(), "--json", "--claude-dir", folder, threads=threads)
+
+    def on_codex(self, folder: Path, *words: str | Path) -> Command:
+        return replace(self.ours(*words, "--json", "--agent", "codex"), variables={"CODEX_HOME": str(folder)})
 
     def hook(self, session: Path) -> Command:
         event = {"hook_event_name": "PreCompact", "trigger": "auto", "custom_instructions": None}
@@ -86,6 +137,24 @@ class Bench:
 
     def client_input(self, session: Path) -> dict[str, object]:
         return {"session_id": session.stem, "transcript_path": str(session), "cwd": str(self.project())}
+
+
+def days_ago(days: float) -> datetime:
+    return datetime.now(UTC) - timedelta(days=days)
+
+
+def by_size(*folders: Path) -> list[Path]:
+    """The transcripts below the folders, the largest last."""
+    files = (file for folder in folders for file in folder.rglob("*.jsonl"))
+    return sorted(files, key=lambda file: (file.stat().st_size, file))
+
+
+def largest_session(folder: Path) -> Path:
+    return [file for file in by_size(folder) if not file.name.startswith("agent-")][-1]
+
+
+def bytes_in(*folders: Path) -> int:
+    return sum(file.stat().st_size for file in by_size(*folders))
 
 
 def cores() -> int:

@@ -16,6 +16,10 @@ MB = 1_000_000
 STARTUP = 30_000
 TRIGGER = 367_000
 CHARACTERS_PER_TOKEN = 2.4
+FIXED_START = datetime(2026, 12, 1, tzinfo=UTC)
+# It outlasts the longest prompt cache, so that the rules for breaks have work to do.
+BREAK = timedelta(minutes=70)
+RARE_WORD = "quillwortgasket"
 
 
 def gather_markdown(source: Path, target: Path, size: int) -> None:
@@ -113,14 +117,24 @@ def write_project(folder: Path, prose: Prose, scale: int) -> None:
         write(f"src/part{index}/CLAUDE.md", prose.take(1500))
 
 
+def write_importing_project(folder: Path, prose: Prose, count: int) -> None:
+    """A CLAUDE.md that imports so many short files."""
+    project, names = Project(folder, prose), [f"notes/note{index}.md" for index in range(count)]
+    project.write(".git/HEAD", "ref: refs/heads/main\n")
+    project.write("CLAUDE.md", "".join(f"@{name}\n" for name in names))
+    for index, name in enumerate(names):
+        project.write(name, f"Keep the public names of part {index}.\n")
+
+
 class Session:
     """An Opus 5 session as client 2.1.358 writes it, which compacts at the default trigger."""
 
-    def __init__(self, out: BinaryIO, project: Path, prose: Prose) -> None:
+    def __init__(self, out: BinaryIO, project: Path, prose: Prose, start: datetime = FIXED_START) -> None:
         self.out, self.project, self.prose, self.chance = out, project, prose, prose.chance
         self.id = self.new_id()
         self.parent: str | None = None
-        self.time = datetime(2026, 12, 1, tzinfo=UTC)
+        self.time = start
+        self.marks: dict[str, object] = {"isSidechain": False}
         self.context, self.cached = STARTUP, 0
         self.rules: set[int] = set()
 
@@ -132,7 +146,7 @@ class Session:
         parent, self.parent = self.parent, self.new_id()
         stamp = self.time.strftime("%Y-%m-%dT%H:%M:%S.000Z")
         place = {"cwd": str(self.project), "sessionId": self.id, "version": "2.1.358", "gitBranch": "main"}
-        record = {"parentUuid": parent, "isSidechain": False, **fields, "uuid": self.parent, "timestamp": stamp}
+        record = {"parentUuid": parent, **self.marks, **fields, "uuid": self.parent, "timestamp": stamp}
         return json.dumps(record | place, ensure_ascii=False, separators=(",", ":")).encode() + b"\n"
 
     def text(self, size: int) -> str:
@@ -184,6 +198,30 @@ class Session:
             self.tool("Bash", {"command": "cargo test"}, self.chance.randrange(200, 3000))
         self.call()
 
+    def pause(self) -> None:
+        self.time += BREAK
+        self.cached = 0
+
+    def delegate(self, folder: Path, size: int) -> None:
+        """Starts a subagent, whose transcript of that size goes into `folder`."""
+        use, name, task = f"toolu_{self.new_id()}", f"a{self.chance.getrandbits(64):016x}", self.text(300)
+        described = {"description": "Look through the sources"}
+        arguments = described | {"subagent_type": "general-purpose", "prompt": task}
+        self.call({"type": "tool_use", "id": use, "name": "Agent", "input": arguments})
+        folder.mkdir(parents=True, exist_ok=True)
+        meta = described | {"agentType": "general-purpose", "toolUseId": use}
+        (folder / f"agent-{name}.meta.json").write_text(json.dumps(meta), encoding="utf-8")
+        with (folder / f"agent-{name}.jsonl").open("wb") as out:
+            subagent = Session(out, self.project, self.prose, self.time)
+            subagent.id, subagent.marks = self.id, {"isSidechain": True, "agentId": name}
+            subagent.user(task)
+            while out.tell() < size:
+                subagent.tool("Bash", {"command": "cargo test"}, self.chance.randrange(200, 3000))
+            subagent.call()
+        self.time = subagent.time
+        result = {"tool_use_id": use, "type": "tool_result", "content": self.text(1000)}
+        self.user([result], toolUseResult={"status": "completed", "agentId": name})
+
     def long_line(self, size: int) -> None:
         use, mark = f"toolu_{self.new_id()}", "LONG-RESULT"
         self.call({"type": "tool_use", "id": use, "name": "Bash", "input": {"command": "cat build.log"}})
@@ -207,3 +245,29 @@ def write_session(target: Path, project: Path, prose: Prose, size: int, long_lin
             session.long_line(long_line)
         while out.tell() < size:
             session.turn()
+
+
+def write_session_with_breaks(target: Path, project: Path, prose: Prose, size: int, start: datetime) -> None:
+    target.parent.mkdir(parents=True, exist_ok=True)
+    with target.open("wb") as out:
+        session = Session(out, project, prose, start)
+        session.turn()
+        turns = 1
+        while out.tell() < size:
+            if turns % 4 == 0:
+                session.pause()
+            session.turn()
+            turns += 1
+
+
+def write_delegating_session(folder: Path, project: Path, prose: Prose, subagents: int, opening: str) -> None:
+    """A session that starts so many subagents of 50 kB."""
+    folder.mkdir(parents=True, exist_ok=True)
+    name = str(uuid.UUID(int=prose.chance.getrandbits(128), version=4))
+    with (folder / f"{name}.jsonl").open("wb") as out:
+        session = Session(out, project, prose)
+        session.id = name
+        session.user(opening)
+        for _ in range(subagents):
+            session.delegate(folder / name / "subagents", MB // 20)
+        session.turn()

@@ -3,7 +3,7 @@
 
     cargo build --release && python3 benches/speed/run.py [TRANSCRIPTS] [--table NAME]...
 
-It needs Linux or macOS, Python 3.11, npm, and 2 GB of disk for the largest inputs.
+It needs Linux or macOS, Python 3.11, Node 22 with npm, ripgrep, and 5 GB of disk for the largest inputs.
 """
 
 import argparse
@@ -15,7 +15,6 @@ import sys
 import tempfile
 from pathlib import Path
 
-import peers
 from bench import Bench, cores
 from measure import CommandFailed
 from tables import TABLES
@@ -30,6 +29,8 @@ def arguments() -> argparse.Namespace:
     crates = Path(os.environ.get("CARGO_HOME", Path.home() / ".cargo")) / "registry/src"
     add = parser.add_argument
     add("transcripts", nargs="?", type=Path, help="a folder that holds projects/ (default: generated sessions)")
+    add("--codex", type=Path, help="a folder that holds Codex's sessions/ (default: Codex is not measured)")
+    add("--large", type=Path, help="a folder with about 2.5 GB in projects/ (default: generated sessions)")
     add("--table", action="append", choices=[*TABLES, "all"], help="what to measure (default: peers)")
     add("--binary", type=Path, default=TARGET / "release/ctxplan", help="default: the release build")
     add("--markdown", type=Path, default=crates, help="a folder with 10 MB of .md files (default: Cargo's sources)")
@@ -38,8 +39,9 @@ def arguments() -> argparse.Namespace:
     options = parser.parse_args()
     if not options.binary.is_file():
         parser.error(f"there is no {options.binary}; run `cargo build --release`, or give --binary")
-    if options.transcripts and not (options.transcripts / "projects").is_dir():
-        parser.error(f"{options.transcripts} holds no projects/")
+    for folder, part in ((options.transcripts, "projects"), (options.large, "projects"), (options.codex, "sessions")):
+        if folder and not any((folder / part).rglob("*.jsonl")):
+            parser.error(f"{folder} holds no transcripts in {part}/")
     if options.runs < 1:
         parser.error("--runs is at least 1")
     return options
@@ -64,21 +66,22 @@ def main() -> None:
     options = arguments()
     chosen = list(TABLES) if "all" in (options.table or []) else options.table or ["peers"]
     scratch = options.peers.resolve()
-    if "peers" in chosen:
-        peers.ccusage(scratch)
-        peers.context_cost(scratch)
+    for name in chosen:
+        for install in TABLES[name].needs:
+            install(scratch)
     leave_network()
     network = "without a network" if IS_OFFLINE in os.environ else "with a network, which could not be taken away"
     print(f"{processor()}, {cores()} cores, {platform.system()}. Times are medians of {options.runs} whole processes,")
-    print(f"each under an empty home and {network}. CPU time is user plus system time, over all threads.")
+    print(f"under a scratch home and {network}. CPU time is user plus system time, over all threads.")
     with tempfile.TemporaryDirectory(prefix="ctxplan-speed-") as folder:
-        transcripts = options.transcripts and options.transcripts.resolve()
-        bench = Bench(
-            options.binary.resolve(), scratch, Path(folder).resolve(), options.markdown, transcripts, options.runs
+        transcripts, codex, large = (
+            path and path.resolve() for path in (options.transcripts, options.codex, options.large)
         )
-        for title, lines in (TABLES[name] for name in chosen):
-            print(f"\n## {title}\n")
-            for line in lines(bench):
+        binary, inputs = options.binary.resolve(), Path(folder).resolve()
+        bench = Bench(binary, scratch, inputs, options.markdown, transcripts, codex, large, options.runs)
+        for table in (TABLES[name] for name in chosen):
+            print(f"\n## {table.title}\n")
+            for line in table.lines(bench):
                 print(line, flush=True)
 
 
