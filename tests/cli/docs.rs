@@ -20,7 +20,7 @@ fn pages() -> Vec<(PathBuf, String)> {
 
 /// A home that holds the samples as a fresh clone would, out of reach of any CLAUDE.md above the real one.
 pub(crate) fn fresh_clone() -> Home {
-    let home = Home::new();
+    let home = Home::with_steady_path();
     home.write("clone/.git/HEAD", "ref: refs/heads/main\n");
     for entry in WalkDir::new(Path::new(ROOT).join("sample-sessions")).into_iter().map(Result::unwrap) {
         if entry.file_type().is_file() {

@@ -3,7 +3,6 @@
 use serde_json::{Value, json};
 
 use crate::review::session_on;
-use crate::support::session::Session;
 use crate::support::{Home, commit, git, list};
 
 const KEYS: [&str; 10] =
@@ -115,7 +114,7 @@ fn a_project_includes_its_worktrees() {
 fn under_wsl_both_spellings_of_a_folder_are_one_project() {
     let home = Home::new();
     for (id, folder) in [("a", r"C:\work\shop"), ("b", "/mnt/c/work/shop")] {
-        let mut session = Session::new(&home);
+        let mut session = crate::support::session::Session::new(&home);
         (session.id, session.cwd) = (id.to_owned(), folder.to_owned());
         session.chat(2, 500).save(&home);
     }

@@ -110,7 +110,7 @@ impl Rollout {
                 self.turn.model = model.unwrap_or(take(&mut self.turn.model));
             }
             "token_count" => {
-                let usage = self.new_usage(record.payload()?);
+                let usage = self.new_usage(record.token_count()?);
                 usage.into_iter().for_each(|usage| self.measure(usage, here(), observer));
             }
             "compacted" => self.compact(record.payload()?, here(), observer),
@@ -162,7 +162,7 @@ impl Rollout {
 
     fn take_copied(&mut self, kind: &str, record: &RolloutRecord, observer: &mut dyn Observer) -> Option<()> {
         match kind {
-            "token_count" => drop(self.new_usage(record.payload()?)),
+            "token_count" => drop(self.new_usage(record.token_count()?)),
             "turn_context" => self.turn.model = record.payload::<TurnSettings>()?.model.unwrap_or_default(),
             _ if observer.wants().reach != Reach::Calls => self.copy.as_mut()?.take(record),
             _ => {}
@@ -217,8 +217,8 @@ impl Rollout {
     }
 
     fn item(&mut self, record: &RolloutRecord, here: Position, observer: &mut dyn Observer) -> Option<()> {
-        let is_needed = observer.wants().reach != Reach::Calls || record.subkind == "message";
-        let item = if is_needed { record.item()? } else { HistoryItem::unread(&record.subkind) };
+        let bare = (observer.wants().reach == Reach::Calls).then(|| record.bare_item()).flatten();
+        let item = bare.or_else(|| record.item())?;
         let (maker, is_typed) = (item.maker(), messages::is_typed(&item));
         let is_finished = self.response.is_over || self.response.usage.is_some();
         if is_typed || (maker == Maker::Model && is_finished) {

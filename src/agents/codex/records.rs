@@ -16,6 +16,10 @@ use crate::read::json;
 const HEAD_BYTES: usize = 200;
 const OPENING: &str = r#"{"timestamp":""#;
 static OPENINGS: LazyLock<Finder> = LazyLock::new(|| Finder::new(OPENING));
+const COUNT: &str = r#""payload":{"type":"token_count","info":"#;
+static COUNTS: LazyLock<Finder> = LazyLock::new(|| Finder::new(COUNT));
+const TYPE: &str = r#","type":""#;
+const PAYLOAD: &str = r#","payload":{"#;
 
 /// Says whether a file starts as a rollout does. A tool that sorts the keys puts the payload first.
 pub(super) fn opens_rollout(start: &[u8]) -> bool {
@@ -36,6 +40,8 @@ pub(super) struct RolloutRecord<'a> {
     pub(super) kind: Cow<'a, str>,
     /// The type of its payload, which is empty where that has none.
     pub(super) subkind: Cow<'a, str>,
+    /// The role of a message, where the head shows it.
+    role: Option<&'a str>,
     timestamp: Cow<'a, str>,
     bytes: &'a [u8],
 }
@@ -47,21 +53,30 @@ impl<'a> RolloutRecord<'a> {
             let record: Value = json::parse(&String::from_utf8_lossy(bytes)).ok().filter(Value::is_object)?;
             let text = |value: &Value| value.as_str().unwrap_or_default().to_owned().into();
             let (kind, subkind) = (text(&record["type"]), text(&record["payload"]["type"]));
-            Some(Self { kind, subkind, timestamp: text(&record["timestamp"]), bytes })
+            Some(Self { kind, subkind, role: None, timestamp: text(&record["timestamp"]), bytes })
         })
     }
 
     fn as_the_client_writes(bytes: &'a [u8]) -> Option<Self> {
-        let head = bytes[..bytes.len().min(HEAD_BYTES)].utf8_chunks().next()?.valid();
-        let (timestamp, rest) = head.strip_prefix(OPENING).filter(|_| bytes.ends_with(b"}}"))?.split_once('"')?;
-        let (before, rest) = rest.split_once(r#","payload":{"#)?;
-        let kind = before.strip_suffix('"')?.rsplit_once(r#","type":""#)?.1;
-        let subkind = match rest.strip_prefix(r#""type":""#) {
-            Some(rest) => rest.split_once('"')?.0,
+        let head = &bytes[..bytes.len().min(HEAD_BYTES)];
+        let (timestamp, rest) = quoted_after(OPENING, head).filter(|_| bytes.ends_with(b"}}"))?;
+        let (kind, rest) = quoted_after(TYPE, without_ordinal(rest))?;
+        let payload = rest.strip_prefix(PAYLOAD.as_bytes())?;
+        let (subkind, rest) = match quoted_after(&TYPE[1..], payload) {
+            Some(found) => found,
             None if matches!(kind, "event_msg" | "response_item") => return None,
-            None => "",
+            None => ("", payload),
         };
-        Some(Self { kind: kind.into(), subkind: subkind.into(), timestamp: timestamp.into(), bytes })
+        let after_id = quoted_after(r#","id":""#, rest).map_or(rest, |(_, rest)| rest);
+        let role = quoted_after(r#","role":""#, after_id).map(|(role, _)| role);
+        Some(Self { kind: kind.into(), subkind: subkind.into(), role, timestamp: timestamp.into(), bytes })
+    }
+
+    /// Gives the item without its texts, unless it may hold words of the user's.
+    pub(super) fn bare_item(&self) -> Option<HistoryItem> {
+        let may_be_typed = self.subkind == "message" && self.role.is_none_or(|role| role == "user");
+        (!may_be_typed)
+            .then(|| HistoryItem { role: self.role.map(str::to_owned), ..HistoryItem::unread(&self.subkind) })
     }
 
     pub(super) fn time(&self) -> Option<Timestamp> {
@@ -76,6 +91,15 @@ impl<'a> RolloutRecord<'a> {
         Some(self.parsed::<P>()?.payload)
     }
 
+    /// Reads only the usage of a count, where that comes first. The quota after it is the larger part.
+    pub(super) fn token_count(&self) -> Option<TokenCount> {
+        let leading = || {
+            let info = &self.bytes[COUNTS.find(self.bytes)? + COUNT.len()..];
+            Deserialize::deserialize(&mut serde_json::Deserializer::from_slice(info)).ok()
+        };
+        leading().map(|info| TokenCount { info }).or_else(|| self.payload())
+    }
+
     pub(super) fn item(&self) -> Option<HistoryItem> {
         let Envelope { payload, metadata } = self.parsed::<HistoryItem>()?;
         Some(HistoryItem { result_limit: metadata["fallback_token_limit_override"].as_u64(), ..payload })
@@ -86,6 +110,18 @@ impl<'a> RolloutRecord<'a> {
             simdutf8::basic::from_utf8(self.bytes).map_or_else(|_| String::from_utf8_lossy(self.bytes), Cow::Borrowed);
         json::parse(&text).ok()
     }
+}
+
+/// Gives the string that starts right after `opening`, and the bytes after its closing quote.
+fn quoted_after<'a>(opening: &str, bytes: &'a [u8]) -> Option<(&'a str, &'a [u8])> {
+    let rest = bytes.strip_prefix(opening.as_bytes())?;
+    let end = memchr::memchr(b'"', rest)?;
+    Some((str::from_utf8(&rest[..end]).ok()?, &rest[end + 1..]))
+}
+
+fn without_ordinal(bytes: &[u8]) -> &[u8] {
+    let Some(number) = bytes.strip_prefix(br#","ordinal":"#) else { return bytes };
+    &number[number.iter().take_while(|byte| byte.is_ascii_digit()).count()..]
 }
 
 #[derive(Deserialize)]

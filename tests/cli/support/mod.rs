@@ -37,7 +37,18 @@ pub(crate) struct Home {
 impl Home {
     /// An empty home with the git project `shop`, where commands run.
     pub(crate) fn new() -> Self {
-        let folder = tempfile::tempdir().unwrap();
+        Self::within(tempfile::tempdir().unwrap())
+    }
+
+    /// Makes a home whose path always has the same number of tokens, since the startup load holds paths.
+    pub(crate) fn with_steady_path() -> Self {
+        let parent = if cfg!(unix) { PathBuf::from("/tmp") } else { std::env::temp_dir() };
+        let names = (0..1000).map(|attempt| format!("ctxplan{:09}{attempt:03}", std::process::id()));
+        let mut folders = names.map(|name| tempfile::Builder::new().prefix(&name).rand_bytes(0).tempdir_in(&parent));
+        Self::within(folders.find_map(Result::ok).unwrap())
+    }
+
+    fn within(folder: tempfile::TempDir) -> Self {
         let root = dunce::canonicalize(folder.path()).unwrap();
         let home = Self { _folder: folder, root, writes: AtomicI64::new(0) };
         home.write("shop/.git/HEAD", "ref: refs/heads/main\n");
