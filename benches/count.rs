@@ -1,5 +1,6 @@
 //! The Claude counter beside tiktoken-rs, as whole processes in one run.
 //!
+//!     cargo install --locked --path benches/tiktoken --root target/peer
 //!     cargo bench --bench count [-- FILE_OR_FOLDER...]
 //!
 //! It counts the Markdown files below the paths given, or else the sample sessions. Nothing is repeated to make
@@ -19,12 +20,11 @@ type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 const TEXT_BYTES: usize = 10_000_000;
 const RUNS: usize = 5;
 const LEAST_RATIO: f64 = 4.0;
-const BASELINE: Counter = ("o200k (tiktoken-rs)", ["--tokenizer", "o200k"]);
-const OURS: [Counter; 2] =
-    [("Claude v4.7", ["--model", "claude-opus-5"]), ("Claude v3", ["--model", "claude-opus-4-5"])];
+const BASELINE: Counter = ("o200k (tiktoken-rs)", None);
+const OURS: [Counter; 2] = [("Claude v4.7", Some("claude-opus-5")), ("Claude v3", Some("claude-opus-4-5"))];
 
-/// A name, and the flag that chooses the vocabulary.
-type Counter = (&'static str, [&'static str; 2]);
+/// A name, and the model that ctxplan counts for. The peer has none.
+type Counter = (&'static str, Option<&'static str>);
 
 fn main() -> Result<()> {
     let folder = tempfile::tempdir()?;
@@ -94,10 +94,14 @@ fn gather_text() -> Result<String> {
     Ok(text)
 }
 
-fn time(folder: &Path, (name, flag): Counter, text: &str) -> Result<Duration> {
+fn time(folder: &Path, (name, model): Counter, text: &str) -> Result<Duration> {
     std::fs::write(folder.join("text"), text)?;
-    let mut command = Command::new(env!("CARGO_BIN_EXE_ctxplan"));
-    command.args(["count", "text", "--claude-dir", "."]).args(flag).current_dir(folder);
+    let (program, words) = match model {
+        Some(model) => (env!("CARGO_BIN_EXE_ctxplan").into(), vec!["count", "text", "--claude-dir", ".", "--model", model]),
+        None => (Path::new(env!("CARGO_MANIFEST_DIR")).join("target/peer/bin/tiktoken"), vec!["text"]),
+    };
+    let mut command = Command::new(program);
+    command.args(words).current_dir(folder);
     let mut best = Duration::MAX;
     for _ in 0..RUNS {
         let start = Instant::now();

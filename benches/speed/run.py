@@ -1,6 +1,7 @@
 #!/usr/bin/env python3
 """Measures ctxplan beside its pinned peers, and prints Markdown tables.
 
+    cargo install --locked --path benches/tiktoken --root target/peer
     cargo build --release && python3 benches/speed/run.py [TRANSCRIPTS] [--table NAME]...
 
 It needs Linux or macOS, Python 3.11, Node 22 with npm, ripgrep, and 5 GB of disk for the largest inputs.

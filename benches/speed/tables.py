@@ -28,6 +28,7 @@ FOLDER_COMMANDS = ("sessions", "tune", "profile --all", "review")
 MOST_GROWTH = 12
 # Runs of a millisecond or two differ by this much, so "no slower" allows for it.
 NOISE = 0.9
+TIKTOKEN = Path(__file__).resolve().parents[2] / "target/peer/bin/tiktoken"
 
 
 def row(*cells: str) -> str:
@@ -155,12 +156,12 @@ def short_commands(bench: Bench) -> Iterator[str]:
     markdown, session = bench.markdown(), bench.session(4)
     yield header("Ours", "Beside", "Ours / theirs", "Times as fast (target)")
     yield from compare(
-        "`count --tokenizer o200k`",
-        bench.ours("count", "--tokenizer", "o200k", markdown),
+        "tiktoken-rs",
+        Command([TIKTOKEN, markdown]),
         {f"`count`, {markdown.stat().st_size / MB:.1f} MB of Markdown": (bench.ours("count", markdown), 12)},
     )
     yield from compare(
-        "the same, on one word",
+        "`count --tokenizer o200k`, on one word",
         bench.ours("count", "--tokenizer", "o200k", stdin="word"),
         {
             "`budget`": (bench.ours("budget"), 4),
