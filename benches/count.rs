@@ -97,7 +97,9 @@ fn gather_text() -> Result<String> {
 fn time(folder: &Path, (name, model): Counter, text: &str) -> Result<Duration> {
     std::fs::write(folder.join("text"), text)?;
     let (program, words) = match model {
-        Some(model) => (env!("CARGO_BIN_EXE_ctxplan").into(), vec!["count", "text", "--claude-dir", ".", "--model", model]),
+        Some(model) => {
+            (env!("CARGO_BIN_EXE_ctxplan").into(), vec!["count", "text", "--claude-dir", ".", "--model", model])
+        }
         None => (Path::new(env!("CARGO_MANIFEST_DIR")).join("target/peer/bin/tiktoken"), vec!["text"]),
     };
     let mut command = Command::new(program);
