@@ -14,7 +14,6 @@ use crate::model::error::describe;
 use crate::model::text::{FilePath, Name};
 use crate::model::{Notice, Notices, Result, Tokenizer, paths};
 use crate::read::files;
-use crate::read::settings::Settings;
 use crate::report::count::{Count, CountedFile};
 use crate::tokens::Counter;
 
@@ -66,7 +65,7 @@ pub(super) fn run(Args { mut files }: Args, options: Options) -> Result<ExitCode
 }
 
 fn choose_model(context: &Context, notices: &mut Notices) -> ModelSpec {
-    let settings = Settings::load(&context.env, &context.env.cwd, notices);
+    let settings = context.settings(Some(&context.env.cwd), notices);
     let asked = context.options.model.as_deref().map(|name| settings.resolve_alias(name)).or_else(|| settings.model());
     let model = context.facts.model(asked.as_deref().unwrap_or("default"));
     notices.extend(model.notice());

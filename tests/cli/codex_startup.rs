@@ -76,3 +76,12 @@ fn a_broken_configuration_is_named() {
     let run = home_with("model = \n").run(&["budget"]);
     assert!(run.stderr.contains("config.toml"), "{run:?}");
 }
+
+#[test]
+fn a_count_is_for_the_model_that_codex_is_set_to() {
+    let home = home_with("model = \"gpt-5.2\"\n");
+    home.write(".claude/settings.json", r#"{"model": "claude-opus-4-6"}"#);
+    let file = home.write("notes.md", "Count these words.");
+    let count = home.json(&["count", "--agent", "codex", file.to_str().unwrap()]);
+    assert_eq!((&count["model"], &count["tokenizer"]), (&json!("gpt-5.2"), &json!("o200k")));
+}

@@ -152,10 +152,6 @@ pub(crate) struct Settings {
 
 impl Settings {
     /// What a client started in `cwd` would use. A file that it would ignore gives a notice.
-    pub(crate) fn load(env: &Environment, cwd: &Path, notices: &mut Notices) -> Self {
-        Self::load_from(&Disk, env, cwd, &LayerSelection::default(), notices)
-    }
-
     pub(crate) fn load_from(
         tree: &dyn Tree,
         env: &Environment,
