@@ -28,15 +28,15 @@ impl Sieve {
 
     /// It never counts too few, whatever their case and however JSON escapes them.
     pub(crate) fn words_in(&self, path: &Path) -> io::Result<usize> {
-        let (mut file, mut buffer, mut kept) = (lines::open(path)?, vec![0; CHUNK_BYTES + OVERLAP_BYTES], 0);
+        let mut file = lines::decoded(lines::open(path)?);
+        let (mut buffer, mut kept) = (vec![0; CHUNK_BYTES + OVERLAP_BYTES], 0);
         let mut missing: Vec<&Regex> = self.0.iter().collect();
         while !missing.is_empty() {
             let end = kept + file.read(&mut buffer[kept..])?;
             if end == kept {
                 break;
             }
-            let is_utf16 = kept == 0 && matches!(buffer[..], [0xff, 0xfe, ..] | [0xfe, 0xff, ..]);
-            missing.retain(|needle| !is_utf16 && !needle.is_match(&buffer[..end]));
+            missing.retain(|needle| !needle.is_match(&buffer[..end]));
             kept = end.min(OVERLAP_BYTES);
             buffer.copy_within(end - kept..end, 0);
         }

@@ -34,6 +34,17 @@ fn a_word_is_found_however_json_spells_it() {
     assert_eq!(column(&home.json(&["recall", "--all", "café"]), "session"), json!(["escaped"]));
 }
 
+#[test]
+fn a_transcript_in_utf16_hides_no_match_and_keeps_its_own() {
+    let home = Home::new();
+    session_on(&home, 1, 20_000).prompt("Set the retry limit to three.").reply("Done.").save(&home);
+    let text = format!("\u{feff}{}", Session::new(&home).prompt("Ask the walrus.").reply("Done.").text());
+    let bytes: Vec<u8> = text.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    home.write(format!("{}/wide.jsonl", home.project_store()), bytes);
+    assert_eq!(column(&home.json(&["recall", "--all", "walrus"]), "session"), json!(["wide"]));
+    assert_eq!(column(&home.json(&["recall", "--all", "retry limit budget"]), "session"), json!(["session-01"]));
+}
+
 fn timeline(write: impl FnOnce(&mut Session) -> &mut Session) -> Value {
     let home = Home::new();
     write(&mut Session::new(&home)).shell("git commit TODO.md", "Done.").save(&home);
