@@ -189,6 +189,11 @@ pub(crate) trait Conduct: Sync {
         notices: &mut Notices,
     ) -> Workspace;
 
+    /// Gives the folder below `cwd` that this file makes a source of instructions which load later.
+    fn nested_folder(&self, _file: &Path, _cwd: &Path) -> Option<PathBuf> {
+        None
+    }
+
     /// Gives what sets the window by hand.
     fn window_line(&self, window: Tokens) -> Message;
 

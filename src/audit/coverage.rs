@@ -1,5 +1,7 @@
 //! Whether an audit saw the whole project. One that did not must not pass for clean.
 
+use std::path::Path;
+
 use super::subject::AuditSubject;
 use crate::model::message::joined;
 use crate::model::size::grouped;
@@ -40,7 +42,9 @@ fn unsearched(subject: &AuditSubject) -> Option<Message> {
         return Some("the folder is too large to search for nested instruction files; audit a subfolder".into());
     }
     let mut files = listing.files.iter().map(|file| listing.root.join(file));
-    let missed = files.find(|file| workspace.has_missed(file))?;
+    let folder_of = |file: &Path| subject.request.facts.agent.nested_folder(file, &workspace.cwd);
+    let missed =
+        files.find(|file| folder_of(file).is_some_and(|folder| !workspace.nested_folders.contains(&folder)))?;
     Some(message!("the search for nested files stopped before it reached {}; audit a subfolder", missed))
 }
 

@@ -53,6 +53,6 @@ impl PatchTrial<'_> {
 
     fn workspace(&self, patch: &Patch, request: &WorkspaceRequest) -> Workspace {
         let audit::AuditRequest { env, facts, workspace, .. } = self.subject.request;
-        Workspace::load(patch, env, &workspace.cwd, facts.startup(None), request, &mut Notices::default())
+        facts.agent.workspace(patch, env, &workspace.cwd, facts.startup(None), request, &mut Notices::default())
     }
 }

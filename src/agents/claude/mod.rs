@@ -24,6 +24,7 @@ mod skim;
 mod stores;
 pub(crate) mod threshold;
 mod tools;
+mod workspace;
 
 use std::path::{Path, PathBuf};
 
@@ -214,7 +215,11 @@ impl Conduct for ClaudeCode {
         request: &WorkspaceRequest,
         notices: &mut Notices,
     ) -> Workspace {
-        Workspace::load(tree, env, cwd, facts, request, notices)
+        workspace::load(tree, env, cwd, facts, request, notices)
+    }
+
+    fn nested_folder(&self, file: &Path, cwd: &Path) -> Option<PathBuf> {
+        workspace::nested_folder(file, cwd)
     }
 
     /// The window is given exactly, where `short` would round it above a million.

@@ -6,7 +6,7 @@ use crate::model::figure::plural;
 use crate::model::message::joined;
 use crate::model::{Message, Notices, Result};
 use crate::read::workspace::tree::Disk;
-use crate::read::workspace::{Load, Workspace, WorkspaceRequest};
+use crate::read::workspace::{Load, WorkspaceRequest};
 use crate::startup::limits::BudgetLimits;
 
 const MOST_BUDGETS: usize = 3;
@@ -33,7 +33,7 @@ fn exceeded_budgets(context: &Context) -> Result<Vec<Message>> {
 fn cut_memory(context: &Context) -> Option<Message> {
     let (env, request) = (&context.env, WorkspaceRequest { startup_only: true, ..WorkspaceRequest::default() });
     let workspace =
-        Workspace::load(&Disk, env, &env.cwd, context.facts.startup(None), &request, &mut Notices::default());
+        context.agent().workspace(&Disk, env, &env.cwd, context.facts.startup(None), &request, &mut Notices::default());
     let index = workspace.memory.index.filter(|index| matches!(index.load, Load::Startup))?;
     let (line, lost) = (index.first_lost_line?, plural(index.lost.lines().count(), "line"));
     Some(message!("The memory index MEMORY.md is cut at line {}, so Claude does not see the last {}.", line, lost))

@@ -16,9 +16,9 @@ use crate::model::text::{Carried, FilePath};
 use crate::model::{Explain, Notices, Result};
 use crate::patch::{FileChange, FileEdit, Patch};
 use crate::read::audience::Audiences;
+use crate::read::workspace::WorkspaceRequest;
 use crate::read::workspace::instructions::Instruction;
 use crate::read::workspace::repository::{Repository, checkouts};
-use crate::read::workspace::{Workspace, WorkspaceRequest};
 use crate::render::terminal::Draw;
 use crate::render::terminal::screen::{DIM, GOOD, PLAIN, Screen};
 
@@ -114,7 +114,7 @@ impl PinFile<'_> {
         let (Context { env, facts, .. }, request) =
             (self.context, WorkspaceRequest { startup_only: true, ..WorkspaceRequest::default() });
         let workspace =
-            Workspace::load(patch, env, self.folder, facts.startup(None), &request, &mut Notices::default());
+            facts.agent.workspace(patch, env, self.folder, facts.startup(None), &request, &mut Notices::default());
         workspace.instructions.into_iter().filter(|file| file.load.is_startup()).collect()
     }
 }

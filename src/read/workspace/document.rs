@@ -49,7 +49,7 @@ impl MarkdownFile {
         }
     }
 
-    pub(super) fn unread(path: PathBuf) -> Self {
+    pub(crate) fn unread(path: PathBuf) -> Self {
         Self { path, ..Self::default() }
     }
 
@@ -70,7 +70,7 @@ impl MarkdownFile {
     }
 
     /// The body as the client parses it. A byte-order mark is a space to it, behind which no block can start.
-    pub(super) fn markdown(&self) -> Cow<'_, str> {
+    pub(crate) fn markdown(&self) -> Cow<'_, str> {
         let is_marked = self.has_byte_order_mark && !self.front_matter.is_present();
         if is_marked { format!("\u{a0}{}", self.raw).into() } else { self.body().into() }
     }

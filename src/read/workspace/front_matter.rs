@@ -3,8 +3,8 @@
 use serde_json::{Map, Value};
 use serde_saphyr::options::{DuplicateKeyPolicy, MergeKeyPolicy, NonFiniteFloatPolicy};
 
-use super::scan::one_or_many;
 use crate::model::Result;
+use crate::read::json::one_or_many;
 
 const FENCE: &str = "---";
 /// A value with one of these is quoted for the second try.

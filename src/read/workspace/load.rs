@@ -116,7 +116,7 @@ impl Load {
     }
 
     /// At startup, unless there is a cause.
-    pub(super) fn unless(cause: Option<SkipCause>) -> Self {
+    pub(crate) fn unless(cause: Option<SkipCause>) -> Self {
         cause.map_or(Self::Startup, Self::Never)
     }
 

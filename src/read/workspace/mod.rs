@@ -12,7 +12,6 @@ pub(crate) mod patterns;
 pub(crate) mod plugins;
 pub(crate) mod repository;
 pub(crate) mod revision;
-mod scan;
 pub(crate) mod services;
 pub(crate) mod skills;
 pub(crate) mod styles;
@@ -24,18 +23,15 @@ use std::path::{Path, PathBuf};
 pub(crate) use load::{Load, LoadTrigger, SkipCause, Supplier};
 
 use super::settings::{LayerSelection, Settings};
-use crate::facts::startup::StartupFacts;
-use crate::model::{Environment, Message, Notices, paths};
+use crate::model::{Environment, Message, paths};
 use agents::AgentFile;
 use instructions::{FailedImport, Instruction};
 use memory::Memory;
 use plugins::Plugin;
 use repository::Repository;
-use scan::Scan;
 use services::{ConfiguredHook, McpServer};
 use skills::{Skill, SkillUsage};
 use styles::OutputStyle;
-use tree::Tree;
 
 /// How the client would be started, and how much to look at.
 #[derive(Clone, Debug, Default)]
@@ -73,7 +69,7 @@ pub(crate) struct Workspace {
     /// The nested instruction files below `cwd`, and all that is in a nested `.claude`; none with `startup_only`.
     pub(crate) nested_files: tree::Walk,
     /// The folders that hold them.
-    nested: BTreeSet<PathBuf>,
+    pub(crate) nested_folders: BTreeSet<PathBuf>,
 }
 
 impl Workspace {
@@ -86,45 +82,6 @@ impl Workspace {
             settings,
             ..Self::default()
         }
-    }
-
-    /// Gives what Claude Code, started in `cwd`, a real path, would find in `tree`, such as `&tree::Disk`.
-    pub(crate) fn load(
-        tree: &dyn Tree,
-        env: &Environment,
-        cwd: &Path,
-        facts: &StartupFacts,
-        request: &WorkspaceRequest,
-        notices: &mut Notices,
-    ) -> Self {
-        let scan = Scan::new(tree, env, cwd, facts, request, notices);
-        let plugins = plugins::find(&scan);
-        let (instructions, failed_imports) = instructions::find(&scan);
-        let workspace = Self {
-            cwd: cwd.to_owned(),
-            home: env.home.clone(),
-            instructions,
-            failed_imports,
-            memory: memory::find(&scan),
-            skills: skills::find(&scan, &plugins),
-            bundled_usage: facts.bundled_skills.iter().map(|skill| skills::usage(&scan, &skill.name)).collect(),
-            agents: agents::find(&scan, &plugins),
-            output_styles: styles::find(&scan, &plugins),
-            hooks: services::hooks(&scan, &plugins),
-            mcp_servers: services::mcp_servers(&scan, &plugins),
-            plugins,
-            repository: scan.repository,
-            settings: scan.settings,
-            nested_files: scan.walk,
-            nested: scan.nested,
-        };
-        notices.extend(scan.notices.into_inner());
-        workspace
-    }
-
-    /// Whether this file makes a source of nested instructions of a folder that the search did not reach.
-    pub(crate) fn has_missed(&self, file: &Path) -> bool {
-        scan::nested_folder(file, &self.cwd).is_some_and(|folder| !self.nested.contains(&folder))
     }
 
     /// A path as its owner would write it.

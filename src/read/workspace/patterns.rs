@@ -11,9 +11,9 @@ use crate::model::paths;
 /// Braces are expanded to at most this many patterns for one rule.
 pub(crate) const MOST_PATTERNS: usize = 1000;
 /// In bytes; longer than any path.
-pub(super) const LONGEST_PATTERN: usize = 4096;
+pub(crate) const LONGEST_PATTERN: usize = 4096;
 /// The groups of alternatives in one pattern of `claudeMdExcludes`.
-pub(super) const MOST_GROUPS: usize = 32;
+pub(crate) const MOST_GROUPS: usize = 32;
 
 /// The patterns that scope a rule or a skill. Without any it is unscoped.
 #[derive(Clone, Debug, Default)]
@@ -105,7 +105,7 @@ fn first_group(pattern: &str) -> Option<(&str, &str, &str)> {
 }
 
 /// `claudeMdExcludes`: case-sensitive globs on the whole absolute path.
-pub(super) struct Excludes(Vec<Exclude>);
+pub(crate) struct Excludes(Vec<Exclude>);
 
 struct Exclude {
     pattern: String,
@@ -115,12 +115,12 @@ struct Exclude {
 
 impl Excludes {
     /// globset panics on a pattern too large for a regex.
-    pub(super) fn is_modest(pattern: &str) -> bool {
+    pub(crate) fn is_modest(pattern: &str) -> bool {
         pattern.len() <= LONGEST_PATTERN && pattern.matches(['{', '(']).count() <= MOST_GROUPS
     }
 
     /// The patterns must be modest in size.
-    pub(super) fn new(patterns: &[&str]) -> Self {
+    pub(crate) fn new(patterns: &[&str]) -> Self {
         let compile = |&pattern: &&str| {
             let glob = as_braces(pattern.trim_start_matches('!'));
             let glob = glob.strip_suffix("/**").map_or_else(|| glob.clone(), |stem| format!("{stem}{{,/**}}"));
@@ -132,7 +132,7 @@ impl Excludes {
     }
 
     /// The first pattern that excludes the path.
-    pub(super) fn find(&self, path: &Path) -> Option<&str> {
+    pub(crate) fn find(&self, path: &Path) -> Option<&str> {
         let excludes = |exclude: &&Exclude| exclude.matcher.is_match(path) != exclude.is_negated;
         self.0.iter().find(excludes).map(|exclude| exclude.pattern.as_str())
     }

@@ -3,10 +3,11 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
+use super::is_home_above;
 use super::loader::{InstructionLoader, LoadPlace};
-use super::{Instruction, InstructionKind, is_home_above};
+use crate::agents::claude::workspace::scan::Scan;
 use crate::read::settings::{Scope, Settings};
-use crate::read::workspace::scan::Scan;
+use crate::read::workspace::instructions::{Instruction, InstructionKind};
 use crate::read::workspace::{Load, SkipCause, Supplier};
 
 pub(super) const OPTION: &str = "instructionFiles";

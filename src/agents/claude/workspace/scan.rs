@@ -6,14 +6,14 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use super::document::MarkdownFile;
-use super::repository::Repository;
-use super::tree::{MOST_WALKED, Node, Tree, Walk};
-use super::{SkipCause, Supplier, WorkspaceRequest};
 use crate::agents::locate;
 use crate::facts::startup::{BundledSkill, StartupFacts};
 use crate::model::{Environment, Error, Notice, Notices, Result, paths, size};
-use crate::read::settings::{self, Object, Settings};
+use crate::read::settings::{self, Settings};
+use crate::read::workspace::document::MarkdownFile;
+use crate::read::workspace::repository::Repository;
+use crate::read::workspace::tree::{MOST_WALKED, Node, Tree, Walk};
+use crate::read::workspace::{SkipCause, Supplier, WorkspaceRequest};
 
 /// A folder of rules, commands, agents or notes is searched this deep, and for this many entries.
 const DEEPEST_FOLDER: usize = 32;
@@ -201,20 +201,6 @@ pub(super) fn is_markdown(path: &Path) -> bool {
     path.as_os_str().as_encoded_bytes().ends_with(b".md")
 }
 
-/// The members of a JSON object; none for any other value.
-pub(super) fn members(value: &Value) -> impl Iterator<Item = (&String, &Value)> {
-    value.as_object().into_iter().flat_map(Object::iter)
-}
-
-/// The elements of a JSON list, or else the value itself.
-pub(super) fn one_or_many(value: &Value) -> &[Value] {
-    match value {
-        Value::Array(values) => values,
-        Value::Null => &[],
-        one => std::slice::from_ref(one),
-    }
-}
-
 /// The names on the way from a folder to a path, joined by colons.
 pub(super) fn colon_name(path: &Path, folder: &Path) -> String {
     let parts = path.strip_prefix(folder).unwrap_or(path).iter().map(|part| part.to_string_lossy());
@@ -226,7 +212,7 @@ pub(super) fn stem(path: &Path) -> String {
     name.strip_suffix(".md").unwrap_or(&name).to_owned()
 }
 
-pub(super) fn nested_folder(path: &Path, cwd: &Path) -> Option<PathBuf> {
+pub(in crate::agents::claude) fn nested_folder(path: &Path, cwd: &Path) -> Option<PathBuf> {
     let below = path.strip_prefix(cwd).ok()?;
     let depth = below.iter().position(|part| NESTED_NAMES.iter().any(|name| part == *name))?;
     (depth > 0).then(|| cwd.iter().chain(below.iter().take(depth)).collect())

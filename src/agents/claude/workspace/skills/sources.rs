@@ -6,9 +6,10 @@ use std::path::{Path, PathBuf};
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
-use super::SkillKind;
+use crate::agents::claude::workspace::plugins::holds;
+use crate::agents::claude::workspace::scan::{Scan, colon_name, is_markdown, stem};
 use crate::read::workspace::plugins::Plugin;
-use crate::read::workspace::scan::{Scan, colon_name, is_markdown, stem};
+use crate::read::workspace::skills::SkillKind;
 use crate::read::workspace::{Load, LoadTrigger, SkipCause, Supplier};
 
 const SKILL_FILE: &str = "SKILL.md";
@@ -46,7 +47,7 @@ pub(super) fn candidates(scan: &Scan, plugins: &[Plugin]) -> Vec<SkillCandidate>
     all[first_command..].sort_by_cached_key(|command| collation_key(&command.name));
     for plugin in plugins {
         let found = plugin.commands.iter().flat_map(|path| commands(scan, Supplier::Plugin, path));
-        all.extend(found.filter(|command| plugin.holds(scan, &command.path)).map(|command| command.of(plugin)));
+        all.extend(found.filter(|command| holds(scan, plugin, &command.path)).map(|command| command.of(plugin)));
     }
     for plugin in plugins {
         all.extend(plugin.skills.iter().flat_map(|path| plugin_skills(scan, plugin, path)));
@@ -103,7 +104,7 @@ fn plugin_skills(scan: &Scan, plugin: &Plugin, path: &Path) -> Vec<SkillCandidat
         let name = skill.name.replace(|character: char| !character.is_ascii_alphanumeric() && character != '_', "-");
         SkillCandidate { name, ..skill }.of(plugin)
     };
-    let mut found: Vec<_> = found.into_iter().filter(|skill| plugin.holds(scan, &skill.path)).map(plain).collect();
+    let mut found: Vec<_> = found.into_iter().filter(|skill| holds(scan, plugin, &skill.path)).map(plain).collect();
     found.sort_by_cached_key(|skill| collation_key(&skill.name));
     found
 }

@@ -5,15 +5,16 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use super::{FailedImport, Importer, Instruction, InstructionKind};
+use crate::agents::claude::workspace::scan::{Scan, is_markdown};
 use crate::model::message::named;
 use crate::model::text::Name;
 use crate::model::{Notice, Result};
+use crate::read::json::one_or_many;
 use crate::read::workspace::document::MarkdownFile;
+use crate::read::workspace::instructions::{FailedImport, Importer, Instruction, InstructionKind};
 use crate::read::workspace::markdown::Lines;
 use crate::read::workspace::mentions::{self, Mention};
 use crate::read::workspace::patterns::{Excludes, LONGEST_PATTERN, MOST_GROUPS, MOST_PATTERNS, PathPatterns};
-use crate::read::workspace::scan::{Scan, is_markdown, one_or_many};
 use crate::read::workspace::tree::Node;
 use crate::read::workspace::{Load, LoadTrigger, SkipCause, Supplier};
 
