@@ -189,11 +189,11 @@ impl Conduct for ClaudeCode {
         selection: &LayerSelection,
         notices: &mut Notices,
     ) -> Settings {
-        Settings::load_from(tree, env, cwd, selection, notices)
+        settings::load(tree, env, cwd, selection, notices)
     }
 
     fn settings_file(&self, env: &Environment, scope: Scope, project: &Path) -> PathBuf {
-        if scope == Scope::User { env.claude_dir.join(layers::USER_FILE) } else { layers::local_file(env, project) }
+        if scope == Scope::User { env.claude_dir.join(layers::USER_FILE) } else { settings::local_file(env, project) }
     }
 
     fn threshold(

@@ -1,8 +1,7 @@
-//! Claude Code's settings: every layer, in the client's precedence.
+//! Settings as layers, of which the strongest that has a value wins.
 
 pub(crate) mod extras;
 mod features;
-mod validity;
 
 use std::collections::BTreeMap;
 use std::io;
@@ -11,7 +10,6 @@ use std::path::{Path, PathBuf};
 use serde_json::{Map, Value};
 
 use super::json;
-use super::workspace::repository::Repository;
 use super::workspace::tree::{Disk, Tree};
 use crate::facts::models::canonical_id;
 use crate::model::error::describe;
@@ -92,26 +90,6 @@ impl Layer {
         taken.map(|(name, value)| (name.clone(), value.as_str().map_or_else(|| value.to_string(), str::to_owned)))
     }
 
-    /// The client ignores a whole layer that has one invalid value.
-    fn refusal(&self) -> Option<Notice> {
-        let fault = validity::fault(self).filter(|_| self.scope != Scope::Managed)?;
-        Some(match &self.path {
-            Some(path) => ignored(path, fault),
-            None => Notice::new("invalid-settings", message!("Claude Code ignores --settings: {}", fault)),
-        })
-    }
-
-    /// The client passes over a window that it cannot use, without a word.
-    fn unusable_window(&self) -> Option<Notice> {
-        self.windows(|_| true).find(|value| !is_window(value))?;
-        let message = message!(
-            "Claude Code ignores {}: it must be a number from {}, without quotes",
-            WINDOW_KEY,
-            SMALLEST_WINDOW
-        );
-        Some(Notice::new("ignored-window", message).in_file(self.path.as_deref()?))
-    }
-
     /// A size, or `"auto"`, which asks for the default over any weaker setting.
     pub(crate) fn window_of(&self, model: &str) -> Option<&Value> {
         self.windows(|id| canonical_id(id) == model).find(|value| is_window(value))
@@ -129,7 +107,7 @@ impl Layer {
         self.written(keys).filter(|value| !value.is_null())
     }
 
-    fn written(&self, keys: &[&str]) -> Option<&Value> {
+    pub(crate) fn written(&self, keys: &[&str]) -> Option<&Value> {
         let (first, rest) = keys.split_first()?;
         rest.iter().try_fold(self.values.get(*first)?, |value, key| value.get(key))
     }
@@ -151,26 +129,6 @@ pub(crate) struct Settings {
 }
 
 impl Settings {
-    /// What a client started in `cwd` would use. A file that it would ignore gives a notice.
-    pub(crate) fn load_from(
-        tree: &dyn Tree,
-        env: &Environment,
-        cwd: &Path,
-        selection: &LayerSelection,
-        notices: &mut Notices,
-    ) -> Self {
-        let files =
-            if selection.project_only { vec![(Scope::Project, cwd.join(SHARED_FILE))] } else { files(tree, env, cwd) };
-        let read = |(scope, path): (Scope, PathBuf)| {
-            Some(Layer { scope, values: read_object(tree, &path, notices)?, path: Some(path) })
-        };
-        let mut layers: Vec<Layer> = files.into_iter().filter_map(read).chain(selection.flag.clone()).collect();
-        layers.retain(|layer| layer.refusal().map(|notice| notices.push(notice)).is_none());
-        notices.extend(layers.iter().filter_map(Layer::unusable_window));
-        layers.sort_by_key(|layer| std::cmp::Reverse(layer.scope));
-        Self::new(layers, if selection.project_only { BTreeMap::new() } else { env.variables.clone() })
-    }
-
     /// Takes layers, strongest first, whose `env` blocks go over the process's variables.
     pub(crate) fn new(layers: Vec<Layer>, mut variables: BTreeMap<String, String>) -> Self {
         variables.extend(layers.iter().rev().flat_map(Layer::variables));
@@ -261,44 +219,9 @@ impl Settings {
     }
 }
 
-/// The folder of an organisation's policy files. `CTXPLAN_MANAGED_DIR` moves it.
-pub(crate) fn managed_dir(env: &Environment) -> PathBuf {
-    let usual = match std::env::consts::OS {
-        "macos" => "/Library/Application Support/ClaudeCode",
-        "windows" => r"C:\Program Files\ClaudeCode",
-        _ => "/etc/claude-code",
-    };
-    env.variable("CTXPLAN_MANAGED_DIR").unwrap_or(usual).into()
-}
-
 /// Whether Claude Code's folder was named, by `CLAUDE_CONFIG_DIR` or `--claude-dir`.
 pub(crate) fn has_own_folder(env: &Environment) -> bool {
     env.claude_dir != env.home.join(".claude") || env.variable("CLAUDE_CONFIG_DIR").is_some()
-}
-
-/// The client's `.claude.json`.
-pub(crate) fn state_file(env: &Environment) -> PathBuf {
-    if has_own_folder(env) { &env.claude_dir } else { &env.home }.join(".claude.json")
-}
-
-/// The strongest of a folder's local settings. That of a repository holds in all its folders and worktrees.
-pub(crate) fn local_file(env: &Environment, cwd: &Path) -> PathBuf {
-    let root = Repository::find(cwd).map(|repository| repository.main).filter(|root| *root != env.home);
-    root.as_deref().unwrap_or(cwd).join(LOCAL_FILE)
-}
-
-/// Within a scope, strongest first.
-fn files(tree: &dyn Tree, env: &Environment, cwd: &Path) -> Vec<(Scope, PathBuf)> {
-    let managed = managed_dir(env);
-    let mut drop_ins = tree.children(&managed.join("managed-settings.d"));
-    drop_ins.retain(|path| path.extension().is_some_and(|extension| extension == "json"));
-    let managed = drop_ins.into_iter().rev().chain([managed.join("managed-settings.json")]);
-    let mut local = vec![(Scope::Local, local_file(env, cwd)), (Scope::Local, cwd.join(LOCAL_FILE))];
-    local.dedup();
-    let user = env.claude_dir.join(USER_FILE);
-    // Started in the home folder, the project's file is the user's.
-    let project = Some(cwd.join(SHARED_FILE)).filter(|path| *path != user).map(|path| (Scope::Project, path));
-    managed.map(|path| (Scope::Managed, path)).chain(local).chain(project).chain([(Scope::User, user)]).collect()
 }
 
 /// One of the client's JSON files; `None` when it is absent or, with a notice, unusable.
@@ -308,7 +231,7 @@ pub(crate) fn read_object(tree: &dyn Tree, path: &Path, notices: &mut Notices) -
     object.map_err(|cause| notices.push(ignored(path, describe(&cause)))).ok()
 }
 
-fn ignored(path: &Path, cause: Message) -> Notice {
+pub(crate) fn ignored(path: &Path, cause: Message) -> Notice {
     Notice::new("invalid-settings", message!("Claude Code ignores this file: {}", cause)).in_file(path)
 }
 

@@ -6,10 +6,11 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
+use crate::agents::claude::settings;
 use crate::agents::locate;
 use crate::facts::startup::{BundledSkill, StartupFacts};
 use crate::model::{Environment, Error, Notice, Notices, Result, paths, size};
-use crate::read::settings::{self, Settings};
+use crate::read::settings::{Settings, read_object};
 use crate::read::workspace::document::MarkdownFile;
 use crate::read::workspace::repository::Repository;
 use crate::read::workspace::tree::{MOST_WALKED, Node, Tree, Walk};
@@ -47,9 +48,9 @@ impl<'a> Scan<'a> {
         request: &'a WorkspaceRequest,
         notices: &mut Notices,
     ) -> Self {
-        let settings = Settings::load_from(tree, env, cwd, &request.selection, notices);
+        let settings = settings::load(tree, env, cwd, &request.selection, notices);
         let state_file = (!request.selection.project_only).then(|| settings::state_file(env));
-        let state = state_file.and_then(|path| settings::read_object(tree, &path, notices)).unwrap_or_default().into();
+        let state = state_file.and_then(|path| read_object(tree, &path, notices)).unwrap_or_default().into();
         let mut walk = match &request.known_files {
             _ if request.startup_only => Walk::default(),
             Some(paths) => Walk { paths: paths.clone(), is_cut: false },
@@ -191,7 +192,7 @@ impl<'a> Scan<'a> {
     /// One of the client's JSON files; null when it is absent or unusable.
     pub(super) fn json(&self, path: &Path) -> Value {
         let mut notices = Notices::default();
-        let object = settings::read_object(self.tree, path, &mut notices);
+        let object = read_object(self.tree, path, &mut notices);
         self.notices.borrow_mut().extend(notices);
         object.map_or(Value::Null, Value::Object)
     }

@@ -7,8 +7,9 @@ use serde_json::Value;
 
 use super::plugins::declarations;
 use super::scan::Scan;
+use crate::agents::claude::settings;
 use crate::read::json::{members, one_or_many};
-use crate::read::settings::{self, DENIED_SERVERS, Scope};
+use crate::read::settings::{DENIED_SERVERS, Scope};
 use crate::read::workspace::plugins::Plugin;
 use crate::read::workspace::services::{ConfiguredHook, McpServer};
 use crate::read::workspace::{Load, SkipCause, Supplier};

@@ -2,10 +2,10 @@
 
 use crate::facts::settings::SettingKind;
 
-pub(super) const MODEL_WINDOW: &str = "modelSettings.*.autoCompactWindow";
+pub(in crate::agents::claude) const MODEL_WINDOW: &str = "modelSettings.*.autoCompactWindow";
 
 /// `*` stands for a name.
-pub(super) const MODELLED: &[(&str, SettingKind)] = &[
+pub(in crate::agents::claude) const MODELLED: &[(&str, SettingKind)] = &[
     ("autoCompactWindow", SettingKind::Window),
     (MODEL_WINDOW, SettingKind::Window),
     ("env.CLAUDE_CODE_AUTO_COMPACT_WINDOW", SettingKind::Window),

@@ -2,9 +2,9 @@
 
 use serde_json::Value;
 
-use super::{Layer, whole};
 use crate::model::Message;
 use crate::model::text::is_among;
+use crate::read::settings::{Layer, whole};
 
 /// Keys parted by spaces, with dots between nested ones; what their value must be; and the test for it.
 type Expectation = (&'static str, &'static str, fn(&Value) -> bool);
