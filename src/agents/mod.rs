@@ -24,6 +24,7 @@ use crate::facts::compaction::CompactionFacts;
 use crate::facts::models::ModelSpec;
 use crate::facts::settings::SettingKind;
 use crate::facts::startup::StartupFacts;
+use crate::facts::subagents::SubagentFacts;
 use crate::facts::{FactFiles, Facts, Overrides};
 use crate::model::{Agent, Environment, Message, Notices, Result, Tokens};
 use crate::read::settings::{LayerSelection, Scope, Settings};
@@ -68,6 +69,7 @@ pub(crate) struct Abilities {
     pub(crate) can_be_trimmed: bool,
     /// Whether it deletes old transcripts.
     pub(crate) deletes_transcripts: bool,
+    pub(crate) subagents: SubagentFacts,
     /// The audit rules that hold for it, with spaces between their names. All do where this is `None`.
     pub(crate) audit_rules: Option<&'static str>,
 }

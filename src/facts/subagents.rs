@@ -1,16 +1,20 @@
-//! What Claude Code's subagents start without, as observed in 2.1.358.
+//! What an agent's subagents start without.
 
-/// The built-in agents that only look. They get no instruction files, and keep their model whatever a variable says.
-const LOOKING_AGENTS: [&str; 2] = ["Explore", "Plan"];
-const NOT_FOR_LOOKING_AGENTS: [&str; 3] = ["Agent", "Edit", "Write"];
-const NOT_FOR_ANY_AGENT: [&str; 2] = ["Workflow", "ScheduleWakeup"];
-
-pub(crate) fn only_looks(agent_type: Option<&str>) -> bool {
-    agent_type.is_some_and(|name| LOOKING_AGENTS.contains(&name))
+pub(crate) struct SubagentFacts {
+    /// The built-in types that only look. They get no instruction files, and keep their model whatever a variable says.
+    pub(crate) looking_types: &'static [&'static str],
+    pub(crate) tools_not_for_looking: &'static [&'static str],
+    pub(crate) tools_not_for_any: &'static [&'static str],
 }
 
-/// Whether an agent that has no list of tools of its own is offered this built-in one.
-pub(crate) fn is_offered(tool: &str, agent_type: Option<&str>) -> bool {
-    let is_withheld = only_looks(agent_type) && NOT_FOR_LOOKING_AGENTS.contains(&tool);
-    !is_withheld && !NOT_FOR_ANY_AGENT.contains(&tool)
+impl SubagentFacts {
+    pub(crate) fn only_looks(&self, agent_type: Option<&str>) -> bool {
+        agent_type.is_some_and(|name| self.looking_types.contains(&name))
+    }
+
+    /// Says whether a subagent that has no list of tools of its own is offered this built-in one.
+    pub(crate) fn is_offered(&self, tool: &str, agent_type: Option<&str>) -> bool {
+        let is_withheld = self.only_looks(agent_type) && self.tools_not_for_looking.contains(&tool);
+        !is_withheld && !self.tools_not_for_any.contains(&tool)
+    }
 }

@@ -1,7 +1,6 @@
 //! A conversation that can be replayed: a session's own, or that of one of its subagents.
 
 use crate::agents::family::AgentDetails;
-use crate::facts::subagents;
 use crate::model::Tokens;
 use crate::profile::cache::{Rebuild, rebuilt_calls};
 use crate::read::settings::Settings;
@@ -68,9 +67,13 @@ impl<'a> Thread<'a> {
             role: ThreadRole::Subagent { details, has_session_model },
             startup: history::startup(timeline, Some(self.startup)),
             counts: Some(&agent.counts),
-            files_today: if subagents::only_looks(details.agent_type.as_deref()) { &[] } else { self.files_today },
+            files_today: if self.only_looks(details) { &[] } else { self.files_today },
             ..self
         }
+    }
+
+    fn only_looks(&self, subagent: &AgentDetails) -> bool {
+        self.timeline.agent.abilities().subagents.only_looks(subagent.agent_type.as_deref())
     }
 
     /// Whether it would run another model if its session did.
@@ -85,6 +88,6 @@ impl<'a> Thread<'a> {
     pub(super) fn follows_subagent_model(&self) -> bool {
         let ThreadRole::Subagent { details, .. } = self.role else { return false };
         let names_none = details.has_default_model || self.follows_session_model();
-        names_none && !subagents::only_looks(details.agent_type.as_deref())
+        names_none && !self.only_looks(details)
     }
 }

@@ -41,6 +41,7 @@ use crate::facts::cache::Lifetime;
 use crate::facts::compaction::CompactionFacts;
 use crate::facts::models::ModelSpec;
 use crate::facts::startup::StartupFacts;
+use crate::facts::subagents::SubagentFacts;
 use crate::model::size::{SMALLEST_WINDOW, short};
 use crate::model::text::{FilePath, Name, shell_word};
 use crate::model::{Agent, Environment, Message, Notices, Tokens, Version};
@@ -80,6 +81,11 @@ impl Conduct for ClaudeCode {
             has_hooks: true,
             can_be_trimmed: true,
             deletes_transcripts: true,
+            subagents: SubagentFacts {
+                looking_types: &["Explore", "Plan"],
+                tools_not_for_looking: &["Agent", "Edit", "Write"],
+                tools_not_for_any: &["Workflow", "ScheduleWakeup"],
+            },
             audit_rules: None,
         }
     }

@@ -30,6 +30,7 @@ use crate::facts::compaction::CompactionFacts;
 use crate::facts::models::ModelSpec;
 use crate::facts::settings::SettingKind;
 use crate::facts::startup::StartupFacts;
+use crate::facts::subagents::SubagentFacts;
 use crate::model::text::{FilePath, Name, shell_word};
 use crate::model::{Agent, Environment, Message, Notices, Tokens, Version};
 use crate::read::settings::{LayerSelection, Scope, Settings};
@@ -68,6 +69,7 @@ impl Conduct for Codex {
             has_hooks: false,
             can_be_trimmed: false,
             deletes_transcripts: false,
+            subagents: SubagentFacts { looking_types: &[], tools_not_for_looking: &[], tools_not_for_any: &[] },
             audit_rules: Some(
                 "long-instructions derivable-content duplicate-content stale-path stale-command home-path passed-date \
                  exposed-secret conflicting-rules shouting import-not-loaded instructions-not-loaded instructions-cut \

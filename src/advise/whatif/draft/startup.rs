@@ -10,7 +10,6 @@ use crate::advise::whatif::assumption::{Assumption, OLDER_TEXT};
 use crate::advise::whatif::change::{Change, Dropped};
 use crate::advise::whatif::thread::ThreadRole;
 use crate::facts::settings::SettingKind;
-use crate::facts::subagents;
 use crate::model::statistics::median;
 use crate::model::{Category, StartupSource, Tokens, paths};
 use crate::read::settings::Settings;
@@ -109,7 +108,8 @@ impl<'a> DraftEdits<'a> {
         let ThreadRole::Subagent { details, .. } = self.replay.thread.role else { return true };
         // An agent with a list of tools of its own gets no skills either, and which tools it has is not recorded.
         let has_all_tools = self.parts().iter().any(|own| own.carrier() == Carrier::SkillListing);
-        has_all_tools && kind == ClientPart::Tools && subagents::is_offered(name, details.agent_type.as_deref())
+        let subagents = &self.replay.facts.agent.abilities().subagents;
+        has_all_tools && kind == ClientPart::Tools && subagents.is_offered(name, details.agent_type.as_deref())
     }
 
     fn change_features(&mut self, left: &mut [Tokens]) {
