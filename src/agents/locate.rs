@@ -9,11 +9,11 @@ use walkdir::WalkDir;
 use super::glimpse::{is_attended, last_call_time, last_use};
 use crate::model::error::describe;
 use crate::model::message::{joined, named};
-use crate::model::text::Name;
-use crate::model::{Agent, Environment, Error, Explain, Notice, Notices, Result};
+use crate::model::text::{FilePath, Name, shell_word};
+use crate::model::{Agent, Environment, Error, Explain, Message, Notice, Notices, Result};
 use crate::read::files::entries;
 use crate::read::project_facts::modified;
-use crate::read::workspace::repository::checkouts;
+use crate::read::workspace::repository::{checkouts, project_root};
 
 /// Copying files resets their times, so this many of the newest are asked when they really ended.
 const RECENT_FILES: usize = 12;
@@ -162,6 +162,25 @@ pub(super) fn starts_with_time(id: &str) -> bool {
 /// Gives the wanted sessions of every agent in this project, newest first.
 fn project_sessions_that(env: &Environment, project: &Path, is_wanted: &dyn Fn(&Path) -> bool) -> Vec<PathBuf> {
     newest_first(env.agents.iter().flat_map(|agent| agent.project_sessions(env, project, is_wanted)).collect())
+}
+
+/// Gives the sessions that started in this folder, or else in the nearest one above it within its repository.
+pub(super) fn nearest(folder: &Path, started_in: impl Fn(&Path) -> Vec<PathBuf>) -> Vec<PathBuf> {
+    let root = project_root(folder);
+    let folders = folder.ancestors().take_while(|above| *above == folder || above.starts_with(&root));
+    folders.map(started_in).find(|sessions| !sessions.is_empty()).unwrap_or_default()
+}
+
+/// Gives the command with the session's id, after the variable that names its store where that is not the usual one.
+pub(super) fn resume_line(
+    command: &'static str,
+    transcript: &Path,
+    variable: &'static str,
+    store: Option<&Path>,
+) -> Message {
+    let assignment =
+        store.map(|store| message!("{}={} ", variable, FilePath::new(shell_word(&store.to_string_lossy()))));
+    message!("{}{} {}", assignment, command, Name::new(shell_word(&id_of(transcript))))
 }
 
 /// The main transcripts directly in a folder, newest first.

@@ -3,11 +3,11 @@
 use std::path::{Path, PathBuf};
 
 use crate::agents::glimpse::start_folder;
-use crate::agents::locate::{PROJECT_SESSIONS, id_of, newest, newest_first, sessions_in};
+use crate::agents::locate::{PROJECT_SESSIONS, id_of, nearest, newest, newest_first, sessions_in};
 use crate::agents::projects;
 use crate::model::{Environment, Notices, paths};
 use crate::read::files::entries;
-use crate::read::workspace::repository::{project_folder_name, project_root, worktrees};
+use crate::read::workspace::repository::{project_folder_name, worktrees};
 
 /// The transcript that the client means. The path that it gives can be stale after a move to a worktree.
 pub(crate) fn meant(env: &Environment, path: Option<&Path>, id: Option<&str>) -> Option<PathBuf> {
@@ -22,9 +22,7 @@ pub(super) fn with_id(env: &Environment, id: &str) -> Option<PathBuf> {
 }
 
 pub(super) fn project_sessions(env: &Environment, project: &Path, is_wanted: &dyn Fn(&Path) -> bool) -> Vec<PathBuf> {
-    let root = project_root(project);
-    let folders = project.ancestors().take_while(|folder| *folder == project || folder.starts_with(&root));
-    folders.map(|folder| started_in(env, folder, is_wanted)).find(|sessions| !sessions.is_empty()).unwrap_or_default()
+    nearest(project, |folder| started_in(env, folder, is_wanted))
 }
 
 /// Every session that this folder's local settings can reach: those started in it, below it or in one of its worktrees.

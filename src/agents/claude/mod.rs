@@ -32,7 +32,7 @@ use foldhash::HashMap;
 
 use super::family::{AgentDetails, Forebear, OwnRequest};
 use super::glimpse::Glimpse;
-use super::locate::{UUID_LENGTH, id_of, sessions_in, starts_with_time};
+use super::locate::{UUID_LENGTH, id_of, resume_line, sessions_in, starts_with_time};
 use super::threshold::Threshold;
 use super::transcript::Decode;
 use super::{Abilities, Conduct, Terms};
@@ -43,7 +43,7 @@ use crate::facts::models::ModelSpec;
 use crate::facts::startup::StartupFacts;
 use crate::facts::subagents::SubagentFacts;
 use crate::model::size::{SMALLEST_WINDOW, short};
-use crate::model::text::{FilePath, Name, shell_word};
+use crate::model::text::Name;
 use crate::model::{Agent, Environment, Message, Notices, Tokens, Version};
 use crate::read::files::entries;
 use crate::read::settings::{self as layers, LayerSelection, Scope, Settings};
@@ -247,9 +247,6 @@ impl Conduct for ClaudeCode {
         let usual = env.variable(FOLDER_VARIABLE).map_or_else(|| env.home.join(".claude"), PathBuf::from);
         let store =
             Some(stores::store_of(transcript)).filter(|store| *store != usual && store.join("projects").is_dir());
-        let store =
-            store.map(|store| message!("{}={} ", FOLDER_VARIABLE, FilePath::new(shell_word(&store.to_string_lossy()))));
-        let id = Name::new(shell_word(&id_of(transcript)));
-        (!stores::is_of_cowork(transcript)).then(|| message!("{}claude --resume {}", store, id))
+        (!stores::is_of_cowork(transcript)).then(|| resume_line("claude --resume", transcript, FOLDER_VARIABLE, store))
     }
 }

@@ -9,11 +9,10 @@ use walkdir::WalkDir;
 
 use super::header::RolloutHeader;
 use crate::agents::lines;
-use crate::agents::locate::{PROJECT_SESSIONS, UUID_LENGTH, id_of, newest_first};
+use crate::agents::locate::{PROJECT_SESSIONS, UUID_LENGTH, id_of, nearest, newest_first};
 use crate::agents::projects::as_spelled_here;
 use crate::model::{Environment, paths};
 use crate::read::files::entries;
-use crate::read::workspace::repository::project_root;
 
 const BY_DAY: &str = "sessions";
 const ARCHIVE: &str = "archived_sessions";
@@ -76,9 +75,7 @@ pub(super) fn project_sessions(
         let own = started.iter().filter(|(start, _)| *start == folder).map(|(_, path)| path.clone());
         newest_first(own.collect()).into_iter().filter(|path| is_wanted(path)).take(PROJECT_SESSIONS).collect()
     };
-    let root = project_root(project);
-    let folders = project.ancestors().take_while(|folder| *folder == project || folder.starts_with(&root));
-    folders.map(started_in).find(|sessions| !sessions.is_empty()).unwrap_or_default()
+    nearest(project, started_in)
 }
 
 /// A subagent's own subagents count as the session's too.

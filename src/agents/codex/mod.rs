@@ -20,7 +20,7 @@ use std::path::{Path, PathBuf};
 use foldhash::HashMap;
 
 use super::family::AgentDetails;
-use super::locate::id_of;
+use super::locate::{id_of, resume_line};
 use super::threshold::Threshold;
 use super::transcript::Decode;
 use super::{Abilities, Conduct, Terms};
@@ -31,7 +31,6 @@ use crate::facts::models::ModelSpec;
 use crate::facts::settings::SettingKind;
 use crate::facts::startup::StartupFacts;
 use crate::facts::subagents::SubagentFacts;
-use crate::model::text::{FilePath, Name, shell_word};
 use crate::model::{Agent, Environment, Message, Notices, Tokens, Version};
 use crate::read::settings::{LayerSelection, Scope, Settings};
 use crate::read::workspace::tree::Tree;
@@ -218,8 +217,6 @@ impl Conduct for Codex {
     fn resume_command(&self, env: &Environment, transcript: &Path) -> Option<Message> {
         let store =
             Some(locate::store_of(transcript)).filter(|store| *store != self.folder(env) && locate::is_store(store));
-        let store =
-            store.map(|store| message!("{}={} ", FOLDER_VARIABLE, FilePath::new(shell_word(&store.to_string_lossy()))));
-        Some(message!("{}codex resume {}", store, Name::new(shell_word(&id_of(transcript)))))
+        Some(resume_line("codex resume", transcript, FOLDER_VARIABLE, store))
     }
 }
