@@ -15,23 +15,19 @@ use super::outlet::{Position, RolloutOutlet};
 use super::records::{
     self, CompactionRecord, HistoryItem, Maker, RecordedUsage, RolloutRecord, TokenCount, TurnSettings, UsageRecord,
 };
+use super::response::{CallSetting, HeldResponse};
 use super::results::{self, Tools};
 use super::{BYTES_PER_TOKEN, messages};
 use crate::agents::locate::starts_with_time;
 use crate::agents::transcript::Decode;
 use crate::facts::cache::Lifetime;
 use crate::model::{Notice, Tokens};
-use crate::read::event::{
-    Body, Boundary, ClientSetup, CompactionCause, Observer, PartPlace, Reach, Reply, ReplyBlock, TitleSource,
-};
+use crate::read::event::{Body, Boundary, ClientSetup, CompactionCause, Observer, Reach, TitleSource};
 
 const DAMAGED: &str = "a record on the line is damaged and was skipped";
 /// A compaction keeps this many bytes of the user's messages, by who writes its summary.
 const KEPT_BY_SERVER: u64 = 256_000;
 const KEPT_BY_CLIENT: u64 = 80_000;
-/// The client sizes earlier reasoning by its encrypted text. These two were fitted to 43 public compactions.
-const RECOUNTED_PERCENT: u64 = 110;
-const RECOUNTED_ITEM: Tokens = Tokens(24);
 /// A parent's records are copied at once, so anything that is written later is the session's own.
 const COPYING_TIME: SignedDuration = SignedDuration::from_mins(1);
 
@@ -69,15 +65,6 @@ struct OpenTurn {
     limit: Option<Tokens>,
     has_work: bool,
     has_compacted: bool,
-}
-
-/// The items from the start of a response on.
-#[derive(Default)]
-struct HeldResponse {
-    items: Vec<(Position, HistoryItem)>,
-    usage: Option<(Position, RecordedUsage)>,
-    /// Whether a result or a message has come, after which the model's next item is of another call.
-    is_over: bool,
 }
 
 impl Rollout {
@@ -248,67 +235,14 @@ impl Rollout {
 
     /// Delivers the held items. Those of a response without usage are in the window, but are of no call.
     fn release(&mut self, observer: &mut dyn Observer) {
-        let HeldResponse { mut items, usage, .. } = take(&mut self.response);
-        if let Some((position, _)) =
-            usage.filter(|_| items.first().is_none_or(|(_, item)| item.maker() != Maker::Model))
-        {
-            items.insert(0, (position, HistoryItem::unread("reasoning")));
-        }
-        let Some((first, _)) = items.first() else { return };
-        let (id, ends_turn) =
-            (format!("{}:{}", self.header.id, first.line), !items.iter().any(|(_, item)| item.is_tool_call()));
-        let recorded = usage.map(|(_, usage)| usage).unwrap_or_default();
-        let (billed, mut place) =
-            (recorded.usage(self.turn.is_fast), usage.map_or(PartPlace::Loose, |_| PartPlace::First));
-        self.estimate += billed.context() + billed.output;
-        self.turn.has_work |= usage.is_some();
-        let follows_message = usage.is_some() && take(&mut self.has_new_message);
-        let thoughts = items.iter().filter(|(_, item)| item.kind == "reasoning").count() as u64;
-        let thinking = Tokens(recorded.reasoning_output_tokens).min(billed.output);
-        let is_recounted = thinking.is_positive() && !self.trusts_usage;
-        let recounted =
-            if is_recounted { thinking * RECOUNTED_PERCENT / 100 + RECOUNTED_ITEM * thoughts } else { Tokens::ZERO };
-        for (position, item) in &items {
-            let mut outlet = RolloutOutlet { observer, header: &self.header, cwd: &self.turn.cwd, position: *position };
-            match item.maker() {
-                Maker::Sender => messages::send(item, &mut outlet),
-                Maker::Tool if outlet.wants_texts() => self.tools.send_results(item, &mut outlet),
-                Maker::Tool => {}
-                Maker::Model => {
-                    let texts = records::blocks(&item.content)
-                        .iter()
-                        .filter_map(records::text_of)
-                        .filter(|_| item.kind == "message");
-                    let calls = (outlet.wants_texts() && item.kind.ends_with("_call"))
-                        .then(|| self.tools.start(item, position.line, outlet.cwd));
-                    let blocks = texts
-                        .map(|text| ReplyBlock::Text(text.into()))
-                        .chain(calls.into_iter().flatten().map(ReplyBlock::ToolUse));
-                    outlet.send(Body::Reply(Reply {
-                        id: id.as_str().into(),
-                        place,
-                        model: self.turn.model.as_str().into(),
-                        requested_model: "",
-                        usage: billed,
-                        billed,
-                        advisor_passes: Vec::new(),
-                        launches: 0,
-                        is_output_final: true,
-                        ends_turn,
-                        thinking_tokens: Some(thinking),
-                        recounted,
-                        follows_message,
-                        effort: None,
-                        cache_miss: None,
-                        blocks: blocks.collect(),
-                    }));
-                    if item.kind == "web_search_call" {
-                        self.tools.send_results(item, &mut outlet);
-                    }
-                    place = usage.map_or(PartPlace::Loose, |_| PartPlace::Further);
-                }
-            }
-        }
+        let Some(response) = take(&mut self.response).closed(self.turn.is_fast) else { return };
+        self.estimate += response.billed.context() + response.billed.output;
+        self.turn.has_work |= response.is_call;
+        let follows_message = response.is_call && take(&mut self.has_new_message);
+        let setting = CallSetting { model: &self.turn.model, follows_message, trusts_usage: self.trusts_usage };
+        let mut outlet =
+            RolloutOutlet { observer, header: &self.header, cwd: &self.turn.cwd, position: Position::default() };
+        response.send(&setting, &mut self.tools, &mut outlet);
     }
 
     fn compact(&mut self, compacted: CompactionRecord, here: Position, observer: &mut dyn Observer) {

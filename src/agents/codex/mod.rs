@@ -9,6 +9,7 @@ mod locate;
 mod messages;
 mod outlet;
 mod records;
+mod response;
 mod results;
 mod script;
 mod shell_reads;
