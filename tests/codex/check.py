@@ -6,14 +6,11 @@ whose only endpoint is a stand-in API. Needs Linux, Python 3.11, tiktoken, npm, 
 """
 
 import argparse
-import os
 import platform
 import shutil
-import subprocess
 import sys
 import tempfile
 from collections.abc import Iterable
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 sys.path.append(str(Path(__file__).resolve().parent.parent / "conformance"))
@@ -23,7 +20,7 @@ import paired
 import predictions
 from journeys import JOURNEYS
 from pair import is_pair
-from run import ROOT, absolute, build_product, in_namespaces
+from run import ROOT, absolute, build_product, check_surroundings, in_namespaces, install_package, run_all
 from workplace import SUITE, Workplace, read_script
 
 PINNED_CLIENT = "0.177.4"
@@ -32,9 +29,7 @@ SCRIPTS = {path.stem: path for kind in ("pairs", "scenarios") for path in sorted
 
 def install_client(version: str) -> Path:
     prefix = ROOT / "target" / "conformance" / f"codex-{version}"
-    options = ["--prefix", str(prefix), "--ignore-scripts", "--no-audit", "--no-fund", "--loglevel=error"]
-    if subprocess.run(["npm", "install", *options, f"@openai/codex@{version}"], check=False).returncode:
-        sys.exit(f"npm cannot install version {version} of the client")
+    install_package("@openai/codex", version, prefix)
     clients = sorted(prefix.glob(f"node_modules/@openai/codex-linux-*/vendor/{platform.machine()}-*/bin/codex"))
     if not clients:
         sys.exit(f"version {version} has no native client under {prefix}; name one with --client")
@@ -81,18 +76,11 @@ def main() -> None:
     known = [*JOURNEYS, *SCRIPTS]
     if unknown := [name for name in args.names if name not in known]:
         parser.error(f"no check is named {unknown[0]}; there are {', '.join(known)}")
-    if sys.platform != "linux":
-        parser.error("the client is isolated with Linux namespaces; run this on Linux")
-    if args.keep and args.keep.exists():
-        parser.error(f"{args.keep} exists already")
+    check_surroundings(parser, args.keep)
     args.client = args.client or install_client(args.client_version)
     args.product = args.product or build_product()
     args.vocabulary = args.vocabulary or o200k.vocabulary_from_cargo()
-    names = args.names or known
-    with ThreadPoolExecutor(min(os.cpu_count() or 1, 4)) as pool:
-        passed = sum(pool.map(lambda name: passes(name, args), names))
-    print(f"{passed} passed, {len(names) - passed} failed")
-    sys.exit(passed != len(names))
+    run_all(lambda name: passes(name, args), args.names or known)
 
 
 if __name__ == "__main__":

@@ -12,20 +12,27 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from typing import TypeVar
 
 from scenario import FOLDER
 
 PINNED_CLIENT = "2.1.358"
 ROOT = FOLDER.parent.parent
+Check = TypeVar("Check")
+
+
+def install_package(package: str, version: str, prefix: Path) -> None:
+    options = ["--prefix", str(prefix), "--ignore-scripts", "--no-audit", "--no-fund", "--loglevel=error"]
+    if subprocess.run(["npm", "install", *options, f"{package}@{version}"], check=False).returncode:
+        sys.exit(f"npm cannot install version {version} of the client")
 
 
 def install_client(version: str) -> Path:
     prefix = ROOT / "target" / "conformance" / version
-    options = ["--prefix", str(prefix), "--ignore-scripts", "--no-audit", "--no-fund", "--loglevel=error"]
-    if subprocess.run(["npm", "install", *options, f"@anthropic-ai/claude-code@{version}"], check=False).returncode:
-        sys.exit(f"npm cannot install version {version} of the client")
+    install_package("@anthropic-ai/claude-code", version, prefix)
     processor = "arm64" if platform.machine() == "aarch64" else "x64"
     client = prefix / f"node_modules/@anthropic-ai/claude-code-linux-{processor}/claude"
     if not client.exists():
@@ -48,6 +55,21 @@ def in_namespaces(*script: str | Path) -> subprocess.CompletedProcess[str]:
     env = {"PATH": os.environ["PATH"] + ":/usr/sbin:/sbin", "OUTER_NAMESPACE": os.readlink("/proc/self/ns/mnt")}
     env["PYTHONUTF8"] = "1"
     return subprocess.run([*command, *script], env=env, capture_output=True, text=True, check=False)
+
+
+def check_surroundings(parser: argparse.ArgumentParser, keep: Path | None) -> None:
+    if sys.platform != "linux":
+        parser.error("the client is isolated with Linux namespaces; run this on Linux")
+    if keep and keep.exists():
+        parser.error(f"{keep} exists already")
+
+
+def run_all(is_passed: Callable[[Check], bool], checks: Sequence[Check]) -> None:
+    """Runs the checks side by side, and exits with 1 if any fails."""
+    with ThreadPoolExecutor(min(os.cpu_count() or 1, 4)) as pool:
+        passed = sum(pool.map(is_passed, checks))
+    print(f"{passed} passed, {len(checks) - passed} failed")
+    sys.exit(passed != len(checks))
 
 
 def passes(scenario: Path, args: argparse.Namespace) -> bool:
@@ -76,18 +98,12 @@ def main() -> None:
     parser.add_argument("--record", action="store_true", help="write the recordings of the scenarios that pass")
     parser.add_argument("--keep", type=absolute, metavar="DIR", help="keep each run's requests, transcript and home")
     args = parser.parse_args()
-    if sys.platform != "linux":
-        parser.error("the client is isolated with Linux namespaces; run this on Linux")
-    if args.keep and args.keep.exists():
-        parser.error(f"{args.keep} exists already")
+    check_surroundings(parser, args.keep)
     args.client = args.client or install_client(args.client_version)
     args.product = args.product or build_product()
     kinds = ("bills/*.json", "pairs/*.json", "scenarios/*/*.json")
     scenarios = args.scenarios or [path for kind in kinds for path in sorted(FOLDER.glob(kind))]
-    with ThreadPoolExecutor(min(os.cpu_count() or 1, 4)) as pool:
-        passed = sum(pool.map(lambda scenario: passes(scenario, args), scenarios))
-    print(f"{passed} passed, {len(scenarios) - passed} failed")
-    sys.exit(passed != len(scenarios))
+    run_all(lambda scenario: passes(scenario, args), scenarios)
 
 
 if __name__ == "__main__":
