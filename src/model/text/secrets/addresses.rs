@@ -1,10 +1,15 @@
 //! The credentials in URLs and connection strings.
 
+use std::sync::LazyLock;
+
+use memchr::memmem::Finder;
+
 use super::randomness::has_digit;
 use super::values::{QUOTES, ValueLook, look};
 use super::{Span, ahead, behind, names, span_of};
 
 const LONGEST_ADDRESS: usize = 1000;
+static SOCKET: LazyLock<Finder> = LazyLock::new(|| Finder::new("@tcp("));
 
 pub(super) fn credentials(text: &str) -> Vec<Span> {
     let mut found = Vec::new();
@@ -20,7 +25,7 @@ pub(super) fn credentials(text: &str) -> Vec<Span> {
             _ => {}
         }
     }
-    let sockets = memchr::memmem::find_iter(text.as_bytes(), "@tcp(");
+    let sockets = SOCKET.find_iter(text.as_bytes());
     found.extend(sockets.filter_map(|at| before_socket(behind(text, at, LONGEST_ADDRESS))));
     found.into_iter().map(|secret| span_of(secret, text)).collect()
 }

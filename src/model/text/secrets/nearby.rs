@@ -24,6 +24,10 @@ const BACKWARD_LINKS: [&str; 7] = ["as ", "is ", "est ", "comme ", "是", "作�
 
 /// The word around a token, if it is a secret. `names` are in the order of the text.
 pub(super) fn secret(text: &str, token: Span, names: &[SecretName], doubt: Doubt) -> Option<Span> {
+    // A session has an id for each call, and those are spared the costly tests for randomness.
+    if token.start == 0 && has_id_prefix(&text[token.clone()]) {
+        return None;
+    }
     if names.is_empty() && !randomness::is_random(&text[token.clone()]) {
         return None;
     }
@@ -98,7 +102,7 @@ impl<'a> NearbyWord<'a> {
         let last_word = label.rsplit(|letter: char| !letter.is_ascii_alphabetic()).next().unwrap_or_default();
         let is_labelled = is_among(&last_word.to_ascii_lowercase(), IDENTIFIERS) || last_word.ends_with("Id");
         let is_public = ["ssh-rsa", "ssh-ed25519", "base64"].iter().any(|kind| label.ends_with(kind));
-        is_labelled || is_public || ID_PREFIXES.iter().any(|prefix| self.text.starts_with(prefix))
+        is_labelled || is_public || has_id_prefix(self.text)
     }
 
     fn is_in_path(&self) -> bool {
@@ -126,6 +130,10 @@ impl<'a> NearbyWord<'a> {
         let has_user = self.before.ends_with(':') || self.text.contains('/');
         has_host && has_user && !self.before.ends_with("mailto:")
     }
+}
+
+fn has_id_prefix(word: &str) -> bool {
+    ID_PREFIXES.iter().any(|prefix| word.starts_with(prefix))
 }
 
 /// A password has more marks in it than a token does.
