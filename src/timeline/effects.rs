@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use jiff::Timestamp;
+use jiff::fmt::serde::timestamp::nanosecond;
 use serde::{Deserialize, Serialize};
 
 use crate::model::paths;
@@ -62,6 +63,7 @@ pub(crate) struct FileUse {
     pub(crate) access: FileAccess,
     pub(crate) line: usize,
     /// When the tool had finished.
+    #[serde(with = "nanosecond::optional")]
     pub(crate) time: Option<Timestamp>,
     /// The size of the whole file, where the transcript tells.
     pub(crate) bytes: Option<u64>,

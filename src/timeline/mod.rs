@@ -55,6 +55,7 @@ pub(crate) mod work;
 use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
+use jiff::fmt::serde::timestamp::nanosecond;
 
 use crate::facts::cache::Lifetime;
 use crate::facts::compaction::CompactionFacts;
@@ -122,8 +123,11 @@ struct UsedModel {
 pub(crate) struct Call {
     pub(crate) id: Box<str>,
     pub(crate) line: usize,
+    /// The cache reads a number much faster than a date.
+    #[serde(with = "nanosecond::optional")]
     pub(crate) time: Option<Timestamp>,
     /// When its last part was written.
+    #[serde(with = "nanosecond::optional")]
     pub(crate) end: Option<Timestamp>,
     pub(crate) version: Option<Version>,
     /// Its place among the timeline's `models()`.
