@@ -1,6 +1,7 @@
 //! A byte stream as numbered lines, in bounded memory.
 
-use std::io::{self, BufRead, BufReader, Read};
+use std::io::{self, BufReader, Read};
+use std::mem::take;
 use std::ops::ControlFlow;
 use std::path::Path;
 
@@ -9,13 +10,21 @@ use ruzstd::decoding::StreamingDecoder;
 
 use crate::read::files;
 
-const BUFFER_BYTES: usize = 128 << 10;
+/// Many readers need only the first lines, so the reads start small.
+const FIRST_READ_BYTES: usize = 16 << 10;
+const LARGEST_READ_BYTES: usize = 128 << 10;
 const LONGEST_LINE_BYTES: usize = 128 << 20;
 pub(super) const TOO_LONG: &str = "the line is over the limit of 128 MiB and was skipped";
 
 pub(super) enum Line<'a> {
     Whole(&'a [u8]),
     TooLong,
+}
+
+impl<'a> Line<'a> {
+    fn of(bytes: &'a [u8], has_dropped_start: bool) -> Self {
+        if has_dropped_start || bytes.len() > LONGEST_LINE_BYTES { Self::TooLong } else { Self::Whole(bytes) }
+    }
 }
 
 pub(super) fn is_compressed(path: &Path) -> bool {
@@ -39,55 +48,32 @@ pub(super) fn decoded(source: impl Read) -> impl Read {
 }
 
 pub(super) fn for_each(source: impl Read, mut visit: impl FnMut(usize, Line) -> ControlFlow<()>) -> io::Result<()> {
-    let mut reader = BufReader::with_capacity(BUFFER_BYTES, decoded(source));
-    let mut partial = Partial::default();
-    let mut number = 0;
+    let (mut source, mut buffer) = (decoded(source), Vec::new());
+    // The buffer starts with the part of a line that the last read left unfinished.
+    let (mut number, mut unfinished, mut has_dropped_start) = (0, 0, false);
+    let mut read_bytes = FIRST_READ_BYTES;
     loop {
-        let chunk = reader.fill_buf()?;
-        if chunk.is_empty() {
-            let _ = visit(number + 1, partial.ended_by(b""));
+        buffer.resize(buffer.len().max(unfinished + read_bytes), 0);
+        let filled = unfinished + source.read(&mut buffer[unfinished..unfinished + read_bytes])?;
+        if filled == unfinished {
+            let _ = visit(number + 1, Line::of(&buffer[..filled], has_dropped_start));
             return Ok(());
         }
         let mut start = 0;
-        for end in memchr::memchr_iter(b'\n', chunk) {
+        for end in memchr::memchr_iter(b'\n', &buffer[unfinished..filled]).map(|offset| unfinished + offset) {
             number += 1;
-            if visit(number, partial.ended_by(&chunk[start..end])).is_break() {
+            if visit(number, Line::of(&buffer[start..end], take(&mut has_dropped_start))).is_break() {
                 return Ok(());
             }
-            partial.clear();
             start = end + 1;
         }
-        partial.extend(&chunk[start..]);
-        let consumed = chunk.len();
-        reader.consume(consumed);
-    }
-}
-
-/// The start of a line that runs past the buffer. Other lines are never copied.
-#[derive(Default)]
-struct Partial {
-    bytes: Vec<u8>,
-    is_too_long: bool,
-}
-
-impl Partial {
-    fn extend(&mut self, more: &[u8]) {
-        self.is_too_long |= self.bytes.len() + more.len() > LONGEST_LINE_BYTES;
-        if !self.is_too_long {
-            self.bytes.extend_from_slice(more);
+        if filled - start > LONGEST_LINE_BYTES {
+            (start, has_dropped_start) = (filled, true);
         }
-    }
-
-    fn ended_by<'a>(&'a mut self, end: &'a [u8]) -> Line<'a> {
-        if self.bytes.is_empty() {
-            return Line::Whole(end);
+        if start > 0 {
+            buffer.copy_within(start..filled, 0);
         }
-        self.extend(end);
-        if self.is_too_long { Line::TooLong } else { Line::Whole(&self.bytes) }
-    }
-
-    fn clear(&mut self) {
-        self.bytes.clear();
-        self.is_too_long = false;
+        unfinished = filled - start;
+        read_bytes = (read_bytes * 2).min(LARGEST_READ_BYTES);
     }
 }

@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use memchr::memmem::{self, Finder, FinderRev};
+use memchr::memmem::{self, Finder};
 use regex::bytes::Regex;
 
 use super::raw;
@@ -20,7 +20,7 @@ static DETAILS: LazyLock<Finder> = LazyLock::new(|| Finder::new(DETAILS_KEY));
 static AFTER_DETAILS: LazyLock<Finder> = LazyLock::new(|| Finder::new(r#","sourceToolAssistantUUID":"#));
 static BLOCKS: LazyLock<Finder> = LazyLock::new(|| Finder::new(BLOCKS_KEY));
 static REPLY: LazyLock<Finder> = LazyLock::new(|| Finder::new(r#""role":"assistant""#));
-static AFTER_BLOCKS: LazyLock<FinderRev> = LazyLock::new(|| FinderRev::new(r#"],"stop_reason":"#));
+static AFTER_BLOCKS: LazyLock<Finder> = LazyLock::new(|| Finder::new(r#"],"stop_reason":"#));
 static TOOL_NAME: LazyLock<Finder> = LazyLock::new(|| Finder::new(r#""name":""#));
 static RESULT_BLOCK: LazyLock<Finder> = LazyLock::new(|| Finder::new(r#""type":"tool_result""#));
 static NEXT_MESSAGE: LazyLock<Finder> = LazyLock::new(|| Finder::new(r#"{"parentUuid""#));
@@ -109,7 +109,7 @@ pub(super) fn bare_reply<'a>(line: &str, reach: Reach, rest: &'a mut String) -> 
     let bytes = Some(line.as_bytes()).filter(|bytes| bytes.len() >= LONG_LINE_BYTES && reach == Reach::Calls)?;
     let role = REPLY.find(&bytes[..HEAD_BYTES])?;
     let start = role + BLOCKS.find(&bytes[role..HEAD_BYTES])? + BLOCKS_KEY.len();
-    let end = start + AFTER_BLOCKS.rfind(&bytes[start..])?;
+    let end = start + AFTER_BLOCKS.find_iter(&bytes[start..]).last()?;
     if has_second_record(bytes) || launches_agent(&line[start..end]) {
         return None;
     }
