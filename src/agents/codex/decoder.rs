@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use jiff::SignedDuration;
 use serde_json::Value;
 
-use super::header::RolloutHeader;
+use super::header::{RolloutHeader, SessionMarks};
 use super::inherited::InheritedWindow;
 use super::outlet::{Position, RolloutOutlet};
 use super::records::{
@@ -35,6 +35,7 @@ const COPYING_TIME: SignedDuration = SignedDuration::from_mins(1);
 pub(super) struct Rollout {
     path: PathBuf,
     header: RolloutHeader,
+    marks: SessionMarks,
     /// Where the header stands, once it has been read.
     start: Option<Position>,
     is_transcript: bool,
@@ -73,7 +74,7 @@ impl Rollout {
     }
 
     fn outlet<'a>(&'a self, position: Position, observer: &'a mut dyn Observer) -> RolloutOutlet<'a> {
-        RolloutOutlet { observer, header: &self.header, cwd: &self.turn.cwd, position }
+        RolloutOutlet { observer, header: &self.header, marks: &self.marks, cwd: &self.turn.cwd, position }
     }
 
     /// Gives `None` for a record that cannot be read.
@@ -122,7 +123,7 @@ impl Rollout {
 
     fn open(&mut self, header: RolloutHeader, here: Position, observer: &mut dyn Observer) {
         (self.turn.cwd, self.summarises_locally) = (header.cwd.clone(), header.summarises_locally());
-        (self.header, self.start) = (header, Some(here));
+        (self.marks, self.header, self.start) = (header.marks(), header, Some(here));
         self.tell_setup(here, observer);
         let is_fork = self.header.forked_from_id.is_some() || self.header.history_base.is_some();
         let mut outlet = self.outlet(here, observer);
@@ -240,8 +241,13 @@ impl Rollout {
         self.turn.has_work |= response.is_call;
         let follows_message = response.is_call && take(&mut self.has_new_message);
         let setting = CallSetting { model: &self.turn.model, follows_message, trusts_usage: self.trusts_usage };
-        let mut outlet =
-            RolloutOutlet { observer, header: &self.header, cwd: &self.turn.cwd, position: Position::default() };
+        let mut outlet = RolloutOutlet {
+            observer,
+            header: &self.header,
+            marks: &self.marks,
+            cwd: &self.turn.cwd,
+            position: Position::default(),
+        };
         response.send(&setting, &mut self.tools, &mut outlet);
     }
 

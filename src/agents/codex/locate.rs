@@ -84,7 +84,8 @@ pub(super) fn subagent_files(sessions: &[&Path]) -> HashMap<PathBuf, Vec<PathBuf
     // An id starts with its time, and no subagent is older than its session.
     let oldest = sessions.iter().map(|session| id_of(session)).min().unwrap_or_default();
     let younger: Vec<PathBuf> = stores.into_iter().flat_map(rollouts).filter(|path| id_of(path) > oldest).collect();
-    let with_parent = |path: PathBuf| Some((RolloutHeader::read(&path)?.parent()?.to_owned(), path));
+    let with_parent =
+        |path: PathBuf| Some((RolloutHeader::read_with_key(&path, "subagent")?.parent()?.to_owned(), path));
     let mut children: BTreeMap<String, Vec<PathBuf>> = BTreeMap::new();
     for (parent, child) in younger.into_par_iter().filter_map(with_parent).collect::<Vec<_>>() {
         // This also ends a loop of damaged files that name each other.

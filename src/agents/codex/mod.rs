@@ -143,10 +143,8 @@ impl Conduct for Codex {
     }
 
     fn draws_on(&self, transcript: &Path) -> Vec<PathBuf> {
-        inherited::bases(transcript, RolloutHeader::read(transcript).as_ref())
-            .into_iter()
-            .map(|(path, _)| path)
-            .collect()
+        let header = RolloutHeader::read_with_key(transcript, "history_base");
+        inherited::bases(transcript, header.as_ref()).into_iter().map(|(path, _)| path).collect()
     }
 
     fn subagent_files(&self, sessions: &[&Path]) -> HashMap<PathBuf, Vec<PathBuf>> {

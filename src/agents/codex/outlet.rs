@@ -2,7 +2,7 @@
 
 use jiff::Timestamp;
 
-use super::header::RolloutHeader;
+use super::header::{RolloutHeader, SessionMarks};
 use crate::read::event::{Body, Event, Observer, Reach};
 
 /// Where a record stands in its rollout.
@@ -15,6 +15,7 @@ pub(super) struct Position {
 pub(super) struct RolloutOutlet<'a> {
     pub(super) observer: &'a mut dyn Observer,
     pub(super) header: &'a RolloutHeader,
+    pub(super) marks: &'a SessionMarks,
     pub(super) cwd: &'a str,
     pub(super) position: Position,
 }
@@ -29,15 +30,14 @@ impl RolloutOutlet<'_> {
         if self.observer.is_done() {
             return;
         }
-        let header = self.header;
         self.observer.observe(&Event {
             line: self.position.line,
             time: self.position.time,
-            version: header.cli_version.parse().ok(),
+            version: self.marks.version,
             cwd: self.cwd,
-            git_branch: header.branch(),
-            kind: header.kind(),
-            team: header.parent().unwrap_or(&header.id),
+            git_branch: &self.marks.git_branch,
+            kind: self.marks.kind,
+            team: &self.marks.team,
             is_in_terminal: false,
             body,
         });

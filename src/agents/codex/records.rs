@@ -94,8 +94,8 @@ impl<'a> RolloutRecord<'a> {
     /// Reads only the usage of a count, where that comes first. The quota after it is the larger part.
     pub(super) fn token_count(&self) -> Option<TokenCount> {
         let leading = || {
-            let info = &self.bytes[COUNTS.find(self.bytes)? + COUNT.len()..];
-            Deserialize::deserialize(&mut serde_json::Deserializer::from_slice(info)).ok()
+            let info = simdutf8::basic::from_utf8(&self.bytes[COUNTS.find(self.bytes)? + COUNT.len()..]).ok()?;
+            Deserialize::deserialize(&mut serde_json::Deserializer::from_str(info)).ok()
         };
         leading().map(|info| TokenCount { info }).or_else(|| self.payload())
     }
