@@ -124,6 +124,10 @@ impl Tariff {
         rates
     }
 
+    pub(crate) fn depends_on_time(&self, usage: &Usage) -> bool {
+        usage.is_fast || self.surcharge.is_some_and(|surcharge| usage.context() > surcharge.over)
+    }
+
     /// One call in this tariff's unit, at a past time or else today.
     pub(crate) fn weigh(&self, usage: &Usage, time: Option<Timestamp>) -> f64 {
         self.rates_of(usage, time).cost(usage)
@@ -135,6 +139,7 @@ impl Tariff {
     }
 
     /// One call in a unit that all tariffs share. It is dollars only if this one has a price.
+    #[inline]
     pub(crate) fn share(&self, usage: &Usage, time: Option<Timestamp>) -> f64 {
         self.shared_rates(usage, time).cost(usage)
     }

@@ -37,13 +37,14 @@ impl Tokens {
         Self(self.0.saturating_add_signed(change))
     }
 
+    /// It goes through a signed number, as `from_float` does, since x64 converts only those in one step.
     pub(crate) fn float(self) -> f64 {
-        self.0 as f64
+        self.0.min(i64::MAX as u64) as i64 as f64
     }
 
     /// Rounded down.
     pub(crate) fn from_float(tokens: f64) -> Self {
-        Self(tokens as u64)
+        Self::from_signed(tokens as i64)
     }
 
     pub(crate) fn abs_diff(self, other: Self) -> Self {

@@ -153,6 +153,11 @@ impl Script {
         self
     }
 
+    /// Gives the place of a call's model among the timeline's.
+    pub(crate) fn model_of(&self, call: usize) -> usize {
+        self.steps[call].model
+    }
+
     /// The calls that follow a pause of at least so many seconds.
     pub(crate) fn calls_after(&self, seconds: u64) -> impl Iterator<Item = usize> {
         self.steps.iter().enumerate().filter(move |(_, step)| step.pause >= seconds).map(|(call, _)| call)

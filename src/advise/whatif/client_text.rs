@@ -21,7 +21,7 @@ pub(super) struct ChangedText {
 
 #[derive(PartialEq, Eq, Hash)]
 struct TextQuestion {
-    /// The threads of a project borrow the same settings, so their address stands for them.
+    /// Threads with equal settings borrow the same ones, so their address stands for them.
     settings: usize,
     values: Object,
     model: (String, Tokens),

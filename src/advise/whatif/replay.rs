@@ -148,9 +148,12 @@ impl<'a> Replay<'a> {
     fn run(&self, scenario: &Scenario, mut see: impl FnMut(ApiRequest, &Usage)) -> (f64, ReplayOutcome) {
         let mut cost = 0.0;
         let outcome = self.script.run(scenario, |request, usage| {
-            let call = &self.thread.timeline.calls[request.call()];
-            if self.thread.counts(request.call()) {
-                cost += self.models[call.model].1.share(usage, call.time);
+            let call = request.call();
+            if self.thread.counts(call) {
+                let tariff = &self.models[self.script.model_of(call)].1;
+                // Few prices depend on the time, and fetching it from the timeline would be most of a step.
+                let time = tariff.depends_on_time(usage).then(|| self.thread.timeline.calls[call].time).flatten();
+                cost += tariff.share(usage, time);
                 see(request, usage);
             }
         });

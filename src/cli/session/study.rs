@@ -1,7 +1,7 @@
 //! Many sessions, read for their bill and for changes to be tried on them.
 
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use foldhash::HashMap;
 use jiff::Timestamp;
@@ -38,7 +38,7 @@ fn origin(timeline: &Costs) -> StoreAndProject {
 pub(crate) struct SessionSet<'a> {
     context: &'a Context,
     history: History<Costs>,
-    settings: HashMap<StoreAndProject, Settings>,
+    settings: HashMap<StoreAndProject, Arc<Settings>>,
     /// These three are by the folder that a session started in.
     main_folders: HashMap<String, String>,
     windows_written: HashMap<String, Timestamp>,
@@ -109,9 +109,13 @@ impl<'a> SessionSet<'a> {
         // A period takes no session whose calls have no date.
         found.retain(|(timeline, _)| !timeline.calls.is_empty() && timeline.ended() >= period.since);
         ensure!(!found.is_empty(), "no session has made an API call yet, so there is nothing to add up or replay");
-        let mut settings: HashMap<StoreAndProject, Settings> = HashMap::default();
+        let mut settings: HashMap<StoreAndProject, Arc<Settings>> = HashMap::default();
+        // Projects with equal settings share them, so that what follows from them is worked out once.
+        let mut distinct: HashMap<Settings, Arc<Settings>> = HashMap::default();
+        let mut share = |own| Arc::clone(distinct.entry(own).or_insert_with_key(|own| Arc::new(own.clone())));
         let with_limits = found.into_iter().map(|(timeline, subagents)| {
-            let own = settings.entry(origin(&timeline)).or_insert_with(|| context.settings_of(&timeline, notices));
+            let own =
+                settings.entry(origin(&timeline)).or_insert_with(|| share(context.settings_of(&timeline, notices)));
             let limits = Limits::recorded(&timeline.evidence, &context.facts, own);
             ReadSession { timeline, limits, subagents }
         });

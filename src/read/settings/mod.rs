@@ -38,7 +38,7 @@ pub(crate) fn is_window(value: &Value) -> bool {
 }
 
 /// Whose settings these are, weakest first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum Scope {
     User,
     Project,
@@ -60,7 +60,7 @@ impl Scope {
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Layer {
     pub(crate) scope: Scope,
     /// `None` for JSON given on the command line.
@@ -121,7 +121,7 @@ pub(crate) struct LayerSelection {
     pub(crate) project_only: bool,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub(crate) struct Settings {
     /// Strongest first.
     pub(crate) layers: Vec<Layer>,

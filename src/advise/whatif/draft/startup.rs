@@ -8,6 +8,7 @@ use foldhash::HashSet;
 use super::DraftEdits;
 use crate::advise::whatif::assumption::{Assumption, OLDER_TEXT};
 use crate::advise::whatif::change::{Change, Dropped};
+use crate::advise::whatif::client_text::ChangedText;
 use crate::advise::whatif::thread::ThreadRole;
 use crate::facts::settings::SettingKind;
 use crate::model::statistics::median;
@@ -103,13 +104,19 @@ impl<'a> DraftEdits<'a> {
         is_found
     }
 
-    /// The tools are all that a subagent shares of the client's own text with its session.
-    fn is_sent(&self, kind: ClientPart, name: &str) -> bool {
-        let ThreadRole::Subagent { details, .. } = self.replay.thread.role else { return true };
+    /// Gives what changes in the client's own text. The tools are all that a subagent shares of it with its session.
+    fn sent_change(&self, text: &ChangedText) -> i64 {
+        let ThreadRole::Subagent { details, .. } = self.replay.thread.role else {
+            return text.parts.iter().map(|(.., tokens)| tokens).sum();
+        };
         // An agent with a list of tools of its own gets no skills either, and which tools it has is not recorded.
-        let has_all_tools = self.parts().iter().any(|own| own.carrier() == Carrier::SkillListing);
+        if self.parts().iter().all(|own| own.carrier() != Carrier::SkillListing) {
+            return 0;
+        }
         let subagents = &self.replay.facts.agent.abilities().subagents;
-        has_all_tools && kind == ClientPart::Tools && subagents.is_offered(name, details.agent_type.as_deref())
+        let tools = text.parts.iter().filter(|(kind, ..)| *kind == ClientPart::Tools);
+        let offered = tools.filter(|(_, name, _)| subagents.is_offered(name, details.agent_type.as_deref()));
+        offered.map(|(.., tokens)| tokens).sum()
     }
 
     fn change_features(&mut self, left: &mut [Tokens]) {
@@ -129,8 +136,7 @@ impl<'a> DraftEdits<'a> {
             ..StartConditions::default()
         };
         let text = self.replay.changed_texts.under(self.changed_values(), before, model, situation, facts);
-        let (after, sent) = (&text.settings, text.parts.iter().filter(|(kind, name, _)| self.is_sent(*kind, name)));
-        let mut change: i64 = sent.map(|(.., tokens)| tokens).sum();
+        let (after, mut change) = (&text.settings, self.sent_change(&text));
         for (skill, (was, is)) in facts.bundled_skills.iter().zip(&text.skills) {
             let returns = *was == ListingState::Hidden && *is == ListingState::Described;
             change += if returns { skill.tokens.of(model.tokenizer).signed() } else { 0 };
@@ -142,11 +148,10 @@ impl<'a> DraftEdits<'a> {
         self.edits.startup += change;
 
         let is_new = |is_off: &dyn Fn(&Settings) -> bool| is_off(after) && !is_off(before);
+        let loses_listing = is_new(&|settings| settings.listing_off_by().is_some());
         for (part, left) in self.parts().iter().zip(left) {
             let listing = match &part.source {
-                StartupSource::Skill(_) if is_new(&|settings| settings.listing_off_by().is_some()) => {
-                    ListingState::Hidden
-                }
+                StartupSource::Skill(_) if loses_listing => ListingState::Hidden,
                 StartupSource::Skill(name) => match is_bundled(name).map(|place| text.skills[place]) {
                     Some((was, is)) if is != was => is,
                     None if part.plugin().is_none() && overridden(after, name) != overridden(before, name) => {
