@@ -17,7 +17,7 @@ const HOLDS_PREVIOUS: ByteKind = 4;
 const HOLDS_NEXT: ByteKind = 8;
 
 /// Bytes whose cuts are found together, one bit each.
-const BLOCK: usize = u64::BITS as usize;
+pub(super) const BLOCK: usize = u64::BITS as usize;
 
 /// Calls `visit` with each chunk in turn.
 #[inline(always)]
@@ -97,7 +97,7 @@ fn cuts(kinds: &[ByteKind; BLOCK + 1]) -> u64 {
 }
 
 /// Packs flags of 0 or 1 into bits. The product gathers the low bits of eight bytes in its top byte.
-fn bits(flags: [u8; BLOCK]) -> u64 {
+pub(super) fn bits(flags: [u8; BLOCK]) -> u64 {
     let gather = |eight: &[u8; 8]| u64::from_le_bytes(*eight).wrapping_mul(0x0102_0408_1020_4080) >> 56;
     flags.as_chunks().0.iter().rev().fold(0, |bits, eight| (bits << 8) | gather(eight))
 }

@@ -43,11 +43,12 @@ pub(super) fn count(vocabulary: &Vocabulary, text: &str) -> u64 {
 
 pub(super) fn count_openai(vocabulary: &OpenAiVocabulary, text: &str) -> u64 {
     MEMO.with_borrow_mut(|Memo { short, long, .. }| {
-        let count_chunk = |range: Range<usize>| {
+        let mut total = 0;
+        openai::for_each_chunk(text, |range| {
             let (chunk, own) = (Chunk { text, range: range.clone(), context: vocabulary.id << 2 }, &text[range]);
-            short.get_or(&chunk, || long.get_or(&chunk, || vocabulary.count(own)))
-        };
-        openai::chunks(text).map(count_chunk).sum()
+            total += short.get_or(&chunk, || long.get_or(&chunk, || vocabulary.count(own)));
+        });
+        total
     })
 }
 
