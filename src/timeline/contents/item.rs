@@ -98,10 +98,22 @@ pub(crate) struct Item {
     pub(super) left: Option<Departure>,
 }
 
+/// Every item has room for one, so its numbers are narrow.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(super) struct Departure {
-    pub(super) call: usize,
-    pub(super) line: usize,
+    call: u32,
+    line: u32,
+}
+
+impl Departure {
+    pub(super) fn new(call: usize, line: usize) -> Self {
+        let narrow = |number| u32::try_from(number).unwrap_or(u32::MAX);
+        Self { call: narrow(call), line: narrow(line) }
+    }
+
+    pub(super) fn is_after(self, line: usize) -> bool {
+        self.line as usize > line
+    }
 }
 
 impl Item {
@@ -153,7 +165,7 @@ impl Item {
 
     /// The indices of the calls that carried it, out of `calls` so far.
     pub(crate) fn span(&self, calls: usize) -> Range<usize> {
-        self.first_call..self.left.map_or(calls, |left| left.call).max(self.first_call)
+        self.first_call..self.left.map_or(calls, |left| left.call as usize).max(self.first_call)
     }
 
     pub(crate) fn label(&self) -> &Message {

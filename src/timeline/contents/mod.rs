@@ -139,7 +139,7 @@ impl Contents {
 
     /// Takes items out of the window, on account of this line. Only those from index `from` on are looked at.
     fn remove(&mut self, from: usize, line: usize, leaves: impl Fn(usize, &Item) -> bool) {
-        let departure = Departure { call: self.splits.len(), line };
+        let departure = Departure::new(self.splits.len(), line);
         let mut recent = self.live.split_off(self.live.partition_point(|&index| index < from));
         recent.retain(|&index| {
             let item = &mut self.items[index];
@@ -164,7 +164,8 @@ impl Contents {
             return;
         }
         for (index, item) in self.items.iter_mut().enumerate() {
-            if item.line <= to && item.category != Category::Startup && item.left.is_some_and(|left| left.line > to) {
+            if item.line <= to && item.category != Category::Startup && item.left.is_some_and(|left| left.is_after(to))
+            {
                 item.left = None;
                 self.split[item.category] += item.tokens.signed();
                 self.live.push(index);
