@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use foldhash::HashMap;
+use jiff::Timestamp;
 use rayon::prelude::*;
 use walkdir::WalkDir;
 
@@ -18,6 +19,9 @@ const BY_DAY: &str = "sessions";
 const ARCHIVE: &str = "archived_sessions";
 /// These lie in Codex's folder, and are no rollouts.
 const INDEXES: [&str; 2] = ["history.jsonl", "session_index.jsonl"];
+/// An id starts with its time: twelve digits, with a hyphen among them.
+const TIME_DIGITS: usize = 13;
+const DAY_MILLISECONDS: i64 = 86_400_000;
 
 pub(super) fn roots(store: &Path) -> Vec<PathBuf> {
     let present: Vec<PathBuf> =
@@ -49,17 +53,25 @@ pub(super) fn is_companion(path: &Path) -> bool {
 /// Gives the rollouts in Codex's folder, or those that lie loose in any other.
 pub(super) fn rollouts(store: &Path) -> Vec<PathBuf> {
     let filed = roots(store).into_iter().flat_map(|root| WalkDir::new(root).follow_links(true)).flatten();
-    let is_named = |path: &PathBuf| path.file_name().and_then(|name| id_in_name(name.to_str()?)).is_some();
-    filed
-        .map(|entry| entry.into_path())
-        .chain(entries(store))
-        .filter(is_named)
-        .filter(|path| !is_companion(path))
-        .collect()
+    filed.map(|entry| entry.into_path()).chain(entries(store)).filter(|path| is_rollout(path)).collect()
 }
 
+fn is_rollout(path: &Path) -> bool {
+    path.file_name().and_then(|name| id_in_name(name.to_str()?)).is_some() && !is_companion(path)
+}
+
+/// Every fork asks for its parent, so the whole store is searched only when the id's own days lack it.
 pub(super) fn with_id(store: &Path, id: &str) -> Option<PathBuf> {
-    rollouts(store).into_iter().find(|path| id_of(path) == id)
+    let is_it = |path: &PathBuf| is_rollout(path) && id_of(path) == id;
+    let mut likely = day_folders(id).flat_map(|day| entries(&store.join(BY_DAY).join(day)));
+    likely.find(is_it).or_else(|| rollouts(store).into_iter().find(is_it))
+}
+
+/// Gives the days on which the time in this id can fall, since Codex files a rollout by its user's time zone.
+fn day_folders(id: &str) -> impl Iterator<Item = String> {
+    let milliseconds = id.get(..TIME_DIGITS).and_then(|digits| i64::from_str_radix(&digits.replace('-', ""), 16).ok());
+    let times = milliseconds.into_iter().flat_map(|own| [own, own - DAY_MILLISECONDS, own + DAY_MILLISECONDS]);
+    times.filter_map(|time| Timestamp::from_millisecond(time).ok()).map(|time| time.strftime("%Y/%m/%d").to_string())
 }
 
 pub(super) fn project_sessions(
@@ -102,4 +114,16 @@ pub(super) fn subagent_files(sessions: &[&Path]) -> HashMap<PathBuf, Vec<PathBuf
         (session.to_path_buf(), Vec::from_iter(found))
     };
     sessions.iter().map(descendants).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_id_names_its_day_and_both_neighbours() {
+        let days = Vec::from_iter(day_folders("019b76da-a800-7000-8000-000000000000"));
+        assert_eq!(days, ["2026/01/01", "2025/12/31", "2026/01/02"]);
+        assert_eq!(day_folders("no id at all, but long").count(), 0);
+    }
 }
