@@ -7,19 +7,6 @@ use crate::render::table::{Cell, CellForm, Column, PathContext, Table, Tone};
 use crate::report::breakdown::{Group, Key};
 use crate::report::review::{PeriodSplit, Review, Side};
 
-const TITLES: [&str; 10] = [
-    "By project",
-    "By day",
-    "By model",
-    "By session",
-    "By request",
-    "By subagent",
-    "By agent",
-    "By source",
-    "By category",
-    "By store",
-];
-
 pub(in crate::render) fn sources(review: &Review, place: PathContext) -> Table {
     let columns = [
         Column::text("Source"),
@@ -53,7 +40,22 @@ pub(in crate::render) fn groups(key: Key, groups: &[Group], most: &[usize], plac
         [Column::text("Name"), Column::number("Share"), Column::number("Cost"), Column::number("Tokens sent").minor()];
     let mut rows = Vec::new();
     add_rows(&mut rows, groups, most, 0, place);
-    Table::new(TITLES[key as usize], columns).rows(rows, |row| row)
+    Table::new(title(key), columns).rows(rows, |row| row)
+}
+
+fn title(key: Key) -> &'static str {
+    match key {
+        Key::Project => "By project",
+        Key::Day => "By day",
+        Key::Model => "By model",
+        Key::Session => "By session",
+        Key::Request => "By request",
+        Key::Subagent => "By subagent",
+        Key::Agent => "By agent",
+        Key::Source => "By source",
+        Key::Category => "By category",
+        Key::Store => "By store",
+    }
 }
 
 fn add_rows(rows: &mut Vec<[Cell; 4]>, groups: &[Group], most: &[usize], depth: usize, place: PathContext) {
