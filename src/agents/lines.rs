@@ -77,3 +77,35 @@ pub(super) fn for_each(source: impl Read, mut visit: impl FnMut(usize, Line) -> 
         read_bytes = (read_bytes * 2).min(LARGEST_READ_BYTES);
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Gives each line's length, or `None` for one that is too long.
+    fn lengths(source: impl Read) -> Vec<Option<usize>> {
+        let mut lengths = Vec::new();
+        let measure = |number, line: Line| {
+            assert_eq!(number, lengths.len() + 1);
+            lengths.push(if let Line::Whole(bytes) = line { Some(bytes.len()) } else { None });
+            ControlFlow::Continue(())
+        };
+        for_each(source, measure).unwrap();
+        lengths
+    }
+
+    #[test]
+    fn a_line_is_whole_wherever_the_reads_end() {
+        let sizes = [0, FIRST_READ_BYTES - 2, 1, 3 * LARGEST_READ_BYTES, 0, LARGEST_READ_BYTES - 1, 7];
+        let text = sizes.map(|size| "x".repeat(size)).join("\n");
+        assert_eq!(lengths(text.as_bytes()), sizes.map(Some));
+    }
+
+    #[test]
+    fn only_a_line_over_the_limit_is_skipped() {
+        for (size, expected) in [(LONGEST_LINE_BYTES, Some(LONGEST_LINE_BYTES)), (LONGEST_LINE_BYTES + 500_000, None)] {
+            let source = b"one\n".chain(io::repeat(b'x').take(size as u64)).chain(&b"\nthree"[..]);
+            assert_eq!(lengths(source), [Some(3), expected, Some(5)]);
+        }
+    }
+}
