@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 
 use foldhash::HashMap;
 
-use super::bill::payer;
+use super::bill::{Payer, payer};
 use super::ledger::{Id, Ledger};
 use super::rollup::ItemSum;
 use crate::model::{Category, Message, Split};
@@ -55,6 +55,12 @@ pub(crate) fn add_up(ledger: &Ledger) -> AllProfiles {
     let mut sources: Vec<(Id, AddedUp)> = sources.into_iter().collect();
     sources.sort_by_key(|(_, added)| Reverse(added.totals.tokens));
     let billed = ledger.sources();
+    let cost = |id: &Id, categories: &Split| {
+        // The bill shares out the startup load by its parts, of which only a file is a source here too.
+        let is_billed_whole = categories[Category::Startup] == 0 || matches!(id, Id::Source(Payer::File(_), _));
+        let source = billed.parts.get(id).filter(|_| is_billed_whole)?;
+        ledger.bill.dollars(source.charge.amount)
+    };
     let item = |(id, AddedUp { totals, sessions, categories }): (Id, AddedUp)| SharedItem {
         category: categories
             .iter()
@@ -66,7 +72,7 @@ pub(crate) fn add_up(ledger: &Ledger) -> AllProfiles {
         calls_carried: totals.calls_carried,
         uses: totals.uses,
         sessions,
-        cost: billed.parts.get(&id).and_then(|source| ledger.bill.dollars(source.charge.amount)),
+        cost: cost(&id, &categories),
     };
     let items = sources.into_iter().take(LISTED_ITEMS).map(item).collect();
     AllProfiles { sessions: ledger.accounts().len(), calls, categories, items }

@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::review::session_on;
+use crate::support::session::Session;
 use crate::support::{Home, commit, git, list};
 
 const KEYS: [&str; 10] =
@@ -68,6 +69,18 @@ fn a_source_has_one_total_and_equal_paths_of_two_projects_stay_apart() {
     };
     assert_eq!(of_server(&review["sources"]), [server["cost"].clone()]);
     assert_eq!(of_server(&home.json(&["profile", "--all"])["items"]), [server["cost"].clone()]);
+}
+
+#[test]
+fn a_source_that_is_partly_startup_load_shows_no_cost_of_its_rest() {
+    let home = Home::new();
+    let listing = json!({"type": "skill_listing", "content": "- ship: Ships it."});
+    let mut session = Session::new(&home);
+    session.prompt("Go.").attach(listing.clone(), "- ship: Ships it.").reply("Done.");
+    session.prompt("Again.").attach(listing, "- ship: Ships it.").reply("Done.").save(&home);
+    let all = home.json(&["profile", "--all"]);
+    let row = list(&all["items"]).iter().find(|item| item["label"] == "skill listing").unwrap();
+    assert_eq!((&row["uses"], &row["cost"]), (&json!(2), &Value::Null));
 }
 
 #[test]
