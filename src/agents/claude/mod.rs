@@ -22,7 +22,7 @@ mod settings;
 mod shell_reads;
 mod skim;
 mod stores;
-pub(crate) mod threshold;
+mod threshold;
 mod tools;
 mod workspace;
 

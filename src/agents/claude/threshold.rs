@@ -58,7 +58,7 @@ fn declared_limit(model: &ModelSpec, settings: &Settings) -> Option<Tokens> {
     (!model.is_claude() || settings.is_on("DISABLE_COMPACT")).then_some(Tokens(limit.into()))
 }
 
-pub(crate) fn is_switched_off(settings: &Settings) -> bool {
+fn is_switched_off(settings: &Settings) -> bool {
     settings.is_on("DISABLE_AUTO_COMPACT")
         || settings.is_on("DISABLE_COMPACT")
         || settings.switch("autoCompactEnabled") == Some(false)

@@ -4,7 +4,7 @@ use super::DraftEdits;
 use crate::advise::whatif::assumption::{Assumption, FINDING_CALLS};
 use crate::advise::whatif::change::Change;
 use crate::advise::whatif::setting::Setting;
-use crate::agents::claude::threshold::is_switched_off;
+use crate::agents::threshold::Threshold;
 use crate::facts::cache::{IDLE_COMPACTION_TOKENS, Lifetime};
 use crate::facts::settings::SettingKind;
 use crate::model::Tokens;
@@ -48,7 +48,9 @@ impl DraftEdits<'_> {
             return;
         }
         let settings = self.changed_settings();
-        let is_allowed = settings.switch("idleCompaction") != Some(false) && !is_switched_off(&settings);
+        let threshold =
+            Threshold::new(self.replay.latest_model(), &self.replay.thread.timeline.client, &settings, None);
+        let is_allowed = settings.switch("idleCompaction") != Some(false) && !threshold.is_switched_off;
         let compacts_when_idle = is_allowed && lifetime == Lifetime::Hour;
         // It needs a machine that is awake and a flag of the server's, and no transcript shows either.
         let runs = self.reaction.case != Case::High;
