@@ -19,14 +19,15 @@ pub(crate) struct Edits {
 }
 
 /// What differs at one call.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct CallEdit {
     pub(crate) growth: i64,
     pub(crate) output: i64,
     /// The expected number of further calls right after it.
     pub(crate) extra_calls: f64,
     pub(crate) before: Option<UserMove>,
-    pub(crate) delegation: Option<Delegation>,
+    /// It is boxed, since it is large and rare.
+    pub(crate) delegation: Option<Box<Delegation>>,
     /// What would be read again if a rule started afresh before it.
     pub(crate) fresh_reread: Tokens,
 }

@@ -58,6 +58,7 @@ impl Script {
     pub(crate) fn run(&self, scenario: &Scenario, send: impl FnMut(ApiRequest, &Usage)) -> ReplayOutcome {
         let startup = self.startup.changed_by(scenario.edits.startup);
         let mut run = RunningReplay {
+            script: self,
             scenario,
             send,
             outcome: ReplayOutcome::default(),
@@ -77,6 +78,7 @@ impl Script {
 }
 
 struct RunningReplay<'a, Send> {
+    script: &'a Script,
     scenario: &'a Scenario<'a>,
     send: Send,
     outcome: ReplayOutcome,
@@ -140,7 +142,7 @@ impl<Send: FnMut(ApiRequest, &Usage)> RunningReplay<'_, Send> {
         }
         self.recount.call(step.recounted, step.follows_message);
         let mut request = restarted.unwrap_or_else(|| self.onward(&next));
-        if let Some(delegation) = edit.delegation {
+        if let Some(&delegation) = edit.delegation.as_deref() {
             self.launch(index, &step, delegation);
             request.output = delegation.brief;
         }
@@ -185,8 +187,9 @@ impl<Send: FnMut(ApiRequest, &Usage)> RunningReplay<'_, Send> {
         }
         let wait_seconds = self.scenario.aftermath.priors.seconds.middle;
         let by_hand = ReplayedCompaction { call: next.index, wait_seconds, is_by_window: false };
-        let recorded = next.step.cut.filter(|cut| edit.before.is_none() && self.repeats(next, cut));
-        self.has_left_record |= next.step.cut.is_some_and(|cut| cut.cause.is_window()) && recorded.is_none();
+        let cut = self.script.cut_before(&next.step);
+        let recorded = cut.filter(|cut| edit.before.is_none() && self.repeats(next, cut));
+        self.has_left_record |= cut.is_some_and(|cut| cut.cause.is_window()) && recorded.is_none();
         Some(match (edit.before, recorded) {
             (Some(UserMove::Clear { note, reread }), _) => self.clear(next, note, reread),
             (Some(UserMove::Compact), _) => self.compact(next, self.compacted(next), by_hand),

@@ -16,6 +16,8 @@ pub(crate) struct Script {
     pub(super) startup: Tokens,
     /// One for each call.
     pub(super) steps: Vec<ScriptedCall>,
+    /// They are rare, and a replay copies every step, so they lie apart.
+    cuts: Vec<RecordedCompaction>,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -45,8 +47,8 @@ pub(super) struct ScriptedCall {
     /// Whether the pause is the only known reason for it to find the cache gone.
     pub(super) has_only_lapsed: bool,
     pub(super) cache: CacheState,
-    /// The real compaction that comes before this call.
-    pub(super) cut: Option<RecordedCompaction>,
+    /// The place, among the script's cuts, of the real compaction that comes before this call.
+    pub(super) cut: Option<u32>,
     pub(super) input: Tokens,
     pub(super) output: Tokens,
     /// The share of a write that is cached for an hour.
@@ -95,7 +97,7 @@ impl Script {
         let usual_growth = median(calls.windows(2).map(|pair| growth(&pair[0], &pair[1]))).unwrap_or(0);
         let writer = ScriptWriter { timeline, startup, sight, usual_growth };
         let (mut last_write, mut recount) = (Usage::default(), Recount::default());
-        let mut steps = Vec::with_capacity(calls.len());
+        let (mut steps, mut cuts) = (Vec::with_capacity(calls.len()), Vec::new());
         for (index, call) in calls.iter().enumerate() {
             let lifetime = timeline.first_lifetime().after(&last_write);
             let mut step = match (calls[..index].last(), timeline.compaction_before(index)) {
@@ -105,12 +107,16 @@ impl Script {
                     ..ScriptedCall::default()
                 },
                 (Some(_), None) => writer.onward(index, lifetime),
-                (Some(last), Some(compaction)) => writer.across(last, compaction, call, lifetime),
+                (Some(last), Some(compaction)) => {
+                    let (step, cut) = writer.across(last, compaction, call, lifetime);
+                    cuts.push(RecordedCompaction { reached: cut.reached + recount.earlier, ..cut });
+                    ScriptedCall { cut: Some(cuts.len() as u32 - 1), ..step }
+                }
             };
             last_write = if call.usage.cache_write.is_positive() { call.usage } else { last_write };
             step.recorded_recount = recount.earlier;
-            if let Some(cut) = &mut step.cut {
-                cut.reached += std::mem::take(&mut recount).earlier;
+            if step.cut.is_some() {
+                recount = Recount::default();
             }
             recount.call(call.recounted, call.follows_message);
             let was_in_terminal = calls[..index].last().is_some_and(|last| last.is_in_terminal);
@@ -129,7 +135,7 @@ impl Script {
                 ..step
             });
         }
-        Self { startup, steps }
+        Self { startup, steps, cuts }
     }
 
     /// Adds what only the items show: where requests start, and by how much the client misjudged each result.
@@ -145,12 +151,16 @@ impl Script {
             let unseen = if result.traits.size.sent > 0 { missed } else { missed / 2 };
             step.unseen += unseen;
             // Across a compaction, the growth was known only from the rougher figure that the client records.
-            if let Some(cut) = &mut step.cut {
+            if let Some(cut) = step.cut.map(|place| &mut self.cuts[place as usize]) {
                 step.growth += missed;
                 cut.reached = cut.reached.changed_by(missed - unseen);
             }
         }
         self
+    }
+
+    pub(super) fn cut_before(&self, step: &ScriptedCall) -> Option<&RecordedCompaction> {
+        step.cut.map(|place| &self.cuts[place as usize])
     }
 
     /// Gives the place of a call's model among the timeline's.
@@ -166,8 +176,8 @@ impl Script {
     /// What the compaction before this call left above the startup load, and apart from that the tail that it kept.
     pub(super) fn restored_before(&self, call: usize) -> Option<(Tokens, Option<Tokens>)> {
         let step = self.steps.get(call)?;
-        let cut = step
-            .cut
+        let cut = self
+            .cut_before(step)
             .filter(|cut| !matches!(cut.cause, CompactionCause::SummarizeFrom | CompactionCause::SummarizeUpTo))?;
         let left = cut.after - self.startup;
         let tail = cut.keeps_tail.then(|| Tokens::from_signed(step.growth).min(left));
@@ -207,7 +217,13 @@ impl ScriptWriter<'_> {
     }
 
     /// The recorded call found a new, small context, so its cache read says nothing about a session that went on.
-    fn across(&self, last: &Call, compaction: &Compaction, call: &Call, lifetime: Lifetime) -> ScriptedCall {
+    fn across(
+        &self,
+        last: &Call,
+        compaction: &Compaction,
+        call: &Call,
+        lifetime: Lifetime,
+    ) -> (ScriptedCall, RecordedCompaction) {
         let boundary = &compaction.boundary;
         let reached = boundary.pre_tokens.filter(|_| self.sight == CompactionKnowledge::Full && !last.had_passes());
         let growth = reached.map_or(self.usual_growth, |tokens| (tokens - last.context()).signed());
@@ -222,14 +238,14 @@ impl ScriptWriter<'_> {
             keeps_tail: !boundary.kept.is_empty(),
             wait_seconds: compaction.wait_seconds,
         };
-        ScriptedCall {
+        let step = ScriptedCall {
             growth,
             pause,
             has_only_lapsed: has_lapsed && !has_switched,
             cache: if has_lapsed || has_switched { cold(call, self.startup) } else { CacheState::default() },
-            cut: Some(cut),
             ..ScriptedCall::default()
-        }
+        };
+        (step, cut)
     }
 
     /// Whether the model or the effort has changed, either of which loses the cache.

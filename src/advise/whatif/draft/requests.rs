@@ -40,14 +40,14 @@ impl DraftEdits<'_> {
         let last_call = calls.end - 1;
         let wait = seconds_between(timeline.calls[calls.start].end, timeline.calls[last_call].time).unwrap_or(0);
         let lifetime = self.edits.lifetime.unwrap_or(timeline.evidence.cache_lifetime);
-        self.edits.at(calls.start).delegation = Some(Delegation {
+        self.edits.at(calls.start).delegation = Some(Box::new(Delegation {
             last_call,
             brief: BRIEF,
             // The first request has no conversation for an agent to lack.
             reread: if calls.start == 0 { Tokens::ZERO } else { case.of(self.replay.typical().reread) },
             report: case.of(REPORT),
             outlasts_cache: wait > lifetime.seconds(),
-        });
+        }));
         let needed = needed_again(&timeline.contents, calls.end, |read| calls.contains(&read.first_call));
         self.edits.at(calls.end).growth += needed.signed();
         self.assumptions.insert(Assumption::Delegation);
