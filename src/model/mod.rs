@@ -18,6 +18,7 @@ mod labels;
 pub(crate) mod lists;
 mod notice;
 pub(crate) mod paths;
+pub(crate) mod sharing;
 pub(crate) mod shell;
 pub(crate) mod size;
 mod source;

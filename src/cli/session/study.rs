@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use jiff::Timestamp;
 use rayon::prelude::*;
 
@@ -14,6 +14,7 @@ use crate::advise::{AdviceInputs, Projects, SetUp};
 use crate::agents::family::SubagentFiles;
 use crate::agents::projects::project_of;
 use crate::cli::context::Context;
+use crate::model::sharing::share;
 use crate::model::text::{FilePath, Name, shell_word};
 use crate::model::{Agent, Message, Notice, Notices, Result};
 use crate::profile::bill::own_text;
@@ -111,11 +112,13 @@ impl<'a> SessionSet<'a> {
         ensure!(!found.is_empty(), "no session has made an API call yet, so there is nothing to add up or replay");
         let mut settings: HashMap<StoreAndProject, Arc<Settings>> = HashMap::default();
         // Projects with equal settings share them, so that what follows from them is worked out once.
-        let mut distinct: HashMap<Settings, Arc<Settings>> = HashMap::default();
-        let mut share = |own| Arc::clone(distinct.entry(own).or_insert_with_key(|own| Arc::new(own.clone())));
+        let mut distinct = HashSet::default();
         let with_limits = found.into_iter().map(|(timeline, subagents)| {
-            let own =
-                settings.entry(origin(&timeline)).or_insert_with(|| share(context.settings_of(&timeline, notices)));
+            let own = settings.entry(origin(&timeline)).or_insert_with(|| {
+                let mut own = Arc::new(context.settings_of(&timeline, notices));
+                share(&mut own, &mut distinct);
+                own
+            });
             let limits = Limits::recorded(&timeline.evidence, &context.facts, own);
             ReadSession { timeline, limits, subagents }
         });

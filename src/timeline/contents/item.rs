@@ -147,14 +147,6 @@ impl Item {
         self
     }
 
-    /// Takes its topic from those that are known, or adds it to them.
-    pub(super) fn share_topic(&mut self, known: &mut super::Topics) {
-        match known.get(&self.topic) {
-            Some(shared) => self.topic = Arc::clone(shared),
-            None => _ = known.insert(Arc::clone(&self.topic)),
-        }
-    }
-
     pub(super) fn with_basis(self, basis: Basis) -> Self {
         Self { basis, ..self }
     }

@@ -16,6 +16,7 @@ use std::sync::Arc;
 use foldhash::{HashMap, HashSet};
 use jiff::Timestamp;
 
+use crate::model::sharing::share;
 use crate::model::{Basis, Category, Split, Tokens};
 pub(super) use base::Inheritance;
 use item::Departure;
@@ -106,7 +107,7 @@ pub(crate) struct Contents {
 
 impl Contents {
     fn add(&mut self, mut item: Item) -> usize {
-        item.share_topic(&mut self.topics);
+        share(&mut item.topic, &mut self.topics);
         self.split[item.category] += item.tokens.signed();
         self.live.push(self.items.len());
         self.items.push(Item { first_call: self.splits.len(), ..item });
@@ -219,7 +220,7 @@ impl Contents {
         for item in &mut self.items {
             let [_, new] = shared.entry(Arc::as_ptr(&item.topic)).or_insert_with(|| {
                 let old = Arc::clone(&item.topic);
-                item.share_topic(known);
+                share(&mut item.topic, known);
                 [old, Arc::clone(&item.topic)]
             });
             item.topic = Arc::clone(new);
