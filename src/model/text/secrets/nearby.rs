@@ -24,14 +24,14 @@ const BACKWARD_LINKS: [&str; 7] = ["as ", "is ", "est ", "comme ", "是", "作�
 
 /// The word around a token, if it is a secret. `names` are in the order of the text.
 pub(super) fn secret(text: &str, token: Span, names: &[SecretName], doubt: Doubt) -> Option<Span> {
-    // A session has an id for each call, and those are spared the costly tests for randomness.
-    if token.start == 0 && has_id_prefix(&text[token.clone()]) {
+    let span = whole_word(text, &token);
+    // This comes before the tests for randomness, which cost more, since a session has such an id for each call.
+    if ID_PREFIXES.iter().any(|prefix| text[span.clone()].starts_with(prefix)) {
         return None;
     }
     if names.is_empty() && !randomness::is_random(&text[token.clone()]) {
         return None;
     }
-    let span = whole_word(text, &token);
     let word = NearbyWord::new(text, span.clone());
     if word.look < ValueLook::Mixed || word.is_id() || word.is_in_path() {
         return None;
@@ -102,7 +102,7 @@ impl<'a> NearbyWord<'a> {
         let last_word = label.rsplit(|letter: char| !letter.is_ascii_alphabetic()).next().unwrap_or_default();
         let is_labelled = is_among(&last_word.to_ascii_lowercase(), IDENTIFIERS) || last_word.ends_with("Id");
         let is_public = ["ssh-rsa", "ssh-ed25519", "base64"].iter().any(|kind| label.ends_with(kind));
-        is_labelled || is_public || has_id_prefix(self.text)
+        is_labelled || is_public
     }
 
     fn is_in_path(&self) -> bool {
@@ -130,10 +130,6 @@ impl<'a> NearbyWord<'a> {
         let has_user = self.before.ends_with(':') || self.text.contains('/');
         has_host && has_user && !self.before.ends_with("mailto:")
     }
-}
-
-fn has_id_prefix(word: &str) -> bool {
-    ID_PREFIXES.iter().any(|prefix| word.starts_with(prefix))
 }
 
 /// A password has more marks in it than a token does.
