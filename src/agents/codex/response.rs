@@ -56,7 +56,7 @@ impl ClosedResponse {
         let id = format!("{}:{}", outlet.header.id, self.items[0].0.line);
         let ends_turn = !self.items.iter().any(|(_, item)| item.is_tool_call());
         let recounted = if setting.trusts_usage { Tokens::ZERO } else { self.recounted() };
-        let mut places = [PartPlace::First].into_iter();
+        let mut place = PartPlace::First;
         for (position, item) in &self.items {
             outlet.position = *position;
             match item.maker() {
@@ -64,7 +64,6 @@ impl ClosedResponse {
                 Maker::Tool if outlet.wants_texts() => tools.send_results(item, outlet),
                 Maker::Tool => {}
                 Maker::Model => {
-                    let place = places.next().unwrap_or(PartPlace::Further);
                     let blocks = reply_blocks(item, tools, outlet);
                     outlet.send(Body::Reply(Reply {
                         id: id.as_str().into(),
@@ -87,6 +86,7 @@ impl ClosedResponse {
                     if item.kind == "web_search_call" {
                         tools.send_results(item, outlet);
                     }
+                    place = PartPlace::Further;
                 }
             }
         }
