@@ -124,6 +124,7 @@ impl Tariff {
         rates
     }
 
+    /// Says whether [`Self::rates`] may ask for the time, which only a surcharge and fast mode do.
     pub(crate) fn depends_on_time(&self, usage: &Usage) -> bool {
         usage.is_fast || self.surcharge.is_some_and(|surcharge| usage.context() > surcharge.over)
     }

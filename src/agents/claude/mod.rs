@@ -81,6 +81,7 @@ impl Conduct for ClaudeCode {
             has_hooks: true,
             can_be_trimmed: true,
             deletes_transcripts: true,
+            // These were observed in 2.1.358.
             subagents: SubagentFacts {
                 looking_types: &["Explore", "Plan"],
                 tools_not_for_looking: &["Agent", "Edit", "Write"],
